@@ -5,7 +5,9 @@ import ts from 'typescript-eslint';
 
 /** Data flows one way: a folder of src-main imports only those before it. */
 const LAYERS =
-  'model platform sessions recorder replay tasks grading authoring rollouts reports sample api hosts'.split(' ');
+  'model platform sessions recorder replay tasks grading authoring rollouts reports audit effects ledger sample api hosts'.split(
+    ' ',
+  );
 
 const folders = (names, message) => ({ regex: `^(\\.\\./)+(${names.join('|')})/`, message });
 const electron = { regex: '^electron$', message: 'Only the desktop host and the preload may load Electron.' };
@@ -42,7 +44,7 @@ const layerRules = LAYERS.slice(0, -1).map((layer, index) =>
 const onlyApi = folders(LAYERS.slice(1, -2), 'A host only calls the api.');
 
 export default ts.config(
-  { ignores: ['out', 'test-results', 'fixtures', 'resources'] },
+  { ignores: ['out', 'dist', 'test-results', 'fixtures', 'resources'] },
   js.configs.recommended,
   { files: ['**/*.js'], languageOptions: { globals: globals.node } },
   { files: ['test/**/*.js'], languageOptions: { globals: globals.browser } },

@@ -1,15 +1,6 @@
 // `npm run bench [NAME…]` builds, measures, prints one table, and exits 1 if a figure is over its limit.
 import { build, install } from '../scripts/lib/install.js';
-
-const seconds = (time) => `${(time / 1000).toFixed(2)} s`;
-const ratio = (work, [time, baseline], limit) => ({
-  work,
-  figure: time / baseline,
-  limit,
-  unit: '×',
-  basis: `${seconds(time)} against ${seconds(baseline)}`,
-});
-const absolute = (work, figure, limit, unit) => ({ work, figure, limit, unit: ` ${unit}`, basis: '' });
+import { absolute, ratio } from './rows.js';
 
 const BENCHES = {
   async logs() {
@@ -48,6 +39,11 @@ const BENCHES = {
     const time = await (await import('./report.js')).measureReport();
     return [absolute('A report on 100,000 verdicts', time, 2000, 'ms')];
   },
+  audit: async () => (await import('./audit.js')).rows(),
+  effects: async () => (await import('./effects.js')).rows(),
+  ledger: async () => (await import('./ledger.js')).rows(),
+  scale: async () => (await import('./scale.js')).rows(),
+  start: async () => (await import('./start.js')).rows(),
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
@@ -61,10 +57,12 @@ if (!process.env.CUTPOINT_TEST_CLI) {
   build();
 }
 for (const name of names) {
-  for (const { work, figure, limit, unit, basis } of await BENCHES[name]()) {
+  for (const { work, figure, limit, unit, basis, isFloor } of await BENCHES[name]()) {
     const shown = `${figure.toFixed(unit === '×' ? 1 : 0)}${unit}`;
-    const verdict = limit === Infinity ? '' : `${figure <= limit ? 'within' : 'OVER'} ${limit}${unit}`;
+    const holds = isFloor ? figure >= limit : figure <= limit;
+    const [kept, broken] = isFloor ? ['at least', 'UNDER'] : ['within', 'OVER'];
+    const verdict = limit === Infinity ? '' : `${holds ? kept : broken} ${limit}${unit}`;
     console.log(`${work.padEnd(58)} ${shown.padStart(8)}  ${verdict}  ${basis}`.trimEnd());
-    if (!(figure <= limit)) process.exitCode = 1;
+    if (!holds) process.exitCode = 1;
   }
 }

@@ -15,7 +15,7 @@ export type EngineEvent =
    * `task-files`: a task's folders changed, which typing its text never does.
    * `library`: another process wrote to it, so anything may have changed.
    */
-  | { changed: 'sessions' | 'tasks' | 'task-files' | 'results' | 'jobs' | 'library' }
+  | { changed: 'sessions' | 'tasks' | 'task-files' | 'results' | 'audits' | 'studies' | 'ledger' | 'jobs' | 'library' }
   /** Work that nobody asked for, such as following a log, went wrong. */
   | { failed: string };
 

@@ -1,7 +1,10 @@
 // Everything that Cutpoint can do. The window, the browser and the command line all call this.
 import type { RouterClient } from '@orpc/server';
+import { auditRoutes } from './audit';
 import { authoringRoutes } from './authoring';
+import { effectsRoutes } from './effects';
 import type { EngineEvent } from './engine';
+import { ledgerRoutes } from './ledger';
 import { modelsRoutes } from './models';
 import { procedure } from './procedure';
 import { recorder } from './recorder';
@@ -12,6 +15,7 @@ import { sample } from './sample';
 import { sessions } from './sessions';
 import { jobs, system } from './system';
 import { tasks } from './tasks';
+import { upkeepRoutes } from './upkeep';
 import { workspace } from './workspace';
 
 export const router = {
@@ -23,6 +27,10 @@ export const router = {
   ...authoringRoutes,
   ...rolloutsRoutes,
   ...reportsRoutes,
+  ...auditRoutes,
+  ...effectsRoutes,
+  ...ledgerRoutes,
+  ...upkeepRoutes,
   recorder,
   sample,
   jobs,

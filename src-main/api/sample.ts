@@ -1,16 +1,25 @@
 import { openSample } from '../sample/sample';
+import { addSampleAudit } from './audit/sample';
+import { addSampleStudy } from './effects/sample';
 import { importSession } from './importing';
+import { addSampleProject } from './ledger/sample';
 import { asJob, changing } from './procedure';
 
 export const sample = {
-  /** Imports the sample session and adds its finished task and its suite, unless the library has them already. */
-  open: changing('sessions', 'tasks', 'results').handler((call) =>
-    asJob(call, 'Building the sample', (progress) => {
+  /** Imports the sample session and adds whichever of its task, suite, audit, study and project the library lacks. */
+  open: changing('sessions', 'tasks', 'results', 'audits', 'studies', 'ledger').handler((call) =>
+    asJob(call, 'Building the sample', async (progress) => {
       const { engine } = call.context;
-      return openSample(engine.library, {
+      const opened = await openSample(engine.library, {
         importLog: async (log, project) => (await importSession(engine, log, { project, scripted: true }, progress)).id,
         replay: async (session) => (await engine.sessions.open({ session })).replay(progress),
       });
+      return {
+        ...opened,
+        ...(await addSampleAudit(engine, opened, progress)),
+        ...(await addSampleStudy(engine, opened, progress)),
+        ...(await addSampleProject(engine, opened, progress)),
+      };
     }),
   ),
 };

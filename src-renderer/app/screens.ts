@@ -1,11 +1,27 @@
-import { ClipboardCheck, ListChecks, type LucideIcon, MessagesSquare, Scale, Settings } from 'lucide-react';
+import {
+  BookOpenText,
+  ClipboardCheck,
+  FlaskConical,
+  ListChecks,
+  type LucideIcon,
+  MessagesSquare,
+  Microscope,
+  Scale,
+  Settings,
+} from 'lucide-react';
 import type { ComponentType } from 'react';
+import { AuditScreen } from '../audits/AuditScreen';
+import { AuditsScreen } from '../audits/AuditsScreen';
+import { LedgerScreen } from '../ledger/LedgerScreen';
+import { ProjectScreen } from '../ledger/ProjectScreen';
 import { TableScreen } from '../reports/TableScreen';
 import { ResultScreen } from '../results/ResultScreen';
 import { ResultsScreen } from '../results/ResultsScreen';
 import { ReviewScreen } from '../review/ReviewScreen';
 import { SessionsScreen } from '../sessions/SessionsScreen';
 import { SettingsScreen } from '../settings/SettingsScreen';
+import { StudiesScreen } from '../studies/StudiesScreen';
+import { StudyScreen } from '../studies/StudyScreen';
 import { SuiteScreen } from '../suites/SuiteScreen';
 import { TaskScreen } from '../tasks/TaskScreen';
 import { TasksScreen } from '../tasks/TasksScreen';
@@ -35,6 +51,9 @@ export const SCREENS: ScreenEntry[] = [
     kinds: { suites: SuiteScreen, tables: TableScreen },
   },
   { name: 'review', title: 'Review', icon: Scale, List: ReviewScreen },
+  { name: 'audits', title: 'Audits', icon: Microscope, List: AuditsScreen, One: AuditScreen },
+  { name: 'studies', title: 'Studies', icon: FlaskConical, List: StudiesScreen, One: StudyScreen },
+  { name: 'ledger', title: 'Ledger', icon: BookOpenText, List: LedgerScreen, One: ProjectScreen },
   { name: 'settings', title: 'Settings', icon: Settings, List: SettingsScreen },
 ];
 

@@ -11,7 +11,8 @@ export const queryClient = new QueryClient({
   },
 });
 
-export type Topic = 'sessions' | 'tasks' | 'task-files' | 'results' | 'jobs' | 'system';
+export type Topic =
+  'sessions' | 'tasks' | 'task-files' | 'results' | 'audits' | 'studies' | 'ledger' | 'jobs' | 'system';
 type Call<Input, Output> = (input: Input, options: { signal: AbortSignal }) => Promise<Output>;
 
 interface Reading<Output> {
@@ -19,7 +20,7 @@ interface Reading<Output> {
   queryFn: (context: { signal: AbortSignal }) => Promise<Output>;
 }
 
-function reading<Input, Output>(topic: Topic, name: string, call: Call<Input, Output>) {
+export function reading<Input, Output>(topic: Topic, name: string, call: Call<Input, Output>) {
   return (input: Input): Reading<Output> => ({
     queryKey: [topic, name, input] as QueryKey as DataTag<QueryKey, Output>,
     queryFn: ({ signal }) => call(input, { signal }),
@@ -27,7 +28,7 @@ function reading<Input, Output>(topic: Topic, name: string, call: Call<Input, Ou
 }
 
 /** An answer that is held on screen while the next loads has to say which question it answers. */
-function withQuestion<Input, Output>(call: Call<Input, Output>): Call<Input, Output & { asked: Input }> {
+export function withQuestion<Input, Output>(call: Call<Input, Output>): Call<Input, Output & { asked: Input }> {
   return async (input, options) => ({ ...(await call(input, options)), asked: input });
 }
 

@@ -78,6 +78,12 @@ export const links = {
   result: (id: string, params?: Params) => href(['results', id], params),
   suite: (id: string, params?: Params) => href(['suites', id], params),
   table: (path: string) => href(['tables', path]),
+  audits: (params?: Params) => href(['audits'], params),
+  audit: (id: string, params?: Params) => href(['audits', id], params),
+  studies: () => href(['studies']),
+  study: (id: string, params?: Params) => href(['studies', id], params),
+  ledger: () => href(['ledger']),
+  project: (id: string, params?: Params) => href(['ledger', id], params),
   review: () => href(['review']),
   settings: () => href(['settings']),
 };

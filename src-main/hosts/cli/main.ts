@@ -1,7 +1,10 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../../package.json';
+import { AUDIT_COMMANDS } from './audit';
 import { AUTHORING_COMMANDS } from './authoring';
+import { EFFECTS_COMMANDS } from './effects';
+import { LEDGER_COMMANDS } from './ledger';
 import { MODELS_COMMANDS } from './models';
 import { EXIT, reportFailure } from './perform';
 import { addRecordCommands } from './record';
@@ -11,6 +14,7 @@ import { ROLLOUTS_COMMANDS } from './rollouts';
 import { addSessionCommands } from './sessions';
 import { addTaskCommands } from './tasks';
 import { printable } from './terminal';
+import { UPKEEP_COMMANDS } from './upkeep';
 import { addWorkbenchCommands } from './workbench';
 import { addWorkspaceCommands } from './workspace';
 
@@ -23,8 +27,12 @@ const GROUPS = [
   addResultCommands,
   ...ROLLOUTS_COMMANDS,
   ...REPORTS_COMMANDS,
+  ...AUDIT_COMMANDS,
+  ...EFFECTS_COMMANDS,
+  ...LEDGER_COMMANDS,
   ...MODELS_COMMANDS,
   addRecordCommands,
+  ...UPKEEP_COMMANDS,
 ];
 
 const EXIT_HELP = `

@@ -1,6 +1,10 @@
+import { AUDIT_TABLES } from './migrations/audit';
 import { AUTHORING_TABLES } from './migrations/authoring';
+import { EFFECTS_TABLES } from './migrations/effects';
+import { LEDGER_TABLES } from './migrations/ledger';
 import { MODELS_TABLES } from './migrations/models';
 import { ROLLOUTS_TABLES } from './migrations/rollouts';
+import { UPKEEP_TABLES } from './migrations/upkeep';
 
 /** The library's format version is the number of these that it has run. One that was released never changes. */
 export const MIGRATIONS: string[] = [
@@ -137,4 +141,8 @@ export const MIGRATIONS: string[] = [
   MODELS_TABLES,
   AUTHORING_TABLES,
   ROLLOUTS_TABLES,
+  AUDIT_TABLES,
+  EFFECTS_TABLES,
+  LEDGER_TABLES,
+  UPKEEP_TABLES,
 ];

@@ -34,7 +34,8 @@ describe('help', () => {
 
   it('has an example for every command, and the manual names each', async () => {
     const user = newUser();
-    const manual = fs.readFileSync(path.join(ROOT, 'docs/commands.md'), 'utf8');
+    const pages = fs.readdirSync(path.join(ROOT, 'docs')).filter((name) => name.endsWith('.md'));
+    const manual = pages.map((name) => fs.readFileSync(path.join(ROOT, 'docs', name), 'utf8')).join('\n');
     const seen = [];
     const visit = async (names) => {
       const { status, stdout } = await user.run(...names, '--help');

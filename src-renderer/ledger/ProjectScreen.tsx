@@ -1,0 +1,5 @@
+import type { ReactNode } from 'react';
+
+export function ProjectScreen({ id }: { id: string }): ReactNode {
+  return id;
+}
