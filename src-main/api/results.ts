@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Removing } from '../model/upkeep';
 import { viewFile } from '../platform/file-view';
 import { changesBetween, type Folder } from '../platform/folder';
 import type { Library } from '../platform/library/library';
@@ -8,6 +9,7 @@ import { partOf } from '../tasks/task';
 import { grade, GradeOrder, gradingOf } from './deliveries';
 import { asJob, changing, procedure } from './procedure';
 import { estimateOf, regrade, RegradeOrder, regradingOf } from './regrading';
+import { removeItem } from './upkeep/removing';
 
 const Id = z.object({ id: z.string() });
 
@@ -69,6 +71,10 @@ export const results = {
     }),
 
   remove: changing('results')
-    .input(Id)
-    .handler(({ context, input }) => deleteResult(context.engine.library, input.id)),
+    .input(Id.extend(Removing.shape))
+    .handler((call) => {
+      const { library } = call.context.engine;
+      const { id, title, delivery } = getResult(library, call.input.id);
+      return removeItem(call, { kind: 'result', id, title: `${title}: ${delivery}` }, () => deleteResult(library, id));
+    }),
 };

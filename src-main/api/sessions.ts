@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { CutpointError } from '../model/errors';
 import { isWorkspacePath } from '../model/paths';
 import { type Entry, type Request, requestAt, type ToolUse } from '../model/session';
+import { Removing } from '../model/upkeep';
 import { removeScratch, requireFolder } from '../platform/disk';
 import { keepProject, keptProject } from '../replay/kept-project';
 import { defaultLogFolders } from '../sessions/discovery';
@@ -14,6 +15,7 @@ import { importPaths } from './import-paths';
 import { notProjectFolders, SessionInput } from './open-session';
 import { pack, PackOrder } from './pack';
 import { asJob, changing, procedure } from './procedure';
+import { removeItem } from './upkeep/removing';
 
 export type RequestRow = Pick<Request, 'n' | 'text' | 'time' | 'midTurn' | 'abandoned' | 'inherited'> & {
   images: number;
@@ -147,9 +149,10 @@ export const sessions = {
     ),
 
   remove: changing('sessions')
-    .input(Id)
-    .handler(({ context: { engine }, input }) => {
-      deleteSession(engine.library, input.id);
-      engine.sessions.forget();
+    .input(Id.extend(Removing.shape))
+    .handler((call) => {
+      const { library } = call.context.engine;
+      const { id, title } = getSession(library, call.input.id);
+      return removeItem(call, { kind: 'session', id, title }, () => deleteSession(library, id));
     }),
 };

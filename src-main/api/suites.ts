@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { CutpointError } from '../model/errors';
 import { Access, Name } from '../model/suite';
+import { Removing } from '../model/upkeep';
 import { scoreOf } from '../model/verdict';
 import { realPath, statOf } from '../platform/disk';
 import { inTransaction } from '../platform/library/library';
@@ -14,6 +15,7 @@ import { asJob, changing, procedure } from './procedure';
 import { pinsOf, readTasks, widened } from './run-plan';
 import { openSuitePack, packSuite } from './suite-pack';
 import { TaskInput } from './task-origin';
+import { removeItem } from './upkeep/removing';
 
 /** An id or a name. */
 const Named = z.object({ suite: z.string().min(1) });
@@ -74,14 +76,15 @@ export const suites = {
 
   /** With its rollouts, their results and their logs. Its tasks stay. */
   remove: changing('results', 'sessions')
-    .input(Named)
-    .handler(({ context: { engine }, input }) => {
-      const suite = store.getSuite(engine.library, input.suite);
-      recoverRollouts(engine.library);
-      requireIdle(engine.library, suite);
-      store.deleteSuite(engine.library, suite.id);
-      engine.sessions.forget();
-      return { id: suite.id };
+    .input(Named.extend(Removing.shape))
+    .handler((call) => {
+      const { library } = call.context.engine;
+      const suite = store.getSuite(library, call.input.suite);
+      recoverRollouts(library);
+      return removeItem(call, { kind: 'suite', id: suite.id, title: suite.name }, () => {
+        requireIdle(library, suite);
+        store.deleteSuite(library, suite.id);
+      });
     }),
 
   /** Its tasks alone, as a plain folder for git. */

@@ -6,6 +6,7 @@ import { comparePaths, isWorkspacePath } from '../model/paths';
 import { Item } from '../model/rubric';
 import { BUILT_IN_DELIVERIES, type BuiltInDelivery, TASK_PARTS, TaskText } from '../model/task';
 import { packTree } from '../model/tree';
+import { Removing } from '../model/upkeep';
 import type { GradedItem } from '../model/verdict';
 import { viewFile } from '../platform/file-view';
 import { changesBetween, folderOf } from '../platform/folder';
@@ -21,6 +22,7 @@ import { FolderDelivery, gradeWith, readDelivery } from './deliveries';
 import { decisionOf, FileOrder } from './file-choice';
 import { SandboxInput } from './hidden';
 import { asJob, changing, procedure } from './procedure';
+import { removeItem } from './upkeep/removing';
 
 const Id = z.object({ id: z.string() });
 /** Without a version, the draft. */
@@ -176,6 +178,10 @@ export const tasks = {
     ),
 
   remove: changing('tasks', 'results')
-    .input(Id)
-    .handler(({ context, input }) => store.deleteTask(context.engine.library, input.id)),
+    .input(Id.extend(Removing.shape))
+    .handler((call) => {
+      const [{ library }, { id }] = [call.context.engine, call.input];
+      const { title } = store.draftText(library, id);
+      return removeItem(call, { kind: 'task', id, title }, () => store.deleteTask(library, id));
+    }),
 };

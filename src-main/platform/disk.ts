@@ -41,6 +41,16 @@ export function readTextFile(file: string, role: string): string {
   return decodeText(fs.readFileSync(file));
 }
 
+export function startOf(file: string, length: number): Buffer {
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    const start = Buffer.alloc(length);
+    return start.subarray(0, fs.readSync(descriptor, start));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 /** The real path of something that may not exist yet. */
 export function realPath(file: string): string {
   const absolute = path.resolve(file);

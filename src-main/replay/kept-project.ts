@@ -106,11 +106,8 @@ export async function keepProject(
   const copy = scanProject(session, { project: given, except });
   if (typeof copy === 'string') return [...(kept ? [] : [copy]), ...keepHistory(library, session, undefined)];
 
-  const entries = await storeEntries(
-    library,
-    copy,
-    kept?.folder === copy.root ? keptListing(library, id) : undefined,
-    progress,
+  const entries = await library.holds.during(() =>
+    storeEntries(library, copy, kept?.folder === copy.root ? keptListing(library, id) : undefined, progress),
   );
   const repository = findRepository(copy.root);
   const remarks = keepHistory(library, session, repository);

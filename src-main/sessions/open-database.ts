@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { CutpointError, messageOf } from '../model/errors';
-import { errorCode, removeScratch, statOf } from '../platform/disk';
+import { errorCode, removeScratch, startOf, statOf } from '../platform/disk';
 import { type Database, openDatabase } from '../platform/library/sqlite';
 
 const MAGIC = 'SQLite format 3\0';
@@ -12,15 +12,7 @@ const COPIED_BYTES = 64 << 20;
 const LOCK_WAIT_MS = 500;
 const JOURNALS = ['-wal', '-journal'];
 
-export function startOf(file: string, length: number): Buffer {
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    const start = Buffer.alloc(length);
-    return start.subarray(0, fs.readSync(descriptor, start));
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
+export { startOf };
 
 export const isDatabase = (file: string): boolean => startOf(file, MAGIC.length).toString('latin1') === MAGIC;
 

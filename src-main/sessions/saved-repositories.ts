@@ -36,6 +36,7 @@ export function keepRepositories(library: Library, id: string, log: string, { ev
   for (const event of events) if (event.kind === 'saved-tree') gitdirs.add(event.gitdir);
   for (const gitdir of gitdirs) {
     if (isWithin(library.folder, gitdir)) continue;
+    library.holds.briefly();
     const kept = keptRepository(library, id, log, gitdir);
     const added = DISK.list(path.join(gitdir, 'objects'), 1)
       .map((file) => path.relative(gitdir, file).replaceAll(path.sep, '/'))

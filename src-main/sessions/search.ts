@@ -43,6 +43,18 @@ export function indexSession({ db }: Library, id: string, session: Session): voi
   for (const key of indexed.keys()) remove.run(id, key);
 }
 
+/** For passages that came back from the trash or from a backup. */
+export function indexRestored({ db }: Library): void {
+  db.function('spaced', (text: unknown) => spaced(String(text)));
+  db.exec(`INSERT INTO passage_index (rowid, text)
+    SELECT id, spaced(text) FROM passages WHERE id NOT IN (SELECT id FROM passage_index_docsize)`);
+}
+
+/** A deleted passage is only marked as such. Its words leave the index here. */
+export function compactIndex({ db }: Library): void {
+  db.exec(`INSERT INTO passage_index (passage_index) VALUES ('optimize')`);
+}
+
 /** Finds passages with every word of the query, each as the start of a word. "Quoted words" must stand together. */
 export function searchSessions({ db }: Library, query: string, limit: number): SearchHit[] {
   const terms = [...query.replaceAll('\0', ' ').matchAll(/"([^"]+)"|[^\s"]+/g)]

@@ -1,12 +1,10 @@
 // The sessions in the library.
-import fs from 'node:fs';
 import { CutpointError } from '../model/errors';
 import type { Progress } from '../model/job';
 import type { Notice, Session, SessionSummary } from '../model/session';
 import type { Library } from '../platform/library/library';
 import { keptFiles } from './log-copy';
 import { readSession } from './read';
-import { repositoriesOf } from './saved-repositories';
 
 export interface SessionRow {
   id: string;
@@ -67,8 +65,7 @@ export function loadSession(library: Library, { id, log }: StoredSession, progre
   return readSession(log, keptFiles(library, id, log), progress);
 }
 
-/** Tasks cut from the session stay whole. */
+/** Tasks cut from the session stay whole. Its files go when space is reclaimed. */
 export function deleteSession(library: Library, id: string): void {
   library.db.prepare('DELETE FROM sessions WHERE id = ?').run(getSession(library, id).id);
-  fs.rmSync(repositoriesOf(library, id), { recursive: true, force: true });
 }

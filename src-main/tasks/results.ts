@@ -71,8 +71,8 @@ export async function saveResult(
   delivery: LoggedDelivery,
 ): Promise<KeptResult> {
   const id = newId('r');
-  const files = await storeFolder(objects, delivery.files);
   const log = delivery.log === undefined ? undefined : gzipSync(await maskSecrets(delivery.log));
+  const files = await storeFolder(objects, delivery.files);
   inTransaction({ db }, () => {
     db.prepare('INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)').run(
       id,

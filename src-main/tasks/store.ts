@@ -45,10 +45,12 @@ function versionRow(library: Library, id: string, version: number): TaskRow {
 }
 
 /** Writes the objects, and returns what a row holds to name them. */
-async function storeMaterial({ objects }: Library, { provenance, parts }: Omit<Task, 'id'>): Promise<string> {
-  const material: Material = { provenance: Provenance.parse(provenance), parts: {} };
-  for (const part of TASK_PARTS) if (parts[part]) material.parts[part] = await storeFolder(objects, parts[part]);
-  return JSON.stringify(material);
+function storeMaterial({ objects, holds }: Library, { provenance, parts }: Omit<Task, 'id'>): Promise<string> {
+  return holds.during(async () => {
+    const material: Material = { provenance: Provenance.parse(provenance), parts: {} };
+    for (const part of TASK_PARTS) if (parts[part]) material.parts[part] = await storeFolder(objects, parts[part]);
+    return JSON.stringify(material);
+  });
 }
 
 /** Stores a new task as its draft and version 1. If a task has the given `id` already, that one stays. */

@@ -16,6 +16,7 @@ import { Navigation } from './Navigation';
 import { openPalette, Palette } from './Palette';
 import { screenAt, SCREENS } from './screens';
 import { Troubles } from './Troubles';
+import { UndoRemoval } from './UndoRemoval';
 import './app.css';
 
 const MENU: Record<MenuCommand, () => void> = {
@@ -72,6 +73,7 @@ export function App(): ReactNode {
       <Navigation current={screenAt(name)?.name ?? name} />
       <main className="fill">
         <Troubles />
+        <UndoRemoval />
         <Boundary key={`${name}/${id}`} fallback={(error) => <Crashed error={error} />}>
           <CurrentScreen name={name} id={id} />
         </Boundary>

@@ -69,7 +69,7 @@ export function ResultScreen({ id }: { id: string }): ReactNode {
       {removing && (
         <ConfirmDialog
           title="Remove this result?"
-          description="Its verdicts, your decisions and the library’s copy of the delivery go. This cannot be undone."
+          description="It goes to the trash, with your decisions and the library’s copy of the delivery."
           verb="Remove"
           work={() => removeShown(() => api.results.remove({ id }), list)}
           onClose={() => setRemoving(false)}

@@ -33,7 +33,7 @@ export function SuiteActions({ suite }: { suite: SuiteDetail }): ReactNode {
     remove: (
       <ConfirmDialog
         title="Remove this suite?"
-        description="Its rollouts go with it, with their results and logs, and this cannot be undone. Its tasks stay."
+        description="It goes to the trash, with its rollouts, their results and their logs. Its tasks stay."
         verb="Remove"
         work={() => removeShown(() => api.suites.remove({ suite: id }), links.results())}
         onClose={onClose}

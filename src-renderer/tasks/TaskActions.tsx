@@ -125,7 +125,7 @@ export function TaskActions({ task }: { task: OpenTask }): ReactNode {
       {opened === 'remove' && (
         <ConfirmDialog
           title="Remove this task?"
-          description="Its versions and results go with it, and this cannot be undone. Task folders that you saved stay."
+          description="It goes to the trash, with its versions and results. Task folders that you saved stay."
           verb="Remove"
           onClose={onClose}
           work={async () => {

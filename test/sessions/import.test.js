@@ -7,6 +7,7 @@ import { openLibrary } from '../../src-main/platform/library/library';
 import { importLog } from '../../src-main/sessions/import';
 import { readLog } from '../../src-main/sessions/read';
 import { searchSessions } from '../../src-main/sessions/search';
+import { reclaim } from '../../src-main/api/upkeep/reclaim';
 import { deleteSession, getSession, listSessions, loadSession } from '../../src-main/sessions/store';
 import { ClaudeLog } from '../support/claude-log.js';
 import { CodexLog } from '../support/codex-log.js';
@@ -133,6 +134,7 @@ describe('import', () => {
     const trees = () => fs.readdirSync(path.join(library.folder, 'saved-trees'));
     expect([trees(), found('glossary').length > 0]).toEqual([[id], true]);
     deleteSession(library, id);
+    await reclaim(library, UNWATCHED);
     expect([listSessions(library), blocks(), found('glossary'), trees()]).toEqual([[], [], [], []]);
     expect(() => getSession(library, id)).toThrow(`no session ${id}`);
   });

@@ -26,6 +26,7 @@ import {
 } from './options';
 import { type Answer, EXIT, perform } from './perform';
 import { describeView, indent, printAside, table, when } from './terminal';
+import { removalAnswer, type RemoveOptions, takesForever } from './upkeep/removing';
 
 const RESULT = 'r-1a2b3c4d5e';
 
@@ -170,10 +171,9 @@ export function addResultCommands(program: Command): void {
       }),
     );
 
-  onResult('remove', 'Remove a result').action(
-    perform(async ({ api }, id: string) => {
-      await api.results.remove({ id });
-      return { json: { id }, lines: [`Removed ${id}.`] };
-    }),
+  takesForever(onResult('remove', 'Move a result to the trash')).action(
+    perform(async ({ api }, id: string, { forever }: RemoveOptions) =>
+      removalAnswer(await api.results.remove({ id, forever })),
+    ),
   );
 }

@@ -13,6 +13,7 @@ import {
 } from './options';
 import { perform } from './perform';
 import { indent, table, when } from './terminal';
+import { removalAnswer, type RemoveOptions, takesForever } from './upkeep/removing';
 
 const passedOverWarnings = (files: { path: string; reason: string }[]): string[] =>
   files.map(({ path, reason }) => `${path} was passed over: ${reason}`);
@@ -173,12 +174,12 @@ function addOneSessionCommands(group: Command): void {
       }),
     );
 
-  define(group, 'remove', 'Remove a session from the library. Its log and tasks stay', 'session remove s-1a2b3c4d5e')
+  const removing = 'Move a session to the trash, or with --forever erase its text. Its log and tasks stay';
+  takesForever(define(group, 'remove', removing, 'session remove s-1a2b3c4d5e --forever'))
     .argument('<id>', 'a library id')
     .action(
-      perform(async ({ api }, id: string) => {
-        await api.sessions.remove({ id });
-        return { json: { id }, lines: [`Removed ${id}.`] };
-      }),
+      perform(async ({ api }, id: string, { forever }: RemoveOptions) =>
+        removalAnswer(await api.sessions.remove({ id, forever })),
+      ),
     );
 }

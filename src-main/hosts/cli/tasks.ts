@@ -20,6 +20,7 @@ import {
 import { perform } from './perform';
 import { addTaskEditing } from './task-editing';
 import { describeView, indent, table, when } from './terminal';
+import { removalAnswer, type RemoveOptions, takesForever } from './upkeep/removing';
 
 const TASK = 't-1a2b3c4d5e';
 const VERSIONED = 'a library id; ID@N is version N, and ID alone the draft';
@@ -147,12 +148,13 @@ function addKeeping(group: Command): void {
       }),
     );
 
-  define(group, 'remove', 'Remove a task with its versions and results', `task remove ${TASK}`)
+  takesForever(
+    define(group, 'remove', 'Move a task to the trash, with its versions and results', `task remove ${TASK}`),
+  )
     .argument('<id>', 'a library id')
     .action(
-      perform(async ({ api }, id: string) => {
-        await api.tasks.remove({ id });
-        return { json: { id }, lines: [`Removed ${id}.`] };
-      }),
+      perform(async ({ api }, id: string, { forever }: RemoveOptions) =>
+        removalAnswer(await api.tasks.remove({ id, forever })),
+      ),
     );
 }

@@ -3,17 +3,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError, messageOf } from '../../model/errors';
 import { errorCode } from '../disk';
+import { Holds } from './holds';
 import { MIGRATIONS } from './migrations';
 import { ObjectStore } from './objects';
 import { type Database, openDatabase } from './sqlite';
 
-const DATABASE = 'library.sqlite';
+export const DATABASE = 'library.sqlite';
 const BUSY_TIMEOUT_MS = 60_000;
 
 export interface Library {
   folder: string;
   db: Database;
   objects: ObjectStore;
+  holds: Holds;
 }
 
 export function libraryExists(folder: string): boolean {
@@ -31,7 +33,9 @@ export function openLibrary(folder: string): Library {
     db.pragma('foreign_keys = ON');
     db.pragma('secure_delete = ON');
     migrate(db);
-    return { folder: fs.realpathSync(folder), db, objects: new ObjectStore(path.join(folder, 'objects.git')) };
+    const holds = new Holds(folder);
+    const objects = new ObjectStore(path.join(folder, 'objects.git'), holds);
+    return { folder: fs.realpathSync(folder), db, objects, holds };
   } catch (error) {
     db?.close();
     if (error instanceof CutpointError) throw error;

@@ -6,13 +6,17 @@ import path from 'node:path';
 import zlib from 'node:zlib';
 import type { PromiseFsClient, TreeEntry } from 'isomorphic-git';
 import { CutpointError, messageOf } from '../../model/errors';
+import { startOf } from '../disk';
 import type { Content } from '../folder';
+import { Holds } from './holds';
 
 /** Rows are the only roots, so git must never collect or pack what no ref names. */
 const CONFIG =
   '[core]\n\trepositoryformatversion = 0\n\tbare = true\n[gc]\n\tauto = 0\n\tpruneExpire = never\n\tcruftPacks = false\n';
 
 const OID_BYTES = 20;
+/** Enough of a compressed object to get past its code tables. */
+const HEADER_BYTES = 512;
 
 /** isomorphic-git refuses names that would be unsafe on Windows, though a project can hold them. */
 const ESCAPE = '%%';
@@ -33,7 +37,10 @@ function damaged(oid: string, error: unknown): CutpointError {
 export class ObjectStore {
   private readonly atomicFs: PromiseFsClient;
 
-  constructor(readonly gitdir: string) {
+  constructor(
+    readonly gitdir: string,
+    readonly holds = new Holds(path.dirname(gitdir)),
+  ) {
     const writeFile = (file: string, data: Uint8Array): Promise<void> => Promise.resolve(this.writeWhole(file, data));
     const stat = async (file: string): Promise<fs.Stats> => {
       const found = await fs.promises.stat(file);
@@ -47,7 +54,9 @@ export class ObjectStore {
     this.writeWhole(path.join(gitdir, 'HEAD'), 'ref: refs/heads/main\n');
   }
 
+  /** A caller that waits for anything before it writes the row has to do both in `holds.during`. */
   writeBlob(content: Content): string {
+    this.holds.briefly();
     if (content.oid && isPresent(this.fileOf(content.oid))) return content.oid;
     const bytes = content.read();
     const object = Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
@@ -83,7 +92,7 @@ export class ObjectStore {
   async writeTree(tree: TreeEntry[]): Promise<string> {
     const { writeTree } = await import('isomorphic-git');
     const named = tree.map((entry) => ({ ...entry, path: treeName(entry.path) }));
-    return writeTree({ fs: this.atomicFs, gitdir: this.gitdir, tree: named });
+    return this.holds.during(() => writeTree({ fs: this.atomicFs, gitdir: this.gitdir, tree: named }));
   }
 
   readTree(oid: string): TreeEntry[] {
@@ -98,6 +107,36 @@ export class ObjectStore {
       entries.push({ mode, path, oid: object.toString('hex', end + 1, at), type: mode === '040000' ? 'tree' : 'blob' });
     }
     return entries;
+  }
+
+  has(oid: string): boolean {
+    return isPresent(this.fileOf(oid));
+  }
+
+  /** Reads only the object's start. */
+  isTree(oid: string): boolean {
+    try {
+      const start = zlib.inflateSync(startOf(this.fileOf(oid), HEADER_BYTES), {
+        finishFlush: zlib.constants.Z_SYNC_FLUSH,
+      });
+      const type = start.toString('latin1', 0, 5);
+      if (type !== 'tree ' && type !== 'blob ') throw new Error('it is neither a tree nor a blob');
+      return type === 'tree ';
+    } catch (error) {
+      throw damaged(oid, error);
+    }
+  }
+
+  list(): string[] {
+    const root = path.join(this.gitdir, 'objects');
+    const folders = fs.readdirSync(root).filter((name) => /^[\da-f]{2}$/.test(name));
+    const names = folders.flatMap((start) => fs.readdirSync(path.join(root, start)).map((rest) => start + rest));
+    return names.filter((name) => /^[\da-f]{40}$/.test(name));
+  }
+
+  /** Only in `holds.alone`. */
+  remove(oid: string): void {
+    fs.rmSync(this.fileOf(oid), { force: true });
   }
 
   private fileOf(oid: string): string {

@@ -39,7 +39,12 @@ export interface StoredFolder {
 
 const largeSources = new WeakMap<Content, string>();
 
-export async function storeFolder(objects: ObjectStore, folder: Folder): Promise<StoredFolder> {
+/** A caller that waits for anything before it writes the row has to do both in `holds.during`. */
+export function storeFolder(objects: ObjectStore, folder: Folder): Promise<StoredFolder> {
+  return objects.holds.during(() => writeFolder(objects, folder));
+}
+
+async function writeFolder(objects: ObjectStore, folder: Folder): Promise<StoredFolder> {
   checkNames(folder);
   const large: LargeFile[] = [];
   const trees = new Map<string, TreeEntry[]>([['', []]]);
@@ -68,7 +73,7 @@ export async function storeFolder(objects: ObjectStore, folder: Folder): Promise
     tree = await objects.writeTree(entries);
     if (path !== '') add(path, { type: 'tree', mode: MODES.folder, oid: tree });
   }
-  const git = folder.git && (await storeFolder(objects, folder.git));
+  const git = folder.git && (await writeFolder(objects, folder.git));
   return { tree, emptyFolders: folder.emptyFolders, leftOut: folder.leftOut, large, git };
 }
 

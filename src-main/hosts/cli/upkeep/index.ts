@@ -1,3 +1,7 @@
 import type { Command } from 'commander';
+import { addTrashCommands } from './trash';
 
-export const UPKEEP_COMMANDS: ((program: Command) => void)[] = [];
+export const UPKEEP_COMMANDS: ((program: Command) => void)[] = [
+  (program) => program.commandsGroup('Library:'),
+  addTrashCommands,
+];

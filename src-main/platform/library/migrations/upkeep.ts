@@ -1,1 +1,18 @@
-export const UPKEEP_TABLES = ``;
+export const UPKEEP_TABLES = `
+  CREATE TABLE trash (
+    entry INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    id TEXT NOT NULL,
+    title TEXT NOT NULL,
+    removed INTEGER NOT NULL
+  ) STRICT;
+  -- A row as it was before the removal, and as it was afterwards if the removal only changed it.
+  CREATE TABLE trash_rows (
+    step INTEGER PRIMARY KEY,
+    entry INTEGER NOT NULL REFERENCES trash ON DELETE CASCADE,
+    source TEXT NOT NULL,
+    was BLOB NOT NULL,
+    became BLOB
+  ) STRICT;
+  CREATE INDEX trash_rows_by_entry ON trash_rows (entry);
+`;

@@ -1,0 +1,99 @@
+// Removes every file that no row leads to, and every trace of deleted rows.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate as pause } from 'node:timers/promises';
+import { CutpointError } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import { errorCode, isWithin, removeScratch } from '../../platform/disk';
+import { runningJobs } from '../../platform/jobs';
+import type { Library } from '../../platform/library/library';
+import { namedHashes, Reach } from '../../platform/library/roots';
+import { keptRows } from '../../platform/library/trash';
+import { bytesUnder } from '../../recorder/status';
+import { namesIn } from '../../recorder/store';
+import { keptHistoryFolder } from '../../replay/git/kept-history';
+import { repositoriesOf } from '../../sessions/saved-repositories';
+import { compactIndex } from '../../sessions/search';
+import type { SessionRow } from '../../sessions/store';
+
+/** Writers wait during a sweep, so it goes in turns. */
+const OBJECTS_A_TURN = 100_000;
+
+function unusedFolders(library: Library, named: Set<string>): string[] {
+  const inside = (name: string): string[] =>
+    namesIn(path.join(library.folder, name)).map((one) => path.join(library.folder, name, one));
+  const sessions = library.db.transaction(() => keptRows<SessionRow>(library, 'sessions'))();
+  const used = new Set(sessions.flatMap((one) => [repositoriesOf(library, one.id), keptHistoryFolder(library, one)]));
+  const unused = [...inside('saved-trees'), ...inside('histories')].filter((folder) => !used.has(folder));
+  const leftovers = [...inside('objects.git/tmp'), ...inside('tmp')];
+  // Jobs fill these two without a hold. One job is the sweep's own.
+  if (runningJobs(library).length > 1) return [...unused, ...leftovers];
+  const samples = inside('').filter((folder) => /^sample(-\w{6})?$/.test(path.basename(folder)));
+  return [
+    ...unused,
+    ...leftovers,
+    ...inside('large').filter((file) => !named.has(path.basename(file))),
+    ...samples.filter((folder) => !sessions.some(({ log }) => isWithin(folder, log))),
+  ];
+}
+
+async function sweep(library: Library, progress: Progress): Promise<void> {
+  const { objects, holds } = library;
+  const reach = new Reach(library);
+  const early = [...namedHashes(library)];
+  for (const [index, hash] of early.entries()) {
+    reach.add(hash);
+    if (index % 500 > 0) continue;
+    progress.report('Finding what is in use', index / early.length);
+    await pause();
+  }
+  const unused = objects.list().filter((oid) => !reach.objects.has(oid));
+  do {
+    progress.report('Removing what is not in use');
+    await holds.alone(progress, () => {
+      const named = namedHashes(library);
+      for (const hash of named) reach.add(hash);
+      for (const oid of unused.splice(0, OBJECTS_A_TURN)) if (!reach.objects.has(oid)) objects.remove(oid);
+      for (const place of unusedFolders(library, named)) removeScratch(place);
+    });
+    await pause();
+  } while (unused.length > 0);
+}
+
+/** False if another process was reading for too long. */
+export function emptyWriteAheadLog({ db }: Library): boolean {
+  const [outcome] = db.pragma('wal_checkpoint(TRUNCATE)') as { busy: number }[];
+  return outcome?.busy === 0;
+}
+
+/** Freed pages are zeroed as they go, but copies of a moved row can lie in the gaps of pages that are in use. */
+function rewriteDatabase(library: Library): void {
+  const unfinished = (why: string): CutpointError =>
+    new CutpointError(
+      'bad-input',
+      `Deleted text may still be in ${library.db.name}, because ${why}. Then run \`cutpoint library reclaim\`.`,
+    );
+  try {
+    compactIndex(library);
+    library.db.exec('VACUUM');
+  } catch (error) {
+    if (errorCode(error) !== 'SQLITE_FULL') throw error;
+    emptyWriteAheadLog(library);
+    throw unfinished('the disk has no room for a second copy of that file. Free some space');
+  }
+  if (!emptyWriteAheadLog(library)) throw unfinished('another program is reading it. Wait for that to end');
+}
+
+/** Runs as a job. Returns by how many bytes the library's folder shrank. */
+export async function reclaim(library: Library, progress: Progress): Promise<number> {
+  const size = (): number =>
+    fs
+      .readdirSync(library.folder)
+      .reduce((sum, name) => sum + (name === 'environments' ? 0 : bytesUnder(path.join(library.folder, name))), 0);
+  const before = size();
+  await sweep(library, progress);
+  progress.report('Rewriting the database');
+  await pause();
+  rewriteDatabase(library);
+  return Math.max(0, before - size());
+}

@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { byteSize, count, listSome } from './words';
+
+/** Something that was removed, and can be restored until the trash is emptied. */
+export interface Trashed {
+  /** Its number in the trash. One id can be there twice, if it was made again and removed again. */
+  entry: number;
+  /** The product's word for it: `session`, `task` and so on. */
+  kind: string;
+  id: string;
+  title: string;
+  removed: number;
+}
+
+/** `forever` passes the trash by. */
+export const Removing = z.object({ forever: z.boolean().optional() });
+
+export interface Erasure {
+  erased: Trashed[];
+  /** By how many bytes the library's folder shrank. */
+  freed: number;
+  /** Cached model answers that went, since any of them may quote an erased session. */
+  answers: number;
+  /** What still holds text of an erased session, and why. Ready to show. */
+  stays: string[];
+}
+
+/** What every `remove` answers: where the thing went. */
+export type Removal = { id: string } & ({ trashed: Trashed } | Erasure);
+
+/** All but what stays. */
+export function describeErasure({ erased, freed, answers }: Erasure): string {
+  if (erased.length === 0) return `The trash was empty. Freed ${byteSize(freed)}.`;
+  const cache = answers > 0 ? ` ${count(answers, 'cached model answer')} went too, since any may quote a session.` : '';
+  const ids = listSome([...new Set(erased.map(({ id }) => id))]);
+  return `Erased ${ids} for good, and freed ${byteSize(freed)}.${cache} Earlier backups, packs and exports are not changed.`;
+}

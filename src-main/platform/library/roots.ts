@@ -1,0 +1,62 @@
+// Rows are the only roots. Any hash in any value of any table counts, so a new table or column is never missed: the
+// worst that a chance match does is to keep an object.
+import { gunzipSync } from 'node:zlib';
+import type { Library } from './library';
+import { quoted, type Row, tablesOf, type Value } from './schema';
+import { trashedRows } from './trash';
+
+/** These two are the logs themselves, which name nothing of the library's. The third is read through its own code. */
+const PASSED_OVER = ['log_blocks', 'passages', 'trash_rows'];
+
+function textOf(value: Value): string {
+  if (!Buffer.isBuffer(value)) return typeof value === 'string' ? value : '';
+  try {
+    return gunzipSync(value).toString('latin1');
+  } catch {
+    return value.length === 20 ? value.toString('hex') : value.toString('latin1');
+  }
+}
+
+/** The object ids and SHA-256 sums that rows hold, in the library and in its trash, at one moment. */
+export function namedHashes(library: Library): Set<string> {
+  const { db } = library;
+  const hashes = new Set<string>();
+  const add = (row: Row): void => {
+    for (const value of Object.values(row)) {
+      // A match would keep the whole text that it was cut from in memory.
+      for (const [hash] of textOf(value).matchAll(/[\da-f]{40,}/g))
+        if (!hashes.has(hash)) hashes.add(Buffer.from(hash, 'latin1').toString('latin1'));
+    }
+  };
+  db.transaction(() => {
+    const sources = [...tablesOf(db).keys()].filter((name) => !PASSED_OVER.includes(name));
+    for (const name of sources)
+      for (const row of db.prepare<[], Row>(`SELECT * FROM ${quoted(name)}`).iterate()) add(row);
+    for (const { was } of trashedRows(library, { sources })) add(was);
+  })();
+  return hashes;
+}
+
+/** The objects that rows lead to. Objects never change, so looking again reads only what is new. */
+export class Reach {
+  readonly objects = new Set<string>();
+
+  constructor(private readonly library: Library) {}
+
+  /** Throws at an object that cannot be read, since what lies below it would pass for unused. */
+  add(hash: string): void {
+    const { objects } = this.library;
+    if (hash.length !== 40 || this.objects.has(hash) || !objects.has(hash)) return;
+    if (objects.isTree(hash)) this.addTree(hash);
+    else this.objects.add(hash);
+  }
+
+  private addTree(tree: string): void {
+    if (this.objects.has(tree)) return;
+    for (const { oid, type } of this.library.objects.readTree(tree)) {
+      if (type === 'tree') this.addTree(oid);
+      else this.objects.add(oid);
+    }
+    this.objects.add(tree);
+  }
+}

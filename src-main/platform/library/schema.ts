@@ -1,0 +1,70 @@
+// The library's tables as SQLite itself describes them, so that work on all of them misses no new one.
+import type { Database } from './sqlite';
+
+export type Value = string | number | Buffer | null;
+export type Row = Record<string, Value>;
+
+export interface Reference {
+  parent: string;
+  from: string[];
+  to: string[];
+  /** Whether the row outlives its parent. */
+  setsNull: boolean;
+}
+
+export interface Table {
+  name: string;
+  /** With `rowid`, where no column stands for it: many lists are in that order. */
+  columns: string[];
+  key: string[];
+  /** The column that numbers the rows, unless the table is WITHOUT ROWID. */
+  serial?: string;
+  references: Reference[];
+}
+
+export const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+
+export const matching = (columns: string[]): string => columns.map((name) => `${quoted(name)} IS ?`).join(' AND ');
+
+function columnsOf(db: Database, table: string): { name: string; type: string; pk: number }[] {
+  return db.prepare<[string], never>(`SELECT name, type, pk FROM pragma_table_info(?, 'main')`).all(table);
+}
+
+function keyOf(db: Database, table: string): string[] {
+  const parts = columnsOf(db, table).filter(({ pk }) => pk > 0);
+  return parts.sort((a, b) => a.pk - b.pk).map(({ name }) => name);
+}
+
+function referencesOf(db: Database, table: string): Reference[] {
+  const parts = db
+    .prepare<[string], { id: number; table: string; from: string; to: string | null; on_delete: string }>(
+      `SELECT * FROM pragma_foreign_key_list(?, 'main') ORDER BY id, seq`,
+    )
+    .all(table);
+  const references = new Map<number, Reference>();
+  for (const { id, table: parent, from, to, on_delete: action } of parts) {
+    const reference = references.get(id) ?? { parent, from: [], to: [], setsNull: action === 'SET NULL' };
+    reference.to.push(to ?? keyOf(db, parent)[reference.from.length] ?? 'rowid');
+    reference.from.push(from);
+    references.set(id, reference);
+  }
+  return [...references.values()];
+}
+
+/** By name. The search index is left out: it is made from `passages`. */
+export function tablesOf(db: Database): Map<string, Table> {
+  const listed = db
+    .prepare<[], { name: string; wr: number }>(
+      `SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*'`,
+    )
+    .all();
+  return new Map(
+    listed.map(({ name, wr: withoutRowid }) => {
+      const [described, key] = [columnsOf(db, name), keyOf(db, name)];
+      const alias = key.length === 1 ? described.find(({ pk, type }) => pk > 0 && type === 'INTEGER') : undefined;
+      const serial = withoutRowid ? undefined : (alias?.name ?? 'rowid');
+      const columns = [...described.map((column) => column.name), ...(serial === 'rowid' ? [serial] : [])];
+      return [name, { name, columns, serial, key: key.length > 0 ? key : columns, references: referencesOf(db, name) }];
+    }),
+  );
+}

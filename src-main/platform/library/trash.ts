@@ -1,0 +1,159 @@
+// The trash holds every row that a removal deleted or changed, as SQLite's own foreign keys and triggers found them.
+// So a table needs no code here.
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { CutpointError } from '../../model/errors';
+import type { Trashed } from '../../model/upkeep';
+import { inTransaction, type Library } from './library';
+import { matching, quoted, type Reference, type Row, type Table, tablesOf, type Value } from './schema';
+
+export interface TrashedRow {
+  step: number;
+  entry: number;
+  source: string;
+  was: Row;
+  /** Absent if the row was deleted. */
+  became?: Row;
+}
+
+type Encoded = string | number | null | { base64: string } | { number: string };
+
+function encode(row: Row): Buffer {
+  const encoded = (value: Value): Encoded => {
+    if (Buffer.isBuffer(value)) return { base64: value.toString('base64') };
+    return typeof value === 'number' && !Number.isFinite(value) ? { number: String(value) } : value;
+  };
+  return gzipSync(JSON.stringify(Object.entries(row).map(([name, value]) => [name, encoded(value)])), { level: 1 });
+}
+
+function decode(bytes: Buffer): Row {
+  const decoded = (value: Encoded): Value => {
+    if (value === null || typeof value !== 'object') return value;
+    return 'base64' in value ? Buffer.from(value.base64, 'base64') : Number(value.number);
+  };
+  const cells = JSON.parse(gunzipSync(bytes).toString()) as [string, Encoded][];
+  return Object.fromEntries(cells.map(([name, value]) => [name, decoded(value)]));
+}
+
+export const isTrashTable = (name: string): boolean => name === 'trash' || name === 'trash_rows';
+
+/** Runs `remove`, which deletes rows in the ordinary way and touches no file, so that it can be undone. */
+export function moveToTrash(library: Library, item: Omit<Trashed, 'entry' | 'removed'>, remove: () => void): Trashed {
+  const { db } = library;
+  const tables = [...tablesOf(db).values()].filter(({ name }) => !isTrashTable(name));
+  db.function('trashed_row', { varargs: true }, (table: unknown, ...values: unknown[]) =>
+    encode(Object.fromEntries(values.map((value, at) => [tables[Number(table)]?.columns[at] ?? '', value as Value]))),
+  );
+  // If `remove` throws, the triggers are rolled back with it.
+  return inTransaction(library, () => {
+    const trashed = db
+      .prepare<unknown[], Trashed>('INSERT INTO trash (kind, id, title, removed) VALUES (?, ?, ?, ?) RETURNING *')
+      .get(item.kind, item.id, item.title, Date.now()) as Trashed;
+    const triggers = tables.flatMap(({ name, columns }, at) => {
+      const row = (side: string): string => `trashed_row(${at}, ${columns.map((c) => `${side}.${quoted(c)}`).join()})`;
+      return Object.entries({ DELETE: 'NULL', UPDATE: row('new') }).map(([event, became]) => {
+        db.exec(`CREATE TEMP TRIGGER trash_${event}_${at} BEFORE ${event} ON main.${quoted(name)} BEGIN
+          INSERT INTO trash_rows VALUES (NULL, ${trashed.entry}, '${name}', ${row('old')}, ${became}); END`);
+        return `trash_${event}_${at}`;
+      });
+    });
+    remove();
+    for (const trigger of triggers) db.exec(`DROP TRIGGER temp.${trigger}`);
+    return trashed;
+  });
+}
+
+/** Newest first. */
+export function listTrash({ db }: Library): Trashed[] {
+  return db.prepare<[], Trashed>('SELECT * FROM trash ORDER BY entry DESC').all();
+}
+
+/** Every entry for an id, or the one with a number. Newest first. */
+export function findTrashed(library: Library, name: string | number): [Trashed, ...Trashed[]] {
+  const [newest, ...older] = listTrash(library).filter(({ id, entry }) => id === name || entry === name);
+  if (newest) return [newest, ...older];
+  throw new CutpointError('not-found', `The trash has no ${name}. \`cutpoint trash list\` says what it holds.`);
+}
+
+/** One at a time, since a session's rows may not fit in memory. The caller may write in between. */
+export function* trashedRows(
+  { db }: Library,
+  only: { entry?: number; sources?: string[] } = {},
+): Generator<TrashedRow> {
+  const steps = db
+    .prepare<[object], number>(
+      `SELECT step FROM trash_rows WHERE (@entry IS NULL OR entry = @entry)
+         AND (@sources IS NULL OR source IN (SELECT value FROM json_each(@sources))) ORDER BY step`,
+    )
+    .pluck()
+    .all({ entry: only.entry ?? null, sources: only.sources ? JSON.stringify(only.sources) : null });
+  const select = db.prepare<[number], Omit<TrashedRow, 'was' | 'became'> & { was: Buffer; became: Buffer | null }>(
+    'SELECT * FROM trash_rows WHERE step = ?',
+  );
+  for (const step of steps) {
+    const row = select.get(step);
+    if (row) yield { ...row, was: decode(row.was), became: row.became ? decode(row.became) : undefined };
+  }
+}
+
+/** The rows of a table that are in the library or can come back to it. */
+export function keptRows<Kept>(library: Library, table: string): Kept[] {
+  const trashed = [...trashedRows(library, { sources: [table] })].flatMap(({ was, became }) => (became ? [] : [was]));
+  return [...library.db.prepare(`SELECT * FROM ${quoted(table)}`).all(), ...trashed] as Kept[];
+}
+
+/** Says where a row's parent is: in the library, in these entries of the trash, or with none of them nowhere. */
+export function parentFinder(library: Library): (row: Row, reference: Reference) => 'library' | number[] {
+  const indexes = new Map<string, Map<string, number[]>>();
+  const indexOf = ({ parent, to }: Reference): Map<string, number[]> => {
+    const index = new Map<string, number[]>();
+    for (const { entry, was, became } of trashedRows(library, { sources: [parent] })) {
+      const key = JSON.stringify(to.map((column) => was[column]));
+      if (!became) index.set(key, [...(index.get(key) ?? []), entry]);
+    }
+    return index;
+  };
+  return (row, reference) => {
+    const { parent, from, to } = reference;
+    const values = from.map((column) => row[column] ?? null);
+    if (values.includes(null)) return 'library';
+    const name = [parent, ...to].join();
+    if (!indexes.has(name)) indexes.set(name, indexOf(reference));
+    const entries = indexes.get(name)?.get(JSON.stringify(values));
+    return (
+      entries ??
+      (library.db.prepare(`SELECT 1 FROM ${quoted(parent)} WHERE ${matching(to)}`).get(values) ? 'library' : [])
+    );
+  };
+}
+
+/** Does to the trash's rows what the foreign keys would have done when their parents went for good. */
+export function dropOrphans(library: Library, tables: Map<string, Table> = tablesOf(library.db)): void {
+  const { db } = library;
+  const sources = [...tables.values()].flatMap(({ name, references }) => (references.length > 0 ? name : []));
+  for (let dropped = true; dropped;) {
+    dropped = false;
+    const find = parentFinder(library);
+    for (const { step, source, was } of trashedRows(library, { sources })) {
+      const broken = tables.get(source)?.references.filter((reference) => find(was, reference).length === 0) ?? [];
+      if (broken.some(({ setsNull }) => !setsNull)) {
+        db.prepare('DELETE FROM trash_rows WHERE step = ?').run(step);
+        dropped = true;
+      } else if (broken.length > 0) {
+        for (const column of broken.flatMap(({ from }) => from)) was[column] = null;
+        db.prepare('UPDATE trash_rows SET was = ? WHERE step = ?').run(encode(was), step);
+      }
+    }
+  }
+  db.exec('DELETE FROM trash WHERE entry NOT IN (SELECT entry FROM trash_rows WHERE became IS NULL)');
+}
+
+/** Returns the entries that went, which include any that were only parts of these. Their bytes are not yet wiped. */
+export function dropFromTrash(library: Library, entries: Trashed[]): Trashed[] {
+  return inTransaction(library, () => {
+    const before = listTrash(library);
+    for (const { entry } of entries) library.db.prepare('DELETE FROM trash WHERE entry = ?').run(entry);
+    dropOrphans(library);
+    const left = new Set(listTrash(library).map(({ entry }) => entry));
+    return before.filter(({ entry }) => !left.has(entry));
+  });
+}

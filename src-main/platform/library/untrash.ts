@@ -1,0 +1,117 @@
+// Puts an entry of the trash back, whole or not at all, into a library that may have changed since.
+import { isDeepStrictEqual } from 'node:util';
+import { CutpointError, messageOf } from '../../model/errors';
+import type { Trashed } from '../../model/upkeep';
+import { errorCode } from '../disk';
+import { inTransaction, type Library } from './library';
+import { matching, quoted, type Row, type Table, tablesOf } from './schema';
+import { dropOrphans, findTrashed, listTrash, parentFinder, trashedRows } from './trash';
+
+type Tables = (name: string) => Table;
+
+const refusal = ({ kind, id }: Trashed, why: string): CutpointError =>
+  new CutpointError('bad-input', `The ${kind} ${id} cannot be restored: ${why}`);
+
+function requireParents(library: Library, trashed: Trashed, tables: Tables): void {
+  const find = parentFinder(library);
+  for (const { source, was, became } of trashedRows(library, trashed)) {
+    for (const reference of became ? [] : tables(source).references) {
+      const place = find(was, reference);
+      if (place === 'library' || place.includes(trashed.entry)) continue;
+      const { parent, from, to } = reference;
+      const madeAgain = library.db.prepare(`SELECT 1 FROM ${quoted(parent)} WHERE ${matching(to)}`);
+      if (madeAgain.get(from.map((column) => was[column]))) continue;
+      const other = listTrash(library).find(({ entry }) => place.includes(entry));
+      throw refusal(
+        trashed,
+        `it needs the ${other?.kind} ${other?.id}, which is in the trash too. Restore that first.`,
+      );
+    }
+  }
+}
+
+/** SQLite gives a deleted row's number to the next. Where it has, the table's rows move up together, in their order. */
+function renumbering(library: Library, trashed: Trashed, tables: Tables): (table: Table, row: Row) => Row {
+  const numbers = new Map<string, Set<number>>();
+  for (const { source, was, became } of trashedRows(library, trashed)) {
+    const { serial } = tables(source);
+    if (serial && !became) numbers.set(source, (numbers.get(source) ?? new Set()).add(Number(was[serial])));
+  }
+  const shifts = new Map<string, number>();
+  for (const [source, own] of numbers) {
+    const [table, serial] = [quoted(source), quoted(tables(source).serial ?? '')];
+    const taken = `SELECT 1 FROM ${table} WHERE ${serial} IN (SELECT value FROM json_each(?))`;
+    const last = library.db.prepare<[string], number | null>(
+      `SELECT max(${serial}) FROM ${table} WHERE EXISTS (${taken})`,
+    );
+    const highest = last.pluck().get(JSON.stringify([...own]));
+    if (typeof highest === 'number') shifts.set(source, highest + 1 - [...own].reduce((a, b) => Math.min(a, b)));
+  }
+  const moved = (table: Table, column: string, value: number): number => {
+    const reference = table.references.find(({ from }) => from.includes(column));
+    const target = reference?.to[reference.from.indexOf(column)];
+    if (reference && target) return moved(tables(reference.parent), target, value);
+    return column === table.serial && numbers.get(table.name)?.has(value)
+      ? value + (shifts.get(table.name) ?? 0)
+      : value;
+  };
+  return (table, row) =>
+    Object.fromEntries(
+      Object.entries(row).map(([name, value]) => [name, typeof value === 'number' ? moved(table, name, value) : value]),
+    );
+}
+
+/** A row that has changed again since, or gone, stays as it is. */
+function changeBack({ db }: Library, table: Table, was: Row, became: Row): void {
+  const changed = Object.keys(was).filter((name) => !isDeepStrictEqual(was[name], became[name]));
+  if (changed.length === 0) return;
+  const guards = [...table.key, ...changed];
+  db.prepare(
+    `UPDATE ${quoted(table.name)} SET ${changed.map((name) => `${quoted(name)} = ?`).join()} WHERE ${matching(guards)}`,
+  ).run([...changed.map((name) => was[name]), ...guards.map((name) => became[name])]);
+}
+
+function putBack(library: Library, trashed: Trashed, tables: Tables): void {
+  const renumbered = renumbering(library, trashed, tables);
+  const changes = new Map<string, [Table, Row, Row]>();
+  library.db.pragma('defer_foreign_keys = ON');
+  for (const { source, was, became } of trashedRows(library, trashed)) {
+    const table = tables(source);
+    const row = renumbered(table, was);
+    if (became) {
+      const key = JSON.stringify([source, table.key.map((name) => row[name])]);
+      changes.set(key, [table, changes.get(key)?.[1] ?? row, renumbered(table, became)]);
+      continue;
+    }
+    const names = Object.keys(row);
+    library.db
+      .prepare(`INSERT INTO ${quoted(source)} (${names.map(quoted).join()}) VALUES (${names.map(() => '?').join()})`)
+      .run(Object.values(row));
+  }
+  for (const change of changes.values()) changeBack(library, ...change);
+}
+
+/** By default what was removed last. */
+export function restoreFromTrash(library: Library, name?: string | number): Trashed {
+  return inTransaction(library, () => {
+    const known = tablesOf(library.db);
+    dropOrphans(library, known);
+    const [trashed] = name === undefined ? listTrash(library) : findTrashed(library, name);
+    if (!trashed) throw new CutpointError('not-found', 'The trash is empty.');
+    const tables: Tables = (source) => {
+      const table = known.get(source);
+      if (!table) throw refusal(trashed, `the library no longer has a table ${source}.`);
+      return table;
+    };
+    requireParents(library, trashed, tables);
+    try {
+      putBack(library, trashed, tables);
+    } catch (error) {
+      if (!/^SQLITE_CONSTRAINT_(PRIMARYKEY|UNIQUE)/.test(errorCode(error) ?? '')) throw error;
+      const clash = messageOf(error).replace(/^.*failed: /, '');
+      throw refusal(trashed, `something else has taken its id or name (${clash}). Remove or rename that first.`);
+    }
+    library.db.prepare('DELETE FROM trash WHERE entry = ?').run(trashed.entry);
+    return trashed;
+  });
+}

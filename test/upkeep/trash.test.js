@@ -1,0 +1,94 @@
+import { expect, it } from 'vitest';
+import { moveToTrash } from '../../src-main/platform/library/trash';
+import { newApi, smallStudy } from '../api/support.js';
+import { rowsOf, smallLibrary } from './support.js';
+
+it('brings back every row of the sample, whatever is removed and though space was reclaimed', async () => {
+  const { api, engine } = await newApi();
+  const { session, task, suite } = await api.sample.open();
+  const [{ id: result }] = await api.results.list();
+  const state = async () => [rowsOf(engine.library), await api.sessions.search({ query: 'seed' })];
+  const before = await state();
+  expect(before[1]).not.toEqual([]);
+  const removals = [
+    () => api.results.remove({ id: result }),
+    () => api.sessions.remove({ id: session }),
+    () => api.suites.remove({ suite }),
+    () => api.tasks.remove({ id: task }),
+  ];
+  for (const remove of removals) {
+    const { id } = await remove();
+    expect(await state()).not.toEqual(before);
+    await api.trash.restore({ item: id });
+    expect(await state()).toEqual(before);
+  }
+  for (const remove of removals) await remove();
+  await api.library.reclaim();
+  expect((await api.trash.list()).map(({ kind }) => kind)).toEqual(['task', 'suite', 'session', 'result']);
+  while ((await api.trash.list()).length > 0) await api.trash.restore();
+  expect(await state()).toEqual(before);
+  expect((await api.tasks.file({ id: task, part: 'reference', path: 'train.py' })).view.form).toBe('text');
+  await expect(api.trash.restore()).rejects.toThrow('The trash is empty.');
+});
+
+it('restores among rows that have taken the old numbers', async () => {
+  const { api, engine, session, task, result } = await smallLibrary();
+  engine.library.db.exec('INSERT INTO blind_decisions SELECT id FROM result_decisions');
+  const decided = await api.results.get({ id: result });
+  await api.results.remove({ id: result });
+  await api.sessions.remove({ id: session });
+  const { id: other } = await api.results.grade({ task, delivery: 'original' });
+  await api.results.decide({ id: other, item: 'seed', verdict: 'pass', reason: 'Another.' });
+  await api.sessions.import({ paths: [smallStudy({ id: 'another' }).log] });
+
+  for (const item of [result, session]) await api.trash.restore({ item });
+  expect(await api.results.get({ id: result })).toEqual(decided);
+  const blind = engine.library.db.prepare('SELECT reason FROM blind_decisions JOIN result_decisions ON id = decision');
+  expect(blind.pluck().all()).toEqual(['Mine.']);
+  expect(await api.sessions.search({ query: '"never change"' })).toHaveLength(2);
+});
+
+it('refuses, and changes nothing, while the id is taken or a part is in the trash', async () => {
+  const { api, engine, study, session, task, result } = await smallLibrary();
+  await api.sessions.remove({ id: session });
+  await api.sessions.import({ paths: [study.log] });
+  await api.results.remove({ id: result });
+  await api.tasks.remove({ id: task });
+  const before = rowsOf(engine.library);
+  await expect(api.trash.restore({ item: session })).rejects.toThrow('something else has taken its id or name');
+  await expect(api.trash.restore({ item: result })).rejects.toThrow(`it needs the task ${task}, which is in the trash`);
+  await expect(api.trash.restore({ item: 't-0' })).rejects.toThrow('The trash has no t-0.');
+  expect(rowsOf(engine.library)).toEqual(before);
+
+  expect((await api.trash.empty({ items: [task] })).erased.map(({ id }) => id)).toEqual([task, result]);
+  expect((await api.trash.empty()).stays).toEqual([`${session} was imported again, and that copy is not erased.`]);
+});
+
+it('restores a task without its place in a suite that was erased meanwhile', async () => {
+  const { api, task, result, suite } = await smallLibrary();
+  await api.tasks.remove({ id: task });
+  await api.suites.remove({ suite, forever: true });
+  await api.trash.restore();
+  expect([await api.suites.list(), await api.results.list()]).toMatchObject([[], [{ id: result }]]);
+});
+
+it('serves a table that it has never seen, and undoes a removal that fails', async () => {
+  const { api, engine, session } = await smallLibrary();
+  const { library } = engine;
+  library.db.exec(`
+    CREATE TABLE notes (session TEXT REFERENCES sessions ON DELETE CASCADE, "order" TEXT, bytes BLOB, weight REAL,
+      PRIMARY KEY (session, "order")) STRICT, WITHOUT ROWID;
+    INSERT INTO notes SELECT id, 'it''s', x'00ff', 9e999 FROM sessions`);
+  const notes = () => library.db.prepare('SELECT * FROM notes').all();
+  const before = notes();
+  const failing = () => {
+    library.db.exec('DELETE FROM notes');
+    throw new Error('No.');
+  };
+  expect(() => moveToTrash(library, { kind: 'note', id: 'n', title: '' }, failing)).toThrow('No.');
+  expect([notes(), await api.trash.list()]).toEqual([before, []]);
+  await api.sessions.remove({ id: session });
+  expect(notes()).toEqual([]);
+  await api.trash.restore();
+  expect(notes()).toEqual(before);
+});
