@@ -1,7 +1,7 @@
 import { flushSync } from 'react-dom';
 import { create } from 'zustand';
 import type { Removal, Trashed } from '../../src-main/model/upkeep';
-import { navigate } from '../state/route';
+import { href, navigate, useRoute } from '../state/route';
 import { queryClient, withoutRefreshing } from './queries';
 
 /** What went to the trash last, for as long as the window offers to undo that. `link` is where it was shown. */
@@ -22,7 +22,8 @@ export function forgetRemoved(gone: Trashed[]): void {
 export function removeShown(remove: () => Promise<unknown>, link: string): Promise<void> {
   return withoutRefreshing(async () => {
     await queryClient.cancelQueries();
-    offerUndo(await remove(), location.hash);
+    const { path, params } = useRoute.getState();
+    offerUndo(await remove(), href(path, params));
     flushSync(() => navigate(link));
     queryClient.removeQueries({ type: 'inactive' });
   });

@@ -4,8 +4,6 @@ import { findTrashed, listTrash } from '../../platform/library/trash';
 import { restoreFromTrash } from '../../platform/library/untrash';
 import { indexRestored } from '../../sessions/search';
 import { asJob, changing, procedure } from '../procedure';
-import { reclaim } from './reclaim';
-import { erase } from './removing';
 
 /** The id that it had, or its entry's number. */
 const Item = z.union([z.string().min(1), z.int()]);
@@ -34,7 +32,7 @@ const trash = {
       const { library } = call.context.engine;
       const found = call.input.items?.flatMap((item) => findTrashed(library, item)) ?? listTrash(library);
       const entries = [...new Map(found.map((one) => [one.entry, one])).values()];
-      return asJob(call, 'Erasing', (progress) => erase(library, entries, progress));
+      return asJob(call, 'Erasing', async (progress) => (await import('./erase')).erase(library, entries, progress));
     }),
 };
 
@@ -43,6 +41,7 @@ const library = {
   reclaim: changing('library').handler((call) =>
     asJob(call, 'Reclaiming space', async (progress) => {
       const { library } = call.context.engine;
+      const { reclaim } = await import('./reclaim');
       return { freed: await reclaim(library, progress), inTrash: listTrash(library).length };
     }),
   ),
