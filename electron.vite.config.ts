@@ -10,6 +10,7 @@ export default defineConfig({
           desktop: 'src-main/hosts/desktop/main.ts',
           engine: 'src-main/hosts/desktop/engine.ts',
           cli: 'src-main/hosts/cli/main.ts',
+          index: 'src-main/hosts/scripts/main.ts',
           hook: 'src-main/recorder/hook.ts',
         },
       },

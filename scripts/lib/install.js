@@ -31,13 +31,18 @@ function sqliteLoads() {
   return works(process.execPath, ['-e', `new (require('${SQLITE}'))(':memory:').close()`]);
 }
 
+/** Enough to build with. */
+export function installPackages() {
+  if (isInstalled()) return;
+  say('Installing dependencies…');
+  // With scripts on, npm would ask for a compiler even where SQLite comes prebuilt.
+  const flags = ['--ignore-scripts', '--include=dev', '--include=optional', '--no-audit', '--no-fund'];
+  if (!npm(['ci', ...flags, '--loglevel=error'])) throw new SetupError('`npm ci` failed. Its reason is above.');
+}
+
+/** Enough to run with. */
 export function install() {
-  if (!isInstalled()) {
-    say('Installing dependencies…');
-    // With scripts on, npm would ask for a compiler even where SQLite comes prebuilt.
-    const flags = ['--ignore-scripts', '--include=dev', '--include=optional', '--no-audit', '--no-fund'];
-    if (!npm(['ci', ...flags, '--loglevel=error'])) throw new SetupError('`npm ci` failed. Its reason is above.');
-  }
+  installPackages();
   if (sqliteLoads()) return;
   if (PREBUILT) {
     throw new SetupError(

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { requireFolder, statOf } from '../platform/disk';
 import { cancelJob, runningJobs } from '../platform/jobs';
+import { doctor } from './doctor';
 import { procedure } from './procedure';
 
 export const jobs = {
@@ -14,6 +15,8 @@ export const jobs = {
 };
 
 export const system = {
+  doctor,
+
   info: procedure.handler(({ context }) => ({
     library: context.engine.folder,
     home: os.homedir(),

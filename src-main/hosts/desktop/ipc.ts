@@ -1,4 +1,5 @@
-import { BrowserWindow, dialog, ipcMain, type OpenDialogOptions, type WebFrameMain } from 'electron';
+import path from 'node:path';
+import { app, BrowserWindow, dialog, ipcMain, type OpenDialogOptions, type WebFrameMain } from 'electron';
 import { z } from 'zod';
 import { CHANNELS, PATH_KINDS, type PathQuestion } from '../../model/desktop';
 import type { EngineProcess } from './engine-process';
@@ -7,7 +8,7 @@ import { isOwnPage } from './protocol';
 const Question = z.object({ title: z.string(), kind: z.enum(PATH_KINDS) });
 
 const DIALOGS: Record<PathQuestion['kind'], OpenDialogOptions['properties']> = {
-  // Agents keep their logs in dot folders.
+  // Agents keep their logs in dot folders. On Linux only the user can have those shown.
   file: ['openFile', 'showHiddenFiles'],
   folder: ['openDirectory', 'showHiddenFiles'],
   'new-folder': ['openDirectory', 'createDirectory', 'promptToCreate'],
@@ -21,11 +22,20 @@ export function answerPage(engine: EngineProcess): void {
     if (isTrusted(senderFrame)) senderFrame.postMessage(CHANNELS.port, null, [engine.connect()]);
   });
 
+  // Without a folder to start in, every dialog opens in Downloads.
+  let defaultPath = app.getPath('home');
   ipcMain.handle(CHANNELS.choose, async ({ sender, senderFrame }, question: unknown) => {
     const window = BrowserWindow.fromWebContents(sender);
     if (!isTrusted(senderFrame) || !window) throw new Error('Only Cutpoint’s own page may open a dialog.');
     const { title, kind } = Question.parse(question);
-    const chosen = await dialog.showOpenDialog(window, { title, message: title, properties: DIALOGS[kind] });
-    return chosen.canceled ? undefined : chosen.filePaths[0];
+    const chosen = await dialog.showOpenDialog(window, {
+      title,
+      message: title,
+      defaultPath,
+      properties: DIALOGS[kind],
+    });
+    const [file] = chosen.canceled ? [] : chosen.filePaths;
+    if (file) defaultPath = path.dirname(file);
+    return file;
   });
 }

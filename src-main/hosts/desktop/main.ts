@@ -1,15 +1,21 @@
 // The main process only wires things up. The engine runs in a utility process, so no work can freeze the window.
 import path from 'node:path';
+import { isatty } from 'node:tty';
 import { app, BrowserWindow, dialog, Menu } from 'electron';
 import { messageOf } from '../../model/errors';
 import { EngineProcess } from './engine-process';
 import { answerPage } from './ipc';
 import { buildMenu } from './menu';
+import { chosenLibrary, profileFolder } from './profile';
 import { registerScheme, servePage } from './protocol';
 import { withShellPath } from './shell-path';
 import { denyPermissions, openWindow } from './window';
 
 const built = (...names: string[]): string => path.join(import.meta.dirname, '..', ...names);
+
+/** The engine turns Electron's reading of archives off, so a packaged app keeps its files beside the archive. */
+const unpacked = (file: string): string => file.replace(/([\\/]app\.asar)(?=[\\/]out[\\/])/, '$1.unpacked');
+const library = chosenLibrary(process.argv, process.env);
 
 function showWindow(): BrowserWindow {
   const window = BrowserWindow.getAllWindows()[0] ?? openWindow(built('preload', 'index.cjs'));
@@ -19,7 +25,12 @@ function showWindow(): BrowserWindow {
 }
 
 async function start(): Promise<void> {
-  const engine = new EngineProcess(built('main', 'engine.js'), await withShellPath(process.env));
+  // A terminal's own PATH, with whatever environment is active in it, is the one that its user means.
+  const env = isatty(2) ? process.env : await withShellPath(process.env);
+  const engine = new EngineProcess(unpacked(built('main', 'engine.js')), {
+    ...env,
+    ...(library && { CUTPOINT_LIBRARY: library }),
+  });
   denyPermissions();
   servePage(built('renderer'));
   answerPage(engine);
@@ -38,6 +49,7 @@ async function start(): Promise<void> {
   showWindow();
 }
 
+app.setPath('userData', profileFolder(app.getPath('appData'), library));
 if (app.requestSingleInstanceLock()) {
   registerScheme();
   // Awaiting this at the top level of a module would hang: Electron is ready only once the module has run.

@@ -24,7 +24,7 @@ export interface AgentPreset {
   /** On npm. */
   package: string;
   /** The variables in which it looks for a key. */
-  keys(setup: Setup): string[];
+  keys(setup: Pick<Setup, 'model'>): string[];
   /** The hosts of its models and its login. */
   hosts(setup: Setup): string[];
   /** Its stored login: where that lies on this machine, and where it goes in the fresh home. */

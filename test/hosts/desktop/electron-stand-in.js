@@ -1,6 +1,8 @@
 // Stands in for the `electron` module, with the behaviour that its documentation gives and that the host relies on.
 import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import { PassThrough } from 'node:stream';
 import { vi } from 'vitest';
 
@@ -21,7 +23,7 @@ export function electronStandIn({ firstInstance = true } = {}) {
   const onlyWhen = (wanted, what) => {
     if (ready !== wanted) throw new Error(`${what} is only allowed ${wanted ? 'after' : 'before'} the app is ready`);
   };
-  const seen = { windows: [], children: [], schemes: [], protocols: {}, handlers: {}, permissions: {} };
+  const seen = { windows: [], children: [], schemes: [], protocols: {}, handlers: {}, permissions: {}, paths: {} };
   seen.parentPort = new EventEmitter();
 
   class BrowserWindow {
@@ -43,7 +45,15 @@ export function electronStandIn({ firstInstance = true } = {}) {
 
   const electron = {
     app: Object.assign(new EventEmitter(), {
-      requestSingleInstanceLock: () => firstInstance,
+      getPath: (name) => ({ home: os.homedir(), appData: path.join(os.homedir(), 'Application Support') })[name],
+      setPath(name, folder) {
+        onlyWhen(false, 'Moving the profile');
+        seen.paths[name] = fs.realpathSync(folder);
+      },
+      requestSingleInstanceLock() {
+        seen.locked = seen.paths.userData;
+        return firstInstance;
+      },
       whenReady: () => whenReady,
       quit: vi.fn(),
       exit: vi.fn(),

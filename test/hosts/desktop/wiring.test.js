@@ -18,6 +18,8 @@ async function launched(options) {
 afterEach(() => {
   vi.useRealTimers();
   vi.unstubAllGlobals();
+  vi.unstubAllEnvs();
+  vi.restoreAllMocks();
 });
 
 describe('the window', () => {
@@ -77,6 +79,22 @@ describe('the window', () => {
     electron.app.emit('second-instance');
     expect(seen.windows).toHaveLength(1);
     expect(window.focus).toHaveBeenCalled();
+  });
+
+  it('shows the library that was asked for, with a profile that is no library’s folder and no other’s', async () => {
+    const opened = async (...args) => {
+      vi.spyOn(process, 'argv', 'get').mockReturnValue(['electron', '.', '--disable-gpu', ...args]);
+      const { electron, seen, eventFrom } = await launched();
+      electron.ipcMain.emit(CHANNELS.port, eventFrom(PAGE));
+      return { library: seen.children[0].options.env.CUTPOINT_LIBRARY, profile: seen.locked };
+    };
+    const [usual, spaced, joined] = [await opened(), await opened('--library', 'a b'), await opened('--library=a b')];
+    expect(usual).toEqual({ library: undefined, profile: expect.stringMatching(/Support.cutpoint-window.default$/) });
+    expect(spaced.library).toBe(path.resolve('a b'));
+    expect(joined).toEqual(spaced);
+    vi.stubEnv('CUTPOINT_LIBRARY', 'other');
+    expect(await opened('--library', 'a b')).toEqual(spaced);
+    expect(new Set([usual.profile, spaced.profile, (await opened()).profile]).size).toBe(3);
   });
 
   it('is told of each menu command', async () => {
@@ -151,6 +169,8 @@ describe('messages from the page', () => {
     );
     electron.dialog.showOpenDialog.mockResolvedValueOnce({ canceled: true, filePaths: [] });
     expect(await choose({ title: 'Import', kind: 'file' })).toBeUndefined();
+    const starts = electron.dialog.showOpenDialog.mock.calls.map(([, { defaultPath }]) => defaultPath);
+    expect(starts).toEqual([process.env.HOME, '/']);
     await expect(choose({ title: 'Import', kind: 'printer' })).rejects.toThrow('kind');
   });
 });
@@ -198,10 +218,11 @@ describe('the PATH', () => {
     return { SHELL: file, PATH: '/usr/bin' };
   }
 
-  it('is the login shell’s on macOS alone, whatever that shell prints', async () => {
+  it('is the login shell’s but on Windows, whatever that shell prints', async () => {
     const env = shell('echo Welcome; PATH=/opt/tools:/bin /bin/sh -c "$2"; echo Goodbye');
     expect(await withShellPath(env, 'darwin')).toEqual({ ...env, PATH: '/opt/tools:/bin' });
-    expect(await withShellPath(env, 'linux')).toEqual(env);
+    expect(await withShellPath(env, 'linux')).toEqual({ ...env, PATH: '/opt/tools:/bin' });
+    expect(await withShellPath(env, 'win32')).toEqual(env);
   });
 
   it('stays as it is if the shell fails or is missing', async () => {

@@ -1,0 +1,36 @@
+// No agent is started, since most of them write to the home folder even to give their version.
+import type { Examined } from '../../model/doctor';
+import { PRESETS } from '../../model/suite';
+import { statOf } from '../../platform/disk';
+import { findProgram } from '../../platform/sandbox/toolchains';
+import { AGENT_PRESETS } from '../../rollouts/agents';
+
+export function examineAgents(): Examined[] {
+  return PRESETS.map((agent): Examined => {
+    const preset = AGENT_PRESETS[agent];
+    const [name, found] = [agent, findProgram(preset.program)];
+    if (!found) {
+      const detail = `\`${preset.program}\` is not on PATH. Only its rollouts need it.`;
+      return { name, state: 'optional', detail, remedy: `Run \`npm install -g ${preset.package}\`.` };
+    }
+    const keys = preset.keys({});
+    const [key, login] = [keys.find((variable) => process.env[variable]), preset.login().from];
+    if (key) return { name, state: 'ok', detail: `${found}, with the key in ${key}.` };
+    if (statOf(login)?.isFile()) return { name, state: 'ok', detail: `${found}, with the login in ${login}.` };
+    if (keys.length === 0) return { name, state: 'ok', detail: `${found}. Its key depends on the setup's model.` };
+    const remedy = `Set ${keys.join(' or ')}, or give its setup a --base-url.`;
+    return { name, state: 'optional', detail: `${found} has no key or login file for a rollout.`, remedy };
+  });
+}
+
+/** A hook never disturbs its agent, so one that has stopped working gives no other sign. */
+export async function examineHooks(library: string): Promise<Examined[]> {
+  const { recorderStatus } = await import('../../recorder/status');
+  const installed = recorderStatus(library).hooks.filter((hook) => hook.installed);
+  return installed.map(({ agent, file, problems }): Examined => {
+    const name = `${agent} hook`;
+    if (problems.length === 0) return { name, state: 'ok', detail: `It is installed in ${file}.` };
+    const remedy = `Run \`cutpoint record install --agent ${agent}\`, or mend ${file}.`;
+    return { name, state: 'problem', detail: problems.join(' '), remedy };
+  });
+}

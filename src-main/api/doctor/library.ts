@@ -1,0 +1,98 @@
+// Opening a library in the usual way would make or upgrade it, so this reads the database for itself.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Examined } from '../../model/doctor';
+import { messageOf } from '../../model/errors';
+import type { ModelSettings } from '../../model/models';
+import { byteSize, oneLine } from '../../model/words';
+import { statOf } from '../../platform/disk';
+import { type Library, libraryExists } from '../../platform/library/library';
+import { MIGRATIONS } from '../../platform/library/migrations';
+import { type Database, openDatabase } from '../../platform/library/sqlite';
+import { listModels } from '../../platform/models/store';
+
+const LITTLE_SPACE = 200 * 2 ** 20;
+const ELSEWHERE = 'name another folder with --library or CUTPOINT_LIBRARY';
+
+interface Reading {
+  examined: Examined[];
+  /** Undefined if they could not be read. */
+  models?: ModelSettings[];
+}
+
+const ok = (name: string, detail: string): Examined => ({ name, state: 'ok', detail });
+const problem = (name: string, detail: string, remedy: string): Examined => ({
+  name,
+  state: 'problem',
+  detail,
+  remedy,
+});
+
+function examineSqlite(): Examined {
+  try {
+    const db = openDatabase(':memory:');
+    const version = db.prepare<[], string>('SELECT sqlite_version()').pluck().get();
+    db.close();
+    return ok('sqlite', `SQLite ${version}, on Node ${process.versions.node}.`);
+  } catch (error) {
+    const remedy =
+      Number(process.versions.napi) >= 10
+        ? 'Install Cutpoint again. On Linux with a glibc before 2.34, use Node 20 and a C++ compiler.'
+        : 'Use Node 22.14 or newer, or get a C++ compiler, make and python3 and install Cutpoint again.';
+    return problem('sqlite', `It does not load: ${oneLine(messageOf(error), 200)}`, remedy);
+  }
+}
+
+/** Of the folder, or of the nearest one above it in which it would be made. */
+function examineDisk(folder: string): Examined {
+  if (!statOf(folder) && folder !== path.dirname(folder)) return examineDisk(path.dirname(folder));
+  if (!statOf(folder)?.isDirectory()) return problem('disk', `${folder} is not a folder.`, `Move it, or ${ELSEWHERE}.`);
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+  } catch {
+    return problem('disk', `${folder} cannot be written to.`, `Give yourself that right, or ${ELSEWHERE}.`);
+  }
+  const { bavail, bsize } = fs.statfsSync(folder);
+  const detail = `${byteSize(bavail * bsize)} free.`;
+  return bavail * bsize < LITTLE_SPACE
+    ? problem('disk', detail, `Free some space, or ${ELSEWHERE}.`)
+    : ok('disk', detail);
+}
+
+function read(folder: string): Reading {
+  const name = 'library';
+  if (!libraryExists(folder)) return { examined: [ok(name, `${folder} will be made when first needed.`)], models: [] };
+  const file = path.join(folder, 'library.sqlite');
+  let db: Database | undefined;
+  try {
+    // A reader leaves behind the journal that it had to make, and a writer folds in one that it found.
+    db = openDatabase(file, { readonly: fs.existsSync(`${file}-wal`) });
+    const format = db.pragma('user_version', { simple: true }) as number;
+    if (format > MIGRATIONS.length) {
+      return { examined: [problem(name, `A newer Cutpoint wrote ${folder}.`, 'Update Cutpoint.')] };
+    }
+    if (format < MIGRATIONS.length) {
+      const detail = `An older Cutpoint wrote ${folder}.`;
+      return { examined: [{ name, state: 'optional', detail, remedy: 'Run `cutpoint models`, which upgrades it.' }] };
+    }
+    const models = listModels({ db } as Library).map(({ settings }) => settings);
+    if (!statOf(path.join(folder, 'objects.git')) && db.prepare('SELECT 1 FROM tasks').get()) {
+      return {
+        examined: [problem(name, `${folder} has tasks, but no objects.git.`, 'Restore it from a backup.')],
+        models,
+      };
+    }
+    return { examined: [ok(name, `${folder} opens.`)], models };
+  } catch (error) {
+    const remedy = `Restore it from a backup, or ${ELSEWHERE}.`;
+    return { examined: [problem(name, `${folder} cannot be opened: ${messageOf(error)}.`, remedy)] };
+  } finally {
+    db?.close();
+  }
+}
+
+export function examineLibrary(folder: string): Reading {
+  const sqlite = examineSqlite();
+  const { examined, models }: Reading = sqlite.state === 'ok' ? read(folder) : { examined: [] };
+  return { examined: [sqlite, ...examined, examineDisk(folder)], models };
+}

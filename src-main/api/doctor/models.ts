@@ -1,0 +1,49 @@
+import { call } from '@orpc/server';
+import type { Examined } from '../../model/doctor';
+import { type ModelSettings, PROVIDER_FACTS } from '../../model/models';
+import { keyRemedy, keyVariableOf } from '../../platform/models/keys';
+import { findProgram, isProgram } from '../../platform/sandbox/toolchains';
+import { modelsRoutes } from '../models';
+import type { Context } from '../procedure';
+
+/** The keychain is not asked, since that may put up a dialog. */
+function examineModel(settings: ModelSettings): Examined {
+  const { name, provider, program = provider, keychain } = settings;
+  const ready = (detail: string): Examined => ({ name, state: 'ok', detail: `${detail} It was not contacted.` });
+  if (PROVIDER_FACTS[provider].command) {
+    if (/[\\/]/.test(program) ? isProgram(program) : findProgram(program)) return ready(`\`${program}\` is installed.`);
+    const remedy = "Install it, or give its path to `cutpoint model add`'s --program.";
+    return { name, state: 'problem', detail: `\`${program}\` was not found.`, remedy };
+  }
+  const variable = keyVariableOf(settings);
+  if (!variable) return ready(keychain ? 'Its key is to come from the keychain.' : 'It takes no key.');
+  if (process.env[variable]?.trim()) return ready(`${variable} is set.`);
+  return { name, state: 'problem', detail: 'It has no key.', remedy: keyRemedy(settings) };
+}
+
+/** `models` is undefined if the library cannot be read. */
+export function examineModels(models: ModelSettings[] | undefined): Examined[] {
+  if (models?.length) return models.map(examineModel);
+  const [detail, remedy] = models
+    ? ['None is set up. Only drafts and judged items need one.', 'Run `cutpoint model add --help`.']
+    : ['They are kept in the library, which was not read.', 'See what is said of the library.'];
+  return [{ name: 'models', state: 'optional', detail, remedy }];
+}
+
+/** Asks each model that is ready one small question. */
+export function testModels(models: ModelSettings[], context: Context, signal?: AbortSignal): Promise<Examined[]> {
+  return Promise.all(
+    models.map(async (settings): Promise<Examined> => {
+      const [{ name }, examined] = [settings, examineModel(settings)];
+      if (examined.state !== 'ok') return examined;
+      const { failure, model, milliseconds } = await call(
+        modelsRoutes.models.test,
+        { model: name },
+        { context, signal },
+      );
+      if (!failure) return { name, state: 'ok', detail: `${model} answered in ${milliseconds} ms.` };
+      const remedy = `Mend that, or its settings with \`cutpoint model add\`. Then run \`cutpoint model test ${name}\`.`;
+      return { name, state: 'problem', detail: failure.message, remedy };
+    }),
+  );
+}

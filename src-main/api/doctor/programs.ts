@@ -1,0 +1,61 @@
+import type { Examined } from '../../model/doctor';
+import { messageOf } from '../../model/errors';
+import { oneLine } from '../../model/words';
+import { errorCode } from '../../platform/disk';
+import { runProgram } from '../../platform/models/program';
+import { runSandboxed, sandboxStatus } from '../../platform/sandbox/sandbox';
+import { findProgram } from '../../platform/sandbox/toolchains';
+
+const PATIENCE_MS = 30_000;
+
+function installing(program: 'git' | 'python3'): string {
+  if (process.platform === 'darwin') return 'Run `xcode-select --install`.';
+  if (process.platform === 'win32') return `Install ${program}, and put it on PATH.`;
+  return `Run \`sudo apt-get install ${program}\`.`;
+}
+
+export async function examineGit(): Promise<Examined> {
+  const name = 'git';
+  const problem = (cause: string): Examined => ({
+    name,
+    state: 'problem',
+    detail: `${cause} Without it, replay cannot use a project's history.`,
+    remedy: installing(name),
+  });
+  try {
+    const { status, stdout, stderr } = await runProgram(name, ['--version'], {
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    return status === 0
+      ? { name, state: 'ok', detail: `${oneLine(stdout)}.` }
+      : problem(`It ends with status ${status}. ${oneLine(stderr, 200)}`.trim());
+  } catch (error) {
+    return problem(errorCode(error) === 'ENOENT' ? 'It is not on PATH.' : `It does not run: ${messageOf(error)}.`);
+  }
+}
+
+/** Tried from inside, since a Python that runs here may lie where the sandbox does not look. */
+async function examinePython(): Promise<Examined> {
+  const name = 'python3';
+  const request = { command: `${name} --version`, cwd: '/usr', timeoutMs: PATIENCE_MS };
+  const outcome = await runSandboxed(request, { hidden: [] });
+  if (outcome.state === 'exited' && outcome.exitCode === 0) {
+    return { name, state: 'ok', detail: `${oneLine(outcome.output)} runs in the sandbox.` };
+  }
+  const detail = "It does not run in the sandbox, and the sample's checks need it.";
+  return { name, state: 'optional', detail, remedy: installing(name) };
+}
+
+function examineSocat(): Examined {
+  const [name, found] = ['socat', findProgram('socat')];
+  if (found) return { name, state: 'ok', detail: `${found}.` };
+  const detail = 'It is not on PATH, so an agent in the sandbox cannot reach its model.';
+  return { name, state: 'optional', detail, remedy: 'Run `sudo apt-get install socat`.' };
+}
+
+export async function examineSandbox(): Promise<Examined[]> {
+  const [name, status] = ['sandbox', await sandboxStatus()];
+  const network = process.platform === 'linux' ? [examineSocat()] : [];
+  if (!status.available) return [{ name, state: 'problem', detail: status.reason, remedy: status.remedy }, ...network];
+  return [{ name, state: 'ok', detail: 'A command ran in it.' }, ...network, await examinePython()];
+}
