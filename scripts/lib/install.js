@@ -36,7 +36,7 @@ export function installPackages() {
   if (isInstalled()) return;
   say('Installing dependencies…');
   // With scripts on, npm would ask for a compiler even where SQLite comes prebuilt.
-  const flags = ['--ignore-scripts', '--include=dev', '--include=optional', '--no-audit', '--no-fund'];
+  const flags = ['--ignore-scripts', '--no-global', '--include=dev', '--include=optional', '--no-audit', '--no-fund'];
   if (!npm(['ci', ...flags, '--loglevel=error'])) throw new SetupError('`npm ci` failed. Its reason is above.');
 }
 
