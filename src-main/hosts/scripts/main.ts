@@ -31,6 +31,7 @@ export function open({ library, signal, onProgress }: Options = {}): Cutpoint {
 
 /** The code of an error that the caller can mend, whose message says how. Undefined for any other error. */
 export function errorCode(error: unknown): ErrorCode | undefined {
+  if (error instanceof DOMException && error.name === 'AbortError') return 'cancelled';
   const known = error instanceof CutpointError || error instanceof ORPCError;
   return known && error.code !== 'internal' ? (error.code as ErrorCode) : undefined;
 }

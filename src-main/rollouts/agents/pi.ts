@@ -15,7 +15,7 @@ import {
 export const pi: AgentPreset = {
   title: 'pi',
   program: 'pi',
-  package: '@mariozechner/pi-coding-agent',
+  package: '@earendil-works/pi-coding-agent',
   keys: (setup) => providerOf(setup).keys,
   hosts: (setup) => providerOf(setup).hosts,
   login: () => ({
@@ -25,11 +25,12 @@ export const pi: AgentPreset = {
 
   launch(setup) {
     const { model = '', baseUrl } = setup;
-    // pi takes a variable's name for a key, and wants one even where the server does not.
+    const key = keyVariable(setup);
+    // Versions of pi differ in how a variable is named here, but all run a command. Each wants some key.
     const provider = {
       baseUrl,
       api: 'openai-completions',
-      apiKey: keyVariable(setup) ?? 'none',
+      apiKey: key ? `!printenv ${key}` : 'none',
       models: [{ id: model }],
     };
     return {

@@ -124,7 +124,11 @@ function deliveredBy(trial: Trial, task: Task, digest: string): Delivered {
 
   const workspace = partOf(task, 'workspace');
   const { files, warnings } = filesOf(trial, file, workspace);
-  const crashed = exception?.exception_type === 'NonZeroAgentExitCodeError';
+  // A missing reward takes the place of whatever ended the agent. A control has no model, and so never says a word.
+  const isSilent = file.message === undefined && !Object.hasOwn(CONTROLS, trial.result.agent_info.name);
+  const crashed =
+    exception?.exception_type === 'NonZeroAgentExitCodeError' ||
+    (exception?.exception_type === 'RewardFileNotFoundError' && isSilent);
   const didNothing = (): boolean => files.root === undefined || changesBetween(workspace, files).length === 0;
   if (crashed && !spent?.n_output_tokens && didNothing()) throw fault(`The agent never got to work. ${ending}`);
   return {

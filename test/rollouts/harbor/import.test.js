@@ -103,6 +103,7 @@ test("only what is the agent's own doing counts as its failure", async () => {
     [{ exception: 'AgentTimeoutError' }, undefined],
     [{ exception: 'NonZeroAgentExitCodeError', agent_result: { n_output_tokens: 9 } }, undefined],
     [{ exception: 'NonZeroAgentExitCodeError' }, 'never got to work'],
+    [{ exception: 'RewardFileNotFoundError' }, 'never got to work'],
     [{ exception: 'AgentAuthenticationError' }, 'AgentAuthenticationError: It went wrong.'],
     [{ files: { 'verifier/verdicts.json': undefined } }, 'wrote no verdicts'],
     [{ files: { 'verifier/verdicts.json': '{' } }, 'verdicts.json is cut off'],
@@ -116,7 +117,7 @@ test("only what is the agent's own doing counts as its failure", async () => {
     cases.map(([, why]) => why && expect.stringContaining(why)),
   );
   expect(trials[0].rollout.timedOut).toBe(true);
-  expect((await api.reports.get()).setups).toMatchObject([{ runs: 2, unscored: { errors: 7 } }]);
+  expect((await api.reports.get()).setups).toMatchObject([{ runs: 2, unscored: { errors: 8 } }]);
 });
 
 test('missing files or a broken log lose no verdict, and no link is followed out of a trial', async () => {

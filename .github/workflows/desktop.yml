@@ -1,0 +1,60 @@
+name: Desktop app
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  package:
+    name: ${{ matrix.os }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, macos-15, windows-2025]
+    env:
+      CSC_IDENTITY_AUTO_DISCOVERY: 'false'
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+
+      # The .deb sets up Chromium's own sandbox, so the window is opened as it is installed.
+      - name: Package and open the window, on Linux
+        if: runner.os == 'Linux'
+        run: |
+          npm run dist -- --linux tar.gz deb "-c.extraMetadata.homepage=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+          sudo apt-get update
+          sudo apt-get install -y xvfb ./dist/*.deb
+          xvfb-run -a npm run smoke -- /opt/Cutpoint/cutpoint-desktop
+      - name: Package and open the window, on macOS
+        if: runner.os == 'macOS'
+        run: |
+          npm run dist -- -c.mac.identity=-
+          npm run smoke -- dist/mac-arm64/Cutpoint.app/Contents/MacOS/Cutpoint
+        env:
+          # There is no certificate to give away, and without this a pull request's build is not signed at all.
+          CSC_FOR_PULL_REQUEST: 'true'
+      - name: Package and open the window, on Windows
+        if: runner.os == 'Windows'
+        shell: bash
+        run: |
+          npm run dist
+          npm run smoke -- dist/win-unpacked/Cutpoint.exe
+
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: cutpoint-${{ runner.os }}
+          path: |
+            dist/cutpoint-*
+            test-results/window.png

@@ -1,0 +1,63 @@
+// Opens a packaged app on an empty library, and has it cut the sample. Arguments are the program and its own.
+// The fuses shut Node's inspector, by which Playwright would launch it, so this attaches to Chromium's port instead.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { chromium } from 'playwright-core';
+import { inRoot, main, say, SetupError } from './lib/run.js';
+
+const PATIENCE_MS = 120_000;
+
+function debuggingAddress(app) {
+  return new Promise((resolve, reject) => {
+    let printed = '';
+    app.stderr.setEncoding('utf8').on('data', (text) => {
+      process.stderr.write(text);
+      const [, address] = /DevTools listening on (ws:\S+)\s/.exec((printed += text)) ?? [];
+      if (address) resolve(address);
+    });
+    const fail = (why) => reject(new SetupError(`The app did not come up: ${why}.`));
+    app.on('error', (error) => fail(error.message)).on('exit', (code, signal) => fail(`it ended with ${code ?? signal}`));
+    setTimeout(() => fail('it opened no debugging port'), PATIENCE_MS).unref();
+  });
+}
+
+async function useSample(page) {
+  const button = (scope, name) => scope.getByRole('button', { name, exact: true });
+  await button(page, 'Open the sample').click();
+  await page.getByRole('slider').waitFor();
+  await button(page, 'Cut task').click();
+  await button(page.getByRole('dialog'), 'Cut task').click();
+  await page.getByLabel('Text of statement 1', { exact: true }).waitFor();
+  // Starting the sandbox is what needs files outside the archive. Whether this machine allows one is another matter.
+  await page.evaluate(() => (globalThis.location.hash = '#/settings?tab=doctor'));
+  await page.getByLabel('library', { exact: true }).getByText('opens').waitFor();
+  say(await page.getByLabel('sandbox', { exact: true }).innerText());
+}
+
+await main(async () => {
+  const [program, ...args] = process.argv.slice(2);
+  if (!program) throw new SetupError('Name the packaged program: npm run smoke -- dist/linux-unpacked/cutpoint-desktop');
+  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-smoke-')));
+  const app = spawn(path.resolve(program), [...args, '--remote-debugging-port=0'], {
+    env: { ...process.env, HOME: home, CUTPOINT_LIBRARY: path.join(home, 'library') },
+    stdio: ['ignore', 'inherit', 'pipe'],
+  });
+  try {
+    const browser = await chromium.connectOverCDP(await debuggingAddress(app));
+    const [context] = browser.contexts();
+    context.setDefaultTimeout(PATIENCE_MS);
+    const page = context.pages()[0] ?? (await context.waitForEvent('page'));
+    const faults = [];
+    page.on('pageerror', (error) => faults.push(error.message));
+    await useSample(page).finally(() => page.screenshot({ path: inRoot('test-results/window.png') }));
+    if (faults.length > 0) throw new SetupError(`The page threw: ${faults.join('\n')}`);
+    say(`The window at ${page.url().split(/[?#]/)[0]} opened the sample and cut a task.`);
+    return 0;
+  } finally {
+    if (app.kill()) await once(app, 'exit');
+    fs.rmSync(home, { recursive: true, force: true, maxRetries: 10 });
+  }
+});
