@@ -19,7 +19,9 @@ function debuggingAddress(app) {
       if (address) resolve(address);
     });
     const fail = (why) => reject(new SetupError(`The app did not come up: ${why}.`));
-    app.on('error', (error) => fail(error.message)).on('exit', (code, signal) => fail(`it ended with ${code ?? signal}`));
+    app
+      .on('error', (error) => fail(error.message))
+      .on('exit', (code, signal) => fail(`it ended with ${code ?? signal}`));
     setTimeout(() => fail('it opened no debugging port'), PATIENCE_MS).unref();
   });
 }
@@ -39,7 +41,8 @@ async function useSample(page) {
 
 await main(async () => {
   const [program, ...args] = process.argv.slice(2);
-  if (!program) throw new SetupError('Name the packaged program: npm run smoke -- dist/linux-unpacked/cutpoint-desktop');
+  if (!program)
+    throw new SetupError('Name the packaged program: npm run smoke -- dist/linux-unpacked/cutpoint-desktop');
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-smoke-')));
   const app = spawn(path.resolve(program), [...args, '--remote-debugging-port=0'], {
     env: { ...process.env, HOME: home, CUTPOINT_LIBRARY: path.join(home, 'library') },

@@ -36,7 +36,9 @@ export function installPackages() {
   if (isInstalled()) return;
   say('Installing dependencies…');
   // With scripts on, npm would ask for a compiler even where SQLite comes prebuilt.
-  const flags = ['--ignore-scripts', '--no-global', '--include=dev', '--include=optional', '--no-audit', '--no-fund'];
+  const flags = ['--ignore-scripts', '--include=dev', '--include=optional', '--no-audit', '--no-fund'];
+  // A global install of Cutpoint hands its settings down to this one.
+  flags.push('--no-global', '--location=user');
   if (!npm(['ci', ...flags, '--loglevel=error'])) throw new SetupError('`npm ci` failed. Its reason is above.');
 }
 

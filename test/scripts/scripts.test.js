@@ -129,6 +129,21 @@ describe('setup', () => {
   });
 });
 
+describe('prepare', () => {
+  test('installs what a build needs, without compiling SQLite, and writes the types', () => {
+    const calls = ['npm ci --ignore-scripts', 'npm run build', 'npm run build:types'];
+    expect(project().run('prepare')).toMatchObject({ status: 0, stdout: '', calls });
+  });
+
+  test('refuses the one global install that npm would leave broken', () => {
+    const [{ run }, fromGit] = [project(), { npm_config_global: 'true', _PACOTE_NO_PREPARE_: 'git+file:///cutpoint' }];
+    const stderr = expect.stringContaining('--install-links');
+    expect(run('prepare', [], fromGit)).toMatchObject({ status: 1, calls: [], stderr });
+    expect(run('prepare', [], { ...fromGit, npm_config_install_links: 'true' }).status).toBe(0);
+    expect(run('prepare', [], { npm_config_global: 'true' }).status).toBe(0);
+  });
+});
+
 describe('start', () => {
   const withElectron = (status) => {
     const made = project();

@@ -8,7 +8,9 @@ import { folderWith, ROOT } from '../../support/files.js';
 import { expectScriptToWork, outputOf } from './support.js';
 
 test('a script type-checks and runs against the built package, whose types have every route', () => {
-  const project = folderWith({ 'node_modules/cutpoint/package.json': fs.readFileSync(path.join(ROOT, 'package.json')) });
+  const project = folderWith({
+    'node_modules/cutpoint/package.json': fs.readFileSync(path.join(ROOT, 'package.json')),
+  });
   const out = path.join(project, 'node_modules/cutpoint/out');
   fs.mkdirSync(out);
   fs.symlinkSync(path.dirname(CLI), path.join(out, 'main'));
