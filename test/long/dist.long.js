@@ -27,7 +27,7 @@ const PAGE = `
 
 let app;
 beforeAll(() => {
-  const [electron, out] = [folderWith({ electron: MARK + SHIPPED, 'resources/default_app.asar': '' }), folderWith()];
+  const [electron, out] = [folderWith({ electron: MARK + SHIPPED, 'resources/.keep': '' }), folderWith()];
   const settings = [`-c.electronDist=${electron}`, `-c.directories.output=${out}`];
   const builder = path.join(ROOT, 'node_modules/electron-builder/cli.js');
   outputOf(process.execPath, [builder, '--linux', '--x64', '--dir', ...settings], { cwd: ROOT });

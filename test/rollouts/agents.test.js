@@ -13,12 +13,6 @@ import { runCommand, taskFolder, verdictsOf } from './support.js';
 
 const KEY = 'a-key-for-the-scripted-model';
 
-/** pi has moved to a new package, which needs Node 22.19. Older Nodes run the last release of the former one. */
-const PI =
-  parseInt(process.versions.node) > 22
-    ? { package: '@earendil-works/pi-coding-agent@1.10.0', entry: '@earendil-works/pi-coding-agent/dist/bundle/cli.js' }
-    : { package: '@mariozechner/pi-coding-agent@0.73.1', entry: '@mariozechner/pi-coding-agent/dist/cli.js' };
-
 const AGENTS = {
   'claude-code': { ...LIVE_AGENTS['claude-code'], program: 'claude', key: 'ANTHROPIC_API_KEY', route: '' },
   codex: { ...LIVE_AGENTS.codex, program: 'codex', key: 'MODEL_KEY', route: '/v1', model: 'gpt-5.5' },
@@ -36,7 +30,8 @@ const AGENTS = {
     ...{ program: 'opencode', key: 'MODEL_KEY', route: '/v1', model: 'scripted', start: startChatModel },
   },
   pi: {
-    ...PI,
+    package: '@mariozechner/pi-coding-agent@0.73.1',
+    entry: '@mariozechner/pi-coding-agent/dist/cli.js',
     shell: (command) => [{ name: 'bash', input: { command } }],
     ...{ program: 'pi', key: 'MODEL_KEY', route: '/v1', model: 'scripted', start: startChatModel },
   },
