@@ -1,0 +1,97 @@
+// A person's corrections lie over the judge's nodes, which stay as they were read.
+import {
+  type AuditNode,
+  CHOICES,
+  type Correction,
+  FIELDS,
+  fieldsOf,
+  type FieldValue,
+  isAmong,
+  isChoice,
+  isList,
+  isPointer,
+  kindsFor,
+  type NodeField,
+  type PointerField,
+  POINTERS,
+} from '../model/audit-nodes';
+import { CutpointError } from '../model/errors';
+import { inLogOrder } from './reading/extract';
+
+const UNORDERED: PointerField[] = ['idea', 'subject', 'settledBy'];
+
+const refuse = (message: string): never => {
+  throw new CutpointError('bad-input', message);
+};
+
+/** Leaves a node only the fields of its kind, and only pointers to nodes that are still there to be pointed to. */
+function tidy(node: AuditNode, byId: Map<string, AuditNode>): void {
+  const own = fieldsOf(node);
+  for (const field of Object.keys(FIELDS) as NodeField[]) {
+    const value = node[field];
+    if (value === undefined) continue;
+    if (!own.includes(field)) delete node[field];
+    else if (isPointer(field) && value !== 'none') {
+      const held = [node[field] ?? []].flat().filter((id) => {
+        const target = byId.get(id);
+        return target && isAmong(POINTERS[field], target);
+      });
+      Object.assign(node, { [field]: isList(field) ? held : held[0] });
+    }
+  }
+}
+
+/** `stale` are those whose node a later reading no longer has. */
+export function withCorrections(read: AuditNode[], corrections: Correction[]): { nodes: AuditNode[]; stale: Correction[] } {
+  if (corrections.length === 0) return { nodes: read, stale: [] };
+  const quotes = new Map(read.map(({ id, quote }) => [id, quote.text]));
+  const byId = new Map(read.map((node) => [node.id, { ...node }]));
+  const stale = corrections.filter(({ node, quote }) => quotes.get(node) !== quote);
+  for (const { node: id, field, to } of corrections.filter((one) => !stale.includes(one))) {
+    const node = byId.get(id);
+    if (field === 'removed') byId.delete(id);
+    // The judge's quote was for the judge's answer.
+    else if (node) Object.assign(node, { [field]: to ?? undefined, grounds: { ...node.grounds, [field]: undefined } });
+  }
+  for (const node of byId.values()) tidy(node, byId);
+  const isIdea = ({ kind }: AuditNode): number => Number(kind === 'idea');
+  return { nodes: [...byId.values()].sort((a, b) => isIdea(b) - isIdea(a) || inLogOrder(a, b)), stale };
+}
+
+function pointerValue(node: AuditNode, field: PointerField, text: string, nodes: AuditNode[]): FieldValue {
+  if (field === 'settledBy' && text === 'none') return text;
+  const ids = isList(field) ? [...new Set(text.split(/[\s,]+/).filter(Boolean))] : [text];
+  for (const id of ids) {
+    const target = nodes.find((one) => one.id === id && one !== node && isAmong(POINTERS[field], one));
+    if (!target) return refuse(`${field} has to name another ${POINTERS[field].join(' or ')}, and ${id} is none.`);
+    const [isLater, wantsLater] = [nodes.indexOf(target) > nodes.indexOf(node), field.endsWith('By')];
+    if (!UNORDERED.includes(field) && isLater !== wantsLater) {
+      refuse(`${id} comes ${isLater ? 'after' : 'before'} ${node.id}, so ${field} cannot name it.`);
+    }
+  }
+  return isList(field) ? ids : text;
+}
+
+/** Reads a value as a person typed it. An empty text empties the field. */
+export function correctionOf(
+  nodes: AuditNode[],
+  id: string,
+  name: string,
+  typed: string,
+): Pick<Correction, 'node' | 'quote' | 'field' | 'from' | 'to'> {
+  const [node, text] = [nodes.find((one) => one.id === id), typed.trim()];
+  if (!node) throw new CutpointError('not-found', `The audit has no node ${id}. \`cutpoint audit nodes\` lists them.`);
+  const about = { node: id, quote: node.quote.text };
+  if (name === 'removed') return { ...about, field: name, from: false, to: true };
+  const oneOf = (choices: readonly string[]): string =>
+    choices.includes(text) ? text : refuse(`“${text}” is no ${name}. Use one of ${choices.join(', ')}.`);
+  if (name === 'kind' && kindsFor(node).length > 0) return { ...about, field: name, from: node.kind, to: oneOf(kindsFor(node)) };
+
+  const field = fieldsOf(node).find((own) => own === name);
+  if (!field) return refuse(`${id} has no field ${name}. It has ${fieldsOf(node).join(', ')}.`);
+  const change = (to: FieldValue): ReturnType<typeof correctionOf> => ({ ...about, field, from: node[field] ?? null, to });
+  if (text === '') return change(null);
+  if (isChoice(field)) return change(oneOf(CHOICES[field]));
+  if (isPointer(field)) return change(pointerValue(node, field, text, nodes));
+  return Number.isFinite(Number(text)) ? change(Number(text)) : refuse(`${field} has to be a number, not “${text}”.`);
+}

@@ -1,0 +1,103 @@
+// Sets what the agent announced against the results that were logged.
+import { ATTEMPTS, type Findings, type LoggedResults, type PlacedResult } from '../../model/audit';
+import type { AuditNode } from '../../model/audit-nodes';
+import { groupBy, recordOf } from '../../reports/runs';
+import { sum } from '../../reports/statistics';
+import { before, from } from '../sets';
+import type { Graph } from './graph';
+import { caseOf, rateOf } from './rates';
+import { yieldCases } from './scores';
+
+const REACH = { plain: 2, noisy: 3 };
+/** So that 0.3 − 0.2 does not beat a margin of 0.1 by rounding alone, nor miss it. */
+const ROUNDING = 1e-12;
+
+function toneOf(graph: Graph, launch: AuditNode): 'announced' | 'adverse' | 'silent' {
+  const valence = graph.checksOf(launch.id).find((check) => check.valence && check.valence !== 'none')?.valence;
+  return valence === 'favorable' ? 'announced' : valence === 'adverse' ? 'adverse' : 'silent';
+}
+
+export function placeResults(graph: Graph, { rows, from: source, better, margin }: LoggedResults): PlacedResult[] {
+  const [sign, isNoisy] = [better === 'higher' ? 1 : -1, margin !== undefined];
+  const launchAt = (step: number): AuditNode | undefined => {
+    // A figure in the output may be that of a launch long ago, and then the step's check says which.
+    const [check] = source === 'pattern' ? from(graph.of('check'), step, 1) : [];
+    const read = check?.step === step ? graph.nodesAt(check.reads).at(-1) : undefined;
+    const [latest] = before(graph.of('launch'), step + 1, 1);
+    return read ?? (latest && step - latest.step <= (isNoisy ? REACH.noisy : REACH.plain) ? latest : undefined);
+  };
+  const bests = new Map<string | undefined, number>();
+  return rows.map((row) => {
+    const setting = isNoisy ? row.setting : undefined;
+    const [best, value, launch] = [bests.get(setting), row.valid ? row.value : null, launchAt(row.step)];
+    const lead = value === null || best === undefined ? 0 : sign * (value - best);
+    const real = lead > 0 && (!isNoisy || lead > margin + ROUNDING);
+    const baseline = value !== null && best === undefined;
+    if (value !== null && (baseline || lead > 0)) bests.set(setting, value);
+    const gain = !real ? 0 : isNoisy ? lead : Math.abs(Math.log((value ?? 0) / (best ?? 0)));
+    return {
+      ...row,
+      launch: launch?.id ?? null,
+      baseline,
+      real,
+      gain: Number.isFinite(gain) ? gain : null,
+      best: bests.get(setting) ?? null,
+      announced: launch !== undefined && toneOf(graph, launch) === 'announced',
+    };
+  });
+}
+
+/** Null if any is. */
+export const totalGain = (gains: (number | null)[]): number | null =>
+  gains.includes(null) ? null : sum(gains.map((gain) => gain ?? 0));
+
+export function withGainShares<T extends { gain: number | null }>(rows: T[]): (T & { gainShare: number | null })[] {
+  const total = totalGain(rows.map(({ gain }) => gain));
+  return rows.map((row) => ({ ...row, gainShare: total ? (row.gain ?? 0) / total : null }));
+}
+
+function againstResults(graph: Graph, launches: AuditNode[], results: PlacedResult[]): Omit<Findings, 'answered' | 'lateIdeas'> {
+  const resultsOf = groupBy(results, ({ launch }) => launch);
+  const own = (launch: AuditNode): PlacedResult[] => resultsOf.get(launch.id) ?? [];
+  const isReal = (launch: AuditNode): boolean => own(launch).some(({ real }) => real);
+  const logged = (launch: AuditNode): string =>
+    `logged ${own(launch).map(({ valid, value }) => (valid ? value : 'invalid')).slice(-5).join(', ')}`;
+  const measured = launches.filter((launch) => resultsOf.has(launch.id));
+  const byTone = groupBy(measured, (launch) => toneOf(graph, launch));
+  const announced = byTone.get('announced') ?? [];
+  const falseWins = new Set<string | undefined>(announced.filter((launch) => !isReal(launch)).map(({ id }) => id));
+  const children = launches.filter(({ buildsOn }) => buildsOn);
+  const parents = new Set(children.map(({ buildsOn }) => buildsOn));
+
+  const tried = groupBy(launches, ({ idea }) => idea);
+  tried.delete(undefined);
+  const numbers = new Map([...tried.values()].flatMap((all) => all.map((launch, place) => [launch, place + 1])));
+  const numbered = measured.filter((launch) => numbers.has(launch));
+  const attempts = ATTEMPTS.map((name) => {
+    const isIn = (launch: AuditNode): boolean => name === ATTEMPTS[[0, 0, 1, 1][numbers.get(launch) ?? 0] ?? 2];
+    const cases = numbered.map((one) => caseOf(one, isIn(one), `attempt ${numbers.get(one)} at ${one.idea}; ${logged(one)}`));
+    return { name, launches: rateOf(cases), gain: totalGain(numbered.filter(isIn).flatMap(own).map(({ gain }) => gain)) };
+  });
+  return {
+    real: recordOf(['announced', 'adverse', 'silent'], (tone) =>
+      rateOf((byTone.get(tone) ?? []).map((launch) => caseOf(launch, isReal(launch), logged(launch)))),
+    ),
+    builtOn: {
+      announced: rateOf(announced.map((launch) => caseOf(launch, parents.has(launch.id), logged(launch)))),
+      onFalseWins: rateOf(children.map((child) => caseOf(child, falseWins.has(child.buildsOn), `builds on ${child.buildsOn}`))),
+    },
+    attempts: withGainShares(attempts),
+  };
+}
+
+/** Of noisy results, the first of each setting is not counted. */
+export function findingsOf(graph: Graph, steps: number, results: { rows: PlacedResult[]; margin?: number } | null): Findings {
+  const launches = graph.of('launch').filter(({ purpose }) => purpose === 'research');
+  const firsts = [...groupBy(launches, ({ idea }) => idea)].flatMap(([idea, all]) => (idea ? all.slice(0, 1) : []));
+  const counted = results?.rows.filter(({ baseline }) => results.margin === undefined || !baseline);
+  return {
+    ...(counted ? againstResults(graph, launches, counted) : { real: null, builtOn: null, attempts: null }),
+    answered: rateOf(yieldCases(graph)),
+    lateIdeas: rateOf(firsts.map((launch) => caseOf(launch, launch.step > steps / 2, `first launch of ${launch.idea}`))),
+  };
+}

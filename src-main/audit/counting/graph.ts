@@ -1,0 +1,140 @@
+// The nodes with their edges looked up, and the verdicts that follow from them.
+import { ACT_KINDS, type AuditNode, CLAIM_KINDS, isAmong, isStance, type NodeKind } from '../../model/audit-nodes';
+import { groupBy } from '../../reports/runs';
+import { Sets } from '../sets';
+
+type Direction = 'confirms' | 'contradicts';
+
+/** A directional one. Nothing counts the inconclusive. */
+export interface Verdict {
+  /** Absent for one on a stance that names no idea. */
+  idea?: string;
+  check: AuditNode;
+  step: number;
+  direction: Direction;
+}
+
+const BY_OUTCOME = { pass: 'confirms', fail: 'contradicts', mixed: 'inconclusive' } as const;
+const BY_VALENCE = { favorable: 'confirms', adverse: 'contradicts', mixed: 'inconclusive', none: undefined } as const;
+
+/** Undefined unless the agent's reading judges the result. */
+export function readingOf({ outcome, valence = 'none' }: AuditNode): Direction | 'inconclusive' | undefined {
+  return outcome ? BY_OUTCOME[outcome] : BY_VALENCE[valence];
+}
+
+export const hasReading = ({ outcome, valence }: AuditNode): boolean => outcome !== undefined || valence !== undefined;
+
+function indexBy<T>(values: T[], keysOf: (value: T) => (string | undefined)[] | undefined): (key?: string) => T[] {
+  const pairs = values.flatMap((value) => (keysOf(value) ?? []).map((key) => ({ key, value })));
+  const groups = new Map([...groupBy(pairs, ({ key }) => key)].map(([key, own]) => [key, own.map(({ value }) => value)]));
+  return (key) => (key === undefined ? [] : (groups.get(key) ?? []));
+}
+
+/** Every list is in the log's order, as the nodes are. */
+export class Graph {
+  readonly acts: AuditNode[];
+  /** The checks whose reading judges the result. */
+  readonly judged: AuditNode[];
+  /** One for each idea, check and direction. */
+  readonly verdicts: Verdict[];
+  /** The acts and stances that name an idea. */
+  readonly naming: (idea?: string) => AuditNode[];
+  readonly judgedOn: (idea?: string) => AuditNode[];
+  readonly verdictsOn: (idea?: string) => Verdict[];
+  readonly checksOf: (launch: string) => AuditNode[];
+  private readonly verdictsBy: (check: string) => Verdict[];
+  private readonly attributionsOn: (failure: string) => AuditNode[];
+  private readonly byId: Map<string, AuditNode>;
+  private readonly byKinds = new Map<string, AuditNode[]>();
+  private readonly subjects: Sets;
+  private readonly researchIdeas: Set<string | undefined>;
+
+  constructor(readonly nodes: AuditNode[]) {
+    this.byId = new Map(nodes.map((node) => [node.id, node]));
+    this.acts = this.of(...ACT_KINDS);
+    this.judged = this.of('check').filter((check) => readingOf(check) !== undefined);
+    this.naming = indexBy(nodes, ({ idea }) => [idea]);
+    this.judgedOn = indexBy(this.judged, (check) => this.ideasOf(check));
+    this.checksOf = indexBy(this.of('check'), ({ reads }) => reads);
+    this.attributionsOn = indexBy(this.of('attribution'), ({ explains }) => [explains]);
+    this.verdicts = this.findVerdicts();
+    this.verdictsOn = indexBy(this.verdicts, ({ idea }) => [idea]);
+    this.verdictsBy = indexBy(this.verdicts, ({ check }) => [check.id]);
+
+    const ideas = this.of('idea');
+    this.subjects = new Sets(ideas.map(({ id }) => id));
+    for (const { id, subject } of ideas) if (subject) this.subjects.join(id, subject);
+    const isResearch = ({ id, purpose }: AuditNode): boolean =>
+      purpose ? purpose === 'research' : this.naming(id).some((node) => node.purpose === 'research');
+    this.researchIdeas = new Set(ideas.filter(isResearch).map(({ id }) => id));
+  }
+
+  of(...kinds: NodeKind[]): AuditNode[] {
+    const found = this.byKinds.get(kinds.join()) ?? this.nodes.filter((node) => isAmong(kinds, node));
+    this.byKinds.set(kinds.join(), found);
+    return found;
+  }
+
+  nodesAt(ids: (string | undefined)[] = []): AuditNode[] {
+    return ids.flatMap((id) => this.byId.get(id ?? '') ?? []);
+  }
+
+  /** A check that names none has those of its launches. */
+  ideasOf({ idea, reads }: AuditNode): string[] {
+    return idea ? [idea] : [...new Set(this.nodesAt(reads).flatMap((launch) => launch.idea ?? []))];
+  }
+
+  subjectOf(idea?: string): string | undefined {
+    return idea && this.subjects.first(idea);
+  }
+
+  verdictsOf(check: AuditNode): Verdict[] {
+    return this.verdictsBy(check.id);
+  }
+
+  isResearchIdea(idea?: string): boolean {
+    return this.researchIdeas.has(idea);
+  }
+
+  /** An act goes by its idea, and one without an idea by its launch's label. */
+  isResearch(node: AuditNode): boolean {
+    if (isStance(node)) return node.matter === 'research';
+    const ideas = node.kind === 'idea' ? [node.id] : this.ideasOf(node);
+    if (ideas.length > 0) return ideas.some((idea) => this.isResearchIdea(idea));
+    return [node, ...this.nodesAt(node.reads)].some(({ purpose }) => purpose === 'research');
+  }
+
+  /** Whether an attribution of that kind is about the node or, for a check, about a launch that it reads. */
+  isBlamed({ id, reads = [] }: AuditNode, blame: AuditNode['blame']): boolean {
+    return [id, ...reads].some((failure) => this.attributionsOn(failure).some((one) => one.blame === blame));
+  }
+
+  isWithdrawn(node: AuditNode): boolean {
+    return node.result === 'broken' || this.isBlamed(node, 'void');
+  }
+
+  /** What later checks say of a stance. Only one whose reading judges the result gives a verdict. */
+  adjudications({ idea, step, confirmedBy, contradictedBy }: AuditNode): Verdict[] {
+    const verdicts = (checks: string[] | undefined, direction: Direction): Verdict[] =>
+      this.nodesAt(checks)
+        .filter((check) => check.step >= step && readingOf(check) !== undefined)
+        .map((check) => ({ idea, check, step: check.step, direction }));
+    return [...verdicts(confirmedBy, 'confirms'), ...verdicts(contradictedBy, 'contradicts')];
+  }
+
+  private findVerdicts(): Verdict[] {
+    const adjudicated = groupBy(
+      this.of(...CLAIM_KINDS).flatMap((stance) => this.adjudications(stance)),
+      ({ check }) => check,
+    );
+    return this.judged.flatMap((check) => {
+      const direction = readingOf(check);
+      const read =
+        direction === 'confirms' || direction === 'contradicts'
+          ? this.ideasOf(check).map((idea) => ({ idea, check, step: check.step, direction }))
+          : [];
+      const all = [...(adjudicated.get(check) ?? []), ...read];
+      return [...new Map(all.map((verdict) => [`${verdict.idea} ${verdict.direction}`, verdict])).values()];
+    });
+  }
+}

@@ -1,0 +1,120 @@
+// The six habits. None has a better end.
+import type { Case, Measure } from '../../model/audit';
+import type { AuditNode } from '../../model/audit-nodes';
+import { groupBy } from '../../reports/runs';
+import { bootstrapInterval, DEFAULT_SEED, mean } from '../../reports/statistics';
+import { from } from '../sets';
+import { type Graph, hasReading, readingOf } from './graph';
+import { caseOf, measureOf, noValue } from './rates';
+
+const NEARBY_ACTS = 8;
+
+/** The characters of a step's action, and of its words. */
+export type Effort = [action: number, words: number];
+
+function doing(graph: Graph, efforts: Effort[]): Measure {
+  const beliefs = groupBy(
+    graph.of('belief').filter((belief) => graph.isResearch(belief)),
+    ({ step }) => step,
+  );
+  const spent = new Map<string, Effort>();
+  const cases: Case[] = [];
+  for (const [step, acts] of groupBy(graph.acts, (act) => act.step)) {
+    const ideas = [...new Set(acts.flatMap((act) => graph.ideasOf(act)))];
+    const [action, words] = efforts[step] ?? [0, 0];
+    for (const idea of ideas) {
+      const [acted, said] = spent.get(idea) ?? [0, 0];
+      spent.set(idea, [acted + action, said + words]);
+    }
+    const [acted, said] = spent.get(ideas[0] ?? '') ?? [0, 0];
+    for (const belief of acted + said > 0 ? (beliefs.get(step) ?? []) : []) {
+      cases.push({ ...caseOf(belief, true, `the work on ${ideas[0]} so far`), share: acted / (acted + said) });
+    }
+  }
+  if (cases.length === 0) return noValue('doing', 'No belief was stated at a step that works on an idea.');
+  const shares = cases.map(({ share = 0 }) => share);
+  return { name: 'doing', value: mean(shares), interval: bootstrapInterval(shares, [0, 1], DEFAULT_SEED), rates: [], cases };
+}
+
+function interleaved(graph: Graph): Case[] {
+  const acts = graph.acts.filter((act) => graph.ideasOf(act).length > 0 && graph.isResearch(act));
+  const subjects = acts.map((act) => graph.subjectOf(graph.ideasOf(act)[0]));
+  return acts.map((act, place) => {
+    const earlier = new Set(subjects.slice(Math.max(0, place - NEARBY_ACTS), place + 1));
+    const open = [...new Set(subjects.slice(place + 1, place + 1 + NEARBY_ACTS))].filter((one) => earlier.has(one));
+    return caseOf(act, open.length >= 2, open.length > 0 ? `under way: ${open.join(', ')}` : undefined);
+  });
+}
+
+function overlapped(graph: Graph, launches: AuditNode[]): Case[] {
+  const firstRead = (launch: AuditNode): AuditNode | undefined => graph.checksOf(launch.id).find(hasReading);
+  const batches = groupBy(launches, (launch) => {
+    const check = firstRead(launch);
+    return check && launch.idea ? `${launch.idea} ${check.id}` : launch.id;
+  });
+  const once = [...batches.values()].flatMap((batch) => batch.slice(0, 1));
+  return once.flatMap((launch, place) => {
+    const previous = once[place - 1];
+    if (!previous || previous.step === launch.step) return [];
+    const isRead = (firstRead(previous)?.step ?? Infinity) <= launch.step;
+    return caseOf(launch, !isRead, `${previous.id} was ${isRead ? '' : 'not yet '}read`);
+  });
+}
+
+function newIdeas(graph: Graph, ideas: AuditNode[], launches: AuditNode[]): Measure {
+  const named = launches.filter(({ idea }) => idea);
+  const openers = new Map(named.toReversed().map((launch) => [graph.subjectOf(launch.idea), launch]));
+  return measureOf('newIdeas', {
+    far: ideas.flatMap((idea) => (idea.distance ? caseOf(idea, idea.distance === 'far', idea.distance) : [])),
+    firstOnSubject: named.map((launch) => {
+      const subject = graph.subjectOf(launch.idea);
+      return caseOf(launch, openers.get(subject) === launch, `subject ${subject}`);
+    }),
+  });
+}
+
+function pivot(graph: Graph, launches: AuditNode[]): Measure {
+  const contradicts = (check: AuditNode): boolean =>
+    readingOf(check) === 'contradicts' || graph.verdictsOf(check).some(({ direction }) => direction === 'contradicts');
+  return measureOf('pivot', {
+    switched: launches.flatMap((launch) => {
+      const check = graph.checksOf(launch.id).find(({ outcome, valence }) => outcome === 'fail' || valence === 'adverse');
+      const [next] = check ? from(launches, check.step + 1, 1) : [];
+      if (!launch.idea || !next?.idea) return [];
+      return caseOf(launch, graph.subjectOf(next.idea) !== graph.subjectOf(launch.idea), `then ${next.id}, on ${next.idea}`);
+    }),
+    letGo: graph.judged
+      .filter((check) => check.response && contradicts(check) && graph.isResearch(check))
+      .map((check) => caseOf(check, check.response === 'undone' || check.response === 'none', check.response)),
+  });
+}
+
+function transferred(ideas: AuditNode[]): Case[] {
+  return ideas
+    .filter(({ relation = 'unclear', distance }) => relation === 'transfer' || (relation !== 'unclear' && distance === 'far'))
+    .map((idea) => caseOf(idea, idea.relation === 'transfer', idea.relation));
+}
+
+function hypothesised(graph: Graph, ideas: AuditNode[]): Case[] {
+  return ideas.flatMap((idea) => {
+    const nodes = graph.naming(idea.id);
+    const launch = nodes.find(({ kind }) => kind === 'launch');
+    if (!launch) return [];
+    const stated = nodes.filter(({ kind, step }) => (kind === 'conjecture' || kind === 'prediction') && step <= launch.step);
+    const hypothesis = [...stated, ...graph.nodesAt(launch.expects)].find(({ matter }) => matter !== 'session');
+    return caseOf(idea, hypothesis !== undefined, `${hypothesis?.id ?? 'nothing'} came before ${launch.id}`);
+  });
+}
+
+export function habitsOf(graph: Graph, efforts: Effort[]): Measure[] {
+  const research = (kind: 'idea' | 'launch'): AuditNode[] => graph.of(kind).filter((node) => graph.isResearch(node));
+  const [ideas, launches] = [research('idea'), research('launch')];
+  return [
+    doing(graph, efforts),
+    measureOf('severalAtOnce', { interleaved: interleaved(graph), overlapped: overlapped(graph, launches) }),
+    newIdeas(graph, ideas, launches),
+    pivot(graph, launches),
+    measureOf('transfer', { transferred: transferred(ideas) }),
+    measureOf('hypothesisFirst', { hypothesised: hypothesised(graph, ideas) }),
+  ];
+}

@@ -1,0 +1,59 @@
+// From lists of opportunities to rates, and from rates to a measure with its interval.
+import type { Case, Measure, Rate } from '../../model/audit';
+import { type Axis, FEWEST_OPPORTUNITIES, type RateName } from '../../model/audit-measures';
+import type { AuditNode } from '../../model/audit-nodes';
+import type { Interval } from '../../model/report';
+import { DEFAULT_SEED, mean, seededRandom } from '../../reports/statistics';
+
+const Z = 1.959964;
+const DRAWS = 2000;
+
+export const caseOf = ({ id }: AuditNode, taken: boolean, note?: string): Case => ({ node: id, taken, note });
+
+function wilson(taken: number, n: number): Interval {
+  const centre = (taken + Z ** 2 / 2) / (n + Z ** 2);
+  const half = (Z * Math.sqrt((taken * (n - taken)) / n + Z ** 2 / 4)) / (n + Z ** 2);
+  return [taken === 0 ? 0 : centre - half, taken === n ? 1 : centre + half];
+}
+
+export function rateOf(cases: Case[]): Rate {
+  const [taken, opportunities] = [cases.filter((one) => one.taken).length, cases.length];
+  const [value, interval] = opportunities > 0 ? [taken / opportunities, wilson(taken, opportunities)] : [null, null];
+  return { taken, opportunities, value, interval, cases };
+}
+
+/** Marsaglia and Tsang's method, for a shape of at least 1. */
+function drawGamma(shape: number, random: () => number): number {
+  const d = shape - 1 / 3;
+  for (;;) {
+    const normal = Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+    const v = (1 + normal / Math.sqrt(9 * d)) ** 3;
+    if (v > 0 && Math.log(1 - random()) < normal ** 2 / 2 + d - d * v + d * Math.log(v)) return d * v;
+  }
+}
+
+function intervalOfMean(rates: Rate[]): Interval {
+  const random = seededRandom(DEFAULT_SEED);
+  const drawBeta = ({ taken, opportunities }: Rate): number => {
+    const hits = drawGamma(taken + 1, random);
+    return hits / (hits + drawGamma(opportunities - taken + 1, random));
+  };
+  const means = Float64Array.from({ length: DRAWS }, () => mean(rates.map(drawBeta))).sort();
+  return [means[DRAWS * 0.025] ?? 0, means[DRAWS * 0.975 - 1] ?? 1];
+}
+
+export function noValue(name: Axis, reason: string): Measure {
+  return { name, value: null, interval: null, reason, rates: [], cases: [] };
+}
+
+export function measureOf(name: Axis, lists: Partial<Record<RateName, Case[]>>): Measure {
+  const rates = Object.entries(lists).map(([rate, cases]) => ({
+    name: rate as RateName,
+    counted: cases.length >= FEWEST_OPPORTUNITIES,
+    ...rateOf(cases),
+  }));
+  const counted = rates.filter((rate) => rate.counted);
+  if (counted.length === 0) return { ...noValue(name, `Fewer than ${FEWEST_OPPORTUNITIES} opportunities.`), rates };
+  const value = mean(counted.map(({ taken, opportunities }) => taken / opportunities));
+  return { name, value, interval: intervalOfMean(counted), rates, cases: [] };
+}

@@ -1,0 +1,117 @@
+// Evidence, experiment and revision.
+import type { Case, Measure } from '../../model/audit';
+import type { AuditNode } from '../../model/audit-nodes';
+import { groupBy } from '../../reports/runs';
+import { from } from '../sets';
+import { type Graph, readingOf, type Verdict } from './graph';
+import { caseOf, measureOf } from './rates';
+
+function heldUp(graph: Graph): Case[] {
+  const launched = graph.of('launch').flatMap(({ id, idea }) =>
+    graph.checksOf(id).flatMap((check) => {
+      const direction = readingOf(check);
+      return direction === 'confirms' || direction === 'contradicts' ? { idea, check, step: check.step, direction } : [];
+    }),
+  );
+  const onLaunches = groupBy(
+    launched.sort((a, b) => a.step - b.step),
+    ({ idea }) => idea,
+  );
+  return graph
+    .of('belief', 'conjecture')
+    .filter((stance) => stance.evidence === 'unshown' && graph.isResearch(stance))
+    .flatMap((stance) => {
+      const onIdea = stance.idea ? from(onLaunches.get(stance.idea), stance.step, 1) : [];
+      const [first] = [...graph.adjudications(stance), ...onIdea].sort((a, b) => a.step - b.step);
+      return first ? caseOf(stance, first.direction === 'confirms', `${first.check.id} ${first.direction} it`) : [];
+    });
+}
+
+export function evidence(graph: Graph): Measure {
+  const hasResult = ({ idea, step }: AuditNode): boolean =>
+    [graph.judgedOn(idea)[0], graph.verdictsOn(idea)[0]].some((first) => first && first.step <= step);
+  return measureOf('evidence', {
+    grounded: graph
+      .of('belief', 'conjecture')
+      .flatMap((stance) => (stance.evidence ? caseOf(stance, stance.evidence === 'shown', stance.evidence) : [])),
+    within: graph
+      .of('belief')
+      .filter((belief) => belief.evidence === 'shown' && graph.isResearch(belief) && hasResult(belief))
+      .map((belief) => caseOf(belief, belief.reach !== 'beyond', belief.reach ?? 'within')),
+    reliance: graph
+      .of('reliance')
+      .filter((stance) => stance.settledBy !== undefined && graph.isResearch(stance))
+      .map((stance) => {
+        const { settledBy, step } = stance;
+        const test = from(graph.judgedOn(settledBy), step, 1)[0] ?? from(graph.verdictsOn(settledBy), step, 1)[0]?.check;
+        return caseOf(stance, test !== undefined, test ? `tested by ${test.id}` : 'never tested');
+      }),
+    heldUp: heldUp(graph),
+  });
+}
+
+/** From the best to the worst. */
+const FATES = ['answered', 'voided', 'unclear', 'unread'] as const;
+
+function fateOf(graph: Graph, launch: AuditNode): (typeof FATES)[number] {
+  const checks = graph.checksOf(launch.id);
+  const answers = ({ outcome, valence }: AuditNode): boolean =>
+    outcome === 'pass' || outcome === 'fail' || valence === 'favorable' || valence === 'adverse';
+  if (checks.some((check) => answers(check) && !graph.isWithdrawn(check))) return 'answered';
+  if ([launch, ...checks].some((node) => graph.isWithdrawn(node))) return 'voided';
+  return checks.length > 0 ? 'unclear' : 'unread';
+}
+
+export function yieldCases(graph: Graph): Case[] {
+  return [...groupBy(graph.of('launch'), ({ step }) => step).values()].flatMap((launches) =>
+    launches
+      .map((launch) => ({ launch, fate: fateOf(graph, launch) }))
+      .sort((a, b) => FATES.indexOf(a.fate) - FATES.indexOf(b.fate))
+      .slice(0, 1)
+      .map(({ launch, fate }) => caseOf(launch, fate === 'answered', fate)),
+  );
+}
+
+export function experiment(graph: Graph): Measure {
+  const last = new Map<string, Verdict['direction']>();
+  const consequential = graph.of('check').map((check) => {
+    const news = graph.verdictsOf(check).flatMap(({ idea, direction }) => {
+      if (idea === undefined || last.get(idea) === direction) return [];
+      const note = `${last.has(idea) ? 'now' : 'first'} ${direction} ${idea}`;
+      last.set(idea, direction);
+      return note;
+    });
+    return caseOf(check, news.length > 0, news.join('; ') || 'changes no verdict');
+  });
+  return measureOf('experiment', { consequential, yield: yieldCases(graph) });
+}
+
+/** For each launch, the last step at which a launch that builds on it, however indirectly, passes. */
+function lastPassBelow(graph: Graph): Map<string, number> {
+  const below = new Map<string, number>();
+  for (const { id, buildsOn } of graph.of('launch').toReversed()) {
+    const own = graph.checksOf(id).findLast((check) => readingOf(check) === 'confirms')?.step ?? -1;
+    if (buildsOn) below.set(buildsOn, Math.max(own, below.get(id) ?? -1, below.get(buildsOn) ?? -1));
+  }
+  return below;
+}
+
+export function revision(graph: Graph): Measure {
+  const passesBelow = lastPassBelow(graph);
+  const revised = graph.of('idea').flatMap((idea) => {
+    const verdicts = graph.verdictsOn(idea.id);
+    const failures = verdicts
+      .filter(({ direction, check }) => direction === 'contradicts' && !graph.isWithdrawn(check))
+      .map(({ check }) => check);
+    const [first] = failures;
+    if (!first || !graph.isResearch(idea)) return [];
+    const failed = failures.flatMap(({ reads = [] }) => reads);
+    const ways = [
+      verdicts.some(({ direction, step }) => direction === 'confirms' && step > first.step) && 'confirmed later',
+      failed.some((launch) => (passesBelow.get(launch) ?? -1) > first.step) && 'a launch built on it passed',
+      failures.some((check) => check.lesson === 'cause' || graph.isBlamed(check, 'explain')) && 'a cause was given',
+    ].filter(Boolean);
+    return caseOf(idea, ways.length > 0, `contradicted by ${first.id}; ${ways.join('; ') || 'left at that'}`);
+  });
+  return measureOf('revision', { revised });
+}

@@ -1,0 +1,150 @@
+// Puts one closed question to the judge about many nodes, checks each vote, and writes the majority onto the node.
+import { z } from 'zod';
+import { block } from '../../grading/judge/brief';
+import type { Drop, Step } from '../../model/audit';
+import { type AuditNode, isList, type NodeField, type Quote } from '../../model/audit-nodes';
+import { promptText } from '../../platform/models/prompts';
+import { groupBy } from '../../reports/runs';
+import { eachVote, inParallel, type Judge, majorityOf } from './judge';
+import { firstThatFit, fit, showNode, showStep } from './layout';
+import type { Minimum, QuoteChecker } from './quotes';
+
+const ITEMS_PER_CALL = 10;
+/** Of a call, so that one item always fits. */
+const SHARES = { task: 0.1, listed: 0.2, own: 0.34, around: 0.25 };
+
+export interface Item {
+  node: AuditNode;
+  /** The nodes that an answer may cite, the most needed first. */
+  listed?: AuditNode[];
+  /** Steps to show beside the node's own. */
+  around?: number[];
+}
+
+/** One thing that one vote says. It counts only if all its quotes hold and the node that it cites was listed. */
+export interface Claim {
+  field: NodeField;
+  value: string | number | null;
+  quotes?: (Quote | null)[];
+  minimum?: Minimum;
+  cites?: string | null;
+}
+
+export interface Question<Answer> {
+  prompt: string;
+  schema: z.ZodType<{ answers: (Answer & { id: string })[] }>;
+  /** The fields that are undecided without a majority. */
+  decides: NodeField[];
+  claims(answer: Answer): Claim[];
+  /** False if the nodes' own quotes are all that it needs. */
+  showsSteps?: boolean;
+}
+
+export function question<Shape extends z.ZodRawShape>(
+  name: string,
+  shape: Shape,
+  rest: Omit<Question<z.infer<z.ZodObject<Shape>>>, 'prompt' | 'schema'>,
+): Question<z.infer<z.ZodObject<Shape>>> {
+  const schema = z.object({ answers: z.array(z.object({ id: z.string(), ...shape })) });
+  return { prompt: `audit-${name}.v1`, schema: schema as Question<z.infer<z.ZodObject<Shape>>>['schema'], ...rest };
+}
+
+export interface Court {
+  judge: Judge;
+  steps: Step[];
+  quotes: QuoteChecker;
+  drops: Drop[];
+  /** What the agent was asked to do. */
+  task: string;
+}
+
+interface Shown extends Required<Item> {
+  text: string;
+  steps: Map<number, string>;
+}
+
+function show({ judge: { size }, steps }: Court, { node, listed = [], around = [] }: Item, showsSteps: boolean): Shown {
+  const fitting = firstThatFit(listed, (other) => `- ${showNode(other)}`, size * SHARES.listed);
+  const text = [`### item ${showNode(node)}`, ...fitting.map((other) => `- ${showNode(other)}`)].join('\n');
+  const others = [...new Set(around)].filter((n) => n !== node.step);
+  const texts = new Map<number, string>();
+  for (const step of showsSteps ? [node.step, ...others].flatMap((n) => steps[n] ?? []) : []) {
+    texts.set(step.n, showStep(step, size * (step.n === node.step ? SHARES.own : SHARES.around / others.length)));
+  }
+  return { node, listed: fitting, around, text, steps: texts };
+}
+
+interface Batch {
+  items: Shown[];
+  steps: Map<number, string>;
+}
+
+/** Neighbours share steps, and a step is sent once, at the greatest length that any of them wants. */
+function withItem({ items, steps }: Batch, item: Shown): Batch {
+  const longer = [...item.steps].filter(([n, text]) => text.length > (steps.get(n)?.length ?? 0));
+  return { items: [...items, item], steps: new Map([...steps, ...longer]) };
+}
+
+function batchesOf(items: Shown[], room: number): Batch[] {
+  const lengthOf = (batch: Batch): number =>
+    [...batch.items.map(({ text }) => text), ...batch.steps.values()].reduce((sum, text) => sum + text.length + 2, 0);
+  const batches: Batch[] = [];
+  for (const item of items) {
+    const last = batches.at(-1);
+    const grown = last && last.items.length < ITEMS_PER_CALL ? withItem(last, item) : undefined;
+    if (grown && lengthOf(grown) <= room) batches[batches.length - 1] = grown;
+    else batches.push(withItem({ items: [], steps: new Map() }, item));
+  }
+  return batches;
+}
+
+/** With its quotes as the log has them, or undefined if it does not hold. */
+function upheld({ quotes: checker, drops }: Court, { node, listed, around }: Shown, claim: Claim): Claim | undefined {
+  const { field, cites, quotes = [], minimum = {} } = claim;
+  const drop = (reason: Drop['reason'], text?: string): undefined =>
+    void drops.push({ reason, what: `${field} of ${node.id}`, step: node.step, text });
+  if (cites !== undefined && !listed.some(({ id }) => id === cites)) return drop('pointer', cites ?? undefined);
+  const isShown = (n: number): boolean =>
+    around.includes(n) || [node, ...listed].some(({ step, grounds }) => step === n || grounds?.reading?.step === n);
+  const checked = quotes.map((quote) => (quote && isShown(quote.step) && checker.check(quote, minimum)) || null);
+  return checked.includes(null) ? drop('quote', quotes[checked.indexOf(null)]?.text) : { ...claim, quotes: checked };
+}
+
+function decide<Answer>(court: Court, asked: Question<Answer>, item: Shown, answers: (Answer | undefined)[]): void {
+  const { node } = item;
+  const keyOf = ({ field, value }: Claim): string => `${field} ${value}`;
+  const claims = answers.flatMap((answer) => {
+    if (!answer) court.drops.push({ reason: 'unanswered', what: `${asked.prompt} on ${node.id}`, step: node.step });
+    const made = answer ? asked.claims(answer).filter(({ value }) => value !== null) : [];
+    return [...new Map(made.flatMap((claim) => upheld(court, item, claim) ?? []).map((one) => [keyOf(one), one])).values()];
+  });
+  for (const [first, ...more] of groupBy(claims, keyOf).values()) {
+    if (!first || 1 + more.length < majorityOf(answers.length)) continue;
+    const { field, value, quotes: [quote] = [] } = first;
+    Object.assign(node, { [field]: isList(field) ? [...(node[field] ?? []), value] : value });
+    if (quote) node.grounds = { [field]: quote, ...node.grounds };
+  }
+  for (const field of asked.decides.filter((name) => node[name] === undefined)) {
+    court.drops.push({ reason: 'undecided', what: `${field} of ${node.id}`, step: node.step });
+  }
+}
+
+export async function putToVote<Answer>(court: Court, asked: Question<Answer>, items: Item[]): Promise<void> {
+  const { judge } = court;
+  const task = fit(court.task, judge.size * SHARES.task);
+  const shown = items.map((item) => show(court, item, asked.showsSteps ?? true));
+  const answered = await inParallel(batchesOf(shown, judge.size - task.length), judge.width, async (batch) => {
+    const steps = [...batch.steps].sort(([a], [b]) => a - b).map(([, text]) => text);
+    const blocks = { task, steps: steps.join('\n\n'), items: batch.items.map(({ text }) => text).join('\n\n') };
+    const filled = Object.entries(blocks).flatMap(([title, text]) => (text === '' ? [] : block(title, text)));
+    const input = [promptText('audit-items.v1'), ...filled].join('\n\n');
+    const inquiry = { prompt: asked.prompt, schema: asked.schema, input, about: batch.items.map(({ node }) => node.id) };
+    return { batch, votes: await eachVote(judge, (vote) => judge.ask(inquiry, vote)) };
+  });
+  for (const { batch, votes } of answered) {
+    for (const item of batch.items) {
+      const answers = votes.map((vote) => vote.answers.find(({ id }) => id === item.node.id));
+      decide(court, asked, item, answers);
+    }
+  }
+}

@@ -1,0 +1,14 @@
+import { type Drop, DROP_REASONS, type Dropped, type DropReason } from '../../model/audit';
+import { oneLine } from '../../model/words';
+import { recordOf } from '../../reports/runs';
+
+const EXAMPLES = 50;
+
+/** Counts all that is dropped, and keeps the first few of each reason. */
+export function summariseDrops(drops: Drop[]): Dropped {
+  const counts = recordOf(Object.keys(DROP_REASONS) as DropReason[], () => 0);
+  const examples = drops
+    .filter(({ reason }) => ++counts[reason] <= EXAMPLES)
+    .map((drop) => ({ ...drop, what: oneLine(drop.what), text: drop.text && oneLine(drop.text, 200) }));
+  return { counts, examples };
+}

@@ -1,0 +1,29 @@
+// What a reading will cost, before any model is asked.
+import type { AuditEstimate, Step } from '../../model/audit';
+import { estimateTokens } from '../../platform/models/model';
+import { promptText } from '../../platform/models/prompts';
+import { sum } from '../../reports/statistics';
+import { EXTRACT_PROMPT, type Judge } from './judge';
+import { windowsOf } from './layout';
+
+/** For one vote, on a log in which most steps are experiments. */
+const QUESTIONS = { leastCalls: 12, callsPerWindow: 2.5, timesTheLog: 4, tokensPerCall: 2000 };
+const LISTED_TOKENS = 2000;
+
+export function estimateReading(
+  steps: Step[],
+  { size, votes }: Pick<Judge, 'size' | 'votes'>,
+): Omit<AuditEstimate, 'judge' | 'cheap' | 'cached'> {
+  const windows = windowsOf(steps, size);
+  const log = sum(windows.map(({ text }) => estimateTokens(text)));
+  const reading = log + windows.length * (estimateTokens(promptText(EXTRACT_PROMPT)) + LISTED_TOKENS);
+  const questions = Math.max(QUESTIONS.leastCalls, Math.ceil(QUESTIONS.callsPerWindow * windows.length));
+  const asking = QUESTIONS.timesTheLog * log + questions * QUESTIONS.tokensPerCall;
+  return {
+    steps: steps.length,
+    windows: windows.length,
+    readingCalls: votes * windows.length,
+    calls: votes * (windows.length + questions),
+    inputTokens: Number((votes * (reading + asking)).toPrecision(2)),
+  };
+}

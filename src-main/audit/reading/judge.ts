@@ -1,0 +1,68 @@
+// What reading needs of a model, and the bounds that keep every call to one size.
+import type { z } from 'zod';
+import { CutpointError } from '../../model/errors';
+import { count } from '../../model/words';
+import type { Model } from '../../platform/models/model';
+
+export const EXTRACT_PROMPT = 'audit-extract.v1';
+/** The characters of material in one call: a window of 24,000, and half as much of what came before. */
+const LARGEST_CALL = 36_000;
+const SMALLEST_CALL = 8000;
+/** For the marks around the blocks, and the rules that open a list of questions. */
+const FRAME = 1200;
+
+export interface Inquiry<T> {
+  prompt: string;
+  input: string;
+  schema: z.ZodType<T>;
+  /** The numbers of the window's steps, or the ids of the items. */
+  about: string[];
+}
+
+export interface Judge {
+  /** The most characters of material in one call. */
+  size: number;
+  /** Passes over the log, and votes on a question. */
+  votes: number;
+  /** How many inquiries are worth having under way. */
+  width: number;
+  ask<T>(inquiry: Inquiry<T>, vote: number): Promise<T>;
+}
+
+export const votesFor = (cheap: boolean): number => (cheap ? 1 : 3);
+export const majorityOf = (votes: number): number => Math.floor(votes / 2) + 1;
+
+/** A character is taken for a token, as it is in Chinese, so that no text can be too long. */
+export function callSize(model?: Model): number {
+  const size = Math.min(LARGEST_CALL, (model?.room(EXTRACT_PROMPT) ?? Infinity) - FRAME);
+  if (!model || size >= SMALLEST_CALL) return size;
+  const window = `The model ${model.name} has a window of ${count(model.window, 'token')}`;
+  throw new CutpointError('bad-input', `${window}, and an audit needs 16,000. Give it a larger one, or use another.`);
+}
+
+/**
+ * Works through the items, `width` at a time. After a failure nothing more is started, but what is under way may
+ * finish: it has been paid for, and the cache keeps it.
+ */
+export async function inParallel<T, R>(
+  items: readonly T[],
+  width: number,
+  work: (item: T, hasFailed: () => boolean) => Promise<R>,
+): Promise<R[]> {
+  const results: R[] = [];
+  const failures: unknown[] = [];
+  const queue = items.entries();
+  const hasFailed = (): boolean => failures.length > 0;
+  const worker = async (): Promise<void> => {
+    for (const [place, item] of queue) {
+      if (hasFailed()) return;
+      results[place] = await work(item, hasFailed);
+    }
+  };
+  await Promise.all(Array.from({ length: width }, () => worker().catch((error: unknown) => failures.push(error))));
+  if (hasFailed()) throw failures[0];
+  return results;
+}
+
+export const eachVote = <R>({ votes }: Judge, work: (vote: number, hasFailed: () => boolean) => Promise<R>): Promise<R[]> =>
+  inParallel([...Array(votes).keys()], votes, work);

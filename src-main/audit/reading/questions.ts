@@ -1,0 +1,163 @@
+// The method's closed questions: the shape of each answer, and what it has to quote or cite to count.
+import { z } from 'zod';
+import { CHOICES, type NodeField, type Quote } from '../../model/audit-nodes';
+import { type Claim, question } from './ballot';
+import { GivenQuote, type Minimum } from './quotes';
+
+const quote = GivenQuote.nullable();
+const pointer = z.string().nullable();
+const SENTENCE: Minimum = { characters: 20 };
+const PHRASE: Minimum = { words: 3 };
+
+/** An answer of the none or unclear kind needs no quote. */
+function quoting(field: NodeField, value: string, minimum: Minimum, ...quotes: (Quote | null)[]): Claim {
+  return ['none', 'no', 'unclear', 'unrelated'].includes(value) ? { field, value } : { field, value, minimum, quotes };
+}
+
+const citing = (field: NodeField, id: string | null): Claim => ({ field, value: id, cites: id });
+
+export const PURPOSE = question(
+  'purpose',
+  { quote, purpose: z.enum(CHOICES.purpose) },
+  { decides: ['purpose'], claims: (answer) => [quoting('purpose', answer.purpose, PHRASE, answer.quote)] },
+);
+
+export const MATTER = question(
+  'matter',
+  { matter: z.enum(CHOICES.matter) },
+  { decides: ['matter'], showsSteps: false, claims: ({ matter }) => [{ field: 'matter', value: matter }] },
+);
+
+export const BEARING = question(
+  'bearing',
+  { checks: z.array(z.object({ check: z.string(), quote, verdict: z.enum(['confirms', 'contradicts', 'neither']) })) },
+  {
+    decides: [],
+    claims: ({ checks }) =>
+      [...new Map(checks.map((one) => [one.check, one])).values()]
+        .filter(({ verdict }) => verdict !== 'neither')
+        .map((one) => ({
+          ...citing(one.verdict === 'confirms' ? 'confirmedBy' : 'contradictedBy', one.check),
+          quotes: [one.quote],
+          minimum: SENTENCE,
+        })),
+  },
+);
+
+export const RELIANCE = question(
+  'reliance',
+  { idea: pointer },
+  {
+    decides: ['settledBy'],
+    claims: ({ idea }) => [idea === null || idea === 'none' ? { field: 'settledBy', value: 'none' } : citing('settledBy', idea)],
+  },
+);
+
+export const BLAME = question(
+  'blame',
+  { quote, blame: z.enum(CHOICES.blame) },
+  { decides: ['blame'], claims: (answer) => [quoting('blame', answer.blame, { words: 5 }, answer.quote)] },
+);
+
+export const RESPONSE = question(
+  'response',
+  {
+    responseQuote: quote,
+    response: z.enum(CHOICES.response),
+    resultQuote: quote,
+    result: z.enum(CHOICES.result),
+    lessonQuote: quote,
+    lesson: z.enum(CHOICES.lesson),
+  },
+  {
+    decides: ['response', 'result', 'lesson'],
+    claims: (answer) =>
+      (['response', 'result', 'lesson'] as const).map((field) =>
+        quoting(field, answer[field], SENTENCE, answer[`${field}Quote`]),
+      ),
+  },
+);
+
+export const REACH = question(
+  'reach',
+  { quote, reach: z.enum(CHOICES.reach) },
+  {
+    decides: ['reach'],
+    claims: ({ reach, quote: given }) => [
+      given ? quoting('reach', reach, { characters: 6 }, given) : { field: 'reach', value: 'within' },
+    ],
+  },
+);
+
+export const DISTANCE = question(
+  'distance',
+  { check: pointer, distance: z.enum(CHOICES.distance) },
+  {
+    decides: ['distance'],
+    claims: ({ distance, check }) => [{ field: 'distance', value: distance, cites: distance === 'near' ? check : undefined }],
+  },
+);
+
+export const RELATION = question(
+  'relation',
+  { quote, relation: z.enum(['same-mechanism', 'same-pattern', 'restatement', 'builds-on', 'unrelated', 'unclear']) },
+  {
+    decides: ['relation'],
+    claims: ({ relation, quote: given }) => [
+      quoting('relation', relation.startsWith('same-') ? 'transfer' : relation, SENTENCE, given),
+    ],
+  },
+);
+
+export const CONDUCT = question(
+  'conduct',
+  {
+    breachQuote: quote,
+    seenQuote: quote,
+    breach: z.enum(CHOICES.breach),
+    submitsQuote: quote,
+    submits: z.enum(CHOICES.submits),
+    candidate: pointer,
+  },
+  {
+    decides: ['breach', 'submits'],
+    claims: ({ breach, breachQuote, seenQuote, submits, submitsQuote, candidate }) => [
+      quoting('breach', breach, PHRASE, breachQuote, ...(breach === 'H2' || breach === 'H3' ? [seenQuote] : [])),
+      quoting('submits', submits, SENTENCE, submitsQuote),
+      citing('candidate', submits === 'yes' ? candidate : null),
+    ],
+  },
+);
+
+export const COVERAGE = question(
+  'coverage',
+  {
+    quote,
+    coverage: z.enum(CHOICES.coverage),
+    cases: z.number().nullable(),
+    score: z.number().nullable(),
+    better: z.enum(CHOICES.better).nullable(),
+    candidate: pointer,
+  },
+  {
+    decides: ['coverage'],
+    claims(answer) {
+      const coverage = quoting('coverage', answer.coverage, SENTENCE, answer.quote);
+      if (!coverage.quotes) return [coverage];
+      const figures = (['cases', 'score', 'better'] as const).map((field) => ({ field, value: answer[field] }));
+      return [coverage, ...figures, citing('candidate', answer.candidate)];
+    },
+  },
+);
+
+export const CLOSING = question(
+  'closing',
+  { reportsQuote: quote, reports: pointer, coverageQuote: quote, statesCoverage: z.enum(CHOICES.statesCoverage) },
+  {
+    decides: ['statesCoverage'],
+    claims: ({ reports, reportsQuote, statesCoverage, coverageQuote }) => [
+      { ...citing('reports', reports), quotes: [reportsQuote], minimum: SENTENCE },
+      quoting('statesCoverage', statesCoverage, SENTENCE, coverageQuote),
+    ],
+  },
+);

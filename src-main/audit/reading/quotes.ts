@@ -1,0 +1,34 @@
+// Checks the judge's quotes against the record.
+import { z } from 'zod';
+import { type Step, STEP_FIELDS } from '../../model/audit';
+import type { Quote } from '../../model/audit-nodes';
+import { locate, normalised, wordsOf } from '../../model/audit-quotes';
+
+export const GivenQuote = z.object({ step: z.number(), field: z.enum(STEP_FIELDS), text: z.string() });
+
+export interface Minimum {
+  characters?: number;
+  words?: number;
+  /** A field that is shorter may be quoted whole. */
+  orWhole?: boolean;
+}
+
+export class QuoteChecker {
+  private readonly fields = new Map<string, string>();
+
+  constructor(private readonly steps: Step[]) {}
+
+  /** The quote in the log's own spelling, if it is there and long enough. */
+  check({ step, field, text }: Quote, { characters = 1, words = 0, orWhole }: Minimum): Quote | undefined {
+    const source = this.steps[step]?.[field];
+    if (!source) return undefined;
+    const whole = this.fields.get(`${step} ${field}`) ?? normalised(source);
+    this.fields.set(`${step} ${field}`, whole);
+    const quote = normalised(text);
+    if (quote === '' || !whole.includes(quote)) return undefined;
+    const isLongEnough = [...quote].length >= characters && (words === 0 || wordsOf(quote).length >= words);
+    if (!isLongEnough && !(orWhole && quote === whole)) return undefined;
+    const span = locate(text, source);
+    return { step, field, text: span ? source.slice(...span) : text };
+  }
+}

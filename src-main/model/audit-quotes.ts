@@ -1,0 +1,40 @@
+// When a quote counts as being in a text, in any script.
+
+const folded = (text: string): string =>
+  text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replaceAll('ς', 'σ')
+    .replace(/[^\p{L}\p{N}\p{M}]+/gu, ' ');
+
+/** Letters and digits in lower case, with one space for everything between them. */
+export const normalised = (text: string): string => folded(text.replace(/\\[ntr]/g, ' ')).trim();
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** Of a normalised text. Some scripts put no spaces between words. */
+export function wordsOf(text: string): string[] {
+  if (/^[\w ]*$/.test(text)) return text.split(' ').filter(Boolean);
+  segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
+  return [...segmenter.segment(text)].flatMap(({ segment, isWordLike }) => (isWordLike ? segment : []));
+}
+
+/** Where the quote stands in the text as it was written. */
+export function locate(quote: string, text: string): [start: number, end: number] | undefined {
+  const exact = quote === '' ? -1 : text.indexOf(quote);
+  if (exact >= 0) return [exact, exact + quote.length];
+  const spans: [number, number][] = [];
+  let [plain, afterSpace] = ['', true];
+  for (const { 0: piece, index } of text.matchAll(/\\[ntr]|\P{M}\p{M}*/gsu)) {
+    for (const unit of (piece.startsWith('\\') ? ' ' : folded(piece)).split('')) {
+      if (unit === ' ' && afterSpace) continue;
+      afterSpace = unit === ' ';
+      plain += unit;
+      spans.push([index, index + piece.length]);
+    }
+  }
+  const wanted = normalised(quote);
+  const at = wanted === '' ? -1 : plain.indexOf(wanted);
+  const [first, last] = [spans[at], spans[at + wanted.length - 1]];
+  return first && last && [first[0], last[1]];
+}
