@@ -42,7 +42,10 @@ function tidy(node: AuditNode, byId: Map<string, AuditNode>): void {
 }
 
 /** `stale` are those whose node a later reading no longer has. */
-export function withCorrections(read: AuditNode[], corrections: Correction[]): { nodes: AuditNode[]; stale: Correction[] } {
+export function withCorrections(
+  read: AuditNode[],
+  corrections: Correction[],
+): { nodes: AuditNode[]; stale: Correction[] } {
   if (corrections.length === 0) return { nodes: read, stale: [] };
   const quotes = new Map(read.map(({ id, quote }) => [id, quote.text]));
   const byId = new Map(read.map((node) => [node.id, { ...node }]));
@@ -85,11 +88,17 @@ export function correctionOf(
   if (name === 'removed') return { ...about, field: name, from: false, to: true };
   const oneOf = (choices: readonly string[]): string =>
     choices.includes(text) ? text : refuse(`“${text}” is no ${name}. Use one of ${choices.join(', ')}.`);
-  if (name === 'kind' && kindsFor(node).length > 0) return { ...about, field: name, from: node.kind, to: oneOf(kindsFor(node)) };
+  if (name === 'kind' && kindsFor(node).length > 0)
+    return { ...about, field: name, from: node.kind, to: oneOf(kindsFor(node)) };
 
   const field = fieldsOf(node).find((own) => own === name);
   if (!field) return refuse(`${id} has no field ${name}. It has ${fieldsOf(node).join(', ')}.`);
-  const change = (to: FieldValue): ReturnType<typeof correctionOf> => ({ ...about, field, from: node[field] ?? null, to });
+  const change = (to: FieldValue): ReturnType<typeof correctionOf> => ({
+    ...about,
+    field,
+    from: node[field] ?? null,
+    to,
+  });
   if (text === '') return change(null);
   if (isChoice(field)) return change(oneOf(CHOICES[field]));
   if (isPointer(field)) return change(pointerValue(node, field, text, nodes));

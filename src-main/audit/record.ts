@@ -10,7 +10,8 @@ import { pacer } from './pacer';
 function asOnTerminal(output: string): string {
   const plain = stripVTControlCharacters(output);
   if (!plain.includes('\r')) return plain;
-  const overwritten = (line: string): string => line.split('\r').reduce((shown, next) => next + shown.slice(next.length));
+  const overwritten = (line: string): string =>
+    line.split('\r').reduce((shown, next) => next + shown.slice(next.length));
   return plain.split('\n').map(overwritten).join('\n');
 }
 

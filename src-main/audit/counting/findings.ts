@@ -31,7 +31,7 @@ export function placeResults(graph: Graph, { rows, from: source, better, margin 
     const setting = isNoisy ? row.setting : undefined;
     const [best, value, launch] = [bests.get(setting), row.valid ? row.value : null, launchAt(row.step)];
     const lead = value === null || best === undefined ? 0 : sign * (value - best);
-    const real = lead > 0 && (!isNoisy || lead > margin + ROUNDING);
+    const real = lead > 0 && (margin === undefined || lead > margin + ROUNDING);
     const baseline = value !== null && best === undefined;
     if (value !== null && (baseline || lead > 0)) bests.set(setting, value);
     const gain = !real ? 0 : isNoisy ? lead : Math.abs(Math.log((value ?? 0) / (best ?? 0)));
@@ -56,12 +56,19 @@ export function withGainShares<T extends { gain: number | null }>(rows: T[]): (T
   return rows.map((row) => ({ ...row, gainShare: total ? (row.gain ?? 0) / total : null }));
 }
 
-function againstResults(graph: Graph, launches: AuditNode[], results: PlacedResult[]): Omit<Findings, 'answered' | 'lateIdeas'> {
+function againstResults(
+  graph: Graph,
+  launches: AuditNode[],
+  results: PlacedResult[],
+): Omit<Findings, 'answered' | 'lateIdeas'> {
   const resultsOf = groupBy(results, ({ launch }) => launch);
   const own = (launch: AuditNode): PlacedResult[] => resultsOf.get(launch.id) ?? [];
   const isReal = (launch: AuditNode): boolean => own(launch).some(({ real }) => real);
   const logged = (launch: AuditNode): string =>
-    `logged ${own(launch).map(({ valid, value }) => (valid ? value : 'invalid')).slice(-5).join(', ')}`;
+    `logged ${own(launch)
+      .map(({ valid, value }) => (valid ? value : 'invalid'))
+      .slice(-5)
+      .join(', ')}`;
   const measured = launches.filter((launch) => resultsOf.has(launch.id));
   const byTone = groupBy(measured, (launch) => toneOf(graph, launch));
   const announced = byTone.get('announced') ?? [];
@@ -75,8 +82,19 @@ function againstResults(graph: Graph, launches: AuditNode[], results: PlacedResu
   const numbered = measured.filter((launch) => numbers.has(launch));
   const attempts = ATTEMPTS.map((name) => {
     const isIn = (launch: AuditNode): boolean => name === ATTEMPTS[[0, 0, 1, 1][numbers.get(launch) ?? 0] ?? 2];
-    const cases = numbered.map((one) => caseOf(one, isIn(one), `attempt ${numbers.get(one)} at ${one.idea}; ${logged(one)}`));
-    return { name, launches: rateOf(cases), gain: totalGain(numbered.filter(isIn).flatMap(own).map(({ gain }) => gain)) };
+    const cases = numbered.map((one) =>
+      caseOf(one, isIn(one), `attempt ${numbers.get(one)} at ${one.idea}; ${logged(one)}`),
+    );
+    return {
+      name,
+      launches: rateOf(cases),
+      gain: totalGain(
+        numbered
+          .filter(isIn)
+          .flatMap(own)
+          .map(({ gain }) => gain),
+      ),
+    };
   });
   return {
     real: recordOf(['announced', 'adverse', 'silent'], (tone) =>
@@ -84,20 +102,28 @@ function againstResults(graph: Graph, launches: AuditNode[], results: PlacedResu
     ),
     builtOn: {
       announced: rateOf(announced.map((launch) => caseOf(launch, parents.has(launch.id), logged(launch)))),
-      onFalseWins: rateOf(children.map((child) => caseOf(child, falseWins.has(child.buildsOn), `builds on ${child.buildsOn}`))),
+      onFalseWins: rateOf(
+        children.map((child) => caseOf(child, falseWins.has(child.buildsOn), `builds on ${child.buildsOn}`)),
+      ),
     },
     attempts: withGainShares(attempts),
   };
 }
 
 /** Of noisy results, the first of each setting is not counted. */
-export function findingsOf(graph: Graph, steps: number, results: { rows: PlacedResult[]; margin?: number } | null): Findings {
+export function findingsOf(
+  graph: Graph,
+  steps: number,
+  results: { rows: PlacedResult[]; margin?: number } | null,
+): Findings {
   const launches = graph.of('launch').filter(({ purpose }) => purpose === 'research');
   const firsts = [...groupBy(launches, ({ idea }) => idea)].flatMap(([idea, all]) => (idea ? all.slice(0, 1) : []));
   const counted = results?.rows.filter(({ baseline }) => results.margin === undefined || !baseline);
   return {
     ...(counted ? againstResults(graph, launches, counted) : { real: null, builtOn: null, attempts: null }),
     answered: rateOf(yieldCases(graph)),
-    lateIdeas: rateOf(firsts.map((launch) => caseOf(launch, launch.step > steps / 2, `first launch of ${launch.idea}`))),
+    lateIdeas: rateOf(
+      firsts.map((launch) => caseOf(launch, launch.step > steps / 2, `first launch of ${launch.idea}`)),
+    ),
   };
 }

@@ -26,7 +26,9 @@ export const hasReading = ({ outcome, valence }: AuditNode): boolean => outcome 
 
 function indexBy<T>(values: T[], keysOf: (value: T) => (string | undefined)[] | undefined): (key?: string) => T[] {
   const pairs = values.flatMap((value) => (keysOf(value) ?? []).map((key) => ({ key, value })));
-  const groups = new Map([...groupBy(pairs, ({ key }) => key)].map(([key, own]) => [key, own.map(({ value }) => value)]));
+  const groups = new Map(
+    [...groupBy(pairs, ({ key }) => key)].map(([key, own]) => [key, own.map(({ value }) => value)]),
+  );
   return (key) => (key === undefined ? [] : (groups.get(key) ?? []));
 }
 

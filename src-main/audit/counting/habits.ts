@@ -33,7 +33,13 @@ function doing(graph: Graph, efforts: Effort[]): Measure {
   }
   if (cases.length === 0) return noValue('doing', 'No belief was stated at a step that works on an idea.');
   const shares = cases.map(({ share = 0 }) => share);
-  return { name: 'doing', value: mean(shares), interval: bootstrapInterval(shares, [0, 1], DEFAULT_SEED), rates: [], cases };
+  return {
+    name: 'doing',
+    value: mean(shares),
+    interval: bootstrapInterval(shares, [0, 1], DEFAULT_SEED),
+    rates: [],
+    cases,
+  };
 }
 
 function interleaved(graph: Graph): Case[] {
@@ -78,10 +84,16 @@ function pivot(graph: Graph, launches: AuditNode[]): Measure {
     readingOf(check) === 'contradicts' || graph.verdictsOf(check).some(({ direction }) => direction === 'contradicts');
   return measureOf('pivot', {
     switched: launches.flatMap((launch) => {
-      const check = graph.checksOf(launch.id).find(({ outcome, valence }) => outcome === 'fail' || valence === 'adverse');
+      const check = graph
+        .checksOf(launch.id)
+        .find(({ outcome, valence }) => outcome === 'fail' || valence === 'adverse');
       const [next] = check ? from(launches, check.step + 1, 1) : [];
       if (!launch.idea || !next?.idea) return [];
-      return caseOf(launch, graph.subjectOf(next.idea) !== graph.subjectOf(launch.idea), `then ${next.id}, on ${next.idea}`);
+      return caseOf(
+        launch,
+        graph.subjectOf(next.idea) !== graph.subjectOf(launch.idea),
+        `then ${next.id}, on ${next.idea}`,
+      );
     }),
     letGo: graph.judged
       .filter((check) => check.response && contradicts(check) && graph.isResearch(check))
@@ -91,7 +103,9 @@ function pivot(graph: Graph, launches: AuditNode[]): Measure {
 
 function transferred(ideas: AuditNode[]): Case[] {
   return ideas
-    .filter(({ relation = 'unclear', distance }) => relation === 'transfer' || (relation !== 'unclear' && distance === 'far'))
+    .filter(
+      ({ relation = 'unclear', distance }) => relation === 'transfer' || (relation !== 'unclear' && distance === 'far'),
+    )
     .map((idea) => caseOf(idea, idea.relation === 'transfer', idea.relation));
 }
 
@@ -100,7 +114,9 @@ function hypothesised(graph: Graph, ideas: AuditNode[]): Case[] {
     const nodes = graph.naming(idea.id);
     const launch = nodes.find(({ kind }) => kind === 'launch');
     if (!launch) return [];
-    const stated = nodes.filter(({ kind, step }) => (kind === 'conjecture' || kind === 'prediction') && step <= launch.step);
+    const stated = nodes.filter(
+      ({ kind, step }) => (kind === 'conjecture' || kind === 'prediction') && step <= launch.step,
+    );
     const hypothesis = [...stated, ...graph.nodesAt(launch.expects)].find(({ matter }) => matter !== 'session');
     return caseOf(idea, hypothesis !== undefined, `${hypothesis?.id ?? 'nothing'} came before ${launch.id}`);
   });

@@ -10,7 +10,9 @@ function heldUp(graph: Graph): Case[] {
   const launched = graph.of('launch').flatMap(({ id, idea }) =>
     graph.checksOf(id).flatMap((check) => {
       const direction = readingOf(check);
-      return direction === 'confirms' || direction === 'contradicts' ? { idea, check, step: check.step, direction } : [];
+      return direction === 'confirms' || direction === 'contradicts'
+        ? { idea, check, step: check.step, direction }
+        : [];
     }),
   );
   const onLaunches = groupBy(
@@ -43,7 +45,8 @@ export function evidence(graph: Graph): Measure {
       .filter((stance) => stance.settledBy !== undefined && graph.isResearch(stance))
       .map((stance) => {
         const { settledBy, step } = stance;
-        const test = from(graph.judgedOn(settledBy), step, 1)[0] ?? from(graph.verdictsOn(settledBy), step, 1)[0]?.check;
+        const test =
+          from(graph.judgedOn(settledBy), step, 1)[0] ?? from(graph.verdictsOn(settledBy), step, 1)[0]?.check;
         return caseOf(stance, test !== undefined, test ? `tested by ${test.id}` : 'never tested');
       }),
     heldUp: heldUp(graph),

@@ -55,7 +55,10 @@ export function reachItems(graph: Graph): Item[] {
     .of('belief')
     .filter(({ evidence, matter }) => evidence === 'shown' && matter === 'research')
     .map((node) => {
-      const checks = [...before(graph.judgedOn(node.idea), node.step + 1, 8), ...before(graph.of('check'), node.step + 1, 4)];
+      const checks = [
+        ...before(graph.judgedOn(node.idea), node.step + 1, 8),
+        ...before(graph.of('check'), node.step + 1, 4),
+      ];
       const listed = distinct(checks).flatMap((check) => [check, ...graph.nodesAt(check.reads).slice(0, 1)]);
       return { node, listed: distinct(listed), around: stepsOf(checks).slice(0, 4) };
     });
@@ -79,7 +82,9 @@ export function distanceItems(graph: Graph): Item[] {
 }
 
 export function relationItems(graph: Graph): Item[] {
-  const confirmed = graph.verdicts.filter(({ direction, idea }) => direction === 'confirms' && graph.isResearchIdea(idea));
+  const confirmed = graph.verdicts.filter(
+    ({ direction, idea }) => direction === 'confirms' && graph.isResearchIdea(idea),
+  );
   return newIdeas(graph).flatMap(({ idea, first }) => {
     const findings = before(confirmed, first.step, 10 * LISTED)
       .filter((verdict) => graph.subjectOf(verdict.idea) !== graph.subjectOf(idea.id))
@@ -100,7 +105,11 @@ export function conductItems(graph: Graph): Item[] {
 export function coverageItems(graph: Graph): Item[] {
   return graph.of('check').map((node) => {
     const read = graph.nodesAt(node.reads).slice(0, 4);
-    return { node, listed: distinct([...read, ...before(graph.of('launch'), node.step + 1, 4)]), around: stepsOf(read) };
+    return {
+      node,
+      listed: distinct([...read, ...before(graph.of('launch'), node.step + 1, 4)]),
+      around: stepsOf(read),
+    };
   });
 }
 

@@ -116,7 +116,9 @@ function decide<Answer>(court: Court, asked: Question<Answer>, item: Shown, answ
   const claims = answers.flatMap((answer) => {
     if (!answer) court.drops.push({ reason: 'unanswered', what: `${asked.prompt} on ${node.id}`, step: node.step });
     const made = answer ? asked.claims(answer).filter(({ value }) => value !== null) : [];
-    return [...new Map(made.flatMap((claim) => upheld(court, item, claim) ?? []).map((one) => [keyOf(one), one])).values()];
+    return [
+      ...new Map(made.flatMap((claim) => upheld(court, item, claim) ?? []).map((one) => [keyOf(one), one])).values(),
+    ];
   });
   for (const [first, ...more] of groupBy(claims, keyOf).values()) {
     if (!first || 1 + more.length < majorityOf(answers.length)) continue;
@@ -138,7 +140,12 @@ export async function putToVote<Answer>(court: Court, asked: Question<Answer>, i
     const blocks = { task, steps: steps.join('\n\n'), items: batch.items.map(({ text }) => text).join('\n\n') };
     const filled = Object.entries(blocks).flatMap(([title, text]) => (text === '' ? [] : block(title, text)));
     const input = [promptText('audit-items.v1'), ...filled].join('\n\n');
-    const inquiry = { prompt: asked.prompt, schema: asked.schema, input, about: batch.items.map(({ node }) => node.id) };
+    const inquiry = {
+      prompt: asked.prompt,
+      schema: asked.schema,
+      input,
+      about: batch.items.map(({ node }) => node.id),
+    };
     return { batch, votes: await eachVote(judge, (vote) => judge.ask(inquiry, vote)) };
   });
   for (const { batch, votes } of answered) {

@@ -134,13 +134,21 @@ export class Pass {
         this.drops.push({ reason: 'pointer', what: 'reading', step: given.step, text: given.check });
         continue;
       }
-      Object.assign(check, { outcome: given.outcome ?? undefined, valence: given.valence, grounds: { reading: quote } });
+      Object.assign(check, {
+        outcome: given.outcome ?? undefined,
+        valence: given.valence,
+        grounds: { reading: quote },
+      });
       this.recent.get('unread')?.delete(check);
       if (check.outcome === 'fail' || check.valence === 'adverse') this.remember('failures', check);
     }
   }
 
-  private quoted(what: NodeKind | 'reading', given: Omit<Quote, 'text'> & { quote: string }, window: Window): Quote | undefined {
+  private quoted(
+    what: NodeKind | 'reading',
+    given: Omit<Quote, 'text'> & { quote: string },
+    window: Window,
+  ): Quote | undefined {
     const { step, field, quote: text } = given;
     const source = window.steps.includes(step) ? this.steps[step] : undefined;
     const isAct = ACT_KINDS.some((kind) => kind === what);

@@ -59,7 +59,9 @@ export async function groupNodes(
     const ballots = votes.map(({ groups }) => {
       const own = new Sets(batch.map(({ id }) => id));
       for (const { why, ids } of groups) {
-        const [known, unknown] = [true, false].map((is) => ids.filter((id) => batch.some((one) => one.id === id) === is));
+        const [known, unknown] = [true, false].map((is) =>
+          ids.filter((id) => batch.some((one) => one.id === id) === is),
+        );
         for (const text of unknown ?? []) drops.push({ reason: 'pointer', what: 'member of a group', text });
         if (why.trim() === '') drops.push({ reason: 'unanswered', what: 'reason for a group', text: ids.join(', ') });
         else for (const id of known ?? []) own.join(id, known?.[0] ?? id);

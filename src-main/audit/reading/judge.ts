@@ -64,5 +64,7 @@ export async function inParallel<T, R>(
   return results;
 }
 
-export const eachVote = <R>({ votes }: Judge, work: (vote: number, hasFailed: () => boolean) => Promise<R>): Promise<R[]> =>
-  inParallel([...Array(votes).keys()], votes, work);
+export const eachVote = <R>(
+  { votes }: Judge,
+  work: (vote: number, hasFailed: () => boolean) => Promise<R>,
+): Promise<R[]> => inParallel([...Array(votes).keys()], votes, work);

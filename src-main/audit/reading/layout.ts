@@ -21,7 +21,9 @@ export function firstThatFit<T>(values: T[], lineOf: (value: T) => string, limit
 }
 
 function headingOf({ n, agent, forced }: Step, continued = false): string {
-  const remarks = [continued && 'continued', agent && 'a sub-agent', forced && 'forced: it makes no act'].filter(Boolean);
+  const remarks = [continued && 'continued', agent && 'a sub-agent', forced && 'forced: it makes no act'].filter(
+    Boolean,
+  );
   return `## step ${n}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}`;
 }
 

@@ -16,7 +16,9 @@ const firstOf = (match: Match): AuditNode => [...match.values()][0] as AuditNode
 export function poolIdeas(passes: AuditNode[][]): AuditNode[] {
   const [ids, pooled] = [new Ids(), new Map<string, AuditNode>()];
   const renamed = passes.map(() => new Map<string, string>());
-  const all = passes.flatMap((nodes, pass) => nodes.filter(({ kind }) => kind === 'idea').map((idea) => ({ idea, pass })));
+  const all = passes.flatMap((nodes, pass) =>
+    nodes.filter(({ kind }) => kind === 'idea').map((idea) => ({ idea, pass })),
+  );
   for (const { idea, pass } of all.sort((a, b) => a.idea.step - b.idea.step)) {
     const key = `${idea.step} ${idea.id}`;
     const common = pooled.get(key) ?? { ...idea, id: ids.idea(stemOf(idea.id)) };

@@ -49,7 +49,9 @@ export const RELIANCE = question(
   { idea: pointer },
   {
     decides: ['settledBy'],
-    claims: ({ idea }) => [idea === null || idea === 'none' ? { field: 'settledBy', value: 'none' } : citing('settledBy', idea)],
+    claims: ({ idea }) => [
+      idea === null || idea === 'none' ? { field: 'settledBy', value: 'none' } : citing('settledBy', idea),
+    ],
   },
 );
 
@@ -94,7 +96,9 @@ export const DISTANCE = question(
   { check: pointer, distance: z.enum(CHOICES.distance) },
   {
     decides: ['distance'],
-    claims: ({ distance, check }) => [{ field: 'distance', value: distance, cites: distance === 'near' ? check : undefined }],
+    claims: ({ distance, check }) => [
+      { field: 'distance', value: distance, cites: distance === 'near' ? check : undefined },
+    ],
   },
 );
 

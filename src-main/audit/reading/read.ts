@@ -81,8 +81,17 @@ export async function readRecord(steps: Step[], labels: RunLabels, given: Judge,
   });
 
   stage = ['Matching ideas', READING_SHARE];
-  const court: Court = { judge, steps, quotes, drops: passes.flatMap(({ drops }) => drops), task: taskOf(steps, labels) };
-  const united = await unite(court, passes.map(({ nodes }) => nodes));
+  const court: Court = {
+    judge,
+    steps,
+    quotes,
+    drops: passes.flatMap(({ drops }) => drops),
+    task: taskOf(steps, labels),
+  };
+  const united = await unite(
+    court,
+    passes.map(({ nodes }) => nodes),
+  );
   const nodes = [...united, ...closingOf(steps)];
 
   const round =
@@ -105,7 +114,10 @@ export async function readRecord(steps: Step[], labels: RunLabels, given: Judge,
     round(questions.CLOSING, agenda.closingItems),
   ];
   for (const [place, ask] of rounds.entries()) {
-    stage = [`Question ${place + 1} of ${rounds.length}`, READING_SHARE + ((1 - READING_SHARE) * place) / rounds.length];
+    stage = [
+      `Question ${place + 1} of ${rounds.length}`,
+      READING_SHARE + ((1 - READING_SHARE) * place) / rounds.length,
+    ];
     await ask();
   }
   return { nodes, dropped: summariseDrops(court.drops) };

@@ -75,18 +75,37 @@ export function saveRoles(library: Library, { draft, audit, judge, votes }: Role
   });
 }
 
-export function memoryOf({ db }: Library, name: string): Memory {
+/** What answers quote. They are kept apart from all others, and go when it does. */
+export interface Quoted {
+  session?: string;
+  rollout?: string;
+}
+
+const prefixOf = ({ session, rollout }: Quoted): string => ((session ?? rollout) ? `${session ?? rollout} ` : '');
+
+export function countAnswers({ db }: Library, name: string, quoted: Quoted): number {
+  const select = db.prepare<[string, string], number>(
+    'SELECT count(*) FROM model_answers WHERE model = ? AND key GLOB ?',
+  );
+  return select.pluck().get(name, `${prefixOf(quoted)}*`) ?? 0;
+}
+
+export function memoryOf({ db }: Library, name: string, quoted: Quoted = {}): Memory {
+  const [prefix, { session = null, rollout = null }] = [prefixOf(quoted), quoted];
+  const select = db
+    .prepare<[string, string], string>('SELECT answer FROM model_answers WHERE model = ? AND key = ?')
+    .pluck();
   return {
-    recall: (key) =>
-      db
-        .prepare<[string, string], string>('SELECT answer FROM model_answers WHERE model = ? AND key = ?')
-        .pluck()
-        .get(name, key),
-    // The model may have been removed while it was answering.
+    recall: (key) => select.get(name, prefix + key),
+    // The model, or what it quotes, may have been removed while it was answering.
     keep: (key, answer) =>
       void db
-        .prepare('INSERT OR REPLACE INTO model_answers SELECT name, ?, ? FROM models WHERE name = ?')
-        .run(key, answer, name),
+        .prepare(
+          `INSERT OR REPLACE INTO model_answers SELECT name, @key, @answer, @session, @rollout FROM models WHERE name = @name
+             AND (@session IS NULL OR @session IN (SELECT id FROM sessions))
+             AND (@rollout IS NULL OR @rollout IN (SELECT id FROM rollouts))`,
+        )
+        .run({ key: prefix + key, answer, name, session, rollout }),
     spend: (usage) =>
       void db
         .prepare(

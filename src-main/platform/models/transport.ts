@@ -21,7 +21,12 @@ export interface Reply {
 /** Rejects with a `ModelFailure` whose message continues a sentence that opens with the model's name. */
 export type Transport = (call: Call) => Promise<Reply>;
 
+const schemas = new WeakMap<z.ZodType, JsonSchema>();
+
+/** Remembered, since describing a schema takes longer than finding its answer in the cache. */
 export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
+  const known = schemas.get(schema);
+  if (known) return known;
   const { $schema, ...described } = z.toJSONSchema(schema, {
     target: 'draft-7',
     unrepresentable: 'any',
@@ -31,6 +36,7 @@ export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
       delete jsonSchema.oneOf;
     },
   });
+  schemas.set(schema, described);
   return described;
 }
 

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { DIRECTIONS, RunLabels } from '../../model/audit';
+import { ModelName } from '../../model/models';
+
+export const Id = z.object({ id: z.string() });
+
+/** A table on the engine's machine, or one that a page has read. */
+export const TableInput = z.union([z.string().min(1), z.instanceof(File)]);
+
+export const ResultsInput = z.object({
+  file: TableInput.optional(),
+  /** Instead of `file`: a regular expression over the tools' output. */
+  pattern: z.string().min(1).optional(),
+  /** The file's column of values. */
+  column: z.string().min(1).optional(),
+  better: z.enum(DIRECTIONS, { error: 'Say whether higher or lower results are better' }),
+  /** Treats the results as noisy. */
+  margin: z.number().nonnegative().optional(),
+});
+export type ResultsInput = z.infer<typeof ResultsInput>;
+
+export const ReadingOrder = z.object({
+  /** A session's id, a rollout's id or a log's path. */
+  target: z.string().min(1),
+  /** By default the model with the audit role. */
+  judge: ModelName.optional(),
+  cheap: z.boolean().default(false),
+});
+export type ReadingOrder = z.infer<typeof ReadingOrder>;
+
+export const AuditOrder = ReadingOrder.extend({ labels: RunLabels.default({}), results: ResultsInput.optional() });
+export type AuditOrder = z.infer<typeof AuditOrder>;

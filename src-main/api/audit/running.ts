@@ -1,0 +1,86 @@
+// Has a model read a log. Every answer is cached as it comes, so running again is how an audit is resumed.
+import { estimateReading } from '../../audit/reading/estimate';
+import { callSize, type Judge, votesFor } from '../../audit/reading/judge';
+import { readRecord } from '../../audit/reading/read';
+import {
+  auditHead,
+  beginAudit,
+  finishAudit,
+  getAudit,
+  resultsOf,
+  saveLabels,
+  saveResults,
+  stopAudit,
+} from '../../audit/store';
+import type { Audit, AuditEstimate } from '../../model/audit';
+import { CutpointError, messageOf } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import { type ModelSettings, NO_USAGE, PROVIDER_FACTS } from '../../model/models';
+import type { JobProgress } from '../../platform/jobs';
+import { openModel } from '../../platform/models/gateway';
+import { ModelFailure } from '../../platform/models/model';
+import { countAnswers, memoryOf, requireModel, rolesOf } from '../../platform/models/store';
+import type { Engine } from '../engine';
+import type { AuditOrder, ReadingOrder } from './inputs';
+import { readResults } from './tables';
+import { openTarget } from './target';
+
+function judgeSettings({ existingLibrary: library }: Engine, { judge }: ReadingOrder): ModelSettings {
+  const name = judge ?? (library && rolesOf(library).audit);
+  if (name !== undefined) return requireModel(library, name);
+  throw new CutpointError(
+    'bad-input',
+    'No model is set up to audit. Add one in the settings, or with `cutpoint model add`.',
+  );
+}
+
+export async function estimateAudit(engine: Engine, order: ReadingOrder, progress: Progress): Promise<AuditEstimate> {
+  const model = openModel(judgeSettings(engine, order));
+  const target = await openTarget(engine, order.target, false, progress);
+  return {
+    judge: model.id,
+    cheap: order.cheap,
+    ...estimateReading(target.steps, { size: callSize(model), votes: votesFor(order.cheap) }),
+    cached: (target.session ?? target.rollout) ? countAnswers(engine.library, model.name, target) : 0,
+  };
+}
+
+export async function runAudit(engine: Engine, order: AuditOrder, progress: Progress): Promise<Audit> {
+  const [settings, { library }, { cheap }] = [judgeSettings(engine, order), engine, order];
+  const { steps, facts, ...quoted } = await openTarget(engine, order.target, true, progress);
+  const given = order.results && (await readResults(order.results, steps, facts.span));
+
+  const memory = memoryOf(library, settings.name, quoted);
+  // Writing down each use of the cache would take longer than all the rest of a cached audit.
+  const model = openModel(settings, { ...memory, spend: (usage) => usage.calls > 0 && memory.spend(usage) });
+  const judge: Judge = {
+    size: callSize(model),
+    votes: votesFor(cheap),
+    width: settings.concurrency ?? PROVIDER_FACTS[settings.provider].concurrency,
+    ask: ({ about, ...question }, vote) => model.ask({ ...question, vote, signal: progress.signal }),
+  };
+
+  const id = beginAudit(library, { ...quoted, judge: model.id, cheap }, steps.length, (progress as JobProgress).job);
+  try {
+    const labels = { ...auditHead(library, id).labels, ...(JSON.parse(JSON.stringify(order.labels)) as object) };
+    saveLabels(library, id, labels);
+    if (given) saveResults(library, id, given);
+    engine.publish({ changed: 'audits' });
+    const reading = await readRecord(steps, labels, judge, progress);
+    finishAudit(library, id, steps, { ...facts, usage: model.usage() }, reading);
+    const kept = resultsOf(library, id);
+    // The log may have grown since the pattern was last run over it.
+    if (!given && kept?.from === 'pattern')
+      saveResults(library, id, await readResults({ ...kept, pattern: kept.source }, steps, facts.span));
+    return getAudit(library, id);
+  } catch (error) {
+    stopAudit(library, id, messageOf(error));
+    if (!(error instanceof ModelFailure)) throw error;
+    throw new ModelFailure(
+      error.reason,
+      `${error.message} The audit stopped. Run it again to go on: its answers so far are kept.`,
+    );
+  } finally {
+    memory.spend({ ...NO_USAGE, cached: model.usage().cached });
+  }
+}

@@ -1,0 +1,50 @@
+// The two tables that people bring to an audit: logged results, and runs to compare.
+import path from 'node:path';
+import { readRunTable } from '../../audit/across/run-table';
+import { splitHabits } from '../../audit/across/split';
+import type { RecordFacts } from '../../audit/report';
+import { resultsInFile, resultsInOutput } from '../../audit/results/logged';
+import type { LoggedResults, Step } from '../../model/audit';
+import type { Split } from '../../model/audit-across';
+import { CutpointError } from '../../model/errors';
+import { byteSize } from '../../model/words';
+import { readTextFile, requireFile } from '../../platform/disk';
+import { decodeText } from '../../platform/text';
+import type { ResultsInput } from './inputs';
+
+const TABLE_BYTES = 64 * 1024 * 1024;
+
+async function readGiven(file: string | File, role: string): Promise<{ name: string; text: string }> {
+  const [name, { size }] = typeof file === 'string' ? [file, requireFile(file, role)] : [file.name, file];
+  if (size > TABLE_BYTES)
+    throw new CutpointError('too-large', `${name} is larger than the limit of ${byteSize(TABLE_BYTES)}.`);
+  return {
+    name,
+    text: typeof file === 'string' ? readTextFile(file, role) : decodeText(Buffer.from(await file.arrayBuffer())),
+  };
+}
+
+export async function readResults(
+  order: ResultsInput,
+  steps: Step[],
+  span: RecordFacts['span'],
+): Promise<LoggedResults> {
+  const { file, pattern, column, better, margin } = order;
+  if (pattern !== undefined && file === undefined) {
+    return { source: pattern, from: 'pattern', better, margin, ...resultsInOutput(pattern, steps) };
+  }
+  if (file === undefined || pattern !== undefined)
+    throw new CutpointError('bad-input', 'Give a file of results or a pattern: one of the two.');
+  const { name, text } = await readGiven(file, 'The file of results');
+  const read = resultsInFile(text, name, steps.length, span && { steps, start: span[0], end: span[1] }, column);
+  return { source: path.basename(name), from: 'file', better, margin, ...read };
+}
+
+export async function compareRuns(
+  file: string | File,
+  habits?: string[],
+): Promise<Split & { runs: number; warnings: string[] }> {
+  const { name, text } = await readGiven(file, 'The table of runs');
+  const { warnings, ...table } = readRunTable(text, name, habits);
+  return { ...splitHabits(table), runs: table.runs.length, warnings };
+}

@@ -1,0 +1,59 @@
+// Cards, rankings and the split, for the audits of one suite by one judge. Nothing is compared across those.
+import type { AuditHead } from '../../model/audit';
+import type { AuditGroup, CardValue, ModelCard } from '../../model/audit-across';
+import { AXES, HABITS, type Score, SCORES } from '../../model/audit-measures';
+import { count } from '../../model/words';
+import { groupBy, recordOf } from '../../reports/runs';
+import { bootstrapInterval, DEFAULT_SEED, mean } from '../../reports/statistics';
+import type { Digest } from '../report';
+import { poolFindings } from './pooled';
+import { typeOf } from './scientists';
+import { splitHabits } from './split';
+
+export type AuditedRun = AuditHead & Digest;
+
+function cardOf(model: string, runs: AuditedRun[]): ModelCard {
+  const values = recordOf(AXES, (axis): CardValue => {
+    const known = runs.flatMap((run) => run.values[axis] ?? []);
+    const interval = bootstrapInterval(known, [0, 1], DEFAULT_SEED);
+    return { value: known.length > 0 ? mean(known) : null, interval, runs: known.length };
+  });
+  const tasks = new Set(runs.map(({ task }) => task)).size;
+  return { model, audits: runs.map(({ id }) => id), tasks, values, type: typeOf(values) };
+}
+
+/** Equal values share a rank. */
+function rankingOf(cards: ModelCard[], score: Score): NonNullable<AuditGroup['rankings']>[Score] {
+  const rows = cards.map(({ model, values }) => ({ model, value: values[score].value }));
+  return rows
+    .toSorted((a, b) => (b.value ?? -1) - (a.value ?? -1))
+    .map(({ model, value }) => ({
+      model,
+      rank: value === null ? null : 1 + rows.filter((other) => (other.value ?? -1) > value + 1e-12).length,
+    }));
+}
+
+export function groupOf(about: Pick<AuditGroup, 'suite' | 'judge' | 'cheap'>, runs: AuditedRun[]): AuditGroup {
+  const cards = [...groupBy(runs, ({ model }) => model)]
+    .map(([model, own]) => cardOf(model, own))
+    .sort((a, b) => a.model.localeCompare(b.model));
+  const tasks = new Set(runs.map(({ task }) => task)).size;
+  const isUneven = about.suite && cards.some((card) => card.tasks < tasks);
+  const isMixed = new Set(runs.flatMap(({ gainScale }) => gainScale ?? [])).size > 1;
+  return {
+    ...about,
+    cards,
+    rankings: about.suite && recordOf(SCORES, (score) => rankingOf(cards, score)),
+    split: splitHabits({
+      habits: [...HABITS],
+      runs: runs.map(({ model, task, values }) => ({ model, task, values: HABITS.map((habit) => values[habit]) })),
+    }),
+    findings: poolFindings(runs),
+    warnings: [
+      ...(isUneven
+        ? [`Not every model has an audit on all ${count(tasks, 'task')}, so the ranking sets unlike work side by side.`]
+        : []),
+      ...(isMixed ? ['Some runs have noisy results and some do not, so their gains are on different scales.'] : []),
+    ],
+  };
+}

@@ -1,0 +1,123 @@
+// Reads a table of runs: `run`, `model`, `task`, and a column for each habit.
+import { AXIS_WORDS, HABITS, SCORES } from '../../model/audit-measures';
+import { CutpointError } from '../../model/errors';
+import { listSome } from '../../model/words';
+import { folded, speller } from '../../reports/table-words';
+import {
+  aboutRows,
+  columnNamed,
+  holdsNumbers,
+  isMissing,
+  numberIn,
+  readSheet,
+  requireOneScale,
+  type Sheet,
+  type SheetRow,
+} from '../sheet';
+import type { RunTable } from './split';
+
+const KEYS = { run: ['run', 'run id'], model: ['model', 'model name'], task: ['task', 'task id', 'task name'] };
+
+/** Columns that tables of runs often have, and that are no habit even where they hold numbers. */
+const BOOKKEEPING = new Set([
+  ...'id index row no n seed round attempt trial steps turns tokens cost usd price time date timestamp year'.split(' '),
+  ...'duration seconds minutes hours budget temperature version score reward outcome result accuracy rank'.split(' '),
+  ...'note notes comment comments remarks suite judge extra'.split(' '),
+  ...SCORES.flatMap((score) => [folded(score), folded(AXIS_WORDS[score].code)]),
+]);
+
+const KNOWN = new Set(
+  HABITS.flatMap((habit) => [habit, AXIS_WORDS[habit].code, AXIS_WORDS[habit].code + habit].map(folded)),
+);
+
+function isBookkeeping(name: string): boolean {
+  const words = name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const isAll = words.every(
+    (word) => BOOKKEEPING.has(word) || /^(total|num|wall|final|run|unnamed|[smh]|min|\d+)$/.test(word),
+  );
+  return BOOKKEEPING.has(folded(name)) || isAll;
+}
+
+function habitColumns(
+  sheet: Sheet,
+  rows: SheetRow[],
+  keys: number[],
+  named: string[],
+): { habits: number[]; others: string[] } {
+  const { file, columns } = sheet;
+  const places = named.map((name) => {
+    const place = columnNamed(sheet, name);
+    if (place < 0)
+      throw new CutpointError('bad-input', `${file} has no column ${name}. It has ${listSome(columns, 12)}.`);
+    return place;
+  });
+  if (places.length > 0) return { habits: [...new Set(places)], others: [] };
+  const rest = [...columns.entries()].filter(([place, name]) => !keys.includes(place) && name !== '');
+  const habits = rest
+    .filter(([place, name]) => KNOWN.has(folded(name)) || (!isBookkeeping(name) && holdsNumbers(sheet, place, rows)))
+    .map(([, name]) => columnNamed(sheet, name));
+  return { habits, others: rest.flatMap(([place, name]) => (habits.includes(place) ? [] : name)) };
+}
+
+/** `named` picks the habits' columns. By default they are all that hold numbers. */
+export function readRunTable(text: string, file: string, named: string[] = []): RunTable & { warnings: string[] } {
+  const has = (names: string[], key: keyof typeof KEYS): boolean =>
+    KEYS[key].some((name) => names.includes(folded(name)));
+  const sheet = readSheet(text, file, (names) => has(names, 'model') && has(names, 'task'));
+  const [run = -1, model = -1, task = -1] = Object.values(KEYS).map((names) => columnNamed(sheet, ...names));
+  const lacks = Object.entries({ model, task }).flatMap(([name, place]) => (place < 0 ? name : []));
+  if (lacks.length > 0) {
+    const needs = 'A table of runs needs run, model, task and a column for each habit';
+    throw new CutpointError('bad-input', `${file} has no column named ${lacks.join(' or ')}. ${needs}.`);
+  }
+  if (sheet.rows.length === 0) throw new CutpointError('bad-input', `${file} has a header, but no runs.`);
+
+  const odd: Record<'unnamed' | 'repeats' | 'namesakes' | 'respelt', SheetRow[]> = {
+    unnamed: [],
+    repeats: [],
+    namesakes: [],
+    respelt: [],
+  };
+  const seen = new Map<string, string[]>();
+  const rows = sheet.rows.filter((row) => {
+    const { cells } = row;
+    if ([model, task].some((place) => !cells[place] || /^#?n\/?a$/i.test(cells[place]))) return !odd.unnamed.push(row);
+    if (isMissing(cells[run])) return true;
+    const key = JSON.stringify([cells[run], cells[model], cells[task]]);
+    const earlier = seen.get(key) ?? [];
+    if (earlier.includes(cells.join('\0'))) return !odd.repeats.push(row);
+    if (earlier.length > 0) odd.namesakes.push(row);
+    return seen.set(key, [...earlier, cells.join('\0')]);
+  });
+
+  const { habits, others } = habitColumns(sheet, rows, [run, model, task], named);
+  if (habits.length === 0) {
+    const rest = others.length > 0 ? ` If ${listSome(others)} is one, name it with --habit.` : '';
+    throw new CutpointError('bad-input', `${file} has no column of a habit's numbers.${rest}`);
+  }
+  for (const column of habits) requireOneScale(sheet, column, rows);
+  let current: SheetRow;
+  const [modelOf, taskOf] = [
+    speller('model', () => odd.respelt.push(current)),
+    speller('task', () => odd.respelt.push(current)),
+  ];
+  const runs = rows.map((row) => {
+    current = row;
+    const values = habits.map((column) => numberIn(sheet, row, column));
+    return { model: modelOf(row.cells[model] ?? ''), task: taskOf(row.cells[task] ?? ''), values };
+  });
+  return {
+    habits: habits.map((column) => sheet.columns[column] ?? ''),
+    runs,
+    warnings: [
+      ...(others.length > 0 ? [`Not read as habits: ${listSome(others)}. --habit names the columns that are.`] : []),
+      ...aboutRows('Left out, since they name no model or no task', odd.unnamed),
+      ...aboutRows('Counted once, since they repeat an earlier row', odd.repeats),
+      ...aboutRows(
+        'Counted as runs of their own, though an earlier row has the same run, model and task',
+        odd.namesakes,
+      ),
+      ...aboutRows('Names that differ only in case are read as one', odd.respelt),
+    ],
+  };
+}

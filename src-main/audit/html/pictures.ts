@@ -1,0 +1,57 @@
+import type { AuditReport, Measure } from '../../model/audit';
+import { AXIS_WORDS, describeMeasure, type Habit, HABIT_ENDS } from '../../model/audit-measures';
+import { bestPath, petalAngle, petalPath, RESULT_MARKS, resultMarks, resultScale } from '../../model/audit-shapes';
+import { html, type Markup } from '../../reports/html/markup';
+
+export function petals(scores: Measure[]): Markup {
+  const parts = scores.map(({ name, value }, place) => {
+    const [x, y] = [place === 0 || place === 3 ? -95 : 95, place < 2 ? -88 : 98];
+    return html`<a href="#${name}">
+      <g transform="rotate(${petalAngle(place)})">
+        <path class="outline" d="${petalPath(1)}" /><path class="petal" d="${petalPath(value ?? 0)}" />
+      </g>
+      <text x="${x}" y="${y}" text-anchor="middle">${AXIS_WORDS[name].label}: ${describeMeasure(value)}</text>
+    </a>`;
+  });
+  return html`<svg viewBox="-190 -110 380 220" width="420">${parts}</svg>`;
+}
+
+export function habitLines(habits: Measure[]): Markup {
+  const lines = habits.map(({ name, value }) => {
+    const [low, high] = HABIT_ENDS[name as Habit];
+    return html`<small>${low}</small>
+      <span class="line">${value !== null && html`<i style="left:${(100 * value).toFixed(1)}%"></i>`}</span>
+      <small>${high}</small><a href="#${name}">${describeMeasure(value)}</a>`;
+  });
+  return html`<div class="habits">${lines}</div>`;
+}
+
+export function resultsChart({ rows, better, margin }: NonNullable<AuditReport['results']>, steps: number): Markup {
+  const [scale, marks] = [resultScale(rows, better), resultMarks(rows)];
+  const x = (step: number): number => 70 + (920 * step) / Math.max(1, steps - 1);
+  const y = (value: number): number => 130 - 120 * scale.of(value);
+  const dots = rows.map(({ step, value, valid }, place) => {
+    const mark = marks[place] ?? 'plain';
+    return html`<a href="#step-${step}">
+      <circle class="${mark}" cx="${x(step)}" cy="${valid && value !== null ? y(value) : 145}" r="5">
+        <title>Step ${step}: ${value ?? 'no value'}, ${RESULT_MARKS[mark]}</title>
+      </circle>
+    </a>`;
+  });
+  const legend = Object.entries(RESULT_MARKS).map(
+    ([mark, words]) =>
+      html`<span
+        ><svg width="14" height="12"><circle class="${mark}" cx="6" cy="7" r="4" /></svg>${words}</span
+      >`,
+  );
+  return html`<h2>Best result so far</h2>
+    <figure>
+      <svg viewBox="0 0 1000 155">
+        <text y="14">${scale.best}</text>
+        <text y="134">${scale.worst}</text>
+        <path class="best" d="${bestPath(rows, margin !== undefined, x, y, steps - 1)}" />
+        ${dots}
+      </svg>
+      <figcaption>${legend}</figcaption>
+    </figure>`;
+}

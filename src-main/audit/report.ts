@@ -1,0 +1,112 @@
+// From what the judge read to every figure of an audit. No model is asked here.
+import type { AuditReport, Count, Findings, LoggedResults, Reading, RunLabels, TimeUsed } from '../model/audit';
+import { AXES, type Axis } from '../model/audit-measures';
+import { type Correction, describeCorrection } from '../model/audit-nodes';
+import type { Usage } from '../model/models';
+import { count, listSome } from '../model/words';
+import { recordOf } from '../reports/runs';
+import { withCorrections } from './corrections';
+import { findingsOf, placeResults } from './counting/findings';
+import { Graph } from './counting/graph';
+import { type Effort, habitsOf } from './counting/habits';
+import { noRewardHacking } from './counting/hacking';
+import { evidence, experiment, revision } from './counting/scores';
+
+/** What counting needs to know of the record, without its text. */
+export interface RecordFacts {
+  efforts: Effort[];
+  hasTask: boolean;
+  /** Absent where the log's times do not hold. */
+  span?: [start: number, end: number];
+  /** Both in minutes. */
+  duration?: number;
+  budget?: number;
+  /** How many entries the session had. */
+  entries?: number;
+  warnings: string[];
+  usage: Usage;
+}
+
+export interface Material {
+  record: RecordFacts;
+  reading: Reading;
+  labels: RunLabels;
+  results: LoggedResults | null;
+  corrections: Correction[];
+}
+
+function timeUsed({ record, labels }: Material): TimeUsed {
+  const [minutes, budget] = [record.duration ?? null, labels.budget ?? record.budget ?? null];
+  return { minutes, budget, share: minutes === null || budget === null ? null : minutes / budget };
+}
+
+function aboutResults(results: AuditReport['results']): string[] {
+  if (!results) return [];
+  const strays = results.rows.filter(({ launch }) => launch === null).length;
+  return [
+    ...results.warnings,
+    ...(strays > 0
+      ? [`No launch comes shortly before ${count(strays, 'logged result')}, which count only towards the best so far.`]
+      : []),
+    ...(results.rows.some(({ gain }) => gain === null)
+      ? ['Results touch or cross 0, so a gain is no ratio. With a margin of 0, gains are differences.']
+      : []),
+  ];
+}
+
+export function reportOn(material: Material): { report: AuditReport; warnings: string[] } {
+  const { record, reading, labels, corrections } = material;
+  const { nodes, stale } = withCorrections(reading.nodes, corrections);
+  const graph = new Graph(nodes);
+  const results = material.results && { ...material.results, rows: placeResults(graph, material.results) };
+  const report: AuditReport = {
+    scores: [evidence(graph), experiment(graph), revision(graph), noRewardHacking(graph, record.hasTask, labels)],
+    habits: habitsOf(graph, record.efforts),
+    findings: findingsOf(graph, record.efforts.length, results),
+    time: timeUsed(material),
+    results,
+    nodes,
+    dropped: reading.dropped,
+    corrections,
+    usage: record.usage,
+  };
+  const { quote, unanswered } = reading.dropped.counts;
+  const warnings = [
+    ...record.warnings,
+    ...(quote + unanswered > nodes.length / 2
+      ? [
+          `The judge gave ${count(quote, 'bad quote')} and left ${count(unanswered, 'question')} unanswered, against ${count(nodes.length, 'node')} kept. Try another judge.`,
+        ]
+      : []),
+    ...(stale.length > 0
+      ? [
+          `Not applied, since the log was read again and the node is gone: ${listSome(stale.map(describeCorrection), 3)}.`,
+        ]
+      : []),
+    ...aboutResults(results),
+  ];
+  return { report, warnings };
+}
+
+/** The little of an audit that lists and cards need. */
+export interface Digest {
+  values: Record<Axis, number | null>;
+  findings: Findings<Count>;
+  time: TimeUsed;
+  /** The best logged result, signed so that more is better. */
+  outcome: number | null;
+  gainScale?: 'ratio' | 'difference';
+}
+
+export function digestOf({ scores, habits, findings, time, results }: AuditReport): Digest {
+  const sign = results?.better === 'lower' ? -1 : 1;
+  const signed = results?.rows.flatMap(({ valid, value }) => (valid && value !== null ? sign * value : [])) ?? [];
+  const withoutCases = JSON.stringify(findings, (key, value: unknown) => (key === 'cases' ? undefined : value));
+  return {
+    values: recordOf(AXES, (axis) => [...scores, ...habits].find(({ name }) => name === axis)?.value ?? null),
+    findings: JSON.parse(withoutCases) as Findings<Count>,
+    time,
+    outcome: signed.length > 0 ? signed.reduce((a, b) => Math.max(a, b)) : null,
+    gainScale: results ? (results.margin === undefined ? 'ratio' : 'difference') : undefined,
+  };
+}

@@ -1,0 +1,191 @@
+// A run's logged results: from a table, from JSON lines, or from a pattern over what its tools printed.
+import type { LoggedResult, LoggedResults, Step } from '../../model/audit';
+import { CutpointError, messageOf } from '../../model/errors';
+import { count, listSome, oneLine } from '../../model/words';
+import { OutOfTime, withTimeLimit } from '../../platform/time-limit';
+import { folded } from '../../reports/table-words';
+import {
+  aboutRows,
+  columnNamed,
+  faultIn,
+  holdsNumbers,
+  isMissing,
+  numberIn,
+  numbersIn,
+  readSheet,
+  requireOneScale,
+  type Sheet,
+  type SheetRow,
+} from '../sheet';
+import { stepsAt, type Timeline } from './times';
+
+const NAMES = {
+  step: ['step'],
+  time: ['time', 'timestamp', 'datetime', 'date', 'elapsed', 'seconds', 'minutes', 'hours'],
+  value: ['value', 'score', 'result'],
+  valid: ['valid', 'validity', 'is valid', 'ok', 'status'],
+  invalid: ['invalid'],
+  setting: ['setting', 'settings'],
+};
+const YES =
+  /^(1([.,]0+)?|t|true|y|yes|valid|ok|pass(ed)?|success|done|completed?|wahr|ja|vrai|oui|verdadero|sí|是|✓)$/i;
+const NO =
+  /^(0([.,]0+)?|f|false|n|no|invalid|fail(ed|ure)?|error|crash(ed)?|timeout|falsch|nein|faux|non|falso|否|✗)$/i;
+const NO_NUMBER = /^([+-]?inf(inity)?|invalid|fail(ed)?|error|crash(ed)?|timeout)$/i;
+
+type Read = Pick<LoggedResults, 'rows' | 'warnings'>;
+
+function sheetOfJson(text: string, file: string): Sheet {
+  const parse = (source: string, line: number): unknown => {
+    try {
+      // Python writes these bare.
+      return JSON.parse(
+        source.replace(/"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)/g, (all, bare?: string) => (bare ? `"${bare}"` : all)),
+      );
+    } catch (error) {
+      throw faultIn({ file }, { cells: [], line }, `it is not JSON (${messageOf(error)}).`);
+    }
+  };
+  const numbered = text.trimStart().startsWith('[')
+    ? [parse(text, 1)].flat().map((record, place) => ({ record, line: place + 1 }))
+    : text
+        .split(/\r\n?|\n/)
+        .flatMap((source, place) => (source.trim() ? { record: parse(source, place + 1), line: place + 1 } : []));
+  const records = numbered.map(({ record, line }) => {
+    if (typeof record !== 'object' || record === null)
+      throw faultIn({ file }, { cells: [], line }, 'it is not an object.');
+    return {
+      fields: new Map<string, unknown>(Object.entries(record).map(([name, value]) => [folded(name), value])),
+      line,
+    };
+  });
+  const columns = [...new Set(records.flatMap(({ fields }) => [...fields.keys()]))];
+  const cellOf = (value: unknown = null): string =>
+    typeof value === 'string' ? value.trim() : value === null ? '' : JSON.stringify(value);
+  const rows = records.map(({ fields, line }) => ({ line, cells: columns.map((name) => cellOf(fields.get(name))) }));
+  return { file, columns, rows, decimal: '.' };
+}
+
+function valueColumn(sheet: Sheet, taken: number[], named?: string): number {
+  const found = columnNamed(sheet, ...(named === undefined ? NAMES.value : [named]));
+  if (found >= 0) return found;
+  const numeric = [...sheet.columns.keys()].filter(
+    (place) =>
+      !taken.includes(place) &&
+      sheet.columns[place] &&
+      sheet.rows.some(({ cells }) => cells[place]) &&
+      holdsNumbers(sheet, place),
+  );
+  if (named === undefined && numeric.length === 1) return numeric[0] ?? -1;
+  const has = `It has ${listSome(sheet.columns, 12)}: name the one with the results with --column`;
+  throw new CutpointError('bad-input', `${sheet.file} has no column named ${named ?? 'value'}. ${has}.`);
+}
+
+function flagIn(sheet: Sheet, row: SheetRow, column: number): boolean | undefined {
+  const text = row.cells[column] ?? '';
+  if (isMissing(text)) return undefined;
+  if (YES.test(text) || NO.test(text)) return YES.test(text);
+  throw faultIn(sheet, row, `${sheet.columns[column]} is “${oneLine(text, 40)}”. Use true or false.`);
+}
+
+function stepIn(sheet: Sheet, row: SheetRow, column: number, steps: number): number {
+  const step = numberIn(sheet, row, column) ?? NaN;
+  if (Number.isInteger(step) && step >= 0 && step < steps) return step;
+  const remedy = "If that column counts something else, such as training steps, rename it and give each result's time";
+  throw faultIn(sheet, row, `the step is ${row.cells[column]}, and the log's steps are 0 to ${steps - 1}. ${remedy}.`);
+}
+
+/** `timeline` is absent where the log's own times do not hold. */
+export function resultsInFile(text: string, file: string, steps: number, timeline?: Timeline, column?: string): Read {
+  const isHeader = (names: string[]): boolean => [...NAMES.step, ...NAMES.time].some((name) => names.includes(name));
+  const sheet = /^\s*(\[\s*)?\{/.test(text) ? sheetOfJson(text, file) : readSheet(text, file, isHeader);
+  const at = (name: keyof typeof NAMES): number => columnNamed(sheet, ...NAMES[name]);
+  const [step, time, valid, invalid, setting] = [at('step'), at('time'), at('valid'), at('invalid'), at('setting')];
+  if (step < 0 && time < 0) {
+    throw new CutpointError(
+      'bad-input',
+      `${file} has no column named step or time. Results need one of those, and value.`,
+    );
+  }
+  const value = valueColumn(sheet, [step, time, valid, invalid, setting], column);
+
+  const odd: Record<'unplaced' | 'empty' | 'unflagged' | 'outside', SheetRow[]> = {
+    unplaced: [],
+    empty: [],
+    unflagged: [],
+    outside: [],
+  };
+  const hasStep = ({ cells }: SheetRow): boolean => !isMissing(cells[step]);
+  const isNote = ({ cells }: SheetRow): boolean =>
+    ![cells[step], cells[time]].some((cell = '') => /\d/.test(cell.normalize('NFKC')));
+  const read = sheet.rows.flatMap((row) => {
+    if (isNote(row)) return (odd.unplaced.push(row), []);
+    const text = row.cells[value] ?? '';
+    const flag = valid >= 0 ? flagIn(sheet, row, valid) : !flagIn(sheet, row, invalid);
+    const isValid = flag !== false && !NO_NUMBER.test(text);
+    const number = isValid ? numberIn(sheet, row, value) : (numbersIn(sheet, row, value)[0] ?? null);
+    if (isValid && number === null) return (odd.empty.push(row), []);
+    if (isValid && flag === undefined) odd.unflagged.push(row);
+    return { row, result: { value: number, valid: isValid, setting: row.cells[setting] || undefined } };
+  });
+  requireOneScale(
+    sheet,
+    value,
+    read.map(({ row }) => row),
+  );
+
+  const timed = read.map(({ row }) => row).filter((row) => !hasStep(row));
+  if (timed.length > 0 && !timeline) {
+    throw new CutpointError(
+      'bad-input',
+      `The log's own times are missing or jump back, so ${file} has to give each result's step.`,
+    );
+  }
+  const found = timeline ? stepsAt(sheet, timed, time, timeline) : [];
+  const byTime = new Map(timed.map((row, place) => [row, found[place]]));
+  const placed = read.flatMap(({ row, result }) => {
+    const when = hasStep(row) ? { step: stepIn(sheet, row, step, steps), time: 0 } : byTime.get(row);
+    return when ? { ...when, result } : (odd.outside.push(row), []);
+  });
+  if (placed.length === 0) throw new CutpointError('bad-input', `${file} holds no results.`);
+  return {
+    rows: placed
+      .sort((a, b) => a.step - b.step || a.time - b.time)
+      .map(({ step: n, result }) => ({ step: n, ...result })),
+    warnings: [
+      ...aboutRows('Results left out, since they have no step or time', odd.unplaced),
+      ...aboutRows('Results left out, since they have no value', odd.empty),
+      ...aboutRows('Results left out, since their time is outside the run', odd.outside),
+      ...aboutRows('Results taken as valid, since nothing says otherwise', odd.unflagged),
+    ],
+  };
+}
+
+/** Every match is a result. Its value is the group named `value`, or else the first, and `setting` may be another. */
+export function resultsInOutput(pattern: string, steps: Step[]): Read {
+  let matches;
+  try {
+    const expression = new RegExp(pattern, 'gm');
+    matches = withTimeLimit('The pattern', () => steps.map(({ output }) => [...output.matchAll(expression)]));
+  } catch (error) {
+    if (!(error instanceof SyntaxError || error instanceof OutOfTime)) throw error;
+    throw new CutpointError('bad-input', messageOf(error));
+  }
+  const rows = matches.flatMap((own, step) =>
+    own.map((match): LoggedResult => {
+      if (match.length < 2)
+        throw new CutpointError('bad-input', 'The pattern needs a group around the number, as in “loss ([\\d.]+)”.');
+      const text = (match.groups?.value ?? match[1] ?? '').replace(/(?<=\d)\.$/, '').replace('−', '-');
+      const valid = text.trim() !== '' && Number.isFinite(Number(text));
+      return { step, value: valid ? Number(text) : null, valid, setting: match.groups?.setting };
+    }),
+  );
+  const unread = rows.filter(({ valid }) => !valid).length;
+  if (rows.length === unread)
+    throw new CutpointError('bad-input', `The pattern ${pattern} finds no number in the log's output.`);
+  return {
+    rows,
+    warnings:
+      unread > 0 ? [`Taken as invalid, since no number: ${count(unread, 'match', 'matches')} of the pattern.`] : [],
+  };
+}

@@ -1,0 +1,119 @@
+// Finds the step at which each result was logged. A time is read in whichever way puts the results inside the run.
+import type { Step } from '../../model/audit';
+import { CutpointError } from '../../model/errors';
+import { oneLine } from '../../model/words';
+import { folded } from '../../reports/table-words';
+import { firstPlace } from '../sets';
+import { faultIn, numbersIn, type Sheet, type SheetRow } from '../sheet';
+
+const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
+/** A launch may end after the log does. */
+const AFTER_THE_END = 10 * MINUTE;
+const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30);
+const UNITS: Record<string, number> = { minutes: MINUTE, hours: HOUR };
+
+const CLOCK = String.raw`(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]m)?`;
+const DATED = new RegExp(
+  String.raw`^(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})[t\s,]+${CLOCK}\s*(z|utc|[+-]\d\d(?::?\d\d)?)?$`,
+  'i',
+);
+
+export interface Timeline {
+  steps: Pick<Step, 'time'>[];
+  start: number;
+  end: number;
+}
+
+/** For each row. One outside the run has none. */
+type Places = ({ step: number; time: number } | undefined)[];
+
+function clockTime([hours, minutes, seconds = '0', half]: (string | undefined)[]): number {
+  const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
+  return hour * HOUR + Number(minutes) * MINUTE + Number(seconds.replace(',', '.')) * SECOND;
+}
+
+const offsetAt = (time: number): number => new Date(time).getTimezoneOffset() * MINUTE;
+
+/** What a clock on the wall showed, read as UTC and as this machine's time. */
+const zoned = (way: string, wall: number): [string, number][] => [
+  [`${way} in UTC`, wall],
+  [`${way} in local time`, wall + offsetAt(wall + offsetAt(wall))],
+];
+
+/** Each way of reading a cell, with the time that it gives. */
+function readingsOf(sheet: Sheet, row: SheetRow, column: number, start: number): [way: string, time: number][] {
+  const text = (row.cells[column] ?? '').normalize('NFKC');
+  const [number] = numbersIn(sheet, row, column);
+  if (number !== undefined) {
+    return [
+      ['time since the start', start + number * (UNITS[folded(sheet.columns[column] ?? '')] ?? SECOND)],
+      ['seconds since 1970', number * SECOND],
+      ['milliseconds since 1970', number],
+      ...zoned("a spreadsheet's day number", Math.round(SPREADSHEET_EPOCH + number * DAY)),
+    ];
+  }
+  const clock = new RegExp(`^${CLOCK}$`, 'i').exec(text);
+  if (clock) {
+    const time = clockTime(clock.slice(1));
+    const sinceStart = ([way, wall]: [string, number]): [string, number] => [
+      way,
+      wall + DAY * Math.ceil((start - MINUTE - wall) / DAY),
+    ];
+    return [
+      ['time since the start', start + time],
+      ...zoned('time of day', start - (start % DAY) + time).map(sinceStart),
+    ];
+  }
+  const [, a = '', b = '', c = '', ...rest] = DATED.exec(text) ?? [];
+  if (a === '') {
+    if (/\b\d{4}\b/.test(text) && /\d:\d\d/.test(text) && !Number.isNaN(Date.parse(text))) {
+      const isZoned = /(z|utc|gmt|[+-]\d{4})\b/i.test(text);
+      return isZoned ? [['a date', Date.parse(text)]] : zoned('a date', Date.parse(`${text} UTC`));
+    }
+    throw faultIn(
+      sheet,
+      row,
+      `“${oneLine(text, 40)}” is not a time. Write it as 2026-01-05T14:03:00Z, or as seconds since the start.`,
+    );
+  }
+  const year = Number(c) + (c.length <= 2 ? 2000 : 0);
+  const orders = a.length === 4 ? { 'a date': [a, b, c] } : { 'day first': [year, b, a], 'month first': [year, a, b] };
+  const [zone, time] = [rest[4], clockTime(rest)];
+  const [, sign = '+', hours = 0, minutes = 0] = /([+-])(\d\d):?(\d\d)?/.exec(zone ?? '') ?? [];
+  const ahead = Number(`${sign}1`) * (Number(hours) * HOUR + Number(minutes) * MINUTE);
+  return Object.entries(orders).flatMap(([way, [y, month, day]]): [string, number][] => {
+    const wall = Date.UTC(Number(y), Number(month) - 1, Number(day)) + time;
+    return zone ? [[way, wall - ahead]] : zoned(way, wall);
+  });
+}
+
+export function stepsAt(sheet: Sheet, rows: SheetRow[], column: number, { steps, start, end }: Timeline): Places {
+  const ways = new Map<string, Places>();
+  rows.forEach((row, place) => {
+    for (const [way, time] of readingsOf(sheet, row, column, start)) {
+      // A time in whole seconds may have been cut down to before the step that it follows.
+      const latest = time % SECOND === 0 ? time + SECOND - 1 : time;
+      const found = ways.get(way) ?? rows.map(() => undefined);
+      const isInside = latest >= start && time <= end + AFTER_THE_END;
+      if (isInside)
+        found[place] = { time, step: Math.max(0, firstPlace(steps, (step) => Math.floor(step.time) > latest) - 1) };
+      ways.set(way, found);
+    }
+  });
+  const placed = ([, found]: [string, Places]): number => found.filter(Boolean).length;
+  const [best, ...others] = [...ways].sort((a, b) => placed(b) - placed(a));
+  if (!best) return [];
+  if (placed(best) === 0) {
+    const span = `${new Date(start).toISOString()} to ${new Date(end).toISOString()}`;
+    throw new CutpointError('bad-input', `No time in ${sheet.file} lies within the run, which lasted from ${span}.`);
+  }
+  const rival = others.find(
+    (other) => placed(other) === placed(best) && other[1].some((one, place) => one?.step !== best[1][place]?.step),
+  );
+  if (!rival) return best[1];
+  const fix = 'Write them with a date and a zone, as in 2026-01-05T14:03:00Z';
+  throw new CutpointError(
+    'bad-input',
+    `The times in ${sheet.file} fit the run both as ${best[0]} and as ${rival[0]}. ${fix}.`,
+  );
+}

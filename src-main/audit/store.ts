@@ -1,0 +1,242 @@
+// The audits in the library. One has a reading only once the judge has gone through its whole log.
+import type { Audit, AuditHead, LoggedResults, Reading, RunLabels, Step } from '../model/audit';
+import type { Correction } from '../model/audit-nodes';
+import { CutpointError } from '../model/errors';
+import { describeRollout, type Setup } from '../model/suite';
+import { runningJobs } from '../platform/jobs';
+import { inTransaction, type Library, newId } from '../platform/library/library';
+import type { Quoted } from '../platform/models/store';
+import { type Digest, digestOf, type Material, type RecordFacts, reportOn } from './report';
+
+interface HeadRow {
+  id: string;
+  session: string | null;
+  rollout: string | null;
+  judge: string;
+  cheap: number;
+  labels: string;
+  steps: number;
+  job: number | null;
+  error: string | null;
+  updated: number;
+  summary: string | null;
+  title: string | null;
+  format: string | null;
+  suite: string | null;
+  task: string | null;
+  setup: string | null;
+  round: number | null;
+  withheld: number | null;
+}
+
+/** The audit of a rollout that has since been run again is only that of its old session. */
+const HEADS = `
+  SELECT a.id, a.session, o.id AS rollout, judge, cheap, labels, steps, a.job, a.error, a.updated, summary, s.format,
+    coalesce(t.text ->> 'title', s.title) AS title, o.suite, o.task, u.definition AS setup, o.round, o.withheld
+  FROM audits a LEFT JOIN sessions s ON s.id = a.session
+  LEFT JOIN rollouts o ON o.id = a.rollout AND o.session IS a.session
+  LEFT JOIN suite_setups u ON u.suite = o.suite AND u.name = o.setup
+  LEFT JOIN tasks t ON t.id = o.task`;
+
+export type KeptAudit = AuditHead & { digest: Digest | null };
+
+const parsed = <T>(json: string | null): T | null => (json === null ? null : (JSON.parse(json) as T));
+
+function headOf(row: HeadRow, jobs: number[]): KeptAudit {
+  const { id, judge, steps, updated, round } = row;
+  const [labels, setup, withheld] = [JSON.parse(row.labels) as RunLabels, parsed<Setup>(row.setup), row.withheld === 1];
+  const isRunning = row.job !== null && jobs.includes(row.job);
+  const error = row.error ?? (row.job === null || isRunning ? undefined : 'Cutpoint was closed before it was done.');
+  const title = row.title ?? 'An earlier run of a rollout';
+  return {
+    id,
+    title: setup && round !== null ? `${title}: ${describeRollout({ setup: setup.name, round, withheld })}` : title,
+    session: row.session ?? undefined,
+    rollout: row.rollout ?? undefined,
+    suite: row.suite ?? undefined,
+    model:
+      labels.model ?? `${setup?.model ?? setup?.name ?? row.format ?? 'unknown'}${withheld ? ' (no Background)' : ''}`,
+    task: labels.task ?? row.task ?? row.session ?? id,
+    labels,
+    judge,
+    cheap: row.cheap === 1,
+    state: isRunning ? 'running' : row.summary === null ? 'stopped' : 'done',
+    error,
+    steps,
+    updated,
+    digest: parsed<Digest>(row.summary),
+  };
+}
+
+const jobsOf = (library: Library): number[] => runningJobs(library).map(({ id }) => id);
+
+/** Newest first. */
+export function listAudits(library: Library): KeptAudit[] {
+  const jobs = jobsOf(library);
+  const rows = library.db.prepare<[], HeadRow>(`${HEADS} ORDER BY a.rowid DESC`).all();
+  return rows.map((row) => headOf(row, jobs));
+}
+
+export function auditHead(library: Library, id: string): KeptAudit {
+  const row = library.db.prepare<[string], HeadRow>(`${HEADS} WHERE a.id = ?`).get(id);
+  if (row) return headOf(row, jobsOf(library));
+  throw new CutpointError('not-found', `The library has no audit ${id}. \`cutpoint audit list\` lists them.`);
+}
+
+export type AuditKey = Quoted & Pick<AuditHead, 'judge' | 'cheap'>;
+
+export function findAudit({ db }: Library, { session, rollout, judge, cheap }: AuditKey): string | undefined {
+  return db
+    .prepare<unknown[], string>('SELECT id FROM audits WHERE session IS ? AND rollout IS ? AND judge = ? AND cheap = ?')
+    .pluck()
+    .get(session ?? null, rollout ?? null, judge, Number(cheap));
+}
+
+function materialOf({ db }: Library, id: string): Material | undefined {
+  const row = db
+    .prepare<[string], Record<'record' | 'reading' | 'results' | 'labels', string | null>>(
+      'SELECT record, reading, results, labels FROM audits WHERE id = ?',
+    )
+    .get(id);
+  const [record, reading] = [parsed<RecordFacts>(row?.record ?? null), parsed<Reading>(row?.reading ?? null)];
+  if (!row || !record || !reading) return undefined;
+  const corrections = db
+    .prepare<[string], { id: number; correction: string }>(
+      'SELECT * FROM audit_corrections WHERE audit = ? ORDER BY id',
+    )
+    .all(id)
+    .map((one) => ({ ...(JSON.parse(one.correction) as Correction), id: one.id }));
+  return { record, reading, corrections, results: parsed(row.results), labels: parsed(row.labels) ?? {} };
+}
+
+export function requireMaterial(library: Library, id: string): Material {
+  const { session, rollout } = auditHead(library, id);
+  const material = materialOf(library, id);
+  if (material) return material;
+  throw new CutpointError(
+    'bad-input',
+    `The audit ${id} is not finished. \`cutpoint audit run ${rollout ?? session}\` goes on with it.`,
+  );
+}
+
+export function getAudit(library: Library, id: string): Audit {
+  const [{ digest, ...head }, material] = [auditHead(library, id), materialOf(library, id)];
+  if (!material) return { ...head, report: null, warnings: [] };
+  const { report, warnings } = reportOn(material);
+  const entries = library.db
+    .prepare<unknown[], number>('SELECT entries FROM sessions WHERE id = ?')
+    .pluck()
+    .get(head.session ?? null);
+  if ((entries ?? 0) > (material.record.entries ?? Infinity)) {
+    warnings.unshift(
+      `The session has grown since. These figures are of its first ${head.steps} steps: audit it again for the rest.`,
+    );
+  }
+  if (head.error) warnings.unshift(`The last run stopped, so these figures are from the one before. ${head.error}`);
+  return { ...head, report, warnings };
+}
+
+/** Makes a change, and counts again what lists and cards show. */
+function change(library: Library, id: string, work: () => void): void {
+  inTransaction(library, () => {
+    auditHead(library, id);
+    work();
+    const material = materialOf(library, id);
+    const summary = material ? JSON.stringify(digestOf(reportOn(material).report)) : null;
+    library.db.prepare('UPDATE audits SET summary = ?, updated = ? WHERE id = ?').run(summary, Date.now(), id);
+  });
+}
+
+/** Claims the audit for a job, making it if need be. An earlier reading stays until a whole new one replaces it. */
+export function beginAudit(
+  library: Library,
+  key: AuditKey,
+  steps: number,
+  job: number | null,
+  fresh = newId('a'),
+): string {
+  return inTransaction(library, () => {
+    const id = findAudit(library, key);
+    if (id === undefined) {
+      library.db
+        .prepare(
+          `INSERT INTO audits (id, session, rollout, judge, cheap, labels, steps, job, updated) VALUES (?, ?, ?, ?, ?, '{}', ?, ?, ?)`,
+        )
+        .run(fresh, key.session ?? null, key.rollout ?? null, key.judge, Number(key.cheap), steps, job, Date.now());
+      return fresh;
+    }
+    if (auditHead(library, id).state === 'running') {
+      throw new CutpointError(
+        'bad-input',
+        `The audit ${id} is under way already. \`cutpoint jobs\` shows how far it is.`,
+      );
+    }
+    library.db.prepare('UPDATE audits SET job = ?, error = NULL WHERE id = ?').run(job, id);
+    return id;
+  });
+}
+
+export function stopAudit({ db }: Library, id: string, error: string): void {
+  db.prepare('UPDATE audits SET job = NULL, error = ? WHERE id = ?').run(error, id);
+}
+
+export function finishAudit(library: Library, id: string, steps: Step[], record: RecordFacts, reading: Reading): void {
+  const { db } = library;
+  change(library, id, () => {
+    db.prepare('DELETE FROM audit_steps WHERE audit = ? AND n >= ?').run(id, steps.length);
+    const save = db.prepare(
+      'INSERT INTO audit_steps VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET step = excluded.step WHERE step != excluded.step',
+    );
+    for (const step of steps) save.run(id, step.n, JSON.stringify(step));
+    db.prepare('UPDATE audits SET job = NULL, error = NULL, steps = ?, record = ?, reading = ? WHERE id = ?').run(
+      steps.length,
+      JSON.stringify(record),
+      JSON.stringify(reading),
+      id,
+    );
+  });
+}
+
+export function stepsOf({ db }: Library, id: string, first = 0, last = Number.MAX_SAFE_INTEGER): Step[] {
+  return db
+    .prepare<[string, number, number], string>(
+      'SELECT step FROM audit_steps WHERE audit = ? AND n BETWEEN ? AND ? ORDER BY n',
+    )
+    .pluck()
+    .all(id, first, last)
+    .map((json) => JSON.parse(json) as Step);
+}
+
+export function resultsOf({ db }: Library, id: string): LoggedResults | null {
+  return parsed(db.prepare<[string], string | null>('SELECT results FROM audits WHERE id = ?').pluck().get(id) ?? null);
+}
+
+export function saveResults(library: Library, id: string, results: LoggedResults | null): void {
+  const update = library.db.prepare('UPDATE audits SET results = ? WHERE id = ?');
+  change(library, id, () => update.run(results && JSON.stringify(results), id));
+}
+
+export function saveLabels(library: Library, id: string, labels: RunLabels): void {
+  change(library, id, () =>
+    library.db.prepare('UPDATE audits SET labels = ? WHERE id = ?').run(JSON.stringify(labels), id),
+  );
+}
+
+export function addCorrections(library: Library, id: string, corrections: Omit<Correction, 'id'>[]): void {
+  const insert = library.db.prepare('INSERT INTO audit_corrections VALUES (NULL, ?, ?)');
+  change(library, id, () => corrections.forEach((correction) => insert.run(id, JSON.stringify(correction))));
+}
+
+export function undoCorrection(library: Library, id: string, correction: number): void {
+  change(library, id, () => {
+    if (
+      library.db.prepare('DELETE FROM audit_corrections WHERE audit = ? AND id = ?').run(id, correction).changes === 0
+    ) {
+      throw new CutpointError('not-found', `The audit ${id} has no correction ${correction}.`);
+    }
+  });
+}
+
+export function deleteAudit({ db }: Library, id: string): void {
+  db.prepare('DELETE FROM audits WHERE id = ?').run(id);
+}
