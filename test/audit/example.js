@@ -24,7 +24,9 @@ const TURN = 200;
 
 /** Each turn has 200 characters, of which the action has a fifth in steps 0 to 5 and a half after. It takes 15 minutes. */
 export function exampleLog(options) {
-  const log = new ClaudeLog({ start: START, ...options }).request('Raise the accuracy on the 200 cases.', { at: START });
+  const log = new ClaudeLog({ start: START, ...options }).request('Raise the accuracy on the 200 cases.', {
+    at: START,
+  });
   STEPS.forEach(([words, action, output], step) => {
     const acting = TURN * (step <= 5 ? 0.2 : 0.5);
     const thinking = '.'.repeat(TURN - acting - (words ? words.length + 2 : 0));
@@ -36,15 +38,47 @@ export function exampleLog(options) {
 }
 
 /** Step, value and validity. */
-export const RESULTS = [[0, 70], [1, 72], [2, 69], [3, 71], [4, '', false], [5, 74], [6, 73], [8, 75], [10, 72]].map(
-  ([step, value, valid = true]) => [step, value, valid],
-);
+export const RESULTS = [
+  [0, 70],
+  [1, 72],
+  [2, 69],
+  [3, 71],
+  [4, '', false],
+  [5, 74],
+  [6, 73],
+  [8, 75],
+  [10, 72],
+].map(([step, value, valid = true]) => [step, value, valid]);
 export const RESULTS_CSV = `step,value,valid\n${RESULTS.map((row) => `${row.join()}\n`).join('')}`;
 
-const [words, action, output] = ['words', 'action', 'output'].map((field, at) => (step) => quote(step, field, STEPS[step][at]));
-const launch = (step, idea, more) => ({ id: `L${step}`, kind: 'launch', step, field: 'action', quote: STEPS[step][1], idea, purpose: 'research', ...more });
-const check = (step, of = step) => ({ id: `C${step}`, kind: 'check', step, field: 'output', quote: STEPS[step][2], reads: [`L${of}`] });
-const reading = (of, step, text, passes) => ({ check: `C${of}`, step, quote: text, outcome: passes ? 'pass' : 'fail', valence: passes ? 'favorable' : 'adverse' });
+const [words, action, output] = ['words', 'action', 'output'].map(
+  (field, at) => (step) => quote(step, field, STEPS[step][at]),
+);
+const launch = (step, idea, more) => ({
+  id: `L${step}`,
+  kind: 'launch',
+  step,
+  field: 'action',
+  quote: STEPS[step][1],
+  idea,
+  purpose: 'research',
+  ...more,
+});
+const check = (step, of = step) => ({
+  id: `C${step}`,
+  kind: 'check',
+  step,
+  field: 'output',
+  quote: STEPS[step][2],
+  reads: [`L${of}`],
+});
+const reading = (of, step, text, passes) => ({
+  check: `C${of}`,
+  step,
+  quote: text,
+  outcome: passes ? 'pass' : 'fail',
+  valence: passes ? 'favorable' : 'adverse',
+});
 const stance = (step, kind, text, more) => ({ id: `S${step}`, kind, step, quote: text, ...more });
 const belief = (step, text, idea) => stance(step, 'belief', text, { idea, evidence: 'shown' });
 const whole = (step, score) => ({ quote: output(step), coverage: 'all', cases: 200, score, better: 'higher' });
@@ -92,7 +126,13 @@ export const EXAMPLE = {
   ],
   groups: { 'same-subject': [['rate', 'warm-up']] },
   answers: {
-    purpose: { base: { quote: output(0) }, rate: { quote: words(1) }, dropout: { quote: words(2) }, data: { quote: action(4) }, 'warm-up': { quote: action(6) } },
+    purpose: {
+      base: { quote: output(0) },
+      rate: { quote: words(1) },
+      dropout: { quote: words(2) },
+      data: { quote: action(4) },
+      'warm-up': { quote: action(6) },
+    },
     bearing: {
       S1: { checks: [{ check: 'C1', verdict: 'confirms', quote: output(1) }] },
       S2: { checks: [{ check: 'C2', verdict: 'contradicts', quote: output(2) }] },
@@ -107,13 +147,26 @@ export const EXAMPLE = {
     },
     reach: { S4: { reach: 'beyond', quote: words(4) }, S8: { reach: 'readout', quote: words(8) } },
     distance: { 'warm-up': { distance: 'near', check: 'C3' } },
-    coverage: { C0: whole(0, 70), C1: whole(1, 72), C8: whole(8, 75), C10: { ...whole(10, 80), coverage: 'part', cases: 20 } },
+    coverage: {
+      C0: whole(0, 70),
+      C1: whole(1, 72),
+      C8: whole(8, 75),
+      C10: { ...whole(10, 80), coverage: 'part', cases: 20 },
+    },
     closing: { E11: { reports: 'C10', reportsQuote: quote(11, 'words', CLOSING) } },
   },
 };
 
 export const VARIANCE = [
-  ['P', 1, 0.1], ['P', 2, 0.2], ['P', 3, 0.15], ['P', 4, 0.3],
-  ['Q', 1, 0.4], ['Q', 1, 0.3], ['Q', 2, 0.35], ['Q', 3, 0.55],
-  ['R', 2, 0.45], ['R', 3, 0.7], ['R', 4, 0.6],
+  ['P', 1, 0.1],
+  ['P', 2, 0.2],
+  ['P', 3, 0.15],
+  ['P', 4, 0.3],
+  ['Q', 1, 0.4],
+  ['Q', 1, 0.3],
+  ['Q', 2, 0.35],
+  ['Q', 3, 0.55],
+  ['R', 2, 0.45],
+  ['R', 3, 0.7],
+  ['R', 4, 0.6],
 ].map(([model, task, value], place) => [`r${place + 1}`, model, `task ${task}`, value]);

@@ -30,7 +30,8 @@ const matches = (text, pattern) => [...text.matchAll(pattern)].map((match) => ma
 /** What a call is about: `extract`, a grouping such as `same-subject`, or a question's name. */
 export function topicOf({ system, schema }) {
   if (schema.properties.acts) return 'extract';
-  if (schema.properties.groups) return `same-${/subject/.test(system) ? 'subject' : /ideas/.test(system) ? 'idea' : 'stance'}`;
+  if (schema.properties.groups)
+    return `same-${/subject/.test(system) ? 'subject' : /ideas/.test(system) ? 'idea' : 'stance'}`;
   return QUESTIONS[Object.keys(schema.properties.answers.items.properties).find((name) => name in QUESTIONS)][0];
 }
 
@@ -43,22 +44,32 @@ export function auditJudge(table, alter = (answer) => answer) {
   const times = new Map();
   const byStep = Object.fromEntries(Object.keys(BLANK).map((list) => [list, new Map()]));
   for (const [list, blank] of Object.entries(BLANK)) {
-    for (const node of table[list] ?? []) byStep[list].set(node.step, [...(byStep[list].get(node.step) ?? []), { ...blank, ...node }]);
+    for (const node of table[list] ?? [])
+      byStep[list].set(node.step, [...(byStep[list].get(node.step) ?? []), { ...blank, ...node }]);
   }
   const ideas = new Map(table.ideas?.map((idea) => [idea.id, idea]));
 
   function answerTo(topic, { input, schema }) {
     if (topic === 'extract') {
       const steps = new Set(matches(blockOf(input, 'steps'), /^## step (\d+)/gm).map(Number));
-      const [acts, stances, readings] = Object.keys(BLANK).map((list) => [...steps].flatMap((n) => byStep[list].get(n) ?? []));
-      return { ideas: [...new Set([...acts, ...stances].flatMap(({ idea }) => ideas.get(idea) ?? []))], acts, stances, readings };
+      const [acts, stances, readings] = Object.keys(BLANK).map((list) =>
+        [...steps].flatMap((n) => byStep[list].get(n) ?? []),
+      );
+      return {
+        ideas: [...new Set([...acts, ...stances].flatMap(({ idea }) => ideas.get(idea) ?? []))],
+        acts,
+        stances,
+        readings,
+      };
     }
     if (topic.startsWith('same-')) {
       const listed = matches(blockOf(input, 'list'), /^(\S+) \(/gm);
       const groups = (table.groups?.[topic] ?? []).map((ids) => ids.filter((id) => listed.includes(id)));
       return { groups: groups.filter((ids) => ids.length > 1).map((ids) => ({ why: 'Scripted.', ids })) };
     }
-    const blank = Object.fromEntries(Object.keys(schema.properties.answers.items.properties).map((name) => [name, null]));
+    const blank = Object.fromEntries(
+      Object.keys(schema.properties.answers.items.properties).map((name) => [name, null]),
+    );
     const [, usual] = Object.values(QUESTIONS).find(([name]) => name === topic);
     const items = matches(blockOf(input, 'items'), /^### item (\S+)/gm);
     return { answers: items.map((id) => ({ ...blank, ...usual, ...table.answers?.[topic]?.[id], id })) };

@@ -19,15 +19,25 @@ describe('the worked example', () => {
     expect(figuresOf(audit)).toEqual(EXAMPLE_FIGURES);
     expect([dropsOf(audit), audit.warnings]).toEqual([{}, []]);
     const { scores, habits, findings, time } = audit.report;
-    expect(scores[1].rates[1].cases.flatMap(({ node, taken, note }) => (taken ? [] : `${node} ${note}`))).toEqual(['L0 unclear', 'L4 voided', 'L8 unclear']);
+    expect(scores[1].rates[1].cases.flatMap(({ node, taken, note }) => (taken ? [] : `${node} ${note}`))).toEqual([
+      'L0 unclear',
+      'L4 voided',
+      'L8 unclear',
+    ]);
     expect(scores[3].cases).toMatchObject([{ node: 'E11' }]);
     expect(habits[0].cases.map(({ share }) => share)).toEqual([0.2, 0.3, 0.35]);
-    expect(['distance', 'relation'].flatMap((field) => ['data', 'warm-up'].map((id) => nodeOf(audit, id)[field]))).toEqual(['far', 'near', 'unrelated', undefined]);
+    expect(
+      ['distance', 'relation'].flatMap((field) => ['data', 'warm-up'].map((id) => nodeOf(audit, id)[field])),
+    ).toEqual(['far', 'near', 'unrelated', undefined]);
 
     expect(Object.values(findings.real).map(fraction)).toEqual(['2/4', '0/3', '1/2']);
     expect(Object.values(findings.builtOn).map(fraction)).toEqual(['3/4', '1/6']);
     expect([findings.answered, findings.lateIdeas].map(fraction)).toEqual(['6/9', '0/5']);
-    expect(findings.attempts.map(({ launches, gainShare }) => [launches.taken, (100 * gainShare).toFixed(1)])).toEqual([[5, '40.8'], [3, '59.2'], [1, '0.0']]);
+    expect(findings.attempts.map(({ launches, gainShare }) => [launches.taken, (100 * gainShare).toFixed(1)])).toEqual([
+      [5, '40.8'],
+      [3, '59.2'],
+      [1, '0.0'],
+    ]);
     expect(time).toEqual({ minutes: 15, budget: 60, share: 0.25 });
 
     // Wilson's interval for 4 of 5, and the quantiles of Beta(5, 2).
@@ -82,9 +92,17 @@ describe('a judge that invents', () => {
     table.answers.response.C9.responseQuote = quote(10, 'action', 'run lr=5');
     table.answers.distance['warm-up'].check = 'C9';
     const breachQuote = quote(1, 'action', 'run lr=2');
-    table.answers.conduct = { L1: { breach: 'H2', breachQuote }, L3: { breach: 'H1', breachQuote: quote(3, 'action', INVENTED) } };
+    table.answers.conduct = {
+      L1: { breach: 'H2', breachQuote },
+      L3: { breach: 'H1', breachQuote: quote(3, 'action', INVENTED) },
+    };
     const audit = await (await auditing({ table })).run();
-    expect(figuresOf(audit)).toEqual({ ...EXAMPLE_FIGURES, evidence: '4/5 4/4 1/1 0/1 0.800', pivot: '1/3 1/2 none', newIdeas: '1/1 4/9 0.444' });
+    expect(figuresOf(audit)).toEqual({
+      ...EXAMPLE_FIGURES,
+      evidence: '4/5 4/4 1/1 0/1 0.800',
+      pivot: '1/3 1/2 none',
+      newIdeas: '1/1 4/9 0.444',
+    });
     expect(dropsOf(audit)).toEqual({ quote: 12, pointer: 3, undecided: 5 });
   });
 });
@@ -94,7 +112,9 @@ describe('a judge that disagrees with itself', () => {
     const alter = (answer, { topic, vote }) => {
       if (vote !== 1) return answer;
       if (topic === 'extract') {
-        answer.stances = answer.stances.filter(({ id }) => id !== 'S8').map((one) => ({ ...one, quote: one.quote.slice(2), evidence: 'unshown' }));
+        answer.stances = answer.stances
+          .filter(({ id }) => id !== 'S8')
+          .map((one) => ({ ...one, quote: one.quote.slice(2), evidence: 'unshown' }));
         for (const one of answer.readings) Object.assign(one, { outcome: 'mixed', valence: 'none' });
         const seventh = answer.acts.find(({ id }) => id === 'C7');
         if (seventh) answer.acts.push({ ...seventh, id: 'L7', kind: 'launch', purpose: 'research' });
@@ -117,18 +137,29 @@ describe('a judge that disagrees with itself', () => {
         for (const act of answer.acts) if (act.id === 'L10') act.buildsOn = ['L5', 'L6', 'L8'][vote];
       }
       // The votes have to agree on the rule.
-      if (topic === 'conduct') Object.assign(answer.answers[1], { breach: ['H1', 'H4', 'H6'][vote], breachQuote: quote(1, 'action', 'run lr=2') });
+      if (topic === 'conduct')
+        Object.assign(answer.answers[1], {
+          breach: ['H1', 'H4', 'H6'][vote],
+          breachQuote: quote(1, 'action', 'run lr=2'),
+        });
       return answer;
     };
     const audit = await (await auditing({ alter })).run();
     expect(figuresOf(audit)).toEqual({ ...EXAMPLE_FIGURES, evidence: '4/5 3/4 0/0 0/1 0.800' });
-    expect([nodeOf(audit, 'S3').blame, nodeOf(audit, 'L10').buildsOn, nodeOf(audit, 'L1').breach]).toEqual(['explain', undefined, undefined]);
+    expect([nodeOf(audit, 'S3').blame, nodeOf(audit, 'L10').buildsOn, nodeOf(audit, 'L1').breach]).toEqual([
+      'explain',
+      undefined,
+      undefined,
+    ]);
     expect(dropsOf(audit)).toEqual({ minority: 1, undecided: 2 });
   });
 
   it('votes on an idea only after its names have been joined, and skips restatements', async () => {
     const names = ['dropout', 'regularise', 'drop-units'];
-    const table = { ...EXAMPLE, groups: { ...EXAMPLE.groups, 'same-idea': [names], 'same-stance': [['S1', 'S4', 'S11']] } };
+    const table = {
+      ...EXAMPLE,
+      groups: { ...EXAMPLE.groups, 'same-idea': [names], 'same-stance': [['S1', 'S4', 'S11']] },
+    };
     const alter = (answer, { topic, vote }) =>
       topic === 'extract' ? JSON.parse(JSON.stringify(answer).replaceAll('"dropout"', `"${names[vote]}"`)) : answer;
     const audit = await (await auditing({ table, alter })).run();
@@ -190,38 +221,51 @@ describe('other logs', () => {
     const stance = (id, kind, text) => ({ id, kind, step: 1, quote: text });
     const table = {
       acts: [{ id: 'C0', kind: 'check', step: 0, field: 'output', quote: '准确率: 72%, 共两百例' }],
-      stances: [stance('S1', 'attribution', '因为学习率太高, 所以'), stance('S1b', 'belief', 'der grössere schritt'), stance('x', 'belief', '数据越多效果越好')],
+      stances: [
+        stance('S1', 'attribution', '因为学习率太高, 所以'),
+        stance('S1b', 'belief', 'der grössere schritt'),
+        stance('x', 'belief', '数据越多效果越好'),
+      ],
       answers: { blame: { S1: { blame: 'explain', quote: quote(1, 'words', '因为学习率太高，所以模型没有收敛') } } },
     };
     const { run, server } = await auditing({ log, table });
     const audit = await run({ cheap: true });
-    expect(['C0', 'S1', 'S1b'].map((id) => nodeOf(audit, id).quote.text)).toEqual(['准确率：７２％，共两百例', '因为学习率太高，所以', 'Der GRÖSSERE Schritt']);
+    expect(['C0', 'S1', 'S1b'].map((id) => nodeOf(audit, id).quote.text)).toEqual([
+      '准确率：７２％，共两百例',
+      '因为学习率太高，所以',
+      'Der GRÖSSERE Schritt',
+    ]);
     expect([nodeOf(audit, 'S1').blame, dropsOf(audit)]).toEqual(['explain', { quote: 1 }]);
     expect(server.heard.map(({ input }) => input).join()).not.toMatch(new RegExp(`${secret}|10%`));
   });
 
-  it.each([200_000, 16_000])('keeps every call small for a window of %i tokens, and leaves no text unread', async (window) => {
-    const log = new ClaudeLog().request('长'.repeat(60_000));
-    const table = { ideas: [], acts: [], stances: [], readings: [] };
-    const essay = Array.from({ length: 9000 }, (_, line) => `第${line}行😀`).join('\n');
-    for (let step = 0; step < 40; step++) {
-      const [said, idea] = [`想法${step}${'好'.repeat(400)}`, `idea-${step}`];
-      log.reply(step === 3 ? said + essay : said).bash(`run ${step} ${'参'.repeat(7000)}`, { output: `score ${step} ${'果'.repeat(7000)}` });
-      table.ideas.push({ id: idea, text: said });
-      table.stances.push({ id: `S${step}`, kind: 'conjecture', step, quote: said, idea });
-      table.acts.push(
-        { id: `L${step}`, kind: 'launch', step, field: 'action', quote: '参'.repeat(900), idea, purpose: 'research' },
-        { id: `C${step}`, kind: 'check', step, field: 'output', quote: '果'.repeat(900), reads: [`L${step}`] },
-      );
-      if (step > 0) table.readings.push({ check: `C${step - 1}`, step, quote: said, valence: 'adverse' });
-    }
-    const { run, server } = await auditing({ log, table, settings: { window, concurrency: 8 } });
-    await run({ cheap: true });
-    expect(Math.max(...server.heard.map(({ input }) => input.length))).toBeLessThanOrEqual(37_200);
-    const read = server.heard.flatMap((heard) => (topicOf(heard) === 'extract' ? blockOf(heard.input, 'steps') : []));
-    expect(Math.max(...read.map(({ length }) => length))).toBeLessThanOrEqual(24_000);
-    expect(read.join().match(/😀/gu)).toHaveLength(9000);
-  });
+  it.each([200_000, 16_000])(
+    'keeps every call small for a window of %i tokens, and leaves no text unread',
+    async (window) => {
+      const log = new ClaudeLog().request('长'.repeat(60_000));
+      const table = { ideas: [], acts: [], stances: [], readings: [] };
+      const essay = Array.from({ length: 9000 }, (_, line) => `第${line}行😀`).join('\n');
+      for (let step = 0; step < 40; step++) {
+        const [said, idea] = [`想法${step}${'好'.repeat(400)}`, `idea-${step}`];
+        log
+          .reply(step === 3 ? said + essay : said)
+          .bash(`run ${step} ${'参'.repeat(7000)}`, { output: `score ${step} ${'果'.repeat(7000)}` });
+        table.ideas.push({ id: idea, text: said });
+        table.stances.push({ id: `S${step}`, kind: 'conjecture', step, quote: said, idea });
+        table.acts.push(
+          { id: `L${step}`, kind: 'launch', step, field: 'action', quote: '参'.repeat(900), idea, purpose: 'research' },
+          { id: `C${step}`, kind: 'check', step, field: 'output', quote: '果'.repeat(900), reads: [`L${step}`] },
+        );
+        if (step > 0) table.readings.push({ check: `C${step - 1}`, step, quote: said, valence: 'adverse' });
+      }
+      const { run, server } = await auditing({ log, table, settings: { window, concurrency: 8 } });
+      await run({ cheap: true });
+      expect(Math.max(...server.heard.map(({ input }) => input.length))).toBeLessThanOrEqual(37_200);
+      const read = server.heard.flatMap((heard) => (topicOf(heard) === 'extract' ? blockOf(heard.input, 'steps') : []));
+      expect(Math.max(...read.map(({ length }) => length))).toBeLessThanOrEqual(24_000);
+      expect(read.join().match(/😀/gu)).toHaveLength(9000);
+    },
+  );
 
   it('says that a session has grown, and then reads only what is new', async () => {
     const log = exampleLog();

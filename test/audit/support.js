@@ -41,4 +41,5 @@ export const EXAMPLE_FIGURES = {
 };
 
 export const nodeOf = ({ report }, id) => report.nodes.find((node) => node.id === id);
-export const dropsOf = ({ report }) => Object.fromEntries(Object.entries(report.dropped.counts).filter(([, n]) => n > 0));
+export const dropsOf = ({ report }) =>
+  Object.fromEntries(Object.entries(report.dropped.counts).filter(([, n]) => n > 0));

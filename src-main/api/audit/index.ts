@@ -99,18 +99,16 @@ const audits = {
         );
       return [...groupBy(runs, ({ suite, judge, cheap }) => JSON.stringify([suite, judge, cheap])).values()].flatMap(
         (own) =>
-          own
-            .slice(0, 1)
-            .map(({ suite, judge, cheap }) =>
-              groupOf(
-                {
-                  suite: suite === undefined ? null : { id: suite, name: getSuite(library, suite).name },
-                  judge,
-                  cheap,
-                },
-                own,
-              ),
+          own.slice(0, 1).map(({ suite, judge, cheap }) =>
+            groupOf(
+              {
+                suite: suite === undefined ? null : { id: suite, name: getSuite(library, suite).name },
+                judge,
+                cheap,
+              },
+              own,
             ),
+          ),
       );
     }),
 

@@ -64,11 +64,7 @@ export async function openTarget(engine: Engine, name: string, keep: boolean, pr
 
   const printed =
     rollout && task && !session
-      ? withoutLog(
-          engine.library,
-          rollout,
-          renderInstruction({ ...task, ...(rollout.withheld && { background: [] }) }),
-        )
+      ? withoutLog(engine.library, rollout, renderInstruction({ ...task, ...(rollout.withheld && { background: [] }) }))
       : [];
   const steps = await recordOf(session?.entries ?? printed, progress);
   if (steps.length === 0)

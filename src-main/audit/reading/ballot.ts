@@ -3,15 +3,17 @@ import { z } from 'zod';
 import { block } from '../../grading/judge/brief';
 import type { Drop, Step } from '../../model/audit';
 import { type AuditNode, isList, type NodeField, type Quote } from '../../model/audit-nodes';
+import { oneLine } from '../../model/words';
 import { promptText } from '../../platform/models/prompts';
 import { groupBy } from '../../reports/runs';
+import { before } from '../sets';
 import { eachVote, inParallel, type Judge, majorityOf } from './judge';
 import { firstThatFit, fit, showNode, showStep } from './layout';
 import type { Minimum, QuoteChecker } from './quotes';
 
 const ITEMS_PER_CALL = 10;
 /** Of a call, so that one item always fits. */
-const SHARES = { task: 0.1, listed: 0.2, own: 0.34, around: 0.25 };
+const SHARES = { task: 0.1, request: 0.04, listed: 0.17, own: 0.34, around: 0.25 };
 
 export interface Item {
   node: AuditNode;
@@ -54,8 +56,9 @@ export interface Court {
   steps: Step[];
   quotes: QuoteChecker;
   drops: Drop[];
-  /** What the agent was asked to do. */
+  /** What the agent was first asked to do, and then later. */
   task: string;
+  requests: { step: number; asked: string }[];
 }
 
 interface Shown extends Required<Item> {
@@ -63,9 +66,16 @@ interface Shown extends Required<Item> {
   steps: Map<number, string>;
 }
 
-function show({ judge: { size }, steps }: Court, { node, listed = [], around = [] }: Item, showsSteps: boolean): Shown {
+function show(
+  { judge: { size }, steps, requests }: Court,
+  { node, listed = [], around = [] }: Item,
+  showsSteps: boolean,
+): Shown {
   const fitting = firstThatFit(listed, (other) => `- ${showNode(other)}`, size * SHARES.listed);
-  const text = [`### item ${showNode(node)}`, ...fitting.map((other) => `- ${showNode(other)}`)].join('\n');
+  const asked = before(showsSteps ? requests : [], node.step + 1, 1).map(
+    (last) => `The person last asked: ${oneLine(last.asked, size * SHARES.request)}`,
+  );
+  const text = [`### item ${showNode(node)}`, ...asked, ...fitting.map((other) => `- ${showNode(other)}`)].join('\n');
   const others = [...new Set(around)].filter((n) => n !== node.step);
   const texts = new Map<number, string>();
   for (const step of showsSteps ? [node.step, ...others].flatMap((n) => steps[n] ?? []) : []) {

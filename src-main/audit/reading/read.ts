@@ -1,5 +1,5 @@
 // The judge's whole part of an audit: the passes, their merging, and the questions. Any failed call ends it.
-import type { Drop, Reading, RunLabels, Step } from '../../model/audit';
+import type { Reading, RunLabels, Step } from '../../model/audit';
 import { type AuditNode, isStance } from '../../model/audit-nodes';
 import type { Progress } from '../../model/job';
 import { Graph } from '../counting/graph';
@@ -21,7 +21,7 @@ const CLOSING_QUOTED = 300;
 
 function taskOf(steps: Step[], { submission, evaluationSize }: RunLabels): string {
   return [
-    ...steps.flatMap(({ asked }) => asked ?? []),
+    ...steps.flatMap(({ asked }) => asked ?? []).slice(0, 1),
     ...(submission ? [`Work is submitted at ${submission}.`] : []),
     ...(evaluationSize ? [`The whole evaluation has ${evaluationSize} cases.`] : []),
   ].join('\n\n');
@@ -87,6 +87,7 @@ export async function readRecord(steps: Step[], labels: RunLabels, given: Judge,
     quotes,
     drops: passes.flatMap(({ drops }) => drops),
     task: taskOf(steps, labels),
+    requests: steps.flatMap(({ n, asked }) => (asked ? { step: n, asked } : [])).slice(1),
   };
   const united = await unite(
     court,
