@@ -4,6 +4,9 @@ copyright: The Cutpoint authors
 artifactName: cutpoint-${version}-${os}-${arch}.${ext}
 icon: build/icon.png
 publish: null
+extraMetadata:
+  # By this a Linux desktop finds the window's icon.
+  desktopName: cutpoint-desktop.desktop
 
 files:
   - out/{main,preload,renderer,verifier}/**

@@ -44,7 +44,7 @@ const layerRules = LAYERS.slice(0, -1).map((layer, index) =>
 const onlyApi = folders(LAYERS.slice(1, -2), 'A host only calls the api.');
 
 export default ts.config(
-  { ignores: ['out', 'dist', 'test-results', 'fixtures', 'resources'] },
+  { ignores: ['out', 'dist', 'test-results', 'fixtures', 'resources', 'test/hosts/scripts/script.ts'] },
   js.configs.recommended,
   { files: ['**/*.js'], languageOptions: { globals: globals.node } },
   { files: ['test/**/*.js'], languageOptions: { globals: globals.browser } },

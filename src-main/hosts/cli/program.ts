@@ -43,6 +43,7 @@ Exit status:
   70 a fault in Cutpoint, 130 cancelled
 
 Start with:
+  cutpoint doctor
   cutpoint sample
   cutpoint serve --open`;
 

@@ -3,6 +3,9 @@ import { dialog, MessageChannelMain, type MessagePortMain, type UtilityProcess, 
 const STOP_WITHIN_MS = 5000;
 const KEPT_OUTPUT = 2000;
 
+/** The engine turns Electron's reading of archives off, so a packaged app keeps its files beside the archive. */
+const unpacked = (file: string): string => file.replace(/([\\/]app\.asar)(?=[\\/]out[\\/])/, '$1.unpacked');
+
 /** The utility process that holds the engine. It starts when a page first asks for a port, and again after a crash. */
 export class EngineProcess {
   private child?: UtilityProcess;
@@ -36,7 +39,11 @@ export class EngineProcess {
   }
 
   private fork(): UtilityProcess {
-    const child = utilityProcess.fork(this.script, [], { env: this.env, stdio: 'pipe', serviceName: 'Cutpoint' });
+    const child = utilityProcess.fork(unpacked(this.script), [], {
+      env: this.env,
+      stdio: 'pipe',
+      serviceName: 'Cutpoint',
+    });
     let output = '';
     child.stdout?.resume();
     child.stderr?.on('data', (chunk: Buffer) => (output = `${output}${chunk.toString()}`.slice(-KEPT_OUTPUT)));

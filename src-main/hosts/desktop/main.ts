@@ -13,8 +13,6 @@ import { denyPermissions, openWindow } from './window';
 
 const built = (...names: string[]): string => path.join(import.meta.dirname, '..', ...names);
 
-/** The engine turns Electron's reading of archives off, so a packaged app keeps its files beside the archive. */
-const unpacked = (file: string): string => file.replace(/([\\/]app\.asar)(?=[\\/]out[\\/])/, '$1.unpacked');
 const library = chosenLibrary(process.argv, process.env);
 
 function showWindow(): BrowserWindow {
@@ -27,7 +25,7 @@ function showWindow(): BrowserWindow {
 async function start(): Promise<void> {
   // A terminal's own PATH, with whatever environment is active in it, is the one that its user means.
   const env = isatty(2) ? process.env : await withShellPath(process.env);
-  const engine = new EngineProcess(unpacked(built('main', 'engine.js')), {
+  const engine = new EngineProcess(built('main', 'engine.js'), {
     ...env,
     ...(library && { CUTPOINT_LIBRARY: library }),
   });

@@ -182,6 +182,17 @@ describe('the engine process', () => {
     return { ...standIn, child: standIn.seen.children[0] };
   }
 
+  it.each([
+    ['/opt/app.asar/resources/app.asar/out/engine.js', '/opt/app.asar/resources/app.asar.unpacked/out/engine.js'],
+    ['C:\\resources\\app.asar\\out\\engine.js', 'C:\\resources\\app.asar.unpacked\\out\\engine.js'],
+    ['/clone/out/engine.js', '/clone/out/engine.js'],
+  ])('starts %s from outside any archive', async (script, started) => {
+    const { seen } = await launched();
+    const { EngineProcess } = await import('../../../src-main/hosts/desktop/engine-process');
+    new EngineProcess(script, {}).connect().close();
+    expect(seen.children[0].script).toBe(started);
+  });
+
   it('reports a crash with its last output, and starts again at the next asking', async () => {
     const { electron, seen, eventFrom, child } = await connected();
     child.stderr.emit('data', Buffer.from('out of memory'));
