@@ -1,3 +1,5 @@
+import type { RefusalCode } from './ledger-errors';
+
 export type ErrorCode =
   | 'bad-input'
   | 'not-found'
@@ -7,7 +9,9 @@ export type ErrorCode =
   | 'bad-rubric'
   | 'newer-format'
   | 'damaged'
-  | 'cancelled';
+  | 'cancelled'
+  | 'unreachable'
+  | RefusalCode;
 
 /** A fault that the user can mend. The message names the cause and, where there is one, the remedy. */
 export class CutpointError extends Error {

@@ -12,6 +12,7 @@ import { type Engine, packageFile, router } from '../../api';
 import { CutpointError } from '../../model/errors';
 import { foreignReason, isToken } from './access';
 import { PAGE_HEADERS } from './headers';
+import { answerApi, API } from './ledger';
 
 const LOOPBACK = '127.0.0.1';
 const NO_TOKEN = 'This address has no valid access token. Open the whole address that `cutpoint serve` printed.';
@@ -40,6 +41,7 @@ export async function startServer({ engine, port = 0 }: { engine: Engine; port?:
     if (foreign) return refuse(403, foreign);
 
     const { pathname, searchParams } = new URL(`http://${LOOPBACK}${request.url}`);
+    if (API.test(pathname)) return answerApi(engine, pathname, request, response);
     const given = request.headers.authorization?.replace(/^Bearer /, '') ?? searchParams.get('token');
     // Scripts and styles hold nothing of the user's, and a browser asks for them without the token.
     const open = /^\/assets\/\w[\w.-]*$/.test(request.url ?? '');

@@ -1,0 +1,245 @@
+// All that an agent's token opens. The HTTP routes, the OpenAPI document, the commands and the MCP tools come from here.
+import { os } from '@orpc/server';
+import { z } from 'zod';
+import { listContributions, threadOf } from '../../ledger/history';
+import { act, type Caller, refuse, view } from '../../ledger/journal';
+import { authorizedProject, lease, ownPackage, release, renew, snapshotOf } from '../../ledger/leases';
+import { progressOf } from '../../ledger/progress';
+import { missing, type Records, type Writes } from '../../ledger/records';
+import { integrate, propose, reportOutcome, review, submit } from '../../ledger/research';
+import { leaseTokenOf } from '../../ledger/tokens';
+import { identityOf, packageView } from '../../ledger/views';
+import { authorizationOf } from '../../ledger/dispatch';
+import { Brief, ChangeSet, Contribution, Definition, Hypothesis, NoWork, OutcomeReport, Package, RECORDS, Result, Review, Standings, Thread } from '../../model/ledger';
+import { LedgerError, type RefusalCode } from '../../model/ledger-errors';
+import { AGENT_INPUTS, ATTACHMENT_BYTES, ContributionsInput, PackageInput, ProgressInput, ThreadInput } from '../../model/ledger-inputs';
+import type { Engine } from '../engine';
+import { attach } from './attaching';
+import type { About } from './operations';
+
+interface Context {
+  engine: Engine;
+  caller: Caller;
+}
+
+interface Call<Input> {
+  context: Context;
+  input: Input;
+  path: readonly string[];
+}
+
+const operation = os.$context<Context>().$meta<Partial<About>>({});
+
+const acting =
+  <Input, Reply>(work: (writes: Writes, input: Input, token: string) => Reply) =>
+  ({ context: { engine, caller }, input, path }: Call<Input>): Reply =>
+    act(engine.library, caller, { operation: path.join(), input }, (writes) => work(writes, input, caller.token));
+
+/** A read leaves an audit event only if it is refused. */
+const reading =
+  <Input, Reply>(read: (records: Records, input: Input, caller: Caller) => Reply) =>
+  ({ context: { engine, caller }, input, path }: Call<Input>): Reply => {
+    try {
+      return view(engine.library, (records) => read(records, input, caller));
+    } catch (error) {
+      throw error instanceof LedgerError ? refuse(engine.library, caller.agent.id, { operation: path.join(), input }, error) : error;
+    }
+  };
+
+/** A record of a project that is closed to the agent looks like none at all. */
+function requireOpen(records: Records, { agent }: Caller, kinds: ('objective' | 'hypothesis' | 'result' | 'review' | 'change-set')[], id: string): void {
+  const [, { project }] = records.oneOf(kinds, id);
+  if (!authorizationOf(records, agent.id, project)) throw missing(kinds.join(' or '), id);
+}
+
+const paged = <Row extends z.ZodType>(row: Row): { rows: z.ZodArray<Row>; next: z.ZodNullable<z.ZodInt> } => ({
+  rows: z.array(row).describe('Newest first'),
+  next: z.int().nullable().describe('Goes in `before` for the following page. Null on the last'),
+});
+
+const LEASED: RefusalCode[] = ['not-found', 'not-authorized', 'wrong-lease-token', 'lease-expired', 'lease-ended', 'already-submitted'];
+const COMPLETING: RefusalCode[] = [...LEASED, 'wrong-role'];
+const HELD = 'pkg-7 --lease-token cpl_…';
+
+export const agentRouter = {
+  whoami: operation
+    .meta({ summary: 'Say who the agent is, with its projects, roles, objectives and live leases', example: '--profile lab', reads: true })
+    .input(z.strictObject({}))
+    .output(
+      z.object({
+        agent: RECORDS.agent.pick({ id: true, name: true, tokenExpires: true }),
+        projects: z.array(RECORDS.project.pick({ id: true, name: true, state: true, roles: true }).extend({ objectives: z.array(RECORDS.objective) })),
+        leases: z.array(Package),
+      }),
+    )
+    .handler(reading((records, _, { agent }) => identityOf(records, agent))),
+
+  lease: operation
+    .meta({
+      summary: 'Ask for work in a role',
+      details:
+        'Gives the oldest eligible work as a package, with a lease token and a snapshot of all that the work needs. Complete it with the operation in `snapshot.completeWith`, `renew` it before `package.expires`, or `release` it. No work is an ordinary reply: `work` is null and `noWork` says why, so ask again later.',
+      example: 'prj-1 --role experimenter',
+      argument: 'project',
+      refusals: ['not-authorized', 'not-found'],
+    })
+    .input(AGENT_INPUTS.lease)
+    .output(
+      z.object({
+        work: z.object({ package: Package, leaseToken: z.string().describe('Needed by every later call on the package'), snapshot: Brief }).nullable(),
+        noWork: NoWork.nullable(),
+      }),
+    )
+    .handler((call) => {
+      const granted = acting(lease)(call);
+      if ('noWork' in granted) return { work: null, ...granted };
+      const { engine, caller } = call.context;
+      const snapshot = view(engine.library, (records) => snapshotOf(records, granted.package.id));
+      return { work: { ...granted, leaseToken: leaseTokenOf(caller.token, granted.package.id), snapshot }, noWork: null };
+    }),
+
+  renew: operation
+    .meta({ summary: 'Keep a lease for another full term from now', example: HELD, argument: 'package', refusals: LEASED })
+    .input(AGENT_INPUTS.renew)
+    .output(Package)
+    .handler(acting(renew)),
+
+  release: operation
+    .meta({ summary: 'Give a package back undone, for another agent', example: `${HELD} --reason "No GPU is free"`, argument: 'package', refusals: LEASED })
+    .input(AGENT_INPUTS.release)
+    .output(Package)
+    .handler(acting(release)),
+
+  propose: operation
+    .meta({
+      summary: 'Complete a proposer’s package with a hypothesis',
+      details: 'If the snapshot’s task has a hypothesis, its review asked for changes, and this one answers it.',
+      example: `${HELD} --title "Cache the tokenizer"`,
+      argument: 'package',
+      refusals: COMPLETING,
+    })
+    .input(AGENT_INPUTS.propose)
+    .output(Hypothesis)
+    .handler(acting(propose)),
+
+  submit: operation
+    .meta({
+      summary: 'Complete an experimenter’s package with a result',
+      details: 'Give `trials`, measured by the objective’s procedure and in its unit, or else a `failure`. Report every trial, not only the best. If the snapshot’s task has a result, its review asked for changes, and this one answers it.',
+      example: `${HELD} --summary "7 s faster" --trials '[{"candidate": 90, "baseline": 97}]'`,
+      argument: 'package',
+      refusals: [...COMPLETING, 'non-finite'],
+    })
+    .input(AGENT_INPUTS.submit)
+    .output(Result)
+    .handler(acting(submit)),
+
+  review: operation
+    .meta({
+      summary: 'Complete a reviewer’s package with a decision',
+      details: 'Approving a result accepts it as evidence. That never means that it is adopted.',
+      example: `${HELD} --subject res-3 --decision approve --reason "It follows the procedure"`,
+      argument: 'package',
+      refusals: [...COMPLETING, 'self-review'],
+    })
+    .input(AGENT_INPUTS.review)
+    .output(Review)
+    .handler(acting(review)),
+
+  integrate: operation
+    .meta({
+      summary: 'Complete an integrator’s package with a change set',
+      details: 'Results that are left out go back to the queue. The change set has no outcome until one is reported with `report`.',
+      example: `${HELD} --results res-3 --reference https://example.org/pull/12`,
+      argument: 'package',
+      refusals: [...COMPLETING, 'on-hold'],
+    })
+    .input(AGENT_INPUTS.integrate)
+    .output(ChangeSet)
+    .handler(acting(integrate)),
+
+  report: operation
+    .meta({
+      summary: 'Report what the target project did with a change set',
+      details: 'For the integrator who made it, and under no lease. The newest report is current, and none is ever erased.',
+      example: 'cs-1 --outcome adopted --reason "Merged as 4f2a9c1"',
+      argument: 'changeSet',
+      refusals: ['not-found', 'not-authorized', 'not-integrator'],
+    })
+    .input(AGENT_INPUTS.report)
+    .output(OutcomeReport)
+    .handler(acting(reportOutcome)),
+
+  attach: operation
+    .meta({
+      summary: 'Attach the session in which a package was worked on',
+      details: 'Once for each package, before or after it is completed or released. No agent can read the session back.',
+      example: `${HELD} --log-file session.jsonl`,
+      argument: 'package',
+      refusals: ['not-found', 'not-authorized', 'wrong-lease-token', 'lease-expired', 'already-attached', 'not-a-session'],
+      bodyBytes: ATTACHMENT_BYTES,
+    })
+    .input(AGENT_INPUTS.attach)
+    .output(PackageInput)
+    .handler(({ context, input }) => attach(context.engine, context.caller, input)),
+
+  package: operation
+    .meta({ summary: 'Show one of the agent’s packages as it stands', example: 'pkg-7', argument: 'package', reads: true, refusals: ['not-found', 'not-authorized'] })
+    .input(PackageInput)
+    .output(z.object({ package: Package, snapshot: Brief, renewals: z.array(RECORDS.renewal) }))
+    .handler(reading((records, input, { agent }) => packageView(records, ownPackage(records, agent.id, input.package)))),
+
+  progress: operation
+    .meta({
+      summary: 'Show how one version of an objective stands',
+      example: 'obj-1',
+      argument: 'objective',
+      columns: ['id', 'value', 'state', 'outcome', 'title'],
+      reads: true,
+      refusals: ['not-found'],
+    })
+    .input(ProgressInput)
+    .output(
+      Standings.extend({
+        definition: Definition.extend({ version: z.int() }),
+        ...paged(
+          Result.pick({ id: true, created: true, author: true, state: true, value: true, trials: true, changeSet: true }).extend({
+            title: z.string(),
+            outcome: ChangeSet.shape.outcome,
+          }),
+        ),
+      }),
+    )
+    .handler(
+      reading((records, input, caller) => {
+        requireOpen(records, caller, ['objective'], input.objective);
+        return progressOf(records, input);
+      }),
+    ),
+
+  contributions: operation
+    .meta({
+      summary: 'List what has been tried in a project, failures included',
+      example: 'prj-1 --role experimenter --outcome rejected',
+      argument: 'project',
+      columns: ['id', 'time', 'author', 'role', 'outcome', 'title'],
+      reads: true,
+      refusals: ['not-found', 'not-authorized'],
+    })
+    .input(ContributionsInput)
+    .output(z.object(paged(Contribution)))
+    .handler(reading((records, input, { agent }) => listContributions(records, { ...input, project: authorizedProject(records, agent.id, input.project).id }))),
+
+  thread: operation
+    .meta({ summary: 'Follow one idea from its proposal to its outcome', example: 'res-3', argument: 'id', reads: true, refusals: ['not-found'] })
+    .input(ThreadInput)
+    .output(Thread)
+    .handler(
+      reading((records, { id }, caller) => {
+        requireOpen(records, caller, ['hypothesis', 'result', 'review', 'change-set'], id);
+        return threadOf(records, id);
+      }),
+    ),
+};
+
+export type AgentOperation = keyof typeof agentRouter;

@@ -1,0 +1,36 @@
+// Describes a router's operations, for the hosts that generate commands and tools from it.
+import type { AnyProcedure } from '@orpc/server';
+import { z } from 'zod';
+import type { RefusalCode } from '../../model/ledger-errors';
+
+export interface About {
+  summary: string;
+  /** For the OpenAPI document and the MCP tool. */
+  details?: string;
+  /** What follows the command's name. An operation without one has no generated command. */
+  example?: string;
+  /** The field that the command takes without a flag. */
+  argument?: string;
+  /** The fields of its rows that a terminal shows. */
+  columns?: string[];
+  reads?: boolean;
+  /** Beyond those that any request can get. */
+  refusals?: RefusalCode[];
+  bodyBytes?: number;
+}
+
+export type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+export interface Operation extends About {
+  name: string;
+  input: JsonSchema;
+}
+
+export const aboutOf = (procedure: AnyProcedure): About => procedure['~orpc'].meta as About;
+
+export function operationsOf(router: Record<string, AnyProcedure>): Operation[] {
+  return Object.entries(router).map(([name, procedure]) => {
+    const schema = (procedure['~orpc'].inputSchema as z.ZodType | undefined) ?? z.strictObject({});
+    return { name, ...aboutOf(procedure), input: z.toJSONSchema(schema, { io: 'input' }) };
+  });
+}

@@ -1,0 +1,79 @@
+// An agent's named ways to reach a ledger. They hold tokens, so they live in a private file and never in a library.
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import envPaths from 'env-paths';
+import { z } from 'zod';
+import { CutpointError } from '../../model/errors';
+import { listSome } from '../../model/words';
+import { readTextFile, statOf } from '../../platform/disk';
+
+/** Without a `url` it opens `library` itself, and needs no server. */
+const Profile = z.object({ token: z.string(), url: z.string().optional(), library: z.string().optional() });
+export type Profile = z.infer<typeof Profile>;
+
+export const profilesFolder = (): string => path.join(envPaths('cutpoint', { suffix: '' }).config, 'ledger-profiles');
+
+function fileOf(name: string): string {
+  if (/^\w[\w.-]{0,63}$/.test(name)) return path.join(profilesFolder(), `${name}.json`);
+  throw new CutpointError('bad-input', 'A profile’s name has up to 64 letters, digits, dots and dashes.');
+}
+
+export function profileNames(): string[] {
+  const files = statOf(profilesFolder()) ? fs.readdirSync(profilesFolder()) : [];
+  return files.flatMap((file) => /^(\w.*)\.json$/.exec(file)?.[1] ?? []).sort();
+}
+
+export function readProfile(name: string): Profile {
+  const file = fileOf(name);
+  if (!statOf(file)) throw new CutpointError('not-found', `There is no profile ${name}. \`cutpoint ledger profile add\` makes one.`);
+  const text = readTextFile(file, 'The profile');
+  try {
+    return Profile.parse(JSON.parse(text));
+  } catch {
+    throw new CutpointError('damaged', `${file} is not a profile. Add it again with --overwrite.`);
+  }
+}
+
+/** Drops all but the origin, since the address that `serve` prints carries the administrator's own token. */
+export function ledgerAddress(given: string): string {
+  const url = URL.canParse(given) ? new URL(given) : undefined;
+  if (url?.protocol === 'http:' && ['localhost', '127.0.0.1', '[::1]'].includes(url.hostname)) return url.origin;
+  throw new CutpointError('bad-input', 'The address must be like http://127.0.0.1:7700. From another machine, use an SSH tunnel.');
+}
+
+export function checkedToken(given: string): string {
+  const token = /\bcpa_[\w-]+/.exec(given)?.[0];
+  if (token) return token;
+  throw new CutpointError('bad-input', 'That is not an agent’s token, which starts with cpa_. `cutpoint ledger admin add-agent` prints one.');
+}
+
+/** The named one, else what the environment gives, else the only one. */
+export function chooseProfile(given: string | undefined): Profile {
+  const { CUTPOINT_LEDGER_PROFILE: named, CUTPOINT_LEDGER_TOKEN: token, CUTPOINT_LEDGER_URL: url } = process.env;
+  const name = given ?? (named || undefined);
+  if (name !== undefined) return readProfile(name);
+  if (token) return { token: checkedToken(token), url: url ? ledgerAddress(url) : undefined };
+  const names = profileNames();
+  if (names[0] !== undefined && names.length === 1) return readProfile(names[0]);
+  throw new CutpointError(
+    'bad-input',
+    names.length > 0
+      ? `Say which agent this is, with --profile: ${listSome(names)}.`
+      : 'This command is an agent’s, and needs a profile: see `cutpoint ledger profile add`. The administrator’s commands are under `cutpoint ledger admin`.',
+  );
+}
+
+export function saveProfile(name: string, profile: Profile, overwrite = false): void {
+  const file = fileOf(name);
+  if (statOf(file) && !overwrite) throw new CutpointError('bad-input', `There is a profile ${name}. Choose another name, or pass --overwrite.`);
+  fs.mkdirSync(profilesFolder(), { recursive: true, mode: 0o700 });
+  const temporary = path.join(profilesFolder(), `.${randomUUID()}`);
+  fs.writeFileSync(temporary, `${JSON.stringify(profile)}\n`, { mode: 0o600 });
+  fs.renameSync(temporary, file);
+}
+
+export function removeProfile(name: string): void {
+  if (!statOf(fileOf(name))) readProfile(name);
+  fs.rmSync(fileOf(name));
+}

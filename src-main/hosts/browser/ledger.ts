@@ -1,0 +1,51 @@
+// The agents' HTTP API, under /api. Only an agent's token opens it, and that token opens nothing else.
+import type http from 'node:http';
+import type { Engine } from '../../api';
+import { answerAgent } from '../../api/ledger/door';
+import { messageOf } from '../../model/errors';
+import { LedgerError, REFUSALS } from '../../model/ledger-errors';
+
+export const API = /^\/api(\/|$)/;
+const OPERATIONS = '/api/ledger/';
+const OPENAPI = '/api/openapi.json';
+
+let document: Promise<unknown> | undefined;
+
+/** What is over the limit is read and dropped, or the caller would see a broken connection and not the refusal. */
+function bodyOf(request: http.IncomingMessage, limit: number): Promise<Buffer | undefined> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let length = 0;
+    request.on('data', (chunk: Buffer) => {
+      length += chunk.length;
+      if (length <= limit) chunks.push(chunk);
+      else resolve(void (chunks.length = 0));
+    });
+    request.on('end', () => resolve(Buffer.concat(chunks))).on('error', reject);
+  });
+}
+
+export async function answerApi(engine: Engine, pathname: string, request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+  const send = (status: number, body: unknown): void => {
+    const challenge = status === 401 && { 'WWW-Authenticate': 'Bearer' };
+    response.writeHead(status, { 'Content-Type': 'application/json', 'Cache-Control': 'no-store', ...challenge }).end(JSON.stringify(body));
+  };
+  try {
+    if (pathname === OPENAPI && ['GET', 'HEAD'].includes(request.method ?? '')) {
+      document ??= import('../../api/ledger/openapi').then(({ openApiDocument }) => openApiDocument());
+      return send(200, await document);
+    }
+    const isOperation = request.method === 'POST' && pathname.startsWith(OPERATIONS);
+    const reply = await answerAgent(engine, {
+      token: /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1],
+      operation: isOperation ? pathname.slice(OPERATIONS.length) : `${request.method} ${pathname}`,
+      body: (limit) => bodyOf(request, limit),
+    });
+    send(200, reply);
+  } catch (error) {
+    if (error instanceof LedgerError) return send(REFUSALS[error.code].status, { code: error.code, message: error.reason, remedy: error.remedy });
+    // The cause may name what the library holds, so only the administrator is told it.
+    if (!request.errored) engine.publish({ failed: `An agent’s request to the ledger failed: ${messageOf(error)}` });
+    send(500, { code: 'internal', message: 'The ledger could not answer.', remedy: 'Repeat the request later, with the same request id.' });
+  }
+}

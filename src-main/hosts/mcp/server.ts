@@ -1,0 +1,56 @@
+// The agent's operations as MCP tools, on standard input and output.
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema, type Tool } from '@modelcontextprotocol/sdk/types.js';
+import { version } from '../../../package.json';
+import { type AgentOperation, agentRouter } from '../../api/ledger/agent';
+import type { AgentClient } from '../../api/ledger/client';
+import { METHOD } from '../../api/ledger/openapi';
+import { operationsOf } from '../../api/ledger/operations';
+import { CutpointError } from '../../model/errors';
+import { LedgerError } from '../../model/ledger-errors';
+
+const resultOf = (value: object, isError = false): CallToolResult => ({
+  content: [{ type: 'text', text: JSON.stringify(value) }],
+  structuredContent: value as Record<string, unknown>,
+  isError,
+});
+
+/** Input is passed on unchecked, so that the ledger itself refuses it, with its code and an audit event. */
+async function callTool(call: AgentClient, name: string, input: object): Promise<CallToolResult> {
+  try {
+    if (!Object.hasOwn(agentRouter, name)) throw new LedgerError('unknown-operation');
+    return resultOf(await call(name as AgentOperation, input));
+  } catch (error) {
+    if (error instanceof LedgerError) return resultOf({ code: error.code, message: error.reason, remedy: error.remedy }, true);
+    if (error instanceof CutpointError) return resultOf({ code: error.code, message: error.message }, true);
+    throw error;
+  }
+}
+
+/** Ends when the client closes standard input, or `signal` aborts. */
+export async function serveTools(call: AgentClient, signal: AbortSignal): Promise<void> {
+  const tools = operationsOf(agentRouter).map(({ name, summary, details = '', input, reads = false }) => ({
+    name,
+    description: `${summary}. ${details}`.trim(),
+    inputSchema: input as Tool['inputSchema'],
+    annotations: { readOnlyHint: reads, destructiveHint: false, openWorldHint: false },
+  }));
+  const server = new Server({ name: 'cutpoint-ledger', version }, { capabilities: { tools: {} }, instructions: METHOD });
+  const calls = new Set<Promise<unknown>>();
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
+    const running = callTool(call, params.name, params.arguments ?? {}).finally(() => calls.delete(running));
+    calls.add(running);
+    return running;
+  });
+  const ended = new Promise((resolve) => {
+    process.stdin.once('end', resolve);
+    signal.addEventListener('abort', resolve);
+  });
+  await server.connect(new StdioServerTransport());
+  await ended;
+  await Promise.allSettled(calls);
+  await new Promise(setImmediate);
+  await server.close();
+}

@@ -1,0 +1,43 @@
+// A project's whole history, oldest first: every audit event with the public changes that it made.
+import type { AuditEvent, PublicChange } from '../model/ledger';
+import { csvOf } from './csv';
+import { changeOf, type ChangeRow } from './history';
+import type { Records } from './records';
+
+const EVENTS_AT_ONCE = 2000;
+const EVENT_COLUMNS = ['time', 'request', 'actor', 'actorName', 'operation', 'target', 'outcome', 'code', 'message'] as const;
+const HEADER = ['event', ...EVENT_COLUMNS, 'change', 'kind', 'id', 'action', 'fields'];
+
+type Entry = AuditEvent & { actorName: string; changes: PublicChange[] };
+
+/** Events of no project, such as those of agents' identities, belong to every project's history. */
+function entriesOf(records: Records, project: string, after: number): Entry[] {
+  const ours = '(project IS NULL OR +project = @project)';
+  const events = records.sql<AuditEvent & { actorName: string }>(
+    `SELECT *, coalesce((SELECT name FROM ledger_agents WHERE id = actor), actor) AS actorName FROM ledger_events e
+     WHERE seq > @after AND (${ours} OR EXISTS (SELECT 1 FROM ledger_changes WHERE event = e.seq AND ${ours}))
+     ORDER BY seq LIMIT ${EVENTS_AT_ONCE}`,
+  );
+  const changes = records.sql<ChangeRow>(`SELECT * FROM ledger_changes WHERE event = @event AND ${ours} ORDER BY seq`);
+  return events.all({ project, after }).map((event) => ({ ...event, changes: changes.all({ event: event.seq, project }).map(changeOf) }));
+}
+
+/** A row for each change, and one for each event that made none. */
+function rowsOf(entry: Entry): (string | number | null)[][] {
+  const event = [entry.seq, ...EVENT_COLUMNS.map((column) => entry[column])];
+  if (entry.changes.length === 0) return [[...event, null, null, null, null, null]];
+  return entry.changes.map(({ seq, kind, id, action, fields }) => [...event, seq, kind, id, action, JSON.stringify(fields)]);
+}
+
+/** One part of the file. `next` goes in `after` for the following part. */
+export function exportPart(
+  records: Records,
+  { project, format, after = 0 }: { project: string; format: 'jsonl' | 'csv'; after?: number },
+): { text: string; events: number; next: number | null } {
+  const entries = entriesOf(records, records.get('project', project).id, after);
+  const part = { events: entries.length, next: entries[EVENTS_AT_ONCE - 1]?.seq ?? null };
+  if (format === 'jsonl') return { ...part, text: entries.map((entry) => `${JSON.stringify(entry)}\n`).join('') };
+  const rows = entries.flatMap(rowsOf);
+  // Only the first part begins with the byte order mark.
+  return { ...part, text: after === 0 ? csvOf([HEADER, ...rows]) : rows.length > 0 ? csvOf(rows).slice(1) : '' };
+}

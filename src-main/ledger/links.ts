@@ -1,0 +1,49 @@
+// Where the ledger points into the rest of the library. Only the administrator's calls come here: an agent's ids are
+// stored as it gave them, so no reply tells it what the library holds.
+import type { Definition, Evidence } from '../model/ledger';
+import { LedgerError } from '../model/ledger-errors';
+import type { SetupScores } from '../model/report';
+import type { Library } from '../platform/library/library';
+import { buildReport } from '../reports/report';
+import { runsOfSuite } from '../reports/suite-runs';
+import { findSuite } from '../rollouts/store';
+
+export function suiteNamed(library: Library, given: string): string {
+  const suite = findSuite(library, given);
+  if (!suite) throw new LedgerError('not-found', `The library has no suite ${given}.`);
+  return suite.id;
+}
+
+export type Scored = { value: number } | { problem: string };
+
+/** Scores setups on a definition's suite, as it is now. A score that is not settled is no figure. */
+export function suiteScore(library: Library, { suite, score }: Definition): (setup: string) => Scored {
+  let setups: SetupScores[] | undefined;
+  return (setup) => {
+    if (suite === null || score === null) return { problem: 'The objective is not a suite’s score.' };
+    if (!findSuite(library, suite)) return { problem: 'The objective’s suite is gone.' };
+    setups ??= buildReport(runsOfSuite(library, suite)).setups;
+    const scores = setups.find(({ name }) => name === setup);
+    const estimate = scores?.estimates?.[score === 'isr' ? 'full' : score];
+    if (!estimate) return { problem: `The suite has no scored run of ${setup}.` };
+    if (estimate.upTo > estimate.value) return { problem: `Ungraded items leave the score of ${setup} open.` };
+    if (scores.unscored.unfinished + scores.unscored.errors > 0) return { problem: `Some runs of ${setup} are unfinished or ended in an error.` };
+    return { value: estimate.value };
+  };
+}
+
+export type Link = { id: string; gone: true } | { id: string; gone: false; title: string; suite?: string };
+export type LinkKind = Exclude<Evidence['kind'], 'note' | 'url'> | 'session' | 'suite';
+
+const LOOKUPS: Record<LinkKind, string> = {
+  rollout: `SELECT setup || ', round ' || round AS title, suite FROM rollouts`,
+  audit: 'SELECT name AS title FROM audits',
+  study: 'SELECT name AS title FROM studies',
+  session: 'SELECT title FROM sessions',
+  suite: 'SELECT name AS title FROM suites',
+};
+
+export function linkTo({ db }: Library, kind: LinkKind, id: string): Link {
+  const found = db.prepare<[string], { title: string; suite?: string }>(`${LOOKUPS[kind]} WHERE id = ?`).get(id);
+  return found ? { id, gone: false, ...found } : { id, gone: true };
+}

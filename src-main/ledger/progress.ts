@@ -1,0 +1,43 @@
+// How one version of an objective stands. Nothing here looks at another version, or takes a baseline from a trial.
+import type { Page, Standings, Stored } from '../model/ledger';
+import type { Paged } from '../model/ledger-inputs';
+import type { Records } from './records';
+
+export function baselineOf(records: Records, { objective, version }: Stored<'version'>): Stored<'baseline'> | undefined {
+  return records.first('baseline', 'objective = ? AND version = ? ORDER BY seq DESC', objective, version);
+}
+
+export function standingsOf(records: Records, definition: Stored<'version'>): Standings {
+  const { objective, version, direction } = definition;
+  const ofVersion = 'FROM ledger_results WHERE objective = ? AND version = ?';
+  const accepted = (order: string): Standings['best'] =>
+    records
+      .sql<Standings['best']>(`SELECT id AS result, value ${ofVersion} AND state = 'accepted' ORDER BY ${order} LIMIT 1`)
+      .get(objective, version) ?? null;
+  return {
+    baseline: baselineOf(records, definition)?.value ?? null,
+    latest: accepted('acceptedEvent DESC'),
+    best: accepted(`value ${direction === 'higher' ? 'DESC' : 'ASC'}, acceptedEvent`),
+    trials: records.sql<number | null>(`SELECT sum(trials) ${ofVersion}`).pluck().get(objective, version) ?? 0,
+  };
+}
+
+export type Measured = Pick<Stored<'result'>, 'id' | 'created' | 'author' | 'state' | 'value' | 'trials' | 'changeSet'> & {
+  title: string;
+  /** That of its change set. */
+  outcome: Stored<'change-set'>['outcome'];
+};
+
+export type Progress = Standings & Page<Measured> & { definition: Stored<'version'> };
+
+export function progressOf(records: Records, input: Paged & { objective: string; version?: number }): Progress {
+  const objective = records.get('objective', input.objective);
+  const definition = records.versionOf({ objective: objective.id, version: input.version ?? objective.version });
+  const { rows, next } = records.page('result', { 'objective = ?': objective.id, 'version = ?': definition.version }, input);
+  const measured = rows.map(({ id, created, author, state, value, trials, changeSet, hypothesis }) => ({
+    ...{ id, created, author, state, value, trials, changeSet },
+    title: records.get('hypothesis', hypothesis).title,
+    outcome: changeSet === null ? null : records.get('change-set', changeSet).outcome,
+  }));
+  return { definition, ...standingsOf(records, definition), rows: measured, next };
+}

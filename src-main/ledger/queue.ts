@@ -1,0 +1,56 @@
+// The queue of tasks, and the ways in which a package gives them back.
+import type { Role, Stored } from '../model/ledger';
+import { type Filters, whereOf, type Writes } from './records';
+
+export type Subject = Stored<'hypothesis'> | Stored<'result'>;
+
+/** An objective always has one such task open. */
+export function callForHypotheses(writes: Writes, project: string, objective: string): void {
+  const task = { project, objective, subject: null, author: null, version: null, held: false, package: null };
+  writes.create('task', { ...task, role: 'proposer', state: 'queued' });
+}
+
+export function enqueue(writes: Writes, role: Role, { id, project, objective, version, author, hold }: Subject): void {
+  // What exists is judged and integrated under its own version. New work takes the current one.
+  const judges = role === 'reviewer' || role === 'integrator';
+  writes.create('task', {
+    project,
+    objective,
+    role,
+    state: 'queued',
+    subject: id,
+    author: role === 'reviewer' ? author : null,
+    version: judges ? version : null,
+    held: hold !== null,
+    package: null,
+  });
+}
+
+type End = { state: 'expired' } | { state: 'released'; reason: string } | { state: 'completed'; produced: string; done?: string[] };
+
+/** Completing closes its tasks, or those that are `done`. All others go back to the queue. */
+export function endPackage(writes: Writes, pkg: Stored<'package'>, end: End): Stored<'package'> {
+  const ended = writes.update('package', pkg.id, {
+    state: end.state,
+    ended: end.state === 'expired' ? pkg.expires : writes.now,
+    endEvent: writes.event,
+    reason: 'reason' in end ? end.reason : null,
+    produced: 'produced' in end ? end.produced : null,
+  });
+  const done = end.state === 'completed' ? (end.done ?? pkg.tasks) : [];
+  for (const task of pkg.tasks) {
+    writes.update('task', task, done.includes(task) ? { state: 'done' } : { state: 'queued', package: null });
+  }
+  return ended;
+}
+
+/** Ends the live leases that match, whose holders have lost their right to them. */
+export function takeBack(writes: Writes, filters: Filters, reason: string): void {
+  const [where, values] = whereOf(filters);
+  for (const pkg of writes.all('package', `state = 'leased' AND ${where}`, ...values)) {
+    endPackage(writes, pkg, { state: 'released', reason });
+  }
+}
+
+export const openTasksOn = (writes: Writes, subject: string): Stored<'task'>[] =>
+  writes.all('task', `subject = ? AND state != 'done'`, subject);

@@ -1,0 +1,163 @@
+// Reads and writes the ledger's records. A write is possible only within an operation, and always logs its change.
+import { isDeepStrictEqual } from 'node:util';
+import type Sqlite from 'better-sqlite3';
+import { type Kind, KINDS, type Page, type PublicChange, type Stamped, type Stored } from '../model/ledger';
+import { LedgerError } from '../model/ledger-errors';
+import type { Paged } from '../model/ledger-inputs';
+import { oneLine } from '../model/words';
+import type { Database } from '../platform/library/sqlite';
+
+const SHELVES: Record<Kind, [prefix: string, table: string]> = {
+  account: ['acct', 'accounts'],
+  project: ['prj', 'projects'],
+  objective: ['obj', 'objectives'],
+  version: ['ver', 'versions'],
+  baseline: ['base', 'baselines'],
+  agent: ['agt', 'agents'],
+  authorization: ['auth', 'authorizations'],
+  task: ['task', 'tasks'],
+  package: ['pkg', 'packages'],
+  snapshot: ['snap', 'snapshots'],
+  renewal: ['ren', 'renewals'],
+  hypothesis: ['hyp', 'hypotheses'],
+  result: ['res', 'results'],
+  review: ['rev', 'reviews'],
+  'change-set': ['cs', 'change_sets'],
+  outcome: ['out', 'outcomes'],
+  attachment: ['att', 'attachments'],
+};
+
+export const tableOf = (kind: Kind): string => `ledger_${SHELVES[kind][1]}`;
+export const kindOf = (id: string): Kind | undefined => KINDS.find((kind) => id.startsWith(`${SHELVES[kind][0]}-`));
+const seqOf = (id: string): number => Number(id.slice(id.indexOf('-') + 1));
+
+export type Value = string | number | null;
+/** Conditions in SQL, each with its one parameter. Those whose value is undefined are left out. */
+export type Filters = Record<string, Value | undefined>;
+
+export function whereOf(filters: Filters): [sql: string, values: Value[]] {
+  const given = Object.entries(filters).filter((entry): entry is [string, Value] => entry[1] !== undefined);
+  return [given.map(([condition]) => `(${condition})`).join(' AND ') || 'TRUE', given.map(([, value]) => value)];
+}
+
+/** `rows` were read with a limit one higher than the page's. */
+export function pageOf<Row>(rows: Row[], limit: number, placeOf: (row: Row) => number): Page<Row> {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { rows: rows.slice(0, limit), next: last === undefined ? null : placeOf(last) };
+}
+
+const prepared = new WeakMap<Database, Map<string, Sqlite.Statement>>();
+
+export class Records {
+  readonly now = new Date().toISOString();
+
+  constructor(readonly db: Database) {}
+
+  /** Values go in parameters, so there are only so many statements. */
+  sql<Row = unknown>(source: string): Sqlite.Statement<unknown[], Row> {
+    const known = prepared.get(this.db) ?? new Map<string, Sqlite.Statement>();
+    if (!known.has(source)) prepared.set(this.db, known.set(source, this.db.prepare(source)));
+    return known.get(source) as Sqlite.Statement<unknown[], Row>;
+  }
+
+  /** `clauses` is what follows WHERE. */
+  all<K extends Kind>(kind: K, clauses = 'TRUE', ...values: Value[]): Stored<K>[] {
+    const rows = this.sql<string>(`SELECT data FROM ${tableOf(kind)} WHERE ${clauses}`).pluck().all(values);
+    return rows.map((data) => JSON.parse(data) as Stored<K>);
+  }
+
+  first<K extends Kind>(kind: K, clauses: string, ...values: Value[]): Stored<K> | undefined {
+    return this.all(kind, `${clauses} LIMIT 1`, ...values)[0];
+  }
+
+  count(kind: Kind, clauses: string, ...values: Value[]): number {
+    return this.sql<number>(`SELECT count(*) FROM ${tableOf(kind)} WHERE ${clauses}`).pluck().get(values) ?? 0;
+  }
+
+  page<K extends Kind>(kind: K, filters: Filters, { before, limit }: Paged): Page<Stored<K>> {
+    const [where, values] = whereOf({ ...filters, 'seq < ?': before });
+    return pageOf(this.all(kind, `${where} ORDER BY seq DESC LIMIT ?`, ...values, limit + 1), limit, ({ id }) => seqOf(id));
+  }
+
+  /** A project or an agent may also be given by name. */
+  find<K extends Kind>(kind: K, id: string): Stored<K> | undefined {
+    const named = kind === 'project' || kind === 'agent';
+    return this.first(kind, 'id = ?', id) ?? (named ? this.first(kind, 'name = ? ORDER BY seq DESC', id) : undefined);
+  }
+
+  get<K extends Kind>(kind: K, id: string): Stored<K> {
+    const record = this.find(kind, id);
+    if (!record) throw missing(kind, id);
+    return record;
+  }
+
+  /** The record, if it is of one of these kinds. */
+  oneOf<K extends Kind>(kinds: K[], id: string): { [One in K]: [One, Stored<One>] }[K] {
+    const kind = kinds.find((one) => one === kindOf(id));
+    const record = kind && this.first(kind, 'id = ?', id);
+    if (!kind || !record) throw missing(kinds.join(' or '), id);
+    return [kind, record];
+  }
+
+  versionOf({ objective, version }: { objective: string; version: number }): Stored<'version'> {
+    const found = this.first('version', 'objective = ? AND version = ?', objective, version);
+    if (!found) throw missing('version', `${version} of ${objective}`);
+    return found;
+  }
+}
+
+export const missing = (what: string, id: string): LedgerError =>
+  new LedgerError('not-found', `There is no ${what.replace('change-set', 'change set')} ${oneLine(id)}.`);
+
+/** The writes of one operation. */
+export class Writes extends Records {
+  /** For the audit event. The first record that is written supplies whichever the operation does not. */
+  about: { project?: string | null; target?: string; code?: string; message?: string } = {};
+
+  constructor(
+    db: Database,
+    readonly actor: string,
+    readonly event: number,
+  ) {
+    super(db);
+  }
+
+  create<K extends Kind>(kind: K, fields: Omit<Stored<K>, keyof Stamped>): Stored<K> {
+    const seq = this.sql<number>(`SELECT coalesce(max(seq), 0) + 1 FROM ${tableOf(kind)}`).pluck().get();
+    const record = { id: `${SHELVES[kind][0]}-${seq}`, ...fields, created: this.now, event: this.event } as Stored<K>;
+    this.sql(`INSERT INTO ${tableOf(kind)} (seq, data) VALUES (?, ?)`).run(seq, JSON.stringify(record));
+    this.log(kind, record, 'create', record);
+    return record;
+  }
+
+  /** Fields that are undefined, or the same as before, are left alone. */
+  update<K extends Kind>(kind: K, id: string, wanted: Partial<Stored<K>>): Stored<K> {
+    const old = this.get(kind, id);
+    const fields = differences(old, wanted);
+    if (Object.keys(fields).length === 0) return old;
+    const record = { ...old, ...fields };
+    this.sql(`UPDATE ${tableOf(kind)} SET data = ? WHERE id = ?`).run(JSON.stringify(record), old.id);
+    this.log(kind, record, 'update', fields);
+    return record;
+  }
+
+  private log(kind: Kind, record: Stored<Kind>, action: PublicChange['action'], fields: object): void {
+    const project = projectOf(record);
+    this.about.project ??= project;
+    this.about.target ??= record.id;
+    this.sql('INSERT INTO ledger_changes VALUES (NULL, ?, ?, ?, ?, ?, ?)').run(
+      ...[this.event, project, kind, record.id, action, JSON.stringify(fields)],
+    );
+  }
+}
+
+export function projectOf(record: Stored<Kind>): string | null {
+  return 'project' in record ? record.project : kindOf(record.id) === 'project' ? record.id : null;
+}
+
+export function differences<T extends object>(old: T, wanted: Partial<T>): Partial<T> {
+  const changed = Object.entries(wanted).filter(
+    ([name, value]) => value !== undefined && !isDeepStrictEqual(value, old[name as keyof T]),
+  );
+  return Object.fromEntries(changed) as Partial<T>;
+}

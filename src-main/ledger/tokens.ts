@@ -1,0 +1,30 @@
+// Tokens of agents and leases. Only their hashes are stored, and outside the public record.
+import { createHash, createHmac, randomBytes } from 'node:crypto';
+import type { Stored } from '../model/ledger';
+import { LedgerError } from '../model/ledger-errors';
+import type { Records } from './records';
+
+export const hashOf = (text: string): string => createHash('sha256').update(text).digest('base64url');
+
+export const newAgentToken = (): string => `cpa_${randomBytes(32).toString('base64url')}`;
+
+/** Derived from what only the agent holds, so a repeated request can be given it again although it is not stored. */
+export const leaseTokenOf = (agentToken: string, pkg: string): string =>
+  `cpl_${createHmac('sha256', agentToken).update(pkg).digest('base64url')}`;
+
+/** `owner` is an agent or a package. Its earlier token stops working. */
+export function keepToken(records: Records, owner: string, token: string | null): void {
+  if (token === null) records.sql('DELETE FROM ledger_token_hashes WHERE owner = ?').run(owner);
+  else records.sql('INSERT OR REPLACE INTO ledger_token_hashes VALUES (?, ?)').run(owner, hashOf(token));
+}
+
+export function ownerOf(records: Records, token: string): string | undefined {
+  return records.sql<string>('SELECT owner FROM ledger_token_hashes WHERE hash = ?').pluck().get(hashOf(token));
+}
+
+/** Why the agent can make no request, if it cannot. */
+export function lockout({ state, tokenIssued, tokenExpires }: Stored<'agent'>, now: string): LedgerError | undefined {
+  if (state === 'revoked') return new LedgerError('agent-revoked');
+  if (tokenIssued === null) return new LedgerError('bad-token', 'The agent has no token.');
+  return tokenExpires !== null && now >= tokenExpires ? new LedgerError('token-expired') : undefined;
+}

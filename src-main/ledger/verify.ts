@@ -1,0 +1,35 @@
+// Checks that the public changes alone rebuild every record, and that each belongs to a successful event.
+import { isDeepStrictEqual } from 'node:util';
+import { KINDS } from '../model/ledger';
+import { changeOf, type ChangeRow } from './history';
+import { type Records, tableOf } from './records';
+
+export interface Verified {
+  changes: number;
+  records: number;
+  problems: string[];
+}
+
+export function verify(records: Records): Verified {
+  const rebuilt = new Map<string, object>();
+  const found: Verified = { changes: 0, records: 0, problems: [] };
+  const changes = records.sql<ChangeRow & { outcome: string | null }>(
+    'SELECT c.*, e.outcome FROM ledger_changes c LEFT JOIN ledger_events e ON e.seq = c.event ORDER BY c.seq',
+  );
+  for (const row of changes.iterate()) {
+    const { seq, id, action, fields, outcome } = changeOf(row);
+    found.changes++;
+    if (outcome !== 'ok') found.problems.push(`Change ${seq} has no successful event.`);
+    if (rebuilt.has(id) !== (action === 'update')) found.problems.push(`Change ${seq} cannot ${action} ${id}.`);
+    rebuilt.set(id, { ...rebuilt.get(id), ...fields });
+  }
+  for (const kind of KINDS) {
+    for (const { id, data } of records.sql<{ id: string; data: string }>(`SELECT id, data FROM ${tableOf(kind)}`).iterate()) {
+      found.records++;
+      if (!isDeepStrictEqual(JSON.parse(data), rebuilt.get(id))) found.problems.push(`${id} is not what its changes make it.`);
+      rebuilt.delete(id);
+    }
+  }
+  for (const id of rebuilt.keys()) found.problems.push(`${id} has changes, but no record.`);
+  return found;
+}

@@ -1,0 +1,342 @@
+// The research ledger's records. Whatever is absent is null, so that a change can say that it went.
+import { z } from 'zod';
+
+export const ROLES = ['proposer', 'experimenter', 'reviewer', 'integrator'] as const;
+export const STATES = ['active', 'paused', 'archived'] as const;
+export const PACKAGE_STATES = ['leased', 'completed', 'released', 'expired'] as const;
+export const DECISIONS = ['approve', 'reject', 'request-changes'] as const;
+export const OUTCOMES = [
+  'submitted',
+  'adopted',
+  'partially-adopted',
+  'declined',
+  'withdrawn',
+  'superseded',
+  'unknown',
+] as const;
+export const EVENT_OUTCOMES = ['ok', 'denied', 'conflict', 'invalid'] as const;
+export const SUITE_SCORES = ['isr', 'csr', 'request', 'context'] as const;
+export const LINK_KINDS = ['rollout', 'audit', 'study'] as const;
+const HYPOTHESIS_STATES = ['proposed', 'approved', 'rejected', 'changes-requested', 'tested'] as const;
+const RESULT_STATES = ['submitted', 'accepted', 'rejected', 'changes-requested', 'failed'] as const;
+
+/** How a contribution stands. A result that waits for review is `unreviewed`, as `submitted` is also an outcome. */
+export const STANDINGS = [
+  ...HYPOTHESIS_STATES,
+  ...(['unreviewed', 'accepted', 'failed', 'reviewed', 'released', 'expired', 'not-reported'] as const),
+  ...OUTCOMES,
+] as const;
+
+/** The actors that are not agents. */
+export const ACTORS = { administrator: 'administrator', ledger: 'ledger', anonymous: 'anonymous' } as const;
+
+export const Role = z.enum(ROLES);
+export type Role = z.infer<typeof Role>;
+export type Outcome = (typeof OUTCOMES)[number];
+export type Decision = (typeof DECISIONS)[number];
+export type Standing = (typeof STANDINGS)[number];
+
+/** The operation that completes a role's package. */
+export const COMPLETED_BY = {
+  proposer: 'propose',
+  experimenter: 'submit',
+  reviewer: 'review',
+  integrator: 'integrate',
+} as const;
+
+const text = z.string();
+const maybe = text.nullable();
+const Time = text.describe('ISO 8601, in UTC');
+const Author = text.describe('An agent’s id, or `administrator`');
+const Hold = maybe.describe('Why it is on hold, if it is');
+const Gate = z.enum(['required', 'off']);
+
+const Stamped = z.object({ id: text, created: Time, event: z.int().describe('The audit event that made it') });
+export type Stamped = z.infer<typeof Stamped>;
+const InProject = Stamped.extend({ project: text });
+const InObjective = InProject.extend({ objective: text });
+const InVersion = InObjective.extend({ version: z.int().describe('The objective’s version, from 1') });
+
+const Account = Stamped.extend({ maxLeases: z.int().nullable() });
+
+const Project = Stamped.extend({
+  name: text,
+  state: z.enum(STATES),
+  hold: Hold,
+  context: text,
+  roles: z.array(Role),
+  hypothesisGate: Gate,
+  resultGate: Gate,
+  reviewInstructions: text,
+  leaseMinutes: z.number(),
+  maxLeases: z.int().nullable(),
+  maxPackages: z.int().nullable(),
+  maxOpenHypotheses: z.int(),
+  intervals: z.partialRecord(Role, z.number()),
+  scripted: z.boolean(),
+});
+
+const Objective = InProject.extend({ name: text, version: z.int(), state: z.enum(STATES), hold: Hold });
+
+export const Definition = z.object({
+  metric: text,
+  unit: text,
+  direction: z.enum(['higher', 'lower']).describe('Which way is better'),
+  procedure: text.describe('How to measure it'),
+  constraints: z.array(text),
+  suite: maybe.describe('The suite whose score is the metric, if it is one'),
+  score: z.enum(SUITE_SCORES).nullable(),
+});
+export type Definition = z.infer<typeof Definition>;
+const Version = InVersion.extend(Definition.shape);
+
+/** The newest one of a version is its canonical baseline. */
+export const Baseline = InVersion.extend({ value: z.number().nullable(), note: text });
+
+const Agent = Stamped.extend({
+  name: text,
+  state: z.enum(['active', 'revoked']),
+  tokenIssued: Time.nullable(),
+  tokenExpires: Time.nullable(),
+});
+
+const Authorization = InProject.extend({ agent: text, roles: z.array(Role), state: z.enum(['active', 'revoked']) });
+
+/** One piece of work in the queue. It is no eval task. */
+const Task = InObjective.extend({
+  role: Role,
+  state: z.enum(['queued', 'leased', 'done']),
+  /** The hypothesis or result that it is about. A call for new hypotheses has none. */
+  subject: maybe,
+  /** Who must not lease it. */
+  author: maybe,
+  /** Null if it takes the version that is current when it is leased. */
+  version: z.int().nullable(),
+  held: z.boolean(),
+  package: maybe,
+});
+
+export const Package = InVersion.extend({
+  agent: text,
+  role: Role,
+  state: z.enum(PACKAGE_STATES),
+  tasks: z.array(text),
+  title: text,
+  expires: Time,
+  ended: Time.nullable(),
+  endEvent: z.int().nullable(),
+  reason: maybe.describe('Why it was released'),
+  produced: maybe.describe('The hypothesis, result, review or change set that completed it'),
+});
+
+const Renewal = InProject.extend({ package: text, expires: Time });
+
+export const Hypothesis = InVersion.extend({
+  author: Author,
+  package: maybe,
+  state: z.enum(HYPOTHESIS_STATES),
+  title: text,
+  rationale: text,
+  hold: Hold,
+  revises: maybe.describe('The hypothesis whose requested changes it answers'),
+  answeredBy: maybe,
+});
+
+const Trial = z.object({
+  candidate: z.number(),
+  baseline: z.number().nullable().describe('This trial’s own baseline, never the canonical one'),
+  conditions: text,
+  setup: maybe,
+  time: Time,
+});
+export type Trial = z.infer<typeof Trial>;
+
+const Evidence = z.object({ kind: z.enum(['note', 'url', ...LINK_KINDS]), value: text });
+export type Evidence = z.infer<typeof Evidence>;
+
+export const Result = InVersion.extend({
+  author: Author,
+  package: text,
+  hypothesis: text,
+  state: z.enum(RESULT_STATES).describe('`accepted` is good evidence. It never means adopted'),
+  summary: text,
+  failure: maybe,
+  value: z.number().nullable().describe('The mean of its trials’ candidates'),
+  trials: z.array(Trial),
+  evidence: z.array(Evidence),
+  hold: Hold,
+  revises: maybe.describe('The result whose requested changes it answers'),
+  answeredBy: maybe,
+  acceptedEvent: z.int().nullable(),
+  changeSet: maybe,
+});
+
+export const Review = InVersion.extend({
+  author: text.describe('An agent’s id, `administrator`, or `ledger` for a gate that was off'),
+  package: maybe,
+  subject: text,
+  decision: z.enum(DECISIONS),
+  reason: text,
+});
+
+export const ChangeSet = InVersion.extend({
+  author: Author,
+  package: text,
+  results: z.array(text),
+  reference: text,
+  summary: text,
+  outcome: z.enum(OUTCOMES).nullable().describe('That of the newest report. Null means not reported'),
+});
+
+export const OutcomeReport = InProject.extend({
+  author: Author,
+  changeSet: text,
+  outcome: z.enum(OUTCOMES),
+  reason: text,
+  corrects: maybe,
+});
+
+const Candidate = z.object({ result: text, value: z.number() });
+
+export const Standings = z.object({
+  baseline: z.number().nullable().describe('The canonical baseline. Null means missing, not zero'),
+  latest: Candidate.nullable().describe('The result that was accepted last'),
+  best: Candidate.nullable().describe('The best accepted result. A tie goes to the one accepted earlier'),
+  trials: z.int().describe('How many trials were measured, accepted or not'),
+});
+export type Standings = z.infer<typeof Standings>;
+
+export const Brief = z
+  .object({
+    completeWith: z.enum(Object.values(COMPLETED_BY)).describe('The operation that completes the package'),
+    project: z.object({ id: text, name: text, context: text }),
+    objective: Definition.extend({ id: text, name: text, version: z.int() }),
+    progress: Standings,
+    reviewInstructions: text,
+    tasks: z.array(
+      z.object({
+        id: text,
+        subject: maybe.describe('The id of the hypothesis or result to work on'),
+        hypothesis: Hypothesis.nullable(),
+        result: Result.nullable(),
+        review: Review.nullable().describe('The subject’s review. If it requests changes, answer it'),
+      }),
+    ),
+    recent: z.array(Hypothesis.pick({ id: true, title: true, state: true })).describe('The newest hypotheses'),
+  })
+  .describe('The context snapshot: what was true when the package was leased. It never changes');
+export type Brief = z.infer<typeof Brief>;
+
+const Snapshot = InProject.extend({ package: text, brief: Brief });
+
+/** Only the administrator sees it. `waits` says why the log is not imported yet. */
+const Attachment = InProject.extend({ package: text, agent: text, session: maybe, waits: maybe });
+
+export const RECORDS = {
+  account: Account,
+  project: Project,
+  objective: Objective,
+  version: Version,
+  baseline: Baseline,
+  agent: Agent,
+  authorization: Authorization,
+  task: Task,
+  package: Package,
+  snapshot: Snapshot,
+  renewal: Renewal,
+  hypothesis: Hypothesis,
+  result: Result,
+  review: Review,
+  'change-set': ChangeSet,
+  outcome: OutcomeReport,
+  attachment: Attachment,
+};
+export type Kind = keyof typeof RECORDS;
+export type Stored<K extends Kind> = z.infer<(typeof RECORDS)[K]>;
+export const KINDS = Object.keys(RECORDS) as [Kind, ...Kind[]];
+
+/** An attempt, and how it ended. */
+export interface AuditEvent {
+  seq: number;
+  time: string;
+  request: string;
+  actor: string;
+  operation: string;
+  project: string | null;
+  target: string | null;
+  outcome: (typeof EVENT_OUTCOMES)[number];
+  /** A refusal's code, `no-work`, or `repeated` for a request that got its first reply again. */
+  code: string | null;
+  message: string | null;
+}
+
+/** What a successful request did to one record. `fields` holds all of a new record, or those that changed. */
+export interface PublicChange {
+  seq: number;
+  event: number;
+  project: string | null;
+  kind: Kind;
+  id: string;
+  action: 'create' | 'update';
+  fields: Record<string, unknown>;
+}
+
+export const NoWork = z.object({
+  check: z.int().describe('The first that fails: 1 project, 2 identity and role, 3 the queue, 4 limits'),
+  code: z.enum([
+    'project-inactive',
+    'no-objective',
+    'no-context',
+    'agent-inactive',
+    'not-authorized',
+    'role-not-assigned',
+    'role-disabled',
+    'on-hold',
+    'gate-waiting',
+    'enough-hypotheses',
+    'own-work',
+    'all-leased',
+    'nothing-queued',
+    'project-limit',
+    'budget-spent',
+    'account-limit',
+    'too-soon',
+  ]),
+  reason: text,
+});
+export type NoWork = z.infer<typeof NoWork>;
+
+export const CHECKS = [
+  'The project and an objective are active, and the context is saved',
+  'The identity and authorization are active, and the role is assigned and enabled',
+  'There is work at this stage, with no gate waiting and no hold',
+  'The limits allow a lease',
+] as const;
+
+export const Contribution = z.object({
+  id: text.describe('A hypothesis, result, review, change set, or a package that came to nothing'),
+  event: z.int(),
+  time: Time,
+  objective: text,
+  author: Author,
+  role: Role,
+  outcome: z.enum(STANDINGS),
+  title: text,
+});
+export type Contribution = z.infer<typeof Contribution>;
+
+/** One idea, from proposal to outcome. */
+export const Thread = z.object({
+  hypotheses: z.array(Hypothesis),
+  results: z.array(Result),
+  reviews: z.array(Review),
+  changeSets: z.array(ChangeSet),
+  outcomes: z.array(OutcomeReport),
+});
+export type Thread = z.infer<typeof Thread>;
+
+/** Newest first. `next` goes in `before` for the following page. */
+export interface Page<Row> {
+  rows: Row[];
+  next: number | null;
+}
