@@ -69,7 +69,8 @@ export function revoke(writes: Writes, input: AdminInput<'revoke'>): Stored<'age
   }
   if (!project) writes.update('agent', agent.id, { state: 'revoked' });
   for (const authorization of writes.all('authorization', `agent = ? AND state = 'active'`, agent.id)) {
-    if (authorization.project === (project ?? authorization.project)) writes.update('authorization', authorization.id, { state: 'revoked' });
+    if (authorization.project === (project ?? authorization.project))
+      writes.update('authorization', authorization.id, { state: 'revoked' });
   }
   takeBack(writes, { 'agent = ?': agent.id, 'project = ?': project }, 'The agent was revoked.');
   return writes.get('agent', agent.id);

@@ -28,7 +28,8 @@ export function authorizationOf(records: Records, agent: string, project: string
 
 function checkProject({ project, objective }: Wish, active: Stored<'objective'>[]): Miss {
   if (project.state !== 'active') return ['project-inactive', `The project is ${project.state}.`];
-  if (active.length === 0) return ['no-objective', objective ? `${objective} is not active.` : 'The project has no active objective.'];
+  if (active.length === 0)
+    return ['no-objective', objective ? `${objective} is not active.` : 'The project has no active objective.'];
   return project.context === '' ? ['no-context', 'The project has no saved context.'] : undefined;
 }
 
@@ -51,15 +52,29 @@ function offerOf(records: Records, { agent, project, role }: Wish, objective: St
   const onlyRevisions = role === 'proposer' && hasEnoughHypotheses(records, project, objective.id);
   const eligible = `objective = ? AND role = ? AND state = 'queued' AND NOT held AND author IS NOT ?`;
   const values = [objective.id, role, agent.id];
-  const oldest = records.first('task', `${eligible} ${onlyRevisions ? 'AND subject IS NOT NULL' : ''} ORDER BY seq`, ...values);
+  const oldest = records.first(
+    'task',
+    `${eligible} ${onlyRevisions ? 'AND subject IS NOT NULL' : ''} ORDER BY seq`,
+    ...values,
+  );
   if (!oldest) return [];
   const version = oldest.version ?? objective.version;
   if (role !== 'integrator') return { objective, version, tasks: [oldest] };
-  const tasks = records.all('task', `${eligible} AND version = ? ORDER BY seq LIMIT ?`, ...values, version, INTEGRATED_AT_ONCE);
+  const tasks = records.all(
+    'task',
+    `${eligible} AND version = ? ORDER BY seq LIMIT ?`,
+    ...values,
+    version,
+    INTEGRATED_AT_ONCE,
+  );
   return { objective, version, tasks };
 }
 
-function explainEmptyQueue(records: Records, { project, role }: Wish, active: Stored<'objective'>[]): NonNullable<Miss> {
+function explainEmptyQueue(
+  records: Records,
+  { project, role }: Wish,
+  active: Stored<'objective'>[],
+): NonNullable<Miss> {
   const held = [project, ...active].find(({ hold }) => hold !== null);
   if (held) return ['on-hold', `${held.name} is on hold: ${held.hold}`];
   const total = (kind: 'task' | 'hypothesis' | 'result', clauses: string, ...values: string[]): number =>
@@ -73,7 +88,10 @@ function explainEmptyQueue(records: Records, { project, role }: Wish, active: St
   if (waiting > 0) return ['gate-waiting', `The ${gate} gate has ${waiting} waiting for a review.`];
   if (tasks(`state = 'queued'`) > 0) {
     return role === 'proposer'
-      ? ['enough-hypotheses', `Every free objective has its limit of ${count(project.maxOpenHypotheses, 'untested hypothesis', 'untested hypotheses')}.`]
+      ? [
+          'enough-hypotheses',
+          `Every free objective has its limit of ${count(project.maxOpenHypotheses, 'untested hypothesis', 'untested hypotheses')}.`,
+        ]
       : ['own-work', 'Only the agent’s own work waits for a review.'];
   }
   if (tasks(`state = 'leased'`) > 0) return ['all-leased', 'All the work for this role is leased.'];

@@ -1,11 +1,22 @@
 // A project's whole history, oldest first: every audit event with the public changes that it made.
+import Papa from 'papaparse';
 import type { AuditEvent, PublicChange } from '../model/ledger';
-import { csvOf } from './csv';
+import { guarded } from '../reports/cells';
 import { changeOf, type ChangeRow } from './history';
 import type { Records } from './records';
 
 const EVENTS_AT_ONCE = 2000;
-const EVENT_COLUMNS = ['time', 'request', 'actor', 'actorName', 'operation', 'target', 'outcome', 'code', 'message'] as const;
+const EVENT_COLUMNS = [
+  'time',
+  'request',
+  'actor',
+  'actorName',
+  'operation',
+  'target',
+  'outcome',
+  'code',
+  'message',
+] as const;
 const HEADER = ['event', ...EVENT_COLUMNS, 'change', 'kind', 'id', 'action', 'fields'];
 
 type Entry = AuditEvent & { actorName: string; changes: PublicChange[] };
@@ -19,15 +30,27 @@ function entriesOf(records: Records, project: string, after: number): Entry[] {
      ORDER BY seq LIMIT ${EVENTS_AT_ONCE}`,
   );
   const changes = records.sql<ChangeRow>(`SELECT * FROM ledger_changes WHERE event = @event AND ${ours} ORDER BY seq`);
-  return events.all({ project, after }).map((event) => ({ ...event, changes: changes.all({ event: event.seq, project }).map(changeOf) }));
+  return events
+    .all({ project, after })
+    .map((event) => ({ ...event, changes: changes.all({ event: event.seq, project }).map(changeOf) }));
 }
 
 /** A row for each change, and one for each event that made none. */
 function rowsOf(entry: Entry): (string | number | null)[][] {
   const event = [entry.seq, ...EVENT_COLUMNS.map((column) => entry[column])];
   if (entry.changes.length === 0) return [[...event, null, null, null, null, null]];
-  return entry.changes.map(({ seq, kind, id, action, fields }) => [...event, seq, kind, id, action, JSON.stringify(fields)]);
+  return entry.changes.map(({ seq, kind, id, action, fields }) => [
+    ...event,
+    seq,
+    kind,
+    id,
+    action,
+    JSON.stringify(fields),
+  ]);
 }
+
+const lineOf = (row: (string | number | null)[]): string =>
+  `${Papa.unparse([row.map((cell) => (typeof cell === 'string' ? guarded(cell) : cell))], { quotes: (cell) => typeof cell === 'string' })}\r\n`;
 
 /** One part of the file. `next` goes in `after` for the following part. */
 export function exportPart(
@@ -37,7 +60,7 @@ export function exportPart(
   const entries = entriesOf(records, records.get('project', project).id, after);
   const part = { events: entries.length, next: entries[EVENTS_AT_ONCE - 1]?.seq ?? null };
   if (format === 'jsonl') return { ...part, text: entries.map((entry) => `${JSON.stringify(entry)}\n`).join('') };
-  const rows = entries.flatMap(rowsOf);
-  // Only the first part begins with the byte order mark.
-  return { ...part, text: after === 0 ? csvOf([HEADER, ...rows]) : rows.length > 0 ? csvOf(rows).slice(1) : '' };
+  // The byte order mark tells Excel that this is UTF-8.
+  const start = after === 0 ? `\ufeff${HEADER.join()}\r\n` : '';
+  return { ...part, text: start + entries.flatMap(rowsOf).map(lineOf).join('') };
 }

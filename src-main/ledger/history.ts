@@ -1,11 +1,23 @@
 // The lists of what happened. Each is read a page at a time, newest first.
 import type { z } from 'zod';
-import { ACTORS, type AuditEvent, type Contribution, type Page, type PublicChange, type Stored, type Thread } from '../model/ledger';
+import {
+  ACTORS,
+  type AuditEvent,
+  type Contribution,
+  type Page,
+  type PublicChange,
+  type Stored,
+  type Thread,
+} from '../model/ledger';
 import type { AdminInput, ContributionsInput } from '../model/ledger-inputs';
 import { type Filters, pageOf, type Records, whereOf } from './records';
 
 /** A misspelt filter is an error, where an empty list would pass for an answer. */
-function filtersOf(records: Records, input: { project: string; objective?: string; role?: string; since?: string; until?: string }, time: string): Filters {
+function filtersOf(
+  records: Records,
+  input: { project: string; objective?: string; role?: string; since?: string; until?: string },
+  time: string,
+): Filters {
   const { since, until } = input;
   return {
     'project = ?': records.get('project', input.project).id,
@@ -20,7 +32,11 @@ const actorOf = (records: Records, given: string | undefined): string | undefine
   given === undefined || Object.hasOwn(ACTORS, given) ? given : records.get('agent', given).id;
 
 export function listPackages(records: Records, input: AdminInput<'packages'>): Page<Stored<'package'>> {
-  const filters = { ...filtersOf(records, input, 'created'), 'agent = ?': actorOf(records, input.agent), 'state = ?': input.state };
+  const filters = {
+    ...filtersOf(records, input, 'created'),
+    'agent = ?': actorOf(records, input.agent),
+    'state = ?': input.state,
+  };
   return records.page('package', filters, input);
 }
 
@@ -50,21 +66,33 @@ export function listContributions(records: Records, input: z.infer<typeof Contri
     const select = `SELECT id, event, time, objective, author, role, outcome FROM (${CONTRIBUTIONS})`;
     return records.sql<Contribution>(`${select} WHERE ${where} ORDER BY event DESC LIMIT ?`).all(values, limit);
   };
-  const { rows, next } = pageOf(read({ 'event < ?': input.before }, input.limit + 1), input.limit, ({ event }) => event);
-  const whole = next === null ? rows : [...rows.filter(({ event }) => event > next), ...read({ 'event = ?': next }, -1)];
+  const { rows, next } = pageOf(
+    read({ 'event < ?': input.before }, input.limit + 1),
+    input.limit,
+    ({ event }) => event,
+  );
+  const whole =
+    next === null ? rows : [...rows.filter(({ event }) => event > next), ...read({ 'event = ?': next }, -1)];
   return { rows: whole.map((row) => ({ ...row, title: titleOf(records, row.id) })), next };
 }
 
-export function listIntegrations(records: Records, input: AdminInput<'integrations'>): Page<Stored<'change-set'> & { reports: Stored<'outcome'>[] }> {
+export function listIntegrations(
+  records: Records,
+  input: AdminInput<'integrations'>,
+): Page<Stored<'change-set'> & { reports: Stored<'outcome'>[] }> {
   const filters = { ...filtersOf(records, input, 'created'), [`coalesce(outcome, 'not-reported') = ?`]: input.outcome };
   const { rows, next } = records.page('change-set', filters, input);
   return { rows: rows.map((row) => ({ ...row, reports: reportsOn(records, row.id) })), next };
 }
 
-const reportsOn = (records: Records, changeSet: string): Stored<'outcome'>[] => records.all('outcome', 'changeSet = ? ORDER BY seq', changeSet);
+const reportsOn = (records: Records, changeSet: string): Stored<'outcome'>[] =>
+  records.all('outcome', 'changeSet = ? ORDER BY seq', changeSet);
 
 /** Those of the project, and those of no project, such as agents' identities and callers without a token. */
-export function listEvents(records: Records, input: AdminInput<'events'>): Page<AuditEvent & { changes: number }> & { unlisted: number } {
+export function listEvents(
+  records: Records,
+  input: AdminInput<'events'>,
+): Page<AuditEvent & { changes: number }> & { unlisted: number } {
   const [where, values] = whereOf({
     'project IS NULL OR project = ?': records.get('project', input.project).id,
     'request = ?': input.request,
@@ -74,7 +102,9 @@ export function listEvents(records: Records, input: AdminInput<'events'>): Page<
   });
   const changes = '(SELECT count(*) FROM ledger_changes WHERE event = e.seq) AS changes';
   const rows = records
-    .sql<AuditEvent & { changes: number }>(`SELECT *, ${changes} FROM ledger_events e WHERE ${where} ORDER BY seq DESC LIMIT ?`)
+    .sql<AuditEvent & { changes: number }>(
+      `SELECT *, ${changes} FROM ledger_events e WHERE ${where} ORDER BY seq DESC LIMIT ?`,
+    )
     .all(values, input.limit + 1);
   const unlisted = records.sql<number | null>('SELECT sum(unlisted) FROM ledger_strangers').pluck().get() ?? 0;
   return { ...pageOf(rows, input.limit, ({ seq }) => seq), unlisted };
@@ -92,10 +122,18 @@ export function listChanges(records: Records, input: AdminInput<'changes'>): Pag
   // An id or a request picks few rows, and the plus keeps SQLite from preferring the project's index to theirs.
   const scope = `${(input.id ?? input.request) ? '+' : ''}c.project IS ?`;
   const read = (project: string | null): (ChangeRow & Attributed)[] => {
-    const [where, values] = whereOf({ [scope]: project, 'e.request = ?': input.request, 'c.kind = ?': input.kind, 'c.id = ?': input.id, 'c.seq < ?': input.before });
+    const [where, values] = whereOf({
+      [scope]: project,
+      'e.request = ?': input.request,
+      'c.kind = ?': input.kind,
+      'c.id = ?': input.id,
+      'c.seq < ?': input.before,
+    });
     const from = 'ledger_changes c JOIN ledger_events e ON e.seq = c.event';
     return records
-      .sql<ChangeRow & Attributed>(`SELECT c.*, e.request, e.time, e.actor FROM ${from} WHERE ${where} ORDER BY c.seq DESC LIMIT ?`)
+      .sql<ChangeRow & Attributed>(
+        `SELECT c.*, e.request, e.time, e.actor FROM ${from} WHERE ${where} ORDER BY c.seq DESC LIMIT ?`,
+      )
       .all(values, input.limit + 1);
   };
   const rows = [records.get('project', input.project).id, null].flatMap(read).sort((a, b) => b.seq - a.seq);
@@ -121,6 +159,14 @@ export function threadOf(records: Records, id: string): Thread {
   hypotheses.sort((a, b) => a.event - b.event);
   const results = hypotheses.flatMap((one) => records.all('result', 'hypothesis = ? ORDER BY seq', one.id));
   const reviews = [...hypotheses, ...results].flatMap((one) => records.all('review', 'subject = ?', one.id));
-  const changeSets = [...new Set(results.flatMap(({ changeSet }) => changeSet ?? []))].map((one) => records.get('change-set', one));
-  return { hypotheses, results, reviews, changeSets, outcomes: changeSets.flatMap((one) => reportsOn(records, one.id)) };
+  const changeSets = [...new Set(results.flatMap(({ changeSet }) => changeSet ?? []))].map((one) =>
+    records.get('change-set', one),
+  );
+  return {
+    hypotheses,
+    results,
+    reviews,
+    changeSets,
+    outcomes: changeSets.flatMap((one) => reportsOn(records, one.id)),
+  };
 }

@@ -6,8 +6,10 @@ export const ANSWER_FILE = 'ledger-answer.json';
 const LEASE_FIELDS = ['package', 'leaseToken', 'requestId'];
 
 const DUTIES: Record<Role, string> = {
-  proposer: 'Propose one hypothesis that could improve the objective, and that is not among the recent ones. Do not test it.',
-  experimenter: 'Test the hypothesis in the working folder. Measure by the objective’s procedure, and keep to its constraints.',
+  proposer:
+    'Propose one hypothesis that could improve the objective, and that is not among the recent ones. Do not test it.',
+  experimenter:
+    'Test the hypothesis in the working folder. Measure by the objective’s procedure, and keep to its constraints.',
   reviewer: 'Review the task’s subject, by the review instructions. Approve it, reject it or request changes.',
   integrator: 'Prepare one change for the target project from these accepted results.',
 };
@@ -21,7 +23,11 @@ export function instructionFor(
   { properties = {}, required = [] }: { properties?: object; required?: string[] } = {},
 ): string {
   const own = (name: string): boolean => !LEASE_FIELDS.includes(name);
-  const schema = { type: 'object', properties: Object.fromEntries(Object.entries(properties).filter(([name]) => own(name))), required: required.filter(own) };
+  const schema = {
+    type: 'object',
+    properties: Object.fromEntries(Object.entries(properties).filter(([name]) => own(name))),
+    required: required.filter(own),
+  };
   return `${[
     `# Work package ${id}`,
     `You are the ${role} in the research project “${project.name}”. ${DUTIES[role]}`,

@@ -41,7 +41,13 @@ function aboutInput(records: Records, input: unknown): Writes['about'] {
   return { target: record?.id ?? target, project: record && projectOf(record) };
 }
 
-function record(records: Records, actor: string, attempt: Attempt, about: Writes['about'], refusal?: LedgerError): void {
+function record(
+  records: Records,
+  actor: string,
+  attempt: Attempt,
+  about: Writes['about'],
+  refusal?: LedgerError,
+): void {
   const named = aboutInput(records, attempt.input);
   const event: Omit<AuditEvent, 'seq'> = {
     time: records.now,
@@ -55,7 +61,9 @@ function record(records: Records, actor: string, attempt: Attempt, about: Writes
     message: refusal ? oneLine(refusal.reason, 500) : (about.message ?? null),
   };
   records
-    .sql('INSERT INTO ledger_events VALUES (NULL, @time, @request, @actor, @operation, @project, @target, @outcome, @code, @message)')
+    .sql(
+      'INSERT INTO ledger_events VALUES (NULL, @time, @request, @actor, @operation, @project, @target, @outcome, @code, @message)',
+    )
     .run(event);
 }
 
@@ -112,7 +120,9 @@ function turnAway(library: Library, actor: string, attempt: Attempt, refusal: Le
     const records = new Records(library.db);
     const hour = records.now.slice(0, 13);
     const old = records
-      .sql<{ hour: string; in_hour: number; listed: number; unlisted: number }>('SELECT * FROM ledger_strangers WHERE actor = ?')
+      .sql<{ hour: string; in_hour: number; listed: number; unlisted: number }>(
+        'SELECT * FROM ledger_strangers WHERE actor = ?',
+      )
       .get(actor);
     const [inHour, listed, unlisted] = [old?.hour === hour ? old.in_hour : 0, old?.listed ?? 0, old?.unlisted ?? 0];
     const lists = Number(inHour < STRANGER_EVENTS.anHour && listed < STRANGER_EVENTS.ever);
@@ -150,7 +160,9 @@ export function authenticate(library: Library, token: string | undefined, attemp
 /** The same for the same JSON, whatever the order of its keys. */
 function fingerprintOf(token: string, { operation, input }: Attempt): string {
   const sorted = (_: string, value: unknown): unknown =>
-    value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+    value?.constructor === Object
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
   return hashOf(JSON.stringify([token, operation, input], sorted));
 }
 
@@ -159,7 +171,12 @@ export function isAnswered({ db }: Library, requestId: string | undefined): bool
 }
 
 /** An agent's operation, done once for each request id. The reply is stored, so it must hold no token. */
-export function act<Reply>(library: Library, { token }: Caller, attempt: Attempt, work: (writes: Writes) => Reply): Reply {
+export function act<Reply>(
+  library: Library,
+  { token }: Caller,
+  attempt: Attempt,
+  work: (writes: Writes) => Reply,
+): Reply {
   expireLeases(library);
   const ending = inTransaction(library, (): Ending<Reply> => {
     const records = new Records(library.db);
@@ -170,9 +187,12 @@ export function act<Reply>(library: Library, { token }: Caller, attempt: Attempt
     if (request === undefined) return run(library, actor, attempt, work);
 
     const fingerprint = fingerprintOf(token, attempt);
-    const first = records.sql<{ fingerprint: string; reply: string }>('SELECT * FROM ledger_replies WHERE request = ?').get(request);
+    const first = records
+      .sql<{ fingerprint: string; reply: string }>('SELECT * FROM ledger_replies WHERE request = ?')
+      .get(request);
     if (first) {
-      if (first.fingerprint !== fingerprint) return { refusal: refuse(library, actor, attempt, new LedgerError('request-conflict')) };
+      if (first.fingerprint !== fingerprint)
+        return { refusal: refuse(library, actor, attempt, new LedgerError('request-conflict')) };
       const kept = JSON.parse(first.reply) as KeptEnding;
       const refusal = 'code' in kept ? new LedgerError(kept.code, kept.reason) : undefined;
       record(records, actor, attempt, { code: 'repeated' }, refusal);

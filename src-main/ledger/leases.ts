@@ -21,14 +21,30 @@ export function authorizedProject(records: Records, agent: string, given: string
 const expiryOf = (now: string, { leaseMinutes }: Stored<'project'>): string =>
   new Date(Date.parse(now) + leaseMinutes * 60_000).toISOString();
 
-function briefOf(records: Records, project: Stored<'project'>, role: Role, { objective, version, tasks }: Offer): Brief {
+function briefOf(
+  records: Records,
+  project: Stored<'project'>,
+  role: Role,
+  { objective, version, tasks }: Offer,
+): Brief {
   const definition = records.versionOf({ objective: objective.id, version });
   const { metric, unit, direction, procedure, constraints, suite, score } = definition;
   const recent = records.all('hypothesis', 'objective = ? ORDER BY seq DESC LIMIT ?', objective.id, RECENT_HYPOTHESES);
   return {
     completeWith: COMPLETED_BY[role],
     project: { id: project.id, name: project.name, context: project.context },
-    objective: { id: objective.id, name: objective.name, version, metric, unit, direction, procedure, constraints, suite, score },
+    objective: {
+      id: objective.id,
+      name: objective.name,
+      version,
+      metric,
+      unit,
+      direction,
+      procedure,
+      constraints,
+      suite,
+      score,
+    },
     progress: standingsOf(records, definition),
     reviewInstructions: project.reviewInstructions,
     tasks: tasks.map(({ id, subject }) => {
@@ -50,7 +66,12 @@ export type Granted = { package: Stored<'package'> } | { noWork: NoWork };
 export function lease(writes: Writes, input: AgentInput<'lease'>, agentToken: string): Granted {
   const project = authorizedProject(writes, writes.actor, input.project);
   const { role } = input;
-  const offer = findWork(writes, { agent: writes.get('agent', writes.actor), project, role, objective: input.objective });
+  const offer = findWork(writes, {
+    agent: writes.get('agent', writes.actor),
+    project,
+    role,
+    objective: input.objective,
+  });
   if ('check' in offer) {
     writes.about = { code: 'no-work', message: offer.reason };
     return { noWork: offer };
@@ -103,7 +124,8 @@ export function provenPackage(records: Records, agent: string, input: Leased): S
 
 export function livePackage(writes: Writes, input: Leased, role?: Role): Stored<'package'> {
   const pkg = provenPackage(writes, writes.actor, input);
-  if (pkg.state === 'completed') throw new LedgerError('already-submitted', `${pkg.id} was completed with ${pkg.produced}.`);
+  if (pkg.state === 'completed')
+    throw new LedgerError('already-submitted', `${pkg.id} was completed with ${pkg.produced}.`);
   if (pkg.state === 'released') throw new LedgerError('lease-ended', `${pkg.id} was released: ${pkg.reason}`);
   if (role && pkg.role !== role) throw new LedgerError('wrong-role', `${pkg.id} was leased for the role ${pkg.role}.`);
   return pkg;

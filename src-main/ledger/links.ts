@@ -27,7 +27,8 @@ export function suiteScore(library: Library, { suite, score }: Definition): (set
     const estimate = scores?.estimates?.[score === 'isr' ? 'full' : score];
     if (!estimate) return { problem: `The suite has no scored run of ${setup}.` };
     if (estimate.upTo > estimate.value) return { problem: `Ungraded items leave the score of ${setup} open.` };
-    if (scores.unscored.unfinished + scores.unscored.errors > 0) return { problem: `Some runs of ${setup} are unfinished or ended in an error.` };
+    if (scores.unscored.unfinished + scores.unscored.errors > 0)
+      return { problem: `Some runs of ${setup} are unfinished or ended in an error.` };
     return { value: estimate.value };
   };
 }

@@ -3,7 +3,10 @@ import type { Page, Standings, Stored } from '../model/ledger';
 import type { Paged } from '../model/ledger-inputs';
 import type { Records } from './records';
 
-export function baselineOf(records: Records, { objective, version }: Stored<'version'>): Stored<'baseline'> | undefined {
+export function baselineOf(
+  records: Records,
+  { objective, version }: Stored<'version'>,
+): Stored<'baseline'> | undefined {
   return records.first('baseline', 'objective = ? AND version = ? ORDER BY seq DESC', objective, version);
 }
 
@@ -12,7 +15,9 @@ export function standingsOf(records: Records, definition: Stored<'version'>): St
   const ofVersion = 'FROM ledger_results WHERE objective = ? AND version = ?';
   const accepted = (order: string): Standings['best'] =>
     records
-      .sql<Standings['best']>(`SELECT id AS result, value ${ofVersion} AND state = 'accepted' ORDER BY ${order} LIMIT 1`)
+      .sql<Standings['best']>(
+        `SELECT id AS result, value ${ofVersion} AND state = 'accepted' ORDER BY ${order} LIMIT 1`,
+      )
       .get(objective, version) ?? null;
   return {
     baseline: baselineOf(records, definition)?.value ?? null,
@@ -22,7 +27,10 @@ export function standingsOf(records: Records, definition: Stored<'version'>): St
   };
 }
 
-export type Measured = Pick<Stored<'result'>, 'id' | 'created' | 'author' | 'state' | 'value' | 'trials' | 'changeSet'> & {
+export type Measured = Pick<
+  Stored<'result'>,
+  'id' | 'created' | 'author' | 'state' | 'value' | 'trials' | 'changeSet'
+> & {
   title: string;
   /** That of its change set. */
   outcome: Stored<'change-set'>['outcome'];
@@ -33,7 +41,11 @@ export type Progress = Standings & Page<Measured> & { definition: Stored<'versio
 export function progressOf(records: Records, input: Paged & { objective: string; version?: number }): Progress {
   const objective = records.get('objective', input.objective);
   const definition = records.versionOf({ objective: objective.id, version: input.version ?? objective.version });
-  const { rows, next } = records.page('result', { 'objective = ?': objective.id, 'version = ?': definition.version }, input);
+  const { rows, next } = records.page(
+    'result',
+    { 'objective = ?': objective.id, 'version = ?': definition.version },
+    input,
+  );
   const measured = rows.map(({ id, created, author, state, value, trials, changeSet, hypothesis }) => ({
     ...{ id, created, author, state, value, trials, changeSet },
     title: records.get('hypothesis', hypothesis).title,

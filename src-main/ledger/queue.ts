@@ -26,7 +26,10 @@ export function enqueue(writes: Writes, role: Role, { id, project, objective, ve
   });
 }
 
-type End = { state: 'expired' } | { state: 'released'; reason: string } | { state: 'completed'; produced: string; done?: string[] };
+type End =
+  | { state: 'expired' }
+  | { state: 'released'; reason: string }
+  | { state: 'completed'; produced: string; done?: string[] };
 
 /** Completing closes its tasks, or those that are `done`. All others go back to the queue. */
 export function endPackage(writes: Writes, pkg: Stored<'package'>, end: End): Stored<'package'> {

@@ -62,7 +62,9 @@ export class Records {
 
   /** `clauses` is what follows WHERE. */
   all<K extends Kind>(kind: K, clauses = 'TRUE', ...values: Value[]): Stored<K>[] {
-    const rows = this.sql<string>(`SELECT data FROM ${tableOf(kind)} WHERE ${clauses}`).pluck().all(values);
+    const rows = this.sql<string>(`SELECT data FROM ${tableOf(kind)} WHERE ${clauses}`)
+      .pluck()
+      .all(values);
     return rows.map((data) => JSON.parse(data) as Stored<K>);
   }
 
@@ -71,12 +73,18 @@ export class Records {
   }
 
   count(kind: Kind, clauses: string, ...values: Value[]): number {
-    return this.sql<number>(`SELECT count(*) FROM ${tableOf(kind)} WHERE ${clauses}`).pluck().get(values) ?? 0;
+    return (
+      this.sql<number>(`SELECT count(*) FROM ${tableOf(kind)} WHERE ${clauses}`)
+        .pluck()
+        .get(values) ?? 0
+    );
   }
 
   page<K extends Kind>(kind: K, filters: Filters, { before, limit }: Paged): Page<Stored<K>> {
     const [where, values] = whereOf({ ...filters, 'seq < ?': before });
-    return pageOf(this.all(kind, `${where} ORDER BY seq DESC LIMIT ?`, ...values, limit + 1), limit, ({ id }) => seqOf(id));
+    return pageOf(this.all(kind, `${where} ORDER BY seq DESC LIMIT ?`, ...values, limit + 1), limit, ({ id }) =>
+      seqOf(id),
+    );
   }
 
   /** A project or an agent may also be given by name. */
@@ -123,7 +131,9 @@ export class Writes extends Records {
   }
 
   create<K extends Kind>(kind: K, fields: Omit<Stored<K>, keyof Stamped>): Stored<K> {
-    const seq = this.sql<number>(`SELECT coalesce(max(seq), 0) + 1 FROM ${tableOf(kind)}`).pluck().get();
+    const seq = this.sql<number>(`SELECT coalesce(max(seq), 0) + 1 FROM ${tableOf(kind)}`)
+      .pluck()
+      .get();
     const record = { id: `${SHELVES[kind][0]}-${seq}`, ...fields, created: this.now, event: this.event } as Stored<K>;
     this.sql(`INSERT INTO ${tableOf(kind)} (seq, data) VALUES (?, ?)`).run(seq, JSON.stringify(record));
     this.log(kind, record, 'create', record);

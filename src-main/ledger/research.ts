@@ -14,11 +14,14 @@ type Verdict = Pick<Stored<'review'>, 'author' | 'package' | 'decision' | 'reaso
 const placeOf = ({ project, objective, version }: Place): Place => ({ project, objective, version });
 const isResult = (subject: Subject): subject is Stored<'result'> => 'trials' in subject;
 const subjectNamed = (writes: Writes, id: string): Subject => writes.oneOf(['hypothesis', 'result'], id)[1];
-const subjectOf = (writes: Writes, { tasks }: Stored<'package'>): string | null => writes.get('task', tasks[0] ?? '').subject;
+const subjectOf = (writes: Writes, { tasks }: Stored<'package'>): string | null =>
+  writes.get('task', tasks[0] ?? '').subject;
 const gateOf = (writes: Writes, subject: Subject): string =>
   writes.get('project', subject.project)[isResult(subject) ? 'resultGate' : 'hypothesisGate'];
 
-const REFUSED_AS = { reject: 'rejected', 'request-changes': 'changes-requested' } as const satisfies Partial<Record<Decision, string>>;
+const REFUSED_AS = { reject: 'rejected', 'request-changes': 'changes-requested' } as const satisfies Partial<
+  Record<Decision, string>
+>;
 
 function decide(writes: Writes, subject: Subject, verdict: Verdict): Stored<'review'> {
   const review = writes.create('review', { ...placeOf(subject), subject: subject.id, ...verdict });
@@ -27,7 +30,11 @@ function decide(writes: Writes, subject: Subject, verdict: Verdict): Stored<'rev
     writes.update(isResult(subject) ? 'result' : 'hypothesis', subject.id, { state: REFUSED_AS[decision] });
     if (decision === 'request-changes') enqueue(writes, isResult(subject) ? 'experimenter' : 'proposer', subject);
   } else if (isResult(subject)) {
-    enqueue(writes, 'integrator', writes.update('result', subject.id, { state: 'accepted', acceptedEvent: writes.event }));
+    enqueue(
+      writes,
+      'integrator',
+      writes.update('result', subject.id, { state: 'accepted', acceptedEvent: writes.event }),
+    );
   } else enqueue(writes, 'experimenter', writes.update('hypothesis', subject.id, { state: 'approved' }));
   return review;
 }
@@ -38,7 +45,11 @@ function reachGate(writes: Writes, subject: Subject): void {
   decide(writes, subject, { author: ACTORS.ledger, package: null, decision: 'approve', reason });
 }
 
-function addHypothesis(writes: Writes, place: Place, idea: Pick<Stored<'hypothesis'>, 'title' | 'rationale' | 'package' | 'revises'>): Stored<'hypothesis'> {
+function addHypothesis(
+  writes: Writes,
+  place: Place,
+  idea: Pick<Stored<'hypothesis'>, 'title' | 'rationale' | 'package' | 'revises'>,
+): Stored<'hypothesis'> {
   const fresh = { author: writes.actor, state: 'proposed', hold: null, answeredBy: null } as const;
   const hypothesis = writes.create('hypothesis', { ...placeOf(place), ...fresh, ...idea });
   if (idea.revises) writes.update('hypothesis', idea.revises, { answeredBy: hypothesis.id });
@@ -55,8 +66,15 @@ export function propose(writes: Writes, { title, rationale, ...input }: AgentInp
   return hypothesis;
 }
 
-export function proposeAsAdministrator(writes: Writes, { objective, ...idea }: AdminInput<'propose'>): Stored<'hypothesis'> {
-  return addHypothesis(writes, { ...openObjective(writes, objective), objective }, { ...idea, package: null, revises: null });
+export function proposeAsAdministrator(
+  writes: Writes,
+  { objective, ...idea }: AdminInput<'propose'>,
+): Stored<'hypothesis'> {
+  return addHypothesis(
+    writes,
+    { ...openObjective(writes, objective), objective },
+    { ...idea, package: null, revises: null },
+  );
 }
 
 /** Stays finite where the sum would not. */
@@ -66,7 +84,10 @@ function meanOf(values: number[]): number {
   return Math.min(Math.max(scaled, Math.min(...values)), Math.max(...values));
 }
 
-export function submit(writes: Writes, { summary, trials, failure, evidence, ...input }: AgentInput<'submit'>): Stored<'result'> {
+export function submit(
+  writes: Writes,
+  { summary, trials, failure, evidence, ...input }: AgentInput<'submit'>,
+): Stored<'result'> {
   const pkg = livePackage(writes, input, 'experimenter');
   if ((failure === undefined) === (trials.length === 0)) {
     throw new LedgerError('bad-input', 'A result has either `trials` or a `failure`.');
@@ -99,18 +120,29 @@ export function submit(writes: Writes, { summary, trials, failure, evidence, ...
   return writes.get('result', result.id);
 }
 
-export function review(writes: Writes, { subject, decision, reason, ...input }: AgentInput<'review'>): Stored<'review'> {
+export function review(
+  writes: Writes,
+  { subject, decision, reason, ...input }: AgentInput<'review'>,
+): Stored<'review'> {
   const own = (kind: 'hypothesis' | 'result'): boolean => writes.find(kind, subject)?.author === writes.actor;
   if (own('hypothesis') || own('result')) throw new LedgerError('self-review', `${subject} is this agent’s own work.`);
   const pkg = livePackage(writes, input, 'reviewer');
   const leased = subjectOf(writes, pkg);
   if (leased !== subject) throw new LedgerError('bad-input', `${pkg.id} is for a review of ${leased}.`);
-  const made = decide(writes, subjectNamed(writes, subject), { author: writes.actor, package: pkg.id, decision, reason });
+  const made = decide(writes, subjectNamed(writes, subject), {
+    author: writes.actor,
+    package: pkg.id,
+    decision,
+    reason,
+  });
   endPackage(writes, pkg, { state: 'completed', produced: made.id });
   return made;
 }
 
-export function reviewAsAdministrator(writes: Writes, { decision, reason, ...input }: AdminInput<'review'>): Stored<'review'> {
+export function reviewAsAdministrator(
+  writes: Writes,
+  { decision, reason, ...input }: AdminInput<'review'>,
+): Stored<'review'> {
   const subject = subjectNamed(writes, input.subject);
   openObjective(writes, subject.objective);
   if (subject.state !== 'proposed' && subject.state !== 'submitted') {
@@ -128,7 +160,10 @@ export function reviewAsAdministrator(writes: Writes, { decision, reason, ...inp
   return decide(writes, subject, { author: writes.actor, package: null, decision, reason });
 }
 
-export function integrate(writes: Writes, { reference, summary, ...input }: AgentInput<'integrate'>): Stored<'change-set'> {
+export function integrate(
+  writes: Writes,
+  { reference, summary, ...input }: AgentInput<'integrate'>,
+): Stored<'change-set'> {
   const pkg = livePackage(writes, input, 'integrator');
   const tasks = new Map(pkg.tasks.map((id) => [writes.get('task', id).subject, id]));
   const results = [...new Set(input.results)];
@@ -149,16 +184,28 @@ export function integrate(writes: Writes, { reference, summary, ...input }: Agen
 }
 
 /** The target project decides long after the lease has ended, so this needs none. */
-export function reportOutcome(writes: Writes, { outcome, reason, corrects, ...input }: AdminInput<'report'>): Stored<'outcome'> {
+export function reportOutcome(
+  writes: Writes,
+  { outcome, reason, corrects, ...input }: AdminInput<'report'>,
+): Stored<'outcome'> {
   const { id, project, author } = writes.get('change-set', input.changeSet);
   if (writes.actor !== ACTORS.administrator) {
     const roles = authorizationOf(writes, writes.actor, project)?.roles;
     if (!roles && author !== writes.actor) throw missing('change set', id);
     if (author !== writes.actor) throw new LedgerError('not-integrator');
-    if (!roles?.includes('integrator')) throw new LedgerError('not-authorized', 'The agent is no longer an integrator of that project.');
+    if (!roles?.includes('integrator'))
+      throw new LedgerError('not-authorized', 'The agent is no longer an integrator of that project.');
   }
-  if (corrects !== undefined && writes.find('outcome', corrects)?.changeSet !== id) throw missing('report', `${corrects} on ${id}`);
-  const report = writes.create('outcome', { project, author: writes.actor, changeSet: id, outcome, reason, corrects: corrects ?? null });
+  if (corrects !== undefined && writes.find('outcome', corrects)?.changeSet !== id)
+    throw missing('report', `${corrects} on ${id}`);
+  const report = writes.create('outcome', {
+    project,
+    author: writes.actor,
+    changeSet: id,
+    outcome,
+    reason,
+    corrects: corrects ?? null,
+  });
   writes.update('change-set', id, { outcome });
   return report;
 }

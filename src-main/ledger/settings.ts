@@ -41,10 +41,14 @@ export function requireFreeName(records: Records, kind: 'project' | 'agent', nam
   if ((kindOf(name) && /^[a-z]+-\d+$/.test(name)) || /^(administrator|ledger|anonymous)$/i.test(name)) {
     throw new LedgerError('name-taken', `${name} has a meaning of its own in the ledger.`);
   }
-  if (records.find(kind, name)) throw new LedgerError('name-taken', `There is ${kind === 'agent' ? 'an' : 'a'} ${kind} named ${name}.`);
+  if (records.find(kind, name))
+    throw new LedgerError('name-taken', `There is ${kind === 'agent' ? 'an' : 'a'} ${kind} named ${name}.`);
 }
 
-export function addProject(writes: Writes, input: AdminInput<'addProject'> & { scripted?: boolean }): Stored<'project'> {
+export function addProject(
+  writes: Writes,
+  input: AdminInput<'addProject'> & { scripted?: boolean },
+): Stored<'project'> {
   const { name, ...given } = input;
   requireFreeName(writes, 'project', name);
   return writes.create('project', { name, ...DEFAULTS, ...differences(DEFAULTS, given) });
@@ -66,13 +70,17 @@ export function limitAccount(writes: Writes, limits: AdminInput<'limitAccount'>)
 type Defining = Omit<AdminInput<'addObjective'>, 'project' | 'name'>;
 
 function definitionOf(library: Library, given: Defining, old?: Definition): Definition {
-  const named = given.suite === undefined || given.suite === old?.suite ? (old?.suite ?? null) : given.suite && suiteNamed(library, given.suite);
+  const named =
+    given.suite === undefined || given.suite === old?.suite
+      ? (old?.suite ?? null)
+      : given.suite && suiteNamed(library, given.suite);
   if (!named && given.score) throw new LedgerError('bad-input', 'A `score` needs a `suite`.');
   const score = named ? (given.score ?? old?.score ?? 'isr') : null;
   const implied = score !== null && score !== old?.score;
   const metric = given.metric ?? (implied ? `The suite’s ${score} score` : old?.metric);
   const direction = given.direction ?? (implied ? 'higher' : old?.direction);
-  if (!metric || !direction) throw new LedgerError('bad-input', 'An objective needs a `metric` and a `direction`, or a `suite`.');
+  if (!metric || !direction)
+    throw new LedgerError('bad-input', 'An objective needs a `metric` and a `direction`, or a `suite`.');
   if (score && direction !== 'higher') throw new LedgerError('bad-input', 'For a suite’s score, higher is better.');
   return {
     metric,
@@ -85,7 +93,11 @@ function definitionOf(library: Library, given: Defining, old?: Definition): Defi
   };
 }
 
-export function addObjective(writes: Writes, { name, ...input }: AdminInput<'addObjective'>, library: Library): Stored<'objective'> {
+export function addObjective(
+  writes: Writes,
+  { name, ...input }: AdminInput<'addObjective'>,
+  library: Library,
+): Stored<'objective'> {
   const project = openProject(writes, input.project).id;
   const definition = definitionOf(library, input);
   const objective = writes.create('objective', { project, version: 1, name, state: 'active', hold: null });
@@ -95,7 +107,11 @@ export function addObjective(writes: Writes, { name, ...input }: AdminInput<'add
 }
 
 /** Any change to the definition makes a new version, which starts with no baseline and no results. */
-export function editObjective(writes: Writes, { name, state, ...input }: AdminInput<'editObjective'>, library: Library): Stored<'objective'> {
+export function editObjective(
+  writes: Writes,
+  { name, state, ...input }: AdminInput<'editObjective'>,
+  library: Library,
+): Stored<'objective'> {
   const { id, project, version } = openObjective(writes, input.objective);
   const old = writes.versionOf({ objective: id, version });
   const definition = definitionOf(library, input, old);
@@ -106,19 +122,34 @@ export function editObjective(writes: Writes, { name, state, ...input }: AdminIn
   return edited;
 }
 
-export function setBaseline(writes: Writes, { setup, note, ...input }: AdminInput<'setBaseline'>, library: Library): Stored<'baseline'> {
+export function setBaseline(
+  writes: Writes,
+  { setup, note, ...input }: AdminInput<'setBaseline'>,
+  library: Library,
+): Stored<'baseline'> {
   const current = openObjective(writes, input.objective);
   const definition = writes.versionOf({ objective: current.id, version: input.version ?? current.version });
   const { project, objective, version } = definition;
-  if ((setup === undefined) === (input.value === undefined)) throw new LedgerError('bad-input', 'Give either a `value` or a `setup`.');
-  if (setup === undefined) return writes.create('baseline', { project, objective, version, value: input.value ?? null, note });
+  if ((setup === undefined) === (input.value === undefined))
+    throw new LedgerError('bad-input', 'Give either a `value` or a `setup`.');
+  if (setup === undefined)
+    return writes.create('baseline', { project, objective, version, value: input.value ?? null, note });
   const scored = suiteScore(library, definition)(setup);
   if ('problem' in scored) throw new LedgerError('bad-input', scored.problem);
-  return writes.create('baseline', { project, objective, version, value: scored.value, note: note || `The score of ${setup}.` });
+  return writes.create('baseline', {
+    project,
+    objective,
+    version,
+    value: scored.value,
+    note: note || `The score of ${setup}.`,
+  });
 }
 
 /** A hold blocks new leases. Those that are live go on. */
-export function setHold(writes: Writes, { id, reason: hold = null }: { id: string; reason?: string | null }): { id: string; hold: string | null } {
+export function setHold(
+  writes: Writes,
+  { id, reason: hold = null }: { id: string; reason?: string | null },
+): { id: string; hold: string | null } {
   const [kind, record] = writes.oneOf(['project', 'objective', 'hypothesis', 'result'], id);
   if (kind === 'project') openProject(writes, id);
   else openObjective(writes, kind === 'objective' ? id : record.objective);

@@ -64,7 +64,12 @@ function answerIn(cwd: string, keys: Keys): { answer: object } | { fault: string
 }
 
 /** An import into a throwaway library finds the log, masks it, and tells which files belong with it. */
-async function uploadOf(scratch: string, home: string, keys: Keys, signal: AbortSignal): Promise<Pick<Shift, 'upload' | 'warnings'>> {
+async function uploadOf(
+  scratch: string,
+  home: string,
+  keys: Keys,
+  signal: AbortSignal,
+): Promise<Pick<Shift, 'upload' | 'warnings'>> {
   const library = openLibrary(path.join(scratch, 'library'));
   try {
     const { id, warnings } = await keepAgentLog(library, home, keys, { signal, report: () => undefined });
@@ -72,13 +77,23 @@ async function uploadOf(scratch: string, home: string, keys: Keys, signal: Abort
     const { log } = getSession(library, id);
     const files = keptFiles(library, id, log);
     // The server takes no hidden names, so the folder that the agent made in its home loses its dot.
-    const nameOf = (file: string): string => path.relative(home, file).replaceAll(path.sep, '/').replace(/(^|\/)\./g, '$1');
-    const entryOf = (file: string): Upload['companions'][number] => ({ name: nameOf(file), text: wholeFile(files, file).toString() });
+    const nameOf = (file: string): string =>
+      path
+        .relative(home, file)
+        .replaceAll(path.sep, '/')
+        .replace(/(^|\/)\./g, '$1');
+    const entryOf = (file: string): Upload['companions'][number] => ({
+      name: nameOf(file),
+      text: wholeFile(files, file).toString(),
+    });
     const others = files.all.filter((file) => file !== log);
     const fits = (entry: Upload['companions'][number], file: string): boolean =>
-      AGENT_INPUTS.attach.shape.name.safeParse(entry.name).success && Buffer.byteLength(entry.text) === files.size(file) && !entry.text.includes('\ufffd');
+      AGENT_INPUTS.attach.shape.name.safeParse(entry.name).success &&
+      Buffer.byteLength(entry.text) === files.size(file) &&
+      !entry.text.includes('\ufffd');
     const companions = others.flatMap((file) => [entryOf(file)].filter((entry) => fits(entry, file)));
-    if (companions.length < others.length) warnings.push(`The session is attached without ${count(others.length - companions.length, 'side file')}.`);
+    if (companions.length < others.length)
+      warnings.push(`The session is attached without ${count(others.length - companions.length, 'side file')}.`);
     const { name, text } = entryOf(log);
     return { upload: { log: text, name, companions }, warnings };
   } finally {
@@ -92,13 +107,26 @@ function copyFolder(from: string, to: string, without: string[]): void {
     const stat = fs.lstatSync(source);
     return !without.includes(source) && (stat.isFile() || stat.isDirectory() || stat.isSymbolicLink());
   };
-  fs.cpSync(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, mode: fs.constants.COPYFILE_FICLONE, filter });
+  fs.cpSync(from, to, {
+    recursive: true,
+    verbatimSymlinks: true,
+    preserveTimestamps: true,
+    mode: fs.constants.COPYFILE_FICLONE,
+    filter,
+  });
 }
 
-export async function workOn({ id, setup, instruction, policy, workspace, keep }: Job, signal: AbortSignal): Promise<Shift> {
+export async function workOn(
+  { id, setup, instruction, policy, workspace, keep }: Job,
+  signal: AbortSignal,
+): Promise<Shift> {
   const scratch = makeScratch();
   try {
-    const [cwd, home, input] = [path.join(scratch, WORKSPACE), path.join(scratch, 'home'), path.join(scratch, 'instruction.md')];
+    const [cwd, home, input] = [
+      path.join(scratch, WORKSPACE),
+      path.join(scratch, 'home'),
+      path.join(scratch, 'instruction.md'),
+    ];
     const launch = await launchOf(setup);
     fs.mkdirSync(cwd);
     if (workspace) {
@@ -109,7 +137,13 @@ export async function workOn({ id, setup, instruction, policy, workspace, keep }
     fs.writeFileSync(input, instruction);
 
     const listener = new Listener(launch.keys, presetOf(setup));
-    const own: SandboxPolicy = { ...policy, workplace: cwd, allowed: launch.allowed, variables: launch.variables, network: launch.network };
+    const own: SandboxPolicy = {
+      ...policy,
+      workplace: cwd,
+      allowed: launch.allowed,
+      variables: launch.variables,
+      network: launch.network,
+    };
     const outcome = await runSandboxed(
       {
         command: launch.command,
@@ -126,7 +160,8 @@ export async function workOn({ id, setup, instruction, policy, workspace, keep }
       setup.gpus ? withGpus(own) : own,
     );
     listener.end();
-    if (outcome.state === 'could-not-start') return { fault: `The setup was not started. ${outcome.reason}`, warnings: [] };
+    if (outcome.state === 'could-not-start')
+      return { fault: `The setup was not started. ${outcome.reason}`, warnings: [] };
 
     // The agent may have renewed its login, and the new keys are as secret as the old.
     const login = launch.login && readPlain(path.join(home, launch.login), BODY_BYTES);

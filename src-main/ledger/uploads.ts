@@ -19,7 +19,10 @@ export type Upload = Pick<AgentInput<'attach'>, 'log' | 'name' | 'companions'>;
 const NEST = 'agent/home/logs/upload';
 
 /** Lays the upload out for as long as `work` runs. `work` gets the log's path, and the folder that holds it all. */
-export async function withUpload<T>({ log, name, companions }: Upload, work: (log: string, scratch: string) => Promise<T>): Promise<T> {
+export async function withUpload<T>(
+  { log, name, companions }: Upload,
+  work: (log: string, scratch: string) => Promise<T>,
+): Promise<T> {
   const scratch = makeScratch();
   try {
     for (const file of [{ name, text: log }, ...companions]) {
@@ -71,12 +74,16 @@ export function whyWait(library: Library, { root, format, nativeId }: Session): 
     // A folder that cannot be looked at may well be there.
   }
   const byUser = known.some((other) => other.root === root && !isWithin(packedPlace(library, 'ledger'), other.log));
-  return exists || byUser ? `The log names the folder ${root} of this machine, which importing it will read.` : undefined;
+  return exists || byUser
+    ? `The log names the folder ${root} of this machine, which importing it will read.`
+    : undefined;
 }
 
 /** Its scratch folder is gone, and another could take that name, so the session's log is said to lie where nothing does. */
 export function forgetPlace(library: Library, session: string, pkg: string, { name }: Upload, scratch: string): void {
   library.db
-    .prepare('UPDATE sessions SET log = @place, revision = revision + 1 WHERE id = @session AND instr(log, @scratch) = 1')
+    .prepare(
+      'UPDATE sessions SET log = @place, revision = revision + 1 WHERE id = @session AND instr(log, @scratch) = 1',
+    )
     .run({ place: packedPlace(library, `ledger/${pkg}/${NEST}/${name}`), session, scratch });
 }

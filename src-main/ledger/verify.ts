@@ -24,9 +24,12 @@ export function verify(records: Records): Verified {
     rebuilt.set(id, { ...rebuilt.get(id), ...fields });
   }
   for (const kind of KINDS) {
-    for (const { id, data } of records.sql<{ id: string; data: string }>(`SELECT id, data FROM ${tableOf(kind)}`).iterate()) {
+    for (const { id, data } of records
+      .sql<{ id: string; data: string }>(`SELECT id, data FROM ${tableOf(kind)}`)
+      .iterate()) {
       found.records++;
-      if (!isDeepStrictEqual(JSON.parse(data), rebuilt.get(id))) found.problems.push(`${id} is not what its changes make it.`);
+      if (!isDeepStrictEqual(JSON.parse(data), rebuilt.get(id)))
+        found.problems.push(`${id} is not what its changes make it.`);
       rebuilt.delete(id);
     }
   }

@@ -1,5 +1,16 @@
 // What the administrator sees of the present. No view reads the table of token hashes.
-import { type Brief, CHECKS, type Evidence, type NoWork, type Page, type Role, ROLES, type Standings, type Stored, type Thread } from '../model/ledger';
+import {
+  type Brief,
+  CHECKS,
+  type Evidence,
+  type NoWork,
+  type Page,
+  type Role,
+  ROLES,
+  type Standings,
+  type Stored,
+  type Thread,
+} from '../model/ledger';
 import type { AdminInput } from '../model/ledger-inputs';
 import type { Library } from '../platform/library/library';
 import { authorizationOf, findWork } from './dispatch';
@@ -22,11 +33,24 @@ const WAITING: Record<Waiting, Record<'hypothesis' | 'result', string>> = {
 };
 const SUBJECTS = ['hypothesis', 'result'] as const;
 
-export type Counts = Record<Waiting | 'objectives' | 'authorizations' | 'leases' | 'unresolved' | 'accepted' | 'adopted' | 'unreported', number>;
+export type Counts = Record<
+  | Exclude<Waiting, 'hold'>
+  | 'held'
+  | 'objectives'
+  | 'authorizations'
+  | 'leases'
+  | 'unresolved'
+  | 'accepted'
+  | 'adopted'
+  | 'unreported',
+  number
+>;
 
 function countsOf(records: Records, project: string): Counts {
-  const count = (kind: Parameters<Records['count']>[0], clauses: string): number => records.count(kind, `project = ? AND ${clauses}`, project);
-  const waiting = (on: Waiting): number => count('hypothesis', WAITING[on].hypothesis) + count('result', WAITING[on].result);
+  const count = (kind: Parameters<Records['count']>[0], clauses: string): number =>
+    records.count(kind, `project = ? AND ${clauses}`, project);
+  const waiting = (on: Waiting): number =>
+    count('hypothesis', WAITING[on].hypothesis) + count('result', WAITING[on].result);
   return {
     objectives: count('objective', `state = 'active'`),
     authorizations: count('authorization', `state = 'active'`),
@@ -34,7 +58,7 @@ function countsOf(records: Records, project: string): Counts {
     review: waiting('review'),
     changes: waiting('changes'),
     integration: waiting('integration'),
-    hold: waiting('hold'),
+    held: waiting('hold'),
     unresolved: count('result', WAITING.review.result) + count('result', UNANSWERED),
     accepted: count('result', `state = 'accepted'`),
     adopted: count('change-set', `outcome = 'adopted'`),
@@ -42,10 +66,20 @@ function countsOf(records: Records, project: string): Counts {
   };
 }
 
-export function listProjects(records: Records): (Pick<Stored<'project'>, 'id' | 'name' | 'state' | 'hold' | 'scripted' | 'created'> & Counts)[] {
+export function listProjects(
+  records: Records,
+): (Pick<Stored<'project'>, 'id' | 'name' | 'state' | 'hold' | 'scripted' | 'created'> & Counts)[] {
   return records
     .all('project', 'TRUE ORDER BY seq DESC')
-    .map(({ id, name, state, hold, scripted, created }) => ({ id, name, state, hold, scripted, created, ...countsOf(records, id) }));
+    .map(({ id, name, state, hold, scripted, created }) => ({
+      id,
+      name,
+      state,
+      hold,
+      scripted,
+      created,
+      ...countsOf(records, id),
+    }));
 }
 
 export interface Overview {
@@ -67,7 +101,10 @@ export function overviewOf(records: Records, given: string): Overview {
   const queued = (role: Role): number =>
     objectives
       .filter(({ state }) => state === 'active')
-      .reduce((sum, { id }) => sum + records.count('task', `objective = ? AND role = ? AND state = 'queued'`, id, role), 0);
+      .reduce(
+        (sum, { id }) => sum + records.count('task', `objective = ? AND role = ? AND state = 'queued'`, id, role),
+        0,
+      );
   return {
     project,
     accountMaxLeases: records.first('account', 'TRUE')?.maxLeases ?? null,
@@ -78,16 +115,37 @@ export function overviewOf(records: Records, given: string): Overview {
   };
 }
 
-export type Queued = Pick<Subject, 'id' | 'event' | 'created' | 'objective' | 'author' | 'state' | 'hold'> & { title: string };
+export type Queued = Pick<Subject, 'id' | 'event' | 'created' | 'objective' | 'author' | 'state' | 'hold'> & {
+  title: string;
+};
 
 export function listWaiting(records: Records, { waiting, before, limit, ...input }: AdminInput<'queue'>): Page<Queued> {
   const project = records.get('project', input.project).id;
   const subjects = SUBJECTS.flatMap((kind): Subject[] =>
-    records.all(kind, `project = ? AND ${WAITING[waiting][kind]} AND +event < ? ORDER BY seq DESC LIMIT ?`, project, before ?? Infinity, limit + 1),
+    records.all(
+      kind,
+      `project = ? AND ${WAITING[waiting][kind]} AND +event < ? ORDER BY seq DESC LIMIT ?`,
+      project,
+      before ?? Infinity,
+      limit + 1,
+    ),
   );
-  const { rows, next } = pageOf(subjects.sort((a, b) => b.event - a.event), limit, ({ event }) => event);
+  const { rows, next } = pageOf(
+    subjects.sort((a, b) => b.event - a.event),
+    limit,
+    ({ event }) => event,
+  );
   return {
-    rows: rows.map(({ id, event, created, objective, author, state, hold }) => ({ id, event, created, objective, author, state, hold, title: titleOf(records, id) })),
+    rows: rows.map(({ id, event, created, objective, author, state, hold }) => ({
+      id,
+      event,
+      created,
+      objective,
+      author,
+      state,
+      hold,
+      title: titleOf(records, id),
+    })),
     next,
   };
 }
@@ -99,7 +157,11 @@ export function listAgents(records: Records): AgentRow[] {
     ...agent,
     lastSeen: lastSeen(records, agent.id),
     leases: records.count('package', `state = 'leased' AND agent = ?`, agent.id),
-    projects: Object.fromEntries(records.all('authorization', `agent = ? AND state = 'active'`, agent.id).map(({ project, roles }) => [project, roles])),
+    projects: Object.fromEntries(
+      records
+        .all('authorization', `agent = ? AND state = 'active'`, agent.id)
+        .map(({ project, roles }) => [project, roles]),
+    ),
   }));
 }
 
@@ -118,7 +180,11 @@ export function diagnose(records: Records, { role, objective, ...input }: AdminI
   const failing = noWork?.check ?? Infinity;
   return {
     noWork,
-    checks: CHECKS.map((text, index) => ({ check: index + 1, text, state: index + 1 < failing ? 'passes' : index + 1 === failing ? 'fails' : 'not-reached' })),
+    checks: CHECKS.map((text, index) => ({
+      check: index + 1,
+      text,
+      state: index + 1 < failing ? 'passes' : index + 1 === failing ? 'fails' : 'not-reached',
+    })),
     lastSeen: lastSeen(records, agent.id),
   };
 }
@@ -166,23 +232,47 @@ export function linkedThread(records: Records, id: string, library: Library): Li
       unit: definition.unit,
       trials: result.trials.map((trial) => ({
         ...trial,
-        suite: definition.suite === null ? null : trial.setup === null ? { problem: 'The trial names no setup.' } : score(trial.setup),
+        suite:
+          definition.suite === null
+            ? null
+            : trial.setup === null
+              ? { problem: 'The trial names no setup.' }
+              : score(trial.setup),
       })),
-      evidence: result.evidence.map(({ kind, value }) => ({ kind, value, link: kind === 'note' || kind === 'url' ? null : linkTo(library, kind, value) })),
+      evidence: result.evidence.map(({ kind, value }) => ({
+        kind,
+        value,
+        link: kind === 'note' || kind === 'url' ? null : linkTo(library, kind, value),
+      })),
       session: sessionOf(records, library, result.package),
     };
   });
   return { ...thread, results };
 }
 
-export function identityOf(records: Records, { id, name, tokenExpires }: Stored<'agent'>): {
+export function identityOf(
+  records: Records,
+  { id, name, tokenExpires }: Stored<'agent'>,
+): {
   agent: Pick<Stored<'agent'>, 'id' | 'name' | 'tokenExpires'>;
   projects: (Pick<Stored<'project'>, 'id' | 'name' | 'state' | 'roles'> & { objectives: Stored<'objective'>[] })[];
   leases: Stored<'package'>[];
 } {
   const projects = records.all('project').flatMap((project) => {
     const roles = authorizationOf(records, id, project.id)?.roles;
-    return roles ? { id: project.id, name: project.name, state: project.state, roles, objectives: records.all('objective', 'project = ?', project.id) } : [];
+    return roles
+      ? {
+          id: project.id,
+          name: project.name,
+          state: project.state,
+          roles,
+          objectives: records.all('objective', 'project = ?', project.id),
+        }
+      : [];
   });
-  return { agent: { id, name, tokenExpires }, projects, leases: records.all('package', `state = 'leased' AND agent = ?`, id) };
+  return {
+    agent: { id, name, tokenExpires },
+    projects,
+    leases: records.all('package', `state = 'leased' AND agent = ?`, id),
+  };
 }

@@ -1,6 +1,17 @@
 // What agents and the administrator send. The descriptions become the OpenAPI document, the tools and the flags' help.
 import { z } from 'zod';
-import { DECISIONS, EVENT_OUTCOMES, KINDS, LINK_KINDS, OUTCOMES, PACKAGE_STATES, Role, STANDINGS, STATES, SUITE_SCORES } from './ledger';
+import {
+  DECISIONS,
+  EVENT_OUTCOMES,
+  KINDS,
+  LINK_KINDS,
+  OUTCOMES,
+  PACKAGE_STATES,
+  Role,
+  STANDINGS,
+  STATES,
+  SUITE_SCORES,
+} from './ledger';
 import { Name } from './suite';
 
 export const BODY_BYTES = 1024 * 1024;
@@ -12,8 +23,10 @@ const words = (most: number): z.ZodString => z.string().trim().min(1, 'must not 
 const id = (what: string): z.ZodString => words(200).describe(what);
 const Reason = words(4000);
 const Prose = z.string().max(LONG_TEXT).trim();
-const Moment = z
-  .union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be a date or a time with its zone, as in 2030-01-31T09:00:00Z');
+const Moment = z.union(
+  [z.iso.datetime({ offset: true }), z.iso.date()],
+  'must be a date or a time with its zone, as in 2030-01-31T09:00:00Z',
+);
 
 const project = id('The project’s id or name');
 const objective = id('The objective’s id');
@@ -105,13 +118,21 @@ export const AGENT_INPUTS = {
   propose: Leased.extend(idea),
   submit: Leased.extend({
     summary: words(LONG_TEXT).describe('What was done and found'),
-    trials: z.array(TrialInput).max(200).default([]).describe('The measurements, as in [{"candidate": 90, "baseline": 97}]'),
+    trials: z
+      .array(TrialInput)
+      .max(200)
+      .default([])
+      .describe('The measurements, as in [{"candidate": 90, "baseline": 97}]'),
     failure: Reason.optional().describe('Why nothing could be measured, in place of trials'),
     evidence: z.array(EvidenceInput).max(50).default([]).describe('As in [{"kind": "note", "value": "Tests pass"}]'),
   }),
   review: Leased.extend(verdict),
   integrate: Leased.extend({
-    results: z.array(id('A result’s id')).min(1).max(100).describe('Those of the package’s results that the change holds'),
+    results: z
+      .array(id('A result’s id'))
+      .min(1)
+      .max(100)
+      .describe('Those of the package’s results that the change holds'),
     reference: words(2000).describe('Where the change is: a pull request, branch or commit'),
     summary: Prose.default('').describe('What the change does'),
   }),
@@ -129,7 +150,8 @@ export const AGENT_INPUTS = {
 export type AgentInput<Name extends keyof typeof AGENT_INPUTS> = z.infer<(typeof AGENT_INPUTS)[Name]>;
 
 const Gate = z.enum(['required', 'off']);
-const most = (what: string): z.ZodOptional<z.ZodNullable<z.ZodInt>> => z.int().min(0).nullable().optional().describe(what);
+const most = (what: string): z.ZodOptional<z.ZodNullable<z.ZodInt>> =>
+  z.int().min(0).nullable().optional().describe(what);
 
 const settings = {
   context: z.string().max(100_000).trim().optional().describe('What every agent is told about the project'),
@@ -182,9 +204,19 @@ export const ADMIN_INPUTS = {
   }),
   issueToken: z.strictObject({ agent, days }),
   withdrawToken: z.strictObject({ agent }),
-  authorize: z.strictObject({ agent, project, roles: z.array(Role).min(1).describe('Its roles, in place of any others') }),
-  revoke: z.strictObject({ agent, project: project.optional().describe('Revoke only its authorization for this project') }),
-  hold: z.strictObject({ id: id('The id of a project, objective, hypothesis or result'), reason: Reason.describe('Why') }),
+  authorize: z.strictObject({
+    agent,
+    project,
+    roles: z.array(Role).min(1).describe('Its roles, in place of any others'),
+  }),
+  revoke: z.strictObject({
+    agent,
+    project: project.optional().describe('Revoke only its authorization for this project'),
+  }),
+  hold: z.strictObject({
+    id: id('The id of a project, objective, hypothesis or result'),
+    reason: Reason.describe('Why'),
+  }),
   lift: z.strictObject({ id: id('The id of what is on hold') }),
   propose: z.strictObject({ objective, ...idea }),
   review: z.strictObject(verdict),
@@ -196,7 +228,10 @@ export const ADMIN_INPUTS = {
   }),
   packages: inProject.extend({ ...whose, state: z.enum(PACKAGE_STATES).optional().describe('Its state'), ...period }),
   integrations: inProject.extend({
-    outcome: z.enum([...OUTCOMES, 'not-reported']).optional().describe('Its current outcome'),
+    outcome: z
+      .enum([...OUTCOMES, 'not-reported'])
+      .optional()
+      .describe('Its current outcome'),
   }),
   events: inProject.extend({
     request: id('A request’s id').optional(),
@@ -208,6 +243,11 @@ export const ADMIN_INPUTS = {
     kind: z.enum(KINDS).optional().describe('The kind of record'),
     id: id('A record’s id').optional(),
   }),
-  why: z.strictObject({ agent, project, role: Role.describe('The role that it asks for'), objective: objective.optional() }),
+  why: z.strictObject({
+    agent,
+    project,
+    role: Role.describe('The role that it asks for'),
+    objective: objective.optional(),
+  }),
 };
 export type AdminInput<Name extends keyof typeof ADMIN_INPUTS> = z.infer<(typeof ADMIN_INPUTS)[Name]>;

@@ -10,9 +10,30 @@ import { integrate, propose, reportOutcome, review, submit } from '../../ledger/
 import { leaseTokenOf } from '../../ledger/tokens';
 import { identityOf, packageView } from '../../ledger/views';
 import { authorizationOf } from '../../ledger/dispatch';
-import { Brief, ChangeSet, Contribution, Definition, Hypothesis, NoWork, OutcomeReport, Package, RECORDS, Result, Review, Standings, Thread } from '../../model/ledger';
+import {
+  Brief,
+  ChangeSet,
+  Contribution,
+  Definition,
+  Hypothesis,
+  NoWork,
+  OutcomeReport,
+  Package,
+  RECORDS,
+  Result,
+  Review,
+  Standings,
+  Thread,
+} from '../../model/ledger';
 import { LedgerError, type RefusalCode } from '../../model/ledger-errors';
-import { AGENT_INPUTS, ATTACHMENT_BYTES, ContributionsInput, PackageInput, ProgressInput, ThreadInput } from '../../model/ledger-inputs';
+import {
+  AGENT_INPUTS,
+  ATTACHMENT_BYTES,
+  ContributionsInput,
+  PackageInput,
+  ProgressInput,
+  ThreadInput,
+} from '../../model/ledger-inputs';
 import type { Engine } from '../engine';
 import { attach } from './attaching';
 import type { About } from './operations';
@@ -42,12 +63,19 @@ const reading =
     try {
       return view(engine.library, (records) => read(records, input, caller));
     } catch (error) {
-      throw error instanceof LedgerError ? refuse(engine.library, caller.agent.id, { operation: path.join(), input }, error) : error;
+      throw error instanceof LedgerError
+        ? refuse(engine.library, caller.agent.id, { operation: path.join(), input }, error)
+        : error;
     }
   };
 
 /** A record of a project that is closed to the agent looks like none at all. */
-function requireOpen(records: Records, { agent }: Caller, kinds: ('objective' | 'hypothesis' | 'result' | 'review' | 'change-set')[], id: string): void {
+function requireOpen(
+  records: Records,
+  { agent }: Caller,
+  kinds: ('objective' | 'hypothesis' | 'result' | 'review' | 'change-set')[],
+  id: string,
+): void {
   const [, { project }] = records.oneOf(kinds, id);
   if (!authorizationOf(records, agent.id, project)) throw missing(kinds.join(' or '), id);
 }
@@ -57,18 +85,33 @@ const paged = <Row extends z.ZodType>(row: Row): { rows: z.ZodArray<Row>; next: 
   next: z.int().nullable().describe('Goes in `before` for the following page. Null on the last'),
 });
 
-const LEASED: RefusalCode[] = ['not-found', 'not-authorized', 'wrong-lease-token', 'lease-expired', 'lease-ended', 'already-submitted'];
+const LEASED: RefusalCode[] = [
+  'not-found',
+  'not-authorized',
+  'wrong-lease-token',
+  'lease-expired',
+  'lease-ended',
+  'already-submitted',
+];
 const COMPLETING: RefusalCode[] = [...LEASED, 'wrong-role'];
 const HELD = 'pkg-7 --lease-token cpl_…';
 
 export const agentRouter = {
   whoami: operation
-    .meta({ summary: 'Say who the agent is, with its projects, roles, objectives and live leases', example: '--profile lab', reads: true })
+    .meta({
+      summary: 'Say who the agent is, with its projects, roles, objectives and live leases',
+      example: '--profile lab',
+      reads: true,
+    })
     .input(z.strictObject({}))
     .output(
       z.object({
         agent: RECORDS.agent.pick({ id: true, name: true, tokenExpires: true }),
-        projects: z.array(RECORDS.project.pick({ id: true, name: true, state: true, roles: true }).extend({ objectives: z.array(RECORDS.objective) })),
+        projects: z.array(
+          RECORDS.project
+            .pick({ id: true, name: true, state: true, roles: true })
+            .extend({ objectives: z.array(RECORDS.objective) }),
+        ),
         leases: z.array(Package),
       }),
     )
@@ -86,7 +129,13 @@ export const agentRouter = {
     .input(AGENT_INPUTS.lease)
     .output(
       z.object({
-        work: z.object({ package: Package, leaseToken: z.string().describe('Needed by every later call on the package'), snapshot: Brief }).nullable(),
+        work: z
+          .object({
+            package: Package,
+            leaseToken: z.string().describe('Needed by every later call on the package'),
+            snapshot: Brief,
+          })
+          .nullable(),
         noWork: NoWork.nullable(),
       }),
     )
@@ -95,17 +144,30 @@ export const agentRouter = {
       if ('noWork' in granted) return { work: null, ...granted };
       const { engine, caller } = call.context;
       const snapshot = view(engine.library, (records) => snapshotOf(records, granted.package.id));
-      return { work: { ...granted, leaseToken: leaseTokenOf(caller.token, granted.package.id), snapshot }, noWork: null };
+      return {
+        work: { ...granted, leaseToken: leaseTokenOf(caller.token, granted.package.id), snapshot },
+        noWork: null,
+      };
     }),
 
   renew: operation
-    .meta({ summary: 'Keep a lease for another full term from now', example: HELD, argument: 'package', refusals: LEASED })
+    .meta({
+      summary: 'Keep a lease for another full term from now',
+      example: HELD,
+      argument: 'package',
+      refusals: LEASED,
+    })
     .input(AGENT_INPUTS.renew)
     .output(Package)
     .handler(acting(renew)),
 
   release: operation
-    .meta({ summary: 'Give a package back undone, for another agent', example: `${HELD} --reason "No GPU is free"`, argument: 'package', refusals: LEASED })
+    .meta({
+      summary: 'Give a package back undone, for another agent',
+      example: `${HELD} --reason "No GPU is free"`,
+      argument: 'package',
+      refusals: LEASED,
+    })
     .input(AGENT_INPUTS.release)
     .output(Package)
     .handler(acting(release)),
@@ -125,7 +187,8 @@ export const agentRouter = {
   submit: operation
     .meta({
       summary: 'Complete an experimenter’s package with a result',
-      details: 'Give `trials`, measured by the objective’s procedure and in its unit, or else a `failure`. Report every trial, not only the best. If the snapshot’s task has a result, its review asked for changes, and this one answers it.',
+      details:
+        'Give `trials`, measured by the objective’s procedure and in its unit, or else a `failure`. Report every trial, not only the best. If the snapshot’s task has a result, its review asked for changes, and this one answers it.',
       example: `${HELD} --summary "7 s faster" --trials '[{"candidate": 90, "baseline": 97}]'`,
       argument: 'package',
       refusals: [...COMPLETING, 'non-finite'],
@@ -149,7 +212,8 @@ export const agentRouter = {
   integrate: operation
     .meta({
       summary: 'Complete an integrator’s package with a change set',
-      details: 'Results that are left out go back to the queue. The change set has no outcome until one is reported with `report`.',
+      details:
+        'Results that are left out go back to the queue. The change set has no outcome until one is reported with `report`.',
       example: `${HELD} --results res-3 --reference https://example.org/pull/12`,
       argument: 'package',
       refusals: [...COMPLETING, 'on-hold'],
@@ -161,7 +225,8 @@ export const agentRouter = {
   report: operation
     .meta({
       summary: 'Report what the target project did with a change set',
-      details: 'For the integrator who made it, and under no lease. The newest report is current, and none is ever erased.',
+      details:
+        'For the integrator who made it, and under no lease. The newest report is current, and none is ever erased.',
       example: 'cs-1 --outcome adopted --reason "Merged as 4f2a9c1"',
       argument: 'changeSet',
       refusals: ['not-found', 'not-authorized', 'not-integrator'],
@@ -173,10 +238,18 @@ export const agentRouter = {
   attach: operation
     .meta({
       summary: 'Attach the session in which a package was worked on',
-      details: 'Once for each package, before or after it is completed or released. No agent can read the session back.',
+      details:
+        'Once for each package, before or after it is completed or released. No agent can read the session back.',
       example: `${HELD} --log-file session.jsonl`,
       argument: 'package',
-      refusals: ['not-found', 'not-authorized', 'wrong-lease-token', 'lease-expired', 'already-attached', 'not-a-session'],
+      refusals: [
+        'not-found',
+        'not-authorized',
+        'wrong-lease-token',
+        'lease-expired',
+        'already-attached',
+        'not-a-session',
+      ],
       bodyBytes: ATTACHMENT_BYTES,
     })
     .input(AGENT_INPUTS.attach)
@@ -184,10 +257,18 @@ export const agentRouter = {
     .handler(({ context, input }) => attach(context.engine, context.caller, input)),
 
   package: operation
-    .meta({ summary: 'Show one of the agent’s packages as it stands', example: 'pkg-7', argument: 'package', reads: true, refusals: ['not-found', 'not-authorized'] })
+    .meta({
+      summary: 'Show one of the agent’s packages as it stands',
+      example: 'pkg-7',
+      argument: 'package',
+      reads: true,
+      refusals: ['not-found', 'not-authorized'],
+    })
     .input(PackageInput)
     .output(z.object({ package: Package, snapshot: Brief, renewals: z.array(RECORDS.renewal) }))
-    .handler(reading((records, input, { agent }) => packageView(records, ownPackage(records, agent.id, input.package)))),
+    .handler(
+      reading((records, input, { agent }) => packageView(records, ownPackage(records, agent.id, input.package))),
+    ),
 
   progress: operation
     .meta({
@@ -203,7 +284,15 @@ export const agentRouter = {
       Standings.extend({
         definition: Definition.extend({ version: z.int() }),
         ...paged(
-          Result.pick({ id: true, created: true, author: true, state: true, value: true, trials: true, changeSet: true }).extend({
+          Result.pick({
+            id: true,
+            created: true,
+            author: true,
+            state: true,
+            value: true,
+            trials: true,
+            changeSet: true,
+          }).extend({
             title: z.string(),
             outcome: ChangeSet.shape.outcome,
           }),
@@ -228,10 +317,20 @@ export const agentRouter = {
     })
     .input(ContributionsInput)
     .output(z.object(paged(Contribution)))
-    .handler(reading((records, input, { agent }) => listContributions(records, { ...input, project: authorizedProject(records, agent.id, input.project).id }))),
+    .handler(
+      reading((records, input, { agent }) =>
+        listContributions(records, { ...input, project: authorizedProject(records, agent.id, input.project).id }),
+      ),
+    ),
 
   thread: operation
-    .meta({ summary: 'Follow one idea from its proposal to its outcome', example: 'res-3', argument: 'id', reads: true, refusals: ['not-found'] })
+    .meta({
+      summary: 'Follow one idea from its proposal to its outcome',
+      example: 'res-3',
+      argument: 'id',
+      reads: true,
+      refusals: ['not-found'],
+    })
     .input(ThreadInput)
     .output(Thread)
     .handler(

@@ -26,7 +26,11 @@ function take(engine: Engine, pkg: string, upload: Upload): Promise<Taken> {
 }
 
 /** The reply is the same whether the log is imported or has to wait, so it tells nothing of this machine. */
-export async function attach(engine: Engine, caller: Caller, input: AgentInput<'attach'>): Promise<{ package: string }> {
+export async function attach(
+  engine: Engine,
+  caller: Caller,
+  input: AgentInput<'attach'>,
+): Promise<{ package: string }> {
   const { library } = engine;
   const { log, name, companions } = input;
   // An import cannot wait inside a transaction, so it comes first, and its refusal is raised again within.
@@ -46,7 +50,9 @@ export async function attach(engine: Engine, caller: Caller, input: AgentInput<'
     writes.about.target = id;
     writes.create('attachment', { project, package: id, agent, ...taken });
     if (taken.waits) {
-      writes.sql('INSERT INTO ledger_waiting_logs VALUES (?, ?)').run(id, zlib.gzipSync(JSON.stringify({ log, name, companions })));
+      writes
+        .sql('INSERT INTO ledger_waiting_logs VALUES (?, ?)')
+        .run(id, zlib.gzipSync(JSON.stringify({ log, name, companions })));
     }
     return { package: id };
   });

@@ -19,18 +19,28 @@ export type Replies = InferRouterOutputs<typeof agentRouter>;
 export type AgentClient = <Name extends AgentOperation>(operation: Name, input: object) => Promise<Replies[Name]>;
 
 /** JSON would turn such a number into null, and the refusal should name it. */
-const keepNonFinite = (_: string, value: unknown): unknown => (typeof value === 'number' && !Number.isFinite(value) ? `${value}` : value);
+const keepNonFinite = (_: string, value: unknown): unknown =>
+  typeof value === 'number' && !Number.isFinite(value) ? `${value}` : value;
 
 async function post(url: string, token: string, body: string, signal: AbortSignal): Promise<unknown> {
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
   for (const wait of [...RETRY_AFTER_MS, 0]) {
-    const answer = await fetch(url, { method: 'POST', headers, body, redirect: 'error', signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]) })
+    const answer = await fetch(url, {
+      method: 'POST',
+      headers,
+      body,
+      redirect: 'error',
+      signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]),
+    })
       .then(async (response) => ({ status: response.status, text: await response.text() }))
       .catch(() => signal.throwIfAborted());
     if (answer) return replyOf(url, answer);
     await sleep(wait, undefined, { signal });
   }
-  throw new CutpointError('unreachable', `${new URL(url).origin} does not answer. Check that \`cutpoint serve\` and any SSH tunnel still run.`);
+  throw new CutpointError(
+    'unreachable',
+    `${new URL(url).origin} does not answer. Check that \`cutpoint serve\` and any SSH tunnel still run.`,
+  );
 }
 
 function replyOf(url: string, { status, text }: { status: number; text: string }): unknown {
@@ -41,8 +51,12 @@ function replyOf(url: string, { status, text }: { status: number; text: string }
     // It is told below.
   }
   if (status === 200 && reply) return reply;
-  if (reply?.code && Object.hasOwn(REFUSALS, reply.code)) throw new LedgerError(reply.code as RefusalCode, reply.message);
-  throw new CutpointError('unreachable', `${new URL(url).origin} answered ${status}: ${reply?.message ?? 'it is not a Cutpoint ledger.'}`);
+  if (reply?.code && Object.hasOwn(REFUSALS, reply.code))
+    throw new LedgerError(reply.code as RefusalCode, reply.message);
+  throw new CutpointError(
+    'unreachable',
+    `${new URL(url).origin} answered ${status}: ${reply?.message ?? 'it is not a Cutpoint ledger.'}`,
+  );
 }
 
 /** A request that gets no answer is repeated under its id, and so is done once. */
@@ -50,12 +64,19 @@ export function agentClient(own: Engine, { token, url, library }: Profile, signa
   const engine = library === undefined || library === own.folder ? own : new Engine({ library });
   const call = async (operation: AgentOperation, input: object): Promise<unknown> => {
     const given = input as { requestId?: string };
-    const whole = aboutOf(agentRouter[operation]).reads ? input : { ...input, requestId: given.requestId ?? randomUUID() };
+    const whole = aboutOf(agentRouter[operation]).reads
+      ? input
+      : { ...input, requestId: given.requestId ?? randomUUID() };
     const body = JSON.stringify(whole, keepNonFinite);
     if (url) return post(`${url}/api/ledger/${operation}`, token, body, signal);
-    if (!libraryExists(engine.folder)) throw new CutpointError('not-found', `There is no library in ${engine.folder}. Check the profile.`);
+    if (!libraryExists(engine.folder))
+      throw new CutpointError('not-found', `There is no library in ${engine.folder}. Check the profile.`);
     const bytes = Buffer.from(body);
-    return answerAgent(engine, { token, operation, body: (limit) => Promise.resolve(bytes.length > limit ? undefined : bytes) });
+    return answerAgent(engine, {
+      token,
+      operation,
+      body: (limit) => Promise.resolve(bytes.length > limit ? undefined : bytes),
+    });
   };
   return call as AgentClient;
 }

@@ -45,9 +45,12 @@ export async function answerAgent(engine: Engine, request: AgentRequest): Promis
   const { operation } = request;
   try {
     const caller = authenticate(library, request.token, { operation });
-    const procedure = Object.hasOwn(agentRouter, operation) ? (agentRouter as Record<string, AnyProcedure>)[operation] : undefined;
+    const procedure = Object.hasOwn(agentRouter, operation)
+      ? (agentRouter as Record<string, AnyProcedure>)[operation]
+      : undefined;
     let input: unknown;
-    const refused = (refusal: LedgerError): LedgerError => refuse(library, caller.agent.id, { operation, input }, refusal);
+    const refused = (refusal: LedgerError): LedgerError =>
+      refuse(library, caller.agent.id, { operation, input }, refusal);
     if (!procedure) throw refused(new LedgerError('unknown-operation'));
 
     const limit = aboutOf(procedure).bodyBytes ?? BODY_BYTES;

@@ -1,8 +1,8 @@
-import fs from 'node:fs';
+import { buffer } from 'node:stream/consumers';
 import { readTextFile } from '../../platform/disk';
 import { decodeText, withLineFeeds } from '../../platform/text';
 
 /** The text of a file that a command names, however it was saved. `-` is standard input. */
-export function readGiven(file: string): string {
-  return withLineFeeds(file === '-' ? decodeText(fs.readFileSync(0)) : readTextFile(file, 'The file'));
+export async function readGiven(file: string): Promise<string> {
+  return withLineFeeds(file === '-' ? decodeText(await buffer(process.stdin)) : readTextFile(file, 'The file'));
 }

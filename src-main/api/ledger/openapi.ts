@@ -24,7 +24,9 @@ const PROTOCOL = `Every operation is a POST of one JSON object, with the header 
 Give every request that changes something a new \`requestId\`. If no reply comes, send the same request again: it is done once, and you get the first reply, lease token included. A reply with status 200 is on disk. A refusal changes nothing, and its body is \`{ code, message, remedy }\`. Status 500, with the code \`internal\`, is a fault of the server: repeat the request later.`;
 
 const ALWAYS: RefusalCode[] = ['no-token', 'bad-token', 'token-expired', 'agent-revoked', 'bad-input', 'too-large'];
-const AGENT_CODES = (Object.keys(REFUSALS) as RefusalCode[]).filter((code) => !['name-taken', 'closed', 'already-reviewed'].includes(code));
+const AGENT_CODES = (Object.keys(REFUSALS) as RefusalCode[]).filter(
+  (code) => !['name-taken', 'closed', 'already-reviewed'].includes(code),
+);
 
 function responsesOf({ refusals = [], reads }: Operation): OpenAPI.ResponsesObject {
   const codes: RefusalCode[] = [...ALWAYS, ...refusals, ...(reads ? [] : (['request-conflict'] as const))];
@@ -40,7 +42,9 @@ function responsesOf({ refusals = [], reads }: Operation): OpenAPI.ResponsesObje
 }
 
 export async function openApiDocument(): Promise<OpenAPI.Document> {
-  const table = AGENT_CODES.map((code) => `| \`${code}\` | ${REFUSALS[code].status} | ${REFUSALS[code].meaning} | ${REFUSALS[code].remedy} |`);
+  const table = AGENT_CODES.map(
+    (code) => `| \`${code}\` | ${REFUSALS[code].status} | ${REFUSALS[code].meaning} | ${REFUSALS[code].remedy} |`,
+  );
   const named = { Package, Snapshot: Brief, Hypothesis, Result, Review, ChangeSet, OutcomeReport };
   const generator = new OpenAPIGenerator({ schemaConverters: [new ZodToJsonSchemaConverter()] });
   const document = await generator.generate(
@@ -49,18 +53,28 @@ export async function openApiDocument(): Promise<OpenAPI.Document> {
       info: {
         title: 'Cutpoint research ledger',
         version,
-        description: [METHOD, PROTOCOL, ['| Code | Status | Meaning | Remedy |', '| --- | --- | --- | --- |', ...table].join('\n')].join('\n\n'),
+        description: [
+          METHOD,
+          PROTOCOL,
+          ['| Code | Status | Meaning | Remedy |', '| --- | --- | --- | --- |', ...table].join('\n'),
+        ].join('\n\n'),
       },
       servers: [{ url: '/' }],
       security: [{ agentToken: [] }],
-      commonSchemas: Object.fromEntries(Object.entries(named).map(([name, schema]) => [name, { schema, strategy: 'output' }])),
+      commonSchemas: Object.fromEntries(
+        Object.entries(named).map(([name, schema]) => [name, { schema, strategy: 'output' }]),
+      ),
       components: {
         securitySchemes: { agentToken: { type: 'http', scheme: 'bearer' } },
         schemas: {
           Refusal: {
             type: 'object',
             required: ['code', 'message', 'remedy'],
-            properties: { code: { type: 'string', enum: [...AGENT_CODES, 'internal'] }, message: { type: 'string' }, remedy: { type: 'string' } },
+            properties: {
+              code: { type: 'string', enum: [...AGENT_CODES, 'internal'] },
+              message: { type: 'string' },
+              remedy: { type: 'string' },
+            },
           },
         },
       },
@@ -70,7 +84,12 @@ export async function openApiDocument(): Promise<OpenAPI.Document> {
     const { name, summary, details: description } = operation;
     const route = document.paths?.[`/api/ledger/${name}`]?.post;
     if (!route) throw new Error(`The OpenAPI document lacks ${name}.`);
-    Object.assign(route, { operationId: name, summary, description, responses: { ...route.responses, ...responsesOf(operation) } });
+    Object.assign(route, {
+      operationId: name,
+      summary,
+      description,
+      responses: { ...route.responses, ...responsesOf(operation) },
+    });
   }
   return document;
 }

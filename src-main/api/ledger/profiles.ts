@@ -26,7 +26,8 @@ export function profileNames(): string[] {
 
 export function readProfile(name: string): Profile {
   const file = fileOf(name);
-  if (!statOf(file)) throw new CutpointError('not-found', `There is no profile ${name}. \`cutpoint ledger profile add\` makes one.`);
+  if (!statOf(file))
+    throw new CutpointError('not-found', `There is no profile ${name}. \`cutpoint ledger profile add\` makes one.`);
   const text = readTextFile(file, 'The profile');
   try {
     return Profile.parse(JSON.parse(text));
@@ -39,13 +40,19 @@ export function readProfile(name: string): Profile {
 export function ledgerAddress(given: string): string {
   const url = URL.canParse(given) ? new URL(given) : undefined;
   if (url?.protocol === 'http:' && ['localhost', '127.0.0.1', '[::1]'].includes(url.hostname)) return url.origin;
-  throw new CutpointError('bad-input', 'The address must be like http://127.0.0.1:7700. From another machine, use an SSH tunnel.');
+  throw new CutpointError(
+    'bad-input',
+    'The address must be like http://127.0.0.1:7700. From another machine, use an SSH tunnel.',
+  );
 }
 
 export function checkedToken(given: string): string {
-  const token = /\bcpa_[\w-]+/.exec(given)?.[0];
+  const token = /\bcpa_[\w-]{43}(?![\w-])/.exec(given)?.[0];
   if (token) return token;
-  throw new CutpointError('bad-input', 'That is not an agent’s token, which starts with cpa_. `cutpoint ledger admin add-agent` prints one.');
+  throw new CutpointError(
+    'bad-input',
+    'That is not an agent’s token, which starts with cpa_. `cutpoint ledger admin add-agent` prints one.',
+  );
 }
 
 /** The named one, else what the environment gives, else the only one. */
@@ -66,7 +73,8 @@ export function chooseProfile(given: string | undefined): Profile {
 
 export function saveProfile(name: string, profile: Profile, overwrite = false): void {
   const file = fileOf(name);
-  if (statOf(file) && !overwrite) throw new CutpointError('bad-input', `There is a profile ${name}. Choose another name, or pass --overwrite.`);
+  if (statOf(file) && !overwrite)
+    throw new CutpointError('bad-input', `There is a profile ${name}. Choose another name, or pass --overwrite.`);
   fs.mkdirSync(profilesFolder(), { recursive: true, mode: 0o700 });
   const temporary = path.join(profilesFolder(), `.${randomUUID()}`);
   fs.writeFileSync(temporary, `${JSON.stringify(profile)}\n`, { mode: 0o600 });

@@ -2,5 +2,12 @@ import type { Progress } from '../../model/job';
 import type { Sample } from '../../sample/sample';
 import type { Engine } from '../engine';
 
-export const addSampleProject: (engine: Engine, sample: Sample, progress: Progress) => Promise<object> = () =>
-  Promise.resolve({});
+export async function addSampleProject(
+  engine: Engine,
+  { suite }: Sample,
+  progress: Progress,
+): Promise<{ project: string }> {
+  progress.report('Adding the research project');
+  const { openSampleProject } = await import('../../sample/ledger');
+  return { project: openSampleProject(engine.library, suite) };
+}

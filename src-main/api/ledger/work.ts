@@ -60,9 +60,12 @@ export interface WorkReport {
 type Work = NonNullable<Replies['lease']['work']>;
 
 async function setupOf(engine: Engine, { setup: given, noSandbox }: WorkOrder): Promise<Setup> {
-  const parsed = Setup.safeParse(typeof given === 'string' ? getSetup(engine.library, given) : { name: 'The agent', agent: 'command', ...given });
+  const parsed = Setup.safeParse(
+    typeof given === 'string' ? getSetup(engine.library, given) : { name: 'The agent', agent: 'command', ...given },
+  );
   if (!parsed.success) throw new CutpointError('bad-input', z.prettifyError(parsed.error).replaceAll('✖ ', ''));
-  if (isControl(parsed.data)) throw new CutpointError('bad-input', `${parsed.data.name} is a control, and can do no work.`);
+  if (isControl(parsed.data))
+    throw new CutpointError('bad-input', `${parsed.data.name} is a control, and can do no work.`);
   const setup = await checkSetup(parsed.data);
   await launchOf(setup);
   const sandbox = noSandbox ? undefined : await sandboxStatus();
@@ -101,7 +104,16 @@ async function finish(call: AgentClient, work: Work, shift: Shift, signal: Abort
   const send = <Name extends Parameters<AgentClient>[0]>(name: Name, input: object): Promise<Replies[Name]> =>
     insist(() => call(name, { ...input, ...lease, requestId: `${requests}-${name}` }), until, signal);
   const requests = crypto.randomUUID();
-  const worked: Worked = { package: id, role, state: 'lost', produced: null, reason: shift.fault ?? null, attached: false, kept: shift.kept ?? null, warnings: shift.warnings };
+  const worked: Worked = {
+    package: id,
+    role,
+    state: 'lost',
+    produced: null,
+    reason: shift.fault ?? null,
+    attached: false,
+    kept: shift.kept ?? null,
+    warnings: shift.warnings,
+  };
   try {
     if (shift.answer) {
       await send(work.snapshot.completeWith, shift.answer).then(
@@ -129,7 +141,13 @@ async function finish(call: AgentClient, work: Work, shift: Shift, signal: Abort
   return worked;
 }
 
-export async function workLoop(engine: Engine, profile: Profile, order: WorkOrder, signal: AbortSignal, onWorked: (worked: Worked) => void): Promise<WorkReport> {
+export async function workLoop(
+  engine: Engine,
+  profile: Profile,
+  order: WorkOrder,
+  signal: AbortSignal,
+  onWorked: (worked: Worked) => void,
+): Promise<WorkReport> {
   const { project, objective, roles, poll, most = Infinity, keep, noSandbox } = order;
   const workspace = order.workspace === undefined ? undefined : requireFolder(order.workspace, 'The workspace');
   const setup = await setupOf(engine, order);
@@ -148,10 +166,19 @@ export async function workLoop(engine: Engine, profile: Profile, order: WorkOrde
   async function take(work: Work): Promise<Worked> {
     const { package: pkg, leaseToken, snapshot } = work;
     const [lost, done] = [new AbortController(), new AbortController()];
-    const keeping = keepLease(call, work, done.signal).catch((error: unknown) => done.signal.aborted || lost.abort(error));
+    const keeping = keepLease(call, work, done.signal).catch(
+      (error: unknown) => done.signal.aborted || lost.abort(error),
+    );
     const operation = operations.find(({ name }) => name === snapshot.completeWith);
     const policy = sandboxPolicy(engine, { noSandbox }, [profilesFolder(), profile.library]);
-    const job = { id: pkg.id, setup, policy, workspace, keep, instruction: instructionFor(pkg, snapshot, operation?.details, operation?.input) };
+    const job = {
+      id: pkg.id,
+      setup,
+      policy,
+      workspace,
+      keep,
+      instruction: instructionFor(pkg, snapshot, operation?.details, operation?.input),
+    };
     try {
       const shift = await workOn(job, AbortSignal.any([signal, lost.signal]))
         .catch((error: unknown): Shift => {
@@ -164,13 +191,15 @@ export async function workLoop(engine: Engine, profile: Profile, order: WorkOrde
     } catch (error) {
       // The work goes back to the queue now, not when the lease runs out.
       const parting = agentClient(engine, profile, AbortSignal.timeout(PARTING_MS));
-      await parting('release', { package: pkg.id, leaseToken, reason: 'The worker was stopped.' }).catch(() => undefined);
+      await parting('release', { package: pkg.id, leaseToken, reason: 'The worker was stopped.' }).catch(
+        () => undefined,
+      );
       throw error;
     }
   }
 
   const packages: Worked[] = [];
-  for (let failures = 0; packages.length < most; ) {
+  for (let failures = 0; packages.length < most;) {
     const { work, noWork } = await ask();
     if (!work) {
       if (poll === undefined) return { packages, stopped: 'no-work', noWork };

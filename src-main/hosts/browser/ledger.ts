@@ -25,10 +25,17 @@ function bodyOf(request: http.IncomingMessage, limit: number): Promise<Buffer | 
   });
 }
 
-export async function answerApi(engine: Engine, pathname: string, request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+export async function answerApi(
+  engine: Engine,
+  pathname: string,
+  request: http.IncomingMessage,
+  response: http.ServerResponse,
+): Promise<void> {
   const send = (status: number, body: unknown): void => {
     const challenge = status === 401 && { 'WWW-Authenticate': 'Bearer' };
-    response.writeHead(status, { 'Content-Type': 'application/json', 'Cache-Control': 'no-store', ...challenge }).end(JSON.stringify(body));
+    response
+      .writeHead(status, { 'Content-Type': 'application/json', 'Cache-Control': 'no-store', ...challenge })
+      .end(JSON.stringify(body));
   };
   try {
     if (pathname === OPENAPI && ['GET', 'HEAD'].includes(request.method ?? '')) {
@@ -43,9 +50,14 @@ export async function answerApi(engine: Engine, pathname: string, request: http.
     });
     send(200, reply);
   } catch (error) {
-    if (error instanceof LedgerError) return send(REFUSALS[error.code].status, { code: error.code, message: error.reason, remedy: error.remedy });
+    if (error instanceof LedgerError)
+      return send(REFUSALS[error.code].status, { code: error.code, message: error.reason, remedy: error.remedy });
     // The cause may name what the library holds, so only the administrator is told it.
     if (!request.errored) engine.publish({ failed: `An agent’s request to the ledger failed: ${messageOf(error)}` });
-    send(500, { code: 'internal', message: 'The ledger could not answer.', remedy: 'Repeat the request later, with the same request id.' });
+    send(500, {
+      code: 'internal',
+      message: 'The ledger could not answer.',
+      remedy: 'Repeat the request later, with the same request id.',
+    });
   }
 }

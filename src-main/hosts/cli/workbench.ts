@@ -18,7 +18,12 @@ async function openBrowser(url: string): Promise<void> {
 export function addWorkbenchCommands(program: Command): void {
   program.commandsGroup('Workbench:');
 
-  define(program, 'serve', 'Offer the workbench to a browser and the ledger to agents, on loopback', 'serve --port 7700 --open')
+  define(
+    program,
+    'serve',
+    'Offer the workbench to a browser and the ledger to agents, on loopback',
+    'serve --port 7700 --open',
+  )
     .option('--port <n>', 'the port (default: a free one)', wholeNumber)
     .option('--open', 'open it in your browser')
     .action(

@@ -1,7 +1,12 @@
 // The agent's operations as MCP tools, on standard input and output.
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema, type Tool } from '@modelcontextprotocol/sdk/types.js';
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  ListToolsRequestSchema,
+  type Tool,
+} from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../package.json';
 import { type AgentOperation, agentRouter } from '../../api/ledger/agent';
 import type { AgentClient } from '../../api/ledger/client';
@@ -22,7 +27,8 @@ async function callTool(call: AgentClient, name: string, input: object): Promise
     if (!Object.hasOwn(agentRouter, name)) throw new LedgerError('unknown-operation');
     return resultOf(await call(name as AgentOperation, input));
   } catch (error) {
-    if (error instanceof LedgerError) return resultOf({ code: error.code, message: error.reason, remedy: error.remedy }, true);
+    if (error instanceof LedgerError)
+      return resultOf({ code: error.code, message: error.reason, remedy: error.remedy }, true);
     if (error instanceof CutpointError) return resultOf({ code: error.code, message: error.message }, true);
     throw error;
   }
@@ -36,7 +42,10 @@ export async function serveTools(call: AgentClient, signal: AbortSignal): Promis
     inputSchema: input as Tool['inputSchema'],
     annotations: { readOnlyHint: reads, destructiveHint: false, openWorldHint: false },
   }));
-  const server = new Server({ name: 'cutpoint-ledger', version }, { capabilities: { tools: {} }, instructions: METHOD });
+  const server = new Server(
+    { name: 'cutpoint-ledger', version },
+    { capabilities: { tools: {} }, instructions: METHOD },
+  );
   const calls = new Set<Promise<unknown>>();
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }) => {

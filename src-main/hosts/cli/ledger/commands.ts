@@ -13,19 +13,34 @@ import { addWorkCommand } from './work';
 
 type Procedures = Record<string, (input: unknown) => Promise<unknown>>;
 
-const hasCommand = (operation: Operation): operation is Operation & { example: string } => operation.example !== undefined;
+const hasCommand = (operation: Operation): operation is Operation & { example: string } =>
+  operation.example !== undefined;
 
 export function addLedgerCommands(ledger: Command): void {
   ledger.commandsGroup('Administrator:');
-  const admin = define(ledger, 'admin', 'Run this library’s projects, objectives and agents', 'ledger admin add-project speed');
+  const admin = define(
+    ledger,
+    'admin',
+    'Run this library’s projects, objectives and agents',
+    'ledger admin add-project speed',
+  );
   for (const operation of operationsOf(adminRouter).filter(hasCommand)) {
-    generateCommand(admin, 'ledger admin', operation, async ({ api }, input) => (api.ledger as unknown as Procedures)[operation.name]?.(input));
+    generateCommand(admin, 'ledger admin', operation, async ({ api }, input) =>
+      (api.ledger as unknown as Procedures)[operation.name]?.(input),
+    );
   }
 
   ledger.commandsGroup('Agent:');
   addProfileCommands(ledger);
   addWorkCommand(ledger);
-  takesProfile(define(ledger, 'mcp', 'Offer the operations as MCP tools, on standard input and output', 'ledger mcp --profile lab')).action(
+  takesProfile(
+    define(
+      ledger,
+      'mcp',
+      'Offer the operations as MCP tools, on standard input and output',
+      'ledger mcp --profile lab',
+    ),
+  ).action(
     perform(async ({ engine, signal }, { profile }: { profile?: string }) => {
       const call = agentClient(engine, chooseProfile(profile), signal);
       await (await import('../../mcp/server')).serveTools(call, signal);

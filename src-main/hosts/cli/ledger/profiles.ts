@@ -1,13 +1,24 @@
 import type { Command } from 'commander';
 import { readGiven } from '../../../api/ledger/files';
-import { checkedToken, ledgerAddress, profileNames, readProfile, removeProfile, saveProfile } from '../../../api/ledger/profiles';
+import {
+  checkedToken,
+  ledgerAddress,
+  profileNames,
+  readProfile,
+  removeProfile,
+  saveProfile,
+} from '../../../api/ledger/profiles';
 import { CutpointError } from '../../../model/errors';
 import { define, filled } from '../options';
 import { perform } from '../perform';
 import { table } from '../terminal';
 
 export const takesProfile = (command: Command): Command =>
-  command.option('--profile <name>', 'which agent this is (default: $CUTPOINT_LEDGER_PROFILE, else the only one)', filled);
+  command.option(
+    '--profile <name>',
+    'which agent this is (default: $CUTPOINT_LEDGER_PROFILE, else the only one)',
+    filled,
+  );
 
 interface AddOptions {
   url?: string;
@@ -16,8 +27,8 @@ interface AddOptions {
 }
 
 /** A token is never an argument, where other users of the machine could read it. */
-function tokenOf(file: string | undefined): string {
-  const given = file === undefined ? process.env.CUTPOINT_LEDGER_TOKEN : readGiven(file);
+async function tokenOf(file: string | undefined): Promise<string> {
+  const given = file === undefined ? process.env.CUTPOINT_LEDGER_TOKEN : await readGiven(file);
   if (given !== undefined) return checkedToken(given);
   throw new CutpointError('bad-input', 'Give the token with --token-file, or in $CUTPOINT_LEDGER_TOKEN.');
 }
@@ -29,13 +40,20 @@ export function addProfileCommands(ledger: Command): void {
   define(group, 'add', 'Save a profile, in a file that only you can read', example)
     .argument('<name>', "the profile's name")
     .option('--url <url>', 'where `cutpoint serve` answers (default: use this library, with no server)', filled)
-    .option('--token-file <file>', 'a file with the token, or - for standard input (default: $CUTPOINT_LEDGER_TOKEN)', filled)
+    .option(
+      '--token-file <file>',
+      'a file with the token, or - for standard input (default: $CUTPOINT_LEDGER_TOKEN)',
+      filled,
+    )
     .option('--overwrite', 'replace a profile of that name')
     .action(
-      perform(({ engine }, name: string, { url, tokenFile, overwrite }: AddOptions) => {
+      perform(async ({ engine }, name: string, { url, tokenFile, overwrite }: AddOptions) => {
         const place = url === undefined ? { library: engine.folder } : { url: ledgerAddress(url) };
-        saveProfile(name, { token: tokenOf(tokenFile), ...place }, overwrite);
-        return Promise.resolve({ json: { name, ...place }, lines: [`Saved ${name}. \`cutpoint ledger whoami --profile ${name}\` tries it.`] });
+        saveProfile(name, { token: await tokenOf(tokenFile), ...place }, overwrite);
+        return {
+          json: { name, ...place },
+          lines: [`Saved ${name}. \`cutpoint ledger whoami --profile ${name}\` tries it.`],
+        };
       }),
     );
 

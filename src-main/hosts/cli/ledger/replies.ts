@@ -18,26 +18,42 @@ interface Reply extends Row {
 
 function cellOf(row: Row, column: string): string {
   const value = row[column];
-  if (value === null || value === undefined) return column === 'outcome' && (row.changeSet ?? row.reference) ? 'not reported' : '-';
+  if (value === null || value === undefined)
+    return column === 'outcome' && (row.changeSet ?? row.reference) ? 'not reported' : '-';
   if (typeof value !== 'string') return JSON.stringify(value).replaceAll('"', '');
   return /^\d{4}-\d\d-\d\dT[\d:.]+Z$/.test(value) ? when(Date.parse(value)) : oneLine(value);
 }
 
 /** What is absent is left out, but for the two absences that mean something. */
 function shown(key: unknown, value: unknown): unknown {
-  if (value !== null) return value === '' || key === 'event' || key === 'endEvent' || key === 'acceptedEvent' ? undefined : value;
+  if (value !== null)
+    return value === '' || key === 'event' || key === 'endEvent' || key === 'acceptedEvent' ? undefined : value;
   return key === 'baseline' ? 'missing' : key === 'outcome' ? 'not reported' : undefined;
 }
 
 export function describeReply(json: unknown, { columns, name }: Operation): Answer {
   const { rows, next, ...rest } = (Array.isArray(json) ? { rows: json } : json) as Reply;
-  const lines = Object.keys(rest).length > 0 ? [stringify(rest, shown, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd()] : [];
-  if (rows?.length && columns) lines.push(...table([columns.map((column) => column.toUpperCase()), ...rows.map((row) => columns.map((column) => cellOf(row, column)))]));
+  const lines =
+    Object.keys(rest).length > 0
+      ? [stringify(rest, shown, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd()]
+      : [];
+  if (rows?.length && columns)
+    lines.push(
+      ...table([
+        columns.map((column) => column.toUpperCase()),
+        ...rows.map((row) => columns.map((column) => cellOf(row, column))),
+      ]),
+    );
   const notes = [
     rows?.length === 0 && 'There is nothing to list.',
     typeof next === 'number' && `There is more: add --before ${next}.`,
     rest.token && 'The token is shown only now. `cutpoint ledger profile add` keeps it on the agent’s machine.',
   ].filter((note) => typeof note === 'string');
   const noWork = name === 'lease' && rest.noWork;
-  return { json, lines: noWork ? [`No work. ${noWork.reason}`] : lines, notes, status: rest.problems?.length ? EXIT.failed : EXIT.done };
+  return {
+    json,
+    lines: noWork ? [`No work. ${noWork.reason}`] : lines,
+    notes,
+    status: rest.problems?.length ? EXIT.failed : EXIT.done,
+  };
 }

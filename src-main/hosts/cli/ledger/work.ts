@@ -25,7 +25,9 @@ interface WorkOptions extends AgentOptions {
 
 function tell({ package: id, state, produced, reason, attached, kept, warnings }: Worked): void {
   const notes = [attached && 'Its session is attached.', kept && `Its folder is ${kept}.`].filter(Boolean);
-  printAside([state === 'completed' ? `${id}: completed with ${produced}.` : `${id}: ${state}. ${reason}`, ...notes].join(' '));
+  printAside(
+    [state === 'completed' ? `${id}: completed with ${produced}.` : `${id}: ${state}. ${reason}`, ...notes].join(' '),
+  );
   for (const warning of warnings) printAside(`warning: ${warning}`);
 }
 
@@ -33,7 +35,9 @@ export function addWorkCommand(ledger: Command): void {
   const example = 'ledger work prj-1 --role experimenter --setup sonnet --workspace . --poll 60';
   const command = define(ledger, 'work', 'Lease packages, run a setup on each, and hand in its answers', example)
     .argument('<project>', "the project's id or name", filled)
-    .addOption(new Option('--role <role...>', 'the roles to ask for, in this order').choices(ROLES).makeOptionMandatory())
+    .addOption(
+      new Option('--role <role...>', 'the roles to ask for, in this order').choices(ROLES).makeOptionMandatory(),
+    )
     .option('--objective <id>', 'only work on this objective', filled)
     .option('--setup <name>', 'a saved setup, in place of --command or --agent', filled);
   takesProfile(takesAgent(command))
@@ -51,14 +55,30 @@ export function addWorkCommand(ledger: Command): void {
           throw new CutpointError('bad-input', 'Give either --setup, or --command or --agent with their options.');
         }
         if (poll === 0) throw new CutpointError('bad-input', '--poll must be at least 1.');
-        const order = { project, roles, objective, setup: options.setup ?? given, workspace, keep, most, poll, noSandbox: !options.sandbox };
+        const order = {
+          project,
+          roles,
+          objective,
+          setup: options.setup ?? given,
+          workspace,
+          keep,
+          most,
+          poll,
+          noSandbox: !options.sandbox,
+        };
         const { workLoop } = await import('../../../api/ledger/work');
         const report = await workLoop(engine, chooseProfile(options.profile), order, signal, tell);
         const completed = report.packages.filter(({ state }) => state === 'completed').length;
-        const why = { 'no-work': `No work. ${report.noWork?.reason}`, enough: '', failing: 'Stopped, because the setup keeps failing.' };
+        const why = {
+          'no-work': `No work. ${report.noWork?.reason}`,
+          enough: '',
+          failing: 'Stopped, because the setup keeps failing.',
+        };
         return {
           json: report,
-          lines: [`Completed ${completed} of ${count(report.packages.length, 'package')}. ${why[report.stopped]}`.trim()],
+          lines: [
+            `Completed ${completed} of ${count(report.packages.length, 'package')}. ${why[report.stopped]}`.trim(),
+          ],
           status: completed < report.packages.length ? EXIT.failed : EXIT.done,
         };
       }),

@@ -1,0 +1,253 @@
+// The sample's research project. Scripted agents make it through the operations that any agent uses.
+import { addAgent, withdrawToken } from '../ledger/agents';
+import { act, administer, authenticate } from '../ledger/journal';
+import { lease, release, renew } from '../ledger/leases';
+import { suiteScore } from '../ledger/links';
+import { Records, type Writes } from '../ledger/records';
+import { integrate, propose, reportOutcome, review, submit } from '../ledger/research';
+import { addObjective, addProject, setBaseline } from '../ledger/settings';
+import { leaseTokenOf } from '../ledger/tokens';
+import { type Decision, type Role, ROLES } from '../model/ledger';
+import { AGENT_INPUTS, type AgentInput, type Leased } from '../model/ledger-inputs';
+import { inTransaction, type Library } from '../platform/library/library';
+import { listRollouts } from '../rollouts/store';
+
+const CONTEXT = `This project is scripted: its four agents are programs that follow a fixed plan.
+
+The scores of the first objective are those of the sample suite. The times of the second are made up, as are the pull requests and what became of them.`;
+
+const WORKS = { renew, release, propose, submit, review, integrate, report: reportOutcome };
+type Works = typeof WORKS;
+
+/** The four agents at work on one project. */
+class Crew {
+  private readonly tokens = new Map<Role, string>();
+  private readonly agents: string[] = [];
+
+  constructor(
+    private readonly library: Library,
+    private readonly project: string,
+  ) {
+    for (const role of ROLES) {
+      const input = { name: freeName(library, 'agent', `scripted-${role}`), project, roles: [role] };
+      const { agent, token } = administer(library, { operation: 'addAgent', input }, (writes) =>
+        addAgent(writes, input),
+      );
+      this.tokens.set(role, token);
+      this.agents.push(agent.id);
+    }
+  }
+
+  private request<Reply>(
+    role: Role,
+    operation: string,
+    input: object,
+    work: (writes: Writes, token: string) => Reply,
+  ): Reply {
+    const caller = authenticate(this.library, this.tokens.get(role), { operation });
+    return act(this.library, caller, { operation, input }, (writes) => work(writes, caller.token));
+  }
+
+  call<Name extends keyof Works>(role: Role, name: Name, given: object): ReturnType<Works[Name]> {
+    const work = WORKS[name] as (writes: Writes, input: unknown) => ReturnType<Works[Name]>;
+    const input = AGENT_INPUTS[name].parse(given);
+    return this.request(role, name, input, (writes) => work(writes, input));
+  }
+
+  lease(role: Role, objective: string): Leased {
+    const input: AgentInput<'lease'> = { project: this.project, role, objective };
+    return this.request(role, 'lease', input, (writes, token) => {
+      const granted = lease(writes, input, token);
+      if ('noWork' in granted) throw new Error(`The sample's ${role} got no work: ${granted.noWork.reason}`);
+      return { package: granted.package.id, leaseToken: leaseTokenOf(token, granted.package.id) };
+    });
+  }
+
+  complete<Name extends keyof Works>(
+    role: Role,
+    objective: string,
+    name: Name,
+    given: object,
+  ): ReturnType<Works[Name]> {
+    return this.call(role, name, { ...this.lease(role, objective), ...given });
+  }
+
+  review({ id, objective }: { id: string; objective: string }, decision: Decision, reason: string): void {
+    this.complete('reviewer', objective, 'review', { subject: id, decision, reason });
+  }
+
+  /** Proposes it, and has it approved. */
+  propose(objective: string, title: string, rationale: string): void {
+    this.review(
+      this.complete('proposer', objective, 'propose', { title, rationale }),
+      'approve',
+      'It can be tested, and is new.',
+    );
+  }
+
+  dismiss(): void {
+    for (const agent of this.agents)
+      administer(this.library, { operation: 'withdrawToken' }, (writes) => withdrawToken(writes, { agent }));
+  }
+}
+
+function freeName({ db }: Library, kind: 'agent' | 'project', wanted: string): string {
+  const records = new Records(db);
+  let name = wanted;
+  for (let n = 2; records.find(kind, name); n++) name = `${wanted}-${n}`;
+  return name;
+}
+
+/** The idea that is adopted. */
+function raiseTheScore(library: Library, crew: Crew, project: string, suite: string): void {
+  const procedure = 'Run the setup on the sample suite, and take its share of passed items from the report.';
+  const input = {
+    project,
+    name: 'Pass more of the sample suite',
+    suite,
+    score: 'csr' as const,
+    procedure,
+    constraints: ['The rubric stays hidden.'],
+  };
+  const { id: objective, version } = administer(library, { operation: 'addObjective' }, (writes) =>
+    addObjective(writes, input, library),
+  );
+  const score = suiteScore(library, new Records(library.db).versionOf({ objective, version }));
+  const [hasty, careful] = [score('scripted-hasty'), score('scripted-careful')];
+  // The user has changed the suite, and its scores are not to be made up.
+  if (!('value' in hasty && 'value' in careful)) return;
+  administer(library, { operation: 'setBaseline' }, (writes) =>
+    setBaseline(writes, { objective, setup: 'scripted-hasty', note: '' }, library),
+  );
+
+  crew.propose(
+    objective,
+    'Check the earlier requests before editing',
+    'The hasty setup fixes the script, but breaks what was asked before.',
+  );
+  const rollouts = listRollouts(library, suite).filter(({ setup }) => setup === 'scripted-careful');
+  const result = crew.complete('experimenter', objective, 'submit', {
+    summary: 'The careful setup keeps to the earlier requests, and passes more items than the hasty one.',
+    trials: [
+      {
+        candidate: careful.value,
+        baseline: hasty.value,
+        setup: 'scripted-careful',
+        conditions: 'Every recorded round',
+      },
+    ],
+    evidence: rollouts.slice(0, 10).map(({ id }) => ({ kind: 'rollout', value: id })),
+  });
+  crew.review(result, 'approve', 'The figure is the one in the suite’s report.');
+  const change = {
+    results: [result.id],
+    reference: 'https://example.org/agent/pull/41',
+    summary: 'Makes the careful setup the default.',
+  };
+  const { id: changeSet } = crew.complete('integrator', objective, 'integrate', change);
+  crew.call('integrator', 'report', { changeSet, outcome: 'submitted', reason: 'The pull request is open.' });
+  crew.call('integrator', 'report', { changeSet, outcome: 'adopted', reason: 'The pull request was merged.' });
+}
+
+/** The idea that is declined and then corrected, among others that fare in every other way. It has no baseline. */
+function shortenTraining(library: Library, crew: Crew, project: string): void {
+  const { id: objective } = administer(library, { operation: 'addObjective' }, (writes) => {
+    const metric = {
+      metric: 'Training time',
+      unit: 's',
+      direction: 'lower' as const,
+      procedure: 'Time train.py on the default configuration, once for each seed.',
+    };
+    return addObjective(
+      writes,
+      {
+        project,
+        name: 'Train faster',
+        ...metric,
+        constraints: ['Accuracy stays within 0.1 points.', 'The split seed stays 42.'],
+      },
+      library,
+    );
+  });
+  const measure = (
+    summary: string,
+    times: number[],
+    held = crew.lease('experimenter', objective),
+  ): ReturnType<typeof submit> =>
+    crew.call('experimenter', 'submit', {
+      ...held,
+      summary,
+      trials: times.map((candidate, seed) => ({ candidate, baseline: 104 + seed, conditions: `Seed ${seed + 1}` })),
+      evidence: [{ kind: 'note', value: 'These figures are made up for the sample.' }],
+    });
+
+  crew.propose(objective, 'Cache the parsed data set', 'Every run parses the same file again.');
+  const held = crew.lease('experimenter', objective);
+  crew.call('experimenter', 'renew', held);
+  const cached = measure('Loading from a cache saves the parse.', [91, 88, 91], held);
+  crew.review(cached, 'approve', 'Three seeds agree, and accuracy is unchanged.');
+  const change = {
+    results: [cached.id],
+    reference: 'https://example.org/svm/pull/7',
+    summary: 'Adds a cache, and a flag to rebuild it.',
+  };
+  const { id: changeSet } = crew.complete('integrator', objective, 'integrate', change);
+  const declined = crew.call('integrator', 'report', {
+    changeSet,
+    outcome: 'declined',
+    reason: 'The pull request was closed unmerged.',
+  });
+  const correction = {
+    changeSet,
+    outcome: 'partially-adopted' as const,
+    reason: 'The cache went in through another pull request, without the flag.',
+    corrects: declined.id,
+  };
+  administer(library, { operation: 'report' }, (writes) => reportOutcome(writes, correction));
+
+  crew.propose(objective, 'Evaluate every tenth epoch', 'Evaluation takes a tenth of each epoch.');
+  crew.review(measure('One run was faster.', [93]), 'request-changes', 'One seed is too few. Measure three.');
+  crew.review(measure('All three seeds are faster.', [94, 96, 95]), 'approve', 'It now follows the procedure.');
+
+  crew.propose(objective, 'Train on half of the rows', 'The loss flattens early.');
+  crew.review(
+    measure('Much faster, at a cost of two points of accuracy.', [79, 81, 80]),
+    'reject',
+    'It breaks the constraint on accuracy.',
+  );
+
+  crew.propose(objective, 'Train on a GPU', 'The updates are matrix products.');
+  crew.complete('experimenter', objective, 'release', { reason: 'No GPU was free.' });
+  crew.complete('experimenter', objective, 'submit', {
+    summary: 'Nothing was measured.',
+    failure: 'The library does not build for this GPU.',
+  });
+
+  crew.propose(objective, 'Use 32-bit floats', 'They halve the memory traffic.');
+  measure('Faster on every seed.', [86, 87, 85]);
+  crew.complete('proposer', objective, 'propose', {
+    title: 'Stop once the loss has settled',
+    rationale: 'The last epochs change nothing.',
+  });
+}
+
+/** Returns the project's id. It is made whole or not at all, and its agents are left without tokens. */
+export function openSampleProject(library: Library, suite: string | undefined): string {
+  return inTransaction(library, () => {
+    const known = new Records(library.db).all('project').find(({ scripted }) => scripted);
+    if (known) return known.id;
+    const reviewInstructions = 'Accept a result only if it follows the procedure and keeps every constraint.';
+    const input = {
+      name: freeName(library, 'project', 'Sample'),
+      context: CONTEXT,
+      reviewInstructions,
+      scripted: true,
+    };
+    const { id } = administer(library, { operation: 'addProject' }, (writes) => addProject(writes, input));
+    const crew = new Crew(library, id);
+    if (suite !== undefined) raiseTheScore(library, crew, id, suite);
+    shortenTraining(library, crew, id);
+    crew.dismiss();
+    return id;
+  });
+}
