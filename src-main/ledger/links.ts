@@ -38,7 +38,7 @@ export type LinkKind = Exclude<Evidence['kind'], 'note' | 'url'> | 'session' | '
 
 const LOOKUPS: Record<LinkKind, string> = {
   rollout: `SELECT setup || ', round ' || round AS title, suite FROM rollouts`,
-  audit: 'SELECT name AS title FROM audits',
+  audit: `SELECT 'Audit of ' || coalesce((SELECT title FROM sessions WHERE id = session), rollout) AS title FROM audits`,
   study: 'SELECT name AS title FROM studies',
   session: 'SELECT title FROM sessions',
   suite: 'SELECT name AS title FROM suites',
