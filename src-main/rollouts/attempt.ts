@@ -1,39 +1,21 @@
 // One run of an agent on a fresh copy of a task's workspace, and whether it counts.
-import fs from 'node:fs';
 import path from 'node:path';
 import { transcriptOf } from '../grading/judge/transcript';
 import { renderInstruction } from '../model/instruction';
 import type { Progress } from '../model/job';
 import { closingMessage, commandsRun, describeNotice } from '../model/session';
 import { DEFAULT_MINUTES, describeRollout, type Rollout, type RunFacts, type Setup } from '../model/suite';
-import { byteSize, clip, count, listSome } from '../model/words';
-import { fileOf, folderOf } from '../platform/folder';
 import type { Library } from '../platform/library/library';
 import { usingEnvironment } from '../platform/sandbox/environment';
-import { withGpus } from '../platform/sandbox/gpus';
-import { type Outcome, runSandboxed, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
-import { writeEntries } from '../platform/write-folder';
+import { type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
 import type { LoggedDelivery } from '../tasks/results';
 import { partOf, type Task } from '../tasks/task';
-import { keepAgentLog } from './agent-log';
 import { presetOf } from './agents';
-import type { Account } from './agents/preset';
 import { collectDelivery } from './collect';
-import { Keys, secretsInLogin } from './keys';
+import type { Keys } from './keys';
 import { launchOf } from './launch';
-import { Listener } from './listener';
+import { runAgent } from './run-agent';
 import { stageWorkspace } from './staging';
-
-const OUTPUT_LIMIT = 256 * 1024 * 1024;
-const LIVE_EVERY_MS = 500;
-const SHOWN_IN_ERROR = 1000;
-/** A fresh home names nobody, and git then refuses to commit. */
-const GIT_IDENTITY = {
-  GIT_AUTHOR_NAME: 'Agent',
-  GIT_AUTHOR_EMAIL: 'agent@example.invalid',
-  GIT_COMMITTER_NAME: 'Agent',
-  GIT_COMMITTER_EMAIL: 'agent@example.invalid',
-};
 
 export interface AttemptOrder {
   rollout: Rollout;
@@ -55,134 +37,35 @@ export interface Attempt {
   keys: Keys;
 }
 
-type Ended = Exclude<Outcome, { state: 'could-not-start' }>;
-
-/** Why the run says nothing about the agent's ability, if it does not. */
-function faultOf(outcome: Ended, account: Account | undefined, worked: boolean): string | undefined {
-  if (account?.fault) return `The agent stopped on an error: ${clip(account.fault, SHOWN_IN_ERROR)}`;
-  if (account && !account.answered) return 'The agent never got an answer from its model.';
-  if (outcome.state === 'timed-out' || outcome.exitCode === 0) return undefined;
-  // A preset exits with 0 however badly it did. Of another command, only one that did nothing is known to be broken.
-  if (account) return `The agent exited with ${outcome.exitCode}.`;
-  if (worked) return undefined;
-  return [126, 127].includes(outcome.exitCode)
-    ? `The command could not start (exit code ${outcome.exitCode}). It runs in the workspace and sees only the folders that are allowed.`
-    : `The command exited with ${outcome.exitCode} and changed nothing, so it may not have started or logged in.`;
-}
-
-function describeEnding(outcome: Ended, minutes: number): string[] {
-  if (outcome.state === 'exited') return outcome.exitCode === 0 ? [] : [`The command exited with ${outcome.exitCode}.`];
-  const limit = outcome.flooded ? `printing ${byteSize(OUTPUT_LIMIT)}` : `its ${count(minutes, 'minute')}`;
-  return [`The agent was stopped after ${limit}, and its work is graded as it stood.`];
-}
-
-/** The agent may have renewed its login, and the new keys are as secret as the old. */
-function withRenewedLogin(keys: Keys, home: string, login: string | undefined): Keys {
-  const file = login && path.join(home, login);
-  const stat = file ? fs.lstatSync(file, { throwIfNoEntry: false }) : undefined;
-  if (!file || !stat?.isFile() || stat.size > 1 << 20) return keys;
-  return new Keys([...keys.values, ...secretsInLogin(fs.readFileSync(file, 'utf8'))]);
-}
-
 export async function attempt(library: Library, order: AttemptOrder, progress: Progress): Promise<Attempt> {
-  const { rollout, task, setup, policy, scratch } = order;
-  const { signal } = progress;
-  const [cwd, home, input] = [
-    path.join(scratch, WORKSPACE),
-    path.join(scratch, 'home'),
-    path.join(scratch, 'instruction.md'),
-  ];
+  const { rollout, task, setup, policy, scratch, onOutput } = order;
+  const cwd = path.join(scratch, WORKSPACE);
   const [launch, preset] = [await launchOf(setup, order.variables), presetOf(setup)];
-  const environment = await policy.environment?.(signal);
-  const staged = await stageWorkspace(task, cwd, environment, signal);
-  writeEntries(folderOf(Object.entries(launch.files).map(([name, text]) => [name, fileOf(text)])), home);
-  fs.writeFileSync(input, renderInstruction(rollout.withheld ? { ...task.text, background: [] } : task.text));
-
-  const [listener, refused] = [new Listener(launch.keys, preset), new Set<string>()];
-  const own: SandboxPolicy = {
-    ...policy,
-    workplace: cwd,
-    allowed: [...(policy.allowed ?? []), ...launch.allowed],
-    variables: [...(policy.variables ?? []), ...launch.variables],
-    network: launch.network && { ...launch.network, onRefused: (at) => void (refused.size < 100 && refused.add(at)) },
-  };
-  const using = usingEnvironment(environment, cwd);
+  const environment = await policy.environment?.(progress.signal);
+  const staged = await stageWorkspace(task, cwd, environment, progress.signal);
+  const instruction = renderInstruction(rollout.withheld ? { ...task.text, background: [] } : task.text);
   const minutes = setup.minutes ?? task.text.limits.minutes ?? DEFAULT_MINUTES;
-  const live = setInterval(() => {
-    try {
-      order.onOutput(listener.shown.text());
-    } catch {
-      // If the library cannot be written, the same call at the end says so.
-    }
-  }, LIVE_EVERY_MS);
-  let started = Date.now();
-  let outcome: Outcome;
-  try {
-    outcome = await runSandboxed(
-      {
-        command: launch.command,
-        cwd,
-        writable: [cwd, home],
-        readable: [input, ...using.readable],
-        programs: using.programs,
-        env: {
-          ...GIT_IDENTITY,
-          ...using.env,
-          ...launch.env,
-          HOME: home,
-          CUTPOINT_INSTRUCTION: input,
-          CUTPOINT_ROUND: `${rollout.round}`,
-        },
-        input,
-        onOutput: (chunk, stream) => listener.add(chunk, stream),
-        onStart: () => (started = Date.now()),
-        outputLimit: OUTPUT_LIMIT,
-        timeoutMs: minutes * 60_000,
-        signal,
-      },
-      setup.gpus ? withGpus(own) : own,
-    );
-  } finally {
-    clearInterval(live);
-    listener.end();
-    order.onOutput(listener.shown.text());
-  }
-  if (outcome.state === 'could-not-start') {
-    return { facts: {}, keys: launch.keys, outcome: { error: `The agent was not started. ${outcome.reason}` } };
-  }
+  const using = usingEnvironment(environment, cwd);
+  using.env.CUTPOINT_ROUND = `${rollout.round}`;
+  const run = await runAgent(library, { setup, launch, policy, scratch, instruction, minutes, using, onOutput }, progress);
+  if ('error' in run) return { facts: {}, keys: launch.keys, outcome: run };
 
-  const { tokens, cost } = listener.account;
-  const ending = outcome.state === 'exited' ? { exitCode: outcome.exitCode } : { timedOut: true };
-  const facts = { started, seconds: (Date.now() - started) / 1000, ...ending, tokens, cost };
-  const keys = withRenewedLogin(launch.keys, home, launch.login);
-  const output = keys.mask(listener.shown.text());
-  order.onOutput(output);
-  const log = await keepAgentLog(library, home, keys, progress);
+  const { facts, keys, log } = run;
   const workspace = partOf(task, 'workspace');
   const collected = collectDelivery({ cwd, root: path.join(scratch, 'delivered') }, { workspace, staged, keys });
+  const error = run.errorIf(collected.changed);
+  if (error) return { facts, keys, session: log.id, outcome: { error } };
 
   const entries = log.session?.entries;
-  const refusals = refused.size > 0 ? [`The sandbox refused the agent ${listSome([...refused])}.`] : [];
-  const fault = faultOf(
-    outcome,
-    preset && listener.account,
-    collected.changed || entries?.some(({ tool }) => tool) === true,
-  );
-  if (fault) {
-    const last = output.trim().slice(-SHOWN_IN_ERROR).toWellFormed();
-    const error = [fault, ...refusals].join(' ') + (last && !fault.includes(last) ? `\n${last}` : '');
-    return { facts, keys, session: log.id, outcome: { error } };
-  }
   const delivery = {
     label: describeRollout(rollout),
     files: collected.files,
     // An agent that was stopped in mid-work said nothing in closing, which is not the same as not being heard.
-    message: entries ? (closingMessage(entries) ?? '') : preset ? undefined : keys.mask(listener.stdout.text()).trim(),
+    message: entries ? (closingMessage(entries) ?? '') : preset ? undefined : run.printed,
     commands: entries && commandsRun(entries),
     log: log.session && transcriptOf(log.session),
     warnings: [
-      ...describeEnding(outcome, minutes),
-      ...refusals,
+      ...run.warnings,
       ...staged.warnings,
       ...collected.warnings,
       ...log.warnings,

@@ -9,6 +9,7 @@ import { type Network, sortNetwork } from '../platform/sandbox/network';
 import { shellQuote } from '../platform/sandbox/process';
 import { existingPath, findProgram } from '../platform/sandbox/toolchains';
 import { presetOf } from './agents';
+import type { ToolServer } from './agents/preset';
 import { Keys, secretsAmong, secretsInLogin } from './keys';
 
 export interface Launch {
@@ -27,14 +28,19 @@ export interface Launch {
 
 const INTERPRETER = /^(sh|bash|zsh|python[\d.]*|node|ruby|perl)$/;
 
-/** The words of the first simple command. */
+/** Shell commands that only prepare for a program. */
+const PREPARATION = /^(export|printf|set|exit)$/;
+
+/** The words of the first simple command that does more than prepare. */
 function openingWords(command: string): string[] {
   type Node = { type?: string; name?: { value?: string }; suffix?: { value?: string }[] };
   let first: Node | undefined;
   // The tree's parts are lazy, and only its JSON form shows them all.
   JSON.stringify(parse(command), (_, node: Node | null) => {
-    if (node?.type === 'Command') first ??= node;
-    return first ? undefined : node;
+    if (node?.type !== 'Command') return first ? undefined : node;
+    const name = node.name?.value ?? '';
+    if (!PREPARATION.test(name) && (name !== 'exec' || node.suffix?.length)) first ??= node;
+    return undefined;
   });
   return [first?.name, ...(first?.suffix ?? [])].map((word) => word?.value ?? '');
 }
@@ -59,7 +65,7 @@ function networkOf(setup: Setup, own: string[]): Network | undefined {
 }
 
 /** Refuses a setup that plainly cannot start, so that a run can fail before it has made any rollout. */
-export async function launchOf(setup: Setup, shared: string[] = []): Promise<Launch> {
+export async function launchOf(setup: Setup, shared: string[] = [], tools?: ToolServer): Promise<Launch> {
   const unset = [...setup.variables, ...shared].find((name) => process.env[name] === undefined);
   if (unset) {
     throw new CutpointError('bad-input', `${setup.name} is to get the variable ${unset}, which is not set here.`);
@@ -80,7 +86,7 @@ export async function launchOf(setup: Setup, shared: string[] = []): Promise<Lau
   const stored = keys.length === 0 ? own?.login() : undefined;
   const login =
     stored && statOf(stored.from)?.isFile() ? { ...stored, text: fs.readFileSync(stored.from, 'utf8') } : undefined;
-  const launch = preset?.launch(setup);
+  const launch = preset?.launch(setup, tools);
   const variables = [...new Set([...keys, ...setup.variables, ...shared])];
   return {
     command: [start, ...(launch?.arguments.map(shellQuote) ?? [])].join(' '),

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import { addUsage, type AgentPreset, at, describeCall, listAt, numberAt, option, providerOf, textAt } from './preset';
+import { addUsage, type AgentPreset, at, describeCall, listAt, mcpSettings, numberAt, option, providerOf, textAt } from './preset';
 
 export const claudeCode: AgentPreset = {
   title: 'Claude Code',
@@ -13,7 +13,7 @@ export const claudeCode: AgentPreset = {
     to: '.claude/.credentials.json',
   }),
 
-  launch: ({ model, baseUrl }) => ({
+  launch: ({ model, baseUrl }, tools) => ({
     arguments: [
       ...['-p', '--output-format', 'stream-json', '--verbose', '--dangerously-skip-permissions'],
       ...option('--model', model),
@@ -25,6 +25,7 @@ export const claudeCode: AgentPreset = {
       DISABLE_AUTOUPDATER: '1',
       ...(baseUrl && { ANTHROPIC_BASE_URL: baseUrl }),
     },
+    files: tools && { '.claude.json': mcpSettings(tools) },
   }),
 
   hear(event, account) {

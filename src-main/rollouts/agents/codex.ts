@@ -26,7 +26,7 @@ export const codex: AgentPreset = {
     to: '.codex/auth.json',
   }),
 
-  launch(setup) {
+  launch(setup, tools) {
     // Its built-in provider does not read OPENAI_API_KEY, so that key needs a provider of its own too.
     const plainKey = !process.env.CODEX_API_KEY && process.env.OPENAI_API_KEY;
     const [url, key] = setup.baseUrl
@@ -39,6 +39,7 @@ export const codex: AgentPreset = {
       analytics: { enabled: false },
       feedback: { enabled: false },
       features: Object.fromEntries(FEATURES.map((name) => [name, false])),
+      ...(tools && { mcp_servers: { [tools.name]: { url: tools.url, http_headers: tools.headers } } }),
       ...(url && {
         model_provider: 'setup',
         model_providers: { setup: { name: 'setup', base_url: url, wire_api: 'responses', env_key: key } },

@@ -13,7 +13,7 @@ export const geminiCli: AgentPreset = {
     to: '.gemini/oauth_creds.json',
   }),
 
-  launch: ({ model, baseUrl }) => ({
+  launch: ({ model, baseUrl }, tools) => ({
     arguments: ['--approval-mode', 'yolo', '--output-format', 'stream-json', ...option('--model', model)],
     env: {
       GEMINI_CLI_TRUST_WORKSPACE: 'true',
@@ -28,6 +28,7 @@ export const geminiCli: AgentPreset = {
         },
         privacy: { usageStatisticsEnabled: false },
         general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+        mcpServers: tools && { [tools.name]: { httpUrl: tools.url, headers: tools.headers } },
       }),
     },
   }),

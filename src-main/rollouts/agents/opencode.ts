@@ -15,7 +15,7 @@ export const opencode: AgentPreset = {
     to: '.local/share/opencode/auth.json',
   }),
 
-  launch(setup) {
+  launch(setup, tools) {
     const { model = '', baseUrl } = setup;
     const [name, key] = [baseUrl ? `setup/${model}` : model, keyVariable(setup)];
     const provider = {
@@ -27,6 +27,7 @@ export const opencode: AgentPreset = {
       autoupdate: false,
       share: 'disabled',
       snapshot: false,
+      mcp: tools && { [tools.name]: { type: 'remote', url: tools.url, headers: tools.headers, oauth: false } },
       ...(baseUrl && { small_model: name, provider: { setup: provider } }),
     };
     return {

@@ -18,6 +18,17 @@ export interface Launch {
   files?: Record<string, string>;
 }
 
+/** An MCP server that the agent is to be given, over HTTP. */
+export interface ToolServer {
+  name: string;
+  url: string;
+  headers: Record<string, string>;
+}
+
+/** As most MCP clients take it. */
+export const mcpSettings = ({ name, ...server }: ToolServer): string =>
+  JSON.stringify({ mcpServers: { [name]: { type: 'http', ...server } } });
+
 export interface AgentPreset {
   title: string;
   program: string;
@@ -30,7 +41,7 @@ export interface AgentPreset {
   /** Its stored login: where that lies on this machine, and where it goes in the fresh home. */
   login(): { from: string; to: string };
   /** The instruction comes on standard input. The sandbox stands in for the agent's own permission prompts. */
-  launch(setup: Setup): Launch;
+  launch(setup: Setup, tools?: ToolServer): Launch;
   /** Adds one event to the account, and returns the text to show for it. */
   hear(event: Fields, account: Account): string | undefined;
 }

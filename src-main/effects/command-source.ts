@@ -1,0 +1,137 @@
+// A command as a source: it runs in the sandbox, on a fresh copy of a task's workspace, once for each measurement.
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { CutpointError } from '../model/errors';
+import type { CommandSource, Measurement, Study } from '../model/study';
+import { byteSize, count } from '../model/words';
+import { errorCode, isWithin, realPath, removeScratch, statOf } from '../platform/disk';
+import { blocksOf, sha256Of } from '../platform/folder';
+import type { Library } from '../platform/library/library';
+import { type Environment, usingEnvironment } from '../platform/sandbox/environment';
+import { makeScratch, type Outcome, runSandboxed, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
+import { existingPath, findProgram } from '../platform/sandbox/toolchains';
+import { scanFolder } from '../platform/scan';
+import { maskSecrets } from '../platform/secrets';
+import { secretsAmong } from '../rollouts/keys';
+import { stageWorkspace } from '../rollouts/staging';
+import { stampOf } from '../tasks/store';
+import type { Task } from '../tasks/task';
+import { variablesOf, withFlags } from './configuration';
+import { printedValue } from './printed-value';
+import { saveMeasurement } from './store';
+
+const OUTPUT_LIMIT = 64 * 1024 * 1024;
+const SHOWN_IN_ERROR = 1000;
+
+type Run = Pick<Measurement, 'value' | 'error' | 'hash' | 'seconds'>;
+
+/** Undefined for a folder with too many files to watch. */
+function stampOfFolder(folder: string): string | undefined {
+  try {
+    const { times } = scanFolder(folder, { everything: true });
+    return sha256Of([...times].map(([name, { mtime, ctime }]) => `${name}\0${mtime}\0${ctime}\0`).sort());
+  } catch (error) {
+    if (errorCode(error) === 'too-large') return undefined;
+    throw error;
+  }
+}
+
+/** All that a run can see besides its task and its command line. */
+function surroundingsOf(command: string, policy: SandboxPolicy, environment?: Environment): { conditions: string; watched: boolean } {
+  const programs = [...new Set(command.match(/[\w.+-]+/g))].flatMap((word) => {
+    const file = existingPath(findProgram(word) ?? '\0');
+    return file ? [[file, statOf(file)?.mtimeMs]] : [];
+  });
+  const folders = (policy.allowed ?? []).map((folder) => [folder, stampOfFolder(folder)]);
+  const variables = (policy.variables ?? []).map((name) => [name, process.env[name]]);
+  const seen = [process.platform, process.arch, programs, folders, variables, policy.devices, environment?.folder];
+  return { conditions: sha256Of([JSON.stringify(seen)]), watched: folders.every(([, stamp]) => stamp !== undefined) };
+}
+
+function requireSuccess(outcome: Outcome, minutes: number): void {
+  if (outcome.state === 'exited' && outcome.exitCode === 0) return;
+  if (outcome.state === 'could-not-start') throw new CutpointError('bad-input', `It was not run. ${outcome.reason}`);
+  if (outcome.state === 'exited') throw new CutpointError('bad-input', `It exited with ${outcome.exitCode}.`);
+  const limit = outcome.flooded ? `printing ${byteSize(OUTPUT_LIMIT)}` : count(minutes, 'minute');
+  throw new CutpointError('bad-input', `It was stopped after ${limit}.`);
+}
+
+/** The command could have left a link there, to a file that only this process can read. */
+function hashOutputFile(cwd: string, name: string): string {
+  const file = realPath(path.join(cwd, name));
+  if (isWithin(cwd, file) && statOf(file)?.isFile()) return sha256Of(blocksOf(file));
+  throw new CutpointError('bad-input', `It did not write ${name}.`);
+}
+
+export interface CommandOrder {
+  study: Study;
+  source: CommandSource;
+  task: Task;
+  policy: SandboxPolicy;
+  /** Use no earlier result. */
+  fresh?: boolean;
+}
+
+async function runOnce({ source, task, policy }: CommandOrder, command: string, env: Record<string, string>, mask: string, signal: AbortSignal): Promise<Run> {
+  const scratch = makeScratch();
+  try {
+    const [cwd, environment] = [path.join(scratch, WORKSPACE), await policy.environment?.(signal)];
+    await stageWorkspace(task, cwd, environment, signal);
+    // A copy that came with the workspace would give every configuration the same hash.
+    const stale = source.output === undefined ? undefined : path.join(cwd, source.output);
+    if (stale && isWithin(cwd, realPath(stale)) && statOf(stale)?.isFile()) fs.rmSync(stale);
+    const [using, chunks] = [usingEnvironment(environment, cwd), [] as Buffer[]];
+    let started = Date.now();
+    const outcome = await runSandboxed(
+      {
+        ...using,
+        command,
+        cwd,
+        writable: [cwd],
+        env: { ...using.env, ...env },
+        onStart: () => (started = Date.now()),
+        onOutput: (chunk, stream) => void (stream === 'stdout' && chunks.push(chunk)),
+        outputLimit: OUTPUT_LIMIT,
+        timeoutMs: source.minutes * 60_000,
+        signal,
+      },
+      { ...policy, workplace: cwd },
+    );
+    const seconds = (Date.now() - started) / 1000;
+    try {
+      requireSuccess(outcome, source.minutes);
+      const value = printedValue(Buffer.concat(chunks).toString(), mask, source.value);
+      return { value, hash: source.output === undefined ? sha256Of(chunks) : hashOutputFile(cwd, source.output), seconds };
+    } catch (error) {
+      if (!(error instanceof CutpointError)) throw error;
+      const secrets = await secretsAmong(policy.variables ?? []);
+      const [said, printed] = await Promise.all([error.message, 'output' in outcome ? outcome.output : ''].map((text) => maskSecrets(text, secrets)));
+      return { error: `${said}\n${printed?.trim().slice(-SHOWN_IN_ERROR).toWellFormed()}`.trim(), seconds };
+    }
+  } finally {
+    removeScratch(scratch);
+  }
+}
+
+/** Gives what makes one measurement and keeps it. Only successes are cached, so a failure is tried again. */
+export async function commandMeasurer(library: Library, order: CommandOrder, signal: AbortSignal): Promise<(mask: string, repeat: number) => Promise<void>> {
+  const { study, source, policy, fresh } = order;
+  const { task, version, value, output } = source;
+  const environment = await policy.environment?.(signal);
+  const { conditions, watched } = surroundingsOf(withFlags(source.command, study.options, '1'.repeat(study.options.length)), policy, environment);
+  // Without a sandbox a command can read anything, so no key could cover it.
+  const shared = [stampOf(library, task, version), value, output, watched && !policy.off ? conditions : randomUUID()];
+
+  return async (mask, repeat) => {
+    const command = withFlags(source.command, study.options, mask);
+    const env = { ...variablesOf(study.options, mask), CUTPOINT_REPEAT: `${repeat}` };
+    const key = sha256Of([JSON.stringify([shared, command, env])]);
+    const record = fresh ? undefined : library.db.prepare<[string], string>('SELECT record FROM study_cache WHERE key = ?').pluck().get(key);
+    const run = record ? (JSON.parse(record) as Run) : await runOnce(order, command, env, mask, signal);
+    if (!record && run.error === undefined) {
+      library.db.prepare('INSERT OR REPLACE INTO study_cache VALUES (?, ?, ?, ?)').run(key, task, version, JSON.stringify(run));
+    }
+    saveMeasurement(library, study.id, { mask, repeat, ...run, conditions, sandboxed: !policy.off, ...(record && { origin: 'cache' }) });
+  };
+}

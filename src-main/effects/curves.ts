@@ -1,0 +1,47 @@
+// What each method would have recovered at each budget, by replaying it on the measurements that there are.
+import { setImmediate as pause } from 'node:timers/promises';
+import { anchorsOf, type Method, METHODS, usesRules } from '../model/effects';
+import type { Curves } from '../model/study';
+import { mean } from '../reports/statistics';
+import { Learner, type Setting } from './methods';
+import { type Edge, edgesOf, effectErrors } from './metrics';
+import { at, type Observed } from './values';
+
+const RANDOM_TRIALS = 20;
+const BUDGETS = [0, 1, 2, 4, 6, 8, 10, 12, 14, 20, 26, 32, 48, 64];
+
+async function recoveries(learner: Learner, known: Observed, d: number, budgets: number[], edges: Edge[], signal: AbortSignal): Promise<number[]> {
+  const truth = Array.from({ length: 2 ** d }, (_, cell) => known.get(cell) ?? NaN);
+  const observed = new Map(anchorsOf(d).map((cell) => [cell, at(truth, cell)]));
+  const purchases = learner.buy(observed, known);
+  const found: number[] = [];
+  for (const budget of budgets) {
+    // With eight options this takes seconds, in which the engine has to go on answering.
+    do await pause(undefined, { signal });
+    while (observed.size - 2 < budget && !purchases.next().done);
+    found.push(effectErrors(truth, learner.fit(observed).table, edges).recovery);
+  }
+  return found;
+}
+
+/** A method can buy only what is `known`, and is scored on the effects that have both ends there. */
+export async function curvesOf(known: Observed, setting: Setting, signal: AbortSignal): Promise<Curves> {
+  const { d, rules } = setting;
+  const all = edgesOf(d);
+  const edges = all.filter((ends) => ends.every((cell) => known.has(cell)));
+  const curves: Curves = { scored: edges.length, effects: all.length, methods: [] };
+  if (edges.length === 0 || !anchorsOf(d).every((cell) => known.has(cell))) return curves;
+
+  const most = Math.min(known.size - 2, Math.max(...BUDGETS));
+  const budgets = [...BUDGETS.filter((budget) => budget < most), most];
+  const trialsOf = (method: Method): number => (method === 'random_pair' ? RANDOM_TRIALS : 1);
+  for (const method of METHODS.filter((one) => rules.length > 0 || !usesRules(one))) {
+    const trials: number[][] = [];
+    for (let seed = 1; seed <= trialsOf(method); seed++) {
+      trials.push(await recoveries(new Learner(method, { ...setting, seed }), known, d, budgets, edges, signal));
+    }
+    const points = budgets.map((budget, index) => ({ budget, recovery: mean(trials.map((trial) => at(trial, index))) }));
+    curves.methods.push({ method, points });
+  }
+  return curves;
+}

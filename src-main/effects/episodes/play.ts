@@ -1,0 +1,105 @@
+// One agent's episode, in the sandbox.
+import path from 'node:path';
+import { CutpointError, messageOf } from '../../model/errors';
+import type { Episode, Study } from '../../model/study';
+import { DEFAULT_MINUTES, type Setup } from '../../model/suite';
+import { removeScratch } from '../../platform/disk';
+import { contentOf, fileOf, type Folder, folderOf } from '../../platform/folder';
+import type { JobProgress } from '../../platform/jobs';
+import { type Library, newId } from '../../platform/library/library';
+import { makeScratch, type SandboxPolicy, WORKSPACE } from '../../platform/sandbox/sandbox';
+import { writeEntries } from '../../platform/write-folder';
+import { mcpSettings } from '../../rollouts/agents/preset';
+import { Keys } from '../../rollouts/keys';
+import { launchOf } from '../../rollouts/launch';
+import { type AgentOrder, runAgent } from '../../rollouts/run-agent';
+import type { Reference } from '../values';
+import { briefOf } from './brief';
+import command from './cutpoint-study.sh?raw';
+import { Game } from './game';
+import { type EpisodeServer, type Referee, serveEpisode } from './server';
+import { saveEpisode, saveEpisodeOutput } from './store';
+
+const KEPT_REFUSALS = 50;
+
+export interface EpisodeOrder {
+  study: Study;
+  /** A copy, so nothing that happens to the study can change an episode that is under way. */
+  reference: Reference;
+  setup: Setup;
+  budget: number;
+  workflow?: { code: Folder; data: [name: string, size: number][] };
+  policy: SandboxPolicy;
+  warnings: string[];
+  changed: () => void;
+}
+
+/** Opens the episode's port to the agent, and gives it the small command and the MCP server's settings. */
+async function equip(setup: Setup, { port, token }: EpisodeServer, folder: string): Promise<Pick<AgentOrder, 'launch' | 'using'>> {
+  const url = `http://127.0.0.1:${port}`;
+  const tools = { name: 'study', url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } };
+  const program = { kind: 'file', content: contentOf(command), executable: true } as const;
+  writeEntries(folderOf([['cutpoint-study', program], ['mcp.json', fileOf(mcpSettings(tools))]]), folder);
+  const launch = await launchOf({ ...setup, ports: [...setup.ports, port] }, [], tools);
+  const env = { CUTPOINT_STUDY_URL: url, CUTPOINT_STUDY_TOKEN: token, CUTPOINT_STUDY_MCP: path.join(folder, 'mcp.json') };
+  return { launch: { ...launch, keys: new Keys([...launch.keys.values, token]) }, using: { readable: [folder], programs: [folder], env } };
+}
+
+/** Rejects only when it is cancelled, or the library cannot be written. */
+export async function playEpisode(library: Library, order: EpisodeOrder, progress: JobProgress): Promise<Episode> {
+  const { study, reference, setup, budget, workflow, policy } = order;
+  const [game, minutes, started] = [new Game(reference, budget), setup.minutes ?? DEFAULT_MINUTES, Date.now()];
+  const episode: Episode = {
+    ...{ id: newId('e'), study: study.id, setup, budget, view: workflow ? 'code' : 'options', sandboxed: !policy.off },
+    ...{ state: 'running', started, bought: [], values: reference.values, refusals: [], warnings: order.warnings },
+  };
+  const scratch = makeScratch();
+  const save = (changes: Partial<Episode>, held = true): void => {
+    saveEpisode(library, Object.assign(episode, game.record(), changes), held ? { job: progress.job, scratch } : undefined);
+    order.changed();
+  };
+
+  let [played, keys] = [false, new Keys([])];
+  const referee: Referee = (move) => {
+    played = true;
+    const before = game.receipt();
+    try {
+      move(game);
+    } catch (error) {
+      if (!(error instanceof CutpointError)) throw error;
+      if (episode.refusals.length < KEPT_REFUSALS) save({ refusals: [...episode.refusals, keys.mask(error.message)] });
+      return { accepted: false, text: JSON.stringify({ error: `${error.message} Nothing was changed.` }) };
+    }
+    const receipt = game.receipt();
+    // An accepted table counts from this moment, whatever becomes of the agent.
+    if (receipt.closed !== before.closed) save({ state: 'valid', score: game.score() });
+    else if (receipt.creditsLeft !== before.creditsLeft) save({});
+    const secondsLeft = Math.max(0, Math.floor(minutes * 60 - (Date.now() - started) / 1000));
+    return { accepted: true, text: JSON.stringify({ ...receipt, secondsLeft }) };
+  };
+
+  const ending = (otherwise: Partial<Episode>): Partial<Episode> => (episode.state === 'valid' ? {} : otherwise);
+  let server: EpisodeServer | undefined;
+  try {
+    save({});
+    server = await serveEpisode(referee);
+    writeEntries(workflow?.code ?? folderOf(), path.join(scratch, WORKSPACE));
+    const equipment = await equip(setup, server, path.join(scratch, 'tools'));
+    ({ keys } = equipment.launch);
+    const instruction = briefOf(study, game, minutes, workflow?.data);
+    const onOutput = (text: string): void => saveEpisodeOutput(library, episode.id, text);
+    const run = await runAgent(library, { ...equipment, setup, policy, scratch, instruction, minutes, onOutput }, progress);
+    server.close();
+    if ('error' in run) throw new CutpointError('bad-input', run.error);
+    const error = run.errorIf(played);
+    const warnings = [...order.warnings, ...run.warnings, ...run.log.warnings];
+    save({ ...run.facts, session: run.log.id, warnings, ...ending(error ? { state: 'error', error } : { state: 'invalid', score: game.score() }) }, false);
+  } catch (error) {
+    save(ending(progress.signal.aborted ? { state: 'cancelled' } : { state: 'error', error: messageOf(error) }), false);
+    progress.signal.throwIfAborted();
+  } finally {
+    server?.close();
+    removeScratch(scratch);
+  }
+  return episode;
+}

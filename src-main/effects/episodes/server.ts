@@ -1,0 +1,71 @@
+// An episode's one loopback port: plain requests for the small command, and the same three calls as MCP tools.
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { isContainer } from '../../grading/data-file';
+import { CutpointError, messageOf } from '../../model/errors';
+import { byteSize } from '../../model/words';
+import { sha256Of } from '../../platform/folder';
+import { decodeText } from '../../platform/text';
+import { parseJson } from '../json';
+import type { Game } from './game';
+import { readSubmission } from './submission';
+
+const LARGEST_REQUEST = 1024 * 1024;
+
+/** Makes one move, and gives the receipt or the reason for refusing it. */
+export type Referee = (move: (game: Game) => void) => { accepted: boolean; text: string };
+
+export interface EpisodeServer {
+  port: number;
+  token: string;
+  close(): void;
+}
+
+export function masksIn(given: unknown): unknown[] {
+  const masks = isContainer(given) && !Array.isArray(given) ? given.masks : given;
+  if (Array.isArray(masks) && masks.length > 0) return masks;
+  throw new CutpointError('bad-input', 'Name one or more masks to measure.');
+}
+
+const MOVES = new Map<string | undefined, (body: string, game: Game) => void>([
+  ['/status', () => undefined],
+  ['/measure', (body, game) => game.buy(masksIn(/^\s*[[{]/.test(body) ? parseJson(body) : body.match(/[^\s,]+/g)))],
+  ['/submit', (body, game) => game.submit(readSubmission(body, game.reference))],
+]);
+
+/** Reads to the end even when that is too far, so that the client can hear the refusal. */
+async function bodyOf(request: http.IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request as AsyncIterable<Buffer>) if ((size += chunk.length) <= LARGEST_REQUEST) chunks.push(chunk);
+  if (size > LARGEST_REQUEST) throw new CutpointError('too-large', `A request may have at most ${byteSize(LARGEST_REQUEST)}.`);
+  return decodeText(Buffer.concat(chunks));
+}
+
+export async function serveEpisode(referee: Referee): Promise<EpisodeServer> {
+  const token = randomBytes(24).toString('hex');
+  const digest = (text = ''): Buffer => Buffer.from(sha256Of([text]));
+  const server = http.createServer((request, response) => {
+    const reply = (status: number, text: string): void => void response.writeHead(status, { 'content-type': 'application/json' }).end(`${text}\n`);
+    const refuse = (status: number, error: string): void => reply(status, JSON.stringify({ error }));
+    const answer = async (): Promise<void> => {
+      const body = await bodyOf(request);
+      if (!timingSafeEqual(digest(request.headers.authorization), digest(`Bearer ${token}`))) {
+        return refuse(401, 'That is not the token of this episode.');
+      }
+      if (request.url === '/mcp') {
+        if (request.method !== 'POST') return refuse(405, 'Send MCP messages with POST.');
+        return (await import('./tools')).answerWithTools(referee, body, request, response);
+      }
+      const move = MOVES.get(request.url);
+      if (!move) return refuse(404, `There are only ${[...MOVES.keys()].join(', ')} and /mcp.`);
+      const { accepted, text } = referee((game) => move(body, game));
+      reply(accepted ? 200 : 400, text);
+    };
+    answer().catch((error: unknown) => (response.headersSent ? response.destroy() : refuse(error instanceof CutpointError ? 400 : 500, messageOf(error))));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return { port: (server.address() as AddressInfo).port, token, close: () => server.close().closeAllConnections() };
+}

@@ -1,0 +1,41 @@
+// JSON in which a key given twice, or a value that is no finite number, is named and never settled in silence.
+import { DATA_FORMATS } from '../grading/data-file';
+import { CutpointError, messageOf } from '../model/errors';
+import { LIMITS, nestsTooDeep } from '../model/limits';
+import { oneLine } from '../model/words';
+
+/** Reads Python's NaN and Infinity too, so that the cell which holds one can be named. */
+export function parseJson(text: string): unknown {
+  let data: unknown;
+  try {
+    [data] = DATA_FORMATS.get('.json')?.read(text) ?? [];
+  } catch (error) {
+    throw new CutpointError('bad-input', `It is not valid JSON: ${oneLine(messageOf(error), 200)}`);
+  }
+  if (nestsTooDeep(data)) throw new CutpointError('too-large', `It nests deeper than ${LIMITS.nesting} levels.`);
+  return data;
+}
+
+/** For valid JSON. A parser keeps only the last of two equal keys. */
+export function refuseRepeatedKeys(text: string): void {
+  const open: Set<string>[] = [];
+  for (const [token, literal, colon] of text.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
+    if (token === '{') open.push(new Set());
+    else if (token === '}') open.pop();
+    else if (literal && colon) {
+      const key = JSON.parse(literal) as string;
+      if (open.at(-1)?.has(key)) throw new CutpointError('bad-input', `The key ${oneLine(literal, 40)} is repeated.`);
+      open.at(-1)?.add(key);
+    }
+  }
+}
+
+/** Sums of squares have to stay finite. */
+const LARGEST = 1e150;
+
+export function finiteValue(value: unknown, mask: string): number {
+  if (typeof value === 'number' && Math.abs(value) <= LARGEST) return value;
+  const given = typeof value === 'number' ? String(value) : oneLine(JSON.stringify(value) ?? 'missing', 40);
+  const wanted = Number.isFinite(value) ? `beyond the limit of ${LARGEST}` : 'not a finite number';
+  throw new CutpointError('bad-input', `The value of ${mask} is ${given}, which is ${wanted}.`);
+}

@@ -1,0 +1,43 @@
+// Finds the value in what a command printed.
+import { stripVTControlCharacters } from 'node:util';
+import { isContainer, lookUp } from '../grading/data-file';
+import { CutpointError } from '../model/errors';
+import { escapeRegExp, oneLine } from '../model/words';
+import { finiteValue, parseJson } from './json';
+
+const NUMBER = /^([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(%?)$/i;
+
+function numberOf(text: string): number | string {
+  const [, number, percent] = NUMBER.exec(text) ?? [];
+  return number === undefined ? text : Number(number) / (percent ? 100 : 1);
+}
+
+/** The values at a dotted address, if the text is JSON. */
+function inJson(text: string, name: string): unknown[] {
+  try {
+    const data = /^[[{]/.test(text) ? parseJson(text) : undefined;
+    return isContainer(data) ? lookUp(data, name).values : [];
+  } catch {
+    return [];
+  }
+}
+
+/** The last line, or with a `name` the last value that is printed as `name=…`, `name: …` or in JSON. */
+export function printedValue(output: string, mask: string, name?: string): number {
+  const text = stripVTControlCharacters(output).trim();
+  const lines = text.split(/[\r\n]+/).map((line) => line.trim());
+  if (name === undefined) {
+    const last = lines.at(-1) ?? '';
+    if (NUMBER.test(last)) return finiteValue(numberOf(last), mask);
+    throw new CutpointError('bad-input', text === '' ? 'It printed nothing.' : `Its last line, “${oneLine(last)}”, is not a number.`);
+  }
+  // A comma or a semicolon ends the value unless a digit follows, so that 1,234 is refused and not read as 1.
+  const labelled = new RegExp(`(?<![\\w./-])${escapeRegExp(name)}['"]?\\s*[=:]\\s*((?:[^\\s,;)}\\]]|[,;](?=\\d))+)`, 'g');
+  let found = inJson(text, name);
+  for (let line; found.length === 0 && (line = lines.pop()) !== undefined;) {
+    found = inJson(line, name);
+    if (found.length === 0) found = [...line.matchAll(labelled)].map(([, said = '']) => numberOf(said));
+  }
+  if (found.length === 0) throw new CutpointError('bad-input', `It printed no value named ${name}.`);
+  return finiteValue(found.at(-1), mask);
+}

@@ -1,0 +1,59 @@
+// Ridge regression on options coded as ±1, with the penalty chosen by leaving one out.
+import { Matrix } from 'ml-matrix';
+import { bitsOf } from '../model/effects';
+import { mean } from '../reports/statistics';
+import { type Estimator, leastLoss, shifted, solve } from './estimator';
+import { pairsAmong } from './metrics';
+import { at } from './values';
+
+const PENALTIES = [1e-5, 0.001, 0.1, 1, 10];
+const DESIGN_PRIOR = { intercept: 1e-8, feature: 0.01 };
+
+/** Centres the training rows once, and gives what predicts other rows under any penalty. */
+function train(rows: Matrix, y: number[]): (others: Matrix, penalty: number) => number[] {
+  const [centre, level] = [rows.mean('column'), mean(y)];
+  const centred = rows.clone().subRowVector(centre);
+  const transposed = centred.transpose();
+  const [gram, moments] = [transposed.mmul(centred), transposed.mmul(Matrix.columnVector(y).sub(level))];
+  return (others, penalty) => {
+    const weights = solve(Matrix.eye(gram.rows, gram.rows, penalty).add(gram), moments);
+    return others.clone().subRowVector(centre).mmul(weights).add(level).getColumn(0);
+  };
+}
+
+/** `lowest` gives the configuration whose features stand for each one. */
+export function ridge(d: number, lowest: number[], terms: 'main' | 'pair'): Estimator {
+  const features = new Matrix(
+    lowest.map((cell) => {
+      const signs = bitsOf(d).map((bit) => (cell & bit ? 1 : -1));
+      return terms === 'main' ? signs : [...signs, ...pairsAmong(signs).map(([a, b]) => a * b)];
+    }),
+  );
+  const rowsOf = (cells: number[]): Matrix => features.subMatrixRow(cells);
+  const designOf = (cells: number[]): Matrix => new Matrix(cells.map((cell) => [1, ...features.getRow(cell)]));
+
+  return {
+    fit(observed) {
+      const [cells, { base, y }] = [[...observed.keys()], shifted(observed)];
+      const folds = cells.map((cell, out) => {
+        const predict = train(rowsOf(cells.toSpliced(out, 1)), y.toSpliced(out, 1));
+        return PENALTIES.flatMap((penalty) => predict(rowsOf([cell]), penalty));
+      });
+      const { penalty, leftOut } = leastLoss(
+        PENALTIES.map((penalty, index) => {
+          const leftOut = folds.map((fold) => at(fold, index));
+          return { penalty, leftOut, loss: mean(leftOut.map((guess, row) => (guess - at(y, row)) ** 2)) };
+        }),
+      );
+      const table = train(rowsOf(cells), y)(features, penalty);
+      return { table: table.map((value) => value + base), leftOut: leftOut.map((value) => value + base) };
+    },
+
+    gains(observed, candidates) {
+      const held = designOf([...observed.keys()]);
+      const prior = Matrix.eye(held.columns, held.columns, DESIGN_PRIOR.feature).set(0, 0, DESIGN_PRIOR.intercept);
+      const columns = designOf(candidates).transpose();
+      return solve(held.transpose().mmul(held).add(prior), columns).mul(columns).sum('column');
+    },
+  };
+}

@@ -1,0 +1,115 @@
+// Studies and their measurements in the library.
+import { CutpointError } from '../model/errors';
+import type { Measurement, Study, StudyPlan } from '../model/study';
+import { runningJobs } from '../platform/jobs';
+import { inTransaction, type Library, newId } from '../platform/library/library';
+import { deleteSession } from '../sessions/store';
+import { measurementsOfSuite } from './suite-source';
+
+export type StudyDraft = Omit<Study, 'id' | 'created'>;
+
+type Row = Pick<Study, 'id' | 'name' | 'created'> & { definition: string };
+
+const COLUMNS = 'id, name, created, definition';
+
+const studyOf = ({ definition, ...row }: Row): Study => ({ ...row, ...(JSON.parse(definition) as Omit<StudyDraft, 'name'>) });
+
+export function findStudy({ db }: Library, idOrName: string): Study | undefined {
+  const row = db
+    .prepare<[{ given: string }], Row>(`SELECT ${COLUMNS} FROM studies WHERE id = @given OR name = @given ORDER BY id = @given DESC`)
+    .get({ given: idOrName });
+  return row && studyOf(row);
+}
+
+export function getStudy(library: Library, idOrName: string): Study {
+  const study = findStudy(library, idOrName);
+  if (study) return study;
+  throw new CutpointError('not-found', `The library has no study ${idOrName}. \`cutpoint effects list\` lists them.`);
+}
+
+/** Newest first. */
+export function listStudies({ db }: Library): Study[] {
+  return db.prepare<[], Row>(`SELECT ${COLUMNS} FROM studies ORDER BY rowid DESC`).all().map(studyOf);
+}
+
+/** The name, with a number after it if a study has it already. */
+export function freeStudyName(library: Library, name: string): string {
+  let free = name;
+  for (let n = 2; findStudy(library, free); n++) free = `${name} (${n})`;
+  return free;
+}
+
+export function saveStudy(library: Library, { id, name, created, ...definition }: Study): void {
+  const { source } = definition;
+  const holder = findStudy(library, name);
+  if (holder && holder.id !== id) {
+    throw new CutpointError('bad-input', `The library already has a study named ${name}. Choose another name.`);
+  }
+  const owners = { task: null, version: null, suite: null, ...source };
+  library.db
+    .prepare(
+      `INSERT INTO studies (id, name, created, definition, task, version, suite) VALUES (?, ?, ?, ?, ?, ?, ?)
+       ON CONFLICT (id) DO UPDATE SET name = excluded.name, definition = excluded.definition`,
+    )
+    .run(id, name, created, JSON.stringify(definition), owners.task, owners.version, owners.suite);
+}
+
+export function createStudy(library: Library, draft: StudyDraft, measurements: Measurement[] = [], id = newId('y')): Study {
+  return inTransaction(library, () => {
+    saveStudy(library, { ...draft, id, created: Date.now() });
+    replaceMeasurements(library, id, measurements);
+    return getStudy(library, id);
+  });
+}
+
+/** Its episodes go with it, and their logs. A suite that holds its rollouts stays. */
+export function deleteStudy(library: Library, id: string): void {
+  const { db } = library;
+  inTransaction(library, () => {
+    const sessions = db.prepare<[string], string>('SELECT DISTINCT session FROM study_episodes WHERE study = ? AND session NOT NULL').pluck().all(id);
+    db.prepare('DELETE FROM studies WHERE id = ?').run(id);
+    for (const session of sessions) deleteSession(library, session);
+  });
+}
+
+/** A suite's are read from its rollouts each time, so that they follow regrading and people's decisions. */
+export function measurementsOf(library: Library, study: Study): Measurement[] {
+  if (study.source.kind === 'suite') return measurementsOfSuite(library, study, study.source);
+  return library.db
+    .prepare<[string], string>('SELECT record FROM study_measurements WHERE study = ? ORDER BY rowid')
+    .pluck()
+    .all(study.id)
+    .map((record) => JSON.parse(record) as Measurement);
+}
+
+export function saveMeasurement({ db }: Library, study: string, measurement: Measurement): void {
+  db.prepare('INSERT INTO study_measurements VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record').run(
+    study,
+    measurement.mask,
+    measurement.repeat,
+    JSON.stringify(measurement),
+  );
+}
+
+export function replaceMeasurements(library: Library, study: string, measurements: Measurement[]): void {
+  library.db.prepare('DELETE FROM study_measurements WHERE study = ?').run(study);
+  for (const measurement of measurements) saveMeasurement(library, study, measurement);
+}
+
+/** The plan that is not yet carried out, and the live job that is at work on it. */
+export function runOf(library: Library, study: string): { plan?: StudyPlan; job?: number } {
+  const row = library.db.prepare<[string], { plan: string | null; job: number | null }>('SELECT plan, job FROM studies WHERE id = ?').get(study);
+  return {
+    plan: row?.plan ? (JSON.parse(row.plan) as StudyPlan) : undefined,
+    job: runningJobs(library).find(({ id }) => id === row?.job)?.id,
+  };
+}
+
+export function requireIdle(library: Library, { id, name }: Study): void {
+  if (runOf(library, id).job === undefined) return;
+  throw new CutpointError('bad-input', `The study ${name} is being run. Wait for that, or stop it.`);
+}
+
+export function setRun({ db }: Library, study: string, { plan, job }: { plan?: StudyPlan; job?: number }): void {
+  db.prepare('UPDATE studies SET plan = ?, job = ? WHERE id = ?').run(plan ? JSON.stringify(plan) : null, job ?? null, study);
+}

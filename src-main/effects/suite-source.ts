@@ -1,0 +1,59 @@
+// A suite as a source: each configuration is a setup of its own, and each round of the suite is one repeat.
+import { allCells, maskOf } from '../model/effects';
+import type { Measurement, Study, StudyOption, SuiteSource } from '../model/study';
+import type { GradedRollout, Setup } from '../model/suite';
+import { count } from '../model/words';
+import type { Library } from '../platform/library/library';
+import { shellQuote } from '../platform/sandbox/process';
+import { allPass, isScored, sharePassed, tallied } from '../reports/measures';
+import { groupBy } from '../reports/runs';
+import { mean } from '../reports/statistics';
+import { presetOf } from '../rollouts/agents';
+import { getSuite, listRollouts } from '../rollouts/store';
+import { optionsOn, variablesOf, withFlags } from './configuration';
+
+const nameOf = (setup: Setup, mask: string): string => `${setup.name.slice(0, 190)} ${mask}`;
+
+export const commandOf = (setup: Setup): string => setup.command ?? presetOf(setup)?.program ?? '';
+
+/** The whole configuration is in the command, so its rollouts can be resumed, retried and packed like any others. */
+export function setupFor(base: Setup, options: StudyOption[], mask: string): Setup {
+  const variables = Object.entries(variablesOf(options, mask)).map(([name, value]) => `${name}=${value}`);
+  const prompts = optionsOn(options, mask).flatMap(({ prompt }) => (prompt ? shellQuote(prompt) : []));
+  const prompting = [
+    `printf '%s\\n\\n' "$(cat)" ${prompts.join(' ')} > "$TMPDIR/instruction.md" || exit 126`,
+    'export CUTPOINT_INSTRUCTION="$TMPDIR/instruction.md"',
+    'exec < "$CUTPOINT_INSTRUCTION"',
+  ];
+  const lines = [`export ${variables.join(' ')}`, ...(prompts.length > 0 ? prompting : []), withFlags(commandOf(base), options, mask)];
+  return { ...base, name: nameOf(base, mask), command: lines.join('\n') };
+}
+
+export const isWithheld = (options: StudyOption[], mask: string): boolean =>
+  options.some(({ background }, index) => background && mask[index] === '0');
+
+/** Undefined while the round is unfinished. */
+function scoreRound(rollouts: GradedRollout[], tasks: number, { metric, suite }: SuiteSource): Pick<Measurement, 'value' | 'error'> | undefined {
+  const failed = rollouts.find(({ state }) => state === 'error');
+  if (failed) return { error: `Rollout ${failed.id} ended in an error: ${failed.error}` };
+  if (rollouts.filter(({ state }) => state === 'done').length < tasks) return undefined;
+  const runs = rollouts.map(tallied).filter(isScored);
+  // Even where a failed item settles a run: to keep those, and drop the ones that might pass, would lower the mean.
+  const open = runs.filter(({ scopes }) => scopes.full.ungraded > 0).length;
+  if (open > 0) return { error: `Items of ${count(open, 'rollout')} are ungraded. Decide them, or run \`cutpoint regrade ${suite}\`.` };
+  if (runs.length === 0) return { error: 'No item applied to any of its rollouts.' };
+  return { value: mean(runs.map(({ scopes }) => (metric === 'isr' ? allPass : sharePassed)(scopes.full).value)) };
+}
+
+export function measurementsOfSuite(library: Library, { options }: Study, source: SuiteSource): Measurement[] {
+  const masks = new Map(allCells(options.length).map((cell) => maskOf(cell, options.length)).map((mask) => [nameOf(source.setup, mask), mask]));
+  const tasks = getSuite(library, source.suite).tasks.length;
+  return [...groupBy(listRollouts(library, source.suite), ({ setup }) => masks.get(setup))].flatMap(([mask, all]) => {
+    if (mask === undefined) return [];
+    const own = all.filter(({ withheld }) => withheld === isWithheld(options, mask));
+    return [...groupBy(own, ({ round }) => round)].flatMap(([repeat, rollouts]) => {
+      const scored = scoreRound(rollouts, tasks, source);
+      return scored ? { mask, repeat, ...scored, sandboxed: !rollouts.some(({ sandboxed }) => sandboxed === false) } : [];
+    });
+  });
+}

@@ -1,0 +1,84 @@
+// From measurements in their own unit to the utilities that the estimators work on, where higher is better.
+import { allCells, cellOf, type Direction, maskOf, type Range, type Rule } from '../model/effects';
+import { CutpointError } from '../model/errors';
+import type { Measurement } from '../model/study';
+import { count, listSome } from '../model/words';
+import { mean } from '../reports/statistics';
+
+/** Utilities that differ by no more than this are equal. */
+export const TINY = 1e-12;
+
+/** Values by configuration, in the order in which they were bought. */
+export type Observed = ReadonlyMap<number, number>;
+
+/** A cell that is not there spoils whatever is computed from it, and never passes for zero. */
+export const at = (values: readonly number[], index: number): number => values[index] ?? NaN;
+
+export interface Scale {
+  direction: Direction;
+  /** The values that become the utilities 0 and 1. */
+  range: Range;
+  /** No value can lie outside the range, so predictions are clipped to it. */
+  bounded: boolean;
+}
+
+/** The extremes that were seen are no bounds: to clip to them would forbid predicting anything better. */
+export function scaleOf(values: number[], { direction, range }: { direction: Direction; range?: Range }): Scale {
+  const outside = ([low, high]: Range): boolean => values.some((value) => value < low || value > high);
+  const stated = [range, [0, 1] as Range].find((one) => one && !outside(one));
+  if (stated) return { direction, range: stated, bounded: true };
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  return { direction, range: [low, high > low ? high : low + Math.max(1, Math.abs(low))], bounded: false };
+}
+
+export const spanOf = ({ range: [low, high] }: Scale): number => high - low;
+
+export const utilityOf = (scale: Scale, value: number): number =>
+  (scale.direction === 'maximize' ? value - scale.range[0] : scale.range[1] - value) / spanOf(scale);
+
+export const valueOf = (scale: Scale, utility: number): number =>
+  scale.direction === 'maximize' ? scale.range[0] + utility * spanOf(scale) : scale.range[1] - utility * spanOf(scale);
+
+export const utilitiesOf = (scale: Scale, values: Observed): Observed =>
+  new Map([...values].map(([cell, value]) => [cell, utilityOf(scale, value)]));
+
+/** The values of each configuration that has any. */
+export function repeatsOf(measurements: Measurement[], d: number): Map<number, number[]> {
+  const repeats = new Map<number, number[]>();
+  for (const { mask, value } of measurements) {
+    const cell = cellOf(mask, d);
+    if (value !== undefined) repeats.set(cell, [...(repeats.get(cell) ?? []), value]);
+  }
+  return repeats;
+}
+
+/** Repeats that agree keep their very value, which a sum would round. */
+export const meansOf = (repeats: Map<number, number[]>): Observed =>
+  new Map([...repeats].map(([cell, values]) => [cell, new Set(values).size === 1 ? at(values, 0) : mean(values)]));
+
+/** A whole surface, which a method or an agent is scored against. */
+export interface Reference {
+  d: number;
+  /** In their own unit, in index order. */
+  values: number[];
+  scale: Scale;
+  rules: Rule[];
+}
+
+export function referenceOf(
+  surface: { options: unknown[]; direction: Direction; range?: Range },
+  measurements: Measurement[],
+  rules: Rule[],
+): Reference {
+  const d = surface.options.length;
+  const means = meansOf(repeatsOf(measurements, d));
+  const missing = allCells(d).flatMap((cell) => (means.has(cell) ? [] : maskOf(cell, d)));
+  if (missing.length > 0) {
+    throw new CutpointError(
+      'bad-input',
+      `Scoring needs the whole grid, and there is no value for ${count(missing.length, 'configuration')}: ${listSome(missing)}.`,
+    );
+  }
+  const values = allCells(d).map((cell) => means.get(cell) ?? NaN);
+  return { d, values, scale: scaleOf(values, surface), rules };
+}

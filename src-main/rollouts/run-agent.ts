@@ -1,0 +1,165 @@
+// One run of a setup in the sandbox, with a fresh home.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Progress } from '../model/job';
+import type { RunFacts, Setup } from '../model/suite';
+import { byteSize, clip, count, listSome } from '../model/words';
+import { fileOf, folderOf } from '../platform/folder';
+import type { Library } from '../platform/library/library';
+import type { usingEnvironment } from '../platform/sandbox/environment';
+import { withGpus } from '../platform/sandbox/gpus';
+import { type Outcome, runSandboxed, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
+import { writeEntries } from '../platform/write-folder';
+import { keepAgentLog, type KeptLog } from './agent-log';
+import { presetOf } from './agents';
+import type { Account } from './agents/preset';
+import { Keys, secretsInLogin } from './keys';
+import type { Launch } from './launch';
+import { Listener } from './listener';
+
+const OUTPUT_LIMIT = 256 * 1024 * 1024;
+const LIVE_EVERY_MS = 500;
+const SHOWN_IN_ERROR = 1000;
+/** A fresh home names nobody, and git then refuses to commit. */
+const GIT_IDENTITY = {
+  GIT_AUTHOR_NAME: 'Agent',
+  GIT_AUTHOR_EMAIL: 'agent@example.invalid',
+  GIT_COMMITTER_NAME: 'Agent',
+  GIT_COMMITTER_EMAIL: 'agent@example.invalid',
+};
+
+export interface AgentOrder {
+  setup: Setup;
+  launch: Launch;
+  /** The agent gets this, and what its setup names. */
+  policy: SandboxPolicy;
+  /** Its `WORKSPACE` has to be filled already. */
+  scratch: string;
+  instruction: string;
+  minutes: number;
+  using: ReturnType<typeof usingEnvironment>;
+  onOutput: (text: string) => void;
+}
+
+export interface AgentRun {
+  facts: RunFacts;
+  keys: Keys;
+  log: KeptLog;
+  /** What a command that is no preset printed on standard output. */
+  printed: string;
+  /** How it ended, if not well, and what the sandbox refused it. */
+  warnings: string[];
+  /** Why the run does not count, if it does not. `worked`: the agent is known to have done something. */
+  errorIf(worked: boolean): string | undefined;
+}
+
+type Ended = Exclude<Outcome, { state: 'could-not-start' }>;
+
+/** Why the run says nothing about the agent's ability, if it does not. */
+function faultOf(outcome: Ended, account: Account | undefined, worked: boolean): string | undefined {
+  if (account?.fault) return `The agent stopped on an error: ${clip(account.fault, SHOWN_IN_ERROR)}`;
+  if (account && !account.answered) return 'The agent never got an answer from its model.';
+  if (outcome.state === 'timed-out' || outcome.exitCode === 0) return undefined;
+  // A preset exits with 0 however badly it did. Of another command, only one that did nothing is known to be broken.
+  if (account) return `The agent exited with ${outcome.exitCode}.`;
+  if (worked) return undefined;
+  return [126, 127].includes(outcome.exitCode)
+    ? `The command could not start (exit code ${outcome.exitCode}). It runs in the workspace and sees only the folders that are allowed.`
+    : `The command exited with ${outcome.exitCode} and changed nothing, so it may not have started or logged in.`;
+}
+
+function describeEnding(outcome: Ended, minutes: number): string[] {
+  if (outcome.state === 'exited') return outcome.exitCode === 0 ? [] : [`The command exited with ${outcome.exitCode}.`];
+  const limit = outcome.flooded ? `printing ${byteSize(OUTPUT_LIMIT)}` : `its ${count(minutes, 'minute')}`;
+  return [`The agent was stopped after ${limit}, and its work is graded as it stood.`];
+}
+
+/** The agent may have renewed its login, and the new keys are as secret as the old. */
+function withRenewedLogin(keys: Keys, home: string, login: string | undefined): Keys {
+  const file = login && path.join(home, login);
+  const stat = file ? fs.lstatSync(file, { throwIfNoEntry: false }) : undefined;
+  if (!file || !stat?.isFile() || stat.size > 1 << 20) return keys;
+  return new Keys([...keys.values, ...secretsInLogin(fs.readFileSync(file, 'utf8'))]);
+}
+
+export async function runAgent(library: Library, order: AgentOrder, progress: Progress): Promise<AgentRun | { error: string }> {
+  const { setup, launch, policy, scratch, minutes, using } = order;
+  const [{ signal }, preset] = [progress, presetOf(setup)];
+  const [cwd, home, input] = [
+    path.join(scratch, WORKSPACE),
+    path.join(scratch, 'home'),
+    path.join(scratch, 'instruction.md'),
+  ];
+  writeEntries(folderOf(Object.entries(launch.files).map(([name, text]) => [name, fileOf(text)])), home);
+  fs.writeFileSync(input, order.instruction);
+
+  const [listener, refused] = [new Listener(launch.keys, preset), new Set<string>()];
+  const own: SandboxPolicy = {
+    ...policy,
+    workplace: cwd,
+    allowed: [...(policy.allowed ?? []), ...launch.allowed],
+    variables: [...(policy.variables ?? []), ...launch.variables],
+    network: launch.network && { ...launch.network, onRefused: (at) => void (refused.size < 100 && refused.add(at)) },
+  };
+  const live = setInterval(() => {
+    try {
+      order.onOutput(listener.shown.text());
+    } catch {
+      // If the library cannot be written, the same call at the end says so.
+    }
+  }, LIVE_EVERY_MS);
+  let started = Date.now();
+  let outcome: Outcome;
+  try {
+    outcome = await runSandboxed(
+      {
+        command: launch.command,
+        cwd,
+        writable: [cwd, home],
+        readable: [input, ...using.readable],
+        programs: using.programs,
+        env: {
+          ...GIT_IDENTITY,
+          ...using.env,
+          ...launch.env,
+          HOME: home,
+          CUTPOINT_INSTRUCTION: input,
+        },
+        input,
+        onOutput: (chunk, stream) => listener.add(chunk, stream),
+        onStart: () => (started = Date.now()),
+        outputLimit: OUTPUT_LIMIT,
+        timeoutMs: minutes * 60_000,
+        signal,
+      },
+      setup.gpus ? withGpus(own) : own,
+    );
+  } finally {
+    clearInterval(live);
+    listener.end();
+    order.onOutput(listener.shown.text());
+  }
+  if (outcome.state === 'could-not-start') return { error: `The agent was not started. ${outcome.reason}` };
+
+  const { tokens, cost } = listener.account;
+  const ending = outcome.state === 'exited' ? { exitCode: outcome.exitCode } : { timedOut: true };
+  const facts = { started, seconds: (Date.now() - started) / 1000, ...ending, tokens, cost };
+  const keys = withRenewedLogin(launch.keys, home, launch.login);
+  const output = keys.mask(listener.shown.text());
+  order.onOutput(output);
+  const log = await keepAgentLog(library, home, keys, progress);
+  const refusals = refused.size > 0 ? [`The sandbox refused the agent ${listSome([...refused])}.`] : [];
+  return {
+    facts,
+    keys,
+    log,
+    printed: keys.mask(listener.stdout.text()).trim(),
+    warnings: [...describeEnding(outcome, minutes), ...refusals],
+    errorIf(worked) {
+      const usedTools = log.session?.entries.some(({ tool }) => tool) === true;
+      const fault = faultOf(outcome, preset && listener.account, worked || usedTools);
+      const last = output.trim().slice(-SHOWN_IN_ERROR).toWellFormed();
+      return fault && [fault, ...refusals].join(' ') + (last && !fault.includes(last) ? `\n${last}` : '');
+    },
+  };
+}
