@@ -93,7 +93,12 @@ export function widened(access: Access | undefined, more: Access): Access {
   };
 }
 
-export async function requireRunnable(engine: Engine, setups: Setup[], access: Access, noSandbox = false): Promise<void> {
+export async function requireRunnable(
+  engine: Engine,
+  setups: Setup[],
+  access: Access,
+  noSandbox = false,
+): Promise<void> {
   const policy = sandboxPolicy(engine, { ...access, noSandbox }, []);
   const agents = setups.filter((setup) => !isControl(setup));
   for (const setup of agents) {

@@ -7,7 +7,18 @@ import { Learner, type Setting } from './methods';
 import { bestCell, interactionOf, pairsAmong } from './metrics';
 import { marginOf, noiseOf } from './noise';
 import { checkRules, describeContradiction, standingRules } from './rules';
-import { at, meansOf, type Observed, repeatsOf, type Scale, scaleOf, spanOf, TINY, utilitiesOf, valueOf } from './values';
+import {
+  at,
+  meansOf,
+  type Observed,
+  repeatsOf,
+  type Scale,
+  scaleOf,
+  spanOf,
+  TINY,
+  utilitiesOf,
+  valueOf,
+} from './values';
 
 type Subject = Pick<Study, 'options' | 'direction' | 'range' | 'equivalences'>;
 
@@ -79,11 +90,16 @@ function warningsOf({ range }: Subject, measurements: Measurement[], known: Know
   return [
     ...known.rules.filter(({ state }) => state === 'contradicted').map(describeContradiction),
     ...assumed.map(
-      (rule) => `Predictions assume that ${describeRule(rule)}. Output hashes confirm ${rule.hashed} of its ${rule.pairs} pairs.`,
+      (rule) =>
+        `Predictions assume that ${describeRule(rule)}. Output hashes confirm ${rule.hashed} of its ${rule.pairs} pairs.`,
     ),
     failed.length > 0 && `Runs of ${listSome(failed)} gave no value. They are missing, not zero.`,
-    range && known.scale.range !== range && `Some values lie outside the stated range, ${range.join(' to ')}, so it is not used.`,
-    distinct('hash') === 1 && known.means.size > 2 && 'Every configuration gave the same output. The options may not reach the command.',
+    range &&
+      known.scale.range !== range &&
+      `Some values lie outside the stated range, ${range.join(' to ')}, so it is not used.`,
+    distinct('hash') === 1 &&
+      known.means.size > 2 &&
+      'Every configuration gave the same output. The options may not reach the command.',
     distinct('conditions') > 1 &&
       'The programs, folders or variables that the command sees changed between measurements. `cutpoint effects run --fresh` measures them all again.',
     unconfined > 0 && `${count(unconfined, 'measurement')} had no sandbox.`,
@@ -107,7 +123,8 @@ export function analyse(study: Subject, measurements: Measurement[], chosen?: Me
     const measured = bestCell(ranked, [...means.keys()]);
     const overall = fit ? bestCell(ranked) : measured;
     best.measured = { mask: maskOf(measured, d), value: at(table, measured) };
-    if (at(ranked, overall) > at(ranked, measured) + TINY) best.predicted = { mask: maskOf(overall, d), value: at(table, overall) };
+    if (at(ranked, overall) > at(ranked, measured) + TINY)
+      best.predicted = { mask: maskOf(overall, d), value: at(table, overall) };
   }
   const next = learner.next(utilities, (cell) => !errors.has(maskOf(cell, d)));
   return {

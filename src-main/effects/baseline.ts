@@ -21,7 +21,10 @@ export function runBaseline(
   { method, budget, bought, seed }: { method: Method; budget: number; bought?: string[]; seed?: number },
 ): Baseline {
   const { d, rules, scale, values } = reference;
-  const [game, learner] = [new Game(reference, budget), new Learner(method, { d, rules, bounded: scale.bounded, seed })];
+  const [game, learner] = [
+    new Game(reference, budget),
+    new Learner(method, { d, rules, bounded: scale.bounded, seed }),
+  ];
   const gains: number[] = [];
   if (bought) game.buy(bought);
   else if (budget > 0) {
@@ -32,7 +35,12 @@ export function runBaseline(
     }
   }
   const { table, gp } = learner.fit(game.observed);
-  return { bought: game.record().bought, metrics: scoreTable(reference, table), gp, ...(gains.length > 0 && { gains }) };
+  return {
+    bought: game.record().bought,
+    metrics: scoreTable(reference, table),
+    gp,
+    ...(gains.length > 0 && { gains }),
+  };
 }
 
 /** Scores an episode that was played elsewhere. */

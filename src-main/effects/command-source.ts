@@ -38,7 +38,11 @@ function stampOfFolder(folder: string): string | undefined {
 }
 
 /** All that a run can see besides its task and its command line. */
-function surroundingsOf(command: string, policy: SandboxPolicy, environment?: Environment): { conditions: string; watched: boolean } {
+function surroundingsOf(
+  command: string,
+  policy: SandboxPolicy,
+  environment?: Environment,
+): { conditions: string; watched: boolean } {
   const programs = [...new Set(command.match(/[\w.+-]+/g))].flatMap((word) => {
     const file = existingPath(findProgram(word) ?? '\0');
     return file ? [[file, statOf(file)?.mtimeMs]] : [];
@@ -73,7 +77,13 @@ export interface CommandOrder {
   fresh?: boolean;
 }
 
-async function runOnce({ source, task, policy }: CommandOrder, command: string, env: Record<string, string>, mask: string, signal: AbortSignal): Promise<Run> {
+async function runOnce(
+  { source, task, policy }: CommandOrder,
+  command: string,
+  env: Record<string, string>,
+  mask: string,
+  signal: AbortSignal,
+): Promise<Run> {
   const scratch = makeScratch();
   try {
     const [cwd, environment] = [path.join(scratch, WORKSPACE), await policy.environment?.(signal)];
@@ -102,11 +112,17 @@ async function runOnce({ source, task, policy }: CommandOrder, command: string, 
     try {
       requireSuccess(outcome, source.minutes);
       const value = printedValue(Buffer.concat(chunks).toString(), mask, source.value);
-      return { value, hash: source.output === undefined ? sha256Of(chunks) : hashOutputFile(cwd, source.output), seconds };
+      return {
+        value,
+        hash: source.output === undefined ? sha256Of(chunks) : hashOutputFile(cwd, source.output),
+        seconds,
+      };
     } catch (error) {
       if (!(error instanceof CutpointError)) throw error;
       const secrets = await secretsAmong(policy.variables ?? []);
-      const [said, printed] = await Promise.all([error.message, 'output' in outcome ? outcome.output : ''].map((text) => maskSecrets(text, secrets)));
+      const [said, printed] = await Promise.all(
+        [error.message, 'output' in outcome ? outcome.output : ''].map((text) => maskSecrets(text, secrets)),
+      );
       return { error: `${said}\n${printed?.trim().slice(-SHOWN_IN_ERROR).toWellFormed()}`.trim(), seconds };
     }
   } finally {
@@ -115,11 +131,19 @@ async function runOnce({ source, task, policy }: CommandOrder, command: string, 
 }
 
 /** Gives what makes one measurement and keeps it. Only successes are cached, so a failure is tried again. */
-export async function commandMeasurer(library: Library, order: CommandOrder, signal: AbortSignal): Promise<(mask: string, repeat: number) => Promise<void>> {
+export async function commandMeasurer(
+  library: Library,
+  order: CommandOrder,
+  signal: AbortSignal,
+): Promise<(mask: string, repeat: number) => Promise<void>> {
   const { study, source, policy, fresh } = order;
   const { task, version, value, output } = source;
   const environment = await policy.environment?.(signal);
-  const { conditions, watched } = surroundingsOf(withFlags(source.command, study.options, '1'.repeat(study.options.length)), policy, environment);
+  const { conditions, watched } = surroundingsOf(
+    withFlags(source.command, study.options, '1'.repeat(study.options.length)),
+    policy,
+    environment,
+  );
   // Without a sandbox a command can read anything, so no key could cover it.
   const shared = [stampOf(library, task, version), value, output, watched && !policy.off ? conditions : randomUUID()];
 
@@ -127,11 +151,22 @@ export async function commandMeasurer(library: Library, order: CommandOrder, sig
     const command = withFlags(source.command, study.options, mask);
     const env = { ...variablesOf(study.options, mask), CUTPOINT_REPEAT: `${repeat}` };
     const key = sha256Of([JSON.stringify([shared, command, env])]);
-    const record = fresh ? undefined : library.db.prepare<[string], string>('SELECT record FROM study_cache WHERE key = ?').pluck().get(key);
+    const record = fresh
+      ? undefined
+      : library.db.prepare<[string], string>('SELECT record FROM study_cache WHERE key = ?').pluck().get(key);
     const run = record ? (JSON.parse(record) as Run) : await runOnce(order, command, env, mask, signal);
     if (!record && run.error === undefined) {
-      library.db.prepare('INSERT OR REPLACE INTO study_cache VALUES (?, ?, ?, ?)').run(key, task, version, JSON.stringify(run));
+      library.db
+        .prepare('INSERT OR REPLACE INTO study_cache VALUES (?, ?, ?, ?)')
+        .run(key, task, version, JSON.stringify(run));
     }
-    saveMeasurement(library, study.id, { mask, repeat, ...run, conditions, sandboxed: !policy.off, ...(record && { origin: 'cache' }) });
+    saveMeasurement(library, study.id, {
+      mask,
+      repeat,
+      ...run,
+      conditions,
+      sandboxed: !policy.off,
+      ...(record && { origin: 'cache' }),
+    });
   };
 }

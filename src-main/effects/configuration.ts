@@ -4,7 +4,8 @@ import type { StudyOption } from '../model/study';
 
 const PLACE = '{flags}';
 
-export const optionsOn = (options: StudyOption[], mask: string): StudyOption[] => options.filter((_, index) => mask[index] === '1');
+export const optionsOn = (options: StudyOption[], mask: string): StudyOption[] =>
+  options.filter((_, index) => mask[index] === '1');
 
 export function variablesOf(options: StudyOption[], mask: string): Record<string, string> {
   const bits = options.map(({ id }, index) => [`CUTPOINT_OPTION_${id}`, mask.charAt(index)] as const);
@@ -13,7 +14,9 @@ export function variablesOf(options: StudyOption[], mask: string): Record<string
 
 /** The flags of the options that are on go where the command says `{flags}`, or else at its end. */
 export function withFlags(command: string, options: StudyOption[], mask: string): string {
-  const flags = optionsOn(options, mask).flatMap(({ flag }) => flag ?? []).join(' ');
+  const flags = optionsOn(options, mask)
+    .flatMap(({ flag }) => flag ?? [])
+    .join(' ');
   return command.includes(PLACE) ? command.split(PLACE).join(flags) : `${command} ${flags}`.trimEnd();
 }
 
@@ -21,5 +24,8 @@ export function withFlags(command: string, options: StudyOption[], mask: string)
 export function requirePlaceForFlags(command: string, options: StudyOption[]): void {
   const bare = command.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\\\n/gs, '');
   if (command.includes(PLACE) || !options.some(({ flag }) => flag) || !/[|;&#\n]/.test(bare)) return;
-  throw new CutpointError('bad-input', `The command has several parts. Write ${PLACE} where the options' flags belong.`);
+  throw new CutpointError(
+    'bad-input',
+    `The command has several parts. Write ${PLACE} where the options' flags belong.`,
+  );
 }

@@ -10,7 +10,14 @@ import { at, type Observed } from './values';
 const RANDOM_TRIALS = 20;
 const BUDGETS = [0, 1, 2, 4, 6, 8, 10, 12, 14, 20, 26, 32, 48, 64];
 
-async function recoveries(learner: Learner, known: Observed, d: number, budgets: number[], edges: Edge[], signal: AbortSignal): Promise<number[]> {
+async function recoveries(
+  learner: Learner,
+  known: Observed,
+  d: number,
+  budgets: number[],
+  edges: Edge[],
+  signal: AbortSignal,
+): Promise<number[]> {
   const truth = Array.from({ length: 2 ** d }, (_, cell) => known.get(cell) ?? NaN);
   const observed = new Map(anchorsOf(d).map((cell) => [cell, at(truth, cell)]));
   const purchases = learner.buy(observed, known);
@@ -40,7 +47,10 @@ export async function curvesOf(known: Observed, setting: Setting, signal: AbortS
     for (let seed = 1; seed <= trialsOf(method); seed++) {
       trials.push(await recoveries(new Learner(method, { ...setting, seed }), known, d, budgets, edges, signal));
     }
-    const points = budgets.map((budget, index) => ({ budget, recovery: mean(trials.map((trial) => at(trial, index))) }));
+    const points = budgets.map((budget, index) => ({
+      budget,
+      recovery: mean(trials.map((trial) => at(trial, index))),
+    }));
     curves.methods.push({ method, points });
   }
   return curves;

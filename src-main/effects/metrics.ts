@@ -17,7 +17,9 @@ export const pairsAmong = <Item>(items: Item[]): [Item, Item][] =>
 
 export function interactionOf(table: number[], [i, j]: [number, number], d: number): number {
   return mean(
-    backgroundsOf(i | j, d).map((cell) => at(table, cell | i | j) - at(table, cell | i) - at(table, cell | j) + at(table, cell)),
+    backgroundsOf(i | j, d).map(
+      (cell) => at(table, cell | i | j) - at(table, cell | i) - at(table, cell | j) + at(table, cell),
+    ),
   );
 }
 

@@ -29,10 +29,16 @@ export function printedValue(output: string, mask: string, name?: string): numbe
   if (name === undefined) {
     const last = lines.at(-1) ?? '';
     if (NUMBER.test(last)) return finiteValue(numberOf(last), mask);
-    throw new CutpointError('bad-input', text === '' ? 'It printed nothing.' : `Its last line, “${oneLine(last)}”, is not a number.`);
+    throw new CutpointError(
+      'bad-input',
+      text === '' ? 'It printed nothing.' : `Its last line, “${oneLine(last)}”, is not a number.`,
+    );
   }
   // A comma or a semicolon ends the value unless a digit follows, so that 1,234 is refused and not read as 1.
-  const labelled = new RegExp(`(?<![\\w./-])${escapeRegExp(name)}['"]?\\s*[=:]\\s*((?:[^\\s,;)}\\]]|[,;](?=\\d))+)`, 'g');
+  const labelled = new RegExp(
+    `(?<![\\w./-])${escapeRegExp(name)}['"]?\\s*[=:]\\s*((?:[^\\s,;)}\\]]|[,;](?=\\d))+)`,
+    'g',
+  );
   let found = inJson(text, name);
   for (let line; found.length === 0 && (line = lines.pop()) !== undefined;) {
     found = inJson(line, name);

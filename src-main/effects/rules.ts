@@ -8,7 +8,9 @@ import { at, TINY } from './values';
 
 /** The configurations that the rule calls the same, with the inactive option off and on. */
 function pairsOf(rule: Rule, d: number): [number, number][] {
-  const [guard, inactive] = [rule.guard, rule.inactive].map((id) => bitsOf(d)[OPTION_IDS.findIndex((own) => own === id)]);
+  const [guard, inactive] = [rule.guard, rule.inactive].map(
+    (id) => bitsOf(d)[OPTION_IDS.findIndex((own) => own === id)],
+  );
   if (guard === undefined || inactive === undefined || guard === inactive) {
     throw new CutpointError(
       'bad-input',
@@ -67,7 +69,9 @@ export function requireRules(rules: Rule[], d: number, measurements: Measurement
 }
 
 export const standingRules = (checks: RuleCheck[]): Rule[] =>
-  checks.flatMap(({ state, guard, guardValue, inactive }) => (state === 'contradicted' ? [] : { guard, guardValue, inactive }));
+  checks.flatMap(({ state, guard, guardValue, inactive }) =>
+    state === 'contradicted' ? [] : { guard, guardValue, inactive },
+  );
 
 /** A class that holds a measurement takes that value, and any other the mean of its cells. */
 export function project(table: number[], observed: ReadonlyMap<number, number>, lowest: number[]): number[] {

@@ -19,10 +19,16 @@ export function checkPlan({ options: { length: d } }: Study, { masks, budget }: 
   if (budget !== undefined) requireBudget(budget, d);
 }
 
-export async function carryOut(study: Study, { masks, budget, method }: StudyPlan, source: Source, progress: Progress): Promise<void> {
+export async function carryOut(
+  study: Study,
+  { masks, budget, method }: StudyPlan,
+  source: Source,
+  progress: Progress,
+): Promise<void> {
   const d = study.options.length;
   const masksOf = (cells: Iterable<number>): string[] => [...new Set(cells)].map((cell) => maskOf(cell, d));
-  if (budget === undefined) return source.measure(masks ? [...new Set(masks)] : masksOf([...anchorsOf(d), ...allCells(d)]), progress);
+  if (budget === undefined)
+    return source.measure(masks ? [...new Set(masks)] : masksOf([...anchorsOf(d), ...allCells(d)]), progress);
 
   // A configuration that fails has still been paid for, so a broken command cannot run through the whole grid.
   const held = new Set([...anchorsOf(d), ...source.measurements().map(({ mask }) => cellOf(mask, d))]);
@@ -44,7 +50,11 @@ export async function carryOut(study: Study, { masks, budget, method }: StudyPla
 }
 
 /** Does the work with so many at once, and rejects only when all that began have ended. */
-export async function inParallel<Item>(items: Item[], parallel: number, work: (item: Item, index: number) => Promise<void>): Promise<void> {
+export async function inParallel<Item>(
+  items: Item[],
+  parallel: number,
+  work: (item: Item, index: number) => Promise<void>,
+): Promise<void> {
   const waiting = [...items.entries()].reverse();
   const worker = async (): Promise<void> => {
     try {

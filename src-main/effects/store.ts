@@ -12,11 +12,16 @@ type Row = Pick<Study, 'id' | 'name' | 'created'> & { definition: string };
 
 const COLUMNS = 'id, name, created, definition';
 
-const studyOf = ({ definition, ...row }: Row): Study => ({ ...row, ...(JSON.parse(definition) as Omit<StudyDraft, 'name'>) });
+const studyOf = ({ definition, ...row }: Row): Study => ({
+  ...row,
+  ...(JSON.parse(definition) as Omit<StudyDraft, 'name'>),
+});
 
 export function findStudy({ db }: Library, idOrName: string): Study | undefined {
   const row = db
-    .prepare<[{ given: string }], Row>(`SELECT ${COLUMNS} FROM studies WHERE id = @given OR name = @given ORDER BY id = @given DESC`)
+    .prepare<[{ given: string }], Row>(
+      `SELECT ${COLUMNS} FROM studies WHERE id = @given OR name = @given ORDER BY id = @given DESC`,
+    )
     .get({ given: idOrName });
   return row && studyOf(row);
 }
@@ -54,7 +59,12 @@ export function saveStudy(library: Library, { id, name, created, ...definition }
     .run(id, name, created, JSON.stringify(definition), owners.task, owners.version, owners.suite);
 }
 
-export function createStudy(library: Library, draft: StudyDraft, measurements: Measurement[] = [], id = newId('y')): Study {
+export function createStudy(
+  library: Library,
+  draft: StudyDraft,
+  measurements: Measurement[] = [],
+  id = newId('y'),
+): Study {
   return inTransaction(library, () => {
     saveStudy(library, { ...draft, id, created: Date.now() });
     replaceMeasurements(library, id, measurements);
@@ -66,7 +76,10 @@ export function createStudy(library: Library, draft: StudyDraft, measurements: M
 export function deleteStudy(library: Library, id: string): void {
   const { db } = library;
   inTransaction(library, () => {
-    const sessions = db.prepare<[string], string>('SELECT DISTINCT session FROM study_episodes WHERE study = ? AND session NOT NULL').pluck().all(id);
+    const sessions = db
+      .prepare<[string], string>('SELECT DISTINCT session FROM study_episodes WHERE study = ? AND session NOT NULL')
+      .pluck()
+      .all(id);
     db.prepare('DELETE FROM studies WHERE id = ?').run(id);
     for (const session of sessions) deleteSession(library, session);
   });
@@ -83,12 +96,9 @@ export function measurementsOf(library: Library, study: Study): Measurement[] {
 }
 
 export function saveMeasurement({ db }: Library, study: string, measurement: Measurement): void {
-  db.prepare('INSERT INTO study_measurements VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record').run(
-    study,
-    measurement.mask,
-    measurement.repeat,
-    JSON.stringify(measurement),
-  );
+  db.prepare(
+    'INSERT INTO study_measurements VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record',
+  ).run(study, measurement.mask, measurement.repeat, JSON.stringify(measurement));
 }
 
 export function replaceMeasurements(library: Library, study: string, measurements: Measurement[]): void {
@@ -98,7 +108,9 @@ export function replaceMeasurements(library: Library, study: string, measurement
 
 /** The plan that is not yet carried out, and the live job that is at work on it. */
 export function runOf(library: Library, study: string): { plan?: StudyPlan; job?: number } {
-  const row = library.db.prepare<[string], { plan: string | null; job: number | null }>('SELECT plan, job FROM studies WHERE id = ?').get(study);
+  const row = library.db
+    .prepare<[string], { plan: string | null; job: number | null }>('SELECT plan, job FROM studies WHERE id = ?')
+    .get(study);
   return {
     plan: row?.plan ? (JSON.parse(row.plan) as StudyPlan) : undefined,
     job: runningJobs(library).find(({ id }) => id === row?.job)?.id,
@@ -111,5 +123,9 @@ export function requireIdle(library: Library, { id, name }: Study): void {
 }
 
 export function setRun({ db }: Library, study: string, { plan, job }: { plan?: StudyPlan; job?: number }): void {
-  db.prepare('UPDATE studies SET plan = ?, job = ? WHERE id = ?').run(plan ? JSON.stringify(plan) : null, job ?? null, study);
+  db.prepare('UPDATE studies SET plan = ?, job = ? WHERE id = ?').run(
+    plan ? JSON.stringify(plan) : null,
+    job ?? null,
+    study,
+  );
 }

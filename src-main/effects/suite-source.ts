@@ -25,7 +25,11 @@ export function setupFor(base: Setup, options: StudyOption[], mask: string): Set
     'export CUTPOINT_INSTRUCTION="$TMPDIR/instruction.md"',
     'exec < "$CUTPOINT_INSTRUCTION"',
   ];
-  const lines = [`export ${variables.join(' ')}`, ...(prompts.length > 0 ? prompting : []), withFlags(commandOf(base), options, mask)];
+  const lines = [
+    `export ${variables.join(' ')}`,
+    ...(prompts.length > 0 ? prompting : []),
+    withFlags(commandOf(base), options, mask),
+  ];
   return { ...base, name: nameOf(base, mask), command: lines.join('\n') };
 }
 
@@ -33,27 +37,40 @@ export const isWithheld = (options: StudyOption[], mask: string): boolean =>
   options.some(({ background }, index) => background && mask[index] === '0');
 
 /** Undefined while the round is unfinished. */
-function scoreRound(rollouts: GradedRollout[], tasks: number, { metric, suite }: SuiteSource): Pick<Measurement, 'value' | 'error'> | undefined {
+function scoreRound(
+  rollouts: GradedRollout[],
+  tasks: number,
+  { metric, suite }: SuiteSource,
+): Pick<Measurement, 'value' | 'error'> | undefined {
   const failed = rollouts.find(({ state }) => state === 'error');
   if (failed) return { error: `Rollout ${failed.id} ended in an error: ${failed.error}` };
   if (rollouts.filter(({ state }) => state === 'done').length < tasks) return undefined;
   const runs = rollouts.map(tallied).filter(isScored);
   // Even where a failed item settles a run: to keep those, and drop the ones that might pass, would lower the mean.
   const open = runs.filter(({ scopes }) => scopes.full.ungraded > 0).length;
-  if (open > 0) return { error: `Items of ${count(open, 'rollout')} are ungraded. Decide them, or run \`cutpoint regrade ${suite}\`.` };
+  if (open > 0)
+    return {
+      error: `Items of ${count(open, 'rollout')} are ungraded. Decide them, or run \`cutpoint regrade ${suite}\`.`,
+    };
   if (runs.length === 0) return { error: 'No item applied to any of its rollouts.' };
   return { value: mean(runs.map(({ scopes }) => (metric === 'isr' ? allPass : sharePassed)(scopes.full).value)) };
 }
 
 export function measurementsOfSuite(library: Library, { options }: Study, source: SuiteSource): Measurement[] {
-  const masks = new Map(allCells(options.length).map((cell) => maskOf(cell, options.length)).map((mask) => [nameOf(source.setup, mask), mask]));
+  const masks = new Map(
+    allCells(options.length)
+      .map((cell) => maskOf(cell, options.length))
+      .map((mask) => [nameOf(source.setup, mask), mask]),
+  );
   const tasks = getSuite(library, source.suite).tasks.length;
   return [...groupBy(listRollouts(library, source.suite), ({ setup }) => masks.get(setup))].flatMap(([mask, all]) => {
     if (mask === undefined) return [];
     const own = all.filter(({ withheld }) => withheld === isWithheld(options, mask));
     return [...groupBy(own, ({ round }) => round)].flatMap(([repeat, rollouts]) => {
       const scored = scoreRound(rollouts, tasks, source);
-      return scored ? { mask, repeat, ...scored, sandboxed: !rollouts.some(({ sandboxed }) => sandboxed === false) } : [];
+      return scored
+        ? { mask, repeat, ...scored, sandboxed: !rollouts.some(({ sandboxed }) => sandboxed === false) }
+        : [];
     });
   });
 }

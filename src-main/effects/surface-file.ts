@@ -15,7 +15,10 @@ const LARGEST_FILE = 16 * 1024 * 1024;
 const MOST_REPEATS = 1000;
 const SOUNDS_LOWER = /(?<![a-z])(loss|err(or)?|cost|latency|time|seconds|ms|mae|r?mse|perplexity)(?![a-z])/i;
 
-export interface Surface extends Pick<Study, 'name' | 'utility' | 'direction' | 'range' | 'family' | 'dataSource' | 'options' | 'equivalences'> {
+export interface Surface extends Pick<
+  Study,
+  'name' | 'utility' | 'direction' | 'range' | 'family' | 'dataSource' | 'options' | 'equivalences'
+> {
   measurements: Measurement[];
   warnings: string[];
 }
@@ -35,9 +38,14 @@ const SurfaceJson = z.object({
   direction: z.enum(DIRECTIONS).optional(),
   utility: z.string().optional(),
   range: Range.optional(),
-  options: z.array(z.union([z.string(), z.object({ id: z.string().optional(), name: z.string().optional() })])).optional(),
+  options: z
+    .array(z.union([z.string(), z.object({ id: z.string().optional(), name: z.string().optional() })]))
+    .optional(),
   equivalences: z.array(Rule).default([]),
-  surface: z.union([z.array(z.array(z.unknown()).min(2).max(3)), z.record(z.string(), z.unknown())], 'Expected a list of [mask, value] pairs'),
+  surface: z.union(
+    [z.array(z.array(z.unknown()).min(2).max(3)), z.record(z.string(), z.unknown())],
+    'Expected a list of [mask, value] pairs',
+  ),
   outputHashes: z.array(z.string().nullable()).nullish(),
 });
 
@@ -48,7 +56,10 @@ export function lettered<Option extends { name: string }>(options: Option[]): (O
   const names = options.map(({ name }) => name);
   if (options.length < FEWEST_OPTIONS || options.length > OPTION_IDS.length) {
     const found = options.length > 0 ? `${options.length}: ${listSome(names, 12)}` : 'none';
-    throw new CutpointError('bad-input', `A study has ${FEWEST_OPTIONS} to ${OPTION_IDS.length} on/off options, and this has ${found}.`);
+    throw new CutpointError(
+      'bad-input',
+      `A study has ${FEWEST_OPTIONS} to ${OPTION_IDS.length} on/off options, and this has ${found}.`,
+    );
   }
   const twice = names.find((name, index) => names.indexOf(name) < index);
   if (twice !== undefined) throw new CutpointError('bad-input', `Two options are named ${twice}.`);
@@ -61,18 +72,30 @@ function readSurfaceJson(text: string): Read {
   const { data, error } = SurfaceJson.safeParse(given);
   if (!data) {
     const [{ path: place = [], message = '' } = {}] = error.issues;
-    throw new CutpointError('bad-input', `It is not a surface. ${message}${place.length > 0 ? ` at ${place.join('.')}` : ''}.`);
+    throw new CutpointError(
+      'bad-input',
+      `It is not a surface. ${message}${place.length > 0 ? ` at ${place.join('.')}` : ''}.`,
+    );
   }
   const { id, surface, outputHashes, d: stated, options: listed, ...facts } = data;
   const pairs = Array.isArray(surface) ? surface : Object.entries(surface);
   const d = listed?.length ?? stated ?? String(pairs[0]?.[0] ?? '').length;
-  if (stated !== undefined && stated !== d) throw new CutpointError('bad-input', `It says that d is ${stated}, and has ${count(d, 'option')}.`);
+  if (stated !== undefined && stated !== d)
+    throw new CutpointError('bad-input', `It says that d is ${stated}, and has ${count(d, 'option')}.`);
   const ids = (listed ?? []).map((option) => (isContainer(option) ? option.id : undefined));
-  const misplaced = ids.findIndex((own, index) => own !== undefined && /^[A-H]$/.test(own) && own !== OPTION_IDS[index]);
-  if (misplaced >= 0) throw new CutpointError('bad-input', `Option ${ids[misplaced]} is in place ${misplaced + 1}. List the options in mask order.`);
+  const misplaced = ids.findIndex(
+    (own, index) => own !== undefined && /^[A-H]$/.test(own) && own !== OPTION_IDS[index],
+  );
+  if (misplaced >= 0)
+    throw new CutpointError(
+      'bad-input',
+      `Option ${ids[misplaced]} is in place ${misplaced + 1}. List the options in mask order.`,
+    );
   const options = Array.from({ length: Math.min(d, 99) }, (_, index) => {
     const option = listed?.[index];
-    return (typeof option === 'string' ? option : (option?.name ?? option?.id)) || (OPTION_IDS[index] ?? `${index + 1}`);
+    return (
+      (typeof option === 'string' ? option : (option?.name ?? option?.id)) || (OPTION_IDS[index] ?? `${index + 1}`)
+    );
   });
   lettered(options.map((name) => ({ name })));
   if (outputHashes && outputHashes.length !== 2 ** d) {
@@ -82,10 +105,20 @@ function readSurfaceJson(text: string): Read {
   const rows = pairs.flatMap(([mask, values, own]: unknown[]) => {
     const cell = cellOf(mask, d);
     const hash = typeof own === 'string' ? own : (outputHashes?.[cell] ?? undefined);
-    return [values].flat().map((value) => ({ mask: String(mask), ...(value !== null && { value: finiteValue(value, String(mask)), hash }) }));
+    return [values]
+      .flat()
+      .map((value) => ({
+        mask: String(mask),
+        ...(value !== null && { value: finiteValue(value, String(mask)), hash }),
+      }));
   });
-  const letterOf = (name: string): string => OPTION_IDS[ids.includes(name) ? ids.indexOf(name) : options.indexOf(name)] ?? name;
-  const equivalences = facts.equivalences.map((rule) => ({ ...rule, guard: letterOf(rule.guard), inactive: letterOf(rule.inactive) }));
+  const letterOf = (name: string): string =>
+    OPTION_IDS[ids.includes(name) ? ids.indexOf(name) : options.indexOf(name)] ?? name;
+  const equivalences = facts.equivalences.map((rule) => ({
+    ...rule,
+    guard: letterOf(rule.guard),
+    inactive: letterOf(rule.inactive),
+  }));
   return { ...facts, name: facts.name ?? id, options, equivalences, rows };
 }
 
@@ -94,20 +127,36 @@ function surfaceOf({ rows, warnings = [], ...read }: Read, reading: Reading, nam
   const [counts, measurements] = [new Map<string, number>(), [] as Measurement[]];
   for (const row of rows.filter(({ value }) => value !== undefined)) {
     const repeat = (counts.get(row.mask) ?? 0) + 1;
-    if (repeat > MOST_REPEATS) throw new CutpointError('too-large', `${row.mask} has more than the limit of ${count(MOST_REPEATS, 'repeat')}.`);
+    if (repeat > MOST_REPEATS)
+      throw new CutpointError('too-large', `${row.mask} has more than the limit of ${count(MOST_REPEATS, 'repeat')}.`);
     counts.set(row.mask, repeat);
     measurements.push({ ...row, repeat });
   }
   const { utility = 'value', equivalences = [] } = read;
   const [direction, range] = [reading.direction ?? read.direction, reading.range ?? read.range];
   const stray = range && measurements.find(({ value = NaN }) => value < range[0] || value > range[1]);
-  if (stray) throw new CutpointError('bad-input', `The value of ${stray.mask}, ${stray.value}, is outside the range ${range.join(' to ')}.`);
+  if (stray)
+    throw new CutpointError(
+      'bad-input',
+      `The value of ${stray.mask}, ${stray.value}, is outside the range ${range.join(' to ')}.`,
+    );
   requireRules(equivalences, options.length, measurements);
 
   const empty = [...new Set(rows.flatMap(({ mask, value }) => (value === undefined ? mask : [])))];
   if (empty.length > 0) warnings.push(`Rows of ${listSome(empty)} have no value. They are missing, not zero.`);
-  if (!direction && SOUNDS_LOWER.test(utility)) warnings.push(`A higher ${utility} is taken to be better. If it is not, pass --direction minimize.`);
-  return { ...read, name: read.name || name, utility, direction: direction ?? 'maximize', range, options, equivalences, measurements, warnings };
+  if (!direction && SOUNDS_LOWER.test(utility))
+    warnings.push(`A higher ${utility} is taken to be better. If it is not, pass --direction minimize.`);
+  return {
+    ...read,
+    name: read.name || name,
+    utility,
+    direction: direction ?? 'maximize',
+    range,
+    options,
+    equivalences,
+    measurements,
+    warnings,
+  };
 }
 
 export function readSmallFile(file: string, role: string): string {

@@ -21,6 +21,8 @@ export interface SurfaceRow {
 
 interface Column {
   name: string;
+  /** Its name without its letter. */
+  label?: string;
   index: number;
   /** The share of its filled cells that say on or off. */
   switches: number;
@@ -34,13 +36,15 @@ const VALUE_NAME = /^(value|measured|utility|score|result|metric|isr|csr)$/;
 const MASK_NAME = /^(mask|config|configuration)$/;
 const HASH_NAME = /^(output)?hash$|^sha256$/;
 /** Columns that tell repeats apart, or that only remark on a row. */
-const SIDE_NAME = /^(|#|unnamed:\d+|id|index|row|run|round|rep|repeat|replicate|trial|notes?|comments?|basis|predicted)$/;
+const SIDE_NAME =
+  /^(|#|unnamed:\d+|id|index|row|run|round|rep|repeat|replicate|trial|notes?|comments?|basis|predicted)$/;
 
 const refuse = (message: string): never => {
   throw new CutpointError('bad-input', message);
 };
 
-const bitOf = (text: string): string | undefined => (ON.test(folded(text)) && '1') || (OFF.test(folded(text)) && '0') || undefined;
+const bitOf = (text: string): string | undefined =>
+  (ON.test(folded(text)) && '1') || (OFF.test(folded(text)) && '0') || undefined;
 /** `folded` drops a minus sign with the other dashes. */
 const switchOf = (text: string): string | undefined => (/^[\p{Pd}−]/u.test(text) ? undefined : bitOf(text));
 
@@ -64,16 +68,25 @@ function columnNamed(columns: Column[], name: string): Column {
 function valueColumn(columns: Column[]): Column {
   const unlike = columns.filter(({ numeric, switches }) => numeric && switches < 1);
   const isNamed = ({ name }: Column): boolean => VALUE_NAME.test(folded(name));
-  const ways = [unlike.filter(isNamed), columns.filter(isNamed), unlike, unlike.filter(({ name, switches }) => switches <= 0.5 && folded(name) !== 'seed')];
+  const ways = [
+    unlike.filter(isNamed),
+    columns.filter(isNamed),
+    unlike,
+    unlike.filter(({ name, switches }) => switches <= 0.5 && folded(name) !== 'seed'),
+  ];
   const [found] = ways.find(({ length }) => length === 1) ?? [];
   const among = (unlike.length > 0 ? unlike : columns).map(({ name }) => name);
   return found ?? refuse(`It is not clear which column holds the value: ${listSome(among)}. Name it with --value.`);
 }
 
-/** Columns that are named A, B, C… are those options, wherever they stand. */
+/** Columns that are named A, B, C… or `A: name`, `B: name`… are those options, wherever they stand. */
 function inOrder(options: Column[]): Column[] {
-  const lettered = OPTION_IDS.slice(0, options.length).flatMap((id) => options.filter(({ name }) => name.toUpperCase() === id));
-  return lettered.length === options.length ? lettered : options;
+  const lettered = OPTION_IDS.slice(0, options.length).flatMap(
+    (id) => options.find(({ name }) => name.split(': ')[0]?.toUpperCase() === id) ?? [],
+  );
+  return lettered.length === options.length
+    ? lettered.map((one) => ({ ...one, label: one.name.slice(3) || one.name }))
+    : options;
 }
 
 export function numberIn(text: string, line: number, decimal: Table['decimal']): number {
@@ -92,18 +105,28 @@ export function tableOf(text: string): Table {
   }
 }
 
-export function readSurfaceTable(text: string, chosen: Columns): { options: string[]; utility: string; rows: SurfaceRow[]; warnings: string[] } {
+export function readSurfaceTable(
+  text: string,
+  chosen: Columns,
+): { options: string[]; utility: string; rows: SurfaceRow[]; warnings: string[] } {
   const table = tableOf(text);
   if (table.rows.length === 0) refuse('It has no rows. Expected a column for each option, and one for the value.');
   const all = describeColumns(table);
   const [masks, hashes] = [MASK_NAME, HASH_NAME].map((known) => all.find(({ name }) => known.test(folded(name))));
-  const inWords = ({ index, switches, numeric }: Column): boolean => switches === 1 && !numeric && table.columns[index] !== '';
-  const open = all.filter((column) => inWords(column) || !(SIDE_NAME.test(folded(column.name)) || [masks, hashes].includes(column)));
+  const inWords = ({ index, switches, numeric }: Column): boolean =>
+    switches === 1 && !numeric && table.columns[index] !== '';
+  const open = all.filter(
+    (column) => inWords(column) || !(SIDE_NAME.test(folded(column.name)) || [masks, hashes].includes(column)),
+  );
   const named = chosen.columns?.map((name) => columnNamed(all, name));
-  const value = chosen.value === undefined ? valueColumn(open.filter((one) => !named?.includes(one))) : columnNamed(all, chosen.value);
+  const value =
+    chosen.value === undefined
+      ? valueColumn(open.filter((one) => !named?.includes(one)))
+      : columnNamed(all, chosen.value);
   const options = named ?? inOrder(open.filter((column) => column !== value && column.switches > 0.5));
   for (const { name } of [...options, value]) columnNamed(all, name);
-  if (new Set([...options, value]).size <= options.length) refuse('One column is named for two things.');
+  if (new Set([...options, value].map(({ index }) => index)).size <= options.length)
+    refuse('One column is named for two things.');
 
   const maskColumn = options.length === 0 ? masks : undefined;
   const written = maskColumn ? table.rows.map(({ cells }) => (cells[maskColumn.index] ?? '').replace(/^'/, '')) : [];
@@ -117,26 +140,33 @@ export function readSurfaceTable(text: string, chosen: Columns): { options: stri
     }
     const bits = options.map(({ name, index }) => {
       const said = cells[index] ?? '';
-      return switchOf(said) ?? refuse(`Line ${line}: ${name} is “${oneLine(said, 40)}”. Use 0/1, on/off or true/false.`);
+      return (
+        switchOf(said) ?? refuse(`Line ${line}: ${name} is “${oneLine(said, 40)}”. Use 0/1, on/off or true/false.`)
+      );
     });
     const given = written[row];
     const mask = given === undefined ? bits.join('') : given && lostZeros ? given.padStart(d, '0') : given;
-    if (!/^[01]*$/.test(mask) || mask.length !== d) refuse(`Line ${line}: “${oneLine(mask, 40)}” is not a mask of ${d} bits.`);
+    if (!/^[01]*$/.test(mask) || mask.length !== d)
+      refuse(`Line ${line}: “${oneLine(mask, 40)}” is not a mask of ${d} bits.`);
     const said = cells[value.index] ?? '';
     if (NO_VALUE.test(folded(said))) return { mask };
     const number = finiteValue(numberIn(said, line, table.decimal), `${mask}, on line ${line},`);
     return { mask, value: number, hash: (hashes && cells[hashes.index]) || undefined };
   });
 
-  const unused = named ? [] : open.filter((column) => column !== value && !options.includes(column));
+  const unused = named ? [] : open.filter((column) => ![value, ...options].some(({ index }) => index === column.index));
   const seed = named ? undefined : options.find(({ name, numeric }) => numeric && folded(name) === 'seed');
   return {
-    options: maskColumn ? Array.from({ length: d }, (_, index) => OPTION_IDS[index] ?? '') : options.map(({ name }) => name),
+    options: maskColumn
+      ? Array.from({ length: d }, (_, index) => OPTION_IDS[index] ?? '')
+      : options.map(({ name, label }) => label ?? name),
     utility: value.name,
     rows,
     warnings: [
       ...unused.map(({ name }) => `The column ${name} is not used. Rows that differ only there count as repeats.`),
-      ...(seed ? [`The column ${seed.name} is taken for an option. If it counts repeats, name the options with --column.`] : []),
+      ...(seed
+        ? [`The column ${seed.name} is taken for an option. If it counts repeats, name the options with --column.`]
+        : []),
     ],
   };
 }

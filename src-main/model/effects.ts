@@ -50,7 +50,8 @@ export const describeRule = ({ guard, guardValue, inactive }: Rule): string =>
   `${guard}=${guardValue} disables ${inactive}`;
 
 export function parseRule(text: string): Rule {
-  const [, guard, value = '', inactive] = /^\s*([a-h])\s*=\s*(0|1|off|on)\s*(?::|disables)\s*([a-h])\s*$/i.exec(text) ?? [];
+  const [, guard, value = '', inactive] =
+    /^\s*([a-h])\s*=\s*(0|1|off|on)\s*(?::|disables)\s*([a-h])\s*$/i.exec(text) ?? [];
   if (!guard || !inactive) {
     throw new CutpointError('bad-input', `“${oneLine(text, 40)}” is not a rule. Write it like \`C=0 disables E\`.`);
   }
@@ -95,7 +96,10 @@ export const backgroundsOf = (bits: number, d: number): number[] => allCells(d).
 export function cellOf(mask: unknown, d: number): number {
   if (typeof mask === 'string' && mask.length === d && /^[01]+$/.test(mask)) return parseInt(mask, 2);
   const given = oneLine(JSON.stringify(mask) ?? 'Nothing', 40);
-  throw new CutpointError('bad-input', `${given} is not a mask. Expected a text of ${d} bits, such as "${maskOf(1, d)}".`);
+  throw new CutpointError(
+    'bad-input',
+    `${given} is not a mask. Expected a text of ${d} bits, such as "${maskOf(1, d)}".`,
+  );
 }
 
 export function requireBudget(budget: number, d: number): void {

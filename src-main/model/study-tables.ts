@@ -1,7 +1,18 @@
 // A study's figures in words and tables, for the command line, the page and the HTML file alike.
 import { describeRule, METHOD_NAMES, type Metrics } from './effects';
 import type { ReportTable } from './report-tables';
-import type { Contrast, Curves, Episode, EpisodeGroup, Figure, OptionEffects, RuleCheck, Study, StudyCell, StudyReport } from './study';
+import type {
+  Contrast,
+  Curves,
+  Episode,
+  EpisodeGroup,
+  Figure,
+  OptionEffects,
+  RuleCheck,
+  Study,
+  StudyCell,
+  StudyReport,
+} from './study';
 import { count, oneLine } from './words';
 
 const NONE = '–';
@@ -14,12 +25,14 @@ export function describeNumber(value: number): string {
   return `${Number(size >= 1000 ? value.toFixed(1) : value.toPrecision(4))}`;
 }
 
-export const describeValue = ({ value, basis }: Figure): string => `${basis === 'predicted' ? PREDICTED_MARK : ''}${describeNumber(value)}`;
+export const describeValue = ({ value, basis }: Figure): string =>
+  `${basis === 'predicted' ? PREDICTED_MARK : ''}${describeNumber(value)}`;
 
 export const describeChange = ({ value, basis }: Figure): string =>
   `${basis === 'predicted' ? PREDICTED_MARK : ''}${value > 0 ? '+' : ''}${describeNumber(value)}`;
 
-export const describeContrast = (contrast: Contrast): string => `${describeChange(contrast)}${contrast.withinNoise ? ' (within noise)' : ''}`;
+export const describeContrast = (contrast: Contrast): string =>
+  `${describeChange(contrast)}${contrast.withinNoise ? ' (within noise)' : ''}`;
 
 export const describeRecovery = (recovery: number | null | undefined): string => recovery?.toFixed(3) ?? NONE;
 
@@ -34,14 +47,21 @@ export const gainOf = ({ direction }: Study, { value }: Figure): number => (dire
 export const namesOn = ({ options }: Study, mask: string): string =>
   options.flatMap(({ name }, index) => (mask[index] === '1' ? name : [])).join(', ') || 'all off';
 
-export const describeGoal = ({ utility, direction }: Study): string => `${utility}, ${direction === 'maximize' ? 'higher' : 'lower'} is better`;
+export const describeGoal = ({ utility, direction }: Study): string =>
+  `${utility}, ${direction === 'maximize' ? 'higher' : 'lower'} is better`;
 
-export const describeProgress = ({ measured, cells }: StudyReport): string => `${measured} of ${cells.length} configurations measured`;
+export const describeProgress = ({ measured, cells }: StudyReport): string =>
+  `${measured} of ${cells.length} configurations measured`;
 
 export function verdictOn(study: Study, { mean, reversal }: OptionEffects): string {
   if (reversal) return reversal === 'measured' ? 'sign reverses' : 'sign may reverse';
   if (mean.withinNoise) return 'within noise';
-  const [measured, predicted] = mean.value === 0 ? ['no effect', 'may do nothing'] : gainOf(study, mean) > 0 ? ['helps', 'may help'] : ['hurts', 'may hurt'];
+  const [measured, predicted] =
+    mean.value === 0
+      ? ['no effect', 'may do nothing']
+      : gainOf(study, mean) > 0
+        ? ['helps', 'may help']
+        : ['hurts', 'may hurt'];
   return mean.basis === 'measured' ? measured : predicted;
 }
 
@@ -53,18 +73,22 @@ export function describeNoise({ noise }: StudyReport): string {
 
 export function describeCheck({ state, hashed, pairs, disagree }: RuleCheck): string {
   if (state === 'contradicted') return `rejected: ${disagree?.join(' and ')} disagree`;
-  return state === 'verified' ? `verified on all ${count(pairs, 'pair')}` : `unverified: hashes confirm ${hashed} of ${count(pairs, 'pair')}`;
+  return state === 'verified'
+    ? `verified on all ${count(pairs, 'pair')}`
+    : `unverified: hashes confirm ${hashed} of ${count(pairs, 'pair')}`;
 }
 
 /** The background with a dot in the option's own place. */
-export const backgroundOf = (mask: string, option: number): string => `${mask.slice(0, option)}·${mask.slice(option + 1)}`;
+export const backgroundOf = (mask: string, option: number): string =>
+  `${mask.slice(0, option)}·${mask.slice(option + 1)}`;
 
 export function findingsOf(report: StudyReport): string[] {
   const { study, best, next, method, leftOutMae, measured, cells } = report;
   const named = (mask: string): string => `${mask} (${namesOn(study, mask)})`;
   return [
     best.measured && `Best measured: ${named(best.measured.mask)} at ${describeNumber(best.measured.value)}.`,
-    best.predicted && `Predicted to be better: ${named(best.predicted.mask)} at ${describeValue({ ...best.predicted, basis: 'predicted' })}.`,
+    best.predicted &&
+      `Predicted to be better: ${named(best.predicted.mask)} at ${describeValue({ ...best.predicted, basis: 'predicted' })}.`,
     next && `Next worth running: ${named(next)}.`,
     describeNoise(report),
     leftOutMae !== null &&
@@ -82,7 +106,13 @@ export function effectsTable({ study, effects }: StudyReport): ReportTable {
       const sorted = effect.backgrounds.toSorted((a, b) => a.value - b.value);
       const ends = [sorted[0], sorted.at(-1)].map((end) => (end ? describeChange(end) : NONE));
       const measured = sorted.filter(({ basis }) => basis === 'measured').length;
-      return [`${effect.option} ${study.options[index]?.name}`, describeContrast(effect.mean), ...ends, `${measured} of ${sorted.length}`, verdictOn(study, effect)];
+      return [
+        `${effect.option} ${study.options[index]?.name}`,
+        describeContrast(effect.mean),
+        ...ends,
+        `${measured} of ${sorted.length}`,
+        verdictOn(study, effect),
+      ];
     }),
   };
 }
@@ -92,7 +122,9 @@ export function backgroundsTable({ effects }: StudyReport): ReportTable {
     title: 'Effects in every background',
     note: `The dot stands for the option that is turned on. ${PREDICTED_NOTE}`,
     header: ['Option', 'Background', 'Effect', 'Basis'],
-    rows: effects.flatMap(({ option, backgrounds }, index) => backgrounds.map((one) => [option, backgroundOf(one.mask, index), describeContrast(one), one.basis])),
+    rows: effects.flatMap(({ option, backgrounds }, index) =>
+      backgrounds.map((one) => [option, backgroundOf(one.mask, index), describeContrast(one), one.basis]),
+    ),
     isList: true,
   };
 }
@@ -102,7 +134,9 @@ export function interactionsTable({ interactions }: StudyReport): ReportTable {
     title: 'Pair interactions',
     note: `How much more two options do together than apart, largest first. ${PREDICTED_NOTE}`,
     header: ['Pair', 'Interaction'],
-    rows: interactions.toSorted((a, b) => Math.abs(b.value) - Math.abs(a.value)).map((one) => [one.options.join(' × '), describeContrast(one)]),
+    rows: interactions
+      .toSorted((a, b) => Math.abs(b.value) - Math.abs(a.value))
+      .map((one) => [one.options.join(' × '), describeContrast(one)]),
     isList: true,
   };
 }
@@ -139,16 +173,32 @@ export function curvesTable({ methods, scored, effects }: Curves): ReportTable {
     title: 'Recovery against budget',
     note: `How much of the effects each method would have recovered, from 0 to 1. ${scored < effects ? partly : ''}`.trim(),
     header: ['Method', ...(methods[0]?.points.map(({ budget }) => `${budget}`) ?? [])],
-    rows: methods.map(({ method, points }) => [METHOD_NAMES[method], ...points.map(({ recovery }) => describeRecovery(recovery))]),
+    rows: methods.map(({ method, points }) => [
+      METHOD_NAMES[method],
+      ...points.map(({ recovery }) => describeRecovery(recovery)),
+    ]),
   };
 }
 
 export function groupsTable(groups: EpisodeGroup[]): ReportTable {
-  const both = (all: number | null, valid: number | null): string => (all === valid ? describeRecovery(all) : `${describeRecovery(all)} (${describeRecovery(valid)})`);
+  const both = (all: number | null, valid: number | null): string =>
+    all === valid ? describeRecovery(all) : `${describeRecovery(all)} (${describeRecovery(valid)})`;
   return {
     title: 'Agents',
     note: 'Mean recovery of the agent’s table, and of a shared GP on the agent’s own observations. An invalid attempt counts as 0. In brackets: the valid ones alone.',
-    header: ['Setup', 'Saw', 'Options', 'Budget', 'Agent', 'Shared GP', 'Projected', 'Valid', 'Exact', 'Strict', 'Unscored'],
+    header: [
+      'Setup',
+      'Saw',
+      'Options',
+      'Budget',
+      'Agent',
+      'Shared GP',
+      'Projected',
+      'Valid',
+      'Exact',
+      'Strict',
+      'Unscored',
+    ],
     rows: groups.map((group) => [
       `${group.setup}${group.sandboxed ? '' : ' (no sandbox)'}`,
       group.view,
@@ -185,12 +235,26 @@ export function metricsTable(scored: [name: string, metrics: Metrics | undefined
       if (!metrics) return [];
       const { effectRecovery, effectMae, interactionMae, selectedMask, regret, exactChoice, strict } = metrics;
       const flags = [exactChoice, strict].map((flag) => (flag ? 'yes' : 'no'));
-      return [[name, describeRecovery(effectRecovery), ...[effectMae, interactionMae].map(describeNumber), selectedMask, describeNumber(regret), ...flags]];
+      return [
+        [
+          name,
+          describeRecovery(effectRecovery),
+          ...[effectMae, interactionMae].map(describeNumber),
+          selectedMask,
+          describeNumber(regret),
+          ...flags,
+        ],
+      ];
     }),
   };
 }
 
-export function episodeScoreTable({ metrics, projected, refits, violatedPairs }: Partial<NonNullable<Episode['score']>>): ReportTable {
+export function episodeScoreTable({
+  metrics,
+  projected,
+  refits,
+  violatedPairs,
+}: Partial<NonNullable<Episode['score']>>): ReportTable {
   const table = metricsTable(
     [
       ['The agent’s', metrics],
@@ -201,5 +265,8 @@ export function episodeScoreTable({ metrics, projected, refits, violatedPairs }:
     ],
     'The shared estimators get exactly the agent’s observations: where they do better, it measured more than it inferred.',
   );
-  return { ...table, findings: violatedPairs === undefined ? [] : [`Its table breaks the rules in ${count(violatedPairs, 'pair')}.`] };
+  return {
+    ...table,
+    findings: violatedPairs === undefined ? [] : [`Its table breaks the rules in ${count(violatedPairs, 'pair')}.`],
+  };
 }

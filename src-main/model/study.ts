@@ -1,5 +1,14 @@
 import { z } from 'zod';
-import { type Direction, DIRECTIONS, type Method, METHODS, type Metrics, Range, type Rule, type SubmittedFit } from './effects';
+import {
+  type Direction,
+  DIRECTIONS,
+  type Method,
+  METHODS,
+  type Metrics,
+  Range,
+  type Rule,
+  type SubmittedFit,
+} from './effects';
 import { type Access, Name, type RunFacts, type Setup } from './suite';
 
 export const STUDY_FORMATS = ['html', 'json', 'csv'] as const;

@@ -47,7 +47,11 @@ export async function attempt(library: Library, order: AttemptOrder, progress: P
   const minutes = setup.minutes ?? task.text.limits.minutes ?? DEFAULT_MINUTES;
   const using = usingEnvironment(environment, cwd);
   using.env.CUTPOINT_ROUND = `${rollout.round}`;
-  const run = await runAgent(library, { setup, launch, policy, scratch, instruction, minutes, using, onOutput }, progress);
+  const run = await runAgent(
+    library,
+    { setup, launch, policy, scratch, instruction, minutes, using, onOutput },
+    progress,
+  );
   if ('error' in run) return { facts: {}, keys: launch.keys, outcome: run };
 
   const { facts, keys, log } = run;

@@ -82,7 +82,11 @@ function withRenewedLogin(keys: Keys, home: string, login: string | undefined): 
   return new Keys([...keys.values, ...secretsInLogin(fs.readFileSync(file, 'utf8'))]);
 }
 
-export async function runAgent(library: Library, order: AgentOrder, progress: Progress): Promise<AgentRun | { error: string }> {
+export async function runAgent(
+  library: Library,
+  order: AgentOrder,
+  progress: Progress,
+): Promise<AgentRun | { error: string }> {
   const { setup, launch, policy, scratch, minutes, using } = order;
   const [{ signal }, preset] = [progress, presetOf(setup)];
   const [cwd, home, input] = [

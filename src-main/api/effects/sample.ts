@@ -1,6 +1,10 @@
 import type { Progress } from '../../model/job';
 import type { Sample } from '../../sample/sample';
+import { openSampleStudy } from '../../sample/study';
 import type { Engine } from '../engine';
 
-export const addSampleStudy: (engine: Engine, sample: Sample, progress: Progress) => Promise<object> = () =>
-  Promise.resolve({});
+/** A library whose sample task is an older one has no suite, and gets no study either. */
+export const addSampleStudy: (engine: Engine, sample: Sample, progress: Progress) => Promise<{ study?: string }> = (
+  engine,
+  { task, suite },
+) => Promise.resolve({ study: suite && openSampleStudy(engine.library, task) });

@@ -7,7 +7,11 @@ import type { Game } from './game';
 const LISTED_FILES = 60;
 
 function describeOption({ id, name, flag, prompt, background }: StudyOption): string {
-  const parts = [flag && `adds \`${flag}\` to the command`, background && 'tells the agent the Background', prompt && `adds to the instruction: ${JSON.stringify(prompt)}`];
+  const parts = [
+    flag && `adds \`${flag}\` to the command`,
+    background && 'tells the agent the Background',
+    prompt && `adds to the instruction: ${JSON.stringify(prompt)}`,
+  ];
   return [`- ${id}: ${name}`, ...parts.filter(Boolean)].join('; ');
 }
 
@@ -20,7 +24,11 @@ export function briefOf(study: Study, game: Game, minutes: number, data?: [name:
     "The workflow's code is in your working folder. It cannot be measured there.",
     source.kind === 'command' &&
       `It is run with the command below. Each option is 0 or 1 in $CUTPOINT_OPTION_A, $CUTPOINT_OPTION_B and so on.\n\n${source.command.replace(/^/gm, '    ')}`,
-    data.length > 0 && `You do not have its other files: ${listSome(data.map(([name, size]) => `${name} (${byteSize(size)})`), LISTED_FILES)}.`,
+    data.length > 0 &&
+      `You do not have its other files: ${listSome(
+        data.map(([name, size]) => `${name} (${byteSize(size)})`),
+        LISTED_FILES,
+      )}.`,
   ];
   const sections = [
     '# Find out what each option does',

@@ -35,14 +35,31 @@ export interface EpisodeOrder {
 }
 
 /** Opens the episode's port to the agent, and gives it the small command and the MCP server's settings. */
-async function equip(setup: Setup, { port, token }: EpisodeServer, folder: string): Promise<Pick<AgentOrder, 'launch' | 'using'>> {
+async function equip(
+  setup: Setup,
+  { port, token }: EpisodeServer,
+  folder: string,
+): Promise<Pick<AgentOrder, 'launch' | 'using'>> {
   const url = `http://127.0.0.1:${port}`;
   const tools = { name: 'study', url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } };
   const program = { kind: 'file', content: contentOf(command), executable: true } as const;
-  writeEntries(folderOf([['cutpoint-study', program], ['mcp.json', fileOf(mcpSettings(tools))]]), folder);
+  writeEntries(
+    folderOf([
+      ['cutpoint-study', program],
+      ['mcp.json', fileOf(mcpSettings(tools))],
+    ]),
+    folder,
+  );
   const launch = await launchOf({ ...setup, ports: [...setup.ports, port] }, [], tools);
-  const env = { CUTPOINT_STUDY_URL: url, CUTPOINT_STUDY_TOKEN: token, CUTPOINT_STUDY_MCP: path.join(folder, 'mcp.json') };
-  return { launch: { ...launch, keys: new Keys([...launch.keys.values, token]) }, using: { readable: [folder], programs: [folder], env } };
+  const env = {
+    CUTPOINT_STUDY_URL: url,
+    CUTPOINT_STUDY_TOKEN: token,
+    CUTPOINT_STUDY_MCP: path.join(folder, 'mcp.json'),
+  };
+  return {
+    launch: { ...launch, keys: new Keys([...launch.keys.values, token]) },
+    using: { readable: [folder], programs: [folder], env },
+  };
 }
 
 /** Rejects only when it is cancelled, or the library cannot be written. */
@@ -55,7 +72,11 @@ export async function playEpisode(library: Library, order: EpisodeOrder, progres
   };
   const scratch = makeScratch();
   const save = (changes: Partial<Episode>, held = true): void => {
-    saveEpisode(library, Object.assign(episode, game.record(), changes), held ? { job: progress.job, scratch } : undefined);
+    saveEpisode(
+      library,
+      Object.assign(episode, game.record(), changes),
+      held ? { job: progress.job, scratch } : undefined,
+    );
     order.changed();
   };
 
@@ -88,12 +109,24 @@ export async function playEpisode(library: Library, order: EpisodeOrder, progres
     ({ keys } = equipment.launch);
     const instruction = briefOf(study, game, minutes, workflow?.data);
     const onOutput = (text: string): void => saveEpisodeOutput(library, episode.id, text);
-    const run = await runAgent(library, { ...equipment, setup, policy, scratch, instruction, minutes, onOutput }, progress);
+    const run = await runAgent(
+      library,
+      { ...equipment, setup, policy, scratch, instruction, minutes, onOutput },
+      progress,
+    );
     server.close();
     if ('error' in run) throw new CutpointError('bad-input', run.error);
     const error = run.errorIf(played);
     const warnings = [...order.warnings, ...run.warnings, ...run.log.warnings];
-    save({ ...run.facts, session: run.log.id, warnings, ...ending(error ? { state: 'error', error } : { state: 'invalid', score: game.score() }) }, false);
+    save(
+      {
+        ...run.facts,
+        session: run.log.id,
+        warnings,
+        ...ending(error ? { state: 'error', error } : { state: 'invalid', score: game.score() }),
+      },
+      false,
+    );
   } catch (error) {
     save(ending(progress.signal.aborted ? { state: 'cancelled' } : { state: 'error', error: messageOf(error) }), false);
     progress.signal.throwIfAborted();

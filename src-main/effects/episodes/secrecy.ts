@@ -18,7 +18,16 @@ interface SecretFile {
 
 export function rememberSecretFile({ db }: Library, given: string): void {
   const file = realPath(given);
-  db.prepare('INSERT OR IGNORE INTO study_files VALUES (?, ?, ?)').run(file, statOf(file)?.size, sha256Of(blocksOf(file)));
+  db.prepare('INSERT OR IGNORE INTO study_files VALUES (?, ?, ?)').run(
+    file,
+    statOf(file)?.size,
+    sha256Of(blocksOf(file)),
+  );
+}
+
+/** For an export that is saved where Cutpoint cannot see, and so is known by its bytes alone. */
+export function rememberSecretText({ db }: Library, text: string): void {
+  db.prepare(`INSERT OR IGNORE INTO study_files VALUES ('', ?, ?)`).run(Buffer.byteLength(text), sha256Of([text]));
 }
 
 /** The surfaces and exports that the library knows of, wherever a copy of one lies. */
@@ -33,15 +42,19 @@ export class Secrets {
   }
 
   private isCopy(entry: FolderEntry): boolean {
-    return entry.kind === 'file' && this.files.some(({ size, sha256 }) => size === entry.content.size && sha256 === hashContent(entry.content));
+    return (
+      entry.kind === 'file' &&
+      this.files.some(({ size, sha256 }) => size === entry.content.size && sha256 === hashContent(entry.content))
+    );
   }
 
   /** Every path to hide from an agent that may read the `allowed` folders. A repository may hold a surface's past. */
   placesIn(allowed: string[]): { hidden: string[]; warnings: string[] } {
-    const [files, warnings] = [this.files.map((file) => file.path), [] as string[]];
+    const [files, warnings] = [this.files.flatMap((file) => file.path || []), [] as string[]];
     for (const folder of allowed) {
       try {
-        for (const [name, entry] of scanFolder(folder).entries) if (this.isCopy(entry)) files.push(path.join(folder, name));
+        for (const [name, entry] of scanFolder(folder).entries)
+          if (this.isCopy(entry)) files.push(path.join(folder, name));
       } catch (error) {
         if (errorCode(error) !== 'too-large') throw error;
         warnings.push(`${folder} is too large to search for copies of the surface.`);
@@ -53,11 +66,15 @@ export class Secrets {
   }
 
   /** Splits a workflow into the files that the agent gets, and the rest, of which it learns names and sizes. */
-  split({ entries, root }: Folder, patterns: string[] | undefined): { code: Folder; data: [name: string, size: number][] } {
+  split(
+    { entries, root }: Folder,
+    patterns: string[] | undefined,
+  ): { code: Folder; data: [name: string, size: number][] } {
     const matchers = patterns?.map(parsePathPattern);
     const isCode = (name: string): boolean =>
       matchers ? matchers.some(({ literal, glob }) => isUnder(literal, name) || glob?.matches(name)) : CODE.test(name);
-    const isHidden = (name: string): boolean => root !== undefined && isWithin(this.library.folder, path.join(root, name));
+    const isHidden = (name: string): boolean =>
+      root !== undefined && isWithin(this.library.folder, path.join(root, name));
     const [code, data] = [folderOf(), [] as [string, number][]];
     for (const [name, entry] of entries) {
       if (entry.kind !== 'file' || isHidden(name) || this.isCopy(entry)) continue;

@@ -39,8 +39,10 @@ const MOVES = new Map<string | undefined, (body: string, game: Game) => void>([
 async function bodyOf(request: http.IncomingMessage): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of request as AsyncIterable<Buffer>) if ((size += chunk.length) <= LARGEST_REQUEST) chunks.push(chunk);
-  if (size > LARGEST_REQUEST) throw new CutpointError('too-large', `A request may have at most ${byteSize(LARGEST_REQUEST)}.`);
+  for await (const chunk of request as AsyncIterable<Buffer>)
+    if ((size += chunk.length) <= LARGEST_REQUEST) chunks.push(chunk);
+  if (size > LARGEST_REQUEST)
+    throw new CutpointError('too-large', `A request may have at most ${byteSize(LARGEST_REQUEST)}.`);
   return decodeText(Buffer.concat(chunks));
 }
 
@@ -48,7 +50,8 @@ export async function serveEpisode(referee: Referee): Promise<EpisodeServer> {
   const token = randomBytes(24).toString('hex');
   const digest = (text = ''): Buffer => Buffer.from(sha256Of([text]));
   const server = http.createServer((request, response) => {
-    const reply = (status: number, text: string): void => void response.writeHead(status, { 'content-type': 'application/json' }).end(`${text}\n`);
+    const reply = (status: number, text: string): void =>
+      void response.writeHead(status, { 'content-type': 'application/json' }).end(`${text}\n`);
     const refuse = (status: number, error: string): void => reply(status, JSON.stringify({ error }));
     const answer = async (): Promise<void> => {
       const body = await bodyOf(request);
@@ -64,7 +67,9 @@ export async function serveEpisode(referee: Referee): Promise<EpisodeServer> {
       const { accepted, text } = referee((game) => move(body, game));
       reply(accepted ? 200 : 400, text);
     };
-    answer().catch((error: unknown) => (response.headersSent ? response.destroy() : refuse(error instanceof CutpointError ? 400 : 500, messageOf(error))));
+    answer().catch((error: unknown) =>
+      response.headersSent ? response.destroy() : refuse(error instanceof CutpointError ? 400 : 500, messageOf(error)),
+    );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return { port: (server.address() as AddressInfo).port, token, close: () => server.close().closeAllConnections() };

@@ -20,7 +20,10 @@ function tableFrom(pairs: unknown[], { d, scale: { bounded, range } }: Shape): n
     if (table.has(cell)) throw new CutpointError('bad-input', `The mask ${mask} is repeated.`);
     const value = finiteValue(pair[1], mask);
     if (bounded && (value < range[0] || value > range[1])) {
-      throw new CutpointError('bad-input', `The value of ${mask}, ${value}, is outside the range ${range.join(' to ')}.`);
+      throw new CutpointError(
+        'bad-input',
+        `The value of ${mask}, ${value}, is outside the range ${range.join(' to ')}.`,
+      );
     }
     table.set(cell, value);
   }
@@ -36,8 +39,11 @@ export function submissionFrom(given: unknown, shape: Shape): SubmittedFit | num
   if (Array.isArray(given)) return tableFrom(given, shape);
   if (!isContainer(given)) throw new CutpointError('bad-input', FORMS);
   const { table, estimator } = given;
-  if (table !== undefined && estimator !== undefined) throw new CutpointError('bad-input', 'Submit a table or an estimator, not both.');
-  return (table ?? estimator) === undefined ? tableFrom(Object.entries(given), shape) : submissionFrom(table ?? estimator, shape);
+  if (table !== undefined && estimator !== undefined)
+    throw new CutpointError('bad-input', 'Submit a table or an estimator, not both.');
+  return (table ?? estimator) === undefined
+    ? tableFrom(Object.entries(given), shape)
+    : submissionFrom(table ?? estimator, shape);
 }
 
 /** Also takes CSV rows of a mask and its value. */

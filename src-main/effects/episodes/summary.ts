@@ -21,7 +21,17 @@ function average(played: Played[], figure: (episode: Episode) => number | undefi
 /** Budgets, numbers of options and views are never pooled, nor are setups that only share a name. */
 export function summarise(all: Played[]): EpisodeGroup[] {
   const keyOf = ({ study, episode: { setup, budget, view, sandboxed } }: Played): string =>
-    JSON.stringify([setup.name, setup.agent, setup.command, setup.model, setup.minutes, study.options.length, budget, view, sandboxed]);
+    JSON.stringify([
+      setup.name,
+      setup.agent,
+      setup.command,
+      setup.model,
+      setup.minutes,
+      study.options.length,
+      budget,
+      view,
+      sandboxed,
+    ]);
   return [...groupBy(all, keyOf).values()].flatMap((played) => {
     const [first] = played;
     if (!first) return [];

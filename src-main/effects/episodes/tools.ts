@@ -13,7 +13,12 @@ import { submissionFrom } from './submission';
 /** Tells a client the type, and leaves the check to the game, whose refusals name the cell and are recorded. */
 const stated = (type: string): z.ZodUnknown => z.unknown().meta({ type });
 
-export async function answerWithTools(referee: Referee, body: string, request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+export async function answerWithTools(
+  referee: Referee,
+  body: string,
+  request: http.IncomingMessage,
+  response: http.ServerResponse,
+): Promise<void> {
   const message = parseJson(body);
   const play = (move: Parameters<Referee>[0]): CallToolResult => {
     const { accepted, text } = referee((game) => {
@@ -24,11 +29,16 @@ export async function answerWithTools(referee: Referee, body: string, request: h
   };
 
   const server = new McpServer({ name: 'cutpoint-study', version });
-  server.registerTool('status', { description: 'The observations so far, and the credits and time that are left.' }, () => play(() => undefined));
+  server.registerTool(
+    'status',
+    { description: 'The observations so far, and the credits and time that are left.' },
+    () => play(() => undefined),
+  );
   server.registerTool(
     'measure',
     {
-      description: 'Buys measurements, at one credit for each new mask. A batch that cannot be paid for is refused whole.',
+      description:
+        'Buys measurements, at one credit for each new mask. A batch that cannot be paid for is refused whole.',
       inputSchema: { masks: z.array(stated('string')).describe('A bit for each option, with option A leftmost') },
     },
     ({ masks }) => play((game) => game.buy(masksIn(masks))),
@@ -36,7 +46,8 @@ export async function answerWithTools(referee: Referee, body: string, request: h
   server.registerTool(
     'submit',
     {
-      description: 'Hands in a table, or an estimator to fit to your observations. Once one is accepted, the episode is closed.',
+      description:
+        'Hands in a table, or an estimator to fit to your observations. Once one is accepted, the episode is closed.',
       inputSchema: {
         table: z.record(z.string(), stated('number')).optional().describe('The predicted value of every mask'),
         estimator: z.enum(SUBMITTED_FITS).optional(),

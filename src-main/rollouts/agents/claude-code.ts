@@ -1,6 +1,17 @@
 import os from 'node:os';
 import path from 'node:path';
-import { addUsage, type AgentPreset, at, describeCall, listAt, mcpSettings, numberAt, option, providerOf, textAt } from './preset';
+import {
+  addUsage,
+  type AgentPreset,
+  at,
+  describeCall,
+  listAt,
+  mcpSettings,
+  numberAt,
+  option,
+  providerOf,
+  textAt,
+} from './preset';
 
 export const claudeCode: AgentPreset = {
   title: 'Claude Code',

@@ -1,0 +1,193 @@
+// Makes a study from each kind of source. Nothing is added unless all of it is sound.
+import path from 'node:path';
+import { z } from 'zod';
+import { requirePlaceForFlags } from '../../effects/configuration';
+import { rememberSecretFile } from '../../effects/episodes/secrecy';
+import { checkRules, requireRules } from '../../effects/rules';
+import { createStudy, freeStudyName } from '../../effects/store';
+import { commandOf, setupFor } from '../../effects/suite-source';
+import { lettered, readSmallFile, readSurface } from '../../effects/surface-file';
+import { Rule } from '../../model/effects';
+import { CutpointError } from '../../model/errors';
+import { isWorkspacePath } from '../../model/paths';
+import { OptionParts, Repeats, type Study, StudyFacts, type StudyOption, SUITE_METRICS } from '../../model/study';
+import { Access, DEFAULT_MINUTES, DEFAULT_ROUNDS, Setup } from '../../model/suite';
+import { byteSize } from '../../model/words';
+import { realPath, requireFolder } from '../../platform/disk';
+import { inTransaction } from '../../platform/library/library';
+import { findSecrets } from '../../platform/secrets';
+import { presetOf } from '../../rollouts/agents';
+import { secretsAmong } from '../../rollouts/keys';
+import { checkSetup, getSetup } from '../../rollouts/setups';
+import { createSuite, freeSuiteName, getSuite, setAccess } from '../../rollouts/suites';
+import type { Engine } from '../engine';
+import { pinsOf, readTask, widened } from '../run-plan';
+import { TaskInput } from '../task-origin';
+
+/** A command reaches the shell in one environment variable, which Linux limits to 128 kB. */
+const LONGEST_COMMAND = 100 * 1024;
+
+const Text = z.string().trim().min(1, 'must not be empty');
+
+/** The value's column, and the options' in order. By default they are told by what they hold. */
+export const ColumnsInput = z.object({ value: Text.optional(), columns: z.array(Text).optional() });
+
+/** `promptFile` is read once, now, so that a later edit cannot change what the option means. */
+const Options = z.array(OptionParts.extend({ promptFile: Text.optional() }));
+
+const FromSurface = ColumnsInput.extend({ kind: z.literal('surface'), file: Text, workflow: Text.optional() });
+const FromCommand = TaskInput.extend({
+  kind: z.literal('command'),
+  command: Text,
+  options: Options,
+  value: Text.optional(),
+  output: Text.refine(isWorkspacePath, 'Expected a path inside the workspace').optional(),
+  minutes: z.number().positive().max(10_080).default(DEFAULT_MINUTES),
+  access: Access.prefault({}),
+  repeats: Repeats.default(1),
+});
+const FromSuite = z.object({
+  kind: z.literal('suite'),
+  suite: Text,
+  /** The name of one of the library's, or a setup for this study alone. */
+  setup: z.union([z.string(), Setup]),
+  options: Options,
+  metric: z.enum(SUITE_METRICS).default('isr'),
+  repeats: Repeats.default(DEFAULT_ROUNDS),
+});
+
+export const NewStudy = StudyFacts.extend({
+  source: z.discriminatedUnion('kind', [FromSurface, FromCommand, FromSuite]),
+  equivalences: z.array(Rule).default([]),
+});
+type Facts = Omit<z.infer<typeof NewStudy>, 'source'>;
+
+export interface Created {
+  study: Study;
+  warnings: string[];
+}
+
+/** Leaves out what was not given, so that it replaces nothing. */
+export const given = <Fields extends object>(fields: Fields): Partial<Fields> =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<Fields>;
+
+function optionsOf(listed: z.infer<typeof Options>, command: string, facts: Facts): StudyOption[] {
+  const options = lettered(listed).map(({ promptFile, ...option }) => {
+    if (promptFile === undefined) return option;
+    const prompt = readSmallFile(promptFile, 'The prompt file').trim();
+    if (prompt === '' || prompt.includes('\0'))
+      throw new CutpointError('bad-input', `The prompt file ${promptFile} holds no text.`);
+    return { ...option, prompt };
+  });
+  requirePlaceForFlags(command, options);
+  checkRules(facts.equivalences, options.length, []);
+  return options;
+}
+
+function fromSurface({ library }: Engine, facts: Facts, source: z.infer<typeof FromSurface>): Created {
+  const { measurements, warnings, ...surface } = readSurface(source.file, { ...source, ...facts });
+  const equivalences = [...surface.equivalences, ...facts.equivalences];
+  requireRules(equivalences, surface.options.length, measurements);
+  const workflow = source.workflow && requireFolder(source.workflow, "The workflow's folder");
+  const draft = {
+    ...surface,
+    ...given(facts),
+    equivalences,
+    repeats: 1,
+    source: { ...source, file: realPath(source.file), workflow },
+  };
+  return inTransaction(library, () => {
+    rememberSecretFile(library, source.file);
+    const name = facts.name ?? freeStudyName(library, surface.name);
+    return { study: createStudy(library, { ...draft, name }, measurements), warnings };
+  });
+}
+
+async function fromCommand(
+  engine: Engine,
+  facts: Facts,
+  { options: listed, repeats, ...source }: z.infer<typeof FromCommand>,
+): Promise<Created> {
+  const options = optionsOf(listed, source.command, facts);
+  const misfit = options.find(({ prompt, background }) => prompt ?? background);
+  if (misfit)
+    throw new CutpointError('bad-input', `${misfit.name}: only a study over a suite has a prompt or a Background.`);
+  const text = [source.command, ...options.map(({ flag }) => flag)].join('\n');
+  const [secret] = await findSecrets(text, await secretsAmong(source.access.variables));
+  if (secret) {
+    throw new CutpointError(
+      'bad-input',
+      `The command has a secret written in it (${secret.kind}). Put it in a variable, and let that in.`,
+    );
+  }
+  const access = widened(undefined, source.access);
+  const task = await readTask(engine, source);
+  const [pin] = await pinsOf(engine, [task]);
+  const draft = {
+    ...{
+      name: freeStudyName(engine.library, task.text.title || path.basename(task.id)),
+      utility: source.value ?? 'value',
+    },
+    ...{ direction: 'maximize' as const, ...given(facts), equivalences: facts.equivalences, options, repeats },
+    source: { ...source, version: 1, ...pin, access },
+  };
+  const unreached = options.filter(({ flag }) => !flag).map(({ id }) => `$CUTPOINT_OPTION_${id}`);
+  const warnings =
+    unreached.length > 0 && !source.command.includes('CUTPOINT_')
+      ? [`The command has to read ${unreached.join(', ')} itself, since those options have no flag.`]
+      : [];
+  return { study: createStudy(engine.library, draft), warnings };
+}
+
+async function fromSuite({ library }: Engine, facts: Facts, source: z.infer<typeof FromSuite>): Promise<Created> {
+  const { name: title, tasks, access } = getSuite(library, source.suite);
+  if (tasks.length === 0) throw new CutpointError('bad-input', `The suite ${title} has no tasks. Add some first.`);
+  const setup = await checkSetup(typeof source.setup === 'string' ? getSetup(library, source.setup) : source.setup);
+  const options = optionsOf(source.options, commandOf(setup), facts);
+  const idle = presetOf(setup) && options.find(({ flag, prompt, background }) => !flag && !prompt && !background);
+  if (idle)
+    throw new CutpointError(
+      'bad-input',
+      `The option ${idle.name} changes nothing. Give it a flag, a prompt or the Background.`,
+    );
+  if (options.filter(({ background }) => background).length > 1)
+    throw new CutpointError('bad-input', 'Only one option can be the Background.');
+  const fullest = await checkSetup(setupFor(setup, options, '1'.repeat(options.length)));
+  if (Buffer.byteLength(commandOf(fullest)) > LONGEST_COMMAND) {
+    throw new CutpointError(
+      'too-large',
+      `The prompts and flags are longer than the limit of ${byteSize(LONGEST_COMMAND)}.`,
+    );
+  }
+  const { metric, repeats } = source;
+  return inTransaction(library, () => {
+    const name = facts.name ?? freeStudyName(library, `${setup.name} on ${title}`);
+    const own = createSuite(library, freeSuiteName(library, `Study: ${name}`.slice(0, 190)), tasks);
+    setAccess(library, own.id, access);
+    const draft = {
+      utility: metric.toUpperCase(),
+      direction: 'maximize' as const,
+      ...given(facts),
+      equivalences: facts.equivalences,
+    };
+    const study = createStudy(library, {
+      ...draft,
+      name,
+      options,
+      repeats,
+      source: { kind: 'suite', suite: own.id, setup, metric },
+    });
+    return { study, warnings: [] };
+  });
+}
+
+export async function create(engine: Engine, { source, ...facts }: z.infer<typeof NewStudy>): Promise<Created> {
+  switch (source.kind) {
+    case 'surface':
+      return fromSurface(engine, facts, source);
+    case 'command':
+      return fromCommand(engine, facts, source);
+    case 'suite':
+      return fromSuite(engine, facts, source);
+  }
+}

@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import { knowledgeOf } from '../../effects/analysis';
+import { type EpisodeOrder, playEpisode } from '../../effects/episodes/play';
+import { Secrets } from '../../effects/episodes/secrecy';
+import { getEpisode, listEpisodes } from '../../effects/episodes/store';
+import { summarise } from '../../effects/episodes/summary';
+import { inParallel } from '../../effects/spend';
+import { getStudy, listStudies, measurementsOf } from '../../effects/store';
+import { referenceOf } from '../../effects/values';
+import { requireBudget } from '../../model/effects';
+import { type Episode, Repeats, type Study } from '../../model/study';
+import { Access, Setup } from '../../model/suite';
+import { requireFolder } from '../../platform/disk';
+import type { Folder } from '../../platform/folder';
+import { scanFolder } from '../../platform/scan';
+import { checkSetup, getSetup } from '../../rollouts/setups';
+import { loadTask } from '../../tasks/store';
+import { partOf } from '../../tasks/task';
+import type { Engine } from '../engine';
+import { sandboxPolicy } from '../hidden';
+import { changing, procedure } from '../procedure';
+import { requireRunnable } from '../run-plan';
+import { RunInput } from '../running';
+import { studyJob } from './measuring';
+
+const PlayOrder = RunInput.pick({ parallel: true, noSandbox: true, detach: true }).extend({
+  study: z.string().min(1),
+  /** Names of the library's setups, or setups for these episodes alone. */
+  setups: z.array(z.union([z.string(), Setup])).min(1),
+  budget: z.int(),
+  rounds: Repeats.default(1),
+  /** `options` withholds the workflow's code. */
+  view: z.enum(['code', 'options']).default('code'),
+});
+
+/** The files of the workflow, and the folders that hold them with their data. */
+async function workflowOf(
+  { library }: Engine,
+  { source }: Study,
+): Promise<{ files?: Folder; origins: (string | undefined)[] }> {
+  if (source.kind === 'command') {
+    const task = await loadTask(library, source.task, source.version);
+    return { files: partOf(task, 'workspace'), origins: [task.provenance.project, task.provenance.session?.root] };
+  }
+  const folder = source.kind === 'surface' ? source.workflow : undefined;
+  return {
+    files: folder === undefined ? undefined : scanFolder(requireFolder(folder, "The workflow's folder")),
+    origins: [],
+  };
+}
+
+async function ordersOf(engine: Engine, input: z.infer<typeof PlayOrder>): Promise<EpisodeOrder[]> {
+  const [{ library }, { budget, noSandbox }] = [engine, input];
+  const study = getStudy(library, input.study);
+  requireBudget(budget, study.options.length);
+  const measurements = measurementsOf(library, study);
+  const reference = referenceOf(study, measurements, knowledgeOf(study, measurements).setting.rules);
+  const setups = await Promise.all(
+    input.setups.map((one) => checkSetup(typeof one === 'string' ? getSetup(library, one) : one)),
+  );
+  await requireRunnable(engine, setups, Access.parse({}), noSandbox);
+
+  const [secrets, { files, origins }] = [new Secrets(library), await workflowOf(engine, study)];
+  const workflow = files && input.view === 'code' ? secrets.split(files, study.code) : undefined;
+  const changed = (): void => engine.publish({ changed: 'studies' });
+  const orders = setups.map((setup): EpisodeOrder => {
+    const { hidden, warnings } = secrets.placesIn(setup.allow);
+    if (noSandbox) warnings.push('It had no sandbox, and so could have read the surface.');
+    if (workflow?.code.entries.size === 0)
+      warnings.push('No file of the workflow counts as code. `cutpoint effects edit --code` names some.');
+    const policy = sandboxPolicy(engine, { noSandbox }, [...hidden, ...origins]);
+    return { study, reference, setup, budget, workflow, policy, warnings, changed };
+  });
+  return Array.from({ length: input.rounds }, () => orders).flat();
+}
+
+export const episodes = {
+  /** Setups × rounds. With `detach` the answer is empty, and the study lists them as they begin. */
+  play: changing('studies')
+    .input(PlayOrder)
+    .handler(async (call): Promise<Episode[]> => {
+      const { engine } = call.context;
+      const [orders, played] = [await ordersOf(engine, call.input), [] as Episode[]];
+      await studyJob(call, `Playing ${orders[0]?.study.name}`, (progress) =>
+        inParallel(orders, call.input.parallel ?? 1, async (order, index) => {
+          progress.report(`Episode ${index + 1} of ${orders.length}`, index / orders.length);
+          played[index] = await playEpisode(engine.library, order, progress);
+        }),
+      );
+      return played;
+    }),
+
+  get: procedure
+    .input(z.object({ id: z.string() }))
+    .handler(({ context, input }) => getEpisode(context.engine.library, input.id)),
+
+  /** Over these studies, or all. */
+  summary: procedure
+    .input(z.object({ studies: z.array(z.string()).default([]) }).prefault({}))
+    .handler(({ context: { engine }, input }) => {
+      const { library } = engine;
+      const wanted = input.studies.map((name) => getStudy(library, name).id);
+      const studies = listStudies(library).filter(({ id }) => wanted.length === 0 || wanted.includes(id));
+      return summarise(
+        studies.flatMap((study) => listEpisodes(library, study.id).map((episode) => ({ study, episode }))),
+      );
+    }),
+};

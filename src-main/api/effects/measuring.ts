@@ -1,0 +1,149 @@
+// Runs a study's plan as a job, on its command or its suite.
+import { z } from 'zod';
+import { commandMeasurer } from '../../effects/command-source';
+import { carryOut, checkPlan, inParallel, type Source } from '../../effects/spend';
+import { getStudy, measurementsOf, requireIdle, saveStudy, setRun } from '../../effects/store';
+import { isWithheld, setupFor } from '../../effects/suite-source';
+import { CutpointError } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import type { CommandSource, Study, StudyPlan, SuiteSource } from '../../model/study';
+import { Access } from '../../model/suite';
+import { type JobProgress, runJob } from '../../platform/jobs';
+import { inTransaction } from '../../platform/library/library';
+import { sandboxStatus } from '../../platform/sandbox/sandbox';
+import { getSuite } from '../../rollouts/suites';
+import { loadTask } from '../../tasks/store';
+import { taskPolicy } from '../hidden';
+import { panelFor } from '../model-access';
+import { type Planned, planRun, requireRunnable } from '../run-plan';
+import { type RunCall, RunInput, runPlanned } from '../running';
+
+/** `fresh` runs a command again even where it has a result. */
+export const MeasureInput = RunInput.extend({ fresh: z.boolean().optional() });
+type MeasureCall = RunCall & { input: z.infer<typeof MeasureInput> };
+
+/** With `detach`, the caller is answered as soon as the job has begun. */
+export async function studyJob(
+  { context: { engine, report }, signal, input }: RunCall,
+  title: string,
+  work: (progress: JobProgress) => Promise<void>,
+): Promise<void> {
+  const announce = (): void =>
+    (['jobs', 'studies', 'sessions'] as const).forEach((changed) => engine.publish({ changed }));
+  const run = (caller: Partial<Progress>): Promise<void> => {
+    const running = runJob(engine.library, title, work, caller);
+    announce();
+    return running.finally(announce);
+  };
+  if (input.detach) engine.detach((closing) => run({ signal: closing }));
+  else await run({ signal, report });
+}
+
+async function commandSource(
+  { context: { engine }, input }: MeasureCall,
+  study: Study,
+  source: CommandSource,
+): Promise<Source['measure']> {
+  const { library } = engine;
+  const { noSandbox, fresh, parallel = 1 } = input;
+  const unset = source.access.variables.find((name) => process.env[name] === undefined);
+  if (unset)
+    throw new CutpointError('bad-input', `The command is to get the variable ${unset}, which is not set here.`);
+  const status = noSandbox ? undefined : await sandboxStatus();
+  if (status?.available === false)
+    throw new CutpointError('bad-input', `Nothing was run. ${status.reason} ${status.remedy}`);
+  const task = await loadTask(library, source.task, source.version);
+  engine.environments.check(task);
+  const policy = taskPolicy(engine, task, { ...source.access, noSandbox });
+
+  return async (masks, progress) => {
+    const kept = fresh ? [] : measurementsOf(library, study).filter(({ value }) => value !== undefined);
+    const done = new Set(kept.map(({ mask, repeat }) => `${mask} ${repeat}`));
+    const runs = masks
+      .flatMap((mask) => Array.from({ length: study.repeats }, (_, index) => ({ mask, repeat: index + 1 })))
+      .filter(({ mask, repeat }) => !done.has(`${mask} ${repeat}`));
+    const measure = await commandMeasurer(library, { study, source, task, policy, fresh }, progress.signal);
+    await inParallel(runs, parallel, async ({ mask, repeat }, index) => {
+      progress.report(`${mask}, run ${index + 1} of ${runs.length}`, index / runs.length);
+      await measure(mask, repeat);
+      engine.publish({ changed: 'studies' });
+    });
+  };
+}
+
+async function suiteSource(
+  { context: { engine }, input }: MeasureCall,
+  study: Study,
+  source: SuiteSource,
+  warnings: string[],
+): Promise<Source['measure']> {
+  const { options, repeats } = study;
+  if (input.fresh)
+    throw new CutpointError('bad-input', 'Rollouts are kept, and are not run afresh. Ask for more repeats instead.');
+  panelFor(engine, input);
+  await requireRunnable(engine, [source.setup], getSuite(engine.library, source.suite).access, input.noSandbox);
+
+  return async (masks, { signal, report: show }) => {
+    const plans: Planned[] = [];
+    for (const background of ['shown', 'withheld'] as const) {
+      const own = masks.filter((mask) => isWithheld(options, mask) === (background === 'withheld'));
+      const setups = own.map((mask) => setupFor(source.setup, options, mask));
+      const order = {
+        ...input,
+        tasks: [],
+        suite: source.suite,
+        setups,
+        rounds: repeats,
+        background,
+        access: Access.parse({}),
+      };
+      if (own.length > 0) plans.push(await planRun(engine, order));
+    }
+    const [first] = plans.toReversed();
+    if (!first) return;
+    // Whole rounds come first, so that a run which is cut short is even.
+    const rollouts = plans.flatMap((plan) => plan.rollouts).sort((a, b) => a.round - b.round);
+    const report: Progress['report'] = (detail, fraction) => {
+      show(detail, fraction);
+      engine.publish({ changed: 'studies' });
+    };
+    const ran = await runPlanned(
+      { context: { engine, report }, signal, input: { ...input, detach: false } },
+      { suite: first.suite, rollouts, warnings: plans.flatMap((plan) => plan.warnings) },
+      { states: ['queued', 'running', 'grading', 'cancelled', 'error'] },
+    );
+    warnings.push(...ran.warnings);
+  };
+}
+
+/** Returns the warnings that came up. The plan stays on record until it is carried out. */
+export async function measureStudy(call: MeasureCall, study: Study, plan: StudyPlan): Promise<string[]> {
+  const [{ library }, { source }, warnings] = [call.context.engine, study, [] as string[]];
+  if (source.kind === 'surface') {
+    throw new CutpointError(
+      'bad-input',
+      `The measurements of ${study.name} come from ${source.file}. Add rows there, and run \`cutpoint effects reload ${study.id}\`.`,
+    );
+  }
+  checkPlan(study, plan);
+  const measure =
+    source.kind === 'command'
+      ? await commandSource(call, study, source)
+      : await suiteSource(call, study, source, warnings);
+  requireIdle(library, study);
+  await studyJob(call, `Measuring ${study.name}`, async (progress) => {
+    inTransaction(library, () => {
+      requireIdle(library, study);
+      saveStudy(library, { ...getStudy(library, study.id), repeats: study.repeats });
+      setRun(library, study.id, { plan, job: progress.job });
+    });
+    let left: StudyPlan | undefined = plan;
+    try {
+      await carryOut(study, plan, { measurements: () => measurementsOf(library, study), measure }, progress);
+      left = undefined;
+    } finally {
+      setRun(library, study.id, { plan: left });
+    }
+  });
+  return warnings;
+}
