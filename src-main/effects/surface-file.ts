@@ -105,12 +105,10 @@ function readSurfaceJson(text: string): Read {
   const rows = pairs.flatMap(([mask, values, own]: unknown[]) => {
     const cell = cellOf(mask, d);
     const hash = typeof own === 'string' ? own : (outputHashes?.[cell] ?? undefined);
-    return [values]
-      .flat()
-      .map((value) => ({
-        mask: String(mask),
-        ...(value !== null && { value: finiteValue(value, String(mask)), hash }),
-      }));
+    return [values].flat().map((value) => ({
+      mask: String(mask),
+      ...(value !== null && { value: finiteValue(value, String(mask)), hash }),
+    }));
   });
   const letterOf = (name: string): string =>
     OPTION_IDS[ids.includes(name) ? ids.indexOf(name) : options.indexOf(name)] ?? name;

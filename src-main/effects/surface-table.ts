@@ -97,9 +97,16 @@ export function numberIn(text: string, line: number, decimal: Table['decimal']):
   return number ?? refuse(`Line ${line}: the value “${oneLine(text, 40)}” is not a number.`);
 }
 
+/** The mark that one of these percentages shows to be decimal, as `12.5%` does and `12.500%` does not. */
+function decimalIn(texts: string[]): Table['decimal'] {
+  const marks = new Set(texts.flatMap((text) => /([.,])(\d{1,2}|\d{4,})\s*%$/.exec(text)?.[1] ?? []));
+  return marks.size === 1 ? (marks.has('.') ? '.' : ',') : undefined;
+}
+
 export function tableOf(text: string): Table {
   try {
-    return readTable(text.replace(/\r\n?/g, '\n'), ',');
+    const table = readTable(text.replace(/\r\n?/g, '\n'), ',');
+    return { ...table, decimal: table.decimal ?? decimalIn(table.rows.flatMap(({ cells }) => cells)) };
   } catch (error) {
     return refuse(`It cannot be read as a table: ${messageOf(error)}.`);
   }

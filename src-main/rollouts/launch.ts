@@ -33,13 +33,14 @@ const PREPARATION = /^(export|printf|set|exit)$/;
 
 /** The words of the first simple command that does more than prepare. */
 function openingWords(command: string): string[] {
-  type Node = { type?: string; name?: { value?: string }; suffix?: { value?: string }[] };
+  type Node = { type?: string; name?: { value?: string }; suffix?: { type?: string; value?: string }[] };
   let first: Node | undefined;
   // The tree's parts are lazy, and only its JSON form shows them all.
   JSON.stringify(parse(command), (_, node: Node | null) => {
     if (node?.type !== 'Command') return first ? undefined : node;
     const name = node.name?.value ?? '';
-    if (!PREPARATION.test(name) && (name !== 'exec' || node.suffix?.length)) first ??= node;
+    const onlyRedirects = name === 'exec' && node.suffix?.every(({ type }) => type === 'Redirect');
+    if (!PREPARATION.test(name) && !onlyRedirects) first ??= node;
     return undefined;
   });
   return [first?.name, ...(first?.suffix ?? [])].map((word) => word?.value ?? '');
