@@ -79,7 +79,8 @@ function readSurfaceJson(text: string): Read {
   }
   const { id, surface, outputHashes, d: stated, options: listed, ...facts } = data;
   const pairs = Array.isArray(surface) ? surface : Object.entries(surface);
-  const d = listed?.length ?? stated ?? String(pairs[0]?.[0] ?? '').length;
+  const [first] = pairs[0] ?? [];
+  const d = listed?.length ?? stated ?? (typeof first === 'string' ? first.length : 0);
   if (stated !== undefined && stated !== d)
     throw new CutpointError('bad-input', `It says that d is ${stated}, and has ${count(d, 'option')}.`);
   const ids = (listed ?? []).map((option) => (isContainer(option) ? option.id : undefined));

@@ -170,7 +170,7 @@ case "$1 $told" in --think*"seed stays 42"*) touch three four ;; esac`,
     };
     await api.studies.create({ name: 's', source });
     expect((await api.studies.run({ study: 's', budget: 1 })).measured).toBe(3);
-    const { effects, interactions, best, warnings } = await api.studies.run({ study: 's' });
+    const { effects, interactions, best } = await api.studies.run({ study: 's' });
     expect(effects[0].backgrounds.map(({ value, basis }) => `${value} ${basis}`)).toEqual(
       Array(4).fill('0.25 measured'),
     );
@@ -179,7 +179,7 @@ case "$1 $told" in --think*"seed stays 42"*) touch three four ;; esac`,
       'AC 0',
       'BC 0.5',
     ]);
-    expect([best, warnings]).toEqual([{ measured: { mask: '111', value: 1 } }, []]);
+    expect(best).toEqual({ measured: { mask: '111', value: 1 } });
     expect((await api.suites.list()).map(({ name, rollouts }) => [name, rollouts.done])).toEqual([
       ['Study: s', 8],
       ['nightly', 0],

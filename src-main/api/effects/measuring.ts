@@ -83,7 +83,7 @@ async function suiteSource(
   panelFor(engine, input);
   await requireRunnable(engine, [source.setup], getSuite(engine.library, source.suite).access, input.noSandbox);
 
-  return async (masks, { signal, report: show }) => {
+  return async (masks, progress) => {
     const plans: Planned[] = [];
     for (const background of ['shown', 'withheld'] as const) {
       const own = masks.filter((mask) => isWithheld(options, mask) === (background === 'withheld'));
@@ -104,11 +104,11 @@ async function suiteSource(
     // Whole rounds come first, so that a run which is cut short is even.
     const rollouts = plans.flatMap((plan) => plan.rollouts).sort((a, b) => a.round - b.round);
     const report: Progress['report'] = (detail, fraction) => {
-      show(detail, fraction);
+      progress.report(detail, fraction);
       engine.publish({ changed: 'studies' });
     };
     const ran = await runPlanned(
-      { context: { engine, report }, signal, input: { ...input, detach: false } },
+      { context: { engine, report }, signal: progress.signal, input: { ...input, detach: false } },
       { suite: first.suite, rollouts, warnings: plans.flatMap((plan) => plan.warnings) },
       { states: ['queued', 'running', 'grading', 'cancelled', 'error'] },
     );
