@@ -2,13 +2,14 @@
 import { EventPublisher } from '@orpc/server';
 import { messageOf } from '../model/errors';
 import { type Progress, UNWATCHED } from '../model/job';
-import { errorCode } from '../platform/disk';
+import { errorCode, isDiskFull } from '../platform/disk';
 import { runJob } from '../platform/jobs';
 import { type Library, libraryExists, openLibrary } from '../platform/library/library';
 import { libraryFolder } from '../platform/locations';
 import { Environments } from '../rollouts/environments';
 import { SessionFinder } from '../sessions/discovery';
 import { OpenSessions } from './open-session';
+import { importedGlances } from './read-logs';
 
 export type EngineEvent =
   /**
@@ -23,7 +24,7 @@ export class Engine {
   readonly folder: string;
   readonly events = new EventPublisher<{ event: EngineEvent }>();
   readonly sessions = new OpenSessions(this);
-  readonly finder = new SessionFinder();
+  readonly finder = new SessionFinder(() => importedGlances(this.opened));
   readonly environments: Environments;
   private closing = new AbortController();
   private readonly detached = new Set<Promise<unknown>>();
@@ -50,18 +51,24 @@ export class Engine {
 
   async job<T>(title: string, caller: Partial<Progress>, work: (progress: Progress) => Promise<T>): Promise<T> {
     const library = this.existingLibrary;
-    if (!library) {
+    const unlisted = (): Promise<T> => {
       const signal = caller.signal ?? UNWATCHED.signal;
       const report: Progress['report'] = (detail, fraction) => {
         signal.throwIfAborted();
         caller.report?.(detail, fraction);
       };
       return work({ signal, report });
-    }
+    };
+    if (!library) return unlisted();
+    let listed = false;
     try {
-      const running = runJob(library, title, work, caller);
+      const running = runJob(library, title, (progress) => ((listed = true), work(progress)), caller);
       this.publish({ changed: 'jobs' });
       return await running;
+    } catch (error) {
+      // A full disk has no room for the job's row, and that is when a backup or a reclaim is most wanted.
+      if (listed || !isDiskFull(error)) throw error;
+      return await unlisted();
     } finally {
       this.publish({ changed: 'jobs' });
     }

@@ -3,10 +3,11 @@ import path from 'node:path';
 import { messageOf } from '../model/errors';
 import { statOf } from '../platform/disk';
 import { defaultLogFolders } from '../sessions/discovery';
+import { stampOf } from '../sessions/open-database';
 import { listSessions } from '../sessions/store';
 import { watchLogs } from '../sessions/watch';
 import type { Engine } from './engine';
-import { importSession, stampOf } from './importing';
+import { importSession } from './importing';
 
 const POLL_MS = 1000;
 

@@ -4,9 +4,10 @@ import { CutpointError, messageOf } from '../model/errors';
 import type { Progress } from '../model/job';
 import { realPath, requireFolder, statOf } from '../platform/disk';
 import type { Engine } from './engine';
-import { type ImportedSession, type ImportOrder, importSession } from './importing';
+import { type ImportedSession, importedSession, type ImportOrder, importSession } from './importing';
 import { importPack } from './pack';
 import { isPack } from './pack-file';
+import { unchangedFinder } from './read-logs';
 
 export interface ImportReport {
   sessions: ImportedSession[];
@@ -26,8 +27,10 @@ export async function importPaths(
   if (missing !== undefined) throw new CutpointError('not-found', `${missing} does not exist.`);
 
   const report: ImportReport = { sessions: [], passedOver: [] };
+  const ids = new Set<string>();
   const add = (session: ImportedSession): void => {
-    if (!report.sessions.some(({ id }) => id === session.id)) report.sessions.push(session);
+    if (!ids.has(session.id)) report.sessions.push(session);
+    ids.add(session.id);
   };
   for (const given of paths.map(realPath)) {
     if (isPack(given)) {
@@ -38,11 +41,19 @@ export async function importPaths(
       add(await importSession(engine, given, order, progress));
       continue;
     }
+    const unchangedAs =
+      order.project === undefined && engine.existingLibrary ? unchangedFinder(engine.library) : undefined;
     const { sessions, passedOver } = engine.finder.find([given]);
     report.passedOver.push(...passedOver);
     const wanted = sessions.filter(({ nativeId }) => order.nativeId === undefined || nativeId === order.nativeId);
     if (wanted.length === 0) throw new CutpointError('not-a-session', `No session log was found in ${given}.`);
-    for (const [index, { log, nativeId }] of wanted.entries()) {
+    for (const [index, found] of wanted.entries()) {
+      const { log, nativeId } = found;
+      const unchanged = unchangedAs?.(found);
+      if (unchanged) {
+        add(importedSession(engine.library, unchanged.id, 'unchanged', unchanged.remarks));
+        continue;
+      }
       progress.report(`Importing ${path.basename(log)}`, index / wanted.length);
       try {
         add(await importSession(engine, log, { ...order, nativeId }, progress));

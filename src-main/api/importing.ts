@@ -1,13 +1,14 @@
 // Import spans two features: the log goes to sessions/, and the project that it worked on to replay/.
 import type { Progress } from '../model/job';
 import type { Notice } from '../model/session';
-import { statOf } from '../platform/disk';
 import type { Library } from '../platform/library/library';
 import { keepProject } from '../replay/kept-project';
 import { importLog, type Imported } from '../sessions/import';
+import { stampOf } from '../sessions/open-database';
 import { getSession } from '../sessions/store';
 import type { Engine } from './engine';
 import { notProjectFolders } from './open-session';
+import { saveReading } from './read-logs';
 
 export interface ImportOrder {
   project?: string;
@@ -25,11 +26,6 @@ export interface ImportedSession {
   notices: Notice[];
 }
 
-/** Changes whenever the log does. A database grows in its write-ahead file first. */
-export function stampOf(log: string): string {
-  return [log, `${log}-wal`].map((file) => `${statOf(file)?.size} ${statOf(file)?.mtimeMs}`).join();
-}
-
 export async function importSession(
   engine: Engine,
   log: string,
@@ -38,7 +34,7 @@ export async function importSession(
 ): Promise<ImportedSession> {
   const { library } = engine;
   const stamp = stampOf(log);
-  const { id, status, session } = await importLog(library, log, progress, { scripted, session: nativeId });
+  const { id, status, session, sources } = await importLog(library, log, progress, { scripted, session: nativeId });
   const grown = status === 'new' || status === 'grown';
   const remarks = await keepProject(library, id, session, {
     project,
@@ -46,7 +42,7 @@ export async function importSession(
     except: notProjectFolders(engine),
     progress,
   });
-  library.db.prepare('INSERT OR REPLACE INTO followed_logs VALUES (?, ?)').run(id, stamp);
+  saveReading(library, id, { stamp, sources: status === 'older' ? undefined : sources, remarks });
   engine.sessions.forget();
   return importedSession(library, id, status, remarks);
 }

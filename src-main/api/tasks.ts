@@ -1,3 +1,4 @@
+import { ORPCError } from '@orpc/server';
 import { z } from 'zod';
 import { storedStatus } from '../authoring/status';
 import { CutpointError } from '../model/errors';
@@ -13,6 +14,7 @@ import { changesBetween, folderOf } from '../platform/folder';
 import { checkDecision } from '../replay/decisions';
 import { findSession } from '../sessions/store';
 import { taskWarnings } from '../tasks/cut';
+import { EditConflict, mergeValue, SIDES } from '../tasks/merge';
 import { decideTaskFile } from '../tasks/repair';
 import * as store from '../tasks/store';
 import { builtInDelivery, partOf } from '../tasks/task';
@@ -28,6 +30,18 @@ const Id = z.object({ id: z.string() });
 /** Without a version, the draft. */
 const Versioned = Id.extend({ version: z.int().positive().optional() });
 const TextFiles = z.object({ rubric: z.string().optional(), instruction: z.string().optional() });
+
+/** Whose change stays where two cannot be merged. Without it, that is an error with the code `conflict`. */
+const Keep = z.enum(SIDES).optional();
+
+const merging = (base: typeof procedure): typeof procedure =>
+  base.use(async ({ next }) => {
+    try {
+      return await next();
+    } catch (error) {
+      throw error instanceof EditConflict ? new ORPCError('conflict', { status: 400, message: error.message }) : error;
+    }
+  });
 
 export const tasks = {
   list: procedure.handler(({ context: { engine } }) =>
@@ -83,15 +97,30 @@ export const tasks = {
       };
     }),
 
-  /** Saves to the draft. A typed rubric is kept even while it is not valid; one from `files` has to be. */
-  edit: changing('tasks')
-    .input(Id.extend({ fields: TaskText.partial(), files: TextFiles.default({}) }))
-    .handler(({ context, input: { id, fields, files } }) =>
-      store.editTask(context.engine.library, id, {
-        ...(files.instruction === undefined ? {} : readInstructionFile(files.instruction)),
-        ...(files.rubric === undefined ? {} : { rubric: readRubricFile(files.rubric) }),
-        ...fields,
+  /**
+   * Saves to the draft. A typed rubric is kept even while it is not valid; one from `files` has to be.
+   * With `base`, the fields as they were read, it is merged with what others have saved since.
+   */
+  edit: merging(changing('tasks'))
+    .input(
+      Id.extend({
+        fields: TaskText.partial(),
+        files: TextFiles.default({}),
+        base: TaskText.partial().optional(),
+        keep: Keep,
       }),
+    )
+    .handler(({ context, input: { id, fields, files, ...editing } }) =>
+      store.editTask(
+        context.engine.library,
+        id,
+        {
+          ...(files.instruction === undefined ? {} : readInstructionFile(files.instruction)),
+          ...(files.rubric === undefined ? {} : { rubric: readRubricFile(files.rubric) }),
+          ...fields,
+        },
+        editing,
+      ),
     ),
 
   /** Makes the draft a version, unless it is one already. */
@@ -99,14 +128,30 @@ export const tasks = {
     .input(Id)
     .handler(({ context, input }) => ({ version: store.sealTask(context.engine.library, input.id) })),
 
-  /** Supplies or drops a file of the workspace, the attachments or the checks. */
-  setFile: changing('tasks', 'task-files')
-    .input(Id.extend({ part: z.enum(['workspace', 'attachments', 'checks']), ...FileOrder.shape }))
+  /** Supplies or drops a file of the workspace, the attachments or the checks. `base` is as for `edit`. */
+  setFile: merging(changing('tasks', 'task-files'))
+    .input(
+      Id.extend({
+        part: z.enum(['workspace', 'attachments', 'checks']),
+        ...FileOrder.shape,
+        base: z.string().optional(),
+        keep: Keep,
+      }),
+    )
     .handler(({ context, input }) => {
-      const decision = decisionOf(input);
+      const { path, base, keep } = input;
       if (!isWorkspacePath(input.path))
         throw new CutpointError('bad-input', `${input.path} is not a path inside the task.`);
       return store.changeTask(context.engine.library, input.id, (task) => {
+        let { choose } = input;
+        if (choose.choice === 'text' && base !== undefined) {
+          const now = viewFile(path, partOf(task, input.part).entries.get(path), true);
+          const theirs = now.form === 'text' ? now.text : undefined;
+          const text = mergeValue(path, { base, mine: choose.text, theirs }, keep);
+          if (text === undefined) return;
+          choose = { ...choose, text };
+        }
+        const decision = decisionOf({ ...input, choose });
         if (input.part === 'workspace') return decideTaskFile(task, decision);
         const { entries } = (task.parts[input.part] ??= folderOf());
         checkDecision(decision, [...entries.keys()]);

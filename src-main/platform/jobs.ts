@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { CutpointError } from '../model/errors';
 import type { Job, Progress } from '../model/job';
-import { errorCode } from './disk';
+import { errorCode, isDiskFull } from './disk';
 import type { Library } from './library/library';
 
 const HEARTBEAT_MS = 250;
@@ -32,6 +32,15 @@ function isAlive(pid: number): boolean {
   }
 }
 
+/** A row that stays on a full disk does no harm, and must not turn finished work into an error. */
+function forget(db: Library['db'], id: number | bigint): void {
+  try {
+    db.prepare('DELETE FROM jobs WHERE id = ?').run(id);
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+  }
+}
+
 export async function runJob<T>(
   { db, folder }: Library,
   title: string,
@@ -42,7 +51,7 @@ export async function runJob<T>(
   const silent = db.prepare<[number], { id: number; owner: number }>('SELECT id, owner FROM jobs WHERE heartbeat < ?');
   for (const { id, owner } of silent.all(now - DEAD_AFTER_MS)) {
     // A live owner may only have been asleep, and its next heartbeat needs the row.
-    if (!isAlive(owner)) db.prepare('DELETE FROM jobs WHERE id = ?').run(id);
+    if (!isAlive(owner)) forget(db, id);
   }
   const { lastInsertRowid: id } = db
     .prepare('INSERT INTO jobs (title, owner, started, heartbeat) VALUES (?, ?, ?, ?)')
@@ -58,7 +67,8 @@ export async function runJob<T>(
     try {
       if (update.get(Date.now(), ...state, id)?.cancelled) cancel();
     } catch (error) {
-      controller.abort(error);
+      // The work may be writing to another disk, as a backup does. If not, it fails by itself.
+      if (!isDiskFull(error)) controller.abort(error);
     }
   }, HEARTBEAT_MS);
   if (caller?.signal?.aborted) cancel();
@@ -78,7 +88,7 @@ export async function runJob<T>(
     own.delete(`${folder} ${id}`);
     clearInterval(heartbeat);
     caller?.signal?.removeEventListener('abort', cancel);
-    db.prepare('DELETE FROM jobs WHERE id = ?').run(id);
+    forget(db, id);
   }
 }
 

@@ -69,11 +69,17 @@ function withoutRepeats(found: FoundSession[]): FoundSession[] {
   return [...sessions.values()];
 }
 
+/** The sessions in a log with that stamp, where they are known without reading it. */
+export type Glances = (log: string, stamp: string) => FoundSession[] | undefined;
+
 /** Remembers what each file was, so that looking again reads only those that changed. */
 export class SessionFinder {
   private readonly glances = new Map<string, { stamp: string; found: FoundSession[] | undefined }>();
 
+  constructor(private readonly known?: () => Glances) {}
+
   find(folders: string[]): Findings {
+    let known: Glances | undefined;
     const passedOver: Findings['passedOver'] = [];
     const sessions: FoundSession[] = [];
     const visit = (at: string, isFolder: boolean, depth: number): void => {
@@ -88,7 +94,7 @@ export class SessionFinder {
           }
           return;
         }
-        const found = this.glance(at);
+        const found = this.glance(at, (log, stamp) => (known ??= this.known?.())?.(log, stamp));
         if (!found) passedOver.push({ path: at, reason: 'It is not a session log.' });
         for (const session of found ?? []) sessions.push(session);
       } catch (error) {
@@ -99,9 +105,10 @@ export class SessionFinder {
     return { sessions: withoutRepeats(sessions), passedOver };
   }
 
-  private glance(log: string): FoundSession[] | undefined {
+  private glance(log: string, known: Glances): FoundSession[] | undefined {
     const stamp = stampOf(log);
-    if (this.glances.get(log)?.stamp !== stamp) this.glances.set(log, { stamp, found: sessionsIn(log) });
+    if (this.glances.get(log)?.stamp !== stamp)
+      this.glances.set(log, { stamp, found: known(log, stamp) ?? sessionsIn(log) });
     return this.glances.get(log)?.found;
   }
 }

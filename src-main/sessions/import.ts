@@ -1,5 +1,6 @@
 import type { Progress } from '../model/job';
 import type { Session } from '../model/session';
+import { realPath } from '../platform/disk';
 import { sha256Of } from '../platform/folder';
 import { inTransaction, type Library } from '../platform/library/library';
 import { applyCopy, diskOrKept, keptFiles, planCopy } from './log-copy';
@@ -7,6 +8,7 @@ import { type LogFiles, tracked } from './log-files';
 import { openLog, type ReadOptions, readSession } from './read';
 import { keepRepositories } from './saved-repositories';
 import { indexSession } from './search';
+import { SourceNotes, type Sources } from './sources';
 import { Spill } from './spill';
 import { requestHashes, type SessionRow } from './store';
 
@@ -15,6 +17,7 @@ export interface Imported {
   /** `older`: the library already holds more of this session than the file does, and keeps that. */
   status: 'new' | 'grown' | 'unchanged' | 'older';
   session: Session;
+  sources: Sources;
 }
 
 export interface ImportOptions extends ReadOptions {
@@ -45,10 +48,10 @@ export async function importLog(
   options: ImportOptions = {},
 ): Promise<Imported> {
   for (;;) {
-    const spill = new Spill();
+    const [spill, notes] = [new Spill(), new SourceNotes()];
     try {
-      const imported = await tryImport(library, log, progress, options, spill);
-      if (imported) return imported;
+      const imported = await tryImport(library, log, progress, options, { spill, notes });
+      if (imported) return { ...imported, sources: notes.sources };
     } finally {
       spill.close();
     }
@@ -61,10 +64,13 @@ async function tryImport(
   given: string,
   progress: Progress,
   options: ImportOptions,
-  spill: Spill,
-): Promise<Imported | undefined> {
+  { spill, notes }: { spill: Spill; notes: SourceNotes },
+): Promise<Omit<Imported, 'sources'> | undefined> {
   const { db } = library;
-  const { log, files } = openLog(given, options);
+  // A database is read as it is opened.
+  notes.note(['file', realPath(given)]);
+  const opened = openLog(given, options);
+  const [log, files] = [opened.log, notes.noting(opened.files)];
   let found = await read(log, files, progress, options);
   const { format, nativeId } = found.session;
   const hashesOf = (session: Session): string[] => session.requests.map(({ text }) => sha256Of([text]).slice(0, 8));

@@ -18,9 +18,9 @@ export const isDatabase = (file: string): boolean => startOf(file, MAGIC.length)
 
 /** Changes whenever the file or a journal of it does. */
 export function stampOf(file: string): string {
-  return ['', ...JOURNALS]
+  return ['', ...(file.endsWith('.jsonl') ? [] : JOURNALS)]
     .map((suffix) => statOf(file + suffix))
-    .map((stat) => stat && `${stat.size} ${stat.mtimeMs}`)
+    .map((stat) => stat && `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`)
     .join();
 }
 

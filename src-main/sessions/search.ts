@@ -11,6 +11,9 @@ export interface SearchHit {
   excerpt: string;
 }
 
+/** Ranking every passage that has a common word would take seconds, so only the latest to be imported compete. */
+const MOST_RANKED = 2000;
+
 const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/gu;
 
 /** The tokenizer finds words by spaces, so scripts without them are indexed a character at a time. */
@@ -30,7 +33,7 @@ export function indexSession({ db }: Library, id: string, session: Session): voi
   const indexed = new Map(rows.all(id).map((row) => [row.key, row]));
   const remove = db.prepare('DELETE FROM passages WHERE session = ? AND key = ?');
   const insert = db.prepare('INSERT INTO passages (session, key, request, kind, text) VALUES (?, ?, ?, ?, ?)');
-  const index = db.prepare('INSERT INTO passage_index (rowid, text) VALUES (?, ?)');
+  const index = db.prepare('INSERT INTO passage_index (rowid, request, other) VALUES (?, ?, ?)');
   for (const entry of session.entries) {
     const text = searchableText(entry);
     if (text === '') continue;
@@ -38,7 +41,8 @@ export function indexSession({ db }: Library, id: string, session: Session): voi
     indexed.delete(entry.key);
     if (old?.text === text && old.request === entry.request) continue;
     if (old) remove.run(id, entry.key);
-    index.run(insert.run(id, entry.key, entry.request, entry.kind, text).lastInsertRowid, spaced(text));
+    const { lastInsertRowid } = insert.run(id, entry.key, entry.request, entry.kind, text);
+    index.run(lastInsertRowid, ...(entry.kind === 'request' ? [spaced(text), ''] : ['', spaced(text)]));
   }
   for (const key of indexed.keys()) remove.run(id, key);
 }
@@ -46,8 +50,9 @@ export function indexSession({ db }: Library, id: string, session: Session): voi
 /** For passages that came back from the trash or from a backup. */
 export function indexRestored({ db }: Library): void {
   db.function('spaced', (text: unknown) => spaced(String(text)));
-  db.exec(`INSERT INTO passage_index (rowid, text)
-    SELECT id, spaced(text) FROM passages WHERE id NOT IN (SELECT id FROM passage_index_docsize)`);
+  db.exec(`INSERT INTO passage_index (rowid, request, other)
+    SELECT id, iif(kind = 'request', spaced(text), ''), iif(kind = 'request', '', spaced(text)) FROM passages
+    WHERE id NOT IN (SELECT id FROM passage_index_docsize)`);
 }
 
 /** A deleted passage is only marked as such. Its words leave the index here. */
@@ -55,22 +60,27 @@ export function compactIndex({ db }: Library): void {
   db.exec(`INSERT INTO passage_index (passage_index) VALUES ('optimize')`);
 }
 
-/** Finds passages with every word of the query, each as the start of a word. "Quoted words" must stand together. */
+/**
+ * Finds passages with every word of the query, each as the start of a word. "Quoted words" must stand together.
+ * Requests come first.
+ */
 export function searchSessions({ db }: Library, query: string, limit: number): SearchHit[] {
   const terms = [...query.replaceAll('\0', ' ').matchAll(/"([^"]+)"|[^\s"]+/g)]
     .map((match) => match[1] ?? match[0])
     .filter((term) => /[\p{L}\p{N}]/u.test(term));
   if (terms.length === 0) return [];
   const anyTerm = new RegExp(terms.map(escapeRegExp).join('|'), 'i');
-  return db
-    .prepare<[string, number], Omit<SearchHit, 'excerpt'> & { text: string }>(
-      `SELECT p.session, s.title, p.request, p.key, p.kind, p.text
-       FROM passage_index JOIN passages p ON p.id = passage_index.rowid JOIN sessions s ON s.id = p.session
-       WHERE passage_index MATCH ? ORDER BY p.kind <> 'request', rank LIMIT ?`,
-    )
-    .all(terms.map((term) => `"${spaced(term)}"*`).join(' '), limit)
-    .map(({ text, ...hit }) => {
-      const from = Math.max(0, text.search(anyTerm) - 50);
-      return { ...hit, excerpt: `${from > 0 ? '…' : ''}${oneLine(text.slice(from), 160)}` };
-    });
+  const select = db.prepare<[string, number, number], Omit<SearchHit, 'excerpt'> & { text: string }>(
+    `WITH latest AS MATERIALIZED (SELECT rowid, rank FROM passage_index WHERE passage_index MATCH ? ORDER BY rowid DESC LIMIT ?)
+     SELECT p.session, s.title, p.request, p.key, p.kind, p.text FROM (SELECT * FROM latest ORDER BY rank, rowid LIMIT ?) best
+     JOIN passages p ON p.id = best.rowid JOIN sessions s ON s.id = p.session ORDER BY best.rank, best.rowid`,
+  );
+  const phrases = terms.map((term) => `"${spaced(term)}"*`).join(' ');
+  const among = (column: string, most: number): ReturnType<typeof select.all> =>
+    most > 0 ? select.all(`${column}: (${phrases})`, Math.max(most, MOST_RANKED), most) : [];
+  const requests = among('request', limit);
+  return [...requests, ...among('other', limit - requests.length)].map(({ text, ...hit }) => {
+    const from = Math.max(0, text.search(anyTerm) - 50);
+    return { ...hit, excerpt: `${from > 0 ? '…' : ''}${oneLine(text.slice(from), 160)}` };
+  });
 }

@@ -5,6 +5,7 @@ import { Provenance, TASK_PARTS, type TaskPart, type TaskSummary, TaskText } fro
 import { sha256Of } from '../platform/folder';
 import { inTransaction, type Library, newId } from '../platform/library/library';
 import { loadFolder, type StoredFolder, storeFolder } from '../platform/library/stored-folder';
+import { type Editing, mergeFields } from './merge';
 import type { Task, TaskParts } from './task';
 
 interface Material {
@@ -78,11 +79,11 @@ export async function loadTask(library: Library, id: string, version?: number): 
   return { id, version, text: textOf(row), provenance: Provenance.parse(material.provenance), parts };
 }
 
-/** Changes only the fields that are given, so that two editors of different fields lose nothing. */
-export function editTask(library: Library, id: string, fields: Partial<TaskText>): void {
-  const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+/** Changes only the fields that are given, and keeps what another editor has changed since `base`. */
+export function editTask(library: Library, id: string, fields: Partial<TaskText>, editing: Editing = {}): void {
   inTransaction(library, () => {
-    const text = encodeText({ ...textOf(draftRow(library, id)), ...given });
+    const current = draftText(library, id);
+    const text = encodeText({ ...current, ...mergeFields(current, fields, editing) });
     library.db.prepare('UPDATE tasks SET text = ?, updated = ? WHERE id = ?').run(text, Date.now(), id);
   });
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { reconnect, useConnection } from '../engine/events';
-import { discardSaves, retrySaves, useSaves } from '../engine/saves';
+import { discardSaves, type Keep, retrySaves, saveKeeping, useSaves } from '../engine/saves';
 import { Button } from '../ui/Button';
 import { Callout } from '../ui/feedback';
 
@@ -8,7 +8,15 @@ import { Callout } from '../ui/feedback';
 export function Troubles(): ReactNode {
   const { lost, failure } = useConnection();
   const unsaved = useSaves((saves) => saves.failure);
-  const saveActions = (
+  const conflict = useSaves((saves) => saves.conflict);
+  // A failure shows here again.
+  const keep = (whose: Keep) => (): void => void saveKeeping(whose).catch(() => undefined);
+  const saveActions = conflict ? (
+    <>
+      <Button onClick={keep('mine')}>Keep mine</Button>
+      <Button onClick={keep('theirs')}>Keep theirs</Button>
+    </>
+  ) : (
     <>
       <Button onClick={retrySaves}>Save again</Button>
       <Button variant="quiet" onClick={discardSaves}>

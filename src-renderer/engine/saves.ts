@@ -1,18 +1,26 @@
 // Edits on their way to the library. They live outside every screen, so leaving one loses nothing.
+import { ORPCError } from '@orpc/client';
 import { create } from 'zustand';
 import { messageOf } from '../../src-main/model/errors';
 
 const SAVE_AFTER_MS = 250;
 
+/** Whose change stays, where two cannot be merged. */
+export type Keep = 'mine' | 'theirs';
+
 interface Unsaved {
   /** What the screen shows until the library has it. */
   value: unknown;
-  send: () => Promise<void>;
+  /** What the library had when this edit began, so that it can be merged with another editor's. */
+  base?: unknown;
+  send: (keep?: Keep) => Promise<void>;
 }
 
 interface Saves {
   unsaved: ReadonlyMap<string, Unsaved>;
   failure?: string;
+  /** The failure is that another editor changed the same text. */
+  conflict?: boolean;
 }
 
 export const useSaves = create<Saves>(() => ({ unsaved: new Map() }));
@@ -26,26 +34,41 @@ export function saveSoon(key: string, edit: Unsaved): void {
   timer ??= window.setTimeout(retrySaves, SAVE_AFTER_MS);
 }
 
-async function sendAll(): Promise<void> {
+/** An edit that was typed while an earlier one was on its way begins where that one ended. */
+export function rebase(key: string, base: unknown): void {
+  const edit = useSaves.getState().unsaved.get(key);
+  if (edit) edit.base = base;
+}
+
+export const baseOf = (key: string): unknown => useSaves.getState().unsaved.get(key)?.base;
+
+async function sendAll(keep?: Keep): Promise<void> {
   let failure: string | undefined;
+  let conflict = false;
   for (const edit of useSaves.getState().unsaved.values()) {
     try {
-      await edit.send();
+      await edit.send(keep);
       // A newer edit under the same key stays, and goes next.
       useSaves.setState(({ unsaved }) => ({ unsaved: new Map([...unsaved].filter(([, other]) => other !== edit)) }));
     } catch (error) {
+      conflict ||= error instanceof ORPCError && error.code === 'conflict';
       failure ??= `Your latest edits are not saved. ${messageOf(error)}`;
     }
   }
-  useSaves.setState({ failure });
+  useSaves.setState({ failure, conflict });
   if (failure) throw new Error(failure);
 }
 
 /** Resolves once the library holds everything typed so far. Call it before any work that reads the draft. */
 export function saveNow(): Promise<void> {
+  return saveKeeping();
+}
+
+export function saveKeeping(keep?: Keep): Promise<void> {
   clearTimeout(timer);
   timer = undefined;
-  return (sending = sending.then(sendAll, sendAll));
+  const send = (): Promise<void> => sendAll(keep);
+  return (sending = sending.then(send, send));
 }
 
 /** A failure is not thrown: it shows in the window until a save succeeds. */

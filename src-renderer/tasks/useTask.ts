@@ -2,7 +2,7 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { TaskText } from '../../src-main/model/task';
 import { api } from '../engine/client';
 import { queryClient, read, type TaskDetail } from '../engine/queries';
-import { saveNow, saveSoon, useSaves } from '../engine/saves';
+import { baseOf, type Keep, rebase, saveNow, saveSoon, useSaves } from '../engine/saves';
 
 /** A task on screen: its draft, or one of its versions. */
 export interface OpenTask extends TaskDetail {
@@ -16,17 +16,21 @@ const EDITED = { version: undefined, status: 'draft', stamp: '' } as const;
 
 const keyOf = (id: string): string => `task ${id}`;
 
-function editTask(id: string, changed: Partial<TaskText>): void {
+/** `shown` is the text that the person changed. */
+function editTask(id: string, shown: TaskText, changed: Partial<TaskText>): void {
   const fields = { ...(useSaves.getState().unsaved.get(keyOf(id))?.value as Partial<TaskText>), ...changed };
-  async function send(): Promise<void> {
-    await api.tasks.edit({ id, fields });
+  const began = (): Partial<TaskText> | undefined => baseOf(keyOf(id)) as Partial<TaskText> | undefined;
+  const before = Object.fromEntries(Object.keys(changed).map((name) => [name, shown[name as keyof TaskText]]));
+  async function send(keep?: Keep): Promise<void> {
+    await api.tasks.edit({ id, fields, base: began(), keep });
+    rebase(keyOf(id), { ...began(), ...fields });
     // The screen goes back to the fetched text now, so that text must not be from before this save.
     const { queryKey } = read.task({ id });
     await queryClient.cancelQueries({ queryKey, exact: true });
     queryClient.setQueryData(queryKey, (task) => task && { ...task, ...EDITED, text: { ...task.text, ...fields } });
     void queryClient.invalidateQueries({ queryKey, exact: true });
   }
-  saveSoon(keyOf(id), { value: fields, send });
+  saveSoon(keyOf(id), { value: fields, base: { ...before, ...began() }, send });
 }
 
 /** For work in which the engine edits the draft. It starts from all that was typed, and ends with the screen up to date. */
@@ -43,5 +47,6 @@ export function useTask(id: string, pinned: number | undefined): [OpenTask | und
   const typed = useSaves(({ unsaved }) => unsaved.get(keyOf(id))?.value) as Partial<TaskText> | undefined;
   if (!query.data) return [undefined, query];
   const edits = typed && pinned === undefined && { text: { ...query.data.text, ...typed }, ...EDITED };
-  return [{ ...query.data, ...edits, pinned, edit: (fields) => editTask(id, fields) }, query];
+  const shown = { ...query.data, ...edits };
+  return [{ ...shown, pinned, edit: (fields) => editTask(id, shown.text, fields) }, query];
 }

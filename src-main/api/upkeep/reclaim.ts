@@ -1,10 +1,9 @@
 // Removes every file that no row leads to, and every trace of deleted rows.
-import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
-import { errorCode, isWithin, removeScratch } from '../../platform/disk';
+import { isDiskFull, isWithin, removeScratch } from '../../platform/disk';
 import { runningJobs } from '../../platform/jobs';
 import type { Library } from '../../platform/library/library';
 import { namedHashes, Reach } from '../../platform/library/roots';
@@ -61,7 +60,7 @@ async function sweep(library: Library, progress: Progress): Promise<void> {
 }
 
 /** False if another process was reading for too long. */
-export function emptyWriteAheadLog({ db }: Library): boolean {
+function emptyWriteAheadLog({ db }: Library): boolean {
   const [outcome] = db.pragma('wal_checkpoint(TRUNCATE)') as { busy: number }[];
   return outcome?.busy === 0;
 }
@@ -77,7 +76,7 @@ function rewriteDatabase(library: Library): void {
     compactIndex(library);
     library.db.exec('VACUUM');
   } catch (error) {
-    if (errorCode(error) !== 'SQLITE_FULL') throw error;
+    if (!isDiskFull(error)) throw error;
     emptyWriteAheadLog(library);
     throw unfinished('the disk has no room for a second copy of that file. Free some space');
   }
@@ -86,10 +85,7 @@ function rewriteDatabase(library: Library): void {
 
 /** Runs as a job. Returns by how many bytes the library's folder shrank. */
 export async function reclaim(library: Library, progress: Progress): Promise<number> {
-  const size = (): number =>
-    fs
-      .readdirSync(library.folder)
-      .reduce((sum, name) => sum + (name === 'environments' ? 0 : bytesUnder(path.join(library.folder, name))), 0);
+  const size = (): number => bytesUnder(library.folder);
   const before = size();
   await sweep(library, progress);
   progress.report('Rewriting the database');

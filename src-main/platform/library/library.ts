@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError, messageOf } from '../../model/errors';
-import { errorCode } from '../disk';
+import { errorCode, isDiskFull } from '../disk';
 import { Holds } from './holds';
 import { MIGRATIONS } from './migrations';
 import { ObjectStore } from './objects';
@@ -22,36 +22,48 @@ export function libraryExists(folder: string): boolean {
   return fs.existsSync(path.join(folder, DATABASE));
 }
 
-export function openLibrary(folder: string): Library {
+/** `name` says what it is, where that is not simply the library in its folder. */
+export function openLibrary(folder: string, name = `the library in ${folder}`): Library {
   let db: Database | undefined;
   try {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    db = openDatabase(path.join(folder, DATABASE), { timeout: BUSY_TIMEOUT_MS });
-    refuseNewer(db, folder);
+    db = connect(path.join(folder, DATABASE), name);
     useWriteAheadLog(db);
     db.pragma('synchronous = FULL');
     db.pragma('foreign_keys = ON');
     db.pragma('secure_delete = ON');
-    migrate(db);
+    migrate(db, name);
     const holds = new Holds(folder);
     const objects = new ObjectStore(path.join(folder, 'objects.git'), holds);
     return { folder: fs.realpathSync(folder), db, objects, holds };
   } catch (error) {
     db?.close();
     if (error instanceof CutpointError) throw error;
-    throw new CutpointError('damaged', `The library in ${folder} cannot be opened: ${messageOf(error)}`);
+    const why = isDiskFull(error) ? 'its disk is full. Free some space.' : messageOf(error);
+    throw new CutpointError('damaged', `The library in ${folder} cannot be opened: ${why}`);
+  }
+}
+
+/** Sharing takes a small file. On a disk too full for that, the library still opens, for this process alone. */
+function connect(file: string, name: string, alone = false): Database {
+  const db = openDatabase(file, { timeout: BUSY_TIMEOUT_MS });
+  try {
+    if (alone) db.pragma('locking_mode = EXCLUSIVE');
+    refuseNewer(db, name);
+    return db;
+  } catch (error) {
+    db.close();
+    if (alone || !isDiskFull(error)) throw error;
+    return connect(file, name, true);
   }
 }
 
 const versionOf = (db: Database): number => db.pragma('user_version', { simple: true }) as number;
 
-function refuseNewer(db: Database, folder: string): void {
+function refuseNewer(db: Database, name: string): void {
   if (versionOf(db) <= MIGRATIONS.length) return;
   const formats = `format ${versionOf(db)}; this one reads up to ${MIGRATIONS.length}`;
-  throw new CutpointError(
-    'newer-format',
-    `A newer Cutpoint wrote the library in ${folder} (${formats}). Update Cutpoint.`,
-  );
+  throw new CutpointError('newer-format', `A newer Cutpoint wrote ${name} (${formats}). Update Cutpoint.`);
 }
 
 /** SQLite does not wait for a lock while it switches modes, so two first starts have to take turns here. */
@@ -66,9 +78,10 @@ function useWriteAheadLog(db: Database): void {
   }
 }
 
-function migrate(db: Database): void {
+function migrate(db: Database, name: string): void {
   if (versionOf(db) === MIGRATIONS.length) return;
   inTransaction({ db }, () => {
+    refuseNewer(db, name);
     for (const migration of MIGRATIONS.slice(versionOf(db))) db.exec(migration);
     db.pragma(`user_version = ${MIGRATIONS.length}`);
   });

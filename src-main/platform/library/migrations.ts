@@ -56,7 +56,7 @@ export const MIGRATIONS: string[] = [
     UNIQUE (session, key)
   ) STRICT;
   CREATE VIRTUAL TABLE passage_index USING fts5 (
-    text, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
+    request, other, prefix = 1, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
   );
   CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
     DELETE FROM passage_index WHERE rowid = old.id;
@@ -135,7 +135,10 @@ export const MIGRATIONS: string[] = [
   -- api
   CREATE TABLE followed_logs (
     session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
-    stamp TEXT NOT NULL
+    stamp TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    sources TEXT,
+    remarks TEXT NOT NULL
   ) STRICT;
   `,
   MODELS_TABLES,

@@ -113,6 +113,19 @@ export class ObjectStore {
     return isPresent(this.fileOf(oid));
   }
 
+  /** Whether it is there, and its content has that id. */
+  isSound(oid: string): boolean {
+    try {
+      return (
+        createHash('sha1')
+          .update(zlib.inflateSync(fs.readFileSync(this.fileOf(oid))))
+          .digest('hex') === oid
+      );
+    } catch {
+      return false;
+    }
+  }
+
   /** Reads only the object's start. */
   isTree(oid: string): boolean {
     try {

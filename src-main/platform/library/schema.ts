@@ -51,11 +51,12 @@ function referencesOf(db: Database, table: string): Reference[] {
   return [...references.values()];
 }
 
-/** By name. The search index is left out: it is made from `passages`. */
+/** By name, in the order in which they were made. The search index is left out: it is made from `passages`. */
 export function tablesOf(db: Database): Map<string, Table> {
   const listed = db
     .prepare<[], { name: string; wr: number }>(
-      `SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*'`,
+      `SELECT name, wr FROM pragma_table_list t JOIN main.sqlite_schema s USING (name)
+       WHERE schema = 'main' AND t.type = 'table' AND s.type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY s.rowid`,
     )
     .all();
   return new Map(

@@ -1,5 +1,6 @@
 // A stored folder is a git tree, plus a manifest for what a tree cannot hold.
 import fs from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import type { TreeEntry } from 'isomorphic-git';
 import { CutpointError } from '../../model/errors';
@@ -96,9 +97,19 @@ export async function loadFolder(objects: ObjectStore, stored: StoredFolder): Pr
   await enter(stored.tree, '');
   if (stored.git) folder.git = await loadFolder(objects, stored.git);
   for (const file of stored.large) {
-    folder.entries.set(file.path, { kind: 'file', content: largeContent(file), executable: file.executable });
+    folder.entries.set(file.path, {
+      kind: 'file',
+      content: largeContent({ ...file, source: largeSource(objects, file) }),
+      executable: file.executable,
+    });
   }
   return folder;
+}
+
+/** One that the library keeps itself has moved with it, if the library was moved or restored. */
+export function largeSource({ gitdir }: ObjectStore, { sha256, source }: LargeFile): string {
+  const own = join(dirname(gitdir), 'large', sha256);
+  return statOf(own) ? own : source;
 }
 
 function largeContent({ path, size, sha256, source }: LargeFile): Content {

@@ -3,7 +3,7 @@ import { File, Paperclip, Plus, SquareTerminal, Trash2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { api } from '../../engine/client';
 import { queryClient, read } from '../../engine/queries';
-import { saveNow, saveSoon, useSaves } from '../../engine/saves';
+import { baseOf, type Keep, rebase, saveNow, saveSoon, useSaves } from '../../engine/saves';
 import { Button, IconButton } from '../../ui/Button';
 import { Code } from '../../ui/code';
 import { ConfirmDialog } from '../../ui/dialogs';
@@ -83,17 +83,19 @@ function OpenFile({ task, part, path, onSelect }: OwnPartProps & { path: string 
   const typed = useSaves(({ unsaved }) => unsaved.get(key)?.value) as string | undefined;
   const editable = task.pinned === undefined;
 
-  function edit(text: string): void {
-    async function send(): Promise<void> {
-      await api.tasks.setFile({ ...target, choose: { choice: 'text', text } });
+  function edit(shown: string, text: string): void {
+    async function send(keep?: Keep): Promise<void> {
+      await api.tasks.setFile({ ...target, choose: { choice: 'text', text }, base: baseOf(key) as string, keep });
+      rebase(key, text);
       // The editor goes back to the fetched text after this, so that text must not be from before the save.
       const { queryKey } = read.taskFile({ ...target, whole: false });
       await queryClient.cancelQueries({ queryKey });
       queryClient.setQueryData(queryKey, (file) =>
         file?.view.form === 'text' ? { ...file, view: { ...file.view, text } } : file,
       );
+      void queryClient.invalidateQueries({ queryKey });
     }
-    saveSoon(key, { value: text, send });
+    saveSoon(key, { value: text, base: baseOf(key) ?? shown, send });
   }
 
   return (
@@ -104,7 +106,7 @@ function OpenFile({ task, part, path, onSelect }: OwnPartProps & { path: string 
       <Loaded query={query}>
         {({ view }) =>
           view.form === 'text' && editable && part === 'checks' ? (
-            <Code path={path} text={typed ?? view.text} onChange={edit} />
+            <Code path={path} text={typed ?? view.text} onChange={(text) => edit(view.text, text)} />
           ) : (
             <FileContent path={path} view={view} />
           )

@@ -1,0 +1,74 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate as pause } from 'node:timers/promises';
+import { CutpointError } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import { count, listSome } from '../../model/words';
+import { isWithin, realPath, removeScratch, statOf } from '../../platform/disk';
+import { blocksOf } from '../../platform/folder';
+import { DATABASE, type Library } from '../../platform/library/library';
+import { DISK } from '../../sessions/log-files';
+import { isKeptFile, type Member, writeArchive } from './archive';
+
+/** Made again when they are needed, or of use only to work that is under way. */
+const NOT_KEPT = /^(library\.(sqlite(-wal|-shm)?|lock)|environments|sample(-\w{6})?|tmp)$/;
+/** What names a file comes before it, so that a hook or an import which is at work meanwhile leaves no gap. */
+const FOLDERS = ['recorder/sessions', 'recorder/objects', 'objects.git/objects', 'histories', 'saved-trees', 'large'];
+
+export interface Backup {
+  out: string;
+  bytes: number;
+  warnings: string[];
+}
+
+export const objectIdOf = (name: string): string | undefined =>
+  name.startsWith('objects.git/') ? name.slice(-41).replace('/', '') : undefined;
+
+function* membersOf(library: Library, snapshot: string, progress: Progress, damaged: string[]): Generator<Member> {
+  progress.report('Writing the database');
+  yield { name: DATABASE, size: fs.statSync(snapshot).size, blocks: blocksOf(snapshot) };
+  for (const folder of FOLDERS) {
+    const files = DISK.list(path.join(library.folder, folder), 5);
+    for (const [index, file] of files.entries()) {
+      progress.report(`Writing ${folder}`, index / files.length);
+      const name = path.relative(library.folder, file).replaceAll(path.sep, '/');
+      const [oid, size] = [objectIdOf(name), statOf(file)?.size];
+      if (size === undefined || !isKeptFile(name)) continue;
+      if (oid && !library.objects.isSound(oid)) damaged.push(oid);
+      else yield { name, size, blocks: blocksOf(file) };
+    }
+  }
+}
+
+/** The database is copied at one moment, and every file that its rows name was written before that. */
+export async function backUp(library: Library, given: string, progress: Progress): Promise<Backup> {
+  const out = realPath(given);
+  if (fs.lstatSync(out, { throwIfNoEntry: false }))
+    throw new CutpointError('bad-input', `${given} exists already. Choose a new name for the backup.`);
+  if (isWithin(library.folder, out))
+    throw new CutpointError('bad-input', `${given} lies inside the library. Choose another place for the backup.`);
+  fs.mkdirSync(path.dirname(out), { recursive: true });
+  // Beside the backup, since the library's own disk may be full.
+  const scratch = fs.mkdtempSync(path.join(path.dirname(out), '.cutpoint-'));
+  const damaged: string[] = [];
+  try {
+    await library.holds.during(async () => {
+      progress.report('Copying the database');
+      await pause();
+      const snapshot = path.join(scratch, DATABASE);
+      library.db.prepare('VACUUM INTO ?').run(snapshot);
+      await writeArchive(membersOf(library, snapshot, progress, damaged), out, progress);
+    });
+  } finally {
+    removeScratch(scratch);
+  }
+  const foreign = fs
+    .readdirSync(library.folder)
+    .filter((name) => !NOT_KEPT.test(name) && !FOLDERS.some((folder) => folder.split('/')[0] === name));
+  const warnings = [
+    foreign.length > 0 && `The backup lacks what is not the library's own: ${listSome(foreign)}.`,
+    damaged.length > 0 &&
+      `The backup lacks ${count(damaged.length, 'damaged object')}. \`cutpoint library verify\` says what needs them.`,
+  ].filter((warning) => typeof warning === 'string');
+  return { out, bytes: fs.statSync(out).size, warnings };
+}

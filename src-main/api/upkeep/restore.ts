@@ -1,0 +1,129 @@
+// A backup's rows are copied into the library's own tables, in one transaction. So a restore is whole or absent, a
+// window may have the library open, and no trigger or view of the backup's ever runs here.
+import fs from 'node:fs';
+import path from 'node:path';
+import { CutpointError, messageOf } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import type { Restored } from '../../model/upkeep';
+import { listSome } from '../../model/words';
+import { errorCode, removeScratch, statOf } from '../../platform/disk';
+import { DATABASE, inTransaction, type Library, libraryExists, openLibrary } from '../../platform/library/library';
+import { quoted, tablesOf } from '../../platform/library/schema';
+import { indexRestored } from '../../sessions/search';
+import { checkHeader, damagedBackup, readArchive } from './archive';
+import { objectIdOf } from './backup';
+import { databaseProblems } from './verify';
+
+const tablesIn = ({ db }: Library): ReturnType<typeof tablesOf> =>
+  new Map([...tablesOf(db)].filter(([name]) => name !== 'jobs'));
+
+function requireEmpty(library: Library): void {
+  const used = [...tablesIn(library).keys()].filter((name) =>
+    library.db.prepare(`SELECT 1 FROM ${quoted(name)}`).get(),
+  );
+  if (used.length === 0) return;
+  throw new CutpointError('bad-input', `The library in ${library.folder} is not empty. Restore into a new folder.`);
+}
+
+/** Checks what was unpacked, and brings its database up to this release's format. */
+function checkUnpacked(library: Library, file: string, folder: string, names: string[], progress: Progress): void {
+  if (!names.includes(DATABASE) || !statOf(path.join(folder, DATABASE))?.size)
+    throw damagedBackup(file, 'it has no database');
+  let unpacked: Library;
+  try {
+    unpacked = openLibrary(folder, `the backup ${file}`);
+  } catch (error) {
+    throw errorCode(error) === 'damaged' ? damagedBackup(file, 'its database cannot be opened') : error;
+  }
+  try {
+    const own = tablesIn(library);
+    const shapes = (tables: typeof own): string[] =>
+      [...tables.values()].map(({ name, columns }) => `${name}(${columns.join()})`);
+    const [expected, found] = [shapes(own), shapes(tablesIn(unpacked))];
+    const odd = [...expected, ...found].filter((shape) => !expected.includes(shape) || !found.includes(shape));
+    if (odd.length > 0) throw damagedBackup(file, `its tables are not a library's: ${listSome(odd, 1)}`);
+    const [problem] = databaseProblems(unpacked);
+    if (problem) throw damagedBackup(file, problem.replace(/\.$/, ''));
+    for (const [index, name] of names.entries()) {
+      progress.report('Checking the backup', index / names.length);
+      const oid = objectIdOf(name);
+      if (oid && !unpacked.objects.isSound(oid)) throw damagedBackup(file, `its object ${oid} has other content`);
+    }
+  } finally {
+    unpacked.db.close();
+  }
+}
+
+function moveFiles(library: Library, folder: string, names: string[]): void {
+  for (const name of names.filter((one) => one !== DATABASE)) {
+    const target = path.join(library.folder, name);
+    fs.mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
+    fs.renameSync(path.join(folder, name), target);
+    // Git takes a folder for a repository only if it has these, and a backup holds no empty folder.
+    if (path.basename(name) === 'HEAD')
+      for (const part of ['objects', 'refs']) fs.mkdirSync(path.join(path.dirname(target), part), { recursive: true });
+  }
+}
+
+function copyRows(library: Library, file: string, database: string): void {
+  const { db } = library;
+  db.prepare('ATTACH ? AS backup').run(database);
+  try {
+    inTransaction(library, () => {
+      requireEmpty(library);
+      db.pragma('defer_foreign_keys = ON');
+      for (const { name, columns } of tablesIn(library).values()) {
+        const listed = columns.map(quoted).join();
+        db.exec(`INSERT INTO main.${quoted(name)} (${listed}) SELECT ${listed} FROM backup.${quoted(name)}`);
+      }
+      // Those jobs and their scratch folders belong to the library that was backed up, and may still be at work.
+      db.exec(`UPDATE main.rollouts SET job = NULL, scratch = NULL, state = iif(state = 'running', 'queued', state)`);
+      indexRestored(library);
+    });
+  } catch (error) {
+    throw errorCode(error)?.startsWith('SQLITE_CONSTRAINT') ? damagedBackup(file, messageOf(error)) : error;
+  } finally {
+    db.exec('DETACH backup');
+  }
+}
+
+/** `folder` has to be new, empty, or a library with nothing in it. */
+export async function restore(file: string, folder: string, progress: Progress): Promise<Restored> {
+  const created = checkHeader(file);
+  const found = statOf(folder);
+  // The hook records into a library before anything has opened it.
+  if (
+    found &&
+    !libraryExists(folder) &&
+    (!found.isDirectory() || fs.readdirSync(folder).some((name) => name !== 'recorder'))
+  )
+    throw new CutpointError('bad-input', `${folder} is not an empty folder. Restore into a new one.`);
+  const library = openLibrary(folder);
+  try {
+    requireEmpty(library);
+    await library.holds.during(async () => {
+      fs.mkdirSync(path.join(library.folder, 'tmp'), { recursive: true });
+      const scratch = fs.mkdtempSync(path.join(library.folder, 'tmp', 'restore-'));
+      try {
+        const names = await readArchive(file, scratch, progress);
+        checkUnpacked(library, file, scratch, names, progress);
+        progress.report('Filling the library');
+        moveFiles(library, scratch, names);
+        copyRows(library, file, path.join(scratch, DATABASE));
+      } finally {
+        removeScratch(scratch);
+      }
+    });
+    const total = (table: string): number =>
+      library.db.prepare(`SELECT count(*) FROM ${table}`).pluck().get() as number;
+    return {
+      library: library.folder,
+      created,
+      sessions: total('sessions'),
+      tasks: total('tasks'),
+      results: total('results'),
+    };
+  } finally {
+    library.db.close();
+  }
+}

@@ -1,0 +1,145 @@
+// Reads all that the library holds, and says what is damaged or missing. It changes nothing.
+import path from 'node:path';
+import { setImmediate as pause } from 'node:timers/promises';
+import zlib from 'node:zlib';
+import { messageOf } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import type { Verification } from '../../model/upkeep';
+import { count, listSome } from '../../model/words';
+import { errorCode, statOf } from '../../platform/disk';
+import { sha256Of } from '../../platform/folder';
+import { GitError, withGit } from '../../platform/git/run';
+import type { Library } from '../../platform/library/library';
+import { largeSource, type StoredFolder } from '../../platform/library/stored-folder';
+import type { KeptListing } from '../../replay/kept-project';
+import { DISK } from '../../sessions/log-files';
+
+export function databaseProblems({ db }: Library): string[] {
+  try {
+    const faults = db.prepare<[], string>('PRAGMA integrity_check(5)').pluck().all();
+    const orphans = (db.pragma('foreign_key_check') as { table: string }[]).map(({ table }) => table);
+    return [
+      ...faults.filter((fault) => fault !== 'ok').map((fault) => `The database fails SQLite's check: ${fault}.`),
+      ...[...new Set(orphans)].map((table) => `Rows of ${table} belong to something that the database lacks.`),
+    ];
+  } catch (error) {
+    if (!/^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(errorCode(error) ?? '')) throw error;
+    return [`The database cannot be read: ${messageOf(error)}.`];
+  }
+}
+
+/** Lets the window and the heartbeat have their turn now and then. */
+async function eachOf<T>(items: T[], detail: string, progress: Progress, visit: (item: T) => void): Promise<void> {
+  let due = 0;
+  for (const [index, item] of items.entries()) {
+    if (Date.now() >= due) {
+      progress.report(detail, index / items.length);
+      await pause();
+      due = Date.now() + 100;
+    }
+    visit(item);
+  }
+}
+
+async function checkLogs({ db }: Library, progress: Progress, problems: Set<string>): Promise<number> {
+  type Key = [session: string, file: string, start: number];
+  const keys = db.prepare<[], Key>('SELECT session, file, start FROM log_blocks').raw().all();
+  const select = db.prepare<Key, { sha256: string; data: Buffer }>(
+    'SELECT sha256, data FROM log_blocks WHERE session = ? AND file = ? AND start = ?',
+  );
+  await eachOf(keys, 'Checking the copies of logs', progress, (key) => {
+    try {
+      const block = select.get(...key);
+      if (!block || sha256Of([zlib.brotliDecompressSync(block.data)]) === block.sha256) return;
+    } catch {
+      // It cannot even be read.
+    }
+    problems.add(`The copy of ${key[1]}, of session ${key[0]}, is damaged.`);
+  });
+  return keys.length;
+}
+
+/** What each task, result and session needs, by the words that name it. */
+function* needs({ db }: Library): Generator<[string, { folders?: StoredFolder[]; blobs?: [string, string][] }]> {
+  const rows = (sql: string): IterableIterator<[string, string]> =>
+    db.prepare<[], [string, string]>(sql).raw().iterate();
+  const versions = `SELECT task || '@' || version, material -> 'parts' FROM task_versions`;
+  for (const [id, parts] of rows(`SELECT id, material -> 'parts' FROM tasks UNION ALL ${versions}`))
+    yield [`Task ${id}`, { folders: Object.values(JSON.parse(parts) as Record<string, StoredFolder>) }];
+  for (const [id, files] of rows('SELECT id, files FROM results'))
+    yield [`Result ${id}`, { folders: [JSON.parse(files) as StoredFolder] }];
+  for (const [id, entries] of rows(`SELECT session, listing -> 'entries' FROM kept_projects`)) {
+    const blobs = (JSON.parse(entries) as KeptListing['entries']).flatMap(([name, entry]): [string, string][] =>
+      'oid' in entry && entry.oid ? [[name, entry.oid]] : [],
+    );
+    yield [`The project of session ${id}`, { blobs }];
+  }
+  for (const table of ['cut_decisions', 'remade_files']) {
+    for (const [id, blob] of rows(`SELECT session, json_array(path, object) FROM ${table} WHERE object NOT NULL`))
+      yield [`A cut of session ${id}`, { blobs: [JSON.parse(blob) as [string, string]] }];
+  }
+}
+
+async function checkObjects(library: Library, progress: Progress, problems: Set<string>): Promise<number> {
+  const { objects } = library;
+  const [all, sound] = [objects.list(), new Map<string, boolean>()];
+  const isSound = (oid: string): boolean => sound.get(oid) ?? objects.isSound(oid);
+  await eachOf(all, 'Checking the stored files', progress, (oid) => void sound.set(oid, objects.isSound(oid)));
+  const damaged = all.filter((oid) => !sound.get(oid));
+  if (damaged.length > 0)
+    problems.add(`${count(damaged.length, 'object is', 'objects are')} damaged: ${listSome(damaged, 3)}.`);
+
+  const lostBelow = new Map<string, string[]>();
+  const lostIn = (tree: string): string[] => {
+    if (!isSound(tree)) return [''];
+    const lost =
+      lostBelow.get(tree) ??
+      objects.readTree(tree).flatMap(({ path: name, oid, type }) => {
+        if (type === 'tree') return lostIn(oid).map((below) => `${name}/${below}`);
+        return isSound(oid) ? [] : name;
+      });
+    lostBelow.set(tree, lost);
+    return lost;
+  };
+  const lostOf = ({ tree, large, git }: StoredFolder): string[] => [
+    ...lostIn(tree).map((name) => name || 'a whole folder'),
+    ...large.filter((file) => statOf(largeSource(objects, file))?.size !== file.size).map(({ source }) => source),
+    ...(git ? lostOf(git).map((name) => `.git/${name}`) : []),
+  ];
+  for (const [owner, { folders = [], blobs = [] }] of needs(library)) {
+    const lost = [...folders.flatMap(lostOf), ...blobs.filter(([, oid]) => !isSound(oid)).map(([name]) => name)];
+    if (lost.length > 0) problems.add(`${owner} has lost ${listSome([...new Set(lost)])}.`);
+  }
+  return all.length;
+}
+
+async function checkHistories({ folder }: Library, progress: Progress, problems: Set<string>): Promise<number> {
+  const indexes = DISK.list(path.join(folder, 'histories'), 2).filter((file) => file.endsWith('.idx'));
+  await eachOf(indexes, "Checking the projects' histories", progress, (index) => {
+    try {
+      withGit({ folders: [], shallow: [], sha256: /[\da-f]{64}\.idx$/.test(index) }, (git) =>
+        git(['verify-pack', index]),
+      );
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      problems.add(`The git history in ${index} fails git's check: ${error.message}.`);
+    }
+  });
+  return indexes.length;
+}
+
+export function verify(library: Library, progress: Progress): Promise<Verification> {
+  return library.holds.during(async () => {
+    progress.report('Checking the database');
+    await pause();
+    const problems = new Set(databaseProblems(library));
+    // Whatever else was found through a damaged database would mislead.
+    if (problems.size > 0) return { problems: [...problems], checked: { objects: 0, logBlocks: 0, histories: 0 } };
+    const checked = {
+      objects: await checkObjects(library, progress, problems),
+      logBlocks: await checkLogs(library, progress, problems),
+      histories: await checkHistories(library, progress, problems),
+    };
+    return { problems: [...problems], checked };
+  });
+}
