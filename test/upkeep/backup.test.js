@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import zlib from 'node:zlib';
 import { Header } from 'tar';
 import { describe, expect, it } from 'vitest';
@@ -85,7 +86,8 @@ it('backs up a consistent library while another process imports, cuts and erases
       await user.json('task', 'remove', id, '--forever');
     }
   })().finally(() => (busy = false));
-  while (busy) backups.push((await api.library.backup({ out: newFile() })).out);
+  // Erasing waits for a backup, so it needs a gap between two.
+  for (; busy; await sleep(150)) backups.push((await api.library.backup({ out: newFile() })).out);
   await working;
   backups = backups.filter((_, at) => at % Math.ceil(backups.length / 8) === 0);
   for (const file of backups) {

@@ -61,7 +61,7 @@ it('leaves nothing of a session in any file, while another connection has the li
   const { api, engine, library, task } = await smallLibrary();
   const { project, log } = secretSession();
   const user = newUser({ library });
-  await user.json('record', 'install', 'claude-code');
+  await user.json('record', 'install', '--agent', 'claude-code');
   const { hooks } = JSON.parse(fs.readFileSync(path.join(user.home, '.claude/settings.json'), 'utf8'));
   const input = JSON.stringify({
     session_id: 'secret',
