@@ -35,10 +35,12 @@ async function serving(env, work) {
   }
 }
 
-async function cutTasks(api, sessions, tasks) {
-  for (let n = 0; n < tasks; n++) {
-    const session = sessions[(Math.floor(n / REQUESTS) * 37) % sessions.length].id;
-    await api.tasks.cut({ session, at: 1 + (n % REQUESTS) });
+/** One task in ten is cut, and the others are imports of its folder, which take a fraction of the time. */
+async function addTasks(api, sessions, tasks, folder) {
+  for (let n = 0; n < tasks / 10; n++) {
+    const out = path.join(folder, `task-${n}`);
+    await api.tasks.cut({ session: sessions[(n * 37) % sessions.length].id, at: 1 + (n % REQUESTS), out });
+    for (let copy = 1; copy < 10; copy++) await api.tasks.importFolder({ folder: out });
   }
 }
 
@@ -85,7 +87,7 @@ export async function measureLibrary(env) {
 export async function fillLibrary(folder, env, size) {
   const bytes = writeSessions(folder, env.HOME, size);
   const { value: sessions, time } = cutpoint(['import', path.join(env.HOME, '.claude/projects')], env);
-  await serving(env, ({ api }) => cutTasks(api, sessions, size / 2));
+  await serving(env, ({ api }) => addTasks(api, sessions, size / 2, folder));
   return { bytes, time };
 }
 

@@ -36,7 +36,7 @@ try {
   cutpoint('result', 'remove', removed.id);
   fs.writeFileSync(path.join(folder, 'notes.md'), 'A supplied file.\n');
   cutpoint('workspace', 'supply', session, 'notes.md', 'notes.md', '--at', '2');
-  cutpoint('suggest', session);
+  cutpoint('suggest');
   cutpoint('model', 'add', 'local', 'compatible', 'none', '--url', 'http://localhost:11434/v1');
   cutpoint('environment', 'allow', 'packages.example.org');
   cutpoint('task', 'save', task, '--out', 'task');

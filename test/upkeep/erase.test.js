@@ -78,7 +78,7 @@ it('leaves nothing of a session in any file, while another connection has the li
   await api.sessions.import({ paths: [smallStudy({ id: 'later' }).log] });
   const { db } = engine.library;
   db.exec(
-    `INSERT INTO models (name, settings) VALUES ('m', '{}'); INSERT INTO model_answers VALUES ('m', 'k', '${WORD}')`,
+    `INSERT INTO models (name, settings) VALUES ('m', '{}'); INSERT INTO model_answers (model, key, answer) VALUES ('m', 'k', '${WORD}')`,
   );
   // The copy of the log is compressed with Brotli, which has no mark to find it by.
   const block = db.prepare('SELECT substr(data, 200, 24) FROM log_blocks WHERE session = ?').pluck().get(id);

@@ -5,7 +5,6 @@ import { count, listSome } from '../../model/words';
 import { errorCode, statOf } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
 import { dropFromTrash, keptRows, type TrashedRow, trashedRows } from '../../platform/library/trash';
-import { clearAnswers } from '../../platform/models/store';
 import { pruneSnapshots } from '../../recorder/prune';
 import { keptHistoryFolder } from '../../replay/git/kept-history';
 import type { SessionRow } from '../../sessions/store';
@@ -44,7 +43,9 @@ export async function erase(library: Library, entries: Trashed[], progress: Prog
       if (errorCode(error) !== 'not-found') throw error;
     });
   }
-  const answers = sessions.length > 0 ? clearAnswers(library) : 0;
+  // An answer that has no owner does not say whom it quotes.
+  const unowned = library.db.prepare('DELETE FROM model_answers WHERE session IS NULL AND rollout IS NULL');
+  const answers = sessions.length > 0 ? unowned.run().changes : 0;
   const erased = dropFromTrash(library, entries);
   const freed = await reclaim(library, progress);
 
