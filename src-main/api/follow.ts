@@ -1,11 +1,11 @@
 // Keeps a running engine up to date: with logs that appear or grow, and with what other processes write.
 import path from 'node:path';
 import { messageOf } from '../model/errors';
-import { statOf } from '../platform/disk';
+import { errorCode, statOf } from '../platform/disk';
 import { defaultLogFolders } from '../sessions/discovery';
 import { stampOf } from '../sessions/open-database';
 import { listSessions } from '../sessions/store';
-import { watchLogs } from '../sessions/watch';
+import { type LogWatcher, watchLogs } from '../sessions/watch';
 import type { Engine } from './engine';
 import { importSession } from './importing';
 
@@ -15,7 +15,7 @@ const POLL_MS = 1000;
 export function follow(engine: Engine): () => Promise<void> {
   const stopping = new AbortController();
   const failed = (error: unknown): void => {
-    if (!stopping.signal.aborted) engine.publish({ failed: messageOf(error) });
+    if (!stopping.signal.aborted && errorCode(error) !== 'cancelled') engine.publish({ failed: messageOf(error) });
   };
 
   const catchUp = async (): Promise<void> => {
@@ -26,7 +26,7 @@ export function follow(engine: Engine): () => Promise<void> {
       if (!statOf(log) || lastStamp.get(id) === stampOf(log)) continue;
       await engine
         .job(`Following ${path.basename(log)}`, stopping, (progress) =>
-          importSession(engine, log, { nativeId }, progress),
+          importSession(engine, log, { nativeId, following: id }, progress),
         )
         .catch(failed);
     }
@@ -45,16 +45,20 @@ export function follow(engine: Engine): () => Promise<void> {
       })
       .catch(failed);
   };
-  const watcher = watchLogs(defaultLogFolders(), changed, failed);
 
+  // Watching thousands of logs takes a while to begin, and the first screen should not wait for that.
+  let watcher: LogWatcher | undefined;
   let version: unknown;
   const watched = new Set<string>();
   const poll = (): void => {
     try {
       const { library } = engine;
       const now = library.db.pragma('data_version', { simple: true });
-      if (version !== undefined && now !== version) engine.publish({ changed: 'library' });
+      const [isFirst, isChanged] = [version === undefined, now !== version];
       version = now;
+      if (isFirst) return;
+      if (isChanged) engine.publish({ changed: 'library' });
+      watcher ??= watchLogs(defaultLogFolders(), changed, failed);
       for (const log of library.db.prepare<[], string>('SELECT log FROM sessions').pluck().all()) {
         // A dropped or packed session has no log here. To wait for one would watch the folders above it.
         if (watched.has(log) || !statOf(log)) continue;
@@ -72,7 +76,7 @@ export function follow(engine: Engine): () => Promise<void> {
   return async () => {
     stopping.abort();
     clearInterval(timer);
-    await watcher.close();
+    await watcher?.close();
     await queue;
   };
 }

@@ -14,6 +14,7 @@ export interface ImportOrder {
   project?: string;
   nativeId?: string;
   scripted?: boolean;
+  following?: string;
 }
 
 export interface ImportedSession {
@@ -29,12 +30,16 @@ export interface ImportedSession {
 export async function importSession(
   engine: Engine,
   log: string,
-  { project, nativeId, scripted }: ImportOrder,
+  { project, nativeId, scripted, following }: ImportOrder,
   progress: Progress,
 ): Promise<ImportedSession> {
   const { library } = engine;
   const stamp = stampOf(log);
-  const { id, status, session, sources } = await importLog(library, log, progress, { scripted, session: nativeId });
+  const { id, status, session, sources } = await importLog(library, log, progress, {
+    scripted,
+    following,
+    session: nativeId,
+  });
   const grown = status === 'new' || status === 'grown';
   const remarks = await keepProject(library, id, session, {
     project,

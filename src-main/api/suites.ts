@@ -5,6 +5,7 @@ import { Removing } from '../model/upkeep';
 import { scoreOf } from '../model/verdict';
 import { realPath, statOf } from '../platform/disk';
 import { inTransaction } from '../platform/library/library';
+import { moveToTrash } from '../platform/library/trash';
 import { claimedRollouts, recoverRollouts, requireIdle } from '../rollouts/queue';
 import { listRollouts } from '../rollouts/store';
 import { openSuiteFolder, writeSuiteFolder } from '../rollouts/suite-folder';
@@ -50,7 +51,7 @@ export const suites = {
       store.createSuite(engine.library, input.name, await pinsOf(engine, await readTasks(engine, input.tasks))),
     ),
 
-  /** `add` also moves a task to another version. A removed task's results stay. `access` replaces the suite's. */
+  /** `add` also moves a task to another version. A removed task's results stay, and its rollouts go to the trash. `access` replaces the suite's. */
   edit: changing('results', 'tasks')
     .input(
       Named.extend({
@@ -68,7 +69,11 @@ export const suites = {
         if (pins.length + input.remove.length > 0) requireIdle(library, suite);
         if (input.name !== undefined) store.renameSuite(library, suite.id, input.name);
         if (input.access) store.setAccess(library, suite.id, widened(undefined, input.access));
-        for (const task of input.remove) store.unpinTask(library, suite.id, task);
+        for (const task of input.remove) {
+          const title = `${suite.tasks.find((pin) => pin.task === task)?.title}, in ${suite.name}`;
+          const item = { kind: 'suite task', id: `${suite.id}.${task}`, title };
+          moveToTrash(library, item, () => store.unpinTask(library, suite.id, task));
+        }
         for (const pin of pins) store.pinTask(library, suite.id, pin);
         return store.getSuite(library, suite.id);
       });

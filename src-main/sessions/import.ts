@@ -1,3 +1,4 @@
+import { CutpointError } from '../model/errors';
 import type { Progress } from '../model/job';
 import type { Session } from '../model/session';
 import { realPath } from '../platform/disk';
@@ -10,7 +11,7 @@ import { keepRepositories } from './saved-repositories';
 import { indexSession } from './search';
 import { SourceNotes, type Sources } from './sources';
 import { Spill } from './spill';
-import { requestHashes, type SessionRow } from './store';
+import { findSession, requestHashes, type SessionRow } from './store';
 
 export interface Imported {
   id: string;
@@ -23,6 +24,8 @@ export interface Imported {
 export interface ImportOptions extends ReadOptions {
   /** Made with a scripted model, as the sample is. */
   scripted?: boolean;
+  /** The session that the log is read for. If that is removed meanwhile, the import is cancelled. */
+  following?: string;
 }
 
 const startsWith = (whole: string[], start: string[]): boolean => start.every((hash, index) => whole[index] === hash);
@@ -83,6 +86,8 @@ async function tryImport(
     (startsWith(hashesOf(session), requestHashes(row)) || startsWith(requestHashes(row), hashesOf(session)));
 
   const before = namesakes();
+  if (options.following !== undefined && !findSession(library, options.following))
+    throw new CutpointError('cancelled', `Session ${options.following} was removed.`);
   let known = before.find((row) => isSame(row, found.session));
   for (const row of known ? [known] : before) {
     const kept = keptFiles(library, row.id, log);

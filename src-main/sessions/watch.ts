@@ -46,11 +46,13 @@ export function watchLogs(
     .on('unlink', note)
     .on('error', failed);
 
+  const isWatched = (place: string): boolean => watched.some((folder) => isWithin(folder, place));
   const add = (place: string): void => {
+    if (isWatched(place)) return void awaited.delete(place);
     if (!fs.existsSync(place)) return void awaited.add(place);
     awaited.delete(place);
     const real = fs.realpathSync(place);
-    if (watched.some((folder) => isWithin(folder, real))) return;
+    if (isWatched(real)) return;
     watched.push(real);
     watcher.add(real);
     if (isDatabaseName(real)) add(`${real}-wal`);

@@ -76,7 +76,7 @@ export function SuiteTasks({ suite }: { suite: SuiteDetail }): ReactNode {
       {removing && (
         <ConfirmDialog
           title={`Take out ${removing.title}?`}
-          description={`The suite loses it and its ${count(rolloutsOf(removing), 'rollout')}. The task and its results stay in the library.`}
+          description={`The suite loses it and its ${count(rolloutsOf(removing), 'rollout')}, which go to the trash. The task and its results stay in the library.`}
           verb="Take out"
           work={() => api.suites.edit({ suite: suite.id, remove: [removing.task] })}
           onClose={() => setRemoving(undefined)}

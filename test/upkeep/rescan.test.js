@@ -1,6 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { importSession } from '../../src-main/api/importing';
+import { UNWATCHED } from '../../src-main/model/job';
+import { deleteSession } from '../../src-main/sessions/store';
 import { newApi } from '../api/support.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith } from '../support/files.js';
@@ -44,4 +47,14 @@ it('finds an old request first, however many later commands have the word', asyn
   await api.sessions.import({ paths: [writer.save()] });
   expect(await api.sessions.search({ query: 'p', limit: 2 })).toMatchObject([{ kind: 'request' }, { kind: 'reply' }]);
   expect(await api.sessions.search({ query: 'pytest', limit: 5000 })).toHaveLength(2101);
+});
+
+it('does not bring back a session that was removed while its log was being followed', async () => {
+  const { api, engine } = await newApi();
+  const writer = new ClaudeLog().request('One');
+  const [{ id }] = (await api.sessions.import({ paths: [writer.save()] })).sessions;
+  const following = importSession(engine, writer.request('Two').save(), { following: id }, UNWATCHED);
+  deleteSession(engine.library, id);
+  await expect(following).rejects.toMatchObject({ code: 'cancelled' });
+  expect(await api.sessions.list()).toEqual([]);
 });

@@ -22,6 +22,8 @@ it('brings back every row of the sample, whatever is removed and though space wa
     await api.trash.restore({ item: id });
     expect(await state()).toEqual(before);
   }
+  await api.suites.edit({ suite, remove: [task] });
+  await api.trash.restore({ item: `${suite}.${task}` });
   for (const remove of removals) await remove();
   await api.library.reclaim();
   expect((await api.trash.list()).map(({ kind }) => kind)).toEqual(['task', 'suite', 'session', 'result']);
