@@ -66,8 +66,8 @@ export class Engine {
       this.publish({ changed: 'jobs' });
       return await running;
     } catch (error) {
-      // A full disk has no room for the job's row, and that is when a backup or a reclaim is most wanted.
-      if (listed || !isDiskFull(error)) throw error;
+      // A full disk or a damaged database takes no job's row, and that is when a backup or a check is most wanted.
+      if (listed || !(isDiskFull(error) || errorCode(error) === 'SQLITE_CORRUPT')) throw error;
       return await unlisted();
     } finally {
       this.publish({ changed: 'jobs' });

@@ -179,6 +179,11 @@ it('verifies, and names what has lost which file', async () => {
   expect((await api.library.backup({ out: newFile() })).warnings).toEqual([
     expect.stringContaining('1 damaged object'),
   ]);
+  const page = engine.library.db.prepare(`SELECT rootpage FROM sqlite_schema WHERE name = 'jobs'`).pluck().get();
+  await engine.close();
+  const database = path.join(library, 'library.sqlite');
+  fs.writeFileSync(database, fs.readFileSync(database).fill(255, (page - 1) * 4096, page * 4096));
+  expect((await api.library.verify()).problems[0]).toMatch(/^The database/);
   await expect((await newApi()).api.library.verify()).rejects.toThrow('There is no library in');
 });
 
