@@ -16,7 +16,7 @@ import type {
 import { count, oneLine } from './words';
 
 const NONE = '–';
-export const PREDICTED_MARK = '~';
+export const PREDICTED_MARK = '≈';
 export const PREDICTED_NOTE = `${PREDICTED_MARK} marks a figure that rests on a prediction.`;
 
 export function describeNumber(value: number): string {

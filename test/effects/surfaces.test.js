@@ -192,7 +192,7 @@ describe('a study of a surface', () => {
     }
     expect(fs.readFileSync(await saved('out.csv'), 'utf8')).toMatch(/\r\n1,1,1,,25\d\.\d+,predicted,,\r\n$/);
     const page = fs.readFileSync(await saved('out.html'), 'utf8');
-    expect(page).toMatch(/<td>111<\/td><td>–<\/td><td><i>~25\d/);
+    expect(page).toMatch(/<td>111<\/td><td>–<\/td><td><i>≈25\d/);
     expect(page).not.toMatch(/<img|<script|NaN/);
     await expect(api.studies.save({ study: 'gap', out: file, overwrite: true })).rejects.toThrow(/being read/);
 

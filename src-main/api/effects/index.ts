@@ -15,6 +15,7 @@ import {
   StudyPlan,
   type StudyReport,
 } from '../../model/study';
+import { Name } from '../../model/suite';
 import { Removing } from '../../model/upkeep';
 import { realPath } from '../../platform/disk';
 import { cancelJob } from '../../platform/jobs';
@@ -95,17 +96,30 @@ const studies = {
       return reportWith(engine.library, study.id, warnings);
     }),
 
-  /** `equivalences` replaces the rules. A new one that the outputs contradict is refused. */
+  /** `equivalences` replaces the rules. A new one that the outputs contradict is refused. Null clears a field. */
   edit: changing('studies')
-    .input(Named.extend({ ...StudyFacts.shape, equivalences: z.array(Rule).optional() }))
-    .handler(({ context: { engine }, input: { study: name, ...changes } }) => {
+    .input(
+      Named.extend({
+        ...StudyFacts.shape,
+        family: Name.nullish(),
+        dataSource: Name.nullish(),
+        equivalences: z.array(Rule).optional(),
+      }),
+    )
+    .handler(({ context: { engine }, input: { study: name, family, dataSource, ...changes } }) => {
       const { library } = engine;
       const id = inTransaction(library, () => {
         const study = store.getStudy(library, name);
         const known = study.equivalences.map(describeRule);
         const added = changes.equivalences?.filter((rule) => !known.includes(describeRule(rule))) ?? [];
         requireRules(added, study.options.length, store.measurementsOf(library, study));
-        store.saveStudy(library, { ...study, ...given(changes) });
+        const groups = { ...study, ...given({ family, dataSource }) };
+        store.saveStudy(library, {
+          ...study,
+          ...given(changes),
+          family: groups.family ?? undefined,
+          dataSource: groups.dataSource ?? undefined,
+        });
         return study.id;
       });
       return reportWith(library, id, []);
