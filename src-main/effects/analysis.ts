@@ -1,47 +1,14 @@
 // What a study's measurements say. Every figure knows whether it was measured or predicted.
 import { allCells, backgroundsOf, bitsOf, describeRule, maskOf, type Method, usesRules } from '../model/effects';
-import type { Analysis, Contrast, Measurement, OptionEffects, RuleCheck, Study } from '../model/study';
+import type { Analysis, Contrast, Measurement, OptionEffects } from '../model/study';
 import { count, listSome } from '../model/words';
 import { mean } from '../reports/statistics';
-import { Learner, type Setting } from './methods';
+import { type Knowledge, knowledgeOf, type Subject } from './knowledge';
+import { Learner } from './methods';
 import { bestCell, interactionOf, pairsAmong } from './metrics';
 import { marginOf, noiseOf } from './noise';
-import { checkRules, describeContradiction, standingRules } from './rules';
-import {
-  at,
-  meansOf,
-  type Observed,
-  repeatsOf,
-  type Scale,
-  scaleOf,
-  spanOf,
-  TINY,
-  utilitiesOf,
-  valueOf,
-} from './values';
-
-type Subject = Pick<Study, 'options' | 'direction' | 'range' | 'equivalences'>;
-
-export interface Knowledge {
-  repeats: Map<number, number[]>;
-  means: Observed;
-  scale: Scale;
-  utilities: Observed;
-  rules: RuleCheck[];
-  setting: Setting;
-  /** The one to use unless the user names another. */
-  method: Method;
-}
-
-export function knowledgeOf(study: Subject, measurements: Measurement[]): Knowledge {
-  const d = study.options.length;
-  const repeats = repeatsOf(measurements, d);
-  const means = meansOf(repeats);
-  const [scale, rules] = [scaleOf([...means.values()], study), checkRules(study.equivalences, d, measurements)];
-  const setting = { d, rules: standingRules(rules), bounded: scale.bounded };
-  const method = setting.rules.length > 0 ? 'gp_code_effect' : 'gp_effect';
-  return { repeats, means, scale, utilities: utilitiesOf(scale, means), rules, setting, method };
-}
+import { describeContradiction, onePerClass, representatives } from './rules';
+import { at, spanOf, TINY, valueOf } from './values';
 
 function reversalOf(backgrounds: Contrast[], tiny: number): OptionEffects['reversal'] {
   const clear = backgrounds.filter(({ value, withinNoise }) => !withinNoise && Math.abs(value) > tiny);
@@ -112,17 +79,32 @@ export function analyse(study: Subject, measurements: Measurement[], chosen?: Me
   const [{ d }, method] = [setting, chosen ?? known.method];
   const learner = new Learner(method, setting);
   const fit = means.size >= 2 ? learner.fit(utilities) : undefined;
-  const leftOut = new Map(fit && [...means.keys()].map((cell, row) => [cell, valueOf(scale, at(fit.leftOut, row))]));
+  const lowest = representatives(setting.rules, d);
+  // A measurement would otherwise be predicted from its own twin, and the estimator would look better than it is.
+  const distinct = onePerClass(utilities, lowest);
+  const trial = distinct.size === means.size ? fit : distinct.size >= 2 ? learner.fit(distinct) : undefined;
+  const leftOut = new Map(
+    trial && [...distinct.keys()].map((cell, row) => [cell, valueOf(scale, at(trial.leftOut, row))]),
+  );
   const ranked = fit?.table ?? allCells(d).map((cell) => utilities.get(cell) ?? NaN);
   const table = ranked.map((utility, cell) => means.get(cell) ?? valueOf(scale, utility));
   const errors = new Map(measurements.flatMap(({ mask, error }) => (error === undefined ? [] : [[mask, error]])));
-  const noise = noiseOf([...repeats.values()]);
+  const noise = noiseOf([...onePerClass(repeats, lowest).values()]);
 
   const best: Analysis['best'] = {};
   if (means.size > 0) {
     const measured = bestCell(ranked, [...means.keys()]);
     const overall = fit ? bestCell(ranked) : measured;
-    best.measured = { mask: maskOf(measured, d), value: at(table, measured) };
+    const rivals = [...means.keys()].filter((cell) => {
+      const margin =
+        marginOf(
+          noise,
+          [cell, measured].map((one) => repeats.get(one)?.length ?? 1),
+          1,
+        ) ?? 0;
+      return cell !== measured && Math.abs(at(table, cell) - at(table, measured)) <= margin;
+    });
+    best.measured = { mask: maskOf(measured, d), value: at(table, measured), ties: rivals.length };
     if (at(ranked, overall) > at(ranked, measured) + TINY)
       best.predicted = { mask: maskOf(overall, d), value: at(table, overall) };
   }
@@ -140,7 +122,7 @@ export function analyse(study: Subject, measurements: Measurement[], chosen?: Me
     })),
     ...(fit ? contrastsOf(study, table, known, noise) : { effects: [], interactions: [] }),
     noise,
-    leftOutMae: fit ? mean([...leftOut].map(([cell, guess]) => Math.abs(guess - at(table, cell)))) : null,
+    leftOutMae: trial ? mean([...leftOut].map(([cell, guess]) => Math.abs(guess - at(table, cell)))) : null,
     best,
     next: next ? maskOf(next.cell, d) : null,
     rules: known.rules,

@@ -64,9 +64,10 @@ export function studyPage(report: StudyReport, curves: Curves): string {
     sectionOf(tables.effectsTable(report), effectsChart(report)),
     sectionOf(tables.backgroundsTable(report)),
     sectionOf(tables.interactionsTable(report), interactionsChart(report)),
-    html`<h2>Predicted against measured</h2>
-      <p class="note">Each measured configuration, as predicted from the others.</p>
-      ${figureOf(leftOutChart(report))}`,
+    report.leftOutMae !== null &&
+      html`<h2>Predicted against measured</h2>
+        <p class="note">Each measured configuration, as predicted from the others.</p>
+        ${figureOf(leftOutChart(report))}`,
     sectionOf(tables.curvesTable(curves), curvesChart(curves, groups)),
   ];
   const rest = [

@@ -32,6 +32,11 @@ export function representatives(rules: Rule[], d: number): number[] {
   return lowest;
 }
 
+/** The first entry of each class. The others say the same again, and are no further evidence. */
+export function onePerClass<Value>(cells: ReadonlyMap<number, Value>, lowest: number[]): Map<number, Value> {
+  return new Map([...groupBy(cells, ([cell]) => lowest[cell]).values()].flatMap((entries) => entries.slice(0, 1)));
+}
+
 /** A repeat may set a seed, so only the same repeat's outputs are compared. Values can refute, but never prove. */
 function compare(off: Measurement[], on: Measurement[]): 'same' | 'different' | 'unknown' {
   const differ = (a: number, b: number): boolean => Math.abs(a - b) > TINY * Math.max(1, Math.abs(a));

@@ -3,8 +3,7 @@ import { allCells, anchorsOf, cellOf, maskOf, requireBudget } from '../model/eff
 import { CutpointError } from '../model/errors';
 import type { Progress } from '../model/job';
 import type { Measurement, Study, StudyPlan } from '../model/study';
-import { knowledgeOf } from './analysis';
-import { Learner } from './methods';
+import { knowledgeOf } from './knowledge';
 
 export interface Source {
   measurements(): Measurement[];
@@ -37,6 +36,7 @@ export async function carryOut(
       progress.report(`${held.size - 2} of ${budget} bought · ${detail}`, Math.min(1, (held.size - 1) / (budget + 2)));
     return source.measure(masksOf(cells), { signal: progress.signal, report });
   };
+  const { Learner } = await import('./methods');
   await measure(held);
   while (held.size - 2 < budget) {
     const known = knowledgeOf(study, source.measurements());

@@ -82,11 +82,17 @@ export function describeCheck({ state, hashed, pairs, disagree }: RuleCheck): st
 export const backgroundOf = (mask: string, option: number): string =>
   `${mask.slice(0, option)}·${mask.slice(option + 1)}`;
 
+export function describeTies({ best, noise }: StudyReport): string | undefined {
+  const ties = best.measured?.ties;
+  return ties ? `${noise?.sd ? 'within noise of' : 'tied with'} ${count(ties, 'other')}` : undefined;
+}
+
 export function findingsOf(report: StudyReport): string[] {
   const { study, best, next, method, leftOutMae, measured, cells } = report;
   const named = (mask: string): string => `${mask} (${namesOn(study, mask)})`;
   return [
-    best.measured && `Best measured: ${named(best.measured.mask)} at ${describeNumber(best.measured.value)}.`,
+    best.measured &&
+      `Best measured: ${named(best.measured.mask)} at ${describeNumber(best.measured.value)}${best.measured.ties > 0 ? `, ${describeTies(report)}` : ''}.`,
     best.predicted &&
       `Predicted to be better: ${named(best.predicted.mask)} at ${describeValue({ ...best.predicted, basis: 'predicted' })}.`,
     next && `Next worth running: ${named(next)}.`,

@@ -134,7 +134,7 @@ export interface StudyCell {
   measured: number | null;
   /** Only where nothing was measured. */
   predicted: number | null;
-  /** Where something was: what the estimator makes of it from the others. */
+  /** What the estimator makes of a measured one from the others. Only the first of a class has this. */
   leftOut: number | null;
   repeats: number;
   error?: string;
@@ -168,8 +168,12 @@ export interface Analysis {
   noise: { sd: number; degrees: number } | null;
   /** The mean error of `leftOut`. */
   leftOutMae: number | null;
-  /** `predicted` only if some configuration is predicted to beat all that were measured. */
-  best: Partial<Record<Basis, { mask: string; value: number }>>;
+  best: {
+    /** `ties`: how many other measured configurations equal it, or lie within the noise of it. */
+    measured?: { mask: string; value: number; ties: number };
+    /** Only if it would beat all that were measured. */
+    predicted?: { mask: string; value: number };
+  };
   next: string | null;
   rules: RuleCheck[];
   warnings: string[];

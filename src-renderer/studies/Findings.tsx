@@ -1,8 +1,16 @@
 import { FlaskConical, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { METHOD_NAMES } from '../../src-main/model/effects';
 import type { Contrast, Figure, OptionEffects, Study, StudyReport } from '../../src-main/model/study';
 import { effectsChart, interactionsChart, strengthOf, toneOf } from '../../src-main/model/study-charts';
-import { describeNoise, describeNumber, figureOf, namesOn, verdictOn } from '../../src-main/model/study-tables';
+import {
+  describeNoise,
+  describeNumber,
+  describeTies,
+  figureOf,
+  namesOn,
+  verdictOn,
+} from '../../src-main/model/study-tables';
 import { Figures } from '../reports/Figures';
 import { useCommands } from '../state/commands';
 import { setParams, useParam } from '../state/route';
@@ -29,7 +37,7 @@ function Card(props: { title: string; study: Study; mask: string; figure?: Figur
 }
 
 function Cards({ report, measuring }: { report: StudyReport; measuring: Measuring }): ReactNode {
-  const { study, best, next, cells } = report;
+  const { study, best, next, cells, method, leftOutMae } = report;
   const nextCell = cells.find(({ mask }) => mask === next);
   return (
     <div className="study-cards">
@@ -39,7 +47,9 @@ function Cards({ report, measuring }: { report: StudyReport; measuring: Measurin
           study={study}
           mask={best.measured.mask}
           figure={{ ...best.measured, basis: 'measured' }}
-        />
+        >
+          <span className="faint">{describeTies(report)}</span>
+        </Card>
       )}
       {best.predicted && (
         <Card
@@ -47,7 +57,13 @@ function Cards({ report, measuring }: { report: StudyReport; measuring: Measurin
           study={study}
           mask={best.predicted.mask}
           figure={{ ...best.predicted, basis: 'predicted' }}
-        />
+        >
+          {leftOutMae !== null && (
+            <span className="faint" title={`How far ${METHOD_NAMES[method]} misses a measurement that it is not shown`}>
+              mean miss {describeNumber(Number(leftOutMae.toPrecision(2)))}
+            </span>
+          )}
+        </Card>
       )}
       {nextCell && (
         <Card title="Next worth running" study={study} mask={nextCell.mask} figure={figureOf(nextCell)}>

@@ -66,7 +66,7 @@ cutpoint-study measure 1000 0100 0010 0001
 cutpoint-study measure 1000 10x0
 cutpoint-study measure 1000,0100 1000 0000
 echo '{"0000": 0.25}' | cutpoint-study submit - || echo still open
-cutpoint-study submit ridge_main
+env -u CUTPOINT_STUDY_TOKEN bash -lc 'cutpoint-study submit ridge_main'
 cutpoint-study measure 0010
 echo "token $CUTPOINT_STUDY_TOKEN"`;
   const { episodes } = await user.json(

@@ -179,7 +179,7 @@ case "$1 $told" in --think*"seed stays 42"*) touch three four ;; esac`,
       'AC 0',
       'BC 0.5',
     ]);
-    expect(best).toEqual({ measured: { mask: '111', value: 1 } });
+    expect(best).toEqual({ measured: { mask: '111', value: 1, ties: 0 } });
     expect((await api.suites.list()).map(({ name, rollouts }) => [name, rollouts.done])).toEqual([
       ['Study: s', 8],
       ['nightly', 0],

@@ -128,7 +128,7 @@ describe('a study of a surface', () => {
       'BD 0',
       'CD 3',
     ]);
-    expect([best, next]).toEqual([{ measured: { mask: '1011', value: 0.5 } }, null]);
+    expect([best, next]).toEqual([{ measured: { mask: '1011', value: 0.5, ties: 0 } }, null]);
 
     const { methods, scored } = await api.studies.curves({ study: study.id });
     const { metrics } = await api.studies.baseline({ surface: study.id, method: 'gp_grid', budget: 8 });
@@ -163,7 +163,7 @@ describe('a study of a surface', () => {
     expect([effects[0].mean.withinNoise, effects[1].reversal, best.measured]).toEqual([
       false,
       null,
-      { mask: '10', value: 80 },
+      { mask: '10', value: 80, ties: 1 },
     ]);
   });
 
@@ -204,6 +204,17 @@ describe('a study of a surface', () => {
     await expect(api.studies.reload({ study: 'gap', file: fileWith('s.csv', csvOf(PLANTED)) })).rejects.toThrow(
       /has the options A, B, C, D/,
     );
+  });
+
+  it('counts configurations that a rule makes the same once, in the noise and in the estimator’s error', async () => {
+    const { api } = await newApi();
+    const runs = PLANTED.flatMap(([mask, value]) => [
+      [mask, value - 1 / 64],
+      [mask, value + 1 / 64],
+    ]);
+    const reportOn = (surface) => studyOf(api, fileWith('s.json', { surface, equivalences: [RULE] }));
+    const [all, distinct] = [await reportOn(runs), await reportOn(runs.filter(([mask]) => !mask.endsWith('01')))];
+    expect([all.noise.degrees, all.leftOutMae]).toEqual([12, distinct.leftOutMae]);
   });
 
   it('has no predictions from one measurement', async () => {

@@ -37,7 +37,7 @@ it('opens the sample’s study, and buys one more measurement in the sandbox', a
 
   await page.keyboard.press('b');
   await page.getByRole('img', { name: 'Recovery against budget' }).waitFor();
-  expect(await page.getByRole('img', { name: 'Predicted against measured' }).locator('circle').count()).toBe(14);
+  expect(await page.getByRole('img', { name: 'Predicted against measured' }).locator('circle').count()).toBe(10);
   await button(page, 'Export…').click();
   await field(page, 'CSV').check();
   const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export').click()]);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Baseline, replayAgent, runBaseline } from '../../effects/baseline';
+import type { Baseline } from '../../effects/baseline';
 import { readSubmission } from '../../effects/episodes/submission';
 import { requireRules } from '../../effects/rules';
 import { findStudy, measurementsOf } from '../../effects/store';
@@ -37,7 +37,7 @@ function surfaceOf(engine: Engine, order: BaselineOrder): Surface {
   return { ...study, ...given({ direction, range }), measurements: measurementsOf(library, study), warnings: [] };
 }
 
-export const baseline = procedure.input(BaselineOrder).handler(({ context, input }) => {
+export const baseline = procedure.input(BaselineOrder).handler(async ({ context, input }) => {
   const { method, budget, bought, submitted, seed } = input;
   const surface = surfaceOf(context.engine, input);
   const { options, measurements, warnings, direction, utility } = surface;
@@ -45,6 +45,7 @@ export const baseline = procedure.input(BaselineOrder).handler(({ context, input
   const checks = requireRules(rules, options.length, measurements);
   const reference = referenceOf(surface, measurements, rules);
 
+  const { replayAgent, runBaseline } = await import('../../effects/baseline');
   let result: Baseline;
   if (method !== 'agent') {
     if (submitted !== undefined) throw new CutpointError('bad-input', '--submitted goes with --method agent.');

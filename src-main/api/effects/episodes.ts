@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { knowledgeOf } from '../../effects/analysis';
-import { type EpisodeOrder, playEpisode } from '../../effects/episodes/play';
+import type { EpisodeOrder } from '../../effects/episodes/play';
 import { Secrets } from '../../effects/episodes/secrecy';
 import { getEpisode, listEpisodes } from '../../effects/episodes/store';
 import { summarise } from '../../effects/episodes/summary';
+import { knowledgeOf } from '../../effects/knowledge';
 import { inParallel } from '../../effects/spend';
 import { getStudy, listStudies, measurementsOf } from '../../effects/store';
 import { referenceOf } from '../../effects/values';
@@ -81,6 +81,7 @@ export const episodes = {
     .handler(async (call): Promise<Episode[]> => {
       const { engine } = call.context;
       const [orders, played] = [await ordersOf(engine, call.input), [] as Episode[]];
+      const { playEpisode } = await import('../../effects/episodes/play');
       await studyJob(call, `Playing ${orders[0]?.study.name}`, (progress) =>
         inParallel(orders, call.input.parallel ?? 1, async (order, index) => {
           progress.report(`Episode ${index + 1} of ${orders.length}`, index / orders.length);

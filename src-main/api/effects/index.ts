@@ -35,8 +35,13 @@ const Named = z.object({ study: z.string().min(1) });
 /** By default the GP on effect variance, code-aware if the study has rules. */
 const Estimated = Named.extend({ method: z.enum(METHODS).optional() });
 
-function reportWith(library: Library, id: string, warnings: string[], method?: StudyPlan['method']): StudyReport {
-  const report = reportOn(library, store.getStudy(library, id), method);
+async function reportWith(
+  library: Library,
+  id: string,
+  warnings: string[],
+  method?: StudyPlan['method'],
+): Promise<StudyReport> {
+  const report = await reportOn(library, store.getStudy(library, id), method);
   return { ...report, warnings: [...new Set([...warnings, ...report.warnings])] };
 }
 
@@ -46,7 +51,7 @@ async function rendered(
   format: StudyFormat,
   signal?: AbortSignal,
 ): Promise<Rendered & { warnings: string[] }> {
-  const report = reportWith(library, input.study, [], input.method);
+  const report = await reportWith(library, input.study, [], input.method);
   const { renderStudy } = await import('../../effects/export');
   return {
     ...(await renderStudy(report, () => curvesFor(library, report.study, signal), format)),

@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
 # An agent's way to its episode. It needs only bash, which can open a connection by itself.
 export LC_ALL=C
+# Filled in for each episode, since some agents keep variables that look secret from their commands.
+port='{port}'
+token='{token}'
 
 case "$1:$#" in
   status:1) body= ;;
@@ -17,9 +20,9 @@ case "$1:$#" in
     ;;
 esac
 
-exec 3<> "/dev/tcp/127.0.0.1/${CUTPOINT_STUDY_URL##*:}" || exit 2
+exec 3<> "/dev/tcp/127.0.0.1/$port" || exit 2
 printf 'POST /%s HTTP/1.0\r\nAuthorization: Bearer %s\r\nContent-Length: %s\r\n\r\n%s' \
-  "$1" "$CUTPOINT_STUDY_TOKEN" "${#body}" "$body" >&3
+  "$1" "$token" "${#body}" "$body" >&3
 read -r _ status _ <&3
 while read -r header <&3 && [ "${#header}" -gt 1 ]; do :; done
 if [ "$status" = 200 ]; then exec cat <&3; fi

@@ -7,6 +7,7 @@ import { removeScratch } from '../../platform/disk';
 import { contentOf, fileOf, type Folder, folderOf } from '../../platform/folder';
 import type { JobProgress } from '../../platform/jobs';
 import { type Library, newId } from '../../platform/library/library';
+import { shellQuote } from '../../platform/sandbox/process';
 import { makeScratch, type SandboxPolicy, WORKSPACE } from '../../platform/sandbox/sandbox';
 import { writeEntries } from '../../platform/write-folder';
 import { mcpSettings } from '../../rollouts/agents/preset';
@@ -42,7 +43,10 @@ async function equip(
 ): Promise<Pick<AgentOrder, 'launch' | 'using'>> {
   const url = `http://127.0.0.1:${port}`;
   const tools = { name: 'study', url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } };
-  const program = { kind: 'file', content: contentOf(command), executable: true } as const;
+  const script = command.replace('{port}', `${port}`).replace('{token}', token);
+  const program = { kind: 'file', content: contentOf(script), executable: true } as const;
+  // Some agents run each command in a login shell, which may set PATH anew.
+  const files = { '.profile': `PATH=${shellQuote(folder)}:"$PATH"\n` };
   writeEntries(
     folderOf([
       ['cutpoint-study', program],
@@ -57,7 +61,7 @@ async function equip(
     CUTPOINT_STUDY_MCP: path.join(folder, 'mcp.json'),
   };
   return {
-    launch: { ...launch, keys: new Keys([...launch.keys.values, token]) },
+    launch: { ...launch, files: { ...launch.files, ...files }, keys: new Keys([...launch.keys.values, token]) },
     using: { readable: [folder], programs: [folder], env },
   };
 }

@@ -1,0 +1,29 @@
+// A study's measurements, made ready for an estimator.
+import type { Method } from '../model/effects';
+import type { Measurement, RuleCheck, Study } from '../model/study';
+import type { Setting } from './methods';
+import { checkRules, standingRules } from './rules';
+import { meansOf, type Observed, repeatsOf, type Scale, scaleOf, utilitiesOf } from './values';
+
+export type Subject = Pick<Study, 'options' | 'direction' | 'range' | 'equivalences'>;
+
+export interface Knowledge {
+  repeats: Map<number, number[]>;
+  means: Observed;
+  scale: Scale;
+  utilities: Observed;
+  rules: RuleCheck[];
+  setting: Setting;
+  /** The one to use unless the user names another. */
+  method: Method;
+}
+
+export function knowledgeOf(study: Subject, measurements: Measurement[]): Knowledge {
+  const d = study.options.length;
+  const repeats = repeatsOf(measurements, d);
+  const means = meansOf(repeats);
+  const [scale, rules] = [scaleOf([...means.values()], study), checkRules(study.equivalences, d, measurements)];
+  const setting = { d, rules: standingRules(rules), bounded: scale.bounded };
+  const method = setting.rules.length > 0 ? 'gp_code_effect' : 'gp_effect';
+  return { repeats, means, scale, utilities: utilitiesOf(scale, means), rules, setting, method };
+}
