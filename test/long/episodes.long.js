@@ -26,34 +26,47 @@ async function withNamespace(url) {
 
 afterEach(() => vi.unstubAllEnvs());
 
-it.each(Object.keys(AGENTS))('%s buys through MCP, and submits with the small command', async (agent) => {
-  const { key, route, model, measure } = AGENTS[agent];
-  const { entry, shell } = LIVE_AGENTS[agent];
-  // The cache lies in the package, which a sandbox hides.
+/** The cache lies in the package, which a sandbox hides, so the agent plays from a copy. */
+async function play(agent, source, setup) {
   const modules = path.join(folderWith(), 'node_modules');
-  fs.cpSync(installAgent(LIVE_AGENTS[agent]).slice(0, -entry.length), modules, {
-    recursive: true,
-    verbatimSymlinks: true,
-  });
+  fs.cpSync(installAgent(source).slice(0, -source.entry.length), modules, { recursive: true, verbatimSymlinks: true });
+  const program = path.join(modules, source.entry);
+  fs.chmodSync(program, 0o755);
   vi.stubEnv('PATH', `${path.dirname(process.execPath)}:/usr/bin:/bin`);
-  vi.stubEnv(key, 'a-key-for-the-scripted-model');
-
-  const [{ api }, scripted] = [await newApi(), await startModel()];
+  vi.stubEnv(setup.variables[0], 'a-key-for-the-scripted-model');
+  const { api } = await newApi();
   await studyOf(api, fileWith('s.csv', csvOf(PLANTED)));
+  const setups = [{ name: agent, agent, command: program, minutes: 5, ...setup }];
+  const [{ id }] = await api.episodes.play({ study: 's', setups, budget: 2 });
+  return api.episodes.get({ id });
+}
+
+it.each(Object.keys(AGENTS))('%s buys through MCP, and submits with the small command', async (agent) => {
+  const [{ key, route, model, measure }, source, scripted] = [AGENTS[agent], LIVE_AGENTS[agent], await startModel()];
   scripted.calls.push(
     { name: measure, input: { masks: ['1000', '0011'] } },
-    ...shell('cutpoint-study submit ridge_pair'),
+    ...source.shell('cutpoint-study submit ridge_pair'),
   );
-  const setup = {
-    name: agent,
-    agent,
-    model,
-    command: `node ${modules}/${entry}`,
-    baseUrl: (agent === 'codex' ? await withNamespace(scripted.url) : scripted.url) + route,
-    variables: [key],
-    minutes: 5,
-  };
-  const [{ id }] = await api.episodes.play({ study: 's', setups: [setup], budget: 2 });
-  const { output, ...episode } = await api.episodes.get({ id });
+  const url = agent === 'codex' ? await withNamespace(scripted.url) : scripted.url;
+  const { output, ...episode } = await play(agent, source, { model, baseUrl: url + route, variables: [key] });
   expect(episode, output).toMatchObject({ state: 'valid', bought: ['1000', '0011'], session: expect.any(String) });
+});
+
+it('opencode offers its model the episode’s tools', async () => {
+  const offered = new Set();
+  const port = await serve(async (request) => {
+    const { tools = [] } = JSON.parse(Buffer.concat(await request.toArray()));
+    for (const tool of tools) offered.add(tool.function.name);
+    return `data: ${JSON.stringify({ choices: [{ index: 0, delta: { content: 'No.' }, finish_reason: 'stop' }] })}\n\ndata: [DONE]\n\n`;
+  });
+  const source = { package: 'opencode-ai@1.19.5', entry: `opencode-${process.platform}-${process.arch}/bin/opencode` };
+  const { state, output } = await play('opencode', source, {
+    model: 'scripted',
+    baseUrl: `http://127.0.0.1:${port}/v1`,
+    variables: ['MODEL_KEY'],
+  });
+  expect([state, [...offered].filter((name) => name.startsWith('study')).sort()], output).toEqual([
+    'invalid',
+    ['study_measure', 'study_status', 'study_submit'],
+  ]);
 });
