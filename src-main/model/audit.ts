@@ -213,7 +213,9 @@ export interface AuditEstimate {
   cached: number;
 }
 
-export function describeAuditEstimate({ steps, calls, inputTokens, cached, judge }: AuditEstimate): string {
+export function describeAuditEstimate(...estimates: AuditEstimate[]): string {
+  const total = (field: 'steps' | 'calls' | 'inputTokens' | 'cached'): number => estimates.reduce((sum, one) => sum + one[field], 0);
+  const [steps, calls, inputTokens, cached, judge] = [total('steps'), total('calls'), total('inputTokens'), total('cached'), estimates[0]?.judge];
   const size = `about ${count(calls, 'call')} to ${judge} and ${count(inputTokens, 'token')} of input`;
   return `Auditing ${count(steps, 'step')} takes ${size}${cached > 0 ? `, less up to ${count(cached, 'cached answer')}` : ''}.`;
 }

@@ -1,9 +1,10 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { Ban, ClipboardCheck, MessagesSquare, Play, RotateCw } from 'lucide-react';
+import { Ban, ClipboardCheck, MessagesSquare, Microscope, Play, RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { describeRollout, type RunFacts } from '../../src-main/model/suite';
 import { describeShare } from '../../src-main/model/verdict';
 import { count } from '../../src-main/model/words';
+import { AuditDialog } from '../audits/AuditDialog';
 import { api } from '../engine/client';
 import { read, type RolloutDetail, type SuiteDetail } from '../engine/queries';
 import { links } from '../state/route';
@@ -26,6 +27,7 @@ function describeFacts({ seconds, exitCode, tokens, cost }: RunFacts): (string |
 function Rollout({ rollout, suite }: { rollout: RolloutDetail; suite: SuiteDetail }): ReactNode {
   const { id, state, score, result, session, output, error } = rollout;
   const [again, setAgain] = useState<Again>();
+  const [auditing, setAuditing] = useState(false);
   const cancel = useMutation({ mutationFn: () => api.rollouts.cancel({ target: id }) });
   const live = suite.running && isUnderWay(state);
   const facts = [score && describeShare(score), ...describeFacts(rollout)].filter(Boolean);
@@ -50,6 +52,11 @@ function Rollout({ rollout, suite }: { rollout: RolloutDetail; suite: SuiteDetai
             <LinkButton icon={MessagesSquare} href={links.session(session)}>
               Transcript
             </LinkButton>
+          )}
+          {(state === 'done' || session !== undefined) && (
+            <Button icon={Microscope} onClick={() => setAuditing(true)}>
+              Audit…
+            </Button>
           )}
           {live && (
             <Button icon={Ban} busy={cancel.isPending} onClick={() => cancel.mutate()}>
@@ -77,6 +84,7 @@ function Rollout({ rollout, suite }: { rollout: RolloutDetail; suite: SuiteDetai
         <Warnings warnings={rollout.warnings} />
       </div>
       {live ? <LiveOutput id={id} known={output} /> : <Output text={output} empty="It has printed nothing." />}
+      {auditing && <AuditDialog target={id} onClose={() => setAuditing(false)} />}
       {again && <AgainDialog again={again} target={id} what="this rollout" onClose={() => setAgain(undefined)} />}
     </>
   );

@@ -1,7 +1,8 @@
-import { Ellipsis, FilePlus, FolderCog, FolderOutput, RotateCw, Scissors, Trash2 } from 'lucide-react';
+import { Ellipsis, FilePlus, FolderCog, FolderOutput, Microscope, RotateCw, Scissors, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { TreeFile } from '../../src-main/model/tree';
 import { describeCertainties } from '../../src-main/model/workspace';
+import { AuditDialog } from '../audits/AuditDialog';
 import { api } from '../engine/client';
 import type { SessionDetail } from '../engine/queries';
 import { removeShown } from '../engine/removing';
@@ -32,6 +33,7 @@ export function CutActions({ session, cut: latest, files, onOpenFile }: CutActio
   const items = [
     { title: 'Write the workspace to a folder…', icon: FolderOutput, keys: 'w', run: open('write') },
     { title: 'Rerun the logged commands…', icon: RotateCw, run: open('rerun') },
+    { title: 'Audit this session…', icon: Microscope, run: open('audit') },
     { title: 'Supply a missing file…', icon: FilePlus, run: open('supply') },
     { title: 'Set the project folder…', icon: FolderCog, run: open('project') },
     { title: 'Remove this session…', icon: Trash2, run: open('remove') },
@@ -48,6 +50,7 @@ export function CutActions({ session, cut: latest, files, onOpenFile }: CutActio
       </Button>
 
       {opened?.name === 'cut' && <CutDialog cut={cut} onOpenFile={onOpenFile} onClose={onClose} />}
+      {opened?.name === 'audit' && <AuditDialog target={session.id} onClose={onClose} />}
       {opened?.name === 'rerun' && <RerunDialog cut={cut} onClose={onClose} />}
       {opened?.name === 'write' && (
         <PathDialog

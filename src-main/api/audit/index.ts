@@ -4,9 +4,11 @@ import { correctionOf, withCorrections } from '../../audit/corrections';
 import * as store from '../../audit/store';
 import { AUDIT_FORMATS, type AuditSummary, RunLabels } from '../../model/audit';
 import type { AuditGroup } from '../../model/audit-across';
+import { CutpointError } from '../../model/errors';
+import { isControl } from '../../model/suite';
 import { Removing } from '../../model/upkeep';
 import { groupBy } from '../../reports/runs';
-import { getSuite } from '../../rollouts/store';
+import { getSuite, listRollouts } from '../../rollouts/store';
 import { asJob, changing, procedure } from '../procedure';
 import { removeItem } from '../upkeep/removing';
 import { AuditOrder, Id, ReadingOrder, ResultsInput, TableInput } from './inputs';
@@ -28,6 +30,15 @@ const audits = {
       store.stepsOf(engine.library, store.auditHead(engine.library, id).id, first, last),
     ),
 
+  /** What auditing a suite means: its finished rollouts, but for the controls, in which no agent ran. */
+  targets: procedure.input(z.object({ suite: z.string().min(1) })).handler(({ context: { engine }, input }) => {
+    const { id, name, setups } = getSuite(engine.library, input.suite);
+    const controls = setups.filter(isControl).map((setup) => setup.name);
+    const rollouts = listRollouts(engine.library, id).filter(({ state, setup }) => state === 'done' && !controls.includes(setup));
+    if (rollouts.length > 0) return rollouts.map((rollout) => rollout.id);
+    throw new CutpointError('bad-input', `The suite ${name} has no finished rollout of an agent.`);
+  }),
+
   /** No model is asked, and nothing is imported. */
   estimate: procedure.input(ReadingOrder).handler(async (call) => {
     const { estimateAudit } = await import('./running');
@@ -40,6 +51,14 @@ const audits = {
     .handler(async (call) => {
       const { runAudit } = await import('./running');
       return asJob(call, 'Auditing', (progress) => runAudit(call.context.engine, call.input, progress));
+    }),
+
+  /** Like `run`, for each target in turn, but it answers once the first audit has begun and goes on in the background. */
+  start: procedure
+    .input(AuditOrder.omit({ target: true, results: true }).extend({ targets: z.array(ReadingOrder.shape.target).min(1) }))
+    .handler(async ({ context, input: { targets, ...order } }) => {
+      const { startAudits } = await import('./running');
+      return { id: await startAudits(context.engine, targets.map((target) => ({ ...order, target }))) };
     }),
 
   /** Null takes them away. The judge never sees them. */

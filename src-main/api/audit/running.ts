@@ -45,7 +45,7 @@ export async function estimateAudit(engine: Engine, order: ReadingOrder, progres
   };
 }
 
-export async function runAudit(engine: Engine, order: AuditOrder, progress: Progress): Promise<Audit> {
+export async function runAudit(engine: Engine, order: AuditOrder, progress: Progress, onBegun?: (id: string) => void): Promise<Audit> {
   const [settings, { library }, { cheap }] = [judgeSettings(engine, order), engine, order];
   const { steps, facts, ...quoted } = await openTarget(engine, order.target, true, progress);
   const given = order.results && (await readResults(order.results, steps, facts.span));
@@ -66,6 +66,7 @@ export async function runAudit(engine: Engine, order: AuditOrder, progress: Prog
     saveLabels(library, id, labels);
     if (given) saveResults(library, id, given);
     engine.publish({ changed: 'audits' });
+    onBegun?.(id);
     const reading = await readRecord(steps, labels, judge, progress);
     finishAudit(library, id, steps, { ...facts, usage: model.usage() }, reading);
     const kept = resultsOf(library, id);
@@ -83,4 +84,29 @@ export async function runAudit(engine: Engine, order: AuditOrder, progress: Prog
   } finally {
     memory.spend({ ...NO_USAGE, cached: model.usage().cached });
   }
+}
+
+/** Audits one target after another in the background. Answers with the first audit's id as soon as it has one. */
+export function startAudits(engine: Engine, orders: AuditOrder[]): Promise<string> {
+  return new Promise((resolve, reject) => {
+    let hasBegun = false;
+    const onBegun = (id: string): void => {
+      hasBegun = true;
+      resolve(id);
+    };
+    engine.detach(async (signal) => {
+      for (const [place, order] of orders.entries()) {
+        const title = orders.length > 1 ? `Auditing ${place + 1} of ${orders.length}` : 'Auditing';
+        try {
+          await engine.job(title, { signal }, (progress) => runAudit(engine, order, progress, onBegun));
+        } catch (error) {
+          if (!hasBegun) return reject(error as Error);
+          // A lone audit shows its own fault. With several, it has to be said that the rest were not begun.
+          if (orders.length > 1) throw error;
+        } finally {
+          engine.publish({ changed: 'audits' });
+        }
+      }
+    });
+  });
 }

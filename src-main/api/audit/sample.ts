@@ -1,6 +1,33 @@
+import { beginAudit, findAudit, finishAudit, saveLabels, saveResults } from '../../audit/store';
 import type { Progress } from '../../model/job';
+import { NO_USAGE } from '../../model/models';
+import { inTransaction } from '../../platform/library/library';
 import type { Sample } from '../../sample/sample';
 import type { Engine } from '../engine';
 
-export const addSampleAudit: (engine: Engine, sample: Sample, progress: Progress) => Promise<object> = () =>
-  Promise.resolve({});
+const JUDGE = 'sample/stored-answers';
+const LABELS = { model: 'scripted model', task: 'Reproduce Pegasos' };
+
+/** An audit that the library has already stays as it is, with its corrections. */
+export async function addSampleAudit(engine: Engine, { session }: Sample, progress: Progress): Promise<{ audit: string }> {
+  const [{ library }, key] = [engine, { session, judge: JUDGE, cheap: true }];
+  const known = findAudit(library, key);
+  if (known !== undefined) return { audit: known };
+
+  const [{ readRecord }, { sampleAuditFile, storedJudge }, { readResults }, { openTarget }] = await Promise.all([
+    import('../../audit/reading/read'),
+    import('../../sample/audit'),
+    import('./tables'),
+    import('./target'),
+  ]);
+  const { steps, facts } = await openTarget(engine, session, true, progress);
+  const reading = await readRecord(steps, LABELS, storedJudge(), progress);
+  const results = await readResults({ file: sampleAuditFile('results.csv'), better: 'lower' }, steps, facts.span);
+  return inTransaction(library, () => {
+    const audit = beginAudit(library, key, steps.length, null, `a-${session.slice(2)}`);
+    saveLabels(library, audit, LABELS);
+    saveResults(library, audit, results);
+    finishAudit(library, audit, steps, { ...facts, usage: NO_USAGE }, reading);
+    return { audit };
+  });
+}

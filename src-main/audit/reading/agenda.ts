@@ -12,7 +12,10 @@ const distinct = (nodes: AuditNode[]): AuditNode[] => [...new Set(nodes)];
 const stepsOf = (nodes: AuditNode[]): number[] => nodes.map(({ step }) => step);
 
 export function purposeItems(graph: Graph): Item[] {
-  return graph.of('idea').map((node) => ({ node, listed: graph.naming(node.id).slice(0, 6) }));
+  return graph.of('idea').map((node) => {
+    const first = graph.naming(node.id).slice(0, 6);
+    return { node, listed: first.flatMap((one) => [one, ...graph.checksOf(one.id).slice(0, 1)]) };
+  });
 }
 
 export function bearingItems(graph: Graph): Item[] {
@@ -43,8 +46,9 @@ export function responseItems(graph: Graph): Item[] {
     .filter((check) => graph.verdictsOf(check).length > 0 || readingOf(check) !== 'inconclusive')
     .map((node) => {
       const next = from(acting, node.step + 1, FOLLOWING_STEPS).map(({ step }) => step);
-      // What it said of the result may stand in a step without an act.
-      const around = [node.step + 1, node.grounds?.reading?.step ?? node.step, ...next];
+      // What it said of the result may stand in the steps between, which have no act.
+      const between = Array.from({ length: FOLLOWING_STEPS }, (_, place) => node.step + 1 + place);
+      const around = [...between, ...next];
       const launches = graph.nodesAt(node.reads);
       return { node, around, listed: [...launches, ...graph.nodesAt(graph.ideasOf(node))] };
     });

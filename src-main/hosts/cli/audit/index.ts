@@ -10,7 +10,6 @@ import {
 import { AXIS_WORDS, describeMeasure, SCORES } from '../../../model/audit-measures';
 import { CutpointError } from '../../../model/errors';
 import { describeUsage } from '../../../model/models';
-import { isControl } from '../../../model/suite';
 import { count, oneLine } from '../../../model/words';
 import { define, filled, repeated, wholeNumber } from '../options';
 import { type Call, perform } from '../perform';
@@ -29,17 +28,9 @@ import {
 
 const AUDIT = 'a-1a2b3c4d5e';
 
-/** A suite stands for its finished rollouts, but for the controls, in which no agent ran. */
 async function targetsIn({ api }: Call, names: string[]): Promise<string[]> {
   const targets: string[] = [];
-  for (const name of names) {
-    const suite = /^u-[\da-f]+$/.test(name) ? await api.suites.get({ suite: name }) : undefined;
-    const controls = suite?.setups.filter(isControl).map((setup) => setup.name);
-    const rollouts = suite?.rollouts.filter(({ state, setup }) => state === 'done' && !controls?.includes(setup));
-    if (rollouts?.length === 0)
-      throw new CutpointError('bad-input', `The suite ${name} has no finished rollout of an agent.`);
-    targets.push(...(rollouts?.map(({ id }) => id) ?? [name]));
-  }
+  for (const name of names) targets.push(...(/^u-[\da-f]+$/.test(name) ? await api.audits.targets({ suite: name }) : [name]));
   return targets;
 }
 

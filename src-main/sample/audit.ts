@@ -1,0 +1,61 @@
+// A judge that gives the sample's stored answers. All that is done with them is done as for any judge's.
+import fs from 'node:fs';
+import { parse } from 'yaml';
+import { callSize, type Inquiry, type Judge } from '../audit/reading/judge';
+import { packageFile } from '../platform/locations';
+import { jsonSchemaOf, type JsonSchema } from '../platform/models/transport';
+
+type Fields = Record<string, unknown>;
+
+interface Stored extends Record<'acts' | 'stances' | 'readings', (Fields & { id?: string; step?: number })[]> {
+  ideas: Record<string, string>;
+  groups: Record<string, { why: string; ids: string[] }[]>;
+  answers: Record<string, Record<string, Fields>>;
+}
+
+const ACTS: Record<string, string> = { L: 'launch', C: 'check', P: 'probe', R: 'revise' };
+
+export const sampleAuditFile = (name: string): string => packageFile('resources', 'sample-audit', name);
+
+/** Fills in what the file leaves out, and spells its quotes out. */
+function inShape(value: unknown, schema: JsonSchema): unknown {
+  const { type, items, properties } = schema.anyOf?.[0] ?? schema;
+  if (type === 'array') return ((value ?? []) as unknown[]).map((one) => inShape(one, items as JsonSchema));
+  if (value === undefined || !properties) return value ?? null;
+  const fields = Object.entries(properties).map(([name, own], place) => [
+    name,
+    inShape(Array.isArray(value) ? value[place] : (value as Fields)[name], own as JsonSchema),
+  ]);
+  return Object.fromEntries(fields);
+}
+
+function answerTo(stored: Stored, { prompt, about }: Inquiry<unknown>): Fields {
+  const topic = prompt.replace(/^audit-|\.v\d+$/g, '');
+  if (topic === 'extract') {
+    const inWindow = (list: 'acts' | 'stances' | 'readings'): Fields[] =>
+      stored[list]
+        .map((node) => ({ kind: ACTS[node.id?.charAt(0) ?? ''], step: Number(node.id?.match(/\d+/)), ...node }))
+        .filter(({ step }) => about.includes(String(step)));
+    const ideas = Object.entries(stored.ideas).map(([id, text]) => ({ id, text }));
+    return { ideas, acts: inWindow('acts'), stances: inWindow('stances'), readings: inWindow('readings') };
+  }
+  const [groups, answers = {}] = [stored.groups[topic], stored.answers[topic]];
+  if (groups) return { groups };
+  return {
+    answers: about.map((id) => {
+      const answer = answers[id] ?? answers.others;
+      if (!answer) throw new Error(`The sample's audit has no answer on the ${topic} of ${id}.`);
+      return { id, ...answer };
+    }),
+  };
+}
+
+export function storedJudge(): Judge {
+  const stored = parse(fs.readFileSync(sampleAuditFile('answers.yaml'), 'utf8')) as Stored;
+  return {
+    size: callSize(),
+    votes: 1,
+    width: 1,
+    ask: (inquiry) => Promise.resolve(inquiry.schema.parse(inShape(answerTo(stored, inquiry), jsonSchemaOf(inquiry.schema)))),
+  };
+}
