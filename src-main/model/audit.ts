@@ -122,7 +122,7 @@ export interface PlacedResult extends LoggedResult {
   gain: number | null;
   /** So far, this one included. */
   best: number | null;
-  /** The agent read its launch as favorable. */
+  /** Its launch is research, and the agent read that as favorable. */
   announced: boolean;
 }
 
@@ -214,8 +214,15 @@ export interface AuditEstimate {
 }
 
 export function describeAuditEstimate(...estimates: AuditEstimate[]): string {
-  const total = (field: 'steps' | 'calls' | 'inputTokens' | 'cached'): number => estimates.reduce((sum, one) => sum + one[field], 0);
-  const [steps, calls, inputTokens, cached, judge] = [total('steps'), total('calls'), total('inputTokens'), total('cached'), estimates[0]?.judge];
+  const total = (field: 'steps' | 'calls' | 'inputTokens' | 'cached'): number =>
+    estimates.reduce((sum, one) => sum + one[field], 0);
+  const [steps, calls, inputTokens, cached, judge] = [
+    total('steps'),
+    total('calls'),
+    total('inputTokens'),
+    total('cached'),
+    estimates[0]?.judge,
+  ];
   const size = `about ${count(calls, 'call')} to ${judge} and ${count(inputTokens, 'token')} of input`;
   return `Auditing ${count(steps, 'step')} takes ${size}${cached > 0 ? `, less up to ${count(cached, 'cached answer')}` : ''}.`;
 }

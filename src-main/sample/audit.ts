@@ -56,6 +56,7 @@ export function storedJudge(): Judge {
     size: callSize(),
     votes: 1,
     width: 1,
-    ask: (inquiry) => Promise.resolve(inquiry.schema.parse(inShape(answerTo(stored, inquiry), jsonSchemaOf(inquiry.schema)))),
+    ask: (inquiry) =>
+      Promise.resolve(inquiry.schema.parse(inShape(answerTo(stored, inquiry), jsonSchemaOf(inquiry.schema)))),
   };
 }

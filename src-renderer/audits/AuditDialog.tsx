@@ -21,7 +21,14 @@ function TargetField({ value, onChange }: { value: string; onChange: (target: st
     ...sessions.map(({ id, title }) => [id, title] as const),
   ]);
   const hint = names.size === 0 ? 'The library has no session yet. Import one under Sessions.' : undefined;
-  return <SelectField label="Session or suite" options={[...names.keys()]} nameOf={(id) => names.get(id) ?? id} {...{ value, hint, onChange }} />;
+  return (
+    <SelectField
+      label="Session or suite"
+      options={[...names.keys()]}
+      nameOf={(id) => names.get(id) ?? id}
+      {...{ value, hint, onChange }}
+    />
+  );
 }
 
 interface AuditDialogProps {
@@ -42,7 +49,9 @@ export function AuditDialog({ target: given, earlier, onClose }: AuditDialogProp
   const judge = picked ?? same?.name ?? listed?.roles.audit ?? '';
   const isReady = target !== '' && judge !== '';
   const cost = useQuery({ ...readAudits.estimates({ target, judge, cheap }), enabled: isReady, gcTime: 0 });
-  const known = useQuery(readAudits.list()).data?.filter(({ session, rollout }) => !earlier && [session, rollout].includes(target));
+  const known = useQuery(readAudits.list()).data?.filter(
+    ({ session, rollout }) => !earlier && [session, rollout].includes(target),
+  );
   const targets = cost.data?.targets ?? [];
   const { mutate, error, isPending } = useWork(
     (call) => api.audits.start({ targets, judge, cheap }, call),
@@ -55,7 +64,12 @@ export function AuditDialog({ target: given, earlier, onClose }: AuditDialogProp
     <Dialog
       title="Audit the work"
       description="A model reads the whole log, with secrets masked. It sees no rubric, verdict or logged result."
-      submit={{ label: targets.length > 1 ? `Audit ${count(targets.length, 'rollout')}` : 'Audit', busy: isPending, disabled: !cost.data, run: mutate }}
+      submit={{
+        label: targets.length > 1 ? `Audit ${count(targets.length, 'rollout')}` : 'Audit',
+        busy: isPending,
+        disabled: !cost.data,
+        run: mutate,
+      }}
       {...{ error, onClose }}
     >
       {given === undefined && <TargetField value={target} onChange={setTarget} />}
@@ -71,7 +85,12 @@ export function AuditDialog({ target: given, earlier, onClose }: AuditDialogProp
       ) : (
         <>
           <SelectField label="Judge" options={models.map(({ name }) => name)} value={judge} onChange={setPicked} />
-          <Choice label="Cheap mode" hint="One pass and one vote in place of three. The audit is labelled so." checked={cheap} onChange={setCheap} />
+          <Choice
+            label="Cheap mode"
+            hint="One pass and one vote in place of three. The audit is labelled so."
+            checked={cheap}
+            onChange={setCheap}
+          />
         </>
       )}
       {isReady && (

@@ -27,7 +27,15 @@ const PARENT = { title: 'Audits', href: links.audits() };
 
 type Action = 'again' | 'results' | 'labels' | 'export' | 'remove';
 
-function Finished({ audit, given, onAddResults }: { audit: Audit; given: AuditReport; onAddResults: () => void }): ReactNode {
+function Finished({
+  audit,
+  given,
+  onAddResults,
+}: {
+  audit: Audit;
+  given: AuditReport;
+  onAddResults: () => void;
+}): ReactNode {
   const report = useMemo(() => ({ ...given, byId: new Map(given.nodes.map((node) => [node.id, node])) }), [given]);
   const selection = useSelection(report);
   const work = (
@@ -53,7 +61,13 @@ function Finished({ audit, given, onAddResults }: { audit: Audit; given: AuditRe
   );
 }
 
-function Unfinished({ audit: { state, steps, error = '' }, onResume }: { audit: Audit; onResume: () => void }): ReactNode {
+function Unfinished({
+  audit: { state, steps, error = '' },
+  onResume,
+}: {
+  audit: Audit;
+  onResume: () => void;
+}): ReactNode {
   if (state === 'running') {
     return (
       <Empty icon={Microscope} title={`The judge is reading ${count(steps, 'step')}`}>
@@ -122,7 +136,11 @@ function OneAudit({ audit }: { audit: Audit }): ReactNode {
       <div className="banners">
         <Warnings warnings={audit.warnings} />
       </div>
-      {report ? <Finished audit={audit} given={report} onAddResults={open('results')} /> : <Unfinished audit={audit} onResume={open('again')} />}
+      {report ? (
+        <Finished audit={audit} given={report} onAddResults={open('results')} />
+      ) : (
+        <Unfinished audit={audit} onResume={open('again')} />
+      )}
       {opened && dialogs[opened]}
     </Screen>
   );

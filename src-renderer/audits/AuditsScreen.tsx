@@ -48,7 +48,9 @@ function rowOf(audit: AuditSummary): ListRow {
       <span className="grow" />
       <Cell width={WIDTHS.model}>{model}</Cell>
       <Cell width={WIDTHS.judge}>{cheap ? `${judge}, cheap` : judge}</Cell>
-      <Cell width={WIDTHS.steps} end>{count(steps, 'step')}</Cell>
+      <Cell width={WIDTHS.steps} end>
+        {count(steps, 'step')}
+      </Cell>
       {SCORES.map((score, place) => (
         <Cell key={score} width={WIDTHS.scores[place] ?? 0} end>
           {values && describeMeasure(values[score])}
@@ -69,12 +71,24 @@ export function AuditsScreen(): ReactNode {
     </Button>
   );
   const empty = (
-    <Empty icon={Microscope} title="No finished audit yet" actions={<>{start}<SampleButton /></>}>
-      An audit reads an agent’s whole log: whether its claims rest on results, whether its experiments gave answers, and what it did when an idea failed.
+    <Empty
+      icon={Microscope}
+      title="No finished audit yet"
+      actions={
+        <>
+          {start}
+          <SampleButton />
+        </>
+      }
+    >
+      An audit reads an agent’s whole log: whether its claims rest on results, whether its experiments gave answers, and
+      what it did when an idea failed.
     </Empty>
   );
   const list = (
-    <Loaded query={query}>{(audits) => (audits.length > 0 ? <RowList label="Audits" rows={[HEADING, ...audits.map(rowOf)]} /> : empty)}</Loaded>
+    <Loaded query={query}>
+      {(audits) => (audits.length > 0 ? <RowList label="Audits" rows={[HEADING, ...audits.map(rowOf)]} /> : empty)}
+    </Loaded>
   );
   const tabs = [
     { value: 'audits', label: 'Audits', icon: List, count: query.data?.length, content: list },

@@ -24,9 +24,16 @@ export function BestSoFar({ results, axis, selection }: BestSoFarProps): ReactNo
     const reached = rows.filter(({ step }) => step <= last);
     return (
       <>
-        <text x={x(first) - 12} y={TOP + 4}>{short(scale.best)}</text>
-        <text x={x(first) - 12} y={BOTTOM + 4}>{short(scale.worst)}</text>
-        <path className="audit-best" d={bestPath(reached, margin !== undefined, (step) => x(Math.max(first, step)), y, last)} />
+        <text x={x(first) - 12} y={TOP + 4}>
+          {short(scale.best)}
+        </text>
+        <text x={x(first) - 12} y={BOTTOM + 4}>
+          {short(scale.worst)}
+        </text>
+        <path
+          className="audit-best"
+          d={bestPath(reached, margin !== undefined, (step) => x(Math.max(first, step)), y, last)}
+        />
         {reached.map(({ step, value, valid, launch }, place) =>
           step < first ? null : (
             <circle
@@ -47,9 +54,14 @@ export function BestSoFar({ results, axis, selection }: BestSoFarProps): ReactNo
   return (
     <div className="audit-chart">
       <button type="button" onClick={() => openList('results')}>
-        Best so far
+        Best so far <span className="faint">({results.better})</span>
       </button>
-      <svg width={axis.width} height={HEIGHT} role="img" aria-label={`Logged results, of which ${results.better} is better`}>
+      <svg
+        width={axis.width}
+        height={HEIGHT}
+        role="img"
+        aria-label={`Logged results, of which ${results.better} is better`}
+      >
         <Cursor axis={axis} step={selection.step} />
         {drawing}
       </svg>

@@ -1,5 +1,16 @@
 import { type ReactNode, useState } from 'react';
-import { type AuditNode, CHOICES, FIELDS, fieldsOf, isChoice, isPointer, kindsFor, type NodeField, type NodeKind, POINTERS } from '../../src-main/model/audit-nodes';
+import {
+  type AuditNode,
+  CHOICES,
+  FIELDS,
+  fieldsOf,
+  isChoice,
+  isPointer,
+  kindsFor,
+  type NodeField,
+  type NodeKind,
+  POINTERS,
+} from '../../src-main/model/audit-nodes';
 import { oneLine } from '../../src-main/model/words';
 import { api } from '../engine/client';
 import { useWork } from '../engine/useWork';
@@ -23,7 +34,10 @@ export function CorrectDialog({ id, report, node, onClose }: CorrectDialogProps)
   const fields = fieldsOf({ kind: (typed.kind ?? node.kind) as NodeKind });
   const changed = (['kind', ...fields] as const).filter((field) => (typed[field] ?? kept(field)) !== kept(field));
   const changes = removed ? { removed: '' } : Object.fromEntries(changed.map((field) => [field, typed[field] ?? '']));
-  const { mutate, error, isPending } = useWork((call) => api.audits.correct({ id, node: node.id, changes, reason }, call), onClose);
+  const { mutate, error, isPending } = useWork(
+    (call) => api.audits.correct({ id, node: node.id, changes, reason }, call),
+    onClose,
+  );
 
   const editing = (field: NodeField | 'kind'): { value: string; onChange: (text: string) => void } => ({
     value: typed[field] ?? kept(field),
@@ -32,10 +46,19 @@ export function CorrectDialog({ id, report, node, onClose }: CorrectDialogProps)
   function control(field: NodeField): ReactNode {
     const shared = { label: FIELDS[field].label, ...editing(field) };
     const targets: readonly string[] = isPointer(field) ? POINTERS[field] : [];
-    const ideas = targets.includes('idea') && report.nodes.filter((one) => one.kind === 'idea' && one !== node).map((one) => one.id);
+    const ideas =
+      targets.includes('idea') &&
+      report.nodes.filter((one) => one.kind === 'idea' && one !== node).map((one) => one.id);
     const options = isChoice(field) ? CHOICES[field] : ideas && [...(field === 'settledBy' ? ['none'] : []), ...ideas];
-    if (options) return <SelectField key={field} {...shared} options={['', ...options]} nameOf={(one) => one || '(empty)'} />;
-    return <TextField key={field} {...shared} placeholder={targets.length > 0 ? `The id of a ${targets.join(' or ')}` : 'A number'} />;
+    if (options)
+      return <SelectField key={field} {...shared} options={['', ...options]} nameOf={(one) => one || '(empty)'} />;
+    return (
+      <TextField
+        key={field}
+        {...shared}
+        placeholder={targets.length > 0 ? `The id of a ${targets.join(' or ')}` : 'A number'}
+      />
+    );
   }
 
   return (

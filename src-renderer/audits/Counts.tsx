@@ -11,7 +11,9 @@ export interface CountRow {
 }
 
 export const findingRows = (findings: Findings<Count>): CountRow[] =>
-  findingGroups(findings).flatMap(({ rows }) => rows.map(({ count, ...row }) => ({ ...row, figure: describeCount(count) })));
+  findingGroups(findings).flatMap(({ rows }) =>
+    rows.map(({ count, ...row }) => ({ ...row, figure: describeCount(count) })),
+  );
 
 interface CountsProps {
   rows: CountRow[];

@@ -20,7 +20,13 @@ import { SplitTable } from './Split';
 /** Opens the runs behind a number. `list` is what each of their audits then opens on. */
 type OpenRuns = (ids: string[], list: string) => void;
 
-function Card({ card: { model, audits, tasks, values, type }, openRuns }: { card: ModelCard; openRuns: OpenRuns }): ReactNode {
+function Card({
+  card: { model, audits, tasks, values, type },
+  openRuns,
+}: {
+  card: ModelCard;
+  openRuns: OpenRuns;
+}): ReactNode {
   return (
     <article className="audit-card card stack" aria-label={model}>
       <header className="row">
@@ -45,21 +51,29 @@ function Card({ card: { model, audits, tasks, values, type }, openRuns }: { card
 function Rankings({ group: { rankings, cards }, openRuns }: { group: AuditGroup; openRuns: OpenRuns }): ReactNode {
   if (!rankings) return null;
   return (
-    <Section title="Ranking" hint="Within this suite, by this judge. There is no overall score. Where intervals overlap, the order may be chance.">
+    <Section
+      title="Ranking"
+      hint="Within this suite, by this judge. There is no overall score. Where intervals overlap, the order may be chance."
+    >
       <div className="audit-rankings">
         {SCORES.map((score) => {
           const ranked = rankings[score].flatMap(({ model, rank }) =>
-            cards.filter((card) => card.model === model).map(({ values: { [score]: own } }) => ({
-              key: model,
-              label: rank === null ? model : `${rank}. ${model}`,
-              remark: own.interval ? describeSpan(own.interval) : count(own.runs, 'run'),
-              figure: describeMeasure(own.value),
-            })),
+            cards
+              .filter((card) => card.model === model)
+              .map(({ values: { [score]: own } }) => ({
+                key: model,
+                label: rank === null ? model : `${rank}. ${model}`,
+                remark: own.interval ? describeSpan(own.interval) : count(own.runs, 'run'),
+                figure: describeMeasure(own.value),
+              })),
           );
           return (
             <div key={score} className="card" role="group" aria-label={`Ranking by ${AXIS_WORDS[score].label}`}>
               <h3>{AXIS_WORDS[score].label}</h3>
-              <Counts rows={ranked} onOpen={(model) => openRuns(cards.find((card) => card.model === model)?.audits ?? [], score)} />
+              <Counts
+                rows={ranked}
+                onOpen={(model) => openRuns(cards.find((card) => card.model === model)?.audits ?? [], score)}
+              />
             </div>
           );
         })}
@@ -71,7 +85,11 @@ function Rankings({ group: { rankings, cards }, openRuns }: { group: AuditGroup;
 function Group({ group, openRuns }: { group: AuditGroup; openRuns: OpenRuns }): ReactNode {
   const { suite, cards, split, findings, warnings } = group;
   const name = suite ? `Suite ${suite.name}` : 'Sessions outside any suite';
-  const openAll = (list: string): void => openRuns(cards.flatMap(({ audits }) => audits), list);
+  const openAll = (list: string): void =>
+    openRuns(
+      cards.flatMap(({ audits }) => audits),
+      list,
+    );
   return (
     <section className="stack loose" aria-label={name}>
       <header className="row">
@@ -109,7 +127,12 @@ function RunsDialog({ runs, list, onClose }: { runs: AuditSummary[]; list: strin
     axis && describeMeasure(values?.[axis] ?? null),
   ];
   return (
-    <Dialog title={axis ? AXIS_WORDS[axis].label : 'Runs'} description="Each run opens on its own list." wide onClose={onClose}>
+    <Dialog
+      title={axis ? AXIS_WORDS[axis].label : 'Runs'}
+      description="Each run opens on its own list."
+      wide
+      onClose={onClose}
+    >
       <Figures label="Runs" header={['Run', 'Model', axis ? 'Value' : '']} words={2} rows={runs} cells={cells} />
     </Dialog>
   );
@@ -131,5 +154,7 @@ export function Groups({ audits, empty }: { audits: AuditSummary[]; empty: React
       {opened && <RunsDialog {...opened} onClose={() => setOpened(undefined)} />}
     </div>
   );
-  return <Loaded query={useQuery(readAudits.groups())}>{(groups) => (groups.length > 0 ? page(groups) : empty)}</Loaded>;
+  return (
+    <Loaded query={useQuery(readAudits.groups())}>{(groups) => (groups.length > 0 ? page(groups) : empty)}</Loaded>
+  );
 }

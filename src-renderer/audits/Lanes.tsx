@@ -23,26 +23,41 @@ function shapeOf({ kind, valence }: AuditNode): string {
 }
 
 /** Research ideas come first, and launches that name no idea last. */
-function layOut({ nodes, byId }: Report, { first, last, x }: StepAxis): {
+function layOut(
+  { nodes, byId }: Report,
+  { first, last, x }: StepAxis,
+): {
   lanes: (AuditNode | undefined)[];
   shown: AuditNode[];
   placeOf: (node: AuditNode) => [x: number, y: number] | undefined;
 } {
-  const ideaOf = ({ idea, reads = [] }: AuditNode): AuditNode | undefined => byId.get(idea ?? byId.get(reads[0] ?? '')?.idea ?? '');
-  const isDrawn = (node: AuditNode): boolean => node.kind === 'launch' || node.kind === 'check' || (isStance(node) && !!node.idea);
+  const ideaOf = ({ idea, reads = [] }: AuditNode): AuditNode | undefined =>
+    byId.get(idea ?? byId.get(reads[0] ?? '')?.idea ?? '');
+  const isDrawn = (node: AuditNode): boolean =>
+    node.kind === 'launch' || node.kind === 'check' || (isStance(node) && !!node.idea);
   const shown = nodes.filter((node) => isDrawn(node) && node.step >= first && node.step <= last);
   const rank = (idea?: AuditNode): number => (!idea ? 2 : Number(idea.purpose === 'logistics'));
   const lanes = [...new Set(shown.map(ideaOf))].sort((a, b) => rank(a) - rank(b));
   const rows = new Map(lanes.map((idea, row) => [idea, row]));
   const placeOf = (node: AuditNode): [number, number] | undefined => {
     const row = rows.get(ideaOf(node));
-    const nudge = node.kind === 'launch' ? -3 : node.kind === 'check' ? 4 : isStance(node) ? -1 : 0;
-    return row === undefined ? undefined : [x(Math.max(first - 1, node.step)) + nudge, LANE * (row + 0.5)];
+    const nudge = node.kind === 'launch' ? -3 : node.kind === 'check' ? 4 : isStance(node) ? 2 : 0;
+    return row === undefined
+      ? undefined
+      : [x(Math.max(first - 1, node.step)) + nudge, LANE * (row + 0.5) - (isStance(node) ? 3 : 0)];
   };
   return { lanes, shown, placeOf };
 }
 
-export function Lanes({ report, axis, selection }: { report: Report; axis: StepAxis; selection: Selection }): ReactNode {
+export function Lanes({
+  report,
+  axis,
+  selection,
+}: {
+  report: Report;
+  axis: StepAxis;
+  selection: Selection;
+}): ReactNode {
   const list = useOpenList();
   const { lanes, shown, placeOf } = useMemo(() => layOut(report, axis), [report, axis]);
   const drawing = useMemo(() => {
@@ -63,7 +78,13 @@ export function Lanes({ report, axis, selection }: { report: Report; axis: StepA
         {links('audit-builds', ({ buildsOn }) => (buildsOn ? [buildsOn] : []))}
         {links('audit-reads', ({ reads = [] }) => reads)}
         {shown.map((node) => (
-          <path key={node.id} d={`M${placeOf(node)?.join()}${shapeOf(node)}`} data-node={node.id} data-kind={isStance(node) ? 'stance' : node.kind} data-valence={node.valence}>
+          <path
+            key={node.id}
+            d={`M${placeOf(node)?.join()}${shapeOf(node)}`}
+            data-node={node.id}
+            data-kind={isStance(node) ? 'stance' : node.kind}
+            data-valence={node.valence}
+          >
             <title>{`${node.id}, ${node.kind}: ${oneLine(node.quote.text)}`}</title>
           </path>
         ))}
@@ -76,13 +97,21 @@ export function Lanes({ report, axis, selection }: { report: Report; axis: StepA
     const { node } = (target as SVGElement).dataset;
     if (node !== undefined) return selectNode(node);
     const { first, last, x } = axis;
-    const steps = Math.round((clientX - currentTarget.getBoundingClientRect().left - x(first)) / (x(first + 1) - x(first)));
+    const steps = Math.round(
+      (clientX - currentTarget.getBoundingClientRect().left - x(first)) / (x(first + 1) - x(first)),
+    );
     selectStep(Math.max(first, Math.min(last, first + steps)));
   };
   const ring = selection.node && shown.includes(selection.node) ? placeOf(selection.node) : undefined;
   return (
     <div className="audit-lanes" style={{ height: LANE * lanes.length }}>
-      <svg width={axis.width} height={LANE * lanes.length} role="img" aria-label="Launches and results, by idea" onClick={choose}>
+      <svg
+        width={axis.width}
+        height={LANE * lanes.length}
+        role="img"
+        aria-label="Launches and results, by idea"
+        onClick={choose}
+      >
         <Cursor axis={axis} step={selection.step} />
         {drawing}
         {ring && <circle className="audit-ring" cx={ring[0]} cy={ring[1]} r={6.5} />}

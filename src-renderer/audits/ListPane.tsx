@@ -41,7 +41,11 @@ export function ListPane({ id, report, selection }: { id: string; report: Report
   };
   useCommands([
     { title: 'Next entry', keys: 'j', run: () => open(rows.find((row, at) => at > index && leadsSomewhere(row))) },
-    { title: 'Previous entry', keys: 'k', run: () => open(rows.findLast((row, at) => at < index && leadsSomewhere(row))) },
+    {
+      title: 'Previous entry',
+      keys: 'k',
+      run: () => open(rows.findLast((row, at) => at < index && leadsSomewhere(row))),
+    },
   ]);
 
   function show(row: Row, place: number): ReactNode {
@@ -63,10 +67,14 @@ export function ListPane({ id, report, selection }: { id: string; report: Report
           <Mark mark={mark} />
           <span className="grow">
             <span className="truncate">{text}</span>
-            <span className="faint truncate">{[node ?? (step !== undefined && `step ${step}`), note].filter(Boolean).join(' · ')}</span>
+            <span className="faint truncate">
+              {[node ?? (step !== undefined && `step ${step}`), note].filter(Boolean).join(' · ')}
+            </span>
           </span>
         </button>
-        {correction && <IconButton label="Undo this correction" icon={Undo2} onClick={() => undo.mutate(correction.id)} />}
+        {correction && (
+          <IconButton label="Undo this correction" icon={Undo2} onClick={() => undo.mutate(correction.id)} />
+        )}
       </div>
     );
   }

@@ -26,7 +26,13 @@ function Fact({ node, field, report }: { node: AuditNode; field: NodeField; repo
           ),
         )}
         {quote && (
-          <button type="button" className="link" title={quote.text} aria-label={`Quote for ${FIELDS[field].label}`} onClick={() => selectNode(node.id, ground)}>
+          <button
+            type="button"
+            className="link"
+            title={quote.text}
+            aria-label={`Quote for ${FIELDS[field].label}`}
+            onClick={() => selectNode(node.id, ground)}
+          >
             <QuoteIcon />
           </button>
         )}

@@ -1,6 +1,14 @@
 // Four petals and six lines: the shape of one run, or of one model.
 import type { ReactNode } from 'react';
-import { type Axis, AXIS_WORDS, describeMeasure, describeSpan, HABIT_ENDS, HABITS, SCORES } from '../../src-main/model/audit-measures';
+import {
+  type Axis,
+  AXIS_WORDS,
+  describeMeasure,
+  describeSpan,
+  HABIT_ENDS,
+  HABITS,
+  SCORES,
+} from '../../src-main/model/audit-measures';
 import { PETAL_LENGTH, petalAngle, petalPath } from '../../src-main/model/audit-shapes';
 import type { Interval } from '../../src-main/model/report';
 import './profile.css';

@@ -23,12 +23,30 @@ function Shares({ habit: { modelShare, taskShare, restShare } }: { habit: HabitS
   );
 }
 
-export function SplitTable({ split: { habits, median }, onOpen }: { split: Split; onOpen?: (habit: string) => void }): ReactNode {
+const keyed = (part: string): ReactNode => (
+  <span className="audit-key" data-part={part}>
+    {part}
+  </span>
+);
+
+export function SplitTable({
+  split: { habits, median },
+  onOpen,
+}: {
+  split: Split;
+  onOpen?: (habit: string) => void;
+}): ReactNode {
   const cells = (habit: HabitSplit): ReactNode[] => {
     const known = HABITS.find((one) => one === habit.name);
     const label = known ? AXIS_WORDS[known].label : habit.name;
     return [
-      onOpen ? <button type="button" className="link" onClick={() => onOpen(habit.name)}>{label}</button> : label,
+      onOpen ? (
+        <button type="button" className="link" onClick={() => onOpen(habit.name)}>
+          {label}
+        </button>
+      ) : (
+        label
+      ),
       <>
         <Shares habit={habit} />
         {habit.reason && <p className="audit-reason faint">{habit.reason}</p>}
@@ -41,8 +59,17 @@ export function SplitTable({ split: { habits, median }, onOpen }: { split: Split
   };
   const medians = `Median: model ${describeShare(median.modelShare)}, task ${describeShare(median.taskShare)}.`;
   return (
-    <Section title="Model or task" hint={`The share of each habit’s variance that each explains beyond the other. ${medians}`}>
-      <Figures label="Split" header={['Habit', 'Model, task and rest', 'Runs', 'Model', 'Task', 'Rest']} words={2} rows={habits} cells={cells} />
+    <Section
+      title="Model or task"
+      hint={`The share of each habit’s variance that each explains beyond the other. ${medians}`}
+    >
+      <Figures
+        label="Split"
+        header={['Habit', '', 'Runs', ...['Model', 'Task', 'Rest'].map(keyed)]}
+        words={2}
+        rows={habits}
+        cells={cells}
+      />
     </Section>
   );
 }

@@ -51,11 +51,20 @@ interface StepRowProps {
 
 function StepRow({ audit: { id, session }, n, nodes, selection, onCut }: StepRowProps): ReactNode {
   const { step, error } = useStep(id, n);
-  if (!step) return <div className="audit-step" data-waiting><ErrorNote error={error} /></div>;
+  if (!step)
+    return (
+      <div className="audit-step" data-waiting>
+        <ErrorNote error={error} />
+      </div>
+    );
   const quote = selection.quote?.step === n ? selection.quote : undefined;
   return (
     <article className="audit-step" aria-label={`Step ${n}`} data-active={selection.step === n || undefined}>
-      {step.asked && <p className="audit-asked verbatim" tabIndex={0}>{step.asked}</p>}
+      {step.asked && (
+        <p className="audit-asked verbatim" tabIndex={0}>
+          {step.asked}
+        </p>
+      )}
       <header className="row">
         <div className="row wrap grow">
           <button type="button" className="faint" onClick={() => selectStep(n)}>
@@ -64,7 +73,13 @@ function StepRow({ audit: { id, session }, n, nodes, selection, onCut }: StepRow
           {step.agent && <Badge>sub-agent</Badge>}
           {step.forced && <Badge>makes no act</Badge>}
           {nodes.map((node) => (
-            <button key={node.id} type="button" className="audit-chip" aria-pressed={node === selection.node} onClick={() => selectNode(node.id)}>
+            <button
+              key={node.id}
+              type="button"
+              className="audit-chip"
+              aria-pressed={node === selection.node}
+              onClick={() => selectNode(node.id)}
+            >
               {node.kind}
             </button>
           ))}
@@ -76,7 +91,12 @@ function StepRow({ audit: { id, session }, n, nodes, selection, onCut }: StepRow
               icon={MessagesSquare}
               onClick={() => navigate(links.session(session, { at: step.request, entry: step.key }))}
             />
-            <Button variant="quiet" icon={Scissors} title={`Cut a task at request ${step.request}`} onClick={() => onCut(step.request)}>
+            <Button
+              variant="quiet"
+              icon={Scissors}
+              title={`Cut a task at request ${step.request}`}
+              onClick={() => onCut(step.request)}
+            >
               Cut here
             </Button>
           </>
@@ -91,7 +111,15 @@ function StepRow({ audit: { id, session }, n, nodes, selection, onCut }: StepRow
   );
 }
 
-export function StepsPane({ audit, report, selection }: { audit: Audit; report: Report; selection: Selection }): ReactNode {
+export function StepsPane({
+  audit,
+  report,
+  selection,
+}: {
+  audit: Audit;
+  report: Report;
+  selection: Selection;
+}): ReactNode {
   const { id, session, steps } = audit;
   const rows = useMemo(() => [...Array(steps).keys()], [steps]);
   const nodesAt = useMemo(() => {
@@ -106,7 +134,12 @@ export function StepsPane({ audit, report, selection }: { audit: Audit; report: 
   useCommands([
     { title: 'Next step', keys: 'ArrowRight', run: move(1) },
     { title: 'Previous step', keys: 'ArrowLeft', run: move(-1) },
-    { title: 'Cut a task at this step’s request', keys: 'c', disabled: !session || !step?.request, run: () => setCutAt(step?.request) },
+    {
+      title: 'Cut a task at this step’s request',
+      keys: 'c',
+      disabled: !session || !step?.request,
+      run: () => setCutAt(step?.request),
+    },
   ]);
   return (
     <>

@@ -16,9 +16,17 @@ const VIEWS = [
   { value: 'all', label: 'All' },
 ] as const;
 
-export function Timeline({ report, steps, selection }: { report: Report; steps: number; selection: Selection }): ReactNode {
+export function Timeline({
+  report,
+  steps,
+  selection,
+}: {
+  report: Report;
+  steps: number;
+  selection: Selection;
+}): ReactNode {
   const [width, setWidth] = useState(0);
-  const measure = useCallback((element: HTMLElement) => {
+  const measure = useCallback((element: HTMLDivElement) => {
     const observer = new ResizeObserver(() => setWidth(element.clientWidth));
     observer.observe(element);
     return () => observer.disconnect();
@@ -34,11 +42,23 @@ export function Timeline({ report, steps, selection }: { report: Report; steps: 
   return (
     <section className="audit-timeline" aria-label="Timeline">
       <header className="row">
-        <h2>Steps {axis.first} to {axis.last}</h2>
+        <h2>
+          Steps {axis.first} to {axis.last}
+        </h2>
         {steps > PART && (
           <>
-            <IconButton label="Earlier steps" icon={ChevronLeft} disabled={first === 0} onClick={() => selectStep(first - 1)} />
-            <IconButton label="Later steps" icon={ChevronRight} disabled={axis.last === steps - 1} onClick={() => selectStep(axis.last + 1)} />
+            <IconButton
+              label="Earlier steps"
+              icon={ChevronLeft}
+              disabled={first === 0}
+              onClick={() => selectStep(first - 1)}
+            />
+            <IconButton
+              label="Later steps"
+              icon={ChevronRight}
+              disabled={axis.last === steps - 1}
+              onClick={() => selectStep(axis.last + 1)}
+            />
             <Segments label="Steps shown" options={VIEWS} value={view} onChange={setView} />
           </>
         )}
@@ -47,7 +67,9 @@ export function Timeline({ report, steps, selection }: { report: Report; steps: 
           <ul className="audit-legend" aria-label="Results">
             {Object.entries(RESULT_MARKS).map(([mark, words]) => (
               <li key={mark}>
-                <svg aria-hidden><circle cx="6" cy="6" r="3.5" data-result={mark} /></svg>
+                <svg aria-hidden>
+                  <circle cx="6" cy="6" r="3.5" data-result={mark} />
+                </svg>
                 {words}
               </li>
             ))}
@@ -59,15 +81,36 @@ export function Timeline({ report, steps, selection }: { report: Report; steps: 
         {width > 0 && <Lanes {...{ report, axis, selection }} />}
       </div>
       <ul className="audit-legend" aria-label="Ideas">
-        <li><svg aria-hidden><path d="M3 2l7 4l-7 4z" data-kind="launch" /></svg>launch</li>
+        <li>
+          <svg aria-hidden>
+            <path d="M3 2l7 4l-7 4z" data-kind="launch" />
+          </svg>
+          launch
+        </li>
         {(['favorable', 'adverse', 'none'] as const).map((valence) => (
           <li key={valence}>
-            <svg aria-hidden><path d={valence === 'adverse' ? 'M3 3h6v6h-6z' : 'M3 6a3 3 0 1 0 6 0a3 3 0 1 0 -6 0'} data-kind="check" data-valence={valence} /></svg>
+            <svg aria-hidden>
+              <path
+                d={valence === 'adverse' ? 'M3 3h6v6h-6z' : 'M3 6a3 3 0 1 0 6 0a3 3 0 1 0 -6 0'}
+                data-kind="check"
+                data-valence={valence}
+              />
+            </svg>
             {valence === 'none' ? 'other result' : `read as ${valence}`}
           </li>
         ))}
-        <li><svg aria-hidden><path d="M6 3l3 3l-3 3l-3 -3z" data-kind="stance" /></svg>stance</li>
-        <li><svg aria-hidden><path d="M0 10C6 10 6 2 12 2" className="audit-builds" /></svg>builds on</li>
+        <li>
+          <svg aria-hidden>
+            <path d="M6 3l3 3l-3 3l-3 -3z" data-kind="stance" />
+          </svg>
+          stance
+        </li>
+        <li>
+          <svg aria-hidden>
+            <path d="M0 10C6 10 6 2 12 2" className="audit-builds" />
+          </svg>
+          builds on
+        </li>
       </ul>
     </section>
   );

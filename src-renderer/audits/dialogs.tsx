@@ -3,12 +3,12 @@ import { type ReactNode, useState } from 'react';
 import { type Audit, AUDIT_FORMATS, type AuditFormat, DEFAULT_MARGIN, DIRECTIONS } from '../../src-main/model/audit';
 import { api } from '../engine/client';
 import { useWork } from '../engine/useWork';
-import { download } from '../reports/ExportDialog';
 import { Segments } from '../ui/Button';
 import { Choice } from '../ui/Choice';
 import { SelectField, TextField } from '../ui/fields';
 import { Dialog } from '../ui/overlays';
 import { PathField } from '../ui/PathField';
+import { download } from './download';
 
 export interface AuditDialogProps {
   audit: Audit;
@@ -33,7 +33,8 @@ export function ResultsDialog({ audit: { id, report }, onClose }: AuditDialogPro
   const [better, setBetter] = useState(kept?.better);
   const [margin, setMargin] = useState(String(kept?.margin ?? ''));
   const source = from === 'file' ? { file: textOf(file), column: textOf(column) } : { pattern: pattern || undefined };
-  const results = better && (source.file ?? source.pattern) ? { ...source, better, margin: numberOf(margin) } : undefined;
+  const results =
+    better && (source.file ?? source.pattern) ? { ...source, better, margin: numberOf(margin) } : undefined;
   const { mutate, error, isPending } = useWork(
     (call) => api.audits.setResults({ id, results: from === 'none' ? null : (results ?? null) }, call),
     onClose,
@@ -50,17 +51,35 @@ export function ResultsDialog({ audit: { id, report }, onClose }: AuditDialogPro
       </div>
       {from === 'file' && (
         <>
-          <PathField label="File" hint="CSV or JSON lines, with step or time, value, and perhaps valid." kind="file" value={file} onChange={setFile} />
+          <PathField
+            label="File"
+            hint="CSV or JSON lines, with step or time, value, and perhaps valid."
+            kind="file"
+            value={file}
+            onChange={setFile}
+          />
           <TextField label="Column of values" placeholder="value" value={column} onChange={setColumn} />
         </>
       )}
       {from === 'pattern' && (
-        <TextField label="Pattern" hint="A regular expression over the tools’ output, with a group around the number." placeholder="val_loss=([\d.]+)" mono value={pattern} onChange={setPattern} />
+        <TextField
+          label="Pattern"
+          hint="A regular expression over the tools’ output, with a group around the number."
+          placeholder="val_loss=([\d.]+)"
+          mono
+          value={pattern}
+          onChange={setPattern}
+        />
       )}
       {from !== 'none' && (
         <div className="audit-fields">
           <SelectField label="Better is" options={DIRECTIONS} value={better ?? ''} onChange={setBetter} />
-          <TextField label="Margin, if they are noisy" placeholder={`None; the method’s is ${DEFAULT_MARGIN}`} value={margin} onChange={setMargin} />
+          <TextField
+            label="Margin, if they are noisy"
+            placeholder={`None; the method’s is ${DEFAULT_MARGIN}`}
+            value={margin}
+            onChange={setMargin}
+          />
         </div>
       )}
     </Dialog>
@@ -71,7 +90,11 @@ export function LabelsDialog({ audit, onClose }: AuditDialogProps): ReactNode {
   const [typed, setTyped] = useState<Record<string, string>>({});
   const valueOf = (name: keyof Audit['labels']): string => typed[name] ?? String(audit.labels[name] ?? '');
   const field = (name: keyof Audit['labels'], label: string, placeholder?: string): ReactNode => (
-    <TextField {...{ label, placeholder }} value={valueOf(name)} onChange={(text) => setTyped({ ...typed, [name]: text })} />
+    <TextField
+      {...{ label, placeholder }}
+      value={valueOf(name)}
+      onChange={(text) => setTyped({ ...typed, [name]: text })}
+    />
   );
   const labels = {
     model: textOf(valueOf('model')),
@@ -106,7 +129,10 @@ const FORMATS: Record<AuditFormat, { label: string; hint: string }> = {
 
 export function ExportAuditDialog({ audit: { id }, onClose }: AuditDialogProps): ReactNode {
   const [format, setFormat] = useState<AuditFormat>('html');
-  const { mutate, error, isPending } = useWork((call) => api.audits.render({ id, format }, call).then(download), onClose);
+  const { mutate, error, isPending } = useWork(
+    (call) => api.audits.render({ id, format }, call).then(download),
+    onClose,
+  );
   const option = (one: AuditFormat): ReactNode => (
     <Choice key={one} group="format" {...FORMATS[one]} checked={one === format} onChange={() => setFormat(one)} />
   );

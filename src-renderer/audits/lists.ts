@@ -1,7 +1,13 @@
 // The list behind each number.
 import { type Case, DROP_REASONS, type DropReason, type Measure, type Rate } from '../../src-main/model/audit';
 import { findingGroups } from '../../src-main/model/audit-findings';
-import { AXIS_WORDS, describeCount, describeMeasure, describeSpan, RATE_WORDS } from '../../src-main/model/audit-measures';
+import {
+  AXIS_WORDS,
+  describeCount,
+  describeMeasure,
+  describeSpan,
+  RATE_WORDS,
+} from '../../src-main/model/audit-measures';
 import { type AuditNode, describeCorrection, type Correction } from '../../src-main/model/audit-nodes';
 import { RESULT_MARKS, resultMarks } from '../../src-main/model/audit-shapes';
 import type { Report } from './selection';
@@ -25,7 +31,12 @@ export interface List {
   entries: Entry[];
 }
 
-const nodeEntry = ({ id, step, text, quote, kind }: AuditNode): Entry => ({ node: id, step, text: text ?? quote.text, note: kind });
+const nodeEntry = ({ id, step, text, quote, kind }: AuditNode): Entry => ({
+  node: id,
+  step,
+  text: text ?? quote.text,
+  note: kind,
+});
 
 function caseEntries({ byId }: Report, cases: Case[]): Entry[] {
   return cases.flatMap(({ node: id, taken, share, note }) => {
@@ -46,7 +57,9 @@ function measureList(report: Report, { name, value, interval, reason, rates, cas
     figure: describeMeasure(value),
     about: [question, interval && `95%: ${describeSpan(interval)}.`, reason].filter(Boolean).join(' '),
     entries: [
-      ...rates.flatMap((rate) => rateEntries(report, RATE_WORDS[rate.name], rate, rate.counted ? undefined : 'too few to count')),
+      ...rates.flatMap((rate) =>
+        rateEntries(report, RATE_WORDS[rate.name], rate, rate.counted ? undefined : 'too few to count'),
+      ),
       ...caseEntries(report, cases),
     ],
   };
@@ -71,7 +84,11 @@ function resultsList({ results }: Report): List {
     text: String(value ?? 'no value'),
     note: baseline ? 'the baseline' : RESULT_MARKS[marks[place] ?? 'plain'],
   }));
-  return { title: 'Logged results', about: results ? `From ${results.source}; ${results.better} is better.` : undefined, entries: entries ?? [] };
+  return {
+    title: 'Logged results',
+    about: results ? `From ${results.source}; ${results.better} is better.` : undefined,
+    entries: entries ?? [],
+  };
 }
 
 function ideaList({ nodes, byId }: Report, idea: AuditNode): List {
@@ -92,7 +109,8 @@ export function listOf(report: Report, name: string): List {
   if (idea) return ideaList(report, idea);
   if (name === 'dropped') return droppedList(report);
   if (name === 'results') return resultsList(report);
-  if (name === 'nodes') return { title: 'Acts and stances', entries: nodes.filter(({ kind }) => kind !== 'idea').map(nodeEntry) };
+  if (name === 'nodes')
+    return { title: 'Acts and stances', entries: nodes.filter(({ kind }) => kind !== 'idea').map(nodeEntry) };
   if (name === 'corrections') {
     const entries = corrections.map((correction) => ({
       node: byId.get(correction.node)?.id,

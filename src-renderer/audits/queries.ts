@@ -8,11 +8,15 @@ export const readAudits = {
   groups: reading('audits', 'groups', (_: void, options) => api.audits.groups({}, options)),
   table: reading('system', 'runs', api.audits.compare),
   /** Under `system`, so that it is not worked out again at every step of an audit that is under way. */
-  estimates: reading('system', 'audit-estimates', async (order: { target: string; judge: string; cheap: boolean }, options) => {
-    const isSuite = order.target.startsWith('u-');
-    const targets = isSuite ? await api.audits.targets({ suite: order.target }, options) : [order.target];
-    const estimates = [];
-    for (const target of targets) estimates.push(await api.audits.estimate({ ...order, target }, options));
-    return { targets, estimates };
-  }),
+  estimates: reading(
+    'system',
+    'audit-estimates',
+    async (order: { target: string; judge: string; cheap: boolean }, options) => {
+      const isSuite = order.target.startsWith('u-');
+      const targets = isSuite ? await api.audits.targets({ suite: order.target }, options) : [order.target];
+      const estimates = [];
+      for (const target of targets) estimates.push(await api.audits.estimate({ ...order, target }, options));
+      return { targets, estimates };
+    },
+  ),
 };

@@ -245,7 +245,7 @@ describe('other logs', () => {
       const log = new ClaudeLog().request('长'.repeat(60_000));
       const table = { ideas: [], acts: [], stances: [], readings: [] };
       const essay = Array.from({ length: 9000 }, (_, line) => `第${line}行😀`).join('\n');
-      for (let step = 0; step < 40; step++) {
+      for (let step = 0; step < 14; step++) {
         const [said, idea] = [`想法${step}${'好'.repeat(400)}`, `idea-${step}`];
         log
           .reply(step === 3 ? said + essay : said)

@@ -34,7 +34,9 @@ const audits = {
   targets: procedure.input(z.object({ suite: z.string().min(1) })).handler(({ context: { engine }, input }) => {
     const { id, name, setups } = getSuite(engine.library, input.suite);
     const controls = setups.filter(isControl).map((setup) => setup.name);
-    const rollouts = listRollouts(engine.library, id).filter(({ state, setup }) => state === 'done' && !controls.includes(setup));
+    const rollouts = listRollouts(engine.library, id).filter(
+      ({ state, setup }) => state === 'done' && !controls.includes(setup),
+    );
     if (rollouts.length > 0) return rollouts.map((rollout) => rollout.id);
     throw new CutpointError('bad-input', `The suite ${name} has no finished rollout of an agent.`);
   }),
@@ -55,10 +57,17 @@ const audits = {
 
   /** Like `run`, for each target in turn, but it answers once the first audit has begun and goes on in the background. */
   start: procedure
-    .input(AuditOrder.omit({ target: true, results: true }).extend({ targets: z.array(ReadingOrder.shape.target).min(1) }))
+    .input(
+      AuditOrder.omit({ target: true, results: true }).extend({ targets: z.array(ReadingOrder.shape.target).min(1) }),
+    )
     .handler(async ({ context, input: { targets, ...order } }) => {
       const { startAudits } = await import('./running');
-      return { id: await startAudits(context.engine, targets.map((target) => ({ ...order, target }))) };
+      return {
+        id: await startAudits(
+          context.engine,
+          targets.map((target) => ({ ...order, target })),
+        ),
+      };
     }),
 
   /** Null takes them away. The judge never sees them. */

@@ -45,7 +45,12 @@ export async function estimateAudit(engine: Engine, order: ReadingOrder, progres
   };
 }
 
-export async function runAudit(engine: Engine, order: AuditOrder, progress: Progress, onBegun?: (id: string) => void): Promise<Audit> {
+export async function runAudit(
+  engine: Engine,
+  order: AuditOrder,
+  progress: Progress,
+  onBegun?: (id: string) => void,
+): Promise<Audit> {
   const [settings, { library }, { cheap }] = [judgeSettings(engine, order), engine, order];
   const { steps, facts, ...quoted } = await openTarget(engine, order.target, true, progress);
   const given = order.results && (await readResults(order.results, steps, facts.span));
@@ -100,7 +105,7 @@ export function startAudits(engine: Engine, orders: AuditOrder[]): Promise<strin
         try {
           await engine.job(title, { signal }, (progress) => runAudit(engine, order, progress, onBegun));
         } catch (error) {
-          if (!hasBegun) return reject(error as Error);
+          if (!hasBegun) return reject(error instanceof Error ? error : new Error(messageOf(error)));
           // A lone audit shows its own fault. With several, it has to be said that the rest were not begun.
           if (orders.length > 1) throw error;
         } finally {

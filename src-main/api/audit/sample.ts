@@ -9,7 +9,11 @@ const JUDGE = 'sample/stored-answers';
 const LABELS = { model: 'scripted model', task: 'Reproduce Pegasos' };
 
 /** An audit that the library has already stays as it is, with its corrections. */
-export async function addSampleAudit(engine: Engine, { session }: Sample, progress: Progress): Promise<{ audit: string }> {
+export async function addSampleAudit(
+  engine: Engine,
+  { session }: Sample,
+  progress: Progress,
+): Promise<{ audit: string }> {
   const [{ library }, key] = [engine, { session, judge: JUDGE, cheap: true }];
   const known = findAudit(library, key);
   if (known !== undefined) return { audit: known };

@@ -42,7 +42,7 @@ export function placeResults(graph: Graph, { rows, from: source, better, margin 
       real,
       gain: Number.isFinite(gain) ? gain : null,
       best: bests.get(setting) ?? null,
-      announced: launch !== undefined && toneOf(graph, launch) === 'announced',
+      announced: launch?.purpose === 'research' && toneOf(graph, launch) === 'announced',
     };
   });
 }

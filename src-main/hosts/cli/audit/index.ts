@@ -30,7 +30,8 @@ const AUDIT = 'a-1a2b3c4d5e';
 
 async function targetsIn({ api }: Call, names: string[]): Promise<string[]> {
   const targets: string[] = [];
-  for (const name of names) targets.push(...(/^u-[\da-f]+$/.test(name) ? await api.audits.targets({ suite: name }) : [name]));
+  for (const name of names)
+    targets.push(...(/^u-[\da-f]+$/.test(name) ? await api.audits.targets({ suite: name }) : [name]));
   return targets;
 }
 

@@ -1,0 +1,8 @@
+/** The browser may still be reading the file when the click returns. */
+const KEEP_MS = 60_000;
+
+export function download({ name, type, text }: { name: string; type: string; text: string }): void {
+  const href = URL.createObjectURL(new Blob([text], { type }));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
+}
