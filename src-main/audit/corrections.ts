@@ -65,7 +65,9 @@ function pointerValue(node: AuditNode, field: PointerField, text: string, nodes:
   if (field === 'settledBy' && text === 'none') return text;
   const ids = isList(field) ? [...new Set(text.split(/[\s,]+/).filter(Boolean))] : [text];
   for (const id of ids) {
-    const target = nodes.find((one) => one.id === id && one !== node && isAmong(POINTERS[field], one));
+    const target = nodes.find(
+      (one) => one.id === id && (one !== node || field === 'candidate') && isAmong(POINTERS[field], one),
+    );
     if (!target) return refuse(`${field} has to name another ${POINTERS[field].join(' or ')}, and ${id} is none.`);
     const [isLater, wantsLater] = [nodes.indexOf(target) > nodes.indexOf(node), field.endsWith('By')];
     if (!UNORDERED.includes(field) && isLater !== wantsLater) {

@@ -20,7 +20,9 @@ const KEYS = { run: ['run', 'run id'], model: ['model', 'model name'], task: ['t
 
 /** Columns that tables of runs often have, and that are no habit even where they hold numbers. */
 const BOOKKEEPING = new Set([
-  ...'id index row no n seed round attempt trial steps turns tokens cost usd price time date timestamp year'.split(' '),
+  ...'id index unnamed row no n seed round attempt trial steps turns tokens cost usd price time date timestamp year'.split(
+    ' ',
+  ),
   ...'duration seconds minutes hours budget temperature version score reward outcome result accuracy rank'.split(' '),
   ...'note notes comment comments remarks suite judge extra'.split(' '),
   ...SCORES.flatMap((score) => [folded(score), folded(AXIS_WORDS[score].code)]),
@@ -32,10 +34,8 @@ const KNOWN = new Set(
 
 function isBookkeeping(name: string): boolean {
   const words = name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const isAll = words.every(
-    (word) => BOOKKEEPING.has(word) || /^(total|num|wall|final|run|unnamed|[smh]|min|\d+)$/.test(word),
-  );
-  return BOOKKEEPING.has(folded(name)) || isAll;
+  const telling = words.filter((word) => !/^(total|num|wall|final|run|[smh]|min|\d+)$/.test(word));
+  return BOOKKEEPING.has(folded(name)) || (telling.length > 0 && telling.every((word) => BOOKKEEPING.has(word)));
 }
 
 function habitColumns(
@@ -53,9 +53,10 @@ function habitColumns(
   });
   if (places.length > 0) return { habits: [...new Set(places)], others: [] };
   const rest = [...columns.entries()].filter(([place, name]) => !keys.includes(place) && name !== '');
-  const habits = rest
-    .filter(([place, name]) => KNOWN.has(folded(name)) || (!isBookkeeping(name) && holdsNumbers(sheet, place, rows)))
-    .map(([, name]) => columnNamed(sheet, name));
+  const numeric = rest.filter(([place, name]) => KNOWN.has(folded(name)) || holdsNumbers(sheet, place, rows));
+  const likely = numeric.filter(([, name]) => !isBookkeeping(name));
+  // A table's only column of numbers is what it is about, whatever its name.
+  const habits = (numeric.length === 1 ? numeric : likely).map(([, name]) => columnNamed(sheet, name));
   return { habits, others: rest.flatMap(([place, name]) => (habits.includes(place) ? [] : name)) };
 }
 
