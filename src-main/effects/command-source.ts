@@ -10,7 +10,7 @@ import { blocksOf, sha256Of } from '../platform/folder';
 import type { Library } from '../platform/library/library';
 import { type Environment, usingEnvironment } from '../platform/sandbox/environment';
 import { makeScratch, type Outcome, runSandboxed, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
-import { existingPath, findProgram } from '../platform/sandbox/toolchains';
+import { existingPath, findProgram, pathFolders } from '../platform/sandbox/toolchains';
 import { scanFolder } from '../platform/scan';
 import { maskSecrets } from '../platform/secrets';
 import { secretsAmong } from '../rollouts/keys';
@@ -23,6 +23,8 @@ import { saveMeasurement } from './store';
 
 const OUTPUT_LIMIT = 64 * 1024 * 1024;
 const SHOWN_IN_ERROR = 1000;
+/** A script that the command starts may use these, though the command does not name them. */
+const INTERPRETERS = ['python', 'python3', 'node', 'Rscript', 'julia'];
 
 type Run = Pick<Measurement, 'value' | 'error' | 'hash' | 'seconds'>;
 
@@ -43,7 +45,7 @@ function surroundingsOf(
   policy: SandboxPolicy,
   environment?: Environment,
 ): { conditions: string; watched: boolean } {
-  const programs = [...new Set(command.match(/[\w.+-]+/g))].flatMap((word) => {
+  const programs = [...new Set([...INTERPRETERS, ...(command.match(/[\w.+-]+/g) ?? [])])].flatMap((word) => {
     const file = existingPath(findProgram(word) ?? '\0');
     return file ? [[file, statOf(file)?.mtimeMs]] : [];
   });
@@ -145,7 +147,13 @@ export async function commandMeasurer(
     environment,
   );
   // Without a sandbox a command can read anything, so no key could cover it.
-  const shared = [stampOf(library, task, version), value, output, watched && !policy.off ? conditions : randomUUID()];
+  const shared = [
+    stampOf(library, task, version),
+    value,
+    output,
+    pathFolders(),
+    watched && !policy.off ? conditions : randomUUID(),
+  ];
 
   return async (mask, repeat) => {
     const command = withFlags(source.command, study.options, mask);

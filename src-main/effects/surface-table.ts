@@ -37,7 +37,7 @@ const MASK_NAME = /^(mask|config|configuration)$/;
 const HASH_NAME = /^(output)?hash$|^sha256$/;
 /** Columns that tell repeats apart, or that only remark on a row. */
 const SIDE_NAME =
-  /^(|#|unnamed:\d+|id|index|row|run|round|rep|repeat|replicate|trial|notes?|comments?|basis|predicted)$/;
+  /^(|#|unnamed:\d+|id|index|row|run|round|rep|repeat|replicate|trial|notes?|comments?|remarks?|basis|predicted)$/;
 
 const refuse = (message: string): never => {
   throw new CutpointError('bad-input', message);

@@ -89,6 +89,7 @@ export function describeTies({ best, noise }: StudyReport): string | undefined {
 
 export function findingsOf(report: StudyReport): string[] {
   const { study, best, next, method, leftOutMae, measured, cells } = report;
+  const recorded = report.measurements.filter(({ origin }) => origin === 'recording').length;
   const named = (mask: string): string => `${mask} (${namesOn(study, mask)})`;
   return [
     best.measured &&
@@ -97,6 +98,7 @@ export function findingsOf(report: StudyReport): string[] {
       `Predicted to be better: ${named(best.predicted.mask)} at ${describeValue({ ...best.predicted, basis: 'predicted' })}.`,
     next && `Next worth running: ${named(next)}.`,
     describeNoise(report),
+    recorded > 0 && `${count(recorded, 'real run')} were recorded beforehand, and come with the sample.`,
     leftOutMae !== null &&
       measured < cells.length &&
       `Predictions are by ${METHOD_NAMES[method]}, which misses a measurement that it is not shown by ${describeNumber(leftOutMae)} on average.`,

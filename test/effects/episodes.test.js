@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build } from 'vite';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { Game } from '../../src-main/effects/episodes/game';
@@ -117,7 +118,7 @@ it('lets a real MCP client play from inside the sandbox, in the values’ own un
   await build({
     ...{ configFile: false, logLevel: 'silent', ssr: { noExternal: true } },
     build: {
-      ssr: path.join(import.meta.dirname, 'mcp-agent.js'),
+      ssr: fileURLToPath(new URL('./mcp-agent.js', import.meta.url)),
       outDir,
       rollupOptions: { output: { entryFileNames: 'agent.mjs', codeSplitting: false } },
     },
