@@ -67,8 +67,9 @@ export async function runAudit(
 
   const id = beginAudit(library, { ...quoted, judge: model.id, cheap }, steps.length, (progress as JobProgress).job);
   try {
-    const labels = { ...auditHead(library, id).labels, ...(JSON.parse(JSON.stringify(order.labels)) as object) };
-    saveLabels(library, id, labels);
+    const named = Object.entries(order.labels).filter(([, label]) => label !== undefined);
+    const labels = { ...auditHead(library, id).labels, ...Object.fromEntries(named) };
+    if (named.length > 0) saveLabels(library, id, labels);
     if (given) saveResults(library, id, given);
     engine.publish({ changed: 'audits' });
     onBegun?.(id);

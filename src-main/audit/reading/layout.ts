@@ -15,9 +15,9 @@ export function fit(text: string, limit: number): string {
 }
 
 /** As many of the first values as fit, each on its own line. */
-export function firstThatFit<T>(values: T[], lineOf: (value: T) => string, limit: number): T[] {
+export function firstThatFit<T>(values: T[], textOf: (value: T) => string, limit: number): T[] {
   let used = 0;
-  return values.filter((value) => (used += lineOf(value).length + 1) <= limit);
+  return values.filter((value) => (used += textOf(value).length + 1) <= limit);
 }
 
 function headingOf({ n, agent, forced }: Step, continued = false): string {
@@ -46,7 +46,7 @@ export function showStep(step: Step, limit = Infinity): string {
   return [heading, ...parts.flat()].join('\n');
 }
 
-export function showNode({ id, kind, step, quote, text, idea, reads, grounds }: AuditNode): string {
+function lineOf({ id, kind, step, quote, text, idea, reads, grounds }: AuditNode): string {
   const facts = [kind, `step ${step}`, idea && `idea ${idea}`, reads?.length && `reads ${reads.slice(0, 4).join(' ')}`];
   const reading = grounds?.reading;
   return [
@@ -57,6 +57,17 @@ export function showNode({ id, kind, step, quote, text, idea, reads, grounds }: 
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+const lines = new WeakMap<AuditNode, { idea?: string; reading?: object; line: string }>();
+
+/** Remembered, since a node is listed in many calls. Of what a line shows, only its idea and reading ever change. */
+export function showNode(node: AuditNode): string {
+  const [known, { idea }, reading] = [lines.get(node), node, node.grounds?.reading];
+  if (known && known.idea === idea && known.reading === reading) return known.line;
+  const line = lineOf(node);
+  lines.set(node, { idea, reading, line });
+  return line;
 }
 
 export interface Window {

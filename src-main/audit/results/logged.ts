@@ -156,6 +156,10 @@ export function resultsInFile(text: string, file: string, steps: number, timelin
       ...aboutRows('Results left out, since they have no step or time', odd.unplaced),
       ...aboutRows('Results left out, since they have no value', odd.empty),
       ...aboutRows('Results left out, since their time is outside the run', odd.outside),
+      ...aboutRows(
+        'Results that may belong to another launch, since their time is too rough to tell steps apart',
+        timed.filter((row) => byTime.get(row)?.isRough),
+      ),
       ...aboutRows('Results taken as valid, since nothing says otherwise', odd.unflagged),
     ],
   };

@@ -24,8 +24,8 @@ export interface Timeline {
   end: number;
 }
 
-/** For each row. One outside the run has none. */
-type Places = ({ step: number; time: number } | undefined)[];
+/** For each row. One outside the run has none, and a rough one has too few digits to tell its step from others. */
+type Places = ({ step: number; time: number; isRough: boolean } | undefined)[];
 
 function clockTime([hours, minutes, seconds = '0', half]: (string | undefined)[]): number {
   const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
@@ -89,14 +89,16 @@ function readingsOf(sheet: Sheet, row: SheetRow, column: number, start: number):
 
 export function stepsAt(sheet: Sheet, rows: SheetRow[], column: number, { steps, start, end }: Timeline): Places {
   const ways = new Map<string, Places>();
+  const stepAt = (time: number): number => Math.max(0, firstPlace(steps, (step) => Math.floor(step.time) > time) - 1);
   rows.forEach((row, place) => {
+    const lacksSeconds = /^[^:]*\d:\d\d(?!:)/.test(row.cells[column] ?? '');
     for (const [way, time] of readingsOf(sheet, row, column, start)) {
       // A time in whole seconds may have been cut down to before the step that it follows.
       const latest = time % SECOND === 0 ? time + SECOND - 1 : time;
       const found = ways.get(way) ?? rows.map(() => undefined);
       const isInside = latest >= start && time <= end + AFTER_THE_END;
-      if (isInside)
-        found[place] = { time, step: Math.max(0, firstPlace(steps, (step) => Math.floor(step.time) > latest) - 1) };
+      const isRough = lacksSeconds ? stepAt(time + MINUTE - 1) > stepAt(time) : stepAt(latest) > stepAt(time) + 1;
+      if (isInside) found[place] = { time, step: stepAt(latest), isRough };
       ways.set(way, found);
     }
   });

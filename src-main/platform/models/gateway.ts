@@ -92,14 +92,15 @@ class Gateway implements Model {
   }
 
   private async answer<T>(question: Question<T>, signal: AbortSignal): Promise<T> {
-    const [tokens, room] = [estimateTokens(question.input), this.room(question.prompt)];
-    if (tokens > room) {
-      const sizes = `${count(room, 'token')}, and the text has about ${tokens.toLocaleString('en')}`;
+    const [{ input }, room] = [question, this.room(question.prompt)];
+    // No character is more than one token, so a short text need not be counted.
+    if (input.length > room && estimateTokens(input) > room) {
+      const sizes = `${count(room, 'token')}, and the text has about ${estimateTokens(input).toLocaleString('en')}`;
       throw new ModelFailure('too-long', `has room for ${sizes}. Use a model with a larger window.`);
     }
     const [system, schema] = [promptText(question.prompt), jsonSchemaOf(question.schema)];
     const { url, program } = this.settings;
-    const key = sha256Of([JSON.stringify([this.id, url, program, system, schema, question.input, question.vote ?? 0])]);
+    const key = sha256Of([JSON.stringify([this.id, url, program, system, schema, question.vote ?? 0]), input]);
 
     // The cache is read inside the lane, so that a question gains from its twin that was ahead of it.
     return this.lane.run(signal, async () => {
@@ -108,7 +109,7 @@ class Gateway implements Model {
       const call = {
         system,
         schema,
-        input: await this.masked(question.input),
+        input: await this.masked(input),
         answerTokens: this.answerTokens,
         signal,
       };
