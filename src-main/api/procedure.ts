@@ -2,7 +2,7 @@ import { ORPCError, os, ValidationError } from '@orpc/server';
 import { z } from 'zod';
 import { CutpointError, messageOf } from '../model/errors';
 import type { Progress } from '../model/job';
-import { errorCode } from '../platform/disk';
+import { errorCode, isDiskFull } from '../platform/disk';
 import type { Engine, EngineEvent } from './engine';
 
 export interface Context {
@@ -21,6 +21,10 @@ function crossing(error: unknown): ORPCError<string, unknown> {
     return new ORPCError('bad-input', { status: 400, message });
   }
   if (error instanceof ORPCError) return error as ORPCError<string, unknown>;
+  if (isDiskFull(error)) {
+    const message = `The disk is full (${messageOf(error)}). All that was saved before is kept. Free some space, and try again.`;
+    return new ORPCError('bad-input', { status: 400, message, cause: error });
+  }
   const code = error instanceof CutpointError ? error.code : SYSTEM_FAULTS.test(errorCode(error) ?? '') && 'bad-input';
   if (code) return new ORPCError(code, { status: 400, message: messageOf(error), cause: error });
   return new ORPCError('internal', { status: 500, message: `A fault in Cutpoint: ${messageOf(error)}`, cause: error });

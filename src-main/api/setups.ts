@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { CutpointError } from '../model/errors';
 import { isControl, PRESETS, Setup } from '../model/suite';
+import { Removing } from '../model/upkeep';
 import { findProgram } from '../platform/sandbox/toolchains';
 import { AGENT_PRESETS } from '../rollouts/agents';
 import { launchOf } from '../rollouts/launch';
 import { deleteSetup, getSetup, listSetups, saveSetup } from '../rollouts/setups';
 import { changing, procedure } from './procedure';
+import { removeItem } from './upkeep/removing';
 
 const Named = z.object({ name: z.string() });
 
@@ -47,6 +49,9 @@ export const setups = {
     ),
 
   remove: changing('results')
-    .input(Named)
-    .handler(({ context, input }) => deleteSetup(context.engine.library, input.name)),
+    .input(Named.extend(Removing.shape))
+    .handler((call) => {
+      const [{ library }, { name }] = [call.context.engine, call.input];
+      return removeItem(call, { kind: 'setup', id: name, title: name }, () => deleteSetup(library, name));
+    }),
 };

@@ -139,8 +139,9 @@ export async function prepareResult(
   { db, objects }: Library,
   { delivery, items, sandboxed }: Delivered,
 ): Promise<(rollout: Rollout) => string> {
-  const files = JSON.stringify(await storeFolder(objects, delivery.files));
   const log = delivery.log === undefined ? undefined : gzipSync(await maskSecrets(delivery.log));
+  // Last, so that the objects are still held when the row is written.
+  const files = JSON.stringify(await storeFolder(objects, delivery.files));
   return ({ task, version }) => {
     const id = newId('r');
     db.prepare(

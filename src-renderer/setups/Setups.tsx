@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { isControl } from '../../src-main/model/suite';
 import { api } from '../engine/client';
 import { read, type SetupDetail } from '../engine/queries';
+import { offerUndo } from '../engine/removing';
 import { Button, IconButton } from '../ui/Button';
 import { ConfirmDialog } from '../ui/dialogs';
 import { Badge, Callout, Loaded } from '../ui/feedback';
@@ -63,9 +64,9 @@ function SetupCard({ setup }: { setup: SetupDetail }): ReactNode {
       {opened === 'remove' && (
         <ConfirmDialog
           title={`Remove ${name}?`}
-          description="Its rollouts stay in their suites."
+          description="It goes to the trash. Its rollouts stay in their suites."
           verb="Remove"
-          work={() => api.setups.remove({ name })}
+          work={() => api.setups.remove({ name }).then(offerUndo)}
           onClose={onClose}
         />
       )}

@@ -93,7 +93,7 @@ export function CutActions({ session, cut: latest, files, onOpenFile }: CutActio
       {opened?.name === 'remove' && (
         <ConfirmDialog
           title="Remove this session?"
-          description="The library’s copy of the log goes, with your decisions on its files. The agent’s own log and the tasks cut from it stay."
+          description="It goes to the trash, where its text stays until you erase it. The agent’s own log and the tasks cut from it stay."
           verb="Remove"
           work={() => removeShown(() => api.sessions.remove({ id: session.id }), links.sessions())}
           onClose={onClose}

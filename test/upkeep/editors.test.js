@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { mergeValue } from '../../src-main/tasks/merge';
 import { newApi } from '../api/support.js';
+import { newUser } from '../support/cli.js';
 import { smallLibrary } from './support.js';
 
 const merged = (base, mine, theirs) => mergeValue('it', { base, mine, theirs });
@@ -48,4 +49,11 @@ it('keeps the work of two editors who began from the same draft', async () => {
   await Promise.all([type(one, 'A\nb\n', 'a\nb\n'), type(other, 'a\nB\n', 'a\nb\n')]);
   await expect(type(other, 'x\nb\n', 'a\nb\n')).rejects.toMatchObject({ code: 'conflict' });
   expect((await one.tasks.file(file)).view.text).toBe('A\nB\n');
+});
+
+it('keeps every statement that commands add at once', async () => {
+  const { api, library, task: id } = await smallLibrary();
+  const marks = ['one', 'two', 'three', 'four'].map((word) => `Statement ${word}.`);
+  await Promise.all(marks.map((mark) => newUser({ library }).json('task', 'background', id, '--add', mark)));
+  expect((await api.tasks.get({ id })).text.background.map(({ text }) => text)).toEqual(expect.arrayContaining(marks));
 });

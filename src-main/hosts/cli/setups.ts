@@ -7,6 +7,7 @@ import { type AgentOptions, agentOf, takesAgent } from './access';
 import { define, filled, repeated } from './options';
 import { type Answer, perform } from './perform';
 import { table } from './terminal';
+import { removalAnswer, type RemoveOptions, takesForever } from './upkeep/removing';
 
 /** The options that `edit` can unset, and their fields. */
 const FIELDS = {
@@ -101,10 +102,10 @@ export function addSetupCommands(program: Command): void {
     perform(async ({ api }, name: string) => setupAnswer(await api.setups.get({ name }))),
   );
 
-  onSetup('remove', 'Remove it. Its rollouts stay').action(
-    perform(async ({ api }, name: string) => {
-      await api.setups.remove({ name });
-      return { json: { name }, lines: [`Removed ${name}.`] };
+  takesForever(onSetup('remove', 'Move it to the trash. Its rollouts stay')).action(
+    perform(async ({ api }, name: string, { forever }: RemoveOptions) => {
+      const removal = await api.setups.remove({ name, forever });
+      return { ...removalAnswer(removal), json: { name, ...removal } };
     }),
   );
 }

@@ -6,6 +6,7 @@ import { type AccessOptions, accessOf, takesAccess } from './access';
 import { define, filled, repeated, versioned } from './options';
 import { type Answer, perform } from './perform';
 import { table, when } from './terminal';
+import { removalAnswer, type RemoveOptions, takesForever } from './upkeep/removing';
 
 const TASKS = 'task folders, library ids, or ID@N for a version';
 
@@ -150,10 +151,11 @@ export function addSuiteCommands(program: Command): void {
       }),
     );
 
-  onSuite('remove', 'Remove it, with its rollouts, their results and their logs. Its tasks stay').action(
-    perform(async ({ api }, suite: string) => {
-      const json = await api.suites.remove({ suite });
-      return { json, lines: [`Removed ${json.id}.`] };
-    }),
+  takesForever(
+    onSuite('remove', 'Move it to the trash, with its rollouts, their results and logs. Its tasks stay'),
+  ).action(
+    perform(async ({ api }, suite: string, { forever }: RemoveOptions) =>
+      removalAnswer(await api.suites.remove({ suite, forever })),
+    ),
   );
 }

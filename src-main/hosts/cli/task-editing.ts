@@ -58,13 +58,15 @@ export function addTaskEditing(group: Command): void {
         const { rubric, instruction, minutes, setup: command, setupHosts: hosts, ...fields } = options;
         const limits = minutes === undefined ? undefined : { minutes: minutes || undefined };
         let setup: TaskText['setup'];
+        let base: Partial<TaskText> | undefined;
         if (command !== undefined || hosts) {
           const was = (await api.tasks.get({ id })).text.setup;
+          base = { setup: was };
           setup = { command: command ?? was?.command ?? '', hosts: hosts ?? (command ? (was?.hosts ?? []) : []) };
           if (setup.command.trim() === '' && setup.hosts.length > 0)
             throw new CutpointError('bad-input', '--setup-hosts needs a set-up command. Give one with --setup.');
         }
-        await api.tasks.edit({ id, fields: { ...fields, limits, setup }, files: { rubric, instruction } });
+        await api.tasks.edit({ id, fields: { ...fields, limits, setup }, files: { rubric, instruction }, base });
         return { json: (await api.tasks.get({ id })).text, lines: [`Changed the draft of ${id}.`] };
       }),
     );
@@ -76,7 +78,7 @@ export function addTaskEditing(group: Command): void {
     .action(
       perform(async ({ api }, id: string, { add, cite, drop }: { add?: string; cite?: number[]; drop?: number }) => {
         const { text, provenance } = await api.tasks.get({ id });
-        const { background } = text;
+        const background = [...text.background];
         if (cite && add === undefined) throw new CutpointError('bad-input', '--cite goes with --add.');
         if (drop !== undefined && !background[drop - 1]) {
           throw new CutpointError('bad-input', `The Background has ${count(background.length, 'statement')}.`);
@@ -86,7 +88,7 @@ export function addTaskEditing(group: Command): void {
         const at = drop === undefined ? background.length : drop - 1;
         const added = add === undefined ? [] : [{ text: add, requests: cite ?? background[at]?.requests ?? [] }];
         background.splice(at, 1, ...added);
-        if (add !== undefined || drop !== undefined) await api.tasks.edit({ id, fields: { background } });
+        if (add !== undefined || drop !== undefined) await api.tasks.edit({ id, fields: { background }, base: text });
         const lines = background.map(
           ({ text, requests }, k) =>
             `${k + 1}. ${text}${requests.length > 0 ? ` (${describeCitation(requests)})` : ''}`,
