@@ -1,11 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
-import { Camera, Cpu, Stethoscope } from 'lucide-react';
+import { Camera, Cpu, Library, Stethoscope } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCommands } from '../state/commands';
 import { setParams, useParam } from '../state/route';
 import { Loaded } from '../ui/feedback';
 import { Screen, Tabs } from '../ui/layout';
 import { Doctor } from './Doctor';
+import { LibraryPanel } from './LibraryPanel';
 import { ModelList } from './ModelList';
 import { modelsQuery, recorderQuery } from './queries';
 import { Recorder } from './Recorder';
@@ -24,11 +25,13 @@ export function SettingsScreen(): ReactNode {
   useCommands([
     { title: 'Show Models', keys: 'm', run: () => show('models') },
     { title: 'Show Recorder', keys: 'r', run: () => show('recorder') },
+    { title: 'Show Library', keys: 'l', run: () => show('library') },
     { title: 'Show Doctor', keys: 'd', run: () => show('doctor') },
   ]);
   const tabs = [
     { value: 'models', label: 'Models', icon: Cpu, content: <ModelsTab /> },
     { value: 'recorder', label: 'Recorder', icon: Camera, content: <RecorderTab /> },
+    { value: 'library', label: 'Library', icon: Library, content: <LibraryPanel /> },
     { value: 'doctor', label: 'Doctor', icon: Stethoscope, content: <Doctor /> },
   ];
   return (
