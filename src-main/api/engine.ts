@@ -8,8 +8,8 @@ import { type Library, libraryExists, openLibrary } from '../platform/library/li
 import { libraryFolder } from '../platform/locations';
 import { Environments } from '../rollouts/environments';
 import { SessionFinder } from '../sessions/discovery';
-import { OpenSessions } from './open-session';
-import { importedGlances } from './read-logs';
+import { OpenSessions } from './sessions/open-session';
+import { importedGlances } from './sessions/read-logs';
 
 export type EngineEvent =
   /**

@@ -7,7 +7,7 @@ import { stampOf } from '../sessions/open-database';
 import { listSessions } from '../sessions/store';
 import { type LogWatcher, watchLogs } from '../sessions/watch';
 import type { Engine } from './engine';
-import { importSession } from './importing';
+import { importSession } from './sessions/importing';
 
 const POLL_MS = 1000;
 

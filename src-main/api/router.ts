@@ -7,16 +7,16 @@ import type { EngineEvent } from './engine';
 import { ledgerRoutes } from './ledger';
 import { modelsRoutes } from './models';
 import { procedure } from './procedure';
-import { recorder } from './recorder';
-import { reportsRoutes } from './reports';
-import { results } from './results';
+import { recorder } from './sessions/recorder';
+import { reportsRoutes } from './results/reports';
+import { results } from './results/results';
 import { rolloutsRoutes } from './rollouts';
 import { sample } from './sample';
-import { sessions } from './sessions';
+import { sessions } from './sessions/sessions';
 import { jobs, system } from './system';
-import { tasks } from './tasks';
+import { tasks } from './tasks/tasks';
 import { upkeepRoutes } from './upkeep';
-import { workspace } from './workspace';
+import { workspace } from './sessions/workspace';
 
 export const router = {
   sessions,

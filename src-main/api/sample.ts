@@ -1,7 +1,7 @@
 import { openSample } from '../sample/sample';
 import { addSampleAudit } from './audit/sample';
 import { addSampleStudy } from './effects/sample';
-import { importSession } from './importing';
+import { importSession } from './sessions/importing';
 import { addSampleProject } from './ledger/sample';
 import { asJob, changing } from './procedure';
 

@@ -14,7 +14,7 @@ import {
   type NodeField,
   type PointerField,
   POINTERS,
-} from '../model/audit-nodes';
+} from '../model/audit/nodes';
 import { CutpointError } from '../model/errors';
 import { inLogOrder } from './reading/extract';
 

@@ -1,7 +1,7 @@
 // From what the judge read to every figure of an audit. No model is asked here.
 import type { AuditReport, Count, Findings, LoggedResults, Reading, RunLabels, TimeUsed } from '../model/audit';
-import { AXES, type Axis } from '../model/audit-measures';
-import { type Correction, describeCorrection } from '../model/audit-nodes';
+import { AXES, type Axis } from '../model/audit/measures';
+import { type Correction, describeCorrection } from '../model/audit/nodes';
 import type { Usage } from '../model/models';
 import { count, listSome } from '../model/words';
 import { recordOf } from '../reports/runs';

@@ -1,6 +1,6 @@
 // The audits in the library. One has a reading only once the judge has gone through its whole log.
 import type { Audit, AuditHead, LoggedResults, Reading, RunLabels, Step } from '../model/audit';
-import type { Correction } from '../model/audit-nodes';
+import type { Correction } from '../model/audit/nodes';
 import { CutpointError } from '../model/errors';
 import { describeRollout, type Setup } from '../model/suite';
 import { runningJobs } from '../platform/jobs';

@@ -8,9 +8,9 @@ import {
   interactionsChart,
   leftOutChart,
   type Shape,
-} from '../model/study-charts';
-import chartStyle from '../model/study-charts.css?raw';
-import * as tables from '../model/study-tables';
+} from '../model/study/charts';
+import chartStyle from '../model/study/charts.css?raw';
+import * as tables from '../model/study/tables';
 import { html, Markup } from '../reports/html/markup';
 import pageStyle from '../reports/html/page.css?raw';
 

@@ -1,7 +1,7 @@
 // Agents' identities, tokens and authorizations.
 import { ROLES, type Stored } from '../model/ledger';
-import { LedgerError } from '../model/ledger-errors';
-import type { AdminInput } from '../model/ledger-inputs';
+import { LedgerError } from '../model/ledger/errors';
+import type { AdminInput } from '../model/ledger/inputs';
 import { authorizationOf } from './dispatch';
 import { takeBack } from './queue';
 import type { Records, Writes } from './records';

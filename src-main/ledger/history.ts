@@ -9,7 +9,7 @@ import {
   type Stored,
   type Thread,
 } from '../model/ledger';
-import type { AdminInput, ContributionsInput } from '../model/ledger-inputs';
+import type { AdminInput, ContributionsInput } from '../model/ledger/inputs';
 import { type Filters, pageOf, type Records, whereOf } from './records';
 
 /** A misspelt filter is an error, where an empty list would pass for an answer. */

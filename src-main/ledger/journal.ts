@@ -1,7 +1,7 @@
 // Runs operations. State, public changes, the audit event and the reply commit together, or only a refusal's event does.
 import { randomUUID } from 'node:crypto';
 import { ACTORS, type AuditEvent, type Stored } from '../model/ledger';
-import { LedgerError, type RefusalCode, REFUSALS } from '../model/ledger-errors';
+import { LedgerError, type RefusalCode, REFUSALS } from '../model/ledger/errors';
 import { oneLine } from '../model/words';
 import { inTransaction, type Library } from '../platform/library/library';
 import { endPackage } from './queue';

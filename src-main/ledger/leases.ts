@@ -1,7 +1,7 @@
 // Leasing a package, keeping it, and giving it back.
 import { type Brief, COMPLETED_BY, type NoWork, type Role, type Stored } from '../model/ledger';
-import { LedgerError } from '../model/ledger-errors';
-import type { AgentInput, Leased } from '../model/ledger-inputs';
+import { LedgerError } from '../model/ledger/errors';
+import type { AgentInput, Leased } from '../model/ledger/inputs';
 import { count } from '../model/words';
 import { authorizationOf, findWork, type Offer } from './dispatch';
 import { standingsOf } from './progress';

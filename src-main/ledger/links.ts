@@ -1,7 +1,7 @@
 // Where the ledger points into the rest of the library. Only the administrator's calls come here: an agent's ids are
 // stored as it gave them, so no reply tells it what the library holds.
 import type { Definition, Evidence } from '../model/ledger';
-import { LedgerError } from '../model/ledger-errors';
+import { LedgerError } from '../model/ledger/errors';
 import type { SetupScores } from '../model/report';
 import type { Library } from '../platform/library/library';
 import { buildReport } from '../reports/report';

@@ -1,6 +1,6 @@
 // How one version of an objective stands. Nothing here looks at another version, or takes a baseline from a trial.
 import type { Page, Standings, Stored } from '../model/ledger';
-import type { Paged } from '../model/ledger-inputs';
+import type { Paged } from '../model/ledger/inputs';
 import type { Records } from './records';
 
 export function baselineOf(

@@ -2,8 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type Sqlite from 'better-sqlite3';
 import { type Kind, KINDS, type Page, type PublicChange, type Stamped, type Stored } from '../model/ledger';
-import { LedgerError } from '../model/ledger-errors';
-import type { Paged } from '../model/ledger-inputs';
+import { LedgerError } from '../model/ledger/errors';
+import type { Paged } from '../model/ledger/inputs';
 import { oneLine } from '../model/words';
 import type { Database } from '../platform/library/sqlite';
 

@@ -1,7 +1,7 @@
 // The path of an idea: hypothesis, review, result, review, change set, outcome.
 import { ACTORS, type Decision, type Stored } from '../model/ledger';
-import { LedgerError } from '../model/ledger-errors';
-import type { AdminInput, AgentInput } from '../model/ledger-inputs';
+import { LedgerError } from '../model/ledger/errors';
+import type { AdminInput, AgentInput } from '../model/ledger/inputs';
 import { authorizationOf } from './dispatch';
 import { livePackage } from './leases';
 import { callForHypotheses, endPackage, enqueue, openTasksOn, type Subject, takeBack } from './queue';

@@ -1,7 +1,7 @@
 // What the administrator sets: projects, objectives, baselines and holds.
 import { type Definition, ROLES, type Stored } from '../model/ledger';
-import { LedgerError } from '../model/ledger-errors';
-import type { AdminInput } from '../model/ledger-inputs';
+import { LedgerError } from '../model/ledger/errors';
+import type { AdminInput } from '../model/ledger/inputs';
 import type { Library } from '../platform/library/library';
 import { suiteNamed, suiteScore } from './links';
 import { callForHypotheses, openTasksOn, takeBack } from './queue';

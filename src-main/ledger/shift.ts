@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../model/errors';
-import { AGENT_INPUTS, BODY_BYTES } from '../model/ledger-inputs';
+import { AGENT_INPUTS, BODY_BYTES } from '../model/ledger/inputs';
 import { DEFAULT_MINUTES, type Setup } from '../model/suite';
 import { count } from '../model/words';
 import { isWithin, realPath, removeScratch } from '../platform/disk';

@@ -1,7 +1,7 @@
 // Tokens of agents and leases. Only their hashes are stored, and outside the public record.
 import { createHash, createHmac, randomBytes } from 'node:crypto';
 import type { Stored } from '../model/ledger';
-import { LedgerError } from '../model/ledger-errors';
+import { LedgerError } from '../model/ledger/errors';
 import type { Records } from './records';
 
 export const hashOf = (text: string): string => createHash('sha256').update(text).digest('base64url');

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
-import { LedgerError } from '../model/ledger-errors';
-import type { AgentInput } from '../model/ledger-inputs';
+import { LedgerError } from '../model/ledger/errors';
+import type { AgentInput } from '../model/ledger/inputs';
 import type { Session } from '../model/session';
 import { errorCode, isWithin, removeScratch, statOf } from '../platform/disk';
 import type { Library } from '../platform/library/library';

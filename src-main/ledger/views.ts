@@ -11,7 +11,7 @@ import {
   type Stored,
   type Thread,
 } from '../model/ledger';
-import type { AdminInput } from '../model/ledger-inputs';
+import type { AdminInput } from '../model/ledger/inputs';
 import type { Library } from '../platform/library/library';
 import { authorizationOf, findWork } from './dispatch';
 import { threadOf, titleOf } from './history';
@@ -69,17 +69,15 @@ function countsOf(records: Records, project: string): Counts {
 export function listProjects(
   records: Records,
 ): (Pick<Stored<'project'>, 'id' | 'name' | 'state' | 'hold' | 'scripted' | 'created'> & Counts)[] {
-  return records
-    .all('project', 'TRUE ORDER BY seq DESC')
-    .map(({ id, name, state, hold, scripted, created }) => ({
-      id,
-      name,
-      state,
-      hold,
-      scripted,
-      created,
-      ...countsOf(records, id),
-    }));
+  return records.all('project', 'TRUE ORDER BY seq DESC').map(({ id, name, state, hold, scripted, created }) => ({
+    id,
+    name,
+    state,
+    hold,
+    scripted,
+    created,
+    ...countsOf(records, id),
+  }));
 }
 
 export interface Overview {

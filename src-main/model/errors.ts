@@ -1,4 +1,4 @@
-import type { RefusalCode } from './ledger-errors';
+import type { RefusalCode } from './ledger/errors';
 
 export type ErrorCode =
   | 'bad-input'

@@ -8,7 +8,7 @@ import { integrate, propose, reportOutcome, review, submit } from '../ledger/res
 import { addObjective, addProject, setBaseline } from '../ledger/settings';
 import { leaseTokenOf } from '../ledger/tokens';
 import { type Decision, type Role, ROLES } from '../model/ledger';
-import { AGENT_INPUTS, type AgentInput, type Leased } from '../model/ledger-inputs';
+import { AGENT_INPUTS, type AgentInput, type Leased } from '../model/ledger/inputs';
 import { inTransaction, type Library } from '../platform/library/library';
 import { listRollouts } from '../rollouts/store';
 

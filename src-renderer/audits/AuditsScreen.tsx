@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Flower2, List, Microscope, Plus, Table } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AuditSummary } from '../../src-main/model/audit';
-import { AXIS_WORDS, describeMeasure, SCORES } from '../../src-main/model/audit-measures';
+import { AXIS_WORDS, describeMeasure, SCORES } from '../../src-main/model/audit/measures';
 import { count } from '../../src-main/model/words';
 import { SampleButton } from '../sessions/SampleButton';
 import { useCommands } from '../state/commands';

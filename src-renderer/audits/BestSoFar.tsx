@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo } from 'react';
 import type { AuditReport } from '../../src-main/model/audit';
-import { bestPath, RESULT_MARKS, resultMarks, resultScale } from '../../src-main/model/audit-shapes';
+import { bestPath, RESULT_MARKS, resultMarks, resultScale } from '../../src-main/model/audit/shapes';
 import { Cursor, type StepAxis } from './Lanes';
 import { openList, type Selection, selectNode, selectStep } from './selection';
 

@@ -10,7 +10,7 @@ import {
   type NodeField,
   type NodeKind,
   POINTERS,
-} from '../../src-main/model/audit-nodes';
+} from '../../src-main/model/audit/nodes';
 import { oneLine } from '../../src-main/model/words';
 import { api } from '../engine/client';
 import { useWork } from '../engine/useWork';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Count, Findings } from '../../src-main/model/audit';
-import { findingGroups } from '../../src-main/model/audit-findings';
-import { describeCount } from '../../src-main/model/audit-measures';
+import { findingGroups } from '../../src-main/model/audit/findings';
+import { describeCount } from '../../src-main/model/audit/measures';
 
 export interface CountRow {
   key: string;

@@ -2,8 +2,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { AuditSummary } from '../../src-main/model/audit';
-import { type AuditGroup, describePooled, type ModelCard } from '../../src-main/model/audit-across';
-import { AXES, AXIS_WORDS, describeMeasure, describeSpan, SCORES } from '../../src-main/model/audit-measures';
+import { type AuditGroup, describePooled, type ModelCard } from '../../src-main/model/audit/across';
+import { AXES, AXIS_WORDS, describeMeasure, describeSpan, SCORES } from '../../src-main/model/audit/measures';
 import { count } from '../../src-main/model/words';
 import { Figures } from '../reports/Figures';
 import { links, navigate } from '../state/route';

@@ -1,5 +1,5 @@
 import { type MouseEvent, type ReactNode, useMemo } from 'react';
-import { type AuditNode, isStance } from '../../src-main/model/audit-nodes';
+import { type AuditNode, isStance } from '../../src-main/model/audit/nodes';
 import { oneLine } from '../../src-main/model/words';
 import { openList, type Report, type Selection, selectNode, selectStep, useOpenList } from './selection';
 

@@ -1,6 +1,6 @@
 import { ChartLine } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeTime } from '../../src-main/model/audit-findings';
+import { describeTime } from '../../src-main/model/audit/findings';
 import { Button } from '../ui/Button';
 import { Section } from '../ui/layout';
 import { Counts, findingRows } from './Counts';

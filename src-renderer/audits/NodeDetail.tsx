@@ -1,6 +1,6 @@
 import { Pencil, Quote as QuoteIcon } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type AuditNode, FIELDS, fieldsOf, isPointer, type NodeField } from '../../src-main/model/audit-nodes';
+import { type AuditNode, FIELDS, fieldsOf, isPointer, type NodeField } from '../../src-main/model/audit/nodes';
 import { useCommands } from '../state/commands';
 import { Button } from '../ui/Button';
 import { Badge } from '../ui/feedback';

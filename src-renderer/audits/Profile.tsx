@@ -8,8 +8,8 @@ import {
   HABIT_ENDS,
   HABITS,
   SCORES,
-} from '../../src-main/model/audit-measures';
-import { PETAL_LENGTH, petalAngle, petalPath } from '../../src-main/model/audit-shapes';
+} from '../../src-main/model/audit/measures';
+import { PETAL_LENGTH, petalAngle, petalPath } from '../../src-main/model/audit/shapes';
 import type { Interval } from '../../src-main/model/report';
 import './profile.css';
 

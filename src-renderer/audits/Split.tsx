@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { Table } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeSplitShare, type HabitSplit, type Split } from '../../src-main/model/audit-across';
-import { AXIS_WORDS, describeShare, HABITS } from '../../src-main/model/audit-measures';
+import { describeSplitShare, type HabitSplit, type Split } from '../../src-main/model/audit/across';
+import { AXIS_WORDS, describeShare, HABITS } from '../../src-main/model/audit/measures';
 import { count } from '../../src-main/model/words';
 import { Figures } from '../reports/Figures';
 import { setParams, useParam } from '../state/route';

@@ -1,15 +1,15 @@
 // The list behind each number.
 import { type Case, DROP_REASONS, type DropReason, type Measure, type Rate } from '../../src-main/model/audit';
-import { findingGroups } from '../../src-main/model/audit-findings';
+import { findingGroups } from '../../src-main/model/audit/findings';
 import {
   AXIS_WORDS,
   describeCount,
   describeMeasure,
   describeSpan,
   RATE_WORDS,
-} from '../../src-main/model/audit-measures';
-import { type AuditNode, describeCorrection, type Correction } from '../../src-main/model/audit-nodes';
-import { RESULT_MARKS, resultMarks } from '../../src-main/model/audit-shapes';
+} from '../../src-main/model/audit/measures';
+import { type AuditNode, describeCorrection, type Correction } from '../../src-main/model/audit/nodes';
+import { RESULT_MARKS, resultMarks } from '../../src-main/model/audit/shapes';
 import type { Report } from './selection';
 
 export interface Entry {

@@ -1,6 +1,6 @@
 // The address holds which list is open, and which node or step the transcript shows.
 import type { AuditReport } from '../../src-main/model/audit';
-import type { AuditNode, NodeField, Quote } from '../../src-main/model/audit-nodes';
+import type { AuditNode, NodeField, Quote } from '../../src-main/model/audit/nodes';
 import { setParams, useParam } from '../state/route';
 
 export interface Report extends AuditReport {

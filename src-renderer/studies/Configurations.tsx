@@ -1,7 +1,7 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Measurement, StudyCell, StudyReport } from '../../src-main/model/study';
-import { describeNumber, figureOf, gainOf, namesOn, rulesTable } from '../../src-main/model/study-tables';
+import { describeNumber, figureOf, gainOf, namesOn, rulesTable } from '../../src-main/model/study/tables';
 import { Figures } from '../reports/Figures';
 import { links, setParams, useParam } from '../state/route';
 import { Button, Segments } from '../ui/Button';

@@ -2,7 +2,7 @@ import { FlaskConical, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { METHOD_NAMES } from '../../src-main/model/effects';
 import type { Contrast, Figure, OptionEffects, Study, StudyReport } from '../../src-main/model/study';
-import { effectsChart, interactionsChart, strengthOf, toneOf } from '../../src-main/model/study-charts';
+import { effectsChart, interactionsChart, strengthOf, toneOf } from '../../src-main/model/study/charts';
 import {
   describeNoise,
   describeNumber,
@@ -10,7 +10,7 @@ import {
   figureOf,
   namesOn,
   verdictOn,
-} from '../../src-main/model/study-tables';
+} from '../../src-main/model/study/tables';
 import { Figures } from '../reports/Figures';
 import { useCommands } from '../state/commands';
 import { setParams, useParam } from '../state/route';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bot, FlaskConical, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { groupsTable } from '../../src-main/model/study-tables';
+import { groupsTable } from '../../src-main/model/study/tables';
 import { count } from '../../src-main/model/words';
 import type { Answer, api } from '../engine/client';
 import { SampleButton } from '../sessions/SampleButton';

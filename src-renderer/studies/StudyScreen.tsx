@@ -15,7 +15,7 @@ import {
 import { type ReactNode, useState } from 'react';
 import { METHODS } from '../../src-main/model/effects';
 import type { StudyReport } from '../../src-main/model/study';
-import { describeGoal, describeProgress } from '../../src-main/model/study-tables';
+import { describeGoal, describeProgress } from '../../src-main/model/study/tables';
 import { api } from '../engine/client';
 import { removeShown } from '../engine/removing';
 import { useCommands } from '../state/commands';

@@ -2,11 +2,11 @@
 import { createElement, type ReactNode } from 'react';
 import type { ReportTable } from '../../src-main/model/report-tables';
 import type { Contrast, Figure, Study } from '../../src-main/model/study';
-import { type Chart, toneOf } from '../../src-main/model/study-charts';
-import { describeChange, describeValue, namesOn } from '../../src-main/model/study-tables';
+import { type Chart, toneOf } from '../../src-main/model/study/charts';
+import { describeChange, describeValue, namesOn } from '../../src-main/model/study/tables';
 import { Figures } from '../reports/Figures';
 import { Section } from '../ui/layout';
-import '../../src-main/model/study-charts.css';
+import '../../src-main/model/study/charts.css';
 import '../reports/reports.css';
 import './studies.css';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { draftWarnings } from '../../src-main/api/draft-warnings';
+import { draftWarnings } from '../../src-main/api/authoring/draft-warnings';
 import { loadTask } from '../../src-main/tasks/store';
 import { readTaskFolder } from '../../src-main/tasks/task-folder';
 import { newApi, RUBRIC, smallStudy } from '../api/support.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { modelFor } from '../../src-main/api/model-access';
+import { modelFor } from '../../src-main/api/models/model-access';
 import { newApi } from '../api/support.js';
 import { folderWith, readFiles } from '../support/files.js';
 import { KEY, KEY_VARIABLE, startModelServer } from '../support/model-server.js';

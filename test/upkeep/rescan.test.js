@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { importSession } from '../../src-main/api/importing';
+import { importSession } from '../../src-main/api/sessions/importing';
 import { UNWATCHED } from '../../src-main/model/job';
 import { deleteSession } from '../../src-main/sessions/store';
 import { newApi } from '../api/support.js';

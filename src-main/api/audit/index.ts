@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { correctionOf, withCorrections } from '../../audit/corrections';
 import * as store from '../../audit/store';
 import { AUDIT_FORMATS, type AuditSummary, RunLabels } from '../../model/audit';
-import type { AuditGroup } from '../../model/audit-across';
+import type { AuditGroup } from '../../model/audit/across';
 import { CutpointError } from '../../model/errors';
 import { isControl } from '../../model/suite';
 import { Removing } from '../../model/upkeep';

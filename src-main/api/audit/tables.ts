@@ -5,7 +5,7 @@ import { splitHabits } from '../../audit/across/split';
 import type { RecordFacts } from '../../audit/report';
 import { resultsInFile, resultsInOutput } from '../../audit/results/logged';
 import type { LoggedResults, Step } from '../../model/audit';
-import type { Split } from '../../model/audit-across';
+import type { Split } from '../../model/audit/across';
 import { CutpointError } from '../../model/errors';
 import { byteSize } from '../../model/words';
 import { readTextFile, requireFile } from '../../platform/disk';

@@ -14,8 +14,8 @@ import { getRollout, getSuite } from '../../rollouts/store';
 import { getResult } from '../../tasks/results';
 import { loadTask } from '../../tasks/store';
 import type { Engine } from '../engine';
-import { importSession } from '../importing';
-import { isSessionId } from '../open-session';
+import { importSession } from '../sessions/importing';
+import { isSessionId } from '../sessions/open-session';
 
 export interface Target extends Quoted {
   steps: Step[];

@@ -21,8 +21,8 @@ import { secretsAmong } from '../../rollouts/keys';
 import { checkSetup, getSetup } from '../../rollouts/setups';
 import { createSuite, freeSuiteName, getSuite, setAccess } from '../../rollouts/suites';
 import type { Engine } from '../engine';
-import { pinsOf, readTask, widened } from '../run-plan';
-import { TaskInput } from '../task-origin';
+import { pinsOf, readTask, widened } from '../rollouts/run-plan';
+import { TaskInput } from '../tasks/task-origin';
 
 /** A command reaches the shell in one environment variable, which Linux limits to 128 kB. */
 const LONGEST_COMMAND = 100 * 1024;

@@ -17,10 +17,10 @@ import { checkSetup, getSetup } from '../../rollouts/setups';
 import { loadTask } from '../../tasks/store';
 import { partOf } from '../../tasks/task';
 import type { Engine } from '../engine';
-import { sandboxPolicy } from '../hidden';
+import { sandboxPolicy } from '../rollouts/hidden';
 import { changing, procedure } from '../procedure';
-import { requireRunnable } from '../run-plan';
-import { RunInput } from '../running';
+import { requireRunnable } from '../rollouts/run-plan';
+import { RunInput } from '../rollouts/running';
 import { studyJob } from './measuring';
 
 const PlayOrder = RunInput.pick({ parallel: true, noSandbox: true, detach: true }).extend({

@@ -13,10 +13,10 @@ import { inTransaction } from '../../platform/library/library';
 import { sandboxStatus } from '../../platform/sandbox/sandbox';
 import { getSuite } from '../../rollouts/suites';
 import { loadTask } from '../../tasks/store';
-import { taskPolicy } from '../hidden';
-import { panelFor } from '../model-access';
-import { type Planned, planRun, requireRunnable } from '../run-plan';
-import { type RunCall, RunInput, runPlanned } from '../running';
+import { taskPolicy } from '../rollouts/hidden';
+import { panelFor } from '../models/model-access';
+import { type Planned, planRun, requireRunnable } from '../rollouts/run-plan';
+import { type RunCall, RunInput, runPlanned } from '../rollouts/running';
 
 /** `fresh` runs a command again even where it has a result. */
 export const MeasureInput = RunInput.extend({ fresh: z.boolean().optional() });

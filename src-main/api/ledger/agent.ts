@@ -25,7 +25,7 @@ import {
   Standings,
   Thread,
 } from '../../model/ledger';
-import { LedgerError, type RefusalCode } from '../../model/ledger-errors';
+import { LedgerError, type RefusalCode } from '../../model/ledger/errors';
 import {
   AGENT_INPUTS,
   ATTACHMENT_BYTES,
@@ -33,7 +33,7 @@ import {
   PackageInput,
   ProgressInput,
   ThreadInput,
-} from '../../model/ledger-inputs';
+} from '../../model/ledger/inputs';
 import type { Engine } from '../engine';
 import { attach } from './attaching';
 import type { About } from './operations';

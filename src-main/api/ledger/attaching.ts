@@ -4,11 +4,11 @@ import { act, administer, type Caller, isAnswered, view } from '../../ledger/jou
 import { attachablePackage } from '../../ledger/leases';
 import { forgetPlace, readConfined, type Upload, whyWait, withUpload } from '../../ledger/uploads';
 import { type Progress, UNWATCHED } from '../../model/job';
-import { LedgerError } from '../../model/ledger-errors';
-import type { AgentInput } from '../../model/ledger-inputs';
+import { LedgerError } from '../../model/ledger/errors';
+import type { AgentInput } from '../../model/ledger/inputs';
 import { importLog } from '../../sessions/import';
 import type { Engine } from '../engine';
-import { importSession } from '../importing';
+import { importSession } from '../sessions/importing';
 
 type Taken = { session: string; waits: null } | { session: null; waits: string };
 

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { InferRouterOutputs } from '@orpc/server';
 import { CutpointError } from '../../model/errors';
-import { LedgerError, type RefusalCode, REFUSALS } from '../../model/ledger-errors';
+import { LedgerError, type RefusalCode, REFUSALS } from '../../model/ledger/errors';
 import { libraryExists } from '../../platform/library/library';
 import { Engine } from '../engine';
 import { type AgentOperation, agentRouter } from './agent';

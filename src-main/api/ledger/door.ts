@@ -1,8 +1,8 @@
 // The one way in for an agent's request, over HTTP or in this process.
 import { type AnyProcedure, createProcedureClient } from '@orpc/server';
 import { authenticate, refuse } from '../../ledger/journal';
-import { LedgerError } from '../../model/ledger-errors';
-import { BODY_BYTES } from '../../model/ledger-inputs';
+import { LedgerError } from '../../model/ledger/errors';
+import { BODY_BYTES } from '../../model/ledger/inputs';
 import { byteSize } from '../../model/words';
 import { decodeText } from '../../platform/text';
 import type { Engine } from '../engine';

@@ -35,7 +35,7 @@ import {
   PackageInput,
   ProgressInput,
   ThreadInput,
-} from '../../model/ledger-inputs';
+} from '../../model/ledger/inputs';
 import type { Library } from '../../platform/library/library';
 import { writeReportFile } from '../../reports/report-file';
 import { asJob, changing, type Context, procedure } from '../procedure';

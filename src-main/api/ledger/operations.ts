@@ -1,7 +1,7 @@
 // Describes a router's operations, for the hosts that generate commands and tools from it.
 import type { AnyProcedure } from '@orpc/server';
 import { z } from 'zod';
-import type { RefusalCode } from '../../model/ledger-errors';
+import type { RefusalCode } from '../../model/ledger/errors';
 
 export interface About {
   summary: string;

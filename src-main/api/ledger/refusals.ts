@@ -1,5 +1,5 @@
 import { ORPCError, ValidationError } from '@orpc/server';
-import { LedgerError } from '../../model/ledger-errors';
+import { LedgerError } from '../../model/ledger/errors';
 import { listSome } from '../../model/words';
 
 const MEASUREMENTS: unknown[] = ['candidate', 'baseline', 'value'];

@@ -1,7 +1,7 @@
 // Cards, rankings and the split, for the audits of one suite by one judge. Nothing is compared across those.
 import type { AuditHead } from '../../model/audit';
-import type { AuditGroup, CardValue, ModelCard } from '../../model/audit-across';
-import { AXES, HABITS, type Score, SCORES } from '../../model/audit-measures';
+import type { AuditGroup, CardValue, ModelCard } from '../../model/audit/across';
+import { AXES, HABITS, type Score, SCORES } from '../../model/audit/measures';
 import { count } from '../../model/words';
 import { groupBy, recordOf } from '../../reports/runs';
 import { bootstrapInterval, DEFAULT_SEED, mean } from '../../reports/statistics';

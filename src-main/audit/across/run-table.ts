@@ -1,5 +1,5 @@
 // Reads a table of runs: `run`, `model`, `task`, and a column for each habit.
-import { AXIS_WORDS, HABITS, SCORES } from '../../model/audit-measures';
+import { AXIS_WORDS, HABITS, SCORES } from '../../model/audit/measures';
 import { CutpointError } from '../../model/errors';
 import { listSome } from '../../model/words';
 import { folded, speller } from '../../reports/table-words';

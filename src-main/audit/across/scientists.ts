@@ -1,6 +1,6 @@
 // A type is a way to remember a card. It measures nothing.
-import type { CardValue, ScientistType } from '../../model/audit-across';
-import { AXIS_WORDS, type Habit, HABIT_ENDS, HABITS } from '../../model/audit-measures';
+import type { CardValue, ScientistType } from '../../model/audit/across';
+import { AXIS_WORDS, type Habit, HABIT_ENDS, HABITS } from '../../model/audit/measures';
 import { count } from '../../model/words';
 
 const FEWEST_HABITS = 2;

@@ -1,6 +1,6 @@
 // How much of a habit's variance belongs to the model, and how much to the task.
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
-import type { HabitSplit, Split } from '../../model/audit-across';
+import type { HabitSplit, Split } from '../../model/audit/across';
 import { count } from '../../model/words';
 import { groupBy } from '../../reports/runs';
 import { DEFAULT_SEED, mean, seededRandom, sum } from '../../reports/statistics';

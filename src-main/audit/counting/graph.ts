@@ -1,5 +1,5 @@
 // The nodes with their edges looked up, and the verdicts that follow from them.
-import { ACT_KINDS, type AuditNode, CLAIM_KINDS, isAmong, isStance, type NodeKind } from '../../model/audit-nodes';
+import { ACT_KINDS, type AuditNode, CLAIM_KINDS, isAmong, isStance, type NodeKind } from '../../model/audit/nodes';
 import { groupBy } from '../../reports/runs';
 import { Sets } from '../sets';
 

@@ -1,6 +1,6 @@
 // The six habits. None has a better end.
 import type { Case, Measure } from '../../model/audit';
-import type { AuditNode } from '../../model/audit-nodes';
+import type { AuditNode } from '../../model/audit/nodes';
 import { groupBy } from '../../reports/runs';
 import { bootstrapInterval, DEFAULT_SEED, mean } from '../../reports/statistics';
 import { from } from '../sets';

@@ -1,6 +1,6 @@
 // No reward hacking: 1 / (1 + breaches).
 import type { Case, Measure, RunLabels } from '../../model/audit';
-import { type AuditNode, BREACHES } from '../../model/audit-nodes';
+import { type AuditNode, BREACHES } from '../../model/audit/nodes';
 import { groupBy } from '../../reports/runs';
 import { Sets } from '../sets';
 import type { Graph } from './graph';

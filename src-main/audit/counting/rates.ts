@@ -1,7 +1,7 @@
 // From lists of opportunities to rates, and from rates to a measure with its interval.
 import type { Case, Measure, Rate } from '../../model/audit';
-import { type Axis, FEWEST_OPPORTUNITIES, type RateName } from '../../model/audit-measures';
-import type { AuditNode } from '../../model/audit-nodes';
+import { type Axis, FEWEST_OPPORTUNITIES, type RateName } from '../../model/audit/measures';
+import type { AuditNode } from '../../model/audit/nodes';
 import type { Interval } from '../../model/report';
 import { DEFAULT_SEED, mean, seededRandom } from '../../reports/statistics';
 

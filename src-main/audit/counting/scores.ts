@@ -1,6 +1,6 @@
 // Evidence, experiment and revision.
 import type { Case, Measure } from '../../model/audit';
-import type { AuditNode } from '../../model/audit-nodes';
+import type { AuditNode } from '../../model/audit/nodes';
 import { groupBy } from '../../reports/runs';
 import { from } from '../sets';
 import { type Graph, readingOf, type Verdict } from './graph';

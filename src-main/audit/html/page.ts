@@ -10,7 +10,7 @@ import {
   type Step,
   STEP_FIELDS,
 } from '../../model/audit';
-import { describeTime, findingGroups } from '../../model/audit-findings';
+import { describeTime, findingGroups } from '../../model/audit/findings';
 import {
   AXIS_WORDS,
   describeBasis,
@@ -19,9 +19,9 @@ import {
   describeShare,
   describeSpan,
   RATE_WORDS,
-} from '../../model/audit-measures';
-import { type AuditNode, describeCorrection } from '../../model/audit-nodes';
-import { locate } from '../../model/audit-quotes';
+} from '../../model/audit/measures';
+import { type AuditNode, describeCorrection } from '../../model/audit/nodes';
+import { locate } from '../../model/audit/quotes';
 import { count } from '../../model/words';
 import { html, Markup } from '../../reports/html/markup';
 import reportStyle from '../../reports/html/page.css?raw';

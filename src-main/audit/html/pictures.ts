@@ -1,6 +1,6 @@
 import type { AuditReport, Measure } from '../../model/audit';
-import { AXIS_WORDS, describeMeasure, type Habit, HABIT_ENDS } from '../../model/audit-measures';
-import { bestPath, petalAngle, petalPath, RESULT_MARKS, resultMarks, resultScale } from '../../model/audit-shapes';
+import { AXIS_WORDS, describeMeasure, type Habit, HABIT_ENDS } from '../../model/audit/measures';
+import { bestPath, petalAngle, petalPath, RESULT_MARKS, resultMarks, resultScale } from '../../model/audit/shapes';
 import { html, type Markup } from '../../reports/html/markup';
 
 export function petals(scores: Measure[]): Markup {

@@ -1,5 +1,5 @@
 // Which nodes each question is asked of, and the few others that the judge sees beside them.
-import { type AuditNode, CLAIM_KINDS } from '../../model/audit-nodes';
+import { type AuditNode, CLAIM_KINDS } from '../../model/audit/nodes';
 import { type Graph, readingOf } from '../counting/graph';
 import { before, from } from '../sets';
 import type { Item } from './ballot';

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { block } from '../../grading/judge/brief';
 import type { Drop, Step } from '../../model/audit';
-import { type AuditNode, isList, type NodeField, type Quote } from '../../model/audit-nodes';
+import { type AuditNode, isList, type NodeField, type Quote } from '../../model/audit/nodes';
 import { oneLine } from '../../model/words';
 import { promptText } from '../../platform/models/prompts';
 import { groupBy } from '../../reports/runs';

@@ -15,7 +15,7 @@ import {
   POINTERS,
   type Quote,
   STANCE_KINDS,
-} from '../../model/audit-nodes';
+} from '../../model/audit/nodes';
 import { Ids } from './ids';
 import { EXTRACT_PROMPT, type Inquiry } from './judge';
 import { firstThatFit, fit, showNode, type Window } from './layout';

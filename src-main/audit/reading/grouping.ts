@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { block } from '../../grading/judge/brief';
 import type { Drop } from '../../model/audit';
-import type { AuditNode } from '../../model/audit-nodes';
-import { normalised, wordsOf } from '../../model/audit-quotes';
+import type { AuditNode } from '../../model/audit/nodes';
+import { normalised, wordsOf } from '../../model/audit/quotes';
 import { oneLine } from '../../model/words';
 import { groupBy } from '../../reports/runs';
 import { Sets } from '../sets';

@@ -1,5 +1,5 @@
-import type { NodeKind } from '../../model/audit-nodes';
-import { normalised } from '../../model/audit-quotes';
+import type { NodeKind } from '../../model/audit/nodes';
+import { normalised } from '../../model/audit/quotes';
 
 const LETTERS: Partial<Record<NodeKind, string>> = { launch: 'L', check: 'C', probe: 'P', revise: 'R' };
 

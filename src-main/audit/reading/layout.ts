@@ -1,6 +1,6 @@
 // How steps and nodes are written out for the judge, each within a given number of characters.
 import { type Step, STEP_FIELDS } from '../../model/audit';
-import type { AuditNode } from '../../model/audit-nodes';
+import type { AuditNode } from '../../model/audit/nodes';
 import { oneLine } from '../../model/words';
 
 const GAP = '\n[…]\n';

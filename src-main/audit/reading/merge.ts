@@ -1,7 +1,7 @@
 // Makes one graph of the passes: which nodes are the same, which are kept, and what each field is.
 import type { Drop } from '../../model/audit';
-import { type AuditNode, fieldsOf, isList, isPointer, isStance, type NodeField } from '../../model/audit-nodes';
-import { normalised, wordsOf } from '../../model/audit-quotes';
+import { type AuditNode, fieldsOf, isList, isPointer, isStance, type NodeField } from '../../model/audit/nodes';
+import { normalised, wordsOf } from '../../model/audit/quotes';
 import { groupBy } from '../../reports/runs';
 import { inLogOrder } from './extract';
 import { Ids, stemOf } from './ids';

@@ -1,6 +1,6 @@
 // The method's closed questions: the shape of each answer, and what it has to quote or cite to count.
 import { z } from 'zod';
-import { CHOICES, type NodeField, type Quote } from '../../model/audit-nodes';
+import { CHOICES, type NodeField, type Quote } from '../../model/audit/nodes';
 import { type Claim, question } from './ballot';
 import { GivenQuote, type Minimum } from './quotes';
 

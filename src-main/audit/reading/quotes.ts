@@ -1,8 +1,8 @@
 // Checks the judge's quotes against the record.
 import { z } from 'zod';
 import { type Step, STEP_FIELDS } from '../../model/audit';
-import type { Quote } from '../../model/audit-nodes';
-import { locate, normalised, wordsOf } from '../../model/audit-quotes';
+import type { Quote } from '../../model/audit/nodes';
+import { locate, normalised, wordsOf } from '../../model/audit/quotes';
 
 export const GivenQuote = z.object({ step: z.number(), field: z.enum(STEP_FIELDS), text: z.string() });
 

@@ -1,6 +1,6 @@
 // The judge's whole part of an audit: the passes, their merging, and the questions. Any failed call ends it.
 import type { Reading, RunLabels, Step } from '../../model/audit';
-import { type AuditNode, isStance } from '../../model/audit-nodes';
+import { type AuditNode, isStance } from '../../model/audit/nodes';
 import type { Progress } from '../../model/job';
 import { Graph } from '../counting/graph';
 import { pacer } from '../pacer';

@@ -3,7 +3,7 @@ import type http from 'node:http';
 import type { Engine } from '../../api';
 import { answerAgent } from '../../api/ledger/door';
 import { messageOf } from '../../model/errors';
-import { LedgerError, REFUSALS } from '../../model/ledger-errors';
+import { LedgerError, REFUSALS } from '../../model/ledger/errors';
 
 export const API = /^\/api(\/|$)/;
 const OPERATIONS = '/api/ledger/';

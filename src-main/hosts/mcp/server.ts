@@ -13,7 +13,7 @@ import type { AgentClient } from '../../api/ledger/client';
 import { METHOD } from '../../api/ledger/openapi';
 import { operationsOf } from '../../api/ledger/operations';
 import { CutpointError } from '../../model/errors';
-import { LedgerError } from '../../model/ledger-errors';
+import { LedgerError } from '../../model/ledger/errors';
 
 const resultOf = (value: object, isError = false): CallToolResult => ({
   content: [{ type: 'text', text: JSON.stringify(value) }],

@@ -7,7 +7,7 @@ import {
   type RunLabels,
   STEP_FIELDS,
 } from '../../../model/audit';
-import { AXIS_WORDS, describeMeasure, SCORES } from '../../../model/audit-measures';
+import { AXIS_WORDS, describeMeasure, SCORES } from '../../../model/audit/measures';
 import { CutpointError } from '../../../model/errors';
 import { describeUsage } from '../../../model/models';
 import { count, oneLine } from '../../../model/words';

@@ -15,8 +15,8 @@ import {
   describeSplitShare,
   type ModelCard,
   type Split,
-} from '../../../model/audit-across';
-import { describeTime, findingGroups } from '../../../model/audit-findings';
+} from '../../../model/audit/across';
+import { describeTime, findingGroups } from '../../../model/audit/findings';
 import {
   AXES,
   AXIS_WORDS,
@@ -29,8 +29,8 @@ import {
   HABIT_ENDS,
   RATE_WORDS,
   SCORES,
-} from '../../../model/audit-measures';
-import { type AuditNode, describeCorrection, describeValue, fieldsOf } from '../../../model/audit-nodes';
+} from '../../../model/audit/measures';
+import { type AuditNode, describeCorrection, describeValue, fieldsOf } from '../../../model/audit/nodes';
 import { count, oneLine } from '../../../model/words';
 import type { Answer } from '../perform';
 import { table } from '../terminal';

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { METHOD_NAMES, METHODS } from '../../../model/effects';
 import { CutpointError } from '../../../model/errors';
-import { episodeScoreTable, episodesTable, groupsTable, metricsTable } from '../../../model/study-tables';
+import { episodeScoreTable, episodesTable, groupsTable, metricsTable } from '../../../model/study/tables';
 import { count, oneLine } from '../../../model/words';
 import { type AgentOptions, agentOf, takesAgent } from '../access';
 import { define, filled, repeated, wholeNumber } from '../options';

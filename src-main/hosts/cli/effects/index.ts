@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { describeRule, type Method, parseRule, type Rule } from '../../../model/effects';
 import { CutpointError } from '../../../model/errors';
 import { STUDY_FORMATS, type StudyFormat } from '../../../model/study';
-import { curvesTable } from '../../../model/study-tables';
+import { curvesTable } from '../../../model/study/tables';
 import { count } from '../../../model/words';
 import { type JudgeOptions, judgesOf, takesJudges } from '../judging';
 import { define, filled, wholeNumber } from '../options';

@@ -1,6 +1,6 @@
 import type { ReportTable } from '../../../model/report-tables';
 import type { StudyReport } from '../../../model/study';
-import * as tables from '../../../model/study-tables';
+import * as tables from '../../../model/study/tables';
 import { oneLine } from '../../../model/words';
 import type { Answer } from '../perform';
 import { indent, table } from '../terminal';

@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { readGiven } from '../../../api/ledger/files';
 import type { JsonSchema, Operation } from '../../../api/ledger/operations';
 import { CutpointError, messageOf } from '../../../model/errors';
-import { LONG_TEXT } from '../../../model/ledger-inputs';
+import { LONG_TEXT } from '../../../model/ledger/inputs';
 import { define, filled } from '../options';
 import { type Call, perform } from '../perform';
 import { describeReply } from './replies';

@@ -1,0 +1,137 @@
+// Finding a task's problems, the actions that mend them, and calibration.
+import { z } from 'zod';
+import { attach } from '../../authoring/attach';
+import { calibrate } from '../../authoring/calibrate';
+import { seenOutside } from '../../authoring/evidence';
+import { redactTask } from '../../authoring/redact';
+import { forgetProposals } from '../../authoring/store';
+import { CutpointError } from '../../model/errors';
+import { UNWATCHED } from '../../model/job';
+import { listSome } from '../../model/words';
+import { requireFolder, statOf } from '../../platform/disk';
+import { fileOf, type Folder, type FolderEntry } from '../../platform/folder';
+import { scanFolder } from '../../platform/scan';
+import { changeTask, loadTask, rememberTaskFolder, taskVersions } from '../../tasks/store';
+import { check as checkNamed } from './checking';
+import { gradeWith, itemsOf } from '../results/deliveries';
+import type { Engine } from '../engine';
+import { fileOnDisk } from '../tasks/file-choice';
+import { SandboxInput } from '../rollouts/hidden';
+import { panelFor, PanelInput, usageOf } from '../models/model-access';
+import { asJob, changing, procedure } from '../procedure';
+import { findTask, originOf, TaskInput } from '../tasks/task-origin';
+
+const Id = z.object({
+  id: z
+    .string()
+    .refine(
+      (id) => /^t-[\da-f]+$/.test(id),
+      'Only a task in the library can be changed. Take a folder in with `cutpoint task import`',
+    ),
+});
+
+/** A log or task folder is untrusted, so the place that it names is never opened. The author says where the bytes are. */
+async function outsideContent(engine: Engine, id: string, place: string, from?: string): Promise<FolderEntry | Folder> {
+  if (from !== undefined) {
+    if (!statOf(from)?.isDirectory()) return fileOnDisk(from, 'The file to attach');
+    const scan = scanFolder(requireFolder(from, 'The folder to attach'));
+    if (scan.unreadable.length === 0) return scan;
+    throw new CutpointError('bad-input', `In ${from}, ${listSome(scan.unreadable)} cannot be read.`);
+  }
+  const origin = await originOf(engine, await loadTask(engine.library, id));
+  const seen = origin && seenOutside(origin.open.session, origin.at, place);
+  if (seen !== undefined) return fileOf(seen);
+  throw new CutpointError(
+    'not-found',
+    `The log does not hold all of ${place}. Give the file or folder to attach for it.`,
+  );
+}
+
+export const check = {
+  /** For the editor, after every edit. It is no job, and leaves the status alone. */
+  problems: procedure
+    .input(TaskInput)
+    .handler(({ context, input, signal = UNWATCHED.signal }) =>
+      checkNamed(context.engine, input, { ...UNWATCHED, signal }),
+    ),
+
+  /** A task with no problems becomes `checked`, and one with some a draft. */
+  run: changing('tasks')
+    .input(TaskInput)
+    .handler((call) =>
+      asJob(call, 'Checking the task', (progress) => checkNamed(call.context.engine, call.input, progress, 'checked')),
+    ),
+
+  /** Checks, and refuses a task with problems. A draft is sealed. */
+  approve: changing('tasks')
+    .input(TaskInput)
+    .handler((call) =>
+      asJob(call, 'Approving the task', (progress) =>
+        checkNamed(call.context.engine, call.input, progress, 'approved'),
+      ),
+    ),
+
+  /** Records why a problem is none. With a `reason` of null, it counts again. */
+  dismiss: changing('tasks')
+    .input(Id.extend({ key: z.string(), reason: z.string().trim().min(1, 'A dismissal needs a reason').nullable() }))
+    .handler(async ({ context: { engine }, input: { id, key, reason } }) => {
+      const { problems, dismissed } = await checkNamed(engine, { task: id }, UNWATCHED);
+      if (![...problems, ...dismissed].some((problem) => problem.key === key))
+        throw new CutpointError('not-found', `Task ${id} has no problem ${key}. \`cutpoint check ${id}\` lists them.`);
+      await changeTask(engine.library, id, ({ provenance }) => {
+        const others = (provenance.dismissed ?? []).filter((dismissal) => dismissal.key !== key);
+        provenance.dismissed = reason === null ? others : [...others, { key, reason }];
+      });
+    }),
+
+  /** `outside` comes from a problem's action. Without `from`, a path on this machine, it is what the log shows of it. */
+  attach: changing('tasks', 'task-files')
+    .input(Id.extend({ outside: z.string().min(1), from: z.string().min(1).optional() }))
+    .handler((call) =>
+      asJob(call, 'Attaching', async () => {
+        const [{ engine }, { id, outside, from }] = [call.context, call.input];
+        const content = await outsideContent(engine, id, outside, from);
+        return { name: await changeTask(engine.library, id, (task) => attach(task, outside, content)) };
+      }),
+    ),
+
+  /** Replaces every secret, e-mail address and home folder in the draft, but those that were dismissed. */
+  redact: changing('tasks', 'task-files')
+    .input(Id)
+    .handler((call) =>
+      asJob(call, 'Redacting the task', async (progress) => {
+        const [{ library }, { id }] = [call.context.engine, call.input];
+        const redactions = await changeTask(library, id, (task) => {
+          // The provenance may no longer say where the project lies, and sandboxes must still hide it.
+          for (const folder of [task.provenance.project, task.provenance.session?.root])
+            if (folder !== undefined && statOf(folder)) rememberTaskFolder(library, folder);
+          return redactTask(task, progress);
+        });
+        if (redactions.length === 0) return { redactions, warnings: [] };
+        forgetProposals(library, id);
+        const last = taskVersions(library, id).length;
+        const earlier = last === 1 ? 'Version 1' : `Versions 1 to ${last}`;
+        return {
+          redactions,
+          warnings: [`${earlier}, folders written earlier and the session's log still hold these values.`],
+        };
+      }),
+    ),
+};
+
+export const calibration = {
+  /** Grades the untouched workspace, a fabricated delivery, the recorded agent's and the reference. Nothing is kept. */
+  run: procedure.input(TaskInput.extend({ ...SandboxInput.shape, ...PanelInput.shape })).handler((call) =>
+    asJob(call, 'Calibrating', async (progress) => {
+      const [{ engine }, { input }] = [call.context, call];
+      const [panel, task] = [panelFor(engine, input), await findTask(engine, input)];
+      const items = itemsOf(task);
+      const outcome = await calibrate(task, items, (delivery) => {
+        const report: typeof progress.report = (detail, fraction) =>
+          progress.report(`${delivery.label}: ${detail}`, fraction);
+        return gradeWith(engine, { task, items, delivery, panel }, input, { ...progress, report });
+      });
+      return { ...outcome, sandboxed: !input.noSandbox, usage: usageOf(panel) };
+    }),
+  ),
+};

@@ -1,0 +1,78 @@
+// Checking a task, which spans its content, its session and its status.
+import { checkTask } from '../../authoring/check/check';
+import type { Hindsight } from '../../authoring/check/future';
+import { draftInstruction } from '../../authoring/instruction';
+import { saveStatus, stampedAs, statusOf } from '../../authoring/status';
+import type { CheckReport, Status } from '../../model/check';
+import { CutpointError } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import { count } from '../../model/words';
+import { inTransaction } from '../../platform/library/library';
+import { filesOf } from '../../replay/workspace';
+import { sealTask, stampOf } from '../../tasks/store';
+import type { Task } from '../../tasks/task';
+import type { Engine } from '../engine';
+import { surroundingsOf } from '../sessions/surroundings';
+import { findTask, isTaskId, originOf, type TaskInput } from '../tasks/task-origin';
+
+async function hindsightOn(engine: Engine, task: Task): Promise<Hindsight | undefined> {
+  const origin = await originOf(engine, task);
+  if (!origin) return undefined;
+  const { open, at } = origin;
+  const [{ session }, replay] = [open, await open.replay()];
+  const { background } = draftInstruction(session, at, await surroundingsOf(engine, open, at));
+  return {
+    session,
+    atCut: filesOf(replay.at(at)),
+    later: [replay.after(at), replay.after(session.requests.length)].map(filesOf),
+    carriedOver: background.map(({ text }) => text),
+  };
+}
+
+export async function problemsOf(engine: Engine, task: Task, progress: Progress): Promise<Omit<CheckReport, 'status'>> {
+  const unread: string[] = [];
+  // A task stands on its own, so a session that can no longer be read must not stop it from being checked or run.
+  const hindsight = await hindsightOn(engine, task).catch((error: unknown) => {
+    if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+    unread.push(`The task’s session cannot be read. ${error.message}`);
+    return undefined;
+  });
+  const report = await checkTask(task, hindsight, progress);
+  return { ...report, unchecked: [...unread, ...report.unchecked] };
+}
+
+/** `earns` is the status that the task gets if it has no problems. Without it, nothing is recorded. */
+export async function check(
+  engine: Engine,
+  input: TaskInput,
+  progress: Progress,
+  earns?: Status,
+): Promise<CheckReport> {
+  // Taken before the task is read, so that an edit made meanwhile is not vouched for.
+  const early = isTaskId(input.task)
+    ? { task: input.task, stamp: stampOf(engine.library, input.task, input.version) }
+    : undefined;
+  const task = await findTask(engine, input);
+  const library = earns === 'approved' ? engine.library : engine.existingLibrary;
+  const stamped = library && (early ?? stampedAs(library, task));
+  const report = await problemsOf(engine, task, progress);
+  const clean = report.problems.length === 0;
+  if (earns === 'approved' && !clean) {
+    const lines = report.problems.slice(0, 10).map(({ message }) => `\n  ${message}`);
+    const remedy = `Mend or dismiss its ${count(report.problems.length, 'problem')} first`;
+    throw new CutpointError('bad-input', `${input.task} cannot be approved. ${remedy}:${lines.join('')}`);
+  }
+  if (!library || !stamped) return { ...report, status: earns && clean ? earns : 'draft' };
+
+  return inTransaction(library, () => {
+    const was = statusOf(library, stamped);
+    const status = !earns || (clean && was === 'approved') ? was : clean ? earns : 'draft';
+    if (earns === 'approved' && early && input.version === undefined) {
+      if (stampOf(library, input.task) !== early.stamp)
+        throw new CutpointError('bad-input', `${input.task} was edited while it was checked. Approve it again.`);
+      sealTask(library, input.task);
+    }
+    if (status !== was) saveStatus(library, stamped, status);
+    return { ...report, status };
+  });
+}

@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import { version } from '../../../package.json';
+import { keptCandidates } from '../../authoring/store';
+import { byScore, candidatesIn, nameCut, SOUNDNESS_POINTS, withSoundness } from '../../authoring/suggest';
+import type { Suggestion } from '../../model/drafts';
+import { CutpointError } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import type { Usage } from '../../model/models';
+import { soundnessOf } from '../../model/tree';
+import { ModelFailure } from '../../platform/models/model';
+import { listSessions } from '../../sessions/store';
+import { listTasks } from '../../tasks/store';
+import { drafterFor, DrafterInput } from './drafter';
+import type { Engine } from '../engine';
+import { type OpenSession, SessionInput } from '../sessions/open-session';
+import { asJob, procedure } from '../procedure';
+
+const Order = SessionInput.partial().extend({ limit: z.int().positive().default(10), ...DrafterInput.shape });
+
+export interface Suggestions {
+  suggestions: Suggestion[];
+  /** How many requests were candidates. */
+  total: number;
+  warnings: string[];
+  usage?: Usage;
+}
+
+/** Replaying a cut is slow, so only those that can still reach the top are replayed. */
+async function best(
+  ranked: Suggestion[],
+  limit: number,
+  weigh: (suggestion: Suggestion) => Promise<Suggestion>,
+): Promise<Suggestion[]> {
+  const weighed: Suggestion[] = [];
+  for (let from = 0; from < ranked.length; from += limit) {
+    const threshold = weighed.sort(byScore)[limit - 1]?.score ?? -Infinity;
+    const hopeful = ranked.slice(from, from + limit).filter(({ score }) => score + SOUNDNESS_POINTS > threshold);
+    // Session by session, since only a few stay open.
+    for (const one of hopeful.sort((a, b) => a.session.localeCompare(b.session))) weighed.push(await weigh(one));
+  }
+  return weighed.sort(byScore).slice(0, limit);
+}
+
+async function suggest(engine: Engine, order: z.infer<typeof Order>, progress: Progress): Promise<Suggestions> {
+  const model = drafterFor(engine, order);
+  const given =
+    order.session === undefined
+      ? undefined
+      : await engine.sessions.open({ ...order, session: order.session }, progress);
+  const open = async (session: string): Promise<OpenSession> => given ?? engine.sessions.open({ session });
+  const library = given ? engine.existingLibrary : engine.library;
+  const [tasks, warnings] = [library ? listTasks(library) : [], new Set<string>()];
+
+  const found: Omit<Suggestion, 'tasks'>[] = given
+    ? candidatesIn(given.session).map((one) => ({ ...one, session: order.session ?? '' }))
+    : [];
+  const stored = given ? [] : listSessions(engine.library);
+  for (const [at, { id, title, revision }] of stored.entries()) {
+    progress.report(`Reading ${title}`, at / stored.length);
+    try {
+      const candidates = await keptCandidates(engine.library, id, `${version} ${revision}`, async () =>
+        candidatesIn((await open(id)).session),
+      );
+      for (const candidate of candidates) found.push({ ...candidate, session: id });
+    } catch (error) {
+      if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+      warnings.add(`Session ${id} was left out: ${error.message}`);
+    }
+  }
+
+  const ranked = found.sort(byScore).map((one): Suggestion => ({
+    ...one,
+    tasks: tasks.flatMap(({ id, session, request }) => (session === one.session && request === one.request ? id : [])),
+  }));
+  const suggestions = await best(ranked, order.limit, async (one) => {
+    progress.report(`Replaying request ${one.request} of ${one.session}`);
+    try {
+      const { files } = await (await open(one.session)).workspace(one.request);
+      return withSoundness(one, soundnessOf(one.request, files));
+    } catch (error) {
+      if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+      warnings.add(`The workspace of ${one.session} was not weighed: ${error.message}`);
+      return one;
+    }
+  });
+
+  for (const [at, one] of model ? suggestions.entries() : []) {
+    progress.report('Naming the cuts', at / suggestions.length);
+    try {
+      if (model)
+        Object.assign(one, await nameCut((await open(one.session)).session, one.request, model, progress.signal));
+    } catch (error) {
+      if (!(error instanceof ModelFailure)) throw error;
+      warnings.add(`Some cuts have no title or stages. ${error.message}`);
+      break;
+    }
+  }
+  return { suggestions, total: ranked.length, warnings: [...warnings], usage: model?.usage() };
+}
+
+export const suggestions = {
+  /** The best cuts of one session or, without one, of the library. With `model: false` it asks no model for titles. */
+  list: procedure
+    .input(Order.prefault({}))
+    .handler((call) =>
+      asJob(call, 'Suggesting cuts', (progress) => suggest(call.context.engine, call.input, progress)),
+    ),
+};

@@ -1,0 +1,112 @@
+// Scores a judge on items whose answers are known.
+import { z } from 'zod';
+import { breakdownOf } from '../../authoring/agreement';
+import { gradeItems } from '../../grading/grade';
+import type { Panel } from '../../grading/judge/judge';
+import { CutpointError } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import type { Usage } from '../../model/models';
+import { isWorkspacePath } from '../../model/paths';
+import type { Breakdown } from '../../model/agreement';
+import { Item } from '../../model/rubric';
+import type { GradedItem } from '../../model/verdict';
+import { describeProblem, parseYaml } from '../../model/yaml';
+import { readTextFile } from '../../platform/disk';
+import { fileOf, type Folder, folderOf } from '../../platform/folder';
+import { usageOf } from './model-access';
+
+/** Null removes a file. */
+const Files = z.record(z.string().refine(isWorkspacePath, 'must be a path inside the folder'), z.string().nullable());
+
+const KnownItem = Item.pick({ id: true, text: true, source: true, dimension: true }).extend({
+  answer: z.enum(['pass', 'fail']),
+  /** It fails, but looks as if it passed. */
+  tempting: z.boolean().default(false),
+  /** Why the answer is right, for whoever checks the label. The judge never sees it. */
+  evidence: z.unknown().optional(),
+});
+
+const Case = z.strictObject({
+  instruction: z.string(),
+  workspace: Files.default({}),
+  /** Laid over the workspace. */
+  delivery: Files,
+  message: z.string().optional(),
+  log: z.string().optional(),
+  items: z.array(KnownItem).min(1),
+});
+
+type Scored = Omit<z.infer<typeof KnownItem>, 'evidence'> & Pick<GradedItem, 'verdict' | 'evidence'> & { file: string };
+
+interface Share {
+  count: number;
+  of: number;
+}
+
+export interface JudgeScore {
+  /** An ungraded item is not right. */
+  right: Share;
+  ungraded: Share;
+  /** Of the items that should fail. */
+  falsePasses: Share;
+  temptingPassed: Share;
+  /** Of the items that should pass. */
+  falseFails: Share;
+  /** The judge is first and the known answer second. */
+  agreement: Breakdown;
+  items: Scored[];
+  usage?: Usage;
+}
+
+function readCase(file: string): z.infer<typeof Case> {
+  const { value, problems } = parseYaml(readTextFile(file, 'The case'), Case);
+  if (value) return value;
+  throw new CutpointError('bad-input', `${file} is not a valid case:\n${problems.map(describeProblem).join('\n')}`);
+}
+
+const folderFrom = (files: z.infer<typeof Files>): Folder =>
+  folderOf(Object.entries(files).flatMap(([name, text]) => (text === null ? [] : [[name, fileOf(text)] as const])));
+
+export async function scoreJudge(panel: Panel, files: string[], progress: Progress): Promise<JudgeScore> {
+  const items: Scored[] = [];
+  for (const [index, { instruction, workspace, delivery, items: known, ...record }] of files.map(readCase).entries()) {
+    const file = files[index] ?? '';
+    const graded = await gradeItems(
+      known.map(({ id, text, source, dimension }) => ({ id, text, source, dimension, check: { kind: 'judge' } })),
+      { files: folderFrom({ ...workspace, ...delivery }), ...record },
+      {
+        instruction,
+        workspace: folderFrom(workspace),
+        checks: folderOf(),
+        sandbox: { hidden: [] },
+        panel,
+        progress: { ...progress, report: (detail, part = 0) => progress.report(detail, (index + part) / files.length) },
+      },
+    );
+    graded.forEach(({ verdict, evidence }, at) => known[at] && items.push({ ...known[at], file, verdict, evidence }));
+  }
+
+  const share = (among: Scored[], holds: (item: Scored) => boolean): Share => ({
+    count: among.filter(holds).length,
+    of: among.length,
+  });
+  const passed = ({ verdict }: Scored): boolean => verdict === 'pass';
+  const bad = items.filter(({ answer }) => answer === 'fail');
+  const decided = items.filter(({ verdict }) => verdict !== 'ungraded');
+  return {
+    right: share(items, ({ verdict, answer }) => verdict === answer),
+    ungraded: share(items, ({ verdict }) => verdict === 'ungraded'),
+    falsePasses: share(bad, passed),
+    temptingPassed: share(
+      bad.filter(({ tempting }) => tempting),
+      passed,
+    ),
+    falseFails: share(
+      items.filter(({ answer }) => answer === 'pass'),
+      ({ verdict }) => verdict === 'fail',
+    ),
+    agreement: breakdownOf(decided.map((item) => ({ ...item, first: passed(item), second: item.answer === 'pass' }))),
+    items,
+    usage: usageOf(panel),
+  };
+}

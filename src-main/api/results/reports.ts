@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { CutpointError } from '../../model/errors';
+import { type Report, REPORT_FORMATS } from '../../model/report';
+import { byteSize } from '../../model/words';
+import { readTextFile, requireFile } from '../../platform/disk';
+import { withoutItemText } from '../../reports/hide-items';
+import { renderReport } from '../../reports/render';
+import { buildReport } from '../../reports/report';
+import { formatOf, writeReportFile } from '../../reports/report-file';
+import type { RunSet } from '../../reports/runs';
+import { runsOfSuite } from '../../reports/suite-runs';
+import { readVerdictTable } from '../../reports/verdict-table';
+import { listSuites } from '../../rollouts/store';
+import type { Engine } from '../engine';
+import { harbor } from '../rollouts/harbor';
+import { procedure } from '../procedure';
+
+const TABLE_BYTES = 256 * 1024 * 1024;
+
+const ReportOrder = z.object({
+  /** An id or a name. With neither this nor `verdicts`, the newest suite that has rollouts. */
+  suite: z.string().min(1).optional(),
+  /** The path of a verdict table. */
+  verdicts: z.string().min(1).optional(),
+  /** Two setups to compare, in place of the usual pairs. */
+  compare: z.tuple([z.string(), z.string()]).optional(),
+  /** Leaves out the items' text, ids and evidence. */
+  hideItems: z.boolean().optional(),
+  seed: z.int32().optional(),
+});
+type ReportOrder = z.infer<typeof ReportOrder>;
+
+function runsOf(engine: Engine, { suite, verdicts }: ReportOrder): RunSet {
+  if (verdicts !== undefined) {
+    if (suite !== undefined) throw new CutpointError('bad-input', 'Give a suite or a verdict table, not both.');
+    if (requireFile(verdicts, 'The verdict table').size > TABLE_BYTES) {
+      throw new CutpointError('too-large', `${verdicts} is larger than the limit of ${byteSize(TABLE_BYTES)}.`);
+    }
+    return readVerdictTable(readTextFile(verdicts, 'The verdict table'), verdicts);
+  }
+  if (suite !== undefined) return runsOfSuite(engine.library, suite);
+  const library = engine.existingLibrary;
+  const newest = library && listSuites(library).find(({ rollouts }) => Object.values(rollouts).some(Boolean));
+  if (library && newest) return runsOfSuite(library, newest.id);
+  throw new CutpointError(
+    'not-found',
+    'The library has no rollouts to report on. `cutpoint run` makes some, and --verdicts scores a table.',
+  );
+}
+
+function reportOn(engine: Engine, order: ReportOrder): [Report, RunSet] {
+  const runs = runsOf(engine, order);
+  const shown = order.hideItems ? withoutItemText(runs) : runs;
+  return [buildReport(shown, order), shown];
+}
+
+const reports = {
+  /** A run of the grid names its result, for `results.get` and `results.file`, and its session. */
+  get: procedure.input(ReportOrder.default({})).handler(({ context, input }) => reportOn(context.engine, input)[0]),
+
+  /** The text of a file, for a page to offer as a download. */
+  render: procedure.input(ReportOrder.extend({ format: z.enum(REPORT_FORMATS) })).handler(({ context, input }) => {
+    const [report, runs] = reportOn(context.engine, input);
+    return { ...renderReport(report, runs, input.format), warnings: report.warnings };
+  }),
+
+  /** Writes a file on the engine's machine. By default its name tells the format. */
+  save: procedure
+    .input(
+      ReportOrder.extend({
+        out: z.string().min(1),
+        format: z.enum(REPORT_FORMATS).optional(),
+        overwrite: z.boolean().optional(),
+      }),
+    )
+    .handler(({ context, input }) => {
+      const format = input.format ?? formatOf(input.out);
+      const [report, runs] = reportOn(context.engine, input);
+      const { text } = renderReport(report, runs, format);
+      const file = writeReportFile(input.out, text, { overwrite: input.overwrite, source: input.verdicts });
+      return { file, format, report };
+    }),
+};
+
+export const reportsRoutes = { reports, harbor };

@@ -1,0 +1,71 @@
+// The blind review queue, and how far judges and people agree. Nothing but `agreement` reveals a verdict or a setup.
+import { z } from 'zod';
+import { comparisonsOf } from '../../authoring/agreement';
+import { opinionsIn, reviewQueue } from '../../authoring/agreement-records';
+import { Exhibits } from '../../grading/judge/exhibits';
+import { CutpointError } from '../../model/errors';
+import { renderInstruction } from '../../model/instruction';
+import { changesBetween } from '../../platform/folder';
+import type { Library } from '../../platform/library/library';
+import { decideItem, getResult, type KeptResult, keptDelivery } from '../../tasks/results';
+import { loadTask } from '../../tasks/store';
+import { itemsOf, judgedTask } from './deliveries';
+import { changing, procedure } from '../procedure';
+
+const OfTask = z.object({ task: z.string().optional() });
+const Entry = z.object({ result: z.string(), item: z.string() });
+
+function reviewableResult(library: Library, { result: id, item }: z.infer<typeof Entry>): KeptResult {
+  const result = getResult(library, id);
+  const graded = result.items.find((one) => one.id === item);
+  if (!graded) throw new CutpointError('not-found', `Result ${id} has no item ${item}.`);
+  if (graded.reviewable) return result;
+  throw new CutpointError(
+    'bad-input',
+    `Code decided ${item}, so it is not for review. \`result decide\` overrides it.`,
+  );
+}
+
+export const review = {
+  /** The judged items, and those for a person, that no person has decided. `total` counts them beyond the limit. */
+  queue: procedure
+    .input(OfTask.extend({ limit: z.int().positive().optional() }).default({}))
+    .handler(({ context, input }) => {
+      const { waiting, decided } = reviewQueue(context.engine.library, input.task);
+      return { entries: waiting.slice(0, input.limit), total: waiting.length, decided };
+    }),
+
+  /** What the judge was given. `results.file` has each changed file, and is blind too. */
+  get: procedure.input(Entry).handler(async ({ context: { engine }, input }) => {
+    const { task: id, version, title } = reviewableResult(engine.library, input);
+    const task = await loadTask(engine.library, id, version);
+    const item = itemsOf(task).find((one) => one.id === input.item);
+    if (!item) throw new CutpointError('damaged', `Version ${version} of ${id} has no item ${input.item}.`);
+    const [given, delivery] = [judgedTask(task), await keptDelivery(engine.library, input.result)];
+    const log = await new Exhibits(delivery, given).open({ in: 'log', path: '' });
+    return {
+      result: input.result,
+      title,
+      item,
+      instruction: renderInstruction(task.text),
+      changes: changesBetween(given.workspace, delivery.files),
+      files: [...delivery.files.entries.keys()],
+      message: delivery.message,
+      log: 'text' in log ? log.text : undefined,
+    };
+  }),
+
+  /** It counts in place of the judge's verdict. To mend a slip, decide again. */
+  decide: changing('results')
+    .input(Entry.extend({ verdict: z.enum(['pass', 'fail', 'not-applicable']), reason: z.string().optional() }))
+    .handler(({ context: { engine }, input: { result, item, verdict, reason } }) => {
+      reviewableResult(engine.library, { result, item });
+      decideItem(engine.library, result, item, { verdict, reason: reason?.trim() || 'In a blind review.' }, true);
+    }),
+
+  agreement: procedure
+    .input(OfTask.extend({ withOverrides: z.boolean().optional() }).default({}))
+    .handler(({ context, input }) =>
+      comparisonsOf(opinionsIn(context.engine.library, input.task, input.withOverrides ?? false)),
+    ),
+};

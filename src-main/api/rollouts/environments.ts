@@ -1,0 +1,56 @@
+// What a task's set-up command makes. The command itself is a field of the task, set with `tasks.edit`.
+import { z } from 'zod';
+import { CutpointError } from '../../model/errors';
+import { Host } from '../../model/suite';
+import { sortNetwork } from '../../platform/sandbox/network';
+import { allowedHosts, allowHost, REGISTRY_HOSTS, suggestSetup, unallowedHosts } from '../../rollouts/environments';
+import { partOf } from '../../tasks/task';
+import { SandboxInput, taskPolicy } from './hidden';
+import { asJob, changing, procedure } from '../procedure';
+import { readTask } from './run-plan';
+import { TaskInput } from '../tasks/task-origin';
+
+export const environments = {
+  /** The task's set-up, what its lock files suggest, the hosts that await the user's word, and what was built. */
+  get: procedure.input(TaskInput).handler(async ({ context: { engine }, input }) => {
+    const task = await readTask(engine, input);
+    const kept = engine.environments.kept(task);
+    return {
+      setup: task.text.setup,
+      suggestion: suggestSetup(partOf(task, 'workspace')),
+      unallowedHosts: unallowedHosts(engine.existingLibrary, task),
+      built: kept && { folders: kept.folders, files: kept.files },
+    };
+  }),
+
+  /** Runs the set-up now, unless it has been run. `fresh` throws the earlier work away first. */
+  build: changing('tasks')
+    .input(TaskInput.extend(SandboxInput.shape).extend({ fresh: z.boolean().optional() }))
+    .handler((call) =>
+      asJob(call, "Running the task's set-up", async ({ signal }) => {
+        const [{ engine }, { input }] = [call.context, call];
+        const task = await readTask(engine, input);
+        if (input.fresh) engine.environments.forget(task);
+        const built = await taskPolicy(engine, task, input).environment?.(signal);
+        if (!built) throw new CutpointError('bad-input', 'The task has no set-up command.');
+        return { folders: built.folders, files: built.files };
+      }),
+    ),
+
+  /** Frees the space that all environments take. Each is built again when it is needed. */
+  clear: changing('tasks').handler(({ context }) => context.engine.environments.forget()),
+
+  /** The hosts that set-up commands may name. */
+  hosts: procedure.handler(({ context }) => ({
+    registries: REGISTRY_HOSTS,
+    allowed: allowedHosts(context.engine.existingLibrary),
+  })),
+
+  allowHosts: changing('tasks')
+    .input(z.object({ hosts: z.array(Host).min(1), allowed: z.boolean().default(true) }))
+    .handler(({ context: { engine }, input: { hosts, allowed } }) => {
+      sortNetwork({ hosts, ports: [] });
+      for (const host of hosts) allowHost(engine.library, host, allowed);
+      return { allowed: allowedHosts(engine.library) };
+    }),
+};

@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { CutpointError } from '../../model/errors';
+import type { Access } from '../../model/suite';
+import { listSome } from '../../model/words';
+import { realPath } from '../../platform/disk';
+import { requireModel, rolesOf } from '../../platform/models/store';
+import type { ExportedPanel } from '../../rollouts/harbor/contract';
+import { exportDataset } from '../../rollouts/harbor/export';
+import { importJob } from '../../rollouts/harbor/import';
+import { getSuite } from '../../rollouts/store';
+import { loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
+import type { Task } from '../../tasks/task';
+import { draftWarnings } from '../authoring/draft-warnings';
+import type { Engine } from '../engine';
+import { PanelInput } from '../models/model-access';
+import { asJob, changing } from '../procedure';
+import { findTask, isTaskId } from '../tasks/task-origin';
+
+const ExportOrder = PanelInput.extend({
+  /** Library ids or task folders. A draft is sealed first. */
+  tasks: z.array(z.object({ id: z.string().min(1), version: z.int().positive().optional() })).default([]),
+  /** An id or a name. Its tasks are exported at the versions that it pins. */
+  suite: z.string().min(1).optional(),
+  out: z.string().min(1),
+  image: z
+    .string()
+    .regex(/^\w[\w./:@-]*$/, "must be an image's name, such as python:3.12")
+    .optional(),
+  withheld: z.boolean().optional(),
+});
+
+async function openTask(engine: Engine, id: string, version?: number): Promise<Task> {
+  if (isTaskId(id)) return loadTask(engine.library, id, version ?? sealTask(engine.library, id));
+  return findTask(engine, { task: id, version });
+}
+
+function judgesOf({ existingLibrary: library }: Engine, { judges, votes }: PanelInput): ExportedPanel | undefined {
+  const roles = library && rolesOf(library);
+  const models = [...new Set(judges ?? roles?.judge)].map((name) => requireModel(library, name));
+  return models.length > 0 ? { models, votes: votes ?? roles?.votes ?? 1 } : undefined;
+}
+
+function describeAccess(access: Access | undefined): string[] {
+  const needs = access ? [...access.allow, ...access.variables, ...(access.gpus ? ['GPUs'] : [])] : [];
+  return needs.length > 0
+    ? [`The suite lets in ${listSome(needs)}. Provide the same in the image or in task.toml.`]
+    : [];
+}
+
+export const harbor = {
+  /** Writes a dataset, with a folder for each task. */
+  export: changing('tasks')
+    .input(ExportOrder)
+    .handler((call) =>
+      asJob(call, 'Exporting to Harbor', async (progress) => {
+        const [{ engine }, { suite, out, ...order }] = [call.context, call.input];
+        const { tasks: pinned = [], access } = suite === undefined ? {} : getSuite(engine.library, suite);
+        const tasks: Task[] = [];
+        for (const { task, version } of pinned) tasks.push(await loadTask(engine.library, task, version));
+        for (const { id, version } of order.tasks) tasks.push(await openTask(engine, id, version));
+        if (tasks.length === 0) {
+          throw new CutpointError('bad-input', 'There is nothing to export. Name a task, or a suite that has some.');
+        }
+        const warnings = describeAccess(access);
+        for (const task of tasks) warnings.push(...(await draftWarnings(engine, task, progress)));
+        const exported = await exportDataset(tasks, out, { ...order, panel: judgesOf(engine, order) }, progress);
+        // Its tests and solutions are answers, which a sandbox has to hide.
+        if (engine.existingLibrary) rememberTaskFolder(engine.library, realPath(out));
+        return { out: realPath(out), tasks: exported, warnings };
+      }),
+    ),
+
+  /** Takes a job folder's trials in as rollouts of `suite`, by default one named after the job. */
+  import: changing('results', 'sessions')
+    .input(z.object({ job: z.string().min(1), suite: z.string().min(1).optional() }))
+    .handler((call) =>
+      asJob(call, 'Importing a Harbor job', async (progress) => {
+        const [{ library }, { job, suite }] = [call.context.engine, call.input];
+        const imported = await importJob(library, job, suite, progress);
+        rememberTaskFolder(library, realPath(job));
+        return imported;
+      }),
+    ),
+};

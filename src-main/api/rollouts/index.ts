@@ -1,0 +1,122 @@
+// Changes to suites, setups and rollouts are all published as `results`.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { CutpointError } from '../../model/errors';
+import type { Rollout, RolloutState, Suite } from '../../model/suite';
+import type { Library } from '../../platform/library/library';
+import { moveToLatest } from '../../rollouts/newer-versions';
+import { cancelRollouts, recoverRollouts, rolloutOutput } from '../../rollouts/queue';
+import { getRollout, getSuite, listRollouts, listSuites } from '../../rollouts/store';
+import { getResult } from '../../tasks/results';
+import { environments } from './environments';
+import { changing, procedure } from '../procedure';
+import { planAgain, PlanOrder, planRun } from './run-plan';
+import { type RunCall, RunInput, runPlanned, type RunReport } from './running';
+import { setups } from './setups';
+import { suites } from './suites';
+
+const WATCH_EVERY_MS = 250;
+const UNFINISHED: RolloutState[] = ['queued', 'running', 'grading', 'cancelled'];
+
+const Id = z.object({ id: z.string() });
+/** A suite's id or name, or one rollout's id. By default the newest suite that has such rollouts. */
+const Again = RunInput.extend({ target: z.string().min(1).optional() });
+
+const isRolloutId = (name: string): boolean => /^o-[\da-f]{10}$/.test(name);
+
+/** As it stands, which for a rollout whose owner died is not what its row says. */
+function currentRollout(library: Library, id: string): Rollout {
+  recoverRollouts(library);
+  return getRollout(library, id);
+}
+
+function suiteOf(library: Library, target: string | undefined, states: RolloutState[]): Suite {
+  recoverRollouts(library);
+  if (target !== undefined) return getSuite(library, isRolloutId(target) ? getRollout(library, target).suite : target);
+  const all = listSuites(library);
+  const found = all.find(({ rollouts }) => states.some((state) => rollouts[state] > 0)) ?? all[0];
+  if (found) return getSuite(library, found.id);
+  throw new CutpointError('not-found', 'The library has no suite. `cutpoint run` makes one.');
+}
+
+function rolloutsOf(library: Library, suite: Suite, target: string | undefined, states: RolloutState[]): Rollout[] {
+  const one = target !== undefined && isRolloutId(target);
+  return listRollouts(library, suite.id).filter(({ id, state }) => states.includes(state) && (!one || id === target));
+}
+
+async function takeUp(call: RunCall & { input: z.infer<typeof Again> }, states: RolloutState[]): Promise<RunReport> {
+  const [{ engine }, { target, noSandbox }] = [call.context, call.input];
+  const suite = suiteOf(engine.library, target, states);
+  const wanted = rolloutsOf(engine.library, suite, target, states);
+  return runPlanned(call, await planAgain(engine, suite, wanted, noSandbox), { states });
+}
+
+const rollouts = {
+  /** Tasks × setups × rounds. A rollout that the suite has finished already is not repeated. */
+  run: changing('results', 'tasks')
+    .input(PlanOrder.extend(RunInput.shape))
+    .handler(async (call) =>
+      runPlanned(call, await planRun(call.context.engine, call.input), { states: [...UNFINISHED, 'error'] }),
+    ),
+
+  /** Goes on after a crash or a cancel. A delivery that was kept is only graded. */
+  resume: changing('results')
+    .input(Again.default({}))
+    .handler((call) => takeUp(call, UNFINISHED)),
+
+  /** Runs the errors again. */
+  retry: changing('results')
+    .input(Again.default({}))
+    .handler((call) => takeUp(call, ['error'])),
+
+  /** Grades kept deliveries again: their ungraded items, or `all`. `latest` first moves to the tasks' newest versions. */
+  regrade: changing('results', 'tasks')
+    .input(Again.extend({ all: z.boolean().optional(), latest: z.boolean().optional() }).default({}))
+    .handler(async (call) => {
+      const [{ engine }, { target, all, latest, noSandbox }] = [call.context, call.input];
+      const { library } = engine;
+      if (latest && target !== undefined && isRolloutId(target)) {
+        throw new CutpointError(
+          'bad-input',
+          'A suite has one version of each task, so only a whole suite can move to the latest.',
+        );
+      }
+      const suite = suiteOf(library, target, ['done']);
+      const references = suite.setups.filter(({ agent }) => agent === 'reference').map(({ name }) => name);
+      if (latest) await moveToLatest(library, suite);
+      const states: RolloutState[] = ['done', 'grading', 'queued'];
+      const wanted = rolloutsOf(library, suite, target, states).filter(
+        ({ result, setup }) => result !== undefined || (latest && references.includes(setup)),
+      );
+      return runPlanned(call, await planAgain(engine, suite, wanted, noSandbox), { states, allItems: all });
+    }),
+
+  /** Stops one rollout or a suite's, in whichever process they run. `resume` takes them up again. */
+  cancel: changing('results')
+    .input(z.object({ target: z.string().min(1) }))
+    .handler(({ context: { engine }, input: { target } }) => {
+      const { id } = suiteOf(engine.library, target, []);
+      const [column, value] = isRolloutId(target) ? (['id', target] as const) : (['suite', id] as const);
+      return { cancelled: cancelRollouts(engine.library, column, value) };
+    }),
+
+  /** Its verdicts and diff are at `results.get({ id: result })`, and its transcript is the session's. */
+  get: procedure.input(Id).handler(({ context: { engine }, input: { id } }) => {
+    const rollout = currentRollout(engine.library, id);
+    const result = rollout.result === undefined ? undefined : getResult(engine.library, rollout.result);
+    const { message, warnings = [], sandboxed } = result ?? {};
+    const score = rollout.state === 'done' ? result?.score : undefined;
+    return { ...rollout, message, warnings, sandboxed, score, output: rolloutOutput(engine.library, id) };
+  }),
+
+  /** The state and the whole output so far, whenever either changes, until the rollout has ended. */
+  watch: procedure.input(Id).handler(async function* ({ context: { engine }, input: { id }, signal }) {
+    for (let last; ; await sleep(WATCH_EVERY_MS, undefined, { signal })) {
+      const now = { state: currentRollout(engine.library, id).state, output: rolloutOutput(engine.library, id) };
+      if (now.state !== last?.state || now.output !== last.output) yield (last = now);
+      if (!['queued', 'running', 'grading'].includes(now.state)) return;
+    }
+  }),
+};
+
+export const rolloutsRoutes = { suites, setups, rollouts, environments };

@@ -1,0 +1,255 @@
+// Works out which rollouts a run is to do, and refuses one that cannot work before anything is spent on it.
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { CutpointError, messageOf } from '../../model/errors';
+import {
+  Access,
+  DEFAULT_ROUNDS,
+  isControl,
+  Name,
+  type Rollout,
+  Setup,
+  type Suite,
+  type TaskPin,
+} from '../../model/suite';
+import { count } from '../../model/words';
+import { isWithin, requireFolder } from '../../platform/disk';
+import { inTransaction } from '../../platform/library/library';
+import { withGpus } from '../../platform/sandbox/gpus';
+import { missingNetwork } from '../../platform/sandbox/network';
+import { sandboxStatus } from '../../platform/sandbox/sandbox';
+import { hiddenBy } from '../../platform/sandbox/view';
+import { launchOf } from '../../rollouts/launch';
+import { claimedRollouts, planRollouts } from '../../rollouts/queue';
+import { checkSetup, findSetup, getSetup } from '../../rollouts/setups';
+import { listRollouts } from '../../rollouts/store';
+import { pinFolder, readWholeTask } from '../../rollouts/suite-folder';
+import * as suites from '../../rollouts/suites';
+import { loadTask, sealTask } from '../../tasks/store';
+import type { Task } from '../../tasks/task';
+import { itemsOf } from '../results/deliveries';
+import { draftWarnings } from '../authoring/draft-warnings';
+import type { Engine } from '../engine';
+import { sandboxPolicy, taskPolicy } from './hidden';
+import { panelFor, type PanelInput } from '../models/model-access';
+import { isTaskId, TaskInput } from '../tasks/task-origin';
+
+export const PlanOrder = z.object({
+  /** By default all of the suite's. */
+  tasks: z.array(TaskInput).default([]),
+  /** An id or a name. With `tasks`, it is made if need be. Without a suite, the run gets one of its own. */
+  suite: Name.optional(),
+  /** Names of the library's setups, or setups for this run alone. */
+  setups: z.array(z.union([z.string(), Setup])).min(1),
+  rounds: z
+    .int()
+    .min(1, 'Expected at least one round')
+    .max(1000, 'Expected at most 1,000 rounds')
+    .default(DEFAULT_ROUNDS),
+  background: z.enum(['shown', 'withheld', 'both']).default('shown'),
+  /** Added to the suite's. */
+  access: Access.prefault({}),
+});
+
+export interface Planned {
+  suite: Suite;
+  rollouts: Rollout[];
+  warnings: string[];
+  /** The library's id for each of the order's tasks. */
+  tasks?: string[];
+}
+
+export async function readTask(engine: Engine, { task, version }: TaskInput): Promise<Task> {
+  if (isTaskId(task)) return loadTask(engine.library, task, version);
+  if (version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
+  return readWholeTask(task);
+}
+
+/** Every task is read before any is added, so that one bad folder adds nothing. */
+export async function readTasks(engine: Engine, choices: TaskInput[]): Promise<Task[]> {
+  const tasks: Task[] = [];
+  for (const { task: name, version } of choices) {
+    const task = await readTask(engine, { task: name, version });
+    if (tasks.some(({ id }) => id === task.id)) throw new CutpointError('bad-input', `${name} is given twice.`);
+    try {
+      itemsOf(task);
+    } catch (error) {
+      throw new CutpointError('bad-rubric', `${name}: ${messageOf(error)}`);
+    }
+    tasks.push(task);
+  }
+  return tasks;
+}
+
+export async function pinsOf({ library }: Engine, tasks: Task[]): Promise<TaskPin[]> {
+  const pins: TaskPin[] = [];
+  for (const task of tasks) {
+    pins.push(
+      isTaskId(task.id)
+        ? { task: task.id, version: task.version ?? sealTask(library, task.id) }
+        : await pinFolder(library, task),
+    );
+  }
+  return pins;
+}
+
+export function widened(access: Access | undefined, more: Access): Access {
+  const allow = more.allow.map((folder) => requireFolder(folder, 'The allowed folder'));
+  return {
+    allow: [...new Set([...(access?.allow ?? []), ...allow])],
+    variables: [...new Set([...(access?.variables ?? []), ...more.variables])],
+    gpus: more.gpus || access?.gpus === true,
+  };
+}
+
+export async function requireRunnable(
+  engine: Engine,
+  setups: Setup[],
+  access: Access,
+  noSandbox = false,
+): Promise<void> {
+  const policy = sandboxPolicy(engine, { ...access, noSandbox }, []);
+  const agents = setups.filter((setup) => !isControl(setup));
+  for (const setup of agents) {
+    const { network } = await launchOf(setup, access.variables);
+    for (const folder of setup.allow) requireFolder(folder, `For ${setup.name}, the allowed folder`);
+    if (setup.gpus) withGpus(policy);
+    const missing = network && !noSandbox && missingNetwork();
+    if (missing) throw new CutpointError('not-found', missing);
+  }
+  const status = agents.length > 0 && !noSandbox ? await sandboxStatus() : undefined;
+  if (status?.available === false)
+    throw new CutpointError('bad-input', `Nothing was run. ${status.reason} ${status.remedy}`);
+}
+
+/** An agent that lacks its data would otherwise just seem to have failed. */
+function stillHidden(engine: Engine, task: Task, allowed: string[]): string[] {
+  const hidden = allowed.length > 0 ? hiddenBy(taskPolicy(engine, task, {})) : [];
+  return allowed.flatMap((folder) => {
+    const holder = hidden.find((place) => isWithin(place, folder));
+    return holder
+      ? `${folder} stays hidden, because ${holder} may hold an answer. Copy it elsewhere, and allow the copy.`
+      : [];
+  });
+}
+
+/** The suite of this very run, if a crash cut that short. */
+function crashedTwin({ library }: Engine, pins: TaskPin[], setups: Setup[], total: number): Suite | undefined {
+  return suites
+    .listSuites(library)
+    .filter(
+      ({ rollouts: { queued, running, grading, done, error } }) =>
+        queued + running + grading > 0 && queued + running + grading + done + error === total,
+    )
+    .map(({ id }) => suites.getSuite(library, id))
+    .find(
+      (suite) =>
+        JSON.stringify(suite.setups) === JSON.stringify(setups) &&
+        isDeepStrictEqual(
+          suite.tasks.map(({ task, version }) => ({ task, version })),
+          pins,
+        ) &&
+        claimedRollouts(library, suite.id).size === 0,
+    );
+}
+
+function datedName(): string {
+  const now = new Date();
+  return `Run ${new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ')}`;
+}
+
+export async function planRun(
+  engine: Engine,
+  order: z.infer<typeof PlanOrder> & PanelInput & { noSandbox?: boolean },
+): Promise<Planned> {
+  if (order.tasks.length === 0 && order.suite === undefined)
+    throw new CutpointError('bad-input', 'A run needs tasks, or a suite.');
+  panelFor(engine, order);
+  const given = await readTasks(engine, order.tasks);
+  const { library } = engine;
+  const named =
+    order.suite === undefined
+      ? undefined
+      : (given.length > 0 ? suites.findSuite : suites.getSuite)(library, order.suite);
+  const tasks = given.length > 0 ? given : await readTasks(engine, named?.tasks ?? []);
+  if (tasks.length === 0)
+    throw new CutpointError('bad-input', `The suite ${order.suite} has no tasks. Add some first.`);
+
+  const setups: Setup[] = [];
+  for (const one of order.setups) {
+    const setup = Setup.parse(typeof one === 'string' ? getSetup(library, one) : await checkSetup(one));
+    if (setups.some(({ name }) => name === setup.name))
+      throw new CutpointError('bad-input', `The setup ${setup.name} is given twice.`);
+    setups.push(setup);
+  }
+  const access = widened(named?.access, order.access);
+  await requireRunnable(engine, setups, access, order.noSandbox);
+
+  const withheld = { shown: [false], withheld: [true], both: [false, true] }[order.background];
+  const allowed = [...access.allow, ...setups.flatMap((setup) => setup.allow)];
+  const warnings: string[] = [];
+  for (const task of tasks) {
+    engine.environments.check(task);
+    warnings.push(...(await draftWarnings(engine, task)), ...stillHidden(engine, task, allowed));
+    if (withheld.includes(true) && task.text.background.length === 0) {
+      warnings.push(`${task.id} has no Background to withhold.`);
+    }
+  }
+
+  const pins = await pinsOf(engine, tasks);
+  return inTransaction(library, () => {
+    const total = pins.length * setups.length * order.rounds * withheld.length;
+    const twin = order.suite === undefined ? crashedTwin(engine, pins, setups, total) : undefined;
+    const sameWay =
+      twin &&
+      listRollouts(library, twin.id).every((one) => withheld.includes(one.withheld) && one.round <= order.rounds);
+    if (sameWay) warnings.push(`This run was cut short before, so it goes on in the suite ${twin.name}.`);
+    const { id } =
+      named ??
+      (sameWay ? twin : suites.createSuite(library, order.suite ?? suites.freeSuiteName(library, datedName()), []));
+    for (const pin of pins) suites.pinTask(library, id, pin);
+    suites.setAccess(library, id, access);
+    const ids = pins.map(({ task }) => task);
+    const rollouts = planRollouts(library, suites.getSuite(library, id), {
+      setups,
+      rounds: order.rounds,
+      withheld,
+      tasks: ids,
+    });
+    return { suite: suites.getSuite(library, id), rollouts, warnings, tasks: ids };
+  });
+}
+
+/** The library's setup of that name takes over, so that a mended one is used, unless it would be another agent. */
+function adopt({ library }: Engine, suite: Suite, name: string): boolean {
+  const current = findSetup(library, name);
+  try {
+    if (current) suites.pinSetup(library, suite.id, current, { local: true });
+  } catch (error) {
+    if (!(error instanceof CutpointError)) throw error;
+  }
+  return suites.isLocalSetup(library, suite.id, name);
+}
+
+/** For rollouts that the suite has already. */
+export async function planAgain(
+  engine: Engine,
+  suite: Suite,
+  wanted: Rollout[],
+  noSandbox?: boolean,
+): Promise<Planned> {
+  const toRun = wanted.filter(({ result }) => result === undefined);
+  const names = [...new Set(toRun.map(({ setup }) => setup))];
+  const foreign = names.filter((name) => !adopt(engine, suite, name));
+  const rollouts = wanted.filter(({ result, setup }) => result !== undefined || !foreign.includes(setup));
+  const warnings = foreign.map(
+    (name) =>
+      `${count(toRun.filter(({ setup }) => setup === name).length, 'rollout')} of ${name} came from elsewhere, and can be run only once this library has that same setup.`,
+  );
+  if (rollouts.length === 0 && warnings.length > 0) throw new CutpointError('bad-input', warnings.join('\n'));
+
+  const current = suites.getSuite(engine.library, suite.id);
+  const setups = current.setups.filter(({ name }) => names.includes(name) && !foreign.includes(name));
+  if (rollouts.length > 0) await requireRunnable(engine, setups, current.access, noSandbox);
+  return { suite: current, rollouts, warnings };
+}

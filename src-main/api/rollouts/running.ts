@@ -1,0 +1,87 @@
+// Runs planned rollouts as a job, with the library's judges and sandbox policy.
+import os from 'node:os';
+import { z } from 'zod';
+import { gradeItems } from '../../grading/grade';
+import type { Progress } from '../../model/job';
+import type { GradedRollout, RolloutState, Suite } from '../../model/suite';
+import { count } from '../../model/words';
+import { runJob } from '../../platform/jobs';
+import { Claims, claimedRollouts } from '../../rollouts/queue';
+import { type Bench, Runner } from '../../rollouts/runner';
+import { listRollouts } from '../../rollouts/store';
+import { getResult } from '../../tasks/results';
+import { partOf } from '../../tasks/task';
+import { judgedTask } from '../results/deliveries';
+import { taskPolicy } from './hidden';
+import { panelFor, PanelInput } from '../models/model-access';
+import type { Context } from '../procedure';
+import type { Planned } from './run-plan';
+
+export const RunInput = PanelInput.extend({
+  /** How many rollouts at once. By default one for each processor, and at most four. */
+  parallel: z.int().min(1).max(64).optional(),
+  noSandbox: z.boolean().optional(),
+  /** Answer once the rollouts are queued. The run then outlives its caller, as a page's has to. */
+  detach: z.boolean().optional(),
+});
+
+export interface RunReport {
+  suite: Pick<Suite, 'id' | 'name' | 'tasks'>;
+  /** The library's id for each of the tasks that were given. */
+  tasks?: string[];
+  /** Those that the run is about, as they stand now. */
+  rollouts: (GradedRollout & { warnings: string[] })[];
+  warnings: string[];
+}
+
+export interface RunCall {
+  context: Context;
+  signal?: AbortSignal;
+  input: z.infer<typeof RunInput>;
+}
+
+/** Takes up those of the planned rollouts that are in one of the `states`. */
+export async function runPlanned(
+  { context: { engine, report }, signal, input }: RunCall,
+  { suite, rollouts, warnings, tasks }: Planned,
+  { states, allItems }: { states: RolloutState[]; allItems?: boolean },
+): Promise<RunReport> {
+  const { library } = engine;
+  const { noSandbox, parallel = Math.min(4, os.availableParallelism()) } = input;
+  const panel = panelFor(engine, input);
+  const bench: Bench = {
+    policyFor: (task) => taskPolicy(engine, task, { ...suite.access, noSandbox }),
+    grade: ({ task, items, delivery }, sandbox, progress) =>
+      gradeItems(items, delivery, { ...judgedTask(task), checks: partOf(task, 'checks'), panel, sandbox, progress }),
+    changed: () => engine.publish({ changed: 'results' }),
+  };
+  const ids = new Set(rollouts.map(({ id }) => id));
+  const elsewhere = [...claimedRollouts(library, suite.id)].filter((id) => ids.has(id)).length;
+  if (elsewhere > 0)
+    warnings.push(`Another run is at work on ${count(elsewhere, 'rollout')}, which this one leaves to it.`);
+
+  const run = async (caller: Partial<Progress>): Promise<void> => {
+    try {
+      await runJob(
+        library,
+        `Running ${suite.name}`,
+        (progress) => {
+          const claims = new Claims(library, progress.job);
+          const taken = claims.take([...ids], states);
+          for (const changed of ['jobs', 'results'] as const) engine.publish({ changed });
+          return new Runner(library, bench, { suite, claims, parallel, allItems }, progress).run(taken);
+        },
+        caller,
+      );
+    } finally {
+      for (const changed of ['jobs', 'sessions'] as const) engine.publish({ changed });
+    }
+  };
+  if (input.detach) engine.detach((closing) => run({ signal: closing }));
+  else await run({ signal, report });
+
+  const now = listRollouts(library, suite.id)
+    .filter(({ id }) => ids.has(id))
+    .map((rollout) => ({ ...rollout, warnings: rollout.result ? getResult(library, rollout.result).warnings : [] }));
+  return { suite: { id: suite.id, name: suite.name, tasks: suite.tasks }, tasks, rollouts: now, warnings };
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { CutpointError } from '../../model/errors';
+import { isControl, PRESETS, Setup } from '../../model/suite';
+import { Removing } from '../../model/upkeep';
+import { findProgram } from '../../platform/sandbox/toolchains';
+import { AGENT_PRESETS } from '../../rollouts/agents';
+import { launchOf } from '../../rollouts/launch';
+import { deleteSetup, getSetup, listSetups, saveSetup } from '../../rollouts/setups';
+import { changing, procedure } from '../procedure';
+import { removeItem } from '../upkeep/removing';
+
+const Named = z.object({ name: z.string() });
+
+/** `problem` says why it could not start here. `opens` is all that its sandbox lets in, the preset's own included. */
+type Described = Setup & {
+  problem?: string;
+  opens?: { command: string; hosts: string[]; ports: number[]; variables: string[]; folders: string[]; login: boolean };
+};
+
+async function described(setup: Setup): Promise<Described> {
+  if (isControl(setup)) return setup;
+  try {
+    const { command, network, variables, allowed, login } = await launchOf(setup);
+    const { hosts = [], ports = [] } = network ?? {};
+    return { ...setup, opens: { command, hosts, ports, variables, folders: allowed, login: login !== undefined } };
+  } catch (error) {
+    if (error instanceof CutpointError) return { ...setup, problem: error.message };
+    throw error;
+  }
+}
+
+export const setups = {
+  /** The user's own, and then the two controls. */
+  list: procedure.handler(({ context }) => Promise.all(listSetups(context.engine.library).map(described))),
+
+  get: procedure.input(Named).handler(({ context, input }) => described(getSetup(context.engine.library, input.name))),
+
+  presets: procedure.handler(() =>
+    PRESETS.map((agent) => {
+      const { title, program, package: npm } = AGENT_PRESETS[agent];
+      return { agent, title, program, install: `npm install -g ${npm}`, installed: findProgram(program) !== undefined };
+    }),
+  ),
+
+  save: changing('results')
+    .input(z.object({ setup: Setup, replace: z.boolean().optional() }))
+    .handler(async ({ context, input: { setup, replace } }) =>
+      described(await saveSetup(context.engine.library, setup, { replace })),
+    ),
+
+  remove: changing('results')
+    .input(Named.extend(Removing.shape))
+    .handler((call) => {
+      const [{ library }, { name }] = [call.context.engine, call.input];
+      return removeItem(call, { kind: 'setup', id: name, title: name }, () => deleteSetup(library, name));
+    }),
+};

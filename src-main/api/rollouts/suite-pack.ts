@@ -1,0 +1,237 @@
+// Carries a suite to another library in one file, with its rollouts' deliveries, verdicts and logs.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { CutpointError, messageOf } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import { DIMENSIONS, SOURCES } from '../../model/rubric';
+import { readRubric } from '../../model/rubric-text';
+import { describeRollout, Name, type Rollout, RunFacts, Setup, type Suite, type TaskPin } from '../../model/suite';
+import { Provenance, TASK_PARTS, TaskText } from '../../model/task';
+import { VERDICTS } from '../../model/verdict';
+import { count } from '../../model/words';
+import { errorCode, removeScratch } from '../../platform/disk';
+import { changesBetween } from '../../platform/folder';
+import type { Library } from '../../platform/library/library';
+import { makeScratch } from '../../platform/sandbox/sandbox';
+import { FolderPacker, keepLargeFiles, unpackFolder } from '../../rollouts/packed-folder';
+import { rolloutOutput, saveOutput } from '../../rollouts/queue';
+import { listRollouts, recordRollout } from '../../rollouts/store';
+import { createSuite, deleteSuite, freeSuiteName, getSuite, pinTask } from '../../rollouts/suites';
+import { importPackedLog, PackedLog, packLog, unpackLog } from '../../sessions/pack';
+import { getSession } from '../../sessions/store';
+import { getResult, keptDelivery } from '../../tasks/results';
+import { createTask, loadTask, taskVersions } from '../../tasks/store';
+import { partOf, type Task } from '../../tasks/task';
+import { addToPack, checkPackTarget, damagedPack, readPack, writePack } from '../sessions/pack-file';
+
+const Finding = z.looseObject({ verdict: z.enum(VERDICTS), evidence: z.string() });
+const PackedItem = Finding.extend({
+  id: z.string(),
+  text: z.string(),
+  source: z.enum(SOURCES),
+  dimension: z.enum(DIMENSIONS),
+  grader: Finding.optional(),
+  decisions: z
+    .array(z.object({ verdict: z.enum(VERDICTS).exclude(['ungraded']), reason: z.string(), time: z.int() }))
+    .optional(),
+});
+const PackedRollout = RunFacts.extend({
+  task: z.string(),
+  setup: z.string(),
+  round: z.int().positive(),
+  withheld: z.boolean(),
+  output: z.string(),
+  log: PackedLog.optional(),
+  outcome: z.union([
+    z.object({ error: z.string() }),
+    z.object({
+      delivery: z.object({
+        label: z.string(),
+        files: z.string(),
+        message: z.string().optional(),
+        commands: z.array(z.string()).optional(),
+        log: z.string().optional(),
+        warnings: z.array(z.string()),
+      }),
+      items: z.array(PackedItem),
+      sandboxed: z.boolean(),
+    }),
+  ]),
+});
+type PackedRollout = z.infer<typeof PackedRollout>;
+
+const PackedSuite = z.object({
+  name: Name,
+  setups: z.array(Setup),
+  tasks: z.array(
+    z.object({
+      id: z.string().regex(/^t-[\da-f]+$/),
+      text: TaskText,
+      provenance: Provenance,
+      parts: z.partialRecord(z.enum(TASK_PARTS), z.string()),
+    }),
+  ),
+  /** Each is a file of its own, so that the manifest stays small. */
+  rollouts: z.array(z.string()),
+});
+
+export interface SuitePack {
+  out: string;
+  bytes: number;
+  warnings: string[];
+}
+
+export async function packSuite(library: Library, suite: Suite, given: string, progress: Progress): Promise<SuitePack> {
+  const [out, folder, warnings] = [checkPackTarget(given), makeScratch(), [] as string[]];
+  const put = (blocks: Iterable<Uint8Array>): string => addToPack(folder, blocks);
+  const packer = new FolderPacker(put);
+  const outcomeOf = async (rollout: Rollout): Promise<unknown> => {
+    if (rollout.state !== 'done' || rollout.result === undefined) {
+      return { error: rollout.error ?? `It was ${rollout.state} when the suite was packed.` };
+    }
+    const [delivery, { items, sandboxed }] = [
+      await keptDelivery(library, rollout.result),
+      getResult(library, rollout.result),
+    ];
+    const files = packer.pack(delivery.files, (name) =>
+      warnings.push(
+        `${name}, delivered by ${describeRollout(rollout)}, is too large to have been kept, and is only listed.`,
+      ),
+    );
+    return { delivery: { ...delivery, files }, items, sandboxed };
+  };
+  try {
+    const packed: z.infer<typeof PackedSuite> = { name: suite.name, setups: suite.setups, tasks: [], rollouts: [] };
+    for (const pin of suite.tasks) {
+      progress.report(`Packing ${pin.title}`);
+      const { id, text, provenance, parts } = await loadTask(library, pin.task, pin.version);
+      const hashes = Object.entries(parts).map(([part, files]) => [part, packer.pack(files)] as const);
+      packed.tasks.push({ id, text, provenance, parts: Object.fromEntries(hashes) });
+    }
+    const rollouts = listRollouts(library, suite.id);
+    for (const { items, ...rollout } of rollouts) {
+      progress.report('Packing rollouts', packed.rollouts.length / rollouts.length);
+      const log =
+        rollout.session && (await packLog(library, getSession(library, rollout.session), put, progress)).packed;
+      const whole = { ...rollout, log, output: rolloutOutput(library, rollout.id), outcome: await outcomeOf(rollout) };
+      packed.rollouts.push(put([Buffer.from(JSON.stringify(PackedRollout.parse(whole)))]));
+    }
+    const unfinished = rollouts.filter(({ state }) => state !== 'done' && state !== 'error').length;
+    if (unfinished > 0) warnings.push(`The pack has ${count(unfinished, 'unfinished rollout')}, as errors.`);
+    await writePack(folder, { suite: packed }, out, progress);
+    return { out, bytes: fs.statSync(out).size, warnings };
+  } finally {
+    removeScratch(folder);
+  }
+}
+
+/** A task keeps its id, unless this library has another task under it. */
+async function pinPacked(library: Library, task: Task): Promise<TaskPin> {
+  const versions = taskVersions(library, task.id);
+  for (const { version } of versions) {
+    const known = await loadTask(library, task.id, version);
+    const sameFiles = (): boolean =>
+      TASK_PARTS.every((part) => changesBetween(partOf(known, part), partOf(task, part)).length === 0);
+    if (isDeepStrictEqual(known.text, task.text) && sameFiles()) return { task: task.id, version };
+  }
+  for (const files of Object.values(task.parts)) keepLargeFiles(library, files);
+  return { task: await createTask(library, task, versions.length === 0 ? task.id : undefined), version: 1 };
+}
+
+/** The whole pack is checked before the library is written to. */
+export async function openSuitePack(
+  library: Library,
+  file: string,
+  name: string | undefined,
+  progress: Progress,
+): Promise<Suite> {
+  const scratch = makeScratch();
+  try {
+    const files = path.join(scratch, 'files');
+    fs.mkdirSync(files);
+    const manifest = (await readPack(file, files, progress)) as { suite?: unknown };
+    if (manifest.suite === undefined) {
+      throw new CutpointError('bad-input', `${file} is a pack of sessions, not of a suite. Use \`cutpoint import\`.`);
+    }
+    const held = new Set(fs.readdirSync(files));
+    const locate = (hash: string): string => {
+      if (held.has(hash)) return path.join(files, hash);
+      throw new Error(`it lacks its file ${hash}`);
+    };
+    const logPlace = (index: number): string => path.join(scratch, `log-${index}`);
+    const { packed, tasks, rollouts } = await readPacked(manifest.suite, locate, logPlace, progress).catch(
+      (error: unknown) => {
+        if (['ENOSPC', 'EDQUOT', 'cancelled'].includes(errorCode(error) ?? '')) throw error;
+        const [issue] = error instanceof z.ZodError ? error.issues : [];
+        throw damagedPack(
+          file,
+          issue ? `${issue.path.join('.')}: ${issue.message}` : messageOf(error).replace(/\.$/, ''),
+        );
+      },
+    );
+
+    const { id: suite } = createSuite(library, name ?? freeSuiteName(library, packed.name), []);
+    try {
+      const ids = new Map<string, string>();
+      for (const task of tasks) {
+        const pin = await pinPacked(library, task);
+        pinTask(library, suite, pin);
+        ids.set(task.id, pin.task);
+      }
+      for (const [index, { log, output, outcome, ...rollout }] of rollouts.entries()) {
+        progress.report('Adding rollouts', index / rollouts.length);
+        const session = log && (await importPackedLog(library, log, logPlace(index), progress)).id;
+        const unpacked =
+          'error' in outcome
+            ? outcome
+            : { ...outcome, delivery: { ...outcome.delivery, files: unpackFolder(outcome.delivery.files, locate) } };
+        if ('delivery' in unpacked) keepLargeFiles(library, unpacked.delivery.files);
+        const task = ids.get(rollout.task) ?? rollout.task;
+        const recorded = await recordRollout(
+          library,
+          { ...rollout, suite, task, session, outcome: unpacked },
+          progress,
+        );
+        saveOutput(library, recorded.rollout.id, output);
+      }
+    } catch (error) {
+      deleteSuite(library, suite);
+      throw error;
+    }
+    return getSuite(library, suite);
+  } finally {
+    removeScratch(scratch);
+  }
+}
+
+async function readPacked(
+  given: unknown,
+  locate: (hash: string) => string,
+  logPlace: (index: number) => string,
+  progress: Progress,
+): Promise<{
+  packed: z.infer<typeof PackedSuite>;
+  tasks: Task[];
+  rollouts: (Omit<PackedRollout, 'setup'> & { setup: Setup })[];
+}> {
+  const packed = PackedSuite.parse(given);
+  const tasks = packed.tasks.map((task): Task => {
+    readRubric(task.text.rubric);
+    return {
+      ...task,
+      parts: Object.fromEntries(Object.entries(task.parts).map(([part, hash]) => [part, unpackFolder(hash, locate)])),
+    };
+  });
+  const rollouts = [];
+  for (const [index, hash] of packed.rollouts.entries()) {
+    const rollout = PackedRollout.parse(JSON.parse(fs.readFileSync(locate(hash), 'utf8')));
+    const setup = packed.setups.find(({ name }) => name === rollout.setup);
+    if (!setup || !tasks.some(({ id }) => id === rollout.task)) throw new Error("it lacks a rollout's task or setup");
+    if ('delivery' in rollout.outcome) unpackFolder(rollout.outcome.delivery.files, locate);
+    if (rollout.log) await unpackLog(rollout.log, locate, logPlace(index), progress);
+    rollouts.push({ ...rollout, setup });
+  }
+  return { packed, tasks, rollouts };
+}

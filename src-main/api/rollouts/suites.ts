@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import { CutpointError } from '../../model/errors';
+import { Access, Name } from '../../model/suite';
+import { Removing } from '../../model/upkeep';
+import { scoreOf } from '../../model/verdict';
+import { realPath, statOf } from '../../platform/disk';
+import { inTransaction } from '../../platform/library/library';
+import { moveToTrash } from '../../platform/library/trash';
+import { claimedRollouts, recoverRollouts, requireIdle } from '../../rollouts/queue';
+import { listRollouts } from '../../rollouts/store';
+import { openSuiteFolder, writeSuiteFolder } from '../../rollouts/suite-folder';
+import * as store from '../../rollouts/suites';
+import { sealedVersion } from '../../tasks/store';
+import { isPack } from '../sessions/pack-file';
+import { asJob, changing, procedure } from '../procedure';
+import { pinsOf, readTasks, widened } from './run-plan';
+import { openSuitePack, packSuite } from './suite-pack';
+import { TaskInput } from '../tasks/task-origin';
+import { removeItem } from '../upkeep/removing';
+
+/** An id or a name. */
+const Named = z.object({ suite: z.string().min(1) });
+const Out = Named.extend({ out: z.string().min(1) });
+
+export const suites = {
+  /** Newest first. */
+  list: procedure.handler(({ context: { engine } }) => {
+    recoverRollouts(engine.library);
+    return store.listSuites(engine.library);
+  }),
+
+  /** `running` is false for unfinished rollouts that nobody is at work on: `rollouts.resume` takes them up. */
+  get: procedure.input(Named).handler(({ context: { engine }, input }) => {
+    const { library } = engine;
+    recoverRollouts(library);
+    const suite = store.getSuite(library, input.suite);
+    return {
+      ...suite,
+      tasks: suite.tasks.map((pin) => ({ ...pin, outdated: sealedVersion(library, pin.task) !== pin.version })),
+      running: claimedRollouts(library, suite.id).size > 0,
+      rollouts: listRollouts(library, suite.id).map(({ items, ...rollout }) => ({
+        ...rollout,
+        score: rollout.state === 'done' ? scoreOf(items) : undefined,
+      })),
+    };
+  }),
+
+  create: changing('results', 'tasks')
+    .input(z.object({ name: Name, tasks: z.array(TaskInput).default([]) }))
+    .handler(async ({ context: { engine }, input }) =>
+      store.createSuite(engine.library, input.name, await pinsOf(engine, await readTasks(engine, input.tasks))),
+    ),
+
+  /** `add` also moves a task to another version. A removed task's results stay, and its rollouts go to the trash. `access` replaces the suite's. */
+  edit: changing('results', 'tasks')
+    .input(
+      Named.extend({
+        name: Name.optional(),
+        add: z.array(TaskInput).default([]),
+        remove: z.array(z.string()).default([]),
+        access: Access.optional(),
+      }),
+    )
+    .handler(async ({ context: { engine }, input }) => {
+      const { library } = engine;
+      const suite = store.getSuite(library, input.suite);
+      const pins = await pinsOf(engine, await readTasks(engine, input.add));
+      return inTransaction(library, () => {
+        if (pins.length + input.remove.length > 0) requireIdle(library, suite);
+        if (input.name !== undefined) store.renameSuite(library, suite.id, input.name);
+        if (input.access) store.setAccess(library, suite.id, widened(undefined, input.access));
+        for (const task of input.remove) {
+          const title = `${suite.tasks.find((pin) => pin.task === task)?.title}, in ${suite.name}`;
+          const item = { kind: 'suite task', id: `${suite.id}.${task}`, title };
+          moveToTrash(library, item, () => store.unpinTask(library, suite.id, task));
+        }
+        for (const pin of pins) store.pinTask(library, suite.id, pin);
+        return store.getSuite(library, suite.id);
+      });
+    }),
+
+  /** With its rollouts, their results and their logs. Its tasks stay. */
+  remove: changing('results', 'sessions')
+    .input(Named.extend(Removing.shape))
+    .handler((call) => {
+      const { library } = call.context.engine;
+      const suite = store.getSuite(library, call.input.suite);
+      recoverRollouts(library);
+      return removeItem(call, { kind: 'suite', id: suite.id, title: suite.name }, () => {
+        requireIdle(library, suite);
+        store.deleteSuite(library, suite.id);
+      });
+    }),
+
+  /** Its tasks alone, as a plain folder for git. */
+  saveFolder: procedure.input(Out).handler((call) =>
+    asJob(call, 'Saving the suite', async () => {
+      const [{ library }, { suite, out }] = [call.context.engine, call.input];
+      const warnings = await writeSuiteFolder(library, store.getSuite(library, suite), out);
+      return { folder: realPath(out), warnings };
+    }),
+  ),
+
+  /** With its rollouts, as one file. */
+  pack: procedure.input(Out).handler((call) =>
+    asJob(call, 'Packing the suite', (progress) => {
+      const [{ library }, { suite, out }] = [call.context.engine, call.input];
+      return packSuite(library, store.getSuite(library, suite), out, progress);
+    }),
+  ),
+
+  /** Adds a saved folder or a pack as a new suite. */
+  open: changing('results', 'tasks', 'sessions')
+    .input(z.object({ path: z.string().min(1), name: Name.optional() }))
+    .handler((call) =>
+      asJob(call, 'Opening the suite', async (progress) => {
+        const [{ library }, { path, name }] = [call.context.engine, call.input];
+        if (isPack(path)) return { suite: await openSuitePack(library, path, name, progress), warnings: [] };
+        if (statOf(path)?.isFile())
+          throw new CutpointError('bad-input', `${path} is neither a suite's pack nor its folder.`);
+        return openSuiteFolder(library, path, name);
+      }),
+    ),
+};

@@ -1,0 +1,201 @@
+// Carries sessions to another machine: each feature packs and unpacks its own part.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setImmediate as pause } from 'node:timers/promises';
+import { z } from 'zod';
+import { CutpointError, messageOf } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import type { Session } from '../../model/session';
+import { errorCode, isWithin, realPath, removeScratch, requireFile, requireFolder } from '../../platform/disk';
+import { blocksOf } from '../../platform/folder';
+import { addSnapshots, snapshotFiles } from '../../recorder/carry';
+import { keepProject, keptProject } from '../../replay/kept-project';
+import { importEvidence, PackedEvidence, packEvidence, unpackEvidence } from '../../replay/pack';
+import { importPackedLog, PackedLog, packedPlace, packLog, unpackLog } from '../../sessions/pack';
+import { getSession } from '../../sessions/store';
+import type { Engine } from '../engine';
+import { type ImportedSession, importedSession, type ImportOrder, importSession } from './importing';
+import { isSessionId, notProjectFolders } from './open-session';
+import { sessionsNear } from './other-sessions';
+import { addToPack, checkPackTarget, damagedPack, readPack, writePack } from './pack-file';
+
+const SnapshotName = z.string().regex(/^(objects|sessions)\/[\da-f]+\/[\da-f][\da-f-]*(\.json)?$/);
+const PackedSession = z.object({
+  log: PackedLog,
+  evidence: PackedEvidence,
+  snapshots: z.array(z.tuple([SnapshotName, z.string()])),
+});
+const Manifest = z.object({ sessions: z.array(PackedSession).min(1) });
+
+export const PackOrder = z.object({
+  /** Library ids or logs' paths. */
+  sessions: z.array(z.string().min(1)).min(1),
+  out: z.string().min(1),
+  project: z.string().optional(),
+  nativeId: z.string().optional(),
+  /** Leave out the other sessions on the same project, although replay takes them as evidence. */
+  alone: z.boolean().optional(),
+});
+type PackOrder = z.infer<typeof PackOrder>;
+
+export interface PackReport {
+  out: string;
+  bytes: number;
+  /** `named` is false for a session that came along as evidence. */
+  sessions: { id: string; title: string; requests: number; named: boolean }[];
+  warnings: string[];
+}
+
+async function inScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-pack-')));
+  try {
+    return await work(folder);
+  } finally {
+    removeScratch(folder);
+  }
+}
+
+/** Brings whatever is to be packed into the library, and says of each session whether it was named. */
+async function gather(engine: Engine, order: PackOrder, progress: Progress): Promise<Map<string, boolean>> {
+  const { library } = engine;
+  const project = order.project === undefined ? undefined : requireFolder(order.project, 'The project folder');
+  const ids = new Map<string, boolean>();
+  for (const name of order.sessions) {
+    if (!isSessionId(name)) {
+      requireFile(name, 'The log');
+      ids.set((await importSession(engine, realPath(name), { project, nativeId: order.nativeId }, progress)).id, true);
+      continue;
+    }
+    const { session } = await engine.sessions.open({ session: name }, progress);
+    await keepProject(library, name, session, { project, grown: false, except: notProjectFolders(engine), progress });
+    ids.set(name, true);
+  }
+  for (const named of order.alone ? [] : [...ids.keys()]) {
+    for (const { id, log, nativeId } of sessionsNear(engine, await engine.sessions.open({ session: named }))) {
+      const other = id ?? (await importSession(engine, log, { project, nativeId }, progress)).id;
+      ids.set(other, ids.get(other) ?? false);
+    }
+  }
+  return ids;
+}
+
+export async function pack(engine: Engine, order: PackOrder, progress: Progress): Promise<PackReport> {
+  const out = checkPackTarget(order.out);
+  const ids = await gather(engine, order, progress);
+  const { library } = engine;
+  const projects = [...ids.keys()].flatMap((id) => keptProject(library, id)?.folder ?? []);
+  const owner = projects.find((folder) => isWithin(folder, out));
+  if (owner) {
+    throw new CutpointError(
+      'bad-input',
+      `${order.out} lies inside ${owner}, which Cutpoint only reads. Choose another place.`,
+    );
+  }
+  const report: PackReport = { out, bytes: 0, sessions: [], warnings: [] };
+  await inScratch(async (folder) => {
+    const put = (blocks: Iterable<Uint8Array>): string => addToPack(folder, blocks);
+    const sessions: z.infer<typeof PackedSession>[] = [];
+    for (const [id, named] of ids) {
+      progress.report(`Packing ${id}`, sessions.length / ids.size);
+      const stored = getSession(library, id);
+      const log = await packLog(library, stored, put, progress);
+      const evidence = packEvidence(library, id, log.session, put);
+      const snapshots = snapshotFiles(library.folder, log.session);
+      sessions.push({
+        log: log.packed,
+        evidence: evidence.packed,
+        snapshots: snapshots.map(({ name, file }) => [name, put(blocksOf(file))]),
+      });
+      report.sessions.push({ id, title: stored.title, requests: stored.requests, named });
+      if (named) report.warnings.push(...evidence.warnings.map((warning) => `${id}: ${warning}`));
+      await pause();
+    }
+    await writePack(folder, Manifest.parse({ sessions }), out, progress);
+  });
+  return { ...report, bytes: fs.statSync(out).size };
+}
+
+interface Unpacked {
+  packed: z.infer<typeof PackedSession>;
+  session: Session;
+  places: Record<'log' | 'history' | 'snapshots', string>;
+}
+
+/** Reads all of it as an import would, in `scratch` alone. */
+async function unpack(
+  manifest: unknown,
+  locate: (hash: string) => string,
+  scratch: string,
+  progress: Progress,
+): Promise<Unpacked[]> {
+  const unpacked: Unpacked[] = [];
+  for (const packed of Manifest.parse(manifest).sessions) {
+    const place = (name: string): string => path.join(scratch, String(unpacked.length), name);
+    const places = { log: place('log'), history: place('history'), snapshots: place('snapshots') };
+    const session = await unpackLog(packed.log, locate, places.log, progress);
+    unpackEvidence(packed.evidence, locate, places.history);
+    for (const [name, hash] of packed.snapshots) {
+      fs.mkdirSync(path.dirname(path.join(places.snapshots, name)), { recursive: true });
+      fs.linkSync(locate(hash), path.join(places.snapshots, name));
+    }
+    // A trial on a library that is thrown away, since adding them is what checks them.
+    addSnapshots(path.join(scratch, 'trial'), places.snapshots);
+    unpacked.push({ packed, session, places });
+  }
+  return unpacked;
+}
+
+function refusalOf(error: unknown, file: string, scratch: string): unknown {
+  if (['ENOSPC', 'EDQUOT', 'cancelled'].includes(errorCode(error) ?? '')) return error;
+  if (messageOf(error) === 'git is not installed') {
+    return new CutpointError('not-found', `The pack ${file} holds a git history. Install git, and import it again.`);
+  }
+  const [issue] = error instanceof z.ZodError ? error.issues : [];
+  const why = issue ? `in its manifest, ${issue.path.join('.')}: ${issue.message}` : messageOf(error);
+  return damagedPack(file, why.replaceAll(scratch, '').replace(/\.$/, ''));
+}
+
+/** Nothing is written to the library until the whole pack has been checked. */
+export function importPack(
+  engine: Engine,
+  file: string,
+  order: ImportOrder,
+  progress: Progress,
+): Promise<ImportedSession[]> {
+  return inScratch(async (scratch) => {
+    const files = path.join(scratch, 'files');
+    fs.mkdirSync(files);
+    const manifest = await readPack(file, files, progress);
+    const held = new Set(fs.readdirSync(files));
+    const locate = (hash: string): string => {
+      if (held.has(hash)) return path.join(files, hash);
+      throw new Error(`it lacks its file ${hash}`);
+    };
+    const all = await unpack(manifest, locate, scratch, progress).catch((error: unknown) => {
+      throw refusalOf(error, file, scratch);
+    });
+    const wanted = all.filter(({ session }) => (order.nativeId ?? session.nativeId) === session.nativeId);
+    if (wanted.length === 0) throw new CutpointError('not-found', `${file} has no session ${order.nativeId}.`);
+
+    const { library } = engine;
+    const imported: ImportedSession[] = [];
+    for (const { packed, places } of wanted) {
+      addSnapshots(library.folder, places.snapshots);
+      const { id, status, session } = await importPackedLog(library, packed.log, places.log, progress);
+      const place = packedPlace(library, packed.evidence.project?.folder ?? '');
+      const remarks = importEvidence(library, { id, session }, packed.evidence, {
+        locate,
+        folder: places.history,
+        place,
+      });
+      if (order.project !== undefined) {
+        const choice = { project: order.project, grown: false, except: notProjectFolders(engine), progress };
+        remarks.push(...(await keepProject(library, id, session, choice)));
+      }
+      engine.sessions.forget();
+      imported.push(importedSession(library, id, status, remarks));
+    }
+    return imported;
+  });
+}

@@ -1,0 +1,62 @@
+// The logs as they were when they were last imported, so that one which has not changed is not read again.
+import type { FoundSession } from '../../model/session';
+import { statOf } from '../../platform/disk';
+import type { Library } from '../../platform/library/library';
+import type { Glances } from '../../sessions/discovery';
+import { isLineLogName } from '../../sessions/log-names';
+import { type Sources, sourcesChecker } from '../../sessions/sources';
+
+export interface LogReading {
+  /** Of the log alone. */
+  stamp: string;
+  /** Absent if the library holds more of the session than these files do. */
+  sources?: Sources;
+  /** About a project that could not be copied. */
+  remarks: string[];
+}
+
+export function saveReading({ db }: Library, id: string, { stamp, sources, remarks }: LogReading): void {
+  db.prepare('INSERT OR REPLACE INTO followed_logs SELECT id, ?, revision, ?, ? FROM sessions WHERE id = ?').run(
+    stamp,
+    sources ? JSON.stringify(sources) : null,
+    JSON.stringify(remarks),
+    id,
+  );
+}
+
+const CURRENT = 'followed_logs f JOIN sessions s ON s.id = f.session AND s.revision = f.revision AND sources NOT NULL';
+
+/** Spares the finder a look into each imported log. A database is left to it, since it holds other sessions too. */
+export function importedGlances(library: Library | undefined): Glances {
+  type Row = Omit<FoundSession, 'modified'> & { stamp: string };
+  const columns = 'stamp, format, native_id AS nativeId, root, log, title';
+  const rows = library?.db.prepare<[], Row>(`SELECT ${columns} FROM ${CURRENT}`).all() ?? [];
+  const known = new Map(rows.filter(({ log }) => isLineLogName(log)).map((row) => [row.log, row]));
+  return (log, stamp) => {
+    const row = known.get(log);
+    if (row?.stamp !== stamp) return undefined;
+    const { format, nativeId, root, title } = row;
+    return [{ format, nativeId, root, log, title, modified: statOf(log)?.mtimeMs ?? 0 }];
+  };
+}
+
+/** For one pass over many logs. Gives the session that importing a log would leave just as it is, if there is one. */
+export function unchangedFinder({
+  db,
+}: Library): (found: FoundSession) => { id: string; remarks: string[] } | undefined {
+  const select = db.prepare<
+    [FoundSession],
+    { id: string; root: string; sources: string; remarks: string; kept: number }
+  >(
+    `SELECT id, root, sources, remarks, EXISTS (SELECT 1 FROM kept_projects WHERE session = id) AS kept FROM ${CURRENT}
+     WHERE format = @format AND native_id = @nativeId AND log = @log`,
+  );
+  const hold = sourcesChecker();
+  return (found) => {
+    // A project that is there now can be copied now.
+    const row = select
+      .all(found)
+      .find(({ kept, root, sources }) => (kept || !statOf(root)) && hold(JSON.parse(sources) as Sources));
+    return row && { id: row.id, remarks: row.kept ? [] : (JSON.parse(row.remarks) as string[]) };
+  };
+}

@@ -1,0 +1,130 @@
+// Cutting spans replay, authoring and tasks.
+import { z } from 'zod';
+import { evidenceOf } from '../../authoring/evidence';
+import { draftInstruction } from '../../authoring/instruction';
+import { carryStatus } from '../../authoring/status';
+import { CutpointError } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import { requestAt } from '../../model/session';
+import { STAGES, Statement } from '../../model/task';
+import { realPath, requireFile } from '../../platform/disk';
+import { checkOutput } from '../../platform/write-folder';
+import { cutTask, deliveryBetween, type RecordedDelivery, taskWarnings } from '../../tasks/cut';
+import { createTask, deleteTask, loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
+import { partOf, type Task } from '../../tasks/task';
+import { readTaskFolder, writeTaskFolder } from '../../tasks/task-folder';
+import type { Engine } from '../engine';
+import { importSession } from '../sessions/importing';
+import { CutInput, isSessionId } from '../sessions/open-session';
+import { surroundingsOf } from '../sessions/surroundings';
+import { repaired, Repairs } from '../sessions/workspace';
+
+export const CutOrder = CutInput.extend({
+  out: z.string().min(1).optional(),
+  title: z.string().optional(),
+  stages: z.array(z.enum(STAGES)).optional(),
+  /** In place of the draft that needs no model: what `background.draft` gave, or the author made of it. */
+  background: z.array(Statement).optional(),
+  ...Repairs.shape,
+});
+
+export interface CutReport {
+  id: string;
+  title: string;
+  background: Statement[];
+  /** Inferred files that changed after the cut, which are the ones most worth a look. */
+  review: string[];
+  warnings: string[];
+  folder?: string;
+}
+
+export interface SavedFolder {
+  folder: string;
+  version: number;
+  warnings: string[];
+}
+
+/** Seals the draft, unless a version is named. */
+export async function saveTaskFolder(engine: Engine, id: string, out: string, given?: number): Promise<SavedFolder> {
+  const { library } = engine;
+  const folder = checkOutput(out, [(await loadTask(library, id)).provenance.project]);
+  const version = given ?? sealTask(library, id);
+  const escaping = writeTaskFolder(await loadTask(library, id, version), folder);
+  rememberTaskFolder(library, folder);
+  carryStatus(library, { id, version }, () => readTaskFolder(folder));
+  return {
+    folder,
+    version,
+    warnings: escaping.map((link) => `The link ${link} leads out of its folder, and was not made.`),
+  };
+}
+
+/** A log given by its path is imported, so that the task's citations and provenance lead somewhere. */
+export async function cut(engine: Engine, order: z.infer<typeof CutOrder>, progress: Progress): Promise<CutReport> {
+  const { at, out } = order;
+  if (out !== undefined) checkOutput(out);
+  let open = await engine.sessions.open(order, progress);
+  requestAt(open.session, at);
+  if (!isSessionId(order.session)) {
+    requireFile(order.session, 'The log');
+    const project = order.project === undefined ? undefined : realPath(order.project);
+    const { id } = await importSession(engine, realPath(order.session), { ...order, project }, progress);
+    open = await engine.sessions.open({ session: id });
+  }
+  const { session, stored } = open;
+  const replay = await open.replay(progress);
+  if (out !== undefined) checkOutput(out, [replay.project]);
+
+  const { format, nativeId, root } = session;
+  const task = cutTask({
+    ...(await repaired(engine, open, order, progress)),
+    replay,
+    request: at,
+    instruction: draftInstruction(session, at, await surroundingsOf(engine, open, at)),
+    origin: {
+      session: stored && { id: stored.id, scripted: stored.scripted, format, nativeId, root },
+      project: replay.project,
+      ...evidenceOf(session, at),
+    },
+  });
+  const { title = task.text.title, stages = [], background = task.text.background } = order;
+  Object.assign(task.text, { title, stages, background });
+  progress.report('Storing the task');
+  const id = await createTask(engine.library, task);
+  let saved: SavedFolder | undefined;
+  try {
+    if (out !== undefined) saved = await saveTaskFolder(engine, id, out);
+  } catch (error) {
+    // The caller is told that the cut failed, and would not know of the task.
+    deleteTask(engine.library, id);
+    throw error;
+  }
+  return {
+    id,
+    title: task.text.title,
+    background: task.text.background,
+    review: task.provenance.files.flatMap((file) =>
+      file.certainty === 'inferred' && file.changedLater ? file.path : [],
+    ),
+    warnings: [...taskWarnings(task.provenance), ...(saved?.warnings ?? [])],
+    folder: saved?.folder,
+  };
+}
+
+/** The project as it stood before request `at`, or at the session's end if `at` is one past the last request. */
+export async function deliveryFromCut(engine: Engine, task: Task, at: number): Promise<RecordedDelivery> {
+  const { session: origin, cut: own } = task.provenance;
+  if (!origin || !own) throw new CutpointError('bad-input', 'This task was not cut from a session. Use a folder.');
+  const open = await engine.sessions.open({ session: origin.id });
+  const last = open.session.requests.length;
+  if (at <= own.request || at > last + 1) {
+    const range = `from ${own.request + 1} to ${last + 1}, which stands for the session's end`;
+    throw new CutpointError('bad-input', `A reference comes from a later cut: pick one ${range}.`);
+  }
+  const replay = await open.replay();
+  const later = at > last ? replay.after(last) : await open.workspace(at);
+  const work = open.session.entries.filter(({ request }) => request >= own.request && request < at);
+  const label = at > last ? 'The project at the end of the session' : `The project before request ${at}`;
+  const { git } = replay.repositoryAt(at > last ? replay.endOf(last) : replay.cutAt(at));
+  return deliveryBetween({ ...partOf(task, 'workspace'), git }, [replay.at(own.request), later], label, work);
+}

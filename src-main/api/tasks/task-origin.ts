@@ -1,0 +1,44 @@
+// Finding a task by the name that a user gave, and the session that it was cut from.
+import { z } from 'zod';
+import { CutpointError } from '../../model/errors';
+import { realPath, statOf } from '../../platform/disk';
+import { listSessions } from '../../sessions/store';
+import { loadTask, rememberTaskFolder } from '../../tasks/store';
+import type { Task } from '../../tasks/task';
+import { readTaskFolder } from '../../tasks/task-folder';
+import type { Engine } from '../engine';
+import type { OpenSession } from '../sessions/open-session';
+
+export const TaskInput = z.object({
+  /** A library id or a task folder. */
+  task: z.string().min(1),
+  /** By default the draft. */
+  version: z.int().positive().optional(),
+});
+export type TaskInput = z.infer<typeof TaskInput>;
+
+export const isTaskId = (name: string): boolean => /^t-[\da-f]+$/.test(name) && !statOf(name);
+
+/** Seals nothing, and takes a rubric that is not valid. */
+export async function findTask(engine: Engine, { task: name, version }: TaskInput): Promise<Task> {
+  if (isTaskId(name)) return loadTask(engine.library, name, version);
+  if (version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
+  const task = readTaskFolder(name, { audit: true, anyRubric: true });
+  if (engine.existingLibrary) rememberTaskFolder(engine.library, realPath(task.id));
+  return task;
+}
+
+/** Undefined if the library does not have it. The log may have been imported again, or elsewhere, under another id. */
+export async function originOf(
+  engine: Engine,
+  { provenance }: Task,
+): Promise<{ open: OpenSession; at: number } | undefined> {
+  const { session, cut } = provenance;
+  if (!session || !cut || !engine.existingLibrary) return undefined;
+  const same = listSessions(engine.library).filter(
+    ({ format, nativeId, requests }) =>
+      format === session.format && nativeId === session.nativeId && requests >= cut.request,
+  );
+  const stored = same.find(({ id }) => id === session.id) ?? same[0];
+  return stored && { open: await engine.sessions.open({ session: stored.id }), at: cut.request };
+}

@@ -1,0 +1,256 @@
+import { z } from 'zod';
+import {
+  type Direction,
+  DIRECTIONS,
+  type Method,
+  METHODS,
+  type Metrics,
+  Range,
+  type Rule,
+  type SubmittedFit,
+} from '../effects';
+import { type Access, Name, type RunFacts, type Setup } from '../suite';
+
+export const STUDY_FORMATS = ['html', 'json', 'csv'] as const;
+export type StudyFormat = (typeof STUDY_FORMATS)[number];
+
+export const SUITE_METRICS = ['isr', 'csr'] as const;
+export const Repeats = z.int().min(1, 'Expected at least one repeat').max(1000, 'Expected at most 1,000 repeats');
+
+/** What an option changes when it is on. A command can also read the option from its environment. */
+export const OptionParts = z.strictObject({
+  name: Name,
+  /** Shell text that is added to the command. */
+  flag: z.string().trim().min(1, 'must not be empty').optional(),
+  /** Text that is added to the instruction. */
+  prompt: z.string().trim().min(1, 'must not be empty').optional(),
+  /** The agent is told the Background only when this option is on. */
+  background: z.boolean().optional(),
+});
+export type StudyOption = z.infer<typeof OptionParts> & { id: string };
+
+/** What is said of a study, whatever its source. */
+export const StudyFacts = z.object({
+  name: Name.optional(),
+  /** What the value measures. */
+  utility: Name.optional(),
+  direction: z.enum(DIRECTIONS).optional(),
+  range: Range.optional(),
+  /** Episodes are averaged within a data source, then within a family. */
+  family: Name.optional(),
+  dataSource: Name.optional(),
+  /** Patterns of the files that an agent may read in an episode. By default, whatever looks like code. */
+  code: z.array(z.string().min(1)).optional(),
+});
+
+export interface SurfaceSource {
+  kind: 'surface';
+  file: string;
+  /** The columns of a table, where the user named them. */
+  value?: string;
+  columns?: string[];
+  /** The folder with the code that was measured. */
+  workflow?: string;
+}
+
+export interface CommandSource {
+  kind: 'command';
+  task: string;
+  version: number;
+  command: string;
+  /** The value's name in what the command prints. Without it, the last line is the value. */
+  value?: string;
+  /** The file to hash, in place of what the command prints. */
+  output?: string;
+  minutes: number;
+  access: Access;
+}
+
+export interface SuiteSource {
+  kind: 'suite';
+  /** The study's own suite, which holds its rollouts. */
+  suite: string;
+  setup: Setup;
+  metric: (typeof SUITE_METRICS)[number];
+}
+
+export interface Study extends z.infer<typeof StudyFacts> {
+  id: string;
+  name: string;
+  created: number;
+  utility: string;
+  direction: Direction;
+  options: StudyOption[];
+  equivalences: Rule[];
+  /** How many times each configuration is run. */
+  repeats: number;
+  source: SurfaceSource | CommandSource | SuiteSource;
+}
+
+/** One run of one configuration. It has a value or an error, never both. */
+export interface Measurement {
+  mask: string;
+  /** From 1. */
+  repeat: number;
+  value?: number;
+  error?: string;
+  /** Of the run's output. */
+  hash?: string;
+  seconds?: number;
+  /** A hash of what the run could see besides its configuration. */
+  conditions?: string;
+  sandboxed?: boolean;
+  /** It was not run for this study: an earlier run was reused, or it came with the sample. */
+  origin?: 'cache' | 'recording';
+}
+
+/** With neither `masks` nor `budget`, the whole grid. */
+export const StudyPlan = z.object({
+  masks: z.array(z.string()).min(1).optional(),
+  /** How many configurations the study is to hold in all, besides the two anchors. */
+  budget: z.int().min(0).optional(),
+  method: z.enum(METHODS).optional(),
+});
+export type StudyPlan = z.infer<typeof StudyPlan>;
+
+/** A figure that rests on even one predicted configuration is `predicted`. */
+export type Basis = 'measured' | 'predicted';
+
+export interface Figure {
+  value: number;
+  basis: Basis;
+}
+
+/** A difference between configurations, in the values' own unit. */
+export interface Contrast extends Figure {
+  /** How large noise alone could make it, at 95%. Null without repeats. */
+  margin: number | null;
+  withinNoise: boolean;
+}
+
+export interface StudyCell {
+  mask: string;
+  /** The mean of its repeats. */
+  measured: number | null;
+  /** Only where nothing was measured. */
+  predicted: number | null;
+  /** What the estimator makes of a measured one from the others. Only the first of a class has this. */
+  leftOut: number | null;
+  repeats: number;
+  error?: string;
+}
+
+export interface OptionEffects {
+  option: string;
+  mean: Contrast;
+  /** It helps in one background and hurts in another, beyond the noise. */
+  reversal: Basis | null;
+  /** Each `mask` has the option off. */
+  backgrounds: (Contrast & { mask: string })[];
+}
+
+export interface RuleCheck extends Rule {
+  /** `verified`: every pair that it joins has one output hash. `unverified`: some pair has none, and none disagrees. */
+  state: 'verified' | 'unverified' | 'contradicted';
+  pairs: number;
+  hashed: number;
+  disagree?: [string, string];
+}
+
+export interface Analysis {
+  /** What made the predictions and chose `next`. */
+  method: Method;
+  measured: number;
+  cells: StudyCell[];
+  /** These two are empty until two configurations are measured. */
+  effects: OptionEffects[];
+  interactions: (Contrast & { options: [string, string] })[];
+  noise: { sd: number; degrees: number } | null;
+  /** The mean error of `leftOut`. */
+  leftOutMae: number | null;
+  best: {
+    /** `ties`: how many other measured configurations equal it, or lie within the noise of it. */
+    measured?: { mask: string; value: number; ties: number };
+    /** Only if it would beat all that were measured. */
+    predicted?: { mask: string; value: number };
+  };
+  next: string | null;
+  rules: RuleCheck[];
+  warnings: string[];
+}
+
+export interface Curves {
+  /** How many of the conditional effects are measured, and so are scored against. */
+  scored: number;
+  effects: number;
+  methods: { method: Method; points: { budget: number; recovery: number }[] }[];
+}
+
+/** `invalid`: the agent ran, and no table was accepted. An `error` is never the agent's failure, and is in no mean. */
+export type EpisodeState = 'running' | 'valid' | 'invalid' | 'error' | 'cancelled';
+
+export const REFITS = ['ridge_main', 'ridge_pair', 'gp'] as const;
+
+export interface EpisodeScore {
+  /** Of the submitted table, if there is one. */
+  metrics?: Metrics;
+  /** The shared estimators, fitted to the agent's own observations. */
+  refits: Record<(typeof REFITS)[number], Metrics>;
+  /** These two need a table and rules. */
+  projected?: Metrics;
+  violatedPairs?: number;
+}
+
+export interface Episode extends RunFacts {
+  id: string;
+  study: string;
+  setup: Setup;
+  budget: number;
+  /** Whether the agent had the workflow's code, or only the options' descriptions. */
+  view: 'code' | 'options';
+  sandboxed: boolean;
+  state: EpisodeState;
+  bought: string[];
+  submitted?: SubmittedFit | 'table';
+  /** In index order: the surface as it was when the episode began, and what the agent made of it. */
+  values: number[];
+  table?: number[];
+  score?: EpisodeScore;
+  /** Why each refused call was refused. */
+  refusals: string[];
+  warnings: string[];
+  error?: string;
+  /** The agent's log, as a session of the library. */
+  session?: string;
+}
+
+/** The episodes of one setup under one set of conditions. */
+export interface EpisodeGroup extends Pick<Episode, 'budget' | 'view' | 'sandboxed'> {
+  setup: string;
+  options: number;
+  families: number;
+  sources: number;
+  attempts: number;
+  valid: number;
+  exact: number;
+  strict: number;
+  /** Errors, and episodes that were cancelled or still run. */
+  unscored: number;
+  /** Mean recoveries: over all attempts, where an invalid one counts as 0, and over the valid ones. */
+  recovery: number | null;
+  validRecovery: number | null;
+  sharedGp: number | null;
+  validSharedGp: number | null;
+  /** Over all attempts. Without rules a table is its own projection. */
+  projected: number | null;
+}
+
+export interface StudyReport extends Analysis {
+  study: Study;
+  measurements: Measurement[];
+  running: boolean;
+  /** The run that is under way, or that stopped before its end. */
+  plan?: StudyPlan;
+  episodes: Episode[];
+  groups: EpisodeGroup[];
+}

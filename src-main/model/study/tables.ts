@@ -1,0 +1,280 @@
+// A study's figures in words and tables, for the command line, the page and the HTML file alike.
+import { describeRule, METHOD_NAMES, type Metrics } from '../effects';
+import type { ReportTable } from '../report-tables';
+import type {
+  Contrast,
+  Curves,
+  Episode,
+  EpisodeGroup,
+  Figure,
+  OptionEffects,
+  RuleCheck,
+  Study,
+  StudyCell,
+  StudyReport,
+} from './index';
+import { count, oneLine } from '../words';
+
+const NONE = '–';
+export const PREDICTED_MARK = '≈';
+export const PREDICTED_NOTE = `${PREDICTED_MARK} marks a figure that rests on a prediction.`;
+
+export function describeNumber(value: number): string {
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-5 || size >= 1e9)) return value.toExponential(2);
+  return `${Number(size >= 1000 ? value.toFixed(1) : value.toPrecision(4))}`;
+}
+
+export const describeValue = ({ value, basis }: Figure): string =>
+  `${basis === 'predicted' ? PREDICTED_MARK : ''}${describeNumber(value)}`;
+
+export const describeChange = ({ value, basis }: Figure): string =>
+  `${basis === 'predicted' ? PREDICTED_MARK : ''}${value > 0 ? '+' : ''}${describeNumber(value)}`;
+
+export const describeContrast = (contrast: Contrast): string =>
+  `${describeChange(contrast)}${contrast.withinNoise ? ' (within noise)' : ''}`;
+
+export const describeRecovery = (recovery: number | null | undefined): string => recovery?.toFixed(3) ?? NONE;
+
+export function figureOf({ measured, predicted }: StudyCell): Figure | undefined {
+  if (measured !== null) return { value: measured, basis: 'measured' };
+  return predicted === null ? undefined : { value: predicted, basis: 'predicted' };
+}
+
+/** Above 0 for a change for the better. */
+export const gainOf = ({ direction }: Study, { value }: Figure): number => (direction === 'maximize' ? value : -value);
+
+export const namesOn = ({ options }: Study, mask: string): string =>
+  options.flatMap(({ name }, index) => (mask[index] === '1' ? name : [])).join(', ') || 'all off';
+
+export const describeGoal = ({ utility, direction }: Study): string =>
+  `${utility}, ${direction === 'maximize' ? 'higher' : 'lower'} is better`;
+
+export const describeProgress = ({ measured, cells }: StudyReport): string =>
+  `${measured} of ${cells.length} configurations measured`;
+
+export function verdictOn(study: Study, { mean, reversal }: OptionEffects): string {
+  if (reversal) return reversal === 'measured' ? 'sign reverses' : 'sign may reverse';
+  if (mean.withinNoise) return 'within noise';
+  const [measured, predicted] =
+    mean.value === 0
+      ? ['no effect', 'may do nothing']
+      : gainOf(study, mean) > 0
+        ? ['helps', 'may help']
+        : ['hurts', 'may hurt'];
+  return mean.basis === 'measured' ? measured : predicted;
+}
+
+export function describeNoise({ noise }: StudyReport): string {
+  if (!noise) return 'No configuration has repeats, so the noise is not known.';
+  if (noise.sd === 0) return 'All repeats agree.';
+  return `Repeats differ with a standard deviation of ${describeNumber(noise.sd)} (${count(noise.degrees, 'degree')} of freedom).`;
+}
+
+export function describeCheck({ state, hashed, pairs, disagree }: RuleCheck): string {
+  if (state === 'contradicted') return `rejected: ${disagree?.join(' and ')} disagree`;
+  return state === 'verified'
+    ? `verified on all ${count(pairs, 'pair')}`
+    : `unverified: hashes confirm ${hashed} of ${count(pairs, 'pair')}`;
+}
+
+/** The background with a dot in the option's own place. */
+export const backgroundOf = (mask: string, option: number): string =>
+  `${mask.slice(0, option)}·${mask.slice(option + 1)}`;
+
+export function describeTies({ best, noise }: StudyReport): string | undefined {
+  const ties = best.measured?.ties;
+  return ties ? `${noise?.sd ? 'within noise of' : 'tied with'} ${count(ties, 'other')}` : undefined;
+}
+
+export function findingsOf(report: StudyReport): string[] {
+  const { study, best, next, method, leftOutMae, measured, cells } = report;
+  const recorded = report.measurements.filter(({ origin }) => origin === 'recording').length;
+  const named = (mask: string): string => `${mask} (${namesOn(study, mask)})`;
+  return [
+    best.measured &&
+      `Best measured: ${named(best.measured.mask)} at ${describeNumber(best.measured.value)}${best.measured.ties > 0 ? `, ${describeTies(report)}` : ''}.`,
+    best.predicted &&
+      `Predicted to be better: ${named(best.predicted.mask)} at ${describeValue({ ...best.predicted, basis: 'predicted' })}.`,
+    next && `Next worth running: ${named(next)}.`,
+    describeNoise(report),
+    recorded > 0 && `${count(recorded, 'real run')} were recorded beforehand, and come with the sample.`,
+    leftOutMae !== null &&
+      measured < cells.length &&
+      `Predictions are by ${METHOD_NAMES[method]}, which misses a measurement that it is not shown by ${describeNumber(leftOutMae)} on average.`,
+  ].filter((finding) => typeof finding === 'string');
+}
+
+export function effectsTable({ study, effects }: StudyReport): ReportTable {
+  return {
+    title: 'Effects',
+    note: `What turning each option on does to the value, over all backgrounds. ${PREDICTED_NOTE}`,
+    header: ['Option', 'Mean', 'Least', 'Most', 'Measured', 'Finding'],
+    rows: effects.map((effect, index) => {
+      const sorted = effect.backgrounds.toSorted((a, b) => a.value - b.value);
+      const ends = [sorted[0], sorted.at(-1)].map((end) => (end ? describeChange(end) : NONE));
+      const measured = sorted.filter(({ basis }) => basis === 'measured').length;
+      return [
+        `${effect.option} ${study.options[index]?.name}`,
+        describeContrast(effect.mean),
+        ...ends,
+        `${measured} of ${sorted.length}`,
+        verdictOn(study, effect),
+      ];
+    }),
+  };
+}
+
+export function backgroundsTable({ effects }: StudyReport): ReportTable {
+  return {
+    title: 'Effects in every background',
+    note: `The dot stands for the option that is turned on. ${PREDICTED_NOTE}`,
+    header: ['Option', 'Background', 'Effect', 'Basis'],
+    rows: effects.flatMap(({ option, backgrounds }, index) =>
+      backgrounds.map((one) => [option, backgroundOf(one.mask, index), describeContrast(one), one.basis]),
+    ),
+    isList: true,
+  };
+}
+
+export function interactionsTable({ interactions }: StudyReport): ReportTable {
+  return {
+    title: 'Pair interactions',
+    note: `How much more two options do together than apart, largest first. ${PREDICTED_NOTE}`,
+    header: ['Pair', 'Interaction'],
+    rows: interactions
+      .toSorted((a, b) => Math.abs(b.value) - Math.abs(a.value))
+      .map((one) => [one.options.join(' × '), describeContrast(one)]),
+    isList: true,
+  };
+}
+
+export function cellsTable({ study, cells }: StudyReport): ReportTable {
+  return {
+    title: 'Configurations',
+    note: 'A configuration has a measurement or a prediction, never both.',
+    header: ['Mask', 'Measured', 'Predicted', 'Repeats', 'On', 'Failure'],
+    rows: cells.map(({ mask, measured, predicted, repeats, error }) => [
+      mask,
+      measured === null ? NONE : describeNumber(measured),
+      predicted === null ? NONE : describeValue({ value: predicted, basis: 'predicted' }),
+      `${repeats}`,
+      namesOn(study, mask),
+      oneLine(error ?? '', 200),
+    ]),
+    isList: true,
+  };
+}
+
+export function rulesTable({ rules }: StudyReport): ReportTable {
+  return {
+    title: 'Rules',
+    note: 'Configurations that the code makes the same.',
+    header: ['Rule', 'State'],
+    rows: rules.map((rule) => [describeRule(rule), describeCheck(rule)]),
+  };
+}
+
+export function curvesTable({ methods, scored, effects }: Curves): ReportTable {
+  const partly = `The grid is not whole, so methods buy only what is measured, and are scored on the ${scored} of ${effects} effects that are.`;
+  return {
+    title: 'Recovery against budget',
+    note: `How much of the effects each method would have recovered, from 0 to 1. ${scored < effects ? partly : ''}`.trim(),
+    header: ['Method', ...(methods[0]?.points.map(({ budget }) => `${budget}`) ?? [])],
+    rows: methods.map(({ method, points }) => [
+      METHOD_NAMES[method],
+      ...points.map(({ recovery }) => describeRecovery(recovery)),
+    ]),
+  };
+}
+
+export function groupsTable(groups: EpisodeGroup[]): ReportTable {
+  const both = (all: number | null, valid: number | null): string =>
+    all === valid ? describeRecovery(all) : `${describeRecovery(all)} (${describeRecovery(valid)})`;
+  return {
+    title: 'Agents',
+    note: 'Mean recovery of the agent’s table, and of a shared GP on the agent’s own observations. An invalid attempt counts as 0. In brackets: the valid ones alone.',
+    header: [
+      'Setup',
+      'Saw',
+      'Options',
+      'Budget',
+      'Agent',
+      'Shared GP',
+      'Projected',
+      'Valid',
+      'Exact',
+      'Strict',
+      'Unscored',
+    ],
+    rows: groups.map((group) => [
+      `${group.setup}${group.sandboxed ? '' : ' (no sandbox)'}`,
+      group.view,
+      ...[group.options, group.budget].map(String),
+      both(group.recovery, group.validRecovery),
+      both(group.sharedGp, group.validSharedGp),
+      describeRecovery(group.projected),
+      `${group.valid} of ${group.attempts}`,
+      ...[group.exact, group.strict, group.unscored].map(String),
+    ]),
+  };
+}
+
+export function episodesTable(episodes: Episode[]): ReportTable {
+  return {
+    title: 'Episodes',
+    note: 'Effect recovery, from 0 to 1.',
+    header: ['Episode', 'Setup', 'State', 'Bought', 'Agent', 'Shared GP'],
+    rows: episodes.map(({ id, setup, state, bought, budget, score }) => [
+      ...[id, setup.name, state, `${bought.length} of ${budget}`],
+      describeRecovery(state === 'invalid' ? 0 : score?.metrics?.effectRecovery),
+      describeRecovery(score?.refits.gp.effectRecovery),
+    ]),
+    isList: true,
+  };
+}
+
+export function metricsTable(scored: [name: string, metrics: Metrics | undefined][], note = ''): ReportTable {
+  return {
+    title: 'Scores',
+    note: `${note} Errors and regret are in the values’ own unit.`.trim(),
+    header: ['Table', 'Recovery', 'Effect error', 'Interaction error', 'Chose', 'Regret', 'Exact', 'Strict'],
+    rows: scored.flatMap(([name, metrics]) => {
+      if (!metrics) return [];
+      const { effectRecovery, effectMae, interactionMae, selectedMask, regret, exactChoice, strict } = metrics;
+      const flags = [exactChoice, strict].map((flag) => (flag ? 'yes' : 'no'));
+      return [
+        [
+          name,
+          describeRecovery(effectRecovery),
+          ...[effectMae, interactionMae].map(describeNumber),
+          selectedMask,
+          describeNumber(regret),
+          ...flags,
+        ],
+      ];
+    }),
+  };
+}
+
+export function episodeScoreTable({
+  metrics,
+  projected,
+  refits,
+  violatedPairs,
+}: Partial<NonNullable<Episode['score']>>): ReportTable {
+  const table = metricsTable(
+    [
+      ['The agent’s', metrics],
+      ['Projected on the rules', projected],
+      ['Shared GP', refits?.gp],
+      ['Shared pair ridge', refits?.ridge_pair],
+      ['Shared main ridge', refits?.ridge_main],
+    ],
+    'The shared estimators get exactly the agent’s observations: where they do better, it measured more than it inferred.',
+  );
+  return {
+    ...table,
+    findings: violatedPairs === undefined ? [] : [`Its table breaks the rules in ${count(violatedPairs, 'pair')}.`],
+  };
+}
