@@ -31,19 +31,30 @@ beforeAll(() => {
   tarball = path.join(source, npm(source, ['pack', '--silent']).trim());
 });
 
+/** The README's walk through the sample, but for `serve`, which does not end. */
+function readmeSteps() {
+  const lines = fs.readFileSync(path.join(source, 'README.md'), 'utf8').matchAll(/^cutpoint (?!serve)(.*?) +# (.*)$/gm);
+  return [...lines].map(([, words, comment]) => ({
+    args: words.split(' '),
+    status: comment.includes('exits 1') ? 1 : 0,
+  }));
+}
+
 async function expectMainJobToWork(command) {
   const [home, cwd] = [folderWith(), folderWith()];
   const options = { cwd, env: { PATH: process.env.PATH, HOME: home } };
-  const cutpoint = (args, status) => JSON.parse(outputOf(command, [...args, '--json'], { ...options, status }));
-  const verdicts = ({ items }) => new Set(items.map(({ verdict }) => verdict));
-
-  expect(cutpoint(['doctor']).ok).toBe(true);
-  const { session, request, task } = cutpoint(['sample', '--out', 'sample-task']);
-  expect(cutpoint(['cut', session, '--at', String(request), '--out', 'my-task']).background).not.toEqual([]);
+  let printed = '';
+  for (const { args, status } of readmeSteps()) {
+    const filled = args.map((word) => (word === 'SESSION' ? printed.match(/\bs-[0-9a-f]+/)[0] : word));
+    printed += outputOf(command, filled, { ...options, status });
+  }
   expect(fs.readFileSync(path.join(cwd, 'my-task/workspace/train.py'), 'utf8')).toContain('def pegasos');
-  expect(verdicts(cutpoint(['grade', 'sample-task', ':original'], 1))).toContain('fail');
-  expect(verdicts(cutpoint(['grade', 'sample-task', ':reference']))).toEqual(new Set(['pass']));
-  cutpoint(['export', task, '--format', 'harbor', '--out', 'dataset']);
+
+  const cutpoint = (args) => JSON.parse(outputOf(command, [...args, '--json'], options));
+  const graded = cutpoint(['grade', 'sample-task', ':reference']);
+  expect(new Set(graded.items.map(({ verdict }) => verdict))).toEqual(new Set(['pass']));
+  expect(printed).toMatch(new RegExp(`${graded.items.length} of ${graded.items.length}`));
+  cutpoint(['export', cutpoint(['sample']).task, '--format', 'harbor', '--out', 'dataset']);
 
   const server = spawn(command, ['serve', '--json'], { ...options, stdio: ['ignore', 'pipe', 'ignore'] });
   const ended = once(server, 'close');
