@@ -55,7 +55,7 @@ function scopes({ setups }: Report): ReportTable {
   return {
     title: 'What the context costs',
     note: 'Runs that pass every item. Request: contract and norm. Context: also inherited and anchored. Full: also latent.',
-    header: ['Setup', 'Runs', 'Request', 'Context', 'Full', 'Request to context', 'Broke only the context'],
+    header: ['Setup', 'Runs', 'Request', 'Context', 'Full', 'Request to context', 'Broke the context'],
     rows: setups.map((setup) => [
       setup.name,
       String(setup.runs),

@@ -73,7 +73,7 @@ export interface SetupScores {
   ungraded: { runs: number; undecided: number; items: number };
   /** Runs that are in no score. */
   unscored: { empty: number; errors: number; unfinished: number };
-  /** Of the runs that `failed`, those that missed one or two items, and those that broke only the context. */
+  /** Of the runs that `failed`, those that missed one or two items, and those that broke the context. */
   failures: { failed: number; nearMisses: number; brokeContext: number };
   stages: Slice<Stage>[];
   dimensions: Slice<Item['dimension']>[];

@@ -31,7 +31,7 @@ function SetupCard({ setup }: { setup: SetupScores }): ReactNode {
       <span className="row faint">
         <span className="grow toned" data-tone={failures.brokeContext > 0 ? 'bad' : 'neutral'}>
           {failures.brokeContext > 0
-            ? `${failures.brokeContext} of ${count(runs, 'run')} broke only the context`
+            ? `${failures.brokeContext} of ${count(runs, 'run')} broke the context`
             : count(runs, 'scored run')}
         </span>
         <ChevronRight />

@@ -25,7 +25,7 @@ function Run({ suite, run }: { suite?: string; run: PlacedRun }): ReactNode {
             {setup}, round {round}
           </strong>
           <span className="grow" />
-          {run.brokeContext && <Badge tone="bad">broke only the context</Badge>}
+          {run.brokeContext && <Badge tone="bad">broke the context</Badge>}
           {!run.brokeContext && <RunBadge outcome={outcome} />}
         </p>
         <p className="row faint">

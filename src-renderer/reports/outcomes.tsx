@@ -25,7 +25,7 @@ export function RunBadge({ outcome }: { outcome: Outcome }): ReactNode {
 
 export function RunMark({ run }: { run: Pick<GridRun, 'outcome' | 'brokeContext'> & { round?: number } }): ReactNode {
   const { icon: Icon, tone, label } = LOOKS[run.outcome];
-  const words = run.brokeContext ? 'Broke only the context' : label;
+  const words = run.brokeContext ? 'Broke the context' : label;
   const name = run.round === undefined ? words : `Round ${run.round}: ${words}`;
   return (
     <span
@@ -54,7 +54,7 @@ export function MarkLegend({ runs }: { runs: GridRun[] }): ReactNode {
       ))}
       {runs.some((run) => run.brokeContext) && (
         <span className="row">
-          <RunMark run={{ outcome: 'fail', brokeContext: true }} /> Broke only the context
+          <RunMark run={{ outcome: 'fail', brokeContext: true }} /> Broke the context
         </span>
       )}
     </p>

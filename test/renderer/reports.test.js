@@ -30,7 +30,7 @@ it('goes from the sample’s chart down to one verdict’s evidence', async () =
   expect(Number(request)).toBeGreaterThan(Number(context));
   await page.getByRole('img', { name: `scripted-hasty: request ${request}%, context ${context}%` }).click();
   const shown = region(page, 'Runs').getByRole('article', { name: `scripted-hasty, round ${run.round}` });
-  await textIn(shown).toContain('broke only the context');
+  await textIn(shown).toContain('broke the context');
   await shown.getByRole('link', { name: item.text }).click();
   await textIn(field(page, 'The grader’s verdict')).toContain(item.evidence.trim());
   await textIn(region(page, 'File')).toMatch(/^train\.py[^]*eta = /);

@@ -57,7 +57,7 @@ export function taskSections(report: Report, runs: Run[]): Markup {
   const byTask = groupBy(runs, ({ task }) => task);
   return html`<section>
       <h2>Tasks</h2>
-      <p class="note">${GRID_NOTE} An amber ✗ broke only the context.</p>
+      <p class="note">${GRID_NOTE} An amber ✗ broke the context.</p>
       <div class="scroll">
         <table>
           <thead>
