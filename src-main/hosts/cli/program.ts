@@ -1,5 +1,5 @@
-// Every command, and how the process ends.
-import { Command, CommanderError } from 'commander';
+// Every command.
+import { Command } from 'commander';
 import { description, version } from '../../../package.json';
 import { AUDIT_COMMANDS } from './audit';
 import { AUTHORING_COMMANDS } from './authoring';
@@ -7,7 +7,6 @@ import { addDoctorCommand } from './doctor';
 import { EFFECTS_COMMANDS } from './effects';
 import { LEDGER_COMMANDS } from './ledger';
 import { MODELS_COMMANDS } from './models';
-import { EXIT, reportFailure } from './perform';
 import { addRecordCommands } from './record';
 import { REPORTS_COMMANDS } from './reports';
 import { addResultCommands } from './results';
@@ -47,27 +46,16 @@ Start with:
   cutpoint sample
   cutpoint serve --open`;
 
-// Node would exit with 1, which means that a delivery failed.
-process.on('uncaughtException', (error) => process.exit(reportFailure(error)));
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error: NodeJS.ErrnoException) => {
-    // A reader such as `head` may stop early. Any other failed write has lost output.
-    if (error.code !== 'EPIPE') process.exit(stream === process.stdout ? reportFailure(error) : EXIT.fault);
-  });
+export function newProgram(): Command {
+  const program = new Command('cutpoint')
+    .description(description)
+    .version(version)
+    .option('--library <dir>', "the library's folder (default: $CUTPOINT_LIBRARY, else the system's data folder)")
+    .option('--json', 'print one JSON value')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ writeErr: (text) => process.stderr.write(printable(text)) })
+    .addHelpText('after', EXIT_HELP)
+    .exitOverride();
+  for (const addCommands of GROUPS) addCommands(program);
+  return program.commandsGroup('Help:').helpCommand('help [command]', 'Show the help of a command');
 }
-
-const program = new Command('cutpoint')
-  .description(description)
-  .version(version)
-  .option('--library <dir>', "the library's folder (default: $CUTPOINT_LIBRARY, else the system's data folder)")
-  .option('--json', 'print one JSON value')
-  .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ writeErr: (text) => process.stderr.write(printable(text)) })
-  .addHelpText('after', EXIT_HELP)
-  .exitOverride();
-for (const addCommands of GROUPS) addCommands(program);
-
-program.parseAsync().catch((error: unknown) => {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badInput;
-  else process.exitCode = reportFailure(error);
-});

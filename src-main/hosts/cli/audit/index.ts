@@ -109,7 +109,7 @@ function addLookingCommands(group: Command): void {
   );
 
   define(group, 'show', "Show an audit's scores, habits and findings", `audit show ${AUDIT} --all`)
-    .argument('<audit>')
+    .argument('<audit>', "an audit's id")
     .option('--all', 'list what is behind every number')
     .action(
       perform(async ({ api }, id: string, { all }: { all?: boolean }) =>
@@ -118,7 +118,7 @@ function addLookingCommands(group: Command): void {
     );
 
   define(group, 'nodes', 'List the ideas, acts and stances that the judge found', `audit nodes ${AUDIT}`)
-    .argument('<audit>')
+    .argument('<audit>', "an audit's id")
     .action(
       perform(async ({ api }, id: string) => {
         const audit = await api.audits.get({ id });
@@ -134,7 +134,7 @@ function addLookingCommands(group: Command): void {
     'Print the steps as the judge read them, each with the request that led to it',
     `audit steps ${AUDIT} 4 6`,
   )
-    .argument('<audit>')
+    .argument('<audit>', "an audit's id")
     .argument('[first]', 'a step, numbered from 0 (default: all)', wholeNumber)
     .argument('[last]', 'the last one to print (default: the first)', wholeNumber)
     .action(
@@ -156,7 +156,7 @@ function addLookingCommands(group: Command): void {
     'Write an audit, with its transcript, as one HTML or JSON file',
     `audit export ${AUDIT} --out audit.html`,
   )
-    .argument('<audit>')
+    .argument('<audit>', "an audit's id")
     .requiredOption('--out <file>', 'a .html or .json file', filled)
     .addOption(new Option('--format <format>', 'if the name does not tell it').choices(AUDIT_FORMATS))
     .option('--overwrite', 'replace the file if it exists')
@@ -189,7 +189,7 @@ function addChangingCommands(group: Command): void {
     "Give an audit its run's logged results, or labels. No model is asked",
     `audit set ${AUDIT} --pattern 'loss ([\\d.]+)' --better lower`,
   );
-  takesResults(takesLabels(set.argument('<audit>')))
+  takesResults(takesLabels(set.argument('<audit>', "an audit's id")))
     .option('--clear', 'first take away its results and labels')
     .action(
       perform(async ({ api }, id: string, options: RunLabels & ResultsOptions & { clear?: boolean }) => {
@@ -209,7 +209,7 @@ function addChangingCommands(group: Command): void {
     'Correct a node. The numbers follow, and the correction is recorded',
     `audit correct ${AUDIT} S4 evidence=unshown --reason 'Only two rates were tried'`,
   )
-    .argument('<audit>')
+    .argument('<audit>', "an audit's id")
     .argument('<node>', 'its id, from `audit nodes`')
     .argument('[changes...]', 'each FIELD=VALUE; no value empties the field')
     .option('--remove', 'take the node out of every count')
@@ -238,7 +238,7 @@ function addChangingCommands(group: Command): void {
     );
 
   define(group, 'undo', 'Take a correction back', `audit undo ${AUDIT} 3`)
-    .argument('<audit>')
+    .argument('<audit>', "an audit's id")
     .argument('<correction>', 'its number, from `audit show`', wholeNumber)
     .action(
       perform(async ({ api }, id: string, correction: number) =>
@@ -247,7 +247,7 @@ function addChangingCommands(group: Command): void {
     );
 
   takesForever(
-    define(group, 'remove', 'Move an audit to the trash', `audit remove ${AUDIT}`).argument('<audit>'),
+    define(group, 'remove', 'Move an audit to the trash', `audit remove ${AUDIT}`).argument('<audit>', "an audit's id"),
   ).action(
     perform(async ({ api }, id: string, { forever }: RemoveOptions) =>
       removalAnswer(await api.audits.remove({ id, forever })),
