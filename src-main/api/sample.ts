@@ -1,5 +1,6 @@
 import { openSample } from '../sample/sample';
 import { addSampleAudit } from './audit/sample';
+import { check } from './authoring/checking';
 import { addSampleStudy } from './effects/sample';
 import { importSession } from './sessions/importing';
 import { addSampleProject } from './ledger/sample';
@@ -13,6 +14,7 @@ export const sample = {
       const opened = await openSample(engine.library, {
         importLog: async (log, project) => (await importSession(engine, log, { project, scripted: true }, progress)).id,
         replay: async (session) => (await engine.sessions.open({ session })).replay(progress),
+        check: (task) => check(engine, { task }, progress, 'checked'),
       });
       return {
         ...opened,

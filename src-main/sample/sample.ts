@@ -36,6 +36,8 @@ export interface SampleSteps {
   /** Returns the session's id. */
   importLog(log: string, project: string): Promise<string>;
   replay(session: string): Promise<Replay>;
+  /** Gives the task the status that it earns. */
+  check(task: string): Promise<unknown>;
 }
 
 /** Made from replay alone, so that nothing the user has since decided about the sample's session changes it. */
@@ -88,6 +90,7 @@ export async function openSample(library: Library, steps: SampleSteps): Promise<
     const finished = finishedTask(session, await steps.replay(session));
     finished.provenance.dismissed = await dismissalsFor({ id: TASK, ...finished });
     await createTask(library, finished, TASK);
+    await steps.check(TASK);
   }
   return { session, task: TASK, request: REQUEST, ...(await openSampleSuite(library, TASK)) };
 }

@@ -38,7 +38,7 @@ export function CutActions({ session, cut: latest, files, onOpenFile }: CutActio
     { title: 'Set the project folder…', icon: FolderCog, run: open('project') },
     { title: 'Remove this session…', icon: Trash2, run: open('remove') },
   ];
-  useCommands([{ title: 'Cut a task here', keys: 'c', run: open('cut') }, ...items]);
+  useCommands([{ title: 'Cut a task here…', keys: 'c', run: open('cut') }, ...items]);
 
   return (
     <>

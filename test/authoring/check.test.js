@@ -134,6 +134,13 @@ describe('check', () => {
   });
 });
 
+it('names the git history once, however many commits hold a value', async () => {
+  const { dismissed } = await api.check.run({ task: sample.task });
+  expect(dismissed.find(({ kind }) => kind === 'email').message).toMatch(
+    /stands in the git history \(commit \w+ and 9 more\)\.$/,
+  );
+});
+
 it('redacts each value alike in every part and in the history, and records it', async () => {
   const task = sampleFolder();
   const private_ = `${SECRET} j.doe@lab.example.edu /home/jdoe/data`;

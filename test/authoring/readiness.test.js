@@ -66,7 +66,7 @@ describe('a task’s status', () => {
     const { folder } = await api.tasks.saveFolder({ id, out: path.join(folderWith(), 'task') });
     for (const task of [await loadTask(engine.library, id, 2), readTaskFolder(folder)])
       expect(await draftWarnings(engine, task)).toEqual([
-        `${task.id} is a draft. Item plot needs the name “plot.png”, which the agent is never given.`,
+        `Task “${task.text.title}” is a draft. Item plot needs the name “plot.png”, which the agent is never given.`,
       ]);
     await edit({ requirements: 'Save the figure as plot.png.' });
     expect(await draftWarnings(engine, await loadTask(engine.library, id))).toEqual([]);

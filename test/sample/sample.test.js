@@ -53,7 +53,14 @@ describe('the sample', () => {
   it('is labelled as scripted, and cut at the repair', async () => {
     expect(await user.json('sessions')).toMatchObject([{ id: sample.session, scripted: true, requests: 36 }]);
     expect(sample.request).toBe(23);
+    expect(await user.json('tasks')).toMatchObject([{ id: sample.task, status: 'checked' }]);
     expect(read('instruction.md')).toContain('## Request\n\nFix the training script after the failed run.\n');
+  });
+
+  it('names each of its parts', async () => {
+    const { stdout } = await user.run('sample');
+    for (const part of ['session', 'task', 'suite', 'audit', 'study', 'project'])
+      expect(stdout).toContain(sample[part]);
   });
 
   it.each([

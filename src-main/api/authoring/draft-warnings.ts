@@ -1,5 +1,6 @@
 import { isFolderTask, stampedAs, statusOf } from '../../authoring/status';
 import { type Progress, UNWATCHED } from '../../model/job';
+import { oneLine } from '../../model/words';
 import type { Task } from '../../tasks/task';
 import { problemsOf } from './checking';
 import type { Engine } from '../engine';
@@ -12,5 +13,6 @@ export async function draftWarnings(engine: Engine, task: Task, progress: Progre
   // Only an audit of a folder tells which files were edited by hand.
   const audited = isFolderTask(task) ? await findTask(engine, { task: task.id }) : task;
   const { problems } = await problemsOf(engine, audited, progress);
-  return problems.map(({ message }) => `${task.id} is a draft. ${message}`);
+  const name = task.text.title ? `“${oneLine(task.text.title, 60)}”` : task.id;
+  return problems.map(({ message }) => `Task ${name} is a draft. ${message}`);
 }

@@ -132,19 +132,19 @@ export async function scanPrivacy({ task, unchecked }: Subject, progress: Progre
   return { exposures: [...exposures.values()].map(withKey), commits };
 }
 
+/** The git history is named once, with the first place in it. */
+function namesOf(places: Place[]): string[] {
+  const [first, ...others] = new Set(places.filter(({ part }) => part === 'history').map(({ path }) => path));
+  const history: Place = { part: 'history', path: others.length > 0 ? `${first} and ${others.length} more` : first };
+  return [...new Set(places.map((one) => describePlace(one.part === 'history' ? history : one)))];
+}
+
 /** The provenance says where the project lay, which nearly always is in a home folder. That alone is no problem. */
 export function privacyProblems(exposures: Exposure[]): TaskProblem[] {
   return exposures.flatMap(({ key, kind, label, places }) => {
     const [place] = places;
     if (!place || (kind === 'home-path' && place.part === 'provenance')) return [];
-    const where = listSome(
-      [
-        ...new Set(
-          places.map((one) => describePlace(one.part === 'history' && one !== place ? { part: 'history' } : one)),
-        ),
-      ],
-      3,
-    );
+    const where = listSome(namesOf(places), 3);
     const remedy =
       kind === 'secret' ? 'Redact the task, and revoke the secret if the task was ever shared.' : 'Redact the task.';
     return { key, kind, message: `${label} stands in ${where}.`, remedy, place, action: { name: 'redact' } as const };

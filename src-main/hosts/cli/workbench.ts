@@ -42,7 +42,12 @@ export function addWorkbenchCommands(program: Command): void {
       }),
     );
 
-  define(program, 'sample', 'Add a scripted session and its finished task to the library', 'sample --out sample-task')
+  define(
+    program,
+    'sample',
+    'Add a scripted session, with its task, suite, audit, study and ledger project',
+    'sample --out sample-task',
+  )
     .option('--out <dir>', 'also write the task folder, to a new or empty folder', filled)
     .action(
       perform(async ({ api }, { out }: { out?: string }) => {
@@ -56,6 +61,16 @@ export function addWorkbenchCommands(program: Command): void {
             [`cutpoint grade ${sample.task} :original`, "# the recorded agent's fix, which fails"],
             [`cutpoint grade ${sample.task} :reference`, '# its later correction, which passes'],
           ]),
+          '',
+          'The sample also holds:',
+          ...table(
+            [
+              sample.suite && [`cutpoint report ${sample.suite}`, '# a suite of rollouts on that task'],
+              [`cutpoint audit show ${sample.audit}`, '# an audit of the session'],
+              sample.study && [`cutpoint effects show ${sample.study}`, '# a study of what each change does'],
+              [`cutpoint ledger admin projects`, `# a research project in the ledger, ${sample.project}`],
+            ].filter((row) => Array.isArray(row)),
+          ),
         ];
         const notes = sample.note === undefined ? [] : [sample.note];
         return { json: { ...sample, folder: saved?.folder }, lines, notes, warnings: saved?.warnings };
