@@ -5,7 +5,7 @@ import { guarded } from '../reports/cells';
 import { changeOf, type ChangeRow } from './history';
 import type { Records } from './records';
 
-const EVENTS_AT_ONCE = 2000;
+const EVENTS_AT_ONCE = 500;
 const EVENT_COLUMNS = [
   'time',
   'request',
@@ -26,7 +26,7 @@ function entriesOf(records: Records, project: string, after: number): Entry[] {
   const ours = '(project IS NULL OR +project = @project)';
   const events = records.sql<AuditEvent & { actorName: string }>(
     `SELECT *, coalesce((SELECT name FROM ledger_agents WHERE id = actor), actor) AS actorName FROM ledger_events e
-     WHERE seq > @after AND (${ours} OR EXISTS (SELECT 1 FROM ledger_changes WHERE event = e.seq AND ${ours}))
+     WHERE seq > @after AND ${ours}
      ORDER BY seq LIMIT ${EVENTS_AT_ONCE}`,
   );
   const changes = records.sql<ChangeRow>(`SELECT * FROM ledger_changes WHERE event = @event AND ${ours} ORDER BY seq`);

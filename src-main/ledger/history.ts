@@ -9,8 +9,9 @@ import {
   type Stored,
   type Thread,
 } from '../model/ledger';
+import { LedgerError } from '../model/ledger/errors';
 import type { AdminInput, ContributionsInput } from '../model/ledger/inputs';
-import { type Filters, pageOf, type Records, whereOf } from './records';
+import { type Filters, missing, pageOf, type Records, whereOf } from './records';
 
 /** A misspelt filter is an error, where an empty list would pass for an answer. */
 function filtersOf(
@@ -18,13 +19,19 @@ function filtersOf(
   input: { project: string; objective?: string; role?: string; since?: string; until?: string },
   time: string,
 ): Filters {
-  const { since, until } = input;
+  const { objective, role, since, until } = input;
+  const project = records.get('project', input.project).id;
+  if (objective && records.find('objective', objective)?.project !== project)
+    throw missing('objective', `${objective} in ${project}`);
+  const from = since && new Date(since).toISOString();
+  const to = until && new Date(until.includes('T') ? until : `${until}T23:59:59.999Z`).toISOString();
+  if (from && to && from > to) throw new LedgerError('bad-input', 'The period ends before it starts.');
   return {
-    'project = ?': records.get('project', input.project).id,
-    'objective = ?': input.objective && records.get('objective', input.objective).id,
-    'role = ?': input.role,
-    [`${time} >= ?`]: since && new Date(since).toISOString(),
-    [`${time} <= ?`]: until && new Date(until.includes('T') ? until : `${until}T23:59:59.999Z`).toISOString(),
+    'project = ?': project,
+    'objective = ?': objective,
+    'role = ?': role,
+    [`${time} >= ?`]: from,
+    [`${time} <= ?`]: to,
   };
 }
 

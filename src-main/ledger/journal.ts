@@ -6,7 +6,7 @@ import { oneLine } from '../model/words';
 import { inTransaction, type Library } from '../platform/library/library';
 import { endPackage } from './queue';
 import { kindOf, projectOf, Records, Writes } from './records';
-import { hashOf, lockout, ownerOf } from './tokens';
+import { hashOf, lockout, ownerOf, withoutTokens } from './tokens';
 
 /** How many events one caller without a valid token gets. All who have no known token count as one caller. */
 export const STRANGER_EVENTS = { anHour: 20, ever: 5000 };
@@ -53,8 +53,8 @@ function record(
     time: records.now,
     request: fieldOf(attempt.input, 'requestId') ?? randomUUID(),
     actor,
-    operation: oneLine(attempt.operation, 60),
-    project: about.project ?? named.project ?? null,
+    operation: oneLine(withoutTokens(attempt.operation), 60),
+    project: about.project === undefined ? (named.project ?? null) : about.project,
     target: about.target ?? named.target ?? null,
     outcome: refusal ? REFUSALS[refusal.code].outcome : 'ok',
     code: about.code ?? refusal?.code ?? null,

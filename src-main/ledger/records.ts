@@ -119,7 +119,10 @@ export const missing = (what: string, id: string): LedgerError =>
 
 /** The writes of one operation. */
 export class Writes extends Records {
-  /** For the audit event. The first record that is written supplies whichever the operation does not. */
+  /**
+   * For the audit event. Its target is the first record that is written, unless the operation names one. It has a project
+   * only if all its changes have that one, so whichever project shows a change also shows its event.
+   */
   about: { project?: string | null; target?: string; code?: string; message?: string } = {};
 
   constructor(
@@ -153,7 +156,7 @@ export class Writes extends Records {
 
   private log(kind: Kind, record: Stored<Kind>, action: PublicChange['action'], fields: object): void {
     const project = projectOf(record);
-    this.about.project ??= project;
+    this.about.project = this.about.project === undefined || this.about.project === project ? project : null;
     this.about.target ??= record.id;
     this.sql('INSERT INTO ledger_changes VALUES (NULL, ?, ?, ?, ?, ?, ?)').run(
       ...[this.event, project, kind, record.id, action, JSON.stringify(fields)],

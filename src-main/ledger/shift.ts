@@ -116,6 +116,13 @@ function copyFolder(from: string, to: string, without: string[]): void {
   });
 }
 
+/** Another ledger's package may have had the same id. */
+function freePlace(wanted: string): string {
+  let place = wanted;
+  for (let n = 2; fs.lstatSync(place, { throwIfNoEntry: false }); n++) place = `${wanted}-${n}`;
+  return place;
+}
+
 export async function workOn(
   { id, setup, instruction, policy, workspace, keep }: Job,
   signal: AbortSignal,
@@ -169,7 +176,7 @@ export async function workOn(
     const found = answerIn(cwd, keys);
     const ending = outcome.state === 'exited' ? `It exited with ${outcome.exitCode}.` : 'It was stopped at its limit.';
     const output = keys.mask(listener.shown.text()).trim().slice(-SHOWN_IN_FAULT).toWellFormed();
-    const kept = keep && path.join(realPath(keep), id);
+    const kept = keep && freePlace(path.join(realPath(keep), id));
     if (kept) copyFolder(cwd, kept, []);
     return {
       ...('fault' in found ? { fault: `${found.fault} ${ending}\n${output}`.trim() } : found),

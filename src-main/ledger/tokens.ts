@@ -12,6 +12,10 @@ export const newAgentToken = (): string => `cpa_${randomBytes(32).toString('base
 export const leaseTokenOf = (agentToken: string, pkg: string): string =>
   `cpl_${createHmac('sha256', agentToken).update(pkg).digest('base64url')}`;
 
+/** For text that an agent sends, which the administrator will read. Two texts that differed still do. */
+export const withoutTokens = (text: string): string =>
+  text.replace(/cp[al]_[\w-]{43}/g, (token) => `masked-token-${hashOf(hashOf(token)).slice(0, 8)}`);
+
 /** `owner` is an agent or a package. Its earlier token stops working. */
 export function keepToken(records: Records, owner: string, token: string | null): void {
   if (token === null) records.sql('DELETE FROM ledger_token_hashes WHERE owner = ?').run(owner);

@@ -15,7 +15,11 @@ export function formatOf(file: string): ReportFormat {
 }
 
 /** Whole or not at all, and never over the `source` that the report was made from. Returns the real path. */
-export function writeReportFile(out: string, text: string, options: { overwrite?: boolean; source?: string }): string {
+export function writeReportFile(
+  out: string,
+  text: string | Iterable<string>,
+  options: { overwrite?: boolean; source?: string },
+): string {
   const target = realPath(out);
   const stat = statOf(target);
   if (stat && !stat.isFile())
@@ -29,7 +33,7 @@ export function writeReportFile(out: string, text: string, options: { overwrite?
   fs.mkdirSync(path.dirname(target), { recursive: true });
   const temporary = path.join(path.dirname(target), `.cutpoint-${randomUUID()}`);
   try {
-    fs.writeFileSync(temporary, text);
+    for (const part of typeof text === 'string' ? [text] : text) fs.appendFileSync(temporary, part);
     fs.renameSync(temporary, target);
   } finally {
     fs.rmSync(temporary, { force: true });

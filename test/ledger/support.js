@@ -1,4 +1,6 @@
+import { onTestFinished } from 'vitest';
 import { answerAgent } from '../../src-main/api/ledger/door';
+import { startServer } from '../../src-main/hosts/browser/server';
 import { newApi } from '../api/support.js';
 
 export const ALL_ROLES = ['proposer', 'experimenter', 'reviewer', 'integrator'];
@@ -30,6 +32,14 @@ export async function newProject({ library, ...settings } = {}) {
   }
   const total = (table) => engine.library.db.prepare(`SELECT count(*) FROM ledger_${table}`).pluck().get();
   return { api, admin, engine, project, objective, agent, total };
+}
+
+/** The real server, in this process. `token` is the administrator's. */
+export async function serving(engine) {
+  const { url, close } = await startServer({ engine });
+  onTestFinished(close);
+  const { origin, searchParams } = new URL(url);
+  return { origin, url, token: searchParams.get('token'), close };
 }
 
 /** Over HTTP. It never rejects for a status. */

@@ -1,6 +1,7 @@
 // The one way in for an agent's request, over HTTP or in this process.
 import { type AnyProcedure, createProcedureClient } from '@orpc/server';
 import { authenticate, refuse } from '../../ledger/journal';
+import { withoutTokens } from '../../ledger/tokens';
 import { LedgerError } from '../../model/ledger/errors';
 import { BODY_BYTES } from '../../model/ledger/inputs';
 import { byteSize } from '../../model/words';
@@ -28,10 +29,13 @@ function announce(engine: Engine): void {
   setTimeout(() => announcing.delete(engine) && engine.publish({ changed: 'ledger' }), ANNOUNCE_EVERY_MS).unref();
 }
 
+/** An agent’s log or notes may quote its tokens, and the record is for ever. */
 function parse(bytes: Buffer): unknown {
   const text = decodeText(bytes).trim() || '{}';
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, (key, value: unknown) =>
+      typeof value === 'string' && key !== 'leaseToken' ? withoutTokens(value) : value,
+    );
   } catch {
     // Python writes these into its JSON.
     if (/"(candidate|baseline)"\s*:\s*-?(NaN|Infinity)/.test(text)) throw new LedgerError('non-finite');

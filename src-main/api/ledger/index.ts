@@ -256,12 +256,16 @@ export const adminRouter = {
       reading((records, { project, out, overwrite, ...input }) => {
         const format = input.format ?? Format.safeParse(out.split('.').at(-1)?.toLowerCase()).data;
         if (!format) throw new CutpointError('bad-input', `End ${out} in .jsonl or .csv, or name a format.`);
-        let [text, events] = ['', 0];
-        for (let after: number | null = 0; after !== null;) {
-          const part = exportPart(records, { project, format, after });
-          [text, events, after] = [text + part.text, events + part.events, part.next];
-        }
-        return { file: writeReportFile(out, text, { overwrite }), format, events };
+        let events = 0;
+        // Every package has its own copy of the context, so a history can outgrow the longest string.
+        const parts = function* (): Generator<string> {
+          for (let after: number | null = 0; after !== null;) {
+            const part = exportPart(records, { project, format, after });
+            [events, after] = [events + part.events, part.next];
+            yield part.text;
+          }
+        };
+        return { file: writeReportFile(out, parts(), { overwrite }), format, events };
       }),
     ),
   verify: show('Check that the public changes rebuild every record', '').handler(reading(verify)),

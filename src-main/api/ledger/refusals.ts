@@ -1,4 +1,5 @@
 import { ORPCError, ValidationError } from '@orpc/server';
+import { withoutTokens } from '../../ledger/tokens';
 import { LedgerError } from '../../model/ledger/errors';
 import { listSome } from '../../model/words';
 
@@ -21,7 +22,7 @@ export function refusalOf(error: unknown, input: unknown): LedgerError | undefin
     return {
       at: keys.join('.'),
       nonFinite,
-      message: value === undefined && keys.length > 0 ? 'is required' : message.slice(0, 300),
+      message: value === undefined && keys.length > 0 ? 'is required' : withoutTokens(message).slice(0, 300),
     };
   });
   const measurement = issues.find(({ nonFinite }) => nonFinite);

@@ -54,8 +54,11 @@ export interface Worked {
 export interface WorkReport {
   packages: Worked[];
   stopped: 'no-work' | 'enough' | 'failing';
-  noWork: NoWork | null;
+  /** Why each role got none, if that is what stopped the loop. */
+  noWork: Idle;
 }
+
+export type Idle = (NoWork & { role: Role })[];
 
 type Work = NonNullable<Replies['lease']['work']>;
 
@@ -73,15 +76,18 @@ async function setupOf(engine: Engine, { setup: given, noSandbox }: WorkOrder): 
   return setup;
 }
 
-/** Renews at a third of the term until `signal` ends, and rejects once the lease is gone. */
+/** Renews after a third of the time that is left until `signal` ends, and rejects once the lease is gone. */
 async function keepLease(call: AgentClient, { package: pkg, leaseToken }: Work, signal: AbortSignal): Promise<void> {
-  // Both times are the server's, so this machine's clock does not matter.
-  const term = Date.parse(pkg.expires) - Date.parse(pkg.created);
-  for (;;) {
-    await sleep(Math.min(term / 3, 600_000), undefined, { signal });
-    await call('renew', { package: pkg.id, leaseToken }).catch((error: unknown) => {
+  // The server's clock decides, and the administrator may shorten the term at any time.
+  const ahead = Date.parse(pkg.created) - Date.now();
+  for (let { expires } = pkg; ;) {
+    const left = Date.parse(expires) - ahead - Date.now();
+    await sleep(Math.min(Math.max(left / 3, 100), 600_000), undefined, { signal });
+    try {
+      ({ expires } = await call('renew', { package: pkg.id, leaseToken }));
+    } catch (error) {
       if (errorCode(error) !== 'unreachable') throw error;
-    });
+    }
   }
 }
 
@@ -146,7 +152,7 @@ export async function workLoop(
   profile: Profile,
   order: WorkOrder,
   signal: AbortSignal,
-  onWorked: (worked: Worked) => void,
+  { onWorked, onIdle }: { onWorked: (worked: Worked) => void; onIdle: (noWork: Idle) => void },
 ): Promise<WorkReport> {
   const { project, objective, roles, poll, most = Infinity, keep, noSandbox } = order;
   const workspace = order.workspace === undefined ? undefined : requireFolder(order.workspace, 'The workspace');
@@ -154,13 +160,15 @@ export async function workLoop(
   const call = agentClient(engine, profile, signal);
   const operations = operationsOf(agentRouter);
 
-  async function ask(): Promise<Replies['lease']> {
-    let reply: Replies['lease'] = { work: null, noWork: null };
+  async function ask(): Promise<Work | Idle> {
+    const idle: Idle = [];
     for (const role of roles) {
       const request = { project, objective, role, requestId: crypto.randomUUID() };
-      if (!reply.work) reply = await insist(() => call('lease', request), poll === undefined ? 0 : Infinity, signal);
+      const { work, noWork } = await insist(() => call('lease', request), poll === undefined ? 0 : Infinity, signal);
+      if (work) return work;
+      if (noWork) idle.push({ role, ...noWork });
     }
-    return reply;
+    return idle;
   }
 
   async function take(work: Work): Promise<Worked> {
@@ -200,9 +208,10 @@ export async function workLoop(
 
   const packages: Worked[] = [];
   for (let failures = 0; packages.length < most;) {
-    const { work, noWork } = await ask();
-    if (!work) {
-      if (poll === undefined) return { packages, stopped: 'no-work', noWork };
+    const work = await ask();
+    if (Array.isArray(work)) {
+      if (poll === undefined) return { packages, stopped: 'no-work', noWork: work };
+      onIdle(work);
       await sleep(poll * 1000, undefined, { signal });
       continue;
     }
@@ -210,7 +219,7 @@ export async function workLoop(
     packages.push(worked);
     onWorked(worked);
     failures = worked.state === 'completed' ? 0 : failures + 1;
-    if (failures === MOST_FAILURES) return { packages, stopped: 'failing', noWork: null };
+    if (failures === MOST_FAILURES) return { packages, stopped: 'failing', noWork: [] };
   }
-  return { packages, stopped: 'enough', noWork: null };
+  return { packages, stopped: 'enough', noWork: [] };
 }

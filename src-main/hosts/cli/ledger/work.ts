@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { chooseProfile } from '../../../api/ledger/profiles';
-import type { Worked } from '../../../api/ledger/work';
+import type { Idle, Worked } from '../../../api/ledger/work';
 import { CutpointError } from '../../../model/errors';
 import { type Role, ROLES } from '../../../model/ledger';
 import { count } from '../../../model/words';
@@ -30,6 +30,9 @@ function tell({ package: id, state, produced, reason, attached, kept, warnings }
   );
   for (const warning of warnings) printAside(`warning: ${warning}`);
 }
+
+const whyIdle = (noWork: Idle): string =>
+  noWork.map(({ role, reason }) => `No work for the ${role}. ${reason}`).join(' ');
 
 export function addWorkCommand(ledger: Command): void {
   const example = 'ledger work prj-1 --role experimenter --setup sonnet --workspace . --poll 60';
@@ -67,10 +70,17 @@ export function addWorkCommand(ledger: Command): void {
           noSandbox: !options.sandbox,
         };
         const { workLoop } = await import('../../../api/ledger/work');
-        const report = await workLoop(engine, chooseProfile(options.profile), order, signal, tell);
+        let told = '';
+        const onIdle = (noWork: Idle): void => {
+          if (whyIdle(noWork) !== told) printAside(`Waiting. ${(told = whyIdle(noWork))}`);
+        };
+        const report = await workLoop(engine, chooseProfile(options.profile), order, signal, {
+          onWorked: tell,
+          onIdle,
+        });
         const completed = report.packages.filter(({ state }) => state === 'completed').length;
         const why = {
-          'no-work': `No work. ${report.noWork?.reason}`,
+          'no-work': whyIdle(report.noWork),
           enough: '',
           failing: 'Stopped, because the setup keeps failing.',
         };
