@@ -27,6 +27,9 @@ it.each(RELEASES)('opens all that release %s wrote', async (release) => {
   expect(schemaOf(engine.library), edited).toEqual(schemaOf((await newApi()).engine.library));
   const rowsIn = (table) => engine.library.db.prepare(`SELECT count(*) FROM ${table}`).pluck().get();
   expect(Object.fromEntries(Object.keys(rows).map((table) => [table, rowsIn(table)]))).toEqual(rows);
+  const places = execFileSync('grep', ['-rahoE', '/(tmp|home|root|Users)/[a-zA-Z0-9._-]+', folder]).toString();
+  const madeUp = /^\/(tmp\/cutpoint-release|home\/(researcher-a|lab|logs|\.claude))$/;
+  expect([...new Set(places.trim().split('\n'))].filter((place) => !madeUp.test(place))).toEqual([]);
   const user = newUser({ library });
   for (const { args, json } of views) expect(await user.json(...args), args.join(' ')).toMatchObject(json);
 
@@ -42,6 +45,12 @@ it.each(RELEASES)('opens all that release %s wrote', async (release) => {
     expect(setups.length > 0).toBe(rollouts.done > 0);
   }
   expect(await api.sessions.search({ query: 'seed' })).not.toEqual([]);
+  const [{ id: audit }] = await api.audits.list();
+  expect((await api.audits.get({ id: audit })).report.corrections).toHaveLength(1);
+  const episodes = [];
+  for (const { id } of await api.studies.list()) episodes.push(...(await api.studies.get({ study: id })).episodes);
+  expect(await api.episodes.get({ id: episodes[0].id })).toMatchObject({ state: 'valid' });
+  expect((await api.ledger.verify()).problems).toEqual([]);
 
   // The folder, the version that it was saved from, and a new cut of the same request all agree.
   const sealed = await api.tasks.get({ id: task, version: 1 });
