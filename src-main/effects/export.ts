@@ -1,7 +1,6 @@
 // A study as a file. The JSON and the CSV read back as surfaces, and only their measurements do.
-import Papa from 'papaparse';
 import type { Curves, StudyFormat, StudyReport } from '../model/study';
-import { guarded } from '../reports/cells';
+import { csvOf } from '../reports/csv';
 import type { Rendered } from '../reports/render';
 import { studyPage } from './page';
 
@@ -14,10 +13,9 @@ function studyCsv({ study, cells, measurements }: StudyReport): string {
     const runs = measurements.filter((run) => run.mask === mask && run.value !== undefined);
     if (runs.length === 0)
       return [[...bits, null, predicted, predicted === null ? 'missing' : 'predicted', null, null]];
-    return runs.map(({ value, repeat, hash }) => [...bits, value, null, 'measured', repeat, hash && guarded(hash)]);
+    return runs.map(({ value, repeat, hash }) => [...bits, value, null, 'measured', repeat, hash]);
   });
-  const header = [...study.options.map(({ id, name }) => guarded(`${id}: ${name}`)), ...OWN_COLUMNS];
-  return `\ufeff${Papa.unparse([header, ...rows], { quotes: (cell) => typeof cell === 'string' && /[;\t]/.test(cell) })}\r\n`;
+  return csvOf([[...study.options.map(({ id, name }) => `${id}: ${name}`), ...OWN_COLUMNS], ...rows]);
 }
 
 function studyJson(

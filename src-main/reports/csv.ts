@@ -7,7 +7,7 @@ import { REQUIRED_COLUMNS } from './verdict-table';
 type Cell = string | number | null | undefined;
 
 /** The byte order mark tells Excel that this is UTF-8. */
-function csvOf(rows: Cell[][]): string {
+export function csvOf(rows: Cell[][]): string {
   const safe = rows.map((row) => row.map((cell) => (typeof cell === 'string' ? guarded(cell) : cell)));
   return `\ufeff${Papa.unparse(safe, { quotes: (cell) => typeof cell === 'string' && /[;\t]/.test(cell) })}\r\n`;
 }

@@ -8,7 +8,7 @@ import { Choice } from '../ui/Choice';
 import { SelectField, TextField } from '../ui/fields';
 import { Dialog } from '../ui/overlays';
 import { PathField } from '../ui/PathField';
-import { download } from './download';
+import { download } from '../ui/download';
 
 export interface AuditDialogProps {
   audit: Audit;

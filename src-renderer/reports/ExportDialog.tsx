@@ -3,6 +3,7 @@ import { REPORT_FORMATS, type ReportFormat } from '../../src-main/model/report';
 import { api } from '../engine/client';
 import { useWork } from '../engine/useWork';
 import { Choice } from '../ui/Choice';
+import { download } from '../ui/download';
 import { Dialog } from '../ui/overlays';
 import type { Source } from './source';
 
@@ -12,16 +13,6 @@ const FORMATS: Record<ReportFormat, { label: string; hint: string }> = {
   csv: { label: 'CSV of scores', hint: 'A row for each setup.' },
   verdicts: { label: 'CSV of verdicts', hint: 'A row for each verdict. Cutpoint can score it again.' },
 };
-
-/** The browser may still be reading the file when the click returns. */
-const KEEP_MS = 60_000;
-
-/** A download lands on the user's own machine, even when the engine is at the far end of a tunnel. */
-function download({ name, type, text }: { name: string; type: string; text: string }): void {
-  const href = URL.createObjectURL(new Blob([text], { type }));
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
-}
 
 export function ExportDialog({ source, onClose }: { source: Source; onClose: () => void }): ReactNode {
   const [format, setFormat] = useState<ReportFormat>('html');

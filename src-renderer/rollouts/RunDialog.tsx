@@ -1,20 +1,14 @@
-import { useQuery } from '@tanstack/react-query';
-import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { DEFAULT_ROUNDS } from '../../src-main/model/suite';
 import { count } from '../../src-main/model/words';
 import { api } from '../engine/client';
-import { read, type SuiteDetail } from '../engine/queries';
+import type { SuiteDetail } from '../engine/queries';
 import { useWork } from '../engine/useWork';
-import { describeSetup } from '../setups/describe';
-import { SetupDialog } from '../setups/SetupDialog';
+import { SetupPicker } from '../setups/SetupPicker';
 import { setParams } from '../state/route';
-import { Button } from '../ui/Button';
-import { Choice, toggled } from '../ui/Choice';
 import { ReportDialog } from '../ui/dialogs';
-import { Callout, Loaded, withCode } from '../ui/feedback';
+import { Callout } from '../ui/feedback';
 import { SelectField, TextField } from '../ui/fields';
-import { Section } from '../ui/layout';
 import { Dialog } from '../ui/overlays';
 import { Judges } from './Judges';
 import { NoSandbox } from './NoSandbox';
@@ -32,13 +26,11 @@ const wholeUpTo = (text: string, most: number): string | undefined =>
     : `A whole number from 1 to ${most}.`;
 
 export function RunDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () => void }): ReactNode {
-  const known = useQuery({ ...read.setups(), staleTime: 0 });
   const [setups, setSetups] = useState<string[]>([]);
   const [rounds, setRounds] = useState(`${DEFAULT_ROUNDS}`);
   const [parallel, setParallel] = useState('');
   const [background, setBackground] = useState<Background>('shown');
   const [noSandbox, setNoSandbox] = useState(false);
-  const [adding, setAdding] = useState(false);
   const problems = { rounds: wholeUpTo(rounds, 1000), parallel: parallel.trim() ? wholeUpTo(parallel, 64) : undefined };
   const order = {
     suite: suite.id,
@@ -74,36 +66,13 @@ export function RunDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () 
     busy: isPending,
     run: mutate,
   };
-  const add = (
-    <Button icon={Plus} onClick={() => setAdding(true)}>
-      New setup…
-    </Button>
-  );
   return (
     <Dialog
       title={`Run ${suite.name}`}
       description={`Each setup works on ${count(suite.tasks.length, 'task')}, in a fresh copy of the workspace for every round.`}
       {...{ submit, error, onClose }}
     >
-      <Section title="Setups" tools={add}>
-        <Loaded query={known}>
-          {(all) => (
-            <div className="option-rows card">
-              {all.map((setup) => (
-                <Choice
-                  key={setup.name}
-                  label={setup.name}
-                  hint={
-                    setup.problem ? <span className="problem">{withCode(setup.problem)}</span> : describeSetup(setup)
-                  }
-                  checked={setups.includes(setup.name)}
-                  onChange={() => setSetups(toggled(setups, setup.name))}
-                />
-              ))}
-            </div>
-          )}
-        </Loaded>
-      </Section>
+      <SetupPicker chosen={setups} onChange={setSetups} />
       <div className="fields">
         <TextField label="Rounds" value={rounds} problem={problems.rounds} onChange={setRounds} />
         <SelectField
@@ -126,7 +95,6 @@ export function RunDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () 
       )}
       <Judges />
       <NoSandbox off={noSandbox} onOff={setNoSandbox} />
-      {adding && <SetupDialog onSaved={(name) => setSetups([...setups, name])} onClose={() => setAdding(false)} />}
     </Dialog>
   );
 }

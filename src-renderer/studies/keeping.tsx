@@ -5,6 +5,7 @@ import { type Study, STUDY_FORMATS, type StudyFormat, type StudyReport } from '.
 import { api } from '../engine/client';
 import { useWork } from '../engine/useWork';
 import { Choice } from '../ui/Choice';
+import { download } from '../ui/download';
 import { SelectField, TextField } from '../ui/fields';
 import { Dialog } from '../ui/overlays';
 
@@ -13,14 +14,6 @@ const FORMATS: Record<StudyFormat, { label: string; hint: string }> = {
   json: { label: 'JSON', hint: 'The measurements as a surface, and every figure.' },
   csv: { label: 'CSV', hint: 'A row for each run. Predictions have a column of their own.' },
 };
-
-function download({ name, type, text }: { name: string; type: string; text: string }): void {
-  const link = Object.assign(document.createElement('a'), { download: name });
-  link.href = URL.createObjectURL(new Blob([text], { type }));
-  link.click();
-  // The browser may still be reading it when the click returns.
-  setTimeout(URL.revokeObjectURL.bind(URL), 60_000, link.href);
-}
 
 function DirectionField(props: { value: string; onChange: (direction: Direction) => void }): ReactNode {
   return (

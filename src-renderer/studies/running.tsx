@@ -1,24 +1,16 @@
 // The dialogs that start a study's work. It goes on after they close.
-import { useQuery } from '@tanstack/react-query';
-import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { mostBudget } from '../../src-main/model/effects';
 import type { StudyReport } from '../../src-main/model/study';
-import { isControl } from '../../src-main/model/suite';
 import { count } from '../../src-main/model/words';
 import { api } from '../engine/client';
-import { read } from '../engine/queries';
 import { useWork } from '../engine/useWork';
 import { Judges } from '../rollouts/Judges';
 import { NoSandbox } from '../rollouts/NoSandbox';
-import { describeSetup } from '../setups/describe';
-import { SetupDialog } from '../setups/SetupDialog';
+import { SetupPicker } from '../setups/SetupPicker';
 import { setParams } from '../state/route';
-import { Button } from '../ui/Button';
-import { Choice, toggled } from '../ui/Choice';
-import { Loaded, withCode } from '../ui/feedback';
+import { Choice } from '../ui/Choice';
 import { TextField } from '../ui/fields';
-import { Section } from '../ui/layout';
 import { Dialog } from '../ui/overlays';
 import { MethodField } from './Methods';
 
@@ -103,9 +95,7 @@ export function RunDialog({ report, onClose }: Props): ReactNode {
 }
 
 export function PlayDialog({ report: { study }, onClose }: Props): ReactNode {
-  const known = useQuery({ ...read.setups(), staleTime: 0 });
   const [setups, setSetups] = useState<string[]>([]);
-  const [adding, setAdding] = useState(false);
   const hasCode =
     study.source.kind === 'command' || (study.source.kind === 'surface' && study.source.workflow !== undefined);
   const [showCode, setShowCode] = useState(hasCode);
@@ -139,39 +129,13 @@ export function PlayDialog({ report: { study }, onClose }: Props): ReactNode {
     disabled: total === 0,
     run: mutate,
   };
-  const add = (
-    <Button icon={Plus} onClick={() => setAdding(true)}>
-      New setup…
-    </Button>
-  );
   return (
     <Dialog
       title="Play episodes"
       description="Each agent gets the two anchors and a budget, in the sandbox. The other values stay out of its reach."
       {...{ submit, error, onClose }}
     >
-      <Section title="Setups" tools={add}>
-        <Loaded query={known}>
-          {(all) => {
-            const agents = all.filter((setup) => !isControl(setup));
-            if (agents.length === 0) return <p className="faint">The library has no setup yet.</p>;
-            return (
-              <div className="option-rows card">
-                {agents.map((setup) => (
-                  <Choice
-                    key={setup.name}
-                    label={setup.name}
-                    hint={setup.problem ? withCode(setup.problem) : describeSetup(setup)}
-                    disabled={setup.problem !== undefined}
-                    checked={setups.includes(setup.name)}
-                    onChange={() => setSetups(toggled(setups, setup.name))}
-                  />
-                ))}
-              </div>
-            );
-          }}
-        </Loaded>
-      </Section>
+      <SetupPicker onlyAgents chosen={setups} onChange={setSetups} />
       <div className="fields">
         {budgetField}
         {roundsField}
@@ -184,7 +148,6 @@ export function PlayDialog({ report: { study }, onClose }: Props): ReactNode {
         onChange={setShowCode}
       />
       <NoSandbox off={noSandbox} onOff={setNoSandbox} />
-      {adding && <SetupDialog onClose={() => setAdding(false)} />}
     </Dialog>
   );
 }

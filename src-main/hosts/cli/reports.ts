@@ -6,6 +6,7 @@ import { count, oneLine } from '../../model/words';
 import { addHarborCommands } from './harbor';
 import { define, filled, wholeNumber } from './options';
 import { perform } from './perform';
+import { tableLines } from './table-lines';
 import { table } from './terminal';
 
 interface ReportOptions {
@@ -34,16 +35,9 @@ function chartLines({ setups }: Report): string[] {
   return table(rows);
 }
 
-function tableLines({ title, note, header, rows, isList, findings = [] }: ReportTable, all: boolean): string[] {
-  const shown = isList && !all ? rows.slice(0, LISTED_ROWS) : rows;
-  const cells = shown.map((row) => row.map((cell) => (isList && !all ? oneLine(cell, 60) : cell)));
-  const rest = rows.length - shown.length;
-  return [
-    ...['', title, note],
-    ...table([header, ...cells]).map((line) => `  ${line}`),
-    ...(rest > 0 ? [`  and ${rest} more, which --all lists`] : []),
-    ...findings,
-  ];
+function briefLines({ rows, ...rest }: ReportTable): string[] {
+  const brief = rest.isList ? rows.map((row) => row.map((cell) => oneLine(cell, 60))) : rows;
+  return tableLines({ ...rest, rows: brief }, LISTED_ROWS);
 }
 
 function reportLines(report: Report, all = false): string[] {
@@ -51,7 +45,7 @@ function reportLines(report: Report, all = false): string[] {
   const heading = `${title}: ${count(setups.length, 'setup')}, ${count(grid.length, 'task')}, ${count(verdicts, 'verdict')}`;
   if (setups.length === 0) return [heading, 'It has no rollouts yet.'];
   const tables = [...reportTables(report), gridTable(report)];
-  return [heading, '', ...chartLines(report), ...tables.flatMap((each) => tableLines(each, all))];
+  return [heading, '', ...chartLines(report), ...tables.flatMap((each) => (all ? tableLines(each) : briefLines(each)))];
 }
 
 function pairOf(names: string[] | undefined): [string, string] | undefined {

@@ -6,9 +6,9 @@ import { count, oneLine } from '../../../model/words';
 import { type AgentOptions, agentOf, takesAgent } from '../access';
 import { define, filled, repeated, wholeNumber } from '../options';
 import { perform } from '../perform';
+import { tableLines } from '../table-lines';
 import { indent } from '../terminal';
 import { type ColumnOptions, masksIn, onStudy, takesColumns, takesValues, type ValueOptions } from './options';
-import { sectionLines } from './printing';
 
 interface BaselineOptions extends ValueOptions, ColumnOptions {
   method: (typeof METHODS)[number] | 'agent';
@@ -60,7 +60,7 @@ export function addBaselineCommand(effects: Command): void {
       const legend = json.options.map(({ id, name }) => (id === name ? id : `${id} (${name})`));
       return {
         json,
-        lines: [`Options: ${legend.join(', ')}.`, describeBought(bought), ...sectionLines(scores)],
+        lines: [`Options: ${legend.join(', ')}.`, describeBought(bought), ...tableLines(scores)],
         warnings,
       };
     }),
@@ -108,7 +108,7 @@ export function addEpisodeCommands(effects: Command): void {
       });
       return {
         json: { episodes },
-        lines: sectionLines(episodesTable(episodes)).slice(1),
+        lines: tableLines(episodesTable(episodes)).slice(1),
         warnings: episodes.flatMap(({ id, error, warnings }) =>
           [error ?? [], warnings].flat().map((text) => `${id}: ${text}`),
         ),
@@ -128,7 +128,7 @@ export function addEpisodeCommands(effects: Command): void {
           describeBought(bought),
           ...refusals.map((refusal) => `Refused: ${refusal}`),
           ...(error ? [error] : []),
-          ...sectionLines(episodeScoreTable(score)),
+          ...tableLines(episodeScoreTable(score)),
           ...(output ? ['', 'Output', indent(output)] : []),
         ];
         return { json, lines, warnings };
@@ -140,7 +140,7 @@ export function addEpisodeCommands(effects: Command): void {
     .action(
       perform(async ({ api }, studies: string[]) => {
         const groups = await api.episodes.summary({ studies });
-        const lines = groups.length > 0 ? sectionLines(groupsTable(groups)).slice(1) : ['No episode has been played.'];
+        const lines = groups.length > 0 ? tableLines(groupsTable(groups)).slice(1) : ['No episode has been played.'];
         return { json: { groups }, lines };
       }),
     );

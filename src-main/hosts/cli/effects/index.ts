@@ -7,12 +7,13 @@ import { count } from '../../../model/words';
 import { type JudgeOptions, judgesOf, takesJudges } from '../judging';
 import { define, filled, wholeNumber } from '../options';
 import { perform } from '../perform';
+import { tableLines } from '../table-lines';
 import { table } from '../terminal';
 import { removalAnswer, type RemoveOptions, takesForever } from '../upkeep/removing';
 import { addCreateCommand } from './create';
 import { addBaselineCommand, addEpisodeCommands } from './episodes';
 import { type FactOptions, factsOf, masksIn, onStudy, takesFacts, takesMethod } from './options';
-import { sectionLines, studyAnswer } from './printing';
+import { studyAnswer } from './printing';
 
 interface MeasureOptions extends JudgeOptions {
   parallel?: number;
@@ -78,7 +79,7 @@ function addReadingCommands(effects: Command): void {
       const json = await api.studies.curves({ study });
       const lines =
         json.methods.length > 0
-          ? sectionLines(curvesTable(json)).slice(1)
+          ? tableLines(curvesTable(json)).slice(1)
           : ['This needs both anchors, and at least one measured effect.'];
       return { json, lines };
     }),

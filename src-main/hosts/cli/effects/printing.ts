@@ -1,21 +1,10 @@
-import type { ReportTable } from '../../../model/report-tables';
 import type { StudyReport } from '../../../model/study';
 import * as tables from '../../../model/study/tables';
 import { oneLine } from '../../../model/words';
 import type { Answer } from '../perform';
-import { indent, table } from '../terminal';
+import { tableLines } from '../table-lines';
 
 const LISTED_ROWS = 16;
-
-export function sectionLines({ title, note, header, rows, isList, findings = [] }: ReportTable, all = true): string[] {
-  if (rows.length === 0) return [];
-  const held = isList && !all ? rows.slice(LISTED_ROWS).length : 0;
-  const body = [
-    ...table([header, ...rows.slice(0, rows.length - held)]),
-    ...(held > 0 ? [`and ${held} more, which --all lists`] : []),
-  ];
-  return ['', `${title}. ${note}`, indent(body.join('\n'), '  '), ...findings];
-}
 
 export function studyAnswer(report: StudyReport, all = false): Answer {
   const { study, groups, episodes, plan, running, measured, cells } = report;
@@ -35,7 +24,7 @@ export function studyAnswer(report: StudyReport, all = false): Answer {
     lines: [
       `${study.name} (${study.id}): ${tables.describeGoal(study)}. ${tables.describeProgress(report)}.`,
       ...tables.findingsOf(report),
-      ...sections.flatMap((section) => sectionLines(section, all)),
+      ...sections.flatMap((section) => tableLines(section, all ? Infinity : LISTED_ROWS)),
     ],
     warnings: [...report.warnings, ...(failure ? [`${failure.mask}: ${oneLine(failure.error ?? '', 1000)}`] : [])],
     notes: running

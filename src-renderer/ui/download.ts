@@ -1,6 +1,7 @@
 /** The browser may still be reading the file when the click returns. */
 const KEEP_MS = 60_000;
 
+/** A download lands on the user's own machine, even when the engine is at the far end of a tunnel. */
 export function download({ name, type, text }: { name: string; type: string; text: string }): void {
   const href = URL.createObjectURL(new Blob([text], { type }));
   Object.assign(document.createElement('a'), { href, download: name }).click();
