@@ -71,12 +71,17 @@ export function describeView(view: FileView): string {
 /** One line that is written over. Where standard error is no terminal, nothing is shown. */
 export function progressLine(): { report: Progress['report']; clear(): void } {
   let [due, shown] = [Date.now() + PROGRESS_AFTER_MS, false];
+  let waiting: NodeJS.Timeout | undefined;
   const clear = (): void => {
+    clearTimeout(waiting);
     if (shown) process.stderr.write('\r\u001b[K');
     shown = false;
   };
   const report: Progress['report'] = (detail, fraction) => {
-    if (!process.stderr.isTTY || Date.now() < due) return;
+    if (!process.stderr.isTTY) return;
+    clearTimeout(waiting);
+    // A report that comes early may be the last before a long step, so it is put off and not dropped.
+    if (Date.now() < due) return void (waiting = setTimeout(report, due - Date.now(), detail, fraction).unref());
     const [line = ''] = table([[detail, fraction === undefined ? '' : `${Math.floor(fraction * 100)}%`]]);
     clear();
     process.stderr.write(line.slice(0, (process.stderr.columns || 80) - 1));

@@ -1,5 +1,6 @@
 // What holds for every command: help, global options, output, signals and exit statuses.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -116,6 +117,23 @@ describe('exit status', () => {
     await cancel(user, child);
     expect(await ended).toMatchObject({ status: 130, stdout: '', stderr: 'Cancelled.\n' });
     expect([await api.jobs.list(), fs.readdirSync(scratch)]).toEqual([[], []]);
+  });
+});
+
+describe('a terminal', () => {
+  const IN_TERMINAL = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
+
+  it('shows the step that long work is at, and takes the key Ctrl-C', async () => {
+    const command = [process.execPath, CLI, 'grade', slowTask(), folderWith()];
+    const env = { PATH: process.env.PATH, TMPDIR: process.env.TMPDIR, HOME: folderWith() };
+    const child = spawn('python3', ['-c', IN_TERMINAL, ...command], { env });
+    onTestFinished(() => child.kill('SIGKILL'));
+    let screen = '';
+    child.stdout.on('data', (text) => (screen += text));
+    await expect.poll(() => screen, PATIENCE).toContain('Checking slow');
+    child.stdin.write('\u0003');
+    expect(await once(child, 'close')).toEqual([130, null]);
+    expect(screen.split('\r\u001b[K').at(-1)).toBe('Cancelled.\r\n');
   });
 });
 
