@@ -87,7 +87,7 @@ function ModelCard({ model: { settings, roles, key, usage, answers } }: { model:
       {opened === 'remove' && (
         <ConfirmDialog
           title={`Remove ${name}?`}
-          description="Its roles, cached answers and stored key go with it. Its verdicts stay."
+          description="Its roles, cached answers and stored key go with it, which cannot be undone. Its verdicts stay."
           verb="Remove"
           work={() => api.models.remove({ name })}
           onClose={onClose}

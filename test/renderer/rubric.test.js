@@ -123,4 +123,12 @@ it('tries a command again when its script is edited, and the script stays runnab
   await trials(page).toBe('pass fail');
   await replaceCode(region(page, 'File'), '#!/bin/sh\ngrep -q third main.py\n');
   await trials(page).toBe('fail pass');
+
+  await button(page, 'Remove this file').click();
+  await button(page, 'Remove').click();
+  await page.getByRole('heading', { name: 'No check scripts' }).waitFor();
+  await trials(page).not.toBe('fail pass');
+  await button(page, 'Undo').click();
+  await textIn(region(page, 'File')).toContain('grep -q third');
+  await trials(page).toBe('fail pass');
 });

@@ -1,5 +1,6 @@
 // The parts of a task that its author fills: attachments and check scripts.
-import { File, Paperclip, Plus, SquareTerminal, Trash2 } from 'lucide-react';
+import { useMutation } from '@tanstack/react-query';
+import { File, Paperclip, Plus, SquareTerminal, Trash2, Undo2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { api } from '../../engine/client';
 import { queryClient, read } from '../../engine/queries';
@@ -7,7 +8,7 @@ import { baseOf, type Keep, rebase, saveNow, saveSoon, useSaves } from '../../en
 import { Button, IconButton } from '../../ui/Button';
 import { Code } from '../../ui/code';
 import { ConfirmDialog } from '../../ui/dialogs';
-import { Empty, Loaded } from '../../ui/feedback';
+import { Callout, Empty, ErrorNote, Loaded } from '../../ui/feedback';
 import { Browser } from '../../ui/files/Browser';
 import { FileBar } from '../../ui/files/FileBar';
 import { FileContent } from '../../ui/files/FileContent';
@@ -32,6 +33,9 @@ const WORDS = {
 
 type OwnPartProps = PartProps & { part: keyof typeof WORDS };
 
+/** A script that was typed here, and so may be nowhere else. */
+type Removed = { id: string; part: OwnPartProps['part']; path: string; text: string };
+
 export function OwnPart({ path: asked, ...props }: OwnPartProps): ReactNode {
   const { task, part, onSelect } = props;
   const { icon, none, add, about } = WORDS[part];
@@ -39,6 +43,7 @@ export function OwnPart({ path: asked, ...props }: OwnPartProps): ReactNode {
   const files = useMemo(() => names.map((name) => ({ path: name })), [names]);
   const path = asked ?? names[0];
   const [adding, setAdding] = useState(false);
+  const [removed, setRemoved] = useState<Removed>();
   const addButton = task.pinned === undefined && (
     <Button icon={Plus} onClick={() => setAdding(true)}>
       {add}
@@ -53,13 +58,14 @@ export function OwnPart({ path: asked, ...props }: OwnPartProps): ReactNode {
 
   return (
     <>
+      {removed?.part === part && !names.includes(removed.path) && <UndoOffer key={removed.path} removed={removed} />}
       {path === undefined ? (
         <Empty icon={icon} title={none} actions={addButton}>
           {about}
         </Empty>
       ) : (
         <Browser tree={tree}>
-          <OpenFile key={path} {...props} path={path} />
+          <OpenFile key={path} {...props} path={path} onRemoved={setRemoved} />
         </Browser>
       )}
       {adding && (
@@ -75,7 +81,26 @@ export function OwnPart({ path: asked, ...props }: OwnPartProps): ReactNode {
   );
 }
 
-function OpenFile({ task, part, path, onSelect }: OwnPartProps & { path: string }): ReactNode {
+function UndoOffer({ removed }: { removed: Removed }): ReactNode {
+  const { text, ...target } = removed;
+  const { mutate, error, isPending } = useMutation({
+    mutationFn: () => api.tasks.setFile({ ...target, choose: { choice: 'text', text } }),
+  });
+  const undo = (
+    <Button icon={Undo2} busy={isPending} onClick={() => mutate()}>
+      Undo
+    </Button>
+  );
+  return (
+    <div className="banners">
+      <Callout action={undo}>Removed {target.path}</Callout>
+      <ErrorNote error={error} />
+    </div>
+  );
+}
+
+function OpenFile(props: OwnPartProps & { path: string; onRemoved: (removed: Removed) => void }): ReactNode {
+  const { task, part, path, onSelect, onRemoved } = props;
   const query = useTaskFile(task, part, path);
   const [removing, setRemoving] = useState(false);
   const target = { id: task.id, part, path };
@@ -120,7 +145,9 @@ function OpenFile({ task, part, path, onSelect }: OwnPartProps & { path: string 
           onClose={() => setRemoving(false)}
           work={async () => {
             await saveNow();
+            const { view } = await api.tasks.file({ ...target, whole: false });
             await api.tasks.setFile({ ...target, choose: { choice: 'drop' } });
+            if (part === 'checks' && view.form === 'text') onRemoved({ ...target, text: view.text });
             onSelect(undefined);
           }}
         />
