@@ -103,6 +103,10 @@ export type SuiteDetail = Answer<typeof api.suites.get>;
 export type SetupDetail = Answer<typeof api.setups.get>;
 export type RolloutDetail = Answer<typeof api.rollouts.get>;
 
+/** One cause tends to fail several reads, and they should not need a press each. */
+export const retryFailed = (): Promise<void> =>
+  queryClient.refetchQueries({ type: 'active', predicate: ({ state }) => state.status === 'error' });
+
 const awaited = new Set<string>();
 let held = false;
 

@@ -77,7 +77,7 @@ export function SessionsScreen(): ReactNode {
     <Screen title="Sessions" actions={actions}>
       <div className="banners">
         <ImportOutcome />
-        <ErrorNote error={found.error} retry={found.refetch} />
+        <ErrorNote error={!sessions.error && found.error} retry={found.refetch} />
         {sessions.data?.length === 0 && !!found.data?.sessions.length && (
           <Callout tone="accent" action={<SampleButton />}>
             These logs are on this machine. Choose one to import it, or look at a finished task first.

@@ -8,6 +8,7 @@ import type { Parsed } from '../../src-main/model/yaml';
 import { api } from '../engine/client';
 import { read } from '../engine/queries';
 import { saveNow } from '../engine/saves';
+import { useCommands } from '../state/commands';
 import { links, navigate, setParams } from '../state/route';
 import { Button } from '../ui/Button';
 import { Callout, ErrorNote, Loaded } from '../ui/feedback';
@@ -70,6 +71,15 @@ export function GradePanel({ task, rubric }: { task: OpenTask; rubric: Parsed<Ru
   const obstacle = !rubric.value
     ? 'The rubric is not valid yet.'
     : rubric.value.items.length === 0 && 'The rubric has no items yet.';
+  const busy = latest?.status === 'pending';
+  const start = {
+    title: 'Grade the delivery',
+    keys: 'Mod+Enter',
+    disabled: busy || !!obstacle || (choice === 'folder' && !folder.folder),
+    // Given here, the callback is dropped if the user has moved on, and so does not pull them back.
+    run: () => grade.mutate(undefined, { onSuccess: ({ id }) => id && navigate(links.result(id)) }),
+  };
+  useCommands([start]);
 
   return (
     <Audience is="hidden">
@@ -78,8 +88,7 @@ export function GradePanel({ task, rubric }: { task: OpenTask; rubric: Parsed<Ru
           className="stack"
           onSubmit={(event) => {
             event.preventDefault();
-            // Given here, the callback is dropped if the user has moved on, and so does not pull them back.
-            grade.mutate(undefined, { onSuccess: ({ id }) => id && navigate(links.result(id)) });
+            start.run();
           }}
         >
           <Section title="Delivery to grade">
@@ -109,13 +118,7 @@ export function GradePanel({ task, rubric }: { task: OpenTask; rubric: Parsed<Ru
           )}
           <ErrorNote error={latest?.error} />
           <div className="row">
-            <Button
-              type="submit"
-              variant="primary"
-              icon={Play}
-              busy={latest?.status === 'pending'}
-              disabled={!!obstacle || (choice === 'folder' && !folder.folder)}
-            >
+            <Button type="submit" variant="primary" icon={Play} keys={start.keys} busy={busy} disabled={start.disabled}>
               Grade delivery
             </Button>
             <span className="faint">

@@ -1,4 +1,4 @@
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo, useRef, useState } from 'react';
 import { useCommands } from '../state/commands';
 import { navigate } from '../state/route';
 import { VirtualList } from './VirtualList';
@@ -18,7 +18,14 @@ export function RowList({ label, rows }: { label: string; rows: ListRow[] }): Re
   const [activeKey, setActiveKey] = useState<string>();
   const index = rows.findIndex(({ key }) => key === activeKey);
   const reveal = useMemo(() => ({ index, align: 'auto' as const }), [index]);
-  const move = (to: ListRow | undefined): void => setActiveKey(to?.key ?? activeKey);
+  // The focus follows, or Enter would go to whatever had it. Only once, since scrolling draws a row anew.
+  const owed = useRef<string>(undefined);
+  const move = (to: ListRow | undefined): void => setActiveKey((owed.current = to?.key ?? activeKey));
+  const focusIfOwed = (key: string) => (row: HTMLElement | null) => {
+    if (!row || owed.current !== key) return;
+    owed.current = undefined;
+    row.focus({ preventScroll: true });
+  };
   const opening = rows[index]?.open;
   useCommands([
     { title: 'Next row', keys: 'j', run: () => move(rows.find((row, at) => at > index && row.open)) },
@@ -38,6 +45,8 @@ export function RowList({ label, rows }: { label: string; rows: ListRow[] }): Re
         const shared = {
           className: 'list-row row',
           'data-active': key === activeKey || undefined,
+          ref: focusIfOwed(key),
+          onFocus: () => setActiveKey(key),
           children: content(),
         };
         return typeof open === 'string' ? (

@@ -2,6 +2,7 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, CircleCheck, Info, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../src-main/model/errors';
+import { retryFailed } from '../engine/queries';
 import { Button } from './Button';
 import './feedback.css';
 
@@ -85,7 +86,7 @@ export function Loaded<Data>({ query, waiting, children }: LoadedProps<Data>): R
     <>
       {query.error && (
         <div className="padded">
-          <ErrorNote error={query.error} retry={query.refetch} />
+          <ErrorNote error={query.error} retry={retryFailed} />
         </div>
       )}
       {query.data !== undefined ? children(query.data) : !query.error && <Loading>{waiting}</Loading>}

@@ -1,6 +1,6 @@
 import { ChevronRight, Eye, EyeOff, type LucideIcon } from 'lucide-react';
 import { Tabs as RadixTabs } from 'radix-ui';
-import { Fragment, type ReactNode, useEffect } from 'react';
+import { Fragment, type ReactNode, useEffect, useRef } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 import './layout.css';
 
@@ -73,6 +73,8 @@ export interface Tab<Value> {
   content: ReactNode;
 }
 
+const KEEPS_FOCUS = '[role=dialog], [role=menu], [role=tree], input, textarea';
+
 interface TabsProps<Value> {
   label: string;
   /** Anything that names no tab selects the first. */
@@ -83,8 +85,21 @@ interface TabsProps<Value> {
 
 export function Tabs<Value extends string>({ label, value, tabs, onChange }: TabsProps<Value>): ReactNode {
   const shown = tabs.find((tab) => tab.value === value) ?? tabs[0];
+  const root = useRef<HTMLDivElement>(null);
+  const before = useRef(shown?.value);
+  // A tab that a key or a link chose gets the focus, so that the Tab key goes on from there.
+  useEffect(() => {
+    if (before.current === shown?.value) return;
+    before.current = shown?.value;
+    const drawn = requestAnimationFrame(() => {
+      const focused = document.activeElement;
+      if (root.current?.contains(focused) || focused?.closest(KEEPS_FOCUS)) return;
+      root.current?.querySelector<HTMLElement>(':scope > [role=tabpanel]:not([hidden])')?.focus();
+    });
+    return () => cancelAnimationFrame(drawn);
+  }, [shown?.value]);
   return (
-    <RadixTabs.Root className="fill" value={shown?.value} onValueChange={(next) => onChange(next as Value)}>
+    <RadixTabs.Root ref={root} className="fill" value={shown?.value} onValueChange={(next) => onChange(next as Value)}>
       <RadixTabs.List className="tabs bar" aria-label={label}>
         {tabs.map(({ icon: Icon, ...tab }) => (
           <RadixTabs.Trigger key={tab.value} value={tab.value} className="row" data-audience={tab.audience}>

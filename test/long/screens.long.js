@@ -1,0 +1,102 @@
+// Every screen, tab and dialog, in light and dark: axe finds nothing serious, and nothing is cut off.
+// CUTPOINT_TEST_SHOTS names a folder for a picture of each.
+import path from 'node:path';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { rubricOf } from '../api/support.js';
+import { smallSession } from '../renderer/project.js';
+import { atRest, screensOf, walk } from '../renderer/walk.js';
+import { seriousProblems } from '../support/axe.js';
+import { newUser } from '../support/cli.js';
+import { folderWith } from '../support/files.js';
+import { newPage } from '../support/page.js';
+
+const SCREENS = Object.keys(screensOf({}));
+const LISTS = SCREENS.filter((name) => !screensOf({})[name].includes('undefined'));
+
+const servers = {};
+let addresses;
+
+async function startServer(user) {
+  const { child, ended, firstLine } = user.start('serve', '--json');
+  return { url: JSON.parse(await firstLine).url, stop: () => (child.kill(), ended) };
+}
+
+beforeAll(async () => {
+  const user = newUser();
+  const sample = await user.json('sample');
+  const { grid } = await user.json('report');
+  addresses = screensOf(sample, grid[0].cells.flat().find(({ brokeContext }) => brokeContext).result);
+  // The sample has nothing to review.
+  const { id } = await user.json('cut', smallSession().log.save(), '--at', 3);
+  const rubric = path.join(folderWith({ 'r.yaml': rubricOf({ tidy: { kind: 'judge' } }) }), 'r.yaml');
+  await user.json('task', 'edit', id, '--rubric', rubric);
+  await user.json('grade', id, ':original');
+  [servers.full, servers.empty] = await Promise.all([user, newUser()].map(startServer));
+});
+afterAll(() => Promise.all(Object.values(servers).map(({ stop }) => stop())));
+
+/** Whatever reaches past the window's right edge, other than inside something that scrolls. */
+const cutOff = (page) =>
+  page.evaluate(() => {
+    const scrolls = (one) => one && (/auto|scroll/.test(getComputedStyle(one).overflowX) || scrolls(one.parentElement));
+    return [...document.querySelectorAll('button, a, input, select')]
+      .filter((one) => one.getBoundingClientRect().right > innerWidth + 1 && !scrolls(one))
+      .map((one) => `cut off: ${one.ariaLabel ?? one.innerText}`);
+  });
+
+async function inspect(page, name) {
+  for (const [colorScheme, width, height] of [
+    ['dark', 1920, 1080],
+    ['light', 1280, 720],
+  ]) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height });
+    await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
+    if (!name.startsWith('loading')) await atRest(page);
+    const folder = process.env.CUTPOINT_TEST_SHOTS;
+    if (folder)
+      await page.screenshot({ path: path.join(folder, `${name.trim().replace(/\W+/g, '-')}.${colorScheme}.png`) });
+    expect.soft([...(await seriousProblems(page)), ...(await cutOff(page))], `${name}, ${colorScheme}`).toEqual([]);
+  }
+}
+
+describe.each([
+  ['full', SCREENS],
+  ['empty', LISTS],
+])('%s', (state, screens) => {
+  it.each(screens)('%s', async (screen) => {
+    const page = await newPage();
+    await page.goto(servers[state].url);
+    const dialogs = state === 'full';
+    await walk(page, addresses[screen], (part) => inspect(page, `${state} ${screen} ${part}`), { dialogs });
+  });
+});
+
+/** Each call of the engine but the stream of events. */
+const CALLS = /\/rpc\/(?!events)/;
+
+describe('loading', () => {
+  it.each(SCREENS)('%s says so', async (screen) => {
+    const page = await newPage();
+    await page.route(CALLS, () => undefined);
+    await page.goto(servers.full.url + addresses[screen]);
+    await page.locator('main .loading').first().waitFor();
+    await page.waitForFunction(() => getComputedStyle(document.querySelector('main .loading')).opacity === '1');
+    await inspect(page, `loading ${screen}`);
+  });
+});
+
+describe('failed', () => {
+  it.each(SCREENS)('%s names the cause, and comes back when tried again', async (screen) => {
+    const page = await newPage({ expected: /net::ERR_FAILED/ });
+    await page.route(CALLS, (call) => call.abort());
+    await page.goto(servers.full.url + addresses[screen]);
+    const alerts = page.getByRole('alert').filter({ hasText: 'server does not answer' });
+    await alerts.first().waitFor();
+    await inspect(page, `failed ${screen}`);
+    await page.unroute(CALLS);
+    await alerts.getByRole('button', { name: 'Try again' }).first().click();
+    await atRest(page);
+    await expect.poll(() => alerts.count(), { timeout: 20_000 }).toBe(0);
+  });
+});
