@@ -1,6 +1,7 @@
 // A mark says that the hook ran for a prompt. It is written before the hook looks, and again once the snapshot is
 // whole: a run that failed must leave a trace, or an earlier run for the same words could pass for it.
 import path from 'node:path';
+import { withoutPasteMarks } from '../sessions/formats/claude-code/pastes';
 import { bytesIn, hashOf, isHash, namesIn, type Store, uniqueName } from './store';
 
 export interface Snapshot {
@@ -36,7 +37,7 @@ export interface MarkFile {
 const WRAPPING = /^(\s*<(ide_\w+|system-reminder)>[^]*?<\/\2>)+|\s--- Content from referenced files ---[^]*$/g;
 
 export function promptKey(text: string): string {
-  return hashOf(text.toWellFormed().replace(WRAPPING, '').replace(/\s+/g, ' ').trim());
+  return hashOf(withoutPasteMarks(text.toWellFormed().replace(WRAPPING, '')).replace(/\s+/g, ' ').trim());
 }
 
 export function sessionFolder(store: Store, agent: string, session: string): string {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { promptKey } from '../../src-main/recorder/marks';
 import { readLog } from '../../src-main/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, writeFiles } from '../support/files.js';
@@ -317,4 +318,13 @@ describe('the project folder', () => {
     const session = await read(new ClaudeLog().user('One', { cwd: undefined }));
     expect(session).toMatchObject({ root: '/unknown-project', notices: [{ kind: 'project' }] });
   });
+});
+
+test.each([
+  ['Why?\n\n<pasted_content id="ab12">\nloss nan\n</pasted_content id="ab12">\nFix it.', 'Why?\n\nloss nan\nFix it.'],
+  ['\n\n<pasted_content id="ab12">\n<bash-input>ls\n</pasted_content id="ab12">\n', '<bash-input>ls'],
+  ['What is <pasted_content> for?', 'What is <pasted_content> for?'],
+])('the request %j reads without the marks around pasted text, to the recorder too', async (logged, text) => {
+  expect(asked(await readLog(new ClaudeLog().user(logged).save()))).toEqual([text]);
+  expect(promptKey(logged)).toBe(promptKey(text));
 });

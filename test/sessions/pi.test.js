@@ -82,7 +82,49 @@ describe('requests', () => {
   });
 });
 
+test('the prompt, usage and edits of the context are bookkeeping', async () => {
+  const rows = [
+    { type: 'session', version: 3, cwd: '/p' },
+    { type: 'message', message: { role: 'system', content: '', sections: { cwd: '/p' }, toolsAdded: [] } },
+    { type: 'message', message: user('One') },
+    { type: 'usage', kind: 'cache_warm', usage: {} },
+    { type: 'context_edit', targetId: '1', replacement: null },
+  ].map((row, index) => ({ id: `${index}`, timestamp: new Date(START + index), ...row }));
+  expect(await readSaved(asLines(rows))).toMatchObject({ entries: [{ text: 'One' }], events: [], notices: [] });
+});
+
+describe('a codemode script', () => {
+  const nested = (name, args, status = 'ok') => ({ name, arguments: args, status });
+  const ran = (calls, complete = true) =>
+    read([user('One'), tool('codemode', { code: '' }, '', { nestedCalls: { calls, complete } })]);
+  const write = nested('write', { path: 'a', content: 'x' });
+  const doubt = { kind: 'barrier', paths: ['/home/me/study/a'], gap: false };
+
+  test('changes files through its calls, and its reads show nothing', async () => {
+    const edit = nested('edit', { path: 'b', edits: [{ oldText: 'x', newText: 'y' }] });
+    const session = await ran([write, nested('read', { path: 'a' }), edit]);
+    expect(session).toMatchObject({ events: [{ kind: 'write', text: 'x' }, { kind: 'edit' }], notices: [] });
+  });
+
+  test('leaves a file in doubt if the order of its calls matters, or one did not finish', async () => {
+    const { events } = await ran([write, nested('bash', { command: 'rm a' })]);
+    expect(events).toMatchObject([{ kind: 'write' }, doubt, { kind: 'command', text: 'rm a' }]);
+    expect(events[2].exitCode).toBeUndefined();
+    expect((await ran([{ ...write, status: 'unfinished' }])).events).toMatchObject([doubt]);
+  });
+
+  test('is a gap if calls were left out of the log', async () => {
+    expect(await ran([], false)).toMatchObject({ events: [{ gap: true }], notices: [{ kind: 'missing' }] });
+  });
+});
+
 describe('tools', () => {
+  const edit = { oldText: 'x', newText: 'y' };
+  test.each([[edit], [JSON.stringify(edit)], [JSON.stringify([edit])]])('edits may be given as %j', async (edits) => {
+    const session = await read([user('One'), tool('edit', { path: 'a', edits })]);
+    expect(session.events).toMatchObject([{ edit: { replacements: [{ old: 'x', new: 'y' }] } }]);
+  });
+
   test('a whole read is exact, and any other is not', async () => {
     const session = await read([
       user('One'),

@@ -1,6 +1,7 @@
 // Most `user` rows are not requests. This tells them apart.
 import type { Image } from '../../../model/session';
 import { type Fields, fields, list, string } from '../../json';
+import { withoutPasteMarks } from './pastes';
 
 export type UserRow =
   | { is: 'request'; text: string; images: Image[]; missingImages: number; slashCommand: boolean }
@@ -57,7 +58,7 @@ export function classifyPrompt(content: unknown, marks: Fields): UserRow {
   );
   const request = {
     is: 'request',
-    text,
+    text: withoutPasteMarks(text),
     images,
     missingImages: pasted.length - images.length,
     slashCommand: false,
@@ -68,7 +69,7 @@ export function classifyPrompt(content: unknown, marks: Fields): UserRow {
     const line = `${tagged(text, 'command-name') ?? ''} ${tagged(text, 'command-args') ?? ''}`.trim();
     // A command that the model answers opens with its message. One that the program handles opens with its name.
     const answered = command[1] === 'message' || origin === 'human';
-    return answered ? { ...request, text: line, slashCommand: true } : { is: 'note', text: line };
+    return answered ? { ...request, text: withoutPasteMarks(line), slashCommand: true } : { is: 'note', text: line };
   }
   if (text.startsWith('<bash-input>')) return { is: 'shell', text: tagged(text, 'bash-input') ?? '' };
   if (typed) return request;

@@ -10,7 +10,7 @@ import { addRewind } from '../../rewinds';
 import { addMissingCall, showCall, type ToolCall } from '../../tool-calls';
 import { ToolEffects } from './tools';
 
-const QUIET_ENTRIES = /^(model_change|thinking_level_change|label|custom)$/;
+const QUIET_ENTRIES = /^(model_change|thinking_level_change|label|custom|usage|context_edit)$/;
 const NOTES = new Map([
   ['compaction', 'The conversation was compacted.'],
   ['compactionSummary', 'The conversation was compacted.'],
@@ -101,6 +101,8 @@ export class PiReader {
         if (LONE_COMMAND.test(textOf(message.content).trim())) this.loneCommand = { row, key: this.key };
         else this.addRequest(row, this.key);
         return;
+      case 'system':
+        return;
       case 'assistant':
         return this.readAssistant(message, logged);
       case 'toolResult':
@@ -190,7 +192,9 @@ export class PiReader {
     if (!call) return addMissingCall(this.builder, { start: before + TICK / 2, end });
     this.calls.delete(id);
     const status = message.isError === true ? 'failed' : 'done';
-    this.tools.add({ ...call, end, status, output: textOf(message.content) }, fields(message.details));
+    const ended: ToolCall = { ...call, end, status, output: textOf(message.content) };
+    if (call.name === 'codemode') this.tools.addScript(ended, message);
+    else this.tools.add(ended, fields(message.details));
   }
 
   /** It is logged when it ends, or after the turn during which it was typed. */

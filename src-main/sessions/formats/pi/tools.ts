@@ -1,13 +1,13 @@
 // What pi's read, write, edit and bash saw and changed.
 import type { Command, Hunk, Observation, Sighting } from '../../../model/events';
-import { resolveRecorded } from '../../../model/paths';
+import { isWindowsPath, resolveRecorded } from '../../../model/paths';
 import type { Header, SessionBuilder } from '../../builder';
 import { addForeignTool } from '../../foreign-tools';
-import { type Fields, fields, list, number, string } from '../../json';
+import { type Fields, fields, list, number, parsedFields, string } from '../../json';
 import { plainText, reading, sightingOfLines, sightingOfVerbatim } from '../../sightings';
 import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
 
-const WRITE_NOTHING = /^(grep|find|ls)$/;
+const WRITE_NOTHING = /^(grep|find|ls|tool_search)$/;
 const NEVER_RAN = /^(Skipped due to|Validation failed|Tool \S+ not found|Tool execution was blocked)/;
 const READ_TRAILER = /\n\n(\[[^\n]*Use offset=\d+[^\n]*\]|\.\.\. \([^\n]*(not shown|truncated)[^\n]*\))$/;
 const NOT_TEXT = /^(Read image file \[|\[Line \d+ is [^\n]*exceeds)/;
@@ -81,7 +81,8 @@ export class ToolEffects {
       given.status === 'failed' && NEVER_RAN.test(given.output) ? { ...given, status: 'refused' } : given;
     const { name, input, start, end } = call;
     const path = /^(read|write|edit)$/.test(name) ? this.pathOf(string(input.path ?? input.file_path)) : undefined;
-    const text = name === 'bash' ? string(input.command) : undefined;
+    const isShell = name === 'bash' || (name === 'powershell' && isWindowsPath(this.header.root));
+    const text = isShell ? string(input.command) : undefined;
     showCall(builder, call, path === undefined ? [] : [path], text);
     if (call.status === 'refused' || WRITE_NOTHING.test(name)) return;
 
@@ -91,6 +92,40 @@ export class ToolEffects {
     else if (name === 'read') this.addRead(call, path);
     else if (call.status === 'done') this.addChange(call, path, details);
     else if (call.status === 'unfinished' || /aborted/i.test(call.output)) addUnknownOutcome(builder, call, [path]);
+  }
+
+  /** A script can only act through other tools. The log has those calls, but neither their output nor their order. */
+  addScript(script: ToolCall, { nestedCalls, details }: Fields): void {
+    const { builder } = this;
+    const { start, end } = script;
+    showCall(builder, script);
+    const { calls, complete } = fields(nestedCalls);
+    const { calls: shown } = fields(details);
+    const calledNothing = Array.isArray(shown) && shown.length === 0;
+    if (complete !== true && !calledNothing) {
+      builder.notice('missing', 'The log may not have every tool call that a script made');
+      builder.gap(script, 'a script whose calls are not all in the log');
+    }
+    const acting = list(calls)
+      .map(fields)
+      .filter(({ name }) => name !== 'read' && !WRITE_NOTHING.test(string(name) ?? ''));
+    const paths = acting.map((one) =>
+      one.name === 'bash' ? undefined : this.pathOf(string(fields(one.arguments).path)),
+    );
+    const inAnyOrder = !paths.includes(undefined) && new Set(paths).size === paths.length;
+    for (const [index, one] of acting.entries()) {
+      const [name, input, path] = [string(one.name) ?? '', fields(one.arguments), paths[index]];
+      const status = one.status === 'ok' ? 'done' : 'failed';
+      const call: ToolCall = { ...script, key: `${script.key}-${index}`, name, input, status, output: '' };
+      const text = name === 'bash' ? string(input.command) : undefined;
+      if (text === undefined) this.add(call, {});
+      else {
+        showCall(builder, call, [], text);
+        builder.event({ kind: 'command', start, end, text, cwd: this.header.root });
+      }
+      if (path === undefined || (inAnyOrder && status === 'done')) continue;
+      builder.event({ kind: 'barrier', start, end, what: 'a script that called tools', paths: [path], gap: false });
+    }
   }
 
   private pathOf(typed: string | undefined): string | undefined {
@@ -118,7 +153,9 @@ export class ToolEffects {
     const content = call.name === 'write' ? string(input.content) : undefined;
     if (content !== undefined) return void builder.event({ kind: 'write', start, end, path, text: content });
 
-    const asked = [...list(input.edits), ...('oldText' in input ? [input] : [])].map(fields);
+    // Some models send one edit and no list, or the list as JSON text.
+    const edits = typeof input.edits === 'string' ? parsedFields(`{"edits":${input.edits}}`).edits : input.edits;
+    const asked = [edits ?? [], 'oldText' in input ? input : []].flat().map(fields);
     const replacements = asked.flatMap(({ oldText, newText }) =>
       typeof oldText === 'string' && typeof newText === 'string'
         ? { old: plainText(oldText), new: plainText(newText), all: false }
