@@ -50,15 +50,19 @@ export interface Table {
 }
 
 const SAMPLED_ROWS = 50;
+const SAMPLED_CHARACTERS = 1 << 20;
+/** What stands between a cell's quotes says nothing about the separator. */
+const QUOTED_CELL = /(?<=^|[,;\t\n])"[^"]*(?:""[^"]*)*"(?=[,;\t\n]|$)/g;
 
 /** The separator that splits the most rows into one same number of cells. Decimal commas make the comma come last. */
 function separatorOf(text: string, usual: string): string {
   const [title = '', ...rest] = text.trim().split('\n');
   const isOneColumn = !/[,;\t]/.test(title) && text.includes(',') && rest.every((line) => NUMBER_FORMS[','].test(line));
   if (isOneColumn) return ';';
+  const sample = text.slice(0, SAMPLED_CHARACTERS).replace(QUOTED_CELL, 'x');
   const [best] = ['\t', ';', ',']
     .map((delimiter) => {
-      const { data } = Papa.parse<string[]>(text, { delimiter, preview: SAMPLED_ROWS, skipEmptyLines: true });
+      const { data } = Papa.parse<string[]>(sample, { delimiter, preview: SAMPLED_ROWS, skipEmptyLines: true });
       const widths = data.map((row) => row.length).filter((width) => width > 1);
       const agreeing = Math.max(0, ...widths.map((width) => widths.filter((other) => other === width).length));
       return { delimiter, agreeing };
@@ -75,7 +79,11 @@ export function readTable(whole: string, usualSeparator: string): Table {
   // A quote opens a cell only where it comes first, but people type a space after the separator.
   const tidy = text.replace(/"[^"]*"|([,;]) +(?=")/g, (whole, separator?: string) => separator ?? whole);
   const { data, errors } = Papa.parse<string[]>(tidy, { delimiter, newline: '\n' });
-  const unclosed = errors.find((error) => error.code === 'MissingQuotes');
+  // After a stray quote, the rows up to the next quoted cell would pass for the text of one cell.
+  const spansLines = (row = 0): boolean => data[row]?.some((cell) => cell.includes('\n')) ?? false;
+  const unclosed = errors.find(
+    ({ code, row }) => code === 'MissingQuotes' || (code === 'InvalidQuotes' && spansLines(row)),
+  );
   if (unclosed) throw new Error(`a quote in row ${(unclosed.row ?? 0) + 1} is never closed`);
 
   let next = 1;

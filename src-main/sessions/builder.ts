@@ -97,6 +97,11 @@ export class SessionBuilder {
     this.gap({ start: clock.now + TICK / 2, end: clock.advance(logged) }, 'a record that was not understood');
   }
 
+  /** For a message from the person in which nothing can be read. It may have been a request. */
+  emptyMessage(): void {
+    this.notice('missing', 'A message from the user has no text in the log');
+  }
+
   request({ key, ...given }: NewRequest): Request {
     const last = this.requests.at(-1);
     const time = Math.max(given.time, (last?.time ?? 0) + TICK);
@@ -113,6 +118,7 @@ export class SessionBuilder {
       time,
       earliest: Math.min(given.earliest ?? time, time),
     };
+    if (request.text === '' && request.images.length + request.missingImages === 0) this.emptyMessage();
     this.requests.push(request);
     this.entry({ key, kind: 'request', time, text: request.text });
     return request;

@@ -22,7 +22,10 @@ export function parseHunks(diff: string): Hunk[] | undefined {
   const lines = diff.split('\n');
   const hunks: Hunk[] = [];
   for (let at = 0; at < lines.length;) {
-    const header = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/.exec(lines[at++] ?? '');
+    const line = lines[at++] ?? '';
+    const header = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/.exec(line);
+    // A changed line outside a hunk shows that a header is lost, or counts too few.
+    if (!header && /^(?!--- |\+\+\+ )[+-]/.test(line)) return undefined;
     if (!header) continue;
     const first = at;
     let [old, added] = [Number(header[2] ?? 1), Number(header[4] ?? 1)];
@@ -32,6 +35,7 @@ export function parseHunks(diff: string): Hunk[] | undefined {
       if (mark === ' ' || mark === '-') old--;
       if (mark === ' ' || mark === '+') added--;
     }
+    if (old < 0 || added < 0) return undefined;
     hunks.push(hunkOf({ oldStart: Number(header[1]), newStart: Number(header[3]) }, lines.slice(first, at)));
   }
   return hunks.length > 0 || diff.trim() === '' ? hunks : undefined;

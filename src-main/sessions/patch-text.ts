@@ -13,6 +13,14 @@ export interface Patch {
   shown: string;
 }
 
+const OPENING = '*** Begin Patch\n';
+/** The lines that may follow each kind of heading. */
+const LINES: Record<string, RegExp> = {
+  Add: /^(\+|\s*$)/,
+  Update: /^([ +-]|@@|\*\*\* (End of File$|Move to: )|$)/,
+  Delete: /^\s*$/,
+};
+
 function looseHunks(lines: string[]): Hunk[] {
   const hunks: Hunk[] = [{ lines: [] }];
   for (const line of lines) {
@@ -24,16 +32,24 @@ function looseHunks(lines: string[]): Hunk[] {
   return hunks.filter((hunk) => hunk.lines.length > 0);
 }
 
+/** A file in the patch may itself hold the closing words, so the last line that starts with them counts. */
+function bodyOf(text: string): string | undefined {
+  const start = text.indexOf(OPENING);
+  const end = [...text.matchAll(/\n[ \t]*\*\*\* End Patch/g)].at(-1)?.index ?? -1;
+  return start >= 0 && end > start ? text.slice(start + OPENING.length, end) : undefined;
+}
+
 export function patchFromText(text: string, cwd: string, span: Span): Patch {
-  const body = /\*\*\* Begin Patch\n([^]*?)\n?\*\*\* End Patch/.exec(text.replaceAll('\r\n', '\n'))?.[1];
+  const body = bodyOf(text.replaceAll('\r\n', '\n'));
   const patch: Patch = { events: [], paths: [], whole: body !== undefined, shown: text };
   for (const section of body?.split(/\n(?=\*\*\* (?:Add|Update|Delete) File: )/) ?? []) {
     const [heading = '', ...lines] = section.split('\n');
-    const [, action, name] = /^\*\*\* (Add|Update|Delete) File: (.+)$/.exec(heading) ?? [];
+    const [, action = '', name] = /^\*\*\* (Add|Update|Delete) File: (.+)$/.exec(heading) ?? [];
     if (name === undefined) {
       patch.whole = false;
       continue;
     }
+    patch.whole &&= lines.every((line) => LINES[action]?.test(line));
     const path = resolveRecorded(cwd, name.trim());
     patch.paths.push(path);
     if (action === 'Delete') patch.events.push({ kind: 'delete', ...span, path });

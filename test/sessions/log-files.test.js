@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { CutpointError } from '../../src-main/model/errors';
 import { LIMITS } from '../../src-main/model/limits';
 import { linesOf } from '../../src-main/sessions/lines';
 import { readLog } from '../../src-main/sessions/read';
@@ -167,27 +166,4 @@ test('a log of one session refuses the id of another', async () => {
   const log = twoRequests().save();
   expect((await readLog(log, undefined, { session: 'session-1' })).requests).toHaveLength(2);
   await expect(readLog(log, undefined, { session: 'other' })).rejects.toThrow('has no session other');
-});
-
-describe.each(['claude-code-mixed', 'codex-mixed', 'gemini-cli-mixed', 'pi-mixed', 'opencode-tools'])('%s', (name) => {
-  test('with fields of the wrong type is read or refused, and never crashes the reader', async () => {
-    const recording = unpackRecording(name);
-    const isExport = name.startsWith('opencode');
-    const log = isExport ? path.join(recording.folder, 'home/opencode-export.json') : recording.log;
-    const text = fs.readFileSync(log, 'utf8');
-    const lines = isExport ? [text] : text.trim().split('\n');
-    const wrong = [null, -1, '', 'x', [], [null], {}, { toString: 1 }, true, 1e300];
-    let [state, read] = [1, 0];
-    const below = (limit) => (state = (state * 48271) % 2147483647) % limit;
-    for (let round = 0; round < 40; round++) {
-      const spoil = (key, value) => (key !== '' && below(25) === 0 ? wrong[below(wrong.length)] : value);
-      fs.writeFileSync(log, asLines(lines.map((line) => JSON.parse(line, spoil))));
-      const outcome = await readLog(log).catch((error) => error);
-      if (outcome instanceof CutpointError) continue;
-      if (outcome instanceof Error) throw outcome;
-      expect(outcome.events.filter(({ start, end }) => !(start <= end))).toEqual([]);
-      read++;
-    }
-    expect(read).toBeGreaterThan(25);
-  });
 });

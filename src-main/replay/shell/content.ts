@@ -1,14 +1,16 @@
 // What a redirect or an in-place edit makes of a file's content, in both directions.
+import { LIMITS } from '../../model/limits';
 import { escapeRegExp } from '../../model/words';
 import { contentOf, isLarge } from '../../platform/folder';
-import { OutOfTime, withTimeLimit } from '../../platform/time-limit';
 import { Body } from '../body';
 import type { Places } from '../places';
 import type { Action, Read, Version } from '../steps';
 import { bytesOf, type Effect, hasHole, HOLE, isLiteral, type Piece, textOf } from './effects';
+import { bounded } from './sed';
 
 function versionOf(pieces: Piece[], read: Read, before?: Body): Version | undefined {
   const bytes = bytesOf(pieces, read);
+  if (bytes && before && before.content.size + bytes.length > LIMITS.storedFileBytes) return undefined;
   const whole = bytes && before ? Buffer.concat([before.content.read(), bytes]) : bytes;
   return (
     whole && { body: Body.of(contentOf(whole)), exact: pieces.every(({ text, lossy }) => text !== undefined && !lossy) }
@@ -56,16 +58,6 @@ export function contentAction(effect: Effect & { kind: 'write' | 'rewrite' }, pl
       exact: false,
     };
   };
-  const inTime =
-    (rewrite: (text: string) => string | undefined) =>
-    (text: string): string | undefined => {
-      try {
-        return withTimeLimit('A logged pattern', () => rewrite(text));
-      } catch (error) {
-        if (error instanceof OutOfTime) return undefined;
-        throw error;
-      }
-    };
   const undo = (text: string): string | undefined => {
     const before = effect.undo?.(text);
     return before !== undefined && effect.apply(before) === text ? before : undefined;
@@ -76,8 +68,8 @@ export function contentAction(effect: Effect & { kind: 'write' | 'rewrite' }, pl
     apply: (body) =>
       rewritten(
         body,
-        inTime((text) => effect.apply(text)),
+        bounded((text) => effect.apply(text)),
       ),
-    undo: (body) => rewritten(body, inTime(undo)),
+    undo: (body) => rewritten(body, bounded(undo)),
   };
 }

@@ -1,5 +1,6 @@
 // What a shell command did, as far as its text and output tell. Paths are absolute, as recorded.
 import type { Sighting } from '../../model/events';
+import { LIMITS } from '../../model/limits';
 import type { Read } from '../steps';
 
 // A word stays a plain string. These characters, which Unicode keeps out of text, mark what is not literal in it.
@@ -7,6 +8,9 @@ import type { Read } from '../steps';
 export const HOLE = '\ufdd0';
 export const ANY_TEXT = '\ufdd1';
 export const ANY_CHARACTER = '\ufdd2';
+
+/** Text that a command works out is followed only to this length: a few lines can double it past any memory. */
+export const LONGEST_TEXT = 16 * 1024 * 1024;
 
 export const hasHole = (word: string): boolean => word.includes(HOLE);
 export const isLiteral = (word: string): boolean => !/[\ufdd0-\ufdd2]/.test(word);
@@ -146,8 +150,12 @@ export function textOf(pieces: Piece[] | undefined): string | undefined {
 }
 
 export function bytesOf(pieces: Piece[], read: Read): Buffer | undefined {
-  const parts = pieces.map(({ text, derive }) =>
-    text === undefined || !isLiteral(text) ? derive?.(read) : Buffer.from(text),
-  );
-  return parts.every((part) => part !== undefined) ? Buffer.concat(parts) : undefined;
+  const parts: Buffer[] = [];
+  let length = 0;
+  for (const { text, derive } of pieces) {
+    const part = text === undefined || !isLiteral(text) ? derive?.(read) : Buffer.from(text);
+    if (!part || (length += part.length) > LIMITS.storedFileBytes) return undefined;
+    parts.push(part);
+  }
+  return Buffer.concat(parts);
 }

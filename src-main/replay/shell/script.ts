@@ -10,7 +10,17 @@ import {
 } from 'unbash';
 import type { Command as LoggedCommand } from '../../model/events';
 import { isWindowsPath, nameOf, resolveRecorded } from '../../model/paths';
-import { type Deed, type Effect, hasHole, HOLE, isLiteral, type Likelihood, type Piece, textOf } from './effects';
+import {
+  type Deed,
+  type Effect,
+  hasHole,
+  HOLE,
+  isLiteral,
+  type Likelihood,
+  LONGEST_TEXT,
+  type Piece,
+  textOf,
+} from './effects';
 import { atMost, cutShort, type Fate, fatesOfChain, likelihoodOf, type Node, unvouched } from './fates';
 import { complaintAbout, hearOutput } from './output';
 import { readProgram, unwrapped } from './programs';
@@ -35,6 +45,7 @@ class Walk implements Scope {
   /** After an `exit`, a status of 0 no longer shows that the last part ran. */
   private mayHaveLeft = false;
   private parts = 0;
+  private characters = 0;
   private fate: Fate = 'certain';
 
   constructor(
@@ -45,12 +56,17 @@ class Walk implements Scope {
   variable(name: string): string | undefined {
     if (name === 'HOME')
       return this.variables.get(name) ?? /^(\/(home|Users)\/[^/]+|\/root)(?=\/|$)/.exec(this.cwd)?.[0];
-    return name === 'PWD' ? this.cwd : this.variables.get(name);
+    return this.counted(name === 'PWD' ? this.cwd : this.variables.get(name));
   }
 
   substitute(script: ParsedScript | undefined): string | undefined {
     const fate = unvouched(this.fate);
     return textOf(this.apart(() => (script ? this.script(script, fate) : this.opaque([HOLE], fate))));
+  }
+
+  private counted(text: string | undefined): string | undefined {
+    if ((this.characters += text?.length ?? 0) > LONGEST_TEXT) throw new RangeError('too much text');
+    return text;
   }
 
   script(script: ParsedScript, fate: Fate): Piece[] {
@@ -213,6 +229,8 @@ class Walk implements Scope {
     const did = <Done extends Deed>(deed: Done): Done => this.record(deed, fate);
     const printed = readProgram({ name, args, cwd: this.cwd, input, path: (word) => this.path(word), did });
     if (!printed) return this.opaque(words, fate, input);
+    if (printed.length > MOST_PARTS) throw new RangeError('too many parts');
+    for (const { text } of printed) this.counted(text);
     return fate === 'unlikely' ? [] : fate === 'maybe' || fate === 'failed' ? UNKNOWN() : printed;
   }
 

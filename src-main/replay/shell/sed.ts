@@ -1,5 +1,7 @@
 // The plain part of sed, and Perl's substitution one-liner. A script with anything else in it is not read at all.
+import { OutOfTime, withTimeLimit } from '../../platform/time-limit';
 import { linesOf } from '../body';
+import { LONGEST_TEXT } from './effects';
 
 export interface Rewrite {
   apply(text: string): string;
@@ -24,6 +26,27 @@ class NotRead extends Error {}
 const refuse = (): never => {
   throw new NotRead();
 };
+
+/** Gives nothing where a logged script takes too long on a text, or makes too much of it. */
+export function bounded(rewrite: (text: string) => string | undefined): (text: string) => string | undefined {
+  return (text) => {
+    try {
+      return withTimeLimit('A logged pattern', () => rewrite(text));
+    } catch (error) {
+      if (error instanceof OutOfTime || error instanceof RangeError) return undefined;
+      throw error;
+    }
+  };
+}
+
+/** Passes pieces of text on, and throws once they are much longer in all than `source`. */
+function growthOf(source: string): (piece: string) => string {
+  let room = source.length + LONGEST_TEXT;
+  return (piece) => {
+    if ((room -= piece.length) < 0) throw new RangeError('too much text');
+    return piece;
+  };
+}
 
 function regExpOf(pattern: string, dialect: Dialect, flags: string): RegExp {
   const token = (whole: string, at: number): string => {
@@ -70,7 +93,10 @@ function substitution(pattern: string, replacement: string, flags: string, diale
   const isFixed =
     fill(Array<string>(10).fill('x')) === to && /^(?:\\[^\w(){}+?|]|[^\\*+?[(){}|^$])+$/.test(pattern) && to !== '';
   return {
-    apply: (text) => text.replace(regExp, (...found: unknown[]) => fill(found.slice(0, -2) as string[])),
+    apply(text) {
+      const counted = growthOf('');
+      return text.replace(regExp, (...found: unknown[]) => counted(fill(found.slice(0, -2) as string[])));
+    },
     fixed: isFixed ? { from: pattern.replace(/\\(.)/g, '$1'), to, all: flags.includes('g') } : undefined,
   };
 }
@@ -138,6 +164,7 @@ function runSed(commands: SedCommand[], quiet: boolean, text: string): string {
   const lines = linesOf(text);
   const out: string[] = [];
   const inRange = new Set<SedCommand>();
+  const counted = growthOf(text);
   let unended = false;
   lines.forEach((whole, index) => {
     let line: string | undefined = whole.replace(/\n$/, '');
@@ -150,11 +177,11 @@ function runSed(commands: SedCommand[], quiet: boolean, text: string): string {
       } else if (command.from && !command.from(...place)) continue;
       else if (command.to && (command.toLine ?? Infinity) > index + 1) inRange.add(command);
       if (command.substitute) line = command.substitute.apply(line);
-      else if (command.verb === 'a') after.push(command.text ?? '');
-      else if (command.verb !== 'd') out.push(command.text ?? line);
+      else if (command.verb === 'a') after.push(counted(command.text ?? ''));
+      else if (command.verb !== 'd') out.push(counted(command.text ?? line));
       if ('dc'.includes(command.verb)) line = undefined;
     }
-    if (line !== undefined && !quiet) out.push(line);
+    if (line !== undefined && !quiet) out.push(counted(line));
     unended = !whole.endsWith('\n') && after.length === 0 && line !== undefined && out.at(-1) === line;
     out.push(...after);
   });
@@ -192,6 +219,10 @@ export function readPerl(script: string, whole: boolean): Rewrite | undefined {
       script = rest;
     }
     const applyAll = (part: string): string => steps.reduce((text, step) => step.apply(text), part);
-    return { apply: (text) => (whole ? applyAll(text) : linesOf(text).map(applyAll).join('')), undo: undoOf(steps) };
+    const apply = (text: string): string => {
+      const counted = growthOf(text);
+      return (whole ? [text] : linesOf(text)).map((part) => counted(applyAll(part))).join('');
+    };
+    return { apply, undo: undoOf(steps) };
   });
 }

@@ -9,11 +9,12 @@ import {
   hasFlag,
   HOLE,
   isLiteral,
+  LONGEST_TEXT,
   parseOptions,
   type Piece,
   type Program,
 } from './effects';
-import { readPerl, readSed, type Rewrite } from './sed';
+import { bounded, readPerl, readSed, type Rewrite } from './sed';
 import { printed } from './words';
 
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\', '"': '"', a: '\x07', e: '\x1b' };
@@ -38,6 +39,7 @@ const printf: Program = ({ args }) => {
   if (format.startsWith('-v')) return undefined;
   let text = '';
   for (let left = Infinity; values.length < left && (left === Infinity || values.length > 0);) {
+    if (text.length > LONGEST_TEXT) return [{}];
     left = values.length;
     text += format.replace(/%(%|[^a-zA-Z%]*[a-zA-Z])|\\[^]/g, (whole, directive?: string) => {
       if (directive === undefined || directive === '%') return directive ?? unescaped(whole);
@@ -84,12 +86,13 @@ function inputsOf(call: Call, operands: string[]): Piece[] {
   return (operands.length > 0 ? operands : ['-']).flatMap(open);
 }
 
-function filtered(inputs: Piece[], filter: (text: string) => string): Piece {
+function filtered(inputs: Piece[], filter: (text: string) => string | undefined): Piece {
   return {
     lossy: true,
     derive(read) {
       const bytes = bytesOf(inputs, read);
-      return bytes && isUtf8(bytes) ? Buffer.from(filter(bytes.toString())) : undefined;
+      const text = bytes && isUtf8(bytes) ? filter(bytes.toString()) : undefined;
+      return text === undefined ? undefined : Buffer.from(text);
     },
   };
 }
@@ -185,7 +188,14 @@ const sed: Program = (call) => {
   const inputs = inputsOf(call, options.operands);
   const [, first, last = first] = (quiet && /^([1-9]\d*)(?:,(\d+|\$))?p$/.exec(script)) || [];
   if (first !== undefined) return ranged(call, inputs, Number(first), last === '$' ? Infinity : Number(last));
-  return [rewrite ? filtered(inputs, (text) => rewrite.apply(text)) : {}];
+  return [
+    rewrite
+      ? filtered(
+          inputs,
+          bounded((text) => rewrite.apply(text)),
+        )
+      : {},
+  ];
 };
 
 const perl: Program = (call) => {

@@ -151,6 +151,7 @@ export class ClaudeReader {
 
     const user = classifyUserRow(row);
     const logged = time(row.timestamp);
+    if (user.is === 'injected' && user.text === '' && !row.isMeta) this.builder.emptyMessage();
     if (thread.agent) {
       const at = thread.clock.advance(logged);
       this.subAgents.saw(thread.agent.id, at, 0);

@@ -7,7 +7,7 @@ import type { Patch } from '../../patch-text';
 import { sightingOfVerbatim } from '../../sightings';
 
 export function patchFromChanges(changes: Fields, cwd: string, span: Span): Patch {
-  const patch: Patch = { events: [], paths: [], whole: true, shown: '' };
+  const patch: Patch = { events: [], paths: [], whole: Object.keys(changes).length > 0, shown: '' };
   for (const [name, value] of Object.entries(changes)) {
     const path = resolveRecorded(cwd, name);
     const change = fields(value);

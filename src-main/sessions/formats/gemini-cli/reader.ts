@@ -116,6 +116,8 @@ class ChatReader {
       );
       builder.event({ kind: 'command', start, end, text: command, cwd: root });
     }
+    const isRead = (part: Fields): boolean => Boolean(string(part.text) ?? part.functionResponse);
+    if (images.length === 0 && !partsOf(message.content).some(isRead)) builder.emptyMessage();
     if (this.agent || (text.trim() === '' && images.length === 0)) return;
     const parent = this.conversation.at(-1)?.n ?? 0;
     this.conversation.push(
@@ -131,6 +133,7 @@ class ChatReader {
     const { builder, clock, agent } = this;
     const logged = time(message.timestamp);
     const calls = list(message.toolCalls).map(fields);
+    if (!Array.isArray(message.toolCalls ?? [])) builder.unknownMessage('the field', 'toolCalls', clock, logged);
     // Older versions log an answer only once its calls have ended, so they began some time after the message before.
     const late =
       isNew && calls.some((call) => call.result !== undefined && (time(call.timestamp) ?? 0) <= (logged ?? 0));

@@ -62,6 +62,8 @@ class ThreadReader {
 
     const start = this.clock.now + TICK / 2;
     if (info.role === 'user') this.readUser(id, info, parts);
+    else if (info.role === 'assistant' && !Array.isArray(message.parts))
+      this.builder.unknownMessage('the field', 'parts', this.clock, moment(fields(info.time).completed));
     else if (info.role === 'assistant') this.readAnswer(id, info, parts);
     else if (!info.damaged)
       this.builder.unknownMessage('a message of role', info.role, this.clock, moment(fields(info.time).completed));
@@ -104,6 +106,9 @@ class ThreadReader {
     const [typed, added] = [texts(false), texts(true)];
     const tasks = strings(parts.map((part) => (part.type === 'subtask' ? part.prompt : undefined)));
     const pictures = parts.filter((part) => part.type === 'file' && string(part.mime)?.startsWith('image/'));
+    const isRead = ({ type, text }: Fields): boolean =>
+      type === 'text' ? typeof text === 'string' : /^(file|subtask|compaction)$/.test(string(type) ?? '');
+    if (!parts.some((part) => part.damaged || isRead(part))) builder.emptyMessage();
     this.byUser = typed.length === 0 && added.includes(USER_COMMAND);
     if (this.agent || (typed.length + tasks.length === 0 && (pictures.length === 0 || added.length > 0))) return;
 

@@ -1,0 +1,3 @@
+import { fuzzParsers } from './properties.js';
+
+fuzzParsers(1);

@@ -1,0 +1,3 @@
+import { fuzzParsers } from '../fuzz/properties.js';
+
+fuzzParsers(Number(process.env.CUTPOINT_TEST_EFFORT ?? 100));
