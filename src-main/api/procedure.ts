@@ -1,6 +1,6 @@
 import { ORPCError, os, ValidationError } from '@orpc/server';
 import { z } from 'zod';
-import { CutpointError, messageOf } from '../model/errors';
+import { CutpointError, type ErrorCode, messageOf } from '../model/errors';
 import type { Progress } from '../model/job';
 import { errorCode, isDiskFull } from '../platform/disk';
 import type { Engine, EngineEvent } from './engine';
@@ -15,6 +15,15 @@ export interface Context {
 const SYSTEM_FAULTS =
   /^(E(ACCES|PERM|NOENT|NOTDIR|ISDIR|NOSPC|DQUOT|ROFS|NAMETOOLONG|LOOP)|SQLITE_(FULL|READONLY)|ERR_(FS_FILE_TOO_LARGE|STRING_TOO_LONG))/;
 
+const DATABASE_FAULTS: [RegExp, ErrorCode, string][] = [
+  [/^SQLITE_BUSY$/, 'bad-input', 'Another program has kept the library locked. Wait for it to end, and try again.'],
+  [
+    /^SQLITE_(CORRUPT|NOTADB)/,
+    'damaged',
+    "The library's database is damaged. Run `cutpoint library verify`, and restore a backup into a new folder.",
+  ],
+];
+
 function crossing(error: unknown): ORPCError<string, unknown> {
   if (error instanceof ORPCError && error.cause instanceof ValidationError) {
     const message = z.prettifyError(error.cause).replaceAll('✖ ', '').replaceAll('\n  → at', ' at');
@@ -25,6 +34,8 @@ function crossing(error: unknown): ORPCError<string, unknown> {
     const message = `The disk is full (${messageOf(error)}). All that was saved before is kept. Free some space, and try again.`;
     return new ORPCError('bad-input', { status: 400, message, cause: error });
   }
+  const remedy = DATABASE_FAULTS.find(([pattern]) => pattern.test(errorCode(error) ?? ''));
+  if (remedy) return new ORPCError(remedy[1], { status: 400, message: remedy[2], cause: error });
   const code = error instanceof CutpointError ? error.code : SYSTEM_FAULTS.test(errorCode(error) ?? '') && 'bad-input';
   if (code) return new ORPCError(code, { status: 400, message: messageOf(error), cause: error });
   return new ORPCError('internal', { status: 500, message: `A fault in Cutpoint: ${messageOf(error)}`, cause: error });

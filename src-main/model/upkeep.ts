@@ -10,6 +10,28 @@ export interface Trashed {
   id: string;
   title: string;
   removed: number;
+  /** What went with it, of the `BELONGINGS`. */
+  along: { kind: string; count: number }[];
+}
+
+/** What a person would miss if it went unannounced with something else. */
+export const BELONGINGS = [
+  { table: 'studies', kind: 'study', plural: 'studies' },
+  { table: 'study_episodes', kind: 'episode' },
+  { table: 'audits', kind: 'audit' },
+  { table: 'rollouts', kind: 'rollout' },
+  { table: 'results', kind: 'result' },
+  { table: 'sessions', kind: 'session' },
+];
+
+/** As in `, with 1 study and 14 results`. Empty if nothing went with the entries. */
+export function describeAlong(...entries: Pick<Trashed, 'along'>[]): string {
+  const all = entries.flatMap(({ along }) => along);
+  const parts = BELONGINGS.flatMap(({ kind, plural }) => {
+    const total = all.reduce((sum, one) => sum + (one.kind === kind ? one.count : 0), 0);
+    return total > 0 ? count(total, kind, plural) : [];
+  });
+  return parts.length > 0 ? `, with ${new Intl.ListFormat('en-GB').format(parts)}` : '';
 }
 
 /** `forever` passes the trash by. */
@@ -21,7 +43,7 @@ export interface Erasure {
   freed: number;
   /** Cached model answers that went, since any of them may quote an erased session. */
   answers: number;
-  /** What still holds text of an erased session, and why. Ready to show. */
+  /** What still holds text of what was erased, and why. Ready to show. */
   stays: string[];
 }
 
@@ -33,7 +55,7 @@ export function describeErasure({ erased, freed, answers }: Erasure): string {
   if (erased.length === 0) return `The trash was empty. Freed ${byteSize(freed)}.`;
   const cache = answers > 0 ? ` ${count(answers, 'cached model answer')} went too, since any may quote a session.` : '';
   const ids = listSome([...new Set(erased.map(({ id }) => id))]);
-  return `Erased ${ids} for good, and freed ${byteSize(freed)}.${cache} Earlier backups, packs and exports are not changed.`;
+  return `Erased ${ids} for good${describeAlong(...erased)}. Freed ${byteSize(freed)}.${cache} Earlier backups, packs and exports are not changed.`;
 }
 
 export interface Restored {

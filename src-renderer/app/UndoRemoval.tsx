@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { Undo2, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Trashed } from '../../src-main/model/upkeep';
+import { describeAlong, type Trashed } from '../../src-main/model/upkeep';
 import { oneLine } from '../../src-main/model/words';
 import { api } from '../engine/client';
 import { offerUndo, useRemoved } from '../engine/removing';
@@ -36,7 +36,8 @@ function Offer({ trashed, link, onErase }: { trashed: Trashed; link?: string; on
   return (
     <div className="banners">
       <Callout action={actions}>
-        The {trashed.kind} “{oneLine(trashed.title, 60)}” is in the trash, where the library still holds all of it.
+        The {trashed.kind} “{oneLine(trashed.title, 60)}” is in the trash{describeAlong(trashed)}. The library still
+        holds all of it.
       </Callout>
       <ErrorNote error={error} />
     </div>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { describeErasure, type Trashed } from '../../src-main/model/upkeep';
+import { describeAlong, describeErasure, type Trashed } from '../../src-main/model/upkeep';
 import { count, oneLine } from '../../src-main/model/words';
 import { api } from '../engine/client';
 import { forgetRemoved } from '../engine/removing';
@@ -17,13 +17,13 @@ export function EraseDialog({ entries, onClose }: { entries: Trashed[]; onClose:
     return <ReportDialog title="Erased" {...{ report, onClose }} />;
   }
   const what = entries.length === 1 ? `“${oneLine(entries[0]?.title ?? '', 50)}”` : count(entries.length, 'item');
-  const answers = entries.some(({ kind }) => kind === 'session' || kind === 'suite')
+  const answers = entries.flatMap((one) => [one, ...one.along]).some(({ kind }) => kind === 'session')
     ? ' Cached model answers go too, since any may quote a session.'
     : '';
   return (
     <Dialog
       title={`Erase ${what} for good?`}
-      description={`It leaves every file of the library, and this cannot be undone.${answers}`}
+      description={`It leaves every file of the library${describeAlong(...entries)}. This cannot be undone.${answers}`}
       submit={{ label: 'Erase', busy: isPending, run: mutate }}
       {...{ error, onClose }}
     />

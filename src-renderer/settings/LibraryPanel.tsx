@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Archive, ArchiveRestore, Eraser, ShieldCheck, Shrink, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Trashed, Usage } from '../../src-main/model/upkeep';
+import { describeAlong, type Trashed, type Usage } from '../../src-main/model/upkeep';
 import { byteSize } from '../../src-main/model/words';
 import { api } from '../engine/client';
 import { reading } from '../engine/queries';
@@ -47,7 +47,7 @@ function TrashTable({ entries, onErase }: { entries: Trashed[]; onErase: (entry:
               <th scope="row" className="verbatim" title={one.id}>
                 {one.title || one.id}
               </th>
-              <td>{one.kind}</td>
+              <td>{one.kind + describeAlong(one)}</td>
               <td>{describeAge(one.removed)}</td>
               <td>
                 <IconButton

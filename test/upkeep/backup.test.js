@@ -6,8 +6,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import zlib from 'node:zlib';
 import { Header } from 'tar';
 import { describe, expect, it } from 'vitest';
+import { saveEpisode } from '../../src-main/effects/episodes/store';
+import { runJob } from '../../src-main/platform/jobs';
 import { openDatabase } from '../../src-main/platform/library/sqlite';
+import { makeScratch } from '../../src-main/platform/sandbox/sandbox';
 import { newApi, smallStudy, stateOf } from '../api/support.js';
+import { csvOf, fileWith, PLANTED, studyOf } from '../effects/support.js';
 import { newUser } from '../support/cli.js';
 import { folderWith, readFiles, unpackRecording } from '../support/files.js';
 import { expectSound, filesUnder, rowsOf, smallLibrary } from './support.js';
@@ -96,6 +100,36 @@ it('backs up a consistent library while another process imports, cuts and erases
     expect((await restored.api.library.verify()).problems).toEqual([]);
   }
   expect(backups.length).toBeGreaterThan(1);
+});
+
+it('leaves alone an episode that is still being played in the library that was backed up', async () => {
+  const { api, engine } = await newApi();
+  await studyOf(api, fileWith('s.csv', csvOf(PLANTED)));
+  const [[{ id: study }], scratch] = [await api.studies.list(), makeScratch()];
+  await runJob(engine.library, 'Playing', async ({ job }) => {
+    saveEpisode(engine.library, { id: 'e-1', study, state: 'running' }, { job, scratch });
+    const other = await newApi();
+    await other.api.library.restore({ file: (await api.library.backup({ out: newFile() })).out });
+    const stateIn = async (of) => (await of.episodes.get({ id: 'e-1' })).state;
+    expect([await stateIn(other.api), await stateIn(api), fs.existsSync(scratch)]).toEqual([
+      'cancelled',
+      'running',
+      true,
+    ]);
+  });
+});
+
+it('names the remedy for a database that is locked or damaged', async () => {
+  const { api, engine, library, task: id } = await smallLibrary();
+  const database = path.join(library, 'library.sqlite');
+  const other = openDatabase(database).exec('BEGIN IMMEDIATE');
+  engine.library.db.pragma('busy_timeout = 0');
+  await expect(api.tasks.remove({ id })).rejects.toThrow('Another program has kept the library locked');
+  const page = other.prepare(`SELECT rootpage FROM sqlite_schema WHERE name = 'tasks'`).pluck().get();
+  other.close();
+  await engine.close();
+  fs.writeFileSync(database, fs.readFileSync(database).fill(255, (page - 1) * 4096, page * 4096));
+  await expect(api.tasks.list()).rejects.toMatchObject({ code: 'damaged', message: expect.stringContaining('backup') });
 });
 
 it('refuses a backup that is damaged, hostile or newer, and restores nothing of it', async () => {

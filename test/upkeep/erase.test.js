@@ -5,7 +5,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import zlib from 'node:zlib';
 import { expect, it, onTestFinished } from 'vitest';
 import { contentOf } from '../../src-main/platform/folder';
+import { saveEpisode, saveEpisodeOutput } from '../../src-main/effects/episodes/store';
+import { Setup } from '../../src-main/model/suite';
+import { recordRollout } from '../../src-main/rollouts/store';
 import { newApi, smallStudy } from '../api/support.js';
+import { exampleLog } from '../audit/example.js';
+import { auditing } from '../audit/support.js';
+import { csvOf, fileWith, PLANTED, studyOf } from '../effects/support.js';
+import { newProject } from '../ledger/support.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { CLI, newUser } from '../support/cli.js';
 import { folderWith, unpackRecording } from '../support/files.js';
@@ -125,6 +132,96 @@ it('says which tasks and sessions keep a part, and removes the agent’s snapsho
   expect(trees()).toEqual([]);
   await api.tasks.remove({ id: task, forever: true });
   expect(partsHolding(library, 'change the seed', 'Shall I make it print')).toEqual([]);
+});
+
+it('erases what audits and the judge’s cached answers quote, also of an audit in the trash', async () => {
+  const log = exampleLog().reply(`I have used ${WORD}.`);
+  const { api, engine, session, run } = await auditing({ log });
+  const [kept, removed] = [await run({ cheap: true }), await run({})];
+  await api.audits.correct({ id: kept.id, node: 'S2', changes: { evidence: 'shown' }, reason: WORD });
+  await api.audits.remove({ id: removed.id });
+  const answers = engine.library.db.prepare('SELECT group_concat(answer) FROM model_answers').pluck().get();
+  const quotes = kept.report.nodes.map(({ quote }) => quote.text).filter((text) => text.length > 15);
+  expect(quotes.filter((text) => answers.includes(text))).not.toEqual([]);
+
+  const { erased } = await api.sessions.remove({ id: session, forever: true });
+  expect(erased).toMatchObject([{ id: session, along: [{ kind: 'audit', count: 1 }] }, { id: removed.id }]);
+  expect(partsHolding(engine.folder, TRACE, ...quotes)).toEqual([]);
+});
+
+it('names each rollout, episode, result and ledger record that keeps a part, until all are erased', async () => {
+  const { api, engine, library, task, suite } = await smallLibrary();
+  const writer = (id, cwd = '/no/such/folder') => new ClaudeLog({ id, cwd }).request('Go.').reply(`${id} says ${WORD}`);
+  const setup = Setup.parse({ name: 'theirs', agent: 'external' });
+  const log = writer('run').save();
+  const { rollout } = await recordRollout(engine.library, {
+    suite,
+    task,
+    setup,
+    round: 1,
+    log,
+    outcome: { error: '-' },
+  });
+  const { session: ran } = await api.rollouts.get({ id: rollout.id });
+
+  const [graded, played] = [writer('graded', '/a').save(), writer('played', '/b').save()];
+  const [{ id: gradedId }, { id: playedId }] = (await api.sessions.import({ paths: [graded, played] })).sessions;
+  const result = await api.results.grade({ task, delivery: { folder: folderWith(), log: graded } });
+  await studyOf(api, fileWith('s.csv', csvOf(PLANTED)));
+  const [{ id: study }] = await api.studies.list();
+  saveEpisode(engine.library, { id: 'e-1', study, session: playedId });
+  saveEpisodeOutput(engine.library, 'e-1', WORD);
+
+  const { agent, admin } = await newProject({ library });
+  const lab = await agent('lab');
+  const attach = async () => {
+    const held = await lab.lease('proposer');
+    await lab.call('attach', { ...held, log: writer('attached', '/c').text() });
+    await lab.call('release', { ...held, reason: 'Done.' });
+    return held.package;
+  };
+  const [attached, waiting] = [await attach(), await attach()];
+  const { id: attachedId } = (await admin.package({ package: attached })).session;
+  for (const file of [log, graded, played]) fs.rmSync(file);
+
+  // What is in the trash is kept too.
+  await api.tasks.remove({ id: task });
+  const stays = async (id) => (await api.sessions.remove({ id, forever: true })).stays;
+  const naming = (...ids) => expect.stringMatching(ids.join('.*'));
+  expect(await stays(ran)).toEqual([naming(rollout.id, suite)]);
+  expect(await stays(gradedId)).toEqual([naming('1 result graded', result.id)]);
+  expect(await stays(playedId)).toEqual([naming('e-1', study)]);
+  expect(await stays(attachedId)).toEqual([naming(attached, 'append-only'), naming(`import-log ${waiting}`)]);
+
+  await stays((await admin.importLog({ package: waiting })).session);
+  await api.studies.remove({ study, forever: true });
+  await api.trash.restore();
+  expect(partsHolding(library, TRACE)).toEqual(['library.sqlite']);
+  await api.suites.remove({ suite, forever: true });
+  await api.results.remove({ id: result.id, forever: true });
+  expect(partsHolding(library, TRACE)).toEqual([]);
+});
+
+it('names the cached answers that may quote an erased task, and says when an erasure was cut short', async () => {
+  const { api, engine, library, task, session } = await smallLibrary();
+  engine.library.db.exec(
+    `INSERT INTO models (name, settings) VALUES ('m', '{}'); INSERT INTO model_answers (model, key, answer) VALUES ('m', 'k', 'a')`,
+  );
+  expect((await api.tasks.remove({ id: task, forever: true })).stays).toEqual([
+    expect.stringMatching(/^1 cached model answer.*clear-cache/),
+  ]);
+
+  await engine.library.holds.during(async () => {
+    const erasing = api.sessions.remove({ id: session, forever: true }).catch(({ message }) => message);
+    await expect
+      .poll(() => api.jobs.list(), { timeout: 60_000 })
+      .toMatchObject([{ detail: expect.stringMatching(/^Waiting/) }]);
+    await api.jobs.cancel({ id: (await api.jobs.list())[0].id });
+    expect(await erasing).toMatch(/^Cancelled.*may still be in the library's files.*library reclaim/);
+  });
+  expect(partsHolding(library, 'Seed 42.')).not.toEqual([]);
+  await api.library.reclaim();
+  expect(partsHolding(library, 'Seed 42.')).toEqual([]);
 });
 
 it('erases what another entry of the trash held of the session', async () => {

@@ -1,17 +1,22 @@
 import { expect, it } from 'vitest';
+import { beginAudit } from '../../src-main/audit/store';
+import { runJob } from '../../src-main/platform/jobs';
+import { describeAlong } from '../../src-main/model/upkeep';
 import { moveToTrash } from '../../src-main/platform/library/trash';
 import { newApi, smallStudy } from '../api/support.js';
 import { rowsOf, smallLibrary } from './support.js';
 
 it('brings back every row of the sample, whatever is removed and though space was reclaimed', async () => {
   const { api, engine } = await newApi();
-  const { session, task, suite } = await api.sample.open();
+  const { session, task, suite, audit, study } = await api.sample.open();
   const [{ id: result }] = await api.results.list();
   const state = async () => [rowsOf(engine.library), await api.sessions.search({ query: 'seed' })];
   const before = await state();
   expect(before[1]).not.toEqual([]);
   const removals = [
     () => api.results.remove({ id: result }),
+    () => api.audits.remove({ id: audit }),
+    () => api.studies.remove({ study }),
     () => api.sessions.remove({ id: session }),
     () => api.suites.remove({ suite }),
     () => api.tasks.remove({ id: task }),
@@ -22,15 +27,48 @@ it('brings back every row of the sample, whatever is removed and though space wa
     await api.trash.restore({ item: id });
     expect(await state()).toEqual(before);
   }
+  expect(describeAlong((await api.tasks.remove({ id: task })).trashed)).toMatch(
+    /^, with 1 study, \d+ rollouts and 15 results$/,
+  );
+  await api.trash.restore();
   await api.suites.edit({ suite, remove: [task] });
   await api.trash.restore({ item: `${suite}.${task}` });
   for (const remove of removals) await remove();
   await api.library.reclaim();
-  expect((await api.trash.list()).map(({ kind }) => kind)).toEqual(['task', 'suite', 'session', 'result']);
+  expect((await api.trash.list()).map(({ kind }) => kind)).toEqual([
+    'task',
+    'suite',
+    'session',
+    'study',
+    'audit',
+    'result',
+  ]);
   while ((await api.trash.list()).length > 0) await api.trash.restore();
   expect(await state()).toEqual(before);
   expect((await api.tasks.file({ id: task, part: 'reference', path: 'train.py' })).view.form).toBe('text');
   await expect(api.trash.restore()).rejects.toThrow('The trash is empty.');
+
+  // The study's command runs in the task's workspace, which the session had too.
+  await api.sessions.remove({ id: session, forever: true });
+  await api.suites.remove({ suite, forever: true });
+  const { measurements } = await api.studies.run({ study, masks: ['1111'] }).then(() => api.studies.get({ study }));
+  expect(measurements.filter(({ mask }) => mask === '1111').map(({ value }) => typeof value)).toEqual(
+    Array(3).fill('number'),
+  );
+  expect([(await api.library.verify()).problems, (await api.ledger.verify()).problems]).toEqual([[], []]);
+});
+
+it('refuses to remove what a job is at work on', async () => {
+  const { api, engine, session } = await smallLibrary();
+  await runJob(engine.library, 'Auditing it', async ({ job }) => {
+    const id = beginAudit(engine.library, { session, judge: 'j', cheap: true }, 1, job);
+    await expect(api.sessions.remove({ id: session })).rejects.toThrow(
+      `The session ${session} is in use: Auditing it.`,
+    );
+    await expect(api.audits.remove({ id })).rejects.toThrow('Auditing it');
+    expect([await api.trash.list(), await api.audits.list()]).toMatchObject([[], [{ id }]]);
+  });
+  expect((await api.sessions.remove({ id: session })).trashed.along).toEqual([{ kind: 'audit', count: 1 }]);
 });
 
 it('restores among rows that have taken the old numbers', async () => {

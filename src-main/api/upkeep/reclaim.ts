@@ -18,6 +18,9 @@ import type { SessionRow } from '../../sessions/store';
 /** Writers wait during a sweep, so it goes in turns. */
 const OBJECTS_A_TURN = 100_000;
 
+/** Its message says that text may be left, and what to do. */
+export class UnfinishedWipe extends CutpointError {}
+
 function unusedFolders(library: Library, named: Set<string>): string[] {
   const inside = (name: string): string[] =>
     namesIn(path.join(library.folder, name)).map((one) => path.join(library.folder, name, one));
@@ -68,7 +71,7 @@ function emptyWriteAheadLog({ db }: Library): boolean {
 /** Freed pages are zeroed as they go, but copies of a moved row can lie in the gaps of pages that are in use. */
 function rewriteDatabase(library: Library): void {
   const unfinished = (why: string): CutpointError =>
-    new CutpointError(
+    new UnfinishedWipe(
       'bad-input',
       `Deleted text may still be in ${library.db.name}, because ${why}. Then run \`cutpoint library reclaim\`.`,
     );

@@ -79,6 +79,7 @@ function copyRows(library: Library, file: string, database: string): void {
       // Those jobs and their scratch folders belong to the library that was backed up, and may still be at work.
       // No job here may get the number of one of them.
       db.exec(`UPDATE main.rollouts SET job = NULL, scratch = NULL, state = iif(state = 'running', 'queued', state)`);
+      db.exec(`UPDATE main.study_episodes SET scratch = '' WHERE scratch NOT NULL`);
       db.exec(`DELETE FROM main.sqlite_sequence WHERE name = 'jobs' AND seq < (SELECT seq FROM backup.sqlite_sequence WHERE name = 'jobs');
         INSERT INTO main.sqlite_sequence SELECT * FROM backup.sqlite_sequence WHERE name NOT IN (SELECT name FROM main.sqlite_sequence)`);
       indexRestored(library);

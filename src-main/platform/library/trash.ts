@@ -2,7 +2,7 @@
 // So a table needs no code here.
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { CutpointError } from '../../model/errors';
-import type { Trashed } from '../../model/upkeep';
+import { BELONGINGS, type Trashed } from '../../model/upkeep';
 import { inTransaction, type Library } from './library';
 import { matching, quoted, type Reference, type Row, type Table, tablesOf, type Value } from './schema';
 
@@ -37,7 +37,11 @@ function decode(bytes: Buffer): Row {
 export const isTrashTable = (name: string): boolean => name === 'trash' || name === 'trash_rows';
 
 /** Runs `remove`, which deletes rows in the ordinary way and touches no file, so that it can be undone. */
-export function moveToTrash(library: Library, item: Omit<Trashed, 'entry' | 'removed'>, remove: () => void): Trashed {
+export function moveToTrash(
+  library: Library,
+  item: Pick<Trashed, 'kind' | 'id' | 'title'>,
+  remove: () => void,
+): Trashed {
   const { db } = library;
   const tables = [...tablesOf(db).values()].filter(({ name }) => !isTrashTable(name));
   db.function('trashed_row', { varargs: true }, (table: unknown, ...values: unknown[]) =>
@@ -45,31 +49,44 @@ export function moveToTrash(library: Library, item: Omit<Trashed, 'entry' | 'rem
   );
   // If `remove` throws, the triggers are rolled back with it.
   return inTransaction(library, () => {
-    const trashed = db
-      .prepare<unknown[], Trashed>('INSERT INTO trash (kind, id, title, removed) VALUES (?, ?, ?, ?) RETURNING *')
-      .get(item.kind, item.id, item.title, Date.now()) as Trashed;
+    const { lastInsertRowid: entry } = db
+      .prepare('INSERT INTO trash (kind, id, title, removed) VALUES (?, ?, ?, ?)')
+      .run(item.kind, item.id, item.title, Date.now());
     const triggers = tables.flatMap(({ name, columns }, at) => {
       const row = (side: string): string => `trashed_row(${at}, ${columns.map((c) => `${side}.${quoted(c)}`).join()})`;
       return Object.entries({ DELETE: 'NULL', UPDATE: row('new') }).map(([event, became]) => {
         db.exec(`CREATE TEMP TRIGGER trash_${event}_${at} BEFORE ${event} ON main.${quoted(name)} BEGIN
-          INSERT INTO trash_rows VALUES (NULL, ${trashed.entry}, '${name}', ${row('old')}, ${became}); END`);
+          INSERT INTO trash_rows VALUES (NULL, ${entry}, '${name}', ${row('old')}, ${became}); END`);
         return `trash_${event}_${at}`;
       });
     });
     remove();
     for (const trigger of triggers) db.exec(`DROP TRIGGER temp.${trigger}`);
-    return trashed;
+    return findTrashed(library, Number(entry))[0];
   });
 }
 
-/** Newest first. */
-export function listTrash({ db }: Library): Trashed[] {
-  return db.prepare<[], Trashed>('SELECT * FROM trash ORDER BY entry DESC').all();
+function entriesWhere({ db }: Library, condition: string, ...values: Value[]): Trashed[] {
+  const deleted = db.prepare<[string, number], number>(
+    'SELECT count(*) FROM trash_rows WHERE source = ? AND entry = ? AND became IS NULL',
+  );
+  const alongWith = ({ entry, kind }: Omit<Trashed, 'along'>): Trashed['along'] =>
+    BELONGINGS.map(({ table, kind: other }) => ({
+      kind: other,
+      count: (deleted.pluck().get(table, entry) ?? 0) - Number(other === kind),
+    })).filter(({ count }) => count > 0);
+  return db
+    .prepare<Value[], Omit<Trashed, 'along'>>(`SELECT * FROM trash WHERE ${condition} ORDER BY entry DESC`)
+    .all(...values)
+    .map((row) => ({ ...row, along: alongWith(row) }));
 }
+
+/** Newest first. */
+export const listTrash = (library: Library): Trashed[] => entriesWhere(library, 'true');
 
 /** Every entry for an id, or the one with a number. Newest first. */
 export function findTrashed(library: Library, name: string | number): [Trashed, ...Trashed[]] {
-  const [newest, ...older] = listTrash(library).filter(({ id, entry }) => id === name || entry === name);
+  const [newest, ...older] = entriesWhere(library, typeof name === 'number' ? 'entry = ?' : 'id = ?', name);
   if (newest) return [newest, ...older];
   throw new CutpointError('not-found', `The trash has no ${name}. \`cutpoint trash list\` says what it holds.`);
 }
@@ -79,13 +96,12 @@ export function* trashedRows(
   { db }: Library,
   only: { entry?: number; sources?: string[] } = {},
 ): Generator<TrashedRow> {
+  const ofEntry = only.entry === undefined ? 'true' : 'entry = @entry';
+  const ofSources = only.sources ? 'source IN (SELECT value FROM json_each(@sources))' : 'true';
   const steps = db
-    .prepare<[object], number>(
-      `SELECT step FROM trash_rows WHERE (@entry IS NULL OR entry = @entry)
-         AND (@sources IS NULL OR source IN (SELECT value FROM json_each(@sources))) ORDER BY step`,
-    )
+    .prepare<[object], number>(`SELECT step FROM trash_rows WHERE ${ofEntry} AND ${ofSources} ORDER BY step`)
     .pluck()
-    .all({ entry: only.entry ?? null, sources: only.sources ? JSON.stringify(only.sources) : null });
+    .all({ entry: only.entry, sources: JSON.stringify(only.sources) });
   const select = db.prepare<[number], Omit<TrashedRow, 'was' | 'became'> & { was: Buffer; became: Buffer | null }>(
     'SELECT * FROM trash_rows WHERE step = ?',
   );
@@ -95,11 +111,13 @@ export function* trashedRows(
   }
 }
 
-/** The rows of a table that are in the library or can come back to it. */
-export function keptRows<Kept>(library: Library, table: string): Kept[] {
-  const trashed = [...trashedRows(library, { sources: [table] })].flatMap(({ was, became }) => (became ? [] : [was]));
-  return [...library.db.prepare(`SELECT * FROM ${quoted(table)}`).all(), ...trashed] as Kept[];
+/** The rows of a table that are in the library or can come back to it. The caller may not write in between. */
+export function* eachKeptRow<Kept>(library: Library, table: string): Generator<Kept> {
+  yield* library.db.prepare<[], Kept>(`SELECT * FROM ${quoted(table)}`).iterate();
+  for (const { was, became } of trashedRows(library, { sources: [table] })) if (!became) yield was as Kept;
 }
+
+export const keptRows = <Kept>(library: Library, table: string): Kept[] => [...eachKeptRow<Kept>(library, table)];
 
 /** Says where a row's parent is: in the library, in these entries of the trash, or with none of them nowhere. */
 export function parentFinder(library: Library): (row: Row, reference: Reference) => 'library' | number[] {

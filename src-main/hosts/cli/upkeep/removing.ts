@@ -1,6 +1,6 @@
 // What every `remove` command shares.
 import type { Command } from 'commander';
-import { describeErasure, type Erasure, type Removal } from '../../../model/upkeep';
+import { describeAlong, describeErasure, type Erasure, type Removal } from '../../../model/upkeep';
 import type { Answer } from '../perform';
 
 export interface RemoveOptions {
@@ -20,7 +20,7 @@ export function removalAnswer(removal: Removal): Answer {
   const name = /^[\w.][\w.-]*$/.test(id) ? id : `-- '${id.replaceAll("'", `'\\''`)}'`;
   return {
     json: removal,
-    lines: [`Moved ${id} to the trash. To undo: cutpoint trash restore ${name}`],
+    lines: [`Moved ${id} to the trash${describeAlong(removal.trashed)}. To undo: cutpoint trash restore ${name}`],
     notes: [
       `It is not erased: the library's folder still holds it, compressed, so a search may not show it. To erase it: cutpoint trash empty ${name}`,
     ],

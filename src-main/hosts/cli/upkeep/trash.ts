@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { describeAlong } from '../../../model/upkeep';
 import { oneLine } from '../../../model/words';
 import { define, filled, repeated } from '../options';
 import { perform } from '../perform';
@@ -11,7 +12,9 @@ export function addTrashCommands(program: Command): void {
   define(group, 'list', 'List what was removed, newest first', 'trash list').action(
     perform(async ({ api }) => {
       const entries = await api.trash.list();
-      const lines = table(entries.map(({ id, kind, removed, title }) => [id, kind, when(removed), oneLine(title)]));
+      const lines = table(
+        entries.map((one) => [one.id, one.kind + describeAlong(one), when(one.removed), oneLine(one.title)]),
+      );
       return { json: entries, lines, notes: lines.length > 0 ? [] : ['The trash is empty.'] };
     }),
   );
@@ -21,7 +24,10 @@ export function addTrashCommands(program: Command): void {
     .action(
       perform(async ({ api }, item: string | undefined) => {
         const restored = await api.trash.restore({ item });
-        return { json: restored, lines: [`Restored the ${restored.kind} ${restored.id}: ${oneLine(restored.title)}`] };
+        return {
+          json: restored,
+          lines: [`Restored the ${restored.kind} ${restored.id}${describeAlong(restored)}: ${oneLine(restored.title)}`],
+        };
       }),
     );
 

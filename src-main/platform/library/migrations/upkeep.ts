@@ -15,4 +15,5 @@ export const UPKEEP_TABLES = `
     became BLOB
   ) STRICT;
   CREATE INDEX trash_rows_by_entry ON trash_rows (entry);
+  CREATE INDEX trash_rows_by_source ON trash_rows (source, entry);
 `;

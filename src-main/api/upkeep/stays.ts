@@ -1,0 +1,133 @@
+// What still holds text of something that was erased. The trash counts as the library, since it can come back.
+import { gunzipSync } from 'node:zlib';
+import { SAID } from '../../grading/judge/transcript';
+import { withRelativePaths } from '../../model/paths';
+import type { Trashed } from '../../model/upkeep';
+import { count, listSome } from '../../model/words';
+import { statOf } from '../../platform/disk';
+import type { Library } from '../../platform/library/library';
+import { eachKeptRow, keptRows, trashedRows } from '../../platform/library/trash';
+import { keptHistoryFolder } from '../../replay/git/kept-history';
+import type { SessionRow } from '../../sessions/store';
+
+type Line = string | false;
+
+interface Linked {
+  id: string;
+  session: string | null;
+}
+
+/** The rows that named a session before it was removed. Erasing it takes that knowledge too. */
+function linkedRows<Kept extends Linked>(library: Library, table: string): Kept[] {
+  const rows = [...trashedRows(library, { sources: [table] })].map(({ was }) => was as unknown as Kept);
+  return [...new Map(rows.flatMap((row) => (row.session === null ? [] : [[row.id, row]]))).values()];
+}
+
+function stillKept<Kept extends Linked>(library: Library, table: string, rows: Kept[]): Kept[] {
+  const ids = new Set(keptRows<Linked>(library, table).map(({ id }) => id));
+  return rows.filter(({ id }) => ids.has(id));
+}
+
+/** A result keeps a copy of the log that it was graded with, and not its name. The agent's longest line gives it away. */
+function gradedWith(library: Library, entries: Trashed[], sessions: SessionRow[]): (Linked & { session: string })[] {
+  const [anyLog] = eachKeptRow(library, 'result_logs');
+  if (!anyLog) return [];
+  const longest = new Map<string, string>();
+  for (const { entry } of entries) {
+    for (const { was } of trashedRows(library, { entry, sources: ['passages'] })) {
+      for (const line of was.kind === 'reply' ? String(was.text).trim().split('\n') : [])
+        if (line.length > (longest.get(String(was.session))?.length ?? 0)) longest.set(String(was.session), line);
+    }
+  }
+  const sayers = new Map<string, string[]>();
+  for (const { id, root } of sessions.filter((one) => longest.has(one.id))) {
+    const line = withRelativePaths(SAID + longest.get(id), root);
+    sayers.set(line, [...(sayers.get(line) ?? []), id]);
+  }
+  const found = [];
+  for (const { result, log } of eachKeptRow<{ result: string; log: Buffer }>(library, 'result_logs')) {
+    for (const line of new Set(gunzipSync(log).toString().split('\n')))
+      found.push(...(sayers.get(line) ?? []).map((session) => ({ id: result, session })));
+  }
+  return found;
+}
+
+function ledgerLines(library: Library): (session: SessionRow) => Line[] {
+  const { db } = library;
+  const attached = db.prepare<[], Linked>(
+    `SELECT package AS id, data ->> 'session' AS session FROM ledger_attachments`,
+  );
+  const waiting = db.prepare<[], { id: string; upload: Buffer }>(
+    'SELECT package AS id, upload FROM ledger_waiting_logs',
+  );
+  const [attachments, uploads] = [
+    attached.all(),
+    waiting.all().map(({ id, upload }) => [id, gunzipSync(upload)] as const),
+  ];
+  return ({ id, native_id: nativeId }) => [
+    ...attachments
+      .filter(({ session }) => session === id)
+      .map((one) => `What the agent itself reported to the ledger for ${one.id}. The ledger is append-only.`),
+    ...uploads
+      .filter(([, upload]) => upload.includes(nativeId))
+      .map(
+        ([pkg]) =>
+          `A copy of the log of ${id} that waits in the ledger. Run \`cutpoint ledger admin import-log ${pkg}\`, and erase that session.`,
+      ),
+  ];
+}
+
+/** Call it while the entries are in the trash, and what it returns once they have left. The lines are ready to show. */
+export function staysOfSessions(library: Library, entries: Trashed[], sessions: SessionRow[]): () => string[] {
+  if (sessions.length === 0) return () => [];
+  const before = {
+    rollouts: linkedRows<Linked & { suite: string; result: string | null }>(library, 'rollouts'),
+    episodes: linkedRows<Linked & { study: string }>(library, 'study_episodes'),
+    results: gradedWith(library, entries, sessions),
+  };
+  return () => {
+    const [kept, tasks] = [keptRows<SessionRow>(library, 'sessions'), keptRows<Linked>(library, 'tasks')];
+    const rollouts = stillKept(library, 'rollouts', before.rollouts);
+    const episodes = stillKept(library, 'study_episodes', before.episodes);
+    const results = stillKept(library, 'results', before.results);
+    const inLedger = ledgerLines(library);
+    const linesOf = (session: SessionRow): Line[] => {
+      const { id, root, log } = session;
+      if (kept.some((other) => other.id === id)) return [`${id} was imported again, and that copy is not erased.`];
+      const own = <Kept extends Linked>(rows: Kept[]): Kept[] => rows.filter((row) => row.session === id);
+      const idsOf = (rows: { id: string }[]): string => listSome(rows.map((row) => row.id));
+      const graded = own(results).filter((one) => !own(rollouts).some(({ result }) => result === one.id));
+      const sharers = kept.filter((other) => other.root === root);
+      const history = statOf(keptHistoryFolder(library, session)) ? ' and its git history' : '';
+      return [
+        own(tasks).length > 0 &&
+          `${count(own(tasks).length, 'task')} cut from ${id}, with its requests and files up to there: ${idsOf(own(tasks))}.`,
+        ...own(rollouts).map(
+          (one) =>
+            `The output and any result of the rollout ${one.id}, which ${id} was. They go with the suite ${one.suite}.`,
+        ),
+        ...own(episodes).map(
+          (one) => `The output of the episode ${one.id}, which ${id} was. It goes with the study ${one.study}.`,
+        ),
+        graded.length > 0 && `${count(graded.length, 'result')} graded with the log of ${id}: ${idsOf(graded)}.`,
+        ...inLedger(session),
+        sharers.length > 0 && `The files of ${root}${history}, as kept for other sessions: ${idsOf(sharers)}.`,
+        statOf(log) !== undefined && `The agent's own log: ${log}.`,
+      ];
+    };
+    return [...new Set(sessions.flatMap(linesOf))].filter((line) => line !== false);
+  };
+}
+
+/** They cost money, so they go unasked only with a session. */
+export function staysInCache({ db }: Library, erased: Trashed[]): string[] {
+  if (!erased.some(({ kind }) => ['task', 'result', 'suite', 'audit'].includes(kind))) return [];
+  const withAudits = Number(erased.some(({ kind }) => kind === 'audit'));
+  const answers = db
+    .prepare<[number], number>('SELECT count(*) FROM model_answers WHERE ? OR (session IS NULL AND rollout IS NULL)')
+    .pluck()
+    .get(withAudits);
+  if (!answers) return [];
+  const remedy = 'Run `cutpoint model clear-cache`, and then `cutpoint library reclaim`.';
+  return [`${count(answers, 'cached model answer')}, of which any may quote what was erased. ${remedy}`];
+}
