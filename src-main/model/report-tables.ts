@@ -15,6 +15,7 @@ import {
   type SetupScores,
   type Spending,
 } from './report';
+import { count } from './words';
 import { DIMENSIONS, SOURCES } from './rubric';
 import { STAGES } from './task';
 
@@ -61,7 +62,7 @@ function scopes({ setups }: Report): ReportTable {
       String(setup.runs),
       ...SCOPES.map((scope) => (setup.estimates ? describeRange(setup.estimates[scope]) : NONE)),
       describeDrop(setup),
-      setup.failures.failed > 0 ? `${outOf(setup.failures.brokeContext, setup.failures.failed)} failures` : NONE,
+      setup.failures.failed > 0 ? `${setup.failures.brokeContext} of ${count(setup.failures.failed, 'failure')}` : NONE,
     ]),
   };
 }

@@ -141,7 +141,7 @@ export interface GradedRollout extends Rollout {
 }
 
 export function describeRollout({ setup, round, withheld }: Omit<RolloutKey, 'task'>): string {
-  return `${setup}, round ${round}${withheld ? ', Background withheld' : ''}`;
+  return `${setup}, round ${round}${withheld ? ', no Background' : ''}`;
 }
 
 export function countStates(rollouts: Pick<Rollout, 'state'>[]): Record<RolloutState, number> {

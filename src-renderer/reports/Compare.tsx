@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { Scale } from 'lucide-react';
+import { GitCompareArrows } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type Comparison, type Difference, points, type Report, SCOPES } from '../../src-main/model/report';
 import { read } from '../engine/queries';
@@ -24,7 +24,10 @@ function Differences({ comparison: { a, b, scopes, summary } }: { comparison: Co
     <>
       <Callout tone={told ? 'accent' : 'warn'}>{summary}</Callout>
       {scopes && (
-        <Section title="By scope" hint={`${a} minus ${b}, in points of ISR, over the tasks that both have.`}>
+        <Section
+          title="By scope"
+          hint={`${a} minus ${b}, over the tasks that both have, in points of ISR: the share of runs that pass every item.`}
+        >
           <Figures
             label="By scope"
             header={[
@@ -96,7 +99,7 @@ export function Compare({ source, report }: { source: Source; report: Report }):
   const b = [useParam('b'), usual?.b, ...others].find((name) => name !== undefined && others.includes(name));
   if (a === undefined || b === undefined) {
     return (
-      <Empty icon={Scale} title="A comparison takes two setups">
+      <Empty icon={GitCompareArrows} title="A comparison takes two setups">
         Run a second setup on the same tasks, or the same one with the Background withheld.
       </Empty>
     );

@@ -61,6 +61,8 @@ export default function DropPlot({ name, estimates }: { name: string; estimates:
     const label = `${name}: ${SCOPES.map((scope) => `${scope} ${describeRange(estimates[scope])}`).join(', ')}`;
     const figure = draw(estimates, label);
     figure.setAttribute('role', 'img');
+    // Plot names each group of marks, which means nothing to a listener and is not allowed without a role.
+    for (const group of figure.querySelectorAll('g[aria-label]')) group.removeAttribute('aria-label');
     holder.current?.replaceChildren(figure);
   }, [name, estimates]);
   return <div ref={holder} className="drop-plot" />;

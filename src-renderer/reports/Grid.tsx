@@ -64,8 +64,8 @@ export function Grid({ report }: { report: Report }): ReactNode {
     title && chosen.length > 0 ? (
       <Runs key={title} title={title} suite={report.suite} runs={chosen} />
     ) : (
-      <Empty icon={MousePointerClick} title={title ? 'No run here' : 'Choose a cell, a task or a setup'}>
-        {title ? 'Choose another cell, task or setup.' : 'Its runs appear here, each with the items that it missed.'}
+      <Empty icon={MousePointerClick} title={title ? 'No run here' : 'Pick a cell, a task or a setup'}>
+        {title ? 'Pick another cell, task or setup.' : 'Its runs appear here, each with the items that it missed.'}
       </Empty>
     );
   return (

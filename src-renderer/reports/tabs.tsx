@@ -1,5 +1,5 @@
 import type { UseQueryResult } from '@tanstack/react-query';
-import { ChartColumnDecreasing, Grid3x3, Scale } from 'lucide-react';
+import { ChartColumnDecreasing, GitCompareArrows, Grid3x3 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Report } from '../../src-main/model/report';
 import type { Command } from '../state/commands';
@@ -36,7 +36,7 @@ export function reportTabs(source: Source, query: UseQueryResult<Report>, empty?
     {
       value: 'compare',
       label: 'Compare',
-      icon: Scale,
+      icon: GitCompareArrows,
       content: loaded((report) => <Compare {...{ source, report }} />),
     },
   ];

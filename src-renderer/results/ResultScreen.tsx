@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { ListChecks, MessagesSquare, RefreshCw, SquareTerminal, Trash2 } from 'lucide-react';
+import { Ellipsis, ListChecks, MessagesSquare, RefreshCw, SquareTerminal, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { GradedItem } from '../../src-main/model/verdict';
 import { api } from '../engine/client';
@@ -15,6 +15,7 @@ import { FileBar } from '../ui/files/FileBar';
 import { FileContent } from '../ui/files/FileContent';
 import { FileDiff } from '../ui/files/FileDiff';
 import { Panes, Screen } from '../ui/layout';
+import { Menu } from '../ui/overlays';
 import { describeMoment } from '../ui/time';
 import { GradedRow } from './GradedRow';
 import { RegradeDialog } from './RegradeDialog';
@@ -26,7 +27,11 @@ export function ResultScreen({ id }: { id: string }): ReactNode {
   const result = query.data;
   const [removing, setRemoving] = useState(false);
   const [regrading, setRegrading] = useState(false);
-  useCommands([{ title: 'Regrade this delivery…', keys: 'r', disabled: !result, run: () => setRegrading(true) }]);
+  const items = [{ title: 'Remove this result…', icon: Trash2, disabled: !result, run: () => setRemoving(true) }];
+  useCommands([
+    { title: 'Regrade this delivery…', keys: 'r', disabled: !result, run: () => setRegrading(true) },
+    ...items,
+  ]);
   // A result does not know its rollout, so the link that leads here names it.
   const from = useParam('rollout');
   const rollout = useQuery({ ...read.rollout({ id: from ?? '' }), enabled: from !== undefined }).data;
@@ -43,7 +48,9 @@ export function ResultScreen({ id }: { id: string }): ReactNode {
   );
   const actions = result && (
     <>
-      <IconButton label="Remove this result" icon={Trash2} onClick={() => setRemoving(true)} />
+      <Menu items={items}>
+        <IconButton label="More actions" icon={Ellipsis} />
+      </Menu>
       {rollout && (
         <LinkButton icon={SquareTerminal} href={links.suite(rollout.suite, { tab: 'rollouts', rollout: rollout.id })}>
           Output
@@ -54,7 +61,7 @@ export function ResultScreen({ id }: { id: string }): ReactNode {
           Transcript
         </LinkButton>
       )}
-      <Button icon={RefreshCw} onClick={() => setRegrading(true)}>
+      <Button icon={RefreshCw} keys="r" onClick={() => setRegrading(true)}>
         Regrade…
       </Button>
       <LinkButton icon={ListChecks} href={links.task(result.task, { tab: 'grade' })}>

@@ -63,7 +63,7 @@ export function SuiteActions({ suite }: { suite: SuiteDetail }): ReactNode {
       <Menu items={items}>
         <IconButton label="More actions" icon={Ellipsis} />
       </Menu>
-      <Button icon={Download} disabled={exporting.disabled} onClick={exporting.run}>
+      <Button icon={Download} keys="e" disabled={exporting.disabled} onClick={exporting.run}>
         Export…
       </Button>
       {opened && dialogs[opened]}

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { count } from '../../src-main/model/words';
 import { api } from '../engine/client';
 import type { SuiteDetail } from '../engine/queries';
+import { offerUndo } from '../engine/removing';
 import { Figures } from '../reports/Figures';
 import { links } from '../state/route';
 import { Button, IconButton } from '../ui/Button';
@@ -13,6 +14,12 @@ import { Section } from '../ui/layout';
 import { AddTasksDialog } from './dialogs';
 
 type Pin = SuiteDetail['tasks'][number];
+
+async function takeOut(suite: string, task: string): Promise<void> {
+  await api.suites.edit({ suite, remove: [task] });
+  const entries = (await api.trash.list()).filter(({ id }) => id === `${suite}.${task}`);
+  offerUndo({ trashed: entries.toSorted((a, b) => b.entry - a.entry)[0] });
+}
 
 export function SuiteTasks({ suite }: { suite: SuiteDetail }): ReactNode {
   const [adding, setAdding] = useState(false);
@@ -78,7 +85,7 @@ export function SuiteTasks({ suite }: { suite: SuiteDetail }): ReactNode {
           title={`Take out ${removing.title}?`}
           description={`The suite loses it and its ${count(rolloutsOf(removing), 'rollout')}, which go to the trash. The task and its results stay in the library.`}
           verb="Take out"
-          work={() => api.suites.edit({ suite: suite.id, remove: [removing.task] })}
+          work={() => takeOut(suite.id, removing.task)}
           onClose={() => setRemoving(undefined)}
         />
       )}

@@ -87,7 +87,7 @@ export function TaskActions({ task }: { task: OpenTask }): ReactNode {
       <Menu items={items}>
         <IconButton label="More actions" icon={Ellipsis} />
       </Menu>
-      <Button icon={FolderOutput} onClick={saving.run}>
+      <Button icon={FolderOutput} keys="w" onClick={saving.run}>
         Save folder…
       </Button>
       <Button variant="primary" icon={Play} keys="g" onClick={() => setParams({ tab: 'grade' })}>

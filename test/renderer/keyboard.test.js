@@ -71,6 +71,7 @@ it('does the main job by keyboard, on screens that pass axe, and each step has a
   const verdict = page.getByRole('list', { name: 'Verdicts' }).getByRole('button', { expanded: true });
   await textIn(verdict).toContain('It adds a test.');
   await keyboard.press('k');
+  await textIn(region(page, 'File')).toContain('third draft');
   await passesAxe();
 
   const steps = [

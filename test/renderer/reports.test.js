@@ -39,6 +39,13 @@ it('goes from the sample’s chart down to one verdict’s evidence', async () =
   expect(await exported(page, 'JSON')).toContain(item.id);
   const hidden = await exported(page, 'HTML', { hideItems: true });
   expect([hidden.includes('scripted-hasty'), hidden.includes(item.id)]).toEqual([true, false]);
+
+  await tab(page, 'Tasks').click();
+  await page.getByRole('button', { name: /^Take out Fix/ }).click();
+  await button(page, 'Take out').click();
+  await page.getByRole('heading', { name: 'This suite has no tasks' }).waitFor();
+  await button(page, 'Undo').click();
+  await textIn(tab(page, 'Rollouts')).toContain('15');
 });
 
 it('scores a table from elsewhere, names its bad row, and shows ungraded items as a range', async () => {

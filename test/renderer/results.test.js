@@ -75,7 +75,7 @@ it('removes a result and a task, each after asking', async () => {
   const { page, user } = await taskWith([item('new', 'contract', { kind: 'changed', path: 'main.py' })]);
   await button(page, 'Grade delivery').click();
   await textIn(region(page, 'File')).toContain('third draft');
-  await button(page, 'Remove this result').click();
+  await chooseFromMenu(page, 'More actions', 'Remove this result');
   await button(page, 'Remove').click();
   await page.getByRole('link', { name: 'Pick a task' }).click();
   await page.getByRole('link', { name: 'yes, do that' }).click();

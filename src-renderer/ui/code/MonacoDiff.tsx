@@ -10,6 +10,9 @@ export interface DiffProps {
   line?: number;
 }
 
+/** Monaco forgets these at any change of options that does not repeat them. */
+const NAMES = { originalAriaLabel: 'Before', modifiedAriaLabel: 'After' };
+
 function discard(view: monaco.editor.IDiffEditorViewModel | null): void {
   view?.dispose();
   view?.model.original.dispose();
@@ -35,8 +38,7 @@ export default function MonacoDiff({ path, before, after, split, line }: DiffPro
       renderMarginRevertIcon: false,
       glyphMargin: false,
       hideUnchangedRegions: { enabled: true, contextLineCount: 5 },
-      originalAriaLabel: 'Before',
-      modifiedAriaLabel: 'After',
+      ...NAMES,
     });
     editor.current = created;
     return () => {
@@ -46,7 +48,7 @@ export default function MonacoDiff({ path, before, after, split, line }: DiffPro
     };
   }, []);
 
-  useEffect(() => editor.current?.updateOptions({ renderSideBySide: split }), [split]);
+  useEffect(() => editor.current?.updateOptions({ ...NAMES, renderSideBySide: split }), [split]);
 
   useEffect(() => {
     const diff = editor.current;
@@ -74,7 +76,7 @@ export default function MonacoDiff({ path, before, after, split, line }: DiffPro
   }, [path, before, after, line]);
 
   return (
-    <div className="code">
+    <div className="code" data-empty={before === '' ? 'before' : after === '' ? 'after' : undefined}>
       <div ref={holder} />
     </div>
   );
