@@ -47,16 +47,16 @@ export function listPackages(records: Records, input: AdminInput<'packages'>): P
   return records.page('package', filters, input);
 }
 
-const CONTRIBUTIONS = `
-  SELECT id, project, objective, event, created AS time, author, 'proposer' AS role, state AS outcome FROM ledger_hypotheses
-  UNION ALL
-  SELECT id, project, objective, event, created, author, 'experimenter', iif(state = 'submitted', 'unreviewed', state) FROM ledger_results
-  UNION ALL
-  SELECT id, project, objective, event, created, author, 'reviewer', 'reviewed' FROM ledger_reviews WHERE author != '${ACTORS.ledger}'
-  UNION ALL
-  SELECT id, project, objective, event, created, author, 'integrator', coalesce(outcome, 'not-reported') FROM ledger_change_sets
-  UNION ALL
-  SELECT id, project, objective, endEvent, ended, agent, role, state FROM ledger_packages WHERE +state IN ('released', 'expired')`;
+/** Filtered one by one and then merged, so that a page reads only its own rows. */
+const CONTRIBUTIONS = [
+  `event, created AS time, author, 'proposer' AS role, state AS outcome FROM ledger_hypotheses`,
+  `event, created AS time, author, 'experimenter' AS role, iif(state = 'submitted', 'unreviewed', state) AS outcome FROM ledger_results`,
+  `event, created AS time, author, 'reviewer' AS role, 'reviewed' AS outcome FROM ledger_reviews WHERE author != '${ACTORS.ledger}'`,
+  `event, created AS time, author, 'integrator' AS role, coalesce(outcome, 'not-reported') AS outcome FROM ledger_change_sets`,
+  `endEvent AS event, ended AS time, agent AS author, role, state AS outcome FROM ledger_packages WHERE +state IN ('released', 'expired')`,
+].map(
+  (rest) => `SELECT id, event, time, objective, author, role, outcome FROM (SELECT id, project, objective, ${rest})`,
+);
 
 export function titleOf(records: Records, id: string): string {
   const [kind, record] = records.oneOf(['hypothesis', 'result', 'review', 'change-set', 'package'], id);
@@ -70,8 +70,11 @@ export function listContributions(records: Records, input: z.infer<typeof Contri
   const read = (more: Filters, limit: number): Omit<Contribution, 'title'>[] => {
     const own = { 'author = ?': actorOf(records, input.agent), 'outcome = ?': input.outcome };
     const [where, values] = whereOf({ ...filtersOf(records, input, 'time'), ...own, ...more });
-    const select = `SELECT id, event, time, objective, author, role, outcome FROM (${CONTRIBUTIONS})`;
-    return records.sql<Contribution>(`${select} WHERE ${where} ORDER BY event DESC LIMIT ?`).all(values, limit);
+    const select = CONTRIBUTIONS.map((one) => `${one} WHERE ${where}`).join(' UNION ALL ');
+    return records.sql<Contribution>(`${select} ORDER BY event DESC LIMIT ?`).all(
+      CONTRIBUTIONS.flatMap(() => values),
+      limit,
+    );
   };
   const { rows, next } = pageOf(
     read({ 'event < ?': input.before }, input.limit + 1),
@@ -100,19 +103,21 @@ export function listEvents(
   records: Records,
   input: AdminInput<'events'>,
 ): Page<AuditEvent & { changes: number }> & { unlisted: number } {
+  const project = records.get('project', input.project).id;
   const [where, values] = whereOf({
-    'project IS NULL OR project = ?': records.get('project', input.project).id,
+    'project IS NULL OR project = ?': project,
     'request = ?': input.request,
     'actor = ?': actorOf(records, input.agent),
     'outcome = ?': input.outcome,
     'seq < ?': input.before,
   });
-  const changes = '(SELECT count(*) FROM ledger_changes WHERE event = e.seq) AS changes';
+  const changes =
+    '(SELECT count(*) FROM ledger_changes WHERE event = e.seq AND coalesce(project = ?, TRUE)) AS changes';
   const rows = records
     .sql<AuditEvent & { changes: number }>(
       `SELECT *, ${changes} FROM ledger_events e WHERE ${where} ORDER BY seq DESC LIMIT ?`,
     )
-    .all(values, input.limit + 1);
+    .all(project, values, input.limit + 1);
   const unlisted = records.sql<number | null>('SELECT sum(unlisted) FROM ledger_strangers').pluck().get() ?? 0;
   return { ...pageOf(rows, input.limit, ({ seq }) => seq), unlisted };
 }
