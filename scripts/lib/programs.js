@@ -7,10 +7,14 @@ const MAC = process.platform === 'darwin';
 
 const CHROMIUM = {
   names: [
+    // The same engine without a browser around it, which saves the page's tests a third of their time.
+    'chromium-headless-shell',
     ...['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'],
     ...['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`),
   ],
   apt: 'chromium',
+  // Only Debian has it, so a person is not told to install it.
+  leanApt: 'chromium-headless-shell',
   brew: 'google-chrome',
 };
 const OTHERS = [
@@ -54,7 +58,7 @@ export function requirePrograms() {
   };
   let missing = findMissing();
   if (missing.length > 0 && process.getuid?.() === 0 && find(['apt-get'])) {
-    installWithApt(missing.map(({ apt }) => apt));
+    installWithApt(missing.map(({ apt, leanApt }) => leanApt ?? apt));
     missing = findMissing();
   }
   if (missing.length === 0) return chromium;

@@ -6,11 +6,12 @@ import { connect, Engine } from '../../src-main/api';
 import { newApi } from '../api/support.js';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
 import { item, SECRET } from './support.js';
+import { sampleLibrary } from '../support/sample.js';
 
 let engine, api, sample, written;
 
 beforeAll(async () => {
-  engine = new Engine({ library: path.join(folderWith(), 'library') });
+  engine = new Engine({ library: await sampleLibrary() });
   api = connect({ engine });
   sample = await api.sample.open();
   written = (await api.tasks.saveFolder({ id: sample.task, out: path.join(folderWith(), 'task') })).folder;

@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { newUser } from '../support/cli.js';
 import { folderWith } from '../support/files.js';
 import { button, chooseFromMenu, eventually, field, openPage, region, tab, textIn } from '../support/page.js';
+import { sampleLibrary } from '../support/sample.js';
 
 const HEADER = 'setup,task,round,item,source,dimension,verdict';
 
@@ -16,8 +17,7 @@ async function exported(page, format, { hideItems = false } = {}) {
 }
 
 it('goes from the sample’s chart down to one verdict’s evidence', async () => {
-  const user = newUser();
-  await user.json('sample');
+  const user = newUser({ library: await sampleLibrary() });
   const { setups, grid } = await user.json('report');
   const column = setups.findIndex(({ name }) => name === 'scripted-hasty');
   const run = grid[0].cells[column].find(({ brokeContext }) => brokeContext);

@@ -10,6 +10,7 @@ import { installAgent, LIVE_AGENTS } from '../recorder/live/agents.js';
 import { startModel } from '../recorder/live/scripted-model.js';
 import { folderWith, writeFiles } from '../support/files.js';
 import { runCommand, taskFolder, verdictsOf } from './support.js';
+import { sampleLibrary } from '../support/sample.js';
 
 const KEY = 'a-key-for-the-scripted-model';
 
@@ -102,7 +103,7 @@ test(
   { timeout: 900_000 },
   async () => {
     install('claude-code');
-    const [{ api }, model] = [await newApi(), await startModel()];
+    const [{ api }, model] = [await newApi(await sampleLibrary()), await startModel()];
     const { task } = await api.sample.open();
     const fix = `sed -i.old 's/a \\*= shrink$/a = a * shrink if t > 1 else 1.0/' train.py && rm train.py.old`;
     model.calls.push(...AGENTS['claude-code'].shell(fix));

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { newApi } from '../api/support.js';
 import { folderWith } from '../support/files.js';
+import { sampleLibrary } from '../support/sample.js';
 
 const keyOf = ({ setup, round, withheld }) => `${setup} ${round} ${withheld}`;
 
@@ -8,7 +9,7 @@ test(
   "the sample's recorded rollouts are what its setups deliver and its rubric finds",
   { timeout: 600_000 },
   async () => {
-    const { api } = await newApi();
+    const { api } = await newApi(await sampleLibrary());
     const { task, suite } = await api.sample.open();
     const recorded = (await api.suites.get({ suite })).rollouts;
     expect(recorded.map(({ state, score }) => [state, score.ungraded])).toEqual(Array(15).fill(['done', 0]));
@@ -28,8 +29,7 @@ test(
 );
 
 test('the suite opens where there is no sandbox, says so, and is added only once', async () => {
-  const { api } = await newApi();
-  await api.sample.open();
+  const { api } = await newApi(await sampleLibrary());
   await api.suites.remove({ suite: 'Sample' });
   vi.stubEnv('PATH', folderWith());
   onTestFinished(() => vi.unstubAllEnvs());

@@ -9,7 +9,7 @@ import { folderWith, ROOT, writeFiles } from '../support/files';
 const LINUX = process.platform === 'linux';
 const COMPILES = Number(process.versions.napi) < 10;
 const PROGRAMS = {
-  chromium: 'chromium',
+  'chromium-headless-shell': 'chromium',
   python3: 'python3',
   git: 'git',
   bubblewrap: 'bwrap',
@@ -197,7 +197,11 @@ describe('test', () => {
 
   test.runIf(LINUX)('as root, installs only what is missing', () => {
     const { status, calls } = project({ without: ['chromium', 'bwrap'], uid: 0 }).run('test');
-    expect([status, ...calls.slice(0, 2)]).toEqual([0, 'apt-get update', 'apt-get install chromium bubblewrap']);
+    expect([status, ...calls.slice(0, 2)]).toEqual([
+      0,
+      'apt-get update',
+      'apt-get install chromium-headless-shell bubblewrap',
+    ]);
   });
 
   test.runIf(LINUX)('as a user, names the one command and runs nothing', () => {

@@ -11,13 +11,14 @@ import { KEY, KEY_VARIABLE, startModelServer } from '../../support/model-server.
 import { pass, quote, scriptedJudge } from '../../support/scripted-judge.js';
 import { configOf, copy, NO_BUBBLEWRAP, oracle, runTrial } from './containers.js';
 import { exported, taskFolder, trajectory, verdictsOf } from './support.js';
+import { sampleLibrary } from '../../support/sample.js';
 
 const PRINTS = { kind: 'contains', path: 'train.py', text: 'print(2)' };
 const fix = (agent) => agent.run('echo "print(2)" > train.py');
 
 describe.skipIf(NO_BUBBLEWRAP)("the verifier, at Harbor's paths (Linux only)", () => {
   test('grades both sample deliveries as `grade` does, and their job imports to the same report', async () => {
-    const { api, engine } = await newApi();
+    const { api, engine } = await newApi(await sampleLibrary());
     const { task: id } = await api.sample.open();
     const saved = path.join(folderWith(), 'task');
     await api.tasks.saveFolder({ id, out: saved });
