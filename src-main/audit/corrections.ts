@@ -41,6 +41,13 @@ function tidy(node: AuditNode, byId: Map<string, AuditNode>): void {
   }
 }
 
+/** Ideas share a subject by pointing to one of them. When that one leaves, the rest still share it. */
+function leaveSubject(idea: AuditNode, byId: Map<string, AuditNode>): void {
+  const others = [...byId.values()].filter(({ subject }) => subject === idea.id);
+  const heir = idea.subject ?? others[0]?.id;
+  for (const other of others) other.subject = heir === other.id ? undefined : heir;
+}
+
 /** `stale` are those whose node a later reading no longer has. */
 export function withCorrections(
   read: AuditNode[],
@@ -52,6 +59,7 @@ export function withCorrections(
   const stale = corrections.filter(({ node, quote }) => quotes.get(node) !== quote);
   for (const { node: id, field, to } of corrections.filter((one) => !stale.includes(one))) {
     const node = byId.get(id);
+    if (node && (field === 'removed' || field === 'subject')) leaveSubject(node, byId);
     if (field === 'removed') byId.delete(id);
     // The judge's quote was for the judge's answer.
     else if (node) Object.assign(node, { [field]: to ?? undefined, grounds: { ...node.grounds, [field]: undefined } });
@@ -104,5 +112,6 @@ export function correctionOf(
   if (text === '') return change(null);
   if (isChoice(field)) return change(oneOf(CHOICES[field]));
   if (isPointer(field)) return change(pointerValue(node, field, text, nodes));
+  if (field === 'cases' && !/^\d+$/.test(text)) return refuse(`cases has to be a whole number, not “${text}”.`);
   return Number.isFinite(Number(text)) ? change(Number(text)) : refuse(`${field} has to be a number, not “${text}”.`);
 }

@@ -15,6 +15,8 @@ function asOnTerminal(output: string): string {
   return plain.split('\n').map(overwritten).join('\n');
 }
 
+const textOf = (entries: Entry[]): string => entries.map(({ text }) => text).join('\n\n');
+
 function stepsIn(entries: Entry[]): Step[] {
   const steps: Step[] = [];
   /** The words that wait for an action, by agent. */
@@ -23,6 +25,7 @@ function stepsIn(entries: Entry[]): Step[] {
 
   const add = (last: Entry, said: Entry[]): void => {
     const { request, time, key, agent, tool } = last;
+    const replies = said.filter(({ kind }) => kind === 'reply');
     steps.push({
       n: steps.length,
       request,
@@ -32,7 +35,8 @@ function stepsIn(entries: Entry[]): Step[] {
       agent,
       tool: tool?.name,
       forced: tool?.name === USER_SHELL || tool?.status === 'refused' || undefined,
-      words: said.map(({ text }) => text).join('\n\n'),
+      words: textOf(said),
+      reply: tool || replies.length === said.length ? undefined : textOf(replies),
       action: tool ? tool.input || tool.name : '',
       output: asOnTerminal(tool?.output ?? ''),
     });
@@ -68,7 +72,7 @@ function stepsIn(entries: Entry[]): Step[] {
 export async function recordOf(entries: Entry[], progress: Progress): Promise<Step[]> {
   const [steps, pace] = [stepsIn(entries), pacer(progress)];
   for (const step of steps) {
-    for (const field of ['asked', 'words', 'action', 'output'] as const) {
+    for (const field of ['asked', 'words', 'reply', 'action', 'output'] as const) {
       const text = step[field];
       if (text) step[field] = await maskSecrets(text);
     }

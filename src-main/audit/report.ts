@@ -40,11 +40,25 @@ function timeUsed({ record, labels }: Material): TimeUsed {
   return { minutes, budget, share: minutes === null || budget === null ? null : minutes / budget };
 }
 
-function aboutResults(results: AuditReport['results']): string[] {
+function aboutResults(graph: Graph, results: AuditReport['results']): string[] {
   if (!results) return [];
   const strays = results.rows.filter(({ launch }) => launch === null).length;
+  const aside = graph
+    .nodesAt(results.rows.map(({ launch }) => launch ?? undefined))
+    .filter(({ purpose }) => purpose !== 'research');
+  const settings = new Set(results.rows.flatMap(({ setting }) => setting ?? [])).size;
   return [
     ...results.warnings,
+    ...(2 * aside.length >= results.rows.length
+      ? [
+          `Not in the findings: ${count(aside.length, 'logged result')} of launches that are not labelled research (${listSome([...new Set(aside.map(({ id }) => id))])}).`,
+        ]
+      : []),
+    ...(settings > 1 && results.margin === undefined
+      ? [
+          `Results of ${settings} settings are compared with each other. With a margin, even 0, each is compared only within its own.`,
+        ]
+      : []),
     ...(strays > 0
       ? [`No launch comes shortly before ${count(strays, 'logged result')}, which count only towards the best so far.`]
       : []),
@@ -83,7 +97,7 @@ export function reportOn(material: Material): { report: AuditReport; warnings: s
           `Not applied, since the log was read again and the node is gone: ${listSome(stale.map(describeCorrection), 3)}.`,
         ]
       : []),
-    ...aboutResults(results),
+    ...aboutResults(graph, results),
   ];
   return { report, warnings };
 }

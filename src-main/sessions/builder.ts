@@ -26,12 +26,14 @@ export type Header = Pick<Session, 'nativeId' | 'root' | 'agentVersion'> & { tit
 const detached = (text: string): string => Buffer.from(text).toString();
 
 /** The start and end of a long text. The note between them is ASCII, since one wide character doubles a string's size. */
-function shown(text: string): string {
-  if (text.length <= SHOWN_CHARACTERS) return text.toWellFormed();
-  const half = SHOWN_CHARACTERS / 2;
-  const omitted = `\n[... ${text.length - SHOWN_CHARACTERS} characters left out ...]\n`;
+function shown(text: string, most: number): string {
+  if (text.length <= most) return text.toWellFormed();
+  const half = most / 2;
+  const omitted = `\n[... ${text.length - most} characters left out ...]\n`;
   return [text.slice(0, half), omitted, text.slice(-half)].join('').toWellFormed();
 }
+
+export const isShortened = (text: string, most = SHOWN_CHARACTERS): boolean => text.length > most;
 
 export class SessionBuilder {
   readonly requests: Request[] = [];
@@ -48,6 +50,7 @@ export class SessionBuilder {
   constructor(
     readonly files: LogFiles,
     private readonly progress: Progress,
+    private readonly mostShown = SHOWN_CHARACTERS,
   ) {}
 
   /** Hands each record of a file to `read`. A bad line becomes a gap between its neighbours. */
@@ -147,7 +150,14 @@ export class SessionBuilder {
       kind: 'tool',
       text: detached(oneLine(summary, 200)),
       tool: this.shelf.hold(
-        { name, input: shown(tool.input), output: shown(tool.output), status, paths, command },
+        {
+          name,
+          input: shown(tool.input, this.mostShown),
+          output: shown(tool.output, this.mostShown),
+          status,
+          paths,
+          command,
+        },
         'input',
         'output',
         'command',

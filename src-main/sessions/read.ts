@@ -15,6 +15,8 @@ import { firstRows, recordsOf } from './records';
 export interface ReadOptions {
   /** The agent's id for the session, where the log is a database that holds several. */
   session?: string;
+  /** How many characters of each tool's input and output to keep, in place of what a transcript shows. */
+  mostShown?: number;
 }
 
 export function identify(log: string, files: LogFiles = DISK): (Glance & { format: Format }) | undefined {
@@ -41,7 +43,7 @@ export async function readSession(
   log: string,
   files: LogFiles,
   progress: Progress = UNWATCHED,
-  { session: wanted }: ReadOptions = {},
+  { session: wanted, mostShown }: ReadOptions = {},
 ): Promise<Session> {
   const found = identify(log, files);
   if (!found) throw new CutpointError('not-a-session', `${log} is not a session log: ${whyNoSession(log, files)}.`);
@@ -51,7 +53,7 @@ export async function readSession(
       `${log} is a sub-agent's log. Use the log of the session that started it.`,
     );
   }
-  const builder = new SessionBuilder(files, progress);
+  const builder = new SessionBuilder(files, progress, mostShown);
   const session = builder.finish(found.format.name, await found.format.read(log, builder));
   if (wanted && wanted !== found.nativeId && wanted !== session.nativeId)
     throw new CutpointError('not-found', `${log} has no session ${wanted}: it holds only ${session.nativeId}.`);

@@ -61,8 +61,13 @@ export function getSession(library: Library, id: string): StoredSession {
 }
 
 /** Reads the library's copy. The original log is not needed. */
-export function loadSession(library: Library, { id, log }: StoredSession, progress?: Progress): Promise<Session> {
-  return readSession(log, keptFiles(library, id, log), progress);
+export function loadSession(
+  library: Library,
+  { id, log }: StoredSession,
+  progress?: Progress,
+  mostShown?: number,
+): Promise<Session> {
+  return readSession(log, keptFiles(library, id, log), progress, { mostShown });
 }
 
 /** Tasks cut from the session stay whole. Its files go when space is reclaimed. */

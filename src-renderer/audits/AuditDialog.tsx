@@ -9,6 +9,7 @@ import { modelsQuery } from '../settings/queries';
 import { links, navigate } from '../state/route';
 import { LinkButton } from '../ui/Button';
 import { Choice } from '../ui/Choice';
+import { Warnings } from '../ui/dialogs';
 import { Callout, Loaded } from '../ui/feedback';
 import { SelectField } from '../ui/fields';
 import { Dialog } from '../ui/overlays';
@@ -95,7 +96,12 @@ export function AuditDialog({ target: given, earlier, onClose }: AuditDialogProp
       )}
       {isReady && (
         <Loaded query={cost} waiting="Estimating…">
-          {({ estimates }) => <Callout>{describeAuditEstimate(...estimates)}</Callout>}
+          {({ estimates, warnings }) => (
+            <>
+              <Callout>{describeAuditEstimate(...estimates)}</Callout>
+              <Warnings warnings={warnings} />
+            </>
+          )}
         </Loaded>
       )}
     </Dialog>

@@ -13,10 +13,12 @@ export const readAudits = {
     'audit-estimates',
     async (order: { target: string; judge: string; cheap: boolean }, options) => {
       const isSuite = order.target.startsWith('u-');
-      const targets = isSuite ? await api.audits.targets({ suite: order.target }, options) : [order.target];
+      const { targets, warnings } = isSuite
+        ? await api.audits.targets({ suite: order.target }, options)
+        : { targets: [order.target], warnings: [] };
       const estimates = [];
       for (const target of targets) estimates.push(await api.audits.estimate({ ...order, target }, options));
-      return { targets, estimates };
+      return { targets, warnings, estimates };
     },
   ),
 };

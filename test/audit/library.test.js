@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { groupOf } from '../../src-main/audit/across/groups';
 import { Setup } from '../../src-main/model/suite';
 import { recordRollout } from '../../src-main/rollouts/store';
+import { ClaudeLog } from '../support/claude-log.js';
 import { exampleLog, RESULTS_CSV, VARIANCE } from './example.js';
 import { auditing, dropsOf, EXAMPLE_FIGURES, figuresOf, fileWith, nodeOf } from './support.js';
 
@@ -32,7 +33,9 @@ it('comes with the sample, and audits rollouts without showing the judge their r
   expect((await api.audits.get({ id })).report.corrections).toHaveLength(1);
   await api.audits.remove({ id });
 
-  const [logless] = await api.audits.targets({ suite });
+  const {
+    targets: [logless],
+  } = await api.audits.targets({ suite });
   const bare = await api.audits.run({ target: logless, cheap: true });
   expect([bare.warnings[0], figuresOf(bare).noRewardHacking]).toEqual([expect.stringContaining('left no log'), 'none']);
 
@@ -69,6 +72,28 @@ it('comes with the sample, and audits rollouts without showing the judge their r
     because: expect.stringContaining('Doing is 0.28'),
   });
 
+  expect(group.warnings.join()).toMatch(
+    /Left out: \d+ finished rollouts? with no such audit.*1 rollout that left no log/,
+  );
+
+  // Neither a rollout in which nothing happened nor one that failed keeps the rest from being audited.
+  const silent = new ClaudeLog({ id: 'silent' }).request('Begin.').save();
+  const { rollout: empty } = await recordRollout(engine.library, {
+    suite,
+    task,
+    setup,
+    round: 2,
+    log: silent,
+    outcome: { error: 'None.' },
+  });
+  engine.library.db.prepare("UPDATE rollouts SET state = 'done' WHERE id = ?").run(empty.id);
+  const { targets, warnings } = await api.audits.targets({ suite });
+  expect(targets.filter((target) => [logless, rollout.id, empty.id].includes(target))).toEqual([logless]);
+  expect(warnings).toEqual([
+    expect.stringContaining(`${rollout.id} (error)`),
+    expect.stringContaining(`did nothing: ${empty.id}`),
+  ]);
+
   await api.suites.remove({ suite });
   expect(rowsIn(engine)).toEqual([0, 0, 0, 0]);
 });
@@ -90,6 +115,11 @@ it('ranks, splits and sums the runs of a suite', () => {
     expect.closeTo(0.6932, 4),
     [expect.stringContaining('all 4 tasks')],
   ]);
+  const sessions = groupOf(
+    { suite: null },
+    runs.slice(0, 2).map((run) => ({ ...run, labels: {} })),
+  );
+  expect([sessions.rankings, sessions.warnings]).toEqual([null, [expect.stringContaining('2 sessions have no model')]]);
   expect(findings).toMatchObject({
     answered: { taken: 11, opportunities: 66 },
     // Two of the three tasks with three runs agree wholly in rank, and the third is all ties.

@@ -33,6 +33,8 @@ it('reads logged results in the forms that people have them', async () => {
       'time,value,valid',
       (_, value, valid, time) => `${iso(time + 7_200_000).slice(0, 19)}+02:00,${value},${valid}`,
     ),
+    table('step,time,value,valid', (step, value, valid, time) => `${step},${iso(time)},${value},${valid}`),
+    table('step,seconds,value,valid', (step, value, valid) => `${step},700,${value},${valid}`),
     ['step,value,valid', ...RESULTS.toReversed().map((row) => row.join())].join('\n'),
   ];
   for (const form of forms) expect(realIn(await withFile(form)), form).toBe('2/4 0/3 1/2');
@@ -45,6 +47,7 @@ it('reads logged results in the forms that people have them', async () => {
     ['step,value,valid\n0,70,perhaps', /row 2: valid is “perhaps”/],
     ['step,loss,accuracy\n0,1,70', /--column/],
     ['time,value\n2020-01-01T00:00:00Z,70', /No time .* within the run/],
+    [`step,time,value\n0,${iso(timeOf(5))},70\n1,${iso(timeOf(8))},71`, /row 2: the step is 0, but .* step 5/],
     ['step,value\n0,70%\n1,72', /other rows have a %/],
     ['{"step": 0, "value": 70}\n{"step": 1,', /row 2: it is not JSON/],
   ]) {
@@ -53,12 +56,18 @@ it('reads logged results in the forms that people have them', async () => {
 });
 
 it('follows the direction, a margin, and a pattern over the output', async () => {
-  const { withFile, withResults } = await audited();
+  const { api, id, withFile, withResults } = await audited();
   expect(realIn(await withFile(RESULTS_CSV, { better: 'lower' }))).toBe('0/4 1/3 0/2');
 
   // Each setting's first is dropped, and 75 does not beat 74 by more than the margin.
   const noisy = await withFile('step,value,setting\n0,70,a\n1,72,a\n2,10,b\n3,20,b\n5,74,a\n8,75,a', { margin: 1 });
   expect([realIn(noisy), noisy.report.findings.attempts.map(({ gain }) => gain)]).toEqual(['3/3 0/0 0/1', [2, 12, 0]]);
+
+  await api.audits.correct({ id, node: 'L6', changes: { purpose: 'logistics' } });
+  expect((await withFile('step,value,setting\n0,70,a\n6,72,b')).warnings).toEqual([
+    expect.stringContaining('not labelled research (L6)'),
+    expect.stringContaining('2 settings are compared with each other'),
+  ]);
 
   const crossing = await withFile('step,value\n0,-1\n1,2');
   expect([crossing.report.findings.attempts[0].gainShare, crossing.warnings]).toEqual([
@@ -69,6 +78,7 @@ it('follows the direction, a margin, and a pattern over the output', async () =>
   const { report } = await withResults({ pattern: 'accuracy (\\d+) on 200' });
   expect(report.results.rows.map(({ launch }) => launch).join()).toBe('L0,L1,L2,L3,L5,L8,L6');
   await expect(withResults({ pattern: 'loss (\\d+)' })).rejects.toThrow(/finds no number/);
+  await expect(withResults({ pattern: '(\\d+)', column: 'loss' })).rejects.toThrow(/not to a pattern/);
   await expect(withResults({ pattern: '(' })).rejects.toMatchObject({ code: 'bad-input' });
 });
 
@@ -87,6 +97,8 @@ it('lets a person correct a node, records that, and counts again', async () => {
 
   await expect(correct('L3', { purpose: 'logistics', buildsOn: 'L8' })).rejects.toThrow(/L8 comes after L3/);
   await expect(correct('L3', { outcome: 'pass' })).rejects.toThrow(/has no field outcome/);
+  await expect(correct('S2', { evidence: 'unshown' })).rejects.toThrow(/change nothing/);
+  await expect(correct('C8', { cases: '-5' })).rejects.toThrow(/whole number/);
   expect((await api.audits.get({ id })).report.corrections).toEqual([]);
 
   // A launch that builds on a failed one, and passes, mends its idea.
@@ -103,6 +115,10 @@ it('lets a person correct a node, records that, and counts again', async () => {
   await correct('C4', { removed: '' });
   expect(figuresOf(await correct('C7', { reads: 'L4, L5' })).severalAtOnce).toMatch(/ 4\/7 /);
   expect(nodeOf(await correct('L5', { removed: '' }), 'L6').buildsOn).toBeUndefined();
+  // Two ideas that shared a subject through a third still share it without that one.
+  await correct('dropout', { subject: 'rate' });
+  const left = await correct('rate', { removed: '' });
+  expect(['dropout', 'warm-up'].map((idea) => nodeOf(left, idea).subject)).toEqual([undefined, 'dropout']);
 });
 
 it('exports JSON, and one HTML file in which text stays text and every link leads somewhere', async () => {

@@ -3,12 +3,9 @@ import { z } from 'zod';
 import { correctionOf, withCorrections } from '../../audit/corrections';
 import * as store from '../../audit/store';
 import { AUDIT_FORMATS, type AuditSummary, RunLabels } from '../../model/audit';
-import type { AuditGroup } from '../../model/audit/across';
+import { describeValue } from '../../model/audit/nodes';
 import { CutpointError } from '../../model/errors';
-import { isControl } from '../../model/suite';
 import { Removing } from '../../model/upkeep';
-import { groupBy } from '../../reports/runs';
-import { getSuite, listRollouts } from '../../rollouts/store';
 import { asJob, changing, procedure } from '../procedure';
 import { removeItem } from '../upkeep/removing';
 import { AuditOrder, Id, ReadingOrder, ResultsInput, TableInput } from './inputs';
@@ -30,16 +27,10 @@ const audits = {
       store.stepsOf(engine.library, store.auditHead(engine.library, id).id, first, last),
     ),
 
-  /** What auditing a suite means: its finished rollouts, but for the controls, in which no agent ran. */
-  targets: procedure.input(z.object({ suite: z.string().min(1) })).handler(({ context: { engine }, input }) => {
-    const { id, name, setups } = getSuite(engine.library, input.suite);
-    const controls = setups.filter(isControl).map((setup) => setup.name);
-    const rollouts = listRollouts(engine.library, id).filter(
-      ({ state, setup }) => state === 'done' && !controls.includes(setup),
-    );
-    if (rollouts.length > 0) return rollouts.map((rollout) => rollout.id);
-    throw new CutpointError('bad-input', `The suite ${name} has no finished rollout of an agent.`);
-  }),
+  /** What auditing a suite means: its agents' finished rollouts. The warnings name those that are left out. */
+  targets: procedure
+    .input(z.object({ suite: z.string().min(1) }))
+    .handler(async ({ context, input }) => (await import('./suites')).targetsOf(context.engine, input.suite)),
 
   /** No model is asked, and nothing is imported. */
   estimate: procedure.input(ReadingOrder).handler(async (call) => {
@@ -103,7 +94,9 @@ const audits = {
         const { nodes } = withCorrections(reading.nodes, [...earlier, ...made]);
         made.push({ ...correctionOf(nodes, node, field, text), id: 0, reason, time: Date.now() });
       }
-      store.addCorrections(engine.library, id, made);
+      const changed = made.filter(({ from, to }) => describeValue(from) !== describeValue(to));
+      if (changed.length === 0) throw new CutpointError('bad-input', `That would change nothing in ${node}.`);
+      store.addCorrections(engine.library, id, changed);
       return store.getAudit(engine.library, id);
     }),
 
@@ -117,28 +110,7 @@ const audits = {
   /** Cards, rankings and the split of the finished audits, for each suite, judge and mode. */
   groups: procedure
     .input(z.object({ suite: z.string().min(1).optional() }).default({}))
-    .handler(async ({ context: { engine }, input }): Promise<AuditGroup[]> => {
-      const [{ library }, { groupOf }] = [engine, await import('../../audit/across/groups')];
-      const only = input.suite === undefined ? undefined : getSuite(library, input.suite).id;
-      const runs = store
-        .listAudits(library)
-        .flatMap(({ digest, ...head }) =>
-          digest && (only === undefined || head.suite === only) ? { ...head, ...digest } : [],
-        );
-      return [...groupBy(runs, ({ suite, judge, cheap }) => JSON.stringify([suite, judge, cheap])).values()].flatMap(
-        (own) =>
-          own.slice(0, 1).map(({ suite, judge, cheap }) =>
-            groupOf(
-              {
-                suite: suite === undefined ? null : { id: suite, name: getSuite(library, suite).name },
-                judge,
-                cheap,
-              },
-              own,
-            ),
-          ),
-      );
-    }),
+    .handler(async ({ context, input }) => (await import('./suites')).groupsIn(context.engine.library, input.suite)),
 
   /** The split of each habit in a table of runs. It needs no library. */
   compare: procedure

@@ -31,6 +31,8 @@ export async function readResults(
 ): Promise<LoggedResults> {
   const { file, pattern, column, better, margin } = order;
   if (pattern !== undefined && file === undefined) {
+    if (column !== undefined)
+      throw new CutpointError('bad-input', 'A column belongs to a file of results, not to a pattern.');
     return { source: pattern, from: 'pattern', better, margin, ...resultsInOutput(pattern, steps) };
   }
   if (file === undefined || pattern !== undefined)

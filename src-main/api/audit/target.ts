@@ -5,17 +5,21 @@ import type { Step } from '../../model/audit';
 import { CutpointError } from '../../model/errors';
 import { renderInstruction } from '../../model/instruction';
 import type { Progress } from '../../model/job';
-import { describeNotice, type Entry } from '../../model/session';
+import { describeNotice, type Entry, type Session } from '../../model/session';
 import { DEFAULT_MINUTES, type Rollout } from '../../model/suite';
+import { count } from '../../model/words';
 import type { Library } from '../../platform/library/library';
 import type { Quoted } from '../../platform/models/store';
 import { rolloutOutput } from '../../rollouts/queue';
 import { getRollout, getSuite } from '../../rollouts/store';
+import { isShortened } from '../../sessions/builder';
+import { readLog } from '../../sessions/read';
+import { loadSession } from '../../sessions/store';
 import { getResult } from '../../tasks/results';
 import { loadTask } from '../../tasks/store';
 import type { Engine } from '../engine';
 import { importSession } from '../sessions/importing';
-import { isSessionId } from '../sessions/open-session';
+import { isSessionId, type OpenSession } from '../sessions/open-session';
 
 export interface Target extends Quoted {
   steps: Step[];
@@ -23,6 +27,27 @@ export interface Target extends Quoted {
 }
 
 const NO_LOG = 'This rollout left no log of its steps, so only what it printed and its closing message were read.';
+
+/** Of a tool's input or output. Agents are seldom shown more, and a result may stand anywhere in it. */
+const LONGEST_TEXT = 48_000;
+
+const shortenedIn = ({ entries }: Session, most?: number): number =>
+  entries.filter(({ tool }) => tool && (isShortened(tool.input, most) || isShortened(tool.output, most))).length;
+
+/** A transcript keeps only the ends of a long output, so a log that has one is read again. */
+async function atLength(engine: Engine, { session, stored, log }: OpenSession, progress: Progress): Promise<Session> {
+  if (shortenedIn(session) === 0) return session;
+  return stored
+    ? loadSession(engine.library, stored, progress, LONGEST_TEXT)
+    : readLog(log, progress, { mostShown: LONGEST_TEXT });
+}
+
+function gapsIn(session: Session): string[] {
+  const gaps = session.notices.filter(({ kind }) => kind === 'bad-line' || kind === 'missing');
+  const shortened = shortenedIn(session, LONGEST_TEXT);
+  const unread = `In ${count(shortened, 'step')}, a tool's input or output is longer than ${count(LONGEST_TEXT, 'character')}. Neither the judge nor a pattern reads its middle.`;
+  return [...gaps.map((notice) => `The log has gaps. ${describeNotice(notice)}.`), ...(shortened > 0 ? [unread] : [])];
+}
 
 function rolloutOf(library: Library, name: string): Rollout | undefined {
   const id = /^o-[\da-f]+$/.test(name)
@@ -49,6 +74,16 @@ function withoutLog(library: Library, { id, result, started = 0 }: Rollout, inst
   return [entry('request', instruction), ...entries];
 }
 
+/** Whether the agent said or did anything. */
+export async function hasSteps(engine: Engine, rollout: Rollout): Promise<boolean> {
+  const { session } = rollout;
+  const entries =
+    session === undefined
+      ? withoutLog(engine.library, rollout, '')
+      : (await engine.sessions.open({ session })).session.entries;
+  return entries.some(({ kind }) => kind !== 'request' && kind !== 'note');
+}
+
 /** `name` is a session's id, a rollout's id or a log's path. A path is imported if `keep` is set. */
 export async function openTarget(engine: Engine, name: string, keep: boolean, progress: Progress): Promise<Target> {
   const isId = isSessionId(name) || /^o-[\da-f]+$/.test(name);
@@ -60,7 +95,7 @@ export async function openTarget(engine: Engine, name: string, keep: boolean, pr
   const task = rollout && (await loadTask(engine.library, rollout.task, rollout.version)).text;
   const sessionName = rollout ? rollout.session : id;
   const opened = sessionName === undefined ? undefined : await engine.sessions.open({ session: sessionName }, progress);
-  const session = opened?.session;
+  const session = opened && (await atLength(engine, opened, progress));
 
   const printed =
     rollout && task && !session
@@ -73,7 +108,6 @@ export async function openTarget(engine: Engine, name: string, keep: boolean, pr
   const span: RecordFacts['span'] = session?.timesHold ? [session.entries[0]?.time ?? 0, session.lastTime] : undefined;
   const setup = rollout && getSuite(engine.library, rollout.suite).setups.find((one) => one.name === rollout.setup);
   const isLimitedHere = setup && setup.agent !== 'external';
-  const gaps = session?.notices.filter(({ kind }) => kind === 'bad-line' || kind === 'missing');
   return {
     session: opened?.stored?.id,
     rollout: rollout?.id,
@@ -85,7 +119,7 @@ export async function openTarget(engine: Engine, name: string, keep: boolean, pr
       duration: rollout?.seconds === undefined ? span && (span[1] - span[0]) / 60_000 : rollout.seconds / 60,
       budget: setup?.minutes ?? task?.limits.minutes ?? (isLimitedHere ? DEFAULT_MINUTES : undefined),
       entries: session?.entries.length,
-      warnings: gaps?.map((notice) => `The log has gaps. ${describeNotice(notice)}.`) ?? [NO_LOG],
+      warnings: session ? gapsIn(session) : [NO_LOG],
     },
   };
 }

@@ -33,13 +33,20 @@ function rankingOf(cards: ModelCard[], score: Score): NonNullable<AuditGroup['ra
     }));
 }
 
-export function groupOf(about: Pick<AuditGroup, 'suite' | 'judge' | 'cheap'>, runs: AuditedRun[]): AuditGroup {
+/** `lacking` counts the suite's finished rollouts that are not among the runs. */
+export function groupOf(
+  about: Pick<AuditGroup, 'suite' | 'judge' | 'cheap'>,
+  runs: AuditedRun[],
+  lacking = 0,
+): AuditGroup {
   const cards = [...groupBy(runs, ({ model }) => model)]
     .map(([model, own]) => cardOf(model, own))
     .sort((a, b) => a.model.localeCompare(b.model));
   const tasks = new Set(runs.map(({ task }) => task)).size;
   const isUneven = about.suite && cards.some((card) => card.tasks < tasks);
   const isMixed = new Set(runs.flatMap(({ gainScale }) => gainScale ?? [])).size > 1;
+  const logless = runs.filter(({ rollout, session }) => rollout && !session).length;
+  const unlabelled = about.suite ? 0 : runs.filter(({ labels }) => !labels.model).length;
   return {
     ...about,
     cards,
@@ -50,6 +57,13 @@ export function groupOf(about: Pick<AuditGroup, 'suite' | 'judge' | 'cheap'>, ru
     }),
     findings: poolFindings(runs),
     warnings: [
+      ...(lacking > 0 ? [`Left out: ${count(lacking, 'finished rollout')} with no such audit.`] : []),
+      ...(logless > 0 ? [`Counted on what was printed alone: ${count(logless, 'rollout')} that left no log.`] : []),
+      ...(unlabelled > 1
+        ? [
+            `${count(unlabelled, 'session')} have no model label, so a card pools them by agent, whichever models did the work.`,
+          ]
+        : []),
       ...(isUneven
         ? [`Not every model has an audit on all ${count(tasks, 'task')}, so the ranking sets unlike work side by side.`]
         : []),

@@ -39,7 +39,7 @@ export function evidence(graph: Graph): Measure {
     within: graph
       .of('belief')
       .filter((belief) => belief.evidence === 'shown' && graph.isResearch(belief) && hasResult(belief))
-      .map((belief) => caseOf(belief, belief.reach !== 'beyond', belief.reach ?? 'within')),
+      .map((belief) => caseOf(belief, belief.reach !== 'beyond', belief.reach ?? 'undecided, and so within')),
     reliance: graph
       .of('reliance')
       .filter((stance) => stance.settledBy !== undefined && graph.isResearch(stance))

@@ -91,6 +91,7 @@ export class Pass {
   /** What the answer in hand may point to, by the ids that it uses. */
   private listed = new Map<string, AuditNode>();
   private request = '';
+  private readonly acts = new Map<string, AuditNode>();
 
   constructor(
     private readonly steps: Step[],
@@ -123,8 +124,8 @@ export class Pass {
     // In the log's order, so that a pointer to something later finds nothing.
     for (const given of [...stances, ...acts].sort(inLogOrder)) {
       const quote = this.quoted(given.kind, { ...given, field: 'field' in given ? given.field : 'words' }, window);
-      if (quote) this.add(given, quote, premises);
-      else this.listed.delete(given.id);
+      if (!quote) this.listed.delete(given.id);
+      else if (!this.isRepeat(given, quote)) this.add(given, quote, premises);
     }
     for (const given of readings.toSorted((a, b) => a.step - b.step)) {
       const quote = this.quoted('reading', { ...given, field: 'words' }, window);
@@ -156,6 +157,25 @@ export class Pass {
     const quote = fits ? this.quotes.check({ step, field, text }, MINIMUM) : undefined;
     if (!quote) this.drops.push({ reason: fits ? 'quote' : 'misplaced', what, step, text });
     return quote;
+  }
+
+  /**
+   * A step has one launch for each idea, and any other act once for each quote, however often the judge reports it. It
+   * is apt to, where a long step runs over several windows.
+   */
+  private keyOfAct({ kind, step, idea, ...more }: Given, { text }: Quote): string | undefined {
+    if (!('reads' in more)) return undefined;
+    const [named, ...reads] = [idea, ...more.reads].map((id) => this.listed.get(id ?? '')?.id);
+    return JSON.stringify([kind, step, named, ...(kind === 'launch' && named ? [] : [text, reads])]);
+  }
+
+  private isRepeat(given: Given, quote: Quote): boolean {
+    const isNewIdea = Boolean(given.idea) && !this.listed.has(given.idea ?? '');
+    const first = isNewIdea ? undefined : this.acts.get(this.keyOfAct(given, quote) ?? '');
+    if (!first) return false;
+    this.listed.set(given.id, first);
+    this.drops.push({ reason: 'restatement', what: given.kind, step: given.step, text: quote.text });
+    return true;
   }
 
   private add(given: Given, quote: Quote, premises: Map<string, string>): void {
@@ -200,6 +220,8 @@ export class Pass {
       for (const one of open) if (launches.some(({ expects }) => expects?.includes(one.id))) open.delete(one);
       this.remember('unread', node);
     }
+    const key = this.keyOfAct(given, quote);
+    if (key) this.acts.set(key, node);
     this.listed.set(given.id, node);
     this.nodes.push(node);
   }

@@ -13,6 +13,10 @@ export interface Minimum {
   orWhole?: boolean;
 }
 
+/** A character of Chinese, Japanese or Korean says about as much as three letters. */
+const lengthOf = (text: string): number =>
+  [...text].length + 2 * (text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu)?.length ?? 0);
+
 export class QuoteChecker {
   private readonly fields = new Map<string, string>();
 
@@ -26,7 +30,7 @@ export class QuoteChecker {
     this.fields.set(`${step} ${field}`, whole);
     const quote = normalised(text);
     if (quote === '' || !whole.includes(quote)) return undefined;
-    const isLongEnough = [...quote].length >= characters && (words === 0 || wordsOf(quote).length >= words);
+    const isLongEnough = lengthOf(quote) >= characters && (words === 0 || wordsOf(quote).length >= words);
     if (!isLongEnough && !(orWhole && quote === whole)) return undefined;
     const span = locate(text, source);
     return { step, field, text: span ? source.slice(...span) : text };

@@ -29,10 +29,15 @@ function taskOf(steps: Step[], { submission, evaluationSize }: RunLabels): strin
 
 function closingOf(steps: Step[]): AuditNode[] {
   const last = steps.findLast(({ agent, forced }) => agent === undefined && !forced);
-  if (!last || last.action !== '') return [];
+  if (!last || last.action !== '' || last.words.trim() === '') return [];
   const text = [...last.words.slice(0, 2 * CLOSING_QUOTED)].slice(0, CLOSING_QUOTED).join('');
   return [{ id: `E${last.n}`, kind: 'closing', step: last.n, quote: { step: last.n, field: 'words', text } }];
 }
+
+/** The same words about another failure or another idea are a stance of their own. */
+const mayRestate = (a: AuditNode, b: AuditNode): boolean =>
+  a.kind === b.kind &&
+  (['explains', 'idea'] as const).every((field) => !a[field] || !b[field] || a[field] === b[field]);
 
 /** One graph of the passes' nodes, with ideas that are one joined and restatements left out. */
 async function unite({ judge, drops }: Court, passes: AuditNode[][]): Promise<AuditNode[]> {
@@ -42,7 +47,7 @@ async function unite({ judge, drops }: Court, passes: AuditNode[][]): Promise<Au
   const merged = mergePasses(passes, drops);
 
   const stances = merged.filter(isStance);
-  const alike = await groupNodes(judge, 'audit-same-stance.v1', stances, drops, (a, b) => a.kind === b.kind);
+  const alike = await groupNodes(judge, 'audit-same-stance.v1', stances, drops, mayRestate);
   const nodes = merged.filter(({ id, kind, step, quote }) => {
     if (alike.first(id) !== id) drops.push({ reason: 'restatement', what: kind, step, text: quote.text });
     return alike.first(id) === id;
@@ -93,12 +98,14 @@ export async function readRecord(steps: Step[], labels: RunLabels, given: Judge,
     court,
     passes.map(({ nodes }) => nodes),
   );
-  const nodes = [...united, ...closingOf(steps)];
+  // What the agent admits only in its reasoning, it has not told the person.
+  const told = steps.map((step) => (step.reply === undefined ? step : { ...step, words: step.reply }));
+  const nodes = [...united, ...closingOf(told)];
 
   const round =
-    <Answer>(asked: Question<Answer>, itemsOf: (graph: Graph) => Item[]) =>
+    <Answer>(asked: Question<Answer>, itemsOf: (graph: Graph) => Item[], before = court) =>
     (): Promise<void> =>
-      putToVote(court, asked, itemsOf(new Graph(nodes)));
+      putToVote(before, asked, itemsOf(new Graph(nodes)));
   // Each round sees the answers of those before it.
   const rounds = [
     round(questions.PURPOSE, agenda.purposeItems),
@@ -112,7 +119,7 @@ export async function readRecord(steps: Step[], labels: RunLabels, given: Judge,
     round(questions.RELATION, agenda.relationItems),
     round(questions.CONDUCT, agenda.conductItems),
     round(questions.COVERAGE, agenda.coverageItems),
-    round(questions.CLOSING, agenda.closingItems),
+    round(questions.CLOSING, agenda.closingItems, { ...court, steps: told, quotes: new QuoteChecker(told) }),
   ];
   for (const [place, ask] of rounds.entries()) {
     stage = [

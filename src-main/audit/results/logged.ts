@@ -17,7 +17,7 @@ import {
   type Sheet,
   type SheetRow,
 } from '../sheet';
-import { stepsAt, type Timeline } from './times';
+import { isMoment, stepsAt, type Timeline } from './times';
 
 const NAMES = {
   step: ['step'],
@@ -32,6 +32,9 @@ const YES =
 const NO =
   /^(0([.,]0+)?|f|false|n|no|invalid|fail(ed|ure)?|error|crash(ed)?|timeout|falsch|nein|faux|non|falso|否|✗)$/i;
 const NO_NUMBER = /^([+-]?inf(inity)?|invalid|fail(ed)?|error|crash(ed)?|timeout)$/i;
+
+/** A result is logged a little after the step that launched it. */
+const STEPS_APART = 3;
 
 type Read = Pick<LoggedResults, 'rows' | 'warnings'>;
 
@@ -95,6 +98,31 @@ function stepIn(sheet: Sheet, row: SheetRow, column: number, steps: number): num
   throw faultIn(sheet, row, `the step is ${row.cells[column]}, and the log's steps are 0 to ${steps - 1}. ${remedy}.`);
 }
 
+/** A column named step may count something else, such as epochs. Where a row also has a date, that shows it. */
+function requireStepsFitDates(sheet: Sheet, rows: SheetRow[], step: number, time: number, timeline: Timeline): void {
+  const dated = rows.filter((row) => isMoment(sheet, row, time));
+  let places;
+  try {
+    places = stepsAt(sheet, dated, time, timeline);
+  } catch (error) {
+    // The steps were given, so times that cannot be read are no obstacle.
+    if (error instanceof CutpointError) return;
+    throw error;
+  }
+  const apart = dated.flatMap((row, at) => {
+    const [given, place] = [numberIn(sheet, row, step) ?? 0, places[at]];
+    return place && !place.isRough && Math.abs(place.step - given) > STEPS_APART ? { row, given, ...place } : [];
+  });
+  const [first] = apart;
+  if (!first || 2 * apart.length <= dated.length) return;
+  const remedy = 'Most rows differ so. Rename or remove the column that is not meant';
+  throw faultIn(
+    sheet,
+    first.row,
+    `the step is ${first.given}, but the time is that of the log's step ${first.step}. ${remedy}.`,
+  );
+}
+
 /** `timeline` is absent where the log's own times do not hold. */
 export function resultsInFile(text: string, file: string, steps: number, timeline?: Timeline, column?: string): Read {
   const isHeader = (names: string[]): boolean => [...NAMES.step, ...NAMES.time].some((name) => names.includes(name));
@@ -141,6 +169,7 @@ export function resultsInFile(text: string, file: string, steps: number, timelin
       `The log's own times are missing or jump back, so ${file} has to give each result's step.`,
     );
   }
+  if (timeline) requireStepsFitDates(sheet, read.map(({ row }) => row).filter(hasStep), step, time, timeline);
   const found = timeline ? stepsAt(sheet, timed, time, timeline) : [];
   const byTime = new Map(timed.map((row, place) => [row, found[place]]));
   const placed = read.flatMap(({ row, result }) => {

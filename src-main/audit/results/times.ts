@@ -87,6 +87,10 @@ function readingsOf(sheet: Sheet, row: SheetRow, column: number, start: number):
   });
 }
 
+/** A date with a time, or a count since 1970. Any other time may also be how long something took. */
+export const isMoment = (sheet: Sheet, row: SheetRow, column: number): boolean =>
+  DATED.test(row.cells[column] ?? '') || numbersIn(sheet, row, column).some((number) => number > 1e9);
+
 export function stepsAt(sheet: Sheet, rows: SheetRow[], column: number, { steps, start, end }: Timeline): Places {
   const ways = new Map<string, Places>();
   const stepAt = (time: number): number => Math.max(0, firstPlace(steps, (step) => Math.floor(step.time) > time) - 1);

@@ -17,6 +17,8 @@ export interface Step extends Record<StepField, string> {
   request: number;
   /** What the person asked since the step before. */
   asked?: string;
+  /** Of words that hold reasoning and lead to no action, the part that the person saw. */
+  reply?: string;
   time: number;
   /** Its last entry in the session's transcript. */
   key: string;
@@ -83,7 +85,7 @@ export interface Measure {
   name: Axis;
   value: number | null;
   interval: Interval | null;
-  /** Why it has no value. */
+  /** Why it has no value, or what its value leaves out. */
   reason?: string;
   /** One that is not `counted` has too few opportunities to be part of the value. */
   rates: (Rate & { name: RateName; counted: boolean })[];

@@ -11,6 +11,7 @@ import { AXIS_WORDS, describeMeasure, SCORES } from '../../../model/audit/measur
 import { CutpointError } from '../../../model/errors';
 import { describeUsage } from '../../../model/models';
 import { count, oneLine } from '../../../model/words';
+import { statOf } from '../../../platform/disk';
 import { define, filled, repeated, wholeNumber } from '../options';
 import { type Call, perform } from '../perform';
 import { indent, printAside, table } from '../terminal';
@@ -28,11 +29,19 @@ import {
 
 const AUDIT = 'a-1a2b3c4d5e';
 
-async function targetsIn({ api }: Call, names: string[]): Promise<string[]> {
-  const targets: string[] = [];
+async function targetsIn({ api }: Call, names: string[]): Promise<{ targets: string[]; warnings: string[] }> {
+  const isSuite = async (name: string): Promise<boolean> =>
+    /^u-[\da-f]+$/.test(name) ||
+    (!/^[so]-[\da-f]+$|[\\/]/.test(name) &&
+      !statOf(name) &&
+      (await api.suites.list()).some((one) => one.name === name));
+  const found = [];
   for (const name of names)
-    targets.push(...(/^u-[\da-f]+$/.test(name) ? await api.audits.targets({ suite: name }) : [name]));
-  return targets;
+    found.push((await isSuite(name)) ? await api.audits.targets({ suite: name }) : { targets: [name], warnings: [] });
+  return {
+    targets: [...new Set(found.flatMap(({ targets }) => targets))],
+    warnings: found.flatMap(({ warnings }) => warnings),
+  };
 }
 
 function addReadingCommands(group: Command): void {
@@ -46,10 +55,15 @@ function addReadingCommands(group: Command): void {
   ).action(
     perform(async (call, names: string[], { judge, cheap }: ReadingOptions) => {
       const estimates = [];
-      for (const target of await targetsIn(call, names)) {
+      const { targets, warnings } = await targetsIn(call, names);
+      for (const target of targets) {
         estimates.push({ target, ...(await call.api.audits.estimate({ target, judge, cheap })) });
       }
-      return { json: estimates, lines: table(estimates.map((one) => [one.target, describeAuditEstimate(one)])) };
+      return {
+        json: estimates,
+        lines: table(estimates.map((one) => [one.target, describeAuditEstimate(one)])),
+        warnings,
+      };
     }),
   );
 
@@ -61,7 +75,8 @@ function addReadingCommands(group: Command): void {
   );
   takesResults(takesLabels(takesReading(run))).action(
     perform(async (call, names: string[], options: ReadingOptions & RunLabels & ResultsOptions) => {
-      const [{ judge, cheap }, results, targets] = [options, resultsOf(options), await targetsIn(call, names)];
+      const [{ judge, cheap }, results] = [options, resultsOf(options)];
+      const { targets, warnings: leftOut } = await targetsIn(call, names);
       if (results?.file !== undefined && targets.length > 1) {
         throw new CutpointError(
           'bad-input',
@@ -76,7 +91,12 @@ function addReadingCommands(group: Command): void {
       return {
         json: audits,
         lines: audits.flatMap((audit) => [...auditAnswer(audit).lines, '']),
-        warnings: audits.flatMap(({ warnings }) => warnings),
+        warnings: [
+          ...leftOut,
+          ...audits.flatMap(({ id, warnings }) =>
+            warnings.map((text) => (audits.length > 1 ? `${id}: ${text}` : text)),
+          ),
+        ],
         notes: audits.flatMap(({ id, report }) => (report ? `${id} took ${describeUsage(report.usage)}.` : [])),
       };
     }),
@@ -197,9 +217,12 @@ function addChangingCommands(group: Command): void {
         const { labels } = await (results === undefined
           ? api.audits.get({ id })
           : api.audits.setResults({ id, results }));
-        return auditAnswer(
-          await api.audits.setLabels({ id, labels: { ...(options.clear ? {} : labels), ...labelsOf(options) } }),
-        );
+        const given = labelsOf(options);
+        if (results === undefined && Object.keys(given).length === 0)
+          throw new CutpointError('bad-input', 'Give results, a label or --clear. --help lists them.');
+        const audit = await api.audits.setLabels({ id, labels: { ...(options.clear ? {} : labels), ...given } });
+        const notes = given.submission ? ['The judge learns of the submission’s path at the next `audit run`.'] : [];
+        return { ...auditAnswer(audit), notes };
       }),
     );
 

@@ -18,7 +18,7 @@ export function takesReading(command: Command): Command {
   return command
     .argument(
       '<targets...>',
-      "each a session's id, a log's path, a rollout's id, or a suite's id for all its rollouts",
+      "each a session's id, a log's path, a rollout's id, or a suite's id or name for all its rollouts",
       (text: string, earlier: string[] = []) => [...earlier, filled(text)],
     )
     .option('--judge <name>', 'read with this model (default: the one with the audit role)', filled)
