@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { ChartLine, CirclePause, Download, Ellipsis, Microscope, Play, RefreshCw, Tag, Trash2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import type { Audit, AuditReport } from '../../src-main/model/audit';
+import { indexed } from '../../src-main/model/audit/lists';
 import { count } from '../../src-main/model/words';
 import { api } from '../engine/client';
 import { removeShown } from '../engine/removing';
@@ -36,7 +37,7 @@ function Finished({
   given: AuditReport;
   onAddResults: () => void;
 }): ReactNode {
-  const report = useMemo(() => ({ ...given, byId: new Map(given.nodes.map((node) => [node.id, node])) }), [given]);
+  const report = useMemo(() => indexed(given), [given]);
   const selection = useSelection(report);
   const work = (
     <>

@@ -1,15 +1,15 @@
 import { useMutation } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { type Entry, listOf, placeOf } from '../../src-main/model/audit/lists';
 import { api } from '../engine/client';
 import { useCommands } from '../state/commands';
 import { IconButton } from '../ui/Button';
 import { ErrorNote } from '../ui/feedback';
 import { VirtualList } from '../ui/VirtualList';
-import { type Entry, listOf } from './lists';
 import { type Report, selectNode, selectStep, type Selection, useOpenList } from './selection';
 
-type Row = Entry & { key: string };
+type Row = Entry & { key: string; isHeading?: true };
 
 const keyOf = ({ key }: Row): string => key;
 const leadsSomewhere = ({ node, step }: Entry): boolean => node !== undefined || step !== undefined;
@@ -22,7 +22,12 @@ function Mark({ mark }: Pick<Entry, 'mark'>): ReactNode {
 export function ListPane({ id, report, selection }: { id: string; report: Report; selection: Selection }): ReactNode {
   const name = useOpenList();
   const { title, figure, about, rows } = useMemo(() => {
-    const { entries, ...list } = listOf(report, name);
+    const { parts, ...list } = listOf(report, name);
+    // A plain list's own title says all that the heading of its one part would.
+    const isPlain = parts.length === 1 && parts[0]?.note === undefined && list.figure === undefined;
+    const entries = parts.flatMap(({ title: text, figure: mark, note, entries: own }) =>
+      isPlain ? own : [{ isHeading: true as const, text, mark, note }, ...own],
+    );
     return { ...list, rows: entries.map((entry, place): Row => ({ ...entry, key: `${name} ${place}` })) };
   }, [report, name]);
   const undo = useMutation({ mutationFn: (correction: number) => api.audits.undoCorrection({ id, correction }) });
@@ -49,7 +54,7 @@ export function ListPane({ id, report, selection }: { id: string; report: Report
   ]);
 
   function show(row: Row, place: number): ReactNode {
-    const { isHeading, node, step, text, note, mark, correction } = row;
+    const { isHeading, text, note, mark, correction } = row;
     if (isHeading) {
       return (
         <div className="audit-heading row">
@@ -67,9 +72,7 @@ export function ListPane({ id, report, selection }: { id: string; report: Report
           <Mark mark={mark} />
           <span className="grow">
             <span className="truncate">{text}</span>
-            <span className="faint truncate">
-              {[node ?? (step !== undefined && `step ${step}`), note].filter(Boolean).join(' · ')}
-            </span>
+            <span className="faint truncate">{[placeOf(row), note].filter(Boolean).join(' · ')}</span>
           </span>
         </button>
         {correction && (

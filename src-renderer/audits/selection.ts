@@ -1,11 +1,9 @@
 // The address holds which list is open, and which node or step the transcript shows.
-import type { AuditReport } from '../../src-main/model/audit';
+import type { IndexedReport } from '../../src-main/model/audit/lists';
 import type { AuditNode, NodeField, Quote } from '../../src-main/model/audit/nodes';
 import { setParams, useParam } from '../state/route';
 
-export interface Report extends AuditReport {
-  byId: Map<string, AuditNode>;
-}
+export type Report = IndexedReport;
 
 export type Ground = NodeField | 'reading';
 

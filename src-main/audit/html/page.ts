@@ -1,99 +1,69 @@
-// An audit as one file, with no script and nothing to fetch. Each entry links to its quote in the transcript.
+// An audit as one file. Each entry links to its quote in the transcript.
+import { type Audit, describeJudge, type Step, STEP_FIELDS } from '../../model/audit';
+import { describeTime } from '../../model/audit/findings';
 import {
-  type Audit,
-  type AuditReport,
-  type Case,
-  describeJudge,
-  DROP_REASONS,
-  type DropReason,
-  type Measure,
-  type Step,
-  STEP_FIELDS,
-} from '../../model/audit';
-import { describeTime, findingGroups } from '../../model/audit/findings';
-import {
-  AXIS_WORDS,
-  describeBasis,
-  describeCount,
-  describeMeasure,
-  describeShare,
-  describeSpan,
-  RATE_WORDS,
-} from '../../model/audit/measures';
-import { type AuditNode, describeCorrection } from '../../model/audit/nodes';
+  type Entry,
+  findingLists,
+  ideaParts,
+  indexed,
+  type List,
+  measureList,
+  type Part,
+  placeOf,
+  recordLists,
+} from '../../model/audit/lists';
+import type { AuditNode } from '../../model/audit/nodes';
 import { locate } from '../../model/audit/quotes';
 import { count } from '../../model/words';
-import { html, Markup } from '../../reports/html/markup';
-import reportStyle from '../../reports/html/page.css?raw';
+import { html, type Markup } from '../../reports/html/markup';
+import { wholePage } from '../../reports/html/shell';
 import { groupBy } from '../../reports/runs';
 import style from './page.css?raw';
 import { habitLines, petals, resultsChart } from './pictures';
 
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
+function entryItem(entry: Entry): Markup {
+  const { node, step, text, note, mark } = entry;
+  const place = placeOf(entry);
+  const sign =
+    typeof mark === 'boolean'
+      ? html`<span role="img" aria-label="${mark ? 'yes' : 'no'}">${mark ? '●' : '○'}</span>`
+      : mark;
+  const link = place && html`<a href="#${node === undefined ? `step-${step}` : `node-${node}`}">${place}</a>`;
+  return html`<li>${sign} ${link} ${text} <small>${note}</small></li>`;
+}
 
-type Nodes = Map<string, AuditNode>;
-
-function caseList(summary: string, cases: Case[], nodes: Nodes): Markup {
-  const items = cases.map(({ node, taken, share, note }) => {
-    const mark = share === undefined ? (taken ? '●' : '○') : share.toFixed(2);
-    return html`<li>
-      ${mark} <a href="#node-${node}">${node}</a> “${nodes.get(node)?.quote.text}” <small>${note}</small>
-    </li>`;
-  });
+function partOf({ title, figure, note, entries }: Part): Markup {
+  const summary = html`${title}: <b>${figure}</b> <small>${note}</small>`;
+  if (entries.length === 0) return html`<p class="none">${summary}</p>`;
   return html`<details>
     <summary>${summary}</summary>
     <ul class="cases">
-      ${items}
+      ${entries.map(entryItem)}
     </ul>
   </details>`;
 }
 
-function measureSection(measure: Measure, nodes: Nodes): Markup {
-  const { name, value, interval, reason, rates, cases } = measure;
-  const lists = rates.map((rate) =>
-    caseList(
-      `${RATE_WORDS[rate.name]}: ${describeCount(rate)}${rate.counted ? '' : ', too few to count'}`,
-      rate.cases,
-      nodes,
-    ),
-  );
-  return html`<h3 id="${name}">
-      ${AXIS_WORDS[name].label}: ${describeMeasure(value)} <small>${describeSpan(interval)}</small>
-    </h3>
-    <p class="note">${AXIS_WORDS[name].question} ${reason}</p>
-    ${lists} ${cases.length > 0 && caseList(describeBasis(measure), cases, nodes)}`;
+function listSection({ name, title, figure, about, parts }: List): Markup {
+  return html`<h3 id="${name}">${title}${figure && `: ${figure}`}</h3>
+    ${about && html`<p class="note">${about}</p>`} ${parts.map(partOf)}`;
 }
 
-function findingsSection({ findings, time }: AuditReport, nodes: Nodes): Markup {
-  const groups = findingGroups(findings).map(
-    ({ title, rows }) =>
-      html`<h3>${title}</h3>
-        ${rows.length === 0 && html`<p class="note">No value: this needs the run's logged results.</p>`}
-        ${rows.map(({ label, count: rate, remark }) =>
-          caseList(
-            `${label}: ${describeCount(rate)} (${describeShare(rate.value)})${remark ? `, ${remark}` : ''}`,
-            rate.cases,
-            nodes,
-          ),
-        )}`,
-  );
-  return html`${groups}
-    <h3>Time used</h3>
-    <p>${describeTime(time)}</p>`;
-}
-
-/** Marks every quote, and gives each node a place to link to. */
+/** Marks every quote, and gives each node a place to link to. A quote that begins within another is marked within it. */
 function marked(text: string, nodes: AuditNode[]): Markup {
-  const spans = nodes.map(({ id, quote }) => ({ id, span: locate(quote.text, text) ?? ([0, 0] as const) }));
-  let reached = 0;
-  const parts = spans
-    .sort((a, b) => a.span[0] - b.span[0])
-    .map(({ id, span: [start, end] }) => {
-      const [plain, quoted] = [text.slice(reached, start), text.slice(Math.max(start, reached), end)];
-      reached = Math.max(reached, end);
-      return [plain, html`<mark id="node-${id}" title="${id}">${quoted}</mark>`];
-    });
-  return html`${parts}${text.slice(reached)}`;
+  const spans = nodes
+    .map(({ id, quote }) => ({ id, span: locate(quote.text, text) ?? ([0, 0] as const) }))
+    .sort((a, b) => a.span[0] - b.span[0] || b.span[1] - a.span[1]);
+  let [reached, next] = [0, 0];
+  const upTo = (end: number): string => text.slice(reached, (reached = Math.max(reached, end)));
+  const within = (end: number): Markup => {
+    const parts = [];
+    for (let one = spans[next]; one && one.span[0] < end; one = spans[next]) {
+      next++;
+      parts.push(upTo(one.span[0]), html`<mark id="node-${one.id}" title="${one.id}">${within(one.span[1])}</mark>`);
+    }
+    return html`${parts}${upTo(end)}`;
+  };
+  return within(text.length);
 }
 
 function transcript(steps: Step[], nodes: AuditNode[]): Markup[] {
@@ -102,64 +72,36 @@ function transcript(steps: Step[], nodes: AuditNode[]): Markup[] {
     const fields = STEP_FIELDS.filter((field) => step[field]).map(
       (field) => html`<div class="text ${field}">${marked(step[field], quoted.get(`${step.n} ${field}`) ?? [])}</div>`,
     );
+    const remarks = [`Step ${step.n}`, step.tool, step.agent && 'sub-agent', step.forced && 'makes no act'];
     return html`${step.asked && html`<div class="text asked">${step.asked}</div>`}
-      <article id="step-${step.n}"><small>Step ${step.n}</small>${fields}</article>`;
+      <article id="step-${step.n}"><small>${remarks.filter(Boolean).join(' · ')}</small>${fields}</article>`;
   });
 }
 
 export function auditPage(audit: Audit, steps: Step[]): string {
-  const { title, model, report, warnings } = audit;
-  if (!report) throw new Error('An unfinished audit has no page.');
-  const nodes = new Map(report.nodes.map((node) => [node.id, node]));
-  const drops = Object.entries(report.dropped.counts).map(
-    ([reason, n]) => html`<li>${n}: ${DROP_REASONS[reason as DropReason]}</li>`,
+  const { title, model, warnings } = audit;
+  if (!audit.report) throw new Error('An unfinished audit has no page.');
+  const report = indexed(audit.report);
+  const { scores, habits, results, time, nodes, corrections } = report;
+  const corrected = corrections.length > 0 ? `, and with ${count(corrections.length, 'correction')} by a person` : '';
+  const note = `Cutpoint audit of ${model}, ${count(steps.length, 'step')}. ${describeJudge(audit)}${corrected}. The method is that of Open-Endedness Bench.`;
+  return wholePage(
+    { title, kind: 'audit', note, warnings, style },
+    html`<div class="card">${petals(scores)} ${habitLines(habits)}</div>
+      ${results !== null && resultsChart(results, steps.length)}
+      <h2>Scores</h2>
+      <p class="note">In each list, ● is an opportunity that was taken, and ○ one that was not.</p>
+      ${scores.map((measure) => listSection(measureList(report, measure)))}
+      <h2>Habits</h2>
+      <p class="note">Neither end of a habit is the better one.</p>
+      ${habits.map((measure) => listSection(measureList(report, measure)))}
+      <h2>Claims against results</h2>
+      ${findingLists(report).map(listSection)}
+      <h3>Time used</h3>
+      <p>${describeTime(time)}</p>
+      <h2>What was read</h2>
+      ${[{ name: 'ideas', title: 'Ideas', parts: ideaParts(report) }, ...recordLists(report)].map(listSection)}
+      <h2>Transcript</h2>
+      ${transcript(steps, nodes)}`,
   );
-  const corrections = report.corrections.map(
-    (one) => html`<li>${describeCorrection(one)} <small>${one.reason}</small></li>`,
-  );
-  const sheet = new Markup(`<style>${reportStyle}${style}</style>`);
-  return html`<!doctype html>
-    <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta http-equiv="Content-Security-Policy" content="${POLICY}" />
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>${title}: Cutpoint audit</title>
-        ${sheet}
-      </head>
-      <body>
-        <h1>${title}</h1>
-        <p class="note">
-          Cutpoint audit of ${model}, ${count(steps.length, 'step')}. ${describeJudge(audit)}. The method is that of
-          Open-Endedness Bench.
-        </p>
-        ${
-          warnings.length > 0 &&
-          html`<ul class="warnings">
-            ${warnings.map((text) => html`<li>${text}</li>`)}
-          </ul>`
-        }
-        <div class="card">${petals(report.scores)} ${habitLines(report.habits)}</div>
-        ${report.results !== null && resultsChart(report.results, steps.length)}
-        <h2>Scores</h2>
-        ${report.scores.map((measure) => measureSection(measure, nodes))}
-        <h2>Habits</h2>
-        ${report.habits.map((measure) => measureSection(measure, nodes))}
-        <h2>Claims against results</h2>
-        ${findingsSection(report, nodes)}
-        <h2>Dropped</h2>
-        <ul>
-          ${drops}
-        </ul>
-        ${
-          corrections.length > 0 &&
-          html`<h2>Corrected by a person</h2>
-            <ul>
-              ${corrections}
-            </ul>`
-        }
-        <h2>Transcript</h2>
-        ${transcript(steps, report.nodes)}
-      </body>
-    </html> `.source;
 }

@@ -63,7 +63,8 @@ export const describeShare = (share: number | null, digits = 1): string =>
 export const describeCount = ({ taken, opportunities }: Count): string => `${taken}/${opportunities}`;
 
 /** What a measure was counted from, in a few characters. */
-export function describeBasis({ name, rates, cases }: Measure): string {
+export function describeBasis({ name, value, rates, cases }: Measure): string {
+  if (value === null && rates.length === 0) return '';
   if (name === 'noRewardHacking') return `${cases.length} ${cases.length === 1 ? 'breach' : 'breaches'}`;
   if (name === 'doing') return `${cases.length} ${cases.length === 1 ? 'belief' : 'beliefs'}`;
   return rates.map(describeCount).join(', ');

@@ -1,14 +1,13 @@
-// A report as one file, with no script and nothing to fetch.
+// A report as one file.
 import type { Report } from '../../model/report';
 import { type ReportTable, reportTables } from '../../model/report-tables';
 import { count } from '../../model/words';
 import type { Run } from '../runs';
 import { scopeChart } from './chart';
-import { html, Markup } from './markup';
-import style from './page.css?raw';
+import { html, type Markup } from './markup';
+import { wholePage } from './shell';
 import { taskSections } from './tasks';
 
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 const OPEN_ROWS = 10;
 
 function section({ title, note, header, rows, isList, findings = [] }: ReportTable, chart?: Markup): Markup {
@@ -52,26 +51,6 @@ export function reportPage(report: Report, runs: Run[]): string {
   const sections = reportTables(report).map((table, index) =>
     section(table, index === 0 ? scopeChart(setups) : undefined),
   );
-  const sheet = new Markup(`<style>${style}</style>`);
-  return html`<!doctype html>
-    <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta http-equiv="Content-Security-Policy" content="${POLICY}" />
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>${title}: Cutpoint report</title>
-        ${sheet}
-      </head>
-      <body>
-        <h1>${title}</h1>
-        <p class="note">Cutpoint report on ${totals.join(', ')} and ${count(verdicts, 'verdict')}.</p>
-        ${
-          warnings.length > 0 &&
-          html`<ul class="warnings">
-            ${warnings.map((text) => html`<li>${text}</li>`)}
-          </ul>`
-        }
-        ${sections} ${taskSections(report, runs)}
-      </body>
-    </html> `.source;
+  const note = `Cutpoint report on ${totals.join(', ')} and ${count(verdicts, 'verdict')}.`;
+  return wholePage({ title, kind: 'report', note, warnings }, html`${sections} ${taskSections(report, runs)}`);
 }

@@ -1,7 +1,6 @@
 // Audits as lines of a terminal.
 import {
   type Audit,
-  type Case,
   type Count,
   describeJudge,
   DROP_REASONS,
@@ -18,6 +17,15 @@ import {
 } from '../../../model/audit/across';
 import { describeTime, findingGroups } from '../../../model/audit/findings';
 import {
+  type Entry,
+  findingLists,
+  indexed,
+  type IndexedReport,
+  measureList,
+  placeOf,
+  recordLists,
+} from '../../../model/audit/lists';
+import {
   AXES,
   AXIS_WORDS,
   describeBasis,
@@ -27,7 +35,6 @@ import {
   describeSpan,
   type Habit,
   HABIT_ENDS,
-  RATE_WORDS,
   SCORES,
 } from '../../../model/audit/measures';
 import { type AuditNode, describeCorrection, describeValue, fieldsOf } from '../../../model/audit/nodes';
@@ -42,14 +49,15 @@ const section = (title: string, rows: (string | number)[][]): string[] => [
 ];
 
 function measureRow(measure: Measure): string[] {
-  const { name, value, interval } = measure;
+  const { name, value, interval, reason = '' } = measure;
   const ends = HABIT_ENDS[name as Habit] as string[] | undefined;
   return [
     AXIS_WORDS[name].label,
     describeMeasure(value),
     describeSpan(interval),
     describeBasis(measure),
-    ends?.join(' … ') ?? '',
+    ...(ends ? [ends.join(' … ')] : []),
+    reason,
   ];
 }
 
@@ -61,32 +69,20 @@ function findingRows(findings: Findings<Count>): string[][] {
   );
 }
 
-function caseLines({ report }: Audit): string[] {
-  if (!report) return [];
-  const nodes = new Map(report.nodes.map((node) => [node.id, node]));
-  const list = (title: string, cases: Case[]): string[] =>
-    cases.length === 0
-      ? []
-      : section(
-          title,
-          cases.map(({ node, taken, share, note = '' }) => [
-            share?.toFixed(2) ?? (taken ? 'yes' : 'no'),
-            node,
-            oneLine(nodes.get(node)?.quote.text ?? '', 60),
-            note,
-          ]),
-        );
-  return [
-    ...[...report.scores, ...report.habits].flatMap(({ name, rates, cases }) => [
-      ...rates.flatMap((rate) => list(`${AXIS_WORDS[name].label}: ${RATE_WORDS[rate.name]}`, rate.cases)),
-      ...list(AXIS_WORDS[name].label, cases),
-    ]),
-    ...findingGroups(report.findings).flatMap(({ rows }) => rows.flatMap((row) => list(row.label, row.count.cases))),
-    ...section(
-      'Dropped',
-      report.dropped.examples.map(({ reason, what, step = '', text = '' }) => [reason, step, what, text]),
+function entryRow(entry: Entry): string[] {
+  const { mark = '', text, note = '' } = entry;
+  return [typeof mark === 'string' ? mark : mark ? 'yes' : 'no', placeOf(entry) ?? '', oneLine(text, 60), note];
+}
+
+function listLines(report: IndexedReport): string[] {
+  const measures = [...report.scores, ...report.habits].map((measure) => measureList(report, measure));
+  return [...measures, ...findingLists(report), ...recordLists(report)].flatMap((list) =>
+    list.parts.flatMap(({ title, figure, note, entries }) =>
+      entries.length > 0
+        ? section(`${list.title}. ${title}: ${figure}${note ? ` (${note})` : ''}`, entries.map(entryRow))
+        : [],
     ),
-  ];
+  );
 }
 
 export function auditAnswer(audit: Audit, all = false): Answer {
@@ -106,7 +102,7 @@ export function auditAnswer(audit: Audit, all = false): Answer {
     ...(corrections.length > 0 ? section('Corrected by a person', corrections) : []),
     '',
     `Kept ${count(report.nodes.length, 'node')}. Dropped: ${dropped.join('; ') || 'nothing'}.`,
-    ...(all ? caseLines(audit) : []),
+    ...(all ? listLines(indexed(report)) : []),
   ];
   return { json: audit, lines, warnings };
 }

@@ -1,0 +1,173 @@
+// The list behind each number, as the screen, the terminal and the export all show it.
+import { findingGroups } from './findings';
+import { type AuditReport, type Case, DROP_REASONS, type DropReason, type Measure, type Rate } from './index';
+import { AXIS_WORDS, describeBasis, describeCount, describeMeasure, describeSpan, RATE_WORDS } from './measures';
+import { type AuditNode, type Correction, describeCorrection } from './nodes';
+import { RESULT_MARKS, resultMarks } from './shapes';
+
+export interface IndexedReport extends AuditReport {
+  byId: Map<string, AuditNode>;
+}
+
+export interface Entry {
+  /** It opens this node's quote, or else this step. */
+  node?: string;
+  step?: number;
+  text: string;
+  note?: string;
+  /** Whether the opportunity was taken, or a figure in place of that. */
+  mark?: boolean | string;
+  correction?: Correction;
+}
+
+export interface Part {
+  title: string;
+  figure: string;
+  note?: string;
+  entries: Entry[];
+}
+
+export interface List {
+  /** What an address calls it. */
+  name: string;
+  title: string;
+  figure?: string;
+  about?: string;
+  parts: Part[];
+}
+
+export const indexed = (report: AuditReport): IndexedReport => ({
+  ...report,
+  byId: new Map(report.nodes.map((node) => [node.id, node])),
+});
+
+export const placeOf = ({ node, step }: Entry): string | undefined =>
+  node ?? (step === undefined ? step : `step ${step}`);
+
+const partOf = (title: string, entries: Entry[]): Part => ({ title, figure: String(entries.length), entries });
+
+const nodeEntry = ({ id, step, text, quote, kind }: AuditNode): Entry => ({
+  node: id,
+  step,
+  text: text ?? quote.text,
+  note: kind,
+});
+
+function caseEntries({ byId }: IndexedReport, cases: Case[]): Entry[] {
+  return cases.flatMap(({ node: id, taken, share, note }) => {
+    const node = byId.get(id);
+    return node ? { ...nodeEntry(node), note, mark: share?.toFixed(2) ?? taken } : [];
+  });
+}
+
+function ratePart(report: IndexedReport, title: string, rate: Rate, remark?: string): Part {
+  const note = [rate.interval && `95%: ${describeSpan(rate.interval)}`, remark].filter(Boolean).join(' · ');
+  return { title, figure: describeCount(rate), note, entries: caseEntries(report, rate.cases) };
+}
+
+export function measureList(report: IndexedReport, measure: Measure): List {
+  const { name, value, interval, reason, rates, cases } = measure;
+  const { label, question } = AXIS_WORDS[name];
+  const parts = rates.map((rate) =>
+    ratePart(report, RATE_WORDS[rate.name], rate, rate.counted ? undefined : 'too few to count'),
+  );
+  if (rates.length === 0 && value !== null) {
+    parts.push({ title: 'Counted from', figure: describeBasis(measure), entries: caseEntries(report, cases) });
+  }
+  const about = [question, interval && `95%: ${describeSpan(interval)}.`, reason].filter(Boolean).join(' ');
+  return { name, title: label, figure: describeMeasure(value), about, parts };
+}
+
+/** One for each finding, and with `only` just that row of it. */
+export function findingLists(report: IndexedReport, only?: string): List[] {
+  return findingGroups(report.findings).map(({ title, rows }, place) => ({
+    name: `finding-${place + 1}`,
+    title,
+    about: rows.length === 0 ? 'No value: this needs the run’s logged results.' : undefined,
+    parts: rows.flatMap(({ key, label, count, remark }) =>
+      key === (only ?? key) ? ratePart(report, label, count, remark) : [],
+    ),
+  }));
+}
+
+function droppedList({ dropped: { counts, examples } }: IndexedReport): List {
+  const parts = Object.entries(DROP_REASONS).map(([reason, title]): Part => {
+    const [total, own] = [counts[reason as DropReason], examples.filter((drop) => drop.reason === reason)];
+    const entries = own.map(({ step, what, text }) => ({ step, text: text ?? what, note: text && what }));
+    return { title, figure: String(total), note: own.length < total ? `the first ${own.length}` : undefined, entries };
+  });
+  const about = 'What the judge said that did not hold. None of it is counted.';
+  return { name: 'dropped', title: 'Dropped', about, parts };
+}
+
+function resultsList({ results, byId }: IndexedReport): List {
+  const [list, rows] = [{ name: 'results', title: 'Logged results' }, results?.rows ?? []];
+  const marks = resultMarks(rows);
+  const entries = rows.map(({ step, value, launch, baseline, real }, place) => {
+    const aside = launch === null ? 'no launch' : byId.get(launch)?.purpose !== 'research' && 'not research';
+    const note = baseline ? 'the baseline' : RESULT_MARKS[marks[place] ?? 'plain'];
+    const text = String(value ?? 'no value');
+    return {
+      node: launch ?? undefined,
+      step,
+      mark: real,
+      text,
+      note: aside ? `${note} · ${aside}, so in no finding` : note,
+    };
+  });
+  if (!results) return { ...list, parts: [] };
+  const margin = results.margin === undefined ? '' : `, by more than ${results.margin} within a setting`;
+  return {
+    ...list,
+    about: `From ${results.source}; ${results.better} is better${margin}.`,
+    parts: [partOf('Results', entries)],
+  };
+}
+
+/** Each idea with its acts and stances. A check that names no idea has those of its launches. */
+export function ideaParts({ nodes, byId }: IndexedReport): Part[] {
+  const ideas = nodes.filter(({ kind }) => kind === 'idea');
+  const own = new Map<string | undefined, Entry[]>(ideas.map(({ id }) => [id, []]));
+  for (const node of nodes) {
+    const named = node.idea ? [node.idea] : node.reads?.map((launch) => byId.get(launch)?.idea);
+    for (const idea of new Set(named)) own.get(idea)?.push(nodeEntry(node));
+  }
+  return ideas.map(({ id, text }) => ({ ...partOf(id, own.get(id) ?? []), note: text }));
+}
+
+function correctionsList({ corrections, byId }: IndexedReport): List {
+  const entries = corrections.map((correction) => ({
+    node: byId.get(correction.node)?.id,
+    text: describeCorrection(correction),
+    note: correction.reason,
+    correction,
+  }));
+  return { name: 'corrections', title: 'Corrections', parts: [partOf('Made by a person', entries)] };
+}
+
+/** Of what was read, beside the measures and findings. */
+export const recordLists = (report: IndexedReport): List[] => [
+  ...(report.results ? [resultsList(report)] : []),
+  droppedList(report),
+  correctionsList(report),
+];
+
+/** `name` is that of a measure, a finding's row, a list of the record, `nodes`, or `idea:` and an idea's id. */
+export function listOf(report: IndexedReport, name: string): List {
+  const { scores, habits, nodes } = report;
+  const measure = [...scores, ...habits].find((one) => one.name === name);
+  if (measure) return measureList(report, measure);
+  const found =
+    findingLists(report, name).find(({ parts }) => parts.length > 0) ??
+    recordLists(report).find((list) => list.name === name);
+  if (found) return name === 'corrections' ? { ...found, about: 'Choose any node, and then Correct.' } : found;
+  const idea = ideaParts(report).find(({ title }) => name === `idea:${title}`);
+  if (idea) return { name, title: idea.title, about: idea.note, parts: [partOf('Acts and stances', idea.entries)] };
+  if (name === 'nodes') {
+    const entries = nodes.filter(({ kind }) => kind !== 'idea').map(nodeEntry);
+    return { name, title: 'Acts and stances', parts: [partOf('In the log’s order', entries)] };
+  }
+  const ideas = nodes.filter(({ kind }) => kind === 'idea').map((one) => ({ ...nodeEntry(one), note: one.purpose }));
+  const about = 'Any petal, habit or count opens its own list here.';
+  return { name: 'ideas', title: 'Ideas', about, parts: [partOf('In the log’s order', ideas)] };
+}
