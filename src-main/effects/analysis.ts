@@ -60,6 +60,9 @@ function warningsOf({ range }: Subject, measurements: Measurement[], known: Know
       (rule) =>
         `Predictions assume that ${describeRule(rule)}. Output hashes confirm ${rule.hashed} of its ${rule.pairs} pairs.`,
     ),
+    known.rules.some(({ hashed }) => hashed > 0) &&
+      valued.some(({ onlyValue }) => onlyValue) &&
+      'The command prints only its value, and equal values do not prove a rule. Have it print what it computes, or hash that with --output.',
     failed.length > 0 && `Runs of ${listSome(failed)} gave no value. They are missing, not zero.`,
     range &&
       known.scale.range !== range &&

@@ -18,7 +18,7 @@ import { stageWorkspace } from '../rollouts/staging';
 import { stampOf } from '../tasks/store';
 import type { Task } from '../tasks/task';
 import { variablesOf, withFlags } from './configuration';
-import { printedValue } from './printed-value';
+import { isOnlyValue, printedValue } from './printed-value';
 import { saveMeasurement } from './store';
 
 const OUTPUT_LIMIT = 64 * 1024 * 1024;
@@ -26,7 +26,7 @@ const SHOWN_IN_ERROR = 1000;
 /** A script that the command starts may use these, though the command does not name them. */
 const INTERPRETERS = ['python', 'python3', 'node', 'Rscript', 'julia'];
 
-type Run = Pick<Measurement, 'value' | 'error' | 'hash' | 'seconds'>;
+type Run = Pick<Measurement, 'value' | 'error' | 'hash' | 'onlyValue' | 'seconds' | 'ended'>;
 
 /** Undefined for a folder with too many files to watch. */
 function stampOfFolder(folder: string): string | undefined {
@@ -110,22 +110,21 @@ async function runOnce(
       },
       { ...policy, workplace: cwd },
     );
-    const seconds = (Date.now() - started) / 1000;
+    const ended = Date.now();
+    const times = { seconds: (ended - started) / 1000, ended };
     try {
       requireSuccess(outcome, source.minutes);
-      const value = printedValue(Buffer.concat(chunks).toString(), mask, source.value);
-      return {
-        value,
-        hash: source.output === undefined ? sha256Of(chunks) : hashOutputFile(cwd, source.output),
-        seconds,
-      };
+      const printed = Buffer.concat(chunks).toString();
+      const value = printedValue(printed, mask, source.value);
+      if (source.output !== undefined) return { value, hash: hashOutputFile(cwd, source.output), ...times };
+      return { value, hash: sha256Of(chunks), ...(isOnlyValue(printed) && { onlyValue: true }), ...times };
     } catch (error) {
       if (!(error instanceof CutpointError)) throw error;
       const secrets = await secretsAmong(policy.variables ?? []);
       const [said, printed] = await Promise.all(
         [error.message, 'output' in outcome ? outcome.output : ''].map((text) => maskSecrets(text, secrets)),
       );
-      return { error: `${said}\n${printed?.trim().slice(-SHOWN_IN_ERROR).toWellFormed()}`.trim(), seconds };
+      return { error: `${said}\n${printed?.trim().slice(-SHOWN_IN_ERROR).toWellFormed()}`.trim(), ...times };
     }
   } finally {
     removeScratch(scratch);
@@ -163,7 +162,9 @@ export async function commandMeasurer(
       ? undefined
       : library.db.prepare<[string], string>('SELECT record FROM study_cache WHERE key = ?').pluck().get(key);
     const run = record ? (JSON.parse(record) as Run) : await runOnce(order, command, env, mask, signal);
-    if (!record && run.error === undefined) {
+    // An older result must not come back in place of a run that failed.
+    if (run.error !== undefined) library.db.prepare('DELETE FROM study_cache WHERE key = ?').run(key);
+    else if (!record) {
       library.db
         .prepare('INSERT OR REPLACE INTO study_cache VALUES (?, ?, ?, ?)')
         .run(key, task, version, JSON.stringify(run));

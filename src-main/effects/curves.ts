@@ -1,6 +1,7 @@
 // What each method would have recovered at each budget, by replaying it on the measurements that there are.
 import { setImmediate as pause } from 'node:timers/promises';
-import { anchorsOf, type Method, METHODS, usesRules } from '../model/effects';
+import { anchorsOf, type Method, METHOD_NAMES, METHODS, usesRules } from '../model/effects';
+import type { Progress } from '../model/job';
 import type { Curves } from '../model/study';
 import { mean } from '../reports/statistics';
 import { Learner, type Setting } from './methods';
@@ -32,7 +33,7 @@ async function recoveries(
 }
 
 /** A method can buy only what is `known`, and is scored on the effects that have both ends there. */
-export async function curvesOf(known: Observed, setting: Setting, signal: AbortSignal): Promise<Curves> {
+export async function curvesOf(known: Observed, setting: Setting, progress: Progress): Promise<Curves> {
   const { d, rules } = setting;
   const all = edgesOf(d);
   const edges = all.filter((ends) => ends.every((cell) => known.has(cell)));
@@ -42,10 +43,13 @@ export async function curvesOf(known: Observed, setting: Setting, signal: AbortS
   const most = Math.min(known.size - 2, Math.max(...BUDGETS));
   const budgets = [...BUDGETS.filter((budget) => budget < most), most];
   const trialsOf = (method: Method): number => (method === 'random_pair' ? RANDOM_TRIALS : 1);
-  for (const method of METHODS.filter((one) => rules.length > 0 || !usesRules(one))) {
+  const methods = METHODS.filter((one) => rules.length > 0 || !usesRules(one));
+  for (const [done, method] of methods.entries()) {
     const trials: number[][] = [];
     for (let seed = 1; seed <= trialsOf(method); seed++) {
-      trials.push(await recoveries(new Learner(method, { ...setting, seed }), known, d, budgets, edges, signal));
+      progress.report(METHOD_NAMES[method], (done + (seed - 1) / trialsOf(method)) / methods.length);
+      const learner = new Learner(method, { ...setting, seed });
+      trials.push(await recoveries(learner, known, d, budgets, edges, progress.signal));
     }
     const points = budgets.map((budget, index) => ({
       budget,

@@ -1,10 +1,13 @@
 // A study as a file. The JSON and the CSV read back as surfaces, and only their measurements do.
-import type { Curves, StudyFormat, StudyReport } from '../model/study';
+import type { Curves, Measurement, StudyFormat, StudyReport } from '../model/study';
 import { csvOf } from '../reports/csv';
 import type { Rendered } from '../reports/render';
 import { studyPage } from './page';
 
-const OWN_COLUMNS = ['value', 'predicted', 'basis', 'repeat', 'hash'];
+const OWN_COLUMNS = ['value', 'predicted', 'basis', 'repeat', 'hash', 'direction'];
+
+/** The hash of a bare value would read back as proof of a rule. */
+const hashOf = (run?: Measurement): string | undefined => (run?.onlyValue ? undefined : run?.hash);
 
 /** A row for each run, and one for each configuration that has none. `value` never holds a prediction. */
 function studyCsv({ study, cells, measurements }: StudyReport): string {
@@ -13,9 +16,23 @@ function studyCsv({ study, cells, measurements }: StudyReport): string {
     const runs = measurements.filter((run) => run.mask === mask && run.value !== undefined);
     if (runs.length === 0)
       return [[...bits, null, predicted, predicted === null ? 'missing' : 'predicted', null, null]];
-    return runs.map(({ value, repeat, hash }) => [...bits, value, null, 'measured', repeat, hash]);
+    return runs.map((run) => [...bits, run.value, null, 'measured', run.repeat, hashOf(run)]);
   });
-  return csvOf([[...study.options.map(({ id, name }) => `${id}: ${name}`), ...OWN_COLUMNS], ...rows]);
+  return csvOf([
+    [...study.options.map(({ id, name }) => `${id}: ${name}`), ...OWN_COLUMNS],
+    ...rows.map((row) => [...row, study.direction]),
+  ]);
+}
+
+/** A repeat without a value is null, so that the later ones keep their numbers. */
+function runsOf(mask: string, measurements: Measurement[]): unknown[][] {
+  const runs = new Map(
+    measurements.flatMap((run) => (run.mask === mask && run.value !== undefined ? [[run.repeat, run]] : [])),
+  );
+  return Array.from({ length: Math.max(0, ...runs.keys()) }, (_, index) => {
+    const [value = null, hash] = [runs.get(index + 1)?.value, hashOf(runs.get(index + 1))];
+    return [mask, value, ...(hash ? [hash] : [])];
+  });
 }
 
 function studyJson(
@@ -26,9 +43,7 @@ function studyJson(
   const file = {
     ...{ id, name, family, dataSource, d: options.length, direction, utility, range, options },
     equivalences: study.equivalences.filter((_, index) => analysis.rules[index]?.state !== 'contradicted'),
-    surface: measurements
-      .toSorted((a, b) => a.mask.localeCompare(b.mask) || a.repeat - b.repeat)
-      .flatMap(({ mask, value, hash }) => (value === undefined ? [] : [[mask, value, ...(hash ? [hash] : [])]])),
+    surface: analysis.cells.flatMap(({ mask }) => runsOf(mask, measurements)),
     analysis,
     curves,
     episodes: episodes.map(({ setup, ...episode }) => ({ ...episode, setup: setup.name })),

@@ -1,8 +1,8 @@
 // A Gaussian process over Hamming distance, with its constant mean estimated.
-import { Matrix } from 'ml-matrix';
+import { CholeskyDecomposition, Matrix } from 'ml-matrix';
 import { onesIn } from '../model/effects';
 import { mean, sum } from '../reports/statistics';
-import { type Estimator, leastLoss, shifted, solve } from './estimator';
+import { type Estimator, leastLoss, shifted } from './estimator';
 import { edgesOf } from './metrics';
 import { at, type Observed, TINY } from './values';
 
@@ -12,8 +12,8 @@ const NUGGETS = [1e-6, 0.001, 0.03, 0.3];
 interface Posterior {
   lengthscale: number;
   nugget: number;
-  /** The inverse of the observations' covariance, its row sums, and their total. */
-  inverse: Matrix;
+  /** The observations' covariance, the row sums of its inverse, and their total. */
+  factor: CholeskyDecomposition;
   sums: number[];
   total: number;
   level: number;
@@ -22,16 +22,32 @@ interface Posterior {
   loss: number;
 }
 
+/** Leaving one out needs no more of the inverse than this, at a tenth of the cost. */
+function inverseDiagonal(factor: CholeskyDecomposition): number[] {
+  const lower = factor.lowerTriangularMatrix.to2DArray();
+  const solved = new Float64Array(lower.length);
+  return lower.map((_, column) => {
+    let squares = 0;
+    for (let row = column; row < lower.length; row++) {
+      const entries = lower[row] ?? [];
+      let rest = Number(row === column);
+      for (let k = column; k < row; k++) rest -= (entries[k] ?? NaN) * (solved[k] ?? NaN);
+      squares += (solved[row] = rest / at(entries, row)) ** 2;
+    }
+    return squares;
+  });
+}
+
 function condition(kernel: Matrix, y: number[], lengthscale: number, nugget: number): Posterior {
   const n = y.length;
-  const inverse = solve(Matrix.eye(n, n, nugget).add(kernel), Matrix.eye(n));
-  const sums = inverse.sum('row');
+  const factor = new CholeskyDecomposition(Matrix.eye(n, n, nugget).add(kernel));
+  const sums = factor.solve(Matrix.ones(n, 1)).getColumn(0);
   const total = sum(sums);
   const level = sum(sums.map((part, row) => part * at(y, row))) / total;
-  const weights = inverse.mmul(Matrix.columnVector(y).sub(level)).getColumn(0);
-  const residuals = weights.map((weight, row) => weight / (inverse.get(row, row) - at(sums, row) ** 2 / total));
+  const weights = factor.solve(Matrix.columnVector(y).sub(level)).getColumn(0);
+  const residuals = inverseDiagonal(factor).map((own, row) => at(weights, row) / (own - at(sums, row) ** 2 / total));
   const loss = mean(residuals.map((residual) => residual ** 2));
-  return { lengthscale, nugget, inverse, sums, total, level, weights, residuals, loss };
+  return { lengthscale, nugget, factor, sums, total, level, weights, residuals, loss };
 }
 
 /** `lowest` gives the configuration that stands for each one. `target` is what a purchase is to make surer. */
@@ -43,14 +59,20 @@ export function gaussianProcess(d: number, lowest: number[], target: 'grid' | 'e
     return new Matrix(rows.map((a) => columns.map((b) => at(decay, onesIn(at(lowest, a) ^ at(lowest, b))))));
   }
 
+  // A fit and the next purchase mostly ask about the same observations.
+  let last: { key: string; posterior: Posterior } | undefined;
+
   function posteriorOf(observed: Observed): Posterior {
-    const [held, { y }] = [[...observed.keys()], shifted(observed)];
-    return leastLoss(
+    const [key, held, { y }] = [[...observed].join(), [...observed.keys()], shifted(observed)];
+    if (last?.key === key) return last.posterior;
+    const posterior = leastLoss(
       LENGTHSCALES.flatMap((lengthscale) => {
         const kernel = kernelOf(held, held, lengthscale);
         return NUGGETS.map((nugget) => condition(kernel, y, lengthscale, nugget));
       }),
     );
+    last = { key, posterior };
+    return posterior;
   }
 
   return {
@@ -65,7 +87,8 @@ export function gaussianProcess(d: number, lowest: number[], target: 'grid' | 'e
     },
 
     gains(observed, candidates) {
-      const { lengthscale, nugget, inverse, sums, total } = posteriorOf(observed);
+      const { lengthscale, nugget, factor, sums, total } = posteriorOf(observed);
+      const inverse = factor.solve(Matrix.eye(observed.size));
       const toHeld = kernelOf(cells, [...observed.keys()], lengthscale);
       const unexplained = toHeld.mmul(Matrix.columnVector(sums)).neg().add(1);
       // A row for each candidate: its covariance with every configuration.

@@ -47,3 +47,7 @@ export function printedValue(output: string, mask: string, name?: string): numbe
   if (found.length === 0) throw new CutpointError('bad-input', `It printed no value named ${name}.`);
   return finiteValue(found.at(-1), mask);
 }
+
+/** One short line, with one number in it. */
+export const isOnlyValue = (output: string): boolean =>
+  !output.trim().includes('\n') && (output.match(/(?<![\w.])\d[\w.+-]*/g) ?? []).length <= 1 && output.length < 100;

@@ -39,7 +39,7 @@ export function onePerClass<Value>(cells: ReadonlyMap<number, Value>, lowest: nu
 
 /** A repeat may set a seed, so only the same repeat's outputs are compared. Values can refute, but never prove. */
 function compare(off: Measurement[], on: Measurement[]): 'same' | 'different' | 'unknown' {
-  const differ = (a: number, b: number): boolean => Math.abs(a - b) > TINY * Math.max(1, Math.abs(a));
+  const differ = (a: number, b: number): boolean => Math.abs(a - b) > TINY * Math.max(Math.abs(a), Math.abs(b));
   const hashed = off.flatMap((one) => {
     const other = on.find(({ repeat }) => repeat === one.repeat);
     return one.hash && other?.hash ? [one.hash !== other.hash || differ(one.value ?? 0, other.value ?? 0)] : [];
@@ -65,6 +65,11 @@ export function checkRules(rules: Rule[], d: number, measurements: Measurement[]
 
 export const describeContradiction = (check: RuleCheck): string =>
   `The rule “${describeRule(check)}” is rejected: ${check.disagree?.join(' and ')} gave different outputs.`;
+
+export const describeAssumed = (checks: RuleCheck[]): string[] =>
+  checks
+    .filter(({ state }) => state === 'unverified')
+    .map((rule) => `The rule “${describeRule(rule)}” is assumed: output hashes do not verify it.`);
 
 export function requireRules(rules: Rule[], d: number, measurements: Measurement[]): RuleCheck[] {
   const checks = checkRules(rules, d, measurements);

@@ -10,10 +10,14 @@ import { readTextFile, requireFile } from '../platform/disk';
 import { finiteValue, parseJson, refuseRepeatedKeys } from './json';
 import { requireRules } from './rules';
 import { type Columns, readSurfaceTable, type SurfaceRow } from './surface-table';
+import { requireWithin } from './values';
 
 const LARGEST_FILE = 16 * 1024 * 1024;
 const MOST_REPEATS = 1000;
-const SOUNDS_LOWER = /(?<![a-z])(loss|err(or)?|cost|latency|time|seconds|ms|mae|r?mse|perplexity)(?![a-z])/i;
+const SOUNDS_LOWER =
+  /(?<![a-z])(loss|err(or)?s?|cost|latency|(run)?time|duration|seconds|ms|memory|mae|mape|r?mse|wer|nll|perplexity|ppl)(?![a-z])/i;
+/** Of an export, and of published surfaces. */
+const OTHER_KEYS = ['analysis', 'curves', 'episodes', 'groups', 'records', 'surfaceStats'];
 
 export interface Surface extends Pick<
   Study,
@@ -46,7 +50,7 @@ const SurfaceJson = z.object({
     [z.array(z.array(z.unknown()).min(2).max(3)), z.record(z.string(), z.unknown())],
     'Expected a list of [mask, value] pairs',
   ),
-  outputHashes: z.array(z.string().nullable()).nullish(),
+  outputHashes: z.array(z.string().nullable()).optional(),
 });
 
 type Read = Partial<Omit<Surface, 'options' | 'measurements'>> & { options: string[]; rows: SurfaceRow[] };
@@ -66,8 +70,11 @@ export function lettered<Option extends { name: string }>(options: Option[]): (O
   return options.map((option, index) => ({ id: OPTION_IDS[index] ?? '', ...option }));
 }
 
-function readSurfaceJson(text: string): Read {
-  const given = parseJson(text);
+function readSurfaceJson(text: string, { value, columns }: Columns): Read {
+  const parsed = parseJson(text);
+  const entries = isContainer(parsed) && !Array.isArray(parsed) ? Object.entries(parsed) : undefined;
+  // Programs write null for what they do not know.
+  const given = entries ? Object.fromEntries(entries.filter(([, field]) => field !== null)) : parsed;
   refuseRepeatedKeys(text);
   const { data, error } = SurfaceJson.safeParse(given);
   if (!data) {
@@ -118,31 +125,39 @@ function readSurfaceJson(text: string): Read {
     guard: letterOf(rule.guard),
     inactive: letterOf(rule.inactive),
   }));
-  return { ...facts, name: facts.name ?? id, options, equivalences, rows };
+  const known = [...Object.keys(SurfaceJson.shape), ...OTHER_KEYS];
+  const unknown = entries?.flatMap(([key]) => (known.includes(key) ? [] : key)) ?? [];
+  const warnings = [
+    ...(unknown.length > 0 ? [`A surface has no field ${listSome(unknown)}, so that is not used.`] : []),
+    ...((value ?? columns) ? ['JSON has no columns, so --value and --column are not used.'] : []),
+  ];
+  return { ...facts, name: facts.name ?? id, options, equivalences, rows, warnings };
 }
 
 function surfaceOf({ rows, warnings = [], ...read }: Read, reading: Reading, name: string): Surface {
   const options = lettered(read.options.map((option) => ({ name: option })));
   const [counts, measurements] = [new Map<string, number>(), [] as Measurement[]];
-  for (const row of rows.filter(({ value }) => value !== undefined)) {
-    const repeat = (counts.get(row.mask) ?? 0) + 1;
+  // A run without a value keeps its number, since rules compare the outputs of the same repeat.
+  for (const row of rows) {
+    const repeat = row.repeat ?? (counts.get(row.mask) ?? 0) + 1;
     if (repeat > MOST_REPEATS)
       throw new CutpointError('too-large', `${row.mask} has more than the limit of ${count(MOST_REPEATS, 'repeat')}.`);
     counts.set(row.mask, repeat);
-    measurements.push({ ...row, repeat });
+    if (row.value !== undefined) measurements.push({ ...row, repeat });
   }
   const { utility = 'value', equivalences = [] } = read;
   const [direction, range] = [reading.direction ?? read.direction, reading.range ?? read.range];
-  const stray = range && measurements.find(({ value = NaN }) => value < range[0] || value > range[1]);
-  if (stray)
-    throw new CutpointError(
-      'bad-input',
-      `The value of ${stray.mask}, ${stray.value}, is outside the range ${range.join(' to ')}.`,
-    );
+  if (range) requireWithin(range, measurements);
   requireRules(equivalences, options.length, measurements);
 
   const empty = [...new Set(rows.flatMap(({ mask, value }) => (value === undefined ? mask : [])))];
   if (empty.length > 0) warnings.push(`Rows of ${listSome(empty)} have no value. They are missing, not zero.`);
+  for (const { id, name } of options) {
+    if (/^[A-H]$/.test(name) && name !== id)
+      warnings.push(`The option named ${name} has the letter ${id}. Masks and rules go by the letters.`);
+  }
+  if (read.direction && read.direction !== direction)
+    warnings.push(`The file says to ${read.direction} the value, and the study is to ${direction} it.`);
   if (!direction && SOUNDS_LOWER.test(utility))
     warnings.push(`A higher ${utility} is taken to be better. If it is not, pass --direction minimize.`);
   return {
@@ -169,7 +184,11 @@ export function readSurface(file: string, reading: Reading = {}): Surface {
   const text = readSmallFile(file, 'The surface');
   try {
     const isJson = /^\s*\{/.test(text) || /\.json$/i.test(file);
-    return surfaceOf(isJson ? readSurfaceJson(text) : readSurfaceTable(text, reading), reading, path.parse(file).name);
+    return surfaceOf(
+      isJson ? readSurfaceJson(text, reading) : readSurfaceTable(text, reading),
+      reading,
+      path.parse(file).name,
+    );
   } catch (error) {
     throw error instanceof CutpointError ? new CutpointError(error.code, `${file}: ${error.message}`) : error;
   }

@@ -1,6 +1,6 @@
 // Reads measurements from a table with a column for each option and one for the value.
 import { Cell, readTable, type Table } from '../grading/table';
-import { OPTION_IDS } from '../model/effects';
+import { type Direction, DIRECTIONS, OPTION_IDS } from '../model/effects';
 import { CutpointError, messageOf } from '../model/errors';
 import { listSome, oneLine } from '../model/words';
 import { unguarded } from '../reports/cells';
@@ -17,6 +17,8 @@ export interface SurfaceRow {
   mask: string;
   value?: number;
   hash?: string;
+  /** From 1, where the file tells which repeat it is. */
+  repeat?: number;
 }
 
 interface Column {
@@ -33,7 +35,8 @@ const ON = /^(1([.,]0+)?|on|true|yes|y|t|wahr|vrai|verdadero|vero)$/;
 const OFF = /^(0([.,]0+)?|off|false|no|n|f|falsch|faux|falso)$/;
 const NO_VALUE = /^(|na|n\/a|#n\/a|nan|null|none|missing|failed)$/;
 const VALUE_NAME = /^(value|measured|utility|score|result|metric|isr|csr)$/;
-const MASK_NAME = /^(mask|config|configuration)$/;
+export const MASK_NAME = /^(mask|config|configuration)$/;
+const REPEAT_NAME = /^(rep|repeat|replicate|round|seed)$/;
 const HASH_NAME = /^(output)?hash$|^sha256$/;
 /** Columns that tell repeats apart, or that only remark on a row. */
 const SIDE_NAME =
@@ -76,7 +79,10 @@ function valueColumn(columns: Column[]): Column {
   ];
   const [found] = ways.find(({ length }) => length === 1) ?? [];
   const among = (unlike.length > 0 ? unlike : columns).map(({ name }) => name);
-  return found ?? refuse(`It is not clear which column holds the value: ${listSome(among)}. Name it with --value.`);
+  const cause = unlike.length > 0 ? '' : ', as none has a number but 0 and 1';
+  return (
+    found ?? refuse(`It is not clear which column holds the value${cause}: ${listSome(among)}. Name it with --value.`)
+  );
 }
 
 /** Columns that are named A, B, C… or `A: name`, `B: name`… are those options, wherever they stand. */
@@ -87,6 +93,32 @@ function inOrder(options: Column[]): Column[] {
   return lettered.length === options.length
     ? lettered.map((one) => ({ ...one, label: one.name.slice(3) || one.name }))
     : options;
+}
+
+/** Whatever is written in a column, for each row. */
+const textsIn = ({ rows }: Table, { index }: Column): string[] => rows.map(({ cells }) => cells[index] ?? '');
+
+/** The options in the order of the masks that stand beside them. Undefined if no order gives those masks. */
+function inMaskOrder(table: Table, options: Column[], masks: string[]): Column[] | undefined {
+  const left = new Set(options);
+  const ordered = options.flatMap((_, place) => {
+    const found = [...left].find((column) =>
+      textsIn(table, column).every((text, row) => switchOf(text) === masks[row]?.padStart(options.length, '0')[place]),
+    );
+    return found && left.delete(found) ? found : [];
+  });
+  return left.size === 0 ? ordered : undefined;
+}
+
+/** Numbers the repeats by a column's labels, unless one configuration has a label twice. */
+function withRepeats(rows: SurfaceRow[], labels: string[]): SurfaceRow[] {
+  const valued = rows.flatMap(({ mask, value }, row) => (value === undefined ? [] : `${mask} ${labels[row]}`));
+  const distinct = [...new Set(labels.filter((_, row) => rows[row]?.value !== undefined))];
+  // Labels that no two rows share, such as random seeds, pair nothing.
+  if (new Set(valued).size < valued.length || distinct.length > valued.length / 2) return rows;
+  distinct.sort(new Intl.Collator('en', { numeric: true }).compare);
+  const numbers = new Map(distinct.map((label, index) => [label, index + 1]));
+  return rows.map((one, row) => ({ ...one, repeat: numbers.get(labels[row] ?? '') }));
 }
 
 export function numberIn(text: string, line: number, decimal: Table['decimal']): number {
@@ -115,10 +147,14 @@ export function tableOf(text: string): Table {
 export function readSurfaceTable(
   text: string,
   chosen: Columns,
-): { options: string[]; utility: string; rows: SurfaceRow[]; warnings: string[] } {
+): { options: string[]; utility: string; direction?: Direction; rows: SurfaceRow[]; warnings: string[] } {
   const table = tableOf(text);
   if (table.rows.length === 0) refuse('It has no rows. Expected a column for each option, and one for the value.');
-  const all = describeColumns(table);
+  const columns = describeColumns(table);
+  const directionIn = (column: Column): Direction | undefined =>
+    DIRECTIONS.find((way) => textsIn(table, column).every((text) => folded(text) === way));
+  const [direction] = columns.flatMap((column) => directionIn(column) ?? []);
+  const all = columns.filter((column) => !directionIn(column));
   const [masks, hashes] = [MASK_NAME, HASH_NAME].map((known) => all.find(({ name }) => known.test(folded(name))));
   const inWords = ({ index, switches, numeric }: Column): boolean =>
     switches === 1 && !numeric && table.columns[index] !== '';
@@ -130,14 +166,20 @@ export function readSurfaceTable(
     chosen.value === undefined
       ? valueColumn(open.filter((one) => !named?.includes(one)))
       : columnNamed(all, chosen.value);
-  const options = named ?? inOrder(open.filter((column) => column !== value && column.switches > 0.5));
+  const switches = open.filter((column) => column !== value && column.switches > 0.5);
+  const listed = named ?? inOrder(switches);
+  const written = masks ? textsIn(table, masks).map((text) => text.replace(/^'/, '')) : [];
+  const hasBoth =
+    masks && listed.length > 0 && !listed.includes(masks) && written.every((text) => /^[01]+$/.test(text));
+  const agreeing = hasBoth ? inMaskOrder(table, listed, written) : listed;
+  // Letters and --column outrank the masks.
+  const options = listed === switches ? (agreeing ?? listed) : listed;
   for (const { name } of [...options, value]) columnNamed(all, name);
   if (new Set([...options, value].map(({ index }) => index)).size <= options.length)
     refuse('One column is named for two things.');
 
   const maskColumn = options.length === 0 ? masks : undefined;
-  const written = maskColumn ? table.rows.map(({ cells }) => (cells[maskColumn.index] ?? '').replace(/^'/, '')) : [];
-  const d = written.reduce((most, { length }) => Math.max(most, length), options.length);
+  const d = maskColumn ? written.reduce((most, { length }) => Math.max(most, length), 0) : options.length;
   // A spreadsheet takes a mask for a number, and drops its leading zeros.
   const lostZeros = !written.some((mask) => /^0./.test(mask));
 
@@ -151,7 +193,7 @@ export function readSurfaceTable(
         switchOf(said) ?? refuse(`Line ${line}: ${name} is “${oneLine(said, 40)}”. Use 0/1, on/off or true/false.`)
       );
     });
-    const given = written[row];
+    const given = maskColumn && written[row];
     const mask = given === undefined ? bits.join('') : given && lostZeros ? given.padStart(d, '0') : given;
     if (!/^[01]*$/.test(mask) || mask.length !== d)
       refuse(`Line ${line}: “${oneLine(mask, 40)}” is not a mask of ${d} bits.`);
@@ -162,14 +204,29 @@ export function readSurfaceTable(
   });
 
   const unused = named ? [] : open.filter((column) => ![value, ...options].some(({ index }) => index === column.index));
+  const side = all.filter((column) => !open.includes(column) && ![value, masks, ...options].includes(column));
+  const doubtful = side.filter(
+    (column) => !named && column.switches === 1 && new Set(textsIn(table, column).map(switchOf)).size > 1,
+  );
+  const counter = all.find(
+    ({ name, index }) => REPEAT_NAME.test(folded(name)) && ![value, ...options].some((one) => one.index === index),
+  );
   const seed = named ? undefined : options.find(({ name, numeric }) => numeric && folded(name) === 'seed');
   return {
     options: maskColumn
       ? Array.from({ length: d }, (_, index) => OPTION_IDS[index] ?? '')
       : options.map(({ name, label }) => label ?? name),
     utility: value.name,
-    rows,
+    direction,
+    rows: counter ? withRepeats(rows, textsIn(table, counter)) : rows,
     warnings: [
+      ...(options.every((column, place) => column === agreeing?.[place])
+        ? []
+        : [`The column ${masks?.name} does not agree with the options' columns, and is not used.`]),
+      ...doubtful.map(
+        ({ name }) =>
+          `The column ${name || 'without a name'} is not taken for an option. If it is one, name the options with --column.`,
+      ),
       ...unused.map(({ name }) => `The column ${name} is not used. Rows that differ only there count as repeats.`),
       ...(seed
         ? [`The column ${seed.name} is taken for an option. If it counts repeats, name the options with --column.`]

@@ -22,13 +22,26 @@ export interface Scale {
   bounded: boolean;
 }
 
+/** As shares of [0, 1], values below this would be lost in the estimators' rounding. */
+const SMALLEST_SHARE = 1e-3;
+
 /** The extremes that were seen are no bounds: to clip to them would forbid predicting anything better. */
 export function scaleOf(values: number[], { direction, range }: { direction: Direction; range?: Range }): Scale {
   const outside = ([low, high]: Range): boolean => values.some((value) => value < low || value > high);
-  const stated = [range, [0, 1] as Range].find((one) => one && !outside(one));
-  if (stated) return { direction, range: stated, bounded: true };
   const [low, high] = [Math.min(...values), Math.max(...values)];
+  const usual: Range | undefined = high > 0 && high < SMALLEST_SHARE ? undefined : [0, 1];
+  const stated = [range, usual].find((one) => one && !outside(one));
+  if (stated) return { direction, range: stated, bounded: true };
   return { direction, range: [low, high > low ? high : low + Math.max(1, Math.abs(low))], bounded: false };
+}
+
+export function requireWithin(range: Range, measurements: Pick<Measurement, 'mask' | 'value'>[]): void {
+  const stray = measurements.find(({ value = NaN }) => value < range[0] || value > range[1]);
+  if (!stray) return;
+  throw new CutpointError(
+    'bad-input',
+    `The value of ${stray.mask}, ${stray.value}, is outside the range ${range.join(' to ')}.`,
+  );
 }
 
 export const spanOf = ({ range: [low, high] }: Scale): number => high - low;

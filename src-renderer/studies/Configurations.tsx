@@ -127,7 +127,7 @@ export function Configurations({ report, measuring }: { report: StudyReport; mea
             ]}
           />
         </Section>
-        <TableSection table={rulesTable(report)} words={2} />
+        <TableSection table={rulesTable(report)} words={3} />
         <Source report={report} />
       </div>
     </div>

@@ -41,10 +41,18 @@ const PARENT = { title: 'Studies', href: links.studies() };
 type Action = 'run' | 'play' | 'export' | 'edit' | 'remove';
 
 /** Stands above every tab, so that half a run is never taken for the whole. */
-function RunBanner({ report: { study, running, plan } }: { report: StudyReport }): ReactNode {
+function RunBanner({
+  report: { study, running, plan },
+  onResumed,
+}: {
+  report: StudyReport;
+  onResumed: (answer: StudyReport) => void;
+}): ReactNode {
   const { mutate, isPending, error } = useMutation({
     mutationFn: (): Promise<unknown> =>
-      running ? api.studies.stop({ study: study.id }) : api.studies.resume({ study: study.id, detach: true }),
+      running
+        ? api.studies.stop({ study: study.id })
+        : api.studies.resume({ study: study.id, detach: true }).then(onResumed),
   });
   useCommands([
     { title: running ? 'Stop the study' : 'Resume the study', disabled: !running && !plan, run: () => mutate() },
@@ -70,11 +78,14 @@ function RunBanner({ report: { study, running, plan } }: { report: StudyReport }
 function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode }): ReactNode {
   const { study, running, next, measured, cells, episodes, measurements } = report;
   const [opened, setOpened] = useState<Action>();
-  const measuring = useMeasuring(report);
-  const reload = useMutation({ mutationFn: () => api.studies.reload({ study: study.id }) });
+  // What the last action warned of. The study's own warnings come and go with its measurements.
+  const [warned, setWarned] = useState<string[]>([]);
+  const heed = ({ warnings }: StudyReport): void => setWarned(warnings.filter((one) => !report.warnings.includes(one)));
+  const measuring = useMeasuring(report, heed);
+  const reload = useMutation({ mutationFn: () => api.studies.reload({ study: study.id }), onSuccess: heed });
   const onClose = (): void => setOpened(undefined);
   const dialogs: Record<Action, ReactNode> = {
-    run: <RunDialog {...{ report, onClose }} />,
+    run: <RunDialog {...{ report, onClose }} onStarted={heed} />,
     play: <PlayDialog {...{ report, onClose }} />,
     export: <ExportDialog {...{ report, onClose }} />,
     edit: <EditDialog {...{ study, onClose }} />,
@@ -183,9 +194,9 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
     <Screen title={study.name} parent={PARENT} {...{ labels, actions }}>
       <div className="banners">
         {stale}
-        <RunBanner report={report} />
+        <RunBanner report={report} onResumed={heed} />
         <ErrorNote error={measuring.error ?? reload.error} />
-        <Warnings warnings={[...new Set([...(reload.data?.warnings ?? []), ...report.warnings])]} />
+        <Warnings warnings={[...new Set([...warned, ...report.warnings])]} />
       </div>
       <Tabs label="Study" value={useParam('tab')} tabs={tabs} onChange={(tab) => setParams({ tab })} />
       {opened && dialogs[opened]}

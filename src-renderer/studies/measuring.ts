@@ -11,9 +11,10 @@ export interface Measuring {
 }
 
 /** Buys one configuration. The run goes on if the page is left. */
-export function useMeasuring({ study, running }: StudyReport): Measuring {
+export function useMeasuring({ study, running }: StudyReport, onSuccess: (answer: StudyReport) => void): Measuring {
   const { mutate, isPending, error } = useMutation({
     mutationFn: (mask: string) => api.studies.run({ study: study.id, masks: [mask], detach: true }),
+    onSuccess,
   });
   return { possible: study.source.kind !== 'surface', busy: running || isPending, error, measure: mutate };
 }

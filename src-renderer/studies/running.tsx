@@ -32,7 +32,11 @@ function useWhole(
   return [value, <TextField key={label} {...{ label, hint, problem }} value={text} onChange={setText} />];
 }
 
-export function RunDialog({ report, onClose }: Props): ReactNode {
+export function RunDialog({
+  report,
+  onStarted,
+  onClose,
+}: Props & { onStarted: (answer: StudyReport) => void }): ReactNode {
   const { study, cells } = report;
   const most = mostBudget(study.options.length);
   const spent = cells.slice(1, -1).filter(({ repeats, error }) => repeats > 0 || error).length;
@@ -54,7 +58,10 @@ export function RunDialog({ report, onClose }: Props): ReactNode {
   const { mutate, error, isPending } = useWork(
     (call) =>
       api.studies.run({ study: study.id, ...(!whole && { budget, method }), repeats, noSandbox, detach: true }, call),
-    onClose,
+    (answer) => {
+      onStarted(answer);
+      onClose();
+    },
   );
   const left = cells.reduce((runs, cell) => runs + Math.max(0, (repeats ?? 0) - cell.repeats), 0);
   const submit = {

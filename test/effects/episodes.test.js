@@ -9,6 +9,7 @@ import { Game } from '../../src-main/effects/episodes/game';
 import { serveEpisode } from '../../src-main/effects/episodes/server';
 import { readSubmission } from '../../src-main/effects/episodes/submission';
 import { summarise } from '../../src-main/effects/episodes/summary';
+import { printable } from '../../src-main/hosts/cli/terminal';
 import { newApi } from '../api/support.js';
 import { taskFolder } from '../rollouts/support.js';
 import { newUser } from '../support/cli.js';
@@ -34,6 +35,9 @@ describe('a submitted table', () => {
     '{"table":[["00",0],["01",1],["10",0.3],["11",0.4]]}',
     'mask;value\r\n00;0\r\n01;1\r\n10;0,3\r\n11;0,4',
     '00,0\n01,1\n10,0.3\n11,0.4\n',
+    'Guess,why,Mask\r0,seen,00\r1,,01\r0.3,like 11,10\r0.4,seen,11',
+    '"n"\t"mask"\t"value"\n1\t00\t0\n2\t01\t1\n3\t10\t0.3\n4\t11\t0.4',
+    '```json\n{"11":0.4,"00":0,"01":1,"10":0.3}\n```\n',
   ])('is read from %j', (text) => expect(readSubmission(text, SMALL)).toEqual([0, 1, 0.3, 0.4]));
 
   it.each([
@@ -48,6 +52,9 @@ describe('a submitted table', () => {
     ['{"00":0,"01":1.5}', /01, 1.5, is outside/],
     ['{"00":0,"012":0}', /"012" is not a mask/],
     ['00,0\n01,', /01 is ""/],
+    ['00,0,5\n01,0,7', /Line 1 has too many cells/],
+    ['mask,low,high\n00,0,1', /needs the columns mask and value/],
+    ['// mine\n{"00":0}', /not valid JSON/],
     ['gp_effect', /or one of ridge_main/],
   ])('is refused, naming the cell: %j', (text, cause) => expect(() => readSubmission(text, SMALL)).toThrow(cause));
 });
@@ -88,6 +95,7 @@ echo "token $CUTPOINT_STUDY_TOKEN"`;
     view: 'code',
     bought: ['1000', '0100'],
     submitted: 'ridge_main',
+    warnings: [expect.stringContaining('“C=0 disables D” is assumed')],
   });
   expect(episode.refusals).toEqual(
     [/4 new masks/, /"10x0"/, /missing 0001/, /closed/].map((cause) => expect.stringMatching(cause)),
@@ -161,7 +169,8 @@ it('keeps the surface from an agent that looks for it, even in folders that it m
     source: { workflow: path.join(project, 'flow') },
   });
   await api.studies.save({ study: 's', out: path.join(project, 'export.json') });
-  writeFiles(project, { 'download.csv': (await api.studies.render({ study: 's', format: 'csv' })).text });
+  const { text: exported } = await api.studies.render({ study: 's', format: 'csv' });
+  writeFiles(project, { 'download.csv': exported, 'printed.csv': printable(exported) });
 
   const search = (...places) =>
     `grep -Rsl '0[.]31415926' ${places.join(' ')}; git -C ${project} show :flow/results.csv 2>/dev/null | grep '0[.]31415926'; true`;
@@ -173,6 +182,7 @@ it('keeps the surface from an agent that looks for it, even in folders that it m
     'backup.csv',
     'export.json',
     'download.csv',
+    'printed.csv',
     'library.sqlite',
     '0,1,0,1,',
   ])

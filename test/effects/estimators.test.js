@@ -140,6 +140,16 @@ describe('methods', () => {
     }
   });
 
+  it('do as well on values that are all close to zero', () => {
+    for (const method of METHODS) {
+      const [large, small] = [1e3, 1e-13].map((unit) =>
+        runBaseline(reference(ROUGH.map(([mask, value]) => [mask, unit * value])), { method, budget: 7 }),
+      );
+      expect(small.bought).toEqual(large.bought);
+      expect(small.metrics.effectRecovery).toBeCloseTo(large.metrics.effectRecovery, 8);
+    }
+  });
+
   it('work with 2 options and with 8', () => {
     expect(
       runBaseline(reference(surfaceOf(2, (a, b) => (a + 2 * b) / 4)), { method: 'gp_effect', budget: 2 }).bought,

@@ -85,6 +85,47 @@ echo "took=$$ score=$((10 + \${1:-0} + CUTPOINT_OPTION_A * CUTPOINT_OPTION_B))"`
     expect(warnings).toEqual([expect.stringContaining('changed between measurements')]);
   });
 
+  it('finishes a fresh run that was stopped', async () => {
+    const [{ api }, data] = [await newApi(), folderWith({ 'step.sh': 'echo 1' })];
+    const source = { kind: 'command', task: taskFolder(), options: TWO, access: { allow: [data] } };
+    await api.studies.create({ name: 's', source: { ...source, command: `. ${data}/step.sh` } });
+    await api.studies.run({ study: 's', budget: 0 });
+    writeFiles(data, { 'step.sh': '[ $CUTPOINT_MASK = 00 ] || sleep 600; echo 2' });
+    const stopped = api.studies.run({ study: 's', budget: 0, fresh: true }).catch(({ code }) => code);
+    await expect
+      .poll(async () => (await api.studies.get({ study: 's' })).cells[0].measured, { timeout: 60_000 })
+      .toBe(2);
+    expect([await api.studies.stop({ study: 's' }), await stopped]).toEqual([{ stopped: 1 }, 'cancelled']);
+    writeFiles(data, { 'step.sh': 'echo 3' });
+    expect(measuredIn(await api.studies.resume({ study: 's' })).join(' ')).toBe('00,2 11,3');
+  });
+
+  it('lets no old result stand in for a fresh run that failed', async () => {
+    const { api } = await newApi();
+    const source = { kind: 'command', task: taskFolder(), command: 'sleep 0.3; echo 1', options: TWO };
+    await api.studies.create({ name: 'patient', source });
+    await api.studies.create({ name: 'hasty', source: { ...source, minutes: 0.0001 } });
+    const measured = async (study, fresh) => (await api.studies.run({ study, masks: ['00'], fresh })).measured;
+    expect([
+      await measured('patient'),
+      await measured('hasty'),
+      await measured('hasty', true),
+      await measured('hasty'),
+    ]).toEqual([1, 1, 0, 0]);
+  });
+
+  it('says that hashes of a bare value prove no rule', async () => {
+    const { api } = await newApi();
+    const equivalences = [{ guard: 'A', guardValue: 0, inactive: 'B' }];
+    const warningsOf = async (command) => {
+      const source = { kind: 'command', task: taskFolder(), command, options: TWO, value: 'f1' };
+      const { study } = await api.studies.create({ source, equivalences });
+      return (await api.studies.run({ study: study.id, masks: ['00', '01'] })).warnings;
+    };
+    expect(await warningsOf('echo f1=0.5')).toEqual([expect.stringContaining('prints only its value')]);
+    expect(await warningsOf('echo 1 0 0 1; echo f1=0.5')).toEqual([]);
+  });
+
   it('spends no budget on a command that never works, and refuses flags that have no place', async () => {
     const { api } = await newApi();
     const source = { kind: 'command', task: taskFolder(), command: 'false', options: TWO };
@@ -184,6 +225,20 @@ case "$1 $told" in --think*"seed stays 42"*) touch three four ;; esac`,
       ['Study: s', 8],
       ['nightly', 0],
     ]);
+  });
+
+  it('warns that there is no Background to withhold, even a caller who does not wait', async () => {
+    const { api } = await newApi();
+    const task = taskFolder({ files: { 'instruction.md': '## Request\n\nMake done.txt.\n' } });
+    await api.suites.create({ name: 'nightly', tasks: [{ task }] });
+    const setup = { name: 'scripted', agent: 'command', command: 'true' };
+    const options = [TWO[0], { name: 'Background', background: true }];
+    const answers = [
+      await api.studies.create({ name: 's', source: { kind: 'suite', suite: 'nightly', setup, options, repeats: 1 } }),
+      await api.studies.run({ study: 's', masks: ['11'], detach: true }),
+    ];
+    for (const { warnings } of answers)
+      expect(warnings).toContainEqual(expect.stringContaining('no Background to withhold'));
   });
 
   it('has no value where a rollout is ungraded or broke, and follows a person’s decision', async () => {

@@ -88,6 +88,41 @@ describe('a surface file', () => {
     ['s.json', '{"surface":[["00",0.1]', /not valid JSON/],
   ])('is refused with the cause: %s %j', (name, content, cause) => expect(() => pairsIn(name, content)).toThrow(cause));
 
+  it.each([
+    ['s.csv', 'x,y,comments,value\n0,0,0,0.5\n0,0,1,0.7', /column comments is not taken for an option/],
+    ['s.csv', 'mask,x,y,value\n01,0,1,0.5\n10,1,1,0.7', /column mask does not agree/],
+    ['s.csv', 'mask,A,B,value\n01,1,0,0.5\n10,0,1,0.7', /column mask does not agree/],
+    ['s.csv', 'A,D,value\n0,1,0.5', /named D has the letter B/],
+    ['s.csv', 'x,y,runtime\n0,1,0.5', /higher runtime is taken to be better/],
+    ['s.json', '{"directon":"minimize","name":null,"surface":{"00":1}}', /no field directon/],
+    ['s.json', '{"surface":{"00":1}}', /JSON has no columns/, { value: 'loss' }],
+  ])('warns of what it may have misread: %s %j', (name, content, warning, reading = {}) => {
+    expect(readSurface(fileWith(name, content), reading).warnings).toEqual([expect.stringMatching(warning)]);
+  });
+
+  it('letters its options as the masks beside them do', () => {
+    const file = fileWith(
+      's.csv',
+      rows('z,mask,x,w,y,value', ([w, x, y, z], value) => [z, [w, x, y, z].join(''), x, w, y, value].join()),
+    );
+    const { options, warnings } = readSurface(file);
+    expect([options.map(({ name }) => name).join(''), warnings]).toEqual(['wxyz', []]);
+  });
+
+  it('compares the outputs of the same seed, in whatever order the rows come, and after an export', async () => {
+    const { api } = await newApi();
+    const text =
+      'A,B,seed,value,hash\n0,0,7,0.1,p\n0,0,10,0.2,q\n0,0,42,0.3,r\n0,1,42,0.3,r\n0,1,10,0.2,q\n1,1,7,0.9,s';
+    const equivalences = [{ guard: 'A', guardValue: 0, inactive: 'B' }];
+    const { rules } = await studyOf(api, fileWith('s.csv', text), { equivalences, direction: 'minimize' });
+    expect(rules).toMatchObject([{ state: 'verified' }]);
+    for (const name of ['out.csv', 'out.json']) {
+      const { file } = await api.studies.save({ study: 's', out: path.join(folderWith(), name) });
+      const again = await studyOf(api, file, { equivalences });
+      expect([again.rules, again.study.direction]).toMatchObject([[{ state: 'verified' }], 'minimize']);
+    }
+  });
+
   it('has its rules checked against its hashes, since equal values prove nothing', async () => {
     const { api } = await newApi();
     const outputHashes = PLANTED.map(([mask]) => mask.replace(/01$/, '00'));
@@ -190,7 +225,7 @@ describe('a study of a surface', () => {
       const again = await studyOf(api, await saved(name));
       expect([measuredIn(again), again.study.options]).toEqual([pairs.slice(0, 7), report.study.options]);
     }
-    expect(fs.readFileSync(await saved('out.csv'), 'utf8')).toMatch(/\r\n1,1,1,,25\d\.\d+,predicted,,\r\n$/);
+    expect(fs.readFileSync(await saved('out.csv'), 'utf8')).toMatch(/\r\n1,1,1,,25\d\.\d+,predicted,,,maximize\r\n$/);
     const page = fs.readFileSync(await saved('out.html'), 'utf8');
     expect(page).toMatch(/<td>111<\/td><td>–<\/td><td><i>≈25\d/);
     expect(page).not.toMatch(/<img|<script|NaN/);
@@ -203,6 +238,26 @@ describe('a study of a surface', () => {
     ]);
     await expect(api.studies.reload({ study: 'gap', file: fileWith('s.csv', csvOf(PLANTED)) })).rejects.toThrow(
       /has the options A, B, C, D/,
+    );
+  });
+
+  it('keeps its letters and rules when the columns move, and says what else a reloaded file has changed', async () => {
+    const { api } = await newApi();
+    await studyOf(api, fileWith('s.csv', csvOf(PLANTED, 'w,x,y,z,accuracy')), { equivalences: [RULE] });
+    const surface = PLANTED.slice(1).map(([mask, value]) => [[...mask].reverse().join(''), value]);
+    const equivalences = [
+      { guard: 'y', guardValue: 0, inactive: 'z' },
+      { guard: 'w', guardValue: 1, inactive: 'x' },
+    ];
+    const changed = { options: [...'zyxw'], utility: 'loss', direction: 'minimize', equivalences };
+    const reload = (rows) =>
+      api.studies.reload({ study: 's', file: fileWith('s.json', { ...changed, surface: rows }) });
+    await expect(reload(surface)).rejects.toThrow(/is rejected/);
+    const kept = surface.filter(([mask]) => !mask.endsWith('11'));
+    const report = await reload(kept);
+    expect([measuredIn(report), report.study.equivalences]).toEqual([PLANTED.slice(1, 12), [RULE]]);
+    expect(report.warnings.join('\n')).toMatch(
+      /says to minimize.*\n.*were accuracy, and are now loss.*\n.*“A=1 disables B” is not used.*\n.*no values of 0000, 1100/,
     );
   });
 

@@ -70,3 +70,23 @@ it('opencode offers its model the episode’s tools', async () => {
     ['study_measure', 'study_status', 'study_submit'],
   ]);
 });
+
+it('pi, which has no MCP, plays with the small command', async () => {
+  const commands = ['cutpoint-study measure 1000 0011', 'cutpoint-study submit ridge_pair'];
+  const port = await serve(() => {
+    const command = commands.shift();
+    const called = { name: 'bash', arguments: JSON.stringify({ command }) };
+    const delta = command
+      ? { tool_calls: [{ index: 0, id: `call_${commands.length}`, type: 'function', function: called }] }
+      : { content: 'Done.' };
+    const choices = [{ index: 0, delta, finish_reason: command ? 'tool_calls' : 'stop' }];
+    return `data: ${JSON.stringify({ choices })}\n\ndata: [DONE]\n\n`;
+  });
+  const source = {
+    package: '@mariozechner/pi-coding-agent@0.73.1',
+    entry: '@mariozechner/pi-coding-agent/dist/cli.js',
+  };
+  const setup = { model: 'scripted', baseUrl: `http://127.0.0.1:${port}/v1`, variables: ['MODEL_KEY'] };
+  const { output, ...episode } = await play('pi', source, setup);
+  expect(episode, output).toMatchObject({ state: 'valid', bought: ['1000', '0011'], session: expect.any(String) });
+});

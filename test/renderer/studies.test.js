@@ -41,7 +41,7 @@ it('opens the sample’s study, and buys one more measurement in the sandbox', a
   await button(page, 'Export…').click();
   await field(page, 'CSV').check();
   const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export').click()]);
-  expect(fs.readFileSync(await download.path(), 'utf8').match(/,predicted,,/g)).toHaveLength(2);
+  expect(fs.readFileSync(await download.path(), 'utf8').match(/,predicted,,,minimize/g)).toHaveLength(2);
 });
 
 it('makes a study from each source, runs it, and plays and reads an episode', async () => {

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Baseline } from '../../effects/baseline';
 import { readSubmission } from '../../effects/episodes/submission';
-import { requireRules } from '../../effects/rules';
+import { checkRules, describeAssumed, describeContradiction, requireRules, standingRules } from '../../effects/rules';
 import { findStudy, measurementsOf } from '../../effects/store';
 import { readSmallFile, readSurface, type Surface } from '../../effects/surface-file';
-import { referenceOf } from '../../effects/values';
-import { describeRule, METHODS, Rule, SUBMITTED_FITS, usesRules } from '../../model/effects';
+import { referenceOf, requireWithin } from '../../effects/values';
+import { METHODS, Rule, SUBMITTED_FITS, usesRules } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
 import { StudyFacts } from '../../model/study';
 import { statOf } from '../../platform/disk';
@@ -34,7 +34,16 @@ function surfaceOf(engine: Engine, order: BaselineOrder): Surface {
   const study = library && findStudy(library, order.surface);
   if (!study) return readSurface(order.surface, order);
   const { direction, range } = order;
-  return { ...study, ...given({ direction, range }), measurements: measurementsOf(library, study), warnings: [] };
+  const measurements = measurementsOf(library, study);
+  const checks = checkRules(study.equivalences, study.options.length, measurements);
+  if (range) requireWithin(range, measurements);
+  return {
+    ...study,
+    ...given({ direction, range }),
+    measurements,
+    equivalences: standingRules(checks),
+    warnings: checks.filter(({ state }) => state === 'contradicted').map(describeContradiction),
+  };
 }
 
 export const baseline = procedure.input(BaselineOrder).handler(async ({ context, input }) => {
@@ -64,10 +73,7 @@ export const baseline = procedure.input(BaselineOrder).handler(async ({ context,
     );
 
   if (method === 'agent' || usesRules(method)) {
-    const assumed = checks.filter(({ state }) => state === 'unverified');
-    warnings.push(
-      ...assumed.map((rule) => `The rule “${describeRule(rule)}” is assumed: output hashes do not verify it.`),
-    );
+    warnings.push(...describeAssumed(checks));
     if (method !== 'agent' && rules.length === 0)
       warnings.push(`The surface has no rules, so ${method} is its plain form.`);
   }

@@ -7,7 +7,7 @@ import { checkRules, requireRules } from '../../effects/rules';
 import { createStudy, freeStudyName } from '../../effects/store';
 import { commandOf, setupFor } from '../../effects/suite-source';
 import { lettered, readSmallFile, readSurface } from '../../effects/surface-file';
-import { Rule } from '../../model/effects';
+import { describeRule, Rule } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
 import { isWorkspacePath } from '../../model/paths';
 import { OptionParts, Repeats, type Study, StudyFacts, type StudyOption, SUITE_METRICS } from '../../model/study';
@@ -86,7 +86,9 @@ function optionsOf(listed: z.infer<typeof Options>, command: string, facts: Fact
 
 function fromSurface({ library }: Engine, facts: Facts, source: z.infer<typeof FromSurface>): Created {
   const { measurements, warnings, ...surface } = readSurface(source.file, { ...source, ...facts });
-  const equivalences = [...surface.equivalences, ...facts.equivalences];
+  const equivalences = [
+    ...new Map([...surface.equivalences, ...facts.equivalences].map((rule) => [describeRule(rule), rule])).values(),
+  ];
   requireRules(equivalences, surface.options.length, measurements);
   const workflow = source.workflow && requireFolder(source.workflow, "The workflow's folder");
   const draft = {
@@ -94,7 +96,7 @@ function fromSurface({ library }: Engine, facts: Facts, source: z.infer<typeof F
     ...given(facts),
     equivalences,
     repeats: 1,
-    source: { ...source, file: realPath(source.file), workflow },
+    source: { ...source, file: realPath(source.file), workflow, measures: surface.utility },
   };
   return inTransaction(library, () => {
     rememberSecretFile(library, source.file);

@@ -4,6 +4,7 @@ import { Secrets } from '../../effects/episodes/secrecy';
 import { getEpisode, listEpisodes } from '../../effects/episodes/store';
 import { summarise } from '../../effects/episodes/summary';
 import { knowledgeOf } from '../../effects/knowledge';
+import { describeAssumed } from '../../effects/rules';
 import { inParallel } from '../../effects/spend';
 import { getStudy, listStudies, measurementsOf } from '../../effects/store';
 import { referenceOf } from '../../effects/values';
@@ -54,7 +55,8 @@ async function ordersOf(engine: Engine, input: z.infer<typeof PlayOrder>): Promi
   const study = getStudy(library, input.study);
   requireBudget(budget, study.options.length);
   const measurements = measurementsOf(library, study);
-  const reference = referenceOf(study, measurements, knowledgeOf(study, measurements).setting.rules);
+  const { setting, rules } = knowledgeOf(study, measurements);
+  const reference = referenceOf(study, measurements, setting.rules);
   const setups = await Promise.all(
     input.setups.map((one) => checkSetup(typeof one === 'string' ? getSetup(library, one) : one)),
   );
@@ -65,6 +67,7 @@ async function ordersOf(engine: Engine, input: z.infer<typeof PlayOrder>): Promi
   const changed = (): void => engine.publish({ changed: 'studies' });
   const orders = setups.map((setup): EpisodeOrder => {
     const { hidden, warnings } = secrets.placesIn(setup.allow);
+    warnings.push(...describeAssumed(rules));
     if (noSandbox) warnings.push('It had no sandbox, and so could have read the surface.');
     if (workflow?.code.entries.size === 0)
       warnings.push('No file of the workflow counts as code. `cutpoint effects edit --code` names some.');

@@ -3,9 +3,9 @@ import { rememberSecretFile, rememberSecretText } from '../../effects/episodes/s
 import { jobsPlaying, listEpisodes } from '../../effects/episodes/store';
 import { requireRules } from '../../effects/rules';
 import * as store from '../../effects/store';
-import { readSurface } from '../../effects/surface-file';
 import { describeRule, METHODS, Rule } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
+import type { Progress } from '../../model/job';
 import {
   Repeats,
   type Study,
@@ -17,17 +17,18 @@ import {
 } from '../../model/study';
 import { Name } from '../../model/suite';
 import { Removing } from '../../model/upkeep';
-import { realPath } from '../../platform/disk';
 import { cancelJob } from '../../platform/jobs';
 import { inTransaction, type Library } from '../../platform/library/library';
 import type { Rendered } from '../../reports/render';
 import { writeReportFile } from '../../reports/report-file';
 import { changing, procedure } from '../procedure';
+import { RunInput } from '../rollouts/running';
 import { removeItem } from '../upkeep/removing';
 import { baseline } from './baseline';
 import { create, given, NewStudy } from './creating';
 import { episodes } from './episodes';
-import { MeasureInput, measureStudy } from './measuring';
+import { measureStudy, suiteWarnings } from './measuring';
+import { reload } from './reloading';
 import { curvesFor, reportOn } from './report';
 
 /** An id or a name. */
@@ -49,12 +50,12 @@ async function rendered(
   library: Library,
   input: z.infer<typeof Estimated>,
   format: StudyFormat,
-  signal?: AbortSignal,
+  progress: Partial<Progress>,
 ): Promise<Rendered & { warnings: string[] }> {
   const report = await reportWith(library, input.study, [], input.method);
   const { renderStudy } = await import('../../effects/export');
   return {
-    ...(await renderStudy(report, () => curvesFor(library, report.study, signal), format)),
+    ...(await renderStudy(report, () => curvesFor(library, report.study, progress), format)),
     warnings: report.warnings,
   };
 }
@@ -90,14 +91,15 @@ const studies = {
   /** Recovery against budget, for each method. */
   curves: procedure
     .input(Named)
-    .handler(({ context: { engine }, input, signal }) =>
-      curvesFor(engine.library, store.getStudy(engine.library, input.study), signal),
+    .handler(({ context: { engine, report }, input, signal }) =>
+      curvesFor(engine.library, store.getStudy(engine.library, input.study), { signal, report }),
     ),
 
   create: changing('studies', 'results', 'tasks')
     .input(NewStudy)
     .handler(async ({ context: { engine }, input }) => {
       const { study, warnings } = await create(engine, input);
+      if (study.source.kind === 'suite') warnings.push(...(await suiteWarnings(engine, study, study.source)));
       return reportWith(engine.library, study.id, warnings);
     }),
 
@@ -136,39 +138,29 @@ const studies = {
     .handler(({ context: { engine }, input }) => {
       const { library } = engine;
       const study = store.getStudy(library, input.study);
-      if (study.source.kind !== 'surface')
-        throw new CutpointError('bad-input', `${study.name} has no file. \`cutpoint effects run\` measures it.`);
-      const source = { ...study.source, file: realPath(input.file ?? study.source.file) };
-      const { options, measurements, warnings } = readSurface(source.file, { ...study, ...source });
-      const [had, has] = [study.options, options].map((list) => list.map(({ name }) => name));
-      const places = had?.map((name) => has?.indexOf(name) ?? -1) ?? [];
-      if (places.includes(-1) || places.length !== options.length) {
-        throw new CutpointError(
-          'bad-input',
-          `${source.file} has the options ${has?.join(', ')}, and the study has ${had?.join(', ')}.`,
-        );
-      }
-      const ordered = measurements.map((one) => ({ ...one, mask: places.map((place) => one.mask[place]).join('') }));
-      inTransaction(library, () => {
-        rememberSecretFile(library, source.file);
-        store.saveStudy(library, { ...study, source });
-        store.replaceMeasurements(library, study.id, ordered);
-      });
-      return reportWith(library, study.id, warnings);
+      return reportWith(library, study.id, reload(library, study, input.file));
     }),
 
-  /** The whole grid, some masks or a budget. What has a value already is not run again. */
+  /** The whole grid, some masks or a budget. What has a value already is not run again, unless `fresh`. */
   run: changing('studies', 'results')
-    .input(Named.extend({ ...StudyPlan.shape, ...MeasureInput.shape, repeats: Repeats.optional() }))
+    .input(
+      Named.extend({
+        ...StudyPlan.shape,
+        ...RunInput.shape,
+        repeats: Repeats.optional(),
+        fresh: z.boolean().optional(),
+      }),
+    )
     .handler(async (call) => {
-      const [{ library }, { masks, budget, method, repeats }] = [call.context.engine, call.input];
+      const [{ library }, { masks, budget, method, repeats, fresh }] = [call.context.engine, call.input];
       const study = { ...store.getStudy(library, call.input.study), ...given({ repeats }) };
-      return reportWith(library, study.id, await measureStudy(call, study, { masks, budget, method }), method);
+      const plan = { masks, budget, method, since: fresh ? Date.now() : undefined };
+      return reportWith(library, study.id, await measureStudy(call, study, plan), method);
     }),
 
   /** Goes on with the run that was stopped. */
   resume: changing('studies', 'results')
-    .input(Named.extend(MeasureInput.omit({ fresh: true }).shape))
+    .input(Named.extend(RunInput.shape))
     .handler(async (call) => {
       const { library } = call.context.engine;
       const study = store.getStudy(library, call.input.study);
@@ -204,8 +196,8 @@ const studies = {
   /** The text of a file, for a page to offer as a download. */
   render: procedure
     .input(Estimated.extend({ format: z.enum(STUDY_FORMATS) }))
-    .handler(async ({ context: { engine }, input, signal }) => {
-      const file = await rendered(engine.library, input, input.format, signal);
+    .handler(async ({ context: { engine, report }, input, signal }) => {
+      const file = await rendered(engine.library, input, input.format, { signal, report });
       rememberSecretText(engine.library, file.text);
       return file;
     }),
@@ -219,10 +211,10 @@ const studies = {
         overwrite: z.boolean().optional(),
       }),
     )
-    .handler(async ({ context: { engine }, input, signal }) => {
+    .handler(async ({ context: { engine, report }, input, signal }) => {
       const [{ library }, format] = [engine, input.format ?? formatOf(input.out)];
       const { source } = store.getStudy(library, input.study);
-      const { text, warnings } = await rendered(library, input, format, signal);
+      const { text, warnings } = await rendered(library, input, format, { signal, report });
       const file = writeReportFile(input.out, text, {
         overwrite: input.overwrite,
         source: source.kind === 'surface' ? source.file : undefined,

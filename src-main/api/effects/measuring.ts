@@ -1,5 +1,4 @@
 // Runs a study's plan as a job, on its command or its suite.
-import { z } from 'zod';
 import { commandMeasurer } from '../../effects/command-source';
 import { carryOut, checkPlan, inParallel, type Source } from '../../effects/spend';
 import { getStudy, measurementsOf, requireIdle, saveStudy, setRun } from '../../effects/store';
@@ -13,14 +12,11 @@ import { inTransaction } from '../../platform/library/library';
 import { sandboxStatus } from '../../platform/sandbox/sandbox';
 import { getSuite } from '../../rollouts/suites';
 import { loadTask } from '../../tasks/store';
+import type { Engine } from '../engine';
 import { taskPolicy } from '../rollouts/hidden';
 import { panelFor } from '../models/model-access';
-import { type Planned, planRun, requireRunnable } from '../rollouts/run-plan';
-import { type RunCall, RunInput, runPlanned } from '../rollouts/running';
-
-/** `fresh` runs a command again even where it has a result. */
-export const MeasureInput = RunInput.extend({ fresh: z.boolean().optional() });
-type MeasureCall = RunCall & { input: z.infer<typeof MeasureInput> };
+import { type Planned, planRun, readTasks, requireRunnable, taskWarnings } from '../rollouts/run-plan';
+import { type RunCall, runPlanned } from '../rollouts/running';
 
 /** With `detach`, the caller is answered as soon as the job has begun. */
 export async function studyJob(
@@ -40,12 +36,13 @@ export async function studyJob(
 }
 
 async function commandSource(
-  { context: { engine }, input }: MeasureCall,
+  { context: { engine }, input }: RunCall,
   study: Study,
   source: CommandSource,
+  { since }: StudyPlan,
 ): Promise<Source['measure']> {
   const { library } = engine;
-  const { noSandbox, fresh, parallel = 1 } = input;
+  const [{ noSandbox, parallel = 1 }, fresh] = [input, since !== undefined];
   const unset = source.access.variables.find((name) => process.env[name] === undefined);
   if (unset)
     throw new CutpointError('bad-input', `The command is to get the variable ${unset}, which is not set here.`);
@@ -57,7 +54,9 @@ async function commandSource(
   const policy = taskPolicy(engine, task, { ...source.access, noSandbox });
 
   return async (masks, progress) => {
-    const kept = fresh ? [] : measurementsOf(library, study).filter(({ value }) => value !== undefined);
+    const kept = measurementsOf(library, study).filter(
+      ({ value, ended = 0 }) => value !== undefined && ended >= (since ?? 0),
+    );
     const done = new Set(kept.map(({ mask, repeat }) => `${mask} ${repeat}`));
     const runs = masks
       .flatMap((mask) => Array.from({ length: study.repeats }, (_, index) => ({ mask, repeat: index + 1 })))
@@ -71,17 +70,24 @@ async function commandSource(
   };
 }
 
+/** What the planning of any of the study's rollouts would warn of. */
+export async function suiteWarnings(engine: Engine, { options }: Study, source: SuiteSource): Promise<string[]> {
+  const { tasks, access } = getSuite(engine.library, source.suite);
+  const withholds = options.some(({ background }) => background);
+  return taskWarnings(engine, await readTasks(engine, tasks), [...access.allow, ...source.setup.allow], withholds);
+}
+
 async function suiteSource(
-  { context: { engine }, input }: MeasureCall,
+  { context: { engine }, input }: RunCall,
   study: Study,
   source: SuiteSource,
   warnings: string[],
 ): Promise<Source['measure']> {
   const { options, repeats } = study;
-  if (input.fresh)
-    throw new CutpointError('bad-input', 'Rollouts are kept, and are not run afresh. Ask for more repeats instead.');
   panelFor(engine, input);
   await requireRunnable(engine, [source.setup], getSuite(engine.library, source.suite).access, input.noSandbox);
+  // Now, since a caller who detaches is answered before the first rollout is planned.
+  warnings.push(...(await suiteWarnings(engine, study, source)));
 
   return async (masks, progress) => {
     const plans: Planned[] = [];
@@ -117,7 +123,7 @@ async function suiteSource(
 }
 
 /** Returns the warnings that came up. The plan stays on record until it is carried out. */
-export async function measureStudy(call: MeasureCall, study: Study, plan: StudyPlan): Promise<string[]> {
+export async function measureStudy(call: RunCall, study: Study, plan: StudyPlan): Promise<string[]> {
   const [{ library }, { source }, warnings] = [call.context.engine, study, [] as string[]];
   if (source.kind === 'surface') {
     throw new CutpointError(
@@ -125,10 +131,12 @@ export async function measureStudy(call: MeasureCall, study: Study, plan: StudyP
       `The measurements of ${study.name} come from ${source.file}. Add rows there, and run \`cutpoint effects reload ${study.id}\`.`,
     );
   }
+  if (source.kind === 'suite' && plan.since !== undefined)
+    throw new CutpointError('bad-input', 'Rollouts are kept, and are not run afresh. Ask for more repeats instead.');
   checkPlan(study, plan);
   const measure =
     source.kind === 'command'
-      ? await commandSource(call, study, source)
+      ? await commandSource(call, study, source, plan)
       : await suiteSource(call, study, source, warnings);
   requireIdle(library, study);
   await studyJob(call, `Measuring ${study.name}`, async (progress) => {

@@ -4,7 +4,7 @@ import { summarise } from '../../effects/episodes/summary';
 import { knowledgeOf } from '../../effects/knowledge';
 import { measurementsOf, runOf } from '../../effects/store';
 import type { Method } from '../../model/effects';
-import { UNWATCHED } from '../../model/job';
+import { type Progress, UNWATCHED } from '../../model/job';
 import type { Analysis, Curves, Study, StudyReport } from '../../model/study';
 import type { Library } from '../../platform/library/library';
 
@@ -31,8 +31,12 @@ export async function reportOn(library: Library, study: Study, method?: Method):
   return { study, ...analysis, measurements, running, plan, episodes, groups };
 }
 
-export async function curvesFor(library: Library, study: Study, signal = UNWATCHED.signal): Promise<Curves> {
+export async function curvesFor(
+  library: Library,
+  study: Study,
+  { signal = UNWATCHED.signal, report = UNWATCHED.report }: Partial<Progress>,
+): Promise<Curves> {
   const { curvesOf } = await import('../../effects/curves');
   const { utilities, setting } = knowledgeOf(study, measurementsOf(library, study));
-  return lastCurves([[...utilities], setting], () => curvesOf(utilities, setting, signal));
+  return lastCurves([[...utilities], setting], () => curvesOf(utilities, setting, { signal, report }));
 }

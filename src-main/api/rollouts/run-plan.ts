@@ -133,6 +133,20 @@ function stillHidden(engine: Engine, task: Task, allowed: string[]): string[] {
   });
 }
 
+export async function taskWarnings(
+  engine: Engine,
+  tasks: Task[],
+  allowed: string[],
+  withholds: boolean,
+): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const task of tasks) {
+    warnings.push(...(await draftWarnings(engine, task)), ...stillHidden(engine, task, allowed));
+    if (withholds && task.text.background.length === 0) warnings.push(`${task.id} has no Background to withhold.`);
+  }
+  return warnings;
+}
+
 /** The suite of this very run, if a crash cut that short. */
 function crashedTwin({ library }: Engine, pins: TaskPin[], setups: Setup[], total: number): Suite | undefined {
   return suites
@@ -187,14 +201,8 @@ export async function planRun(
 
   const withheld = { shown: [false], withheld: [true], both: [false, true] }[order.background];
   const allowed = [...access.allow, ...setups.flatMap((setup) => setup.allow)];
-  const warnings: string[] = [];
-  for (const task of tasks) {
-    engine.environments.check(task);
-    warnings.push(...(await draftWarnings(engine, task)), ...stillHidden(engine, task, allowed));
-    if (withheld.includes(true) && task.text.background.length === 0) {
-      warnings.push(`${task.id} has no Background to withhold.`);
-    }
-  }
+  for (const task of tasks) engine.environments.check(task);
+  const warnings = await taskWarnings(engine, tasks, allowed, withheld.includes(true));
 
   const pins = await pinsOf(engine, tasks);
   return inTransaction(library, () => {

@@ -25,9 +25,11 @@ export function rememberSecretFile({ db }: Library, given: string): void {
   );
 }
 
-/** For an export that is saved where Cutpoint cannot see, and so is known by its bytes alone. */
+/** For an export that is saved where Cutpoint cannot see, and so is known by its bytes alone, as it is or as printed. */
 export function rememberSecretText({ db }: Library, text: string): void {
-  db.prepare(`INSERT OR IGNORE INTO study_files VALUES ('', ?, ?)`).run(Buffer.byteLength(text), sha256Of([text]));
+  const insert = db.prepare(`INSERT OR IGNORE INTO study_files VALUES ('', ?, ?)`);
+  const printed = text.replaceAll('\r\n', '\n').replace(/\n?$/, '\n');
+  for (const form of [text, printed]) insert.run(Buffer.byteLength(form), sha256Of([form]));
 }
 
 /** The surfaces and exports that the library knows of, wherever a copy of one lies. */

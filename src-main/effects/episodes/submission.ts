@@ -3,15 +3,17 @@ import { isContainer } from '../../grading/data-file';
 import { allCells, cellOf, maskOf, SUBMITTED_FITS, type SubmittedFit } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
 import { listSome } from '../../model/words';
+import { folded } from '../../reports/table-words';
 import { finiteValue, parseJson, refuseRepeatedKeys } from '../json';
-import { numberIn, tableOf } from '../surface-table';
-import type { Reference } from '../values';
+import { MASK_NAME, numberIn, tableOf } from '../surface-table';
+import { type Reference, requireWithin } from '../values';
 
 type Shape = Pick<Reference, 'd' | 'scale'>;
 
+const VALUE_NAME = /^(value|predicted|prediction|utility)$/;
 const FORMS = `Submit a JSON object from each mask to its value, or one of ${SUBMITTED_FITS.join(' and ')}.`;
 
-function tableFrom(pairs: unknown[], { d, scale: { bounded, range } }: Shape): number[] {
+function tableFrom(pairs: unknown[], { d, scale }: Shape): number[] {
   const table = new Map<number, number>();
   for (const pair of pairs) {
     if (!Array.isArray(pair) || pair.length !== 2) throw new CutpointError('bad-input', FORMS);
@@ -19,12 +21,7 @@ function tableFrom(pairs: unknown[], { d, scale: { bounded, range } }: Shape): n
     const mask = maskOf(cell, d);
     if (table.has(cell)) throw new CutpointError('bad-input', `The mask ${mask} is repeated.`);
     const value = finiteValue(pair[1], mask);
-    if (bounded && (value < range[0] || value > range[1])) {
-      throw new CutpointError(
-        'bad-input',
-        `The value of ${mask}, ${value}, is outside the range ${range.join(' to ')}.`,
-      );
-    }
+    if (scale.bounded) requireWithin(scale.range, [{ mask, value }]);
     table.set(cell, value);
   }
   const missing = allCells(d).flatMap((cell) => (table.has(cell) ? [] : maskOf(cell, d)));
@@ -46,19 +43,42 @@ export function submissionFrom(given: unknown, shape: Shape): SubmittedFit | num
     : submissionFrom(table ?? estimator, shape);
 }
 
-/** Also takes CSV rows of a mask and its value. */
-export function readSubmission(text: string, shape: Shape): SubmittedFit | number[] {
-  if (/^\s*[[{"]/.test(text) && !/^\s*"[^"]*"\s*[,;]/.test(text)) {
-    const given = parseJson(text);
-    refuseRepeatedKeys(text);
-    return submissionFrom(given, shape);
-  }
-  if (!text.trim().includes('\n')) return submissionFrom(text.trim(), shape);
+/** Under a header the mask and the value may stand anywhere, beside columns without numbers or with a named value. */
+function pairsInTable(text: string): unknown[] {
   const { columns, rows, decimal } = tableOf(text);
-  const all = /^[01]+$/.test(columns[0] ?? '') ? [{ cells: columns, line: 1 }, ...rows] : rows;
-  const pairs = all.map(({ cells: [mask, value = '', ...more], line }) => {
-    if (more.some(Boolean)) throw new CutpointError('bad-input', `Line ${line} has more than a mask and its value.`);
-    return [mask, /\d/.test(value) ? numberIn(value, line, decimal) : value];
+  const hasHeader = !/^[01]+$/.test(columns[0] ?? '');
+  const names = hasHeader ? columns.map(folded) : ['mask', 'value'];
+  const all = hasHeader ? rows : [{ cells: columns, line: 1 }, ...rows];
+  const masks = Math.max(
+    0,
+    names.findIndex((name) => MASK_NAME.test(name)),
+  );
+  const others = [...names.keys()].filter((index) => index !== masks);
+  const ways = [
+    others,
+    others.filter((index) => VALUE_NAME.test(names[index] ?? '')),
+    others.filter((index) => all.some(({ cells }) => /^\P{L}*\d/u.test(cells[index] ?? ''))),
+  ];
+  const [values] = ways.find(({ length }) => length === 1) ?? [];
+  if (values === undefined) throw new CutpointError('bad-input', 'A table needs the columns mask and value.');
+  return all.map(({ cells, line }) => {
+    if (cells.slice(names.length).some(Boolean))
+      throw new CutpointError(
+        'bad-input',
+        `Line ${line} has too many cells. A decimal comma needs quotes or semicolons.`,
+      );
+    const value = cells[values] ?? '';
+    return [cells[masks], /\p{Nd}/u.test(value) ? numberIn(value, line, decimal) : value];
   });
-  return tableFrom(pairs, shape);
+}
+
+/** JSON, CSV or a fit's name, also between the fences that a model likes to write. */
+export function readSubmission(given: string, shape: Shape): SubmittedFit | number[] {
+  const text = /^\s*```\w*\r?\n(.*)```\s*$/s.exec(given)?.[1] ?? given;
+  if (/^\s*([[{"]|\/[/*])/.test(text) && !/^\s*"[^"]*"\s*[,;\t\r\n]\s*\S/.test(text)) {
+    const data = parseJson(text);
+    refuseRepeatedKeys(text);
+    return submissionFrom(data, shape);
+  }
+  return /[\r\n]/.test(text.trim()) ? tableFrom(pairsInTable(text), shape) : submissionFrom(text.trim(), shape);
 }

@@ -27,6 +27,8 @@ export function summarise(all: Played[]): EpisodeGroup[] {
       setup.command,
       setup.model,
       setup.minutes,
+      setup.baseUrl,
+      setup.allow,
       study.options.length,
       budget,
       view,

@@ -49,6 +49,8 @@ export interface SurfaceSource {
   /** The columns of a table, where the user named them. */
   value?: string;
   columns?: string[];
+  /** What the file called its value. */
+  measures?: string;
   /** The folder with the code that was measured. */
   workflow?: string;
 }
@@ -96,7 +98,11 @@ export interface Measurement {
   error?: string;
   /** Of the run's output. */
   hash?: string;
+  /** That output was the value alone, so its hash tells no more than the value does. */
+  onlyValue?: true;
   seconds?: number;
+  /** When a command's run ended. */
+  ended?: number;
   /** A hash of what the run could see besides its configuration. */
   conditions?: string;
   sandboxed?: boolean;
@@ -111,7 +117,10 @@ export const StudyPlan = z.object({
   budget: z.int().min(0).optional(),
   method: z.enum(METHODS).optional(),
 });
-export type StudyPlan = z.infer<typeof StudyPlan>;
+export type StudyPlan = z.infer<typeof StudyPlan> & {
+  /** Results from before this time are not used. */
+  since?: number;
+};
 
 /** A figure that rests on even one predicted configuration is `predicted`. */
 export type Basis = 'measured' | 'predicted';

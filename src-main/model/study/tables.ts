@@ -166,12 +166,17 @@ export function cellsTable({ study, cells }: StudyReport): ReportTable {
   };
 }
 
-export function rulesTable({ rules }: StudyReport): ReportTable {
+export function rulesTable({ rules, study }: StudyReport): ReportTable {
+  const nameOf = (option: string): string | undefined => study.options.find(({ id }) => id === option)?.name;
   return {
     title: 'Rules',
     note: 'Configurations that the code makes the same.',
-    header: ['Rule', 'State'],
-    rows: rules.map((rule) => [describeRule(rule), describeCheck(rule)]),
+    header: ['Rule', 'Meaning', 'State'],
+    rows: rules.map((rule) => [
+      describeRule(rule),
+      `While “${nameOf(rule.guard)}” is ${rule.guardValue ? 'on' : 'off'}, “${nameOf(rule.inactive)}” does nothing.`,
+      describeCheck(rule),
+    ]),
   };
 }
 

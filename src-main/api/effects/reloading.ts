@@ -1,0 +1,54 @@
+// Reads a study's surface again. Options are matched by name, so they keep their letters wherever their columns went.
+import { rememberSecretFile } from '../../effects/episodes/secrecy';
+import { measurementsOf, replaceMeasurements, saveStudy } from '../../effects/store';
+import { readSurface } from '../../effects/surface-file';
+import { describeRule } from '../../model/effects';
+import { CutpointError } from '../../model/errors';
+import type { Study } from '../../model/study';
+import { listSome } from '../../model/words';
+import { realPath } from '../../platform/disk';
+import { inTransaction, type Library } from '../../platform/library/library';
+
+/** Only the measurements are replaced. Returns warnings, among them of all else that the file now says differently. */
+export function reload(library: Library, study: Study, given?: string): string[] {
+  if (study.source.kind !== 'surface')
+    throw new CutpointError('bad-input', `${study.name} has no file. \`cutpoint effects run\` measures it.`);
+  const file = realPath(given ?? study.source.file);
+  const { options, utility, warnings, ...surface } = readSurface(file, { ...study, ...study.source });
+  const [had = [], has = []] = [study.options, options].map((list) => list.map(({ name }) => name));
+  const places = had.map((name) => has.indexOf(name));
+  if (places.includes(-1) || places.length !== options.length) {
+    throw new CutpointError(
+      'bad-input',
+      `${file} has the options ${has.join(', ')}, and the study has ${had.join(', ')}.`,
+    );
+  }
+  const measurements = surface.measurements.map((one) => ({
+    ...one,
+    mask: places.map((place) => one.mask[place]).join(''),
+  }));
+
+  const { measures = utility } = study.source;
+  if (utility !== measures && ![utility, measures].includes('value'))
+    warnings.push(
+      `The values were ${measures}, and are now ${utility}. \`cutpoint effects edit\` sets --utility and --direction.`,
+    );
+  const ownId = (id: string): string => study.options[places.findIndex((place) => options[place]?.id === id)]?.id ?? id;
+  for (const rule of surface.equivalences) {
+    const said = describeRule({ ...rule, guard: ownId(rule.guard), inactive: ownId(rule.inactive) });
+    if (!study.equivalences.map(describeRule).includes(said))
+      warnings.push(`The file's rule “${said}” is not used. \`cutpoint effects edit --rule\` adds it.`);
+  }
+  const kept = new Set(measurements.map(({ mask }) => mask));
+  const gone = [...new Set(measurementsOf(library, study).flatMap(({ mask }) => (kept.has(mask) ? [] : mask)))];
+  if (gone.length > 0)
+    warnings.push(`The file has no values of ${listSome(gone)}, so the study no longer has them either.`);
+
+  const source = { ...study.source, file, measures: utility };
+  inTransaction(library, () => {
+    rememberSecretFile(library, file);
+    saveStudy(library, { ...study, source });
+    replaceMeasurements(library, study.id, measurements);
+  });
+  return warnings;
+}
