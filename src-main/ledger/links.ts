@@ -36,9 +36,13 @@ export function suiteScore(library: Library, { suite, score }: Definition): (set
 export type Link = { id: string; gone: true } | { id: string; gone: false; title: string; suite?: string };
 export type LinkKind = Exclude<Evidence['kind'], 'note' | 'url'> | 'session' | 'suite';
 
+const ROLLOUT_TITLE = `(SELECT text ->> 'title' FROM tasks WHERE id = task) || ': ' || setup || ', round ' || round ||
+  iif(withheld, ', no Background', '')`;
+
 const LOOKUPS: Record<LinkKind, string> = {
-  rollout: `SELECT setup || ', round ' || round AS title, suite FROM rollouts`,
-  audit: `SELECT 'Audit of ' || coalesce((SELECT title FROM sessions WHERE id = session), rollout) AS title FROM audits`,
+  rollout: `SELECT ${ROLLOUT_TITLE} AS title, suite FROM rollouts`,
+  audit: `SELECT coalesce((SELECT ${ROLLOUT_TITLE} FROM rollouts WHERE id = a.rollout AND session IS a.session),
+    (SELECT title FROM sessions WHERE id = a.session), id) AS title FROM audits a`,
   study: 'SELECT name AS title FROM studies',
   session: 'SELECT title FROM sessions',
   suite: 'SELECT name AS title FROM suites',

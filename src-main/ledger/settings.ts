@@ -67,6 +67,8 @@ export function limitAccount(writes: Writes, limits: AdminInput<'limitAccount'>)
   return account ? writes.update('account', account.id, limits) : writes.create('account', limits);
 }
 
+const SCORE_NAMES = { isr: 'ISR', csr: 'CSR', request: 'request score', context: 'context score' };
+
 type Defining = Omit<AdminInput<'addObjective'>, 'project' | 'name'>;
 
 function definitionOf(library: Library, given: Defining, old?: Definition): Definition {
@@ -77,7 +79,7 @@ function definitionOf(library: Library, given: Defining, old?: Definition): Defi
   if (!named && given.score) throw new LedgerError('bad-input', 'A `score` needs a `suite`.');
   const score = named ? (given.score ?? old?.score ?? 'isr') : null;
   const implied = score !== null && score !== old?.score;
-  const metric = given.metric ?? (implied ? `The suite’s ${score} score` : old?.metric);
+  const metric = given.metric ?? (implied ? `The suite’s ${SCORE_NAMES[score]}` : old?.metric);
   const direction = given.direction ?? (implied ? 'higher' : old?.direction);
   if (!metric || !direction)
     throw new LedgerError('bad-input', 'An objective needs a `metric` and a `direction`, or a `suite`.');

@@ -134,8 +134,7 @@ function Actions({ agent }: { agent: Agent }): ReactNode {
 }
 
 function Token({ agent: { state, tokenIssued, tokenExpires } }: { agent: Agent }): ReactNode {
-  if (state === 'revoked') return <State is={state} />;
-  if (tokenIssued === null) return <Badge>no token</Badge>;
+  if (state === 'revoked' || tokenIssued === null) return <Badge>no token</Badge>;
   if (tokenExpires === null) return 'Never expires';
   return tokenExpires <= new Date().toISOString() ? (
     <State is="expired" />
@@ -160,7 +159,12 @@ export function Agents(): ReactNode {
     { title: 'Agent', cell: ({ name }) => <strong>{name}</strong> },
     {
       title: 'Roles here',
-      cell: ({ projects }) => projects[project.id]?.join(', ') ?? <span className="faint">Not authorized</span>,
+      cell: ({ projects, state }) =>
+        state === 'revoked' ? (
+          <State is={state} />
+        ) : (
+          (projects[project.id]?.join(', ') ?? <span className="faint">Not authorized</span>)
+        ),
     },
     { title: 'Token', width: 170, spare: true, cell: (agent) => <Token agent={agent} /> },
     { title: 'Leases', width: 70, spare: true, cell: ({ leases }) => leases },

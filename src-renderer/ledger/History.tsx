@@ -176,9 +176,9 @@ function Events(): ReactNode {
           { title: 'Target', width: 95, spare: true, cell: ({ target }) => <Ref id={target} /> },
           {
             title: 'Outcome',
-            cell: ({ outcome: ended, code }) => (
+            cell: ({ outcome: ended, code, message }) => (
               <span className="row">
-                <State is={ended} /> {code}
+                <State is={ended} /> {code} <span className="faint truncate">{message}</span>
               </span>
             ),
           },

@@ -46,7 +46,9 @@ function Candidate({
       <strong className="ledger-figure" data-missing={!candidate}>
         {candidate ? figure(candidate.value, definition.unit) : 'None yet'}
       </strong>
-      <span className="faint truncate">{candidate ? against : 'No result is accepted'}</span>
+      <span className="faint" data-wraps>
+        {candidate ? against : 'No result is accepted'}
+      </span>
     </a>
   );
 }
@@ -116,7 +118,7 @@ function Version({ objective, progress }: { objective: Objective; progress: Prog
               <strong className="ledger-figure" data-missing={baseline === null}>
                 {baseline === null ? 'Missing' : figure(baseline, unit)}
               </strong>
-              <span className="faint truncate">
+              <span className="faint truncate" title={baselineNote}>
                 {baseline === null ? (
                   <span className="link">Set the baseline…</span>
                 ) : (

@@ -49,13 +49,14 @@ function Tiles(): ReactNode {
   const waiting = ROLES.filter((role) => queued[role] > 0).map(
     (role) => `${queued[role].toLocaleString('en')} for ${role}s`,
   );
-  const tiles: [string, number, string, Params][] = [
+  const tiles: [string, number, string, Params, string?][] = [
     ['Authorized agents', counts.authorizations, 'In this project', { tab: 'agents' }],
     [
       'Live packages',
       counts.leases,
-      waiting.length > 0 ? `Queued: ${waiting.join(', ')}` : 'Nothing is queued',
+      `${ROLES.reduce((sum, role) => sum + queued[role], 0).toLocaleString('en')} queued`,
       { tab: 'work', state: 'leased' },
+      waiting.join(', '),
     ],
     ['Unresolved results', counts.unresolved, 'Unreviewed or unanswered', {}],
     [
@@ -73,11 +74,11 @@ function Tiles(): ReactNode {
   ];
   return (
     <div className="ledger-tiles" role="group" aria-label="Totals">
-      {tiles.map(([label, total, note, params]) => (
+      {tiles.map(([label, total, note, params, detail = note]) => (
         <a key={label} className="ledger-tile card" href={links.project(project.id, params)}>
           <span className="faint">{label}</span>
           <strong className="ledger-figure">{total.toLocaleString('en')}</strong>
-          <span className="faint truncate" title={note}>
+          <span className="faint truncate" title={detail}>
             {note}
           </span>
         </a>

@@ -55,7 +55,7 @@ export function Table<Row>({ label, rows, columns, idOf, param = 'open' }: Table
             key={idOf(row)}
             ref={at === index ? current : undefined}
             aria-current={at === index}
-            onClick={({ target }) => (target as Element).closest('a, button') ?? select(row)}
+            onClick={({ target }) => (target as Element).closest('a, button, [role=menu]') ?? select(row)}
           >
             {columns.map(({ title, cell, spare }) => (
               <td key={title} data-spare={spare}>
@@ -203,8 +203,10 @@ export function WorkFilters({ children, also }: { children: ReactNode; also?: st
       <AgentFilter also={also} />
       <Filter name="role" options={ROLES} />
       {children}
-      <Day name="since" label="From" />
-      <Day name="until" label="to" />
+      <span className="row">
+        <Day name="since" label="From" />
+        <Day name="until" label="to" />
+      </span>
     </>
   );
 }

@@ -36,8 +36,8 @@ it('takes a suite’s score as an objective, and a rollout, an audit or a study 
   expect(await seen()).toMatchObject({
     trials: [{ candidate: 0.123, suite: { value: careful } }, { suite: { problem: 'The trial names no setup.' } }],
     evidence: [
-      { link: { title: expect.stringMatching(/^scripted-\w+, round \d$/), suite } },
-      { link: { title: expect.stringMatching(/^Audit of \w/) } },
+      { link: { title: expect.stringMatching(/^\w.+: scripted-\w+, round \d/), suite } },
+      { link: { title: (await api.audits.get({ id: audit })).title } },
       { link: { title: expect.any(String) } },
       { link: { gone: true } },
     ],

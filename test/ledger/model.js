@@ -34,7 +34,16 @@ class World {
   changeSets = [];
   requests = [];
   secrets = [];
-  settings = { state: 'active', hold: false, hypothesisGate: 'required', resultGate: 'required', maxLeases: null, roles: ALL_ROLES, intervals: {}, maxOpenHypotheses: 3 };
+  settings = {
+    state: 'active',
+    hold: false,
+    hypothesisGate: 'required',
+    resultGate: 'required',
+    maxLeases: null,
+    roles: ALL_ROLES,
+    intervals: {},
+    maxOpenHypotheses: 3,
+  };
   accountLeases = null;
   acceptances = 0;
   rebuilt = new Map();
@@ -58,7 +67,11 @@ class World {
   }
 
   async addAgent() {
-    const { agent, token } = await this.admin.addAgent({ name: `a${this.agents.length}`, project: this.project, roles: ALL_ROLES });
+    const { agent, token } = await this.admin.addAgent({
+      name: `a${this.agents.length}`,
+      project: this.project,
+      roles: ALL_ROLES,
+    });
     this.agents.push({ id: agent.id, call: callsOf(this.engine, token), roles: ALL_ROLES, revoked: false });
     this.secrets.push(token);
   }
@@ -66,7 +79,10 @@ class World {
   one = (sql, ...values) => this.db.prepare(sql).pluck().get(values);
   records = (table) => this.db.prepare(`SELECT data FROM ledger_${table}`).pluck().all().map(JSON.parse);
   live = () => this.packages.filter(({ state }) => state === 'leased');
-  end = (matches) => this.live().filter(matches).forEach((pkg) => (pkg.state = 'released'));
+  end = (matches) =>
+    this.live()
+      .filter(matches)
+      .forEach((pkg) => (pkg.state = 'released'));
 
   /** Makes a request that the model says is refused with `code`, or is not refused at all. */
   async expecting(code, call) {
@@ -76,7 +92,12 @@ class World {
     const ended = await ending(call());
     same(ended.code, code, 'the refusal');
     if (code) this.seen(code);
-    if (code) same([this.one(changes), this.one(traces)], [before[0], before[1] + 1], '4, 8: a refusal leaves an event and no change');
+    if (code)
+      same(
+        [this.one(changes), this.one(traces)],
+        [before[0], before[1] + 1],
+        '4, 8: a refusal leaves an event and no change',
+      );
     return ended.reply;
   }
 
@@ -100,7 +121,9 @@ class World {
     }[role];
     const ids = own.filter((one) => wanted(one) && !one.hold).map(({ id }) => id);
     if (role === 'proposer' && open.length < this.settings.maxOpenHypotheses) ids.push(null);
-    return ids.filter((id) => !this.live().some((pkg) => pkg.role === role && pkg.objective === objective && pkg.subjects.includes(id)));
+    return ids.filter(
+      (id) => !this.live().some((pkg) => pkg.role === role && pkg.objective === objective && pkg.subjects.includes(id)),
+    );
   }
 
   /** The first of the checks 1 to 4 that fails, or null. */
@@ -109,7 +132,8 @@ class World {
     const active = this.objectives.filter((objective) => objective.state === 'active');
     if (state !== 'active' || active.length === 0) return 1;
     if (agent.revoked || !agent.roles?.includes(role) || !roles.includes(role)) return 2;
-    if (hold || !active.some((objective) => !objective.hold && this.eligible(agent, role, objective).length > 0)) return 3;
+    if (hold || !active.some((objective) => !objective.hold && this.eligible(agent, role, objective).length > 0))
+      return 3;
     const last = this.packages.findLast((pkg) => pkg.role === role);
     const soon = last && Date.now() < last.created + (intervals[role] ?? 0) * 1000;
     return soon || this.live().length >= Math.min(maxLeases ?? Infinity, this.accountLeases ?? Infinity) ? 4 : null;
@@ -152,54 +176,115 @@ class World {
     const told = ({ outcome, corrects }) => [outcome, corrects ?? null];
     same(
       rows.toReversed().map(({ id, results: held, outcome, reports }) => [id, held, outcome, reports.map(told)]),
-      this.changeSets.map(({ id, results: held, reports }) => [id, held, reports.at(-1)?.outcome ?? null, reports.map(told)]),
+      this.changeSets.map(({ id, results: held, reports }) => [
+        id,
+        held,
+        reports.at(-1)?.outcome ?? null,
+        reports.map(told),
+      ]),
       '1, 5: only a report gives an outcome, and none is lost',
     );
-    holds(rows.every((row) => row.results.every((id) => states(results)[id] === 'accepted')), '10: change sets hold accepted results');
+    holds(
+      rows.every((row) => row.results.every((id) => states(results)[id] === 'accepted')),
+      '10: change sets hold accepted results',
+    );
 
     const approved = new Set(reviews.filter(({ decision }) => decision === 'approve').map(({ subject }) => subject));
-    holds(results.every(({ id, hypothesis, state }) => approved.has(hypothesis) && approved.has(id) === (state === 'accepted')), '7: nothing passes a gate');
-    holds(reviews.every(({ author, subject }) => this.subjects.get(subject).author !== author), 'no self-review');
+    holds(
+      results.every(
+        ({ id, hypothesis, state }) => approved.has(hypothesis) && approved.has(id) === (state === 'accepted'),
+      ),
+      '7: nothing passes a gate',
+    );
+    holds(
+      reviews.every(({ author, subject }) => this.subjects.get(subject).author !== author),
+      'no self-review',
+    );
 
     const leased = packages.filter(({ state }) => state === 'leased').flatMap(({ tasks }) => tasks);
-    same(leased.toSorted(), this.records('tasks').filter(({ state }) => state === 'leased').map(({ id }) => id).sort(), '8: one live lease for a task');
+    same(
+      leased.toSorted(),
+      this.records('tasks')
+        .filter(({ state }) => state === 'leased')
+        .map(({ id }) => id)
+        .sort(),
+      '8: one live lease for a task',
+    );
     const snapshots = this.records('snapshots').map(({ brief }) => brief);
-    same(snapshots, this.packages.map(({ snapshot }) => snapshot), '9: snapshots never change');
+    same(
+      snapshots,
+      this.packages.map(({ snapshot }) => snapshot),
+      '9: snapshots never change',
+    );
 
     const changes = this.one('SELECT count(*) FROM ledger_changes');
     const { project } = this;
     const lists = ['contributions', 'events', 'changes', 'packages', 'queue'];
-    const views = await Promise.all(lists.map((name) => this.admin[name]({ project, limit: name === 'contributions' ? 500 : 20 })));
-    const failures = [...this.packages, ...this.subjects.values()].filter(({ state }) => /^(released|expired|failed|rejected)$/.test(state));
-    holds(failures.every(({ id, state }) => views[0].rows.some((row) => row.id === id && row.outcome === state)), '6: failures stay in history');
-    const last = this.packages.at(-1);
-    views.push(progress, rows, await this.admin.project({ project }), await this.admin.agents(), last && (await this.admin.package({ package: last.id })));
+    const views = await Promise.all(
+      lists.map((name) => this.admin[name]({ project, limit: name === 'contributions' ? 500 : 20 })),
+    );
+    const failures = [...this.packages, ...this.subjects.values()].filter(({ state }) =>
+      /^(released|expired|failed|rejected)$/.test(state),
+    );
+    holds(
+      failures.every(({ id, state }) => views[0].rows.some((row) => row.id === id && row.outcome === state)),
+      '6: failures stay in history',
+    );
+    for (const { id, snapshot } of [pick(this.packages, changes), this.packages.at(-1)].filter(Boolean)) {
+      views.push(await this.admin.package({ package: id }));
+      same(views.at(-1).snapshot, snapshot, '9: a package shows the snapshot that it was leased with');
+    }
+    const subject = [...this.subjects.keys()].at(-1);
+    views.push(
+      progress,
+      rows,
+      await this.admin.project({ project }),
+      await this.admin.agents(),
+      subject && (await this.admin.thread({ id: subject })),
+    );
     same(this.one('SELECT count(*) FROM ledger_changes'), changes, '6: reading changes nothing');
     const shown = JSON.stringify(views);
     holds(!this.secrets.some((secret) => shown.includes(secret)), '3: no view shows a token');
-    same(Object.keys(this.admin).filter((name) => /^(lease|renew|submit|release|integrate)$/.test(name)), [], '3: the administrator holds no lease');
+    same(
+      Object.keys(this.admin).filter((name) => /^(lease|renew|submit|release|integrate)$/.test(name)),
+      [],
+      '3: the administrator holds no lease',
+    );
 
-    const sql = 'SELECT id, fields, outcome FROM ledger_changes c LEFT JOIN ledger_events e ON e.seq = event WHERE c.seq > ? ORDER BY c.seq';
+    const sql =
+      'SELECT id, fields, outcome FROM ledger_changes c LEFT JOIN ledger_events e ON e.seq = event WHERE c.seq > ? ORDER BY c.seq';
     for (const { id, fields, outcome } of this.db.prepare(sql).all(this.replayed)) {
       same(outcome, 'ok', '11: a change has a successful event');
       this.rebuilt.set(id, { ...this.rebuilt.get(id), ...JSON.parse(fields) });
       this.replayed++;
     }
-    same(this.rebuilt, new Map(TABLES.flatMap(this.records).map((record) => [record.id, record])), '11: the changes rebuild the state');
+    same(
+      this.rebuilt,
+      new Map(TABLES.flatMap(this.records).map((record) => [record.id, record])),
+      '11: the changes rebuild the state',
+    );
   }
 
   async checkProgress() {
     const shown = [];
     for (const objective of this.objectives) {
       for (const [index, { direction, baseline }] of objective.versions.entries()) {
-        const own = [...this.subjects.values()].filter((one) => one.kind === 'result' && one.objective === objective && one.version === index + 1);
+        const own = [...this.subjects.values()].filter(
+          (one) => one.kind === 'result' && one.objective === objective && one.version === index + 1,
+        );
         const accepted = own.filter((one) => one.accepted).sort((a, b) => a.accepted - b.accepted);
         const extreme = Math[direction === 'lower' ? 'min' : 'max'](...accepted.map(({ value }) => value));
         const named = (one) => (one ? { result: one.id, value: one.value } : null);
         const real = await this.admin.progress({ objective: objective.id, version: index + 1, limit: 500 });
         same(
           [real.baseline, real.latest, real.best, real.trials, real.rows.map(({ id }) => id).reverse()],
-          [baseline, named(accepted.at(-1)), named(accepted.find(({ value }) => value === extreme)), own.reduce((sum, one) => sum + one.trials, 0), own.map(({ id }) => id)],
+          [
+            baseline,
+            named(accepted.at(-1)),
+            named(accepted.find(({ value }) => value === extreme)),
+            own.reduce((sum, one) => sum + one.trials, 0),
+            own.map(({ id }) => id),
+          ],
           '2, 10: progress',
         );
         shown.push(real);
@@ -211,158 +296,263 @@ class World {
 
 /** Each takes three random numbers, and the weight says how often it comes. */
 const STEPS = {
-  lease: [30, async (world, a, b, c) => {
-    const usable = world.agents.filter(({ revoked }) => !revoked);
-    const agent = pick(c % 9 > 0 && usable.length > 0 ? usable : world.agents, a);
-    const promising = ALL_ROLES.filter((one) => world.failingCheck(agent, one) === null);
-    const role = pick(c % 4 > 0 && promising.length > 0 ? promising : ALL_ROLES, b);
-    const { project } = world;
-    const failing = world.failingCheck(agent, role);
-    const { noWork } = await world.admin.why({ agent: agent.id, project, role });
-    same(noWork?.check ?? null, failing, '12: the diagnosis');
-    world.seen(`check ${failing}`);
-    const reply = await world.asAgent(agent, 'lease', { project, role }, agent.roles ? undefined : 'not-authorized');
-    same(Boolean(reply?.work), failing === null, '12: a lease comes exactly when the checks pass');
-    if (!reply?.work) return;
-    const { package: made, leaseToken: token, snapshot } = reply.work;
-    const objective = world.objectives.find(({ id }) => id === made.objective);
-    const subjects = snapshot.tasks.map(({ subject }) => subject);
-    holds(objective.state === 'active' && !objective.hold && subjects.every((id) => world.eligible(agent, role, objective).includes(id)), '7, 8: only eligible work');
-    const version = ['reviewer', 'integrator'].includes(role) ? world.subjects.get(subjects.at(-1)).version : objective.versions.length;
-    same(made.version, version, '2: the version of a lease');
-    const times = { created: Date.now(), expires: Date.now() + 30 * MINUTE };
-    world.packages.push({ id: made.id, agent, role, objective, version, subjects, token, snapshot, state: 'leased', ...times });
-    world.secrets.push(token);
-  }],
+  lease: [
+    30,
+    async (world, a, b, c) => {
+      const usable = world.agents.filter(({ revoked }) => !revoked);
+      const agent = pick(c % 9 > 0 && usable.length > 0 ? usable : world.agents, a);
+      const promising = ALL_ROLES.filter((one) => world.failingCheck(agent, one) === null);
+      const role = pick(c % 4 > 0 && promising.length > 0 ? promising : ALL_ROLES, b);
+      const { project } = world;
+      const failing = world.failingCheck(agent, role);
+      const { noWork } = await world.admin.why({ agent: agent.id, project, role });
+      same(noWork?.check ?? null, failing, '12: the diagnosis');
+      world.seen(`check ${failing}`);
+      const reply = await world.asAgent(agent, 'lease', { project, role }, agent.roles ? undefined : 'not-authorized');
+      same(Boolean(reply?.work), failing === null, '12: a lease comes exactly when the checks pass');
+      if (!reply?.work) return;
+      const { package: made, leaseToken: token, snapshot } = reply.work;
+      const objective = world.objectives.find(({ id }) => id === made.objective);
+      const subjects = snapshot.tasks.map(({ subject }) => subject);
+      holds(
+        objective.state === 'active' &&
+          !objective.hold &&
+          subjects.every((id) => world.eligible(agent, role, objective).includes(id)),
+        '7, 8: only eligible work',
+      );
+      const version = ['reviewer', 'integrator'].includes(role)
+        ? world.subjects.get(subjects.at(-1)).version
+        : objective.versions.length;
+      same(made.version, version, '2: the version of a lease');
+      const times = { created: Date.now(), expires: Date.now() + 30 * MINUTE };
+      world.packages.push({
+        id: made.id,
+        agent,
+        role,
+        objective,
+        version,
+        subjects,
+        token,
+        snapshot,
+        state: 'leased',
+        ...times,
+      });
+      world.secrets.push(token);
+    },
+  ],
 
-  complete: [30, async (world, a, b, c) => {
-    const { pkg, input, code: stale } = world.held(a, b);
-    if (!pkg) return;
-    const role = b % 17 === 1 ? pick(ALL_ROLES, c) : pkg.role;
-    let code = stale ?? (role === pkg.role ? undefined : 'wrong-role');
-    const candidates = c % 7 === 0 ? [] : [c % 5, (c >> 4) % 5].slice(b % 2);
-    const decision = pick(['approve', 'approve', 'approve', 'approve', 'reject', 'request-changes'], c);
-    const own = [...world.subjects.values()].find(({ author }) => author === pkg.agent.id);
-    const subject = (b % 11 === 2 && own?.id) || (pkg.subjects[0] ?? 'hyp-0');
-    const results = pkg.subjects.slice(0, 1 + (c % 3)).map((id) => id ?? 'res-0');
-    const fields = {
-      proposer: { title: `Idea ${c}` },
-      experimenter: { summary: 'Done.', ...(candidates.length > 0 ? { trials: candidates.map((candidate) => ({ candidate, baseline: 9 })) } : { failure: 'It crashed.' }) },
-      reviewer: { subject, decision, reason: 'Because.' },
-      integrator: { results, reference: 'pull/1' },
-    }[role];
-    if (role === 'reviewer' && world.subjects.get(subject)?.author === pkg.agent.id) code = 'self-review';
-    if (role === 'integrator' && results.some((id) => world.subjects.get(id)?.hold)) code ??= 'on-hold';
-    const reply = await world.asAgent(pkg.agent, COMPLETES[role], { ...input, ...fields }, code);
-    if (!reply) return;
-    pkg.state = 'completed';
-    if (role === 'proposer') world.add('hypothesis', reply, pkg, { state: 'proposed' });
-    else if (role === 'reviewer') world.decide(world.subjects.get(subject), decision);
-    else if (role === 'experimenter') {
-      const value = candidates.reduce((sum, one) => sum + one, 0) / candidates.length;
-      world.add('result', reply, pkg, { state: candidates.length > 0 ? 'submitted' : 'failed', value, trials: candidates.length });
-    } else {
-      world.changeSets.push({ id: reply.id, agent: pkg.agent, results, reports: [] });
-      for (const id of results) world.subjects.get(id).changeSet = reply.id;
-    }
-  }],
+  complete: [
+    30,
+    async (world, a, b, c) => {
+      const { pkg, input, code: stale } = world.held(a, b);
+      if (!pkg) return;
+      const role = b % 17 === 1 ? pick(ALL_ROLES, c) : pkg.role;
+      let code = stale ?? (role === pkg.role ? undefined : 'wrong-role');
+      const candidates = c % 7 === 0 ? [] : [c % 5, (c >> 4) % 5].slice(b % 2);
+      const decision = pick(['approve', 'approve', 'approve', 'approve', 'reject', 'request-changes'], c);
+      const own = [...world.subjects.values()].find(({ author }) => author === pkg.agent.id);
+      const subject = (b % 11 === 2 && own?.id) || (pkg.subjects[0] ?? 'hyp-0');
+      const results = pkg.subjects.slice(0, 1 + (c % 3)).map((id) => id ?? 'res-0');
+      const fields = {
+        proposer: { title: `Idea ${c}` },
+        experimenter: {
+          summary: 'Done.',
+          ...(candidates.length > 0
+            ? { trials: candidates.map((candidate) => ({ candidate, baseline: 9 })) }
+            : { failure: 'It crashed.' }),
+        },
+        reviewer: { subject, decision, reason: 'Because.' },
+        integrator: { results, reference: 'pull/1' },
+      }[role];
+      if (role === 'reviewer' && world.subjects.get(subject)?.author === pkg.agent.id) code = 'self-review';
+      if (role === 'integrator' && results.some((id) => world.subjects.get(id)?.hold)) code ??= 'on-hold';
+      const reply = await world.asAgent(pkg.agent, COMPLETES[role], { ...input, ...fields }, code);
+      if (!reply) return;
+      pkg.state = 'completed';
+      if (role === 'proposer') world.add('hypothesis', reply, pkg, { state: 'proposed' });
+      else if (role === 'reviewer') world.decide(world.subjects.get(subject), decision);
+      else if (role === 'experimenter') {
+        const value = candidates.reduce((sum, one) => sum + one, 0) / candidates.length;
+        world.add('result', reply, pkg, {
+          state: candidates.length > 0 ? 'submitted' : 'failed',
+          value,
+          trials: candidates.length,
+        });
+      } else {
+        world.changeSets.push({ id: reply.id, agent: pkg.agent, results, reports: [] });
+        for (const id of results) world.subjects.get(id).changeSet = reply.id;
+      }
+    },
+  ],
 
-  keep: [5, async (world, a, b, c) => {
-    const { pkg, input, code } = world.held(a, b);
-    if (!pkg) return;
-    if (c % 3 === 0) {
-      if (await world.asAgent(pkg.agent, 'release', { ...input, reason: 'No time.' }, code)) pkg.state = 'released';
-    } else if (await world.asAgent(pkg.agent, 'renew', input, code)) pkg.expires = Date.now() + 30 * MINUTE;
-  }],
+  keep: [
+    5,
+    async (world, a, b, c) => {
+      const { pkg, input, code } = world.held(a, b);
+      if (!pkg) return;
+      if (c % 3 === 0) {
+        if (await world.asAgent(pkg.agent, 'release', { ...input, reason: 'No time.' }, code)) pkg.state = 'released';
+      } else if (await world.asAgent(pkg.agent, 'renew', input, code)) pkg.expires = Date.now() + 30 * MINUTE;
+    },
+  ],
 
   /** Often to the very moment at which a lease expires, or the one before. */
-  wait: [4, (world, a, b) => {
-    const next = pick(world.live(), a)?.expires;
-    vi.setSystemTime(next && b % 3 > 0 ? Math.max(Date.now(), next - (b % 2)) : Date.now() + (a % 20) * MINUTE);
-    for (const pkg of world.live()) if (Date.now() >= pkg.expires) pkg.state = 'expired';
-  }],
+  wait: [
+    4,
+    (world, a, b) => {
+      const next = pick(world.live(), a)?.expires;
+      vi.setSystemTime(next && b % 3 > 0 ? Math.max(Date.now(), next - (b % 2)) : Date.now() + (a % 20) * MINUTE);
+      for (const pkg of world.live()) if (Date.now() >= pkg.expires) pkg.state = 'expired';
+    },
+  ],
 
-  report: [7, async (world, a, b, c) => {
-    const changeSet = pick(world.changeSets, a);
-    if (!changeSet) return;
-    const input = { changeSet: changeSet.id, outcome: pick(OUTCOMES, b), reason: 'Heard.', corrects: c % 2 ? changeSet.reports[0]?.id : undefined };
-    const agent = pick([undefined, changeSet.agent, changeSet.agent, pick(world.agents, b)], c >> 1);
-    const stranger = agent?.roles ? 'not-integrator' : 'not-found';
-    const code = agent !== changeSet.agent ? stranger : agent.roles?.includes('integrator') ? undefined : 'not-authorized';
-    const reply = await (agent ? world.asAgent(agent, 'report', input, code) : world.admin.report(input));
-    if (reply) changeSet.reports.push({ ...input, id: reply.id });
-    world.seen(reply ? (input.corrects ? 'correction' : 'report') : agent.revoked || !agent.roles ? 'revoked report' : 'refused report');
-  }],
+  report: [
+    7,
+    async (world, a, b, c) => {
+      const changeSet = pick(world.changeSets, a);
+      if (!changeSet) return;
+      const input = {
+        changeSet: changeSet.id,
+        outcome: pick(OUTCOMES, b),
+        reason: 'Heard.',
+        corrects: c % 2 ? changeSet.reports[0]?.id : undefined,
+      };
+      const agent = pick([undefined, changeSet.agent, changeSet.agent, pick(world.agents, b)], c >> 1);
+      const stranger = agent?.roles ? 'not-integrator' : 'not-found';
+      const code =
+        agent !== changeSet.agent ? stranger : agent.roles?.includes('integrator') ? undefined : 'not-authorized';
+      const reply = await (agent ? world.asAgent(agent, 'report', input, code) : world.admin.report(input));
+      if (reply) changeSet.reports.push({ ...input, id: reply.id });
+      world.seen(
+        reply
+          ? input.corrects
+            ? 'correction'
+            : 'report'
+          : agent.revoked || !agent.roles
+            ? 'revoked report'
+            : 'refused report',
+      );
+    },
+  ],
 
-  repeat: [4, async (world, a, b) => {
-    const { agent, operation, body, reply, code } = pick(world.requests, a) ?? {};
-    if (!agent || agent.revoked) return;
-    const other = world.agents.find((one) => one !== agent && !one.revoked);
-    if (b % 3 === 0 && other) return void (await world.expecting('request-conflict', () => other.call(operation, body)));
-    same(await world.expecting(code, () => agent.call(operation, body)), reply, 'the first reply');
-    world.seen('repeat');
-  }],
+  repeat: [
+    4,
+    async (world, a, b) => {
+      const { agent, operation, body, reply, code } = pick(world.requests, a) ?? {};
+      if (!agent || agent.revoked) return;
+      const other = world.agents.find((one) => one !== agent && !one.revoked);
+      if (b % 3 === 0 && other)
+        return void (await world.expecting('request-conflict', () => other.call(operation, body)));
+      same(await world.expecting(code, () => agent.call(operation, body)), reply, 'the first reply');
+      world.seen('repeat');
+    },
+  ],
 
-  review: [4, async (world, a, b) => {
-    const all = [...world.subjects.values()];
-    const waits = ({ state }) => ['proposed', 'submitted'].includes(state);
-    const subject = pick(b % 4 > 0 ? all.filter(waits) : all, a);
-    if (!subject) return;
-    const decision = pick(['approve', 'reject', 'request-changes'], b >> 2);
-    const input = { subject: subject.id, decision, reason: 'I say so.' };
-    if (!(await world.expecting(waits(subject) ? undefined : 'already-reviewed', () => world.admin.review(input)))) return;
-    world.end((pkg) => pkg.role === 'reviewer' && pkg.subjects.includes(subject.id));
-    world.decide(subject, decision);
-  }],
+  review: [
+    4,
+    async (world, a, b) => {
+      const all = [...world.subjects.values()];
+      const waits = ({ state }) => ['proposed', 'submitted'].includes(state);
+      const subject = pick(b % 4 > 0 ? all.filter(waits) : all, a);
+      if (!subject) return;
+      const decision = pick(['approve', 'reject', 'request-changes'], b >> 2);
+      const input = { subject: subject.id, decision, reason: 'I say so.' };
+      if (!(await world.expecting(waits(subject) ? undefined : 'already-reviewed', () => world.admin.review(input))))
+        return;
+      world.end((pkg) => pkg.role === 'reviewer' && pkg.subjects.includes(subject.id));
+      world.decide(subject, decision);
+    },
+  ],
 
-  hold: [4, async (world, a, b) => {
-    const things = [Object.assign(world.settings, { id: world.project }), ...world.objectives, ...world.subjects.values()];
-    const integrating = world.live().filter(({ role }) => role === 'integrator').map(({ subjects }) => world.subjects.get(subjects[0]));
-    const thing = things.find(({ hold }) => hold && b % 4 > 0) ?? integrating[0] ?? pick(things, a);
-    thing.hold = !thing.hold;
-    await (thing.hold ? world.admin.hold({ id: thing.id, reason: 'Wait.' }) : world.admin.lift({ id: thing.id }));
-  }],
+  hold: [
+    4,
+    async (world, a, b) => {
+      const things = [
+        Object.assign(world.settings, { id: world.project }),
+        ...world.objectives,
+        ...world.subjects.values(),
+      ];
+      const integrating = world
+        .live()
+        .filter(({ role }) => role === 'integrator')
+        .map(({ subjects }) => world.subjects.get(subjects[0]));
+      const thing = things.find(({ hold }) => hold && b % 4 > 0) ?? integrating[0] ?? pick(things, a);
+      thing.hold = !thing.hold;
+      await (thing.hold ? world.admin.hold({ id: thing.id, reason: 'Wait.' }) : world.admin.lift({ id: thing.id }));
+    },
+  ],
 
-  configure: [5, async (world, a, b) => {
-    const usual = { state: 'active', maxLeases: null, roles: ALL_ROLES, intervals: {} };
-    const gate = pick(['required', 'off'], b);
-    const change = pick([{ state: 'paused' }, { maxLeases: b % 3 }, { roles: ALL_ROLES.toSpliced(b % 4, 1) }, { intervals: { [pick(ALL_ROLES, b)]: 600 } }, { hypothesisGate: gate }, { resultGate: gate }, { hypothesisGate: 'off' }, {}], a);
-    Object.assign(world.settings, usual, change);
-    await world.admin.editProject({ project: world.project, context: `Context ${a}.`, ...usual, ...change });
-    world.accountLeases = (await world.admin.limitAccount({ maxLeases: b % 7 === 0 ? 1 : null })).maxLeases;
-  }],
+  configure: [
+    5,
+    async (world, a, b) => {
+      const usual = { state: 'active', maxLeases: null, roles: ALL_ROLES, intervals: {} };
+      const gate = pick(['required', 'off'], b);
+      const change = pick(
+        [
+          { state: 'paused' },
+          { maxLeases: b % 3 },
+          { roles: ALL_ROLES.toSpliced(b % 4, 1) },
+          { intervals: { [pick(ALL_ROLES, b)]: 600 } },
+          { hypothesisGate: gate },
+          { resultGate: gate },
+          { hypothesisGate: 'off' },
+          {},
+        ],
+        a,
+      );
+      Object.assign(world.settings, usual, change);
+      await world.admin.editProject({ project: world.project, context: `Context ${a}.`, ...usual, ...change });
+      world.accountLeases = (await world.admin.limitAccount({ maxLeases: b % 7 === 0 ? 1 : null })).maxLeases;
+    },
+  ],
 
-  define: [4, async (world, a, b, c) => {
-    const objective = pick(world.objectives, a);
-    const { versions } = objective;
-    if (b % 4 === 0) {
-      versions.push({ direction: pick(['lower', 'higher'], c), baseline: null });
-      await world.admin.editObjective({ objective: objective.id, procedure: `Take ${versions.length}.`, direction: versions.at(-1).direction });
-    } else if (b % 4 === 1) {
-      objective.state = objective.state === 'active' && c % 2 ? 'paused' : 'active';
-      await world.admin.editObjective({ objective: objective.id, state: objective.state });
-    } else {
-      const [version, value] = [1 + (c % versions.length), pick([null, 0, 7], c >> 3)];
-      versions[version - 1].baseline = (await world.admin.setBaseline({ objective: objective.id, version, value })) && value;
-    }
-  }],
+  define: [
+    4,
+    async (world, a, b, c) => {
+      const objective = pick(world.objectives, a);
+      const { versions } = objective;
+      if (b % 4 === 0) {
+        versions.push({ direction: pick(['lower', 'higher'], c), baseline: null });
+        await world.admin.editObjective({
+          objective: objective.id,
+          procedure: `Take ${versions.length}.`,
+          direction: versions.at(-1).direction,
+        });
+      } else if (b % 4 === 1) {
+        objective.state = objective.state === 'active' && c % 2 ? 'paused' : 'active';
+        await world.admin.editObjective({ objective: objective.id, state: objective.state });
+      } else {
+        const [version, value] = [1 + (c % versions.length), pick([null, 0, 7], c >> 3)];
+        versions[version - 1].baseline =
+          (await world.admin.setBaseline({ objective: objective.id, version, value })) && value;
+      }
+    },
+  ],
 
-  staff: [3, async (world, a, b, c) => {
-    const agent = world.changeSets.find((one) => !one.agent.revoked && c % 2)?.agent ?? pick(world.agents.filter(({ revoked }) => !revoked), a);
-    const input = { agent: agent.id, project: world.project };
-    if (b % 5 === 0) {
-      await world.admin.revoke({ agent: agent.id });
-      Object.assign(agent, { revoked: true, roles: undefined });
-      await world.addAgent();
-    } else if (b % 5 === 1 && agent.roles) {
-      await world.admin.revoke(input);
-      agent.roles = undefined;
-    } else {
-      agent.roles = b % 5 === 2 ? ALL_ROLES.toSpliced(c % 4, 1) : ALL_ROLES;
-      await world.admin.authorize({ ...input, roles: agent.roles });
-    }
-    world.end((pkg) => pkg.agent === agent && !agent.roles?.includes(pkg.role));
-  }],
+  staff: [
+    3,
+    async (world, a, b, c) => {
+      const agent =
+        world.changeSets.find((one) => !one.agent.revoked && c % 2)?.agent ??
+        pick(
+          world.agents.filter(({ revoked }) => !revoked),
+          a,
+        );
+      const input = { agent: agent.id, project: world.project };
+      if (b % 5 === 0) {
+        await world.admin.revoke({ agent: agent.id });
+        Object.assign(agent, { revoked: true, roles: undefined });
+        await world.addAgent();
+      } else if (b % 5 === 1 && agent.roles) {
+        await world.admin.revoke(input);
+        agent.roles = undefined;
+      } else {
+        agent.roles = b % 5 === 2 ? ALL_ROLES.toSpliced(c % 4, 1) : ALL_ROLES;
+        await world.admin.authorize({ ...input, roles: agent.roles });
+      }
+      world.end((pkg) => pkg.agent === agent && !agent.roles?.includes(pkg.role));
+    },
+  ],
 };
 
 /** Returns how often each kind of thing happened, so that a test can see that the runs got somewhere. */

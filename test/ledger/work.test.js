@@ -92,6 +92,14 @@ it('says why it waits, takes work once there is some, and gives it back on Ctrl-
   expect(stderr).toContain('Waiting. No work for the experimenter. The project allows 0 leases at once.');
 });
 
+it('records that a setup ran with no sandbox', async () => {
+  const { admin, work } = await started();
+  await work(ANSWER, '--no-sandbox').ended;
+  expect((await admin.thread({ id: 'res-1' })).results[0].evidence).toMatchObject([
+    { value: 'The setup ran with no sandbox.' },
+  ]);
+});
+
 it('stops the setup once its lease is gone', async () => {
   const { admin, work, states } = await started({ leaseMinutes: 0.1 });
   const { ended } = work('sleep 600', '--most', 1);

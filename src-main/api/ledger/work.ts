@@ -103,6 +103,12 @@ async function insist<T>(send: () => Promise<T>, until: number, signal: AbortSig
   }
 }
 
+/** Such a setup could read the library, and so any rubric, which whoever reviews its result has to know. */
+function markUnconfined({ evidence = [], ...rest }: { evidence?: unknown }): object {
+  const note = { kind: 'note', value: 'The setup ran with no sandbox.' };
+  return { ...rest, evidence: Array.isArray(evidence) ? [note, ...(evidence as unknown[])] : evidence };
+}
+
 async function finish(call: AgentClient, work: Work, shift: Shift, signal: AbortSignal): Promise<Worked> {
   const { id, role, expires, created } = work.package;
   const lease = { package: id, leaseToken: work.leaseToken };
@@ -195,6 +201,7 @@ export async function workLoop(
         })
         .finally(() => done.abort());
       await keeping;
+      if (noSandbox && shift.answer && snapshot.completeWith === 'submit') shift.answer = markUnconfined(shift.answer);
       return await finish(call, work, shift, signal);
     } catch (error) {
       // The work goes back to the queue now, not when the lease runs out.
