@@ -1,4 +1,4 @@
-import { CircleAlert, LoaderCircle } from 'lucide-react';
+import { CircleAlert, Ellipsis } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../src-main/model/task';
 import { count } from '../../src-main/model/words';
@@ -25,7 +25,7 @@ function TrialMarks({ trial }: { trial: Trial }): ReactNode {
       {BUILT_IN_DELIVERIES.map((name) => {
         const verdict = trial.state === 'done' && trial.findings[name]?.verdict;
         if (verdict) return <VerdictMark key={name} verdict={verdict} on={DELIVERY_NAMES[name]} />;
-        if (trial.state === 'waiting') return <LoaderCircle key={name} className="spin" />;
+        if (trial.state === 'waiting') return <Ellipsis key={name} role="img" aria-label="Being tried" />;
         if (trial.state === 'failed') return <CircleAlert key={name} role="img" aria-label="Could not be tried" />;
         return <span key={name}>·</span>;
       })}

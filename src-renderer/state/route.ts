@@ -85,5 +85,5 @@ export const links = {
   ledger: () => href(['ledger']),
   project: (id: string, params?: Params) => href(['ledger', id], params),
   review: () => href(['review']),
-  settings: () => href(['settings']),
+  settings: (params?: Params) => href(['settings'], params),
 };

@@ -31,7 +31,7 @@ export function SuiteList({ suites, onNew }: { suites: SuiteSummary[]; onNew: ()
   const actions = (
     <>
       <Button variant="primary" icon={Plus} onClick={onNew}>
-        Make a suite…
+        New suite…
       </Button>
       <SampleButton />
     </>

@@ -3,7 +3,8 @@ import { CircleAlert, CircleCheck, Info, LoaderCircle, type LucideIcon, Triangle
 import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../src-main/model/errors';
 import { retryFailed } from '../engine/queries';
-import { Button } from './Button';
+import { links } from '../state/route';
+import { Button, LinkButton } from './Button';
 import './feedback.css';
 
 export type Tone = 'neutral' | 'accent' | 'good' | 'warn' | 'bad';
@@ -74,6 +75,16 @@ export function Loading({ children = 'Loading…' }: { children?: ReactNode }): 
   );
 }
 
+/** An old link, or Back after a removal, names something that trying again will not bring back. */
+function FailedRead({ error }: { error: Error }): ReactNode {
+  if (!error.message.startsWith('The library has no ')) return <ErrorNote error={error} retry={retryFailed} />;
+  return (
+    <Callout tone="bad" action={<LinkButton href={links.settings({ tab: 'library' })}>Look in the trash</LinkButton>}>
+      {error.message}
+    </Callout>
+  );
+}
+
 interface LoadedProps<Data> {
   query: UseQueryResult<Data>;
   waiting?: string;
@@ -86,7 +97,7 @@ export function Loaded<Data>({ query, waiting, children }: LoadedProps<Data>): R
     <>
       {query.error && (
         <div className="padded">
-          <ErrorNote error={query.error} retry={retryFailed} />
+          <FailedRead error={query.error} />
         </div>
       )}
       {query.data !== undefined ? children(query.data) : !query.error && <Loading>{waiting}</Loading>}

@@ -8,7 +8,7 @@ import { atRest, screensOf, walk } from '../renderer/walk.js';
 import { seriousProblems } from '../support/axe.js';
 import { newUser } from '../support/cli.js';
 import { folderWith } from '../support/files.js';
-import { newPage } from '../support/page.js';
+import { button, newPage } from '../support/page.js';
 
 const SCREENS = Object.keys(screensOf({}));
 const LISTS = SCREENS.filter((name) => !screensOf({})[name].includes('undefined'));
@@ -70,6 +70,36 @@ describe.each([
     const dialogs = state === 'full';
     await walk(page, addresses[screen], (part) => inspect(page, `${state} ${screen} ${part}`), { dialogs });
   });
+});
+
+/** What no tab or command leads to: a screen, more of its address, and what to do there. */
+const CORNERS = {
+  diff: ['workbench', '&view=next'],
+  'suggested cuts': ['workbench', '', (page) => page.keyboard.press('s')],
+  palette: ['workbench', '', (page) => page.keyboard.press('ControlOrMeta+k')],
+  menu: ['result', '', (page) => button(page, 'More actions').click()],
+  'item and file': ['task', '?tab=rubric&item=0&side=files&file=results/sweep.csv'],
+  'YAML and script': ['task', '?tab=rubric&yaml=1&side=files&part=checks'],
+  override: ['result', '', (page) => page.keyboard.press('o')],
+  runs: ['suite', '?tab=grid&setup=scripted-hasty'],
+  'file picker': [
+    'tasks',
+    '',
+    (page) =>
+      button(page, 'Import a task folder…')
+        .click()
+        .then(() => button(page, 'Browse…').click()),
+  ],
+  'unknown id': ['tasks', '/t-0000000000'],
+};
+
+it.each(Object.keys(CORNERS))('corner: %s', async (name) => {
+  const [screen, more, act] = CORNERS[name];
+  const page = await newPage({ expected: /status of 40\d/ });
+  await page.goto(servers.full.url + addresses[screen] + more);
+  await atRest(page);
+  await act?.(page);
+  await inspect(page, `corner ${name}`);
 });
 
 /** Each call of the engine but the stream of events. */

@@ -72,7 +72,9 @@ it('lists a result that the command line made meanwhile', async () => {
 });
 
 it('removes a result and a task, each after asking', async () => {
-  const { page, user } = await taskWith([item('new', 'contract', { kind: 'changed', path: 'main.py' })]);
+  const { page, user } = await taskWith([item('new', 'contract', { kind: 'changed', path: 'main.py' })], {
+    expected: /status of 400/,
+  });
   await button(page, 'Grade delivery').click();
   await textIn(region(page, 'File')).toContain('third draft');
   await chooseFromMenu(page, 'More actions', 'Remove this result');
@@ -83,4 +85,7 @@ it('removes a result and a task, each after asking', async () => {
   await button(page, 'Remove').click();
   await page.getByRole('heading', { name: 'No tasks yet' }).waitFor();
   expect([await user.json('results'), await user.json('tasks')]).toEqual([[], []]);
+  await page.goBack();
+  await page.getByRole('link', { name: 'Look in the trash' }).click();
+  await textIn(region(page, 'Trash')).toContain('yes, do that');
 });
