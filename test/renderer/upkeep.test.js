@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
+import { seriousProblems } from '../support/axe.js';
 import { newUser } from '../support/cli.js';
 import { folderWith } from '../support/files.js';
 import { button, chooseFromMenu, eventually, field, openPage, region, saved, textIn } from '../support/page.js';
@@ -72,6 +73,11 @@ it('keeps the trash, and backs up, restores, verifies and reclaims, in Settings'
   await textIn(trash).toContain('The trash is empty');
   await api.results.remove({ id: result });
   await api.suites.remove({ suite });
+  await textIn(trash).toContain('nightly');
+  for (const colorScheme of ['dark', 'light']) {
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+    await eventually(() => seriousProblems(page)).toEqual([]);
+  }
   await button(trash, `Restore ${result}`).click();
   await eventually(() => api.results.list()).toHaveLength(1);
 

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import zlib from 'node:zlib';
 import { Header } from 'tar';
 import { describe, expect, it } from 'vitest';
+import { examineLibrary } from '../../src-main/api/doctor/library';
 import { saveEpisode } from '../../src-main/effects/episodes/store';
 import { runJob } from '../../src-main/platform/jobs';
 import { openDatabase } from '../../src-main/platform/library/sqlite';
@@ -131,6 +132,23 @@ it('names the remedy for a database that is locked or damaged', async () => {
   fs.writeFileSync(database, fs.readFileSync(database).fill(255, (page - 1) * 4096, page * 4096));
   await expect(api.tasks.list()).rejects.toMatchObject({ code: 'damaged', message: expect.stringContaining('backup') });
 });
+
+it.each([fs.rmSync, fs.truncateSync])(
+  'does not take a library that has lost its database for a new one',
+  async (lose) => {
+    const { api, engine, library } = await smallLibrary();
+    await engine.close();
+    lose(path.join(library, 'library.sqlite'));
+    const before = stateOf(library);
+    await expect(api.tasks.list()).rejects.toThrow('its library.sqlite is missing or empty');
+    await expect(api.trash.empty()).rejects.toThrow('its library.sqlite is missing or empty');
+    expect(examineLibrary(library).examined[1]).toMatchObject({
+      state: 'problem',
+      detail: expect.stringMatching(/lost/),
+    });
+    expect(stateOf(library)).toEqual(before);
+  },
+);
 
 it('refuses a backup that is damaged, hostile or newer, and restores nothing of it', async () => {
   const { out } = await (await smallLibrary()).api.library.backup({ out: newFile() });

@@ -73,7 +73,7 @@ export async function fillDisk(steps, seed = 1) {
     } else {
       expect([status === 70, stdout + stderr], `${kind} with ${room} kB`).toEqual([
         false,
-        expect.stringMatching(/disk is full|no space left/),
+        expect.stringMatching(/disk is full.*Free some space|no space left/),
       ]);
       refused = work;
       tally.refused++;
@@ -84,6 +84,9 @@ export async function fillDisk(steps, seed = 1) {
   // With no room at all, it still opens, and can be taken to another disk.
   await disk.leave(0);
   expect(await disk.cutpoint('tasks')).toMatchObject({ status: 0, stdout: expect.stringContaining(workload.task) });
+  const { checks } = JSON.parse((await disk.cutpoint('doctor', '--json')).stdout);
+  const remedies = checks.flatMap(({ area, remedy }) => (area === 'library' && remedy) || []);
+  expect([remedies.length > 0, remedies.filter((remedy) => !remedy.startsWith('Free some space'))]).toEqual([true, []]);
   const [file, elsewhere] = [path.join(folderWith(), 'backup'), folderWith()];
   expect(await disk.cutpoint('library', 'backup', '--out', file)).toMatchObject({ status: 0 });
   await withApi(elsewhere, (api) => api.library.restore({ file }));

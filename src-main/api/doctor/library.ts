@@ -5,8 +5,8 @@ import type { Examined } from '../../model/doctor';
 import { messageOf } from '../../model/errors';
 import type { ModelSettings } from '../../model/models';
 import { byteSize, oneLine } from '../../model/words';
-import { statOf } from '../../platform/disk';
-import { type Library, libraryExists } from '../../platform/library/library';
+import { isDiskFull, statOf } from '../../platform/disk';
+import { DATABASE, hasLostDatabase, type Library, libraryExists } from '../../platform/library/library';
 import { MIGRATIONS } from '../../platform/library/migrations';
 import { type Database, openDatabase } from '../../platform/library/sqlite';
 import { listModels } from '../../platform/models/store';
@@ -61,8 +61,14 @@ function examineDisk(folder: string): Examined {
 
 function read(folder: string): Reading {
   const name = 'library';
+  if (hasLostDatabase(folder))
+    return {
+      examined: [
+        problem(name, `${folder} has lost its ${DATABASE}.`, 'Put it back, or restore a backup into a new folder.'),
+      ],
+    };
   if (!libraryExists(folder)) return { examined: [ok(name, `${folder} will be made when first needed.`)], models: [] };
-  const file = path.join(folder, 'library.sqlite');
+  const file = path.join(folder, DATABASE);
   let db: Database | undefined;
   try {
     // A reader leaves behind the journal that it had to make, and a writer folds in one that it found.
@@ -82,9 +88,9 @@ function read(folder: string): Reading {
         models,
       };
     }
-    return { examined: [ok(name, `${folder} opens.`)], models };
+    return { examined: [ok(name, `${folder} opens. \`cutpoint library verify\` reads all of it.`)], models };
   } catch (error) {
-    const remedy = `Restore it from a backup, or ${ELSEWHERE}.`;
+    const remedy = isDiskFull(error) ? 'Free some space on its disk.' : `Restore it from a backup, or ${ELSEWHERE}.`;
     return { examined: [problem(name, `${folder} cannot be opened: ${messageOf(error)}.`, remedy)] };
   } finally {
     db?.close();

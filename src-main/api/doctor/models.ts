@@ -25,7 +25,7 @@ function examineModel(settings: ModelSettings): Examined {
 export function examineModels(models: ModelSettings[] | undefined): Examined[] {
   if (models?.length) return models.map(examineModel);
   const [detail, remedy] = models
-    ? ['None is set up. Only drafts and judged items need one.', 'Run `cutpoint model add --help`.']
+    ? ['None is set up. Only drafts, judged items and audits need one.', 'Run `cutpoint model add --help`.']
     : ['They are kept in the library, which was not read.', 'See what is said of the library.'];
   return [{ name: 'models', state: 'optional', detail, remedy }];
 }

@@ -101,7 +101,7 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
       const history = statOf(keptHistoryFolder(library, session)) ? ' and its git history' : '';
       return [
         own(tasks).length > 0 &&
-          `${count(own(tasks).length, 'task')} cut from ${id}, with its requests and files up to there: ${idsOf(own(tasks))}.`,
+          `${count(own(tasks).length, 'task')} cut from ${id}, with its requests and files up to the cut and the agent's answer: ${idsOf(own(tasks))}.`,
         ...own(rollouts).map(
           (one) =>
             `The output and any result of the rollout ${one.id}, which ${id} was. They go with the suite ${one.suite}.`,

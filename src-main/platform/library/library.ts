@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError, messageOf } from '../../model/errors';
-import { errorCode, isDiskFull } from '../disk';
+import { errorCode, isDiskFull, statOf } from '../disk';
 import { Holds } from './holds';
 import { MIGRATIONS } from './migrations';
 import { ObjectStore } from './objects';
@@ -22,10 +22,18 @@ export function libraryExists(folder: string): boolean {
   return fs.existsSync(path.join(folder, DATABASE));
 }
 
+/** The repository is made after the database, so the one without the other is no new library. */
+export function hasLostDatabase(folder: string): boolean {
+  return fs.existsSync(path.join(folder, 'objects.git/HEAD')) && !statOf(path.join(folder, DATABASE))?.size;
+}
+
 /** `name` says what it is, where that is not simply the library in its folder. */
 export function openLibrary(folder: string, name = `the library in ${folder}`): Library {
   let db: Database | undefined;
   try {
+    // Starting afresh would hide the loss, and reclaiming would then remove every file too.
+    if (hasLostDatabase(folder))
+      throw new Error(`its ${DATABASE} is missing or empty. Put it back, or restore a backup into a new folder.`);
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     db = connect(path.join(folder, DATABASE), name);
     useWriteAheadLog(db);
