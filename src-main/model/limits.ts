@@ -3,6 +3,10 @@ const MB = 1024 * 1024;
 export const LIMITS = {
   logBytes: 4096 * MB,
   lineBytes: 256 * MB,
+  /** Blank or unreadable lines of a log, one after the other. */
+  linesWithoutRecord: 100_000,
+  /** Any other file that is read whole, as text. */
+  textFileBytes: 256 * MB,
   workspaceFiles: 200_000,
   rubricBytes: MB,
   nesting: 200,

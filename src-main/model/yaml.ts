@@ -4,6 +4,9 @@ import type { z } from 'zod';
 import { messageOf } from './errors';
 import { LIMITS, nestsTooDeep } from './limits';
 
+/** Finding a key's line takes a search of its mapping, so further unknown keys get the mapping's own line. */
+const MOST_PLACED = 100;
+
 export interface Problem {
   line: number;
   column: number;
@@ -38,11 +41,13 @@ export function parseYaml<T>(text: string, schema: z.ZodType<T>, prepare?: (docu
 
   let document: Document, raw: unknown;
   try {
-    document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+    document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false });
     const faults = [...document.errors, ...document.warnings];
     if (faults.some((fault) => fault.code === 'RESOURCE_EXHAUSTION')) return tooDeep;
     if (faults.length > 0) return { problems: faults.map((fault) => problemAt(fault.pos[0], [], fault.message)) };
-    const misread = misreadValues(document).map(([offset, message]) => problemAt(offset, [], message));
+    const misread = [...repeatedKeys(document), ...misreadValues(document)].map(([offset, message]) =>
+      problemAt(offset, [], message),
+    );
     if (misread.length > 0) return { problems: misread };
     prepare?.(document);
     raw = document.toJS({ maxAliasCount: 10_000 });
@@ -56,9 +61,27 @@ export function parseYaml<T>(text: string, schema: z.ZodType<T>, prepare?: (docu
   const problems = result.error.issues.flatMap((issue) => {
     const path = issue.path as Problem['path'];
     const paths = issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...path, key]) : [path];
-    return paths.map((field) => problemAt(offsetOf(document, field), field, issue.message));
+    return paths.map((field, at) =>
+      problemAt(offsetOf(document, at < MOST_PLACED ? field : path), field, issue.message),
+    );
   });
   return { raw, problems: problems.sort((a, b) => a.line - b.line) };
+}
+
+/** The parser's own check compares each key with every other. */
+function repeatedKeys(document: Document): [offset: number, message: string][] {
+  const found: [number, string][] = [];
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const { key } of items) {
+        if (!isScalar(key)) continue;
+        if (seen.has(key.value)) found.push([key.range?.[0] ?? 0, 'Map keys must be unique']);
+        seen.add(key.value);
+      }
+    },
+  });
+  return found;
 }
 
 /** Finds values whose first character YAML took as its own. `run: ! grep x` would lose its `!`, and so its sense. */

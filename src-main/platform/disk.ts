@@ -3,6 +3,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
+import { LIMITS } from '../model/limits';
+import { byteSize } from '../model/words';
 import { decodeText } from './text';
 
 export function errorCode(error: unknown): string | undefined {
@@ -41,7 +43,11 @@ export function requireFile(file: string, role: string): fs.Stats {
 }
 
 export function readTextFile(file: string, role: string): string {
-  requireFile(file, role);
+  if (requireFile(file, role).size > LIMITS.textFileBytes)
+    throw new CutpointError(
+      'too-large',
+      `${role} ${file} is larger than the limit of ${byteSize(LIMITS.textFileBytes)}.`,
+    );
   return decodeText(fs.readFileSync(file));
 }
 

@@ -1,6 +1,8 @@
 // Lines to records. A line that cannot be read is reported in its place, and reading goes on.
 import path from 'node:path';
+import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
+import { count } from '../model/words';
 import { type Fields, isFields } from './json';
 import { linesOf } from './lines';
 import type { LogFiles } from './log-files';
@@ -9,6 +11,7 @@ import type { LogFiles } from './log-files';
 export type LogRecord = { where: string } & ({ row: Fields } | { row?: undefined; fault: string; document?: boolean });
 
 const MOST_RESTARTS_TRIED = 50;
+const LINES_PER_PASSAGE = 4096;
 
 function parse(text: string): Fields | undefined {
   try {
@@ -61,6 +64,8 @@ function* recordsInDamaged(line: string, ended: boolean, where: string): Generat
 
 /** A record that is laid out over many lines. */
 class Document {
+  /** Joined as they come, since millions of short strings take several times the memory of their text. */
+  private readonly passages: string[] = [];
   private readonly lines = ['{'];
   private length = 0;
   private triedEarly = false;
@@ -74,6 +79,7 @@ class Document {
   /** Gives the record if this line ends it. */
   add(line: string | undefined): LogRecord | undefined {
     if ((this.length += (line?.length ?? Infinity) + 1) <= LIMITS.lineBytes) this.lines.push(line ?? '');
+    if (this.lines.length === LINES_PER_PASSAGE) this.passages.push(this.lines.splice(0).join('\n'));
     if (!line?.startsWith('}') || this.triedEarly) return undefined;
     // Without indentation any brace may be the last, and trying each would take quadratic time.
     const record = this.finish();
@@ -84,7 +90,7 @@ class Document {
   finish(): LogRecord {
     const { where } = this;
     const tooLong = this.length > LIMITS.lineBytes;
-    const row = tooLong ? undefined : parse(this.lines.join('\n'));
+    const row = tooLong ? undefined : parse([...this.passages, ...this.lines].join('\n'));
     const fault = tooLong ? 'is longer than the limit of 256 MB' : 'is cut off or is not valid JSON';
     return row ? { where, row } : { where, fault: `A JSON document ${fault}`, document: true };
   }
@@ -92,10 +98,14 @@ class Document {
 
 export function* recordsOf(files: LogFiles, file: string): Generator<LogRecord> {
   const name = `${path.basename(file)}:`;
-  let line = 0;
+  let [line, lastRead] = [0, 0];
   let document: Document | undefined;
   for (const { text, ended } of linesOf(files.blocks(file), file)) {
     const where = name + ++line;
+    if (line - lastRead > LIMITS.linesWithoutRecord) {
+      const limit = count(LIMITS.linesWithoutRecord, 'line');
+      throw new CutpointError('too-large', `${file} has more than the limit of ${limit} in a row with no record.`);
+    }
     const trimmed = text?.trim();
     if (trimmed === '') continue;
     if (document?.isEmpty && trimmed?.startsWith('{')) {
@@ -103,6 +113,7 @@ export function* recordsOf(files: LogFiles, file: string): Generator<LogRecord> 
       document = undefined;
     }
     if (document) {
+      lastRead = line;
       const record = document.add(text);
       if (record) {
         document = undefined;
@@ -113,8 +124,10 @@ export function* recordsOf(files: LogFiles, file: string): Generator<LogRecord> 
     else if (trimmed === '{' && ended) document = new Document(where);
     else {
       const row = parse(trimmed);
-      if (row) yield { where, row };
-      else yield* recordsInDamaged(trimmed, ended, where);
+      for (const record of row ? [{ where, row }] : recordsInDamaged(trimmed, ended, where)) {
+        if (record.row) lastRead = line;
+        yield record;
+      }
     }
   }
   if (document) yield document.finish();

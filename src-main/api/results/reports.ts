@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { type Report, REPORT_FORMATS } from '../../model/report';
-import { byteSize } from '../../model/words';
-import { readTextFile, requireFile } from '../../platform/disk';
+import { readTextFile } from '../../platform/disk';
 import { withoutItemText } from '../../reports/hide-items';
 import { renderReport } from '../../reports/render';
 import { buildReport } from '../../reports/report';
@@ -14,8 +13,6 @@ import { listSuites } from '../../rollouts/store';
 import type { Engine } from '../engine';
 import { harbor } from '../rollouts/harbor';
 import { procedure } from '../procedure';
-
-const TABLE_BYTES = 256 * 1024 * 1024;
 
 const ReportOrder = z.object({
   /** An id or a name. With neither this nor `verdicts`, the newest suite that has rollouts. */
@@ -33,9 +30,6 @@ type ReportOrder = z.infer<typeof ReportOrder>;
 function runsOf(engine: Engine, { suite, verdicts }: ReportOrder): RunSet {
   if (verdicts !== undefined) {
     if (suite !== undefined) throw new CutpointError('bad-input', 'Give a suite or a verdict table, not both.');
-    if (requireFile(verdicts, 'The verdict table').size > TABLE_BYTES) {
-      throw new CutpointError('too-large', `${verdicts} is larger than the limit of ${byteSize(TABLE_BYTES)}.`);
-    }
     return readVerdictTable(readTextFile(verdicts, 'The verdict table'), verdicts);
   }
   if (suite !== undefined) return runsOfSuite(engine.library, suite);

@@ -25,7 +25,9 @@ const INJECTED_TAGS = [
 const INJECTED = new RegExp(`^\\s*<(${INJECTED_TAGS.join('|')})(?: [^>]*)?>[^]*?</\\1>\\s*`);
 
 export function tagged(text: string, tag: string): string | undefined {
-  return new RegExp(`<${tag}>([^]*?)</${tag}>`).exec(text)?.[1];
+  const start = text.indexOf(`<${tag}>`);
+  const end = start < 0 ? -1 : text.indexOf(`</${tag}>`, start);
+  return end < 0 ? undefined : text.slice(start + tag.length + 2, end);
 }
 
 function withoutInjected(text: string): string {
