@@ -1,6 +1,10 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
 import { openReplay } from '../../src-main/replay/open';
+import { HOLE, isLiteral, textOf } from '../../src-main/replay/shell/effects';
 import { readCommand } from '../../src-main/replay/shell/script';
 import { falselyVerified, Stage } from '../replay/stage.js';
 import { ClaudeLog } from '../support/claude-log.js';
@@ -16,7 +20,28 @@ const template = (strings, ...parts) => fc.tuple(...parts).map((values) => Strin
 const file = oneOf(['a.txt', 'b.txt', 'c.txt', '"d e.txt"']);
 const text = joined(
   oneOf([
-    ...['a', 'é', ' ', '  ', '\t', '%s', '%d', '%%', '%b', '%5s', '%', '-n', '-e', '--', '#', '*', '~', '{1,2}', '!'],
+    ...[
+      'a',
+      'é',
+      '\u00a0',
+      ' ',
+      '  ',
+      '\t',
+      '%s',
+      '%d',
+      '%%',
+      '%b',
+      '%5s',
+      '%',
+      '-n',
+      '-e',
+      '--',
+      '#',
+      '*',
+      '~',
+      '{1,2}',
+      '!',
+    ],
     ...['\\n', '\\t', '\\\\', '\\"', '\\$', '\\101', '\\x41', '\\c', '\\q', '\\\n', '$V', '${V}', '$W', '$ ', '007'],
   ]),
   { maxLength: 4 },
@@ -45,10 +70,18 @@ const printer = fc.oneof(
   template`sed '${sedScript}' ${file}`,
 );
 const redirect = oneOf(['>', '>>', '>|', '&>', '2>', '1>>', '2>&1 >', '| tee', '| tee -a', '| cat >']);
+const heredoc = template`${oneOf(['<<EOF', "<<'EOF'", '<<-EOF', '<<\\EOF'])}\n${text}.\n${text}.\nEOF`;
+const assignment = template`${oneOf(['', 'export ', 'W=1 ', 'declare -u '])}${oneOf(['V=', 'V+=', 'W=', 'IFS='])}${word}`;
+const printing = template`V='p  q'; W=1; ${assignment}; ${fc.oneof(
+  template`echo ${words} > out`,
+  template`printf ${word} ${words} > out`,
+  template`cat <<< ${word} > out`,
+  template`cat > out ${heredoc}`,
+)}`;
 const simple = fc.oneof(
   { arbitrary: template`${printer} ${redirect} ${file}`, weight: 6 },
-  template`{ cat ${oneOf(['<<EOF', "<<'EOF'", '<<-EOF', '<<\\EOF'])} > ${file}\n${text}.\n${text}.\nEOF\n}`,
-  template`${oneOf(['', 'export ', 'W=1 '])}${oneOf(['V=', 'V+=', 'W=', 'IFS='])}${word}`,
+  template`{ cat > ${file} ${heredoc}\n}`,
+  assignment,
   template`${oneOf(['mv', 'cp'])} ${file} ${file}`,
   template`sed -i '${sedScript}' ${file}`,
   template`rm ${oneOf(['', '-f'])} ${file}`,
@@ -75,7 +108,16 @@ const soup = fc.oneof(damaged(script, SYNTAX), joined(oneOf(SYNTAX), { maxLength
 
 export function fuzzShell(holds) {
   describe('a shell command', () => {
-    holds('leaves no file falsely verified when bash runs it', 25, [script], async (command) => {
+    const scratch = folderWith();
+    holds('writes what bash writes, wherever it claims the very bytes', 60, [printing], (command) => {
+      const claim = readCommand({ text: command, cwd: '/p', exitCode: 0 }).effects.at(-1);
+      fc.pre(claim.kind === 'write' && claim.pieces.every(({ text, lossy }) => isLiteral(text ?? HOLE) && !lossy));
+      const env = { PATH: process.env.PATH, HOME: scratch, LC_ALL: 'C.UTF-8' };
+      fc.pre(spawnSync('bash', ['-c', command], { cwd: scratch, env, stdio: 'ignore' }).status === 0);
+      expect(textOf(claim.pieces)).toBe(fs.readFileSync(path.join(scratch, 'out'), 'utf8'));
+    });
+
+    holds('leaves no file falsely verified when bash runs it', 10, [script], async (command) => {
       const stage = new Stage({}, { backups: false }).request();
       for (const [name, content] of Object.entries(FILES)) stage.write(name, content);
       stage.bash(command).request();

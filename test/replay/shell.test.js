@@ -1,5 +1,6 @@
 // Each command runs in a real shell. Replay then has to tell, from the log alone, what it left behind.
 import { describe, expect, it } from 'vitest';
+import { HOLE, isLiteral, textOf } from '../../src-main/replay/shell/effects';
 import { readCommand } from '../../src-main/replay/shell/script';
 import { fileOf, Stage, textsOf } from './stage.js';
 
@@ -33,6 +34,8 @@ describe('a plain command is reduced to its changes:', () => {
     'cat <<-EOF > new.txt\n\tindented\n\tEOF',
     "cat <<< 'one line' | tee new.txt other.txt > /dev/null",
     'echo more | tee -a a.txt',
+    'T="\tx"; cat <<-EOF > new.txt\n\t$T\n\tEOF',
+    'V=" a\u00a0b "; echo $V"" > new.txt',
     'cat a.txt b.txt > both.txt',
     'head -n 2 a.txt > top.txt && tail -n1 a.txt >> top.txt && tail -n +2 a.txt > rest.txt',
     '{ echo one; cat src/c.py; } > new.txt',
@@ -221,3 +224,11 @@ describe('besides bytes, replay keeps', () => {
     ]);
   });
 });
+
+it.each(['echo out=~/x', 'V=a:b; IFS=:; echo $V', "echo $'\\xe9'", 'declare -u V=a; echo $V'])(
+  'no text is claimed for what `%s` prints',
+  (command) => {
+    const { effects } = readCommand({ text: `${command} > out`, cwd: '/p', exitCode: 0 });
+    expect(isLiteral(textOf(effects.at(-1).pieces) ?? HOLE)).toBe(false);
+  },
+);

@@ -209,10 +209,13 @@ class Walk implements Scope {
         this.variables.clear();
         this.mayHaveLeft ||= name === 'exec';
         return name === 'read' || name === 'unset' ? [] : undefined;
-      case undefined:
-      case 'export':
       case 'local':
       case 'declare':
+        // These options change every value that the variable is given from then on.
+        if (args.some((arg) => /^-\w*[cilnu]/.test(arg))) throw new SyntaxError(`${name} with options is not read`);
+        return [];
+      case undefined:
+      case 'export':
       case 'readonly':
         return [];
       default:

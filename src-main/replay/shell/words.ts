@@ -5,6 +5,8 @@ import { ANY_CHARACTER, ANY_TEXT, HOLE, isLiteral } from './effects';
 const MOST_WORDS = 500;
 /** Stands where an unquoted value falls apart into words. */
 const BREAK = '\ufdd3';
+/** Stands after a quoted part, which makes a word even of nothing. */
+const QUOTED = '\ufdd4';
 
 export interface Scope {
   variable(name: string): string | undefined;
@@ -13,7 +15,10 @@ export interface Scope {
 }
 
 const unquoted = (value: string): string =>
-  value.replace(/\s+/g, BREAK).replaceAll('*', ANY_TEXT).replaceAll('?', ANY_CHARACTER);
+  value
+    .replace(/[ \t\n]+/g, BREAK)
+    .replaceAll('*', ANY_TEXT)
+    .replaceAll('?', ANY_CHARACTER);
 
 function alternatives(text: string): string[] {
   const range = /^\{(0|[1-9]\d{0,2})\.\.(0|[1-9]\d{0,2})\}$/.exec(text);
@@ -30,12 +35,14 @@ function unread({ text }: WordPart, scope: Scope): string {
 
 function valueOf(part: WordPart, scope: Scope, quoted: boolean): string {
   const expanded = (value: string | undefined): string =>
-    value === undefined ? HOLE : quoted ? value : unquoted(value);
+    value === undefined ? HOLE : quoted ? value : scope.variable('IFS') === undefined ? unquoted(value) : HOLE;
   switch (part.type) {
     case 'Literal':
     case 'SingleQuoted':
-    case 'AnsiCQuoted':
       return part.value;
+    case 'AnsiCQuoted':
+      // Other escapes stand for bytes, which need not be text.
+      return part.text.replace(/\\[nrtae\\'"]/g, '').includes('\\') ? HOLE : part.value;
     case 'DoubleQuoted':
       return part.parts.map((inner) => valueOf(inner, scope, true)).join('');
     case 'Glob':
@@ -56,6 +63,8 @@ function valueOf(part: WordPart, scope: Scope, quoted: boolean): string {
 }
 
 function withHome(word: Word, value: string, scope: Scope): string {
+  // Bash also expands a tilde in what looks like an assignment, and other shells do not.
+  if (/^\w+=~|:~/.test(word.text)) value = value.replace(/(?<=[=:])~/g, HOLE);
   return word.text.startsWith('~')
     ? value.replace(/^~[^/]*/, (user) => (user === '~' && scope.variable('HOME')) || HOLE)
     : value;
@@ -71,23 +80,27 @@ export function expandWord(word: Word, scope: Scope): string[] {
   let words = [''];
   for (const part of word.parts) {
     const values = part.type === 'BraceExpansion' ? alternatives(part.text) : [valueOf(part, scope, false)];
-    words = words.flatMap((start) => values.map((value) => start + value));
+    const mark = part.type.endsWith('Quoted') ? QUOTED : '';
+    words = words.flatMap((start) => values.map((value) => start + value + mark));
     if (words.length > MOST_WORDS) return [HOLE];
   }
-  const keepsEmpty = word.parts.some(({ type }) => type.endsWith('Quoted'));
   return words
     .flatMap((value) => withHome(word, value, scope).split(BREAK))
-    .filter((value) => value !== '' || keepsEmpty);
+    .flatMap((value) => (value === '' ? [] : value.replaceAll(QUOTED, '')));
 }
 
 export function expandHereDoc({ body, delimiter, operator }: HereDoc, scope: Scope): string {
   const unescape = (text: string): string =>
     text.replace(/\\([$`\\\n])/g, (_, char: string) => (char === '\n' ? '' : char));
-  const expanded = (part: WordPart): string =>
-    part.type === 'Literal' ? unescape(part.text) : valueOf(part, scope, true);
-  const text = delimiter?.quoted ? body.text : (body.parts?.map(expanded).join('') ?? unescape(body.text));
-  const ended = text === '' || text.endsWith('\n') ? text : `${text}\n`;
-  return operator === '<<-' ? ended.replace(/^\t+/gm, '') : ended;
+  // Tabs go from the lines as they are written, not from what a variable puts there.
+  const untabbed = (text: string, at = 0): string =>
+    operator === '<<-' ? text.replace(at === 0 ? /(?<=^|\n)\t+/g : /(?<=\n)\t+/g, '') : text;
+  const expanded = (part: WordPart, at: number): string =>
+    part.type === 'Literal' ? untabbed(unescape(part.text), at) : valueOf(part, scope, true);
+  const text = delimiter?.quoted
+    ? untabbed(body.text)
+    : (body.parts?.map(expanded).join('') ?? untabbed(unescape(body.text)));
+  return text === '' || text.endsWith('\n') ? text : `${text}\n`;
 }
 
 /** A word as text to print, where a wildcard stands for names that are not known. */
