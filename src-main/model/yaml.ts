@@ -41,9 +41,11 @@ export function parseYaml<T>(text: string, schema: z.ZodType<T>, prepare?: (docu
 
   let document: Document, raw: unknown;
   try {
-    document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false });
+    document = parseWithoutStacks(text, lineCounter);
     const faults = [...document.errors, ...document.warnings];
     if (faults.some((fault) => fault.code === 'RESOURCE_EXHAUSTION')) return tooDeep;
+    const noBreak = faults.length > 0 ? text.search(/(^ *-?|\w:)\u00a0/m) : -1;
+    if (noBreak >= 0) return { problems: [problemAt(noBreak, [], 'has a no-break space. Type a plain space there')] };
     if (faults.length > 0) return { problems: faults.map((fault) => problemAt(fault.pos[0], [], fault.message)) };
     const misread = [...repeatedKeys(document), ...misreadValues(document)].map(([offset, message]) =>
       problemAt(offset, [], message),
@@ -66,6 +68,17 @@ export function parseYaml<T>(text: string, schema: z.ZodType<T>, prepare?: (docu
     );
   });
   return { raw, problems: problems.sort((a, b) => a.line - b.line) };
+}
+
+/** Each fault is an `Error`, and the stacks of a megabyte of faults take half a gigabyte. */
+function parseWithoutStacks(text: string, lineCounter: LineCounter): Document {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return parseDocument(text, { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false });
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 /** The parser's own check compares each key with every other. */

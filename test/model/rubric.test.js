@@ -50,6 +50,7 @@ describe('reading', () => {
     [`${PERSON}    basis: { request: 0 }\n`, 'line 7: items[0].basis.request must be above 0'],
     [`${PERSON}    when: { kind: exists }\n`, 'line 7: items[0].when.path is missing'],
     [PERSON + item('{ kind: person }'), 'line 7: items[1].id repeats the id "a"'],
+    [PERSON.replace('id: ', 'id:\u00a0'), 'line 2: has a no-break space. Type a plain space there'],
     [`${PERSON}    check: { kind: judge }\n`, 'line 7: Map keys must be unique'],
     [rubric('{ kind: exist, path: a }'), 'line 6: items[0].check.kind must be one of exists, absent'],
     [rubric('{ kind: exists, path: ../a }'), 'line 6: items[0].check.path must be a path inside the workspace'],
