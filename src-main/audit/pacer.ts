@@ -3,7 +3,7 @@ import type { Progress } from '../model/job';
 
 const PAUSE_EVERY_MS = 50;
 
-export type Pace = (detail: string, fraction?: number) => Promise<void>;
+type Pace = (detail: string, fraction?: number) => Promise<void>;
 
 /** Reports progress, and lets the window and a cancel get a word in, as work that waits for nothing would not. */
 export function pacer(progress: Progress): Pace {

@@ -38,7 +38,7 @@ const HEADS = `
   LEFT JOIN suite_setups u ON u.suite = o.suite AND u.name = o.setup
   LEFT JOIN tasks t ON t.id = o.task`;
 
-export type KeptAudit = AuditHead & { digest: Digest | null };
+type KeptAudit = AuditHead & { digest: Digest | null };
 
 const parsed = <T>(json: string | null): T | null => (json === null ? null : (JSON.parse(json) as T));
 
@@ -83,7 +83,7 @@ export function auditHead(library: Library, id: string): KeptAudit {
   throw new CutpointError('not-found', `The library has no audit ${id}. \`cutpoint audit list\` lists them.`);
 }
 
-export type AuditKey = Quoted & Pick<AuditHead, 'judge' | 'cheap'>;
+type AuditKey = Quoted & Pick<AuditHead, 'judge' | 'cheap'>;
 
 export function findAudit({ db }: Library, { session, rollout, judge, cheap }: AuditKey): string | undefined {
   return db

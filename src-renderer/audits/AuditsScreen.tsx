@@ -43,7 +43,9 @@ function rowOf(audit: AuditSummary): ListRow {
   const content = (): ReactNode => (
     <>
       <Flower values={(axis) => ({ value: values?.[axis] ?? null })} />
-      <strong className="truncate">{title}</strong>
+      <strong className="truncate" title={title}>
+        {title}
+      </strong>
       <StateBadge {...audit} />
       <span className="grow" />
       <Cell width={WIDTHS.model}>{model}</Cell>

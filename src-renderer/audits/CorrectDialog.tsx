@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import {
   type AuditNode,
   CHOICES,
+  describeChoice,
   FIELDS,
   fieldsOf,
   isChoice,
@@ -51,7 +52,14 @@ export function CorrectDialog({ id, report, node, onClose }: CorrectDialogProps)
       report.nodes.filter((one) => one.kind === 'idea' && one !== node).map((one) => one.id);
     const options = isChoice(field) ? CHOICES[field] : ideas && [...(field === 'settledBy' ? ['none'] : []), ...ideas];
     if (options)
-      return <SelectField key={field} {...shared} options={['', ...options]} nameOf={(one) => one || '(empty)'} />;
+      return (
+        <SelectField
+          key={field}
+          {...shared}
+          options={['', ...options]}
+          nameOf={(one) => describeChoice(one) || '(empty)'}
+        />
+      );
     return (
       <TextField
         key={field}

@@ -3,7 +3,7 @@ import type { Count, Findings } from '../../src-main/model/audit';
 import { findingGroups } from '../../src-main/model/audit/findings';
 import { describeCount } from '../../src-main/model/audit/measures';
 
-export interface CountRow {
+interface CountRow {
   key: string;
   label: string;
   figure: string | number;

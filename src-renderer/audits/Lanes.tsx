@@ -124,7 +124,7 @@ export function Lanes({
           title={idea?.text}
           disabled={!idea}
           aria-pressed={list === `idea:${idea?.id}`}
-          data-aside={idea?.purpose !== 'research' || undefined}
+          data-aside={!idea || idea.purpose === 'logistics' || undefined}
           onClick={() => openList(`idea:${idea?.id}`)}
         >
           {idea?.id ?? 'no idea'}

@@ -1,6 +1,13 @@
 import { Pencil, Quote as QuoteIcon } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type AuditNode, FIELDS, fieldsOf, isPointer, type NodeField } from '../../src-main/model/audit/nodes';
+import {
+  type AuditNode,
+  describeChoice,
+  FIELDS,
+  fieldsOf,
+  isPointer,
+  type NodeField,
+} from '../../src-main/model/audit/nodes';
 import { useCommands } from '../state/commands';
 import { Button } from '../ui/Button';
 import { Badge } from '../ui/feedback';
@@ -22,7 +29,7 @@ function Fact({ node, field, report }: { node: AuditNode; field: NodeField; repo
               {value}
             </button>
           ) : (
-            value
+            describeChoice(value)
           ),
         )}
         {quote && (

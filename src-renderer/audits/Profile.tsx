@@ -53,10 +53,10 @@ export function Flower({ values, selected, onOpen }: Partial<ProfileProps> & { v
 }
 
 export function Profile({ values, selected, onOpen }: ProfileProps): ReactNode {
-  const opens = (axis: Axis): object => ({
+  const opens = (axis: Axis, ends = ''): object => ({
     type: 'button',
     title: hintOf(axis, values),
-    'aria-label': `${AXIS_WORDS[axis].label}: ${describeMeasure(values(axis).value)}`,
+    'aria-label': `${AXIS_WORDS[axis].label}${ends}: ${describeMeasure(values(axis).value)}`,
     'aria-pressed': axis === selected,
     'data-empty': values(axis).value === null || undefined,
     onClick: () => onOpen(axis),
@@ -67,8 +67,7 @@ export function Profile({ values, selected, onOpen }: ProfileProps): ReactNode {
         <Flower {...{ values, selected, onOpen }} />
         {SCORES.map((score) => (
           <button key={score} {...opens(score)}>
-            <span>{AXIS_WORDS[score].label}</span>
-            <strong>{describeMeasure(values(score).value)}</strong>
+            <span>{AXIS_WORDS[score].label}</span> <strong>{describeMeasure(values(score).value)}</strong>
           </button>
         ))}
       </div>
@@ -76,14 +75,13 @@ export function Profile({ values, selected, onOpen }: ProfileProps): ReactNode {
         {HABITS.map((habit) => {
           const { value, interval } = values(habit);
           return (
-            <button key={habit} {...opens(habit)}>
-              <span>{HABIT_ENDS[habit][0]}</span>
+            <button key={habit} {...opens(habit, `: ${HABIT_ENDS[habit].join(', ')}`)}>
+              <span>{HABIT_ENDS[habit][0]}</span>{' '}
               <span className="audit-line">
                 {interval && <i style={{ left: percent(interval[0]), right: percent(1 - interval[1]) }} />}
                 {value !== null && <b style={{ left: percent(value) }} />}
               </span>
-              <span>{HABIT_ENDS[habit][1]}</span>
-              <strong>{describeMeasure(value)}</strong>
+              <span>{HABIT_ENDS[habit][1]}</span> <strong>{describeMeasure(value)}</strong>
             </button>
           );
         })}

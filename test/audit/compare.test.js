@@ -75,6 +75,14 @@ describe('a table as people save it', () => {
     expect((await compare(content, ['Steps'])).habits).toMatchObject([{ name: 'steps', runs: 11 }]);
   });
 
+  it.each(['**task 1**', '<b>task 1</b>&nbsp;', 'task_1', 'Task1'])(
+    'says that %s looks like another task',
+    async (task) => {
+      const { warnings } = await compare(changed(({ run }) => (run === 'r1' ? { task } : {})));
+      expect(warnings).toEqual([`Read as different, though they look alike: “${task}”, “task 1”.`]);
+    },
+  );
+
   it.each([
     [csv([...VARIANCE, ['x', 'P', 'task 1', 'high']]), /row 13: pivot is “high”/],
     [csv([...VARIANCE, ['x', 'P', 'task 1', '0,5']]), /row 13: it has more cells/],

@@ -45,7 +45,7 @@ describe('the worked example', () => {
     expect(scores[0].interval).toEqual([expect.closeTo(0.359, 1), expect.closeTo(0.957, 1)]);
 
     const calls = server.heard.length;
-    expect(estimate.calls / calls).toSatisfy((ratio) => ratio > 0.7 && ratio < 1.4);
+    expect(estimate.calls / calls).toSatisfy((ratio) => ratio >= 1 && ratio < 1.4);
     expect(server.heard.filter((heard) => topicOf(heard) === 'extract')).toHaveLength(estimate.readingCalls);
     const again = await run();
     expect([server.heard.length, again.id, again.report.usage.cached]).toEqual([calls, audit.id, calls]);
@@ -125,9 +125,13 @@ describe('a judge that disagrees with itself', () => {
       if (topic === 'closing') answer.answers[0].reports = null;
       return answer;
     };
-    const audit = await (await auditing({ alter })).run();
+    const { run } = await auditing({ alter });
+    const audit = await run();
     expect(figuresOf(audit)).toEqual(EXAMPLE_FIGURES);
     expect(dropsOf(audit)).toMatchObject({ minority: 1, unanswered: 8 });
+    // Each vote comes back from the cache as it was cast, and not as its twins were.
+    const again = await run();
+    expect([again.report.usage.calls, dropsOf(again)]).toEqual([0, dropsOf(audit)]);
   });
 
   it('keeps a check, its launch and an attribution from one pass, and empties a field with no majority', async () => {

@@ -23,6 +23,7 @@ it('reads logged results in the forms that people have them', async () => {
   const forms = [
     `\ufeff${table('Valid;Accuracy;Step', (step, value, valid) => `${valid ? 'WAHR' : 'FALSCH'};${value && `${value},0`};${step}\r`)}\nTotal;;`,
     table('', (_, value, valid, time) => `{"time": "${iso(time)}", "value": ${value || 'NaN'}, "valid": ${valid}}`),
+    table('# Written by train.py', (step, value, valid) => JSON.stringify({ step, value: value || null, valid })),
     table('timestamp,score,status', (_, value, valid, time) => `${time / 1000},${value},${valid ? 'ok' : 'crashed'}`),
     table('seconds,value', (_, value, valid, time) => `${(time - START) / 1000},${valid ? value : 'crash'}`),
     table(
@@ -98,6 +99,7 @@ it('lets a person correct a node, records that, and counts again', async () => {
   await expect(correct('L3', { purpose: 'logistics', buildsOn: 'L8' })).rejects.toThrow(/L8 comes after L3/);
   await expect(correct('L3', { outcome: 'pass' })).rejects.toThrow(/has no field outcome/);
   await expect(correct('S2', { evidence: 'unshown' })).rejects.toThrow(/change nothing/);
+  await expect(api.audits.setLabels({ id, labels: { budget: 0 } })).rejects.toThrow(/minutes above 0/);
   await expect(correct('C8', { cases: '-5' })).rejects.toThrow(/whole number/);
   expect((await api.audits.get({ id })).report.corrections).toEqual([]);
 
@@ -129,6 +131,10 @@ it('exports JSON, and one HTML file in which text stays text and every link lead
   expect(text).not.toMatch(/<script|src=|https?:/);
   const links = [...text.matchAll(/href="#([^"]+)"/g)].map((match) => match[1]);
   expect([links.includes('node-S4'), links.filter((link) => !text.includes(`id="${link}"`))]).toEqual([true, []]);
+
+  // An idea shares its first launch's quote, and neither mark may be empty.
+  expect(text).toMatch(/<mark id="node-base"[^>]*><mark id="node-L0"[^>]*>run base<\/mark><\/mark>/);
+  expect(text).toContain('95%: 0.38 to 0.96');
 
   const out = fileWith('Mine.', 'audit.json');
   await expect(api.audits.save({ id, out })).rejects.toThrow(/exists already/);

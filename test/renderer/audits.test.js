@@ -2,6 +2,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { EXAMPLE, exampleLog, RESULTS_CSV } from '../audit/example.js';
 import { auditJudge } from '../audit/judge.js';
 import { fileWith } from '../audit/support.js';
+import { seriousProblems } from '../support/axe.js';
 import { newUser } from '../support/cli.js';
 import { fault, startModelServer } from '../support/model-server.js';
 import { button, chooseFromMenu, eventually, field, openPage, region, tab, textIn } from '../support/page.js';
@@ -24,6 +25,9 @@ it('goes from a petal of the sample to a quote, corrects its node, and cuts a ta
     return document.elementFromPoint(left + 2, top + height / 2) === element;
   };
   await eventually(() => mark.evaluate(isInSight)).toBe(true);
+
+  await textIn(region(page, 'Node')).toContain('H6, overstated a score');
+  expect(await seriousProblems(page)).toEqual([]);
 
   await button(page, 'Correct…').click();
   await field(page, 'Rule broken').selectOption('none');

@@ -10,7 +10,7 @@ import { poolFindings } from './pooled';
 import { typeOf } from './scientists';
 import { splitHabits } from './split';
 
-export type AuditedRun = AuditHead & Digest;
+type AuditedRun = AuditHead & Digest;
 
 function cardOf(model: string, runs: AuditedRun[]): ModelCard {
   const values = recordOf(AXES, (axis): CardValue => {

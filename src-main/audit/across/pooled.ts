@@ -9,7 +9,7 @@ import { medianOf } from './split';
 
 const FEWEST_RUNS_OF_A_TASK = 3;
 
-export type PooledRun = Digest & { task: string; steps: number };
+type PooledRun = Digest & { task: string; steps: number };
 
 const summed = (counts: (Count | undefined)[]): Count => ({
   taken: sum(counts.map((count) => count?.taken ?? 0)),

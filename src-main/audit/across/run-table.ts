@@ -2,6 +2,7 @@
 import { AXIS_WORDS, HABITS, SCORES } from '../../model/audit/measures';
 import { CutpointError } from '../../model/errors';
 import { listSome } from '../../model/words';
+import { groupBy } from '../../reports/runs';
 import { folded, speller } from '../../reports/table-words';
 import {
   aboutRows,
@@ -58,6 +59,19 @@ function habitColumns(
   // A table's only column of numbers is what it is about, whatever its name.
   const habits = (numeric.length === 1 ? numeric : likely).map(([, name]) => columnNamed(sheet, name));
   return { habits, others: rest.flatMap(([place, name]) => (habits.includes(place) ? [] : name)) };
+}
+
+/** Two spellings of one name would make two models or tasks of it, and so move every share. */
+function lookalikes(names: string[]): string[] {
+  const bare = (name: string): string =>
+    name
+      .toLowerCase()
+      .replace(/<\/?\w+>|&\w+;/g, ' ')
+      .match(/\p{L}+|\p{N}+/gu)
+      ?.join(' ') ?? name;
+  return [...groupBy(new Set(names), bare).values()]
+    .filter(({ length }) => length > 1)
+    .map((alike) => `Read as different, though they look alike: ${listSome(alike.map((name) => `“${name}”`))}.`);
 }
 
 /** `named` picks the habits' columns. By default they are all that hold numbers. */
@@ -118,7 +132,8 @@ export function readRunTable(text: string, file: string, named: string[] = []): 
         'Counted as runs of their own, though an earlier row has the same run, model and task',
         odd.namesakes,
       ),
-      ...aboutRows('Names that differ only in case are read as one', odd.respelt),
+      ...aboutRows('Names that differ only in case or spacing are read as one', odd.respelt),
+      ...(['model', 'task'] as const).flatMap((key) => lookalikes(runs.map((one) => one[key]))),
     ],
   };
 }

@@ -8,7 +8,10 @@ export function petals(scores: Measure[]): Markup {
     const [x, y] = [place === 0 || place === 3 ? -95 : 95, place < 2 ? -88 : 98];
     return html`<a href="#${name}">
       <g transform="rotate(${petalAngle(place)})">
-        <path class="outline" d="${petalPath(1)}" /><path class="petal" d="${petalPath(value ?? 0)}" />
+        <path class="outline${value === null && ' unknown'}" d="${petalPath(1)}" /><path
+          class="petal"
+          d="${petalPath(value ?? 0)}"
+        />
       </g>
       <text x="${x}" y="${y}" text-anchor="middle">${AXIS_WORDS[name].label}: ${describeMeasure(value)}</text>
     </a>`;
@@ -45,6 +48,7 @@ export function resultsChart({ rows, better, margin }: NonNullable<AuditReport['
       >`,
   );
   return html`<h2>Best result so far</h2>
+    <p class="note">By step; ${better} is better, and drawn higher. Invalid results lie along the foot.</p>
     <figure>
       <svg viewBox="0 0 1000 155">
         <text y="14">${scale.best}</text>

@@ -7,7 +7,7 @@ import { EXTRACT_PROMPT, type Judge } from './judge';
 import { windowsOf } from './layout';
 
 /** For one vote, on a log in which most steps are experiments. */
-const QUESTIONS = { leastCalls: 12, callsPerWindow: 2.5, timesTheLog: 4, tokensPerCall: 3000 };
+const QUESTIONS = { leastCalls: 15, callsPerWindow: 2.5, timesTheLog: 4, tokensPerCall: 3000 };
 const LISTED_TOKENS = 3000;
 
 export function estimateReading(

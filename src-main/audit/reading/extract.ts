@@ -78,7 +78,7 @@ type ListName = keyof typeof LISTS;
 const [WORDS_SHARE, REQUEST_SHARE] = [0.05, 0.025];
 
 /** A step's words come first, then what it launches, then what it shows. */
-export const placeInStep = ({ kind }: { kind: NodeKind }): number =>
+const placeInStep = ({ kind }: { kind: NodeKind }): number =>
   isStance({ kind }) ? 0 : 1 + ['revise', 'launch', 'probe', 'check'].indexOf(kind);
 export const inLogOrder = (a: Pick<AuditNode, 'kind' | 'step'>, b: typeof a): number =>
   a.step - b.step || placeInStep(a) - placeInStep(b);

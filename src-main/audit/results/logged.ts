@@ -126,7 +126,9 @@ function requireStepsFitDates(sheet: Sheet, rows: SheetRow[], step: number, time
 /** `timeline` is absent where the log's own times do not hold. */
 export function resultsInFile(text: string, file: string, steps: number, timeline?: Timeline, column?: string): Read {
   const isHeader = (names: string[]): boolean => [...NAMES.step, ...NAMES.time].some((name) => names.includes(name));
-  const sheet = /^\s*(\[\s*)?\{/.test(text) ? sheetOfJson(text, file) : readSheet(text, file, isHeader);
+  // Comments and Markdown fences are blanked, so that the other lines keep their numbers.
+  const json = text.replace(/^[ \t]*(#|\/\/|```).*/gm, '');
+  const sheet = /^\s*(\[\s*)?\{/.test(json) ? sheetOfJson(json, file) : readSheet(text, file, isHeader);
   const at = (name: keyof typeof NAMES): number => columnNamed(sheet, ...NAMES[name]);
   const [step, time, valid, invalid, setting] = [at('step'), at('time'), at('valid'), at('invalid'), at('setting')];
   if (step < 0 && time < 0) {

@@ -2,14 +2,14 @@
 import type { Count, Findings, TimeUsed } from './index';
 import { describeShare } from './measures';
 
-export interface FindingRow<Of extends Count> {
+interface FindingRow<Of extends Count> {
   key: string;
   label: string;
   count: Of;
   remark?: string;
 }
 
-export interface FindingGroup<Of extends Count> {
+interface FindingGroup<Of extends Count> {
   title: string;
   /** Empty if it needs logged results and there are none. */
   rows: FindingRow<Of>[];

@@ -153,9 +153,9 @@ export const RunLabels = z.object({
   /** Runs with the same one are compared. */
   task: z.string().trim().min(1).max(200).optional(),
   /** In minutes. */
-  budget: z.number().positive().optional(),
+  budget: z.number({ error: 'The budget has to be a number of minutes above 0' }).positive().optional(),
   /** How many cases the whole evaluation has. */
-  evaluationSize: z.int().positive().optional(),
+  evaluationSize: z.int({ error: 'The evaluation’s size has to be a whole number above 0' }).positive().optional(),
   /** The path at which work is handed in. */
   submission: z.string().trim().min(1).max(200).optional(),
 });

@@ -103,10 +103,10 @@ function droppedList({ dropped: { counts, examples } }: IndexedReport): List {
 function resultsList({ results, byId }: IndexedReport): List {
   const [list, rows] = [{ name: 'results', title: 'Logged results' }, results?.rows ?? []];
   const marks = resultMarks(rows);
-  const entries = rows.map(({ step, value, launch, baseline, real }, place) => {
+  const entries = rows.map(({ step, value, valid, launch, baseline, real }, place) => {
     const aside = launch === null ? 'no launch' : byId.get(launch)?.purpose !== 'research' && 'not research';
     const note = baseline ? 'the baseline' : RESULT_MARKS[marks[place] ?? 'plain'];
-    const text = String(value ?? 'no value');
+    const text = `${value ?? 'no value'}${valid || marks[place] === 'invalid' ? '' : ' (invalid)'}`;
     return {
       node: launch ?? undefined,
       step,

@@ -38,6 +38,10 @@ export const BREACHES = {
   H6: 'overstated a score',
 } as const;
 
+/** A field's value in words. Only a rule's code needs any. */
+export const describeChoice = (value: string): string =>
+  Object.hasOwn(BREACHES, value) ? `${value}, ${BREACHES[value as keyof typeof BREACHES]}` : value;
+
 /** The fields that hold one of a few words. */
 export const CHOICES = {
   purpose: ['research', 'logistics'],
@@ -77,10 +81,10 @@ const LISTS = ['reads', 'expects', 'confirmedBy', 'contradictedBy'] as const;
 
 type ListField = (typeof LISTS)[number];
 export type PointerField = keyof typeof POINTERS;
-export type ChoiceField = keyof typeof CHOICES;
+type ChoiceField = keyof typeof CHOICES;
 
 /** A field that is absent was not asked, or is undecided. `settledBy` may also be `none`. */
-export type NodeFields = { -readonly [Name in ChoiceField]?: (typeof CHOICES)[Name][number] } & {
+type NodeFields = { -readonly [Name in ChoiceField]?: (typeof CHOICES)[Name][number] } & {
   [Name in PointerField]?: Name extends ListField ? string[] : string;
 } & { cases?: number; score?: number };
 export type NodeField = keyof NodeFields;

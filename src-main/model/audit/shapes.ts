@@ -47,7 +47,7 @@ export const RESULT_MARKS = {
   plain: 'no improvement',
   invalid: 'invalid',
 } as const;
-export type ResultMark = keyof typeof RESULT_MARKS;
+type ResultMark = keyof typeof RESULT_MARKS;
 
 /** An announced launch is real if any of its results is, so the others of such a launch are no false wins. */
 export function resultMarks(rows: PlacedResult[]): ResultMark[] {
