@@ -193,6 +193,13 @@ describe.each([{ off: false }, { off: true }])('with off: $off', (policy) => {
     await expect.poll(() => isRunning(sleep), { timeout: 30_000 }).toBe(false);
   });
 
+  test('a time-out also ends what is being started just then', async () => {
+    const sleep = sleeper();
+    const breed = `python3 -c "import os; os.setsid(); os.system('while :; do ${sleep} & sleep 0.005; done')"`;
+    expect(await run(breed, policy, { timeoutMs: 500 })).toMatchObject({ state: 'timed-out' });
+    await expect.poll(() => isRunning(sleep), { timeout: 30_000 }).toBe(false);
+  });
+
   test('cancelling ends the whole tree', async () => {
     const [sleep, cwd, controller] = [sleeper(), folderWith(), new AbortController()];
     const running = run(tree(sleep), policy, { cwd, signal: controller.signal });

@@ -44,6 +44,8 @@ const KEPT_BYTES_AT_EACH_END = 32 * 1024;
 const START_LIMIT_MS = 60_000;
 /** A process that left the tree may hold the output open for ever. */
 const DRAIN_LIMIT_MS = 2000;
+/** A process of another user cannot be stopped, and might never cease to start more. */
+const FREEZE_ROUNDS = 10;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function shellQuote(word: string): string {
@@ -69,9 +71,9 @@ export class BoundedOutput {
   }
 }
 
-function kill(id: number): void {
+function send(id: number, signal: NodeJS.Signals): void {
   try {
-    process.kill(id, 'SIGKILL');
+    process.kill(id, signal);
   } catch {
     // It has ended already.
   }
@@ -89,6 +91,20 @@ function descendantsOf(root: number): number[] {
   const found = new Set([root]);
   for (const ancestor of found) for (const [id, parent] of rows) if (parent === ancestor) found.add(id);
   return [...found];
+}
+
+/** Stops every process of a tree and lists them. One that still ran could start another after it was listed. */
+function freezeTree(root: number): number[] {
+  const frozen = new Set<number>();
+  for (let round = 0; round < FREEZE_ROUNDS; round++) {
+    const moving = descendantsOf(root).filter((id) => !frozen.has(id));
+    if (moving.length === 0) break;
+    for (const id of moving) {
+      send(id, 'SIGSTOP');
+      frozen.add(id);
+    }
+  }
+  return [...frozen];
 }
 
 /** Node's own pipes are sockets, and Linux refuses `echo > /dev/stderr` on a socket. */
@@ -155,8 +171,8 @@ async function supervise(
   const alive = (): boolean => child.exitCode === null && child.signalCode === null;
   const end = (): void => {
     if (child.pid === undefined) return;
-    const tree = alive() ? descendantsOf(child.pid) : [];
-    for (const id of [-child.pid, ...tree]) kill(id);
+    const tree = alive() ? freezeTree(child.pid) : [];
+    for (const id of [-child.pid, ...tree]) send(id, 'SIGKILL');
   };
   const expire = (): void => {
     timedOut = alive();
