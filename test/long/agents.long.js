@@ -9,7 +9,7 @@ import { newApi } from '../api/support.js';
 import { installAgent, LIVE_AGENTS } from '../recorder/live/agents.js';
 import { startModel } from '../recorder/live/scripted-model.js';
 import { folderWith, writeFiles } from '../support/files.js';
-import { runCommand, taskFolder, verdictsOf } from './support.js';
+import { runCommand, taskFolder, verdictsOf } from '../rollouts/support.js';
 import { sampleLibrary } from '../support/sample.js';
 
 const KEY = 'a-key-for-the-scripted-model';
