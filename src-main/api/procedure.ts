@@ -2,7 +2,7 @@ import { ORPCError, os, ValidationError } from '@orpc/server';
 import { z } from 'zod';
 import { CutpointError, type ErrorCode, messageOf } from '../model/errors';
 import type { Progress } from '../model/job';
-import { errorCode, isDiskFull } from '../platform/disk';
+import { describeFault, errorCode, isDiskFull } from '../platform/disk';
 import type { Engine, EngineEvent } from './engine';
 
 export interface Context {
@@ -30,10 +30,8 @@ function crossing(error: unknown): ORPCError<string, unknown> {
     return new ORPCError('bad-input', { status: 400, message });
   }
   if (error instanceof ORPCError) return error as ORPCError<string, unknown>;
-  if (isDiskFull(error)) {
-    const message = `The disk is full (${messageOf(error)}). All that was saved before is kept. Free some space, and try again.`;
-    return new ORPCError('bad-input', { status: 400, message, cause: error });
-  }
+  if (isDiskFull(error))
+    return new ORPCError('bad-input', { status: 400, message: describeFault(error), cause: error });
   const remedy = DATABASE_FAULTS.find(([pattern]) => pattern.test(errorCode(error) ?? ''));
   if (remedy) return new ORPCError(remedy[1], { status: 400, message: remedy[2], cause: error });
   const code = error instanceof CutpointError ? error.code : SYSTEM_FAULTS.test(errorCode(error) ?? '') && 'bad-input';

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../model/errors';
+import { CutpointError, messageOf } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { byteSize } from '../model/words';
 import { decodeText } from './text';
@@ -13,6 +13,12 @@ export function errorCode(error: unknown): string | undefined {
 
 export function isDiskFull(error: unknown): boolean {
   return ['ENOSPC', 'EDQUOT', 'SQLITE_FULL', 'SQLITE_IOERR_SHMSIZE'].includes(errorCode(error) ?? '');
+}
+
+/** The error's message, with the remedy if the disk is full. */
+export function describeFault(error: unknown): string {
+  if (!isDiskFull(error)) return messageOf(error);
+  return `The disk is full (${messageOf(error)}). All that was saved before is kept. Free some space, and try again.`;
 }
 
 /** Undefined if nothing is there. */

@@ -1,10 +1,9 @@
 // Finds the log that an agent wrote in its fresh home. The agent could have put anything there.
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../model/errors';
 import type { Progress } from '../model/job';
 import type { FoundSession, Session } from '../model/session';
-import { removeScratch } from '../platform/disk';
+import { describeFault, removeScratch } from '../platform/disk';
 import type { Library } from '../platform/library/library';
 import { openDatabase } from '../platform/library/sqlite';
 import { isLeftOutName } from '../platform/scan';
@@ -90,6 +89,6 @@ export async function keepAgentLog(library: Library, home: string, keys: Keys, p
     return { id, session, warnings: others.length > 0 ? [more] : [] };
   } catch (error) {
     progress.signal.throwIfAborted();
-    return { warnings: [`The agent's log was not kept: ${messageOf(error)}`] };
+    return { warnings: [`The agent's log was not kept: ${describeFault(error)}`] };
   }
 }

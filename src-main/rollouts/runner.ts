@@ -1,7 +1,6 @@
 // Takes claimed rollouts to their verdicts, several at once.
 import { setMaxListeners } from 'node:events';
 import { lostFolders } from '../grading/command-check';
-import { messageOf } from '../model/errors';
 import type { Progress } from '../model/job';
 import { nameOf } from '../model/paths';
 import type { Item } from '../model/rubric';
@@ -9,7 +8,7 @@ import { readRubric } from '../model/rubric-text';
 import { describeRollout, isControl, type Rollout, type Setup, type Suite } from '../model/suite';
 import type { GradedItem } from '../model/verdict';
 import { listSome } from '../model/words';
-import { removeScratch } from '../platform/disk';
+import { describeFault, removeScratch } from '../platform/disk';
 import type { Library } from '../platform/library/library';
 import { makeScratch, type SandboxPolicy } from '../platform/sandbox/sandbox';
 import { getResult, keptDelivery, type LoggedDelivery, replaceVerdicts } from '../tasks/results';
@@ -100,7 +99,7 @@ export class Runner {
       else await this.regrade(rollout, rollout.result, prepared, progress);
     } catch (error) {
       this.progress.signal.throwIfAborted();
-      claims.finish(rollout.id, 'error', messageOf(error));
+      claims.finish(rollout.id, 'error', describeFault(error));
     } finally {
       clearInterval(timer);
       this.progress.signal.removeEventListener('abort', stop);

@@ -73,7 +73,7 @@ export async function fillDisk(steps, seed = 1) {
     } else {
       expect([status === 70, stdout + stderr], `${kind} with ${room} kB`).toEqual([
         false,
-        expect.stringMatching(/disk is full.*Free some space|no space left/),
+        expect.stringMatching(/disk is full.*Free some space/),
       ]);
       refused = work;
       tally.refused++;
