@@ -70,7 +70,7 @@ function hashOutputFile(cwd: string, name: string): string {
   throw new CutpointError('bad-input', `It did not write ${name}.`);
 }
 
-export interface CommandOrder {
+interface CommandOrder {
   study: Study;
   source: CommandSource;
   task: Task;

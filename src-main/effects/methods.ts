@@ -10,7 +10,7 @@ import { at, type Observed } from './values';
 /** Gains this close to the best are tied with it, and the first of them wins. */
 const TIED = 1 - 1e-10;
 
-export interface Purchase {
+interface Purchase {
   cell: number;
   gain?: number;
 }

@@ -1,4 +1,4 @@
-// A study as one HTML file, with no script and nothing to fetch.
+// A study as one HTML file.
 import type { ReportTable } from '../model/report-tables';
 import type { Curves, StudyReport } from '../model/study';
 import {
@@ -12,9 +12,8 @@ import {
 import chartStyle from '../model/study/charts.css?raw';
 import * as tables from '../model/study/tables';
 import { html, Markup } from '../reports/html/markup';
-import pageStyle from '../reports/html/page.css?raw';
-
-const OPEN_ROWS = 16;
+import { section } from '../reports/html/section';
+import { wholePage } from '../reports/html/shell';
 
 function shapeOf({ tag, look, at, text, hint }: Shape): Markup {
   const attributes = Object.entries(at).map(([name, value]) => ` ${name}="${html`${value}`.source}"`);
@@ -30,33 +29,11 @@ function figureOf({ label, width, height, shapes }: Chart): Markup {
   </figure>`;
 }
 
-function sectionOf({ title, note, header, rows, isList }: ReportTable, chart?: Chart): Markup | undefined {
-  if (rows.length === 0) return undefined;
-  const cellOf = (text: string): Markup =>
-    html`<td>${text.startsWith(tables.PREDICTED_MARK) ? html`<i>${text}</i>` : text}</td>`;
-  const grid = html`<table class="scroll">
-    <tr>
-      ${header.map((name) => html`<th>${name}</th>`)}
-    </tr>
-    ${rows.map(
-      (row) =>
-        html`<tr>
-          ${row.map(cellOf)}
-        </tr>`,
-    )}
-  </table>`;
-  return html`<h2>${title}</h2>
-    <p class="note">${note}</p>
-    ${chart && figureOf(chart)}
-    ${
-      isList && rows.length > OPEN_ROWS
-        ? html`<details>
-            <summary>Show all ${rows.length}</summary>
-            ${grid}
-          </details>`
-        : grid
-    }`;
-}
+const cellOf = (text: string): Markup | string =>
+  text.startsWith(tables.PREDICTED_MARK) ? html`<i>${text}</i>` : text;
+
+const sectionOf = (table: ReportTable, chart?: Chart): Markup | false =>
+  table.rows.length > 0 && section(table, chart && figureOf(chart), cellOf);
 
 export function studyPage(report: StudyReport, curves: Curves): string {
   const { study, warnings, effects, groups, episodes } = report;
@@ -76,24 +53,10 @@ export function studyPage(report: StudyReport, curves: Curves): string {
     tables.groupsTable(groups),
     tables.episodesTable(episodes),
   ];
-  return html`<!doctype html>
-    <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'" />
-        <title>${study.name}: Cutpoint study</title>
-        ${new Markup(`<style>${pageStyle}${chartStyle}</style>`)}
-      </head>
-      <body>
-        <h1>${study.name}</h1>
-        <p class="note">
-          ${tables.describeGoal(study)}. ${tables.describeProgress(report)}. ${tables.PREDICTED_NOTE} In charts those
-          are hollow or dashed.
-        </p>
-        ${warnings.map((warning) => html`<p class="warnings">${warning}</p>`)}
-        ${tables.findingsOf(report).map((finding) => html`<p>${finding}</p>`)} ${estimates}
-        ${rest.map((table) => sectionOf(table))}
-      </body>
-    </html>`.source;
+  const note = `${tables.describeGoal(study)}. ${tables.describeProgress(report)}. ${tables.PREDICTED_NOTE} In charts those are hollow or dashed. Green is better, red is worse, and grey is no change or within noise.`;
+  const findings = tables.findingsOf(report).map((finding) => html`<p>${finding}</p>`);
+  return wholePage(
+    { title: study.name, kind: 'study', note, warnings, style: chartStyle },
+    html`${findings} ${estimates} ${rest.map((table) => sectionOf(table))}`,
+  );
 }

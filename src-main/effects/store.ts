@@ -6,7 +6,7 @@ import { inTransaction, type Library, newId } from '../platform/library/library'
 import { deleteSession } from '../sessions/store';
 import { measurementsOfSuite } from './suite-source';
 
-export type StudyDraft = Omit<Study, 'id' | 'created'>;
+type StudyDraft = Omit<Study, 'id' | 'created'>;
 
 type Row = Pick<Study, 'id' | 'name' | 'created'> & { definition: string };
 

@@ -175,6 +175,24 @@ export function Findings({
   measuring: Measuring;
   start: ReactNode;
 }): ReactNode {
+  const failed = report.cells.find(({ error }) => error !== undefined);
+  if (report.effects.length === 0 && failed && !report.running) {
+    return (
+      <div className="scroll">
+        <div className="study-page">
+          <Section
+            title={`Why ${failed.mask} gave no value`}
+            hint="Effects appear once two configurations have values."
+            tools={start}
+          >
+            <pre className="output" tabIndex={0}>
+              {failed.error}
+            </pre>
+          </Section>
+        </div>
+      </div>
+    );
+  }
   if (report.effects.length === 0) {
     return (
       <Empty
@@ -182,7 +200,8 @@ export function Findings({
         title={report.running ? 'Measuring…' : 'Too little is measured yet'}
         actions={!report.running && start}
       >
-        Effects appear once two configurations have values. Measure the whole grid, or let Cutpoint spend a budget.
+        Effects appear once two configurations have values.{' '}
+        {measuring.possible ? 'Measure the whole grid, or let Cutpoint spend a budget.' : 'Add rows to the file.'}
       </Empty>
     );
   }

@@ -12,7 +12,7 @@ const PARTS = {
   background: { label: 'The Background', placeholder: 'Told only when this is on' },
 };
 
-export interface OptionRow {
+interface OptionRow {
   name: string;
   part: keyof typeof PARTS;
   text: string;

@@ -266,7 +266,13 @@ it('counts an agent that hands in nothing as zero, and one that cannot start or 
 
   const { id } = await api.studies.remove({ study: 's' });
   await api.trash.restore({ item: id });
-  expect((await api.studies.get({ study: 's' })).groups).toEqual(groups);
+  expect(await api.studies.get({ study: 's' })).toMatchObject({ groups, warnings: [] });
+
+  const { warnings } = await api.studies.reload({
+    study: 's',
+    file: fileWith('s.csv', csvOf(PLANTED.with(3, ['0011', 0.9]))),
+  });
+  expect(warnings).toEqual([expect.stringContaining('have changed since 4 episodes')]);
 });
 
 it('averages within sources, then families, and pools no budgets', () => {

@@ -225,6 +225,7 @@ describe('a study of a surface', () => {
       const again = await studyOf(api, await saved(name));
       expect([measuredIn(again), again.study.options]).toEqual([pairs.slice(0, 7), report.study.options]);
     }
+    expect(fs.readFileSync(await saved('out.csv'), 'utf8')).toMatch(/^\ufeffA: =cmd\(\),B: <img src=x>,/);
     expect(fs.readFileSync(await saved('out.csv'), 'utf8')).toMatch(/\r\n1,1,1,,25\d\.\d+,predicted,,,maximize\r\n$/);
     const page = fs.readFileSync(await saved('out.html'), 'utf8');
     expect(page).toMatch(/<td>111<\/td><td>–<\/td><td><i>≈25\d/);

@@ -47,7 +47,10 @@ it('opens the sample’s study, and buys one more measurement in the sandbox', a
 it('makes a study from each source, runs it, and plays and reads an episode', async () => {
   const user = newUser();
   const { api } = await newApi(user.library);
-  await api.suites.create({ name: 'nightly', tasks: [{ task: taskFolder() }] });
+  await api.suites.create({
+    name: 'nightly',
+    tasks: [{ task: taskFolder({ files: { 'instruction.md': '## Request\n\nWrite done.txt.\n' } }) }],
+  });
   const commands = {
     player: 'cutpoint-study measure 1000 0011 && cutpoint-study submit ridge_pair',
     obedient: 'grep -q Please && touch done.txt; true',
@@ -99,6 +102,10 @@ it('makes a study from each source, runs it, and plays and reads an episode', as
   });
   await field(dialog, 'Task').selectOption({ label: 'Small' });
   await button(dialog, 'Create').click();
+  await tab(page, 'Configurations').click();
+  await button(page, 'Measure 01').click();
+  await tab(page, 'Findings').click();
+  await textIn(region(page, 'Why 01 gave no value')).toContain('It exited with 1.');
   await button(header(page), 'Run…').click();
   await button(dialog, 'Run').click();
   await textIn(page.locator('main')).toMatch(/3 of 4[^]*01 gave no value/);
@@ -115,10 +122,12 @@ it('makes a study from each source, runs it, and plays and reads an episode', as
     await field(dialog, name).selectOption(value);
   }
   await button(dialog, 'Create').click();
+  await textIn(dialog).toContain('no Background to withhold');
+  await page.keyboard.press('Escape');
   await button(header(page), 'Run…').click();
   await field(dialog, 'A budget').check();
   for (const name of ['Budget', 'Repeats']) await field(dialog, name).fill('1');
   await button(dialog, 'Run').click();
-  await textIn(header(page)).toContain('3 of 4');
+  await textIn(page.locator('main')).toMatch(/3 of 4[^]*no Background to withhold/);
   await textIn(region(page, 'Best measured')).toMatch(/\b1\b[^]*manners/);
 });

@@ -6,6 +6,7 @@ import { measurementsOf, runOf } from '../../effects/store';
 import type { Method } from '../../model/effects';
 import { type Progress, UNWATCHED } from '../../model/job';
 import type { Analysis, Curves, Study, StudyReport } from '../../model/study';
+import { count } from '../../model/words';
 import type { Library } from '../../platform/library/library';
 
 /** Keeps the last answer. With eight options one takes long, and a page asks again whenever an episode moves on. */
@@ -28,7 +29,15 @@ export async function reportOn(library: Library, study: Study, method?: Method):
   const [measurements, episodes] = [measurementsOf(library, study), listEpisodes(library, study.id)];
   const analysis = await lastAnalysis([study, measurements, method], () => analyse(study, measurements, method));
   const groups = summarise(episodes.map((episode) => ({ study, episode })));
-  return { study, ...analysis, measurements, running, plan, episodes, groups };
+  const outdated = episodes.filter(({ values }) =>
+    values.some((value, cell) => value !== analysis.cells[cell]?.measured),
+  );
+  const warnings = [...analysis.warnings];
+  if (outdated.length > 0)
+    warnings.push(
+      `The measurements have changed since ${count(outdated.length, 'episode')}, whose scores are still for the earlier ones.`,
+    );
+  return { study, ...analysis, warnings, measurements, running, plan, episodes, groups };
 }
 
 export async function curvesFor(

@@ -8,7 +8,7 @@ import { scoreTable } from '../metrics';
 import { project, representatives, violatedPairs } from '../rules';
 import { at, type Observed, type Reference, utilitiesOf, utilityOf, valueOf } from '../values';
 
-export interface Receipt {
+interface Receipt {
   /** In the order of purchase, the anchors first. */
   observations: { mask: string; value: number }[];
   creditsLeft: number;

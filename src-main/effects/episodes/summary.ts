@@ -3,7 +3,7 @@ import type { Episode, EpisodeGroup, Study } from '../../model/study';
 import { groupBy } from '../../reports/runs';
 import { mean } from '../../reports/statistics';
 
-export interface Played {
+interface Played {
   study: Pick<Study, 'id' | 'family' | 'dataSource' | 'options'>;
   episode: Episode;
 }

@@ -43,7 +43,7 @@ export const StudyFacts = z.object({
   code: z.array(z.string().min(1)).optional(),
 });
 
-export interface SurfaceSource {
+interface SurfaceSource {
   kind: 'surface';
   file: string;
   /** The columns of a table, where the user named them. */
@@ -198,13 +198,11 @@ export interface Curves {
 /** `invalid`: the agent ran, and no table was accepted. An `error` is never the agent's failure, and is in no mean. */
 export type EpisodeState = 'running' | 'valid' | 'invalid' | 'error' | 'cancelled';
 
-export const REFITS = ['ridge_main', 'ridge_pair', 'gp'] as const;
-
 export interface EpisodeScore {
   /** Of the submitted table, if there is one. */
   metrics?: Metrics;
   /** The shared estimators, fitted to the agent's own observations. */
-  refits: Record<(typeof REFITS)[number], Metrics>;
+  refits: Record<SubmittedFit | 'gp', Metrics>;
   /** These two need a table and rules. */
   projected?: Metrics;
   violatedPairs?: number;

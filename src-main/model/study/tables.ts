@@ -71,7 +71,7 @@ export function describeNoise({ noise }: StudyReport): string {
   return `Repeats differ with a standard deviation of ${describeNumber(noise.sd)} (${count(noise.degrees, 'degree')} of freedom).`;
 }
 
-export function describeCheck({ state, hashed, pairs, disagree }: RuleCheck): string {
+function describeCheck({ state, hashed, pairs, disagree }: RuleCheck): string {
   if (state === 'contradicted') return `rejected: ${disagree?.join(' and ')} disagree`;
   return state === 'verified'
     ? `verified on all ${count(pairs, 'pair')}`
