@@ -68,14 +68,14 @@ function Project(): ReactNode {
   );
   const actions = (
     <>
+      <Menu items={items}>
+        <IconButton label="More for the project" icon={Ellipsis} />
+      </Menu>
       {buttons.map(({ title, run, ...rest }) => (
         <Button key={title} onClick={run} {...rest}>
           {title}
         </Button>
       ))}
-      <Menu items={items}>
-        <IconButton label="More for the project" icon={Ellipsis} />
-      </Menu>
     </>
   );
   return (

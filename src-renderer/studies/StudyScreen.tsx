@@ -183,7 +183,7 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
       <Menu items={items}>
         <IconButton label="More actions" icon={Ellipsis} />
       </Menu>
-      <Button icon={Download} onClick={() => setOpened('export')}>
+      <Button icon={Download} keys="e" onClick={() => setOpened('export')}>
         Export…
       </Button>
       {playButton}

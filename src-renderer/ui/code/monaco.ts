@@ -10,19 +10,21 @@ export { monaco };
 
 self.MonacoEnvironment = { getWorker: () => new EditorWorker() };
 
-// Monaco cannot read CSS variables, so these follow tokens.css by hand. Each pair is light, then dark.
+// Monaco cannot read CSS variables, so these follow tokens.css by hand, a shade stronger to be read on a diff's colours.
+// Each pair is light, then dark.
 const SYNTAX = {
   '': ['1a1d24', 'd8dbe2'],
-  comment: ['626a7a', '8f97a6'],
-  keyword: ['3453cc', '8fa8ff'],
-  string: ['17703f', '8fd0a8'],
+  comment: ['525967', 'a8afbc'],
+  keyword: ['2c48b8', '8fa8ff'],
+  string: ['136137', '8fd0a8'],
   'string.yaml': ['1a1d24', 'd8dbe2'],
-  number: ['8a5600', 'e8b458'],
-  type: ['076a78', '62cfdf'],
+  number: ['7a4b00', 'e8b458'],
+  type: ['065d69', '62cfdf'],
 };
 const COLOURS = {
   'editor.background': ['#ffffff', '#15171c'],
   'editorLineNumber.foreground': ['#6f7787', '#7d8594'],
+  'editorLineNumber.dimmedForeground': ['#6f7787', '#7d8594'],
   'editorLineNumber.activeForeground': ['#474e5c', '#b3b9c5'],
   'editorIndentGuide.background1': ['#eceef2', '#23262e'],
   'editorBracketHighlight.foreground1': ['#474e5c', '#b3b9c5'],
