@@ -40,12 +40,12 @@ export async function reportOn(library: Library, study: Study, method?: Method):
   return { study, ...analysis, warnings, measurements, running, plan, episodes, groups };
 }
 
-export async function curvesFor(
-  library: Library,
-  study: Study,
-  { signal = UNWATCHED.signal, report = UNWATCHED.report }: Partial<Progress>,
-): Promise<Curves> {
+export async function curvesFor(library: Library, study: Study, caller: Partial<Progress>): Promise<Curves> {
   const { curvesOf } = await import('../../effects/curves');
+  const progress: Progress = {
+    signal: caller.signal ?? UNWATCHED.signal,
+    report: (...step) => caller.report?.(...step),
+  };
   const { utilities, setting } = knowledgeOf(study, measurementsOf(library, study));
-  return lastCurves([[...utilities], setting], () => curvesOf(utilities, setting, { signal, report }));
+  return lastCurves([[...utilities], setting], () => curvesOf(utilities, setting, progress));
 }
