@@ -78,9 +78,11 @@ class Document {
 
   /** Gives the record if this line ends it. */
   add(line: string | undefined): LogRecord | undefined {
-    if ((this.length += (line?.length ?? Infinity) + 1) <= LIMITS.lineBytes) this.lines.push(line ?? '');
+    if (line === undefined || (this.length += line.length + 1) > LIMITS.lineBytes)
+      throw new CutpointError('too-large', `The JSON document at ${this.where} is longer than the limit of 256 MB.`);
+    this.lines.push(line);
     if (this.lines.length === LINES_PER_PASSAGE) this.passages.push(this.lines.splice(0).join('\n'));
-    if (!line?.startsWith('}') || this.triedEarly) return undefined;
+    if (!line.startsWith('}') || this.triedEarly) return undefined;
     // Without indentation any brace may be the last, and trying each would take quadratic time.
     const record = this.finish();
     this.triedEarly = true;
@@ -89,10 +91,8 @@ class Document {
 
   finish(): LogRecord {
     const { where } = this;
-    const tooLong = this.length > LIMITS.lineBytes;
-    const row = tooLong ? undefined : parse([...this.passages, ...this.lines].join('\n'));
-    const fault = tooLong ? 'is longer than the limit of 256 MB' : 'is cut off or is not valid JSON';
-    return row ? { where, row } : { where, fault: `A JSON document ${fault}`, document: true };
+    const row = parse([...this.passages, ...this.lines].join('\n'));
+    return row ? { where, row } : { where, fault: 'A JSON document is cut off or is not valid JSON', document: true };
   }
 }
 

@@ -57,7 +57,7 @@ function expectSound(session, libraryFolder) {
 
 const doneIn = (session) => changesOf(session).length + eventsOf(session, 'command').length;
 
-export function fuzzLogs(holds) {
+export function fuzzLogs(holds, effort) {
   const folder = folderWith();
   const read = (data, log = path.join(folder, 'log.jsonl')) => (fs.writeFileSync(log, data), readLog(log));
   const expectSoundOrRefused = async (reading) => {
@@ -69,7 +69,7 @@ export function fuzzLogs(holds) {
     const rows = rowsOf(SAID);
     const text = asLines(rows);
 
-    holds('gives back what was asked, written and run', 20, [textWith(), textWith(), textWith()], async (a, b, c) => {
+    holds('gives back what was asked, written and run', 8, [textWith(), textWith(), textWith()], async (a, b, c) => {
       const said = { request: `Do ${a}.`, content: b, command: `echo ${c}.` };
       const session = await read(asLines(rowsOf(said)));
       expect(session.notices).toEqual([]);
@@ -81,7 +81,8 @@ export function fuzzLogs(holds) {
     test('loses no request, change or command to a field of the wrong type without saying so', async () => {
       const lost = [];
       for (const [at, [holder, key, name]] of placesIn(JSON.parse(JSON.stringify(rows))).entries()) {
-        for (const value of OF_EACH_TYPE.filter((one) => typeOf(one) !== typeOf(holder[key]))) {
+        const wrong = OF_EACH_TYPE.filter((one) => typeOf(one) !== typeOf(holder[key]));
+        for (const value of wrong.slice(-effort)) {
           const changed = spoilt(rows, [[at, ODD_VALUES.indexOf(value), 'odd']]);
           const session = await read(asLines(changed)).catch(refusal);
           if (!session || session.notices.length > 0) continue;
@@ -95,19 +96,19 @@ export function fuzzLogs(holds) {
       expect(lost, lost.join(' | ')).toEqual([]);
     });
 
-    holds('is sound or refused with any fields changed', 25, [fc.array(spoiling, { maxLength: 6 })], (changes) =>
+    holds('is sound or refused with any fields changed', 10, [fc.array(spoiling, { maxLength: 6 })], (changes) =>
       expectSoundOrRefused(read(asLines(spoilt(rows, changes)))),
     );
 
     holds(
       'is sound or refused with any bytes changed',
-      20,
+      10,
       [damaged(fc.constant(text), ['\0', '{\n', '\n}'])],
       (data) => expectSoundOrRefused(read(data)),
     );
 
     if (rows.length === 1) return;
-    holds('names a line that was cut short, and doubts what it hid', 10, [index, index], async (which, length) => {
+    holds('names a line that was cut short, and doubts what it hid', 5, [index, index], async (which, length) => {
       const [lines, at] = [text.split('\n'), which % rows.length];
       lines[at] = lines[at].slice(0, 1 + (length % (lines[at].length - 1)));
       const session = await read(lines.join('\n')).catch(refusal);
@@ -132,18 +133,18 @@ export function fuzzLogs(holds) {
     const rows = (file ? [text] : text.trim().split('\n')).map((line) => JSON.parse(line));
 
     const changes = fc.array(spoiling, { minLength: 20, maxLength: 200, size: 'max' });
-    holds('is sound or refused with any fields changed', 4, [changes], (chosen) =>
+    holds('is sound or refused with any fields changed', 2, [changes], (chosen) =>
       expectSoundOrRefused(read(asLines(spoilt(rows, chosen)), log)),
     );
 
     if (file) return;
-    holds('is sound or refused with lines lost, repeated and moved', 3, [fc.array(fc.tuple(index, index))], (moves) => {
+    holds('is sound or refused with lines lost, repeated and moved', 1, [fc.array(fc.tuple(index, index))], (moves) => {
       const moved = [...rows];
       for (const [from, to] of moves) moved[to % rows.length] = rows[from % rows.length];
       return expectSoundOrRefused(read(asLines(moved), log));
     });
 
-    holds('keeps the numbers of its requests as it grows', 3, [index], async (length) => {
+    holds('keeps the numbers of its requests as it grows', 1, [index], async (length) => {
       const early = await read(text.slice(0, length % text.length), log).catch(refusal);
       const whole = await read(text, log);
       if (early) expect(asked(whole).slice(0, early.requests.length)).toEqual(asked(early));

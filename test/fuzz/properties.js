@@ -9,5 +9,5 @@ import { fuzzTables } from './tables.js';
 /** Declares the tests of every parser. `effort` multiplies the number of inputs. */
 export function fuzzParsers(effort) {
   for (const fuzz of [fuzzLogs, fuzzPatches, fuzzShell, fuzzRubrics, fuzzTables, fuzzSearch])
-    fuzz(propertiesWith(effort));
+    fuzz(propertiesWith(effort), effort);
 }

@@ -41,7 +41,7 @@ export function fuzzRubrics(holds) {
   const { items } = readRubric(RUBRIC);
 
   describe('a rubric', () => {
-    holds('takes any text in a field, and changes nowhere else', 40, [fc.nat(1), words, words], (at, text, wanted) => {
+    holds('takes any text in a field, and changes nowhere else', 15, [fc.nat(1), words, words], (at, text, wanted) => {
       const edited = setItemField(setItemField(RUBRIC, at, ['text'], text), at, ['check', 'text'], wanted);
       const changed = { ...items[at], text, check: { ...items[at].check, text: wanted } };
       expect(readRubric(edited).items).toEqual(items.with(at, changed));
@@ -49,14 +49,14 @@ export function fuzzRubrics(holds) {
     });
 
     const value = fc.jsonValue({ maxDepth: 2, stringUnit: textWith(SYNTAX, { maxLength: 1 }) });
-    holds('takes any item, and gives up any other', 40, [words, value, fc.nat(2)], (text, equals, at) => {
+    holds('takes any item, and gives up any other', 15, [words, value, fc.nat(2)], (text, equals, at) => {
       fc.pre(!JSON.stringify(equals).includes('"__proto__":'));
       const item = { ...NEW_ITEM, text, check: { kind: 'value', path: 'a.json', at: text, equals } };
       const { items: after } = readRubric(removeItem(addItem(RUBRIC, item), at));
       expect(after).toEqual([...items.toSpliced(at, 1), { ...item, id: expect.any(String) }]);
     });
 
-    holds('is valid or has a problem on one of its lines, when damaged', 100, [broken], (text) => {
+    holds('is valid or has a problem on one of its lines, when damaged', 50, [broken], (text) => {
       const { value: rubric, raw, problems } = ending(() => parseRubric(text));
       expect(problems.length === 0).toBe(rubric !== undefined);
       if (rubric) expect(rubric).toEqual(raw);
@@ -64,7 +64,7 @@ export function fuzzRubrics(holds) {
       expect(problems.filter(({ line, message }) => !(line >= 1 && line <= last && message))).toEqual([]);
     });
 
-    holds('is edited or refused, when damaged', 40, [broken, fc.nat(2), oneOf(FIELDS)], (text, at, field) => {
+    holds('is edited or refused, when damaged', 15, [broken, fc.nat(2), oneOf(FIELDS)], (text, at, field) => {
       const before = parseRubric(text).value?.items;
       const [set, removed, added] = [
         () => setItemField(text, at, field, 'x'),

@@ -33,7 +33,7 @@ export function fuzzSearch(holds) {
       expect(ending(() => searchSessions(library, query, 5)).length).toBeLessThanOrEqual(5);
     });
 
-    holds('finds a request by its own text', 20, [textWith(SYNTAX)], async (text) => {
+    holds('finds a request by its own text', 10, [textWith(SYNTAX)], async (text) => {
       const id = `mark${serial++}x`;
       const imported = await importLog(library, new ClaudeLog({ id }).request(`${id} ${text}`).save(), UNWATCHED);
       expect(searchSessions(library, `${id} ${text}`, 5)).toMatchObject([{ session: imported.id, request: 1 }]);

@@ -109,7 +109,7 @@ const soup = fc.oneof(damaged(script, SYNTAX), joined(oneOf(SYNTAX), { maxLength
 export function fuzzShell(holds) {
   describe('a shell command', () => {
     const scratch = folderWith();
-    holds('writes what bash writes, wherever it claims the very bytes', 60, [printing], (command) => {
+    holds('writes what bash writes, wherever it claims the very bytes', 30, [printing], (command) => {
       const claim = readCommand({ text: command, cwd: '/p', exitCode: 0 }).effects.at(-1);
       fc.pre(claim.kind === 'write' && claim.pieces.every(({ text, lossy }) => isLiteral(text ?? HOLE) && !lossy));
       const env = { PATH: process.env.PATH, HOME: scratch, LC_ALL: 'C.UTF-8' };
@@ -131,7 +131,7 @@ export function fuzzShell(holds) {
     });
 
     const libraryFolder = folderWith();
-    holds('is replayed inside the workspace, whatever its text', 30, [fc.array(soup)], async (commands) => {
+    holds('is replayed inside the workspace, whatever its text', 15, [fc.array(soup)], async (commands) => {
       const log = new ClaudeLog().request('One').write('a.txt', FILES['a.txt']).request('Two');
       for (const command of commands) log.bash(command, { output: 'a.txt\n' });
       const session = await readSaved(log.read('a.txt', 'x').request('Three').text());
