@@ -39,6 +39,13 @@ export function editYaml(text: string, change: (document: Document) => void): st
     },
   });
   change(document);
+  visit(document, {
+    Scalar(_, node, above) {
+      // Between braces, the library would write several lines bare, and one that starts with `-` would open a list.
+      const isInFlow = above.some((holder) => isCollection(holder) && holder.flow);
+      if (isInFlow && typeof node.value === 'string' && node.value.includes('\n')) node.type ??= 'QUOTE_DOUBLE';
+    },
+  });
   return document.toString({ lineWidth: 0 });
 }
 

@@ -77,7 +77,7 @@ export function fuzzTables(holds) {
     const tableOf = (given, note) => [header, ...given.map((one, at) => row(one, at, note))];
     const texts = fc.tuple(rows, cell, dialect).map(([given, note, options]) => saved(tableOf(given, note), options));
 
-    holds('gives back its cells, however it was saved', 60, [rows, cell, dialect], (given, note, options) => {
+    holds('gives back its cells, however it was saved', 60, [rows, name, dialect], (given, note, options) => {
       expect(read(saved(tableOf(given, note), options))).toEqual({ rows: given, warnings: [] });
     });
 

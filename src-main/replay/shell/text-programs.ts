@@ -17,12 +17,12 @@ import {
 import { bounded, readPerl, readSed, type Rewrite } from './sed';
 import { printed } from './words';
 
-const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\', '"': '"', a: '\x07', e: '\x1b' };
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\', a: '\x07', e: '\x1b' };
 /** Blank lines may have been trimmed from the output, so a view has to fall this far short to prove the file's end. */
 const END_MARGIN = 5;
 
 const unescaped = (text: string): string =>
-  text.replace(/\\([^])/g, (whole, char: string) => ESCAPES[char] ?? (/[\dxuUbcfv']/.test(char) ? HOLE : whole));
+  text.replace(/\\([^])/g, (whole, char: string) => ESCAPES[char] ?? (/[\dxuUbcfvE'?]/.test(char) ? HOLE : whole));
 
 const echo: Program = ({ args }) => {
   const count = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
@@ -42,7 +42,7 @@ const printf: Program = ({ args }) => {
     if (text.length > LONGEST_TEXT) return [{}];
     left = values.length;
     text += format.replace(/%(%|[^a-zA-Z%]*[a-zA-Z])|\\[^]/g, (whole, directive?: string) => {
-      if (directive === undefined || directive === '%') return directive ?? unescaped(whole);
+      if (directive === undefined || directive === '%') return directive ?? (whole === '\\"' ? '"' : unescaped(whole));
       const value = values.shift() ?? '';
       return directive === 's' || (directive === 'd' && /^(0|[1-9]\d*)$/.test(value))
         ? value
