@@ -8,6 +8,7 @@ import { setParams, useParam } from '../state/route';
 import { Button, IconButton, Segments } from '../ui/Button';
 import { Badge, Callout, Empty, Loaded } from '../ui/feedback';
 import { Menu } from '../ui/overlays';
+import { describeMoment } from '../ui/time';
 import { AgentDialog, AuthorizeDialog, NewTokenDialog } from './agentDialogs';
 import { Aside } from './Aside';
 import { FormDialog } from './form';
@@ -139,9 +140,7 @@ function Token({ agent: { state, tokenIssued, tokenExpires } }: { agent: Agent }
   return tokenExpires <= new Date().toISOString() ? (
     <State is="expired" />
   ) : (
-    <>
-      Until <When time={tokenExpires} />
-    </>
+    `Until ${describeMoment(Date.parse(tokenExpires))}`
   );
 }
 

@@ -118,7 +118,7 @@ export default function ProgressPlot({ progress }: { progress: Progress }): Reac
       for (const [name, value] of Object.entries(
         title ? { 'aria-label': title } : { 'aria-hidden': 'true', tabindex: '-1' },
       ))
-        mark.setAttribute(name, value as string);
+        mark.setAttribute(name, value);
     }
     holder.current?.replaceChildren(chart);
   }, [progress, width, link]);

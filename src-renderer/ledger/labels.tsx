@@ -3,7 +3,7 @@ import { Check, CirclePause, GitMerge, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ACTORS } from '../../src-main/model/ledger';
 import { Badge, type Tone } from '../ui/feedback';
-import { describeAge, describeMoment } from '../ui/time';
+import { describeAge } from '../ui/time';
 import { useHere, useProject } from './project';
 
 const LOOKS: Record<string, { tone: Tone; icon?: LucideIcon; hint?: string }> = {
@@ -53,7 +53,7 @@ export function Who({ id }: { id: string }): ReactNode {
 export function When({ time }: { time: string }): ReactNode {
   return (
     <time dateTime={time} title={time}>
-      {Date.parse(time) > Date.now() ? describeMoment(Date.parse(time)) : describeAge(Date.parse(time))}
+      {describeAge(Date.parse(time))}
     </time>
   );
 }

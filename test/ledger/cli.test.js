@@ -62,6 +62,8 @@ it('takes one idea to adopted, and another to declined and then corrected', { ti
 
   const idle = await user.run('ledger', 'lease', 'speed', '--role', 'reviewer', '--profile', 'reviewer');
   expect([idle.status, idle.stdout]).toEqual([0, 'No work. No earlier work has reached the stage of the reviewer.\n']);
+  const why = await boss.run(...'ledger admin why reviewer --project speed --role proposer'.split(' '));
+  expect(why.stdout).toMatch(/^No work. The agent does not have the role proposer.\n1 +passes .*\n2 +fails /);
   const refused = await user.run(...'ledger report cs-1 --outcome declined --reason No --profile reviewer'.split(' '));
   expect([refused.status, refused.stderr]).toEqual([2, expect.stringMatching(/Only the integrator.* Ask that/)]);
   expect(fs.existsSync(user.library)).toBe(false);

@@ -1,6 +1,7 @@
 // Where the ledger meets the rest of the library: suites' scores, evidence and sessions.
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
+import { listRollouts } from '../../src-main/rollouts/store';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith } from '../support/files.js';
 import { newProject } from './support.js';
@@ -8,7 +9,7 @@ import { newProject } from './support.js';
 const textOf = (log) => fs.readFileSync(log.save(), 'utf8');
 
 it('takes a suite’s score as an objective, and a rollout, an audit or a study as evidence', async () => {
-  const { api, admin, project, agent } = await newProject({ hypothesisGate: 'off' });
+  const { api, admin, engine, project, agent } = await newProject({ hypothesisGate: 'off' });
   const { suite, audit, study } = await api.sample.open();
   const { setups } = await api.reports.get({ suite });
   const scoreOf = (setup) => setups.find(({ name }) => name === setup).estimates.csr.value;
@@ -24,7 +25,7 @@ it('takes a suite’s score as an objective, and a rollout, an audit or a study 
   expect(await admin.progress({ objective })).toMatchObject({ baseline: hasty, definition: { direction: 'higher' } });
 
   await admin.propose({ objective, title: 'Be careful' });
-  const [rollout] = await api.audits.targets({ suite });
+  const [{ id: rollout }] = listRollouts(engine.library, suite);
   const evidence = [...Object.entries({ rollout, audit, study }), ['audit', 'none']].map(([kind, value]) => ({
     kind,
     value,

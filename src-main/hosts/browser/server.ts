@@ -58,6 +58,8 @@ export async function startServer({ engine, port = 0 }: { engine: Engine; port?:
     // The error is not logged, as it may quote the address and the token in it.
     answer(request, response).catch(() => (response.headersSent ? response.destroy() : response.writeHead(400).end()));
   });
+  // At the default of 5 s, a busy server drops connections on which an agent's next request already waits.
+  server.keepAliveTimeout = 120_000;
   await listen(server, port);
 
   return {
