@@ -1,7 +1,7 @@
 // A mark says that the hook ran for a prompt. It is written before the hook looks, and again once the snapshot is
 // whole: a run that failed must leave a trace, or an earlier run for the same words could pass for it.
 import path from 'node:path';
-import { withoutPasteMarks } from '../sessions/formats/claude-code/pastes';
+import { withoutPasteMarks } from '../sessions/paste-marks';
 import { bytesIn, hashOf, isHash, namesIn, type Store, uniqueName } from './store';
 
 export interface Snapshot {

@@ -36,8 +36,8 @@ function looseHunks(lines: string[]): Hunk[] {
 function bodyOf(text: string): string | undefined {
   const start = text.indexOf(OPENING);
   const end = [...text.matchAll(/\n[ \t]*\*\*\* End Patch/g)].at(-1)?.index ?? -1;
-  const goesOn = /\n[+-]/.test(text.slice(end));
-  return start >= 0 && end > start && !goesOn ? text.slice(start + OPENING.length, end) : undefined;
+  const spillsOver = /(^|\n)\+/.test(text.slice(0, start)) || /\n[+-]/.test(text.slice(end));
+  return start >= 0 && end > start && !spillsOver ? text.slice(start + OPENING.length, end) : undefined;
 }
 
 export function patchFromText(text: string, cwd: string, span: Span): Patch {

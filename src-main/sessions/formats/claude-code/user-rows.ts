@@ -1,7 +1,7 @@
 // Most `user` rows are not requests. This tells them apart.
 import type { Image } from '../../../model/session';
 import { type Fields, fields, list, string } from '../../json';
-import { withoutPasteMarks } from './pastes';
+import { withoutPasteMarks } from '../../paste-marks';
 
 export type UserRow =
   | { is: 'request'; text: string; images: Image[]; missingImages: number; slashCommand: boolean }
