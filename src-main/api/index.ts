@@ -5,7 +5,7 @@ import { type Client, router } from './router';
 
 export { packageFile } from '../platform/locations';
 export { Engine } from './engine';
-export { type Client, type Router, router } from './router';
+export { type Client, router } from './router';
 
 /** Calls the router in this process. `signal` cancels every call that has none of its own. */
 export function connect(context: Context, signal?: AbortSignal): Client {

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { ROLES } from '../../src-main/model/ledger';
 import { api } from '../engine/client';
+import { download } from '../ui/download';
 import { Choice } from '../ui/Choice';
 import { SelectField, TextField } from '../ui/fields';
 import { FormDialog, numberIn, RolesField, useForm } from './form';
@@ -8,8 +9,6 @@ import { capitalized } from './labels';
 import { useProject } from './project';
 
 const GATES = ['required', 'off'] as const;
-/** The browser may still be reading the file when the click returns. */
-const KEEP_MS = 60_000;
 
 export const CONTEXT_FIELD = {
   label: 'Context',
@@ -151,7 +150,7 @@ const FORMATS = {
 export function ExportDialog(): ReactNode {
   const { id } = useProject().project;
   const [{ format }, bind] = useForm<{ format: keyof typeof FORMATS }>({ format: 'jsonl' });
-  const download = async (call: { signal: AbortSignal }): Promise<void> => {
+  const save = async (call: { signal: AbortSignal }): Promise<void> => {
     const parts: string[] = [];
     for (let after: number | null = 0; after !== null;) {
       const part: { text: string; next: number | null } = await api.ledger.exportPart(
@@ -161,16 +160,14 @@ export function ExportDialog(): ReactNode {
       parts.push(part.text);
       after = part.next;
     }
-    const href = URL.createObjectURL(new Blob(parts));
-    Object.assign(document.createElement('a'), { href, download: `ledger-${id}.${format}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
+    download({ name: `ledger-${id}.${format}`, type: 'text/plain', text: parts });
   };
   return (
     <FormDialog
       title="Export the history"
       description="All of it, oldest first. It holds no token and no session."
       verb="Export"
-      work={download}
+      work={save}
     >
       <fieldset className="option-rows card" aria-label="Format">
         {(['jsonl', 'csv'] as const).map((one) => (

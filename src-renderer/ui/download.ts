@@ -2,8 +2,8 @@
 const KEEP_MS = 60_000;
 
 /** A download lands on the user's own machine, even when the engine is at the far end of a tunnel. */
-export function download({ name, type, text }: { name: string; type: string; text: string }): void {
-  const href = URL.createObjectURL(new Blob([text], { type }));
+export function download({ name, type, text }: { name: string; type: string; text: string | string[] }): void {
+  const href = URL.createObjectURL(new Blob([text].flat(), { type }));
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
 }

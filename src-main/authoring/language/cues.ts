@@ -59,7 +59,6 @@ export interface Language extends Partial<Cues> {
 
 const LANGUAGES = [ENGLISH, CHINESE, JAPANESE, KOREAN, SPANISH, PORTUGUESE, FRENCH, GERMAN, ITALIAN, RUSSIAN];
 
-export const LANGUAGE_NAMES = LANGUAGES.map(({ name }) => name);
 export const FILLER = new Set(LANGUAGES.flatMap(({ filler }) => filler.split(/\s+/)));
 
 const patterns = new Map<Cue, RegExp>();

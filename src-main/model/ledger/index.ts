@@ -34,7 +34,6 @@ export const Role = z.enum(ROLES);
 export type Role = z.infer<typeof Role>;
 export type Outcome = (typeof OUTCOMES)[number];
 export type Decision = (typeof DECISIONS)[number];
-export type Standing = (typeof STANDINGS)[number];
 
 /** The operation that completes a role's package. */
 export const COMPLETED_BY = {
