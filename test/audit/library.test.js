@@ -6,6 +6,7 @@ import { recordRollout } from '../../src-main/rollouts/store';
 import { ClaudeLog } from '../support/claude-log.js';
 import { exampleLog, RESULTS_CSV, VARIANCE } from './example.js';
 import { auditing, dropsOf, EXAMPLE_FIGURES, figuresOf, fileWith, nodeOf } from './support.js';
+import { sampleLibrary } from '../support/sample.js';
 
 const rowsIn = ({ library }) =>
   ['audits', 'audit_steps', 'audit_corrections', 'model_answers'].map((table) =>
@@ -22,7 +23,7 @@ it('takes an audit and its cached answers away with their session', async () => 
 });
 
 it('comes with the sample, and audits rollouts without showing the judge their rubric or results', async () => {
-  const { api, engine, server } = await auditing();
+  const { api, engine, server } = await auditing({ library: await sampleLibrary() });
   const { audit: id, suite, task } = await api.sample.open();
   const sample = await api.audits.get({ id });
   expect([dropsOf(sample), sample.warnings, sample.cheap, server.heard]).toEqual([{}, [], true, []]);

@@ -7,6 +7,7 @@ import { taskFolder } from '../rollouts/support.js';
 import { newUser } from '../support/cli.js';
 import { folderWith, writeFiles } from '../support/files.js';
 import { fileWith, measuredIn } from './support.js';
+import { sampleLibrary } from '../support/sample.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -265,9 +266,8 @@ case "$1 $told" in --think*"seed stays 42"*) touch three four ;; esac`,
 });
 
 it('gives the sample a recorded study, once, whose recording a real run repeats', async () => {
-  const { api } = await newApi();
+  const { api } = await newApi(await sampleLibrary());
   const { study } = await api.sample.open();
-  await api.sample.open();
   const recorded = await api.studies.get({ study });
   expect(recorded).toMatchObject({ measured: 13, rules: [{ state: 'verified' }], warnings: [] });
   expect([new Set(recorded.measurements.map(({ origin }) => origin)), (await api.studies.list()).length]).toEqual([

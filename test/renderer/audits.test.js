@@ -6,10 +6,10 @@ import { seriousProblems } from '../support/axe.js';
 import { newUser } from '../support/cli.js';
 import { fault, startModelServer } from '../support/model-server.js';
 import { button, chooseFromMenu, eventually, field, openPage, region, tab, textIn } from '../support/page.js';
+import { sampleLibrary } from '../support/sample.js';
 
 it('goes from a petal of the sample to a quote, corrects its node, and cuts a task there', async () => {
-  const user = newUser();
-  await user.json('sample');
+  const user = newUser({ library: await sampleLibrary() });
   const { page } = await openPage({ user, route: '#/audits' });
   await region(page, 'Audits').getByRole('link').click();
   await page.locator('[data-score=evidence] path').last().click();

@@ -90,7 +90,8 @@ it('picks a log from the engine’s folders, and removes the session but not the
   const log = path.join(user.home, 'logs', 'picked.jsonl');
   fs.mkdirSync(path.dirname(log));
   fs.writeFileSync(log, smallSession().log.text());
-  const { page } = await openPage({ user });
+  // A replay that is under way when its session goes is refused, unseen.
+  const { page } = await openPage({ user, expected: /status of 400/ });
   await button(page, 'Import a log…').click();
   await button(page, 'logs').click();
   await eventually(() => field(page, 'In folder').inputValue()).toBe(path.dirname(log));

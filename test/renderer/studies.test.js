@@ -5,12 +5,13 @@ import { csvOf, fileWith, PLANTED } from '../effects/support.js';
 import { taskFolder } from '../rollouts/support.js';
 import { newUser } from '../support/cli.js';
 import { button, chooseFromMenu, eventually, field, openPage, region, tab, textIn } from '../support/page.js';
+import { sampleLibrary } from '../support/sample.js';
 
 const table = (page, name) => page.getByRole('table', { name, exact: true });
 const header = (page) => page.locator('.screen-header');
 
 it('opens the sample’s study, and buys one more measurement in the sandbox', async () => {
-  const user = newUser();
+  const user = newUser({ library: await sampleLibrary() });
   const { api } = await newApi(user.library);
   const { study } = await api.sample.open();
   const { next } = await api.studies.get({ study });

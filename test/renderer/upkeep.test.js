@@ -46,7 +46,10 @@ it('loses nothing when the window and a command edit one task at once', async ()
 });
 
 it('undoes a removal, and erases one', async () => {
-  const { page, api, task, session } = await openLibraryAt((made) => `#/tasks/${made.task}`);
+  // A replay that is under way when its session goes is refused, unseen.
+  const { page, api, task, session } = await openLibraryAt((made) => `#/tasks/${made.task}`, {
+    expected: /status of 400/,
+  });
   await chooseFromMenu(page, 'More actions', 'Remove this task');
   await button(page, 'Remove').click();
   await page.getByRole('heading', { name: 'No tasks yet' }).waitFor();

@@ -6,8 +6,8 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { newUser } from '../support/cli.js';
 import { folderWith } from '../support/files.js';
-import { stateOnDisk } from './folder-state.js';
-import { installAgent, LIVE_AGENTS } from './live/agents.js';
+import { stateOnDisk } from '../recorder/folder-state.js';
+import { installAgent, LIVE_AGENTS } from '../recorder/live/agents.js';
 
 const PROJECT = {
   '.gitignore': 'results/\n',
@@ -50,7 +50,13 @@ test.each(Object.keys(LIVE_AGENTS))(
     await user.json('record', 'install', '--agent', id);
 
     const [sandbox, ...args] = LOOPBACK_ONLY;
-    const driver = [process.execPath, path.join(import.meta.dirname, 'live/session.js'), id, script, project];
+    const driver = [
+      process.execPath,
+      path.join(import.meta.dirname, '../recorder/live/session.js'),
+      id,
+      script,
+      project,
+    ];
     const env = [`HOME=${user.home}`, `TMPDIR=${folderWith()}`, `PATH=${plainPath()}`, 'SHELL=/bin/bash'];
     const { stdout } = await promisify(execFile)(sandbox, [...args, 'env', '-i', ...env, ...driver], {
       maxBuffer: 1 << 28,
