@@ -24,6 +24,7 @@ export const SCRIPT_NAME = /\.(py|sh|bash|zsh|[cm]?[jt]s|rb|pl|R|jl|ps1|mk)$/;
 
 const RUNS_COMMANDS = /\b(?:subprocess|system|exec\w*|spawn\w*|run|call)\b/;
 const FILE_NAME = /^[^\s:]*[\w\ufdd1](\.[a-zA-Z]\w{0,7}|\/[^\s:]*)$/;
+const LITERAL = /"([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`/g;
 const MOST_REMEMBERED_LINES = 200_000;
 
 /** Names are as the code gives them. Among `moves`, a hole stands for any file. */
@@ -43,9 +44,13 @@ interface LineClues extends Omit<Clues, 'writes' | 'mentions'> {
   holder?: string;
 }
 
+/** `matchAll` copies its pattern, which costs more than searching a line that has no match. */
+const matchesIn = (text: string, pattern: RegExp): RegExpExecArray[] =>
+  text.search(pattern) < 0 ? [] : [...text.matchAll(pattern)];
+
 /** The short strings in some code, with a wildcard for each part that is filled in at run time. */
 function literalsIn(code: string): string[] {
-  return [...code.matchAll(/"([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`/g)].map((match) =>
+  return matchesIn(code, LITERAL).map((match) =>
     (match[1] ?? match[2] ?? match[3] ?? '').replace(/\$?\{[^}]*\}|%[sd]|\*+/g, ANY_TEXT),
   );
 }
@@ -64,7 +69,7 @@ function importedBy(line: string): string[] {
 function readLine(line: string, isShell: boolean): LineClues | null {
   const runs = isShell || RUNS_COMMANDS.test(line);
   const literals = literalsIn(line);
-  const moves = [...line.matchAll(MOVES_IN_CODE)].flatMap(([, args = '']) =>
+  const moves = matchesIn(line, MOVES_IN_CODE).flatMap(([, args = '']) =>
     /^\s*(['"][^'"{}$]+['"],?\s*){2}$/.test(args) ? literalsIn(args) : HOLE,
   );
   // A command may be put together on another line than the one that runs it.
@@ -96,8 +101,11 @@ export function cluesIn(code: string, isShell: boolean): Clues {
   const lines: LineClues[] = [];
   for (const line of code.split('\n')) {
     let clues = isShell ? readLine(line, true) : remembered.get(line);
-    // A slice of a long text would keep all of that text in memory.
-    if (clues === undefined) remembered.set(structuredClone(line), (clues = readLine(structuredClone(line), false)));
+    if (clues === undefined) {
+      // A slice of a long text would keep all of that text in memory.
+      const own = structuredClone(line);
+      remembered.set(own, (clues = readLine(own, false)));
+    }
     if (clues) lines.push(clues);
   }
 
