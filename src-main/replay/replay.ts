@@ -1,5 +1,6 @@
 // A session's project folder, at any of its cuts.
 import { comparePaths, parentOf } from '../model/paths';
+import { remembering } from '../model/remembering';
 import { requestAt, type Session } from '../model/session';
 import type { Folder } from '../platform/folder';
 import { buildRepository } from '../platform/git/pack';
@@ -15,15 +16,6 @@ import type { ReplayedFile, Workspace } from './workspace';
 /** How many workspaces, and how many of the recorder's snapshots, stay in memory. */
 const REMEMBERED = 6;
 
-function remembering<Key, Value>(make: (key: Key) => Value): (key: Key) => Value {
-  const memory = new Map<Key, Value>();
-  return (key) => {
-    if (!memory.has(key)) memory.set(key, make(key));
-    for (const oldest of memory.keys()) if (memory.size > REMEMBERED) memory.delete(oldest);
-    return memory.get(key) as Value;
-  };
-}
-
 const subjectsOf = (paths: string[]): Subject[] => [...new Set(paths)].sort(comparePaths).map((path) => ({ path }));
 
 export class Replay {
@@ -36,7 +28,7 @@ export class Replay {
     readonly session: Session,
     evidence: Evidence,
   ) {
-    const load = remembering((index: number) => evidence.recorded[index]?.load());
+    const load = remembering(REMEMBERED, (index: number) => evidence.recorded[index]?.load());
     this.evidence = {
       ...evidence,
       recorded: evidence.recorded.map((cut, index) => ({ ...cut, load: () => load(index) })),
@@ -52,7 +44,7 @@ export class Replay {
   }
 
   /** Just before request `n` was sent. */
-  readonly at = remembering((n: number): Workspace => {
+  readonly at = remembering(REMEMBERED, (n: number): Workspace => {
     const moment = this.cutAt(n);
     const cut = this.evidence.recorded.find(({ request }) => request === n);
     const recorded = cut?.load();
@@ -63,7 +55,7 @@ export class Replay {
   });
 
   /** When the agent had done its work on request `n`, and on any that were typed meanwhile. */
-  readonly after = remembering((n: number): Workspace => this.when(this.endOf(n)));
+  readonly after = remembering(REMEMBERED, (n: number): Workspace => this.when(this.endOf(n)));
 
   endOf(n: number): Moment {
     const { requests } = this.session;

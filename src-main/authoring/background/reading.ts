@@ -1,6 +1,7 @@
 // What each sentence of a message does to the rules.
+import { remembering } from '../../model/remembering';
 import { says } from '../language/cues';
-import { isQuestion, sentencesOf } from '../language/sentences';
+import { isQuestion, REMEMBERED_MESSAGES, sentencesOf } from '../language/sentences';
 
 /** From the firmest down. */
 export type Force = 'standing' | 'binding' | 'deciding' | 'wishing';
@@ -46,13 +47,4 @@ function read(message: string): Reading[] {
   return readings;
 }
 
-const REMEMBERED = 5000;
-const known = new Map<string, Reading[]>();
-
-/** Remembered, because every move of the cut asks again about the same messages. */
-export function readingsOf(message: string): Reading[] {
-  const readings = known.get(message) ?? read(message);
-  if (known.size >= REMEMBERED) known.clear();
-  known.set(message, readings);
-  return readings;
-}
+export const readingsOf = remembering(REMEMBERED_MESSAGES, read);

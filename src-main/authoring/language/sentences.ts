@@ -1,4 +1,8 @@
 // The prose in a message, without the code and output that was pasted into it.
+import { remembering } from '../../model/remembering';
+
+/** Every move of the cut asks again about the same messages. */
+export const REMEMBERED_MESSAGES = 10_000;
 
 /** Longer than this, it is a pasted log or file rather than a sentence. */
 const LONGEST_SENTENCE = 600;
@@ -17,7 +21,7 @@ export interface Sentence {
   leads: boolean;
 }
 
-export function sentencesOf(message: string): Sentence[] {
+function split(message: string): Sentence[] {
   const sentences: Sentence[] = [];
   let announcing: Sentence | undefined;
   for (const line of message.replace(FENCED, '').split(/\r?\n/)) {
@@ -35,6 +39,8 @@ export function sentencesOf(message: string): Sentence[] {
   }
   return sentences;
 }
+
+export const sentencesOf: (message: string) => readonly Sentence[] = remembering(REMEMBERED_MESSAGES, split);
 
 export const withoutMarker = (line: string): string => line.replace(LIST_ITEM, '');
 
