@@ -9,7 +9,10 @@ import { newProject } from './support.js';
 
 export async function race({ processes, tasks, kills }) {
   const user = newUser();
-  const { admin, engine, project, objective, agent } = await newProject({ library: user.library, hypothesisGate: 'off' });
+  const { admin, engine, project, objective, agent } = await newProject({
+    library: user.library,
+    hypothesisGate: 'off',
+  });
   for (let n = 0; n < tasks; n++) await admin.propose({ objective, title: `Idea ${n}` });
   const tokens = [];
   for (let n = 0; n < processes; n++) tokens.push((await agent(`racer-${n}`, ['experimenter'])).token);
@@ -17,7 +20,8 @@ export async function race({ processes, tasks, kills }) {
   await engine.close();
 
   let server;
-  const serve = async (port) => new URL(JSON.parse(await (server = user.start('serve', '--json', '--port', port)).firstLine).url).port;
+  const serve = async (port) =>
+    new URL(JSON.parse(await (server = user.start('serve', '--json', '--port', port)).firstLine).url).port;
   const kill = () => (server.child.kill('SIGKILL'), server.ended);
   onTestFinished(kill);
   const port = await serve(0);
@@ -29,7 +33,10 @@ export async function race({ processes, tasks, kills }) {
   const until = (done) => new Promise((resolve) => (heard = () => done() && resolve())());
   const racers = tokens.map(async (token) => {
     const env = { HOME: user.home, PORT: port, TOKEN: token, PROJECT: project };
-    const child = spawn(process.execPath, [path.join(import.meta.dirname, 'racer.js')], { env, stdio: ['ignore', 'pipe', 'inherit'] });
+    const child = spawn(process.execPath, [path.join(import.meta.dirname, 'racer.js')], {
+      env,
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
     onTestFinished(() => void child.kill('SIGKILL'));
     readline.createInterface(child.stdout).on('line', (line) => heard(acknowledged.push(JSON.parse(line))));
     expect(await once(child, 'close')).toEqual([0, null]);
@@ -63,7 +70,11 @@ export async function race({ processes, tasks, kills }) {
 
   // No task had two live leases: each began after the one before it had ended.
   const ends = new Map();
-  for (const { event, endEvent, tasks: [task] } of packages) {
+  for (const {
+    event,
+    endEvent,
+    tasks: [task],
+  } of packages) {
     expect(event).toBeGreaterThan(ends.get(task) ?? 0);
     ends.set(task, endEvent ?? Infinity);
   }

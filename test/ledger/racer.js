@@ -7,9 +7,21 @@ const { PORT: port, TOKEN: token, PROJECT: project } = process.env;
 
 const send = (operation, body) =>
   new Promise((resolve, reject) => {
-    const options = { host: '127.0.0.1', port, method: 'POST', path: `/api/ledger/${operation}`, headers: { authorization: `Bearer ${token}` } };
-    const read = async (response) => ({ status: response.statusCode, reply: JSON.parse(Buffer.concat(await response.toArray())) });
-    http.request(options, (response) => resolve(read(response))).on('error', reject).end(body);
+    const options = {
+      host: '127.0.0.1',
+      port,
+      method: 'POST',
+      path: `/api/ledger/${operation}`,
+      headers: { authorization: `Bearer ${token}` },
+    };
+    const read = async (response) => ({
+      status: response.statusCode,
+      reply: JSON.parse(Buffer.concat(await response.toArray())),
+    });
+    http
+      .request(options, (response) => resolve(read(response)))
+      .on('error', reject)
+      .end(body);
   });
 
 async function call(operation, input) {

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { type Command, Option } from 'commander';
 import {
   type Audit,
@@ -11,7 +12,6 @@ import { AXIS_WORDS, describeMeasure, SCORES } from '../../../model/audit/measur
 import { CutpointError } from '../../../model/errors';
 import { describeUsage } from '../../../model/models';
 import { count, oneLine } from '../../../model/words';
-import { statOf } from '../../../platform/disk';
 import { define, filled, repeated, wholeNumber } from '../options';
 import { type Call, perform } from '../perform';
 import { indent, printAside, table } from '../terminal';
@@ -33,7 +33,7 @@ async function targetsIn({ api }: Call, names: string[]): Promise<{ targets: str
   const isSuite = async (name: string): Promise<boolean> =>
     /^u-[\da-f]+$/.test(name) ||
     (!/^[so]-[\da-f]+$|[\\/]/.test(name) &&
-      !statOf(name) &&
+      !fs.existsSync(name) &&
       (await api.suites.list()).some((one) => one.name === name));
   const found = [];
   for (const name of names)
