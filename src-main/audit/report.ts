@@ -16,6 +16,8 @@ import { evidence, experiment, revision } from './counting/scores';
 export interface RecordFacts {
   efforts: Effort[];
   hasTask: boolean;
+  /** The models that the log names, as `a + b` if the session changed between them. */
+  model?: string;
   /** Absent where the log's times do not hold. */
   span?: [start: number, end: number];
   /** Both in minutes. */

@@ -22,6 +22,7 @@ interface HeadRow {
   summary: string | null;
   title: string | null;
   format: string | null;
+  logged_model: string | null;
   suite: string | null;
   task: string | null;
   setup: string | null;
@@ -32,6 +33,7 @@ interface HeadRow {
 /** The audit of a rollout that has since been run again is only that of its old session. */
 const HEADS = `
   SELECT a.id, a.session, o.id AS rollout, judge, cheap, labels, steps, a.job, a.error, a.updated, summary, s.format,
+    record ->> 'model' AS logged_model,
     coalesce(t.text ->> 'title', s.title) AS title, o.suite, o.task, u.definition AS setup, o.round, o.withheld
   FROM audits a LEFT JOIN sessions s ON s.id = a.session
   LEFT JOIN rollouts o ON o.id = a.rollout AND o.session IS a.session
@@ -55,7 +57,9 @@ function headOf(row: HeadRow, jobs: number[]): KeptAudit {
     rollout: row.rollout ?? undefined,
     suite: row.suite ?? undefined,
     model:
-      labels.model ?? `${setup?.model ?? setup?.name ?? row.format ?? 'unknown'}${withheld ? ' (no Background)' : ''}`,
+      labels.model ??
+      `${setup?.model ?? setup?.name ?? row.logged_model ?? row.format ?? 'unknown'}${withheld ? ' (no Background)' : ''}`,
+    loggedModel: row.logged_model ?? undefined,
     task: labels.task ?? row.task ?? row.session ?? id,
     labels,
     judge,

@@ -71,6 +71,8 @@ export interface Session {
   /** The agent's own id for it. */
   nativeId: string;
   agentVersion?: string;
+  /** The models that the log names for the agent's own answers, sub-agents' aside, in alphabetical order. */
+  models: string[];
   title: string;
   /** The project folder on the recording machine. */
   root: string;

@@ -44,6 +44,7 @@ export class SessionBuilder {
   private readonly events: SessionEvent[] = [];
   private readonly notices = new Map<string, Notice>();
   private readonly keys = new Map<string, number>();
+  private readonly models = new Set<string>();
   private timesHold = true;
   private pausedAt = Date.now();
 
@@ -103,6 +104,11 @@ export class SessionBuilder {
   /** For a message from the person in which nothing can be read. It may have been a request. */
   emptyMessage(): void {
     this.notice('missing', 'A message from the user has no text in the log');
+  }
+
+  /** `agent` is the sub-agent that answered, if it was one. Claude Code gives its own messages the model `<synthetic>`. */
+  answeredBy(model: unknown, agent?: string): void {
+    if (!agent && typeof model === 'string' && /^[^<\s]/.test(model)) this.models.add(oneLine(model, 100));
   }
 
   request({ key, ...given }: NewRequest): Request {
@@ -202,6 +208,7 @@ export class SessionBuilder {
       ...header,
       format,
       title: oneLine(header.title ?? requests[0]?.text ?? '') || 'Untitled session',
+      models: [...this.models].sort(),
       requests,
       entries,
       events,

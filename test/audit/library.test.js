@@ -22,6 +22,19 @@ it('takes an audit and its cached answers away with their session', async () => 
   expect(rowsIn(engine)).toEqual([0, 0, 0, 0]);
 });
 
+it('gives sessions the card of the model that their log names', async () => {
+  const { api } = await auditing();
+  for (const [id, models] of Object.entries({ a: ['small'], b: ['large', '<synthetic>'], c: ['small', 'large'] })) {
+    const log = exampleLog({ id, root: `/work/${id}` });
+    const answers = log.rows.filter(({ type }) => type === 'assistant');
+    answers.forEach(({ message }, n) => (message.model = models[n % models.length]));
+    await api.audits.run({ target: log.save(), cheap: true });
+  }
+  const [{ cards, warnings }] = await api.audits.groups();
+  expect(cards.map(({ model }) => model).sort()).toEqual(['large', 'large + small', 'small']);
+  expect(warnings.join()).not.toContain('pools');
+});
+
 it('comes with the sample, and audits rollouts without showing the judge their rubric or results', async () => {
   const { api, engine, server } = await auditing({ library: await sampleLibrary() });
   const { audit: id, suite, task } = await api.sample.open();
@@ -120,7 +133,7 @@ it('ranks, splits and sums the runs of a suite', () => {
     { suite: null },
     runs.slice(0, 2).map((run) => ({ ...run, labels: {} })),
   );
-  expect([sessions.rankings, sessions.warnings]).toEqual([null, [expect.stringContaining('2 sessions have no model')]]);
+  expect([sessions.rankings, sessions.warnings]).toEqual([null, [expect.stringContaining('2 sessions name no model')]]);
   expect(findings).toMatchObject({
     answered: { taken: 11, opportunities: 66 },
     // Two of the three tasks with three runs agree wholly in rank, and the third is all ties.

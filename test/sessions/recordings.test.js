@@ -26,6 +26,18 @@ const MARKS = {
   'pi-mixed': { abandoned: [3] },
 };
 
+/** By recording, or else by agent. */
+const MODELS = {
+  claude: ['claude-opus-5-6'],
+  codex: ['gpt-6.3-astra'],
+  'codex-mixed': ['gpt-5.5', 'gpt-6.3-astra'],
+  'codex-shell': ['gpt-5.5'],
+  gemini: ['gemini-2.5-pro'],
+  opencode: ['scripted-1'],
+  'opencode-tools': ['gpt-5-scripted', 'scripted-1'],
+  pi: ['scripted-1'],
+};
+
 async function opened(name) {
   const recording = unpackRecording(name);
   return { ...recording, session: await readLog(recording.log) };
@@ -46,6 +58,7 @@ describe.each(RECORDINGS)('%s', (name) => {
     const { session, truth } = await opened(name);
     expect(asked(session)).toEqual(truth.requests.map((request) => request.logged_text ?? request.text));
     expect(session).toMatchObject({ root: truth.cwd, timesHold: true, notices: [] });
+    expect(session.models).toEqual(MODELS[name] ?? MODELS[name.split('-')[0]]);
     for (const mark of ['abandoned', 'midTurn', 'inherited']) {
       expect(marked(session, mark), mark).toEqual(MARKS[name]?.[mark] ?? []);
     }

@@ -115,6 +115,8 @@ export async function openTarget(engine: Engine, name: string, keep: boolean, pr
     facts: {
       efforts: steps.map(({ action, words }) => [action.length, words.length]),
       hasTask: steps.some(({ asked }) => asked),
+      // A scripted model answers under whichever name the agent asked for.
+      model: opened?.stored?.scripted ? 'scripted model' : session?.models.join(' + ') || undefined,
       span,
       duration: rollout?.seconds === undefined ? span && (span[1] - span[0]) / 60_000 : rollout.seconds / 60,
       budget: setup?.minutes ?? task?.limits.minutes ?? (isLimitedHere ? DEFAULT_MINUTES : undefined),

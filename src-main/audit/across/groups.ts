@@ -46,7 +46,7 @@ export function groupOf(
   const isUneven = about.suite && cards.some((card) => card.tasks < tasks);
   const isMixed = new Set(runs.flatMap(({ gainScale }) => gainScale ?? [])).size > 1;
   const logless = runs.filter(({ rollout, session }) => rollout && !session).length;
-  const unlabelled = about.suite ? 0 : runs.filter(({ labels }) => !labels.model).length;
+  const unlabelled = about.suite ? 0 : runs.filter(({ labels, loggedModel }) => !labels.model && !loggedModel).length;
   return {
     ...about,
     cards,
@@ -61,7 +61,7 @@ export function groupOf(
       ...(logless > 0 ? [`Counted on what was printed alone: ${count(logless, 'rollout')} that left no log.`] : []),
       ...(unlabelled > 1
         ? [
-            `${count(unlabelled, 'session')} have no model label, so a card pools them by agent, whichever models did the work.`,
+            `${count(unlabelled, 'session')} name no model and have no model label, so a card pools them by agent, whichever models did the work.`,
           ]
         : []),
       ...(isUneven

@@ -169,6 +169,8 @@ export interface AuditHead {
   suite?: string;
   model: string;
   task: string;
+  /** What the log itself names, which `model` is unless a label or a rollout's setup says otherwise. */
+  loggedModel?: string;
   labels: RunLabels;
   /** Provider and model. Every label of an audit is this model's, unless a person corrected it. */
   judge: string;

@@ -107,6 +107,7 @@ class TrajectoryReader {
         const missingImages = pictures.length - images.length;
         builder.request({ key, text, time: clock.startTurn(logged), inherited: copied, images, missingImages });
       } else if (step.source === 'agent') {
+        builder.answeredBy(step.model_name ?? fields(trajectory.agent).model_name, agent);
         builder.entry({
           key,
           kind: 'thinking',

@@ -207,8 +207,9 @@ export class ClaudeReader {
 
   private readAssistant(row: Fields, thread: Thread): void {
     const logged = time(row.timestamp);
-    const { content } = fields(row.message);
+    const { content, model } = fields(row.message);
     const agent = agentName(thread);
+    this.builder.answeredBy(model, agent);
     let toolCalls = 0;
     this.awaitingExpansion = undefined;
     for (const block of typeof content === 'string'

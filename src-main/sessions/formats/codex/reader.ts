@@ -92,6 +92,7 @@ export class ThreadReader {
     else if (row.type === 'turn_context') {
       this.cwd = folderFrom(this.cwd, payload.cwd);
       this.firstCwd ??= this.cwd;
+      this.builder.answeredBy(payload.model, this.agent);
     } else if (row.type === 'event_msg') this.readEvent(payload, logged);
     else if (row.type === 'response_item') this.readItem(payload, logged);
     else if (row.type === 'compacted')

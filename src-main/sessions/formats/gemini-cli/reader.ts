@@ -133,6 +133,7 @@ class ChatReader {
     const { builder, clock, agent } = this;
     const logged = time(message.timestamp);
     const calls = list(message.toolCalls).map(fields);
+    builder.answeredBy(message.model, agent);
     if (!Array.isArray(message.toolCalls ?? [])) builder.unknownMessage('the field', 'toolCalls', clock, logged);
     // Older versions log an answer only once its calls have ended, so they began some time after the message before.
     const late =

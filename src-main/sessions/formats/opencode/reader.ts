@@ -139,6 +139,7 @@ class ThreadReader {
 
   private readAnswer(id: string, info: Fields, parts: Fields[]): void {
     const { builder, clock, agent } = this;
+    builder.answeredBy(info.modelID, agent);
     const began = clock.advance(createdAt(info));
     const completed = moment(fields(info.time).completed);
     const cwd = resolveRecorded(this.root, string(fields(info.path).cwd) ?? '.');

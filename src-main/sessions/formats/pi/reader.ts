@@ -155,6 +155,7 @@ export class PiReader {
 
   private readAssistant(message: Fields, logged: number | undefined): void {
     const { builder, key } = this;
+    builder.answeredBy(message.model);
     // The calls of an answer that broke off are never run.
     const brokeOff = message.stopReason === 'aborted' || message.stopReason === 'error';
     const blocks = typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
