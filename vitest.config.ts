@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -5,8 +6,8 @@ export default defineConfig({
     include: ['test/**/*.test.js'],
     globalSetup: ['test/support/shared-folder.js'],
     setupFiles: ['test/support/isolate.js'],
-    // Vitest leaves a core to itself, which on two cores would run one file at a time.
-    maxWorkers: '100%',
+    // Tests often wait for a process or a page, and one more worker than cores fills those gaps.
+    maxWorkers: availableParallelism() + 1,
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -15,6 +15,7 @@ import { newApi, smallStudy, stateOf } from '../api/support.js';
 import { csvOf, fileWith, PLANTED, studyOf } from '../effects/support.js';
 import { newUser } from '../support/cli.js';
 import { folderWith, readFiles, unpackRecording } from '../support/files.js';
+import { sampleLibrary } from '../support/sample.js';
 import { expectSound, filesUnder, rowsOf, smallLibrary } from './support.js';
 
 const newFile = () => path.join(folderWith(), 'backup.tar.gz');
@@ -44,7 +45,7 @@ function backupOf(entries, { format = 1, sums = entries } = {}) {
 }
 
 it('restores every row and file of the sample, its trash included, without the first library', async () => {
-  const { api, engine, library } = await newApi();
+  const { api, engine, library } = await newApi(await sampleLibrary());
   const { session, task } = await api.sample.open();
   const [{ id: snapshotted }] = (await api.sessions.import({ paths: [unpackRecording('opencode-mixed').log] }))
     .sessions;

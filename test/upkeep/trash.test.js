@@ -4,10 +4,11 @@ import { runJob } from '../../src-main/platform/jobs';
 import { describeAlong } from '../../src-main/model/upkeep';
 import { moveToTrash } from '../../src-main/platform/library/trash';
 import { newApi, smallStudy } from '../api/support.js';
+import { sampleLibrary } from '../support/sample.js';
 import { rowsOf, smallLibrary } from './support.js';
 
 it('brings back every row of the sample, whatever is removed and though space was reclaimed', async () => {
-  const { api, engine } = await newApi();
+  const { api, engine } = await newApi(await sampleLibrary());
   const { session, task, suite, audit, study } = await api.sample.open();
   const [{ id: result }] = await api.results.list();
   const state = async () => [rowsOf(engine.library), await api.sessions.search({ query: 'seed' })];
