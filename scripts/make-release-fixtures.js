@@ -1,27 +1,29 @@
 // Makes this release's fixtures with the built command: a library with every feature's rows, and a task folder.
-import { execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { create } from 'tar';
 import { ClaudeLog } from '../test/support/claude-log.js';
+import { startModelServer } from '../test/support/model-server.js';
+import { anyQuote, pass, scriptedJudge } from '../test/support/scripted-judge.js';
 import { inRoot } from './lib/run.js';
 
 const CLI = process.env.CUTPOINT_TEST_CLI ?? inRoot('out/main/cli.js');
 /** What these print, later releases have to print too. */
-const VIEWS = 'sessions,tasks,results,suite list,setup list,audit list,effects list,ledger admin projects,trash list'
-  .split(',')
-  .map((command) => command.split(' '));
+const VIEWS = [
+  ...['sessions', 'tasks', 'results', 'agreement', 'suite list', 'setup list', 'audit list', 'effects list'],
+  ...['ledger admin projects', 'trash list'],
+].map((command) => command.split(' '));
 
 /** A library records where its logs lay, so the place is one that says nothing of this machine. */
 const folder = '/tmp/cutpoint-release';
 fs.mkdirSync(folder, { mode: 0o700 });
 const library = path.join(folder, 'library');
 const env = { PATH: process.env.PATH, HOME: path.join(folder, 'home'), CUTPOINT_LIBRARY: library };
-const cutpoint = (...args) =>
-  JSON.parse(
-    execFileSync(process.execPath, [CLI, ...args, '--json'], { env, cwd: folder, stdio: 'pipe', encoding: 'utf8' }),
-  );
+const cutpoint = async (...args) =>
+  JSON.parse((await promisify(execFile)(process.execPath, [CLI, ...args, '--json'], { env, cwd: folder })).stdout);
 
 function rowCounts() {
   const driver = Number(process.versions.napi) >= 10 ? 'better-sqlite3' : 'better-sqlite3-node20';
@@ -33,47 +35,104 @@ function rowCounts() {
   return Object.fromEntries(counts);
 }
 
-function playEpisode() {
+async function playEpisode() {
   fs.writeFileSync(path.join(folder, 'surface.csv'), 'A,B,value\n0,0,0.1\n0,1,0.2\n1,0,0.4\n1,1,0.3\n');
-  cutpoint('effects', 'create', 'surface.csv', '--name', 'surface');
+  await cutpoint('effects', 'create', 'surface.csv', '--name', 'surface');
   const agent = 'cutpoint-study measure 10 01 && cutpoint-study submit ridge_main';
-  cutpoint('effects', 'play', 'surface', '--budget', '2', '--command', agent);
+  await cutpoint('effects', 'play', 'surface', '--budget', '2', '--command', agent);
 }
 
-function attachLog() {
-  cutpoint('ledger', 'admin', 'add-project', 'speed', '--context', 'Make it faster.');
+async function attachLog() {
+  await cutpoint('ledger', 'admin', 'add-project', 'speed', '--context', 'Make it faster.');
   const objective = ['--name', 'Faster', '--metric', 'Time', '--unit', 's', '--direction', 'lower'];
-  cutpoint('ledger', 'admin', 'add-objective', 'speed', ...objective);
+  await cutpoint('ledger', 'admin', 'add-objective', 'speed', ...objective);
   const agent = ['lab', '--project', 'speed', '--roles', 'proposer'];
-  env.CUTPOINT_LEDGER_TOKEN = cutpoint('ledger', 'admin', 'add-agent', ...agent).token;
-  const { work } = cutpoint('ledger', 'lease', 'speed', '--role', 'proposer');
+  env.CUTPOINT_LEDGER_TOKEN = (await cutpoint('ledger', 'admin', 'add-agent', ...agent)).token;
+  const { work } = await cutpoint('ledger', 'lease', 'speed', '--role', 'proposer');
   const held = [work.package.id, '--lease-token', work.leaseToken];
   const log = new ClaudeLog({ cwd: '/home/lab/speed' }).request('Propose something.').reply('Cache it.').save(folder);
-  cutpoint('ledger', 'attach', ...held, '--log-file', log);
+  await cutpoint('ledger', 'attach', ...held, '--log-file', log);
   // A lease that was left would expire, and change what the views print.
-  cutpoint('ledger', 'release', ...held, '--reason', 'Nothing to propose.');
+  await cutpoint('ledger', 'release', ...held, '--reason', 'Nothing to propose.');
+}
+
+/** A session with a file that only running its command again can make. */
+async function cutSmallTask() {
+  const log = new ClaudeLog({ cwd: '/home/lab/count', id: 'count' })
+    .request('Write a script that counts. Never change count.sh after that.')
+    .write('count.sh', 'seq 3\n')
+    .bash('sh count.sh > counted.txt')
+    .request('Say what it does in notes.md.')
+    .write('notes.md', 'It counts to three.\n')
+    .reply('Done.')
+    .save(folder);
+  const [{ id: session }] = await cutpoint('import', log);
+  await cutpoint('workspace', 'rerun', session, '--at', '2');
+  const { id } = await cutpoint('cut', session, '--at', '2');
+  const item = { id: 'clear', text: 'The notes are clear.', source: 'contract', dimension: 'correctness' };
+  fs.writeFileSync(
+    path.join(folder, 'rubric.yaml'),
+    JSON.stringify({ items: [{ ...item, check: { kind: 'judge' } }] }),
+  );
+  await cutpoint('task', 'edit', id, '--rubric', 'rubric.yaml');
+  await cutpoint('propose', id, '--no-model');
+  await cutpoint('task', 'save', id, '--out', 'small-task');
+  return { id, log };
+}
+
+async function judge({ id, log }) {
+  const server = await startModelServer(scriptedJudge(({ input }) => pass(anyQuote(input))));
+  const { name, provider, model, url } = server.settings();
+  try {
+    await cutpoint('model', 'add', name, provider, model, '--url', url, '--window', '200000');
+    await cutpoint('grade', id, 'small-task/private/original', '--log', log);
+  } finally {
+    await server.close();
+  }
+  const [result] = await cutpoint('results', id);
+  await cutpoint('review', 'decide', result.id, 'clear', 'pass');
+}
+
+async function measureCommand({ id }) {
+  const options = ['--option', 'a=flag:a', '--option', 'b=flag:bb'];
+  await cutpoint('suite', 'create', 'From a folder', 'small-task');
+  await cutpoint(
+    'effects',
+    'create',
+    '--task',
+    id,
+    '--command',
+    'echo {flags} | wc -c',
+    ...options,
+    '--name',
+    'length',
+  );
+  await cutpoint('effects', 'run', 'length');
 }
 
 try {
-  const { session, task, audit } = cutpoint('sample');
+  const { session, task, audit } = await cutpoint('sample');
   // The sample leaves out what only a person's own work adds.
-  const [decided, removed] = cutpoint('results');
-  const [item] = cutpoint('result', 'show', decided.id).items;
-  cutpoint('result', 'decide', decided.id, item.id, 'fail', '--reason', 'A decision, for the fixture.');
-  cutpoint('result', 'remove', removed.id);
+  const [decided, removed] = await cutpoint('results');
+  const [item] = (await cutpoint('result', 'show', decided.id)).items;
+  await cutpoint('result', 'decide', decided.id, item.id, 'fail', '--reason', 'A decision, for the fixture.');
+  await cutpoint('result', 'remove', removed.id);
   fs.writeFileSync(path.join(folder, 'notes.md'), 'A supplied file.\n');
-  cutpoint('workspace', 'supply', session, 'notes.md', 'notes.md', '--at', '2');
-  cutpoint('audit', 'correct', audit, 'S71', 'evidence=shown', '--reason', 'A correction, for the fixture.');
-  playEpisode();
-  attachLog();
-  cutpoint('suggest');
-  cutpoint('model', 'add', 'local', 'compatible', 'none', '--url', 'http://localhost:11434/v1');
-  cutpoint('environment', 'allow', 'packages.example.org');
-  cutpoint('task', 'save', task, '--out', 'task');
-  cutpoint('task', 'edit', task, '--title', 'A draft that is in no version');
-  cutpoint('library', 'reclaim');
+  await cutpoint('workspace', 'supply', session, 'notes.md', 'notes.md', '--at', '2');
+  await cutpoint('audit', 'correct', audit, 'S71', 'evidence=shown', '--reason', 'A correction, for the fixture.');
+  await playEpisode();
+  await attachLog();
+  await cutpoint('suggest');
+  const small = await cutSmallTask();
+  await judge(small);
+  await measureCommand(small);
+  await cutpoint('environment', 'allow', 'packages.example.org');
+  await cutpoint('task', 'save', task, '--out', 'task');
+  await cutpoint('task', 'edit', task, '--title', 'A draft that is in no version');
+  await cutpoint('library', 'reclaim');
 
-  const views = VIEWS.map((args) => ({ args, json: cutpoint(...args) }));
+  const views = [];
+  for (const args of VIEWS) views.push({ args, json: await cutpoint(...args) });
   const rows = rowCounts();
   const { version } = JSON.parse(fs.readFileSync(inRoot('package.json'), 'utf8'));
   const out = inRoot(`fixtures/releases/${version}`);
