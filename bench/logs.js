@@ -27,7 +27,7 @@ function commandsOn(folder, env, bytes) {
 export function measureLongLog() {
   return inScratch((folder, env) => {
     const [long, short] = [200 * MB, 20 * MB].map((bytes) => commandsOn(folder, env, bytes));
-    return inTurns(3, {
+    return inTurns(5, {
       parse: () => long.parse().time,
       replay: () => long.replay().time,
       import: () => long.import().time,
