@@ -43,6 +43,20 @@ test('a stored folder is the tree that git itself makes, and loads as it was', a
   expect(await storeFolder(newStore(), loaded)).toEqual(stored);
 });
 
+test.each([1, 4075, 4076, 70_000])(
+  'a file of %i bytes is one that git reads, and a changed byte is noticed',
+  (size) => {
+    const [objects, text] = [newStore(), 'abcdefg'.repeat(size).slice(0, size)];
+    const oid = objects.writeBlob(contentOf(text));
+    expect([objects.readBlob(oid).toString(), git(objects.gitdir, 'cat-file', 'blob', oid)]).toEqual([text, text]);
+    const packed = fs.readFileSync(fileOfObject(objects, oid));
+    expect(packed.length).toBeLessThanOrEqual(4096);
+    packed[packed.length - 5] ^= 1;
+    fs.writeFileSync(fileOfObject(objects, oid), packed);
+    expect(() => objects.readBlob(oid)).toThrow(expect.objectContaining({ code: 'damaged' }));
+  },
+);
+
 test('an empty folder is stored, and so are names that Windows would refuse', async () => {
   const names = ['results\\a.csv', '.../a', '. ', '.:x', 'git~2', '%%61', 'a:b', 'aux'];
   for (const folder of [folderOf(), folderOf(names.map((name) => [name, fileOf(name)]))]) {

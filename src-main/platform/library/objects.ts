@@ -17,6 +17,10 @@ const CONFIG =
 const OID_BYTES = 20;
 /** Enough of a compressed object to get past its code tables. */
 const HEADER_BYTES = 512;
+/** What zlib puts before and after bytes that it does not compress. */
+const [PLAIN_OPENING, PLAIN_CLOSING] = [7, 4];
+/** A smaller file takes one block of the disk either way, and starting zlib takes longer than reading it. */
+const MOST_PLAIN_BYTES = 4096 - PLAIN_OPENING - PLAIN_CLOSING;
 
 /** isomorphic-git refuses names that would be unsafe on Windows, though a project can hold them. */
 const ESCAPE = '%%';
@@ -29,6 +33,18 @@ const realName = (name: string): string =>
 
 /** A power cut can leave a file empty after it was renamed. It then counts as absent, and is written again. */
 const isPresent = (file: string): boolean => (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > 0;
+
+const oidOf = (object: Buffer): string => createHash('sha1').update(object).digest('hex');
+
+const pack = (object: Buffer): Buffer => zlib.deflateSync(object, { level: object.length > MOST_PLAIN_BYTES ? 1 : 0 });
+
+/** Throws if it is damaged. What the id proves to be there uncompressed needs no zlib. */
+function unpack(packed: Buffer, oid: string): Buffer {
+  const plain = packed.subarray(PLAIN_OPENING, -PLAIN_CLOSING);
+  if (plain.length > 0 && packed.readUInt16LE(3) === plain.length && oidOf(plain) === oid) return plain;
+  // zlib's own chunk is 16 kB, which for a tree of small files is mostly garbage.
+  return zlib.inflateSync(packed, { chunkSize: Math.max(1024, 4 * packed.length) });
+}
 
 function damaged(oid: string, error: unknown): CutpointError {
   return new CutpointError('damaged', `The library's object ${oid} cannot be read: ${messageOf(error)}`);
@@ -60,17 +76,15 @@ export class ObjectStore {
     if (content.oid && isPresent(this.fileOf(content.oid))) return content.oid;
     const bytes = content.read();
     const object = Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
-    const oid = createHash('sha1').update(object).digest('hex');
+    const oid = oidOf(object);
     const file = this.fileOf(oid);
-    if (!isPresent(file)) this.writeWhole(file, zlib.deflateSync(object, { level: 1 }));
+    if (!isPresent(file)) this.writeWhole(file, pack(object));
     return oid;
   }
 
   readBlob(oid: string): Buffer {
     try {
-      const packed = fs.readFileSync(this.fileOf(oid));
-      // zlib's own chunk is 16 kB, which for a tree of small files is mostly garbage.
-      const object = zlib.inflateSync(packed, { chunkSize: Math.max(1024, 4 * packed.length) });
+      const object = unpack(fs.readFileSync(this.fileOf(oid)), oid);
       return object.subarray(object.indexOf(0) + 1);
     } catch (error) {
       throw damaged(oid, error);
@@ -116,11 +130,7 @@ export class ObjectStore {
   /** Whether it is there, and its content has that id. */
   isSound(oid: string): boolean {
     try {
-      return (
-        createHash('sha1')
-          .update(zlib.inflateSync(fs.readFileSync(this.fileOf(oid))))
-          .digest('hex') === oid
-      );
+      return oidOf(zlib.inflateSync(fs.readFileSync(this.fileOf(oid)))) === oid;
     } catch {
       return false;
     }
@@ -153,7 +163,7 @@ export class ObjectStore {
   }
 
   private fileOf(oid: string): string {
-    return path.join(this.gitdir, 'objects', oid.slice(0, 2), oid.slice(2));
+    return [this.gitdir, 'objects', oid.slice(0, 2), oid.slice(2)].join(path.sep);
   }
 
   private writeWhole(file: string, data: Uint8Array | string): void {
