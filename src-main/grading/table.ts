@@ -56,8 +56,10 @@ const QUOTED_CELL = /(?<=^|[,;\t\n])"[^"]*(?:""[^"]*)*"(?=[,;\t\n]|$)/g;
 
 /** The separator that splits the most rows into one same number of cells. Decimal commas make the comma come last. */
 function separatorOf(text: string, usual: string): string {
-  const [title = '', ...rest] = text.trim().split('\n');
-  const isOneColumn = !/[,;\t]/.test(title) && text.includes(',') && rest.every((line) => NUMBER_FORMS[','].test(line));
+  const [title = ''] = text.trim().split('\n', 1);
+  const rest = (): string[] => text.trim().split('\n').slice(1);
+  const isOneColumn =
+    !/[,;\t]/.test(title) && text.includes(',') && rest().every((line) => NUMBER_FORMS[','].test(line));
   if (isOneColumn) return ';';
   const sample = text.slice(0, SAMPLED_CHARACTERS).replace(QUOTED_CELL, 'x');
   const [best] = ['\t', ';', ',']
@@ -76,8 +78,11 @@ export function readTable(whole: string, usualSeparator: string): Table {
   const [declaration = '', declared] = /^"?sep=(.)"?(?=\n)/i.exec(whole) ?? [];
   const text = whole.slice(declaration.length);
   const delimiter = declared ?? separatorOf(text, usualSeparator);
+  const hasQuotes = text.includes('"');
   // A quote opens a cell only where it comes first, but people type a space after the separator.
-  const tidy = text.replace(/"[^"]*"|([,;]) +(?=")/g, (whole, separator?: string) => separator ?? whole);
+  const tidy = !hasQuotes
+    ? text
+    : text.replace(/"[^"]*"|([,;]) +(?=")/g, (whole, separator?: string) => separator ?? whole);
   const { data, errors } = Papa.parse<string[]>(tidy, { delimiter, newline: '\n' });
   // After a stray quote, the rows up to the next quoted cell would pass for the text of one cell.
   const spansLines = (row = 0): boolean => data[row]?.some((cell) => cell.includes('\n')) ?? false;
@@ -90,16 +95,18 @@ export function readTable(whole: string, usualSeparator: string): Table {
   const filled = data
     .map((cells): Row => {
       const line = next;
-      next += cells.join('').split('\n').length;
-      return { line, cells: cells.map((cell) => cell.trim()) };
+      next += hasQuotes ? cells.join('').split('\n').length : 1;
+      cells.forEach((cell, at) => (cells[at] = cell.trim()));
+      return { line, cells };
     })
     .filter(({ cells }) => cells.some(Boolean));
   // A title or a comment above the header fills only the first cell, or starts with `# `.
   const isHeader = ({ cells }: Row): boolean => cells.slice(1).some(Boolean) && !cells[0]?.startsWith('# ');
   const [header, ...rows] = filled.slice(Math.max(0, filled.findIndex(isHeader)));
 
+  const marked = rows.filter(({ cells }) => cells.some((cell) => cell.includes('.') || cell.includes(',')));
   const shows = (mark: '.' | ',', other: '.' | ','): boolean =>
-    rows.some(({ cells }) => cells.some((cell) => NUMBER_FORMS[mark].test(cell) && !NUMBER_FORMS[other].test(cell)));
+    marked.some(({ cells }) => cells.some((cell) => NUMBER_FORMS[mark].test(cell) && !NUMBER_FORMS[other].test(cell)));
   const [point, comma] = [shows('.', ','), shows(',', '.')];
   const decimal = point === comma ? (delimiter === ',' && !comma ? '.' : undefined) : point ? '.' : ',';
   return { columns: header?.cells ?? [], rows, decimal };

@@ -1,7 +1,6 @@
 // What one run scores, and how runs are averaged: within each task first, so that every task weighs the same.
 import { type Scope, SCOPE_SOURCES, SCOPES, type Share } from '../model/report';
 import { applicable, groupBy, recordOf, type Run, type Tally, tally } from './runs';
-import { mean } from './statistics';
 
 /** A run with the totals of its verdicts. */
 export interface Tallied {
@@ -35,7 +34,12 @@ export function isNearMiss({ scopes: { full } }: Tallied): boolean {
 }
 
 export function meanShare(shares: Share[]): Share {
-  return { value: mean(shares.map(({ value }) => value)), upTo: mean(shares.map(({ upTo }) => upTo)) };
+  const total = { value: 0, upTo: 0 };
+  for (const { value, upTo } of shares) {
+    total.value += value;
+    total.upTo += upTo;
+  }
+  return { value: total.value / shares.length, upTo: total.upTo / shares.length };
 }
 
 export function byTask(entries: Tallied[]): Map<string, Tallied[]> {

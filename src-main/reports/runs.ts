@@ -35,7 +35,12 @@ export const applicable = ({ pass, fail, ungraded }: Tally): number => pass + fa
 
 export function tally(items: RunItem[], counts: (item: RunItem) => boolean = () => true): Tally {
   const totals = { pass: 0, fail: 0, ungraded: 0 };
-  for (const item of items) if (counts(item) && item.verdict !== 'not-applicable') totals[item.verdict]++;
+  for (const item of items) {
+    if (!counts(item)) continue;
+    if (item.verdict === 'pass') totals.pass++;
+    else if (item.verdict === 'fail') totals.fail++;
+    else if (item.verdict === 'ungraded') totals.ungraded++;
+  }
   return totals;
 }
 

@@ -50,10 +50,15 @@ function resampledMeans(values: Float64Array, seed: number): Float64Array {
   const n = values.length;
   const picks = picksFor(n, seed);
   const means = new Float64Array(RESAMPLES);
-  for (let sample = 0; sample < RESAMPLES; sample++) {
-    let total = 0;
-    for (let at = sample * n, end = at + n; at < end; at++) total += values[picks[at] ?? 0] ?? 0;
-    means[sample] = total / n;
+  // Two samples at a time, since each addition to one total has to wait for the last.
+  for (let sample = 0; sample < RESAMPLES; sample += 2) {
+    let [first, second] = [0, 0];
+    for (let at = sample * n, end = at + n; at < end; at++) {
+      first += values[picks[at] as number] as number;
+      second += values[picks[at + n] as number] as number;
+    }
+    means[sample] = first / n;
+    means[sample + 1] = second / n;
   }
   return means.sort();
 }

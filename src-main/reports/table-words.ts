@@ -38,6 +38,7 @@ export const controlOf = vocabulary('value of control', ['yes', 'no'], { '': 'no
 
 /** Programs also write a whole number as `1.0` or `1E+00`. `1.000` could be a thousand, and is refused. */
 export function roundOf(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
   const written = text.normalize('NFKC');
   const round = /^\d+([.,]0{1,2}|([.,]\d+)?e\+?\d+)?$/i.test(written) ? Number(written.replace(',', '.')) : NaN;
   if (Number.isSafeInteger(round)) return round;

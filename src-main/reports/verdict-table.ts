@@ -86,6 +86,7 @@ class TableReader {
   /** The rows that were not read just as they stand. */
   private readonly odd = { respelt: new Set<number>(), notes: new Set<number>(), repeats: new Set<number>() };
   private line = 0;
+  private last?: RunRows;
   private readonly onRespelt = (): void => void this.odd.respelt.add(this.line);
   private readonly setupOf = speller('setup', this.onRespelt);
   private readonly taskOf = speller('task', this.onRespelt);
@@ -152,11 +153,26 @@ class TableReader {
     return known;
   }
 
-  private addItem(key: RolloutKey, item: RunItem): void {
+  private runOf(key: RolloutKey): RunRows {
     const { setup, task, round, withheld } = key;
+    // A run's rows mostly stand together.
+    const { last } = this;
+    if (
+      last?.run.setup === setup &&
+      last.run.task === task &&
+      last.run.round === round &&
+      last.run.withheld === withheld
+    )
+      return last;
     const name = `${setup}\0${task}\0${round}\0${withheld}`;
     let rows = this.runs.get(name);
     if (!rows) this.runs.set(name, (rows = { run: { ...key, state: 'done', items: [] }, seen: new Map() }));
+    return (this.last = rows);
+  }
+
+  private addItem(key: RolloutKey, item: RunItem): void {
+    const { setup, task, round } = key;
+    const rows = this.runOf(key);
     const earlier = rows.seen.get(item.id);
     if (!earlier) {
       rows.seen.set(item.id, { item, line: this.line });

@@ -64,7 +64,8 @@ export function perform<Given extends unknown[]>(
     };
     for (const name of STOP_SIGNALS) process.on(name, stop);
 
-    const answer = ({ warnings = [], notes = [], status = EXIT.done, ...output }: Answer): void => {
+    const answer = (output: Answer): void => {
+      const { warnings = [], notes = [], status = EXIT.done } = output;
       progress.clear();
       if (json) printJson(output.json);
       else print(output.lines.join('\n'));

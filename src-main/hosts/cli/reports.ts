@@ -81,8 +81,14 @@ function addReportCommand(program: Command): void {
           return { json: rendered, lines: [rendered.text], warnings };
         }
         const report = await api.reports.get(order);
-        const lines = format ? [JSON.stringify(report, null, 2)] : reportLines(report, all);
-        return { json: report, lines, warnings: report.warnings };
+        return {
+          json: report,
+          // Laying out a large report is slow, and --json does not need it.
+          get lines() {
+            return format ? [JSON.stringify(report, null, 2)] : reportLines(report, all);
+          },
+          warnings: report.warnings,
+        };
       }),
     );
 }
