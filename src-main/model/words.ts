@@ -9,6 +9,7 @@ function wholeCharacters(text: string): string {
 
 /** The text on one line, shortened to `length` characters. */
 export function oneLine(text: string, length = 80): string {
+  if (text.length <= length) return text.trim().replace(/\s+/g, ' ').toWellFormed();
   let line = '';
   for (const [word] of text.matchAll(/\S+/g)) {
     line += line === '' ? word : ` ${word}`;

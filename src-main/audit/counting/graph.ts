@@ -25,10 +25,10 @@ export function readingOf({ outcome, valence = 'none' }: AuditNode): Direction |
 export const hasReading = ({ outcome, valence }: AuditNode): boolean => outcome !== undefined || valence !== undefined;
 
 function indexBy<T>(values: T[], keysOf: (value: T) => (string | undefined)[] | undefined): (key?: string) => T[] {
-  const pairs = values.flatMap((value) => (keysOf(value) ?? []).map((key) => ({ key, value })));
-  const groups = new Map(
-    [...groupBy(pairs, ({ key }) => key)].map(([key, own]) => [key, own.map(({ value }) => value)]),
-  );
+  const groups = new Map<string | undefined, T[]>();
+  for (const value of values) {
+    for (const key of keysOf(value) ?? []) if (!groups.get(key)?.push(value)) groups.set(key, [value]);
+  }
   return (key) => (key === undefined ? [] : (groups.get(key) ?? []));
 }
 
@@ -78,7 +78,7 @@ export class Graph {
   }
 
   nodesAt(ids: (string | undefined)[] = []): AuditNode[] {
-    return ids.flatMap((id) => this.byId.get(id ?? '') ?? []);
+    return ids.map((id) => this.byId.get(id ?? '')).filter((node) => node !== undefined);
   }
 
   /** A check that names none has those of its launches. */

@@ -17,7 +17,8 @@ export function fit(text: string, limit: number): string {
 /** As many of the first values as fit, each on its own line. */
 export function firstThatFit<T>(values: T[], textOf: (value: T) => string, limit: number): T[] {
   let used = 0;
-  return values.filter((value) => (used += textOf(value).length + 1) <= limit);
+  const end = values.findIndex((value) => (used += textOf(value).length + 1) > limit);
+  return values.slice(0, end < 0 ? undefined : end);
 }
 
 function headingOf({ n, agent, forced }: Step, continued = false): string {
@@ -43,7 +44,7 @@ export function showStep(step: Step, limit = Infinity): string {
       part[1] = fit(part[1], left / (parts.length - place));
       if (left < Infinity) left -= part[1].length;
     });
-  return [heading, ...parts.flat()].join('\n');
+  return parts.reduce((shown, [label, text]) => `${shown}\n${label}\n${text}`, heading);
 }
 
 function lineOf({ id, kind, step, quote, text, idea, reads, grounds }: AuditNode): string {

@@ -11,14 +11,14 @@ function unwrapped(text: string): string {
 }
 
 export async function answerIn<T>({ text, ending }: Pick<Reply, 'text' | 'ending'>, question: Question<T>): Promise<T> {
-  const said = text.trim() === '' ? '' : `: “${oneLine(text, 200)}”`;
-  if (ending === 'refusal') throw new ModelFailure('refusal', `refused to answer${said}.`);
+  const said = (): string => (text.trim() === '' ? '' : `: “${oneLine(text, 200)}”`);
+  if (ending === 'refusal') throw new ModelFailure('refusal', `refused to answer${said()}.`);
   if (ending === 'cut-off') throw new ModelFailure('cut-off', 'gave an answer that was cut off for its length.');
   let value: unknown;
   try {
     value = JSON.parse(unwrapped(text));
   } catch {
-    throw new ModelFailure('invalid', said ? `gave an answer that is not JSON${said}.` : 'gave an empty answer.');
+    throw new ModelFailure('invalid', said() ? `gave an answer that is not JSON${said()}.` : 'gave an empty answer.');
   }
   const parsed = question.schema.safeParse(value);
   if (!parsed.success) {

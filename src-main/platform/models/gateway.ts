@@ -12,13 +12,13 @@ import {
   type Usage,
 } from '../../model/models';
 import { clip, count } from '../../model/words';
-import { sha256Of } from '../folder';
 import { maskSecrets } from '../secrets';
 import { answerIn } from './answer';
 import { keyFor } from './keys';
 import { type Lane, laneFor } from './lane';
 import { estimateTokens, type Model, ModelFailure, type Question } from './model';
 import { promptText } from './prompts';
+import { QuestionKeys } from './question-key';
 import { type Call, jsonSchemaOf, type Reply, type Transport } from './transport';
 
 /** What outlasts a run. Without one, nothing is cached. */
@@ -53,6 +53,7 @@ class Gateway implements Model {
   readonly window: number;
   private readonly answerTokens: number;
   private readonly lane: Lane;
+  private readonly keys: QuestionKeys;
   private used = NO_USAGE;
   private key?: Promise<string | undefined>;
   private transport?: Promise<Transport>;
@@ -66,6 +67,7 @@ class Gateway implements Model {
     this.id = `${provider}/${model}`;
     this.window = window ?? PROVIDER_FACTS[provider].window;
     this.answerTokens = Math.min(LONGEST_ANSWER_TOKENS, Math.floor(this.window / 5));
+    this.keys = new QuestionKeys([this.id, settings.url, settings.program]);
     this.lane = laneFor(`${name} ${this.id} ${url}`, concurrency ?? PROVIDER_FACTS[provider].concurrency);
   }
 
@@ -99,8 +101,7 @@ class Gateway implements Model {
       throw new ModelFailure('too-long', `has room for ${sizes}. Use a model with a larger window.`);
     }
     const [system, schema] = [promptText(question.prompt), jsonSchemaOf(question.schema)];
-    const { url, program } = this.settings;
-    const key = sha256Of([JSON.stringify([this.id, url, program, system, schema, question.vote ?? 0]), input]);
+    const key = this.keys.of(question);
 
     // The cache is read inside the lane, so that a question gains from its twin that was ahead of it.
     return this.lane.run(signal, async () => {
