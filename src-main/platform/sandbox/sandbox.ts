@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { setImmediate as pause } from 'node:timers/promises';
 import { messageOf } from '../../model/errors';
 import { removeScratch } from '../disk';
 import type { Environment } from './environment';
@@ -63,6 +64,16 @@ export function makeScratch(within = os.tmpdir()): string {
 
 /** Rejects only with the signal's reason, once the command's processes have been ended. */
 export async function runSandboxed(request: SandboxedCommand, policy: SandboxPolicy): Promise<Outcome> {
+  const outcome = await tryToRun(request, policy);
+  if (outcome.state !== 'could-not-start') return outcome;
+  // Ctrl-C also ends the programs that set a sandbox up. Only a whole turn of the event loop tells this process of it.
+  await pause();
+  await pause();
+  request.signal?.throwIfAborted();
+  return outcome;
+}
+
+async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promise<Outcome> {
   const { command, timeoutMs, signal, input, onStart, onOutput, outputLimit, programs } = request;
   signal?.throwIfAborted();
   const missing = policy.off ? undefined : missingSandbox();
@@ -97,7 +108,6 @@ export async function runSandboxed(request: SandboxedCommand, policy: SandboxPol
     const job = { command, cwd, env, timeoutMs, signal, scratch, input, onStart, onOutput, outputLimit, programs };
     return await (view ? confine(view, gateway, (wrap) => runProcess(job, wrap)) : runProcess(job));
   } catch (error) {
-    signal?.throwIfAborted();
     return { state: 'could-not-start', reason: messageOf(error) };
   } finally {
     gateway?.close();

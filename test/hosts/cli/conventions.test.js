@@ -118,6 +118,14 @@ describe('exit status', () => {
     expect(await ended).toMatchObject({ status: 130, stdout: '', stderr: 'Cancelled.\n' });
     expect([await api.jobs.list(), fs.readdirSync(scratch)]).toEqual([[], []]);
   });
+
+  it('is 130, and no verdict, if Ctrl-C also ends a program that sets the sandbox up', async () => {
+    const programs = folderWith({ which: '#!/bin/sh\nkill -INT $PPID\nexit 130\n' });
+    fs.chmodSync(path.join(programs, 'which'), 0o755);
+    const user = newUser({ env: { PATH: `${programs}:${process.env.PATH}` } });
+    const { ended } = started(user, 'grade', slowTask(), folderWith());
+    expect(await ended).toMatchObject({ status: 130, stdout: '', stderr: 'Cancelled.\n' });
+  });
 });
 
 describe('a terminal', () => {
