@@ -23,7 +23,8 @@ export async function measureWriting() {
     const library = openLibrary(env.CUTPOINT_LIBRARY);
     const stored = await storeFolder(library.objects, scanFolder(project));
     library.db.close();
-    return inTurns(5, {
+    // The time to make a file varies by half between rounds, so a steady median takes many.
+    return inTurns(15, {
       copy: (round) => run('cp', ['-r', project, path.join(folder, `copy-${round}`)], env).time,
       async write(round) {
         const [start, out] = [performance.now(), path.join(folder, `written-${round}`)];

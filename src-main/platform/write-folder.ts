@@ -6,6 +6,33 @@ import { parentOf } from '../model/paths';
 import { errorCode, isWithin, realPath, removeScratch, statOf } from './disk';
 import { checkNames, type Folder, followLinks, isLarge } from './folder';
 
+/** Reading many files and then writing them is faster than taking turns. */
+const BATCH_BYTES = 1 << 20;
+
+function writeFiles({ entries }: Folder, target: string): void {
+  const batch: { file: string; bytes: Buffer; mode: number }[] = [];
+  let held = 0;
+  const flush = (): void => {
+    for (const { file, bytes, mode } of batch.splice(0)) fs.writeFileSync(file, bytes, { mode, flag: 'wx' });
+    held = 0;
+  };
+  for (const [relative, entry] of entries) {
+    if (entry.kind !== 'file') continue;
+    const file = `${target}${path.sep}${relative}`;
+    const mode = entry.executable ? 0o755 : 0o644;
+    if (entry.content.locate && isLarge(entry.content)) {
+      fs.copyFileSync(entry.content.locate(), file, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
+      fs.chmodSync(file, mode);
+      continue;
+    }
+    const bytes = entry.content.read();
+    batch.push({ file, bytes, mode });
+    held += bytes.length;
+    if (held >= BATCH_BYTES) flush();
+  }
+  flush();
+}
+
 /**
  * Writes a folder's entries under `target`. Links come last, so nothing is ever written through one.
  * Returns the links that were not made because they lead out of the folder.
@@ -20,15 +47,7 @@ export function writeEntries(folder: Folder, target: string): string[] {
 
   for (const relative of ['', ...folder.emptyFolders, ...[...folder.entries.keys()].map(parentOf)])
     makeFolder(relative);
-  for (const [relative, entry] of folder.entries) {
-    if (entry.kind !== 'file') continue;
-    const file = path.join(target, relative);
-    const mode = entry.executable ? 0o755 : 0o644;
-    if (entry.content.locate && isLarge(entry.content)) {
-      fs.copyFileSync(entry.content.locate(), file, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
-      fs.chmodSync(file, mode);
-    } else fs.writeFileSync(file, entry.content.read(), { mode, flag: 'wx' });
-  }
+  writeFiles(folder, path.resolve(target));
   if (folder.git) writeEntries(folder.git, path.join(target, '.git'));
   const escaping: string[] = [];
   for (const [relative, entry] of folder.entries) {

@@ -35,32 +35,35 @@ export function seededRandom(seed: number): () => number {
   };
 }
 
-let lastDraws: { n: number; seed: number; picks: Uint16Array } | undefined;
+let lastDraws: { n: number; seed: number; below: Uint16Array } | undefined;
 
-/** A report resamples many lists of one length, and drawing takes longer than adding up. */
-function picksFor(n: number, seed: number): Uint16Array {
-  if (lastDraws?.n !== n || lastDraws.seed !== seed) {
-    const random = seededRandom(seed);
-    lastDraws = { n, seed, picks: new Uint16Array(RESAMPLES * n).map(() => random() * n) };
+/**
+ * At `place * RESAMPLES + sample`, how many of that sample's `n` draws fell before that place in the list.
+ * It is kept, since a report resamples many lists of one length.
+ */
+function drawsBelow(n: number, seed: number): Uint16Array {
+  if (lastDraws?.n === n && lastDraws.seed === seed) return lastDraws.below;
+  const random = seededRandom(seed);
+  const below = new Uint16Array((n + 1) * RESAMPLES);
+  for (let sample = 0; sample < RESAMPLES; sample++) {
+    for (let draw = 0; draw < n; draw++) (below[(Math.floor(random() * n) + 1) * RESAMPLES + sample] as number)++;
   }
-  return lastDraws.picks;
+  for (let at = RESAMPLES; at < below.length; at++) (below[at] as number) += below[at - RESAMPLES] as number;
+  lastDraws = { n, seed, below };
+  return below;
 }
 
-function resampledMeans(values: Float64Array, seed: number): Float64Array {
-  const n = values.length;
-  const picks = picksFor(n, seed);
-  const means = new Float64Array(RESAMPLES);
-  // Two samples at a time, since each addition to one total has to wait for the last.
-  for (let sample = 0; sample < RESAMPLES; sample += 2) {
-    let [first, second] = [0, 0];
-    for (let at = sample * n, end = at + n; at < end; at++) {
-      first += values[picks[at] as number] as number;
-      second += values[picks[at + n] as number] as number;
+/** Scores take few different values, so each stretch of equal ones is added at once. */
+function resampledMeans(sorted: Float64Array, seed: number): Float64Array {
+  const below = drawsBelow(sorted.length, seed);
+  const totals = new Float64Array(RESAMPLES);
+  for (const value of new Set(sorted)) {
+    const [from, to] = [sorted.indexOf(value) * RESAMPLES, (sorted.lastIndexOf(value) + 1) * RESAMPLES];
+    for (let sample = 0; sample < RESAMPLES; sample++) {
+      (totals[sample] as number) += value * ((below[to + sample] as number) - (below[from + sample] as number));
     }
-    means[sample] = first / n;
-    means[sample + 1] = second / n;
   }
-  return means.sort();
+  return totals.sort().map((total) => total / sorted.length);
 }
 
 /** The 95% percentile bootstrap interval of the mean of values that lie within `limits`, whatever their order. */

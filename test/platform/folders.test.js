@@ -95,6 +95,13 @@ describe('writing', () => {
     expect([scan.emptyFolders, scan.entries.get('run').executable]).toEqual([['x/y'], true]);
   });
 
+  test('several megabytes of files are each written once, the last ones too', () => {
+    const entries = Object.fromEntries([...'abcdefg'].map((name) => [name, fileOf(name.repeat(400_000))]));
+    const { target, run } = write(entries);
+    run();
+    expect(changesBetween(folderOf(Object.entries(entries)), scanFolder(target))).toEqual([]);
+  });
+
   test.each(['../a', 'a/../../a', '/a', '.git/hooks/x', 'a\\..\\..\\a'])('%s is refused before any write', (name) => {
     const { parent, run } = write({ fine: fileOf(''), [name]: fileOf('') });
     expect(run).toThrow(refusal('bad-input', name));

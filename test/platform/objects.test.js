@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -56,6 +57,16 @@ test.each([1, 4075, 4076, 70_000])(
     expect(() => objects.readBlob(oid)).toThrow(expect.objectContaining({ code: 'damaged' }));
   },
 );
+
+test('files that do not compress are read whole on both sides of 64 kB, and stay so after the next read', () => {
+  const objects = newStore();
+  const sizes = [100, 101, ...Array.from({ length: 60 }, (_, more) => 65_480 + more), 300_000];
+  const files = sizes.map((outputLength) => createHash('shake128', { outputLength }).digest());
+  const oids = files.map((bytes) => objects.writeBlob(contentOf(bytes)));
+  expect(oids.map((oid) => fs.statSync(fileOfObject(objects, oid)).size)).toContain(65_536);
+  const read = oids.map((oid) => objects.readBlob(oid));
+  expect(sizes.filter((_, at) => !read[at].equals(files[at]))).toEqual([]);
+});
 
 test('an empty folder is stored, and so are names that Windows would refuse', async () => {
   const names = ['results\\a.csv', '.../a', '. ', '.:x', 'git~2', '%%61', 'a:b', 'aux'];

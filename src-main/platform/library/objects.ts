@@ -15,6 +15,7 @@ const CONFIG =
   '[core]\n\trepositoryformatversion = 0\n\tbare = true\n[gc]\n\tauto = 0\n\tpruneExpire = never\n\tcruftPacks = false\n';
 
 const OID_BYTES = 20;
+const SPACE = 0x20;
 /** Enough of a compressed object to get past its code tables. */
 const HEADER_BYTES = 512;
 /** What zlib puts before and after bytes that it does not compress. */
@@ -46,8 +47,44 @@ function unpack(packed: Buffer, oid: string): Buffer {
   return zlib.inflateSync(packed, { chunkSize: Math.max(1024, 4 * packed.length) });
 }
 
+const scratch = Buffer.allocUnsafe(1 << 16);
+
+/** Most objects fit in one read, which spares asking for their size. */
+function readPacked(file: string): Buffer {
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    const length = fs.readSync(descriptor, scratch, 0, scratch.length, 0);
+    return length < scratch.length ? Buffer.from(scratch.subarray(0, length)) : fs.readFileSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 function damaged(oid: string, error: unknown): CutpointError {
   return new CutpointError('damaged', `The library's object ${oid} cannot be read: ${messageOf(error)}`);
+}
+
+/** A class, since an object with a getter of its own is slow to make ten thousand times. */
+class StoredContent implements Content {
+  readonly #objects: ObjectStore;
+  #size?: number;
+
+  constructor(
+    objects: ObjectStore,
+    readonly oid: string,
+    size?: number,
+  ) {
+    this.#objects = objects;
+    this.#size = size;
+  }
+
+  get size(): number {
+    return (this.#size ??= this.read().length);
+  }
+
+  read(): Buffer {
+    return this.#objects.readBlob(this.oid);
+  }
 }
 
 export class ObjectStore {
@@ -84,7 +121,7 @@ export class ObjectStore {
 
   readBlob(oid: string): Buffer {
     try {
-      const object = unpack(fs.readFileSync(this.fileOf(oid)), oid);
+      const object = unpack(readPacked(this.fileOf(oid)), oid);
       return object.subarray(object.indexOf(0) + 1);
     } catch (error) {
       throw damaged(oid, error);
@@ -93,14 +130,7 @@ export class ObjectStore {
 
   /** Without a `size`, the blob is read the first time that its size is asked for. */
   content(oid: string, size?: number): Content {
-    const read = (): Buffer => this.readBlob(oid);
-    return {
-      oid,
-      read,
-      get size() {
-        return (size ??= read().length);
-      },
-    };
+    return new StoredContent(this, oid, size);
   }
 
   async writeTree(tree: TreeEntry[]): Promise<string> {
@@ -113,7 +143,7 @@ export class ObjectStore {
     const object = this.readBlob(oid);
     const entries: TreeEntry[] = [];
     for (let at = 0; at < object.length;) {
-      const [space, end] = [object.indexOf(' ', at), object.indexOf(0, at)];
+      const [space, end] = [object.indexOf(SPACE, at), object.indexOf(0, at)];
       if (space < 0 || end < space) throw damaged(oid, 'it is not a tree');
       const mode = object.toString('latin1', at, space).padStart(6, '0');
       const path = realName(object.toString('utf8', space + 1, end));
