@@ -1,3 +1,6 @@
+/** Every move of the cut asks again about the same messages. */
+export const REMEMBERED_MESSAGES = 10_000;
+
 /** Keeps the answers for the last `most` keys that were new. Callers share each answer, and must not change it. */
 export function remembering<Key, Value>(most: number, make: (key: Key) => Value): (key: Key) => Value {
   const memory = new Map<Key, Value>();

@@ -27,8 +27,13 @@ export function requestHashes(row: SessionRow): string[] {
   return JSON.parse(row.request_hashes) as string[];
 }
 
-function summaryOf(row: SessionRow): StoredSession {
-  const { id, format, title, root, log, revision } = row;
+type SummaryRow = Omit<SessionRow, 'request_hashes' | 'entries'> & { requests: number };
+
+const SUMMARIES = `SELECT id, format, native_id, title, root, log, last_time, scripted, notices, revision,
+  json_array_length(request_hashes) AS requests FROM sessions`;
+
+function summaryOf(row: SummaryRow): StoredSession {
+  const { id, format, title, root, log, revision, requests } = row;
   return {
     id,
     format,
@@ -37,7 +42,7 @@ function summaryOf(row: SessionRow): StoredSession {
     log,
     revision,
     nativeId: row.native_id,
-    requests: requestHashes(row).length,
+    requests,
     lastTime: row.last_time,
     scripted: row.scripted === 1,
     notices: JSON.parse(row.notices) as Notice[],
@@ -45,11 +50,11 @@ function summaryOf(row: SessionRow): StoredSession {
 }
 
 export function listSessions({ db }: Library): StoredSession[] {
-  return db.prepare<[], SessionRow>('SELECT * FROM sessions ORDER BY last_time DESC').all().map(summaryOf);
+  return db.prepare<[], SummaryRow>(`${SUMMARIES} ORDER BY last_time DESC`).all().map(summaryOf);
 }
 
 export function findSession({ db }: Library, id: string): StoredSession | undefined {
-  const row = db.prepare<[string], SessionRow>('SELECT * FROM sessions WHERE id = ?').get(id);
+  const row = db.prepare<[string], SummaryRow>(`${SUMMARIES} WHERE id = ?`).get(id);
   return row && summaryOf(row);
 }
 

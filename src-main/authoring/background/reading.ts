@@ -1,7 +1,7 @@
 // What each sentence of a message does to the rules.
-import { remembering } from '../../model/remembering';
+import { REMEMBERED_MESSAGES, remembering } from '../../model/remembering';
 import { says } from '../language/cues';
-import { isQuestion, REMEMBERED_MESSAGES, sentencesOf } from '../language/sentences';
+import { isQuestion, sentencesOf } from '../language/sentences';
 
 /** From the firmest down. */
 export type Force = 'standing' | 'binding' | 'deciding' | 'wishing';

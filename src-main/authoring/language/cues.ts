@@ -1,4 +1,5 @@
 // What a sentence does, told by function words and set phrases. Every language is tried, since people mix them.
+import { REMEMBERED_MESSAGES, remembering } from '../../model/remembering';
 import { CHINESE, JAPANESE, KOREAN } from './east-asian';
 import { ENGLISH } from './english';
 import { FRENCH, GERMAN, ITALIAN, PORTUGUESE, RUSSIAN, SPANISH } from './european';
@@ -61,7 +62,7 @@ const LANGUAGES = [ENGLISH, CHINESE, JAPANESE, KOREAN, SPANISH, PORTUGUESE, FREN
 
 export const FILLER = new Set(LANGUAGES.flatMap(({ filler }) => filler.split(/\s+/)));
 
-const patterns = new Map<Cue, RegExp>();
+const tests = new Map<Cue, (text: string) => boolean>();
 
 function compile(cue: Cue): RegExp {
   const listed = (unspaced: boolean): string =>
@@ -75,7 +76,11 @@ function compile(cue: Cue): RegExp {
 }
 
 export function says(cue: Cue, text: string): boolean {
-  const pattern = patterns.get(cue) ?? compile(cue);
-  patterns.set(cue, pattern);
-  return pattern.test(text.replaceAll('’', "'"));
+  let test = tests.get(cue);
+  if (!test) {
+    const pattern = compile(cue);
+    test = remembering(REMEMBERED_MESSAGES, (said: string) => pattern.test(said.replaceAll('’', "'")));
+    tests.set(cue, test);
+  }
+  return test(text);
 }

@@ -1,8 +1,5 @@
 // The prose in a message, without the code and output that was pasted into it.
-import { remembering } from '../../model/remembering';
-
-/** Every move of the cut asks again about the same messages. */
-export const REMEMBERED_MESSAGES = 10_000;
+import { REMEMBERED_MESSAGES, remembering } from '../../model/remembering';
 
 /** Longer than this, it is a pasted log or file rather than a sentence. */
 const LONGEST_SENTENCE = 600;
