@@ -1,6 +1,6 @@
-import { keepPreviousData, useQueries, useQuery } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Lightbulb, MessagesSquare } from 'lucide-react';
-import { type ReactNode, useCallback, useMemo, useState } from 'react';
+import { type ReactNode, useCallback, useMemo } from 'react';
 import { describeNotice } from '../../src-main/model/session';
 import { unpackTree } from '../../src-main/model/tree';
 import { read, type RequestRow, type SessionDetail } from '../engine/queries';
@@ -20,20 +20,12 @@ import { CutActions } from './CutActions';
 import { DraftPane } from './DraftPane';
 import { FilePane } from './FilePane';
 import { Timeline } from './Timeline';
+import { TREE_KEPT_MS, useCutsAhead } from './useCutsAhead';
 import './workbench.css';
 
 const PARENT = { title: 'Sessions', href: links.sessions() };
 const REST_MS = 250;
-/** Trees are large, and a held arrow key leaves many behind. */
-const TREE_KEPT_MS = 5000;
 const NO_CHANGES = { sincePrevious: [], next: [] };
-
-/** How far `value` moved when it last changed. */
-function useLastStep(value: number): number {
-  const [last, setLast] = useState({ value, step: 0 });
-  if (last.value !== value) setLast({ value, step: value - last.value });
-  return last.step;
-}
 
 export function Workbench({ id }: { id: string }): ReactNode {
   const session = useQuery(read.session({ id }));
@@ -92,17 +84,7 @@ function AtCut({ session, requests }: { session: SessionDetail; requests: Reques
   // The engine replays one cut at a time, so whatever needs other cuts waits until this one has come to rest.
   const resting = useSettled(tree.data?.soundness.request, REST_MS) === at;
   const changes = useQuery({ ...read.changes(cut), enabled: resting });
-  // The next move is most often one step, which then finds its tree ready.
-  const neighbours = [at + 1, at - 1].filter((n) => requests[n - 1]);
-  // Under a held key nothing rests, and the engine replays the step ahead while the page draws this one.
-  const ahead = at + useLastStep(at);
-  useQueries({
-    queries: neighbours.map((n) => ({
-      ...read.tree({ ...cut, at: n }),
-      enabled: resting || (n === ahead && !tree.isPlaceholderData),
-      gcTime: TREE_KEPT_MS,
-    })),
-  });
+  useCutsAhead(cut, total, resting ? 'resting' : tree.isPlaceholderData ? 'loading' : 'shown');
 
   const transcript = (
     <Transcript
