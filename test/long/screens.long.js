@@ -1,4 +1,4 @@
-// Every screen, tab and dialog, in light and dark: axe finds nothing serious, and nothing is cut off.
+// Every screen, tab and dialog, in light and dark at two sizes: axe finds nothing serious, and nothing is cut off.
 // CUTPOINT_TEST_SHOTS names a folder for a picture of each.
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -44,19 +44,23 @@ const cutOff = (page) =>
       .map((one) => `cut off: ${one.ariaLabel ?? one.innerText}`);
   });
 
+/** axe is slow. What it finds depends on the theme or on the size, so it sees each of them once. */
+const LOOKS = [
+  { colorScheme: 'dark', width: 1280, height: 720 },
+  { colorScheme: 'dark', width: 1920, height: 1080, axe: true },
+  { colorScheme: 'light', width: 1920, height: 1080 },
+  { colorScheme: 'light', width: 1280, height: 720, axe: true },
+];
+
 async function inspect(page, name) {
-  for (const [colorScheme, width, height] of [
-    ['dark', 1920, 1080],
-    ['light', 1280, 720],
-  ]) {
+  for (const { colorScheme, width, height, axe } of LOOKS) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height });
     await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
     if (!name.startsWith('loading')) await atRest(page);
-    const folder = process.env.CUTPOINT_TEST_SHOTS;
-    if (folder)
-      await page.screenshot({ path: path.join(folder, `${name.trim().replace(/\W+/g, '-')}.${colorScheme}.png`) });
-    expect.soft([...(await seriousProblems(page)), ...(await cutOff(page))], `${name}, ${colorScheme}`).toEqual([]);
+    const [folder, look] = [process.env.CUTPOINT_TEST_SHOTS, `${colorScheme}-${width}`];
+    if (folder) await page.screenshot({ path: path.join(folder, `${name.trim().replace(/\W+/g, '-')}.${look}.png`) });
+    expect.soft([...(axe ? await seriousProblems(page) : []), ...(await cutOff(page))], `${name}, ${look}`).toEqual([]);
   }
 }
 
