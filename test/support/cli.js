@@ -18,9 +18,17 @@ export function newUser({ home = folderWith(), library = path.join(folderWith(),
 
   /** `ended` resolves to what `run` gives. `firstLine` resolves once a line is printed, or the command ends. */
   function start(...args) {
+    const { PATH, TMPDIR, CUTPOINT_TEST_CODE_CACHE } = process.env;
     const child = spawn(process.execPath, [CLI, ...args.map(String)], {
       cwd,
-      env: { PATH: process.env.PATH, TMPDIR: process.env.TMPDIR, HOME: home, CUTPOINT_LIBRARY: library, ...env },
+      env: {
+        PATH,
+        TMPDIR,
+        NODE_COMPILE_CACHE: CUTPOINT_TEST_CODE_CACHE,
+        HOME: home,
+        CUTPOINT_LIBRARY: library,
+        ...env,
+      },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     const printed = { stdout: '', stderr: '' };

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { afterAll } from 'vitest';
+import { afterAll, inject } from 'vitest';
 import { removeScratch } from '../../src-main/platform/disk';
 
 const KEPT = /^(PATH|SystemRoot|NODE_ENV|VITEST.*|CUTPOINT_TEST_.*)$/;
@@ -11,6 +11,8 @@ const sandbox = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-
 for (const name of Object.keys(process.env)) if (!KEPT.test(name)) delete process.env[name];
 process.env.HOME = path.join(sandbox, 'home');
 process.env.TMPDIR = path.join(sandbox, 'tmp');
+// The tests start the command hundreds of times. From Node 22 on, those runs can share its compiled code.
+process.env.CUTPOINT_TEST_CODE_CACHE = path.join(inject('sharedFolder'), 'code');
 fs.mkdirSync(process.env.HOME);
 fs.mkdirSync(process.env.TMPDIR);
 
