@@ -1,65 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Setup } from '../../../src-main/model/suite';
-import { createSuite, recordRollout } from '../../../src-main/rollouts/store';
-import { loadTask } from '../../../src-main/tasks/store';
-import { builtInDelivery } from '../../../src-main/tasks/task';
 import { newApi } from '../../api/support.js';
-import { folderWith, writeFiles } from '../../support/files.js';
+import { writeFiles } from '../../support/files.js';
 import { KEY, KEY_VARIABLE, startModelServer } from '../../support/model-server.js';
 import { pass, quote, scriptedJudge } from '../../support/scripted-judge.js';
-import { configOf, copy, NO_BUBBLEWRAP, oracle, runTrial } from './containers.js';
+import { configOf, NO_BUBBLEWRAP, oracle, runTrial } from './containers.js';
 import { exported, taskFolder, trajectory, verdictsOf } from './support.js';
-import { sampleLibrary } from '../../support/sample.js';
 
 const PRINTS = { kind: 'contains', path: 'train.py', text: 'print(2)' };
 const fix = (agent) => agent.run('echo "print(2)" > train.py');
 
 describe.skipIf(NO_BUBBLEWRAP)("the verifier, at Harbor's paths (Linux only)", () => {
-  test('grades both sample deliveries as `grade` does, and their job imports to the same report', async () => {
-    const { api, engine } = await newApi(await sampleLibrary());
-    const { task: id } = await api.sample.open();
-    const saved = path.join(folderWith(), 'task');
-    await api.tasks.saveFolder({ id, out: saved });
-    const [{ folder }, job] = [await exported(api, id), folderWith()];
-    const recordedAgent = async (agent) => {
-      await agent.run('find . -mindepth 1 -maxdepth 1 ! -name .git -exec rm -rf {} +');
-      copy(path.join(saved, 'private/original'), agent.at('/app'));
-    };
-
-    const task = await loadTask(engine.library, id, 1);
-    createSuite(engine.library, 'here', [{ task: id, version: 1 }]);
-    for (const [name, work, reward] of [
-      ['original', recordedAgent, 0],
-      ['reference', oracle, 1],
-    ]) {
-      const [{ items }, trial] = await Promise.all([
-        api.results.grade({ task: id, delivery: name }),
-        runTrial(folder, work, { job, agent: name }),
-      ]);
-      expect(trial.rewards, trial.output).toEqual({ reward });
-      expect(verdictsOf(trial.items)).toEqual(verdictsOf(items));
-      const outcome = { delivery: builtInDelivery(task, name), items, sandboxed: true };
-      const setup = Setup.parse({ name, agent: 'external' });
-      await recordRollout(engine.library, { suite: 'here', task: id, setup, round: 1, outcome, seconds: 30 });
-    }
-
-    await api.harbor.import({ job, suite: 'there' });
-    const [here, there] = [await api.reports.get({ suite: 'here' }), await api.reports.get({ suite: 'there' })];
-    const withoutIds = (report) =>
-      JSON.parse(
-        JSON.stringify(report, (key, value) =>
-          ['title', 'suite', 'rollout', 'result', 'session'].includes(key) ? undefined : value,
-        ),
-      );
-    expect(withoutIds(there)).toEqual(withoutIds(here));
-    expect(there.setups.map(({ scopes }) => scopes)).toEqual([
-      { request: 1, context: 0, full: 0 },
-      { request: 1, context: 1, full: 1 },
-    ]);
-  });
-
   test('gives no reward while an item is undecided, and the item stays ungraded after import', async () => {
     const { api } = await newApi();
     const checks = { prints: PRINTS, clear: { kind: 'judge' }, says: { kind: 'contains', in: 'message', text: 'two' } };

@@ -5,7 +5,7 @@ import { folderWith } from '../support/files.js';
 import { startModelServer } from '../support/model-server.js';
 import { button, eventually, field, openPage, region, tab, textIn } from '../support/page.js';
 import { anyQuote, fail, pass, scriptedJudge } from '../support/scripted-judge.js';
-import { CONFIG } from './project.js';
+import { CONFIG } from '../renderer/project.js';
 
 const SEED = 'Never change the seed in config.json.';
 const TABS = 'Always indent with tabs.';
