@@ -4,6 +4,7 @@ import { describeUsage, PROVIDER_FACTS } from '../../src-main/model/models';
 import { count } from '../../src-main/model/words';
 import { api } from '../engine/client';
 import { refresh } from '../engine/queries';
+import { offerUndo } from '../engine/removing';
 import { useWork } from '../engine/useWork';
 import { useCommands } from '../state/commands';
 import { Button, IconButton } from '../ui/Button';
@@ -87,9 +88,9 @@ function ModelCard({ model: { settings, roles, key, usage, answers } }: { model:
       {opened === 'remove' && (
         <ConfirmDialog
           title={`Remove ${name}?`}
-          description="Its roles, cached answers and stored key go with it, which cannot be undone. Its verdicts stay."
+          description={`It goes to the trash, with its roles and cached answers. Its verdicts stay.${key.from === 'keychain' ? ' Its key is erased from the keychain.' : ''}`}
           verb="Remove"
-          work={() => api.models.remove({ name })}
+          work={() => api.models.remove({ name }).then(offerUndo)}
           onClose={onClose}
         />
       )}

@@ -32,6 +32,29 @@ test('there is no model until one is set up, and the first takes every role', as
   expect((await api.models.list()).roles).toEqual({ judge: ['scripted'], votes: 3 });
 });
 
+test('a removed model comes back with its answers, and with its roles unless they were given anew', async () => {
+  const { api, server } = await setUp();
+  await server.addTo(api, 'google');
+  await api.models.test({ model: 'scripted' });
+  const before = await api.models.list();
+  expect(before.models).toMatchObject([{ answers: 1, usage: { calls: 1 } }]);
+  await api.models.remove({ name: 'scripted' });
+  expect((await api.models.list()).models).toEqual([]);
+  await api.trash.restore();
+  expect(await api.models.list()).toEqual(before);
+
+  await api.models.remove({ name: 'scripted' });
+  await server.addTo(api, 'compatible', { name: 'local' });
+  expect(await api.models.clearCache()).toEqual({ removed: 1 });
+  await api.trash.restore({ item: 'scripted' });
+  expect(await api.models.list()).toMatchObject({
+    models: [{ roles: ['draft', 'judge', 'audit'] }, { roles: [], answers: 0 }],
+    roles: { judge: ['local'] },
+  });
+  await api.models.remove({ name: 'scripted', forever: true });
+  expect(await api.trash.list()).toEqual([]);
+});
+
 test('a test of the connection always asks, also of settings that are not saved', async () => {
   const { api, server } = await setUp();
   await server.addTo(api, 'openai');
@@ -101,6 +124,8 @@ describe.each(Object.entries(KEYCHAINS))('the keychain on %s', (platform, [progr
     ).not.toContain(KEY);
     await api.models.remove({ name: 'scripted' });
     expect(Object.keys(readFiles(folder))).toEqual([program, `${program}.args`]);
+    await api.trash.restore();
+    expect((await api.models.test({ model: 'scripted' })).failure.message).toContain('Store the key again');
   });
 
   test.each([

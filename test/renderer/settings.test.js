@@ -34,6 +34,9 @@ it('adds a model, tests its connection and gives it roles', async () => {
   await chooseFromMenu(page, 'More actions for mine', 'Remove…');
   await button(dialog, 'Remove').click();
   await page.getByText('No model is set up').waitFor();
+  await button(page, 'Undo').click();
+  await button(page, 'More actions for mine').waitFor();
+  expect((await user.json('models')).roles).toEqual({ audit: 'mine', judge: ['mine'], votes: 3 });
 });
 
 it('shows the change to an agent’s settings before it installs or uninstalls the hook', async () => {

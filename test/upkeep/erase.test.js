@@ -274,3 +274,18 @@ it('waits for a writer in another process whose object has no row yet', async ()
   expect(await reclaiming.ended).toMatchObject({ status: 0 });
   expect(objects.list()).toHaveLength(2);
 });
+
+it('finds the cached answers of a model that is in the trash, and leaves the model there', async () => {
+  const { api, engine, library, task, session } = await smallLibrary();
+  await api.models.save({ name: 'm', provider: 'claude' });
+  engine.library.db.exec(`INSERT INTO model_answers (model, key, answer) VALUES ('m', 'k', '${WORD}')`);
+  await api.models.remove({ name: 'm' });
+  expect((await api.tasks.remove({ id: task, forever: true })).stays).toEqual([
+    expect.stringMatching(/^1 cached model answer/),
+  ]);
+  expect(partsHolding(library, TRACE)).toEqual(['library.sqlite']);
+  expect(await api.sessions.remove({ id: session, forever: true })).toMatchObject({ answers: 1 });
+  expect(partsHolding(library, TRACE)).toEqual([]);
+  await api.trash.restore({ item: 'm' });
+  expect((await api.models.list()).models).toMatchObject([{ settings: { name: 'm' }, answers: 0 }]);
+});

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { ModelName, ModelSettings, PROVIDER_FACTS, type Role, ROLES, Roles } from '../../model/models';
+import { Removing } from '../../model/upkeep';
 import { openModel } from '../../platform/models/gateway';
 import { forgetKey, keyVariableOf, storeKey } from '../../platform/models/keys';
 import { ModelFailure } from '../../platform/models/model';
@@ -21,6 +22,7 @@ import { scoreJudge } from './judge-eval';
 import { panelFor, PanelInput } from './model-access';
 import { asJob, changing, procedure } from '../procedure';
 import { review } from '../results/review-queue';
+import { removeItem } from '../upkeep/removing';
 
 const Name = z.object({ name: ModelName });
 
@@ -59,11 +61,18 @@ const models = {
     return input;
   }),
 
-  /** Its roles, cached answers and stored key go with it. Its verdicts stay. */
-  remove: settingUp.input(Name).handler(async ({ context: { engine }, input: { name } }) => {
+  /**
+   * Its roles and cached answers go to the trash with it, and its verdicts stay. Its stored key is erased at once,
+   * since the keychain knows a key by the model's name, which a model at another address may take.
+   */
+  remove: settingUp.input(Name.extend(Removing.shape)).handler(async (call) => {
+    const [{ engine }, { name }] = [call.context, call.input];
     const { keychain } = requireModel(engine.existingLibrary, name);
-    removeModel(engine.library, name);
-    if (keychain) await forgetKey(name);
+    try {
+      return await removeItem(call, { kind: 'model', id: name, title: name }, () => removeModel(engine.library, name));
+    } finally {
+      if (keychain && !findModel(engine.library, name)) await forgetKey(name);
+    }
   }),
 
   /** Puts the key in the system keychain, where the model then looks for it. No route gives a key back. */
@@ -112,7 +121,7 @@ const models = {
   /** Of one model, or of all. */
   clearCache: settingUp
     .input(Name.partial().default({}))
-    .handler(({ context, input }) => ({ removed: clearAnswers(context.engine.library, input.name) })),
+    .handler(({ context, input }) => ({ removed: clearAnswers(context.engine.library, { model: input.name }) })),
 };
 
 export const modelsRoutes = { models, review };

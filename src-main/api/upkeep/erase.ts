@@ -5,6 +5,7 @@ import type { Erasure, Trashed } from '../../model/upkeep';
 import { errorCode } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
 import { dropFromTrash, keptRows, trashedRows } from '../../platform/library/trash';
+import { clearAnswers } from '../../platform/models/store';
 import { pruneSnapshots } from '../../recorder/prune';
 import type { SessionRow } from '../../sessions/store';
 import { reclaim, UnfinishedWipe } from './reclaim';
@@ -41,8 +42,7 @@ export async function erase(library: Library, entries: Trashed[], progress: Prog
   // What only the rows lead to goes first, so that an erasure which is cut short can be asked for again.
   await dropSnapshots(library, sessions, progress);
   // An answer that has no owner does not say whom it quotes.
-  const unowned = library.db.prepare('DELETE FROM model_answers WHERE session IS NULL AND rollout IS NULL');
-  const answers = sessions.length > 0 ? unowned.run().changes : 0;
+  const answers = sessions.length > 0 ? clearAnswers(library, { unowned: true }) : 0;
   const erased = dropFromTrash(library, entries);
   const freed = await reclaim(library, progress).catch(halfDone);
   return { erased, freed, answers, stays: [...stays(), ...staysInCache(library, entries)] };

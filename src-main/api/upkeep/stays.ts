@@ -7,6 +7,7 @@ import { count, listSome } from '../../model/words';
 import { statOf } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
 import { eachKeptRow, keptRows, trashedRows } from '../../platform/library/trash';
+import { countKeptAnswers } from '../../platform/models/store';
 import { keptHistoryFolder } from '../../replay/git/kept-history';
 import type { SessionRow } from '../../sessions/store';
 
@@ -120,14 +121,10 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
 }
 
 /** They cost money, so they go unasked only with a session. */
-export function staysInCache({ db }: Library, erased: Trashed[]): string[] {
+export function staysInCache(library: Library, erased: Trashed[]): string[] {
   if (!erased.some(({ kind }) => ['task', 'result', 'suite', 'audit'].includes(kind))) return [];
-  const withAudits = Number(erased.some(({ kind }) => kind === 'audit'));
-  const answers = db
-    .prepare<[number], number>('SELECT count(*) FROM model_answers WHERE ? OR (session IS NULL AND rollout IS NULL)')
-    .pluck()
-    .get(withAudits);
-  if (!answers) return [];
+  const answers = countKeptAnswers(library, { unowned: !erased.some(({ kind }) => kind === 'audit') });
+  if (answers === 0) return [];
   const remedy = 'Run `cutpoint model clear-cache`, and then `cutpoint library reclaim`.';
   return [`${count(answers, 'cached model answer')}, of which any may quote what was erased. ${remedy}`];
 }

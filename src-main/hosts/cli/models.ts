@@ -9,6 +9,7 @@ import { define, filled, wholeNumber } from './options';
 import { type Answer, type Call, EXIT, perform } from './perform';
 import { addReviewCommands, breakdownLines } from './review-queue';
 import { indent, table } from './terminal';
+import { removalAnswer, type RemoveOptions, takesForever } from './upkeep/removing';
 
 interface AddOptions {
   url?: string;
@@ -96,12 +97,13 @@ function addSettingCommands(group: Command): void {
       }),
     );
 
-  define(group, 'remove', 'Remove a model, with its cached answers and stored key', 'model remove sonnet')
+  const removing = 'Move a model to the trash, with its cached answers. A key in the keychain is erased';
+  takesForever(define(group, 'remove', removing, 'model remove sonnet'))
     .argument('<name>', 'the model')
     .action(
-      perform(async ({ api }, name: string) => {
-        await api.models.remove({ name });
-        return { json: { name }, lines: [`Removed ${name}.`] };
+      perform(async ({ api }, name: string, { forever }: RemoveOptions) => {
+        const removal = await api.models.remove({ name, forever });
+        return { ...removalAnswer(removal), json: { name, ...removal } };
       }),
     );
 

@@ -119,6 +119,16 @@ export function* eachKeptRow<Kept>(library: Library, table: string): Generator<K
 
 export const keptRows = <Kept>(library: Library, table: string): Kept[] => [...eachKeptRow<Kept>(library, table)];
 
+/** These rows of a table can no longer come back, and the rest of their entries still can. Returns their number. */
+export function dropTrashedRows(library: Library, table: string, unwanted: (row: Row) => boolean = () => true): number {
+  const drop = library.db.prepare('DELETE FROM trash_rows WHERE step = ?');
+  let dropped = 0;
+  for (const { step, was } of trashedRows(library, { sources: [table] })) {
+    if (unwanted(was)) dropped += drop.run(step).changes;
+  }
+  return dropped;
+}
+
 /** Says where a row's parent is: in the library, in these entries of the trash, or with none of them nowhere. */
 export function parentFinder(library: Library): (row: Row, reference: Reference) => 'library' | number[] {
   const indexes = new Map<string, Map<string, number[]>>();

@@ -3,6 +3,8 @@ import { CutpointError } from '../../model/errors';
 import { ModelSettings, type Roles, type Usage } from '../../model/models';
 import { listSome } from '../../model/words';
 import { inTransaction, type Library } from '../library/library';
+import type { Row } from '../library/schema';
+import { dropTrashedRows, eachKeptRow } from '../library/trash';
 import type { Memory } from './gateway';
 
 export interface KeptModel {
@@ -68,6 +70,8 @@ export function rolesOf({ db }: Library): Roles {
 export function saveRoles(library: Library, { draft, audit, judge, votes }: Roles): void {
   inTransaction(library, () => {
     library.db.exec('DELETE FROM model_roles');
+    // A restored model must not join the judges who were chosen while it was away.
+    dropTrashedRows(library, 'model_roles');
     const insert = library.db.prepare('INSERT OR IGNORE INTO model_roles VALUES (?, ?, ?)');
     if (draft) insert.run('draft', requireModel(library, draft).name, 1);
     if (audit) insert.run('audit', requireModel(library, audit).name, 1);
@@ -116,8 +120,33 @@ export function memoryOf({ db }: Library, name: string, quoted: Quoted = {}): Me
   };
 }
 
+/** `unowned` picks the answers that do not say what they quote. Those in the trash count, since they can come back. */
+interface Answers {
+  model?: string;
+  unowned?: boolean;
+}
+
+const isAmong =
+  ({ model, unowned }: Answers) =>
+  (row: Row): boolean =>
+    (model === undefined || row.model === model) && !(unowned && (row.session ?? row.rollout));
+
+export function countKeptAnswers(library: Library, which: Answers): number {
+  let found = 0;
+  for (const row of eachKeptRow<Row>(library, 'model_answers')) found += Number(isAmong(which)(row));
+  return found;
+}
+
 /** Returns how many answers there were. */
-export function clearAnswers(library: Library, name?: string): number {
-  const model = name === undefined ? null : requireModel(library, name).name;
-  return library.db.prepare('DELETE FROM model_answers WHERE @model IS NULL OR model = @model').run({ model }).changes;
+export function clearAnswers(library: Library, which: Answers): number {
+  const model = which.model === undefined ? null : requireModel(library, which.model).name;
+  const clear = library.db.prepare(
+    'DELETE FROM model_answers WHERE (@model IS NULL OR model = @model) AND (NOT @unowned OR coalesce(session, rollout) IS NULL)',
+  );
+  return inTransaction(
+    library,
+    () =>
+      clear.run({ model, unowned: which.unowned ? 1 : 0 }).changes +
+      dropTrashedRows(library, 'model_answers', isAmong(which)),
+  );
 }
