@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { modelFor } from '../../src-main/api/models/model-access';
+import { memoryOf } from '../../src-main/platform/models/store';
 import { newApi } from '../api/support.js';
 import { folderWith, readFiles } from '../support/files.js';
 import { KEY, KEY_VARIABLE, startModelServer } from '../support/model-server.js';
@@ -33,9 +34,10 @@ test('there is no model until one is set up, and the first takes every role', as
 });
 
 test('a removed model comes back with its answers, and with its roles unless they were given anew', async () => {
-  const { api, server } = await setUp();
+  const { api, engine, server } = await setUp();
   await server.addTo(api, 'google');
   await api.models.test({ model: 'scripted' });
+  memoryOf(engine.library, 'scripted').keep('question', 'answer');
   const before = await api.models.list();
   expect(before.models).toMatchObject([{ answers: 1, usage: { calls: 1 } }]);
   await api.models.remove({ name: 'scripted' });

@@ -25,10 +25,11 @@ const TRACE = WORD.slice(3);
 /** Whatever a deflate stream holds, wherever in the bytes it starts: git's objects and packs, and the trash's rows. */
 function inflations(bytes) {
   const options = { finishFlush: zlib.constants.Z_SYNC_FLUSH };
-  const starts = [...bytes.toString('latin1').matchAll(/x[\cA^\x9c\xda]|\c_\x8b/g)].map(({ index }) => index);
-  return starts.flatMap((at) => {
+  const headers = [...bytes.toString('latin1').matchAll(/x[\cA^\x9c\xda]|\x8b\cH\0{5}../gs)];
+  return headers.flatMap(({ index, 0: header }) => {
     try {
-      return [zlib.unzipSync(bytes.subarray(at), options)];
+      // Read raw, since a gzip reader takes whatever follows for another member.
+      return [zlib.inflateRawSync(bytes.subarray(index + header.length), options)];
     } catch {
       return [];
     }
