@@ -13,12 +13,18 @@ export function isFields(value: unknown): value is Fields {
 export const fields = (value: unknown): Fields => (isFields(value) ? value : {});
 export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const string = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-export const number = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
 export const strings = (value: unknown): string[] => list(value).filter((item) => typeof item === 'string');
+
+/** Also from text, as which a converter may have saved it. An exit code that went unread would hide a failure. */
+export function number(value: unknown): number | undefined {
+  if (typeof value === 'number') return value;
+  return typeof value === 'string' && /^-?\d{1,20}(\.\d+)?$/.test(value) ? Number(value) : undefined;
+}
 
 /** Epoch milliseconds, if they are of a date that a log can have. */
 export function moment(value: unknown): number | undefined {
-  return typeof value === 'number' && value >= 0 && value < LAST_MOMENT ? value : undefined;
+  const milliseconds = number(value) ?? NaN;
+  return milliseconds >= 0 && milliseconds < LAST_MOMENT ? milliseconds : undefined;
 }
 
 export function time(value: unknown): number | undefined {

@@ -48,6 +48,17 @@ describe.each([
     fs.writeFileSync(log, SAVED_AS[way](fs.readFileSync(log, 'utf8')));
     expect(await readLog(log)).toEqual(clean);
   });
+
+  test('reads the same with numbers as text', async () => {
+    const recording = unpackRecording(name);
+    const log = file ? path.join(recording.folder, file) : recording.log;
+    const clean = await readLog(log);
+    const text = fs.readFileSync(log, 'utf8').trim();
+    const quoted = (json) => JSON.stringify(JSON.parse(json), (_, one) => (typeof one === 'number' ? `${one}` : one));
+    fs.writeFileSync(log, (file ? [text] : text.split('\n')).map(quoted).join('\n'));
+    const placeless = (session) => JSON.stringify(session, (key, one) => (key === 'where' ? undefined : one), 1);
+    expect(placeless(await readLog(log))).toBe(placeless(clean));
+  });
 });
 
 describe('lines', () => {

@@ -20,7 +20,7 @@ export function sightingOfRead(details: Fields): Sighting {
   const first = Math.max(1, number(file.startLine) ?? 1);
   if (first === 1 && file.numLines === file.totalLines) return sightingOfText(text);
   // A read that starts past the end shows no line, which is not the same as one empty line.
-  return file.numLines === 0 ? { form: 'present' } : sightingOfLines(first, text);
+  return number(file.numLines) === 0 ? { form: 'present' } : sightingOfLines(first, text);
 }
 
 /** What the model was shown: each line after its number. */
@@ -64,7 +64,7 @@ const write: FileTool = (path, { input }, { details, text: reply }, span) => {
 
 export function hunksOf(patch: unknown): Hunk[] {
   // These hunks have context, so a side with no lines is an empty file, whichever start is given for it.
-  const start = (line: unknown, length: unknown): number => (length === 0 ? 0 : (number(line) ?? 1));
+  const start = (line: unknown, length: unknown): number => (number(length) === 0 ? 0 : (number(line) ?? 1));
   return list(patch)
     .map(fields)
     .map(({ oldStart, oldLines, newStart, newLines, lines }) =>

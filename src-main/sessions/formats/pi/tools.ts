@@ -16,7 +16,7 @@ const OUTPUT_CUT = /\[Showing (lines|last) [^\n]*Full output: /;
 function sightingOfRead({ input, output }: ToolCall): Sighting {
   const trailer = READ_TRAILER.exec(output.slice(-400))?.[0] ?? '';
   if (NOT_TEXT.test(output) || /lines were truncated/.test(trailer)) return { form: 'present' };
-  const first = Math.max(1, number(input.offset) ?? (Number(string(input.offset)) || 1));
+  const first = Math.max(1, number(input.offset) ?? 1);
   if (first === 1 && trailer === '') return sightingOfVerbatim(output);
   return sightingOfLines(first, output.slice(0, output.length - trailer.length));
 }
