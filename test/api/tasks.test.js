@@ -154,6 +154,27 @@ describe('a task’s files', () => {
     expect(readFiles(await save())).toMatchObject({ 'workspace/out': 'file', 'private/reference/out/a.txt': 'a' });
   });
 
+  it.each(['attachments', 'checks'])('come back to the %s with their bytes and mode, or say why not', async (part) => {
+    const { api, id, save } = await withTask();
+    const [bytes, target] = [Buffer.from([0, 255, 254, 10]), { id, part, path: 'tool' }];
+    const file = path.join(folderWith(), 'tool');
+    fs.writeFileSync(file, bytes, { mode: 0o755 });
+    await api.tasks.setFile({ ...target, choose: { choice: 'file', file } });
+    const drop = () => api.tasks.setFile({ ...target, choose: { choice: 'drop' } });
+    const dropped = await drop();
+
+    await api.tasks.setFile({ ...target, choose: text('another') });
+    await expect(api.tasks.restoreFile(dropped)).rejects.toThrow('another file has taken its name');
+    const other = await drop();
+    await api.tasks.restoreFile(dropped);
+    const restored = path.join(await save(), part === 'checks' ? 'private' : '', part, 'tool');
+    expect([fs.readFileSync(restored), fs.statSync(restored).mode & 0o100]).toEqual([bytes, 0o100]);
+
+    await drop();
+    await api.library.reclaim();
+    await expect(api.tasks.restoreFile(other)).rejects.toThrow('space has been reclaimed');
+  });
+
   it.each(['../x', '/etc/x', '.git/config', 'train.py/x', ''])('cannot be supplied at “%s”', async (name) => {
     const { api, id } = await withTask();
     const order = { id, part: 'workspace', path: name, choose: text('x') };

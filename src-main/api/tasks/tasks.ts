@@ -21,6 +21,7 @@ import { builtInDelivery, partOf } from '../../tasks/task';
 import { readInstructionFile, readRubricFile, readTaskFolder } from '../../tasks/task-folder';
 import { cut, CutOrder, deliveryFromCut, saveTaskFolder } from './cutting';
 import { FolderDelivery, gradeWith, readDelivery } from '../results/deliveries';
+import { DroppedFile, restoreDropped } from './dropped-file';
 import { decisionOf, FileOrder } from './file-choice';
 import { SandboxInput } from '../rollouts/hidden';
 import { asJob, changing, procedure } from '../procedure';
@@ -128,7 +129,10 @@ export const tasks = {
     .input(Id)
     .handler(({ context, input }) => ({ version: store.sealTask(context.engine.library, input.id) })),
 
-  /** Supplies or drops a file of the workspace, the attachments or the checks. `base` is as for `edit`. */
+  /**
+   * Supplies or drops a file of the workspace, the attachments or the checks. `base` is as for `edit`.
+   * Dropping a stored attachment or check answers with what `restoreFile` needs.
+   */
   setFile: merging(changing('tasks', 'task-files'))
     .input(
       Id.extend({
@@ -142,7 +146,7 @@ export const tasks = {
       const { path, base, keep } = input;
       if (!isWorkspacePath(input.path))
         throw new CutpointError('bad-input', `${input.path} is not a path inside the task.`);
-      return store.changeTask(context.engine.library, input.id, (task) => {
+      return store.changeTask(context.engine.library, input.id, (task): DroppedFile | undefined => {
         let { choose } = input;
         if (choose.choice === 'text' && base !== undefined) {
           const now = viewFile(path, partOf(task, input.part).entries.get(path), true);
@@ -152,17 +156,24 @@ export const tasks = {
           choose = { ...choose, text };
         }
         const decision = decisionOf({ ...input, choose });
-        if (input.part === 'workspace') return decideTaskFile(task, decision);
+        if (input.part === 'workspace') return void decideTaskFile(task, decision);
         const { entries } = (task.parts[input.part] ??= folderOf());
         checkDecision(decision, [...entries.keys()]);
         // Typed text has no mode of its own, and a script must still run after an edit.
         const was = entries.get(input.path);
         if (decision.supplied && input.choose.choice === 'text')
           decision.supplied.executable = input.choose.text.startsWith('#!') || (was?.kind === 'file' && was.executable);
-        if (decision.supplied) entries.set(input.path, decision.supplied);
-        else entries.delete(input.path);
+        if (decision.supplied) return void entries.set(path, decision.supplied);
+        entries.delete(path);
+        const oid = was?.kind === 'file' && was.content.oid;
+        return oid ? { id: input.id, part: input.part, path, oid, executable: was.executable } : undefined;
       });
     }),
+
+  /** Undoes a drop, unless the file's space has been reclaimed or its path taken since. */
+  restoreFile: changing('tasks', 'task-files')
+    .input(DroppedFile)
+    .handler(({ context, input }) => restoreDropped(context.engine.library, input)),
 
   /** From the cut before request `at` (one past the last request is the session's end), from a folder, or none. */
   setReference: changing('tasks', 'task-files')

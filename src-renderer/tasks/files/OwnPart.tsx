@@ -33,8 +33,7 @@ const WORDS = {
 
 type OwnPartProps = PartProps & { part: keyof typeof WORDS };
 
-/** A script that was typed here, and so may be nowhere else. */
-type Removed = { id: string; part: OwnPartProps['part']; path: string; text: string };
+type Removed = Parameters<typeof api.tasks.restoreFile>[0];
 
 export function OwnPart({ path: asked, ...props }: OwnPartProps): ReactNode {
   const { task, part, onSelect } = props;
@@ -82,10 +81,7 @@ export function OwnPart({ path: asked, ...props }: OwnPartProps): ReactNode {
 }
 
 function UndoOffer({ removed }: { removed: Removed }): ReactNode {
-  const { text, ...target } = removed;
-  const { mutate, error, isPending } = useMutation({
-    mutationFn: () => api.tasks.setFile({ ...target, choose: { choice: 'text', text } }),
-  });
+  const { mutate, error, isPending } = useMutation({ mutationFn: () => api.tasks.restoreFile(removed) });
   const undo = (
     <Button icon={Undo2} busy={isPending} onClick={() => mutate()}>
       Undo
@@ -93,13 +89,13 @@ function UndoOffer({ removed }: { removed: Removed }): ReactNode {
   );
   return (
     <div className="banners">
-      <Callout action={undo}>Removed {target.path}</Callout>
+      <Callout action={undo}>Removed {removed.path}</Callout>
       <ErrorNote error={error} />
     </div>
   );
 }
 
-function OpenFile(props: OwnPartProps & { path: string; onRemoved: (removed: Removed) => void }): ReactNode {
+function OpenFile(props: OwnPartProps & { path: string; onRemoved: (removed?: Removed) => void }): ReactNode {
   const { task, part, path, onSelect, onRemoved } = props;
   const query = useTaskFile(task, part, path);
   const [removing, setRemoving] = useState(false);
@@ -145,9 +141,7 @@ function OpenFile(props: OwnPartProps & { path: string; onRemoved: (removed: Rem
           onClose={() => setRemoving(false)}
           work={async () => {
             await saveNow();
-            const { view } = await api.tasks.file({ ...target, whole: false });
-            await api.tasks.setFile({ ...target, choose: { choice: 'drop' } });
-            if (part === 'checks' && view.form === 'text') onRemoved({ ...target, text: view.text });
+            onRemoved(await api.tasks.setFile({ ...target, choose: { choice: 'drop' } }));
             onSelect(undefined);
           }}
         />
