@@ -3,6 +3,8 @@ const MB = 1024 * 1024;
 export const LIMITS = {
   logBytes: 4096 * MB,
   lineBytes: 256 * MB,
+  /** What `zstd -d` itself accepts unasked. */
+  zstdWindowBytes: 128 * MB,
   /** Blank or unreadable lines of a log, one after the other. */
   linesWithoutRecord: 100_000,
   /** Any other file that is read whole, as text. */

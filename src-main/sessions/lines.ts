@@ -1,38 +1,14 @@
 // Bytes to lines: zstd and UTF-16 are undone, and only the byte 10 ends a line.
-import { Decompress } from 'fzstd';
-import { CutpointError, messageOf } from '../model/errors';
+import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { utf16Encoding } from '../platform/text';
-
-const ZSTD_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
-/** Small, because each step of input can unpack to many thousand times its size. */
-const ZSTD_STEP = 4096;
+import { unpacked } from './zstd';
 
 export interface Line {
   /** Undefined if the line is longer than the limit. */
   text: string | undefined;
   /** False for a last line with no line feed. */
   ended: boolean;
-}
-
-function* unpacked(blocks: Iterable<Buffer>, name: string): Generator<Buffer> {
-  const ready: Buffer[] = [];
-  const zstd = new Decompress((data) => ready.push(Buffer.from(data)));
-  const push = (data: Uint8Array, last: boolean): Buffer[] => {
-    try {
-      zstd.push(data, last);
-    } catch (error) {
-      throw new CutpointError('bad-input', `${name} is a damaged zstd file (${messageOf(error)}).`);
-    }
-    return ready.splice(0).filter((block) => block.length > 0);
-  };
-  let packed: boolean | undefined;
-  for (const block of blocks) {
-    packed ??= block.subarray(0, 4).equals(ZSTD_MAGIC);
-    if (!packed) yield block;
-    else for (let at = 0; at < block.length; at += ZSTD_STEP) yield* push(block.subarray(at, at + ZSTD_STEP), false);
-  }
-  if (packed) yield* push(new Uint8Array(), true);
 }
 
 function* inUtf8(blocks: Iterable<Buffer>): Generator<Buffer> {

@@ -131,6 +131,20 @@ test('a compressed rollout is read, and a damaged one is named', async () => {
   await expect(readSaved(packed.subarray(0, 90), 'rollout.jsonl.zst')).rejects.toThrow('is a damaged zstd file');
 });
 
+test.each([
+  ['a window of 144 MB', '28b52ffd 00 89 090000 0a'],
+  ['a single segment of 1 GB', '28b52ffd a0 00000040 090000 0a'],
+])('a zstd frame with %s is refused, after any frames and wherever a read ends', (_, hex) => {
+  const bytes = (text) => Buffer.from(text.replaceAll(' ', ''), 'hex');
+  const [skippable, repeated] = [bytes('502a4d18 04000000 28b52ffd'), bytes('28b52ffd 00 38 230000 78')];
+  const sound = Buffer.concat([Buffer.from(PACKED, 'base64'), skippable, repeated, zstdFrame(' and the last line')]);
+  expect([...linesOf([sound], 'log')].at(-1).text).toBe('xxxx and the last line');
+  const whole = Buffer.concat([sound, bytes(hex)]);
+  for (let at = 4; at < whole.length; at++) {
+    expect(() => [...linesOf([whole.subarray(0, at), whole.subarray(at)], 'log')], `${at}`).toThrow('limit of 128 MB');
+  }
+});
+
 describe('what is no session', () => {
   test.each([
     ['an empty file', '', 'it is empty'],
