@@ -7,7 +7,7 @@ import { SessionBuilder } from './builder';
 import { filesOfDatabase } from './databases';
 import type { Format, Glance } from './format';
 import { FORMATS } from './formats';
-import { logTooLarge } from './lines';
+import { linesOf, logTooLarge } from './lines';
 import { DISK, type LogFiles } from './log-files';
 import { isDatabase } from './open-database';
 import { firstRows, recordsOf } from './records';
@@ -34,6 +34,9 @@ export function identify(log: string, files: LogFiles = DISK): (Glance & { forma
 
 function whyNoSession(log: string, files: LogFiles): string {
   if (files.size(log) === 0) return 'it is empty';
+  const [line] = linesOf(files.blocks(log), log);
+  if (/^\s*\[\s*(\{|$)/.test(line?.text ?? ''))
+    return "it is a JSON array, and a log has a record on each line, as `jq -c '.[]'` writes them";
   const [first] = recordsOf(files, log);
   if (first && !first.row && first.document) return first.fault.replace(/^A JSON document/, 'it');
   return `it holds no records of a known format (${FORMATS.map((format) => format.name).join(', ')})`;

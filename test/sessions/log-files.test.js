@@ -146,6 +146,15 @@ test.each([
 });
 
 describe('what is no session', () => {
+  test.each([0, 2])('records saved as one array, indented by %i, are named as that', async (indent) => {
+    const rows = twoRequests()
+      .text()
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    await expect(readSaved(JSON.stringify(rows, null, indent))).rejects.toThrow('it is a JSON array');
+  });
+
   test.each([
     ['an empty file', '', 'it is empty'],
     ['prose', 'Dear reader,\nhello.\n', 'no records of a known format'],
