@@ -13,7 +13,7 @@ export const sample = {
       const { engine } = call.context;
       const opened = await openSample(engine.library, {
         importLog: async (log, project) => (await importSession(engine, log, { project, scripted: true }, progress)).id,
-        replay: async (session) => (await engine.sessions.open({ session })).replay(progress),
+        replay: async (session, at) => (await engine.sessions.open({ session })).replay(at, { progress }),
         check: (task) => check(engine, { task }, progress, 'checked'),
       });
       return {

@@ -125,14 +125,14 @@ export function candidatesIn(session: Session): Candidate[] {
 }
 
 export function withSoundness<T extends Candidate>(candidate: T, soundness: Soundness): T {
-  const { verified, decided, inferred, unknown, refused } = soundness;
+  const { verified, decided, inferred, doubtful, unknown, refused } = soundness;
   const total = verified + decided + inferred + unknown;
-  const share = total === 0 ? 0 : (verified + decided + inferred / 2 - 2 * unknown) / total;
+  const share = total === 0 ? 0 : (total - doubtful - 3 * unknown) / total;
   const reason: Reason = refused
     ? { kind: 'workspace', text: 'A file has to be supplied or dropped first.', points: POINTS.refused }
     : {
         kind: 'workspace',
-        text: `The workspace has ${count(verified, 'verified file')}, ${inferred} inferred and ${unknown} unknown.`,
+        text: `The workspace has ${count(verified, 'verified file')}, ${inferred} inferred (${doubtful} doubtful) and ${unknown} unknown.`,
         points: share * POINTS.sound,
       };
   return { ...candidate, soundness, ...scored([...candidate.reasons, reason]) };

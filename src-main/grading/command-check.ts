@@ -6,14 +6,15 @@ import { type CheckOf, DEFAULT_TIMEOUT_SECONDS } from '../model/rubric';
 import type { Finding } from '../model/verdict';
 import { clip, count, listSome } from '../model/words';
 import { removeScratch } from '../platform/disk';
-import { type Folder, sameEntry } from '../platform/folder';
-import { type Environment, layEnvironment, usingEnvironment } from '../platform/sandbox/environment';
+import { changesBetween, type Folder, folderOf, sameEntry } from '../platform/folder';
+import { type Environment, isReachable, layEnvironment, usingEnvironment } from '../platform/sandbox/environment';
 import { shellQuote } from '../platform/sandbox/process';
 import { makeScratch, type Outcome, runSandboxed, WORKSPACE } from '../platform/sandbox/sandbox';
 import { hiddenBy } from '../platform/sandbox/view';
 import { writeEntries } from '../platform/write-folder';
 import { decided, EVIDENCE_LENGTH, ungraded } from './finding';
 import type { GradingContext } from './grade';
+import { isUnder } from './path-pattern';
 import { lacking, programsReportedMissing, programsRequired } from './programs';
 import { writeScratchCopy } from './scratch-copy';
 
@@ -154,14 +155,20 @@ export class CommandChecks {
   /** The task's environment goes wherever the delivery has nothing of its own. Returns what was not copied, in words. */
   private async writeDelivery(cwd: string, hidden: string[]): Promise<string> {
     const { delivery, environment, context, signal } = this;
-    const { root, git, entries, leftOut } = delivery;
+    const { entries, leftOut } = delivery;
     const omissions = describeOmissions(await writeScratchCopy(delivery, cwd, hidden, signal));
-    if (root === undefined && git) writeEntries(git, path.join(cwd, '.git'));
     // A folder that the delivery brought from elsewhere names paths that are not here, so the task's replaces it.
     const isOwn = (name: string): boolean =>
       (context.sandbox.workplace !== undefined && leftOut.includes(name)) ||
       !sameEntry(entries.get(name), context.workspace.entries.get(name));
-    if (environment) await layEnvironment(environment, cwd, (name) => !isOwn(name), signal);
+    if (!environment) return omissions;
+    await layEnvironment(environment, cwd, (name) => !isOwn(name), signal);
+    // A project may track files inside a dependency folder, and the delivery's changes to them count.
+    for (const { path: name } of changesBetween(context.workspace, delivery)) {
+      if (!environment.folders.some((folder) => isUnder(folder, name)) || !isReachable(cwd, name)) continue;
+      removeScratch(path.join(cwd, name));
+      writeEntries(folderOf([...entries].filter(([other]) => other === name)), cwd);
+    }
     return omissions;
   }
 }

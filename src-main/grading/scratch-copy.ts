@@ -11,7 +11,7 @@ import { withinRoot } from './links';
 import { isUnder } from './path-pattern';
 
 /**
- * Copies a folder to `target`, with its dependency folders and `.git` if it lies on disk, and without the `hidden`
+ * Copies a folder to `target`, with its `.git`, with its dependency folders if it lies on disk, and without the `hidden`
  * paths inside it. Returns what was left out: those paths, and the links that lead out of it.
  */
 export async function writeScratchCopy(
@@ -33,7 +33,12 @@ export async function writeScratchCopy(
   const links = new Map(entries.filter(([, entry]) => entry.kind === 'link'));
   const parents = [...links.keys(), ...(root ? folder.leftOut : [])].map(parentOf).filter(Boolean);
   writeEntries(
-    { entries: files, emptyFolders: [...folder.emptyFolders, ...parents].filter(wanted), leftOut: [] },
+    {
+      entries: files,
+      emptyFolders: [...folder.emptyFolders, ...parents].filter(wanted),
+      leftOut: [],
+      git: root ? undefined : folder.git,
+    },
     target,
   );
 

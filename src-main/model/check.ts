@@ -18,6 +18,7 @@ export const PROBLEM_KINDS = {
   'missing-quote': 'fault',
   'dead-citation': 'fault',
   'cannot-run': 'fault',
+  'missing-file': 'fault',
   'doubtful-file': 'fault',
   secret: 'privacy',
   email: 'privacy',
@@ -44,6 +45,8 @@ export interface TaskProblem {
   place: Place;
   /** The id of the item that it concerns. */
   item?: string;
+  /** It has to be mended, and cannot be dismissed. */
+  binding?: boolean;
   /** The action that mends it, where there is one. */
   action?: { name: 'redact' } | { name: 'attach'; outside: string };
 }

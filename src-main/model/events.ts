@@ -38,8 +38,8 @@ export interface Hunk {
 export type Edit =
   /** A diff of the real bytes, which can be undone exactly. */
   | { form: 'exact-diff'; hunks: Hunk[] }
-  /** A diff whose line endings and indentation may differ from the file's. */
-  | { form: 'loose-diff'; hunks: Hunk[] }
+  /** A diff whose line endings and indentation may differ from the file's. `toLineFeeds`: it also converts CRLF. */
+  | { form: 'loose-diff'; hunks: Hunk[]; toLineFeeds?: boolean }
   /** Replacements in order. `hunks` shows where they landed, if the log says. */
   | { form: 'replace'; replacements: { old: string; new: string; all: boolean }[]; hunks: Hunk[] };
 
@@ -76,6 +76,8 @@ export interface Head extends Span {
   kind: 'head';
   commit?: string;
   branch?: string;
+  /** The working folder that this is said of, where it need not be the session's own. */
+  folder?: string;
 }
 
 /** The agent saved the whole project, but for what git ignores, as a tree in a repository of its own. */

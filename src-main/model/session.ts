@@ -1,5 +1,6 @@
 import type { SessionEvent } from './events';
 import { CutpointError } from './errors';
+import { listSome } from './words';
 
 export interface Image {
   mediaType: string;
@@ -23,6 +24,8 @@ export interface Request {
   images: Image[];
   /** Pasted images that the log names but does not hold. */
   missingImages: number;
+  /** The agent's working folder when it was asked, where the log says. */
+  folder?: string;
   /** The prompt that a slash command stood for. */
   expansion?: string;
 }
@@ -76,6 +79,8 @@ export interface Session {
   title: string;
   /** The project folder on the recording machine. */
   root: string;
+  /** The git worktrees that the agent entered with a tool of its own. */
+  worktrees: string[];
   requests: Request[];
   entries: Entry[];
   events: SessionEvent[];
@@ -147,4 +152,36 @@ export function commandsRun(entries: Entry[]): string[] {
 export function describeNotice({ message, count, where }: Notice): string {
   const places = where.length > 0 ? ` (${where.join(', ')}${count > where.length ? ', …' : ''})` : '';
   return `${message}${count > 1 ? ` × ${count}` : ''}${places}`;
+}
+
+/** Whether the user can do something about it: name the project, or get a whole copy of the log. */
+export const isActionable = ({ kind }: Notice): boolean => kind === 'project' || kind === 'bad-line';
+
+export interface NoticeSummary<Noticed> {
+  text: string;
+  sessions: Noticed[];
+  actionable: boolean;
+}
+
+/** Each kind of notice once, however many sessions have it, and those to act on first. */
+export function summarizeNotices<Noticed extends { notices: Notice[] }>(sessions: Noticed[]): NoticeSummary<Noticed>[] {
+  const groups = new Map<string, { sessions: Set<Noticed>; notices: Notice[] }>();
+  const named = (notice: Notice): string[] =>
+    /^(Not understood: .*) (“.*”)$/.exec(notice.message)?.slice(1) ?? [notice.message];
+  for (const session of sessions) {
+    for (const notice of session.notices) {
+      const [kind = ''] = named(notice);
+      const group = groups.get(kind) ?? { sessions: new Set(), notices: [] };
+      groups.set(kind, group);
+      group.sessions.add(session);
+      group.notices.push(notice);
+    }
+  }
+  const summaries = [...groups].map(([kind, group]) => {
+    const [only, ...more] = group.notices;
+    const names = [...new Set(group.notices.flatMap((notice) => named(notice)[1] ?? []))];
+    const text = only && more.length === 0 ? describeNotice(only) : `${kind} ${listSome(names, 5)}`.trim();
+    return { text, sessions: [...group.sessions], actionable: group.notices.some(isActionable) };
+  });
+  return summaries.sort((a, b) => Number(b.actionable) - Number(a.actionable) || b.sessions.length - a.sessions.length);
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { WorkspaceFile } from './workspace';
+import { BaseChoice, WorkspaceFile } from './workspace';
 
 export const TASK_FORMAT = 1;
 export const STAGES = ['survey', 'design', 'data-env', 'code', 'execution', 'analysis', 'writing'] as const;
@@ -59,6 +59,7 @@ export const Provenance = z.object({
   /** The project folder that replay read, which a sandbox has to hide. */
   project: z.string().optional(),
   cut: z.object({ request: z.number(), time: z.string() }).optional(),
+  base: BaseChoice.optional(),
   files: z.array(WorkspaceFile).default([]),
   /** Dependency and cache folders of the project: listed, not stored. */
   leftOut: z.array(z.string()).default([]),

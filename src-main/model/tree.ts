@@ -1,11 +1,13 @@
 // A workspace's file list as one string. It crosses to the page at every move of the cut, and ten thousand objects
 // take far longer to serialise than their text.
-import { CERTAINTIES, type WorkspaceFile } from './workspace';
+import { CERTAINTIES, isDoubtful, type WorkspaceFile } from './workspace';
 
 export interface TreeFile extends Pick<
   WorkspaceFile,
   'path' | 'certainty' | 'writtenIn' | 'changedLater' | 'decision'
 > {
+  /** It awaits a look. */
+  doubtful: boolean;
   /** No task can be cut until the author supplies or drops it. */
   blocks: boolean;
 }
@@ -14,8 +16,9 @@ const DECISIONS = [undefined, 'supplied', 'dropped'] as const;
 
 export function packTree(files: Omit<WorkspaceFile, 'evidence'>[]): string {
   return files
-    .map(({ path, certainty, decision, changedLater, conflict, writtenIn }) => {
-      const flags = (changedLater ? 1 : 0) + (conflict ? 2 : 0);
+    .map((file) => {
+      const { path, certainty, decision, changedLater, conflict, writtenIn } = file;
+      const flags = (changedLater ? 1 : 0) + (conflict ? 2 : 0) + (isDoubtful(file) ? 4 : 0);
       return `${CERTAINTIES.indexOf(certainty)}${DECISIONS.indexOf(decision)}${flags}${writtenIn ?? ''} ${path}`;
     })
     .join('\0');
@@ -31,6 +34,7 @@ export function unpackTree(packed: string): TreeFile[] {
       decision: DECISIONS[Number(row[1])],
       changedLater: (flags & 1) !== 0,
       blocks: (flags & 2) !== 0,
+      doubtful: (flags & 4) !== 0,
       writtenIn: space > 3 ? Number(row.slice(3, space)) : undefined,
     };
   });
@@ -41,6 +45,8 @@ export interface Soundness {
   request: number;
   verified: number;
   inferred: number;
+  /** Those of the inferred that some evidence speaks against. */
+  doubtful: number;
   unknown: number;
   decided: number;
   /** No task can be cut here until the author supplies or drops a file. */
@@ -48,8 +54,10 @@ export interface Soundness {
 }
 
 export function soundnessOf(request: number, files: Omit<WorkspaceFile, 'evidence'>[]): Soundness {
-  const soundness = { request, verified: 0, inferred: 0, unknown: 0, decided: 0, refused: false };
-  for (const { certainty, decision, conflict } of files) {
+  const soundness = { request, verified: 0, inferred: 0, doubtful: 0, unknown: 0, decided: 0, refused: false };
+  for (const file of files) {
+    const { certainty, decision, conflict } = file;
+    if (certainty === 'inferred' && isDoubtful(file)) soundness.doubtful++;
     soundness[decision ? 'decided' : certainty]++;
     if (conflict) soundness.refused = true;
   }

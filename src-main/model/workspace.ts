@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { oneLine } from './words';
 
 export const CERTAINTIES = ['verified', 'inferred', 'unknown'] as const;
 export type Certainty = (typeof CERTAINTIES)[number];
@@ -6,18 +7,48 @@ export type Certainty = (typeof CERTAINTIES)[number];
 export const WorkspaceFile = z.object({
   path: z.string(),
   certainty: z.enum(CERTAINTIES),
-  proof: z.enum(['snapshot', 'untouched-since', 'agreed']).optional(),
+  proof: z.enum(['snapshot', 'untouched-since', 'agreed', 'git-status']).optional(),
   /** In plain words. */
   evidence: z.string(),
   /** The last earlier request in which the agent wrote this file. */
   writtenIn: z.number().optional(),
-  /** It changed after the cut, so an inferred guess deserves a look. */
+  /** Some evidence speaks against its bytes, or it has none, so a person should look. Read it with `isDoubtful`. */
+  doubtful: z.boolean().optional(),
+  /** It changed after the cut. */
   changedLater: z.boolean().optional(),
+  /** It is left out, yet the recorded agent went on to read or edit it. `probably`: unless that turn first made it. */
+  needed: z.enum(['certainly', 'probably']).optional(),
   /** Why no task can be cut here until the author supplies or drops the file. */
   conflict: z.string().optional(),
   decision: z.enum(['supplied', 'dropped']).optional(),
 });
 export type WorkspaceFile = z.infer<typeof WorkspaceFile>;
+
+export const CommitSummary = z.object({ commit: z.string(), subject: z.string(), time: z.number() });
+export type CommitSummary = z.infer<typeof CommitSummary>;
+
+export const BaseChoice = CommitSummary.extend({
+  branch: z.string().optional(),
+  chosenBy: z.enum(['reflog', 'evidence', 'author']),
+  /** In plain words, the strongest first. */
+  evidence: z.array(z.string()),
+});
+
+/** The commit that was checked out at a cut. */
+export type Base = z.infer<typeof BaseChoice> & {
+  /** The next best, for an author who wants to overrule the choice. */
+  alternatives: CommitSummary[];
+};
+
+export function describeCommit({ commit, subject }: Pick<CommitSummary, 'commit' | 'subject'>): string {
+  return `${commit.slice(0, 7)} (${oneLine(subject, 60)})`;
+}
+
+/** A line for the commit, and one for each piece of evidence. */
+export function describeBase(base: z.infer<typeof BaseChoice>): string[] {
+  const branch = base.branch === undefined ? '' : `, on ${base.branch}`;
+  return [`Base commit: ${describeCommit(base)}${branch}`, ...base.evidence.map((line) => `  ${line}`)];
+}
 
 export const CERTAINTY_LIMITS = [
   '“Verified” assumes that no person or unseen program back-dated a file, or put earlier bytes back in mid-turn.',
@@ -34,12 +65,23 @@ export function isUnsettled(file: Pick<WorkspaceFile, 'certainty' | 'decision'>)
   return file.certainty === 'unknown' && !file.decision;
 }
 
-export function describeCertainties(files: Pick<WorkspaceFile, 'certainty' | 'decision'>[]): string {
+/** Whether the file awaits a look. A task that was stored without the mark has it on every guess at a changing file. */
+export function isDoubtful(file: Pick<WorkspaceFile, 'certainty' | 'decision' | 'doubtful' | 'changedLater'>): boolean {
+  const { certainty, decision, doubtful, changedLater } = file;
+  return !decision && (doubtful ?? (certainty === 'unknown' || (certainty === 'inferred' && changedLater === true)));
+}
+
+export function describeCertainties(files: Parameters<typeof isDoubtful>[0][]): string {
   const labels = files.map((file) => file.decision ?? file.certainty);
+  const doubtful = files.filter((file) => file.certainty === 'inferred' && isDoubtful(file)).length;
   const parts = [...CERTAINTIES, 'supplied', 'dropped']
     .map((label) => ({ label, total: labels.filter((other) => other === label).length }))
-    .filter(({ total }) => total > 0);
-  return parts.map(({ label, total }) => `${total.toLocaleString('en')} ${label}`).join(', ') || 'no files';
+    .filter(({ total }) => total > 0)
+    .map(({ label, total }) => {
+      const aside = label === 'inferred' && doubtful > 0 ? ` (${doubtful.toLocaleString('en')} doubtful)` : '';
+      return `${total.toLocaleString('en')} ${label}${aside}`;
+    });
+  return parts.join(', ') || 'no files';
 }
 
 /** A file made ready for the screen. */

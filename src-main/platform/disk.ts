@@ -1,6 +1,7 @@
 // Opening paths that a user named, with errors that say what is wrong with them.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { CutpointError, messageOf } from '../model/errors';
 import { LIMITS } from '../model/limits';
@@ -89,5 +90,15 @@ export function removeScratch(folder: string): void {
     const script = 'chmod -R u+rwx "$1"; rm -rf "$1"';
     const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
     execFileSync('/bin/sh', ['-c', script, 'sh', path.resolve(folder)], { env, stdio: 'pipe' });
+  }
+}
+
+/** Gives `work` an empty folder, which is removed afterwards. */
+export async function inScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-')));
+  try {
+    return await work(folder);
+  } finally {
+    removeScratch(folder);
   }
 }

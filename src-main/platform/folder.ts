@@ -30,7 +30,7 @@ export interface Folder {
   root?: string;
 }
 
-export function folderOf(entries: Iterable<[string, FolderEntry]> = []): Folder {
+export function folderOf(entries: Iterable<readonly [string, FolderEntry]> = []): Folder {
   return { entries: new Map(entries), emptyFolders: [], leftOut: [] };
 }
 

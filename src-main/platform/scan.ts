@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
-import { isWorkspacePath } from '../model/paths';
+import { foldersAbove, isWorkspacePath, nameOf } from '../model/paths';
 import { errorCode } from './disk';
 import { type Content, type Folder, folderOf } from './folder';
 
@@ -44,6 +44,10 @@ export interface ScanOptions {
   except?: string[];
   /** Enter dependency and cache folders too. */
   everything?: boolean;
+  /** Leave out each folder below the root for which this holds. It is asked only of those that have a `.git`. */
+  isForeign?(folder: string): boolean;
+  /** Files to list even if they lie in a dependency or cache folder, because the project tracks them. */
+  tracked?: Iterable<string>;
 }
 
 export function contentOnDisk(file: string, size: number, mtime: number): Content {
@@ -58,7 +62,8 @@ export function contentOnDisk(file: string, size: number, mtime: number): Conten
   return { size, locate, read: () => fs.readFileSync(locate()) };
 }
 
-export function scanFolder(root: string, { except = [], everything = false }: ScanOptions = {}): Scan {
+export function scanFolder(root: string, options: ScanOptions = {}): Scan {
+  const { except = [], everything = false, tracked = [] } = options;
   const scan: Scan = { ...folderOf(), root, times: new Map(), unreadable: [] };
 
   const visit = (relative: string, absolute: string, depth: number): void => {
@@ -68,7 +73,9 @@ export function scanFolder(root: string, { except = [], everything = false }: Sc
         throw new CutpointError('too-large', `${root} nests deeper than the limit of ${LIMITS.nesting} folders.`);
       }
       const names = fs.readdirSync(absolute);
-      if (depth > 0 && !everything && names.some((name) => MARKERS.has(name))) return void scan.leftOut.push(relative);
+      const isMarked = (name: string): boolean =>
+        MARKERS.has(name) || (name === '.git' && !!options.isForeign?.(absolute));
+      if (depth > 0 && !everything && names.some(isMarked)) return void scan.leftOut.push(relative);
       if (depth > 0 && names.length === 0) scan.emptyFolders.push(relative);
       for (const name of names) tryVisit(depth > 0 ? `${relative}/${name}` : name, name, absolute, depth + 1);
     } else if (stat.isSymbolicLink()) {
@@ -98,6 +105,17 @@ export function scanFolder(root: string, { except = [], everything = false }: Sc
   };
 
   visit('', root, 0);
+  const leftOut = new Set(
+    scan.leftOut.filter((name) => nameOf(name) !== '.git' && !except.includes(path.join(root, name))),
+  );
+  for (const name of leftOut.size > 0 ? tracked : []) {
+    const folders = foldersAbove(name);
+    if (!folders.some((folder) => leftOut.has(folder)) || !isWorkspacePath(name)) continue;
+    const statAt = (place: string): fs.Stats | undefined =>
+      fs.lstatSync(path.join(root, place), { throwIfNoEntry: false });
+    const isReachable = folders.reverse().every((folder) => statAt(folder)?.isDirectory());
+    if (isReachable && statAt(name)?.isDirectory() === false) visit(name, path.join(root, name), folders.length);
+  }
   return scan;
 }
 

@@ -1,7 +1,9 @@
 // What one side of a cut says about a file, and how a sighting changes that.
-import type { Span } from '../model/events';
+import type { Sighting, Span } from '../model/events';
 import { contentOf, type FolderEntry } from '../platform/folder';
+import { isRedacted } from '../sessions/exactness';
 import { Body, plainText, styledLike } from './body';
+import { readsAs, textReadsAs, unredact } from './redaction';
 import type { Doubt, Placed, Seen } from './steps';
 
 export interface Belief {
@@ -67,7 +69,30 @@ export function isWhole(seen: Seen): boolean {
 
 function showsAs(body: Body, text: string, trimmed = false): boolean {
   const plain = plainText(text);
-  return body.shown.some((shown) => shown === plain || (trimmed && shown.trim() === plain.trim()));
+  const same = (a: string, b: string): boolean => textReadsAs(a, b) || textReadsAs(b, a);
+  return body.shown.some((shown) => same(shown, plain) || (trimmed && same(shown.trim(), plain.trim())));
+}
+
+function showsLines(body: Body, seen: Sighting & { form: 'lines' }): boolean {
+  return body.shown.some((shown) => {
+    const lines = shown.split('\n');
+    let start = seen.first - 1;
+    // Blank lines at the start of a command's output may have been trimmed away.
+    while (seen.lines[0]?.trim() && lines[start]?.trim() === '') start++;
+    return seen.lines.every((line, at) => {
+      const pair = [line.trim(), (lines[start + at] ?? '').trim()] as const;
+      return readsAs(pair[0], pair[1]) || readsAs(pair[1], pair[0]);
+    });
+  });
+}
+
+/** Whether the agent could have seen this, had the file been as a commit has it. Null stands for no file. */
+export function showsEntry(seen: Sighting, entry: FolderEntry | null): boolean {
+  if (seen.form === 'absent' || entry === null) return seen.form === 'absent' && entry === null;
+  if (seen.form === 'present' || entry.kind === 'link') return true;
+  const body = Body.of(entry.content);
+  if (seen.form === 'lines') return showsLines(body, seen);
+  return seen.form === 'text' ? showsAs(body, seen.text, seen.trimmed) : body.equals(Body.of(contentOf(seen.bytes)));
 }
 
 /** Whether two beliefs are of one version, as far as the less exact of them can tell. */
@@ -82,6 +107,8 @@ export function alike(a: Belief, b: Belief): boolean {
 /** Of two beliefs that are alike, whether the first is nearer to the bytes. Lossy forms only ever drop things. */
 export function keepsMore(a: Belief, b: Belief): boolean {
   if (a.exact || b.exact || !hasContent(a) || !hasContent(b)) return a.exact;
+  const [aRedacted, bRedacted] = [a, b].map(({ body }) => isRedacted(body.text ?? ''));
+  if (aRedacted !== bRedacted) return bRedacted === true;
   if (a.trimmed !== b.trimmed && (a.trimmed || b.trimmed)) return b.trimmed === true;
   return a.body.content.size > b.body.content.size;
 }
@@ -96,7 +123,8 @@ function adopt(seen: Seen, step: Placed, nearby?: Belief): Belief {
     case 'entry':
       return { ...beliefOfEntry(step, 'sighting', seen.entry, seen.exact), committed: !seen.exact };
     case 'text': {
-      const { text, trimmed } = seen;
+      const { trimmed } = seen;
+      const text = isRedacted(seen.text) ? unredact(seen.text, nearby?.body?.shown[0]) : seen.text;
       // A replacement character stands for bytes that were not UTF-8, and which they were is gone.
       if (text.includes('\ufffd')) return beliefFrom(step, 'sighting', 'lost', Body.ofText(text));
       const model = nearby?.body?.text;
@@ -120,13 +148,7 @@ export function agrees(belief: Belief, seen: Seen, step: Placed): boolean {
     case 'text':
       return showsAs(belief.body, seen.text, seen.trimmed || belief.trimmed);
     case 'lines':
-      return belief.body.shown.some((shown) => {
-        const lines = shown.split('\n');
-        let start = seen.first - 1;
-        // Blank lines at the start of a command's output may have been trimmed away.
-        while (seen.lines[0]?.trim() && lines[start]?.trim() === '') start++;
-        return seen.lines.every((line, at) => (lines[start + at] ?? '').trim() === line.trim());
-      });
+      return showsLines(belief.body, seen);
     case 'other-than':
       return !beliefOfEntry(step, 'sighting', seen.entry, false).body?.equals(belief.body);
     default:

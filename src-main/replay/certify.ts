@@ -1,7 +1,7 @@
 // The only place that calls a file verified. A guess may be bold; a proof holds only if every one of its guards does.
-import { parentOf } from '../model/paths';
+import { isWindowsPath, parentOf } from '../model/paths';
 import type { WorkspaceFile } from '../model/workspace';
-import { alike, type Belief, hasContent, isConclusive, sight } from './belief';
+import { alike, type Belief, beliefOfEntry, hasContent, isConclusive, sight } from './belief';
 import type { Guess, Inquiry } from './guess';
 import { countBefore, type Placed, type Seen } from './steps';
 
@@ -65,10 +65,25 @@ const agreed: Prove = ({ line, moment }, path, { earlier, later }) => {
   return after;
 };
 
+/** A `git status` in the same turn, before anything could have changed the file, shows it to be as HEAD has it. */
+const gitStatus: Prove = ({ line, sweeps, moment, git }, path) => {
+  const { history, places } = line;
+  const status = git?.status;
+  if (!history || !status?.showsClean?.(path)) return undefined;
+  // Git calls a file clean whose line endings it would convert, as it does by default on Windows.
+  const mayConvert =
+    history.repository.autocrlf !== undefined || isWindowsPath(places.root) || places.root.startsWith('/mnt/');
+  if (mayConvert || history.rules.converted.matches(path) || history.rules.filtered.matches(path)) return undefined;
+  if (sweeps.tracks.changeDuring(path, moment.earliest, status.cause.end)) return undefined;
+  const entry = history.trees.at(path, history.indexAt(status.seq));
+  return entry ? beliefOfEntry(status, 'sighting', entry, true) : undefined;
+};
+
 const PROOFS = [
   ['snapshot', snapshot],
   ['untouched-since', untouchedSince],
   ['agreed', agreed],
+  ['git-status', gitStatus],
 ] as const;
 
 export function certify(inquiry: Inquiry, path: string, guess: Guess): Proof | undefined {

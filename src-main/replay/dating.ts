@@ -1,7 +1,8 @@
 // What the time of today's file says about when its bytes were made.
 import type { Span } from '../model/events';
 import { agrees, type Belief, beliefOfEntry } from './belief';
-import { changesContent, countBefore, type Doubt, restBelow, type Step, SUSPICION } from './steps';
+import { changesContent, countBefore, type Doubt, type Placed, restBelow, type Step, SUSPICION } from './steps';
+import { Spans } from './reach';
 import type { Tracks } from './tracks';
 
 interface Age {
@@ -33,6 +34,7 @@ function stirs(step: Step, path: string, today: Belief): boolean {
 
 export class Dating {
   private readonly ages = new Map<string, Age | null>();
+  private pauses?: Placed[];
 
   constructor(private readonly tracks: Tracks) {}
 
@@ -59,7 +61,42 @@ export class Dating {
   dated(path: string, belief: Belief): Belief {
     const age = belief.state === 'file' && !belief.made ? this.ageOf(path) : null;
     if (!age?.today.body || age.modified.start > belief.origin.cause.end) return belief;
-    return belief.body?.equals(age.today.body) ? { ...belief, made: age.modified } : belief;
+    if (!belief.body?.equals(age.today.body)) return belief;
+    // Later work would have given the file a later time.
+    const { line } = this.tracks;
+    const since =
+      age.modified.start <= line.sessionEnd ? Math.min(belief.since, line.seqAt(line.sessionEnd)) : belief.since;
+    return { ...belief, made: age.modified, since };
+  }
+
+  /** The pauses in which the person was at work in the folder, by the time of a file that the log never changes. */
+  pausesWithChanges(): Placed[] {
+    const { line } = this.tracks;
+    if (!this.pauses) {
+      const written = new Spans<Span>();
+      for (const path of line.timesHold ? (line.today?.copy.entries.keys() ?? []) : []) {
+        const modified = line.today?.modified(path);
+        if (modified && this.tracks.actionsOn(path).length === 0) written.add(modified);
+      }
+      this.pauses = line.pauses.filter(({ cause }) => written.during(cause.start, cause.end));
+    }
+    return this.pauses;
+  }
+
+  /**
+   * Tools such as `git restore-mtime` give each file the time of its last commit. For a version that only another branch
+   * than the session's had by then, such a time does not say that it was in the folder.
+   */
+  private isDatedByOtherBranch(path: string, modified: Span): boolean {
+    const { history, today, sessionEnd } = this.tracks.line;
+    const body = today?.body(path);
+    if (!body || history?.moves[0]?.verb !== 'found' || modified.start % 1000 !== 0 || modified.start > sessionEnd)
+      return false;
+    const wasCheckedOut = history.moves.some(({ time }, index) => {
+      const entry = history.trees.at(path, index);
+      return time <= sessionEnd && entry?.kind === 'file' && entry.content.oid === body.oid;
+    });
+    return !wasCheckedOut && history.later.wasOnTodaysBranch(path, body);
   }
 
   private ageOf(path: string): Age | null {
@@ -67,7 +104,7 @@ export class Dating {
     if (age === undefined) {
       const { today, todayListing, timesHold } = this.tracks.line;
       const [entry, modified] = [today?.copy.entries.get(path), today?.modified(path)];
-      const known = timesHold && entry && modified && todayListing;
+      const known = timesHold && entry && modified && todayListing && !this.isDatedByOtherBranch(path, modified);
       age = known ? { today: beliefOfEntry(todayListing, 'sighting', entry, true), modified } : null;
       this.ages.set(path, age);
     }

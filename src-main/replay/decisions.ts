@@ -1,4 +1,4 @@
-// An author's word on a doubtful file: these are its bytes, or leave it out.
+// An author's word on a cut: this was its base commit, these are a file's bytes, or leave that file out.
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { comparePaths, foldersAbove, isWorkspacePath } from '../model/paths';
@@ -50,6 +50,8 @@ export function withFileDecisions(workspace: Workspace, decisions: FileDecision[
       // A person's word is no proof.
       certainty: supplied ? 'inferred' : 'unknown',
       decision: supplied ? 'supplied' : 'dropped',
+      doubtful: false,
+      needed: supplied ? undefined : replayed?.needed,
       entry: supplied,
       writtenIn: replayed?.writtenIn,
       evidence: () => `${describeDecision(decision)}${replayed ? ` Replay had found: ${replayed.evidence()}` : ''}`,
@@ -100,4 +102,15 @@ export function decisionsAt({ db, objects }: Library, { session, request }: Cut)
           ? undefined
           : { kind: 'file', content: objects.content(object, size), executable: executable === 1 },
     }));
+}
+
+/** Without a commit, the choice is replay's again. */
+export function saveBase({ db }: Library, { session, request }: Cut, commit: string | undefined): void {
+  if (commit === undefined) db.prepare('DELETE FROM cut_bases WHERE session = ? AND request = ?').run(session, request);
+  else db.prepare('INSERT OR REPLACE INTO cut_bases VALUES (?, ?, ?)').run(session, request, commit);
+}
+
+export function savedBase({ db }: Library, { session, request }: Cut): string | undefined {
+  const query = 'SELECT commit_id FROM cut_bases WHERE session = ? AND request = ?';
+  return db.prepare<[string, number], string>(query).pluck().get(session, request);
 }

@@ -1,6 +1,9 @@
 // Applies a logged edit to a text, and undoes one.
 import type { Edit, Hunk } from '../model/events';
+import { withLineFeeds } from '../platform/text';
+import { isRedacted } from '../sessions/exactness';
 import { linesOf, plainText, styledLike, usesCrlf } from './body';
+import { findRedacted, readsAs } from './redaction';
 
 export interface Edited {
   text: string;
@@ -45,7 +48,8 @@ function locate(lines: string[], hunk: Hunk, from: number): number | undefined {
     );
   for (const likeness of LIKENESSES) {
     const wanted = old.map(likeness);
-    const fits = (start: number): boolean => wanted.every((line, at) => likeness(lines[start + at] ?? '') === line);
+    const fits = (start: number): boolean =>
+      wanted.every((line, at) => readsAs(line, likeness(lines[start + at] ?? '')));
     const expected = hunk.at?.before ?? (hunk.atEnd ? last : from);
     if (expected >= from && expected <= last && fits(expected)) return expected;
     for (let start = from; start <= last; start++) if (fits(start)) return start;
@@ -80,7 +84,8 @@ function applyLoosely(text: string, hunks: Hunk[]): string | undefined {
 }
 
 function applyHunks(text: string, hunks: Hunk[], ofRealBytes: boolean): Edited | undefined {
-  const exact = ofRealBytes ? applyExactly(linesOf(text), hunks) : undefined;
+  const isExact = ofRealBytes && !hunks.some(({ lines }) => lines.some(isRedacted));
+  const exact = isExact ? applyExactly(linesOf(text), hunks) : undefined;
   const edited = exact ?? applyLoosely(text, hunks);
   return edited === undefined ? undefined : { text: edited, exact: exact !== undefined };
 }
@@ -92,19 +97,24 @@ function landed(text: string, hunks: Hunk[]): boolean {
 }
 
 export function applyEdit(text: string, edit: Edit): Edited | undefined {
+  if (edit.form === 'loose-diff' && edit.toLineFeeds) return applyHunks(withLineFeeds(text), edit.hunks, false);
   if (edit.form !== 'replace') return applyHunks(text, edit.hunks, edit.form === 'exact-diff');
   const byHunks = (): Edited | undefined => (edit.hunks.length > 0 ? applyHunks(text, edit.hunks, false) : undefined);
   let plain = plainText(text);
   const mixedEndings = styledLike(plain, text) !== text;
+  let redacted = false;
   for (const replacement of edit.replacements) {
-    const [old, added] = [plainText(replacement.old), plainText(replacement.new)];
+    const logged = plainText(replacement.old);
+    const old = isRedacted(logged) && !plain.includes(logged) ? (findRedacted(logged, plain) ?? logged) : logged;
+    const added = plainText(replacement.new);
+    redacted ||= isRedacted(logged);
     if (old === '' ? plain !== '' : !plain.includes(old)) return byHunks();
     plain = replacement.all && old !== '' ? plain.split(old).join(added) : plain.replace(old, () => added);
   }
   // Some agents take the line ending too when they remove text. Only their diff shows it.
   const removes = edit.replacements.some((replacement) => replacement.new === '');
   const shown = removes && !landed(plain, edit.hunks) ? byHunks() : undefined;
-  return shown ?? { text: styledLike(plain, text), exact: !mixedEndings && !removes };
+  return shown ?? { text: styledLike(plain, text), exact: !mixedEndings && !removes && !redacted };
 }
 
 export function undoEdit(text: string, edit: Edit): Edited | undefined {

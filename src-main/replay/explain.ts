@@ -19,7 +19,9 @@ function describeDoubt({ doubt }: Side): string {
   const cause = describeCause(doubt.cause);
   if (doubt.level === SUSPICION.changed) return ' Its modification time shows that it changed after the cut.';
   if (doubt.level === SUSPICION.commitOnly) return ' It may have had uncommitted changes.';
-  if (doubt.level === SUSPICION.pause) return ` It may have been changed unseen during ${cause}.`;
+  if (doubt.level === SUSPICION.laterWork) return ' Nothing shows that this version is older than the cut.';
+  if (doubt.level === SUSPICION.pause || doubt.level === SUSPICION.gap)
+    return ` It may have been changed unseen during ${cause}.`;
   return ` It ${doubt.level >= SUSPICION.formatter ? 'was probably' : 'may have been'} changed by ${cause}.`;
 }
 
@@ -42,6 +44,8 @@ export function explainProof({ name, belief }: Proof): string {
   if (name === 'snapshot') return 'The agent saved these exact bytes for this request, with no command running.';
   if (name === 'untouched-since')
     return 'Today’s file is older than the cut, and nothing since could have moved it here.';
+  if (name === 'git-status')
+    return `It is as the base commit has it, according to ${describeCause(belief.origin.cause)}, which came before any change.`;
   const later = describeCause((belief.witness ?? belief.origin).cause);
   return `The exact bytes from before the cut equal those carried back from ${later}, across no pause and no unread command.`;
 }
@@ -52,9 +56,12 @@ export function explainGuess({ outcome, earlier, later, renamed }: Guess): strin
   }
   if (renamed !== undefined)
     return `This file is gone later and ${renamed} appears, so it was probably moved there. These are that file’s bytes.`;
+  if (outcome === 'earlier' && earlier?.doubt?.level === SUSPICION.commitOnly && earlier.belief.carried === 0)
+    return `It is as ${earlier.belief.origin.cause.what} has it, and the log shows no change before the cut.`;
   const verdict = {
     both: 'Both sides of the cut agree, but no proof holds.',
     earlier: 'Taken from before the cut.',
+    stale: 'Its content at the cut is lost, so this is the nearest version that is known.',
     later: 'Taken from after the cut.',
     unknown: 'Left out: its content at the cut is lost, or what is known is probably later.',
     absent: 'It was not there.',

@@ -1,13 +1,23 @@
 // What a step makes of the belief that comes from before it.
+import { isRedacted } from '../sessions/exactness';
 import { type Belief, beliefFrom, hasContent, sight } from './belief';
 import { Body } from './body';
 import { stronger } from './reach';
+import { unredact } from './redaction';
 import { joinRest, type Read, restBelow, type Step, type StepOf, SUSPICION, type Version } from './steps';
 import type { Sweeps } from './sweeps';
 
 const EMPTY = Body.ofText('');
 
-function made(step: Step, version: Version | undefined, before?: Belief): Belief {
+/** Lines that the log's publisher blanked are taken from the version that the change replaced. */
+function mended(version: Version | undefined, before?: Belief): Version | undefined {
+  const text = version?.body.text;
+  if (text === undefined || !isRedacted(text)) return version;
+  return { body: Body.ofText(unredact(text, before?.body?.text)), exact: false };
+}
+
+function made(step: Step, given: Version | undefined, before?: Belief): Belief {
+  const version = mended(given, before);
   if (!version) return beliefFrom(step, 'change', 'lost', before?.body);
   return beliefFrom(step, 'change', 'file', version.body, version.exact);
 }
@@ -32,7 +42,11 @@ function edited(
     };
   }
   const isNew = step.creates && before?.state === 'absent';
-  const version = isNew ? step.apply(EMPTY, read) : hasContent(before) ? step.apply(before.body, read) : undefined;
+  const body = isNew ? EMPTY : before?.body;
+  const version = mended(body && step.apply(body, read), before);
+  // The nearest known version of a lost file takes the change too, so that it stays the nearest.
+  if (version && before?.state === 'lost')
+    return { ...beliefFrom(step, 'change', 'lost', version.body), contradiction: before.contradiction };
   if (version && before) {
     const exact = version.exact && (before.exact || isNew === true);
     return { ...before, state: 'file', body: version.body, exact, carried: before.carried + 1 };

@@ -1,7 +1,8 @@
 // The best guess at one file, from what the two sides of a cut say.
-import { agrees, alike, type Belief, hasContent, isWhole, keepsMore } from './belief';
+import { agrees, alike, type Belief, beliefOfEntry, hasContent, isWhole, keepsMore } from './belief';
 import { Body, plainText, styledLike } from './body';
 import { laterChange } from './dating';
+import type { GitAtCut } from './git/at-cut';
 import { stronger } from './reach';
 import { changesContent, countBefore, type Doubt, SUSPICION } from './steps';
 import type { Sweeps } from './sweeps';
@@ -14,8 +15,11 @@ export interface Side {
 }
 
 export interface Guess {
-  /** `untouched`: today's file, by its time. `unknown`: it may have been there, but nothing is written for it. */
-  outcome: 'untouched' | 'both' | 'earlier' | 'later' | 'unknown' | 'absent';
+  /**
+   * `untouched`: today's file, by its time. `stale`: a tracked file that has changed unseen since this version.
+   * `unknown`: it may have been there, but nothing is written for it.
+   */
+  outcome: 'untouched' | 'both' | 'earlier' | 'later' | 'stale' | 'unknown' | 'absent';
   chosen?: Belief;
   earlier?: Side;
   later?: Side;
@@ -28,12 +32,14 @@ export interface Inquiry {
   line: Timeline;
   sweeps: Sweeps;
   moment: Moment;
+  /** Absent if no commit was checked out. */
+  git?: GitAtCut;
 }
 
 const levelOf = (side?: Side): number => side?.doubt?.level ?? SUSPICION.none;
 
 /** The place of the first glimpse after the cut that the earlier side cannot explain. */
-function refutedAt({ sweeps, moment }: Inquiry, path: string, earlier: Belief): number | undefined {
+export function refutedAt({ sweeps, moment }: Inquiry, path: string, earlier: Belief): number | undefined {
   const steps = sweeps.tracks.stepsOf(path);
   for (let at = countBefore(steps, moment.seq), step = steps[at]; step && !changesContent(step); step = steps[++at]) {
     if (step.kind !== 'see') continue;
@@ -77,13 +83,83 @@ function restyled(belief: Belief, other?: Belief): Belief {
   return { ...belief, body: Body.ofText(styledLike(text, model)) };
 }
 
-function choose(earlier: Side | undefined, later: Side | undefined): Guess['outcome'] {
-  const [before, after] = [earlier?.belief, later?.belief];
-  const [doubtBefore, doubtAfter] = [levelOf(earlier), levelOf(later)];
-  // Bytes from after the cut stand in for lack of better only if nothing worse than a pause could have made them.
-  const laterIsSafe = hasContent(after) && doubtAfter <= SUSPICION.pause;
+/** Whether the log gives a reason to think that the file changed unseen between the earlier side and the cut. */
+export function changedUnseen(earlier: Side | undefined): boolean {
+  if (!earlier) return false;
+  const { belief } = earlier;
+  // A formatter leaves alone what was committed, since that has been through it before.
+  const isFresh = !belief.committed || belief.carried > 0;
+  const isLost = belief.state === 'lost' && (belief.by === 'change' || belief.body !== undefined);
+  return isLost || levelOf(earlier) >= (isFresh ? SUSPICION.formatter : SUSPICION.writer);
+}
 
-  if (!before) return laterIsSafe ? 'later' : !after || after.state === 'absent' ? 'absent' : 'unknown';
+/** Whether the log shows the file to be there, before the cut or right after it. */
+function isKnownToExist({ line, sweeps, moment }: Inquiry, path: string, earlier: Side | undefined): boolean {
+  if (earlier) return true;
+  const steps = sweeps.tracks.stepsOf(path);
+  const next = steps[countBefore(steps, moment.seq)];
+  return (
+    next?.kind === 'see' && next.seen().form !== 'absent' && !line.doubts.between(path, moment.seq - 0.5, next.seq)
+  );
+}
+
+/**
+ * Whether the later side may speak for the time of the cut. That takes positive evidence: its file time, that nothing
+ * could have changed the file in between, or that something did change it before the cut and only a pause came after.
+ * Where git has no version to offer, the session's own later look at a file will also do.
+ */
+function reachesBack(inquiry: Inquiry, path: string, earlier: Side | undefined, later: Side): boolean {
+  const { git } = inquiry;
+  const doubt = levelOf(later);
+  const { committed, carried, made, origin } = later.belief;
+  if (doubt > SUSPICION.pause) return false;
+  if (changedUnseen(earlier)) return true;
+  const isCommit = committed === true && !made;
+  // A commit also holds what its hooks made of the logged changes, and undoing those does not undo that.
+  if (hasContent(earlier?.belief) && (isCommit || git?.tracks(path)))
+    return doubt === SUSPICION.none && !(isCommit && carried > 0);
+  if (doubt === SUSPICION.none) return true;
+  if (isCommit) return origin.cause.request > 0 && isKnownToExist(inquiry, path, earlier);
+  return doubt < SUSPICION.pause || !git?.wouldTrack(path) || isKnownToExist(inquiry, path, earlier);
+}
+
+/** Between two pauses, a change by hand more likely lies in one in which today's file times show the person at work. */
+function wasChangedByHand({ sweeps, moment }: Inquiry, earlier: Belief, later: Belief): boolean {
+  const pauses = sweeps.dating.pausesWithChanges();
+  const isBetween = (from: number, to: number): boolean => pauses.some(({ seq }) => seq > from && seq < to);
+  return isBetween(earlier.since, moment.seq) && !isBetween(moment.seq - 0.5, later.since);
+}
+
+/** Whether something that the log shows between the cut and a later place probably changed the file. */
+export function isChangedAfterCut({ line, moment }: Inquiry, path: string, seq: number): boolean {
+  const doubt = line.doubts.between(path, moment.seq - 0.5, Math.min(seq, line.seqAt(line.sessionEnd)));
+  return (doubt?.level ?? SUSPICION.none) > SUSPICION.pause;
+}
+
+/** Whether a file that git first has after the cut was also first made then, as far as anything shows. */
+function isAddedLater(inquiry: Inquiry, path: string, { belief }: Side): boolean {
+  const { git, line } = inquiry;
+  if (!git?.wouldTrack(path)) return false;
+  if (belief.origin === line.todayListing) return git.history.later.isTrackedToday(path);
+  return (
+    belief.committed === true &&
+    (belief.origin.seq > git.nextCommitSeq || isChangedAfterCut(inquiry, path, belief.origin.seq))
+  );
+}
+
+function choose(inquiry: Inquiry, path: string, earlier: Side | undefined, later: Side | undefined): Guess['outcome'] {
+  const before = earlier?.belief;
+  const after = later?.belief;
+  const doubtBefore = levelOf(earlier) === SUSPICION.gap ? SUSPICION.pause : levelOf(earlier);
+  const doubtAfter = levelOf(later);
+  const laterHolds = later !== undefined && reachesBack(inquiry, path, earlier, later);
+  const laterIsSafe = hasContent(after) && laterHolds;
+  const isTracked = inquiry.git?.tracks(path) === true;
+
+  if (!before) {
+    if (laterIsSafe) return 'later';
+    return !later || later.belief.state === 'absent' || isAddedLater(inquiry, path, later) ? 'absent' : 'unknown';
+  }
   if (before.state === 'absent') {
     const probablyMade = doubtBefore >= SUSPICION.writer;
     if (!after || after.state === 'maybe') return probablyMade ? 'unknown' : 'absent';
@@ -93,13 +169,25 @@ function choose(earlier: Side | undefined, later: Side | undefined): Guess['outc
   }
   // That a file may have been edited or formatted is no reason to think that it was gone.
   const doubtOfPresence = doubtBefore >= SUSPICION.writer ? doubtBefore : Math.min(doubtBefore, SUSPICION.pause);
-  if (after?.state === 'absent' && doubtAfter < doubtOfPresence) return 'absent';
-  if (!hasContent(before)) return laterIsSafe ? 'later' : 'unknown';
+  if (after?.state === 'absent' && doubtAfter < doubtOfPresence && (laterHolds || !isTracked)) return 'absent';
+  if (!hasContent(before)) {
+    if (laterIsSafe) return 'later';
+    return isTracked && (before.body ?? inquiry.git?.entry(path)) ? 'stale' : 'unknown';
+  }
   if (!hasContent(after)) return 'earlier';
-  if (alike(before, after)) return 'both';
+  // Later work may have changed just the line endings, and git kept the earlier ones.
+  if (alike(before, after))
+    return before.committed && doubtAfter > SUSPICION.writer && !inquiry.git?.converts(path) ? 'earlier' : 'both';
   // A rerun may meet another clock or seed than the first run did, so a real sighting outranks it.
   if (before.by === 'rerun' && laterIsSafe && doubtAfter < SUSPICION.pause) return 'later';
-  return doubtAfter < doubtBefore && doubtAfter < SUSPICION.writer ? 'later' : 'earlier';
+  if (!laterIsSafe || doubtAfter > doubtBefore) return 'earlier';
+  return doubtAfter < doubtBefore || wasChangedByHand(inquiry, before, after) ? 'later' : 'earlier';
+}
+
+/** A tracked file is never left out for doubt. */
+function nearestKnown({ git }: Inquiry, path: string, lost: Belief): Belief {
+  const entry = git?.entry(path);
+  return lost.body || !entry ? { ...lost, state: 'file' } : beliefOfEntry(lost.origin, 'sighting', entry, false);
 }
 
 export function sidesOf(inquiry: Inquiry, path: string): Pick<Guess, 'earlier' | 'later'> {
@@ -117,10 +205,11 @@ export function guess(inquiry: Inquiry, path: string): Guess {
   if (untouched) return { outcome: 'untouched', chosen: untouched };
 
   const { earlier, later } = sidesOf(inquiry, path);
-  const outcome = choose(earlier, later);
+  const outcome = choose(inquiry, path, earlier, later);
   const [before, after] = [earlier?.belief, later?.belief];
   let chosen: Belief | undefined;
   if (outcome === 'earlier' && before) chosen = restyled(before, after);
+  else if (outcome === 'stale' && before) chosen = nearestKnown(inquiry, path, before);
   else if (outcome === 'later' && after) chosen = restyled(after, before);
   else if (outcome === 'both' && before && after) chosen = keepsMore(after, before) ? after : before;
   return { outcome, chosen, earlier, later };

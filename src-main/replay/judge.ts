@@ -1,16 +1,19 @@
 // The workspace at one moment: a guess at each file, then its proof if one holds.
 import { posix } from 'node:path';
-import { parentOf, relativeToRoot } from '../model/paths';
+import { nameOf, parentOf, relativeToRoot } from '../model/paths';
 import type { Certainty, WorkspaceFile } from '../model/workspace';
 import { type FolderEntry, followLinks, sameEntry } from '../platform/folder';
+import { isRedacted } from '../sessions/exactness';
 import { entryOf, hasContent } from './belief';
 import { certify, type Proof } from './certify';
 import { describeCause, describeOrigin, explainGuess, explainProof } from './explain';
+import { shortId } from './git/trail';
 import { guess, type Guess, type Inquiry, sidesOf } from './guess';
+import { heldByRewritten, objectionTo, withRedactionsMended } from './objections';
 import type { Places } from './places';
 import { undoRenames } from './renames';
 import { changesContent } from './steps';
-import { emptyFoldersAt, isExecutable, writtenIn } from './traits';
+import { emptyFoldersAt, isExecutable, neededInTurn, writtenIn } from './traits';
 import type { Candidate, ReplayedFile, Workspace } from './workspace';
 
 /** A class, so that ten thousand files share their methods. */
@@ -20,7 +23,10 @@ class JudgedFile implements ReplayedFile {
   entry?: FolderEntry;
   writtenIn?: number;
   changedLater?: boolean;
+  needed?: WorkspaceFile['needed'];
   conflict?: string;
+  /** What speaks against its bytes. */
+  private objection?: string;
   /** Why it is left out although its content is known. */
   private withheld?: string;
 
@@ -43,15 +49,22 @@ class JudgedFile implements ReplayedFile {
     if (quiet) return;
     this.writtenIn = writtenIn(sweeps, path, moment.seq);
     if (guessed.outcome === 'untouched') return;
+    if (!this.entry) this.needed = neededInTurn(inquiry, path, guessed);
+    else if (!proved) this.objection = objectionTo(inquiry, path, guessed);
 
     const last = sweeps.tracks.actionsOn(path).findLast(changesContent);
     const today = line.today?.copy.entries.get(path);
     const differs = line.today !== undefined && this.entry !== undefined && !sameEntry(this.entry, today);
     if ((last?.seq ?? -1) >= moment.seq || differs) this.changedLater = true;
     const underWay = proved ? undefined : sweeps.tracks.changeDuring(path, moment.time, moment.time);
-    const contradiction = guessed.outcome === 'unknown' ? guessed.earlier?.belief.contradiction : undefined;
+    const contradiction =
+      guessed.outcome === 'unknown' || guessed.outcome === 'stale' ? guessed.earlier?.belief.contradiction : undefined;
     if (underWay?.cause.tool) this.conflict = `The cut falls inside ${describeCause(underWay.cause)}.`;
     else if (contradiction) this.conflict = `The replay contradicts the transcript: ${contradiction}.`;
+  }
+
+  get doubtful(): boolean {
+    return this.certainty === 'unknown' || this.objection !== undefined || this.conflict !== undefined;
   }
 
   withhold(why: string): void {
@@ -59,12 +72,14 @@ class JudgedFile implements ReplayedFile {
   }
 
   evidence(): string {
-    return this.withheld ?? (this.proved ? explainProof(this.proved) : explainGuess(this.guessed));
+    if (this.withheld !== undefined) return this.withheld;
+    if (this.proved) return explainProof(this.proved);
+    return `${this.objection ? `Doubtful, because ${this.objection}. ` : ''}${explainGuess(this.guessed)}`;
   }
 
   candidates(): Candidate[] {
     if (this.certainty === 'verified') return [];
-    const { line, sweeps, moment } = this.inquiry;
+    const { line, sweeps, moment, git } = this.inquiry;
     const { earlier, later } = sidesOf(this.inquiry, this.path);
     const executable = isExecutable(line, sweeps, this.path, moment.seq);
     const found: Candidate[] = [];
@@ -84,21 +99,39 @@ class JudgedFile implements ReplayedFile {
     }
     const committed = line.history?.entryAt(this.path, moment.seq);
     offer(`From ${committed?.origin.cause.what}, which was checked out at the cut`, committed?.entry);
+    for (const other of [git?.rivalVersion(this.path), git?.rewrittenVersion(this.path)])
+      if (other?.entry) offer(`From commit ${shortId(other.commit)}, which may be later than the cut`, other.entry);
     offer('From the project as it is today, which may be later than the cut', line.today?.copy.entries.get(this.path));
     return found;
   }
+}
+
+/** Why a file is listed and not written, where the guess alone does not tell. */
+function reasonToWithhold(inquiry: Inquiry, path: string, { outcome }: Guess): string | undefined {
+  const { line, git } = inquiry;
+  if (outcome === 'absent') {
+    const held = git && !git.tracks(path) && git.rewrittenVersion(path)?.entry && heldByRewritten(inquiry, path);
+    return held ? `Left out: ${held}.` : undefined;
+  }
+  if (outcome === 'unknown' && git?.tracks(path) && !git.entry(path))
+    return 'Left out: the base commit has it, but the project lacks its object, as a partial clone or one without Git LFS does.';
+  const isNameLost = isRedacted(path) && !git?.tracks(path) && !line.today?.copy.entries.has(path);
+  return isNameLost ? 'Left out: the log’s publisher replaced a part of its name.' : undefined;
 }
 
 function judgeFile(inquiry: Inquiry, path: string, found: Guess): JudgedFile | undefined {
   const { line, sweeps, moment } = inquiry;
   // A file that is being made at the cut may be there in part.
   const underWay = found.outcome === 'absent' && sweeps.tracks.changeDuring(path, moment.time, moment.time);
-  const guessed: Guess = underWay && underWay.cause.tool ? { ...found, outcome: 'unknown' } : found;
+  const guessed: Guess =
+    underWay && underWay.cause.tool ? { ...found, outcome: 'unknown' } : withRedactionsMended(inquiry, path, found);
   const proof = certify(inquiry, path, guessed);
+  const withheld = proof ? undefined : reasonToWithhold(inquiry, path, guessed);
   const isFolder = guessed.outcome === 'unknown' && line.places.isFolder(path);
-  return proof || (guessed.outcome !== 'absent' && !isFolder)
-    ? new JudgedFile(inquiry, path, guessed, proof)
-    : undefined;
+  if (!proof && (isFolder || (guessed.outcome === 'absent' && !withheld))) return undefined;
+  const file = new JudgedFile(inquiry, path, guessed, proof);
+  if (withheld) file.withhold(withheld);
+  return file;
 }
 
 /** No folder can hold a file and a folder of one name, and a workspace holds no link that leads out of it. */
@@ -137,7 +170,7 @@ function isBeyondChange({ line, sweeps }: Inquiry, path: string): boolean {
 }
 
 /** `subjects` are in the order of their paths. */
-export function judge(inquiry: Inquiry, subjects: Subject[]): Workspace {
+export function judge(inquiry: Inquiry, subjects: Subject[]): Pick<Workspace, 'files' | 'emptyFolders' | 'leftOut'> {
   const { line, sweeps, moment } = inquiry;
   const provedFile = ({ proved }: Subject): ReplayedFile | undefined =>
     proved && proved.from <= moment.request ? proved.file : undefined;
@@ -159,7 +192,6 @@ export function judge(inquiry: Inquiry, subjects: Subject[]): Workspace {
   return {
     files,
     emptyFolders: emptyFoldersAt(line, sweeps, moment, files),
-    leftOut: line.today?.copy.leftOut.filter((path) => path !== '.git') ?? [],
-    warnings: line.warnings,
+    leftOut: line.today?.copy.leftOut.filter((path) => nameOf(path) !== '.git') ?? [],
   };
 }

@@ -8,17 +8,19 @@ import type { Session } from '../model/session';
 import { byteSize, count } from '../model/words';
 import { statOf } from '../platform/disk';
 import { type FolderEntry, isLarge } from '../platform/folder';
-import { findRepository, type Repository } from '../platform/git/refs';
+import type { Repository } from '../platform/git/refs';
 import type { Library } from '../platform/library/library';
 import { contentOnDisk } from '../platform/scan';
 import { keepHistory } from './git/kept-history';
-import { type ProjectChoice, scanProject } from './project';
+import type { Project } from './open';
+import { asWorktreeOf, type Checkout, LOG_ALONE, type ProjectChoice, ProjectFinder, type Site } from './project';
 import type { ProjectCopy } from './today';
+import { findWorkFolders, type WorkFolder } from './work-folders';
 
 /** `oid` is absent for a file that stays in the project, being too large or beyond what one import copies. */
 type KeptEntry = { oid?: string; size: number; executable: boolean } | { target: string };
 
-export interface KeptListing {
+export interface KeptCopy {
   entries: [string, KeptEntry][];
   /** Path, modification time and change time, of files and folders. */
   times: [string, number, number][];
@@ -26,9 +28,23 @@ export interface KeptListing {
   leftOut: string[];
   unreadable: string[];
   original: boolean;
+  repository?: Repository;
+  /** The work folder that it is a copy of, as recorded. By default, the one in which the session began. */
+  root?: string;
+  /** Only its repository was at hand, so it lists no files. */
+  bare?: boolean;
+}
+
+/** With the folder on this machine that it was taken from. */
+type PlacedCopy = KeptCopy & { folder: string };
+
+export interface KeptListing extends KeptCopy {
   /** How far the log went when the copy was taken. */
   logEnd: number;
-  repository?: Repository;
+  /** The worktrees that the repository listed, as recorded. */
+  worktrees?: string[];
+  /** The further folders that the session worked in. */
+  others?: PlacedCopy[];
 }
 
 export interface KeptProject {
@@ -45,7 +61,9 @@ export function keptProject({ db }: Library, id: string): KeptProject | undefine
 }
 
 export function keptProjectFolders({ db }: Library): string[] {
-  return db.prepare<[], string>('SELECT DISTINCT folder FROM kept_projects').pluck().all();
+  const query = `SELECT folder FROM kept_projects
+    UNION SELECT value ->> 'folder' FROM kept_projects, json_each(listing, '$.others') WHERE instr(listing, '"others":')`;
+  return db.prepare<[], string>(query).pluck().all();
 }
 
 export function keptListing({ db }: Library, id: string): KeptListing | undefined {
@@ -56,15 +74,15 @@ export function keptListing({ db }: Library, id: string): KeptListing | undefine
 async function storeEntries(
   { objects }: Library,
   copy: ProjectCopy,
-  before: KeptListing | undefined,
+  before: KeptCopy | undefined,
   progress: Progress,
-): Promise<KeptListing['entries']> {
+): Promise<KeptCopy['entries']> {
   const [oldEntries, oldTimes] = [
     new Map(before?.entries),
     new Map(before?.times.map(([name, ...times]) => [name, times.join()])),
   ];
   const sizeOf = (entry: FolderEntry): number => (entry.kind === 'file' ? entry.content.size : 0);
-  const entries: KeptListing['entries'] = [];
+  const entries: KeptCopy['entries'] = [];
   let room = LIMITS.keptProjectBytes;
   for (const [name, entry] of [...copy.entries].sort(([, a], [, b]) => sizeOf(a) - sizeOf(b))) {
     if (entries.length % 200 === 0) {
@@ -90,79 +108,154 @@ async function storeEntries(
   return entries;
 }
 
+async function storeCopy(
+  library: Library,
+  { project, repository }: Checkout,
+  before: KeptCopy | undefined,
+  progress: Progress,
+): Promise<KeptCopy> {
+  if (!project)
+    return {
+      entries: [],
+      times: [],
+      emptyFolders: [],
+      leftOut: [],
+      unreadable: [],
+      original: false,
+      repository,
+      bare: true,
+    };
+  const { emptyFolders, leftOut, unreadable, original } = project;
+  const entries = await storeEntries(library, project, before, progress);
+  const times = [...project.times].map(([name, { mtime, ctime }]): KeptCopy['times'][number] => [name, mtime, ctime]);
+  return { entries, times, emptyFolders, leftOut, unreadable, original, repository };
+}
+
+export interface KeepOrder extends ProjectChoice {
+  grown: boolean;
+  progress: Progress;
+  /** Shared by the sessions of one import, so that a project is listed and hashed once. */
+  copies?: Map<string, KeptCopy>;
+}
+
 /**
  * Takes a new copy if the log has grown or a folder is named. Otherwise the old one is nearer to the session, and
  * stays. Returns what the user should know.
  */
-export async function keepProject(
-  library: Library,
-  id: string,
-  session: Session,
-  { project, except, grown, progress }: ProjectChoice & { grown: boolean; progress: Progress },
-): Promise<string[]> {
-  const kept = keptProject(library, id);
-  if (kept && !grown && project === undefined) return [];
-  const given = project ?? (kept?.given && statOf(kept.folder)?.isDirectory() ? kept.folder : undefined);
-  const copy = scanProject(session, { project: given, except });
-  if (typeof copy === 'string') return [...(kept ? [] : [copy]), ...keepHistory(library, session, undefined)];
+export function keepProject(library: Library, id: string, session: Session, order: KeepOrder): Promise<string[]> {
+  return library.holds.during(async () => {
+    const { project, grown, progress, copies } = order;
+    const kept = keptProject(library, id);
+    if (kept && !grown && project === undefined) return [];
+    const given = project ?? (kept?.given && statOf(kept.folder)?.isDirectory() ? kept.folder : undefined);
+    const finder = new ProjectFinder(session, {
+      ...order,
+      project: given,
+      isLogsRepository: order.isLogsRepository ?? project === undefined,
+    });
+    const old = kept ? copiesIn(kept, keptListing(library, id), session) : [];
 
-  const entries = await library.holds.during(() =>
-    storeEntries(library, copy, kept?.folder === copy.root ? keptListing(library, id) : undefined, progress),
-  );
-  const repository = findRepository(copy.root);
-  const remarks = keepHistory(library, session, repository);
-  const { emptyFolders, leftOut, unreadable, original } = copy;
-  const times = [...copy.times].map(([name, { mtime, ctime }]): KeptListing['times'][number] => [name, mtime, ctime]);
-  const listing: KeptListing = {
-    entries,
-    times,
-    emptyFolders,
-    leftOut,
-    unreadable,
-    original,
-    logEnd: session.lastTime,
-    repository,
-  };
-  library.db
-    .prepare(
-      `INSERT INTO kept_projects VALUES (@id, @folder, @given, @listing, 1)
-       ON CONFLICT (session) DO UPDATE SET folder = @folder, given = @given, listing = @listing, revision = revision + 1`,
-    )
-    .run({ id, folder: copy.root, given: Number(given !== undefined), listing: JSON.stringify(listing) });
+    const copyOf = async (site: Site, folder: WorkFolder, before?: PlacedCopy): Promise<PlacedCopy | string> => {
+      const key = JSON.stringify([site, folder.root]);
+      let copy = copies?.get(key);
+      if (!copy) {
+        const found = finder.read(site, folder);
+        if (typeof found === 'string') return found;
+        copy = await storeCopy(library, found, before?.folder === site.folder ? before : undefined, progress);
+        copies?.set(key, copy);
+      }
+      return { ...copy, root: folder.root, folder: site.folder };
+    };
 
-  const left = entries.filter(([, entry]) => 'size' in entry && !entry.oid).length;
-  const limits = `over ${byteSize(LIMITS.storedFileBytes)} each or ${byteSize(LIMITS.keptProjectBytes)} in all`;
-  if (left > 0)
-    remarks.push(`${count(left, 'file')} of the project (${limits}) stay where they are, and are needed there.`);
-  return remarks;
+    const remarks: string[] = [];
+    const taken: PlacedCopy[] = [];
+    const { all, byRequest } = finder.folders;
+    for (const folder of all.filter((one) => byRequest.length === 0 || byRequest.includes(one))) {
+      const site = finder.locate(folder);
+      const before = old.find((copy) => copy.root === folder.root);
+      // A worktree that has been removed since is best known from its earlier copy.
+      if (before && project === undefined && (typeof site === 'string' || (!site.hasFiles && !before.bare))) {
+        taken.push(before);
+        continue;
+      }
+      const copy = typeof site === 'string' ? site : await copyOf(site, folder, before);
+      if (typeof copy === 'string') remarks.push(copy);
+      else taken.push(copy);
+    }
+
+    const repositories = new Map(taken.map(({ repository }) => [repository?.folders[0], repository]));
+    for (const repository of taken.length > 0 ? repositories.values() : [undefined])
+      remarks.push(...keepHistory(library, session, repository));
+    const [first, ...others] = taken;
+    if (!first || taken.every((copy) => old.includes(copy))) return remarks;
+    const { folder, ...copy } = first;
+    const listing: KeptListing = {
+      ...copy,
+      logEnd: session.lastTime,
+      worktrees: finder.worktrees,
+      ...(others.length > 0 && { others }),
+    };
+    library.db
+      .prepare(
+        `INSERT INTO kept_projects VALUES (@id, @folder, @given, @listing, 1)
+         ON CONFLICT (session) DO UPDATE SET folder = @folder, given = @given, listing = @listing, revision = revision + 1`,
+      )
+      .run({ id, folder, given: Number(given !== undefined), listing: JSON.stringify(listing) });
+
+    const left = taken.flatMap(({ entries }) => entries).filter(([, entry]) => 'size' in entry && !entry.oid).length;
+    const limits = `over ${byteSize(LIMITS.storedFileBytes)} each or ${byteSize(LIMITS.keptProjectBytes)} in all`;
+    if (left > 0)
+      remarks.push(`${count(left, 'file')} of the project (${limits}) stay where they are, and are needed there.`);
+    return remarks;
+  });
 }
 
-export function loadKeptProject(
-  library: Library,
-  id: string,
-  session: Session,
-): { project: ProjectCopy; repository?: Repository } | undefined {
-  const [kept, listing] = [keptProject(library, id), keptListing(library, id)];
-  if (!kept || !listing) return undefined;
-  const { emptyFolders, leftOut, original, logEnd, repository } = listing;
-  const times = new Map(listing.times.map(([name, mtime, ctime]) => [name, { mtime, ctime }]));
-  const [entries, unreadable] = [new Map<string, FolderEntry>(), [...listing.unreadable]];
-  for (const [name, entry] of listing.entries) {
+function copiesIn({ folder }: KeptProject, listing: KeptListing | undefined, session: Session): PlacedCopy[] {
+  if (!listing) return [];
+  const { logEnd, worktrees, others = [], ...first } = listing;
+  return [{ root: session.root, ...first, folder }, ...others];
+}
+
+function loadCopy({ objects }: Library, copy: PlacedCopy, takenAt: number | undefined): ProjectCopy {
+  const { folder, emptyFolders, leftOut, original } = copy;
+  const times = new Map(copy.times.map(([name, mtime, ctime]) => [name, { mtime, ctime }]));
+  const entries = new Map<string, FolderEntry>();
+  const unreadable = [...copy.unreadable];
+  for (const [name, entry] of copy.entries) {
     if ('target' in entry) {
       entries.set(name, { kind: 'link', target: entry.target });
       continue;
     }
     const { oid, size, executable } = entry;
-    const [file, mtime = 0] = [path.join(kept.folder, name), times.get(name)?.mtime];
+    const [file, mtime = 0] = [path.join(folder, name), times.get(name)?.mtime];
     const now = oid ? undefined : statOf(file);
-    if (oid) entries.set(name, { kind: 'file', content: library.objects.content(oid, size), executable });
+    if (oid) entries.set(name, { kind: 'file', content: objects.content(oid, size), executable });
     else if (now?.size === size && now.mtimeMs === mtime)
       entries.set(name, { kind: 'file', content: contentOnDisk(file, size, mtime), executable });
     else unreadable.push(name);
   }
-  const takenAt = session.lastTime > logEnd ? logEnd + 1 : undefined;
+  return { root: folder, entries, times, emptyFolders, leftOut, unreadable, original, takenAt };
+}
+
+export function loadKeptProject(library: Library, id: string, session: Session): Project | undefined {
+  const kept = keptProject(library, id);
+  const listing = keptListing(library, id);
+  if (!kept || !listing) return undefined;
+  const copies = copiesIn(kept, listing, session);
+  const takenAt = session.lastTime > listing.logEnd ? listing.logEnd + 1 : undefined;
   return {
-    project: { root: kept.folder, entries, times, emptyFolders, leftOut, unreadable, original, takenAt },
-    repository,
+    folders: findWorkFolders(session, listing.worktrees ?? []),
+    checkout({ root, isWorktree }) {
+      const copy = copies.find((one) => one.root === root);
+      if (copy)
+        return {
+          source: copy.folder,
+          repository: copy.repository,
+          project: copy.bare ? undefined : loadCopy(library, copy, takenAt),
+        };
+      if (isWorktree && listing.repository)
+        return { source: kept.folder, repository: asWorktreeOf(listing.repository) };
+      return `The library has no copy of ${root}, where this request was worked, ${LOG_ALONE}`;
+    },
   };
 }

@@ -1,10 +1,9 @@
 // Puts a session and all the evidence about it on one timeline.
-import type { Command, Head, SavedTree } from '../model/events';
+import type { Command, SavedTree } from '../model/events';
 import { foldersAbove } from '../model/paths';
 import type { Session } from '../model/session';
 import type { RecordedCut, RecordedFolder } from '../recorder/recorded-cut';
 import { GitEvidence, type GitSources } from './git/evidence';
-import type { LoggedGit } from './git/moves';
 import { GitSteps } from './git/steps';
 import { type Caused, mergeSessions } from './merge';
 import { Places } from './places';
@@ -13,17 +12,23 @@ import { addRunFindings } from './runs';
 import { readCommand } from './shell/script';
 import { CommandSteps, notePlaces, type ReadCall } from './shell/steps';
 import { ABSENT, type Cause, countBelow, PRESENT, type Seen, SUSPICION } from './steps';
-import { faultOfTimes } from './time-check';
+import { checkFileTimes } from './time-check';
 import { INSTANT, LOG_END, Timeline } from './timeline';
 import { type ProjectCopy, Today } from './today';
 import { addBarrier, addChange, addObservation } from './tool-steps';
+import type { WorkFolder } from './work-folders';
 
 /** Longer than a file's time can lag behind the last logged moment of a turn. */
 const TURN_MARGIN_MS = 50;
 
 /** What there is to know besides the log. */
 export interface Evidence extends GitSources {
+  /** The one that is replayed. */
+  folder: WorkFolder;
+  /** That folder as it is today. Absent if it is gone, although its repository may be at hand. */
   project?: ProjectCopy;
+  /** The folder on this machine that the files or the repository come from. */
+  source?: string;
   others: Session[];
   recorded: RecordedCut[];
   /** What the author should know about evidence that is missing. */
@@ -48,6 +53,7 @@ function readCall({ event, cause }: Caused<Command>, requestTimes: number[]): Re
     text: event.text,
     cwd: event.cwd,
     exitCode: event.exitCode,
+    output: () => event.output,
     changed: event.changed,
     effects,
     times,
@@ -55,10 +61,16 @@ function readCall({ event, cause }: Caused<Command>, requestTimes: number[]): Re
   };
 }
 
-function gitCallsOf(calls: ReadCall[]): LoggedGit[] {
-  return calls.flatMap(({ effects, cause }) =>
-    effects.flatMap((git) => (git.kind === 'git' && git.likelihood !== 'unlikely' ? { git, cause } : [])),
-  );
+/**
+ * Another session's changes count only if they can still have been in the folder. What it did before the first known
+ * commit is either in that commit or long gone, and without a reflog, so is what it did on another branch.
+ */
+function bearsOn({ history }: Timeline, start: number, { cause, other }: Caused): boolean {
+  const first = history?.moves[0];
+  if (!other || !first || cause.start > start) return true;
+  if (first.verb !== 'found') return cause.end >= first.time || first.commit.parents.length === 0;
+  const branch = history.branchAt(start);
+  return cause.start > first.commit.time + 1000 && (other.branch ?? branch) === (branch ?? other.branch);
 }
 
 function turnEndsOf({ requests, entries, events }: Session): number[] {
@@ -73,12 +85,16 @@ function turnEndsOf({ requests, entries, events }: Session): number[] {
 }
 
 function addPauses(line: Timeline, { requests }: Session, turnEnds: number[], requestTimes: number[]): void {
-  const pause = (start: number, end: number, what: string): void => {
+  const pause = (start: number, end: number, what: string, level: number = SUSPICION.pause): Cause => {
     const cause: Cause = { start, end, what, request: 0 };
-    for (const time of new Set([start, end])) line.doubt(time, cause, SUSPICION.pause);
+    for (const time of new Set([start, end])) line.doubt(time, cause, level);
+    return cause;
   };
-  for (const { n, time } of requests) pause(turnEnds[n - 1] ?? 0, time - INSTANT, `the pause before request ${n}`);
-  pause(turnEnds.at(-1) ?? 0, LOG_END, 'the time since the session');
+  for (const { n, time } of requests) {
+    const cause = pause(turnEnds[n - 1] ?? 0, time - INSTANT, `the pause before request ${n}`);
+    if (n > 1) line.pauses.push(line.place(cause.end, { cause }));
+  }
+  pause(turnEnds.at(-1) ?? 0, LOG_END, 'the time since the session', SUSPICION.laterWork);
   const own = new Set(requests.map(({ time }) => time));
   for (const time of requestTimes.filter((at) => !own.has(at)))
     pause(time - INSTANT, time - INSTANT, 'a pause in another session');
@@ -92,46 +108,47 @@ function seenInRecording(folder: RecordedFolder, path: string): Seen | undefined
   return path.startsWith('/') || foldersAbove(path).some(unseen) ? undefined : ABSENT;
 }
 
+function enterToday(places: Places, { entries, unreadable, emptyFolders }: ProjectCopy): void {
+  for (const path of [...entries.keys(), ...unreadable]) places.addFile(path, true);
+  for (const [path, entry] of entries) if (entry.kind === 'link') places.addLink(path, entry.target);
+  for (const path of emptyFolders) places.addFolder(path);
+}
+
 export function layOut(session: Session, evidence: Evidence): Layout {
   const today = evidence.project && new Today(evidence.project);
-  const places = new Places(session.root, new Set(today?.copy.leftOut));
+  const places = new Places(evidence.folder, new Set(today?.copy.leftOut));
   const line = new Timeline(places, today);
-  const { events, requestTimes, warnings } = mergeSessions(session, evidence.others);
+  const { events: merged, requestTimes, warnings } = mergeSessions(session, evidence.others);
   line.warnings.push(...evidence.warnings, ...warnings);
-
-  for (const path of [...(today?.copy.entries.keys() ?? []), ...(today?.copy.unreadable ?? [])])
-    places.addFile(path, true);
-  for (const [path, entry] of today?.copy.entries ?? []) if (entry.kind === 'link') places.addLink(path, entry.target);
-  for (const path of today?.copy.emptyFolders ?? []) places.addFolder(path);
+  line.timesHold = session.timesHold;
+  if (today) enterToday(places, today.copy);
 
   const turns = session.requests.map(({ time }) => time);
-  const calls = events.flatMap(({ event, cause }) =>
+  const commands = merged.flatMap(({ event, cause }) =>
     event.kind === 'command' ? readCall({ event, cause }, turns) : [],
   );
-  calls.sort((a, b) => a.times[0] - b.times[0]);
+  commands.sort((a, b) => a.times[0] - b.times[0]);
   const busy = new Spans<Cause>();
-  for (const { effects, cause } of calls)
+  for (const { effects, cause } of commands)
     if (effects.some((effect) => effect.kind === 'run' && effect.argv[0] !== 'git')) busy.add(cause);
 
   const git = new GitEvidence(
     line,
     evidence,
-    events.map(({ event }) => event),
+    merged.map(({ event }) => event),
   );
-  const heads = events
-    .flatMap(({ event }): Head[] => (event.kind === 'head' ? [event] : []))
-    .sort((a, b) => a.start - b.start);
-  // A command that was running at a cut does not tell on which side of it a commit fell.
-  const gitCalls = gitCallsOf(calls.filter(({ times, cause }) => times.length === 1 && cause.end < Infinity));
-  const start = events.reduce((first, { cause }) => Math.min(first, cause.start), requestTimes[0] ?? Infinity);
-  const stashes = git.openHistory(
-    { start, end: session.lastTime, heads, calls: gitCalls },
-    {
-      requests: turns,
-      busy: (from, to) => busy.during(from, to) !== undefined,
-      holds: session.timesHold,
-    },
+  // A gap for a missing earlier log starts at 0.
+  const start = session.events.reduce(
+    (first, event) => Math.min(first, event.start || first),
+    turns[0] ?? session.lastTime,
   );
+  git.openHistory(
+    { start, end: session.lastTime, events: merged, commands, timesHold: session.timesHold },
+    { requests: turns, busy: (from, to) => busy.during(from, to) !== undefined },
+  );
+  const passedOver = new Set(merged.flatMap((caused) => (bearsOn(line, start, caused) ? [] : caused.cause)));
+  const events = merged.filter(({ cause }) => !passedOver.has(cause));
+  const calls = commands.filter(({ cause }) => !passedOver.has(cause));
   for (const call of calls) notePlaces(line, call);
 
   for (const { event, cause } of events) {
@@ -141,17 +158,15 @@ export function layOut(session: Session, evidence: Evidence): Layout {
       addChange(line, event, cause);
   }
   git.addSavedTrees(events.filter((caused): caused is Caused<SavedTree> => caused.event.kind === 'saved-tree'));
-  const gitSteps = new GitSteps(
-    line,
-    stashes,
-    gitCalls.map((call) => call.git),
-  );
+  const gitCalls = calls.flatMap((call) => git.callsOf(call).map((logged) => logged.git));
+  const gitSteps = new GitSteps(line, git.readStashes(), gitCalls);
   const commandSteps = new CommandSteps(line, (effect, call) => gitSteps.add(effect, call));
   for (const call of calls) commandSteps.add(call);
   commandSteps.finish();
   gitSteps.finish();
 
   const turnEnds = turnEndsOf(session);
+  line.sessionEnd = turnEnds.at(-1) ?? Infinity;
   addPauses(line, session, turnEnds, requestTimes);
   for (const cut of evidence.recorded) {
     const time = session.requests[cut.request - 1]?.time ?? cut.end;
@@ -173,13 +188,8 @@ export function layOut(session: Session, evidence: Evidence): Layout {
     line.todayListing = line.listing(time, { cause, seen: (path) => today.seen(path) });
   }
 
-  line.timesHold = session.timesHold;
   line.close();
   addRunFindings(line, calls);
-  const fault = line.timesHold ? faultOfTimes(line, session) : undefined;
-  if (fault) {
-    line.timesHold = false;
-    line.warnings.push(`${fault}, so file times are not used and files may be later than the cut.`);
-  }
+  if (line.timesHold) checkFileTimes(line, session);
   return { line, calls, turnEnds };
 }

@@ -9,6 +9,8 @@ import { DESCRIPTIONS } from './tool-steps';
 export interface Caused<Event extends SessionEvent = SessionEvent> {
   event: Event;
   cause: Cause;
+  /** Set for an event of another session: the branch that it was on, if its log says. */
+  other?: { branch?: string };
 }
 
 export interface Merged {
@@ -63,6 +65,7 @@ export function mergeSessions(session: Session, others: Session[]): Merged {
     const usable: SessionEvent[] = other.timesHold
       ? fresh
       : [{ kind: 'barrier', ...span, what: 'work', paths: [], gap: true }];
+    const heads = other.events.filter((event) => event.kind === 'head');
     for (const event of usable) {
       const cause = {
         start: event.start,
@@ -73,7 +76,8 @@ export function mergeSessions(session: Session, others: Session[]): Merged {
       };
       // A call that never got its result ended with its session.
       if (cause.end === Infinity) cause.end = Math.max(other.lastTime, cause.start);
-      events.push({ event, cause });
+      const branch = (heads.findLast(({ start }) => start <= event.start) ?? heads[0])?.branch;
+      events.push({ event, cause, other: { branch } });
     }
   }
   const requestTimes = [session, ...others.filter(({ timesHold }) => timesHold)].flatMap(({ requests }) =>

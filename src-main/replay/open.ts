@@ -1,12 +1,17 @@
 // Gathers the evidence for a session, from the disk or from the library.
-import type { Session } from '../model/session';
-import { findRepository } from '../platform/git/refs';
+import { remembering } from '../model/remembering';
+import { requestAt, type Session } from '../model/session';
 import type { Library } from '../platform/library/library';
 import { recordedCuts } from '../recorder/snapshots';
 import { keptHistoryFolder } from './git/kept-history';
 import { loadKeptProject } from './kept-project';
-import { type ProjectChoice, scanProject } from './project';
+import type { Evidence } from './lay-out';
+import { type Checkout, type ProjectChoice, ProjectFinder } from './project';
 import { Replay } from './replay';
+import type { WorkFolder, WorkFolders } from './work-folders';
+
+/** How many replays of one session stay in memory: one for each folder, and for each cut whose base was overruled. */
+const REMEMBERED = 4;
 
 export interface ReplaySources extends ProjectChoice {
   /** The library's folder, which may hold the recorder's snapshots even if nothing was ever imported. */
@@ -16,18 +21,68 @@ export interface ReplaySources extends ProjectChoice {
   others: Session[];
 }
 
-export function openReplay(session: Session, sources: ReplaySources): Replay {
-  const { stored, libraryFolder, others } = sources;
-  const kept =
-    stored && sources.project === undefined ? loadKeptProject(stored.library, stored.id, session) : undefined;
-  const found = kept?.project ?? scanProject(session, sources);
-  const project = typeof found === 'string' ? undefined : found;
-  return new Replay(session, {
-    project,
-    repository: kept ? kept.repository : project && findRepository(project.root),
-    kept: stored && keptHistoryFolder(stored.library, session),
-    recorded: recordedCuts(libraryFolder, session, project?.root),
-    others,
-    warnings: typeof found === 'string' ? [found] : [],
+/** A session's work folders, and the evidence on each or else the reason why there is none. */
+export interface Project {
+  folders: WorkFolders;
+  checkout(folder: WorkFolder): Checkout | string;
+}
+
+function findProject(session: Session, choice: ProjectChoice): Project {
+  const finder = new ProjectFinder(session, choice);
+  return {
+    folders: finder.folders,
+    checkout(folder) {
+      const site = finder.locate(folder);
+      return typeof site === 'string' ? site : finder.read(site, folder);
+    },
+  };
+}
+
+export class SessionReplays {
+  private readonly project: Project;
+  private readonly evidence = new Map<WorkFolder, Evidence>();
+
+  constructor(
+    private readonly session: Session,
+    private readonly sources: ReplaySources,
+  ) {
+    const { stored, project } = sources;
+    const kept = stored && project === undefined ? loadKeptProject(stored.library, stored.id, session) : undefined;
+    this.project = kept ?? findProject(session, sources);
+  }
+
+  /** The replay of the folder in which request `n` was worked. `base` overrules the commit that was checked out then. */
+  of(n: number, base?: string): Replay {
+    requestAt(this.session, n);
+    const { byRequest } = this.project.folders;
+    const first = byRequest.indexOf(byRequest[n - 1] as WorkFolder) + 1;
+    return this.open(base === undefined ? `${first}` : `${n} ${base}`);
+  }
+
+  private readonly open = remembering(REMEMBERED, (key: string): Replay => {
+    const [, n, name] = /^(\d+)(?: ([^]*))?$/.exec(key) ?? [];
+    const { time } = requestAt(this.session, Number(n));
+    const evidence = this.evidenceOn(this.project.folders.byRequest[Number(n) - 1] as WorkFolder);
+    return new Replay(this.session, { ...evidence, base: name === undefined ? undefined : { name, time } });
   });
+
+  private evidenceOn(folder: WorkFolder): Evidence {
+    const { session } = this;
+    const { stored, libraryFolder, others } = this.sources;
+    let evidence = this.evidence.get(folder);
+    if (!evidence) {
+      const found = this.project.checkout(folder);
+      const checkout = typeof found === 'string' ? undefined : found;
+      evidence = {
+        ...checkout,
+        folder,
+        kept: stored && keptHistoryFolder(stored.library, session),
+        recorded: recordedCuts(libraryFolder, { ...session, root: folder.root }, checkout?.project?.root),
+        others,
+        warnings: typeof found === 'string' ? [found] : [],
+      };
+      this.evidence.set(folder, evidence);
+    }
+    return evidence;
+  }
 }

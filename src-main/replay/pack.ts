@@ -12,7 +12,7 @@ import { isOid } from '../platform/git/refs';
 import { withGit } from '../platform/git/run';
 import { inTransaction, type Library } from '../platform/library/library';
 import { keptHistoryFolder } from './git/kept-history';
-import { type KeptListing, keptListing, keptProject } from './kept-project';
+import { type KeptCopy, type KeptListing, keptListing, keptProject } from './kept-project';
 
 const Path = z.string().refine(isWorkspacePath, 'is not a path inside the project');
 const Oid = z.string().refine(isOid, 'is not a git id');
@@ -28,9 +28,10 @@ const Repository = z.looseObject({
   head: Oid.optional(),
   headLog: RefLog,
   refs: z.record(
-    Path.refine((name) => /^refs\/(heads\/|tags\/|stash$)/.test(name), 'is not a ref'),
+    Path.refine((name) => /^refs\//.test(name), 'is not a ref'),
     z.object({ oid: Oid, log: RefLog, written: z.number().catch(Infinity) }),
   ),
+  submoduleHeads: z.array(Oid).optional(),
   exclude: z.string(),
   excludeWritten: z.number().optional(),
   autocrlf: z.enum(['true', 'input']).optional(),
@@ -38,15 +39,22 @@ const Repository = z.looseObject({
 
 const KeptFile = z.object({ oid: z.string().optional(), size: z.int().nonnegative(), executable: z.boolean() });
 
-const Listing = z.looseObject({
+const Copy = z.looseObject({
   entries: z.array(z.tuple([Path, z.union([KeptFile, z.object({ target: z.string() })])])).max(LIMITS.workspaceFiles),
   times: z.array(z.tuple([z.string(), z.number(), z.number()])),
   emptyFolders: z.array(Path),
   leftOut: z.array(z.string()),
   unreadable: z.array(z.string()),
   original: z.boolean(),
-  logEnd: z.number(),
   repository: Repository.optional(),
+  root: z.string().optional(),
+  bare: z.boolean().optional(),
+});
+
+const Listing = Copy.extend({
+  logEnd: z.number(),
+  worktrees: z.array(z.string()).optional(),
+  others: z.array(Copy.extend({ folder: z.string() })).optional(),
 }) satisfies z.ZodType<KeptListing>;
 
 const FileRow = z.object({
@@ -63,19 +71,31 @@ export const PackedEvidence = z.object({
   history: z.array(z.string()),
   decisions: z.array(FileRow.extend({ size: z.int().nullable(), note: z.string() })),
   remade: z.array(FileRow.extend({ command: z.string() })),
+  bases: z.array(z.object({ request: z.int().positive(), commit_id: Oid })).default([]),
 });
 export type PackedEvidence = z.infer<typeof PackedEvidence>;
 
+function eachCopy<Whole extends KeptListing>(
+  listing: Whole,
+  change: <Kept extends KeptCopy>(copy: Kept) => Kept,
+): Whole {
+  return { ...change(listing), ...(listing.others && { others: listing.others.map(change) }) };
+}
+
 /** The same evidence, with every stored file under another name. `size` is given where the evidence states one. */
 function renamed(evidence: PackedEvidence, rename: (name: string, size?: number) => string): PackedEvidence {
-  const { project, history, decisions, remade } = evidence;
-  const entries = project?.listing.entries.map(([name, entry]): KeptListing['entries'][number] => [
-    name,
-    'size' in entry && entry.oid !== undefined ? { ...entry, oid: rename(entry.oid, entry.size) } : entry,
-  ]);
+  const { project, history, decisions, remade, bases } = evidence;
+  const withRenamed = <Kept extends KeptCopy>(copy: Kept): Kept => ({
+    ...copy,
+    entries: copy.entries.map(([name, entry]) => [
+      name,
+      'size' in entry && entry.oid !== undefined ? { ...entry, oid: rename(entry.oid, entry.size) } : entry,
+    ]),
+  });
   return {
-    project: project && { ...project, listing: { ...project.listing, entries: entries ?? [] } },
+    project: project && { ...project, listing: eachCopy(project.listing, withRenamed) },
     history,
+    bases,
     decisions: decisions.map((row) => ({ ...row, object: row.object && rename(row.object, row.size ?? -1) })),
     remade: remade.map((row) => ({ ...row, object: row.object && rename(row.object) })),
   };
@@ -95,20 +115,24 @@ export function packEvidence(
   put: (blocks: Iterable<Uint8Array>) => string,
 ): { packed: PackedEvidence; warnings: string[] } {
   const [kept, listing] = [keptProject(library, id), keptListing(library, id)];
-  const repository = listing?.repository && { ...listing.repository, folders: [] };
+  const withoutFolders = <Kept extends KeptCopy>(copy: Kept): Kept => ({
+    ...copy,
+    repository: copy.repository && { ...copy.repository, folders: [] },
+  });
   const rows = (table: string): unknown[] => library.db.prepare(`SELECT * FROM ${table} WHERE session = ?`).all(id);
   const evidence = PackedEvidence.parse({
-    project: kept && { folder: kept.folder, listing: { ...listing, repository } },
+    project: kept && listing && { folder: kept.folder, listing: eachCopy(listing, withoutFolders) },
     history: gitPacksIn(keptHistoryFolder(library, session)).map((file) => put(blocksOf(file))),
     decisions: rows('cut_decisions'),
     remade: rows('remade_files'),
+    bases: rows('cut_bases'),
   });
 
   const left = listing?.entries.flatMap(([name, entry]) => ('size' in entry && !entry.oid ? name : [])) ?? [];
   const warnings = [
     !kept && 'The library has no copy of its project, so the pack has none. Give --project.',
     left.length > 0 && `The pack lacks ${count(left.length, 'file')} too large for the library: ${listSome(left)}.`,
-    repository?.head &&
+    listing?.repository?.head &&
       evidence.history.length === 0 &&
       'The pack lacks its git history, which the library could not copy.',
   ].filter((warning) => typeof warning === 'string');
@@ -168,16 +192,20 @@ export function importEvidence(
 ): string[] {
   const { db, objects } = library;
   addHistory(folder, keptHistoryFolder(library, session));
-  const { project, decisions, remade } = renamed(evidence, (hash) =>
+  const { project, decisions, remade, bases } = renamed(evidence, (hash) =>
     objects.writeBlob(contentOf(fs.readFileSync(locate(hash)))),
   );
   return inTransaction(library, () => {
     if (project && prefersPacked(library, id, project.listing)) {
+      const others = project.listing.others?.map((copy) => ({ ...copy, folder: place }));
       db.prepare(
         `INSERT INTO kept_projects VALUES (@id, @place, 0, @listing, 1)
          ON CONFLICT (session) DO UPDATE SET folder = @place, given = 0, listing = @listing, revision = revision + 1`,
-      ).run({ id, place, listing: JSON.stringify(project.listing) });
+      ).run({ id, place, listing: JSON.stringify({ ...project.listing, others }) });
     }
+
+    const addBase = db.prepare('INSERT OR IGNORE INTO cut_bases VALUES (@id, @request, @commit_id)');
+    for (const row of bases) addBase.run({ id, ...row });
 
     const rerun = new Set(db.prepare('SELECT request FROM remade_files WHERE session = ?').pluck().all(id));
     const addRemade = db.prepare(

@@ -10,26 +10,35 @@ import {
 } from '../model/paths';
 import { isLeftOutName } from '../platform/scan';
 import { baseOf, matcherOf } from './reach';
+import type { WorkFolder } from './work-folders';
 
 export class Places {
   private readonly files = new Set<string>();
+  private readonly tracked = new Set<string>();
   private readonly children = new Map<string, Set<string>>([['', new Set()]]);
   private readonly spellings?: Map<string, string>;
   private readonly names = new Map<string, string>();
   private readonly links = new Map<string, string>();
 
+  readonly root: string;
+
   constructor(
-    readonly root: string,
+    private readonly folder: WorkFolder,
     private readonly leftOut: ReadonlySet<string>,
   ) {
-    if (ignoresCase(root)) this.spellings = new Map();
+    this.root = folder.root;
+    if (ignoresCase(folder.root)) this.spellings = new Map();
   }
 
   /** The name that replay uses for an absolute recorded path. */
   nameFor(recorded: string): string {
     let name = this.names.get(recorded);
     if (name === undefined) {
-      const relative = relativeToRoot(this.root, recorded);
+      const { root, aliases, nested } = this.folder;
+      const inside = [root, ...aliases]
+        .map((name) => relativeToRoot(name, recorded))
+        .find((path) => path !== undefined);
+      const relative = nested.some((worktree) => relativeToRoot(worktree, recorded) !== undefined) ? undefined : inside;
       name = relative !== undefined ? this.spelled(relative) : recorded.startsWith('/') ? recorded : `/${recorded}`;
       this.names.set(recorded, name);
     }
@@ -59,6 +68,12 @@ export class Places {
     if (path === '' || this.files.has(path)) return;
     this.files.add(path);
     this.enter(path);
+  }
+
+  /** A file that git has is part of the project wherever it lies. */
+  addTracked(path: string): void {
+    this.addFile(path, true);
+    this.tracked.add(path);
   }
 
   addFolder(path: string): void {
@@ -96,8 +111,9 @@ export class Places {
     return [...this.files].filter((path) => isWorkspacePath(path) && this.isStored(path));
   }
 
-  /** False for dependency and cache folders, and all in them. */
+  /** False for dependency and cache folders, and all in them that git does not track. */
   isStored(path: string): boolean {
+    if (this.tracked.has(path)) return true;
     return [path, ...foldersAbove(path)].every((place) => !this.leftOut.has(place) && !isLeftOutName(nameOf(place)));
   }
 

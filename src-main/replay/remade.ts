@@ -28,6 +28,8 @@ export function withRemade(workspace: Workspace, remade: Remade[]): Workspace {
         path,
         entry,
         certainty: 'inferred',
+        doubtful: false,
+        needed: undefined,
         evidence: () => `${label}, in the sandbox. The first run may have given other bytes.`,
         candidates: () => [{ label, entry }, ...(replayed?.candidates() ?? [])],
       });

@@ -2,16 +2,20 @@
 import { comparePaths, parentOf } from '../model/paths';
 import { remembering } from '../model/remembering';
 import { requestAt, type Session } from '../model/session';
-import type { Folder } from '../platform/folder';
+import { type Folder, folderOf } from '../platform/folder';
+import type { NewCommit } from '../platform/git/import-commits';
 import { buildRepository } from '../platform/git/pack';
 import { GitError } from '../platform/git/run';
 import type { RecordedFolder } from '../recorder/recorded-cut';
+import { GitAtCut } from './git/at-cut';
+import { baseAt, baseWarnings } from './git/base';
+import { remakeCommits } from './git/lost-commits';
 import { judge, type Subject } from './judge';
 import { type Evidence, type Layout, layOut } from './lay-out';
 import { Sweeps } from './sweeps';
-import type { Moment } from './timeline';
+import { type Moment, unprovedAt } from './timeline';
 import { writtenIn } from './traits';
-import type { ReplayedFile, Workspace } from './workspace';
+import { filesOf, type ReplayedFile, type Workspace } from './workspace';
 
 /** How many workspaces, and how many of the recorder's snapshots, stay in memory. */
 const REMEMBERED = 6;
@@ -38,9 +42,14 @@ export class Replay {
     this.subjects = subjectsOf(this.layout.line.places.inProject());
   }
 
-  /** The folder on this machine that today's files come from. */
+  /** The folder on this machine that today's files, or the repository, come from. */
   get project(): string | undefined {
-    return this.evidence.project?.root;
+    return this.evidence.source;
+  }
+
+  /** The recorded folder that is replayed. */
+  get root(): string {
+    return this.evidence.folder.root;
   }
 
   /** Just before request `n` was sent. */
@@ -62,7 +71,7 @@ export class Replay {
     let last = requestAt(this.session, n).n;
     while (requests[last]?.midTurn) last++;
     const time = this.layout.turnEnds[last] ?? Infinity;
-    return { request: 0, time, earliest: time, seq: this.layout.line.seqAt(time), nextPause: time };
+    return unprovedAt(time, this.layout.line.seqAt(time));
   }
 
   isRecorded(n: number): boolean {
@@ -77,6 +86,7 @@ export class Replay {
       earliest,
       seq: this.layout.line.seqAt(time),
       nextPause: this.layout.turnEnds[n] ?? time,
+      turnEnd: this.endOf(n).time,
     };
   }
 
@@ -91,21 +101,22 @@ export class Replay {
     for (const path of more) this.layout.line.places.addFolder(parentOf(path));
     const subjects =
       recorded.length > 0 ? subjectsOf([...this.subjects.map(({ path }) => path), ...more]) : this.subjects;
-    return judge({ line: this.layout.line, sweeps: this.sweeps, moment }, subjects);
+    const { line } = this.layout;
+    const judged = judge({ line, sweeps: this.sweeps, moment, git: GitAtCut.of(line, moment) }, subjects);
+    return { ...judged, ...this.baseOf(moment) };
   }
 
-  /** The `.git` of a moment, if the project was a repository then. */
-  repositoryAt(moment: Moment): { git?: Folder; warnings: string[] } {
+  /**
+   * The `.git` of a moment, if the project was a repository then. The commits that the log makes after `since`, and that
+   * the project has lost, are made anew.
+   */
+  repositoryAt(moment: Moment, since = moment): { git?: Folder; warnings: string[] } {
     const { history } = this.layout.line;
     try {
       const state = history?.stateAt(moment);
-      if (history && state) return { git: buildRepository(history.reader.objects, state), warnings: [] };
-      const unplaced = history?.repository.prefix === '' && !this.session.timesHold;
-      return {
-        warnings: unplaced
-          ? ['The log’s times do not tell which commit was checked out, so the workspace has no .git.']
-          : [],
-      };
+      if (!history || !state) return { warnings: [] };
+      const newCommits = this.lostCommitsBetween(since, moment);
+      return { git: buildRepository(history.reader.objects, { ...state, newCommits }), warnings: [] };
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
       return { warnings: [`The project’s history cannot be copied (${error.message}), so the workspace has no .git.`] };
@@ -122,6 +133,37 @@ export class Replay {
     this.subjects = subjectsOf(this.layout.line.places.inProject());
   }
 
+  private baseOf(moment: Moment): Pick<Workspace, 'base' | 'warnings'> {
+    const { history, warnings } = this.layout.line;
+    if (!history) return { warnings };
+    return {
+      base: baseAt(history, moment),
+      warnings: [...warnings, ...baseWarnings(history, moment, this.session.timesHold)],
+    };
+  }
+
+  private lostCommitsBetween(from: Moment, to: Moment): NewCommit[] {
+    const { line, calls } = this.layout;
+    const { history } = line;
+    if (!history) return [];
+    const branch = history.branchAt(to.time);
+    const since = Math.max(from.time, history.moves[history.indexAt(to.seq)]?.time ?? 0);
+    const lost = history.trail.lostCommits.filter(
+      ({ call: { cause } }) => cause.end > since && cause.end < to.time && history.branchAt(cause.end) === branch,
+    );
+    if (lost.length === 0) return [];
+    const head = folderOf(
+      history.trees.paths.flatMap((path) => {
+        const entry = history.entryAt(path, to.seq)?.entry;
+        return entry && history.submodules.around(path) === undefined ? [[path, entry] as const] : [];
+      }),
+    );
+    return remakeCommits(line, calls, lost, head, ({ call }) => {
+      const after = calls.find(({ cause }) => cause === call.cause)?.bounds?.[1].seq ?? to.seq;
+      return filesOf(this.when(unprovedAt(call.cause.end, after)));
+    });
+  }
+
   private recordedAt(moment: Moment, folder: RecordedFolder): Workspace {
     const fileAt = (path: string): ReplayedFile => {
       const entry = folder.entries.get(path);
@@ -132,6 +174,7 @@ export class Replay {
         path,
         entry,
         certainty: entry ? 'verified' : 'unknown',
+        doubtful: !entry,
         proof: entry && 'snapshot',
         writtenIn: writtenIn(this.sweeps, path, moment.seq),
         evidence: () => evidence,
@@ -142,7 +185,7 @@ export class Replay {
       files: [...folder.entries.keys(), ...folder.lost].sort(comparePaths).map(fileAt),
       emptyFolders: folder.emptyFolders,
       leftOut: folder.leftOut.filter((path) => path !== '.git'),
-      warnings: this.layout.line.warnings,
+      ...this.baseOf(moment),
     };
   }
 }

@@ -14,6 +14,7 @@ import type { Replay } from './replay';
 import { textOf } from './shell/effects';
 import type { ReadCall } from './shell/steps';
 import { ABSENT, type Placed, type Seen } from './steps';
+import { unprovedAt } from './timeline';
 import { filesOf } from './workspace';
 
 const MOST_COMMANDS = 100;
@@ -80,7 +81,7 @@ async function runOne(
 ): Promise<Map<string, FolderEntry | undefined> | string> {
   const { places } = replay.layout.line;
   const { start, end } = call.cause;
-  const moment = { request: 0, time: start, earliest: start, seq: call.bounds?.[0].seq ?? 0, nextPause: start };
+  const moment = unprovedAt(start, call.bounds?.[0].seq ?? 0);
   const workspace = replay.when(moment);
   const folder = makeScratch();
   try {

@@ -59,7 +59,7 @@ export function addRunFindings(line: Timeline, calls: ReadCall[]): void {
     }
   }
 
-  for (const [call, at, { detaches, keepsTimes, writes, formats, mentions }] of found) {
+  for (const [call, at, { detaches, keepsTimes, writes, rewrites, formats, mentions }] of found) {
     const cause = detaches ? { ...call.cause, end: Infinity } : call.cause;
     const seqs = [...at.map(({ seq }) => seq), ...(detaches ? [line.seqAt(LOG_END)] : [])];
     const doubt = (paths: Set<string>, level: number): void => {
@@ -76,6 +76,7 @@ export function addRunFindings(line: Timeline, calls: ReadCall[]): void {
     }
     for (const path of keepsTimes) line.keeper(cause, reachOf(places, path));
     doubt(new Set([...writes, ...[...keepsTimes].filter(isLiteral)]), SUSPICION.writer);
+    doubt(new Set([...rewrites].filter((path) => places.isFile(places.nameFor(path)))), SUSPICION.writer);
     doubt(formats, SUSPICION.formatter);
     doubt(mentions, SUSPICION.mention);
   }

@@ -29,7 +29,8 @@ export interface Version {
 export type Read = (path: string) => Version | undefined;
 
 export type Action =
-  | { kind: 'see'; seen(): Seen; snapshot?: { copiedAt?: number } }
+  /** `isRead`: the agent opened the file itself. */
+  | { kind: 'see'; seen(): Seen; snapshot?: { copiedAt?: number }; isRead?: boolean }
   /** `make` gives undefined where the content is not known. */
   | { kind: 'write'; make(read: Read): Version | undefined; probablyNew?: boolean }
   /** `creates`: it also works on a file that is not there, as an append does. */
@@ -71,6 +72,8 @@ export interface Listing extends Placed {
   seen(path: string): Seen | undefined;
   /** The request that it was saved for. */
   snapshotFor?: number;
+  /** Set for a `git status`: whether it shows that a tracked file had no uncommitted change. */
+  showsClean?(path: string): boolean;
 }
 
 /** How likely it is that something changed a file unseen. */
@@ -79,10 +82,14 @@ export const SUSPICION = {
   command: 1,
   mention: 1.5,
   pause: 2,
+  /** A stretch of the agent's work that the log lacks. */
+  gap: 2.1,
   /** Of a commit's version, as the folder may have been dirty. */
   commitOnly: 2.25,
   formatter: 2.5,
   writer: 3,
+  /** The time since the session, in which the project has moved on. */
+  laterWork: 3.5,
   /** The file's time shows that it did change. */
   changed: 4,
 } as const;

@@ -1,7 +1,7 @@
 // Carries what is known of a file forward from the past and backward from the future, to any place in the order.
 // It starts from the nearest step that settles the file, so a cut costs little however long the session is.
 import { stepBackward } from './backward';
-import { type Belief, beliefOfEntry, hasContent, isConclusive, isWhole, sight } from './belief';
+import { type Belief, beliefFrom, beliefOfEntry, hasContent, isConclusive, isWhole, sight } from './belief';
 import { Dating, laterChange } from './dating';
 import { stepForward } from './forward';
 import { stronger } from './reach';
@@ -124,9 +124,11 @@ export class Sweeps {
 
   /** The version in the commit that was checked out, for a file of which nothing else is known. */
   private committed(path: string, seq: number): Belief | undefined {
-    const found = this.tracks.line.history?.entryAt(path, seq);
-    if (!found) return undefined;
-    const doubt = { ...found.origin, level: SUSPICION.commitOnly };
-    return { ...beliefOfEntry(found.origin, 'sighting', found.entry, false), doubt };
+    const tracked = this.tracks.line.history?.trackedAt(path, seq);
+    if (!tracked) return undefined;
+    const { origin, entry, unfiltered } = tracked;
+    const belief = entry ? beliefOfEntry(origin, 'sighting', entry, false) : beliefFrom(origin, 'sighting', 'lost');
+    const state = unfiltered ? 'lost' : belief.state;
+    return { ...belief, state, committed: true, doubt: { ...origin, level: SUSPICION.commitOnly } };
   }
 }

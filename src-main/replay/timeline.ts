@@ -32,6 +32,13 @@ export interface Moment {
   seq: number;
   /** When the agent's turn ended, after which a person may have edited. */
   nextPause: number;
+  /** When its work ended, which is later if requests were typed meanwhile. */
+  turnEnd: number;
+}
+
+/** A moment that is no cut. */
+export function unprovedAt(time: number, seq: number): Moment {
+  return { request: 0, time, earliest: time, seq, nextPause: time, turnEnd: time };
 }
 
 export class Timeline {
@@ -48,11 +55,17 @@ export class Timeline {
   /** When a file may have been put in place with an old time: at certain paths, and anywhere. */
   readonly keepers = new SpansByPath<Cause>();
   readonly blindKeepers = new Spans<Cause>();
+  /** The pauses between the session's turns. */
+  readonly pauses: Placed[] = [];
   readonly warnings: string[] = [];
   todayListing?: Listing;
   history?: History;
   /** Whether today's file times can be compared with the log's. */
   timesHold = true;
+  /** The project is another checkout than the one in which the session worked, so its files say nothing of that one. */
+  isOtherCheckout = false;
+  /** When the agent's last turn ended. */
+  sessionEnd = Infinity;
 
   /** The time of each place in the order. */
   private times: number[] = [];

@@ -53,6 +53,10 @@ class Observed {
     return this.event.source === 'snapshot' ? this.event : undefined;
   }
 
+  get isRead(): boolean {
+    return this.event.source === 'read' || this.event.source === 'pre-image';
+  }
+
   seen(): Seen {
     const { line, path, throughLink } = this;
     const { seen, end, copiedAt } = this.event;
@@ -104,7 +108,7 @@ export function addChange(line: Timeline, event: Change, cause: Cause): void {
 
 export function addBarrier(line: Timeline, { paths, gap, start, end }: Barrier, cause: Cause): void {
   const times = [...new Set([start, Math.min(end, LOG_END)])];
-  line.barrier(times, cause, gap ? SUSPICION.pause : SUSPICION.command);
+  line.barrier(times, cause, gap ? SUSPICION.gap : SUSPICION.command);
   if (gap) line.keeper(cause, undefined);
   const targets = paths.map((path) => ({ path: fileBehind(line, line.places.nameFor(path), cause, false) }));
   for (const time of targets.length > 0 ? times : []) line.doubt(time, cause, SUSPICION.writer, targets);

@@ -1,5 +1,7 @@
 // What is known of a file besides its bytes, and which folders stood empty.
 import { foldersAbove, isWorkspacePath, parentOf } from '../model/paths';
+import type { WorkspaceFile } from '../model/workspace';
+import { type Guess, type Inquiry, isChangedAfterCut } from './guess';
 import { changesContent, countBefore, joinRest, restBelow, type Step } from './steps';
 import type { Sweeps } from './sweeps';
 import type { Moment, Timeline } from './timeline';
@@ -29,6 +31,20 @@ export function writtenIn(sweeps: Sweeps, path: string, seq: number): number | u
   return undefined;
 }
 
+/** Whether the agent went on to read or edit a file in the turn after the cut, without first making it. */
+export function neededInTurn(inquiry: Inquiry, path: string, { earlier }: Guess): WorkspaceFile['needed'] {
+  const { line, sweeps, moment, git } = inquiry;
+  const steps = sweeps.tracks.stepsOf(path);
+  const uses = (step: Step): boolean =>
+    step.kind === 'edit' ? !step.creates : step.kind === 'see' && step.seen().form !== 'absent';
+  // A listing names a file, and a snapshot or a commit copies it, without the agent having any need of it.
+  const first = steps.slice(countBefore(steps, moment.seq)).find((step) => step.kind !== 'see' || step.isRead);
+  if (!first || first.cause.end >= moment.turnEnd || !uses(first)) return undefined;
+  const wasThere = git?.tracks(path) === true || earlier?.belief.state === 'lost';
+  if (wasThere || !line.doubts.between(path, moment.seq - 0.5, first.seq)) return 'certainly';
+  return isChangedAfterCut(inquiry, path, first.seq) ? undefined : 'probably';
+}
+
 export function isExecutable(line: Timeline, sweeps: Sweeps, path: string, seq: number, lookBack = true): boolean {
   const steps = sweeps.tracks.actionsOn(path);
   const split = countBefore(steps, seq);
@@ -47,8 +63,12 @@ export function isExecutable(line: Timeline, sweeps: Sweeps, path: string, seq: 
     if (step.kind === 'transfer' && rest !== undefined)
       return isExecutable(line, sweeps, joinRest(step.to, rest), step.seq + 1, false);
   }
+  // Today's mode may be later work, unless the file has not been touched since.
   const entry = line.today?.copy.entries.get(path);
-  return entry?.kind === 'file' ? entry.executable : isCommittedExecutable(line, path, seq);
+  const changed = line.today?.touched(path) ?? line.today?.modified(path);
+  const isUntouched = line.timesHold && (changed?.start ?? Infinity) < line.sessionEnd;
+  if (line.history?.entryAt(path, seq) && !isUntouched) return isCommittedExecutable(line, path, seq);
+  return entry?.kind === 'file' && entry.executable;
 }
 
 function isCommittedExecutable(line: Timeline, path: string, seq: number): boolean {
@@ -61,8 +81,10 @@ export function emptyFoldersAt(line: Timeline, sweeps: Sweeps, moment: Moment, w
   const { today, places } = line;
   const since = new Map<string, number>();
   for (const folder of today?.copy.emptyFolders ?? []) {
-    if (!line.timesHold || (today?.modified(folder)?.start ?? Infinity) < moment.time) since.set(folder, -1);
+    if (line.timesHold && (today?.modified(folder)?.start ?? Infinity) < moment.time) since.set(folder, -1);
   }
+  // Git makes a folder for a submodule whether or not it is checked out.
+  for (const { folder } of line.history?.submodulesAt(moment.seq) ?? []) since.set(folder, -1);
   for (const step of line.folderSteps.slice(0, countBefore(line.folderSteps, moment.seq))) {
     if (step.kind === 'mkdir') since.set(step.path, step.seq);
     else if (today?.copy.times.has(parentOf(step.path)) ?? true) since.set(parentOf(step.path), step.seq);

@@ -1,5 +1,5 @@
 // What replay gives for one moment. Words and bytes are made on demand, since most are never asked for.
-import type { WorkspaceFile } from '../model/workspace';
+import type { Base, WorkspaceFile } from '../model/workspace';
 import type { Folder, FolderEntry } from '../platform/folder';
 
 export interface Candidate {
@@ -9,6 +9,7 @@ export interface Candidate {
 }
 
 export interface ReplayedFile extends Omit<WorkspaceFile, 'evidence'> {
+  doubtful: boolean;
   /** Absent if the file is unknown or dropped. */
   entry?: FolderEntry;
   evidence(): string;
@@ -21,12 +22,15 @@ export interface Workspace {
   files: ReplayedFile[];
   emptyFolders: string[];
   leftOut: string[];
+  /** Absent if no commit is known to have been checked out. */
+  base?: Base;
   warnings: string[];
 }
 
 export function recordOf(file: ReplayedFile): WorkspaceFile {
-  const { path, certainty, proof, writtenIn, changedLater, conflict, decision } = file;
-  return { path, certainty, proof, evidence: file.evidence(), writtenIn, changedLater, conflict, decision };
+  const { path, certainty, doubtful, proof, writtenIn, changedLater, needed, conflict, decision } = file;
+  const evidence = file.evidence();
+  return { path, certainty, doubtful, proof, evidence, writtenIn, changedLater, needed, conflict, decision };
 }
 
 export function filesOf({ files, emptyFolders, leftOut }: Workspace): Folder {

@@ -22,11 +22,12 @@ export interface Collected {
   warnings: string[];
 }
 
-function scanAll(root: string): Scan {
-  const scan = withGitFolder(scanFolder(root));
+function scanAll(root: string, workspace: Folder): Scan {
+  const tracked = [...workspace.entries.keys()];
+  const scan = withGitFolder(scanFolder(root, { tracked }));
   if (scan.unreadable.length === 0) return scan;
   execFileSync('chmod', ['-R', 'u+rwX', root], { env: { PATH: '/usr/bin:/bin' }, stdio: 'pipe' });
-  return withGitFolder(scanFolder(root));
+  return withGitFolder(scanFolder(root, { tracked }));
 }
 
 /** Returns the new and changed files. The others take the workspace's content, which the library has already. */
@@ -62,7 +63,7 @@ export function collectDelivery(
   { workspace, staged, keys }: { workspace: Folder; staged: Staged; keys: Keys },
 ): Collected {
   fs.renameSync(cwd, root);
-  const files = scanAll(root);
+  const files = scanAll(root, workspace);
   const warnings: string[] = [];
   const warn = (names: string[], what: string): void =>
     void (names.length > 0 && warnings.push(`${what}: ${listSome(names)}.`));

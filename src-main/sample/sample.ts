@@ -35,7 +35,7 @@ export interface Sample extends SampleSuite {
 export interface SampleSteps {
   /** Returns the session's id. */
   importLog(log: string, project: string): Promise<string>;
-  replay(session: string): Promise<Replay>;
+  replay(session: string, at: number): Promise<Replay>;
   /** Gives the task the status that it earns. */
   check(task: string): Promise<unknown>;
 }
@@ -87,7 +87,7 @@ export async function openSample(library: Library, steps: SampleSteps): Promise<
     session = await steps.importLog(log, project);
   }
   if (!task) {
-    const finished = finishedTask(session, await steps.replay(session));
+    const finished = finishedTask(session, await steps.replay(session, REQUEST));
     finished.provenance.dismissed = await dismissalsFor({ id: TASK, ...finished });
     await createTask(library, finished, TASK);
     await steps.check(TASK);

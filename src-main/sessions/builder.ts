@@ -38,6 +38,7 @@ export const isShortened = (text: string, most = SHOWN_CHARACTERS): boolean => t
 export class SessionBuilder {
   readonly requests: Request[] = [];
   readonly shelf = new Shelf();
+  readonly worktrees = new Set<string>();
   /** The record being read, as `file:line`. */
   where?: string;
   private readonly entries: Entry[] = [];
@@ -209,6 +210,7 @@ export class SessionBuilder {
       format,
       title: oneLine(header.title ?? requests[0]?.text ?? '') || 'Untitled session',
       models: [...this.models].sort(),
+      worktrees: [...this.worktrees],
       requests,
       entries,
       events,

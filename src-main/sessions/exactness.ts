@@ -1,12 +1,19 @@
 // Text in a log is not always the bytes that were on disk. This keeps such text from passing as exact.
 import type { SessionEvent } from '../model/events';
 
+/** What publishers of logs put in place of anything that looks like a secret. */
+export const REDACTED = 'REDACTED';
+
+export const isRedacted = (text: string): boolean => text.includes(REDACTED);
+
+const isUtf8Text = (text: string): boolean => text.isWellFormed() && !text.includes('\ufffd');
+
 /** False for text that was decoded from something other than UTF-8, or that a publisher blanked in part. */
 export function isExactText(text: string): boolean {
-  return text.isWellFormed() && !text.includes('\ufffd') && !text.includes('REDACTED');
+  return isUtf8Text(text) && !isRedacted(text);
 }
 
-/** The event, with doubt added if the text that it puts in a file may not be what was written. */
+/** The event, with doubt added if its text lost bytes in decoding. Redacted text is left to replay, which can mend it. */
 export function withDoubts(event: SessionEvent): SessionEvent[] {
   if (event.kind !== 'write' && event.kind !== 'edit') return [event];
   const { path, end } = event;
@@ -18,9 +25,9 @@ export function withDoubts(event: SessionEvent): SessionEvent[] {
     paths: [path],
     gap: false,
   };
-  if (event.kind === 'write') return isExactText(event.text) ? [event] : [event, doubt];
+  if (event.kind === 'write') return isUtf8Text(event.text) ? [event] : [event, doubt];
   const { edit } = event;
   const texts = edit.form === 'replace' ? edit.replacements.map((one) => one.new) : edit.hunks.flatMap((h) => h.lines);
-  if (texts.every(isExactText)) return [event];
+  if (texts.every(isUtf8Text)) return [event];
   return [edit.form === 'exact-diff' ? { ...event, edit: { ...edit, form: 'loose-diff' } } : event, doubt];
 }

@@ -10,7 +10,7 @@ import { type Imported, importLog } from './import';
 import { keptFiles } from './log-copy';
 import { DISK } from './log-files';
 import { readSession } from './read';
-import { listSessions, type StoredSession } from './store';
+import type { StoredSession } from './store';
 
 /** This file would let a repository borrow from any other on the machine. */
 const isAlternates = (name: string): boolean => /info[\\/]alternates$/i.test(name);
@@ -74,21 +74,34 @@ export function unpackLog(
   return readSession(path.join(folder, log), DISK, progress);
 }
 
-/** Imports what `unpackLog` laid out. A session that the library has already goes on following its own log. */
-export async function importPackedLog(
+/**
+ * Imports a log from a scratch folder, and records `place` as where it lies.
+ * A session that the library has already goes on following its own log.
+ */
+export async function importCopiedLog(
+  library: Library,
+  { file, place, scripted }: { file: string; place: string; scripted?: boolean },
+  progress: Progress,
+): Promise<Imported> {
+  const logs = new Map(library.db.prepare<[], [string, string]>('SELECT id, log FROM sessions').raw().all());
+  const imported = await importLog(library, file, progress, { scripted });
+  const known = logs.get(imported.id);
+  // The copy's files are named relative to the log, so a log under another name cannot stand for them.
+  const log = known && (imported.status === 'older' || path.basename(known) === path.basename(file)) ? known : place;
+  library.db.prepare('UPDATE sessions SET log = ?, revision = revision + 1 WHERE id = ?').run(log, imported.id);
+  return imported;
+}
+
+/** Imports what `unpackLog` laid out in `folder`. */
+export function importPackedLog(
   library: Library,
   { log, scripted }: PackedLog,
   folder: string,
   progress: Progress,
 ): Promise<Imported> {
-  const logs = new Map(listSessions(library).map((known) => [known.id, known.log]));
-  const imported = await importLog(library, path.join(folder, log), progress, { scripted });
-  const known = logs.get(imported.id);
-  // The copy's files are named relative to the log, so a log under another name cannot stand for them.
-  const place =
-    known && (imported.status === 'older' || path.basename(known) === path.basename(log))
-      ? known
-      : packedPlace(library, log);
-  library.db.prepare('UPDATE sessions SET log = ?, revision = revision + 1 WHERE id = ?').run(place, imported.id);
-  return imported;
+  return importCopiedLog(
+    library,
+    { file: path.join(folder, log), place: packedPlace(library, log), scripted },
+    progress,
+  );
 }

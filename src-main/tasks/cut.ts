@@ -4,6 +4,7 @@ import { EMPTY_RUBRIC } from '../model/rubric-text';
 import { closingMessage, commandsRun, type Entry, type Request, requestAt, turnOf } from '../model/session';
 import type { DeliveryRecord, Instruction, Provenance } from '../model/task';
 import { count, oneLine } from '../model/words';
+import { BaseChoice } from '../model/workspace';
 import { fileOf, type Folder, folderOf, sameEntry } from '../platform/folder';
 import type { FileDecision } from '../replay/decisions';
 import type { Replay } from '../replay/replay';
@@ -52,11 +53,13 @@ export function deliveryBetween(
   const entries = new Map(workspace.entries);
   const earlier = new Map(before.files.map((file) => [file.path, file]));
   const doubtful: string[] = [];
-  for (const { path, entry, decision, writtenIn } of after.files) {
+  for (const { path, entry, decision, writtenIn, doubtful: isDoubted } of after.files) {
     const was = earlier.get(path);
     earlier.delete(path);
     if (entry) {
       if (decision || !sameEntry(was?.entry, entry)) entries.set(path, entry);
+      // A tracked file that changed in a way that is lost is kept as it was, and only its doubt tells.
+      if (isDoubted && (!was?.doubtful || was.writtenIn !== writtenIn)) doubtful.push(path);
     } else if (decision) entries.delete(path);
     else if (!was || was.entry || was.writtenIn !== writtenIn) doubtful.push(path);
   }
@@ -79,7 +82,7 @@ export function cutTask(order: CutOrder): Omit<Task, 'id'> {
   const repository = replay.repositoryAt(replay.cutAt(n));
   const workspace = { ...filesOf(decided), git: repository.git };
   const label = `What the recorded agent delivered for request ${n}`;
-  const base = { ...workspace, git: replay.repositoryAt(replay.endOf(n)).git };
+  const base = { ...workspace, git: replay.repositoryAt(replay.endOf(n), replay.cutAt(n)).git };
   const original = deliveryBetween(base, [replay.at(n), replay.after(n)], label, turnOf(replay.session, n));
   const attachments = folderOf(
     attachmentNames(request).map((name, at) => [name, fileOf(Buffer.from(request.images[at]?.base64 ?? '', 'base64'))]),
@@ -101,6 +104,7 @@ export function cutTask(order: CutOrder): Omit<Task, 'id'> {
     provenance: {
       ...origin,
       cut: { request: n, time: new Date(request.time).toISOString() },
+      base: decided.base && BaseChoice.parse(decided.base),
       files: decided.files.map(recordOf),
       leftOut: decided.leftOut,
       decisions: decisions.map(({ path, supplied, note }) => ({

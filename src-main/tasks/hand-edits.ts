@@ -31,6 +31,7 @@ export function withHandEdits(provenance: Provenance, workspace: Folder, written
     const record = {
       path,
       certainty: entry ? 'inferred' : 'unknown',
+      doubtful: false,
       decision: entry ? 'supplied' : 'dropped',
       evidence: `This file was ${note}.`,
       writtenIn: file?.writtenIn,

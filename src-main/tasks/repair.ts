@@ -37,11 +37,14 @@ export function decideTaskFile({ parts, provenance }: Task, decided: FileDecisio
   }
 
   const decision = supplied ? 'supplied' : 'dropped';
+  const replayed = provenance.files.find((file) => file.path === path);
   const record: WorkspaceFile = {
     path,
     certainty: supplied ? 'inferred' : 'unknown',
+    doubtful: false,
     evidence: describeDecision(decided),
-    writtenIn: provenance.files.find((file) => file.path === path)?.writtenIn,
+    writtenIn: replayed?.writtenIn,
+    needed: supplied ? undefined : replayed?.needed,
     decision,
   };
   provenance.files = [...provenance.files.filter((file) => file.path !== path), record];

@@ -106,8 +106,9 @@ export function readTaskFolder(given: string, { audit = false, anyRubric = false
   if (provenance.files.some((file) => !isWithheld(file))) requireFolder(locate('workspace'), "The task's workspace");
 
   const parts: TaskParts = {};
+  const tracked = provenance.files.map((file) => file.path);
   for (const part of TASK_PARTS.filter((name) => has(PART_FOLDERS[name]))) {
-    const scan = scanFolder(requireFolder(locate(PART_FOLDERS[part]), `The task's ${part}`));
+    const scan = scanFolder(requireFolder(locate(PART_FOLDERS[part]), `The task's ${part}`), { tracked });
     if (scan.unreadable.length > 0) {
       throw new CutpointError('bad-input', `In ${scan.root}, ${listSome(scan.unreadable)} cannot be read.`);
     }

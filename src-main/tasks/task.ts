@@ -37,3 +37,8 @@ export function builtInDelivery(task: Task, name: BuiltInDelivery): TaskDelivery
   const warnings = doubtful.map((path) => `${path} changed in this delivery, but replay could not recover how.`);
   return { label, files, message, commands, warnings };
 }
+
+/** The base commit of the task's cut, if the author overruled replay's. */
+export function chosenBase({ provenance }: Task): string | undefined {
+  return provenance.base?.chosenBy === 'author' ? provenance.base.commit : undefined;
+}

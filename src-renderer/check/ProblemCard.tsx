@@ -39,9 +39,11 @@ export function ProblemCard({ task: { id, pinned }, items, problem, onMend }: Pr
   const tools =
     reason === undefined ? (
       <>
-        <Button variant="quiet" onClick={() => onMend({ name: 'dismiss', problem })}>
-          Dismiss…
-        </Button>
+        {!problem.binding && (
+          <Button variant="quiet" onClick={() => onMend({ name: 'dismiss', problem })}>
+            Dismiss…
+          </Button>
+        )}
         {action && (
           <Button icon={action.name === 'attach' ? Paperclip : undefined} onClick={() => onMend(action)}>
             {action.name === 'attach' ? 'Attach…' : 'Redact…'}

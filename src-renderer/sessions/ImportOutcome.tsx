@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { messageOf } from '../../src-main/model/errors';
-import { describeNotice } from '../../src-main/model/session';
+import { summarizeNotices } from '../../src-main/model/session';
 import { count } from '../../src-main/model/words';
 import { links } from '../state/route';
 import { Button } from '../ui/Button';
@@ -27,19 +27,24 @@ export function ImportOutcome(): ReactNode {
   }
   if (!report) return null;
   const { sessions, passedOver } = report;
-  const noticed = sessions.filter(({ notices }) => notices.length > 0);
+  const summaries = summarizeNotices(sessions);
+  const needsAction = passedOver.length > 0 || summaries.some(({ actionable }) => actionable);
   return (
-    <Callout tone={noticed.length + passedOver.length > 0 ? 'warn' : 'good'} action={dismiss}>
+    <Callout tone={needsAction ? 'warn' : 'good'} action={dismiss}>
       <strong>
         Imported {count(sessions.length, 'session')}
         {passedOver.length > 0 && `, and passed over ${count(passedOver.length, 'file')}`}.
       </strong>
-      {noticed.map(({ id, title, notices }) => (
-        <p key={id}>
-          <a className="link" href={links.session(id)}>
-            {title}
-          </a>
-          : {notices.map(describeNotice).join('; ')}
+      {summaries.map(({ text, sessions: [first, ...more] }) => (
+        <p key={text}>
+          {first && more.length === 0 ? (
+            <a className="link" href={links.session(first.id)}>
+              {first.title}
+            </a>
+          ) : (
+            count(more.length + 1, 'session')
+          )}
+          : {text}
         </p>
       ))}
       <PassedOver files={passedOver} />

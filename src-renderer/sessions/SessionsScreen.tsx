@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { ChevronDown, Download, File, Folder, Lightbulb } from 'lucide-react';
+import { ChevronDown, Download, File, Folder, FolderGit2, Lightbulb } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { count } from '../../src-main/model/words';
 import { read } from '../engine/queries';
@@ -23,6 +23,7 @@ function ImportMenu(): ReactNode {
   const items = [
     { title: 'A log…', icon: File, run: () => chooseAndImport('file') },
     { title: 'A folder of logs…', icon: Folder, run: () => chooseAndImport('folder') },
+    { title: 'A repository with Entire checkpoints…', icon: FolderGit2, run: () => chooseAndImport('repository') },
   ];
   return (
     <Menu items={items}>

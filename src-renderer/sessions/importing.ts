@@ -42,8 +42,14 @@ export function importLogs(order: Order<typeof api.sessions.import>): void {
   start('logs', async () => outcomeOf(await api.sessions.import(order)));
 }
 
-export function chooseAndImport(kind: 'file' | 'folder'): void {
-  choosePath({ kind, title: kind === 'file' ? 'Import a log' : 'Import a folder of logs' }).then(
+const SOURCES = {
+  file: { kind: 'file', title: 'Import a log' },
+  folder: { kind: 'folder', title: 'Import a folder of logs' },
+  repository: { kind: 'folder', title: 'Import the sessions in a repository' },
+} as const;
+
+export function chooseAndImport(source: keyof typeof SOURCES): void {
+  choosePath(SOURCES[source]).then(
     (path) => path !== undefined && importLogs({ paths: [path] }),
     (error: unknown) => useImporting.setState({ error }, true),
   );

@@ -1,6 +1,6 @@
 import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeNotice, type Notice } from '../../src-main/model/session';
+import { describeNotice, isActionable, type Notice } from '../../src-main/model/session';
 import { count } from '../../src-main/model/words';
 import { Badge } from '../ui/feedback';
 
@@ -12,7 +12,9 @@ export function ScriptedBadge(): ReactNode {
   );
 }
 
-export function NoticesBadge({ notices }: { notices: Notice[] }): ReactNode {
+/** The workbench lists every notice. A row is marked only for those that the user can act on. */
+export function NoticesBadge(props: { notices: Notice[] }): ReactNode {
+  const notices = props.notices.filter(isActionable);
   return (
     notices.length > 0 && (
       <Badge tone="warn" icon={TriangleAlert} hint={notices.map(describeNotice).join('\n')}>

@@ -1,10 +1,11 @@
 import { type ReactNode, useState } from 'react';
 import { STAGES } from '../../src-main/model/task';
 import type { TreeFile } from '../../src-main/model/tree';
-import { CERTAINTY_LIMITS, describeCertainties } from '../../src-main/model/workspace';
+import { CERTAINTY_LIMITS, describeCertainties, describeCommit } from '../../src-main/model/workspace';
 import { links } from '../state/route';
 import { Button } from '../ui/Button';
 import { Warnings } from '../ui/dialogs';
+import { withCode } from '../ui/feedback';
 import { TextField } from '../ui/fields';
 import { Audience, Section } from '../ui/layout';
 import { describeMoment } from '../ui/time';
@@ -80,6 +81,17 @@ export function Details({ task, files, onOpenFile }: DetailsProps): ReactNode {
                 <dd>
                   {session.format}, in <code>{session.root}</code>
                 </dd>
+              </>
+            )}
+            {provenance.base && (
+              <>
+                <dt>Base commit</dt>
+                <dd>{describeCommit(provenance.base)}</dd>
+                {provenance.base.evidence.map((line) => (
+                  <dd key={line} className="faint">
+                    {withCode(line)}
+                  </dd>
+                ))}
               </>
             )}
             <dt>Workspace</dt>

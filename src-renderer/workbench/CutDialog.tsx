@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo, useState } from 'react';
 import { type TreeFile, unpackTree } from '../../src-main/model/tree';
 import { count } from '../../src-main/model/words';
-import { describeCertainties, isUnsettled } from '../../src-main/model/workspace';
+import { describeCertainties, describeCommit, isDoubtful, isUnsettled } from '../../src-main/model/workspace';
 import { api } from '../engine/client';
 import { read } from '../engine/queries';
 import { useWork } from '../engine/useWork';
@@ -11,7 +11,7 @@ import { useNaming } from '../suggestions/useSuggestions';
 import { Warnings } from '../ui/dialogs';
 import { Badge, Callout, Loaded, type Tone } from '../ui/feedback';
 import { TextField } from '../ui/fields';
-import { CertaintyIcon, isDoubtful } from '../ui/files/certainty';
+import { CertaintyIcon } from '../ui/files/certainty';
 import { Dialog } from '../ui/overlays';
 import { VirtualList } from '../ui/VirtualList';
 import type { Cut } from './cut';
@@ -19,12 +19,12 @@ import type { Cut } from './cut';
 const ROW = 24;
 const keyOf = (file: TreeFile): string => file.path;
 
-/** Lower comes first: what stops the cut, what will be missing, then the guesses that are most often wrong. */
-const urgency = (file: TreeFile): number => (file.blocks ? 0 : isUnsettled(file) ? 1 : file.changedLater ? 2 : 3);
+/** Lower comes first: what stops the cut, what will be missing, then what some evidence speaks against. */
+const urgency = (file: TreeFile): number => (file.blocks ? 0 : isUnsettled(file) ? 1 : 2);
 const REMARKS: [Tone, string][] = [
   ['bad', 'stops the cut'],
   ['bad', 'will be left out'],
-  ['warn', 'changed after the cut'],
+  ['warn', 'doubtful'],
 ];
 
 interface CutDialogProps {
@@ -40,6 +40,7 @@ export function CutDialog({ cut, onOpenFile, onClose }: CutDialogProps): ReactNo
   const files = useMemo(() => unpackTree(tree.data?.files ?? ''), [tree.data]);
   const doubtful = useMemo(() => files.filter(isDoubtful).sort((a, b) => urgency(a) - urgency(b)), [files]);
   const unknown = files.filter(isUnsettled).length;
+  const base = tree.data?.baseChoice;
   const refused = tree.data?.soundness.refused;
   const { mutate, error, isPending } = useWork(
     (call) => api.tasks.cut({ ...cut, title: title.trim() || undefined, stages: naming?.stages }, call),
@@ -64,7 +65,11 @@ export function CutDialog({ cut, onOpenFile, onClose }: CutDialogProps): ReactNo
   return (
     <Dialog
       title={`Cut a task at request ${cut.at}`}
-      description={tree.data ? `Its workspace: ${describeCertainties(files)}.` : 'Replaying the workspace…'}
+      description={
+        tree.data
+          ? `Its workspace: ${describeCertainties(files)}${base ? `, on commit ${describeCommit(base)}` : ''}.`
+          : 'Replaying the workspace…'
+      }
       submit={{ label: 'Cut task', busy: isPending, disabled: !tree.data || refused, run: mutate }}
       {...{ error, onClose }}
     >

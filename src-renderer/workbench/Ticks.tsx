@@ -9,10 +9,16 @@ import { useSoundness } from './useSoundness';
 
 export const PARTS = [
   { name: 'verified', meaning: 'A named proof holds, so the bytes are exact.' },
-  { name: 'inferred', meaning: 'The best guess. It may be wrong and, rarely, come from after the cut.' },
+  { name: 'inferred', meaning: 'No proof holds, and no evidence speaks against it.' },
+  { name: 'doubtful', meaning: 'The best guess, but some evidence speaks against it. Have a look.' },
   { name: 'unknown', meaning: 'It may have existed, but its content is lost. Listed, not written.' },
   { name: 'decided', meaning: 'You supplied or dropped it.' },
 ] as const;
+
+/** The doubtful files are among the inferred, and get a part of their own. */
+export function sizeOf(soundness: Soundness, part: (typeof PARTS)[number]['name']): number {
+  return soundness[part] - (part === 'inferred' ? soundness.doubtful : 0);
+}
 
 const WIDTHS = { least: 22, most: 64 };
 
@@ -28,7 +34,7 @@ interface TicksProps {
 
 function describe(soundness: Soundness | undefined): string {
   if (!soundness) return 'not replayed yet';
-  const parts = PARTS.flatMap(({ name }) => (soundness[name] > 0 ? `${soundness[name]} ${name}` : []));
+  const parts = PARTS.flatMap(({ name }) => (sizeOf(soundness, name) > 0 ? `${sizeOf(soundness, name)} ${name}` : []));
   return [...(soundness.refused ? ['cut refused'] : []), ...parts].join(', ') || 'no files';
 }
 
@@ -52,7 +58,11 @@ const Tick = memo(function Tick({ n, width, side, numbered, abandoned, soundness
     >
       <div className="tick-bar">
         {PARTS.map(
-          ({ name }) => !!soundness?.[name] && <span key={name} data-part={name} style={{ flex: soundness[name] }} />,
+          ({ name }) =>
+            soundness &&
+            sizeOf(soundness, name) > 0 && (
+              <span key={name} data-part={name} style={{ flex: sizeOf(soundness, name) }} />
+            ),
         )}
         {soundness?.refused && <X />}
       </div>

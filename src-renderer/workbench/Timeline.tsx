@@ -8,7 +8,7 @@ import { useCommands } from '../state/commands';
 import { IconButton } from '../ui/Button';
 import { Badge } from '../ui/feedback';
 import { Popover } from '../ui/overlays';
-import { PARTS, Ticks } from './Ticks';
+import { PARTS, sizeOf, Ticks } from './Ticks';
 import './timeline.css';
 
 interface TimelineProps {
@@ -106,9 +106,9 @@ export function Timeline({ session, requests, at, known, resting, onMove }: Time
             )}
             {PARTS.map(
               ({ name }) =>
-                known[name] > 0 && (
+                sizeOf(known, name) > 0 && (
                   <span key={name} className="swatch row" data-part={name}>
-                    {known[name].toLocaleString('en')} {name}
+                    {sizeOf(known, name).toLocaleString('en')} {name}
                   </span>
                 ),
             )}

@@ -16,6 +16,7 @@ import { Notices } from '../ui/Notices';
 import { Transcript } from '../ui/transcript/Transcript';
 import { useReading } from '../ui/transcript/useReading';
 import { useSettled } from '../ui/useSettled';
+import { BaseCommit } from './BaseCommit';
 import { CutActions } from './CutActions';
 import { DraftPane } from './DraftPane';
 import { FilePane } from './FilePane';
@@ -89,7 +90,7 @@ function AtCut({ session, requests }: { session: SessionDetail; requests: Reques
   const transcript = (
     <Transcript
       session={session.id}
-      root={session.root}
+      root={tree.data?.root ?? session.root}
       cut={at}
       onCut={moveTo}
       onOpenFile={openFile}
@@ -98,9 +99,15 @@ function AtCut({ session, requests }: { session: SessionDetail; requests: Reques
   );
   const workspace = (
     <Loaded query={tree} waiting="Replaying…">
-      {({ leftOut }) => (
+      {({ leftOut, baseChoice, root }) => (
         <div className="fill" aria-busy={tree.isPlaceholderData}>
           <ErrorNote error={changes.error} retry={changes.refetch} />
+          {root !== session.root && (
+            <Callout>
+              This request was worked in <code>{root}</code>.
+            </Callout>
+          )}
+          <BaseCommit cut={cut} base={baseChoice} />
           <WorkspaceTree
             changes={changes.data ?? NO_CHANGES}
             selected={path}

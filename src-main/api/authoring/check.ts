@@ -78,6 +78,9 @@ export const check = {
       const { problems, dismissed } = await checkNamed(engine, { task: id }, UNWATCHED);
       if (![...problems, ...dismissed].some((problem) => problem.key === key))
         throw new CutpointError('not-found', `Task ${id} has no problem ${key}. \`cutpoint check ${id}\` lists them.`);
+      const binding = problems.find((problem) => problem.key === key && problem.binding);
+      if (binding)
+        throw new CutpointError('bad-input', `This problem cannot be dismissed. ${binding.message} ${binding.remedy}`);
       await changeTask(engine.library, id, ({ provenance }) => {
         const others = (provenance.dismissed ?? []).filter((dismissal) => dismissal.key !== key);
         provenance.dismissed = reason === null ? others : [...others, { key, reason }];

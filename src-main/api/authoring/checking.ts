@@ -10,7 +10,7 @@ import { count } from '../../model/words';
 import { inTransaction } from '../../platform/library/library';
 import { filesOf } from '../../replay/workspace';
 import { sealTask, stampOf } from '../../tasks/store';
-import type { Task } from '../../tasks/task';
+import { chosenBase, type Task } from '../../tasks/task';
 import type { Engine } from '../engine';
 import { surroundingsOf } from '../sessions/surroundings';
 import { findTask, isTaskId, originOf, type TaskInput } from '../tasks/task-origin';
@@ -19,7 +19,8 @@ async function hindsightOn(engine: Engine, task: Task): Promise<Hindsight | unde
   const origin = await originOf(engine, task);
   if (!origin) return undefined;
   const { open, at } = origin;
-  const [{ session }, replay] = [open, await open.replay()];
+  const { session } = open;
+  const replay = await open.replay(at, { base: chosenBase(task) });
   const { background } = draftInstruction(session, at, await surroundingsOf(engine, open, at));
   return {
     session,

@@ -12,6 +12,7 @@ import { closingMessage, commandsRun, describeNotice } from '../../model/session
 import { BUILT_IN_DELIVERIES } from '../../model/task';
 import { type GradedItem, type Result, scoreOf } from '../../model/verdict';
 import { readTextFile, realPath, requireFolder, statOf } from '../../platform/disk';
+import { withCommits } from '../../platform/git/pack';
 import { scanFolder } from '../../platform/scan';
 import { readLog } from '../../sessions/read';
 import { type LoggedDelivery, saveResult } from '../../tasks/results';
@@ -45,7 +46,7 @@ export async function readDelivery(given: z.infer<typeof FolderDelivery>, task: 
   const folder = requireFolder(given.folder, 'The delivery');
   const own = BUILT_IN_DELIVERIES.find((name) => name !== 'workspace' && task.parts[name]?.root === folder);
   const known = own && builtInDelivery(task, own);
-  const files = scanFolder(folder);
+  const files = scanFolder(folder, { tracked: partOf(task, 'workspace').entries.keys() });
   const session = given.log === undefined ? undefined : await readLog(given.log);
   const message = given.messageFile === undefined ? given.message : readTextFile(given.messageFile, 'The message');
   return {
@@ -135,5 +136,9 @@ export async function grade(engine: Engine, order: z.infer<typeof GradeOrder>, p
   };
   return task.version === undefined
     ? result
-    : saveResult(engine.library, { ...result, version: task.version }, delivery);
+    : saveResult(
+        engine.library,
+        { ...result, version: task.version },
+        { ...delivery, files: withCommits(delivery.files) },
+      );
 }

@@ -1,13 +1,17 @@
-// What a user names for import: logs, folders of logs and packs.
+// What a user names for import: logs, folders of logs, repositories that hold logs, and packs.
 import path from 'node:path';
 import { CutpointError, messageOf } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { realPath, requireFolder, statOf } from '../../platform/disk';
+import { findCheckpoints } from '../../sessions/entire';
 import type { Engine } from '../engine';
+import { importRepository } from './import-repository';
 import { type ImportedSession, importedSession, type ImportOrder, importSession } from './importing';
 import { importPack } from './pack';
 import { isPack } from './pack-file';
 import { unchangedFinder } from './read-logs';
+
+const FETCH_CHECKPOINTS = ` It uses Entire, whose checkpoints a clone may lack. Fetch them: git fetch origin '+refs/entire/*:refs/entire/*' '+refs/heads/entire/*:refs/remotes/origin/entire/*'`;
 
 export interface ImportReport {
   sessions: ImportedSession[];
@@ -41,12 +45,23 @@ export async function importPaths(
       add(await importSession(engine, given, order, progress));
       continue;
     }
+    const checkpoints = findCheckpoints(given);
+    if (checkpoints) {
+      const { sessions, passedOver } = await importRepository(engine, given, checkpoints, order, progress);
+      sessions.forEach(add);
+      report.passedOver.push(...passedOver);
+      continue;
+    }
     const unchangedAs =
       order.project === undefined && engine.existingLibrary ? unchangedFinder(engine.library) : undefined;
     const { sessions, passedOver } = engine.finder.find([given]);
     report.passedOver.push(...passedOver);
     const wanted = sessions.filter(({ nativeId }) => order.nativeId === undefined || nativeId === order.nativeId);
-    if (wanted.length === 0) throw new CutpointError('not-a-session', `No session log was found in ${given}.`);
+    if (wanted.length === 0)
+      throw new CutpointError(
+        'not-a-session',
+        `No session log was found in ${given}.${statOf(path.join(given, '.entire')) ? FETCH_CHECKPOINTS : ''}`,
+      );
     for (const [index, found] of wanted.entries()) {
       const { log, nativeId } = found;
       const unchanged = unchangedAs?.(found);

@@ -5,9 +5,9 @@ import type { Progress } from '../../model/job';
 import { requestAt, type Session } from '../../model/session';
 import { requireFolder, statOf } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
-import { decisionsAt, type FileDecision, withFileDecisions } from '../../replay/decisions';
+import { decisionsAt, type FileDecision, savedBase, withFileDecisions } from '../../replay/decisions';
 import { keptProject } from '../../replay/kept-project';
-import { openReplay } from '../../replay/open';
+import { SessionReplays } from '../../replay/open';
 import { keptRemade, type Remade, withRemade } from '../../replay/remade';
 import type { Replay } from '../../replay/replay';
 import type { Workspace } from '../../replay/workspace';
@@ -28,14 +28,18 @@ export const SessionInput = z.object({
 });
 export type SessionInput = z.infer<typeof SessionInput>;
 
-export const CutInput = SessionInput.extend({ at: z.int() });
+export const CutInput = SessionInput.extend({
+  at: z.int(),
+  /** The commit that was checked out at the cut, in place of the one that replay finds or that was set for the cut. */
+  base: z.string().min(1).optional(),
+});
 
 const KEPT_OPEN = 3;
 
 export const isSessionId = (name: string): boolean => /^s-[\da-f]+$/.test(name) && !statOf(name);
 
 export class OpenSession {
-  private replaying?: Promise<Replay>;
+  private replays?: Promise<SessionReplays>;
 
   constructor(
     private readonly engine: Engine,
@@ -45,13 +49,18 @@ export class OpenSession {
     readonly stored?: StoredSession,
   ) {}
 
-  /** Not made until it is asked for, since it reads the project. */
-  replay(progress?: Progress): Promise<Replay> {
-    this.replaying ??= this.open(progress).catch((error: unknown) => {
-      this.replaying = undefined;
+  /** That of the folder in which request `n` was worked. Not made until it is asked for, since it reads the project. */
+  async replay(n: number, { base, progress }: { base?: string; progress?: Progress } = {}): Promise<Replay> {
+    requestAt(this.session, n);
+    this.replays ??= this.open(progress).catch((error: unknown) => {
+      this.replays = undefined;
       throw error;
     });
-    return this.replaying;
+    const { engine, stored } = this;
+    return (await this.replays).of(
+      n,
+      base ?? (stored && savedBase(engine.library, { session: stored.id, request: n })),
+    );
   }
 
   decisions(request: number): FileDecision[] {
@@ -59,20 +68,23 @@ export class OpenSession {
   }
 
   /** The workspace as the author has it: replayed, then with what was run again, then with their decisions. */
-  async workspace(n: number, extra: { remade?: Remade[]; decisions?: FileDecision[] } = {}): Promise<Workspace> {
+  async workspace(
+    n: number,
+    extra: { base?: string; remade?: Remade[]; decisions?: FileDecision[] } = {},
+  ): Promise<Workspace> {
     requestAt(this.session, n);
     const remade =
       extra.remade ?? (this.stored ? keptRemade(this.engine.library, { session: this.stored.id, request: n }) : []);
-    const replayed = withRemade((await this.replay()).at(n), remade);
+    const replayed = withRemade((await this.replay(n, extra)).at(n), remade);
     return withFileDecisions(replayed, extra.decisions ?? this.decisions(n));
   }
 
-  private async open(progress?: Progress): Promise<Replay> {
+  private async open(progress?: Progress): Promise<SessionReplays> {
     const { engine, session, project, stored } = this;
     const others = await otherSessions(engine, this, progress);
     const kept = stored && { library: engine.library, id: stored.id };
     const except = notProjectFolders(engine);
-    return openReplay(session, { project, except, others, libraryFolder: engine.folder, stored: kept });
+    return new SessionReplays(session, { project, except, others, libraryFolder: engine.folder, stored: kept });
   }
 }
 

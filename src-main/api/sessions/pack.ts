@@ -1,13 +1,12 @@
 // Carries sessions to another machine: each feature packs and unpacks its own part.
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { z } from 'zod';
 import { CutpointError, messageOf } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import type { Session } from '../../model/session';
-import { errorCode, isWithin, realPath, removeScratch, requireFile, requireFolder } from '../../platform/disk';
+import { errorCode, inScratch, isWithin, realPath, requireFile, requireFolder } from '../../platform/disk';
 import { blocksOf } from '../../platform/folder';
 import { addSnapshots, snapshotFiles } from '../../recorder/carry';
 import { keepProject, keptProject } from '../../replay/kept-project';
@@ -45,15 +44,6 @@ export interface PackReport {
   /** `named` is false for a session that came along as evidence. */
   sessions: { id: string; title: string; requests: number; named: boolean }[];
   warnings: string[];
-}
-
-async function inScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-pack-')));
-  try {
-    return await work(folder);
-  } finally {
-    removeScratch(folder);
-  }
 }
 
 /** Brings whatever is to be packed into the library, and says of each session whether it was named. */

@@ -13,13 +13,14 @@ async function readOthers(engine: Engine, open: OpenSession): Promise<OtherSessi
   return (await otherSessions(engine, quiet)).map(({ requests, timesHold }) => ({ requests, timesHold }));
 }
 
-export async function surroundingsOf(engine: Engine, open: OpenSession, n: number): Promise<Surroundings> {
-  const { files, ...rest } = await open.workspace(n);
-  // A guess at a file that changed later may be the later one.
-  const sure = files.filter(
-    ({ path, certainty, changedLater, decision }) =>
-      isMemoryPath(path) && (decision ?? (certainty === 'verified' || !changedLater)),
-  );
+export async function surroundingsOf(
+  engine: Engine,
+  open: OpenSession,
+  n: number,
+  base?: string,
+): Promise<Surroundings> {
+  const { files, ...rest } = await open.workspace(n, { base });
+  const sure = files.filter(({ path, doubtful }) => isMemoryPath(path) && !doubtful);
   const others = known.get(open) ?? readOthers(engine, open);
   known.set(open, others);
   return { workspace: filesOf({ ...rest, files: sure }), others: await others };

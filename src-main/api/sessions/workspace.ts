@@ -5,12 +5,19 @@ import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { describeNotice, requestAt } from '../../model/session';
 import { packTree, type Soundness, soundnessOf } from '../../model/tree';
-import type { FileView } from '../../model/workspace';
+import type { Base, FileView } from '../../model/workspace';
 import { realPath } from '../../platform/disk';
 import { viewFile } from '../../platform/file-view';
 import { changesBetween } from '../../platform/folder';
 import { checkOutput, writeEntries, writeOutput } from '../../platform/write-folder';
-import { checkDecision, clearDecision, type Cut, type FileDecision, saveDecision } from '../../replay/decisions';
+import {
+  checkDecision,
+  clearDecision,
+  type Cut,
+  type FileDecision,
+  saveBase,
+  saveDecision,
+} from '../../replay/decisions';
 import { keepRemade } from '../../replay/remade';
 import { plannedCommands, rerun, type RerunReport } from '../../replay/rerun';
 import { fileAt, filesOf, recordOf, type ReplayedFile, type Workspace } from '../../replay/workspace';
@@ -32,6 +39,11 @@ function viewOf(path: string, file: ReplayedFile | undefined, whole?: boolean): 
   return file && !file.entry && !file.decision ? { form: 'unknown' } : viewFile(path, file?.entry, whole);
 }
 
+const baseFields = (base: Base | undefined): { base: string | null; baseChoice?: Base } => ({
+  base: base?.commit ?? null,
+  baseChoice: base,
+});
+
 function cutOf({ stored, session }: OpenSession, request: number): Cut {
   requestAt(session, request);
   if (stored) return { session: stored.id, request };
@@ -48,11 +60,11 @@ function checkedDecision(workspace: Workspace, order: FileOrder): FileDecision {
 async function runAgain(
   engine: Engine,
   open: OpenSession,
-  at: number,
-  input: SandboxInput,
+  input: SandboxInput & { at: number; base?: string },
   progress: Progress,
 ): Promise<RerunReport> {
-  const replay = await open.replay(progress);
+  const { at, base } = input;
+  const replay = await open.replay(at, { base, progress });
   return rerun(replay, at, sandboxPolicy(engine, input, [replay.project, realPath(open.log)]), progress);
 }
 
@@ -60,16 +72,15 @@ async function runAgain(
 export async function repaired(
   engine: Engine,
   open: OpenSession,
-  input: z.infer<typeof Repairs> & { at: number },
+  input: z.infer<typeof Repairs> & { at: number; base?: string },
   progress: Progress,
 ): Promise<{ decided: Workspace; decisions: FileDecision[] }> {
-  const { at } = input;
-  requestAt(open.session, at);
-  await open.replay(progress);
-  const report = input.rerun ? await runAgain(engine, open, at, input, progress) : undefined;
+  const { at, base } = input;
+  await open.replay(at, { base, progress });
+  const report = input.rerun ? await runAgain(engine, open, input, progress) : undefined;
   const decisions = new Map(open.decisions(at).map((decision) => [decision.path, decision]));
   const current = (): Promise<Workspace> =>
-    open.workspace(at, { remade: report?.remade, decisions: [...decisions.values()] });
+    open.workspace(at, { base, remade: report?.remade, decisions: [...decisions.values()] });
   for (const order of input.decide) decisions.set(order.path, checkedDecision(await current(), order));
   const decided = await current();
   const warnings = [...open.session.notices.map(describeNotice), ...decided.warnings, ...(report?.warnings ?? [])];
@@ -79,8 +90,10 @@ export async function repaired(
 export const workspace = {
   /** `files` is for `unpackTree`. */
   tree: procedure.input(CutInput).handler(async ({ context, input }) => {
-    const { files, ...rest } = await (await context.engine.sessions.open(input)).workspace(input.at);
-    return { ...rest, files: packTree(files), soundness: soundnessOf(input.at, files) };
+    const open = await context.engine.sessions.open(input);
+    const { files, base, ...rest } = await open.workspace(input.at, input);
+    const { root } = await open.replay(input.at, input);
+    return { ...rest, ...baseFields(base), root, files: packTree(files), soundness: soundnessOf(input.at, files) };
   }),
 
   /** For the cuts from `from` to `to`. Each costs as much as a tree, so ask for those in view. */
@@ -99,7 +112,7 @@ export const workspace = {
   /** What differs from the cut before, and what the recorded agent changed next. */
   changes: procedure.input(CutInput).handler(async ({ context, input }) => {
     const open = await context.engine.sessions.open(input);
-    const replay = await open.replay();
+    const replay = await open.replay(input.at, input);
     const now = replay.at(input.at);
     const between = (before: Workspace, after: Workspace): ReturnType<typeof changesBetween> => {
       const unknown = new Set([...before.files, ...after.files].flatMap(({ path, entry }) => (entry ? [] : path)));
@@ -120,13 +133,13 @@ export const workspace = {
     .handler(async ({ context, input }) => {
       const { at, path, whole, compare } = input;
       const open = await context.engine.sessions.open(input);
-      const file = fileAt(await open.workspace(at), path);
+      const file = fileAt(await open.workspace(at, input), path);
       const viewIn = (other: Workspace): FileView => viewOf(path, fileAt(other, path), whole);
       return {
         file: file && recordOf(file),
         view: viewOf(path, file, whole),
         previous: compare.includes('previous') ? viewIn(await open.workspace(Math.max(1, at - 1))) : undefined,
-        next: compare.includes('next') ? viewIn((await open.replay()).after(at)) : undefined,
+        next: compare.includes('next') ? viewIn((await open.replay(at, input)).after(at)) : undefined,
         candidates: (file?.candidates() ?? []).map(({ label, entry }) => ({ label, view: viewFile(path, entry) })),
       };
     }),
@@ -134,14 +147,18 @@ export const workspace = {
   /** The instruction that a task cut here would start with. */
   draft: procedure.input(CutInput).handler(async ({ context: { engine }, input }) => {
     const open = await engine.sessions.open(input);
-    return draftInstruction(open.session, input.at, await surroundingsOf(engine, open, input.at));
+    return draftInstruction(open.session, input.at, await surroundingsOf(engine, open, input.at, input.base));
   }),
 
   decide: changing('sessions')
     .input(CutInput.extend(FileOrder.shape))
     .handler(async ({ context: { engine }, input }) => {
       const open = await engine.sessions.open(input);
-      saveDecision(engine.library, cutOf(open, input.at), checkedDecision(await open.workspace(input.at), input));
+      saveDecision(
+        engine.library,
+        cutOf(open, input.at),
+        checkedDecision(await open.workspace(input.at, input), input),
+      );
     }),
 
   undecide: changing('sessions')
@@ -150,11 +167,22 @@ export const workspace = {
       clearDecision(engine.library, cutOf(await engine.sessions.open(input), input.at), input.path);
     }),
 
+  /** Keeps `base` as the cut's base commit, for every later replay and task. Without it, replay chooses again. */
+  setBase: changing('sessions')
+    .input(CutInput)
+    .handler(async ({ context: { engine }, input: { base, ...input } }) => {
+      const open = await engine.sessions.open(input);
+      const cut = cutOf(open, input.at);
+      const chosen = base === undefined ? undefined : (await open.workspace(input.at, { base })).base;
+      saveBase(engine.library, cut, chosen?.commit);
+      return baseFields((await open.workspace(input.at)).base);
+    }),
+
   /** The logged commands that `rerun` would run, for the author to read first. */
   rerunPlan: procedure
     .input(CutInput)
     .handler(async ({ context, input }) =>
-      plannedCommands(await (await context.engine.sessions.open(input)).replay(), input.at),
+      plannedCommands(await (await context.engine.sessions.open(input)).replay(input.at, input), input.at),
     ),
 
   /** Runs them in the sandbox, and keeps what they make for this cut. */
@@ -168,7 +196,7 @@ export const workspace = {
         } = call;
         const open = await engine.sessions.open(input);
         const cut = cutOf(open, input.at);
-        const { remade, warnings } = await runAgain(engine, open, input.at, input, progress);
+        const { remade, warnings } = await runAgain(engine, open, input, progress);
         keepRemade(engine.library, cut, remade);
         return { files: remade.map(({ path }) => path), warnings };
       }),
@@ -183,7 +211,7 @@ export const workspace = {
       } = call;
       checkOutput(input.out);
       const open = await engine.sessions.open(input, progress);
-      const replay = await open.replay(progress);
+      const replay = await open.replay(input.at, { base: input.base, progress });
       const out = checkOutput(input.out, [replay.project]);
       const { decided } = await repaired(engine, open, input, progress);
       const repository = replay.repositoryAt(replay.cutAt(input.at));
@@ -196,7 +224,14 @@ export const workspace = {
         ...decided.files.flatMap(({ path, conflict }) => (conflict ? `${path}: ${conflict}` : [])),
         ...escaping.map((link) => `The link ${link} leads out of the workspace, and was not made.`),
       ];
-      return { out, files: decided.files.map(recordOf), leftOut: decided.leftOut, warnings };
+      return {
+        out,
+        root: replay.root,
+        ...baseFields(decided.base),
+        files: decided.files.map(recordOf),
+        leftOut: decided.leftOut,
+        warnings,
+      };
     }),
   ),
 };

@@ -7,11 +7,12 @@ import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { requestAt } from '../../model/session';
 import { STAGES, Statement } from '../../model/task';
+import { type Base, isDoubtful } from '../../model/workspace';
 import { realPath, requireFile } from '../../platform/disk';
 import { checkOutput } from '../../platform/write-folder';
 import { cutTask, deliveryBetween, type RecordedDelivery, taskWarnings } from '../../tasks/cut';
 import { createTask, deleteTask, loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
-import { partOf, type Task } from '../../tasks/task';
+import { chosenBase, partOf, type Task } from '../../tasks/task';
 import { readTaskFolder, writeTaskFolder } from '../../tasks/task-folder';
 import type { Engine } from '../engine';
 import { importSession } from '../sessions/importing';
@@ -32,7 +33,10 @@ export interface CutReport {
   id: string;
   title: string;
   background: Statement[];
-  /** Inferred files that changed after the cut, which are the ones most worth a look. */
+  /** The id of the commit that was checked out, or null if none is known. */
+  base: string | null;
+  baseChoice?: Base;
+  /** The inferred files that some evidence speaks against. */
   review: string[];
   warnings: string[];
   folder?: string;
@@ -72,15 +76,17 @@ export async function cut(engine: Engine, order: z.infer<typeof CutOrder>, progr
     open = await engine.sessions.open({ session: id });
   }
   const { session, stored } = open;
-  const replay = await open.replay(progress);
+  const replay = await open.replay(at, { base: order.base, progress });
   if (out !== undefined) checkOutput(out, [replay.project]);
 
   const { format, nativeId, root } = session;
+  const { decided, decisions } = await repaired(engine, open, order, progress);
   const task = cutTask({
-    ...(await repaired(engine, open, order, progress)),
+    decided,
+    decisions,
     replay,
     request: at,
-    instruction: draftInstruction(session, at, await surroundingsOf(engine, open, at)),
+    instruction: draftInstruction(session, at, await surroundingsOf(engine, open, at, order.base)),
     origin: {
       session: stored && { id: stored.id, scripted: stored.scripted, format, nativeId, root },
       project: replay.project,
@@ -103,8 +109,10 @@ export async function cut(engine: Engine, order: z.infer<typeof CutOrder>, progr
     id,
     title: task.text.title,
     background: task.text.background,
+    base: decided.base?.commit ?? null,
+    baseChoice: decided.base,
     review: task.provenance.files.flatMap((file) =>
-      file.certainty === 'inferred' && file.changedLater ? file.path : [],
+      file.certainty === 'inferred' && isDoubtful(file) ? file.path : [],
     ),
     warnings: [...taskWarnings(task.provenance), ...(saved?.warnings ?? [])],
     folder: saved?.folder,
@@ -121,10 +129,13 @@ export async function deliveryFromCut(engine: Engine, task: Task, at: number): P
     const range = `from ${own.request + 1} to ${last + 1}, which stands for the session's end`;
     throw new CutpointError('bad-input', `A reference comes from a later cut: pick one ${range}.`);
   }
-  const replay = await open.replay();
-  const later = at > last ? replay.after(last) : await open.workspace(at);
+  const replay = await open.replay(own.request, { base: chosenBase(task) });
+  // The author's repairs of the later cut hold only if it is of the same folder, on the same base.
+  const isSameReplay = at <= last && (await open.replay(at)) === replay;
+  const moment = at > last ? replay.endOf(last) : replay.cutAt(at);
+  const later = isSameReplay ? await open.workspace(at) : replay.when(moment);
   const work = open.session.entries.filter(({ request }) => request >= own.request && request < at);
   const label = at > last ? 'The project at the end of the session' : `The project before request ${at}`;
-  const { git } = replay.repositoryAt(at > last ? replay.endOf(last) : replay.cutAt(at));
+  const { git } = replay.repositoryAt(moment, replay.cutAt(own.request));
   return deliveryBetween({ ...partOf(task, 'workspace'), git }, [replay.at(own.request), later], label, work);
 }

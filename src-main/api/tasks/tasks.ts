@@ -11,6 +11,7 @@ import { Removing } from '../../model/upkeep';
 import type { GradedItem } from '../../model/verdict';
 import { viewFile } from '../../platform/file-view';
 import { changesBetween, folderOf } from '../../platform/folder';
+import { withCommits } from '../../platform/git/pack';
 import { checkDecision } from '../../replay/decisions';
 import { findSession } from '../../sessions/store';
 import { taskWarnings } from '../../tasks/cut';
@@ -187,7 +188,7 @@ export const tasks = {
         const task = await store.loadTask(engine.library, id);
         const fromFolder = async (given: z.infer<typeof FolderDelivery>): ReturnType<typeof deliveryFromCut> => {
           const { files, message, commands } = await readDelivery(given, task);
-          return { files, record: { label: 'From a folder', message, commands, doubtful: [] } };
+          return { files: withCommits(files), record: { label: 'From a folder', message, commands, doubtful: [] } };
         };
         const reference = from && (await ('at' in from ? deliveryFromCut(engine, task, from.at) : fromFolder(from)));
         await store.changeTask(engine.library, id, ({ parts, provenance }) => {

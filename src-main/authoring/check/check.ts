@@ -7,7 +7,7 @@ import type { Task } from '../../tasks/task';
 import { wordsOf } from '../language/words';
 import { basisProblem, deadCitations } from './basis';
 import { absentReferences, itemNeeds, outsideProblems } from './fairness';
-import { cannotRun, doubtfulFiles, rubricProblems } from './faults';
+import { cannotRun, doubtfulFiles, missingFiles, rubricProblems } from './faults';
 import { findFuture, type Hindsight, laterCommit } from './future';
 import { leakSearches } from './leaks';
 import { privacyProblems, scanPrivacy } from './privacy';
@@ -53,6 +53,7 @@ export async function checkTask(
   progress.report('Looking for leaks');
   const found = [
     ...rubricProblems(subject),
+    ...missingFiles(subject),
     ...(await checkItems(subject, progress)),
     ...findFuture(subject, hindsight),
     ...commits.flatMap((commit) => laterCommit(subject, commit) ?? []),
@@ -80,6 +81,7 @@ export async function checkTask(
   const problems = [...new Map(found.map((one) => [one.key, { ...one, message: safe(one.message) }])).values()];
   problems.sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
   const reasons = new Map(task.provenance.dismissed?.map(({ key, reason }) => [key, reason]));
+  for (const { key, binding } of problems) if (binding) reasons.delete(key);
   return {
     problems: problems.filter(({ key }) => !reasons.has(key)),
     dismissed: problems.flatMap((one) => (reasons.has(one.key) ? { ...one, reason: reasons.get(one.key) ?? '' } : [])),

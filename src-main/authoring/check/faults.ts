@@ -11,6 +11,7 @@ import type { Check, Item } from '../../model/rubric';
 import { parseRubric } from '../../model/rubric-text';
 import { BUILT_IN_DELIVERIES } from '../../model/task';
 import { listSome, oneLine } from '../../model/words';
+import { isDoubtful } from '../../model/workspace';
 import { describeProblem } from '../../model/yaml';
 import { builtInDelivery, partOf } from '../../tasks/task';
 import { pathFinder } from '../mentions';
@@ -105,18 +106,18 @@ function dependencies(item: Item): (path: string) => boolean {
     patterns.some(({ literal, glob }) => isUnder(literal, path) || glob?.matches(path));
 }
 
-/** One problem for the lost files that the item depends on, and one for the guessed. */
+/** One problem for the lost files that the item depends on, and one for the doubtful. */
 export function doubtfulFiles({ task }: Subject, item: Item): TaskProblem[] {
   const dependedOn = dependencies(item);
   return (['unknown', 'inferred'] as const).flatMap((doubt) => {
-    const paths = task.provenance.files.flatMap(({ path, certainty, decision }) =>
-      certainty === doubt && !decision && dependedOn(path) ? path : [],
+    const paths = task.provenance.files.flatMap((file) =>
+      file.certainty === doubt && isDoubtful(file) && !file.needed && dependedOn(file.path) ? file.path : [],
     );
     if (paths.length === 0) return [];
     const [fate, remedy] =
       doubt === 'unknown'
         ? ['could not recover', 'Supply or drop what is lost.']
-        : ['could only infer', 'Read it. Supply the right content, or dismiss this if the guess is right.'];
+        : ['has reason to doubt', 'Read it. Supply the right content, or dismiss this if the guess is right.'];
     const found = itemProblem(
       'doubtful-file',
       item,
@@ -125,5 +126,19 @@ export function doubtfulFiles({ task }: Subject, item: Item): TaskProblem[] {
       remedy,
     );
     return { ...found, place: { part: 'workspace', path: paths[0] } };
+  });
+}
+
+/** The task's own request was worked with these files, so no agent can be expected to do without them. */
+export function missingFiles({ task, workspace }: Subject): TaskProblem[] {
+  return task.provenance.files.flatMap(({ path, needed, decision }) => {
+    const binding = needed === 'certainly';
+    if (!needed || workspace.entries.has(path) || (decision && !binding)) return [];
+    return problem('missing-file', [path], {
+      message: `The workspace lacks ${path}, which the recorded agent went on to read or edit.`,
+      remedy: `Supply it as it was at the cut${binding ? '' : ', or drop it if the agent’s own commands first made it'}.`,
+      place: { part: 'workspace', path },
+      binding,
+    });
   });
 }

@@ -44,14 +44,26 @@ export function sessionOf(
 
 export interface CutOptions extends SessionOptions {
   at: number;
+  base?: string;
 }
 
 export function takesCut(command: Command): Command {
   return takesProject(takesSession(command)).requiredOption('--at <n>', 'cut just before request n', wholeNumber);
 }
 
-export function cutOf(session: string, options: CutOptions): ReturnType<typeof sessionOf> & { at: number } {
-  return { ...sessionOf(session, options), at: options.at };
+export function takesBase(command: Command): Command {
+  return command.option(
+    '--base <commit>',
+    'the commit that was checked out (default: the one that replay finds)',
+    filled,
+  );
+}
+
+export function cutOf(
+  session: string,
+  options: CutOptions,
+): ReturnType<typeof sessionOf> & { at: number; base?: string } {
+  return { ...sessionOf(session, options), at: options.at, base: options.base };
 }
 
 export interface SandboxOptions {
@@ -96,7 +108,7 @@ function supplied(text: string, earlier: RepairOptions['supply'] = []): RepairOp
 
 export function takesRepairs(command: Command): Command {
   return takesSandbox(
-    command
+    takesBase(command)
       .option('--supply <path=file>', "use this file's bytes for that path of the workspace (repeatable)", supplied)
       .option('--drop <path>', 'leave this file out (repeatable)', repeated)
       .option('--rerun', 'run the logged commands whose effects replay cannot read, in the sandbox'),

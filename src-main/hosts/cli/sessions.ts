@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { describeNotice } from '../../model/session';
+import { describeNotice, summarizeNotices } from '../../model/session';
 import { byteSize, count, oneLine } from '../../model/words';
 import {
   define,
@@ -24,16 +24,22 @@ export function addSessionCommands(program: Command): void {
   takesProject(
     define(program, 'import', 'Copy sessions and their projects into the library', 'import ~/.claude/projects'),
   )
-    .argument('<path...>', 'logs, folders of logs, or packs', repeated)
+    .argument('<path...>', "logs, folders of logs, repositories with Entire's checkpoints, or packs", repeated)
     .option('--session <id>', "only the session with this id of the agent's", filled)
     .action(
       perform(async ({ api }, paths: string[], { project, session }: SessionOptions) => {
         const { sessions, passedOver } = await api.sessions.import({ paths, project, nativeId: session });
-        const notices = sessions.flatMap(({ id, notices }) => notices.map((one) => `${id}: ${describeNotice(one)}`));
+        const summaries = summarizeNotices(sessions).map(({ text, sessions: [first, ...more], actionable }) => ({
+          actionable,
+          line: `${more.length === 0 ? first?.id : count(more.length + 1, 'session')}: ${text}`,
+        }));
+        const linesFor = (wanted: boolean): string[] =>
+          summaries.flatMap(({ line, actionable }) => (actionable === wanted ? line : []));
         return {
           json: sessions,
           lines: table(sessions.map((s) => [s.id, s.status, s.format, count(s.requests, 'request'), oneLine(s.title)])),
-          warnings: [...notices, ...passedOverWarnings(passedOver)],
+          warnings: [...linesFor(true), ...passedOverWarnings(passedOver)],
+          notes: linesFor(false),
         };
       }),
     );

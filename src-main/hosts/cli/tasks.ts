@@ -3,7 +3,7 @@ import { CutpointError } from '../../model/errors';
 import { TASK_PARTS, type TaskPart } from '../../model/task';
 import { unpackTree } from '../../model/tree';
 import { count, listSome, oneLine } from '../../model/words';
-import { CERTAINTY_LIMITS, describeCertainties } from '../../model/workspace';
+import { CERTAINTY_LIMITS, describeBase, describeCertainties } from '../../model/workspace';
 import { describeStatement } from './drafts';
 import {
   cutOf,
@@ -38,13 +38,14 @@ export function addTaskCommands(program: Command): void {
           const task = await api.tasks.cut({ ...cutOf(session, options), ...repairsOf(options), out, title });
           const lines = [
             `${task.id}  ${task.title}`,
+            ...(task.baseChoice ? describeBase(task.baseChoice) : []),
             `Background: ${count(task.background.length, 'statement')}`,
             ...task.background.map((statement) => indent(describeStatement(statement), '  ')),
             task.folder === undefined
               ? `To write its folder: cutpoint task save ${task.id} --out DIR`
               : `Wrote ${task.folder}. Its rubric goes in private/rubric.yaml.`,
           ];
-          const review = `Review these inferred files, which changed later: ${listSome(task.review, 50)}.`;
+          const review = `Review these doubtful files: ${listSome(task.review, 50)}.`;
           const notes = [...(task.review.length > 0 ? [review] : []), ...CERTAINTY_LIMITS];
           return { json: task, lines, warnings: task.warnings, notes };
         },

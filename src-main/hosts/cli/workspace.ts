@@ -3,7 +3,7 @@ import { CutpointError } from '../../model/errors';
 import { renderInstruction } from '../../model/instruction';
 import { unpackTree } from '../../model/tree';
 import { count, listSome } from '../../model/words';
-import { CERTAINTY_LIMITS, describeCertainties } from '../../model/workspace';
+import { CERTAINTY_LIMITS, describeBase, describeCertainties, describeCommit } from '../../model/workspace';
 import {
   cutOf,
   type CutOptions,
@@ -16,6 +16,7 @@ import {
   type SandboxOptions,
   sessionOf,
   type SessionOptions,
+  takesBase,
   takesCut,
   takesProject,
   takesRepairs,
@@ -41,8 +42,9 @@ export function addWorkspaceCommands(program: Command): void {
           ...repairsOf(options),
           out: options.out,
         });
-        const doubtful = written.files.filter(({ certainty }) => certainty !== 'verified');
+        const doubtful = written.files.filter((file) => file.doubtful || file.decision);
         const lines = [
+          ...(written.baseChoice ? describeBase(written.baseChoice) : []),
           ...table(doubtful.map(({ certainty, decision, path, evidence }) => [decision ?? certainty, path, evidence])),
           ...(written.leftOut.length > 0 ? [`Not written: ${listSome(written.leftOut)}.`] : []),
           `Wrote ${written.out}: ${describeCertainties(written.files)}.`,
@@ -70,21 +72,25 @@ function addLooking(group: Command): void {
         c.request,
         c.verified,
         c.inferred,
+        c.doubtful,
         c.unknown,
         c.decided,
         c.refused ? 'refused' : '',
       ]);
-      const lines = table([['request', 'verified', 'inferred', 'unknown', 'decided', ''], ...rows]);
+      const lines = table([['request', 'verified', 'inferred', 'doubtful', 'unknown', 'decided', ''], ...rows]);
       return { json: cuts, lines, notes: CERTAINTY_LIMITS };
     }),
   );
 
-  takesCut(define(group, 'files', 'List the files at a cut, with their certainty', `workspace files ${AT}`)).action(
+  takesBase(
+    takesCut(define(group, 'files', 'List the files at a cut, with their certainty', `workspace files ${AT}`)),
+  ).action(
     perform(async ({ api }, session: string, options: CutOptions) => {
       const tree = await api.workspace.tree(cutOf(session, options));
       const files = unpackTree(tree.files);
-      const rows = files.map(({ path, certainty, decision, writtenIn, changedLater, blocks }) => {
+      const rows = files.map(({ path, certainty, decision, writtenIn, changedLater, doubtful, blocks }) => {
         const marks = [
+          doubtful && certainty === 'inferred' && 'doubtful',
           blocks && 'blocks the cut',
           writtenIn !== undefined && `written in request ${writtenIn}`,
           changedLater && 'changed later',
@@ -96,7 +102,9 @@ function addLooking(group: Command): void {
     }),
   );
 
-  takesCut(define(group, 'file', 'Print a file at a cut, with its evidence', `workspace file ${AT} train.py`))
+  takesBase(
+    takesCut(define(group, 'file', 'Print a file at a cut, with its evidence', `workspace file ${AT} train.py`)),
+  )
     .argument('<path>', 'in the workspace', inWorkspace)
     .addOption(
       new Option('--show <which>', 'the file at the cut before, or after this turn').choices(['previous', 'next']),
@@ -156,6 +164,35 @@ function addRepairing(group: Command): void {
       inWorkspace,
     );
   type Noted = CutOptions & { note?: string };
+
+  takesCut(
+    define(
+      group,
+      'base',
+      'Show the base commit of a cut with its evidence, or overrule it',
+      `workspace base ${AT} 4f9c2d1`,
+    ),
+  )
+    .argument('[commit]', 'the commit that was checked out, by its id, a branch or a tag', filled)
+    .option('--undo', 'let replay choose again')
+    .action(
+      perform(
+        async ({ api }, session: string, commit: string | undefined, options: CutOptions & { undo?: boolean }) => {
+          if (commit !== undefined && options.undo)
+            throw new CutpointError('bad-input', 'Give a commit or --undo, not both.');
+          const cut = cutOf(session, options);
+          const sets = commit !== undefined || options.undo;
+          const { base, baseChoice } = await (sets
+            ? api.workspace.setBase({ ...cut, base: commit })
+            : api.workspace.tree(cut));
+          const others = baseChoice?.alternatives.map((other) => `  ${describeCommit(other)}`) ?? [];
+          const lines = baseChoice
+            ? [...describeBase(baseChoice), ...(others.length > 0 ? ['Next best:', ...others] : [])]
+            : ['No commit is known to have been checked out.'];
+          return { json: { base, baseChoice }, lines };
+        },
+      ),
+    );
 
   onFile('supply', "Give a file's bytes at a cut", ' ~/saved/run.log')
     .argument('<file>', 'the file that holds them', filled)

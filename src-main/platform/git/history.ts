@@ -70,7 +70,11 @@ export function* readHistory(dotGit: Folder): Generator<HistoryObject & { name: 
   const scratch = newScratch();
   try {
     const repository = layOut(dotGit, scratch);
-    const listed = run(repository, ['rev-list', '--objects', '--stdin'], tipsOf(repository)).toString();
+    const listed = run(
+      repository,
+      ['rev-list', '--objects', '--missing=allow-any', '--stdin'],
+      tipsOf(repository),
+    ).toString();
     const paths = new Map([...listed.matchAll(/^(\w+) (.+)$/gm)].map(([, oid, name]) => [oid, name]));
     for (const object of objectsIn(repository)) {
       const { oid, type } = object;

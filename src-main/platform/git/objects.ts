@@ -3,8 +3,16 @@ import { CutpointError } from '../../model/errors';
 import type { FolderEntry } from '../folder';
 import { GitError, type Objects, withGit } from './run';
 
-/** A blob that is asked for brings along others that will be, up to this many bytes. */
+/** A blob that is asked for brings along others that were listed with it, up to this many bytes. */
 const BATCH_BYTES = 8 * 1024 * 1024;
+const SUBMODULE_MODE = '160000';
+const EMPTY_TREES = {
+  sha1: '4b825dc642cb6eb9a060e54bf8d69288fbee4904',
+  sha256: '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321',
+};
+/** A file up to this size is kept in memory once read. A larger one is read on its own, and kept until the next. */
+const KEPT_BYTES = 256 * 1024;
+const COMMIT_FORMAT = '--format=%H%x00%T%x00%P%x00%ct%x00%at%x00%ce%x00%s';
 
 export interface Commit {
   oid: string;
@@ -12,6 +20,10 @@ export interface Commit {
   parents: string[];
   /** When it was committed, in epoch milliseconds. */
   time: number;
+  /** When its change was first committed. A rebase or an amend keeps this time. */
+  authorTime: number;
+  /** The committer's e-mail address. */
+  committer: string;
   subject: string;
 }
 
@@ -20,11 +32,34 @@ export type TreeFiles = Map<string, FolderEntry | undefined>;
 /** Null for a path that was removed. */
 export type TreeChanges = Map<string, FolderEntry | undefined | null>;
 
+export type TreePair = [from: string, to: string];
+
+export interface TreeScope {
+  /** A folder of the tree, ending with a slash, to which all paths are relative. */
+  prefix?: string;
+  /** Only these paths. */
+  paths?: string[];
+  /** Is told of each submodule, with the commit that the tree at that index of the list pins. */
+  onSubmodule?(path: string, commit: string, index: number): void;
+}
+
+function parseCommit(line: string): Commit {
+  const [oid = '', tree = '', parents = '', committed, authored, committer = '', subject = ''] = line.split('\0');
+  return {
+    oid,
+    tree,
+    parents: parents.split(' ').filter(Boolean),
+    time: Number(committed) * 1000,
+    authorTime: Number(authored) * 1000,
+    committer,
+    subject,
+  };
+}
+
 export class ObjectReader {
   private readonly sizes = new Map<string, number>();
   private readonly blobs = new Map<string, Buffer>();
-  private readonly entries = new Map<string, FolderEntry | undefined>();
-  private readonly wanted = new Set<string>();
+  private lastLarge?: string;
 
   constructor(readonly objects: Objects) {}
 
@@ -39,84 +74,161 @@ export class ObjectReader {
     );
   }
 
-  /** `walk`: with up to that many of their first parents. */
-  commits(oids: string[], walk?: number): Commit[] {
-    const how = walk === undefined ? ['--no-walk=unsorted'] : ['--first-parent', `--max-count=${walk}`];
-    return this.lines(['log', '--stdin', '--format=%H%x00%T%x00%P%x00%ct%x00%s', ...how], oids).map((line) => {
-      const [oid = '', tree = '', parents = '', seconds, subject = ''] = line.split('\0');
-      return { oid, tree, parents: parents.split(' ').filter(Boolean), time: Number(seconds) * 1000, subject };
+  /** Those of the commits that are there, in the order given and each once. An id may be abbreviated. */
+  commits(oids: string[]): Commit[] {
+    return this.log(oids, ['--no-walk=unsorted']);
+  }
+
+  /** All that the tips reach back to a time, and the first commits beyond it. */
+  commitsSince(tips: string[], time: number): Commit[] {
+    return this.log(tips, [`--max-age=${Math.max(0, Math.floor(time / 1000))}`, '--boundary']);
+  }
+
+  /** A commit and its first parents, newest first. */
+  firstParents(tip: string, most: number): Commit[] {
+    return this.log([tip], ['--first-parent', `--max-count=${most}`]);
+  }
+
+  /** Those of the paths that any commit which the tips reach has had. */
+  everTracked(tips: string[], scope: TreeScope & { paths: string[] }): string[] {
+    const args = [
+      'log',
+      '--ignore-missing',
+      '--format=',
+      '--name-only',
+      '-z',
+      '--no-renames',
+      '--diff-filter=A',
+      '--stdin',
+    ];
+    const added = new Set(
+      this.run([...args, ...pathArguments(scope)], tips)
+        .toString()
+        .split(/\0\n*/),
+    );
+    return scope.paths.filter((path) => added.has(`${scope.prefix ?? ''}${path}`));
+  }
+
+  /** The object id at each path of a tree, without a look at the objects. */
+  ids(tree: string, prefix = ''): Map<string, string> {
+    return new Map(this.list(tree, { prefix }).map(({ path, oid }) => [path, oid]));
+  }
+
+  files(tree: string, scope: TreeScope = {}): TreeFiles {
+    return this.series([tree], scope)[0] as TreeFiles;
+  }
+
+  /** The files of many trees, in two calls to git. */
+  trees(trees: string[]): TreeFiles[] {
+    const empty = this.objects.sha256 ? EMPTY_TREES.sha256 : EMPTY_TREES.sha1;
+    return this.changes(
+      trees.map((tree) => [empty, tree]),
+      {},
+    ) as TreeFiles[];
+  }
+
+  /** For each tree of a list, what differs from the one before. The first has all its files. */
+  series(trees: string[], scope: TreeScope = {}): TreeChanges[] {
+    if (trees[0] === undefined) return [];
+    const pairs = trees.slice(1).map((tree, at): TreePair => [trees[at] as string, tree]);
+    return this.withEntries([this.list(trees[0], scope), ...this.diff(pairs, scope)], scope);
+  }
+
+  /** For each pair of trees, what differs from the first to the second. */
+  changes(pairs: TreePair[], { prefix }: TreeScope): TreeChanges[] {
+    return this.withEntries(this.diff(pairs, { prefix }), {});
+  }
+
+  private withEntries(listings: TreeRow[][], { onSubmodule }: TreeScope): TreeChanges[] {
+    const unread = new Set(listings.flat().flatMap(({ mode, oid }) => (/^1[02]/.test(mode) ? oid : [])));
+    this.measure(unread);
+    const entries = new Map<string, FolderEntry | undefined>();
+    return listings.map((rows, index) => {
+      const changes: TreeChanges = new Map();
+      for (const { mode, oid, path } of rows) {
+        if (mode === SUBMODULE_MODE) onSubmodule?.(path, oid, index);
+        if (!entries.has(mode + oid)) entries.set(mode + oid, this.entry(mode, oid, unread));
+        changes.set(path, mode === '000000' ? null : entries.get(mode + oid));
+      }
+      return changes;
     });
   }
 
-  files(tree: string, prefix = ''): TreeFiles {
-    const listed = withGit(this.objects, (git) => git(['ls-tree', '-r', '-z', tree]).toString());
-    const rows = [...listed.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)].filter((row) => row[3]?.startsWith(prefix));
-    this.measure(rows.map((row) => row[2] ?? ''));
-    return new Map(
-      rows.map(([, mode = '', oid = '', name = '']) => [name.slice(prefix.length), this.entry(mode, oid)]),
-    );
+  /** `companions` are read in the same call, as far as they fit, and are taken out of that set. */
+  private blob(oid: string, companions: Set<string>): Buffer {
+    const isSmall = (this.sizes.get(oid) ?? 0) <= KEPT_BYTES;
+    if (!this.blobs.has(oid)) {
+      if (!isSmall) this.blobs.delete(this.lastLarge ?? '');
+      this.readBatch(oid, isSmall ? companions : new Set());
+    }
+    if (!isSmall) this.lastLarge = oid;
+    const blob = this.blobs.get(oid);
+    if (blob) return blob;
+    throw new CutpointError('damaged', `The project's git object ${oid} cannot be read. Check it with \`git fsck\`.`);
   }
 
-  /** What differs from each tree of a list to the next. */
-  changes(trees: string[], prefix = ''): TreeChanges[] {
-    const pairs = trees.slice(1).map((tree, at) => `${trees[at]} ${tree}`);
-    if (pairs.length === 0) return [];
-    const args = ['diff-tree', '--stdin', '-r', '-z', '--no-renames', '--no-abbrev'];
-    const listed = withGit(this.objects, (git) => git(args, `${pairs.join('\n')}\n`).toString());
-    const rows = [...listed.matchAll(/\w+ \w+\n|:\d+ (\d+) \w+ (\w+) \w\0([^\0]*)\0/gy)];
-    const oids = rows.flatMap(([, mode, oid]) => (mode && mode !== '000000' && oid) || []);
-    this.measure(oids);
-    for (const oid of oids) this.wanted.add(oid);
-    const changes: TreeChanges[] = [];
-    for (const [, mode, oid = '', name = ''] of rows) {
-      if (mode === undefined) changes.push(new Map());
-      else if (name.startsWith(prefix))
-        changes.at(-1)?.set(name.slice(prefix.length), mode === '000000' ? null : this.entry(mode, oid));
-    }
-    if (changes.length !== pairs.length) throw new GitError('some of its trees are missing');
-    return changes;
+  private run(args: string[], input: string[] = []): Buffer {
+    return withGit(this.objects, (git) => git(args, input.map((line) => `${line}\n`).join('')));
   }
 
   private lines(args: string[], input: string[]): string[] {
-    if (input.length === 0) return [];
-    return withGit(this.objects, (git) => git(args, `${input.join('\n')}\n`))
-      .toString()
-      .split('\n')
-      .slice(0, -1);
+    return input.length === 0 ? [] : this.run(args, input).toString().split('\n').slice(0, -1);
   }
 
-  private measure(oids: string[]): void {
-    const fresh = [...new Set(oids)].filter((oid) => !this.sizes.has(oid));
+  private log(tips: string[], options: string[]): Commit[] {
+    return this.lines(['log', '--ignore-missing', COMMIT_FORMAT, ...options, '--stdin'], tips).map(parseCommit);
+  }
+
+  private list(tree: string, scope: TreeScope): TreeRow[] {
+    const listed = this.run(['ls-tree', '-r', '-z', tree, ...pathArguments(scope)]).toString();
+    return [...listed.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)].flatMap((match) => rowOf(match, scope));
+  }
+
+  private diff(pairs: TreePair[], scope: TreeScope): TreeRow[][] {
+    if (pairs.length === 0) return [];
+    const args = ['diff-tree', '--stdin', '-r', '-z', '--no-renames', '--no-abbrev', ...pathArguments(scope)];
+    const listed = this.run(
+      args,
+      pairs.map((pair) => pair.join(' ')),
+    ).toString();
+    const diffs: TreeRow[][] = [];
+    for (const match of listed.matchAll(/\w+ \w+\n|:\d+ (\d+) \w+ (\w+) \w\0([^\0]*)\0/gy)) {
+      if (match[1] === undefined) diffs.push([]);
+      else diffs.at(-1)?.push(...rowOf(match, scope));
+    }
+    if (diffs.length !== pairs.length) throw new GitError('some of its trees are missing');
+    return diffs;
+  }
+
+  private measure(oids: Set<string>): void {
+    const fresh = [...oids].filter((oid) => !this.sizes.has(oid));
     for (const line of this.lines(['cat-file', '--batch-check'], fresh)) {
       const [oid = '', type, size] = line.split(' ');
       if (type === 'blob') this.sizes.set(oid, Number(size));
     }
   }
 
-  private entry(mode: string, oid: string): FolderEntry | undefined {
-    const [key, size] = [mode + oid, this.sizes.get(oid)];
-    if (size === undefined || this.entries.has(key)) return this.entries.get(key);
-    const read = (): Buffer => this.blob(oid);
+  private entry(mode: string, oid: string, companions: Set<string>): FolderEntry | undefined {
+    const size = this.sizes.get(oid);
+    if (size === undefined) return undefined;
+    const read = (): Buffer => this.blob(oid, companions);
+    if (mode === '120000') return { kind: 'link', target: read().toString() };
     const content = { size, read, oid: this.objects.sha256 ? undefined : oid };
-    const entry: FolderEntry =
-      mode === '120000'
-        ? { kind: 'link', target: read().toString() }
-        : { kind: 'file', content, executable: mode === '100755' };
-    this.entries.set(key, entry);
-    return entry;
+    return { kind: 'file', content, executable: mode === '100755' };
   }
 
-  private blob(oid: string): Buffer {
-    const held = this.blobs.get(oid);
-    if (held) return held;
+  private readBatch(oid: string, companions: Set<string>): void {
     const batch = new Set([oid]);
     let bytes = 0;
-    for (const other of this.wanted) {
-      if ((bytes += this.sizes.get(other) ?? 0) > BATCH_BYTES) break;
-      batch.add(other);
+    for (const other of companions) {
+      const size = this.blobs.has(other) ? undefined : this.sizes.get(other);
+      if (size === undefined || size > KEPT_BYTES) companions.delete(other);
+      else if ((bytes += size) > BATCH_BYTES) break;
+      else batch.add(other);
     }
+    for (const name of batch) companions.delete(name);
     try {
-      const output = withGit(this.objects, (git) => git(['cat-file', '--batch'], `${[...batch].join('\n')}\n`));
+      const output = this.run(['cat-file', '--batch'], [...batch]);
       for (let at = 0; at < output.length;) {
         const start = output.indexOf(10, at) + 1;
         const [name = '', type, size = '-1'] = output.toString('latin1', at, start - 1).split(' ');
@@ -126,10 +238,19 @@ export class ObjectReader {
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
     }
-    for (const name of batch) this.wanted.delete(name);
-    const blob = this.blobs.get(oid);
-    if (!blob)
-      throw new CutpointError('damaged', `The project's git object ${oid} cannot be read. Check it with \`git fsck\`.`);
-    return blob;
   }
+}
+
+interface TreeRow {
+  mode: string;
+  oid: string;
+  path: string;
+}
+
+function rowOf([, mode = '', oid = '', name = '']: RegExpMatchArray, { prefix = '' }: TreeScope): TreeRow[] {
+  return name.startsWith(prefix) ? [{ mode, oid, path: name.slice(prefix.length) }] : [];
+}
+
+function pathArguments({ prefix = '', paths }: TreeScope): string[] {
+  return paths ? ['--', ...paths.map((path) => prefix + path)] : [];
 }

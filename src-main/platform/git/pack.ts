@@ -2,11 +2,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileOf, type Folder, folderOf, type FolderEntry } from '../folder';
-import { configFor, type Git, type Objects, withGit } from './run';
+import { importCommits, type NewCommit } from './import-commits';
+import { gitDirOf, readRepository } from './refs';
+import { configFor, type Git, GitError, type Objects, withGit } from './run';
 
 /** Packs what `revisions` reach, and gives the pack's two files by name, the index last. */
 function pack(git: Git, gitdir: string, revisions: string[]): string[] {
-  const args = ['pack-objects', '--revs', '--quiet', '--non-empty', '--threads=1', path.join(gitdir, 'pack')];
+  // A partial clone lacks some objects, and its copy lacks the same.
+  const options = ['--revs', '--quiet', '--non-empty', '--threads=1', '--delta-base-offset', '--missing=allow-any'];
+  const args = ['pack-objects', ...options, path.join(gitdir, 'pack')];
   const id = git(args, `${revisions.join('\n')}\n`)
     .toString()
     .trim();
@@ -28,6 +32,8 @@ export function copyHistory(objects: Objects, tips: string[], held: string[], fo
 export interface RepositoryState {
   /** Absent before the first commit. */
   head?: string;
+  /** To be made on top of `head`. */
+  newCommits?: NewCommit[];
   /** Absent on a detached head. */
   branch?: string;
   /** By full name. */
@@ -40,6 +46,14 @@ export interface RepositoryState {
 
 /** The content of a `.git` with these refs and only the objects that they reach. It has no remote, hook or log. */
 export function buildRepository(objects: Objects, state: RepositoryState): Folder {
+  return withGit(objects, (git, gitdir) => {
+    const { head, newCommits = [] } = state;
+    const tip = newCommits.length > 0 ? importCommits(git, head, newCommits) : head;
+    return gitFolderOf(objects, { ...state, head: tip }, git, gitdir);
+  });
+}
+
+function gitFolderOf(objects: Objects, state: RepositoryState, git: Git, gitdir: string): Folder {
   const { head, branch, refs, stashes, exclude, autocrlf } = state;
   const files = new Map<string, FolderEntry>();
   const write = (name: string, data: string | Buffer): void => void files.set(name, fileOf(data));
@@ -59,17 +73,33 @@ export function buildRepository(objects: Objects, state: RepositoryState): Folde
   if (stashes.length > 0) write('logs/refs/stash', stashLog.join(''));
 
   if (tips.length > 0) {
-    withGit(objects, (git, gitdir) => {
-      for (const name of pack(git, gitdir, tips))
-        write(`objects/pack/${name}`, fs.readFileSync(path.join(gitdir, name)));
-      if (head) {
-        git(['read-tree', head]);
-        write('index', fs.readFileSync(path.join(gitdir, 'index')));
-      }
-      const reached = objects.shallow.length > 0 ? git(['rev-list', '--stdin'], `${tips.join('\n')}\n`).toString() : '';
-      const shallow = objects.shallow.filter((oid) => reached.includes(oid));
-      if (shallow.length > 0) write('shallow', `${shallow.join('\n')}\n`);
-    });
+    for (const name of pack(git, gitdir, tips)) write(`objects/pack/${name}`, fs.readFileSync(path.join(gitdir, name)));
+    if (head) {
+      git(['read-tree', head]);
+      write('index', fs.readFileSync(path.join(gitdir, 'index')));
+    }
+    const reached = objects.shallow.length > 0 ? git(['rev-list', '--stdin'], `${tips.join('\n')}\n`).toString() : '';
+    const shallow = objects.shallow.filter((oid) => reached.includes(oid));
+    if (shallow.length > 0) write('shallow', `${shallow.join('\n')}\n`);
   }
   return { ...folderOf(files), emptyFolders: ['objects/info', 'refs/heads', 'refs/tags'] };
+}
+
+/**
+ * A folder on disk with its commits, so that they outlast it in the library. Only its branches and tags come along:
+ * its own `.git` may hold credentials and hooks, or be a mere pointer to another.
+ */
+export function withCommits(folder: Folder): Folder {
+  const repository = folder.root === undefined || folder.git ? undefined : readRepository(gitDirOf(folder.root));
+  if (!repository) return folder;
+  const { head, branch, exclude, autocrlf } = repository;
+  const own = Object.entries(repository.refs).filter(([name]) => /^refs\/(heads|tags)\//.test(name));
+  const refs = new Map(own.map(([name, { oid }]) => [name, oid]));
+  try {
+    return { ...folder, git: buildRepository(repository, { head, branch, refs, stashes: [], exclude, autocrlf }) };
+  } catch (error) {
+    // The delivery then lists its `.git` as not kept, which a later check is told.
+    if (error instanceof GitError) return folder;
+    throw error;
+  }
 }

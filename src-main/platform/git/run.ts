@@ -34,6 +34,7 @@ export function withGit<T>(objects: Objects, work: (git: Git, gitdir: string) =>
       GIT_DIR: gitdir,
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_NO_REPLACE_OBJECTS: '1',
+      GIT_LITERAL_PATHSPECS: '1',
       LC_ALL: 'C',
     };
     const { status, stdout, stderr, error } = spawnSync('git', args, { cwd: gitdir, env, input, maxBuffer: Infinity });

@@ -1,5 +1,6 @@
 import { AUDIT_TABLES } from './migrations/audit';
 import { AUTHORING_TABLES } from './migrations/authoring';
+import { CUT_BASES_TABLE } from './migrations/cut-bases';
 import { EFFECTS_TABLES } from './migrations/effects';
 import { LEDGER_TABLES } from './migrations/ledger';
 import { MODELS_TABLES } from './migrations/models';
@@ -148,4 +149,5 @@ export const MIGRATIONS: string[] = [
   EFFECTS_TABLES,
   LEDGER_TABLES,
   UPKEEP_TABLES,
+  CUT_BASES_TABLE,
 ];

@@ -155,7 +155,7 @@ async function copyTree(from: string, to: string, relink: (at: string) => string
 }
 
 /** Whether only real folders, or nothing yet, lie on the way to `name`. */
-function isReachable(root: string, name: string): boolean {
+export function isReachable(root: string, name: string): boolean {
   return foldersAbove(name)
     .reverse()
     .every((above) => fs.lstatSync(path.join(root, above), { throwIfNoEntry: false })?.isDirectory() ?? true);

@@ -1,15 +1,12 @@
 // A commit is a sighting of the files that it took in. Any other move of the head changes files.
 import { ABSENT, type Cause, type Seen, SUSPICION } from '../steps';
 import type { Timeline } from '../timeline';
-import { type GitInProject, hasArg } from './call';
+import { type GitInProject, hasArg, TAKES_ALL } from './call';
 import type { History } from './history';
-import type { Move } from './moves';
-
-/** Of `git commit`: every tracked file. */
-export const TAKES_ALL = /^-[a-z]*a[a-z]*$|^--all$/;
+import { type Move, shortId } from './trail';
 
 function causeOf({ commit, time, verb }: Move, call?: GitInProject): Cause {
-  const what = `${verb === 'commit' || verb === 'noted' ? 'commit' : `git ${verb} to`} ${commit.oid.slice(0, 7)}`;
+  const what = `${verb === 'commit' || verb === 'found' ? 'commit' : `git ${verb} to`} ${shortId(commit)}`;
   return { ...(call?.cause ?? { start: time, end: time, request: 0 }), what };
 }
 
@@ -44,7 +41,7 @@ export function addMove(line: Timeline, history: History, move: Move, call?: Git
   const [index, cause, time] = [history.moves.indexOf(move), causeOf(move, call), call?.time ?? move.time];
   history.placed[index] = line.place(time, { cause });
   // The first tree is held whole, which tells what changed only if it is the first commit of all.
-  if (!move.witnessed || (index === 0 && (move.verb !== 'commit' || move.commit.parents.length > 0))) return;
+  if (index === 0 && (move.verb !== 'commit' || move.commit.parents.length > 0)) return;
   if (move.verb === 'commit') return call ? undefined : addCommit(line, history, move);
 
   const changed = [...(history.trees.changes[index] ?? [])];

@@ -1,17 +1,26 @@
 // Opens the repositories that bear on a session. One that cannot be read costs certainty, and says so.
 import path from 'node:path';
-import type { Head, SavedTree, SessionEvent } from '../../model/events';
-import { nameOf } from '../../model/paths';
+import { CutpointError } from '../../model/errors';
+import type { Head, SavedTree, SessionEvent, Span } from '../../model/events';
+import { foldersAbove, nameOf, resolveRecorded } from '../../model/paths';
 import { count } from '../../model/words';
 import { type Commit, ObjectReader } from '../../platform/git/objects';
 import type { Repository } from '../../platform/git/refs';
 import { GitError, type Objects } from '../../platform/git/run';
-import type { GitCall } from '../shell/effects';
+import type { Caused } from '../merge';
+import { type GitCall, isLiteral } from '../shell/effects';
+import type { ReadCall } from '../shell/steps';
 import { ABSENT, type Cause, type Seen } from '../steps';
 import type { Timeline } from '../timeline';
+import type { LoggedGit } from './call';
+import { chooseTrail, overrule } from './choose-trail';
+import { fileClues } from './file-clues';
+import { headClues } from './head-clues';
 import { History } from './history';
-import { type Clock, headMoves, type LoggedGit } from './moves';
-import { GitRules, TreeSeries } from './trees';
+import { LfsObjects } from './lfs';
+import type { Clock } from './reflog';
+import { GitRules } from './rules';
+import { TreeSeries } from './trees';
 
 /** An agent leaves larger new files out of its snapshots, and may keep an old version of one that grew. */
 const SAVED_FILE_BYTES = 2 * 1024 * 1024;
@@ -20,13 +29,22 @@ export interface GitSources {
   repository?: Repository;
   /** The library's copy of the objects. */
   kept?: string;
+  /** The commit that the author says was checked out at a time, by any name that the repository has for it. */
+  base?: { name: string; time: number };
+}
+
+/** The session's own span, with all that happened in the folder according to it and to other sessions. */
+export interface GitLog extends Span {
+  events: Caused[];
+  commands: ReadCall[];
+  timesHold: boolean;
 }
 
 export function objectsOf({ repository, kept }: GitSources, events: SessionEvent[]): Objects {
   const saved = new Set(
     events.flatMap((event) => (event.kind === 'saved-tree' ? path.join(event.gitdir, 'objects') : [])),
   );
-  const folders = [...(kept ? [kept] : []), ...(repository?.folders ?? []), ...saved];
+  const folders = [...(repository?.folders ?? []), ...(kept ? [kept] : []), ...saved];
   return { folders, shallow: repository?.shallow ?? [], sha256: repository?.sha256 ?? false };
 }
 
@@ -38,9 +56,24 @@ export function stashIds(repository: Repository | undefined, calls: GitCall[]): 
   return [...new Set([...(repository?.refs['refs/stash']?.log.map(({ to }) => to) ?? []), ...dropped])];
 }
 
+/** Takes an id, a branch or a tag, with any `~` and `^` after it. */
+export function resolveCommit({ refs, head }: Repository, reader: ObjectReader, given: string): Commit {
+  const [, name = '', steps = ''] = /^([^\s~^]+)([~^\d]*)$/.exec(given) ?? [];
+  const ref = ['', 'refs/tags/', 'refs/heads/', 'refs/remotes/']
+    .map((folder) => `${folder}${name}`)
+    .find((full) => Object.hasOwn(refs, full));
+  const id = name === 'HEAD' ? head : (refs[ref ?? '']?.oid ?? /^[\da-f]{4,64}$/i.exec(name)?.[0]);
+  const [commit] = id === undefined ? [] : reader.commits([`${id}${steps}`]);
+  if (commit) return commit;
+  throw new CutpointError(
+    'not-found',
+    `The project’s repository has no commit ${given}, or more than one by that name.`,
+  );
+}
+
 export class GitEvidence {
   private readonly reader: ObjectReader;
-  private readonly rules = new GitRules();
+  private readonly rules: GitRules;
 
   constructor(
     private readonly line: Timeline,
@@ -48,68 +81,84 @@ export class GitEvidence {
     events: SessionEvent[],
   ) {
     this.reader = new ObjectReader(objectsOf(sources, events));
+    this.rules = new GitRules(new LfsObjects(sources.repository, line.today));
     if (!sources.repository && !events.some(({ kind }) => kind === 'saved-tree')) return;
     this.rules.ignored.addText('', sources.repository?.exclude ?? '');
     this.rules.learn((name) => [...(line.today?.copy.entries ?? [])].filter(([file]) => nameOf(file) === name));
   }
 
-  /** Gives the timeline its history, and returns the stashes, oldest first. */
-  openHistory(log: { start: number; end: number; heads: Head[]; calls: LoggedGit[] }, clock: Clock): Commit[] {
+  /** The calls of git that a command made in the project's own repository. */
+  callsOf({ effects, cause, times }: ReadCall): LoggedGit[] {
+    // A command that was running at a cut does not tell on which side of it a commit fell.
+    if (times.length > 1 || cause.end === Infinity) return [];
+    return effects.flatMap((git) =>
+      git.kind === 'git' && git.likelihood !== 'unlikely' && this.isInRepository(git.cwd) ? { git, cause } : [],
+    );
+  }
+
+  /** Gives the timeline its history. */
+  openHistory(log: GitLog, clock: Clock): void {
     const { line, reader, rules } = this;
-    const { repository } = this.sources;
+    const { repository, base } = this.sources;
+    const isDuring = ({ cause }: { cause: Cause }): boolean => cause.start <= log.end && cause.end >= log.start;
+    const events = log.events.filter(isDuring);
+    const heads = events.filter(
+      (one): one is Caused<Head> => one.event.kind === 'head' && this.isInRepository(one.event.folder),
+    );
     if (!repository) {
-      if (log.heads.some(({ commit, branch = 'HEAD' }) => commit ?? branch !== 'HEAD')) {
+      if (base)
+        throw new CutpointError(
+          'bad-input',
+          `No repository is at hand in which to look for ${base.name}. Give the project with --project.`,
+        );
+      if (heads.some(({ event: { commit, branch = 'HEAD' } }) => commit ?? branch !== 'HEAD'))
         line.warnings.push(
           'The project was a git repository, but its history is not at hand, so the workspace has no .git.',
         );
-      }
-      return [];
+      return;
     }
-    return this.tolerating('The project’s git history', [], () => {
-      const history = new History(
-        repository,
-        reader,
-        rules,
-        headMoves(repository, reader, log.calls, log.heads, clock),
-        log,
-      );
-      const { paths } = history.trees;
+    this.tolerating('The project’s git history', undefined, () => {
+      const calls = new Map(log.commands.map((command) => [command, this.callsOf(command)]));
+      const { start, end, timesHold } = log;
+      const commands = log.commands.filter(isDuring);
+      const clues = {
+        start,
+        end,
+        timesHold,
+        requests: clock.requests,
+        heads: headClues(heads, new Map([...calls].filter(([command]) => isDuring(command))), this.isPath),
+        files: () => fileClues(line.places, events, commands),
+      };
+      const all = [...calls.values()].flat();
+      const original = line.today?.copy.original ?? false;
+      const chosen = chooseTrail({ repository, reader, log: clues, calls: all, clock, original });
+      const trail = base
+        ? overrule(chosen.trail, resolveCommit(repository, reader, base.name), base.time)
+        : chosen.trail;
+      const first = log.events.reduce((time, { cause }) => Math.min(time, cause.start), start);
+      const history = new History(repository, reader, rules, trail, { start: first, end, calls: all });
+      const { paths } = history;
       // The folder merely lies inside someone else's work tree.
-      if (repository.prefix !== '' && paths.length === 0) return [];
+      if (repository.prefix !== '' && paths.length === 0) return;
       rules.learn((name) => history.trees.named(name));
-      for (const file of paths) line.places.addFile(file, true);
+      for (const file of paths) line.places.addTracked(file);
+      for (const file of history.later.rewrittenPaths) line.places.addFile(file, true);
       line.history = history;
-
-      const named = [...new Set(log.heads.flatMap(({ commit }) => commit?.match(/^[\da-f]{7,64}$/) ?? []))];
-      const gone = named.length - reader.resolve(named, 'commit').size;
+      line.isOtherCheckout = chosen.isOtherCheckout;
       if (repository.branch === '.invalid')
         line.warnings.push('The project’s repository is in the reftable format, whose branches are not read.');
-      else if (gone > 0)
-        line.warnings.push(
-          `The project’s repository lacks ${count(gone, 'commit')} that the log names. It may be shallow or rebased.`,
-        );
-      else if (repository.shallow.length > 0)
-        line.warnings.push('The project is a shallow clone, so some of its history is missing.');
-      else if (
-        history.moves.some(({ witnessed }, at, all) => !witnessed && (all[at + 1]?.time ?? Infinity) > log.start)
-      ) {
-        line.warnings.push(
-          'The project’s reflog does not cover the session, so commits are placed by their dates, and branches may have later names.',
-        );
-      }
-      const stashes = reader.commits([
-        ...reader
-          .resolve(
-            stashIds(
-              repository,
-              log.calls.map(({ git }) => git),
-            ),
-            'commit',
-          )
-          .values(),
-      ]);
-      return clock.holds ? stashes.sort((a, b) => a.time - b.time) : [];
     });
+  }
+
+  /** Oldest first. */
+  readStashes(): Commit[] {
+    const { history, timesHold, isOtherCheckout } = this.line;
+    if (!history || !timesHold || isOtherCheckout) return [];
+    const ids = stashIds(
+      history.repository,
+      history.log.calls.map(({ git }) => git),
+    );
+    return this.tolerating('The project’s stashes', [], () => this.reader.commits(ids).sort((a, b) => a.time - b.time));
   }
 
   addSavedTrees(saved: { event: SavedTree; cause: Cause }[]): void {
@@ -126,7 +175,7 @@ export class GitEvidence {
       const trees = new TreeSeries(
         reader,
         usable.map(({ event }) => event.tree),
-        line.history?.repository.prefix ?? '',
+        { prefix: line.history?.repository.prefix },
       );
       rules.learn((name) => trees.named(name));
       for (const file of trees.paths) line.places.addFile(file, true);
@@ -143,6 +192,29 @@ export class GitEvidence {
       });
     });
   }
+
+  /** False for a folder elsewhere, and for one in a repository of its own inside the project. */
+  private isInRepository(recorded: string | undefined): boolean {
+    if (recorded === undefined || !isLiteral(recorded)) return true;
+    const { places, today } = this.line;
+    const name = places.nameFor(recorded);
+    if (name.startsWith('/')) return !!this.sources.repository?.prefix && places.root.startsWith(`${recorded}/`);
+    return ![name, ...foldersAbove(name)].some((folder) => today?.copy.leftOut.includes(`${folder}/.git`));
+  }
+
+  /** Tells a path from a branch or commit, among the words of `git checkout` and `git reset`. */
+  private readonly isPath = (word: string, { cwd }: GitCall): boolean => {
+    const { places } = this.line;
+    const refs = this.sources.repository?.refs ?? {};
+    if (
+      [`refs/heads/${word}`, `refs/remotes/origin/${word}`, `refs/remotes/${word}`, `refs/tags/${word}`].some((ref) =>
+        Object.hasOwn(refs, ref),
+      )
+    )
+      return false;
+    const name = places.nameFor(resolveRecorded(cwd, word));
+    return !isLiteral(word) || places.isFile(name) || places.isFolder(name) || /\.[a-z]\w*$|\/$/i.test(word);
+  };
 
   private tolerating<T>(what: string, otherwise: T, read: () => T): T {
     try {

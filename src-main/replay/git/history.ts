@@ -1,16 +1,22 @@
 // The project's git history, as it stood at each place in the order.
-import type { Head } from '../../model/events';
+import type { Span } from '../../model/events';
 import type { FolderEntry } from '../../platform/folder';
 import type { Commit, ObjectReader } from '../../platform/git/objects';
 import type { RepositoryState } from '../../platform/git/pack';
-import { isOid, type RefLogEntry, type Repository } from '../../platform/git/refs';
+import type { Repository } from '../../platform/git/refs';
 import { countBefore, type Placed } from '../steps';
 import type { Moment } from '../timeline';
-import type { LoggedGit, Move } from './moves';
-import { type GitRules, TreeSeries } from './trees';
+import type { LoggedGit } from './call';
+import { LaterCommits } from './later-commits';
+import { parsePointer } from './lfs';
+import { isBranchName, refsAt } from './refs-at';
+import type { GitRules } from './rules';
+import { Submodules } from './submodules';
+import type { HeadTrail, Move } from './trail';
+import { TreeSeries } from './trees';
 
 /** Commits long after the session say little about it, and each costs time. */
-const MOST_MOVES_AFTER = 200;
+const MAX_MOVES_AFTER = 20;
 
 export interface Stash {
   commit: Commit;
@@ -18,8 +24,14 @@ export interface Stash {
   gone?: Placed;
 }
 
-const isBranchName = (name: string): boolean =>
-  /^(?!-|HEAD$)(?!.*(\.\.|\/\/|\/\.|\.lock$|[./]$|@\{))[^\0- ~^:?*[\\./][^\0- ~^:?*[\\]*$/.test(name);
+/** A file of the commit that was checked out. */
+export interface Tracked {
+  /** Absent if its object is missing. */
+  entry?: FolderEntry;
+  origin: Placed;
+  /** The entry is what git stored, and a filter that is not at hand made the file on disk from it. */
+  unfiltered?: boolean;
+}
 
 export class History {
   /** From the one in force when the evidence begins. */
@@ -27,6 +39,8 @@ export class History {
   /** Each move's place in the order. */
   readonly placed: Placed[] = [];
   readonly trees: TreeSeries;
+  readonly submodules: Submodules;
+  readonly later: LaterCommits;
   readonly stashes: Stash[] = [];
   /** Where the log runs `git init`. */
   created?: Placed;
@@ -35,17 +49,23 @@ export class History {
     readonly repository: Repository,
     readonly reader: ObjectReader,
     readonly rules: GitRules,
-    private readonly allMoves: Move[],
-    private readonly log: { start: number; end: number; heads: Head[]; calls: LoggedGit[] },
+    readonly trail: HeadTrail,
+    readonly log: Span & { calls: LoggedGit[] },
   ) {
-    const first = allMoves.findLastIndex(({ time }) => time < log.start);
-    const last = allMoves.findLastIndex(({ time }) => time <= log.end);
-    this.moves = allMoves.slice(Math.max(0, first), last + 1 + MOST_MOVES_AFTER);
-    this.trees = new TreeSeries(
-      reader,
-      this.moves.map(({ commit }) => commit.tree),
-      repository.prefix,
-    );
+    const first = trail.moves.findLastIndex(({ time }) => time < log.start);
+    const last = trail.moves.findLastIndex(({ time }) => time <= log.end);
+    this.moves = trail.moves.slice(Math.max(0, first), last + 1 + MAX_MOVES_AFTER);
+    this.submodules = new Submodules(reader);
+    const scope = { prefix: repository.prefix, onSubmodule: this.submodules.notePin };
+    const trees = this.moves.map(({ commit }) => commit.tree);
+    this.trees = new TreeSeries(reader, trees, scope);
+    this.later = new LaterCommits(repository, reader, trail.rewritten, log.end);
+  }
+
+  /** Every file of a commit that was checked out, or that holds the session's work. */
+  get paths(): string[] {
+    const submodules = new Set(this.submodules.folders);
+    return [...this.trees.paths.filter((path) => !submodules.has(path)), ...this.submodules.paths];
   }
 
   /** The index of the move in force just before a place, or -1. */
@@ -53,21 +73,43 @@ export class History {
     return countBefore(this.placed, seq) - 1;
   }
 
-  /** The file in the commit that was checked out. */
-  entryAt(path: string, seq: number): { entry: FolderEntry; origin: Placed } | undefined {
+  commitAt(seq: number): Commit | undefined {
+    return this.moves[this.indexAt(seq)]?.commit;
+  }
+
+  /** Undefined if the commit that was checked out does not have the file. */
+  trackedAt(path: string, seq: number): Tracked | undefined {
     const index = this.indexAt(seq);
-    const [entry, origin] = [this.trees.at(path, index), this.placed[index]];
-    return entry && origin && !this.rules.filtered.matches(path) ? { entry, origin } : undefined;
+    const origin = this.placed[index];
+    const stored = this.storedAt(path, index);
+    if (!origin || stored === null) return undefined;
+    const entry = stored && this.rules.checkedOut(path, stored);
+    return entry || !stored || parsePointer(stored) ? { entry, origin } : { entry: stored, origin, unfiltered: true };
+  }
+
+  /** The file in the commit that was checked out, as git would write it. */
+  entryAt(path: string, seq: number): { entry: FolderEntry; origin: Placed } | undefined {
+    const { entry, origin, unfiltered } = this.trackedAt(path, seq) ?? {};
+    return entry && origin && !unfiltered ? { entry, origin } : undefined;
+  }
+
+  /** The submodules of the commit that was checked out, each with whether the project has its files. */
+  submodulesAt(seq: number): { folder: string; found: boolean }[] {
+    const index = this.indexAt(seq);
+    return this.submodules.folders
+      .filter((folder) => this.trees.at(folder, index) === undefined)
+      .map((folder) => ({ folder, found: this.submodules.filesAt(folder, index) !== undefined }));
   }
 
   /** Undefined if the project was no repository of its own then. Nothing in it is later than the moment. */
   stateAt({ seq, time }: Moment): RepositoryState | undefined {
-    const { repository } = this;
+    const { repository, reader, trail } = this;
     const current = this.moves[this.indexAt(seq)];
     if (repository.prefix !== '' || (!current && !this.isUnborn(seq, time))) return undefined;
-    const position = current ? this.allMoves.indexOf(current) : -1;
-    const branch = this.branchAt(position, time);
-    const refs = this.refsAt(position, time);
+    const position = current ? trail.moves.indexOf(current) + 1 : 0;
+    const moves = { earlier: trail.moves.slice(0, position), later: trail.moves.slice(position) };
+    const branch = this.branchAt(time);
+    const refs = refsAt({ repository, reader, moves, calls: this.log.calls }, time);
     // Git keeps a name as a file, so none can also be a folder of others.
     const own = `refs/heads/${branch}`;
     for (const name of refs.keys()) if (name.startsWith(`${own}/`) || own.startsWith(`${name}/`)) refs.delete(name);
@@ -83,49 +125,28 @@ export class History {
     };
   }
 
-  /** The branches and tags that are known to have stood then, under the names that they had. */
-  private refsAt(position: number, time: number): Map<string, string> {
-    const { repository, reader } = this;
-    const visited = new Set(this.allMoves.slice(0, position + 1).map(({ commit }) => commit.oid));
-    const madeLater = new Set(
-      this.allMoves.slice(position + 1).flatMap(({ verb, commit }) => (verb === 'commit' ? commit.oid : [])),
-    );
-    const tagged = new Set(
-      this.log.calls.flatMap(({ git, cause }) => (git.verb === 'tag' && cause.end < time ? git.args : [])),
-    );
-    const early = ({ to, time: second }: RefLogEntry): boolean =>
-      visited.has(to) ? second <= time : second + 1000 <= time && !madeLater.has(to);
-
-    const refs = new Map<string, string>();
-    for (const [name, { oid, log, written }] of Object.entries(repository.refs)) {
-      const isOld = written + (tagged.has(name.slice('refs/tags/'.length)) ? 0 : 1000) < time;
-      const then = log.length > 0 ? log.findLast(early)?.to : isOld ? oid : undefined;
-      const renamed = log.find((entry) => entry.time + 1000 > time && entry.message.startsWith('Branch: renamed '));
-      const called = renamed?.message.split(' ')[2] ?? name;
-      if (then && /^refs\/(heads|tags)\//.test(called) && isBranchName(called)) refs.set(called, then);
-    }
-    const there = reader.resolve([...new Set(refs.values())], 'commit');
-    const made = new Map(reader.commits([...there.values()]).map((commit) => [commit.oid, commit.time]));
-    for (const [name, oid] of refs) {
-      const commit = there.get(oid) ?? '';
-      if (!visited.has(commit) && (made.get(commit) ?? Infinity) + 1000 > time) refs.delete(name);
-    }
-    return refs;
+  branchAt(time: number): string | undefined {
+    const name = this.trail.branchAt(time);
+    return name !== undefined && isBranchName(name) ? name : undefined;
   }
 
   /** Whether the log shows a repository before its first commit. */
-  private isUnborn(seq: number, time: number): boolean {
+  isUnborn(seq: number, time: number): boolean {
     if (this.created) return this.created.seq < seq;
-    return this.log.calls.some(
+    const next = this.moves[0];
+    const isFirstOfAll =
+      !next || (next.commit.parents.length === 0 && !this.repository.shallow.includes(next.commit.oid));
+    const wasUsed = this.log.calls.some(
       ({ git, cause }) => cause.end < time && /^(status|add)$/.test(git.verb) && git.likelihood === 'certain',
     );
+    return wasUsed && isFirstOfAll && (next !== undefined || this.repository.head === undefined);
   }
 
-  private branchAt(position: number, time: number): string | undefined {
-    const inReflog = this.repository.headLog.some((entry) => entry.time <= time);
-    const noted = this.log.heads.findLast(({ start, branch }) => start <= time && branch !== undefined)?.branch;
-    const left = this.allMoves.slice(position + 1).find((move) => move.left !== undefined)?.left;
-    const name = (inReflog ? undefined : noted) ?? left ?? this.repository.branch;
-    return name !== undefined && !isOid(name) && isBranchName(name) ? name : undefined;
+  private storedAt(path: string, index: number): FolderEntry | undefined | null {
+    const folder = this.submodules.around(path);
+    if (folder === undefined || this.trees.at(folder, index) !== undefined) return this.trees.at(path, index);
+    const files = this.submodules.filesAt(folder, index);
+    const name = path.slice(folder.length + 1);
+    return files?.has(name) ? files.get(name) : null;
   }
 }

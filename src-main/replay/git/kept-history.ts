@@ -1,6 +1,7 @@
 // The library's copy of a project's git objects and of the agent's snapshots. Sessions on one project share it.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Command } from '../../model/events';
 import { LIMITS } from '../../model/limits';
 import type { Session } from '../../model/session';
 import { byteSize } from '../../model/words';
@@ -13,6 +14,8 @@ import { GitError } from '../../platform/git/run';
 import type { Library } from '../../platform/library/library';
 import { readCommand } from '../shell/script';
 import { objectsOf, stashIds } from './evidence';
+
+const MAX_IDS_PER_COMMAND = 20;
 
 /** A git `objects` folder, which may not exist. */
 export function keptHistoryFolder(library: Pick<Library, 'folder'>, { root }: Pick<Session, 'root'>): string {
@@ -35,9 +38,10 @@ export function keepHistory(library: Library, session: Session, repository: Repo
       `The project’s git history is over ${byteSize(LIMITS.keptProjectBytes)}, so it stays where it is, and is needed there.`,
     ];
   }
-  const stashCalls = session.events.flatMap((event) =>
-    event.kind === 'command' && event.text.includes('stash') ? readCommand(event).effects : [],
+  const gitCommands = session.events.filter(
+    (event): event is Command => event.kind === 'command' && event.text.includes('git '),
   );
+  const stashCalls = gitCommands.flatMap((event) => (event.text.includes('stash') ? readCommand(event).effects : []));
   const commits = [
     ...Object.values(repository?.refs ?? {}).flatMap(({ oid, log }) => [oid, ...log.map(({ to }) => to)]),
     ...(repository?.headLog.flatMap(({ from, to }) => [from ?? to, to]) ?? []),
@@ -47,6 +51,9 @@ export function keepHistory(library: Library, session: Session, repository: Repo
       stashCalls.flatMap((git) => (git.kind === 'git' ? git : [])),
     ),
     ...(repository?.head ? [repository.head] : []),
+    ...(repository?.submoduleHeads ?? []),
+    // A commit that the log names may no longer be on any branch.
+    ...gitCommands.flatMap(({ output }) => output?.match(/\b[\da-f]{7,64}\b/g)?.slice(0, MAX_IDS_PER_COMMAND) ?? []),
   ];
   const kept = keptHistoryFolder(library, session);
   const objects = objectsOf({ repository, kept }, session.events);
@@ -56,9 +63,9 @@ export function keepHistory(library: Library, session: Session, repository: Repo
     return [...reader.resolve(ids(commits), 'commit').keys(), ...reader.resolve(ids(trees), 'tree').keys()];
   };
   try {
-    const held = among([kept]);
-    const wanted = among(objects.folders).filter((oid) => !held.includes(oid));
-    if (wanted.length > 0) copyHistory(objects, wanted, held, kept);
+    const held = new Set(among([kept]));
+    const wanted = among(objects.folders).filter((oid) => !held.has(oid));
+    if (wanted.length > 0) copyHistory(objects, wanted, [...held], kept);
     return [];
   } catch (error) {
     if (!(error instanceof GitError)) throw error;

@@ -1,5 +1,6 @@
 // What `git status` and `git diff` printed about the files.
 import { foldersAbove, resolveRecorded } from '../../model/paths';
+import { isRedacted } from '../../sessions/exactness';
 import { parseHunks } from '../../sessions/hunks';
 import { Body } from '../body';
 import { applyEdit } from '../edits';
@@ -24,7 +25,7 @@ function parseStatus(output: string, short: boolean): Status | undefined {
     );
   };
   const lines = output.split('\n').filter((line) => line.trim() !== '');
-  if (output.includes('\\')) return undefined;
+  if (output.includes('\\') || isRedacted(output)) return undefined;
   if (!short) {
     if (!/^(On branch|HEAD detached)/.test(lines[0] ?? '') || !/^(\t|no |nothing )/.test(lines.at(-1) ?? ''))
       return undefined;
@@ -52,6 +53,8 @@ export function addStatus(line: Timeline, { git, cwd, cause, time }: GitInProjec
   const status = parseStatus(git.output, hasArg(git, /^(-b?s|--short|--porcelain)/));
   if (!status || (fromTop && history?.repository.prefix)) return;
 
+  // With the wrong commit for HEAD, a clean status would undo the work in the right one.
+  const isHeadKnown = history?.trail.confirmedAt(time) !== undefined;
   const listed = new Set<string>();
   for (const [name, state] of status.files) {
     const path = places.nameFor(resolveRecorded(resolveRecorded(places.root, fromTop ? '' : cwd), name));
@@ -59,23 +62,23 @@ export function addStatus(line: Timeline, { git, cwd, cause, time }: GitInProjec
     if (name.endsWith('/') || places.isFolder(path)) continue;
     places.addFile(path);
     const seen = (): Seen => {
-      const entry = state === 'modified' ? history?.entryAt(path, step.seq)?.entry : undefined;
+      const entry = state === 'modified' && isHeadKnown ? history?.entryAt(path, step.seq)?.entry : undefined;
       return state === 'absent' ? ABSENT : entry ? { form: 'other-than', entry } : PRESENT;
     };
     const step: Step = line.step(time, cause, path, { kind: 'see', seen });
   }
-  if (!history) return;
+  if (!history || !isHeadKnown) return;
 
   // A file that it does not name is as the commit has it.
+  const isListed = (path: string): boolean => [path, ...foldersAbove(path)].some((place) => listed.has(place));
   const seen = (path: string): Seen | undefined => {
     const index = history.indexAt(listing.seq);
-    if (!history.moves[index]?.witnessed || listed.has(path)) return undefined;
+    if (index < 0 || listed.has(path)) return undefined;
     const entry = history.trees.at(path, index);
     if (entry !== null) return history.rules.seen(path, entry);
-    const unseen = foldersAbove(path).some((folder) => listed.has(folder)) || history.trees.hidesBelow(path, index);
-    return history.rules.covers(path) && !unseen ? ABSENT : undefined;
+    return history.rules.covers(path) && !isListed(path) && !history.trees.hidesBelow(path, index) ? ABSENT : undefined;
   };
-  const listing: Placed = line.listing(time, { cause, seen });
+  const listing: Placed = line.listing(time, { cause, seen, showsClean: (path) => !isListed(path) });
 }
 
 /** A diff names the object id of the file on disk, so the result of applying it to the commit's can be checked. */

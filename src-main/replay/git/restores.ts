@@ -2,21 +2,13 @@
 import { resolveRecorded } from '../../model/paths';
 import type { Commit } from '../../platform/git/objects';
 import { GitError } from '../../platform/git/run';
-import { type GitCall, hasHole } from '../shell/effects';
+import { hasHole } from '../shell/effects';
 import { hasManyWildcards, targetOf } from '../shell/targets';
 import { ABSENT, type Cause, PRESENT, type Seen, type Step } from '../steps';
 import type { Timeline } from '../timeline';
-import { type GitInProject, hasArg } from './call';
+import { type GitInProject, hasArg, operandsOf } from './call';
 import type { History, Stash } from './history';
-import type { Move } from './moves';
-
-/** A call's words before `--`, without its options, and those after it. */
-function operandsOf({ args }: GitCall): { words: string[]; paths?: string[] } {
-  const split = args.indexOf('--');
-  const isValue = (at: number): boolean => /^(-m|--message|-s|--source)$/.test(args[at - 1] ?? '');
-  const words = args.filter((arg, at) => (split < 0 || at < split) && !arg.startsWith('-') && !isValue(at));
-  return { words, paths: split < 0 ? undefined : args.slice(split + 1) };
-}
+import type { Move } from './trail';
 
 export class Restores {
   /** Whether anything was staged since the last commit, so that the index may differ from it. */
@@ -80,9 +72,12 @@ export class Restores {
     const untrackedToo = isStash && hasArg(call.git, /^(-u|--include-untracked)$/);
     const targets = words.flatMap((word) => targetOf(places, this.recorded(call, word)) ?? []);
     const paths = targets.flatMap((target) => ('path' in target ? target.path : places.matching(target.glob)));
+    const isHeadGone = !isStash && history?.trail.groundsAt(call.time).gone !== undefined;
     return (words.length > 0 ? paths : ['']).map((path) => {
       const seen = (file: string): Seen | undefined => {
         const entry = history ? history.trees.at(file, history.indexAt(step.seq)) : null;
+        // The lost commit may have held any of the logged changes.
+        if (isHeadGone) return line.stepsAt.get(file)?.some(({ cause }) => cause.tool) ? PRESENT : undefined;
         if (entry !== null) return history?.rules.seen(file, fromHead ? entry : undefined);
         if (untrackedToo && history?.rules.covers(file)) return ABSENT;
         return file === path && !isStash ? PRESENT : undefined;
@@ -122,8 +117,8 @@ export class Restores {
     const { prefix } = history.repository;
     try {
       const [base, , untracked] = reader.commits(commit.parents).map(({ tree }) => tree);
-      const [changed = []] = base ? reader.changes([base, commit.tree], prefix) : [];
-      for (const [path, entry] of [...changed, ...(untracked ? reader.files(untracked, prefix) : [])]) {
+      const [changed = []] = base ? reader.changes([[base, commit.tree]], { prefix }) : [];
+      for (const [path, entry] of [...changed, ...(untracked ? reader.files(untracked, { prefix }) : [])]) {
         line.places.addFile(path);
         line.step(time, cause, path, { kind: 'see', seen: () => (entry === null ? ABSENT : rules.seen(path, entry)) });
       }

@@ -4,11 +4,12 @@ import { type Effect, type GitCall, isLiteral, isSure } from '../shell/effects';
 import type { ReadCall } from '../shell/steps';
 import { SUSPICION } from '../steps';
 import type { Timeline } from '../timeline';
-import { hasArg } from './call';
-import { addCommit, addMove, TAKES_ALL } from './commits';
-import type { Move } from './moves';
+import { hasArg, TAKES_ALL } from './call';
+import { addCommit, addMove } from './commits';
+import { parkLostWork } from './lost-commits';
 import { addDiff, addStatus } from './reports';
 import { Restores } from './restores';
+import type { Move } from './trail';
 
 const REWRITING = /^(checkout|switch|restore|reset|stash|merge|pull|rebase|cherry-pick|revert|am|apply|clean)$/;
 
@@ -62,6 +63,8 @@ export class GitSteps {
   }
 
   finish(): void {
+    const { line } = this;
     this.restores.addUnloggedStashes();
+    if (line.history) parkLostWork(line, line.history);
   }
 }

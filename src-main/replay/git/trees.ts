@@ -1,10 +1,9 @@
 // A row of git trees, held as the first one and the changes from each to the next.
-import ignore, { type Ignore } from 'ignore';
-import { foldersAbove, nameOf, parentOf } from '../../model/paths';
+import { foldersAbove, nameOf } from '../../model/paths';
 import type { FolderEntry } from '../../platform/folder';
-import type { ObjectReader, TreeChanges } from '../../platform/git/objects';
-import { decodeText } from '../../platform/text';
-import { countBefore, PRESENT, type Seen } from '../steps';
+import type { Commit, ObjectReader, TreeChanges, TreeScope } from '../../platform/git/objects';
+import { GitError } from '../../platform/git/run';
+import { countBefore } from '../steps';
 
 type Held = FolderEntry | undefined | null;
 
@@ -13,8 +12,8 @@ export class TreeSeries {
   readonly changes: TreeChanges[];
   private readonly versions = new Map<string, { seq: number; held: Held }[]>();
 
-  constructor(reader: ObjectReader, trees: string[], prefix: string) {
-    this.changes = trees[0] === undefined ? [] : [reader.files(trees[0], prefix), ...reader.changes(trees, prefix)];
+  constructor(reader: ObjectReader, trees: string[], scope: TreeScope) {
+    this.changes = reader.series(trees, scope);
     this.changes.forEach((changes, seq) => {
       for (const [path, held] of changes) {
         if (!this.versions.get(path)?.push({ seq, held })) this.versions.set(path, [{ seq, held }]);
@@ -54,64 +53,29 @@ export class TreeSeries {
   }
 }
 
-/** Patterns as in `.gitignore`. Rules change over a session, so a path counts if any version matches it. */
-export class Patterns {
-  private readonly byFolder = new Map<string, Ignore[]>();
-  private readonly answers = new Map<string, boolean>();
+/** A few paths, as each of many commits has them. */
+export class CommitFiles {
+  private readonly indexes = new Map<string, number>();
+  private readonly trees?: TreeSeries;
 
-  add(file: string, entry: FolderEntry, pick: (text: string) => string = (text) => text): void {
-    if (entry.kind === 'file') this.addText(parentOf(file), pick(decodeText(entry.content.read())));
-  }
-
-  addText(folder: string, text: string): void {
-    this.byFolder.set(folder, [...(this.byFolder.get(folder) ?? []), ignore({ allowRelativePaths: true }).add(text)]);
-    this.answers.clear();
-  }
-
-  matches(path: string): boolean {
-    let answer = this.answers.get(path);
-    if (answer === undefined) {
-      const within = (folder: string): string => path.slice(folder === '' ? 0 : folder.length + 1);
-      answer = foldersAbove(path).some((folder) =>
-        this.byFolder.get(folder)?.some((rules) => rules.ignores(within(folder))),
-      );
-      this.answers.set(path, answer);
+  constructor(reader: ObjectReader, commits: Commit[], scope: TreeScope & { paths: string[] }) {
+    // Neighbours in time differ least.
+    let trees = [...new Set(commits.toSorted((a, b) => a.time - b.time).map(({ tree }) => tree))];
+    if (scope.paths.length === 0 || trees.length < 2) return;
+    try {
+      this.trees = new TreeSeries(reader, trees, scope);
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      // A partial clone has commits without their trees.
+      trees = [...reader.resolve(trees, 'tree').keys()];
+      this.trees = new TreeSeries(reader, trees, scope);
     }
-    return answer;
-  }
-}
-
-/** Which files git leaves out, and which it stores in another form than they have on disk. */
-export class GitRules {
-  readonly ignored = new Patterns();
-  /** A filter, such as LFS, stores something else altogether. */
-  readonly filtered = new Patterns();
-  /** Line endings or keywords may be converted. */
-  readonly converted = new Patterns();
-
-  learn(named: (name: string) => [string, FolderEntry][]): void {
-    const withAttribute =
-      (attribute: RegExp) =>
-      (text: string): string =>
-        text
-          .split('\n')
-          .flatMap((row) => (attribute.test(row) ? row.trim().split(/\s/, 1) : []))
-          .join('\n');
-    for (const [file, entry] of named('.gitignore')) this.ignored.add(file, entry);
-    for (const [file, entry] of named('.gitattributes')) {
-      this.filtered.add(file, entry, withAttribute(/\s(filter|working-tree-encoding)=/));
-      this.converted.add(file, entry, withAttribute(/\s(text|eol|crlf|ident)\b/));
-    }
+    trees.forEach((tree, index) => this.indexes.set(tree, index));
   }
 
-  /** What a tree that has the path shows of the file on disk. */
-  seen(path: string, entry: FolderEntry | undefined, verbatim = false): Seen {
-    if (!entry || this.filtered.matches(path)) return PRESENT;
-    return { form: 'entry', entry, exact: verbatim && !this.converted.matches(path) };
-  }
-
-  /** Whether a look at all the files that git would take in proves that this one, if unlisted, was not there. */
-  covers(path: string): boolean {
-    return !path.startsWith('/') && !this.ignored.matches(path);
+  /** Null if the commit does not have the path, undefined if that or its content is not known. */
+  at({ tree }: Commit, path: string): Held {
+    const index = this.indexes.get(tree);
+    return index === undefined ? undefined : this.trees?.at(path, index);
   }
 }

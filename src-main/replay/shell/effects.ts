@@ -38,6 +38,8 @@ export interface Piece {
   line?: RegExp;
   /** It names files, in an order that does not matter. */
   survey?: Survey;
+  /** It begins with the first lines that this call printed. */
+  startOf?: GitCall;
 }
 
 /** Names that a command listed. */
@@ -60,6 +62,10 @@ export interface GitCall {
   cwd: string;
   /** What it printed, where that could be told apart. */
   output?: string;
+  /** At least the start of what it printed is in the command's output. */
+  shown?: boolean;
+  /** What it was given on standard input, if that is known. */
+  input?: string;
 }
 
 /** A program whose effects cannot be read. */
@@ -77,9 +83,18 @@ export type Deed =
   /** `ending`: output whose last lines are the whole file. */
   | { kind: 'write'; path: string; pieces: Piece[]; append: boolean; ending?: string }
   | { kind: 'rewrite'; path: string; apply(text: string): string; undo?(text: string): string }
-  | { kind: 'remove'; path: string; force: boolean }
+  /** `staged`: git did it, and so also to its index. */
+  | { kind: 'remove'; path: string; force: boolean; staged?: boolean }
   /** `into`: `to` is a folder that takes them in. Absent where only the disk could tell. */
-  | { kind: 'transfer'; sources: string[]; to: string; into?: boolean; move: boolean; keepsTimes: boolean }
+  | {
+      kind: 'transfer';
+      sources: string[];
+      to: string;
+      into?: boolean;
+      move: boolean;
+      keepsTimes: boolean;
+      staged?: boolean;
+    }
   | { kind: 'mkdir'; path: string; parents: boolean }
   | { kind: 'chmod'; path: string; executable: boolean }
   | { kind: 'link'; path: string; target: string }

@@ -1,5 +1,5 @@
 // Git as a command in the log. What a call means for the files depends on the history, so most are only noted here.
-import { type Call, type GitCall, HOLE, type Piece, type Program } from './effects';
+import { type Call, type GitCall, HOLE, type Piece, type Program, textOf } from './effects';
 import { moveOrCopy, remove } from './file-programs';
 
 const words = (text: string): Set<string> => new Set(text.split(' '));
@@ -18,10 +18,11 @@ function printedBy(git: GitCall): Piece[] {
   const has = (pattern: RegExp): boolean => args.some((arg) => pattern.test(arg));
   const hear = (text: string): void => void (git.output = text);
   if (verb === 'status') return [{ hear, line: has(/^-b?sb?$|^--short|^--porcelain/) ? STATUS_LINE : undefined }];
-  if (verb === 'log' && has(/^--oneline$/) && !has(/^(-p|--stat|--graph|--name)/)) return [{ line: /^[\da-f]{7,} / }];
+  if (verb === 'log' && has(/^--oneline$/) && !has(/^(-p|--stat|--graph|--name)/))
+    return [{ line: /^[\da-f]{7,} /, startOf: git }];
   if (has(/^-[a-z]*q[a-z]*$|^--quiet$/) || (QUIET.has(verb) && args.length > 0 && (verb !== 'checkout' || has(/^--$/))))
     return [];
-  return [{ hear }];
+  return [{ hear, startOf: git }];
 }
 
 export const git: Program = (given) => {
@@ -39,11 +40,14 @@ export const git: Program = (given) => {
     cwd === given.cwd
       ? given
       : { ...given, path: (word) => given.path(word.startsWith('/') ? word : `${cwd}/${word}`) };
-  if (verb === 'mv') return moveOrCopy(call, args, true);
-  if (verb === 'rm') return args.includes('--cached') ? [{}] : remove(call, args) && [{ line: /^rm '/ }];
+  const staging: Call = { ...call, did: (deed) => call.did({ ...deed, staged: true }) };
+  if (verb === 'mv') return moveOrCopy(staging, args, true);
+  if (verb === 'rm') return args.includes('--cached') ? [{}] : remove(staging, args) && [{ line: /^rm '/ }];
 
-  const deed = call.did<GitCall>({ kind: 'git', verb, args, cwd });
-  const onlyLooks = HARMLESS.has(verb) || (verb === 'stash' && /^(list|show|drop|clear)$/.test(args[0] ?? ''));
+  const deed = call.did<GitCall>({ kind: 'git', verb, args, cwd, input: textOf(call.input) });
+  const onlyLooks =
+    HARMLESS.has(verb) ||
+    /^(stash (list|show|drop|clear)|worktree (list|prune)|submodule status)$/.test(`${verb} ${args[0]}`);
   // The rest change files, or run hooks that may.
   if (!onlyLooks || args.some((arg) => arg.startsWith('--output') || (verb === 'config' && /^(-f|--file)/.test(arg))))
     call.did({ kind: 'run', argv: ['git', verb, ...args], cwd });

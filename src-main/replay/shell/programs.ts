@@ -17,6 +17,10 @@ const READ_ONLY = words(
     'Get-Location Select-Object Select-String Test-Path',
 );
 
+/** The commands of GitHub's `gh` that leave the folder alone. */
+const ONLY_ON_FORGE =
+  /^(api|search|issue (?!develop)|(pr|run|release|workflow|label) (view|list|create|edit|diff|checks|comment|review|status|ready|watch)$)/;
+
 /** Read-only unless an argument matches. */
 const unless =
   (writes: RegExp): Program =>
@@ -32,6 +36,7 @@ const PROGRAMS = new Map<string, Program>(
     ...TEXT_PROGRAMS,
     ...FILE_PROGRAMS,
     git,
+    gh: ({ args }) => (ONLY_ON_FORGE.test(args.slice(0, 2).join(' ')) ? [{}] : undefined),
     awk: (call) =>
       unless(/^-[fiE]|system|\bprintf?\b[^;}]*[>|]|\|\s*getline|\ufdd0/)({
         ...call,

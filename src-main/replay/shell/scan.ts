@@ -1,6 +1,7 @@
 // Looks through a program that cannot be read, and the scripts that it runs, for what it is likely to have done.
 // What it finds only ever lowers certainty, so it errs on the side of finding too much.
 import { nameOf, parentOf, resolveRecorded } from '../../model/paths';
+import { fields, parsedFields, string } from '../../sessions/json';
 import { cluesIn, DETACHERS, DETACHES_IN_CODE, MOVERS, SCRIPT_NAME, UNPACKERS } from './clues';
 import { hasHole, HOLE, isLiteral, type Run } from './effects';
 import { readCommand } from './script';
@@ -16,6 +17,8 @@ export interface Findings {
   /** Where it may have put files that keep an old time. A hole stands for anywhere. */
   keepsTimes: Set<string>;
   writes: Set<string>;
+  /** Files that it writes if the project has them. */
+  rewrites: Set<string>;
   /** Files or folders that a formatter went over. */
   formats: Set<string>;
   mentions: Set<string>;
@@ -28,10 +31,43 @@ const FORMATTERS =
   /^(black|isort|autopep8|yapf|rustfmt|clang-format|pre-commit|patch)$|^(fmt|format|--(write|fix|in-place))$/;
 const OUTPUT_OPTION = /^(?:-o|--?(?:out|output|save|log)(?:[-_]?(?:dir|file|path))?)(?:=(.+))?$/;
 
+const PROSE_OPTION = /^--(body|title|message|description|notes|comment|subject|summary|prompt)(=|$)/;
+/** Package managers rewrite these files when they are told to add, remove or update something. */
+const MANIFESTS: [RegExp, string[]][] = [
+  [
+    /^(npm|pnpm|yarn|bun) ((install|i|add|remove|uninstall|rm)( -\S+)* [^-]|update|upgrade|version |audit fix)/,
+    ['package.json', 'package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock'],
+  ],
+  [/^(uv|poetry) (add|remove|lock|update|version )/, ['pyproject.toml', 'uv.lock', 'poetry.lock']],
+  [/^go (get|mod (tidy|edit))\b/, ['go.mod', 'go.sum']],
+  [/^cargo (add|remove|update)\b/, ['Cargo.toml', 'Cargo.lock']],
+];
+
+/** The text of a pull request may well speak of `scp` or `tmux`, and nothing runs it. */
+const isProse = (arg: string, before = ''): boolean =>
+  PROSE_OPTION.exec(arg)?.[2] === '=' || PROSE_OPTION.exec(before)?.[2] === '';
+
+/** The scripts of a `package.json` that a command may run: those that it names, with their hooks, or else all. */
+function packageScripts(text: string, words: string[]): string[] {
+  const scripts = Object.entries(fields(parsedFields(text).scripts));
+  const isNamed = ([name]: [string, unknown]): boolean =>
+    words.some((word) => [word, `pre${word}`, `post${word}`].includes(name));
+  const reached = scripts.some(isNamed) ? scripts.filter(isNamed) : scripts;
+  // Runners such as `npm-run-all` name further scripts in words of their own, with wildcards too.
+  for (const [, code] of reached) {
+    const names = (string(code) ?? '').split(/[\s"']+/).map((word) => word.replace(/^npm:/, ''));
+    const calls = ([name]: [string, unknown]): boolean =>
+      names.some((word) => name === word || (word.endsWith('*') && name.startsWith(word.replace(/\*+$/, ''))));
+    reached.push(...scripts.filter((script) => calls(script) && !reached.includes(script)));
+  }
+  return reached.flatMap(([, code]) => string(code) ?? []);
+}
+
 const noFindings = (): Findings => ({
   detaches: false,
   keepsTimes: new Set(),
   writes: new Set(),
+  rewrites: new Set(),
   formats: new Set(),
   mentions: new Set(),
 });
@@ -56,7 +92,7 @@ class Scan {
       return;
     }
 
-    const line = argv.join(' ');
+    const line = argv.filter((arg, at) => !isProse(arg, argv[at - 1])).join(' ');
     found.detaches ||= DETACHERS.test(line) || DETACHES_IN_CODE.test(line);
     const namesItsPaths =
       /^(mv|ln|cp|touch|install)$/.test(program) &&
@@ -64,6 +100,8 @@ class Scan {
     if (MOVERS.test(line)) for (const path of namesItsPaths ? operands.map(place) : [HOLE]) found.keepsTimes.add(path);
     const onlyPacks = /^(tar -?[vzjJf]*[ct][vzjJf]* |unzip -[lp] )/.test(line) && !line.includes('--remove');
     if (UNPACKERS.test(line) && !onlyPacks) found.keepsTimes.add(HOLE);
+
+    for (const name of MANIFESTS.find(([command]) => command.test(line))?.[1] ?? []) found.rewrites.add(place(name));
 
     const formats =
       argv.some((word) => FORMATTERS.test(word)) && !args.some((arg) => /^--(check|diff|dry-run)$/.test(arg));
@@ -92,14 +130,22 @@ class Scan {
       ),
       ...(args.includes('-m') ? [`${module}.py`, `${module}/__main__.py`, `${module}/__init__.py`] : []),
       ...(/^(make|just)$/.test(program) ? ['Makefile', 'makefile', 'justfile'] : []),
-      ...(/^(npm|pnpm|yarn|bun)$/.test(program) ? ['package.json'] : []),
     ];
     const elsewhere =
       args.some((arg) => /^(-C|--directory|--prefix|--cwd)/.test(arg)) &&
       /^(make|just|npm|pnpm|yarn|uv)$/.test(program);
     const folder = elsewhere ? HOLE : cwd;
     for (const script of formats ? [] : scripts) this.file(placeIn(folder, script), folder, depth + 1);
+    if (!formats && /^(npm|pnpm|yarn|bun)$/.test(program)) this.packageScripts(operands, folder, depth + 1);
     if (inputFile !== undefined && SCRIPT_NAME.test(inputFile)) this.file(inputFile, cwd, depth + 1);
+  }
+
+  private packageScripts(words: string[], cwd: string, depth: number): void {
+    const key = `${cwd} ${words.join(' ')}`;
+    if (depth > MOST_DEPTH || this.visited.has(key)) return;
+    this.visited.add(key);
+    for (const text of this.scriptsAt(placeIn(cwd, 'package.json')))
+      for (const code of packageScripts(text, words)) this.code(code, true, cwd, cwd, depth);
   }
 
   private file(path: string, cwd: string, depth: number): void {
@@ -107,11 +153,7 @@ class Scan {
     this.visited.add(path);
     for (const whole of this.scriptsAt(path)) {
       const text = whole.slice(0, MOST_SCRIPT_CHARACTERS);
-      const recipes = /(^|\/)(makefile|justfile)$|\.mk$/i.test(path)
-        ? /^[\t ]+[@-]*(.+)$/gm
-        : path.endsWith('/package.json')
-          ? /": *"(.* .*)",?$/gm
-          : undefined;
+      const recipes = /(^|\/)(makefile|justfile)$|\.mk$/i.test(path) ? /^[\t ]+[@-]*(.+)$/gm : undefined;
       const isShell = /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text);
       for (const code of recipes ? [...text.matchAll(recipes)].map((match) => match[1] ?? '') : [text]) {
         this.code(code, isShell || recipes !== undefined, cwd, parentOf(path), depth);

@@ -325,6 +325,7 @@ export function readCommand(
       ran ?? (exitCode === undefined ? 'maybe' : exitCode === 0 ? vouched : 'failed'),
     );
     hearOutput(pieces, output);
+    for (const { startOf } of pieces) if (startOf) startOf.shown = true;
     return { effects: walk.effects, detaches: walk.detaches };
   } catch (error) {
     if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;

@@ -32,7 +32,7 @@ export function addSighting(line: Timeline, effect: Effect & { kind: 'see' | 'su
   const { seen } = effect;
   if (!seen) return addEnding(line, effect, call);
   const path = fileBehind(line, line.places.nameFor(effect.path), cause, false);
-  line.step(time, cause, path, { kind: 'see', seen: () => seen });
+  line.step(time, cause, path, { kind: 'see', seen: () => seen, isRead: true });
 }
 
 export function addEnding(

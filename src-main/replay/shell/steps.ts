@@ -25,6 +25,7 @@ export interface ReadCall {
   text: string;
   cwd: string;
   exitCode?: number;
+  output(): string | undefined;
   effects: Effect[];
   changed?: ReportedChange[];
   /** Where it stands in the order: at its end. If a request came while it ran, first at its start, then at its end. */

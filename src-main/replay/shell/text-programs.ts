@@ -109,7 +109,8 @@ function ranged(call: Call, inputs: Piece[], first: number, last: number): Piece
       .slice(first - 1, last)
       .join(''),
   );
-  if (only?.view?.most !== Infinity || only.view.first !== 1) return [piece];
+  if (only?.view?.most !== Infinity || only.view.first !== 1)
+    return [{ ...piece, startOf: first === 1 ? only?.startOf : undefined }];
   return [{ ...viewOf(call, { path: only.view.path, first, most: last - first + 1 }), ...piece }];
 }
 

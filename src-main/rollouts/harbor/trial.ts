@@ -104,7 +104,7 @@ function filesOf(
   }
   const root = inTrial(folder, path.posix.join('artifacts', PLACES.workspace));
   if (root !== undefined && statOf(root)?.isDirectory()) {
-    const scan = scanFolder(root);
+    const scan = scanFolder(root, { tracked: workspace.entries.keys() });
     return {
       files: withRestored(scan, restored, workspace),
       warnings: scan.unreadable.map((name) => `${name} cannot be read.`),

@@ -35,7 +35,8 @@ async function withTask<T>(places: Places, work: (task: OpenTask) => Promise<T>)
     fs.mkdirSync(folder);
     execFileSync('tar', ['-xf', path.join(places.tests, `${name}.tar`), '-C', folder, '--no-same-owner']);
     // No root, like a folder of the library: what was left out of it is not on this disk either.
-    return { ...withGitFolder(scanFolder(folder)), root: undefined };
+    const tracked = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' });
+    return { ...withGitFolder(scanFolder(folder, { tracked })), root: undefined };
   };
   try {
     const workspace = { ...unpack('workspace'), leftOut: task.leftOut };
@@ -85,7 +86,7 @@ export async function verify(places: Places): Promise<string[]> {
   return withTask(places, async ({ digest, items, staged, environment, ...task }) => {
     const { instruction, workspace, attachments, checks } = task;
     const panel = task.panel && { ...task.panel, models: task.panel.models.map((settings) => openModel(settings)) };
-    const scan = scanFolder(root);
+    const scan = scanFolder(root, { tracked: workspace.entries.keys() });
     const restored = [
       ...untouchedStaging(scan, workspace, staged),
       ...(environment ? untouchedSetupFiles(scan, environment, root) : []),

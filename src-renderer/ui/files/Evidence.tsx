@@ -4,7 +4,12 @@ import { Citations } from '../Citations';
 import { Badge, Callout, withCode } from '../feedback';
 import { CertaintyBadge } from './certainty';
 
-const PROOFS = { snapshot: 'Snapshot', 'untouched-since': 'Untouched since', agreed: 'Agreed from both sides' };
+const PROOFS = {
+  snapshot: 'Snapshot',
+  'untouched-since': 'Untouched since',
+  agreed: 'Agreed from both sides',
+  'git-status': 'Clean in git status',
+};
 
 interface EvidenceProps {
   file: WorkspaceFile;
@@ -24,6 +29,11 @@ export function Evidence({ file, onJump, tools, children }: EvidenceProps): Reac
         {tools}
       </div>
       {file.conflict && <Callout tone="bad">{withCode(file.conflict)} Supply or drop the file to cut here.</Callout>}
+      {file.needed && (
+        <Callout tone="bad">
+          The recorded agent went on to use this file. Supply it, or the task cannot be approved.
+        </Callout>
+      )}
       <p className="verbatim">{withCode(file.evidence)}</p>
       <p className="row wrap faint">
         {file.writtenIn === undefined ? (
@@ -34,11 +44,7 @@ export function Evidence({ file, onJump, tools, children }: EvidenceProps): Reac
           </>
         )}
         <span className="grow" />
-        {file.changedLater && file.certainty === 'inferred' && !file.decision && (
-          <Badge tone="warn" hint="A guess at a file that changed later is the most likely to be wrong">
-            changed after the cut
-          </Badge>
-        )}
+        {file.changedLater && !file.decision && <Badge>changed after the cut</Badge>}
       </p>
       {children}
     </section>

@@ -2,11 +2,11 @@ import { Pencil } from 'lucide-react';
 import { memo, type ReactNode, useMemo, useRef, useState } from 'react';
 import type { TreeFile } from '../../../src-main/model/tree';
 import { count, listSome } from '../../../src-main/model/words';
-import type { FileChange } from '../../../src-main/model/workspace';
+import { type FileChange, isDoubtful } from '../../../src-main/model/workspace';
 import { useCommands } from '../../state/commands';
 import { Segments } from '../Button';
 import { SearchBox } from '../fields';
-import { CertaintyIcon, isDoubtful } from './certainty';
+import { CertaintyIcon } from './certainty';
 import { ChangeIcon } from './changes';
 import { FileTree } from './FileTree';
 import { useFileFilter } from './useFileFilter';
@@ -33,7 +33,7 @@ const SCOPES = [
   {
     value: 'doubtful',
     label: 'Doubtful',
-    hint: 'Files that are not verified, and that you have not supplied or dropped',
+    hint: 'Files that some evidence speaks against or that are lost, and that you have not supplied or dropped',
   },
   {
     value: 'changed',

@@ -1,25 +1,28 @@
-import { CircleCheck, CircleDashed, CircleHelp, CircleSlash, CircleUser, OctagonX } from 'lucide-react';
+import { CircleAlert, CircleCheck, CircleDashed, CircleHelp, CircleSlash, CircleUser, OctagonX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { WorkspaceFile } from '../../../src-main/model/workspace';
+import { isDoubtful, type WorkspaceFile } from '../../../src-main/model/workspace';
 import { Badge } from '../feedback';
 
-type Standing = Pick<WorkspaceFile, 'certainty' | 'decision' | 'conflict'> & { blocks?: boolean };
+type Standing = Pick<WorkspaceFile, 'certainty' | 'decision' | 'conflict' | 'doubtful' | 'changedLater'> & {
+  blocks?: boolean;
+};
 
 // Each has its own shape as well as its own colour.
 const LOOKS = {
   verified: { icon: CircleCheck, tone: 'good' },
-  inferred: { icon: CircleDashed, tone: 'warn' },
+  inferred: { icon: CircleDashed, tone: 'neutral' },
+  doubtful: { icon: CircleAlert, tone: 'warn' },
   unknown: { icon: CircleHelp, tone: 'bad' },
   conflict: { icon: OctagonX, tone: 'bad' },
   supplied: { icon: CircleUser, tone: 'accent' },
   dropped: { icon: CircleSlash, tone: 'neutral' },
 } as const;
 
-const standingOf = (file: Standing): keyof typeof LOOKS =>
-  file.decision ?? (file.conflict || file.blocks ? 'conflict' : file.certainty);
-
-/** Whether replay has no proof of the file and the author has not yet decided on it. */
-export const isDoubtful = (file: Standing): boolean => !file.decision && standingOf(file) !== 'verified';
+function standingOf(file: Standing): keyof typeof LOOKS {
+  if (file.decision) return file.decision;
+  if (file.conflict || file.blocks) return 'conflict';
+  return file.certainty === 'inferred' && isDoubtful(file) ? 'doubtful' : file.certainty;
+}
 
 export function CertaintyIcon({ file }: { file: Standing }): ReactNode {
   const standing = standingOf(file);

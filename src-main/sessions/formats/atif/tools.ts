@@ -4,7 +4,7 @@ import type { Change } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
 import type { SessionBuilder } from '../../builder';
 import { commandText } from '../../command-text';
-import { addForeignTool } from '../../foreign-tools';
+import { addForeignCall } from '../../foreign-tools';
 import { string } from '../../json';
 import { patchFromText } from '../../patch-text';
 import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
@@ -52,7 +52,7 @@ export class ToolEffects {
 
     if (text !== undefined) return this.addCommand(call, text);
     if (delegated || WRITE_NOTHING.test(name) || input.command === 'view') return;
-    if (!FILE_TOOLS.test(name)) return addForeignTool(builder, name, call);
+    if (!FILE_TOOLS.test(name)) return addForeignCall(builder, { ...call, cwd: root });
     const events = patch ? (patch.whole ? patch.events : undefined) : changeOf(call, paths[0]);
     if (events && SUCCESS.test(call.output.slice(0, 400))) events.forEach((event) => builder.event(event));
     else addUnknownOutcome(builder, call, paths);

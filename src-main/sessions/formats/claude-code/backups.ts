@@ -67,6 +67,9 @@ export class Backups {
   finish(log: string, sessionIds: string[], root: string, requestsByUuid: Map<string, Request>): void {
     const { builder } = this;
     const shown = this.whatCopiesShow(log, sessionIds, root);
+    // A relative path does not say which checkout it is of.
+    const isPlaced = ({ folder, trackingPath }: Copy): boolean =>
+      builder.worktrees.size === 0 || folder !== undefined || /^([\\/]|[a-z]:)/i.test(trackingPath);
     for (const [messageId, { takenAt, copies }] of this.snapshots) {
       const request = requestsByUuid.get(messageId);
       if (!request || Math.abs(takenAt - request.time) >= SNAPSHOT_DELAY_MS) {
@@ -74,13 +77,13 @@ export class Backups {
         continue;
       }
       const [start, end] = [request.time, Math.max(request.time, takenAt)];
-      for (const copy of copies) {
+      for (const copy of [...copies].filter(isPlaced)) {
         const { path, seen } = shown(copy);
         const copiedAt = copy.copiedAt < start ? copy.copiedAt : undefined;
         builder.event({ kind: 'observation', start, end, path, seen, source: 'snapshot', copiedAt });
       }
     }
-    for (const copy of this.single) {
+    for (const copy of [...this.single].filter(isPlaced)) {
       builder.event({
         kind: 'observation',
         start: copy.copiedAt,

@@ -3,7 +3,7 @@ const names = (text: string): ReadonlySet<unknown> => new Set(text.trim().split(
 
 export const QUIET_ROWS = names(`
   agent-color agent-name agent-setting api-request api-request-blob api-request-route api-request-shape atis-latch
-  attribution-snapshot call-started cost-state declined-call last-prompt mode permission-mode pr-link system tag
+  attribution-snapshot bridge-session call-started cost-state declined-call last-prompt mode permission-mode pr-link system tag
   tools-used
 `);
 
@@ -13,11 +13,11 @@ export const QUIET_ATTACHMENTS = names(`
   hook_non_blocking_error hook_success hook_system_message instructions invoked_skills mcp_instructions_delta model
   nested_memory opened_file_in_ide output_style plan_file_reference plan_mode plan_mode_exit plan_mode_reentry
   prompt_snapshot remote_session_change selected_lines_in_ide session_context silent_turn_reminder skill_listing
-  task_reminder task_status todo_reminder
+  task_reminder task_status todo_reminder ultra_effort_enter
 `);
 
 export const TOOLS_THAT_WRITE_NOTHING = names(`
-  AskUserQuestion BashOutput EnterPlanMode ExitPlanMode Glob Grep KillBash KillShell ListMcpResourcesTool LS LSP
+  AskUserQuestion BashOutput EnterPlanMode ExitPlanMode ExitWorktree Glob Grep KillBash KillShell ListMcpResourcesTool LS LSP
   NotebookRead ReadMcpResourceTool SendMessage TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoRead
-  TodoWrite ToolSearch WebFetch WebSearch exit_plan_mode
+  TodoWrite ToolSearch WebFetch WebSearch exit_plan_mode mcp__acp__BashOutput mcp__acp__KillBash mcp__acp__KillShell
 `);

@@ -1,4 +1,5 @@
 // Pairs tool calls with their results, which may come late, early or never.
+import { isRedacted } from '../../exactness';
 import type { Fields } from '../../json';
 
 export interface Call {
@@ -27,7 +28,7 @@ export interface CallResult {
 
 /** Publishers put one word over many ids, so such an id says nothing about which record it is. */
 export function isRealId(id: string): boolean {
-  return id !== '' && !id.includes('REDACTED');
+  return id !== '' && !isRedacted(id);
 }
 
 export class CallPairs {

@@ -9,7 +9,8 @@ export class Identity {
   /** The working folder of the latest row. */
   cwd = UNKNOWN_ROOT;
   private loggedCwd?: string;
-  private branch?: string;
+  /** The branch that was last noted in each working folder. */
+  private readonly branches = new Map<string, string>();
   private inherited = 0;
   private readonly ids = new Set<string>();
   private readonly known: Partial<Header> = {};
@@ -63,9 +64,10 @@ export class Identity {
   /** Rows name the branch of their working folder, or `HEAD` where there is none. */
   addBranch(row: Fields, now: number): void {
     const branch = string(row.gitBranch);
-    if (branch === undefined || branch === this.branch || this.cwd !== this.known.root) return;
-    this.branch = branch;
+    const folder = this.cwd;
+    if (branch === undefined || branch === this.branches.get(folder)) return;
+    this.branches.set(folder, branch);
     const at = Math.max(now, time(row.timestamp) ?? 0);
-    if (branch !== '' && branch !== 'HEAD') this.builder.event({ kind: 'head', start: at, end: at, branch });
+    if (branch !== '' && branch !== 'HEAD') this.builder.event({ kind: 'head', start: at, end: at, branch, folder });
   }
 }

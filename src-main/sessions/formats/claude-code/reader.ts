@@ -120,6 +120,8 @@ export class ClaudeReader {
         if (row.operation === 'enqueue' && at !== undefined) this.queuedAt.set(textOf(row.content), at);
         return;
       }
+      case 'worktree-state':
+        return this.tools.addWorktree(fields(row.worktreeSession).worktreePath);
       case 'ai-title':
       case 'custom-title':
       case 'summary':
@@ -164,7 +166,8 @@ export class ClaudeReader {
 
   private addRequest(row: Fields, user: UserRow & { is: 'request' }, when: Partial<Request> & { time: number }): void {
     const { text, images, missingImages } = user;
-    const request = this.builder.request({ key: keyOf(row), text, images, missingImages, ...when });
+    const folder = this.identity.cwdOf(row);
+    const request = this.builder.request({ key: keyOf(row), text, images, missingImages, folder, ...when });
     this.branches.markRequest(request);
     this.requestsByUuid.set(keyOf(row), request);
     this.awaitingExpansion = user.slashCommand ? request : undefined;

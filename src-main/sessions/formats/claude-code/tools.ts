@@ -3,8 +3,9 @@ import type { Command, Span } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
 import { type ToolStatus, USER_SHELL } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
-import { addForeignTool } from '../../foreign-tools';
+import { addForeignCall } from '../../foreign-tools';
 import { number, showFields, string } from '../../json';
+import { acpShellOutcome, isAcpShell, mcpPathOf } from '../../mcp-tools';
 import { TOOLS_THAT_WRITE_NOTHING } from './bookkeeping';
 import type { Call, CallResult } from './calls';
 import { FILE_TOOLS } from './file-tools';
@@ -43,8 +44,8 @@ export class ToolEffects {
     const status = statusOf(result);
     const span = { start: call.start, end: Math.max(call.start, result?.end ?? Infinity) };
     const target = string(input.file_path) ?? string(input.notebook_path);
-    const path = target === undefined ? undefined : resolveRecorded(call.cwd, target);
-    const command = name === 'Bash' ? string(input.command) : undefined;
+    const path = target === undefined ? mcpPathOf(call) : resolveRecorded(call.cwd, target);
+    const command = name === 'Bash' || isAcpShell(name) ? string(input.command) : undefined;
 
     const summary =
       command ?? path ?? string(input.description ?? input.pattern ?? input.query ?? input.url ?? input.skill);
@@ -61,6 +62,8 @@ export class ToolEffects {
     if (status === 'refused' || TOOLS_THAT_WRITE_NOTHING.has(name)) return;
     if (command !== undefined) this.addCommand(command, call, result, span);
     else if (path !== undefined && FILE_TOOLS.has(name)) this.addFileTool(path, call, result, span);
+    else if (name === 'EnterWorktree')
+      this.addWorktree(result?.details.worktreePath ?? /\bworktree at (\S+)/.exec(result?.text ?? '')?.[1]);
     else if (name === 'Agent' || name === 'Task') this.addDelegation(call, result, span);
     else if (name === 'Skill' || name === 'SlashCommand') {
       this.builder.event({
@@ -70,7 +73,13 @@ export class ToolEffects {
         paths: [],
         gap: result?.details.status === 'forked',
       });
-    } else if (!(status === 'failed' && FILE_TOOLS.has(name))) addForeignTool(this.builder, name, span);
+    } else if (status !== 'failed' || !(FILE_TOOLS.has(name) || mcpPathOf(call))) {
+      addForeignCall(this.builder, { ...span, name, input, cwd: call.cwd, output: result?.text ?? '', status });
+    }
+  }
+
+  addWorktree(folder: unknown): void {
+    if (typeof folder === 'string') this.builder.worktrees.add(resolveRecorded('/', folder));
   }
 
   /** A notification says that background work has stopped. */
@@ -79,13 +88,14 @@ export class ToolEffects {
     if (span) span.end = Math.max(span.start, time);
   }
 
-  private addCommand(text: string, { cwd, input }: Call, result: CallResult | undefined, span: Span): void {
+  private addCommand(text: string, { name, cwd, input }: Call, result: CallResult | undefined, span: Span): void {
     const taskId =
       string(result?.details.backgroundTaskId) ??
       /^Command .{0,80}background.{0,20}ID: (\w+)/.exec(result?.text ?? '')?.[1];
     // A command that was turned down, or failed to start, is not running whatever it asked for.
     const runsOn = taskId !== undefined || (input.run_in_background === true && !result?.failed);
-    const ending = runsOn ? { end: Infinity } : result && outcomeOf(result, cwd);
+    const outcome = result && (isAcpShell(name) ? acpShellOutcome(result.text) : outcomeOf(result, cwd));
+    const ending = runsOn ? { end: Infinity } : outcome;
     const command = this.builder.event<Command>({ kind: 'command', ...span, text, cwd, ...ending });
     if (taskId !== undefined) this.background.set(taskId, command);
   }

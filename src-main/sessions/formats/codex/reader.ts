@@ -3,7 +3,7 @@ import type { Span } from '../../../model/events';
 import type { Request } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
 import { Clock, TICK } from '../../clock';
-import { addForeignTool } from '../../foreign-tools';
+import { isRedacted } from '../../exactness';
 import { type Fields, fields, list, moment, number, parsedFields, string, strings, textOf, time } from '../../json';
 import { addMissingCall } from '../../tool-calls';
 import { folderFrom, modelCopyOf, type UserMessage, userMessageOf } from './messages';
@@ -102,7 +102,7 @@ export class ThreadReader {
 
   private startTurn(id: string | undefined): void {
     const copied = (timeInId(id) ?? Infinity) < (this.forkedAt ?? 0);
-    const repeated = id !== undefined && this.turns.has(id) && !id.includes('REDACTED');
+    const repeated = id !== undefined && this.turns.has(id) && !isRedacted(id);
     this.turn = {
       is: repeated || (copied && this.agent) ? 'repeat' : copied ? 'copy' : 'own',
       requests: 0,
@@ -132,6 +132,7 @@ export class ThreadReader {
       parent: this.conversation.at(-1)?.request.n ?? 0,
       midTurn,
       inherited,
+      folder: this.cwd,
       images,
       missingImages: Math.max(0, message.imageCount - images.length),
     });
@@ -181,7 +182,7 @@ export class ThreadReader {
       case 'FileChange':
         return this.tools.addPatchRecord(record, this.cwd, span());
       case 'McpToolCall':
-        return addForeignTool(this.builder, string(record.tool) ?? 'MCP', span());
+        return this.tools.addMcpRecord(record, this.cwd, span());
       case 'SubAgentActivity':
         return this.trackSubAgent(string(record.agent_thread_id), span(), record.kind === 'completed');
       case 'CollabAgentToolCall':

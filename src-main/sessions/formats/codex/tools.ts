@@ -4,8 +4,8 @@ import type { Command, Span } from '../../../model/events';
 import { type ToolStatus, USER_SHELL } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
 import { commandText } from '../../command-text';
-import { addForeignTool } from '../../foreign-tools';
-import { type Fields, fields, number, parsedFields, string, strings } from '../../json';
+import { addForeignCall, addForeignTool } from '../../foreign-tools';
+import { type Fields, fields, number, parsedFields, string, strings, textOf } from '../../json';
 import { type Patch, patchFromText } from '../../patch-text';
 import { folderFrom } from './messages';
 import { outcomeOf, readOutput } from './output';
@@ -30,7 +30,7 @@ export interface Call extends Span {
   /** Its command, if the record shows no output. Some versions blank that field, so the call's own output decides. */
   silent?: Command;
   /** The structured records that stand for it. */
-  recorded: { commands: number; patches: number };
+  recorded: { commands: number; patches: number; tools: number };
 }
 
 const patchText = ({ input }: Call): string => string(parsedFields(input).input) ?? input;
@@ -49,7 +49,7 @@ export class ToolEffects {
 
   addCall(given: Omit<Call, 'end' | 'recorded'>): void {
     const call = this.builder.shelf.hold<Call>(
-      { ...given, end: Infinity, recorded: { commands: 0, patches: 0 } },
+      { ...given, end: Infinity, recorded: { commands: 0, patches: 0, tools: 0 } },
       'input',
     );
     this.calls.push(call);
@@ -122,6 +122,32 @@ export class ToolEffects {
     this.addPatch({ key, time: logged.end }, patch, span, status, output);
   }
 
+  addMcpRecord(record: Fields, cwd: string, span: Span): void {
+    const call = this.byId.get(string(record.id) ?? '');
+    if (call) call.recorded.tools++;
+    const result = fields(record.result);
+    const name = [string(record.server), string(record.tool) ?? 'MCP'].filter(Boolean).join('__');
+    const status = record.status === 'completed' && result.isError !== true ? 'done' : 'failed';
+    const input = parsedFields(record.arguments);
+    addForeignCall(this.builder, { ...span, name, input, cwd, output: textOf(result.content), status });
+  }
+
+  private settleForeign({ name, input, result, recorded, cwd, start, end }: Call): void {
+    if (recorded.tools > 0) return;
+    const { text } = readOutput(result?.output);
+    // An MCP server's answer is logged as the JSON of its content blocks.
+    const output = textOf(parsedFields(`{"blocks":${text}}`).blocks ?? text) || text;
+    addForeignCall(this.builder, {
+      start,
+      end,
+      name,
+      input: parsedFields(input),
+      cwd,
+      output,
+      status: result ? 'done' : 'unfinished',
+    });
+  }
+
   private addPatch(at: Pick<Call, 'key' | 'time'>, patch: Patch, span: Span, status: ToolStatus, output: string): void {
     const { paths, shown: input } = patch;
     this.builder.toolUse({ key: at.key, time: at.time, agent: this.agent }, paths.join(', '), {
@@ -152,7 +178,7 @@ export class ToolEffects {
       else if (SHELLS.has(call.name)) this.settleCommand(call);
       else {
         this.show(call, call.input);
-        if (!WRITE_NOTHING.test(call.name)) addForeignTool(this.builder, call.name, call);
+        if (!WRITE_NOTHING.test(call.name)) this.settleForeign(call);
       }
     }
     this.builder.where = undefined;

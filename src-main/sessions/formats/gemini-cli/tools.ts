@@ -4,7 +4,7 @@ import { isWindowsPath, resolveRecorded } from '../../../model/paths';
 import type { ToolStatus } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
 import type { Clock } from '../../clock';
-import { addForeignTool } from '../../foreign-tools';
+import { addForeignCall } from '../../foreign-tools';
 import { hunksBetween } from '../../hunks';
 import { type Fields, fields, number, string, time } from '../../json';
 import { plainText, preImage, reading, sightingOfLines, sightingOfText, sightingOfVerbatim } from '../../sightings';
@@ -119,7 +119,7 @@ export class ToolEffects {
       const cwd = resolveRecorded(root, string(input.dir_path ?? input.directory) ?? '.');
       builder.event({ kind: 'command', start, end, text, cwd, ...outcome });
     } else if (agentId !== undefined || DELEGATES.test(name)) this.delegations.push({ start, end, agentId, where });
-    else if (!path) addForeignTool(builder, name, call);
+    else if (!path) addForeignCall(builder, { ...call, cwd: root });
     else if (name === 'read_file') {
       if (call.status === 'done') builder.event(reading(path, call, sightingOfRead(output, logged)));
     } else if (call.status === 'done') this.addChange(call, path, fields(logged.resultDisplay));

@@ -4,7 +4,7 @@ import { resolveRecorded } from '../../../model/paths';
 import type { ToolStatus } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
 import type { Clock } from '../../clock';
-import { addForeignTool } from '../../foreign-tools';
+import { addForeignCall } from '../../foreign-tools';
 import { type Fields, fields, moment, number, string } from '../../json';
 import { patchFromText } from '../../patch-text';
 import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
@@ -63,7 +63,7 @@ export class ToolEffects {
       builder.event({ kind: 'command', start, end, text, cwd: folder, ...outcome });
     } else if (name === 'task')
       this.delegations.push({ start, end, id: string(metadata.sessionId) ?? '', where: call.where });
-    else if (!tool) addForeignTool(builder, name, call);
+    else if (!tool) addForeignCall(builder, { ...call, cwd });
     else {
       const events = status === 'done' ? tool({ ...call, path: paths[0], cwd, metadata }) : undefined;
       for (const event of events ?? []) builder.event(event);

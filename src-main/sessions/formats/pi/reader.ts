@@ -3,6 +3,7 @@ import path from 'node:path';
 import { resolveRecorded } from '../../../model/paths';
 import type { Header, SessionBuilder } from '../../builder';
 import { Clock, TICK } from '../../clock';
+import { isRedacted } from '../../exactness';
 import { UNKNOWN_ROOT } from '../../format';
 import { imageOf } from '../../images';
 import { type Fields, fields, list, moment, number, string, textOf, time } from '../../json';
@@ -60,7 +61,7 @@ export class PiReader {
   private readRow(row: Fields): void {
     if (row.type === 'session') return this.readHeader(row);
     const [id, parent] = [string(row.id), string(row.parentId)];
-    if (id !== undefined && this.requestAt.has(id) && !id.includes('REDACTED'))
+    if (id !== undefined && this.requestAt.has(id) && !isRedacted(id))
       return this.builder.notice('repaired', 'A repeated record was read only once');
     this.settleLoneCommand(fields(row.message));
     if (row.parentId === null) this.request = 0;

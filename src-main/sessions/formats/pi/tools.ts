@@ -2,7 +2,7 @@
 import type { Command, Hunk, Observation, Sighting } from '../../../model/events';
 import { isWindowsPath, resolveRecorded } from '../../../model/paths';
 import type { Header, SessionBuilder } from '../../builder';
-import { addForeignTool } from '../../foreign-tools';
+import { addForeignCall } from '../../foreign-tools';
 import { type Fields, fields, list, number, parsedFields, string } from '../../json';
 import { plainText, reading, sightingOfLines, sightingOfVerbatim } from '../../sightings';
 import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
@@ -88,7 +88,7 @@ export class ToolEffects {
 
     if (text !== undefined) {
       builder.event({ kind: 'command', start, end, text, cwd: this.header.root, ...outcomeOf(call, details) });
-    } else if (path === undefined) addForeignTool(builder, name, call);
+    } else if (path === undefined) addForeignCall(builder, { ...call, cwd: this.header.root });
     else if (name === 'read') this.addRead(call, path);
     else if (call.status === 'done') this.addChange(call, path, details);
     else if (call.status === 'unfinished' || /aborted/i.test(call.output)) addUnknownOutcome(builder, call, [path]);

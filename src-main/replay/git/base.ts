@@ -1,0 +1,68 @@
+// The base commit of a cut, with its grounds and with what an author has to know about it.
+import { type Base, type CommitSummary, describeCommit } from '../../model/workspace';
+import { listSome } from '../../model/words';
+import type { Commit } from '../../platform/git/objects';
+import type { Moment } from '../timeline';
+import type { History } from './history';
+import { type Grounds, shortId } from './trail';
+
+const summarize = ({ oid, subject, time }: Commit): CommitSummary => ({ commit: oid, subject, time });
+
+export function baseAt(history: History, { seq, time }: Moment): Base | undefined {
+  const commit = history.commitAt(seq);
+  if (!commit) return undefined;
+  const { chosenBy, evidence, alternatives } = history.trail.groundsAt(time);
+  const branch = history.branchAt(time);
+  return { ...summarize(commit), branch, chosenBy, evidence, alternatives: alternatives.map(summarize) };
+}
+
+function whyNoBase({ repository }: History, { gone }: Grounds, timesHold: boolean): string {
+  const lacks =
+    gone?.id === undefined ? 'has no commit from before the cut' : `lacks ${gone.id}, which was checked out`;
+  if (repository.shallow.length > 0)
+    return `The project is a shallow clone that ${lacks}. Run \`git fetch --unshallow\` in it`;
+  return timesHold || gone
+    ? `The project’s repository ${lacks}`
+    : 'The log’s times do not tell which commit was checked out';
+}
+
+export function baseWarnings(history: History, moment: Moment, timesHold: boolean): string[] {
+  const { seq, time } = moment;
+  const commit = history.commitAt(seq);
+  const grounds = history.trail.groundsAt(time);
+  if (!commit) {
+    // The repository was made later, so there is nothing to miss.
+    if (grounds.chosenBy === 'reflog' || history.created || history.isUnborn(seq, time)) return [];
+    return [
+      `${whyNoBase(history, grounds, timesHold)}. The workspace has no .git, and only the files that other evidence shows.`,
+    ];
+  }
+
+  const { gone, rivals, chosenBy } = grounds;
+  const warnings: string[] = [];
+  if (gone) {
+    const offer = gone.rebased
+      ? ` Its rebased copy, ${shortId(gone.rebased)}, may hold later work, and is used only if you name it as the base.`
+      : '';
+    warnings.push(
+      `The commit that was checked out${gone.id ? `, ${gone.id},` : ''} is no longer in the repository, as after a rebase or a squash merge. ` +
+        `The workspace is the older commit ${shortId(commit)} with the logged changes.${offer}`,
+    );
+  }
+  if (rivals.length > 0) {
+    const names = listSome(rivals.map((rival) => describeCommit(summarize(rival))));
+    warnings.push(
+      `The evidence fits ${names} as well as the base commit, ${shortId(commit)}. The files in which they differ are doubtful.`,
+    );
+  }
+  if (chosenBy === 'author' && commit.time > time)
+    warnings.push(`The base commit ${shortId(commit)} was made after the cut, so the workspace may hold later work.`);
+  const lacking = history.submodulesAt(seq).flatMap(({ folder, found }) => (found ? [] : folder));
+  if (lacking.length > 0) {
+    warnings.push(
+      `The project lacks the commits that its submodules were at: ${listSome(lacking)}. ` +
+        'Run `git submodule update --init --recursive` in it, and import again.',
+    );
+  }
+  return warnings;
+}

@@ -1,0 +1,57 @@
+// The Viterbi algorithm, for a chain in which the cost of changing to a state does not depend on the state that is left.
+
+/** One step of the chain. Each list has a cost for every state. */
+export interface Stage {
+  /** Of keeping a state from the stage before. */
+  stay: number[];
+  /** Of changing to a state. At the first stage, of starting in it. */
+  enter: number[];
+  /** Of being in a state here, however it was reached. */
+  misfit: number[];
+}
+
+export interface CheapestPath {
+  /** The state at each stage. Among equals, the earlier state of the list wins. */
+  states: number[];
+  /** For each state, how much dearer the cheapest path is that has it at this stage. */
+  regrets(stage: number): number[];
+}
+
+const cost = (costs: number[] | undefined, state: number): number => costs?.[state] ?? Infinity;
+const sum = (a: number[], b: number[]): number[] => a.map((one, state) => one + cost(b, state));
+const cheapest = (costs: number[]): number => costs.indexOf(Math.min(...costs));
+
+export function cheapestPath(stages: Stage[]): CheapestPath {
+  const upTo: number[][] = [];
+  for (const { stay, enter, misfit } of stages) {
+    const last = upTo.at(-1);
+    const best = last ? Math.min(...last) : 0;
+    const arrival = enter.map((price, state) => Math.min(cost(last, state) + cost(stay, state), best + price));
+    upTo.push(sum(arrival, misfit));
+  }
+
+  const states: number[] = [];
+  const totals: number[][] = [];
+  let next: { stage: Stage; state: number; onward: number[] } | undefined;
+  for (const [index, stage] of [...stages.entries()].reverse()) {
+    const costs = upTo[index] ?? [];
+    let state = cheapest(costs);
+    let onward = costs.map(() => 0);
+    if (next) {
+      const { stay, enter, misfit } = next.stage;
+      const stayed = cost(costs, next.state) + cost(stay, next.state);
+      if (stayed <= cost(costs, state) + cost(enter, next.state)) state = next.state;
+      const ahead = sum(next.onward, misfit);
+      const changed = Math.min(...sum(ahead, enter));
+      onward = sum(ahead, stay).map((kept) => Math.min(kept, changed));
+    }
+    states[index] = state;
+    totals[index] = sum(costs, onward);
+    next = { stage, state, onward };
+  }
+
+  return {
+    states,
+    regrets: (stage) => (totals[stage] ?? []).map((total) => total - cost(totals[stage], states[stage] ?? 0)),
+  };
+}

@@ -1,0 +1,68 @@
+// The reflog is believed where it covers the session and is this checkout's. Otherwise HEAD is inferred.
+import type { Commit, ObjectReader } from '../../platform/git/objects';
+import type { Repository } from '../../platform/git/refs';
+import { INSTANT } from '../timeline';
+import type { LoggedGit } from './call';
+import { InferredTrail, type LogClues } from './inferred-trail';
+import { type Clock, entriesDuring, ReflogTrail } from './reflog';
+import type { HeadTrail, Move } from './trail';
+
+/** The rest of the evidence outweighs the reflog of a copy by this much: two files, or one commit of the session's work. */
+const OUTWEIGHS_REFLOG = 6;
+
+export interface TrailSources {
+  repository: Repository;
+  reader: ObjectReader;
+  log: LogClues;
+  calls: LoggedGit[];
+  clock: Clock;
+  /** The project is the very folder that the session worked in. */
+  original: boolean;
+}
+
+/** `isOtherCheckout`: the project was there at the time, and is not the folder in which the session worked. */
+export function chooseTrail(sources: TrailSources): { trail: HeadTrail; isOtherCheckout: boolean } {
+  const { repository, reader, log, calls, clock, original } = sources;
+  const reflog = log.timesHold ? ReflogTrail.read(repository, reader, log, calls, clock) : undefined;
+  if (!reflog) {
+    const entries = log.timesHold ? entriesDuring(repository, log) : [];
+    return { trail: new InferredTrail(repository, reader, log, entries), isOtherCheckout: false };
+  }
+  const contradicted = reflog.contradicts(log.heads, log);
+  if (original && !contradicted) return { trail: reflog, isOtherCheckout: false };
+  const inferred = new InferredTrail(repository, reader, log, []);
+  const isOtherCheckout = contradicted || inferred.advantageOver((time) => reflog.headAt(time)) >= OUTWEIGHS_REFLOG;
+  return { trail: isOtherCheckout ? inferred : reflog, isOtherCheckout };
+}
+
+/** The trail with the author's choice of commit at one time. The session's later commits are made anew on top of it. */
+export function overrule(trail: HeadTrail, commit: Commit, time: number): HeadTrail {
+  const earlier = trail.moves.filter((move) => move.time < time);
+  const found = earlier.at(-1);
+  const evidence = ['The author chose it.'];
+  const groundsAt: HeadTrail['groundsAt'] = (at) => {
+    const { alternatives } = trail.groundsAt(at);
+    const others = [...(found ? [found.commit] : []), ...alternatives].filter(({ oid }) => oid !== commit.oid);
+    return { chosenBy: 'author', evidence, rivals: [], alternatives: others };
+  };
+  const { switches } = trail;
+  const branchAt: HeadTrail['branchAt'] = (at) => trail.branchAt(at);
+  if (found?.commit.oid === commit.oid) {
+    const { moves, lostCommits, rewritten } = trail;
+    return { moves, lostCommits, rewritten, switches, branchAt, groundsAt, confirmedAt: (at) => trail.confirmedAt(at) };
+  }
+
+  // A commit that was made during the session holds the logged changes before it, which must not be applied twice.
+  const since = Math.min(Math.max(commit.authorTime, found?.time ?? -Infinity), time - 2 * INSTANT);
+  const moves: Move[] = earlier.filter(
+    (move) => move.time < since && (move !== found || commit.authorTime > move.time),
+  );
+  moves.push({ commit, verb: moves.length === 0 ? 'found' : 'checkout', time: since });
+  const lostCommits = [...trail.lostCommits];
+  for (const move of trail.moves.slice(earlier.length)) {
+    if (move.commit.parents[0] === moves.at(-1)?.commit.oid) moves.push(move);
+    else if (move.call?.git.verb === 'commit') lostCommits.push({ call: move.call });
+  }
+  lostCommits.sort((a, b) => a.call.cause.end - b.call.cause.end);
+  return { moves, lostCommits, rewritten: [], switches, branchAt, groundsAt, confirmedAt: () => undefined };
+}

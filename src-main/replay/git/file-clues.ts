@@ -1,0 +1,122 @@
+// What the log shows of files, in a form that can be held against any commit.
+import type { Change, Edit, Sighting } from '../../model/events';
+import { isWorkspacePath } from '../../model/paths';
+import type { FolderEntry } from '../../platform/folder';
+import { isWhole, showsEntry } from '../belief';
+import { Body } from '../body';
+import { applyEdit } from '../edits';
+import type { Caused } from '../merge';
+import type { Places } from '../places';
+import { isLiteral, isSure, textOf } from '../shell/effects';
+import type { ReadCall } from '../shell/steps';
+import type { Cause } from '../steps';
+
+/** The paths go on git's command line, and a few hundred files tell commits apart as well as thousands do. */
+const MAX_PATHS = 250;
+
+/** A sighting of a file. */
+export interface VersionClue {
+  path: string;
+  cause: Cause;
+  /** Null stands for a commit that lacks the file. */
+  fits(entry: FolderEntry | null): boolean;
+}
+
+/** A change by the session, which a later commit may hold. */
+export interface WorkClue {
+  path: string;
+  cause: Cause;
+  /** The text that it put into a file that held `before`. */
+  added(before: string): string;
+}
+
+export interface FileClues {
+  paths: string[];
+  versions: VersionClue[];
+  work: WorkClue[];
+}
+
+export function textOfEntry(entry: FolderEntry | null | undefined): string | undefined {
+  return entry?.kind === 'file' ? Body.of(entry.content).text : undefined;
+}
+
+function addedBy(edit: Edit): string {
+  if (edit.form === 'replace') return edit.replacements.map((replacement) => replacement.new).join('\n');
+  return edit.hunks.flatMap(({ lines }) => lines.flatMap((line) => (line[0] === '+' ? line.slice(1) : []))).join('');
+}
+
+/** Keeps each turn's first sighting of a file and its last change, which bounds the work on a long session. */
+class Collector {
+  readonly paths = new Set<string>();
+  readonly versions = new Map<string, VersionClue>();
+  readonly work = new Map<string, WorkClue>();
+  private readonly firstChanged = new Map<string, number>();
+
+  constructor(private readonly places: Places) {}
+
+  see(recorded: string, cause: Cause, seen: Sighting): void {
+    if (seen.form !== 'present') this.addVersion(recorded, cause, isWhole(seen), (entry) => showsEntry(seen, entry));
+  }
+
+  /** A part of a file that the session has changed could fit a commit only by chance. */
+  addVersion(recorded: string, cause: Cause, whole: boolean, fits: VersionClue['fits']): void {
+    const path = this.admit(recorded);
+    const key = `${cause.request} ${whole} ${path}`;
+    if (path === undefined || this.versions.has(key)) return;
+    if (whole || (this.firstChanged.get(path) ?? Infinity) >= cause.end) this.versions.set(key, { path, cause, fits });
+  }
+
+  addWork(recorded: string, cause: Cause, added: WorkClue['added']): void {
+    const path = this.admit(recorded);
+    if (path === undefined) return;
+    this.firstChanged.set(path, Math.min(cause.end, this.firstChanged.get(path) ?? Infinity));
+    this.work.set(`${cause.request} ${path}`, { path, cause, added });
+  }
+
+  addChange(event: Change, cause: Cause): void {
+    if (event.kind === 'write') this.addWork(event.path, cause, () => event.text);
+    if (event.kind !== 'edit') return;
+    this.addVersion(event.path, cause, false, (entry) => {
+      const text = textOfEntry(entry);
+      return text !== undefined && applyEdit(text, event.edit) !== undefined;
+    });
+    this.addWork(event.path, cause, () => addedBy(event.edit));
+  }
+
+  addCommand({ effects, cause }: ReadCall): void {
+    for (const effect of effects.filter(isSure)) {
+      if (effect.kind === 'see' && effect.seen) this.see(effect.path, cause, effect.seen);
+      else if (effect.kind === 'write') this.addWork(effect.path, cause, () => textOf(effect.pieces) ?? '');
+      else if (effect.kind === 'rewrite') this.addWork(effect.path, cause, (before) => effect.apply(before));
+      else if (effect.kind === 'git' && effect.verb === 'diff' && effect.args.every(comparesWithHead)) {
+        for (const [, path, id = ''] of effect.output?.matchAll(/^diff --git a\/(.+) b\/\1\nindex (\w+)\.\./gm) ?? []) {
+          const fits = (entry: FolderEntry | null): boolean =>
+            entry?.kind === 'file' && !!entry.content.oid?.startsWith(id);
+          this.addVersion(`${this.places.root}/${path}`, cause, true, fits);
+        }
+      }
+    }
+  }
+
+  private admit(recorded: string): string | undefined {
+    const path = this.places.nameFor(recorded);
+    if (this.paths.has(path)) return path;
+    if (this.paths.size >= MAX_PATHS || !isLiteral(path) || !isWorkspacePath(path)) return undefined;
+    this.paths.add(path);
+    return path;
+  }
+}
+
+const comparesWithHead = (arg: string): boolean => /^(HEAD|--|--cached|--staged|--no-color)$/.test(arg);
+
+export function fileClues(places: Places, events: Caused[], commands: ReadCall[]): FileClues {
+  const collector = new Collector(places);
+  for (const { event, cause } of events) {
+    if (event.kind === 'observation') collector.see(event.path, cause, event.seen);
+    else if (event.kind === 'write' || event.kind === 'edit') collector.addChange(event, cause);
+  }
+  for (const command of commands) collector.addCommand(command);
+  const ended = ({ cause }: { cause: Cause }): boolean => cause.end < Infinity;
+  const { paths, versions, work } = collector;
+  return { paths: [...paths], versions: [...versions.values()].filter(ended), work: [...work.values()].filter(ended) };
+}

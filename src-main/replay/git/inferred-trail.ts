@@ -1,0 +1,279 @@
+// Where HEAD stood when no reflog says so: the sequence of commits that all the evidence together fits best.
+import type { Span } from '../../model/events';
+import { count } from '../../model/words';
+import type { Commit, ObjectReader } from '../../platform/git/objects';
+import type { RefLogEntry, Repository } from '../../platform/git/refs';
+import { countBelow } from '../steps';
+import { INSTANT } from '../timeline';
+import { type CheapestPath, cheapestPath, type Stage } from './cheapest-path';
+import { Costs, type State, type Tested, testVersions } from './costs';
+import type { FileClues, WorkClue } from './file-clues';
+import { CommitGraph } from './graph';
+import type { HeadClue, HeadClueOf } from './head-clues';
+import { commitsAfter, findHolders, isRewritten, matchLoggedCommits } from './own-commits';
+import { madeAt, type Period, Periods } from './periods';
+import type { Grounds, HeadTrail, LostCommit, Move } from './trail';
+import { CommitFiles } from './trees';
+
+/** Two commits whose costs are this near fit equally. */
+const TIE = 0.3;
+const MAX_ALTERNATIVES = 5;
+const MAX_REASONS = 3;
+/** The commits that one rebase writes get their times within this of each other. */
+const REBASE_MS = 5 * 60 * 1000;
+
+export interface LogClues extends Span {
+  /** When each request was sent. */
+  requests: number[];
+  timesHold: boolean;
+  heads: HeadClue[];
+  files(): FileClues;
+}
+
+export class InferredTrail implements HeadTrail {
+  readonly moves: Move[] = [];
+  readonly lostCommits: LostCommit[];
+  readonly rewritten: Commit[];
+  readonly switches: HeadTrail['switches'];
+  private readonly graph: CommitGraph;
+  private readonly periods: Period[];
+  private readonly times: number[];
+  /** Newest first, which settles a tie. */
+  private readonly states: State[];
+  private readonly costs: Costs;
+  private readonly sightings: Tested[][];
+  private readonly stages: Stage[];
+  private readonly path: CheapestPath;
+
+  /** `reflog` holds the entries to weigh, where the reflog covers a part of the session. */
+  constructor(repository: Repository, reader: ObjectReader, log: LogClues, reflog: RefLogEntry[]) {
+    const { heads, requests, timesHold } = log;
+    const named = heads.flatMap((clue) =>
+      clue.kind === 'head' ? clue.ids : (clue.kind === 'commit' && clue.id) || [],
+    );
+    const graph = new CommitGraph(repository, reader, [...new Set(named)], log);
+    const commitClues = heads.filter((clue) => clue.kind === 'commit');
+    const logged = matchLoggedCommits(graph, commitClues, timesHold);
+
+    const clues = log.files();
+    const later = timesHold ? commitsAfter(graph, clues.work) : [];
+    const branches = [...new Set(heads.flatMap((clue) => (clue.kind === 'branch' ? clue.name : [])))];
+    const likely = [
+      ...graph.candidates(branches),
+      ...[...named, ...reflog.flatMap(({ from, to }) => [from, to])].flatMap((id) => graph.find(id) ?? []),
+    ];
+    const withParents = [...later, ...logged.values()].flatMap((commit) => [commit, graph.parentOf(commit) ?? commit]);
+    const files = new CommitFiles(reader, [...likely, ...withParents], {
+      prefix: repository.prefix,
+      paths: clues.paths,
+    });
+    const holders = findHolders(graph, files, later, clues.work);
+
+    const start = log.start - 4 * INSTANT;
+    const { list, switches } = new Periods({
+      graph,
+      start,
+      pauses: [...requests, log.end + 1000],
+      clues: heads,
+      logged,
+      holders,
+      reflog,
+    });
+    const anchored = list.flatMap(({ anchors }) => anchors.flatMap(({ commit }) => commit ?? []));
+    this.graph = graph;
+    this.periods = list;
+    this.switches = switches;
+    this.times = list.map(({ time }) => time);
+    this.lostCommits = list.flatMap(({ lost }) => lost ?? []);
+    this.rewritten = this.withRebasedBefore([...holders.keys()].filter((holder) => !anchored.includes(holder)));
+    this.states = [...[...new Set([...likely, ...anchored])].sort((a, b) => b.time - a.time), undefined];
+    this.costs = new Costs(graph, this.states, this.earliestTimes(log, logged, holders));
+
+    this.sightings = list.map(() => []);
+    for (const tested of testVersions(this.states, files, clues.versions))
+      this.sightings[this.indexAt(tested.clue.cause.end)]?.push(tested);
+    let lastChance: number | undefined;
+    this.stages = list.map((period, index) => {
+      const stage = this.costs.stage(period, lastChance, this.sightings[index] ?? []);
+      if (period.opening === 'pause') lastChance = period.time;
+      return stage;
+    });
+    this.path = cheapestPath(this.stages);
+    list.forEach((period, index) => this.addMove(period, index));
+  }
+
+  branchAt(time: number): string | undefined {
+    return this.periods[this.indexAt(time)]?.branch;
+  }
+
+  confirmedAt(time: number): Span | undefined {
+    const index = this.indexAt(time);
+    const undisturbed = this.stretch(index, ({ opening, lost }) => opening === 'nothing' && !lost);
+    const causes = undisturbed
+      .flatMap((at) => this.periods[at]?.anchors ?? [])
+      .flatMap(({ commit, confirmedBy }) => (commit === this.stateAt(index) && confirmedBy) || []);
+    const distance = ({ start, end }: Span): number => Math.max(start - time, time - end);
+    const [nearest] = causes.sort((a, b) => distance(a) - distance(b));
+    return nearest && { start: Math.min(time, nearest.end), end: Math.max(time, nearest.start) };
+  }
+
+  groundsAt(time: number): Grounds {
+    const index = this.indexAt(time);
+    const commit = this.stateAt(index);
+    const others = this.path
+      .regrets(index)
+      .flatMap((regret, at) => {
+        const other = this.states[at];
+        return other && other !== commit && regret < Infinity ? { other, regret } : [];
+      })
+      .sort((a, b) => a.regret - b.regret)
+      .slice(0, MAX_ALTERNATIVES);
+    const isRival = (other: Commit): boolean =>
+      !!commit &&
+      other.tree !== commit.tree &&
+      !this.graph.isAncestor(other, commit) &&
+      !this.graph.isAncestor(commit, other);
+    const gone = this.goneAt(index, time);
+    const isNamed = this.stretch(index).some((at) => this.periods[at]?.anchors.some(({ confirmedBy }) => confirmedBy));
+    // A squash does not say when each of its parts was made.
+    const mayBeEarlier = (copy: Commit): boolean =>
+      copy.time > time && (copy.authorTime < time || copy.authorTime === copy.time);
+    return {
+      chosenBy: 'evidence',
+      evidence: commit ? this.explain(commit, index) : [],
+      rivals: others.flatMap(({ other, regret }) => (regret < TIE && isRival(other) ? other : [])),
+      alternatives: others.map(({ other }) => other),
+      gone,
+      mayHoldEarlierWork: gone || !isNamed ? this.rewritten.filter(mayBeEarlier) : [],
+    };
+  }
+
+  /** By how much more the evidence speaks against another account of HEAD than against this one. */
+  advantageOver(headAt: (time: number) => string | undefined): number {
+    return this.periods.reduce((advantage, { time }, index) => {
+      const misfit = this.stages[index]?.misfit ?? [];
+      const other = misfit[this.states.indexOf(this.graph.find(headAt(time)))] ?? Infinity;
+      const own = misfit[this.path.states[index] ?? 0] ?? 0;
+      // Several periods can lie within one command, and the other account does not tell them apart.
+      const comparable = other < Infinity && this.times[index + 1] !== time;
+      return comparable ? advantage + other - own : advantage;
+    }, 0);
+  }
+
+  private indexAt(time: number): number {
+    return Math.max(0, countBelow(this.times, time) - 1);
+  }
+
+  private stateAt(index: number): State {
+    return this.states[this.path.states[index] ?? -1];
+  }
+
+  /** The periods around one that have its commit, as far as each `continues` the one before. */
+  private stretch(index: number, continues: (period: Period) => boolean = () => true): number[] {
+    const joins = (at: number): boolean => {
+      const period = this.periods[at];
+      return at > 0 && !!period && continues(period) && this.stateAt(at) === this.stateAt(at - 1);
+    };
+    let first = index;
+    while (joins(first)) first--;
+    const indexes = [first];
+    while (joins(first + indexes.length)) indexes.push(first + indexes.length);
+    return indexes;
+  }
+
+  /** For each state, the time from which it can have been checked out. Nothing that comes later may be chosen. */
+  private earliestTimes(
+    log: LogClues,
+    logged: Map<HeadClueOf<'commit'>, Commit>,
+    holders: Map<Commit, WorkClue[]>,
+  ): number[] {
+    const made = new Map([...holders].map(([holder, work]) => [holder, madeAt(holder, work)]));
+    for (const [{ time }, commit] of logged) made.set(commit, time);
+    const shown = new Map<Commit | undefined, number>();
+    for (const { time, anchors } of this.periods.toReversed())
+      for (const { commit, confirmedBy } of anchors) if (confirmedBy) shown.set(commit, time);
+
+    return this.states.map((commit) => {
+      if (!commit) return -Infinity;
+      const shownAt = shown.get(commit) ?? Infinity;
+      // Times that jump back say nothing of a commit, unless it is older than all of them.
+      if (!log.timesHold) return shownAt < Infinity && commit.time <= log.start ? -Infinity : shownAt;
+      const afterOwn = [...this.graph.firstParents(commit)].flatMap((ancestor) => made.get(ancestor) ?? []);
+      return Math.min(shownAt, Math.max(commit.time, ...afterOwn));
+    });
+  }
+
+  private addMove({ time, opening, call }: Period, index: number): void {
+    const commit = this.stateAt(index);
+    const last = this.moves.at(-1)?.commit;
+    if (!commit || commit === last) return;
+    if (index === 0) return void this.moves.push({ commit, verb: 'found', time: Math.min(time, commit.time) });
+    const isCommit = opening === 'commit' || (opening !== 'command' && commit.parents[0] === last?.oid);
+    const verb = isCommit ? 'commit' : call?.git.verb === 'reset' ? 'reset' : 'checkout';
+    this.moves.push({ commit, verb, time, call });
+  }
+
+  /** A rebase also rewrites the commits that the branch had before the session's. */
+  private withRebasedBefore(holders: Commit[]): Commit[] {
+    const rewritten = new Set<Commit>();
+    for (const holder of holders) {
+      for (const commit of this.graph.firstParents(holder)) {
+        if (
+          commit !== holder &&
+          (!isRewritten(commit) || commit.time === commit.authorTime || holder.time - commit.time > REBASE_MS)
+        )
+          break;
+        rewritten.add(commit);
+      }
+    }
+    return [...rewritten].sort((a, b) => a.authorTime - b.authorTime);
+  }
+
+  /** The nearest word on HEAD decides: the last on this branch before the time, or else the first after it. */
+  private goneAt(index: number, time: number): Grounds['gone'] {
+    const { branch } = this.periods[index] as Period;
+    const onBranch = new Set(this.stretch(index, ({ switched }) => !switched));
+    const words = this.stretch(index).flatMap((at) => {
+      const period = this.periods[at] as Period;
+      const speaks = period.lost ?? period.anchors.some(({ confirmedBy, goneId }) => confirmedBy ?? goneId);
+      return speaks && (onBranch.has(at) || period.branch === branch) ? period : [];
+    });
+    const last = words.findLast((period) => period.time < time);
+    const next = words.find((period) => period.time >= time);
+    const word = last ?? (next?.lost ? undefined : next);
+    const rebased = this.rewritten.findLast((copy) => copy.authorTime < time && time < copy.time);
+    const id = word?.lost?.id ?? word?.anchors.find(({ goneId }) => goneId)?.goneId;
+    if (word?.lost || id) return { id, rebased };
+    // A commit that was made by hand since that word, and rebased later, leaves no other trace.
+    const isNewer = rebased && (last ? rebased.authorTime > last.time : !word);
+    return isNewer ? { rebased } : undefined;
+  }
+
+  private explain(commit: Commit, index: number): string[] {
+    const indexes = this.stretch(index).sort((a, b) => Math.abs(a - index) - Math.abs(b - index));
+    const anchors = indexes.flatMap((at) => this.periods[at]?.anchors ?? []).filter((one) => one.commit === commit);
+    const reasons = [...new Set(anchors.sort((a, b) => b.weight - a.weight).map(({ says }) => says))].slice(
+      0,
+      MAX_REASONS,
+    );
+
+    const state = this.states.indexOf(commit);
+    const seen = indexes.flatMap((at) => this.sightings[at] ?? []);
+    const paths = (tested: Tested[]): number => new Set(tested.map(({ clue }) => clue.path)).size;
+    const fitting = paths(seen.filter((tested) => tested.fitting[state]));
+    if (fitting > 0)
+      reasons.push(
+        `It has ${count(fitting, 'file')} as the agent saw ${fitting === 1 ? 'it' : 'them'}, where other commits differ.`,
+      );
+
+    const period = this.periods[index] as Period;
+    const { line, isLogged } = this.costs.lineAt(period);
+    const lag = this.costs.lag(commit, line, period.time);
+    const branch = isLogged ? `the logged branch, ${period.branch}` : 'the default branch';
+    if (lag !== undefined)
+      reasons.push(lag === 0 ? `It was then the newest commit of ${branch}.` : `It is on ${branch}.`);
+    if (!isLogged && period.branch !== undefined)
+      reasons.push(`The repository no longer has the logged branch, ${period.branch}.`);
+    return reasons.length > 0 ? reasons : ['It is the newest commit that is older than the cut.'];
+  }
+}

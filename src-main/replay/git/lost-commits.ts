@@ -1,0 +1,111 @@
+// Commits that the log shows being made, and that a rebase or a squash merge has since removed from the repository.
+import { foldersAbove, resolveRecorded } from '../../model/paths';
+import { changesBetween, type Folder, folderOf } from '../../platform/folder';
+import type { NewCommit } from '../../platform/git/import-commits';
+import { matcherOf } from '../reach';
+import { type GitCall, hasHole } from '../shell/effects';
+import { targetOf, touchedBy } from '../shell/targets';
+import type { ReadCall } from '../shell/steps';
+import { ABSENT, changesContent, type Seen, type Step } from '../steps';
+import type { Timeline } from '../timeline';
+import { commitMessage, hasArg, operandsOf, TAKES_ALL } from './call';
+import type { History } from './history';
+import type { LostCommit } from './trail';
+
+/**
+ * The work in a lost commit is replayed as uncommitted changes. Unlike real ones, they have to stay behind when the
+ * session leaves their branch, and to come back with it, as if they were stashed.
+ */
+export function parkLostWork(line: Timeline, history: History): void {
+  const { lostCommits, switches } = history.trail;
+  const parked = new Map<string | undefined, Step>();
+  let since = -Infinity;
+  for (const { time, from, to, created, call } of lostCommits.length > 0 ? switches : []) {
+    if (created) continue;
+    const cause = call?.cause ?? { start: time, end: time, request: 0, what: `the change to the branch ${to}` };
+    const last = lostCommits.findLast((lost) => lost.call.cause.end <= time);
+    if (last && (last.call.cause.end > since || parked.has(from))) {
+      const wasCommitted = (step: Step): boolean => changesContent(step) && step.cause.end <= last.call.cause.end;
+      const seen = (path: string): Seen | undefined => {
+        if (!line.stepsAt.get(path)?.some(wasCommitted)) return undefined;
+        const entry = history.trees.at(path, history.indexAt(step.seq));
+        if (entry !== null) return history.rules.seen(path, entry);
+        return history.rules.covers(path) ? ABSENT : undefined;
+      };
+      // It comes before the move of HEAD, which then sets the files that differ between the two commits.
+      const step: Step = line.step(time - 2 ** -12, cause, '', { kind: 'restore', seen, unsure: true });
+      parked.set(from, step);
+    }
+    const stash = parked.get(to);
+    if (stash) line.step(time, cause, '', { kind: 'unstash', stash, unsure: true });
+    since = time;
+  }
+}
+
+/** Tells which files the commit took in, from its own arguments and the staging commands before it. */
+function stagedBy(
+  line: Timeline,
+  commands: ReadCall[],
+  { call }: LostCommit,
+): (path: string, tracked: boolean) => boolean {
+  const { places } = line;
+  const tests: ((path: string, tracked: boolean) => boolean)[] = [];
+  const addPath = (recorded: string, onlyTracked: boolean): void => {
+    const target = hasHole(recorded) ? { path: '' } : targetOf(places, recorded);
+    const matches =
+      target && ('path' in target ? (name: string): boolean => name === target.path : matcherOf(target.glob));
+    if (matches)
+      tests.push((path, tracked) => (tracked || !onlyTracked) && [path, ...foldersAbove(path)].some(matches));
+  };
+  const addWords = (git: GitCall, onlyTracked: boolean, whole: boolean): void => {
+    const { words, paths = [] } = operandsOf(git);
+    const named = [...words, ...paths].map((word) => resolveRecorded(git.cwd, word));
+    for (const recorded of named.length === 0 && whole ? [places.root] : named) addPath(recorded, onlyTracked);
+  };
+
+  const effects = commands.flatMap((command) => (command.cause.end <= call.cause.end ? command.effects : []));
+  const before = effects.slice(0, effects.indexOf(call.git)).filter(({ likelihood }) => likelihood !== 'unlikely');
+  const lastCommit = before.findLastIndex(
+    (git) => git.kind === 'git' && git.verb === 'commit' && git.likelihood !== 'maybe',
+  );
+  for (const effect of before.slice(lastCommit + 1)) {
+    if (effect.kind === 'git' && effect.verb === 'add')
+      addWords(effect, hasArg(effect, /^(-u|--update)$/), hasArg(effect, /^(-[Au]|--all|--update)$/));
+    else if ('staged' in effect && effect.staged) for (const path of touchedBy(effect).changed) addPath(path, false);
+  }
+  addWords(call.git, true, hasArg(call.git, TAKES_ALL));
+  return (path, tracked) => tests.some((test) => test(path, tracked));
+}
+
+/**
+ * The commits that the logged commands would make in a workspace whose HEAD has the files of `head`. `filesAt` gives
+ * the folder as a command found it when it committed.
+ */
+export function remakeCommits(
+  line: Timeline,
+  commands: ReadCall[],
+  lost: LostCommit[],
+  head: Folder,
+  filesAt: (commit: LostCommit) => Folder,
+): NewCommit[] {
+  const committed = folderOf(head.entries);
+  const commits: NewCommit[] = [];
+  for (const commit of lost) {
+    const { git, cause } = commit.call;
+    const files = filesAt(commit);
+    const isStaged = stagedBy(line, commands, commit);
+    const amended = hasArg(git, /^--amend$/) ? commits.pop() : undefined;
+    const changes = new Map(amended?.changes);
+    for (const { path } of changesBetween(committed, files)) {
+      const tracked = committed.entries.has(path);
+      if (!isStaged(path, tracked) || !(tracked || line.history?.rules.covers(path))) continue;
+      const entry = files.entries.get(path);
+      changes.set(path, entry);
+      if (entry) committed.entries.set(path, entry);
+      else committed.entries.delete(path);
+    }
+    const message = commitMessage(git) ?? amended?.message ?? 'A commit whose message is not in the log';
+    commits.push({ message, time: cause.end, changes });
+  }
+  return commits;
+}

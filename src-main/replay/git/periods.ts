@@ -1,0 +1,218 @@
+// Divides a session's time into periods within which HEAD stays put, and files each piece of evidence under one.
+import type { Commit } from '../../platform/git/objects';
+import type { RefLogEntry } from '../../platform/git/refs';
+import { describeCause } from '../explain';
+import type { Cause } from '../steps';
+import { INSTANT } from '../timeline';
+import { hasArg, type LoggedGit } from './call';
+import type { WorkClue } from './file-clues';
+import type { CommitGraph } from './graph';
+import type { HeadClue, HeadClueOf } from './head-clues';
+import { isRewritten } from './own-commits';
+import { type HeadTrail, type LostCommit, shortId } from './trail';
+
+/** What it costs to go against each kind of evidence. `costs.ts` has the other side of the scales. */
+const WEIGHTS = { named: 20, ownCommit: 10, ancestor: 8, reflog: 8, ownWork: 2.5, rewrittenWork: 1 } as const;
+
+/** Evidence that one commit was checked out. */
+export interface Anchor {
+  /** Absent if the log names only commits that are gone. */
+  commit?: Commit;
+  weight: number;
+  says: string;
+  /** Set if the log shows for certain that this was HEAD, at that point. */
+  confirmedBy?: Cause;
+  /** Set if HEAD was another commit, which is gone. */
+  goneId?: string;
+}
+
+export interface Period {
+  time: number;
+  /**
+   * What may have moved HEAD as it began: a `pause` in which the person could do anything, a `commit`, another logged
+   * `command`, one that `failed`, or `nothing` that the log shows.
+   */
+  opening: 'pause' | 'commit' | 'command' | 'failed' | 'nothing';
+  call?: LoggedGit;
+  branch?: string;
+  /** The branch is another than before, and was not just created at the same commit. */
+  switched?: boolean;
+  anchors: Anchor[];
+  lost?: LostCommit;
+}
+
+export interface PeriodSources {
+  graph: CommitGraph;
+  start: number;
+  /** When each pause ended: at the requests, and after the session. */
+  pauses: number[];
+  clues: HeadClue[];
+  logged: Map<HeadClueOf<'commit'>, Commit>;
+  holders: Map<Commit, WorkClue[]>;
+  /** The entries of a reflog that covers only a part of the session. */
+  reflog: RefLogEntry[];
+}
+
+/** The earliest time at which a commit that holds these changes can have been made. Git keeps only whole seconds. */
+export function madeAt({ time }: Commit, work: WorkClue[]): number {
+  return Math.max(time, ...work.map(({ cause }) => cause.end + INSTANT));
+}
+
+export class Periods {
+  readonly list: Period[];
+  readonly switches: HeadTrail['switches'] = [];
+  private readonly graph: CommitGraph;
+
+  constructor(private readonly sources: PeriodSources) {
+    const { graph, start, pauses, clues, logged, holders, reflog } = sources;
+    this.graph = graph;
+    this.list = [{ time: start, opening: 'pause', anchors: [] }];
+    const marks: { time: number; add(time: number): void }[] = [];
+    for (const time of pauses) marks.push({ time: time - 2 * INSTANT, add: (at) => this.open(at, 'pause') });
+    for (const clue of clues) marks.push({ time: this.timeOf(clue), add: (at) => this.addClue(at, clue) });
+    for (const entry of reflog) marks.push({ time: entry.time + 999, add: (at) => this.addReflogEntry(at, entry) });
+    const isLogged = new Set(logged.values());
+    for (const [holder, work] of holders) {
+      const first = Math.min(...work.map(({ cause }) => cause.start));
+      marks.push({ time: first, add: (at) => this.addWork(at, holder) });
+      if (!isRewritten(holder) && !isLogged.has(holder))
+        marks.push({ time: madeAt(holder, work), add: (at) => this.addCommitByHand(at, holder) });
+    }
+    for (const { time, add } of marks.sort((a, b) => a.time - b.time)) add(time);
+  }
+
+  private get current(): Period {
+    return this.list.at(-1) as Period;
+  }
+
+  /** What the agent notes in the row of a request is about the time before it. */
+  private timeOf(clue: HeadClue): number {
+    const isNote = clue.cause.start === clue.cause.end;
+    const request = isNote ? this.sources.pauses.find((time) => Math.abs(time - clue.time) < 1) : undefined;
+    return request === undefined ? clue.time : request - 2 * INSTANT;
+  }
+
+  private open(time: number, opening: Period['opening'], call?: LoggedGit): void {
+    this.list.push({ time, opening, call, branch: this.current.branch, anchors: [] });
+  }
+
+  /** HEAD may have moved unseen since the period began, so an anchor gets one of its own. */
+  private anchor(time: number, anchor: Anchor): void {
+    const { current } = this;
+    if (current.time !== time || current.anchors.length > 0) this.open(time, 'nothing');
+    this.current.anchors.push(anchor);
+  }
+
+  private addClue(time: number, clue: HeadClue): void {
+    switch (clue.kind) {
+      case 'head':
+        return this.addHead(time, clue);
+      case 'branch':
+        return this.addBranch(time, clue);
+      case 'commit':
+        return this.addLoggedCommit(time, clue);
+      case 'move':
+        // A change of branch has already opened the period of its command.
+        if (!clue.call || this.current.call !== clue.call) this.open(time, clue.sure ? 'command' : 'failed', clue.call);
+    }
+  }
+
+  private addHead(time: number, { ids, cause }: HeadClueOf<'head'>): void {
+    const [id = ''] = ids;
+    const head = this.graph.find(id);
+    const source = cause.start === cause.end ? 'the log’s header' : describeCause(cause);
+    if (head)
+      return this.anchor(time, {
+        commit: head,
+        weight: WEIGHTS.named,
+        says: `It is HEAD according to ${source}.`,
+        confirmedBy: cause,
+      });
+    // A row of digits may be anything.
+    if (!/[a-f]/.test(id)) return;
+    const commit = ids.map((listed) => this.graph.find(listed)).find(Boolean);
+    const says = `It is the newest surviving commit of those listed by ${source}.`;
+    this.anchor(time, { commit, weight: WEIGHTS.ancestor, says, goneId: id.slice(0, 7) });
+  }
+
+  private addBranch(time: number, { name, how, call }: HeadClueOf<'branch'>): void {
+    const from = this.current.branch;
+    if (name === from) return;
+    if (how === 'switched') this.open(time, 'command', call);
+    else if (how === 'created') this.open(time, 'nothing');
+    else if (how === 'noted' && from !== undefined && this.current.time !== time) this.open(time, 'pause');
+
+    // Git prints the branch only when it is asked, so the change lies at the last chance for one.
+    const chance = this.list.findLastIndex(({ opening }) => opening === 'pause' || opening === 'command');
+    const isFirstNews = from === undefined && this.list.every(({ opening }) => opening !== 'command');
+    const byCommand = how === 'switched' || how === 'created';
+    const periods = this.list.slice(byCommand ? -1 : isFirstNews ? 0 : chance);
+    for (const period of periods) period.branch = name;
+    const [first] = periods;
+    if (!first || (isFirstNews && !byCommand)) return;
+    first.switched = how !== 'created';
+    this.switches.push({ time: first.time, from, to: name, created: how === 'created', call: first.call });
+  }
+
+  private addLoggedCommit(time: number, clue: HeadClueOf<'commit'>): void {
+    const { call, cause, id } = clue;
+    const commit = this.sources.logged.get(clue);
+    if (!commit) {
+      if (id === undefined && call.git.likelihood !== 'certain') return;
+      this.open(time, 'nothing');
+      this.current.lost = { call, id };
+      return;
+    }
+    const made = `${shortId(commit)}, which was made by ${describeCause(cause)}`;
+    const parent = this.graph.parentOf(commit);
+    const amends = hasArg(call.git, /^--amend$/);
+    if (parent && amends)
+      this.anchor(time, { commit: parent, weight: WEIGHTS.ancestor, says: `It is the parent of ${made}.` });
+    else if (parent)
+      this.anchor(time, {
+        commit: parent,
+        weight: WEIGHTS.named,
+        says: `It is the parent of ${made}.`,
+        confirmedBy: cause,
+      });
+    this.open(time, 'commit', call);
+    this.anchor(time, {
+      commit,
+      weight: WEIGHTS.named,
+      says: `It was made by ${describeCause(cause)}.`,
+      confirmedBy: cause,
+    });
+  }
+
+  private addCommitByHand(time: number, commit: Commit): void {
+    const parent = this.graph.parentOf(commit);
+    this.open(time, 'pause');
+    const says = `It is the parent of ${shortId(commit)}, which holds the session’s own work.`;
+    if (parent) this.anchor(time, { commit: parent, weight: WEIGHTS.ownCommit, says });
+    this.open(time, 'commit');
+    this.anchor(time, { commit, weight: WEIGHTS.ownCommit, says: 'It holds the session’s earlier work.' });
+  }
+
+  /** The work was done on top of the newest ancestor that there was, unless the holder was moved elsewhere since. */
+  private addWork(time: number, holder: Commit): void {
+    const ancestors = [...this.graph.firstParents(this.graph.parentOf(holder))];
+    const commit = ancestors.find((ancestor) => ancestor.time <= time);
+    const weight = isRewritten(holder) ? WEIGHTS.rewrittenWork : WEIGHTS.ownWork;
+    const says = `It was then the newest ancestor of ${shortId(holder)}, which holds the session’s own work.`;
+    if (commit) this.current.anchors.push({ commit, weight, says });
+  }
+
+  private addReflogEntry(time: number, { from, to }: RefLogEntry): void {
+    const anchorAt = (id: string | undefined): void => {
+      const commit = this.graph.find(id);
+      if (commit) this.anchor(time, { commit, weight: WEIGHTS.reflog, says: 'The reflog has it as HEAD.' });
+    };
+    // An entry that comes from nothing is the making of a worktree, which starts at the commit that was there.
+    if (from !== undefined) {
+      this.open(time, 'pause');
+      anchorAt(from);
+      this.open(time, 'command');
+    }
+    anchorAt(to);
+  }
+}

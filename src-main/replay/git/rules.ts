@@ -1,0 +1,77 @@
+// What a project's `.gitignore` and `.gitattributes` files mean for the evidence that git gives.
+import ignore, { type Ignore } from 'ignore';
+import { foldersAbove, parentOf } from '../../model/paths';
+import type { FolderEntry } from '../../platform/folder';
+import { decodeText } from '../../platform/text';
+import { PRESENT, type Seen } from '../steps';
+import type { LfsObjects } from './lfs';
+
+/** Patterns as in `.gitignore`. Rules change over a session, so a path counts if any version matches it. */
+class Patterns {
+  private readonly byFolder = new Map<string, Ignore[]>();
+  private readonly answers = new Map<string, boolean>();
+
+  add(file: string, entry: FolderEntry, pick: (text: string) => string = (text) => text): void {
+    if (entry.kind === 'file') this.addText(parentOf(file), pick(decodeText(entry.content.read())));
+  }
+
+  addText(folder: string, text: string): void {
+    this.byFolder.set(folder, [...(this.byFolder.get(folder) ?? []), ignore({ allowRelativePaths: true }).add(text)]);
+    this.answers.clear();
+  }
+
+  matches(path: string): boolean {
+    let answer = this.answers.get(path);
+    if (answer === undefined) {
+      const within = (folder: string): string => path.slice(folder === '' ? 0 : folder.length + 1);
+      answer = foldersAbove(path).some((folder) =>
+        this.byFolder.get(folder)?.some((rules) => rules.ignores(within(folder))),
+      );
+      this.answers.set(path, answer);
+    }
+    return answer;
+  }
+}
+
+/** Which files git leaves out, and which it stores in another form than they have on disk. */
+export class GitRules {
+  readonly ignored = new Patterns();
+  /** A filter, such as LFS, stores something else altogether. */
+  readonly filtered = new Patterns();
+  /** Line endings or keywords may be converted. */
+  readonly converted = new Patterns();
+
+  constructor(private readonly lfs: LfsObjects) {}
+
+  learn(named: (name: string) => [string, FolderEntry][]): void {
+    const withAttribute =
+      (attribute: RegExp) =>
+      (text: string): string =>
+        text
+          .split('\n')
+          .flatMap((row) => (attribute.test(row) ? row.trim().split(/\s/, 1) : []))
+          .join('\n');
+    for (const [file, entry] of named('.gitignore')) this.ignored.add(file, entry);
+    for (const [file, entry] of named('.gitattributes')) {
+      this.filtered.add(file, entry, withAttribute(/\s(filter|working-tree-encoding)=/));
+      this.converted.add(file, entry, withAttribute(/\s(text|eol|crlf|ident)\b/));
+    }
+  }
+
+  /** What a tree that has the path shows of the file on disk. */
+  seen(path: string, entry: FolderEntry | undefined, verbatim = false): Seen {
+    const onDisk = entry && this.checkedOut(path, entry);
+    if (!onDisk) return PRESENT;
+    return { form: 'entry', entry: onDisk, exact: verbatim && !this.converted.matches(path) };
+  }
+
+  /** The file that git would write for an entry. Undefined if that takes a filter, or an LFS object that is missing. */
+  checkedOut(path: string, entry: FolderEntry): FolderEntry | undefined {
+    return this.filtered.matches(path) ? this.lfs.resolve(path, entry) : entry;
+  }
+
+  /** Whether a look at all the files that git would take in proves that this one, if unlisted, was not there. */
+  covers(path: string): boolean {
+    return !path.startsWith('/') && !this.ignored.matches(path);
+  }
+}

@@ -1,0 +1,54 @@
+// Where the repository's HEAD stood over the time of a session.
+import type { Span } from '../../model/events';
+import type { Commit } from '../../platform/git/objects';
+import type { LoggedGit } from './call';
+
+export interface Move {
+  commit: Commit;
+  /** The reflog's word for it, such as `commit` or `checkout`. `found`: it was checked out when the evidence begins. */
+  verb: string;
+  time: number;
+  /** The logged command that made the move. */
+  call?: LoggedGit;
+}
+
+/** A commit that the log shows being made, and that the repository no longer has. */
+export interface LostCommit {
+  call: LoggedGit;
+  /** As the command printed it. */
+  id?: string;
+}
+
+/** Why a commit is taken to be the one that was checked out. */
+export interface Grounds {
+  chosenBy: 'reflog' | 'evidence' | 'author';
+  /** In plain words, the strongest first. */
+  evidence: string[];
+  /** Commits on other branches that fit the evidence just as well. */
+  rivals: Commit[];
+  /** The next best, for an author who wants to overrule the choice. */
+  alternatives: Commit[];
+  /** Set if the real HEAD is gone from the repository, and this is only its nearest known ancestor. */
+  gone?: { id?: string; rebased?: Commit };
+  /** Those of the `rewritten` commits that may also hold work which was in the folder by then. */
+  mayHoldEarlierWork?: Commit[];
+}
+
+export interface HeadTrail {
+  /** Oldest first. */
+  moves: Move[];
+  lostCommits: LostCommit[];
+  /** Rebased or squashed commits that hold the session's work. They were never checked out during it. */
+  rewritten: Commit[];
+  /** Each time that the log changes to another branch. `created`: from the commit that was checked out. */
+  switches: { time: number; from?: string; to: string; created: boolean; call?: LoggedGit }[];
+  branchAt(time: number): string | undefined;
+  groundsAt(time: number): Grounds;
+  /**
+   * Undefined unless HEAD is known for certain at that time. Otherwise the stretch of the log over which that knowledge
+   * is carried, which is empty if it rests on the reflog.
+   */
+  confirmedAt(time: number): Span | undefined;
+}
+
+export const shortId = ({ oid }: Pick<Commit, 'oid'>): string => oid.slice(0, 7);

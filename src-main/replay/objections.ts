@@ -1,0 +1,121 @@
+// What speaks against the bytes that were chosen for a file. Lack of proof alone does not: it would mark every file.
+import { sameEntry } from '../platform/folder';
+import { isRedacted } from '../sessions/exactness';
+import { alike, type Belief, hasContent } from './belief';
+import { Body } from './body';
+import { describeCause } from './explain';
+import { textOfEntry } from './git/file-clues';
+import { shortId } from './git/trail';
+import { changedUnseen, type Guess, type Inquiry, isChangedAfterCut, refutedAt } from './guess';
+import { staysRedacted, unredact } from './redaction';
+import { changesContent, countBefore, SUSPICION } from './steps';
+
+type Objection = (inquiry: Inquiry, path: string, guess: Guess, chosen: Belief) => string | false | undefined;
+
+/** The versions in which lines that the log's publisher blanked can be looked up. */
+function realVersions({ git }: Inquiry, path: string, { later }: Guess): string[] {
+  const committed = git ? [git.entry(path), ...git.nextVersions(path)].map(textOfEntry) : [];
+  const { exact, body } = later?.belief ?? {};
+  return [...committed, exact ? body?.text : undefined].flatMap((text) => text ?? []);
+}
+
+/** The guess with the redacted lines of its text restored, as far as other versions have them. */
+export function withRedactionsMended(inquiry: Inquiry, path: string, guess: Guess): Guess {
+  const { chosen } = guess;
+  const text = chosen && isFromLog(chosen) ? chosen.body?.text : undefined;
+  if (!chosen || text === undefined || !isRedacted(text)) return guess;
+  const mended = realVersions(inquiry, path, guess).reduce(unredact, text);
+  return { ...guess, chosen: { ...chosen, body: Body.ofText(mended) } };
+}
+
+const isFromLog = ({ exact, committed, carried }: Belief): boolean => !exact && (!committed || carried > 0);
+
+const redacted: Objection = (inquiry, path, guess, chosen) => {
+  const text = isFromLog(chosen) ? chosen.body?.text : undefined;
+  const stays = text !== undefined && isRedacted(text) && staysRedacted(text, realVersions(inquiry, path, guess));
+  return stays && 'the log’s publisher replaced some of its text, and git does not have those lines';
+};
+
+const changedBefore: Objection = ({ git, moment }, path, { outcome, earlier, later }, chosen) => {
+  if (outcome === 'stale' && git?.history.trackedAt(path, moment.seq)?.unfiltered)
+    return 'git stores it through a filter, and these are the stored bytes';
+  if (outcome === 'stale') return `it had changed by the time of ${describeCause(chosen.origin.cause)}`;
+  const isConfirmed = earlier && later && alike(earlier.belief, later.belief);
+  return (
+    outcome === 'earlier' &&
+    !isConfirmed &&
+    changedUnseen(earlier) &&
+    earlier?.doubt &&
+    `${describeCause(earlier.doubt.cause)} probably changed it`
+  );
+};
+
+/** The session, or the commit that follows the cut, has other bytes, and nothing after the cut accounts for that. */
+const differsLater: Objection = (inquiry, path, { outcome, later }, chosen) => {
+  const { line, git } = inquiry;
+  if (outcome !== 'earlier' || !later || later.doubt?.level === SUSPICION.changed) return false;
+  const { belief } = later;
+  const horizon = Math.max(line.seqAt(line.sessionEnd), git?.nextCommitSeq ?? -1);
+  const differs =
+    (hasContent(belief) || belief.state === 'absent') && belief.by === 'sighting' && !alike(chosen, belief);
+  if (differs && belief.since <= horizon && !isChangedAfterCut(inquiry, path, belief.since))
+    return `it differs in ${describeCause(belief.origin.cause)}, and the log does not show when that came about`;
+  const refuted = refutedAt(inquiry, path, chosen);
+  return (
+    refuted !== undefined &&
+    refuted < horizon &&
+    !isChangedAfterCut(inquiry, path, refuted) &&
+    'a later look at a part of it shows other lines'
+  );
+};
+
+const editMisfits: Objection = (inquiry, path, _, { body }) => {
+  const { sweeps, moment } = inquiry;
+  const steps = sweeps.tracks.actionsOn(path);
+  const next = steps.slice(countBefore(steps, moment.seq)).find(changesContent);
+  if (next?.kind !== 'edit' || !next.cause.tool || next.cause.end >= moment.nextPause || !body) return false;
+  const fits = next.apply(body, () => undefined) !== undefined;
+  return !fits && !isChangedAfterCut(inquiry, path, next.seq) && 'the agent’s next edit does not fit it';
+};
+
+/** Bytes from after the cut are sure only if nothing can have come in between. */
+const takenFromLater: Objection = ({ git }, path, { outcome, earlier, later, renamed }) => {
+  if (outcome !== 'later') return false;
+  if (renamed !== undefined) return 'the move is only a guess';
+  const isContested = hasContent(earlier?.belief) ? !changedUnseen(earlier) : git?.wouldTrack(path);
+  const { doubt } = later ?? {};
+  return (
+    doubt &&
+    (isContested || (doubt.level === SUSPICION.pause && changedUnseen(earlier))) &&
+    `${describeCause(doubt.cause)}, after the cut, may have made these bytes`
+  );
+};
+
+/** Only a file of which the log shows nothing rests on the choice of base alone. */
+const otherBase: Objection = (inquiry, path, { outcome }, chosen) => {
+  if (outcome !== 'earlier' || !chosen.committed || chosen.doubt?.level !== SUSPICION.commitOnly) return false;
+  const rival = inquiry.git?.rivalVersion(path);
+  if (rival) return `commit ${shortId(rival.commit)} fits the evidence as well as the base, and has another version`;
+  return heldByRewritten(inquiry, path);
+};
+
+/** A rebased or squashed commit changes the file in a way that the log does not show, perhaps before the cut. */
+export function heldByRewritten({ git, sweeps }: Inquiry, path: string): string | undefined {
+  const version = git?.rewrittenVersion(path);
+  if (!version || sameEntry(version.entry ?? undefined, git?.entry(path))) return undefined;
+  if (sweeps.tracks.actionsOn(path).some(changesContent)) return undefined;
+  return `commit ${shortId(version.commit)} holds the session’s work and changes this file too, perhaps from before the cut`;
+}
+
+const OBJECTIONS = [changedBefore, redacted, editMisfits, differsLater, takenFromLater, otherBase];
+
+/** The first reason to doubt a guess, as a clause. */
+export function objectionTo(inquiry: Inquiry, path: string, guess: Guess): string | undefined {
+  const { chosen, outcome } = guess;
+  if (!chosen || outcome === 'untouched') return undefined;
+  for (const objection of OBJECTIONS) {
+    const reason = objection(inquiry, path, guess, chosen);
+    if (reason) return reason;
+  }
+  return undefined;
+}

@@ -1,0 +1,155 @@
+// The folder in which each request was worked. A session may move on to a git worktree, or to another project.
+import type { Command, SessionEvent } from '../model/events';
+import { relativeToRoot, resolveRecorded } from '../model/paths';
+import type { Session } from '../model/session';
+import { operandsOf } from './git/call';
+import { isLiteral } from './shell/effects';
+import { readCommand } from './shell/script';
+import { touchedBy } from './shell/targets';
+import { countBelow } from './steps';
+import { INSTANT } from './timeline';
+
+/** Where Claude Code and the common skills put worktrees inside a project. */
+const NESTED_WORKTREE = /^.*?\/(\.claude\/worktrees|\.worktrees)\/[^/]+(?=\/|$)/;
+/** An agent falls back on a folder like this when its own is gone. It holds many projects, and is none. */
+const HOME_OR_ABOVE = /^([a-z]:)?\/((Users|home)(\/[^/]+)?|root|tmp)?$/i;
+
+/** All paths are as recorded. */
+export interface WorkFolder {
+  root: string;
+  /** Other names of the same folder, where it was renamed during the session. */
+  aliases: string[];
+  /** It shares its repository with the folder in which the session began. */
+  isWorktree: boolean;
+  /** The worktrees inside it, which are no part of it. */
+  nested: string[];
+}
+
+const holds = (folder: string, path: string): boolean => relativeToRoot(folder, path) !== undefined;
+
+function worktreeAddedBy(command: Command): string[] {
+  return readCommand(command).effects.flatMap((git) => {
+    if (git.kind !== 'git' || git.verb !== 'worktree' || git.likelihood === 'unlikely') return [];
+    const [action, folder = ''] = operandsOf(git).words;
+    return action === 'add' && isLiteral(git.cwd + folder) ? resolveRecorded(git.cwd, folder) : [];
+  });
+}
+
+const pathsChangedBy = (event: SessionEvent): string[] =>
+  /^(write|edit|delete|move)$/.test(event.kind) && 'path' in event ? [event.path] : [];
+
+class Checkouts {
+  /** The longest first, so that the innermost is found first. */
+  readonly worktrees: string[];
+  readonly others: string[];
+
+  constructor({ root, worktrees, requests, events }: Session, registered: string[]) {
+    const added = events.flatMap((event) =>
+      event.kind === 'command' && event.text.includes('worktree') ? worktreeAddedBy(event) : [],
+    );
+    const used = new Set([...requests.flatMap(({ folder }) => folder ?? []), ...events.flatMap(pathsChangedBy)]);
+    const known = [...worktrees, ...registered, ...added];
+    const usual = [...used].flatMap((path) =>
+      known.some((folder) => holds(folder, path)) ? [] : (NESTED_WORKTREE.exec(path)?.[0] ?? []),
+    );
+    this.worktrees = [...new Set([...known, ...usual])]
+      .filter((folder) => !holds(folder, root))
+      .sort((a, b) => b.length - a.length);
+    this.others = [root];
+  }
+
+  around(path: string): string | undefined {
+    return [...this.worktrees, ...this.others].find((folder) => holds(folder, path));
+  }
+
+  /** The checkout that holds a working folder, which is a new one if none does. */
+  enter(folder: string | undefined): string | undefined {
+    if (folder === undefined) return undefined;
+    if (this.around(folder) === undefined && !HOME_OR_ABOVE.test(folder)) this.others.push(folder);
+    return this.around(folder);
+  }
+
+  /** The checkout that most of the paths lie in. `usual` wins a tie, and over any folder that merely lies above it. */
+  busiest(paths: string[], usual: string): string | undefined {
+    const counts = new Map([[usual, 0]]);
+    for (const path of paths) {
+      const folder = this.around(path);
+      const counted = folder !== undefined && !this.worktrees.includes(folder) && holds(usual, path) ? usual : folder;
+      if (counted !== undefined) counts.set(counted, (counts.get(counted) ?? 0) + 1);
+    }
+    const [[folder, most] = [usual, 0]] = [...counts].sort(([, a], [, b]) => b - a);
+    return most > 0 ? folder : undefined;
+  }
+
+  /** Changes count first. Without any, the agent worked where it read files and ran commands. */
+  workedIn(events: SessionEvent[], asked: string): string {
+    const edited = events.flatMap(pathsChangedBy);
+    const strays = edited.length > 0 && edited.every((path) => this.around(path) === undefined);
+    if (this.worktrees.length + this.others.length === 1 && !strays) return asked;
+
+    const effects = events.flatMap((event) => (event.kind === 'command' ? readCommand(event).effects : []));
+    const gitFolders = effects.flatMap((git) => (git.kind === 'git' && isLiteral(git.cwd) ? git : []));
+    // A folder outside is another checkout if the agent edited there and used a repository that it found there.
+    const isNew = gitFolders.some(({ verb }) => verb === 'init' || verb === 'clone');
+    for (const { cwd } of strays && !isNew ? gitFolders.sort((a, b) => a.cwd.length - b.cwd.length) : [])
+      if (edited.some((path) => holds(cwd, path))) this.enter(cwd);
+
+    const changed = [...edited, ...effects.flatMap((effect) => touchedBy(effect).changed.filter(isLiteral))];
+    const read = events.flatMap((event) => (event.kind === 'observation' && event.source === 'read' ? event.path : []));
+    const ranIn = effects.flatMap((run) => (run.kind === 'run' && run.argv[0] !== 'git' ? run.cwd : []));
+    return this.busiest(changed, asked) ?? this.busiest([...read, ...ranIn], asked) ?? asked;
+  }
+}
+
+/** Git lets only one worktree be on a branch, so a feature branch that goes on in another folder shows a renaming. */
+function formerName({ events }: Session, folder: string, others: string[]): string | undefined {
+  const heads = events.filter((event) => event.kind === 'head');
+  const first = heads.find((head) => head.folder === folder);
+  const before = first && heads.findLast((head) => head.start < first.start && others.includes(head.folder ?? ''));
+  return before?.branch === first?.branch && !/^(main|master|develop|dev|trunk)$/.test(first?.branch ?? '')
+    ? before?.folder
+    : undefined;
+}
+
+export interface WorkFolders {
+  /** That of the session's start comes first, whether or not a request was worked there. */
+  all: [WorkFolder, ...WorkFolder[]];
+  /** For each request, in order. */
+  byRequest: WorkFolder[];
+}
+
+/** `registered` are the worktrees that the project's repository lists. */
+export function findWorkFolders(session: Session, registered: string[]): WorkFolders {
+  const { root, requests, events } = session;
+  const checkouts = new Checkouts(session, registered);
+  const starts = requests.filter(({ midTurn, n }) => !midTurn || n === 1);
+  const times = starts.map(({ time }) => time);
+  const turns = starts.map((): SessionEvent[] => []);
+  for (const event of events) turns[countBelow(times, event.start + INSTANT) - 1]?.push(event);
+
+  let asked = root;
+  const worked = starts.map(({ folder }, turn) => {
+    asked = checkouts.enter(folder) ?? asked;
+    return checkouts.workedIn(turns[turn] ?? [], asked);
+  });
+
+  const folderAt = (name: string): WorkFolder => ({
+    root: name,
+    aliases: [],
+    isWorktree: checkouts.worktrees.includes(name),
+    nested: checkouts.worktrees.filter((other) => other !== name && holds(name, other)),
+  });
+  const first = folderAt(root);
+  const byName = new Map([[root, first]]);
+  for (const name of worked.filter((one, at) => one !== root && worked.indexOf(one) === at)) {
+    const renamed = checkouts.worktrees.includes(name)
+      ? undefined
+      : byName.get(formerName(session, name, [...byName.keys()]) ?? '');
+    renamed?.aliases.push(name);
+    byName.set(name, renamed ?? folderAt(name));
+  }
+  return {
+    all: [first, ...[...new Set(byName.values())].slice(1)],
+    byRequest: requests.map(({ time }) => byName.get(worked[countBelow(times, time + INSTANT) - 1] ?? root) ?? first),
+  };
+}

@@ -1,0 +1,122 @@
+// The session logs that Entire keeps inside a git repository: on a branch of checkpoints, and in a ref for each.
+import fs from 'node:fs';
+import path from 'node:path';
+import { nameOf, parentOf } from '../model/paths';
+import type { Content } from '../platform/folder';
+import { ObjectReader, type TreeFiles } from '../platform/git/objects';
+import { gitDirOf, isEntireRef, isGitDir, readRepository } from '../platform/git/refs';
+import { type Fields, parsedFields, string, time } from './json';
+
+const CHECKPOINT_REF = /\/entire\/checkpoints\//;
+/** A log over 50 MB goes on in files that end with `.001` and so on. */
+const LOG_PART = /^full\.(jsonl|log)(\.\d+)?$/;
+const SUB_AGENT_LOG = /(?:^|\/)tasks\/([\w-]+)\/(agent-[\w-]+)\.jsonl$/;
+
+export interface CheckpointLog {
+  /** The agent's id for the session, as Entire has it. */
+  sessionId: string;
+  /** `REF:PATH`, as `git show` takes it. */
+  place: string;
+  /** The repository has a later checkpoint of the session, but lacks its log. */
+  hasLater: boolean;
+  /** Writes the log and its sub-agents' logs, as the agent lays them out, and returns the log's path. */
+  write(folder: string): string;
+}
+
+export interface Checkpoints {
+  /** Each session once, at its longest. */
+  logs: CheckpointLog[];
+  /** The sessions of which the repository lacks every log, as a partial clone does. */
+  lacking: string[];
+}
+
+interface Copy {
+  ref: string;
+  folder: string;
+  files: TreeFiles;
+  /** Undefined for one whose object is missing. */
+  parts: (Content | undefined)[];
+  metadata: Fields;
+}
+
+function contentAt(files: TreeFiles, name: string): Content | undefined {
+  const entry = files.get(name);
+  return entry?.kind === 'file' ? entry.content : undefined;
+}
+
+function copiesIn(ref: string, files: TreeFiles): Copy[] {
+  const folders = new Map<string, string[]>();
+  for (const name of [...files.keys()]
+    .filter((file) => LOG_PART.test(nameOf(file)) && !file.includes('/tasks/'))
+    .sort())
+    folders.set(parentOf(name), [...(folders.get(parentOf(name)) ?? []), name]);
+  return [...folders].map(([folder, names]) => ({
+    ref,
+    folder,
+    files,
+    parts: names.map((name) => contentAt(files, name)),
+    metadata: parsedFields(contentAt(files, path.posix.join(folder, 'metadata.json'))?.read().toString()),
+  }));
+}
+
+const sizeOf = ({ parts }: Copy): number => parts.reduce((sum, part) => sum + (part?.size ?? 0), 0);
+const isWhole = ({ parts }: Copy): boolean => !parts.includes(undefined);
+const madeAt = ({ metadata }: Copy): number => time(metadata.created_at) ?? 0;
+
+function writeLog(longest: Copy, copies: Copy[], sessionId: string, folder: string): string {
+  const stem = path.join(folder, /^[\w-]{1,100}$/.test(sessionId) ? sessionId : 'session');
+  fs.writeFileSync(`${stem}.jsonl`, '');
+  for (const [at, part] of longest.parts.entries())
+    fs.appendFileSync(
+      `${stem}.jsonl`,
+      Buffer.concat([Buffer.from(at > 0 ? '\n' : ''), part?.read() ?? Buffer.alloc(0)]),
+    );
+
+  for (const { files, folder: own } of copies) {
+    // They lie in the session's folder or beside it, and the log itself says which are its own.
+    const checkpoint = /(^|\/)\d{1,4}$/.test(own) ? parentOf(own) : own;
+    for (const name of [...files.keys()].filter((file) => checkpoint === '' || file.startsWith(`${checkpoint}/`))) {
+      const [, toolUseId, agent] = SUB_AGENT_LOG.exec(name) ?? [];
+      const content = agent === undefined ? undefined : contentAt(files, name);
+      if (!content) continue;
+      fs.writeFileSync(path.join(folder, `${agent}.jsonl`), content.read());
+      fs.writeFileSync(path.join(folder, `${agent}.meta.json`), JSON.stringify({ toolUseId }));
+    }
+  }
+  return `${stem}.jsonl`;
+}
+
+/** Undefined unless the folder is a repository, bare or not, that has checkpoints. */
+export function findCheckpoints(folder: string): Checkpoints | undefined {
+  const repository = readRepository(
+    isGitDir(folder) ? folder : gitDirOf(folder),
+    (name) => isEntireRef(name) && CHECKPOINT_REF.test(name),
+  );
+  const refs = new Map(Object.entries(repository?.refs ?? {}).map(([name, { oid }]) => [oid, name]));
+  if (!repository || refs.size === 0) return undefined;
+
+  const reader = new ObjectReader(repository);
+  const commits = reader.commits([...refs.keys()]);
+  const trees = reader.trees(commits.map(({ tree }) => tree));
+  const sessions = new Map<string, Copy[]>();
+  for (const copy of commits.flatMap(({ oid }, at) => copiesIn(refs.get(oid) ?? '', trees[at] ?? new Map()))) {
+    const id = string(copy.metadata.session_id) ?? `${copy.ref}:${copy.folder}`;
+    sessions.set(id, [...(sessions.get(id) ?? []), copy]);
+  }
+
+  const checkpoints: Checkpoints = { logs: [], lacking: [] };
+  for (const [sessionId, copies] of sessions) {
+    const [longest] = copies.filter(isWhole).sort((a, b) => sizeOf(b) - sizeOf(a));
+    if (!longest) {
+      checkpoints.lacking.push(sessionId);
+      continue;
+    }
+    checkpoints.logs.push({
+      sessionId,
+      place: `${longest.ref}:${path.posix.join(longest.folder, 'full.jsonl')}`,
+      hasLater: copies.some((copy) => !isWhole(copy) && madeAt(copy) >= madeAt(longest)),
+      write: (target) => writeLog(longest, copies, sessionId, target),
+    });
+  }
+  return checkpoints;
+}
