@@ -57,7 +57,7 @@ export function explainGuess({ outcome, earlier, later, renamed }: Guess): strin
   if (renamed !== undefined)
     return `This file is gone later and ${renamed} appears, so it was probably moved there. These are that file’s bytes.`;
   if (outcome === 'earlier' && earlier?.doubt?.level === SUSPICION.commitOnly && earlier.belief.carried === 0)
-    return `It is as ${earlier.belief.origin.cause.what} has it, and the log shows no change before the cut.`;
+    return `It is as ${earlier.belief.origin.cause.what.replace(/^git \w+ to/, 'commit')} has it, and the log shows no change before the cut.`;
   const verdict = {
     both: 'Both sides of the cut agree, but no proof holds.',
     earlier: 'Taken from before the cut.',

@@ -16,7 +16,7 @@ import { checkFileTimes } from './time-check';
 import { INSTANT, LOG_END, Timeline } from './timeline';
 import { type ProjectCopy, Today } from './today';
 import { addBarrier, addChange, addObservation } from './tool-steps';
-import type { WorkFolder } from './work-folders';
+import { isMissedByName, type WorkFolder } from './work-folders';
 
 /** Longer than a file's time can lag behind the last logged moment of a turn. */
 const TURN_MARGIN_MS = 50;
@@ -118,7 +118,8 @@ export function layOut(session: Session, evidence: Evidence): Layout {
   const today = evidence.project && new Today(evidence.project);
   const places = new Places(evidence.folder, new Set(today?.copy.leftOut));
   const line = new Timeline(places, today);
-  const { events: merged, requestTimes, warnings } = mergeSessions(session, evidence.others);
+  const own = session.events.filter((event) => !isMissedByName(evidence.folder, event));
+  const { events: merged, requestTimes, warnings } = mergeSessions({ ...session, events: own }, evidence.others);
   line.warnings.push(...evidence.warnings, ...warnings);
   line.timesHold = session.timesHold;
   if (today) enterToday(places, today.copy);

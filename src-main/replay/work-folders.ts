@@ -1,6 +1,6 @@
 // The folder in which each request was worked. A session may move on to a git worktree, or to another project.
 import type { Command, SessionEvent } from '../model/events';
-import { relativeToRoot, resolveRecorded } from '../model/paths';
+import { parentOf, relativeToRoot, resolveRecorded } from '../model/paths';
 import type { Session } from '../model/session';
 import { operandsOf } from './git/call';
 import { isLiteral } from './shell/effects';
@@ -23,6 +23,8 @@ export interface WorkFolder {
   isWorktree: boolean;
   /** The worktrees inside it, which are no part of it. */
   nested: string[];
+  /** From this time on `root` led nowhere, so the agent’s snapshots miss files that were only moved with it. */
+  vanishedAt?: number;
 }
 
 const holds = (folder: string, path: string): boolean => relativeToRoot(folder, path) !== undefined;
@@ -111,6 +113,18 @@ function formerName({ events }: Session, folder: string, others: string[]): stri
     : undefined;
 }
 
+/** The time from which the agent’s snapshots, which had files in a folder, lack every one of them for good. */
+function vanishingOf({ events }: Session, folder: string): number | undefined {
+  const saved = events.flatMap((event) =>
+    event.kind === 'observation' && event.source === 'snapshot' && holds(folder, event.path) ? event : [],
+  );
+  const there = saved.filter(({ seen }) => seen.form !== 'absent');
+  const lastThere = there.at(-1)?.start ?? Infinity;
+  return new Set(there.map(({ path }) => path)).size > 1
+    ? saved.find(({ start }) => start > lastThere)?.start
+    : undefined;
+}
+
 export interface WorkFolders {
   /** That of the session's start comes first, whether or not a request was worked there. */
   all: [WorkFolder, ...WorkFolder[]];
@@ -138,13 +152,21 @@ export function findWorkFolders(session: Session, registered: string[]): WorkFol
     aliases: [],
     isWorktree: checkouts.worktrees.includes(name),
     nested: checkouts.worktrees.filter((other) => other !== name && holds(name, other)),
+    vanishedAt: worked.slice(worked.indexOf(name) + 1).some((other) => other !== name)
+      ? vanishingOf(session, name)
+      : undefined,
   });
   const first = folderAt(root);
   const byName = new Map([[root, first]]);
-  for (const name of worked.filter((one, at) => one !== root && worked.indexOf(one) === at)) {
+  for (const [turn, name] of worked.entries()) {
+    if (byName.has(name)) continue;
+    // The agent went on beside a folder that had just vanished.
+    const left = byName.get(worked[turn - 1] ?? root);
+    const isBeside = left && !left.isWorktree && parentOf(left.root) === parentOf(name);
+    const moved = isBeside && (left.vanishedAt ?? Infinity) <= (times[turn] ?? 0) + INSTANT ? left : undefined;
     const renamed = checkouts.worktrees.includes(name)
       ? undefined
-      : byName.get(formerName(session, name, [...byName.keys()]) ?? '');
+      : (moved ?? byName.get(formerName(session, name, [...byName.keys()]) ?? ''));
     renamed?.aliases.push(name);
     byName.set(name, renamed ?? folderAt(name));
   }
@@ -152,4 +174,9 @@ export function findWorkFolders(session: Session, registered: string[]): WorkFol
     all: [first, ...[...new Set(byName.values())].slice(1)],
     byRequest: requests.map(({ time }) => byName.get(worked[countBelow(times, time + INSTANT) - 1] ?? root) ?? first),
   };
+}
+
+/** Whether a snapshot misses a file only because it looked for it under a folder name that no longer held. */
+export function isMissedByName({ root, vanishedAt = Infinity }: WorkFolder, event: SessionEvent): boolean {
+  return event.start >= vanishedAt && event.kind === 'observation' && event.source === 'snapshot' && holds(root, event.path);
 }
