@@ -208,7 +208,7 @@ export class InferredTrail implements HeadTrail {
     const last = this.moves.at(-1)?.commit;
     if (!commit || commit === last) return;
     if (index === 0) return void this.moves.push({ commit, verb: 'found', time: Math.min(time, commit.time) });
-    const isCommit = opening === 'commit' || (opening !== 'command' && commit.parents[0] === last?.oid);
+    const isCommit = opening === 'commit' || (opening !== 'command' && !call && commit.parents[0] === last?.oid);
     const verb = isCommit ? 'commit' : call?.git.verb === 'reset' ? 'reset' : 'checkout';
     this.moves.push({ commit, verb, time, call });
   }
