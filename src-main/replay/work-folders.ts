@@ -178,5 +178,7 @@ export function findWorkFolders(session: Session, registered: string[]): WorkFol
 
 /** Whether a snapshot misses a file only because it looked for it under a folder name that no longer held. */
 export function isMissedByName({ root, vanishedAt = Infinity }: WorkFolder, event: SessionEvent): boolean {
-  return event.start >= vanishedAt && event.kind === 'observation' && event.source === 'snapshot' && holds(root, event.path);
+  return (
+    event.start >= vanishedAt && event.kind === 'observation' && event.source === 'snapshot' && holds(root, event.path)
+  );
 }

@@ -46,6 +46,13 @@ const [PAST, FUTURE] = ['2020-01-01T00:00:00Z', '2090-01-01T00:00:00Z'];
 const JUDGE = { kind: 'judge' };
 const RESULT = { kind: 'value', path: 'results/optimum.json', at: '0', equals: 0.73519, tolerance: 0.001 };
 
+function dependOnDoubtful(task, name) {
+  const provenance = JSON.parse(task.read('private/provenance.json'));
+  provenance.files.find((file) => file.path === name).doubtful = true;
+  task.put('private/provenance.json', JSON.stringify(provenance));
+  task.add({ kind: 'unchanged', path: name });
+}
+
 function commitAndRemove(task, text) {
   task.put('workspace/.env', text);
   task.git(PAST, 'add', '.env');
@@ -93,7 +100,7 @@ describe('check', () => {
     ['a command that does not parse', 'cannot-run', { part: 'rubric' }, (t) => t.add({ kind: 'command', run: 'if true; then' })],
     ['a path that matches nothing', 'cannot-run', { part: 'rubric' }, (t) => t.add({ kind: 'unchanged', path: 'dat/**' })],
     ['a pattern that is none', 'bad-rubric', { part: 'rubric' }, (t) => t.add({ kind: 'contains', path: 'train.py', pattern: '(' })],
-    ['an item on a doubtful file', 'doubtful-file', { path: 'results/long.csv' }, (t) => t.add({ kind: 'unchanged', path: 'results/long.csv' })],
+    ['an item on a doubtful file', 'doubtful-file', { path: 'results/long.csv' }, (t) => dependOnDoubtful(t, 'results/long.csv')],
     ['a secret in a file', 'secret', { path: 'run.sh', line: 2 }, (t) => t.put('workspace/run.sh', `#!/bin/sh\nexport T=${SECRET}\n`)],
     ['a secret in a UTF-16 file', 'secret', { path: 'n.txt' }, (t) => t.put('workspace/n.txt', Buffer.from(`\ufeff${SECRET}`, 'utf16le'))],
     ['a secret only in the history', 'secret', { part: 'history', path: '.env' }, (t) => commitAndRemove(t, `T=${SECRET}\n`)],

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { readRubric } from '../../src-main/model/rubric-text';
 import { newApi, RUBRIC, smallStudy } from '../api/support.js';
-import { scriptedDrafter, vouchFor } from './support.js';
+import { scriptedDrafter } from './support.js';
 
 async function studyTask(request) {
   const { api } = await newApi();
@@ -16,7 +16,6 @@ async function studyTask(request) {
   study.put('out.csv', 'n\n3\n');
   study.writer.request('No, it needed a newline at the end.').reply('Sorry.').save(study.home);
   const { id } = await api.tasks.cut({ session: study.log, at: 5 });
-  await vouchFor(api, id, 'train.py', 'config.json');
   return { api, id, rubric: async () => (await api.tasks.get({ id })).text.rubric };
 }
 

@@ -6,14 +6,13 @@ import { loadTask } from '../../src-main/tasks/store';
 import { readTaskFolder } from '../../src-main/tasks/task-folder';
 import { newApi, RUBRIC, smallStudy } from '../api/support.js';
 import { folderWith, writeFiles } from '../support/files.js';
-import { item, rubricWith, vouchFor } from './support.js';
+import { item, rubricWith } from './support.js';
 
 async function newTask(rubric = RUBRIC, study = smallStudy(), at = 2) {
   const { api, engine } = await newApi();
   const { id } = await api.tasks.cut({ session: study.log, at });
   const edit = (fields) => api.tasks.edit({ id, fields });
   await edit({ rubric });
-  await vouchFor(api, id, 'train.py', 'config.json');
   return { api, engine, id, edit, status: async (version) => (await api.tasks.get({ id, version })).status };
 }
 

@@ -38,11 +38,3 @@ export const rubricWith = (...items) => JSON.stringify({ items }, null, 2);
 
 /** Built from pieces, so that no scanner takes this file for a leak. */
 export const SECRET = ['ghp', 'Zq8Lr3Vt6Xw1Nb4Md7Kc0Hs5Jf2Gy9Pa8Eu3'].join('_');
-
-/** Supplies inferred files as they are, so that `check` does not call them doubtful. */
-export async function vouchFor(api, id, ...paths) {
-  for (const path of paths) {
-    const { text } = (await api.tasks.file({ id, part: 'workspace', path })).view;
-    await api.tasks.setFile({ id, part: 'workspace', path, choose: { choice: 'text', text } });
-  }
-}

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { openReplay } from '../../src-main/replay/open';
+import { openReplay } from '../support/replay.js';
 import { readLog } from '../../src-main/sessions/read';
 import { folderWith, unpackRecording } from '../support/files.js';
 import { asked, asLines, changesOf, eventsOf } from '../support/session-views.js';
@@ -49,8 +49,8 @@ function expectSound(session, libraryFolder) {
   expect(new Set(entries.map(({ key }) => key)).size).toBe(entries.length);
   expect(events.filter(({ start, end }) => !(start <= end))).toEqual([]);
   ending(() => {
-    const replay = openReplay(session, { except: [], others: [], libraryFolder });
-    const names = requests.slice(-2).flatMap(({ n }) => replay.at(n).files.map((file) => file.path));
+    const filesAt = ({ n }) => openReplay(session, { n, libraryFolder }).at(n).files;
+    const names = requests.slice(-2).flatMap((request) => filesAt(request).map((file) => file.path));
     expect(names.filter((name) => /^\/|(^|\/)\.\.(\/|$)|\0/.test(name))).toEqual([]);
   });
 }

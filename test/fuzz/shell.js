@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
-import { openReplay } from '../../src-main/replay/open';
+import { openReplay } from '../support/replay.js';
 import { HOLE, isLiteral, textOf } from '../../src-main/replay/shell/effects';
 import { readCommand } from '../../src-main/replay/shell/script';
 import { falselyVerified, Stage } from '../replay/stage.js';
@@ -136,7 +136,7 @@ export function fuzzShell(holds) {
       for (const command of commands) log.bash(command, { output: 'a.txt\n' });
       const session = await readSaved(log.read('a.txt', 'x').request('Three').text());
       const names = ending(() => {
-        const replay = openReplay(session, { except: [], others: [], libraryFolder });
+        const replay = openReplay(session, { libraryFolder });
         return [1, 2, 3].flatMap((n) => replay.at(n).files.map(({ path }) => path));
       });
       expect(names.filter((name) => /^\/|(^|\/)\.\.(\/|$)|[\0\ufdd0-\ufdd3]/.test(name))).toEqual([]);

@@ -25,7 +25,10 @@ it('makes a suite and a command setup, with live output, cancel, resume and retr
   const user = newUser();
   await addTask(user, [
     item('asked', 'contract', { kind: 'changed', path: 'main.py' }),
-    item('seed', 'inherited', { kind: 'unchanged', path: 'config.json' }),
+    {
+      ...item('seed', 'inherited', { kind: 'unchanged', path: 'config.json' }),
+      basis: { request: 1, quote: 'Unsaid' },
+    },
   ]);
   const gate = folderWith();
   const { page } = await openPage({ user, route: '#/results' });

@@ -123,11 +123,12 @@ describe('git as evidence', () => {
       .bash(command)
       .request()
       .bash('rm a.txt new.txt');
-    const { files } = (await stage.replay()).at(2);
-    expect(files.filter(({ certainty }) => certainty === 'unknown').map(({ path }) => path)).toEqual([
-      'a.txt',
-      'new.txt',
+    const workspace = (await stage.replay()).at(2);
+    expect(workspace.files.filter(({ doubtful }) => doubtful)).toMatchObject([
+      { path: 'a.txt', certainty: 'inferred' },
+      { path: 'new.txt', certainty: 'unknown' },
     ]);
+    expect(textsOf(workspace)['a.txt']).toBe('one\n');
   });
 
   it('a commit says nothing about an ignored file', () =>
@@ -226,7 +227,7 @@ describe('the workspace’s repository', () => {
     expect([git('log', '--format=%s'), git('status', '--short')]).toEqual(['Draft\nStart', '']);
   });
 
-  it('comes from commit dates in a shallow clone, which is said', async () => {
+  it('is as shallow as the clone that it comes from', async () => {
     const stage = repository()
       .unseen(`echo own > b.txt && ${COMMIT('Second')}`)
       .request()
@@ -238,7 +239,6 @@ describe('the workspace’s repository', () => {
     const replay = await stage.replay({ project: clone });
     expect(textsOf(replay.at(2))).toEqual(stage.truth[2]);
     expect(replay.at(2).files.map(({ certainty }) => certainty)).not.toContain('verified');
-    expect(replay.at(2).warnings.join('\n')).toMatch(/shallow clone[^]*fresh copy or clone/);
     const git = checkOut(replay, 2);
     expect([git('log', '--format=%s'), git('fsck')]).toEqual(['Six\nSecond', '']);
   });
@@ -279,7 +279,7 @@ describe('the workspace’s repository', () => {
     ];
     stage.unseen(settings.map((name) => `git config ${name} 'touch ${mark}'`).join(' && '));
     const replay = await stage.replay();
-    expect(fileOf(replay.at(2), 'a.txt').certainty).toBe('unknown');
+    expect(fileOf(replay.at(2), 'a.txt').evidence()).toMatch(/^Doubtful, because git stores it through a filter/);
     expect(replay.repositoryAt(replay.cutAt(2)).git.entries.get('config').content.read().toString()).not.toContain(
       'touch',
     );

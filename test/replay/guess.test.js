@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { UNWATCHED } from '../../src-main/model/job';
-import { openReplay } from '../../src-main/replay/open';
+import { openReplay } from '../support/replay.js';
 import { withRemade } from '../../src-main/replay/remade';
 import { plannedCommands, rerun } from '../../src-main/replay/rerun';
 import { readLog } from '../../src-main/sessions/read';
@@ -9,8 +9,7 @@ import { folderWith } from '../support/files.js';
 import { fileOf, Stage, textsOf } from './stage.js';
 
 const plain = (files) => new Stage(files, { backups: false });
-const alone = async (log, project) =>
-  openReplay(await readLog(log.save()), { project, except: [], others: [], libraryFolder: folderWith() });
+const alone = async (log, project) => openReplay(await readLog(log.save()), { project });
 
 describe('a guess', () => {
   it('undoes later edits on today’s file, keeping its BOM and line endings', async () => {
@@ -123,16 +122,14 @@ describe('another session on the project', () => {
     );
   });
 
-  it('is evidence, with no warning, if it ran later', async () => {
+  it('gives no bytes, and no warning, if it ran later', async () => {
     const stage = plain().request();
     const other = new ClaudeLog({ id: 'other', start: stage.now + 99_000 })
       .request('Go on')
       .write('a', 'new\n', { before: 'old\n' });
     const workspace = (await stage.replay({ project: null, others: [await readLog(other.save())] })).at(1);
-    expect([textsOf(workspace), workspace.warnings.join()]).toEqual([
-      { a: 'old\n' },
-      expect.not.stringContaining('Another'),
-    ]);
+    expect([textsOf(workspace), fileOf(workspace, 'a').certainty]).toEqual([{}, 'unknown']);
+    expect(workspace.warnings.join()).not.toContain('Another');
   });
 });
 

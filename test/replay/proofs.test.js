@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { scanFolder } from '../../src-main/platform/scan';
-import { openReplay } from '../../src-main/replay/open';
+import { openReplay } from '../support/replay.js';
 import { Replay } from '../../src-main/replay/replay';
+import { findWorkFolders } from '../../src-main/replay/work-folders';
 import { readLog } from '../../src-main/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { CodexLog } from '../support/codex-log.js';
@@ -23,7 +24,7 @@ const LOG_ALONE = { project: null };
 async function replayOf(log, { project, adjust } = {}) {
   const session = await readLog(log.save());
   adjust?.(session);
-  return openReplay(session, { project, except: [], others: [], libraryFolder: folderWith() });
+  return openReplay(session, { project });
 }
 const sentEarlier = ({ requests }) => (requests[1].earliest = requests[0].time + 1);
 
@@ -86,7 +87,7 @@ describe('a snapshot', () => {
     const home = folderWith();
     const file = log.save(home);
     fs.rmSync(`${home}/.claude/file-history`, { recursive: true });
-    const replay = openReplay(await readLog(file), { except: [], others: [], libraryFolder: folderWith() });
+    const replay = openReplay(await readLog(file));
     expect(fileOf(replay.at(2), 'f').certainty).toBe('inferred');
   });
 });
@@ -150,7 +151,7 @@ describe('a file that is untouched since', () => {
       .read('lib/f')
       .byHand('echo own > lib/f');
     stage.request().bash('git status --short; echo ---').unseen('tar xf .git/old.tar');
-    expect(await proofOf(stage, 'lib/f', 2)).toBeUndefined();
+    expect(await proofOf(stage, 'lib/f', 2)).toBe('git-status');
   });
 
   it.each([
@@ -253,7 +254,8 @@ describe('a file that is untouched since', () => {
     const stage = project().request();
     const copy = { ...scanFolder(stage.folder), original: false, takenAt: stage.now + 1 };
     const session = await readLog(stage.request().log.save());
-    const replay = new Replay(session, { project: copy, others: [], recorded: [], warnings: [] });
+    const [folder] = findWorkFolders(session, []).all;
+    const replay = new Replay(session, { folder, project: copy, others: [], recorded: [], warnings: [] });
     expect([1, 2].map((n) => fileOf(replay.at(n), 'lib/f').proof)).toEqual(['untouched-since', undefined]);
   });
 

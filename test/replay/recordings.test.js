@@ -1,7 +1,7 @@
 // Real agents' logs against the folder that was measured before each request.
 import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
-import { openReplay } from '../../src-main/replay/open';
+import { openReplay } from '../support/replay.js';
 import { readLog } from '../../src-main/sessions/read';
 import { folderWith, RECORDINGS, unpackRecording } from '../support/files.js';
 
@@ -14,7 +14,7 @@ describe('the recordings', () => {
     const { log, project, truth } = unpackRecording(name);
     const session = await readLog(log);
     for (const folder of [project, undefined]) {
-      const replay = openReplay(session, { project: folder, except: [], others: [], libraryFolder: folderWith() });
+      const replay = openReplay(session, { project: folder });
       const unmatched = [...session.requests];
       for (const { text, logged_text: logged, files: real } of truth.requests) {
         const [{ n }] = unmatched.splice(

@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { openReplay } from '../../src-main/replay/open';
+import { openReplay } from '../support/replay.js';
 import { readLog } from '../../src-main/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
@@ -96,10 +96,10 @@ export class Stage {
   }
 
   /** `project: null` leaves replay with the log alone. */
-  async replay({ project = this.folder, others = [] } = {}) {
+  async replay({ project = this.folder, others = [], n, base } = {}) {
     if (this.wholeSeconds) this.#each((file, { mtimeMs }) => this.#setTime(file, Math.floor(mtimeMs / 1000) * 1000));
     const session = await readLog(this.log.save());
-    return openReplay(session, { project: project ?? undefined, others, except: [], libraryFolder: this.library });
+    return openReplay(session, { project: project ?? undefined, others, n, base, libraryFolder: this.library });
   }
 
   #endTurn() {

@@ -65,7 +65,13 @@ describe('output', () => {
 
   it('passes on no control character from a log, yet JSON keeps the text', async () => {
     const [user, text] = [newUser(), 'Never \u001b]0;title\u0007 \u009b2J \rover \u202egnp.exe'];
-    const log = new ClaudeLog().request(text).write('a\u001b[2J.txt', text).reply(text).request('yes').save();
+    const log = new ClaudeLog()
+      .request(text)
+      .write('a\u001b[2J.txt', text)
+      .bash("date > 'b\u001b[2J.txt'")
+      .reply(text)
+      .request('yes')
+      .save();
     const runs = [
       ['import', log],
       ['sessions'],
