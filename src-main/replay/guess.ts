@@ -109,12 +109,14 @@ function isKnownToExist({ line, sweeps, moment }: Inquiry, path: string, earlier
  * Where git has no version to offer, the session's own later look at a file will also do.
  */
 function reachesBack(inquiry: Inquiry, path: string, earlier: Side | undefined, later: Side): boolean {
-  const { git } = inquiry;
+  const { git, line, moment } = inquiry;
   const doubt = levelOf(later);
   const { committed, carried, made, origin } = later.belief;
   if (doubt > SUSPICION.pause) return false;
-  if (changedUnseen(earlier)) return true;
   const isCommit = committed === true && !made;
+  // A commit holds the turn’s own answer. After a command that cannot be read, the base’s version is the safer one.
+  if (changedUnseen(earlier))
+    return !(isCommit && git?.tracks(path) && line.barriers.during(moment.time, origin.cause.end));
   // A commit also holds what its hooks made of the logged changes, and undoing those does not undo that.
   if (hasContent(earlier?.belief) && (isCommit || git?.tracks(path)))
     return doubt === SUSPICION.none && !(isCommit && carried > 0);

@@ -1,25 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { writeEntries } from '../../src-main/platform/write-folder';
-import { filesOf } from '../../src-main/replay/workspace';
 import { folderWith } from '../support/files.js';
+import { checkOut, cloneOf, COMMIT, repository } from './repositories.js';
 import { fileOf, Stage, textsOf } from './stage.js';
 
-const COMMIT = (subject) => `git add -A && git commit -qm '${subject}'`;
-const repository = (options) =>
-  new Stage({ 'a.txt': 'one\n', 'b.txt': 'two\n', '.gitignore': '*.log\n' }, { backups: false, ...options }).unseen(
-    `git init -q -b main && ${COMMIT('Start')}`,
-  );
 const SCRIPT = (text) => `python3 -c 'open("a.txt", "w").write("${text}\\n")'`;
-
-/** Writes the workspace at a cut, and gives a way to run git in it. */
-function checkOut(replay, n) {
-  const folder = folderWith();
-  writeEntries({ ...filesOf(replay.at(n)), git: replay.repositoryAt(replay.cutAt(n)).git }, folder);
-  const git = (...args) => execFileSync('git', args, { cwd: folder, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
-  return Object.assign(git, { folder });
-}
 
 async function expectExact(stage) {
   const replay = await stage.replay();
@@ -234,9 +219,7 @@ describe('the workspace’s repository', () => {
       .bash(`echo six > a.txt && ${COMMIT('Six')}`)
       .request();
     stage.bash(`echo SECRET > a.txt && ${COMMIT('Answer')}`);
-    const clone = folderWith();
-    execFileSync('git', ['clone', '-q', '--depth=3', `file://${stage.folder}`, clone]);
-    const replay = await stage.replay({ project: clone });
+    const replay = await stage.replay({ project: cloneOf(stage, '--depth=3') });
     expect(textsOf(replay.at(2))).toEqual(stage.truth[2]);
     expect(replay.at(2).files.map(({ certainty }) => certainty)).not.toContain('verified');
     const git = checkOut(replay, 2);

@@ -160,3 +160,63 @@ export function playHistory(seed, { afterRequest, inPlace } = {}) {
   }
   return stage;
 }
+
+/** What a team does with a branch after the session on it. Each leaves `main` checked out. */
+const AFTERMATHS = {
+  'a merge': 'git checkout -q main && git merge -q --no-ff --no-edit -X theirs work',
+  'a rebase': 'git rebase -q -X theirs main && git checkout -q main && git merge -q work',
+  'a squash merge': 'git checkout -q main && git merge -q --squash -X theirs work && git commit -qm Squashed',
+  'no merge': 'git checkout -q main',
+};
+
+/**
+ * A session on a branch of a repository that then moves on. Every text is new, so a file's text tells when it was made:
+ * `madeAt` gives the request in whose turn, or in the pause after it, each came about.
+ */
+export function playWithLaterWork(seed) {
+  const random = randomFrom(seed);
+  const stage = new Stage({}, { step: random.pick([1100, 5000]), backups: random.chance(0.5), logsBranch: true });
+  const madeAt = new Map();
+  const fresh = (turn = stage.log.requests.length) => {
+    const word = `version-${madeAt.size}-of-seed-${seed}`;
+    madeAt.set(word, turn);
+    return word;
+  };
+  const put = (name, turn) => `mkdir -p "$(dirname ${name})" && echo ${fresh(turn)} > ${name}`;
+  const commit = (flags = '-q') => `git add -A && git commit ${flags} --allow-empty -m 'Step ${madeAt.size}'`;
+  const existing = () => random.pick(Object.keys(stage.files()));
+
+  stage.unseen(
+    `git init -q -b main && ${NAMES.slice(0, 6)
+      .map((name) => put(name))
+      .join(' && ')} && ${commit()}`,
+  );
+  for (let commits = random.below(3); commits > 0; commits--) stage.unseen(`${put(random.pick(NAMES))} && ${commit()}`);
+  stage.unseen('git checkout -qb work').wait(1);
+
+  const actions = [
+    (name) => stage.read(name),
+    (name) => stage.edit(name, stage.text(name), `${fresh()}\n`),
+    () => stage.write(random.pick(['a.txt', 'new.txt']), `${fresh()}\n`),
+    (name) => stage.bash(put(name)),
+    (name) => stage.bash(`${put(name)} && ${commit()}`, { logged: `python3 tools/generate.py && ${commit()}` }),
+    (name) => stage.bash(put(name), { logged: 'npm run build' }),
+    (name) => stage.bash(`${put(name)} && ${commit()}`, { logged: 'npm run release' }),
+    () => stage.bash(commit(random.pick(['', '-q']))),
+    () => stage.bash(random.pick(['git status --short', 'git status', 'git log --oneline -3', 'git diff'])),
+  ];
+  for (let turns = 3 + random.below(3); turns > 0; turns--) {
+    stage.request();
+    for (let count = random.below(4); count > 0; count--) random.pick(actions)(existing());
+    if (random.chance(0.2)) stage.byHand(commit());
+  }
+
+  const later = () => `${put(random.pick([...NAMES, 'later.txt']), Infinity)} && ${commit()}`;
+  const aftermath = random.pick(Object.keys(AFTERMATHS));
+  stage.byHand(random.chance(0.7) ? commit() : 'git stash -qu').wait(random.pick([1, 100]));
+  if (random.chance(0.5)) stage.byHand(later());
+  stage.byHand(`git checkout -q main && ${later()} && git checkout -q work`).wait(1);
+  stage.byHand(`${AFTERMATHS[aftermath]} || true`).byHand(later());
+  if (random.chance(0.7)) stage.byHand('git branch -qD work');
+  return { stage, madeAt, aftermath };
+}

@@ -15,6 +15,8 @@ const isReal = (time) => Math.abs(time - Date.now()) < HOUR;
 export class Stage {
   /** The real files at each cut, by request. */
   truth = [];
+  /** The commit that was checked out at each cut, by request. */
+  heads = [];
   /** The agent's own copies: for each file that its tools have changed, the bytes and when they were copied. */
   #tracked = new Map();
   #working = false;
@@ -23,8 +25,9 @@ export class Stage {
    * `step` is the time that each action takes. `wholeSeconds` rounds the project's times, as some archives do.
    * The log names `root` as its folder, as if the project had since been copied here, unless it is `inPlace`.
    */
-  constructor(files = {}, { root = '/work/project', step = 1000, wholeSeconds = false, backups = true, inPlace } = {}) {
-    Object.assign(this, { step, wholeSeconds, backups, folder: folderWith(files), library: folderWith() });
+  constructor(files = {}, options = {}) {
+    const { root = '/work/project', step = 1000, wholeSeconds = false, backups = true, logsBranch, inPlace } = options;
+    Object.assign(this, { step, wholeSeconds, backups, logsBranch, folder: folderWith(files), library: folderWith() });
     // Change times cannot be set. In place they count, so the session is put after them.
     this.now = inPlace ? Date.now() + 2 * HOUR : START;
     this.log = new ClaudeLog({ cwd: inPlace ? this.folder : root, start: this.now });
@@ -36,12 +39,14 @@ export class Stage {
   has = (name) => fs.statSync(this.at(name), { throwIfNoEntry: false })?.isFile() ?? false;
   text = (name) => fs.readFileSync(this.at(name), 'utf8');
   files = () => readFiles(this.folder);
+  id = (name) => spawnSync('git', ['rev-parse', name], { cwd: this.folder, encoding: 'utf8' }).stdout.trim();
 
   request(text = `Request ${this.truth.length || 1}`, options) {
     if (!options?.midTurn) this.#endTurn();
     this.#working = true;
     this.log.request(text, { at: this.#tick(), ...options });
     this.truth[this.log.requests.length] = this.files();
+    if (fs.existsSync(this.at('.git'))) this.heads[this.log.requests.length] = this.id('HEAD');
     for (const [name, copy] of this.#tracked) {
       // Like the agent, this trusts an old copy for as long as the file's time and size have not moved.
       const stat = this.has(name) ? fs.statSync(this.at(name)) : undefined;
@@ -95,6 +100,13 @@ export class Stage {
     return this;
   }
 
+  /** Lets time pass in which nothing happens. */
+  wait(hours) {
+    this.#endTurn();
+    this.now += hours * HOUR;
+    return this;
+  }
+
   /** `project: null` leaves replay with the log alone. */
   async replay({ project = this.folder, others = [], n, base } = {}) {
     if (this.wholeSeconds) this.#each((file, { mtimeMs }) => this.#setTime(file, Math.floor(mtimeMs / 1000) * 1000));
@@ -127,6 +139,8 @@ export class Stage {
     const env = { ...process.env, ...identity, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date, LC_ALL: 'C.UTF-8' };
     const result = spawnSync('bash', ['-c', `exec 2>&1\n${command}`], { cwd: this.folder, env, encoding: 'utf8' });
     this.#stamp();
+    if (this.logsBranch && this.has('.git/HEAD'))
+      this.log.branch = /refs\/heads\/(.*)/.exec(this.text('.git/HEAD'))?.[1] ?? 'HEAD';
     return result;
   }
 

@@ -11,6 +11,8 @@ const sandbox = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-
 for (const name of Object.keys(process.env)) if (!KEPT.test(name)) delete process.env[name];
 process.env.HOME = path.join(sandbox, 'home');
 process.env.TMPDIR = path.join(sandbox, 'tmp');
+// Such as the filters of Git LFS, where that is installed.
+process.env.GIT_CONFIG_NOSYSTEM = '1';
 // The tests start the command hundreds of times. From Node 22 on, those runs can share its compiled code.
 process.env.CUTPOINT_TEST_CODE_CACHE = path.join(inject('sharedFolder'), 'code');
 fs.mkdirSync(process.env.HOME);

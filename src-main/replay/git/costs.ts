@@ -104,7 +104,9 @@ export class Costs {
       stage.misfit.push(possible[at] ? misfit : Infinity);
       stage.stay.push(this.stay(state, period, prior, lastChance ?? Infinity));
       const isNew = (this.since[at] ?? 0) > (lastChance ?? Infinity);
-      stage.enter.push(lastChance === undefined ? prior : state ? this.enter(period, prior, isNew) : Infinity);
+      stage.enter.push(
+        lastChance === undefined ? prior : state ? this.enter(period, prior, isNew, onLine.isLogged) : Infinity,
+      );
     });
     return stage;
   }
@@ -118,9 +120,9 @@ export class Costs {
     return (isLogged ? COSTS.offLoggedBranch : COSTS.offDefaultBranch) + (superseded ? COSTS.moveToNew : 0);
   }
 
-  private enter({ opening, switched }: Period, prior: number, isNew: boolean): number {
+  private enter({ opening, switched }: Period, prior: number, isNew: boolean, knowsBranch: boolean): number {
     if (opening === 'commit') return 0;
-    if (opening === 'command') return COSTS.loggedMove + prior;
+    if (opening === 'command' || (switched && knowsBranch)) return COSTS.loggedMove + prior;
     if (opening === 'nothing') return (isNew ? COSTS.moveByHand : COSTS.unseenMove) + prior;
     if (isNew) return COSTS.moveToNew + prior;
     return (switched ? COSTS.moveByHand / 2 : COSTS.moveByHand) + prior;

@@ -12,7 +12,7 @@ import { CommitGraph } from './graph';
 import type { HeadClue, HeadClueOf } from './head-clues';
 import { commitsAfter, findHolders, isRewritten, matchLoggedCommits } from './own-commits';
 import { madeAt, type Period, Periods } from './periods';
-import type { Grounds, HeadTrail, LostCommit, Move } from './trail';
+import { type Grounds, type HeadTrail, type LostCommit, type Move, SECOND } from './trail';
 import { CommitFiles } from './trees';
 
 /** Two commits whose costs are this near fit equally. */
@@ -152,7 +152,8 @@ export class InferredTrail implements HeadTrail {
   advantageOver(headAt: (time: number) => string | undefined): number {
     return this.periods.reduce((advantage, { time }, index) => {
       const misfit = this.stages[index]?.misfit ?? [];
-      const other = misfit[this.states.indexOf(this.graph.find(headAt(time)))] ?? Infinity;
+      const heads = [time - SECOND, time, time + SECOND].map((near) => this.graph.find(headAt(near)));
+      const other = Math.min(...heads.map((head) => misfit[this.states.indexOf(head)] ?? Infinity));
       const own = misfit[this.path.states[index] ?? 0] ?? 0;
       // Several periods can lie within one command, and the other account does not tell them apart.
       const comparable = other < Infinity && this.times[index + 1] !== time;

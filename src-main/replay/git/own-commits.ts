@@ -5,9 +5,9 @@ import { commitSubject } from './call';
 import { textOfEntry, type WorkClue } from './file-clues';
 import { type CommitGraph, DAY } from './graph';
 import type { HeadClueOf } from './head-clues';
+import { SECOND } from './trail';
 import type { CommitFiles } from './trees';
 
-const SECOND = 1000;
 /** A pull request may wait this long to be squashed. */
 const LOOK_AHEAD = 30 * DAY;
 const MAX_LATER_COMMITS = 200;

@@ -7,9 +7,8 @@ import { readsAs } from '../redaction';
 import { INSTANT } from '../timeline';
 import { commitSubject, type LoggedGit } from './call';
 import type { HeadClue } from './head-clues';
-import type { Grounds, HeadTrail, Move } from './trail';
+import { type Grounds, type HeadTrail, type Move, SECOND } from './trail';
 
-const SECOND = 1000;
 const MAX_ALTERNATIVES = 5;
 
 interface ReflogMove extends Move {

@@ -3,13 +3,13 @@ import type { Commit } from '../../platform/git/objects';
 import { type Effect, type GitCall, isLiteral, isSure } from '../shell/effects';
 import type { ReadCall } from '../shell/steps';
 import { SUSPICION } from '../steps';
-import type { Timeline } from '../timeline';
+import { INSTANT, type Timeline } from '../timeline';
 import { hasArg, TAKES_ALL } from './call';
 import { addCommit, addMove } from './commits';
 import { parkLostWork } from './lost-commits';
 import { addDiff, addStatus } from './reports';
 import { Restores } from './restores';
-import type { Move } from './trail';
+import { type Move, SECOND } from './trail';
 
 const REWRITING = /^(checkout|switch|restore|reset|stash|merge|pull|rebase|cherry-pick|revert|am|apply|clean)$/;
 
@@ -65,6 +65,12 @@ export class GitSteps {
   finish(): void {
     const { line } = this;
     this.restores.addUnloggedStashes();
-    if (line.history) parkLostWork(line, line.history);
+    if (!line.history) return;
+    parkLostWork(line, line.history);
+    // A command stands in the order at its end, so a commit that a script made would seem to come before its changes.
+    for (const { time } of line.history.moves.filter(({ call }) => !call)) {
+      const running = line.barriers.during(time - SECOND, time + SECOND);
+      if (running && running.end > time) line.doubt(time - INSTANT, running, SUSPICION.command);
+    }
   }
 }

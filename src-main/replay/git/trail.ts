@@ -51,4 +51,7 @@ export interface HeadTrail {
   confirmedAt(time: number): Span | undefined;
 }
 
+/** Git rounds every time down to this. */
+export const SECOND = 1000;
+
 export const shortId = ({ oid }: Pick<Commit, 'oid'>): string => oid.slice(0, 7);

@@ -73,7 +73,6 @@ export class CommandSteps {
     const first = line.place(times[0], { cause });
     const reported = this.reportedInstead(call);
     const prompt = times.length === 1;
-    let readable = reported.size === 0;
     for (const effect of effects) {
       if (effect.kind === 'run') {
         call.runs.push({ run: effect, places: times.map((time) => line.place(time, { cause })) });
@@ -86,13 +85,13 @@ export class CommandSteps {
         const resolved = isSure(effect) && (skipped || this.addChange(effect, call));
         const stillWriting = !prompt && effect.kind === 'write' && textOf(effect.pieces) === undefined;
         if (!resolved || stillWriting) this.addDoubt(effect, call);
-        if (effect.kind !== 'mkdir' && effect.kind !== 'chmod')
-          readable &&= resolved && prompt && effect.likelihood === 'certain';
+        const isPinned = resolved && prompt && effect.likelihood === 'certain';
+        if (!isPinned && effect.kind !== 'mkdir' && effect.kind !== 'chmod') line.barrier(times, cause);
         if (effect.kind === 'write' && prompt) addEnding(line, effect, call);
       }
     }
     for (const [path, change] of reported) this.addReported(path, change, call);
-    if (!readable) line.barrier(times, cause);
+    if (reported.size > 0) line.barrier(times, cause);
     call.bounds = [first, line.place(times.at(-1) ?? times[0], { cause })];
   }
 
