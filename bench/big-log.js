@@ -20,7 +20,7 @@ const USAGE = {
   cache_creation: { ephemeral_1h_input_tokens: 0, ephemeral_5m_input_tokens: 1249 },
 };
 
-class Texts {
+export class Texts {
   #state = 1;
 
   below(limit) {

@@ -39,6 +39,7 @@ const BENCHES = {
     const time = await (await import('./report.js')).measureReport();
     return [absolute('A report on 100,000 verdicts', time, 2000, 'ms')];
   },
+  history: async () => (await import('./history.js')).rows(),
   audit: async () => (await import('./audit.js')).rows(),
   effects: async () => (await import('./effects.js')).rows(),
   ledger: async () => (await import('./ledger.js')).rows(),

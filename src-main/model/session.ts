@@ -185,3 +185,19 @@ export function summarizeNotices<Noticed extends { notices: Notice[] }>(sessions
   });
   return summaries.sort((a, b) => Number(b.actionable) - Number(a.actionable) || b.sessions.length - a.sessions.length);
 }
+
+/** A log that could not be imported. */
+export interface PassedOver {
+  path: string;
+  reason: string;
+}
+
+/** Each reason once, with the logs that it holds for. */
+export function summarizePassedOver(logs: PassedOver[]): { paths: string[]; reason: string }[] {
+  const pathsFor = new Map<string, string[]>();
+  for (const { path, reason } of logs) {
+    const general = reason.replace(path, 'It');
+    if (!pathsFor.get(general)?.push(path)) pathsFor.set(general, [path]);
+  }
+  return [...pathsFor].map(([reason, paths]) => ({ paths, reason }));
+}

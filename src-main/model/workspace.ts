@@ -38,6 +38,8 @@ export const BaseChoice = CommitSummary.extend({
 export type Base = z.infer<typeof BaseChoice> & {
   /** The next best, for an author who wants to overrule the choice. */
   alternatives: CommitSummary[];
+  /** What is wrong with it, or unsure. These are among the workspace's warnings too. */
+  warnings: string[];
 };
 
 export function describeCommit({ commit, subject }: Pick<CommitSummary, 'commit' | 'subject'>): string {

@@ -136,10 +136,8 @@ export class Replay {
   private baseOf(moment: Moment): Pick<Workspace, 'base' | 'warnings'> {
     const { history, warnings } = this.layout.line;
     if (!history) return { warnings };
-    return {
-      base: baseAt(history, moment),
-      warnings: [...warnings, ...baseWarnings(history, moment, this.session.timesHold)],
-    };
+    const aboutBase = baseWarnings(history, moment, this.session.timesHold);
+    return { base: baseAt(history, moment, aboutBase), warnings: [...warnings, ...aboutBase] };
   }
 
   private lostCommitsBetween(from: Moment, to: Moment): NewCommit[] {

@@ -1,16 +1,20 @@
 // The session logs that Entire keeps inside a git repository: on a branch of checkpoints, and in a ref for each.
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { nameOf, parentOf } from '../model/paths';
+import { statOf } from '../platform/disk';
 import type { Content } from '../platform/folder';
 import { ObjectReader, type TreeFiles } from '../platform/git/objects';
 import { gitDirOf, isEntireRef, isGitDir, readRepository } from '../platform/git/refs';
-import { type Fields, parsedFields, string, time } from './json';
+import { type Fields, fields, parsedFields, string, time } from './json';
 
 const CHECKPOINT_REF = /\/entire\/checkpoints\//;
 /** A log over 50 MB goes on in files that end with `.001` and so on. */
 const LOG_PART = /^full\.(jsonl|log)(\.\d+)?$/;
 const SUB_AGENT_LOG = /(?:^|\/)tasks\/([\w-]+)\/(agent-[\w-]+)\.jsonl$/;
+
+export const FETCH_CHECKPOINTS = `Fetch them: git fetch origin '+refs/entire/*:refs/entire/*' '+refs/heads/entire/*:refs/remotes/origin/entire/*'`;
 
 export interface CheckpointLog {
   /** The agent's id for the session, as Entire has it. */
@@ -19,7 +23,7 @@ export interface CheckpointLog {
   place: string;
   /** The repository has a later checkpoint of the session, but lacks its log. */
   hasLater: boolean;
-  /** Writes the log and its sub-agents' logs, as the agent lays them out, and returns the log's path. */
+  /** Writes the log and its sub-agents' logs as the agent lays them out, and returns its path. All logs share a folder. */
   write(folder: string): string;
 }
 
@@ -28,6 +32,8 @@ export interface Checkpoints {
   logs: CheckpointLog[];
   /** The sessions of which the repository lacks every log, as a partial clone does. */
   lacking: string[];
+  /** The project keeps its newer checkpoints in refs, which `git clone` does not fetch, and none is there. */
+  lacksRefs: boolean;
 }
 
 interface Copy {
@@ -64,7 +70,10 @@ const isWhole = ({ parts }: Copy): boolean => !parts.includes(undefined);
 const madeAt = ({ metadata }: Copy): number => time(metadata.created_at) ?? 0;
 
 function writeLog(longest: Copy, copies: Copy[], sessionId: string, folder: string): string {
-  const stem = path.join(folder, /^[\w-]{1,100}$/.test(sessionId) ? sessionId : 'session');
+  const stem = path.join(
+    folder,
+    /^[\w-]{1,100}$/.test(sessionId) ? sessionId : createHash('sha256').update(sessionId).digest('hex'),
+  );
   fs.writeFileSync(`${stem}.jsonl`, '');
   for (const [at, part] of longest.parts.entries())
     fs.appendFileSync(
@@ -86,6 +95,12 @@ function writeLog(longest: Copy, copies: Copy[], sessionId: string, folder: stri
   return `${stem}.jsonl`;
 }
 
+function usesRefs(project: string): boolean {
+  const settings = path.join(project, '.entire/settings.json');
+  const { checkpoints } = parsedFields(statOf(settings)?.isFile() ? fs.readFileSync(settings, 'utf8') : undefined);
+  return fields(fields(checkpoints).primary).type === 'git-refs';
+}
+
 /** Undefined unless the folder is a repository, bare or not, that has checkpoints. */
 export function findCheckpoints(folder: string): Checkpoints | undefined {
   const repository = readRepository(
@@ -104,7 +119,11 @@ export function findCheckpoints(folder: string): Checkpoints | undefined {
     sessions.set(id, [...(sessions.get(id) ?? []), copy]);
   }
 
-  const checkpoints: Checkpoints = { logs: [], lacking: [] };
+  const checkpoints: Checkpoints = {
+    logs: [],
+    lacking: [],
+    lacksRefs: usesRefs(folder) && ![...refs.values()].some((name) => name.startsWith('refs/entire/')),
+  };
   for (const [sessionId, copies] of sessions) {
     const [longest] = copies.filter(isWhole).sort((a, b) => sizeOf(b) - sizeOf(a));
     if (!longest) {

@@ -1,4 +1,4 @@
-import { GitCommitHorizontal } from 'lucide-react';
+import { GitCommitHorizontal, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type Base, describeCommit } from '../../src-main/model/workspace';
 import { api } from '../engine/client';
@@ -6,6 +6,7 @@ import { useWork } from '../engine/useWork';
 import { useCommands } from '../state/commands';
 import { Button } from '../ui/Button';
 import { Choice } from '../ui/Choice';
+import { Warnings } from '../ui/dialogs';
 import { withCode } from '../ui/feedback';
 import { TextField } from '../ui/fields';
 import { Dialog } from '../ui/overlays';
@@ -48,20 +49,7 @@ function BaseDialog({ cut, base, onClose }: BaseProps & { onClose: () => void })
           </div>
         )}
       </section>
-      {!!base?.alternatives.length && (
-        <div className="option-rows card" role="radiogroup" aria-label="Next best commits">
-          {base.alternatives.map((other) => (
-            <Choice
-              key={other.commit}
-              group="base"
-              label={describeCommit(other)}
-              hint={describeMoment(other.time)}
-              checked={commit === other.commit}
-              onChange={() => setCommit(other.commit)}
-            />
-          ))}
-        </div>
-      )}
+      <Warnings warnings={base?.warnings ?? []} />
       <TextField
         mono
         label="Another commit"
@@ -69,6 +57,23 @@ function BaseDialog({ cut, base, onClose }: BaseProps & { onClose: () => void })
         value={commit}
         onChange={setCommit}
       />
+      {!!base?.alternatives.length && (
+        <details>
+          <summary>The next best commits</summary>
+          <div className="option-rows card" role="radiogroup" aria-label="Next best commits">
+            {base.alternatives.map((other) => (
+              <Choice
+                key={other.commit}
+                group="base"
+                label={describeCommit(other)}
+                hint={describeMoment(other.time)}
+                checked={commit === other.commit}
+                onChange={() => setCommit(other.commit)}
+              />
+            ))}
+          </div>
+        </details>
+      )}
     </Dialog>
   );
 }
@@ -88,11 +93,12 @@ export function BaseCommit({ cut, base }: BaseProps): ReactNode {
           aria-label={`Base commit ${describeCommit(base)}`}
           onClick={open}
         >
-          <GitCommitHorizontal />
+          {base.warnings.length > 0 ? <TriangleAlert className="toned" data-tone="warn" /> : <GitCommitHorizontal />}
           <code>{base.commit.slice(0, 7)}</code>
           <span className="grow truncate">{base.subject}</span>
         </button>
       )}
+      {base?.chosenBy === 'author' && <Warnings warnings={base.warnings} />}
       {opened && <BaseDialog {...opened} onClose={() => setOpened(undefined)} />}
     </>
   );

@@ -2,8 +2,9 @@
 import path from 'node:path';
 import { CutpointError, messageOf } from '../../model/errors';
 import type { Progress } from '../../model/job';
+import type { PassedOver } from '../../model/session';
 import { realPath, requireFolder, statOf } from '../../platform/disk';
-import { findCheckpoints } from '../../sessions/entire';
+import { FETCH_CHECKPOINTS, findCheckpoints } from '../../sessions/entire';
 import type { Engine } from '../engine';
 import { importRepository } from './import-repository';
 import { type ImportedSession, importedSession, type ImportOrder, importSession } from './importing';
@@ -11,12 +12,10 @@ import { importPack } from './pack';
 import { isPack } from './pack-file';
 import { unchangedFinder } from './read-logs';
 
-const FETCH_CHECKPOINTS = ` It uses Entire, whose checkpoints a clone may lack. Fetch them: git fetch origin '+refs/entire/*:refs/entire/*' '+refs/heads/entire/*:refs/remotes/origin/entire/*'`;
-
 export interface ImportReport {
   sessions: ImportedSession[];
   /** Files in a folder that were named like logs, but could not be imported. */
-  passedOver: { path: string; reason: string }[];
+  passedOver: PassedOver[];
 }
 
 /** A file that is named has to be a session. In a folder, one that is not is passed over and reported. */
@@ -60,7 +59,7 @@ export async function importPaths(
     if (wanted.length === 0)
       throw new CutpointError(
         'not-a-session',
-        `No session log was found in ${given}.${statOf(path.join(given, '.entire')) ? FETCH_CHECKPOINTS : ''}`,
+        `No session log was found in ${given}.${statOf(path.join(given, '.entire')) ? ` It uses Entire, whose checkpoints a clone may lack. ${FETCH_CHECKPOINTS}` : ''}`,
       );
     for (const [index, found] of wanted.entries()) {
       const { log, nativeId } = found;

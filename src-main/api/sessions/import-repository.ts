@@ -1,12 +1,13 @@
 // Imports the sessions that a repository holds, with that repository as their project.
 import path from 'node:path';
-import { CutpointError, messageOf } from '../../model/errors';
+import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
-import { count } from '../../model/words';
+import type { PassedOver } from '../../model/session';
 import { inScratch } from '../../platform/disk';
 import { keepProject, type KeptCopy } from '../../replay/kept-project';
-import type { CheckpointLog, Checkpoints } from '../../sessions/entire';
+import { type CheckpointLog, type Checkpoints, FETCH_CHECKPOINTS } from '../../sessions/entire';
 import { importCopiedLog, packedPlace } from '../../sessions/pack';
+import { identify } from '../../sessions/read';
 import type { Engine } from '../engine';
 import type { ImportReport } from './import-paths';
 import { type ImportedSession, importedSession, type ImportOrder } from './importing';
@@ -15,55 +16,56 @@ import { notProjectFolders } from './open-session';
 const LATER_IS_MISSING =
   'The repository lacks the log of a later checkpoint, as a partial clone does, so the session ends early.';
 
+function missingFrom({ lacking, lacksRefs }: Checkpoints): PassedOver[] {
+  const reason = 'The repository lacks its log, as a partial clone does.';
+  const refs = `The project keeps checkpoints there, which a clone lacks. ${FETCH_CHECKPOINTS}`;
+  return [
+    ...lacking.map((sessionId) => ({ path: sessionId, reason })),
+    ...(lacksRefs ? [{ path: 'refs/entire/checkpoints', reason: refs }] : []),
+  ];
+}
+
 export async function importRepository(
   engine: Engine,
   repository: string,
-  { logs, lacking }: Checkpoints,
+  checkpoints: Checkpoints,
   order: ImportOrder,
   progress: Progress,
 ): Promise<ImportReport> {
   const { library } = engine;
+  const { nativeId, project = repository } = order;
+  const choice = { project, isLogsRepository: order.project === undefined, except: notProjectFolders(engine) };
   const copies = new Map<string, KeptCopy>();
-  const importOne = (log: CheckpointLog): Promise<ImportedSession> =>
-    inScratch(async (scratch) => {
-      const file = log.write(scratch);
-      const place = packedPlace(library, path.join(repository, path.basename(file)));
-      const { id, status, session } = await importCopiedLog(library, { file, place }, progress).catch(
-        (error: unknown) => {
-          if (error instanceof CutpointError) error.message = error.message.replaceAll(file, 'It');
-          throw error;
-        },
-      );
-      const { project = repository } = order;
-      const choice = { project, isLogsRepository: order.project === undefined, except: notProjectFolders(engine) };
-      const remarks = await keepProject(library, id, session, { ...choice, grown: true, progress, copies });
-      return importedSession(library, id, status, [...remarks, ...(log.hasLater ? [LATER_IS_MISSING] : [])]);
-    });
+  const importOne = async (log: CheckpointLog, file: string): Promise<ImportedSession> => {
+    const place = packedPlace(library, path.join(repository, path.basename(file)));
+    const { id, status, session } = await importCopiedLog(library, { file, place }, progress);
+    const remarks = await keepProject(library, id, session, { ...choice, grown: true, progress, copies });
+    return importedSession(library, id, status, [...remarks, ...(log.hasLater ? [LATER_IS_MISSING] : [])]);
+  };
 
-  const wanted = logs.filter(({ sessionId }) => (order.nativeId ?? sessionId) === sessionId);
-  const absent = `${count(lacking.length, 'session')} whose logs it lacks, as a partial clone does`;
+  const missing = missingFrom(checkpoints);
+  const wanted = checkpoints.logs.filter(({ sessionId }) => (nativeId ?? sessionId) === sessionId);
   if (wanted.length === 0) {
-    const which = order.nativeId === undefined ? 'no session log' : `no log of the session ${order.nativeId}`;
-    throw new CutpointError(
-      'not-a-session',
-      `The checkpoints in ${repository} hold ${which}.${lacking.length > 0 ? ` It has ${absent}.` : ''}`,
-    );
+    const which = nativeId === undefined ? 'no session log' : `no log of the session ${nativeId}`;
+    const why = missing.find((one) => (nativeId ?? one.path) === one.path)?.reason ?? '';
+    throw new CutpointError('not-a-session', `The checkpoints in ${repository} hold ${which}. ${why}`.trimEnd());
   }
-  const report: ImportReport = { sessions: [], passedOver: [] };
-  if (lacking.length > 0 && order.nativeId === undefined)
-    report.passedOver.push({ path: repository, reason: `It has ${absent}.` });
-  try {
+  const report: ImportReport = { sessions: [], passedOver: nativeId === undefined ? missing : [] };
+  await inScratch(async (scratch) => {
+    // Entire files a fork or a sub-agent as a session of its own, and a reader looks for those beside the log.
+    const files = new Map(checkpoints.logs.map((log) => [log, log.write(scratch)]));
     for (const [index, log] of wanted.entries()) {
+      const file = files.get(log) ?? '';
       progress.report(`Importing ${log.place}`, index / wanted.length);
       try {
-        report.sessions.push(await importOne(log));
+        if (wanted.length === 1 || !identify(file)?.subAgent) report.sessions.push(await importOne(log, file));
       } catch (error) {
-        if (!(error instanceof CutpointError) || error.code === 'cancelled' || wanted.length === 1) throw error;
-        report.passedOver.push({ path: log.place, reason: messageOf(error) });
+        if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+        const reason = error.message.replaceAll(file, log.place);
+        if (wanted.length === 1) throw new CutpointError(error.code, reason);
+        report.passedOver.push({ path: log.place, reason });
       }
     }
-  } finally {
-    engine.sessions.forget();
-  }
+  }).finally(() => engine.sessions.forget());
   return report;
 }

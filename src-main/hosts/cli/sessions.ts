@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { describeNotice, summarizeNotices } from '../../model/session';
-import { byteSize, count, oneLine } from '../../model/words';
+import { describeNotice, type PassedOver, summarizeNotices, summarizePassedOver } from '../../model/session';
+import { byteSize, count, listSome, oneLine } from '../../model/words';
 import {
   define,
   filled,
@@ -15,8 +15,10 @@ import { perform } from './perform';
 import { indent, table, when } from './terminal';
 import { removalAnswer, type RemoveOptions, takesForever } from './upkeep/removing';
 
-const passedOverWarnings = (files: { path: string; reason: string }[]): string[] =>
-  files.map(({ path, reason }) => `${path} was passed over: ${reason}`);
+const passedOverWarnings = (logs: PassedOver[]): string[] =>
+  summarizePassedOver(logs).map(
+    ({ paths, reason }) => `${listSome(paths, 3)} ${paths.length === 1 ? 'was' : 'were each'} passed over: ${reason}`,
+  );
 
 export function addSessionCommands(program: Command): void {
   program.commandsGroup('Sessions:');
@@ -39,7 +41,10 @@ export function addSessionCommands(program: Command): void {
           json: sessions,
           lines: table(sessions.map((s) => [s.id, s.status, s.format, count(s.requests, 'request'), oneLine(s.title)])),
           warnings: [...linesFor(true), ...passedOverWarnings(passedOver)],
-          notes: linesFor(false),
+          notes: [
+            ...linesFor(false),
+            ...(sessions.length > 1 ? [`Imported ${count(sessions.length, 'session')}.`] : []),
+          ],
         };
       }),
     );

@@ -8,12 +8,12 @@ import { type Grounds, shortId } from './trail';
 
 const summarize = ({ oid, subject, time }: Commit): CommitSummary => ({ commit: oid, subject, time });
 
-export function baseAt(history: History, { seq, time }: Moment): Base | undefined {
+export function baseAt(history: History, { seq, time }: Moment, warnings: string[]): Base | undefined {
   const commit = history.commitAt(seq);
   if (!commit) return undefined;
   const { chosenBy, evidence, alternatives } = history.trail.groundsAt(time);
   const branch = history.branchAt(time);
-  return { ...summarize(commit), branch, chosenBy, evidence, alternatives: alternatives.map(summarize) };
+  return { ...summarize(commit), branch, chosenBy, evidence, alternatives: alternatives.map(summarize), warnings };
 }
 
 function whyNoBase({ repository }: History, { gone }: Grounds, timesHold: boolean): string {
