@@ -76,10 +76,10 @@ function laterSide(inquiry: Inquiry, path: string, earlier: Belief | undefined):
 
 /** Lossy text takes the line endings and BOM of an exact version from the other side. */
 function restyled(belief: Belief, other?: Belief): Belief {
-  const model = belief.state === 'file' && !belief.exact && other?.exact ? other.body?.text : undefined;
+  const model =
+    belief.state === 'file' && !belief.exact && !belief.committed && other?.exact ? other.body?.text : undefined;
   const text = model === undefined ? undefined : belief.body?.text;
-  if (text === undefined || text !== plainText(text) || model === plainText(model ?? '') || belief.committed)
-    return belief;
+  if (text === undefined || text !== plainText(text) || model === plainText(model ?? '')) return belief;
   return { ...belief, body: Body.ofText(styledLike(text, model)) };
 }
 
@@ -178,8 +178,8 @@ function choose(inquiry: Inquiry, path: string, earlier: Side | undefined, later
   }
   if (!hasContent(after)) return 'earlier';
   // Later work may have changed just the line endings, and git kept the earlier ones.
-  if (alike(before, after))
-    return before.committed && doubtAfter > SUSPICION.writer && !inquiry.git?.converts(path) ? 'earlier' : 'both';
+  if (before.committed && doubtAfter > SUSPICION.writer && !inquiry.git?.converts(path)) return 'earlier';
+  if (alike(before, after)) return 'both';
   // A rerun may meet another clock or seed than the first run did, so a real sighting outranks it.
   if (before.by === 'rerun' && laterIsSafe && doubtAfter < SUSPICION.pause) return 'later';
   if (!laterIsSafe || doubtAfter > doubtBefore) return 'earlier';

@@ -1,5 +1,5 @@
 // Puts a session and all the evidence about it on one timeline.
-import type { Command, SavedTree } from '../model/events';
+import type { Command, SavedTree, SessionEvent } from '../model/events';
 import { foldersAbove } from '../model/paths';
 import type { Session } from '../model/session';
 import type { RecordedCut, RecordedFolder } from '../recorder/recorded-cut';
@@ -78,9 +78,10 @@ function turnEndsOf({ requests, entries, events }: Session): number[] {
   const turns = requests.map(({ time }) => time);
   const note = (request: number, time: number): void => void (ends[request] = Math.max(ends[request] ?? 0, time));
   for (const { request, time, kind } of entries) if (kind !== 'note') note(request, time);
-  for (const { kind, start, end } of events)
-    if (kind !== 'observation' && kind !== 'head' && kind !== 'barrier' && end < Infinity)
-      note(countBelow(turns, start + INSTANT), end);
+  // The agent's snapshots and notes are not its work.
+  const isWork = (event: SessionEvent): boolean =>
+    event.kind === 'observation' ? event.source === 'read' : event.kind !== 'head' && event.kind !== 'barrier';
+  for (const { start, end } of events.filter(isWork)) if (end < Infinity) note(countBelow(turns, start + INSTANT), end);
   return ends.map((end, n) => Math.min(end + TURN_MARGIN_MS, (requests[n]?.time ?? Infinity) - 2 * INSTANT));
 }
 

@@ -40,14 +40,8 @@ const changedBefore: Objection = ({ git, moment }, path, { outcome, earlier, lat
   if (outcome === 'stale' && git?.history.trackedAt(path, moment.seq)?.unfiltered)
     return 'git stores it through a filter, and these are the stored bytes';
   if (outcome === 'stale') return `it had changed by the time of ${describeCause(chosen.origin.cause)}`;
-  const isConfirmed = earlier && later && alike(earlier.belief, later.belief);
-  return (
-    outcome === 'earlier' &&
-    !isConfirmed &&
-    changedUnseen(earlier) &&
-    earlier?.doubt &&
-    `${describeCause(earlier.doubt.cause)} probably changed it`
-  );
+  if (outcome !== 'earlier' || !earlier?.doubt || !changedUnseen(earlier)) return false;
+  return !(later && alike(earlier.belief, later.belief)) && `${describeCause(earlier.doubt.cause)} probably changed it`;
 };
 
 /** The session, or the commit that follows the cut, has other bytes, and nothing after the cut accounts for that. */
@@ -56,9 +50,9 @@ const differsLater: Objection = (inquiry, path, { outcome, later }, chosen) => {
   if (outcome !== 'earlier' || !later || later.doubt?.level === SUSPICION.changed) return false;
   const { belief } = later;
   const horizon = Math.max(line.seqAt(line.sessionEnd), git?.nextCommitSeq ?? -1);
-  const differs =
-    (hasContent(belief) || belief.state === 'absent') && belief.by === 'sighting' && !alike(chosen, belief);
-  if (differs && belief.since <= horizon && !isChangedAfterCut(inquiry, path, belief.since))
+  const isSeenSoon = belief.by === 'sighting' && belief.since <= horizon;
+  const differs = isSeenSoon && (hasContent(belief) || belief.state === 'absent') && !alike(chosen, belief);
+  if (differs && !isChangedAfterCut(inquiry, path, belief.since))
     return `it differs in ${describeCause(belief.origin.cause)}, and the log does not show when that came about`;
   const refuted = refutedAt(inquiry, path, chosen);
   return (

@@ -10,6 +10,7 @@ import { readLog } from '../../src-main/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { CodexLog } from '../support/codex-log.js';
 import { folderWith } from '../support/files.js';
+import { cloneOf, COMMIT, repository } from './repositories.js';
 import { falselyVerified, fileOf, Stage } from './stage.js';
 
 /** The proof of one file at one cut, after checking that nothing at any cut is falsely verified. */
@@ -391,4 +392,59 @@ describe('a file that is agreed from both sides', () => {
     const conflict = 'The cut falls inside a write in request 3.';
     expect(fileOf((await stage.replay(LOG_ALONE)).at(4), name)).toMatchObject({ certainty, conflict });
   });
+});
+
+describe('a `git status` in the same turn', () => {
+  const proofAfter = (work, prepare = (stage) => stage) => {
+    const stage = work(prepare(repository()).wait(1).request());
+    return proofOf(stage, 'a.txt', 1, { project: cloneOf(stage) });
+  };
+  const LOOK = 'git rev-parse HEAD';
+
+  it.each(['git status', 'git status --short', 'git status --porcelain'])(
+    'proves a clean file, as `%s`',
+    async (status) => {
+      expect(await proofAfter((stage) => stage.bash(LOOK).bash(status))).toBe('git-status');
+    },
+  );
+
+  it.each([
+    ['nothing shows which commit HEAD is', (stage) => stage.bash('git status')],
+    ['a program ran first', (stage) => stage.bash(LOOK).bash('perl -e 1').bash('git status')],
+    ['it comes in the next turn', (stage) => stage.bash(LOOK).request().bash('git status')],
+    ['it is about one folder', (stage) => stage.bash(LOOK).bash('git status --short b.txt')],
+    ['its output was cut', (stage) => stage.bash(LOOK).bash('git status --short | head -0')],
+  ])('proves nothing if %s', async (_, work) => expect(await proofAfter(work)).toBeUndefined());
+
+  it.each([
+    ['it lists the file', 'true'],
+    ['the file was put back first', 'git checkout -q a.txt'],
+    ['the change was stashed first', 'git stash -q'],
+    ['the change was committed first', 'git commit -qam Own'],
+  ])('does not prove a changed file if %s', async (_, command) => {
+    const work = (stage) => stage.bash(command).bash(LOOK).bash('git status');
+    expect(await proofAfter(work, (stage) => stage.unseen('echo own > a.txt'))).toBeUndefined();
+  });
+
+  it('proves no file whose line endings git converts', async () => {
+    const prepare = (stage) =>
+      stage.unseen(`echo '* text=auto' > .gitattributes; printf 'one\\r\\n' > a.txt; ${COMMIT('Auto')}`);
+    expect(await proofAfter((stage) => stage.bash(LOOK).bash('git status'), prepare)).toBeUndefined();
+  });
+});
+
+describe('the guard against commands that keep file times', () => {
+  const proofAfter = (logged, files) =>
+    proofOf(new Stage({ 'lib/f': 'one\n', ...files }).request().request().bash('true', { logged }), 'lib/f', 2);
+  const SCRIPTS = { 'package.json': '{"scripts":{"test":"vitest","unpack":"tar xf old.tar"}}' };
+
+  it.each([['gh pr create --title Fix --body "We mv the files, then rsync and tar x them"'], ['npm test', SCRIPTS]])(
+    'lets `%s` pass',
+    async (...given) => expect(await proofAfter(...given)).toBe('untouched-since'),
+  );
+
+  it.each([['gh release download v1 && tar xf v1.tar'], ['npm run unpack', SCRIPTS]])(
+    'stops at `%s`',
+    async (...given) => expect(await proofAfter(...given)).toBeUndefined(),
+  );
 });
