@@ -114,7 +114,7 @@ export function findCheckpoints(folder: string): Checkpoints | undefined {
   const commits = reader.commits([...refs.keys()]);
   const trees = reader.trees(commits.map(({ tree }) => tree));
   const sessions = new Map<string, Copy[]>();
-  for (const copy of commits.flatMap(({ oid }, at) => copiesIn(refs.get(oid) ?? '', trees[at] ?? new Map()))) {
+  for (const copy of commits.flatMap(({ oid }, at) => copiesIn(refs.get(oid) ?? '', trees[at] as TreeFiles))) {
     const id = string(copy.metadata.session_id) ?? `${copy.ref}:${copy.folder}`;
     sessions.set(id, [...(sessions.get(id) ?? []), copy]);
   }

@@ -5,7 +5,6 @@ import { withRemade } from '../../src-main/replay/remade';
 import { plannedCommands, rerun } from '../../src-main/replay/rerun';
 import { readLog } from '../../src-main/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
-import { folderWith } from '../support/files.js';
 import { fileOf, Stage, textsOf } from './stage.js';
 
 const plain = (files) => new Stage(files, { backups: false });

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import { openReplay } from '../support/replay.js';
 import { readLog } from '../../src-main/sessions/read';
-import { folderWith, RECORDINGS, unpackRecording } from '../support/files.js';
+import { RECORDINGS, unpackRecording } from '../support/files.js';
 
 const hashOf = ({ entry }) => entry && createHash('sha256').update(entry.content.read()).digest('hex');
 

@@ -40,7 +40,7 @@ export interface TreeScope {
   /** Only these paths. */
   paths?: string[];
   /** Is told of each submodule, with the commit that the tree at that index of the list pins. */
-  onSubmodule?(path: string, commit: string, index: number): void;
+  onSubmodule?: (path: string, commit: string, index: number) => void;
 }
 
 function parseCommit(line: string): Commit {

@@ -54,7 +54,9 @@ export class LaterCommits {
 
   /** What differs from one commit to another. */
   differences(from: string, to: string): TreeChanges {
-    return this.unlessMissing(() => this.reader.changes([[from, to]], this.repository)[0]) ?? new Map();
+    return (
+      this.unlessMissing(() => this.reader.changes([[from, to]], this.repository)[0]) ?? (new Map() as TreeChanges)
+    );
   }
 
   private rewrittenChanges(): [Commit, TreeChanges][] {

@@ -67,7 +67,7 @@ export class Periods {
     const { graph, start, pauses, clues, logged, holders, reflog } = sources;
     this.graph = graph;
     this.list = [{ time: start, opening: 'pause', anchors: [] }];
-    const marks: { time: number; add(time: number): void }[] = [];
+    const marks: { time: number; add: (time: number) => void }[] = [];
     for (const time of pauses) marks.push({ time: time - 2 * INSTANT, add: (at) => this.open(at, 'pause') });
     for (const clue of clues) marks.push({ time: this.timeOf(clue), add: (at) => this.addClue(at, clue) });
     for (const entry of reflog) marks.push({ time: entry.time + 999, add: (at) => this.addReflogEntry(at, entry) });
