@@ -115,8 +115,8 @@ function reachesBack(inquiry: Inquiry, path: string, earlier: Side | undefined, 
   if (doubt > SUSPICION.pause) return false;
   const isCommit = committed === true && !made;
   // A commit holds the turn’s own answer. After a command that cannot be read, the base’s version is the safer one.
-  if (changedUnseen(earlier))
-    return !(isCommit && git?.tracks(path) && line.barriers.during(moment.time, origin.cause.end));
+  const followsCommand = doubt === SUSPICION.pause ? line.barriers.during(moment.time, origin.cause.start) : doubt > 0;
+  if (changedUnseen(earlier)) return !(isCommit && followsCommand && git?.tracks(path));
   // A commit also holds what its hooks made of the logged changes, and undoing those does not undo that.
   if (hasContent(earlier?.belief) && (isCommit || git?.tracks(path)))
     return doubt === SUSPICION.none && !(isCommit && carried > 0);
@@ -142,7 +142,8 @@ export function isChangedAfterCut({ line, moment }: Inquiry, path: string, seq: 
 function isAddedLater(inquiry: Inquiry, path: string, { belief }: Side): boolean {
   const { git, line } = inquiry;
   if (!git?.wouldTrack(path)) return false;
-  if (belief.origin === line.todayListing) return git.history.later.isTrackedToday(path);
+  const isUntrackedToday = line.today?.copy.entries.has(path) && !git.history.later.isTrackedToday(path);
+  if (!belief.committed && belief.origin.cause.start > line.sessionEnd) return !isUntrackedToday;
   return (
     belief.committed === true &&
     (belief.origin.seq > git.nextCommitSeq || isChangedAfterCut(inquiry, path, belief.origin.seq))

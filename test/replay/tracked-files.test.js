@@ -88,7 +88,8 @@ describe('a file from later', () => {
     const stage = repository().request();
     const other = new ClaudeLog({ id: 'other', start: stage.now + 86_400_000 }).request('Go on');
     const others = [await readLog(other.read('a.txt', 'later\n').read('later.txt', 'later\n').save())];
-    expect(textsOf((await stage.replay({ project: cloneOf(stage), others })).at(1))).toEqual(stage.truth[1]);
+    const workspace = (await stage.replay({ project: cloneOf(stage), others })).at(1);
+    expect([textsOf(workspace), doubtfulIn(workspace)]).toEqual([stage.truth[1], []]);
   });
 });
 
