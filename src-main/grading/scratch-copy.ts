@@ -7,8 +7,13 @@ import { isWithin, realPath } from '../platform/disk';
 import { type Folder, type FolderEntry, followLinks } from '../platform/folder';
 import { existingPath, isProgram } from '../platform/sandbox/toolchains';
 import { writeEntries } from '../platform/write-folder';
+import { setTime } from './file-times';
 import { withinRoot } from './links';
 import { isUnder } from './path-pattern';
+import { formerPlaces, relocate, writeRepository } from './relocate';
+
+/** pytest's compiled tests name the place where they were compiled, and it makes them anew. */
+const PYTEST_CACHE = /-pytest-[^/]*\.pyc$/;
 
 /**
  * Copies a folder to `target`, with its `.git`, with its dependency folders if it lies on disk, and without the `hidden`
@@ -42,15 +47,21 @@ export async function writeScratchCopy(
     target,
   );
 
+  const places = root ? formerPlaces(root, folder.leftOut.filter(wanted)) : [];
   const interpreters = new Map<string, string>();
   const copy = async (from: string, name: string): Promise<void> => {
     signal.throwIfAborted();
     const [source, destination] = [path.join(from, name), path.join(target, name)];
     const stat = wanted(name) ? fs.lstatSync(source, { throwIfNoEntry: false }) : undefined;
-    if (stat?.isFile()) await fs.promises.copyFile(source, destination, fs.constants.COPYFILE_FICLONE);
-    else if (stat?.isDirectory()) {
+    if (stat?.isFile()) {
+      if (PYTEST_CACHE.test(name) || (name === '.git' && writeRepository(from, destination, hidden))) return;
+      await fs.promises.copyFile(source, destination, fs.constants.COPYFILE_FICLONE);
+      relocate(destination, places, target);
+      setTime(destination, stat.mtimeMs);
+    } else if (stat?.isDirectory()) {
       fs.mkdirSync(destination, { recursive: true });
       for (const child of fs.readdirSync(source)) await copy(from, `${name}/${child}`);
+      setTime(destination, stat.mtimeMs);
     } else if (stat?.isSymbolicLink()) {
       // An environment's `bin/python` is a link to a program outside it, and the environment is useless without.
       const program = nameOf(parentOf(name)) === 'bin' ? existingPath(source) : undefined;
@@ -60,7 +71,9 @@ export async function writeScratchCopy(
   };
   if (root) for (const name of folder.leftOut) await copy(root, name);
 
-  const relative = new Map<string, FolderEntry>([...links].map(([name, link]) => [name, withinRoot(root, name, link)]));
+  const inside = (name: string, link: FolderEntry): FolderEntry =>
+    places.reduce((entry, place) => withinRoot(place, name, entry), link);
+  const relative = new Map([...links].map(([name, link]) => [name, inside(name, link)]));
   const escaping: string[] = [];
   for (const [name, link] of relative) {
     if (followLinks(relative, name) === undefined) escaping.push(name);

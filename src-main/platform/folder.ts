@@ -28,6 +28,8 @@ export interface Folder {
   git?: Folder;
   /** Where it lies on disk, if it does. */
   root?: string;
+  /** When its files and folders were last written, where that is known. */
+  times?: Map<string, { mtime: number }>;
 }
 
 export function folderOf(entries: Iterable<readonly [string, FolderEntry]> = []): Folder {

@@ -26,7 +26,7 @@ describe.each([{ off: false }, { off: true }])('with off: $off', (sandbox) => {
     const root = folderWith({ a: 'kept', 'node_modules/b': 'kept' });
     fs.symlinkSync(path.join(root, 'a'), path.join(root, 'node_modules/absolute'));
     const targets = ['a', 'node_modules/b', 'node_modules/absolute', '"$CUTPOINT_BASE/a"', '"$CUTPOINT_CHECKS/a"'];
-    const spoil = `for f in ${targets.join(' ')} "$HOME/a"; do echo spoilt > "$f"; done; chmod 0 node_modules .`;
+    const spoil = `set +e; for f in ${targets.join(' ')} "$HOME/a"; do echo spoilt > "$f"; done; chmod 0 node_modules .`;
     const items = [spoil, `cat ${targets.join(' ')}; ls "$HOME"`].map((run) => itemOf(command(run)));
     const [, second] = await gradeAll(items, scanFolder(root), {
       sandbox,

@@ -12,6 +12,7 @@ import { closingMessage, commandsRun, describeNotice } from '../../model/session
 import { BUILT_IN_DELIVERIES } from '../../model/task';
 import { type GradedItem, type Result, scoreOf } from '../../model/verdict';
 import { readTextFile, realPath, requireFolder, statOf } from '../../platform/disk';
+import type { Folder } from '../../platform/folder';
 import { withCommits } from '../../platform/git/pack';
 import { scanFolder } from '../../platform/scan';
 import { readLog } from '../../sessions/read';
@@ -63,9 +64,10 @@ export async function readDelivery(given: z.infer<typeof FolderDelivery>, task: 
   };
 }
 
-export function judgedTask(task: Task): JudgedTask {
+/** The reference is for the checks, which are tried on it. The judge never sees it. */
+export function judgedTask(task: Task): JudgedTask & { reference?: Folder } {
   const [workspace, attachments] = [partOf(task, 'workspace'), partOf(task, 'attachments')];
-  return { instruction: renderInstruction(task.text), workspace, attachments };
+  return { instruction: renderInstruction(task.text), workspace, attachments, reference: task.parts.reference };
 }
 
 export interface Grading {

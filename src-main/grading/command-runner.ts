@@ -1,0 +1,227 @@
+// Runs a check's command in the sandbox, in a fresh copy of a delivery.
+import fs from 'node:fs';
+import path from 'node:path';
+import { count, listSome } from '../model/words';
+import { removeScratch } from '../platform/disk';
+import { changesBetween, type Folder, folderOf, sameEntry } from '../platform/folder';
+import { type Environment, isReachable, layEnvironment, usingEnvironment } from '../platform/sandbox/environment';
+import { makeScratch, type Outcome, runSandboxed, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
+import { hiddenBy } from '../platform/sandbox/view';
+import { writeEntries } from '../platform/write-folder';
+import { asInCi, BROKEN_PIPE, inBash } from './bash';
+import { dateCopy } from './file-times';
+import { EVIDENCE_LENGTH } from './finding';
+import { isUnder } from './path-pattern';
+import { lacking } from './programs';
+import { writeScratchCopy } from './scratch-copy';
+
+const PROBE_TIMEOUT_MS = 60_000;
+
+export interface CommandContext {
+  instruction?: string;
+  workspace: Folder;
+  /** A delivery that is known to be right. */
+  reference?: Folder;
+  checks: Folder;
+  sandbox: SandboxPolicy;
+}
+
+/** The folders that one run may write to. They are removed when it ends. */
+export interface Places {
+  /** The copy of the delivery. */
+  cwd: string;
+  /** The copy of the task's `private/checks`. */
+  checks: string;
+  /** An empty folder for the job's own files. */
+  own: string;
+}
+
+export interface Job<Collected = unknown> {
+  run: string;
+  /** In seconds. */
+  timeout: number;
+  /** Called once the copy stands. It may add variables, and folders to put first on PATH. */
+  prepare?(places: Places): Promise<{ env?: Record<string, string>; programs?: string[] }>;
+  /** Called after the command, while the copy still stands. */
+  collect?(places: Places): Collected | Promise<Collected>;
+}
+
+export interface Run<Collected = unknown> {
+  files: Folder;
+  places: Places;
+  /** Undefined if it ran out of time. */
+  exitCode?: number;
+  output: string;
+  /** How it ended, and what it printed. */
+  evidence: string;
+  /** Bytes left on the disk when it ended. */
+  room: number;
+  collected?: Collected;
+}
+
+/** The sandbox did not start. The message says why. */
+export class NotRun extends Error {}
+
+/** Without colour codes and other control characters, which a terminal would act on. */
+function printable(output: string): string {
+  return output
+    .replace(/\p{Cc}\[[\d;?]*[A-Za-z]/gu, (code) => (code.startsWith('\u001b') ? '' : code))
+    .replace(/\r\n?/g, '\n')
+    .replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+/** Mostly its end, where programs sum up. */
+function excerpt(output: string): string {
+  if (output.length <= EVIDENCE_LENGTH) return output;
+  const [start, end] = [output.slice(0, EVIDENCE_LENGTH / 8), output.slice((-EVIDENCE_LENGTH * 7) / 8)];
+  return `${start}\n[… ${count(output.length - EVIDENCE_LENGTH, 'character')} left out …]\n${end}`;
+}
+
+function describeOmissions({ hidden, links }: { hidden: string[]; links: string[] }): string {
+  const secrets = hidden.length > 0 ? ` Hidden, and so not copied: ${listSome(hidden)}.` : '';
+  return secrets + (links.length > 0 ? ` Links out of the delivery were not copied: ${listSome(links)}.` : '');
+}
+
+/** Call `close` afterwards. */
+export class CommandRunner {
+  /** Known once a command has run. */
+  environment?: Environment;
+  private base?: string;
+  private readonly scratches: string[] = [];
+
+  constructor(
+    readonly context: CommandContext,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Rejects with `NotRun` if the sandbox does not start. */
+  async execute<Collected>(job: Job<Collected>, files: Folder): Promise<Run<Collected>> {
+    const run = await this.runOnCopy(job, files, true);
+    const isCutOff = run.exitCode !== 0 && BROKEN_PIPE.test(run.output) && /\|\s*(head|grep)\b/.test(job.run);
+    return isCutOff ? this.runOnCopy(job, files, false) : run;
+  }
+
+  /** Those of the programs that the sandbox lacks. */
+  async missing(programs: string[], suspected: boolean): Promise<string[]> {
+    if (programs.length === 0) return [];
+    const { output } = await this.probe(inBash(lacking(programs, suspected)));
+    return output.split('\n').filter((name) => programs.includes(name));
+  }
+
+  async parses(script: string): Promise<boolean> {
+    return (await this.probe(inBash(script, '-n -O extglob'))).exitCode === 0;
+  }
+
+  close(): void {
+    for (const folder of this.scratches.splice(0)) removeScratch(folder);
+  }
+
+  private makeScratch(): string {
+    const { workplace } = this.context.sandbox;
+    return makeScratch(workplace && path.dirname(workplace));
+  }
+
+  /** Asks the sandbox itself, away from the delivery, which could otherwise feign a fault of the check. */
+  private async probe(command: string): Promise<Outcome & { state: 'exited' }> {
+    const { context, signal } = this;
+    const environment = (this.environment ??= await context.sandbox.environment?.(signal));
+    const cwd = this.makeScratch();
+    this.scratches.push(cwd);
+    const files = environment && path.join(environment.folder, 'files');
+    const using = usingEnvironment(environment, files ?? cwd);
+    const readable = [...using.readable, ...(files && fs.existsSync(files) ? [files] : [])];
+    const request = { ...using, command, cwd, readable, timeoutMs: PROBE_TIMEOUT_MS, signal };
+    const outcome = await runSandboxed(request, context.sandbox);
+    if (outcome.state === 'exited') return outcome;
+    throw new NotRun(outcome.state === 'timed-out' ? 'Looking for its programs took too long.' : outcome.reason);
+  }
+
+  private async baseCopy(hidden: string[]): Promise<string> {
+    const { workspace, sandbox } = this.context;
+    // Only the sandbox can keep one command from changing the copy that the next would see.
+    if (this.base && !sandbox.off) return this.base;
+    const base = this.makeScratch();
+    this.scratches.push(base);
+    await writeScratchCopy(workspace, base, hidden, this.signal);
+    return (this.base = base);
+  }
+
+  private async runOnCopy<Collected>(job: Job<Collected>, files: Folder, pipefail: boolean): Promise<Run<Collected>> {
+    const { signal, context } = this;
+    this.environment ??= await context.sandbox.environment?.(signal);
+    const hidden = hiddenBy(context.sandbox);
+    const base = await this.baseCopy(hidden);
+    const scratch = this.makeScratch();
+    const cwd = context.sandbox.workplace ?? path.join(scratch, WORKSPACE);
+    const places = { cwd, checks: path.join(scratch, 'checks'), own: path.join(scratch, 'own') };
+    try {
+      const writable = Object.values(places);
+      for (const folder of writable) fs.mkdirSync(folder);
+      const omissions = await this.writeDelivery(files, cwd, hidden);
+      await writeScratchCopy(context.checks, places.checks, hidden, signal);
+      const added = await job.prepare?.(places);
+      const using = usingEnvironment(this.environment, cwd);
+      const outcome = await runSandboxed(
+        {
+          command: asInCi(job.run, pipefail),
+          cwd,
+          writable,
+          readable: [base, ...using.readable],
+          programs: [...(added?.programs ?? []), ...using.programs],
+          env: { ...using.env, ...added?.env, CUTPOINT_BASE: base, CUTPOINT_CHECKS: places.checks },
+          timeoutMs: job.timeout * 1000,
+          signal,
+        },
+        context.sandbox,
+      );
+      if (outcome.state === 'could-not-start') throw new NotRun(outcome.reason);
+
+      const { bavail, bsize } = fs.statfsSync(scratch);
+      const output = printable(outcome.output).trimEnd();
+      const exitCode = outcome.state === 'exited' ? outcome.exitCode : undefined;
+      const ending =
+        exitCode === undefined ? `Timed out after ${count(job.timeout, 'second')}` : `Exit code ${exitCode}`;
+      const evidence = `${ending}${output ? '' : ', with no output'}.${omissions}${output && `\n${excerpt(output)}`}`;
+      return {
+        files,
+        places,
+        exitCode,
+        output,
+        evidence,
+        room: bavail * bsize,
+        collected: await job.collect?.(places),
+      };
+    } finally {
+      for (const folder of [cwd, scratch]) removeScratch(folder);
+    }
+  }
+
+  /** Returns what was not copied, in words. */
+  private async writeDelivery(files: Folder, cwd: string, hidden: string[]): Promise<string> {
+    const { environment, context, signal } = this;
+    const omissions = describeOmissions(await writeScratchCopy(files, cwd, hidden, signal));
+    const laid = environment ? await this.lay(environment, files, cwd) : [];
+    // The times of a task folder's reference are those of a checkout, and say nothing of the work.
+    const isReference = files.root !== undefined && files.root === context.reference?.root;
+    dateCopy(cwd, isReference ? { ...files, times: undefined } : files, context.workspace, laid);
+    return omissions;
+  }
+
+  /** The task's environment goes wherever the delivery has nothing of its own. Returns where that is. */
+  private async lay(environment: Environment, files: Folder, cwd: string): Promise<string[]> {
+    const { workspace, sandbox } = this.context;
+    const { entries, leftOut } = files;
+    // A folder that the delivery brought from elsewhere may not fit this machine, so the task's replaces it.
+    const isWanted = (name: string): boolean =>
+      !(sandbox.workplace !== undefined && leftOut.includes(name)) &&
+      sameEntry(entries.get(name), workspace.entries.get(name));
+    await layEnvironment(environment, cwd, isWanted, this.signal);
+    // A project may track files inside a dependency folder, and the delivery's changes to them count.
+    for (const { path: name } of changesBetween(workspace, files)) {
+      if (!environment.folders.some((folder) => isUnder(folder, name)) || !isReachable(cwd, name)) continue;
+      removeScratch(path.join(cwd, name));
+      writeEntries(folderOf([...entries].filter(([other]) => other === name)), cwd);
+    }
+    return [...environment.folders, ...environment.files].filter(isWanted);
+  }
+}

@@ -1,0 +1,49 @@
+// Gives a check's copy the delivery's file times, by which `make` and its like tell what is stale.
+import fs from 'node:fs';
+import path from 'node:path';
+import { startOf } from '../platform/disk';
+import { changesBetween, type Folder } from '../platform/folder';
+import { isReachable } from '../platform/sandbox/environment';
+import { isBinary } from '../platform/text';
+
+/** Enough for a `make` that knows only whole seconds. */
+const STEP_MS = 2000;
+
+export function setTime(file: string, time: number): void {
+  fs.lutimesSync(file, time / 1000, time / 1000);
+}
+
+function setTimes(file: string, time: number): void {
+  const stat = fs.lstatSync(file, { throwIfNoEntry: false });
+  if (stat?.isDirectory()) for (const child of fs.readdirSync(file)) setTimes(path.join(file, child), time);
+  if (stat) setTime(file, time);
+}
+
+/** Without times of its own, what the delivery changed is newer than the rest, and its texts are newer than its builds. */
+function likelyTimes(delivery: Folder, changed: Set<string>, copy: string): NonNullable<Folder['times']> {
+  const now = Date.now();
+  const stepsBack = (name: string): number => {
+    if (!changed.has(name)) return 4;
+    const file = path.join(copy, name);
+    return fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() && isBinary(startOf(file, 8000)) ? 2 : 1;
+  };
+  return new Map([...delivery.entries.keys()].map((name) => [name, { mtime: now - stepsBack(name) * STEP_MS }]));
+}
+
+/** `laid` is what the task's set-up command made, which was before the delivery's first change. */
+export function dateCopy(copy: string, delivery: Folder, workspace: Folder, laid: string[]): void {
+  const { entries } = delivery;
+  const changes = delivery.times && laid.length === 0 ? [] : changesBetween(workspace, delivery, entries.keys());
+  const changed = new Set(changes.map((change) => change.path));
+  const times = delivery.times ?? likelyTimes(delivery, changed, copy);
+  const date = (name: string, set: (file: string) => void): void => {
+    const file = path.join(copy, name);
+    if ((laid.length === 0 || isReachable(copy, name)) && fs.lstatSync(file, { throwIfNoEntry: false })) set(file);
+  };
+  for (const [name, { mtime }] of times) date(name, (file) => setTime(file, mtime));
+
+  const first = [...changed].reduce((time, name) => Math.min(time, times.get(name)?.mtime ?? time), Date.now());
+  for (const name of laid) date(name, (file) => setTimes(file, first - STEP_MS));
+  if (laid.length === 0) return;
+  for (const name of changed) date(name, (file) => setTime(file, times.get(name)?.mtime ?? Date.now()));
+}

@@ -1,0 +1,131 @@
+// What a command's output says it could not find, and whose it was to supply.
+import path from 'node:path';
+import { nameOf } from '../model/paths';
+import { escapeRegExp } from '../model/words';
+import { isWithin } from '../platform/disk';
+import type { Folder } from '../platform/folder';
+import { isLeftOutName } from '../platform/scan';
+import type { Run } from './command-runner';
+import { BARE_NAME } from './programs';
+
+const TEXT_BYTES = 1024 * 1024;
+
+const PROGRAM_REPORTS = [
+  /(?:^|: )([^\s:]+): (?:command )?not found$/gim,
+  /^(?:\S*\/)?(?:env|timeout|xargs|nice|nohup): (?:failed to run command )?['‘]?([^\s'’:]+)['’]?: No such file/gm,
+  /(?:: line \d+|^g?make(?:\[\d+\])?): (?:exec: )?([^\s:]+): (?:No such file|cannot execute: required file)/gm,
+  /: ([^\s:]+): bad interpreter/g,
+  /_execute_child\n(?:.*\n){1,3}.*FileNotFoundError: .*: '([^']+)'$/gm,
+  /^E +FileNotFoundError: .*: '([^']+)'\n\n\S*subprocess\.py:\d+/gm,
+  /\bspawn(?:Sync)? (\S+) ENOENT\b/g,
+  /"([^"\s]+)": executable file not found/g,
+  /Failed to spawn: `([^`]+)`|linker `([^`]+)` not found|Cannot run program "([^"]+)"/g,
+];
+/** Any other module after `python -m` could be one that the agent was to write. */
+const PYTHON_TOOL =
+  /\b(python[\d.]*): No module named (pytest|mypy|ruff|flake8|pylint|black|isort|coverage|pyright|pip|tox|nox|build|jupyter|nbconvert|papermill)$/gm;
+
+const LIBRARY_REPORTS = [
+  /\b(?:ModuleNotFoundError|ImportError): No module named '?([\w.]+)/g,
+  /(?:Cannot find (?:module|package)|Failed to (?:resolve import|load url)|Could not resolve:?) ['"]?([\w@][^\s'"]*)/g,
+  /Cannot find module '[^']*\/node_modules\/([^']+)'/g,
+  /([^\s:'"/]+): cannot open shared object file|Library not loaded: (\S+)/g,
+  /fatal error: '?([^\s:']+)(?:: No such file|' file not found)|cannot find -l([\w+-]+)/g,
+  /there is no package called ['‘]([\w.]+)|cannot load such file -- (\w\S*)|Can't locate (\S+)\.pm in @INC/g,
+  /Package (\w+) not found in current path|LaTeX Error: File `([\w-]+)\.(?:sty|cls)' not found/g,
+  /no required module provides package ([^\s;]+)|missing go\.sum entry for module providing package (\S+)/g,
+  /no matching package named `([^`]+)`|failed to (?:download|get) `([\w-]+)|error: no such command: `([^`]+)`/g,
+];
+/** Checks have no network, so what an installer would fetch is missing too. */
+const DOWNLOAD =
+  /\bgetaddrinfo (?:EAI_AGAIN|ENOTFOUND)\b|\bENOTCACHED\b|npx canceled due to missing|Could not resolve host|failure in name resolution|dial tcp: lookup|module lookup disabled/i;
+export const NETWORK = 'the network';
+
+/** Nobody reaches these names by a slip, so a delivery that calls one is not at fault if the machine lacks it. */
+const COMMON_PROGRAM =
+  /^(python[\d.]*|pip3?|uvx?|poetry|conda|pytest|jupyter|node|npm|npx|pnpm|yarn|bun|deno|tsc|jest|vitest|mocha|go|cargo|rustc|cc|gcc|g\+\+|clang|gfortran|nvcc|make|cmake|java|mvn|gradle|dotnet|ruby|perl|php|Rscript|julia|pdflatex|pandoc|git|jq|bc|curl|wget|zsh|sqlite3|ffmpeg)$/;
+const MANIFEST =
+  /(^|\/)(requirements[^/]*(\/[^/]+)?\.(txt|in)|pyproject\.toml|setup\.(py|cfg)|Pipfile|environment\.ya?ml|pixi\.toml|Cargo\.toml|go\.mod|Gemfile|DESCRIPTION|Project\.toml)$/;
+
+function reported(output: string, reports: RegExp[]): string[] {
+  const matches = reports.flatMap((report) => [...output.matchAll(report)]);
+  return [...new Set(matches.flatMap((match) => match.slice(1).filter(Boolean)))];
+}
+
+export function textIn({ entries }: Folder, name: string): string | undefined {
+  const entry = entries.get(name);
+  return entry?.kind === 'file' && entry.content.size < TEXT_BYTES ? entry.content.read().toString() : undefined;
+}
+
+const wordFor = (name: string): RegExp => new RegExp(`(?<![\\w./-])${escapeRegExp(name)}(?![\\w/-]|\\.\\w)`);
+
+/** Whether one of the texts, or a file in one of the folders, names the program. For `python -m tool` that is the tool. */
+export function isNamedIn(program: string, sources: (string | Folder)[]): boolean {
+  const word = wordFor(program.replace(/.* -m /, ''));
+  return sources.some((source) =>
+    typeof source === 'string'
+      ? word.test(source)
+      : [...source.entries.keys()].some((name) => word.test(textIn(source, name) ?? '')),
+  );
+}
+
+export const isCommonProgram = (program: string): boolean =>
+  COMMON_PROGRAM.test(nameOf(program)) || program.includes(' -m ');
+
+/**
+ * The programs that were not found. `onMachine` are names and absolute paths, of which the sandbox can be asked.
+ * `installed` are paths into a dependency folder. A script that is there stands for its interpreter.
+ */
+export function programsReported({ output, files, places }: Run): { onMachine: string[]; installed: string[] } {
+  const onMachine = [...output.matchAll(PYTHON_TOOL)].map(([, python, tool]) => `${python} -m ${tool}`);
+  const installed: string[] = [];
+  const isDependency = (name: string): boolean =>
+    /(^|\/)\.?v?env\/bin\//.test(name) ||
+    name.split('/').some(isLeftOutName) ||
+    files.leftOut.some((folder) => name.startsWith(`${folder}/`));
+  for (const name of reported(output, PROGRAM_REPORTS)) {
+    const file = path.resolve(places.cwd, name);
+    const inside = path.relative(places.cwd, file);
+    const script = name.includes('/') ? textIn(files, inside) : undefined;
+    if (script !== undefined) onMachine.push(...(/^#! ?(\S+)/.exec(script)?.slice(1) ?? []));
+    else if (BARE_NAME.test(name)) onMachine.push(name);
+    else if (isWithin(places.cwd, file)) installed.push(...[inside].filter(isDependency));
+    else if (path.isAbsolute(name) && !/\/cutpoint-/.test(name) && /\/s?bin\/[^/]+$/.test(name)) onMachine.push(name);
+  }
+  return { onMachine: [...new Set(onMachine)], installed };
+}
+
+export function librariesReported({ output }: Run): string[] {
+  return [...reported(output, LIBRARY_REPORTS), ...(DOWNLOAD.test(output) ? [NETWORK] : [])];
+}
+
+/** `numpy` of `numpy.linalg`, and `@scope/name` of `@scope/name/part`. */
+const packageOf = (library: string): string => /^(@[^/]*\/[^/]+|[^./]+)/.exec(library)?.[0] ?? library;
+
+/** Whether the folder has a module or a header of that name, which then is the project's own and not installed. */
+export function hasModule({ entries }: Folder, library: string): boolean {
+  const own = new RegExp(
+    `(^|/)${escapeRegExp(packageOf(library))}(/.*)?\\.(py|pyx|[cm]?[jt]sx?|h|hpp|rb|pm|jl|sty|cls)$`,
+  );
+  return [...entries.keys()].some((name) => own.test(name));
+}
+
+/** Whether the instruction speaks of it as a file or module of the project. */
+export function isAskedFor(instruction: string, library: string): boolean {
+  const name = escapeRegExp(packageOf(library));
+  const forms = `\\b${name}(\\.(py|h|hpp|rb)\\b|/|\`? module\\b)|\\b(module|(create|write) an? (new )?package) (named |called )?\`?${name}\\b`;
+  return new RegExp(forms, 'i').test(instruction);
+}
+
+/** Whether the folder lists it as a dependency, which then only has to be installed. */
+export function isDeclared(folder: Folder, need: string): boolean {
+  const name = escapeRegExp(packageOf(need.replace(/.* -m /, ''))).replaceAll('_', '[_-]');
+  const [inJson, inOthers] = [
+    `ependencies"\\s*:\\s*\\{[^}]*"${name}"\\s*:`,
+    `(?<![\\w-]|name ?= ?["'])${name}(?![\\w-])`,
+  ];
+  return [...folder.entries.keys()].some((file) => {
+    const listing = nameOf(file) === 'package.json' ? inJson : MANIFEST.test(file) && inOthers;
+    return listing && new RegExp(listing, 'i').test(textIn(folder, file) ?? '');
+  });
+}
