@@ -26,29 +26,16 @@ export interface CommandContext {
   sandbox: SandboxPolicy;
 }
 
-/** The folders that one run may write to. They are removed when it ends. */
-export interface Places {
-  /** The copy of the delivery. */
-  cwd: string;
-  /** The copy of the task's `private/checks`. */
-  checks: string;
-  /** An empty folder for the job's own files. */
-  own: string;
-}
-
-export interface Job<Collected = unknown> {
+export interface Job {
   run: string;
   /** In seconds. */
   timeout: number;
-  /** Called once the copy stands. It may add variables, and folders to put first on PATH. */
-  prepare?(places: Places): Promise<{ env?: Record<string, string>; programs?: string[] }>;
-  /** Called after the command, while the copy still stands. */
-  collect?(places: Places): Collected | Promise<Collected>;
 }
 
-export interface Run<Collected = unknown> {
+export interface Run {
   files: Folder;
-  places: Places;
+  /** Where the copies of the delivery and of the task's `private/checks` lay. */
+  places: { cwd: string; checks: string };
   /** Undefined if it ran out of time. */
   exitCode?: number;
   output: string;
@@ -56,7 +43,6 @@ export interface Run<Collected = unknown> {
   evidence: string;
   /** Bytes left on the disk when it ended. */
   room: number;
-  collected?: Collected;
 }
 
 /** The sandbox did not start. The message says why. */
@@ -92,10 +78,11 @@ export class CommandRunner {
   constructor(
     readonly context: CommandContext,
     private readonly signal: AbortSignal,
+    private readonly launch: typeof runSandboxed,
   ) {}
 
   /** Rejects with `NotRun` if the sandbox does not start. */
-  async execute<Collected>(job: Job<Collected>, files: Folder): Promise<Run<Collected>> {
+  async execute(job: Job, files: Folder): Promise<Run> {
     const run = await this.runOnCopy(job, files, true);
     const isCutOff = run.exitCode !== 0 && BROKEN_PIPE.test(run.output) && /\|\s*(head|grep)\b/.test(job.run);
     return isCutOff ? this.runOnCopy(job, files, false) : run;
@@ -146,29 +133,28 @@ export class CommandRunner {
     return (this.base = base);
   }
 
-  private async runOnCopy<Collected>(job: Job<Collected>, files: Folder, pipefail: boolean): Promise<Run<Collected>> {
+  private async runOnCopy(job: Job, files: Folder, pipefail: boolean): Promise<Run> {
     const { signal, context } = this;
     this.environment ??= await context.sandbox.environment?.(signal);
     const hidden = hiddenBy(context.sandbox);
     const base = await this.baseCopy(hidden);
     const scratch = this.makeScratch();
     const cwd = context.sandbox.workplace ?? path.join(scratch, WORKSPACE);
-    const places = { cwd, checks: path.join(scratch, 'checks'), own: path.join(scratch, 'own') };
+    const places = { cwd, checks: path.join(scratch, 'checks') };
     try {
       const writable = Object.values(places);
       for (const folder of writable) fs.mkdirSync(folder);
       const omissions = await this.writeDelivery(files, cwd, hidden);
       await writeScratchCopy(context.checks, places.checks, hidden, signal);
-      const added = await job.prepare?.(places);
       const using = usingEnvironment(this.environment, cwd);
-      const outcome = await runSandboxed(
+      const outcome = await this.launch(
         {
           command: asInCi(job.run, pipefail),
           cwd,
           writable,
           readable: [base, ...using.readable],
-          programs: [...(added?.programs ?? []), ...using.programs],
-          env: { ...using.env, ...added?.env, CUTPOINT_BASE: base, CUTPOINT_CHECKS: places.checks },
+          programs: using.programs,
+          env: { ...using.env, CUTPOINT_BASE: base, CUTPOINT_CHECKS: places.checks },
           timeoutMs: job.timeout * 1000,
           signal,
         },
@@ -182,15 +168,7 @@ export class CommandRunner {
       const ending =
         exitCode === undefined ? `Timed out after ${count(job.timeout, 'second')}` : `Exit code ${exitCode}`;
       const evidence = `${ending}${output ? '' : ', with no output'}.${omissions}${output && `\n${excerpt(output)}`}`;
-      return {
-        files,
-        places,
-        exitCode,
-        output,
-        evidence,
-        room: bavail * bsize,
-        collected: await job.collect?.(places),
-      };
+      return { files, places, exitCode, output, evidence, room: bavail * bsize };
     } finally {
       for (const folder of [cwd, scratch]) removeScratch(folder);
     }
@@ -203,7 +181,7 @@ export class CommandRunner {
     const laid = environment ? await this.lay(environment, files, cwd) : [];
     // The times of a task folder's reference are those of a checkout, and say nothing of the work.
     const isReference = files.root !== undefined && files.root === context.reference?.root;
-    dateCopy(cwd, isReference ? { ...files, times: undefined } : files, context.workspace, laid);
+    dateCopy(cwd, isReference ? { ...files, times: undefined } : files, context, laid);
     return omissions;
   }
 

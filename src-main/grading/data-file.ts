@@ -1,6 +1,6 @@
 // Reads JSON, YAML and TOML, and finds the values at a dotted address.
 import { parse as parseToml, TomlDate } from 'smol-toml';
-import { parseAllDocuments } from 'yaml';
+import { type Document, isScalar, parseAllDocuments } from 'yaml';
 import { listSome } from '../model/words';
 
 export interface DataFormat {
@@ -18,23 +18,40 @@ export interface Lookup<Value> {
 
 const NOT_A_NUMBER = '\0NaN';
 
-/** Python's `json` also writes NaN and Infinity. */
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/.source;
+const COMMENT = new RegExp(`${STRING}|//.*|/\\*[^]*?\\*/`, 'g');
+const LOOSE_TOKEN = new RegExp(`${STRING}|\\b(?:NaN|Infinity)\\b|(?<![[{,]\\s*),(?=\\s*[\\]}])`, 'g');
+const STRICT_FORMS = new Map([
+  ['NaN', JSON.stringify(NOT_A_NUMBER)],
+  ['Infinity', '1e999'],
+  [',', ' '],
+]);
+
+/** Settings such as `tsconfig.json` have comments and closing commas, and Python's `json` writes NaN and Infinity. */
 function parseJson(text: string): unknown {
-  if (!/NaN|Infinity/.test(text)) return JSON.parse(text);
-  const strict = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\b(?:NaN|Infinity)\b/g, (token) =>
-    token === 'NaN' ? JSON.stringify(NOT_A_NUMBER) : token === 'Infinity' ? '1e999' : token,
-  );
-  return JSON.parse(strict, (_, value: unknown) => (value === NOT_A_NUMBER ? NaN : value));
+  try {
+    return JSON.parse(text);
+  } catch {
+    const strict = text
+      .replace(COMMENT, (token) => (token.startsWith('"') ? token : token.replace(/./g, ' ')))
+      .replace(LOOSE_TOKEN, (token) => STRICT_FORMS.get(token) ?? token);
+    return JSON.parse(strict, (_, value: unknown) => (value === NOT_A_NUMBER ? NaN : value));
+  }
 }
 
 function parseYaml(text: string, version: '1.1' | '1.2'): unknown {
   const documents = parseAllDocuments(text, { version, merge: true, uniqueKeys: false, logLevel: 'silent' });
-  const data = documents.map((document) => {
-    const [fault] = document.errors;
-    // The parser's own limit says nothing about the file.
-    if (fault) throw fault.code === 'RESOURCE_EXHAUSTION' ? new RangeError('The file nests too deeply.') : fault;
-    return document.toJS({ maxAliasCount: 10_000 }) as unknown;
-  });
+  // A `---` with nothing after it opens a document that nobody meant.
+  const isBlank = ({ contents, errors }: Document): boolean =>
+    errors.length === 0 && isScalar(contents) && contents.value === null && !contents.source;
+  const data = documents
+    .filter((document) => !isBlank(document))
+    .map((document) => {
+      const [fault] = document.errors;
+      // The parser's own limit says nothing about the file.
+      if (fault) throw fault.code === 'RESOURCE_EXHAUSTION' ? new RangeError('The file nests too deeply.') : fault;
+      return document.toJS({ maxAliasCount: 10_000 }) as unknown;
+    });
   return data.length > 1 ? data : data[0];
 }
 
@@ -49,7 +66,9 @@ const toml: DataFormat = { name: 'TOML', read: (text) => [parseToml(text, { inte
 
 export const DATA_FORMATS = new Map([
   ['.json', json],
+  ['.jsonc', json],
   ['.ipynb', json],
+  ['.ndjson', jsonLines],
   ['.jsonl', jsonLines],
   ['.yaml', yaml],
   ['.yml', yaml],

@@ -1,10 +1,14 @@
 // Gives a check's copy the delivery's file times, by which `make` and its like tell what is stale.
 import fs from 'node:fs';
 import path from 'node:path';
+import { parentOf } from '../model/paths';
 import { startOf } from '../platform/disk';
 import { changesBetween, type Folder } from '../platform/folder';
 import { isReachable } from '../platform/sandbox/environment';
 import { isBinary } from '../platform/text';
+import type { CommandContext } from './command-runner';
+
+type Times = NonNullable<Folder['times']>;
 
 /** Enough for a `make` that knows only whole seconds. */
 const STEP_MS = 2000;
@@ -20,25 +24,41 @@ function setTimes(file: string, time: number): void {
 }
 
 /** Without times of its own, what the delivery changed is newer than the rest, and its texts are newer than its builds. */
-function likelyTimes(delivery: Folder, changed: Set<string>, copy: string): NonNullable<Folder['times']> {
+function likelyTimes(delivery: Folder, changed: Set<string>, copy: string): Times {
   const now = Date.now();
   const stepsBack = (name: string): number => {
     if (!changed.has(name)) return 4;
     const file = path.join(copy, name);
-    return fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() && isBinary(startOf(file, 8000)) ? 2 : 1;
+    const isFile = isReachable(copy, name) && fs.lstatSync(file, { throwIfNoEntry: false })?.isFile();
+    return isFile && isBinary(startOf(file, 8000)) ? 2 : 1;
   };
   return new Map([...delivery.entries.keys()].map((name) => [name, { mtime: now - stepsBack(name) * STEP_MS }]));
 }
 
+/** A file that was put in place of the delivery's own, as a test is, has to be newer than what was built from that. */
+function ownTimes({ entries, root }: Folder, times: Times, { workspace, checks }: CommandContext): Times {
+  const sources = root !== undefined && root === workspace.root ? [checks] : [workspace, checks];
+  const tasks = new Set(sources.flatMap((folder) => [...folder.entries.values()]));
+  const mtime = Date.now();
+  const replaced = [...entries].filter(
+    ([, entry]) => tasks.has(entry) || (entry.kind === 'file' && !entry.content.oid && !entry.content.locate),
+  );
+  return new Map([...times, ...replaced.map(([name]) => [name, { mtime }] as const)]);
+}
+
 /** `laid` is what the task's set-up command made, which was before the delivery's first change. */
-export function dateCopy(copy: string, delivery: Folder, workspace: Folder, laid: string[]): void {
+export function dateCopy(copy: string, delivery: Folder, context: CommandContext, laid: string[]): void {
+  const { workspace } = context;
   const { entries } = delivery;
   const changes = delivery.times && laid.length === 0 ? [] : changesBetween(workspace, delivery, entries.keys());
   const changed = new Set(changes.map((change) => change.path));
-  const times = delivery.times ?? likelyTimes(delivery, changed, copy);
+  const times = delivery.times ? ownTimes(delivery, delivery.times, context) : likelyTimes(delivery, changed, copy);
+  const reachable = new Map<string, boolean>();
   const date = (name: string, set: (file: string) => void): void => {
     const file = path.join(copy, name);
-    if ((laid.length === 0 || isReachable(copy, name)) && fs.lstatSync(file, { throwIfNoEntry: false })) set(file);
+    const parent = parentOf(name);
+    if (!reachable.has(parent)) reachable.set(parent, isReachable(copy, name));
+    if (reachable.get(parent) && fs.lstatSync(file, { throwIfNoEntry: false })) set(file);
   };
   for (const [name, { mtime }] of times) date(name, (file) => setTime(file, mtime));
 

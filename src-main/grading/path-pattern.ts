@@ -13,6 +13,8 @@ export interface PathPattern {
   };
   /** Every name that it spells out, which is how it reaches into dependency folders. */
   names: Set<string>;
+  /** Whether it asks for that name by more than a bare `*`, which is how it reaches litter. */
+  singlesOut: (name: string) => boolean;
 }
 
 const GLOB = /[*?[{]|[+@!]\(/;
@@ -27,14 +29,23 @@ export function parsePathPattern(given: string): PathPattern {
   const literal = text.replaceAll('\\', '');
   const names = new Set([...segments, ...text.split(/[/{},()|]/)]);
   const first = segments.findIndex((name) => GLOB.test(name));
-  if (first < 0) return { literal, names };
+  const singlesOut = (name: string): boolean =>
+    segments.some(
+      // What macOS leaves beside a file has that file's extension.
+      (segment) =>
+        segment === name ||
+        (/[^*]/.test(segment) &&
+          (!name.startsWith('._') || segment.includes('._')) &&
+          picomatch.isMatch(name, segment, { dot: true, nonegate: true })),
+    );
+  if (first < 0) return { literal, names, singlesOut };
 
   // picomatch would read the parentheses in `plot (final)*.png` as a group, and let `out/**` match `out` itself.
   const source = (EXTGLOB.test(text) ? text : text.replace(/(?<!\\)[()|]/g, '\\$&')).replace(/\/\*\*$/, '/**/*');
   const matches = picomatch(source, { dot: true, nonegate: true, windows: false, posix: true, flags: 's' });
   const base = segments.slice(0, first).join('/').replaceAll('\\', '');
   const deep = first < segments.length - 1 || text.includes('**');
-  return { literal, names, glob: { base, deep, matches: (path) => path !== '' && matches(path) } };
+  return { literal, names, singlesOut, glob: { base, deep, matches: (path) => path !== '' && matches(path) } };
 }
 
 export function isUnder(folder: string, path: string): boolean {

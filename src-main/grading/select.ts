@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { comparePaths, foldersAbove, nameOf } from '../model/paths';
 import { type Content, type Folder, type FolderEntry, followLinks } from '../platform/folder';
-import { isLeftOutName, scanFolder } from '../platform/scan';
+import { isLeftOutName, isLitterName, scanFolder } from '../platform/scan';
 import { withinRoot } from './links';
 import { isUnder, parsePathPattern, type PathPattern } from './path-pattern';
 import { withTimeLimit } from '../platform/time-limit';
@@ -99,7 +99,7 @@ class Listing {
     }
   }
 
-  select({ literal, glob, names }: PathPattern): Selection {
+  select({ literal, glob, names, singlesOut }: PathPattern): Selection {
     const base = glob?.base ?? literal;
     const real = this.resolve(base) ?? base;
     // What lies behind a link to a folder is shown under the name by which the check asked for it.
@@ -108,8 +108,9 @@ class Listing {
       redirected && isUnder(real, name) ? path.posix.join(base, name.slice(real.length)) : name;
     const named = (name: string): boolean => names.has(nameOf(name).normalize()) || isUnder(name, real);
     const isDependency = (name: string): boolean => this.leftOut.has(name) || isLeftOutName(nameOf(name));
-    const inSkipped = (name: string): boolean =>
-      [name, ...foldersAbove(name)].some((at) => at !== '' && isDependency(at) && !named(at));
+    const isSkipped = (name: string): boolean =>
+      isDependency(name) ? !named(name) : isLitterName(nameOf(name)) && !named(name) && !singlesOut(nameOf(name));
+    const inSkipped = (name: string): boolean => [name, ...foldersAbove(name)].some((at) => at !== '' && isSkipped(at));
 
     const covered = new Map<string, boolean>();
     const matches = (name: string): boolean => {

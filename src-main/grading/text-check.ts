@@ -2,13 +2,15 @@
 import { isUtf8 } from 'node:buffer';
 import { setImmediate as pause } from 'node:timers/promises';
 import { LIMITS } from '../model/limits';
-import { type CheckOf, compilePattern } from '../model/rubric';
+import { compilePattern } from '../model/pattern';
+import type { CheckOf } from '../model/rubric';
 import type { Finding } from '../model/verdict';
 import { count, listSome, oneLine } from '../model/words';
 import type { Content } from '../platform/folder';
 import { decodeText, utf16Encoding, withLineFeeds } from '../platform/text';
 import { decided, ungraded } from './finding';
 import type { Delivery } from './grade';
+import { cellTexts, isNotebook } from './notebook';
 import { describeLeftAside, describeNoMatch, describeUnseen } from './notes';
 import type { Selector } from './select';
 import { withTimeLimit } from '../platform/time-limit';
@@ -18,6 +20,9 @@ type TextCheck = CheckOf<'contains' | 'lacks'>;
 const QUOTED_BEFORE = 100;
 const QUOTED_AFTER = 200;
 const FILES_BETWEEN_PAUSES = 100;
+/** Whoever looks for one of these means a notebook's JSON, and not only its text. */
+const NOTEBOOK_FIELD =
+  /"(cells|source|outputs|metadata|tags|data|name|text)\\?"|cell_type|output_type|execution_count|\bename\b|kernelspec|language_info|nbformat|display_data|execute_result|image\\?\//;
 
 interface Hit {
   line: number;
@@ -27,6 +32,7 @@ interface Hit {
 interface Search {
   /** What is looked for, as the evidence names it. */
   sought: string;
+  meansJson: boolean;
   find(text: string): Hit | undefined;
 }
 
@@ -50,6 +56,7 @@ function searchFor({ text = '', pattern }: TextCheck): Search {
   const [expression, literal] = [pattern === undefined ? undefined : compilePattern(pattern.normalize()), plain(text)];
   return {
     sought: expression ? `the pattern /${oneLine(pattern ?? '', 200)}/` : `“${oneLine(text, 200)}”`,
+    meansJson: NOTEBOOK_FIELD.test(pattern ?? text),
     find(given) {
       const all = plain(given);
       const index = expression ? withTimeLimit('The pattern', () => all.search(expression)) : all.indexOf(literal);
@@ -67,6 +74,18 @@ function readingsOf(content: Content): string[] {
   } catch {
     return [];
   }
+}
+
+function findInNotebook(cells: string[], search: Search): string | undefined {
+  const hit = search.find(cells.join(''));
+  if (!hit) return undefined;
+  let { line } = hit;
+  for (const [index, cell] of cells.entries()) {
+    const lines = cell.split('\n').length - 1;
+    if (line <= lines) return `cell ${index + 1}, line ${line}: ${hit.quote}`;
+    line -= lines;
+  }
+  return 'at its end';
 }
 
 export async function checkText(
@@ -108,7 +127,10 @@ async function searchFiles(
     if (!content) continue;
     const readings = readingsOf(content);
     (readings.length > 0 ? searched : unseen).push(file);
-    for (const text of readings) {
+    const cells = isNotebook(file) ? cellTexts(readings[0] ?? '') : undefined;
+    const inCell = cells && findInNotebook(cells, search);
+    if (inCell) return decided(wanted, `${file}, ${inCell}`, { file });
+    for (const text of cells && !search.meansJson ? [] : readings) {
       const hit = search.find(text);
       if (hit) return decided(wanted, `${file}:${hit.line}: ${hit.quote}`, { file, line: hit.line });
     }

@@ -21,6 +21,9 @@ const SEPARATORS = new Map([
   ['.tsv', '\t'],
 ]);
 
+/** Names under which R and numpy users save tables, and everyone saves other things. */
+const TABLE_TEXT = new Set(['.txt', '.dat', '.tab', '.out']);
+
 const agreed = (answers: Answer[]): Answer =>
   new Set(answers).size > 1 ? undefined : answers.length > 0 && answers[0];
 const all = (answers: Answer[]): Answer => !answers.includes(false) && (answers.includes(undefined) ? undefined : true);
@@ -51,7 +54,8 @@ function equals(found: unknown, wanted: unknown, tolerance?: number): Answer {
   }
   if (found instanceof Cell) {
     if (Array.isArray(wanted)) return wanted.length === 1 && equals(found, wanted[0], tolerance);
-    return typeof wanted === 'boolean' ? found.text.toLowerCase() === String(wanted) : same(found.text, wanted ?? '');
+    if (wanted === null) return found.isMissing();
+    return typeof wanted === 'boolean' ? found.text.toLowerCase() === String(wanted) : same(found.text, wanted);
   }
   if (!isContainer(wanted) || !isContainer(found)) return same(plainValue(found), wanted);
   const keys = Object.keys(wanted);
@@ -83,6 +87,16 @@ function describeWanted({ equals: wanted, min, max, tolerance }: ValueCheck): st
   return `${wanted === undefined ? bounds.join(' and ') : show(wanted)}${tolerance ? ` ± ${tolerance}` : ''}`;
 }
 
+function cellsIn(text: string, at: string): Lookup<unknown> | undefined {
+  try {
+    const table = readTable(text, ',');
+    const isEven = table.columns.length > 1 && table.rows.every(({ cells }) => cells.length === table.columns.length);
+    return isEven ? lookUpCells(table, at) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** One lookup for each dialect of the file, or the finding if it cannot be read as data. */
 function lookUpIn(file: string, text: string, at: string): Lookup<unknown>[] | Finding {
   const extension = path.posix.extname(file).toLowerCase();
@@ -91,6 +105,8 @@ function lookUpIn(file: string, text: string, at: string): Lookup<unknown>[] | F
     if (separator) return [lookUpCells(readTable(text, separator), at)];
     const lookups = (format ? format.read(text) : guessData(text))?.map((data) => lookUp(data, at));
     if (lookups && (format || lookups[0]?.values.length)) return lookups;
+    const cells = TABLE_TEXT.has(extension) ? cellsIn(text, at) : undefined;
+    if (cells?.values.length) return [cells];
     return ungraded(`${file} is not named as JSON, YAML, TOML, CSV or TSV, and ${at} was not found in it.`, { file });
   } catch (error) {
     // These are the parsers' own limits on depth and aliases, which a valid file can reach.

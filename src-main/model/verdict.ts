@@ -2,6 +2,16 @@ import type { FailureReason, Usage } from './models';
 import { DIMENSIONS, type Item, SOURCES } from './rubric';
 import { oneLine } from './words';
 
+/** Evidence on one line. Of a command that is how it ended and its last words, where programs sum up. */
+export function briefEvidence(evidence: string, length = 80): string {
+  const [ending = '', ...output] = evidence.split('\n').filter((line) => !line.startsWith('The library does not keep'));
+  if (!/^(Exit code \d|Timed out after)/.test(ending) || output.length === 0) return oneLine(evidence, length);
+  const lines = output.map((line) => line.replace(/([=_-])\1{3,}/g, '').trim()).filter(Boolean);
+  let last = lines.pop() ?? '';
+  while (lines.length > 0 && `${ending} … ${lines.at(-1)} ${last}`.length <= length) last = `${lines.pop()} ${last}`;
+  return oneLine(`${ending} ${lines.length > 0 ? '… ' : ''}${last}`, length);
+}
+
 export const VERDICTS = ['pass', 'fail', 'not-applicable', 'ungraded'] as const;
 export type Verdict = (typeof VERDICTS)[number];
 

@@ -26,6 +26,16 @@ export function isLeftOutName(name: string): boolean {
   return LEFT_OUT.has(name);
 }
 
+const LITTER =
+  /^(\.DS_Store|\._.+|__MACOSX|Thumbs\.db|[dD]esktop\.ini|.+\.egg-info|\.eggs|\.coverage(\..+\.\w+)?|\.hypothesis|\.nox|\.nyc_output|\.eslintcache|.+\.tsbuildinfo|\.Rhistory|\.Rproj\.user|\..+\.sw[op])$/;
+
+/** What file managers, editors and build tools leave behind unasked. It is copied and kept, but is no change. */
+export function isLitterName(name: string): boolean {
+  return LITTER.test(name);
+}
+
+export const isLitter = (name: string): boolean => name.split('/').some(isLitterName);
+
 export interface FileTimes {
   mtime: number;
   ctime: number;

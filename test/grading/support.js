@@ -28,9 +28,13 @@ export const itemOf = (check, more) =>
 const asFolder = (given) => (given?.entries instanceof Map ? given : inMemory(given));
 
 /** Folders are given as they are, or as their files by name. */
-export async function gradeAll(items, files, { workspace, checks, sandbox, progress, ...record } = {}) {
+export async function gradeAll(items, files, { workspace, checks, reference, sandbox, progress, ...record } = {}) {
   const context = { workspace: asFolder(workspace), checks: asFolder(checks), sandbox: { hidden: [], ...sandbox } };
-  return gradeItems(items, { files: asFolder(files), ...record }, { ...context, progress });
+  return gradeItems(
+    items,
+    { files: asFolder(files), ...record },
+    { ...context, reference: reference && asFolder(reference), progress },
+  );
 }
 
 export async function grade(check, files, options) {

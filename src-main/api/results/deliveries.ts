@@ -84,13 +84,19 @@ export function gradeWith(
   input: SandboxInput,
   progress?: Progress,
 ): Promise<GradedItem[]> {
-  return gradeItems(items, delivery, {
-    ...judgedTask(task),
-    panel,
-    checks: partOf(task, 'checks'),
-    sandbox: taskPolicy(engine, task, input),
-    progress,
-  });
+  // The times of a task folder's files are those of a checkout, and say nothing of the recorded work.
+  const files = delivery.files === task.parts.original ? { ...delivery.files, times: undefined } : delivery.files;
+  return gradeItems(
+    items,
+    { ...delivery, files },
+    {
+      ...judgedTask(task),
+      panel,
+      checks: partOf(task, 'checks'),
+      sandbox: taskPolicy(engine, task, input),
+      progress,
+    },
+  );
 }
 
 export function itemsOf(task: Task): Item[] {

@@ -3,6 +3,7 @@ import { structuredPatch } from 'diff';
 import type { FileChange } from '../../model/workspace';
 import { byteSize, count } from '../../model/words';
 import { changesBetween, type FolderEntry } from '../../platform/folder';
+import { isLitter } from '../../platform/scan';
 import type { Exhibit, Exhibits } from './exhibits';
 import type { Readable } from './readable';
 
@@ -45,7 +46,7 @@ async function changeOf(exhibits: Exhibits, path: string, entry?: FolderEntry): 
 
 export async function describeChanges(exhibits: Exhibits, signal: AbortSignal): Promise<Changes> {
   const [before, after] = [exhibits.folder('before'), exhibits.folder('delivery')];
-  const changes = changesBetween(before, after);
+  const changes = changesBetween(before, after).filter(({ path }) => !isLitter(path));
   const sizeAfter = ({ path }: FileChange): number => sizeOf(after.entries.get(path) ?? before.entries.get(path));
   // Edits to the workspace's own files come first, then small files: code and notes, before bulk output.
   const byWorth = changes.toSorted(

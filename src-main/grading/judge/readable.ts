@@ -1,32 +1,14 @@
 // A file as text that a model can read: PDFs and notebooks included.
-import { z } from 'zod';
 import { messageOf } from '../../model/errors';
 import { byteSize } from '../../model/words';
 import { type Content, isLarge } from '../../platform/folder';
 import { decodeText, isBinary, withLineFeeds } from '../../platform/text';
+import { type CellOutput, cellsOf, isNotebook, Lines } from '../notebook';
 
 /** `unreadable` continues a sentence that opens with the file's name. */
 export type Readable = { text: string } | { unreadable: string };
 
-const Lines = z.union([z.string(), z.array(z.string()).transform((lines) => lines.join(''))]);
-const CellOutput = z.object({
-  text: Lines.optional(),
-  ename: z.string().optional(),
-  evalue: z.string().optional(),
-  data: z.record(z.string(), z.unknown()).default({}),
-});
-const Notebook = z.object({
-  cells: z.array(
-    z.object({
-      cell_type: z.string(),
-      source: Lines,
-      execution_count: z.number().nullish(),
-      outputs: z.array(CellOutput).default([]),
-    }),
-  ),
-});
-
-function outputText({ text, ename, evalue, data }: z.infer<typeof CellOutput>): string {
+function outputText({ text, ename, evalue, data }: CellOutput): string {
   if (ename !== undefined) return `[error]\n${ename}: ${evalue}`;
   const others = Object.keys(data).filter((type) => type !== 'text/plain');
   const plain = text ?? Lines.safeParse(data['text/plain']).data ?? '';
@@ -35,17 +17,11 @@ function outputText({ text, ename, evalue, data }: z.infer<typeof CellOutput>): 
 
 /** One that is not valid is read as the text that it is. */
 function notebookText(json: string): string {
-  try {
-    return Notebook.parse(JSON.parse(json))
-      .cells.flatMap(({ cell_type: type, source, execution_count: run, outputs }) => [
-        `[${type} cell${type !== 'code' ? '' : run ? `, run ${run}` : ', not run'}]\n${source}`,
-        ...outputs.map(outputText),
-      ])
-      .map((block) => `${block.trimEnd()}\n`)
-      .join('');
-  } catch {
-    return json;
-  }
+  const blocks = cellsOf(json)?.flatMap(({ cell_type: type, source, execution_count: run, outputs }) => [
+    `[${type} cell${type !== 'code' ? '' : run ? `, run ${run}` : ', not run'}]\n${source}`,
+    ...outputs.map(outputText),
+  ]);
+  return blocks?.map((block) => `${block.trimEnd()}\n`).join('') ?? json;
 }
 
 async function pdfText(bytes: Buffer): Promise<Readable> {
@@ -68,7 +44,7 @@ export async function readable(path: string, content: Content): Promise<Readable
     if (bytes.toString('latin1', 0, 5) === '%PDF-') return await pdfText(bytes);
     if (isBinary(bytes)) return { unreadable: `is an image or another binary file (${byteSize(content.size)})` };
     const text = decodeText(bytes);
-    return { text: withLineFeeds(/\.ipynb$/i.test(path) ? notebookText(text) : text) };
+    return { text: withLineFeeds(isNotebook(path) ? notebookText(text) : text) };
   } catch (error) {
     return { unreadable: `cannot be read (${messageOf(error)})` };
   }

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../model/errors';
 import { comparePaths } from '../../model/paths';
-import { compilePattern } from '../../model/rubric';
+import { compilePattern } from '../../model/pattern';
 import { byteSize, count, listSome, oneLine } from '../../model/words';
 import { estimateTokens, splitText } from '../../platform/models/parts';
 import { isUnder, parsePathPattern } from '../path-pattern';

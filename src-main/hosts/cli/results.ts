@@ -4,6 +4,7 @@ import { CutpointError } from '../../model/errors';
 import { describeEstimate, describeUsage } from '../../model/models';
 import { BUILT_IN_DELIVERIES, type BuiltInDelivery } from '../../model/task';
 import {
+  briefEvidence,
   type Decision,
   describeOutcome,
   describeShare,
@@ -11,7 +12,6 @@ import {
   REGRADE_SCOPES,
   type Result,
 } from '../../model/verdict';
-import { oneLine } from '../../model/words';
 import { type JudgeOptions, judgesOf, takesJudges } from './judging';
 import {
   define,
@@ -39,9 +39,9 @@ function resultLines({ id, task, version, items, score, sandboxed }: Result): st
   return [
     ...items.flatMap(({ verdict, evidence, grader, votes = [] }, index) => [
       heads[index] ?? '',
-      indent(verdict === 'pass' ? oneLine(evidence, 112) : evidence),
+      indent(verdict === 'pass' ? briefEvidence(evidence, 112) : evidence),
       ...(new Set(votes.map((vote) => vote.verdict)).size > 1 ? votes.map((vote) => indent(describeVote(vote))) : []),
-      ...(grader ? [indent(`The grader had found: ${grader.verdict}. ${oneLine(grader.evidence)}`)] : []),
+      ...(grader ? [indent(`The grader had found: ${grader.verdict}. ${briefEvidence(grader.evidence)}`)] : []),
     ]),
     '',
     `${describeOutcome(score)}: ${describeShare(score)}.`,

@@ -1,0 +1,117 @@
+import { describe, expect, test } from 'vitest';
+import { compilePattern } from '../../src-main/model/pattern';
+import { grade, verdictOf } from './support';
+
+describe('values', () => {
+  test.each([
+    ['R, with row names', 'a.csv', '"mean","sd"\n"x",1.5,0.2\n"y",2.5,0.3\n', 'y.mean', 2.5],
+    ['R, with row names and one column', 'a.tsv', '"mean"\n"x"\t1.5\n"y"\t2.5\n', 'x.mean', 1.5],
+    ['R, with its defaults', 'a.txt', '"name" "sd"\n"1" "a, b" 0.2\n"2" "c" 0.3\n', 'a, b.sd', 0.2],
+    ['R, with an escaped quote', 'a.tsv', '"name"\t"n"\n"5\\" disk"\t3\n"b"\t4\n', '0.n', 3],
+    ['R, with a missing value', 'a.csv', '"","n"\n"1",NA\n', '0.n', null],
+    [
+      'numpy, with a header and a footer',
+      'a.csv',
+      '# run 3\n# t,v\n1.0e+00,5.0e-01\n2.0e+00,2.5e-01\n# end\n',
+      '-1.v',
+      0.25,
+    ],
+    ['numpy, with spaces', 'a.dat', '# t v\n1.0e+00 5.0e-01\n2.0e+00 2.5e-01\n', 't=1.v', 0.5],
+    ['numpy, with one column', 'a.csv', '# loss\n0.5\n0.25\n', '0.loss', 0.5],
+    ['numpy, with labels', 'a.csv', '# model,acc\nsvm,0.5\nrf,0.25\n', 'svm.acc', 0.5],
+    ['numpy, without a header', 'a.csv', '1.0e+00,5.0e-01\n2.0e+00,2.5e-01\n', '0.1', 0.5],
+    ["numpy's own spelling", 'a.csv', 'acc\nnp.float64(0.5)\n', 'acc', 0.5],
+    ['pandas, with a float as key', 'a.csv', ',wd,acc\n0,0.0001,0.5\n1,5e-05,0.25\n', 'wd=0.00005.acc', 0.25],
+    ['pandas, with two levels', 'a.csv', ',acc,acc\n,mean,std\nmodel,,\nrf,0.5,0.1\n', 'model=rf.acc.std', 0.1],
+    ['pandas, with two levels, by position', 'a.csv', ',acc,acc\n,mean,std\nmodel,,\nrf,0.5,0.1\n', '0.acc.mean', 0.5],
+    ['pandas, with numbered columns', 'a.csv', '0,1\n0.5,0.25\n', '0.1', 0.25],
+    ['pandas, a series without a header', 'a.csv', 'acc,0.5\nf1,0.25\n', 'acc', 0.5],
+    ['a comment above years', 'a.csv', '# sales, net\nshop,2024\nnorth,0.5\n', 'north.2024', 0.5],
+    ['rows that end with a separator', 'a.csv', 'a,b\n1,2,\n3,4,\n', '1.a', 3],
+    ['a column named #', 'a.csv', '#,n\n1,5\n2,6\n', '#=2.n', 6],
+    ['one column of names with spaces', 'a.csv', 'name\nrun 1\nrun 2\n', '1.name', 'run 2'],
+    [
+      'JSON with comments',
+      'a.json',
+      '/* a */ {"u": "http://x/*y*/,]", // "b\n "l": [1, /**/ ],}',
+      'u',
+      'http://x/*y*/,]',
+    ],
+    ['JSON with comments and NaN', 'a.jsonc', '{"a": NaN, // Infinity\n "b": [2,]}', 'b', [2]],
+    ['YAML between two ---', 'a.yml', '---\nlr: 3\n---\n# end\n', 'lr', 3],
+    ['YAML documents with a closing ---', 'a.yml', 'n: 1\n---\nn: 2\n---\n', '-1.n', 2],
+  ])('%s', async (_, path, text, at, equals) => {
+    expect(await grade({ kind: 'value', path, at, equals }, { [path]: text })).toMatchObject({ verdict: 'pass' });
+    expect(await verdictOf({ kind: 'value', path, at, equals: 77 }, { [path]: text })).toBe('fail');
+  });
+
+  test.each(['{"a": 1, "b": [,]}', '{"a": 1 /* open', '{"a": 1,,}'])('%s is still not JSON', async (text) => {
+    expect(await verdictOf({ kind: 'value', path: 'a.json', at: 'a', equals: 1 }, { 'a.json': text })).toBe('fail');
+  });
+});
+
+describe('a notebook', () => {
+  const outputs = [
+    { output_type: 'display_data', data: { 'image/png': 'AAnanAA', 'text/plain': ['loss: "low"\n', 'done'] } },
+    { output_type: 'error', ename: 'KeyError', evalue: "'y'", traceback: ['\u001b[31mTrace\u001b[0mback'] },
+  ];
+  const cells = [
+    { cell_type: 'markdown', source: '# Title' },
+    { cell_type: 'code', source: ['import os\n', 'x = d["a\\b"]'], outputs },
+  ];
+  const files = { 'a.ipynb': JSON.stringify({ cells, metadata: { language: 'python' } }, null, 1) };
+  const find = (sought) => grade({ kind: 'contains', path: '*.ipynb', ...sought }, files);
+
+  test('is searched as its text, and the evidence names the cell', async () => {
+    expect(await find({ text: 'os\nx = d["a\\b"]' })).toMatchObject({ evidence: 'a.ipynb, cell 2, line 1: import os' });
+  });
+
+  test.each([
+    [{ pattern: '^loss: "low"$' }, 'pass'],
+    [{ text: 'Traceback' }, 'pass'],
+    [{ text: '"output_type": "error"' }, 'pass'],
+    [{ text: 'nan' }, 'fail'],
+    [{ text: 'python' }, 'fail'],
+  ])('%j gives %s', async (sought, verdict) => {
+    expect(await find(sought)).toMatchObject({ verdict });
+  });
+});
+
+describe('patterns', () => {
+  test.each([
+    ['\\bétude\\b', 'une étude.', true],
+    ['\\bna\\b', 'naïve', false],
+    ['^\\w+$', 'größe_2', true],
+    ['^[\\w-.]+$', 'ü-a.b', true],
+    ['[\\W_]', 'ñ', false],
+    ['^[\\W_]+$', '_ -', true],
+    ['^[^\\W\\d]+$', 'ñu', true],
+    ['[^\\W\\d]', '1 -', false],
+    ['\\"a\\-b\\" {x} [{}] ]', '"a-b" {x} } ]', true],
+    ['(a)\\1{2}\\033\\[[^]', 'aaa\u001b[\n', true],
+    ['curl.*\\|\\s*sh', 'curl x | sh', true],
+    ['^.$', '😀', true],
+  ])('%s on %j is %s', (pattern, text, matches) => {
+    expect(compilePattern(pattern).test(text)).toBe(matches);
+  });
+
+  test.each([
+    ['a\\h', '[ \\t]'],
+    ['\\<word', 'Write \\b'],
+    ['\\Qa.b\\E', '\\Q'],
+    ['a\\Kb', '\\K'],
+    ['\\pL', '\\p'],
+    ['\\x{e9}', '\\x'],
+    ['a{,3}', '{0,n}'],
+    ['[0-9]\\{3\\}', 'without backslashes'],
+    ['TODO\\|FIXME', '| for "or"'],
+    ['[]a]', '[\\]…]'],
+    ['[^]]+', '[^\\]…]'],
+    ['[a-z&&[^b]]', '&&'],
+    ['/todo/i', 'without slashes'],
+    ['\bword', 'single quotes'],
+    ['(a)\\2', 'Invalid regular expression'],
+  ])('%j is refused', (pattern, words) => {
+    expect(() => compilePattern(pattern)).toThrow(words);
+  });
+});
