@@ -16,7 +16,8 @@ import {
   NETWORK,
   programsReported,
 } from './needs';
-import { isPlain } from './programs';
+import { BARE_NAME, isPlain, programsCalled } from './programs';
+import { lostFolders } from './scratch-copy';
 import { scriptFault } from './script-faults';
 
 /** As Python and Node report it. Worker pools use such sockets, and their refusal says nothing of the delivery. */
@@ -79,7 +80,9 @@ export class Blame {
     const { job, run, runner } = this;
     const passes = run.exitCode === 0;
     const own = programsReported(run).onMachine.filter((name) => isNamedIn(name, [job.run, runner.context.checks]));
-    const absent = await runner.missing(own, true);
+    const isHushed = run.exitCode === 127 && !/not found|No such file/.test(run.output);
+    const hushed = isHushed ? programsCalled(job.run).filter((name) => BARE_NAME.test(name)) : [];
+    const absent = await runner.missing([...own, ...hushed], true);
     if (absent.length > 0) return describeMissing(absent);
     if (passes && !negates(job.run)) return undefined;
     return (
@@ -149,9 +152,12 @@ export class Blame {
     const control = await this.control(reference ?? workspace);
     const lacked = (await this.needsOf(control)).all;
     const isProven = control.exitCode === 0 && !(negates(job.run) && lacked.length > 0);
+    const lostItsOwn = lostFolders(run.files, runner.environment).some((name) => /(node_modules|env|pixi)$/.test(name));
     // What the control lacks too, and passes without, was not needed.
     const awaitsInstall = (name: string): boolean =>
-      !lacked.includes(name) && !isOwnModule(name) && (name.includes('/bin/') || isDeclared(run.files, name));
+      !lacked.includes(name) &&
+      !isOwnModule(name) &&
+      (name.includes('/bin/') || lostItsOwn || isDeclared(run.files, name));
     const isOurs = (name: string): boolean => {
       if (awaitsInstall(name)) return true;
       if (isProven) return false;

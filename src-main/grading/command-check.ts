@@ -3,7 +3,6 @@ import { type CheckOf, DEFAULT_TIMEOUT_SECONDS } from '../model/rubric';
 import type { Finding } from '../model/verdict';
 import { listSome } from '../model/words';
 import type { Folder } from '../platform/folder';
-import type { Environment } from '../platform/sandbox/environment';
 import { runSandboxed } from '../platform/sandbox/sandbox';
 import { isProgram } from '../platform/sandbox/toolchains';
 import { findBash } from './bash';
@@ -11,6 +10,9 @@ import { Blame, describeMissing } from './blame';
 import { type CommandContext, CommandRunner, type Job, NotRun } from './command-runner';
 import { decided, ungraded } from './finding';
 import { programsRequired } from './programs';
+import { lostFolders } from './scratch-copy';
+
+export { lostFolders };
 
 /** Runs the command checks of one delivery. Call `close` afterwards. */
 export class CommandChecks {
@@ -55,10 +57,4 @@ export class CommandChecks {
     const lost = passes ? [] : lostFolders(delivery, runner.environment);
     return decided(passes, run.evidence + (lost.length > 0 ? `\nThe library does not keep ${listSome(lost)}.` : ''));
   }
-}
-
-/** The folders that a stored delivery had, and that a check's copy of it lacks. */
-export function lostFolders({ root, git, leftOut }: Folder, environment?: Environment): string[] {
-  if (root !== undefined) return [];
-  return leftOut.filter((name) => !(git && name === '.git') && !environment?.folders.includes(name));
 }

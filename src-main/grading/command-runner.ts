@@ -165,8 +165,8 @@ export class CommandRunner {
       const { bavail, bsize } = fs.statfsSync(scratch);
       const output = printable(outcome.output).trimEnd();
       const exitCode = outcome.state === 'exited' ? outcome.exitCode : undefined;
-      const ending =
-        exitCode === undefined ? `Timed out after ${count(job.timeout, 'second')}` : `Exit code ${exitCode}`;
+      const stopped = 'exceeded' in outcome ? 'Stopped at a limit' : `Timed out after ${count(job.timeout, 'second')}`;
+      const ending = exitCode === undefined ? stopped : `Exit code ${exitCode}`;
       const evidence = `${ending}${output ? '' : ', with no output'}.${omissions}${output && `\n${excerpt(output)}`}`;
       return { files, places, exitCode, output, evidence, room: bavail * bsize };
     } finally {
@@ -191,7 +191,7 @@ export class CommandRunner {
     const { entries, leftOut } = files;
     // A folder that the delivery brought from elsewhere may not fit this machine, so the task's replaces it.
     const isWanted = (name: string): boolean =>
-      !(sandbox.workplace !== undefined && leftOut.includes(name)) &&
+      !(sandbox.workplace !== undefined && files.root !== undefined && leftOut.includes(name)) &&
       sameEntry(entries.get(name), workspace.entries.get(name));
     await layEnvironment(environment, cwd, isWanted, this.signal);
     // A project may track files inside a dependency folder, and the delivery's changes to them count.

@@ -23,7 +23,7 @@ const PROGRAM_REPORTS = [
 ];
 /** Any other module after `python -m` could be one that the agent was to write. */
 const PYTHON_TOOL =
-  /\b(python[\d.]*): No module named (pytest|mypy|ruff|flake8|pylint|black|isort|coverage|pyright|pip|tox|nox|build|jupyter|nbconvert|papermill)$/gm;
+  /\b(python[\d.]*): No module named (pytest|mypy|ruff|flake8|pylint|black|isort|coverage|pyright|pip|tox|nox|build|jupyter|sphinx|mkdocs|nbconvert|papermill)$/gm;
 
 const LIBRARY_REPORTS = [
   /\b(?:ModuleNotFoundError|ImportError): No module named '?([\w.]+)/g,
@@ -35,6 +35,14 @@ const LIBRARY_REPORTS = [
   /Package (\w+) not found in current path|LaTeX Error: File `([\w-]+)\.(?:sty|cls)' not found/g,
   /no required module provides package ([^\s;]+)|missing go\.sum entry for module providing package (\S+)/g,
   /no matching package named `([^`]+)`|failed to (?:download|get) `([\w-]+)|error: no such command: `([^`]+)`/g,
+  /git: '([\w-]+)' is not a git command/g,
+];
+const PYTEST_PLUGINS: [name: string, report: RegExp][] = [
+  ['pytest-cov', /error: unrecognized arguments:.* --cov\b/],
+  ['pytest-xdist', /error: unrecognized arguments:.* (-n|--numprocesses|--dist)\b/],
+  ['pytest-timeout', /error: unrecognized arguments:.* --timeout\b/],
+  ['pytest-asyncio', /async def functions are not natively supported/],
+  ['pytest-mock', /fixture 'mocker' not found/],
 ];
 /** Checks have no network, so what an installer would fetch is missing too. */
 const DOWNLOAD =
@@ -46,6 +54,20 @@ const COMMON_PROGRAM =
   /^(python[\d.]*|pip3?|uvx?|poetry|conda|pytest|jupyter|node|npm|npx|pnpm|yarn|bun|deno|tsc|jest|vitest|mocha|go|cargo|rustc|cc|gcc|g\+\+|clang|gfortran|nvcc|make|cmake|java|mvn|gradle|dotnet|ruby|perl|php|Rscript|julia|pdflatex|pandoc|git|jq|bc|curl|wget|zsh|sqlite3|ffmpeg)$/;
 const MANIFEST =
   /(^|\/)(requirements[^/]*(\/[^/]+)?\.(txt|in)|pyproject\.toml|setup\.(py|cfg)|Pipfile|environment\.ya?ml|pixi\.toml|Cargo\.toml|go\.mod|Gemfile|DESCRIPTION|Project\.toml)$/;
+
+/** Python packages that are imported under another name. */
+const INSTALLED_AS = new Map(
+  Object.entries({
+    sklearn: 'scikit_learn',
+    skimage: 'scikit_image',
+    yaml: 'pyyaml',
+    PIL: 'pillow',
+    cv2: 'opencv_python',
+    bs4: 'beautifulsoup4',
+    dateutil: 'python_dateutil',
+    dotenv: 'python_dotenv',
+  }),
+);
 
 function reported(output: string, reports: RegExp[]): string[] {
   const matches = reports.flatMap((report) => [...output.matchAll(report)]);
@@ -95,8 +117,12 @@ export function programsReported({ output, files, places }: Run): { onMachine: s
   return { onMachine: [...new Set(onMachine)], installed };
 }
 
-export function librariesReported({ output }: Run): string[] {
-  return [...reported(output, LIBRARY_REPORTS), ...(DOWNLOAD.test(output) ? [NETWORK] : [])];
+export function librariesReported({ output, files }: Run): string[] {
+  const started = reported(output, [/\bpython[\d.]*: No module named (\w+)$/gm]).filter((name) =>
+    isDeclared(files, name),
+  );
+  const plugins = PYTEST_PLUGINS.flatMap(([name, report]) => (report.test(output) ? name : []));
+  return [...reported(output, LIBRARY_REPORTS), ...started, ...plugins, ...(DOWNLOAD.test(output) ? [NETWORK] : [])];
 }
 
 /** `numpy` of `numpy.linalg`, and `@scope/name` of `@scope/name/part`. */
@@ -113,13 +139,15 @@ export function hasModule({ entries }: Folder, library: string): boolean {
 /** Whether the instruction speaks of it as a file or module of the project. */
 export function isAskedFor(instruction: string, library: string): boolean {
   const name = escapeRegExp(packageOf(library));
-  const forms = `\\b${name}(\\.(py|h|hpp|rb)\\b|/|\`? module\\b)|\\b(module|(create|write) an? (new )?package) (named |called )?\`?${name}\\b`;
-  return new RegExp(forms, 'i').test(instruction);
+  const asFile = `\\b${name}(\\.(py|h|hpp|rb)\\b|/(?!\\w)|/\\w+\\.py)`;
+  const asWork = `\\b(add|create|implement|write) (an?|the) (new )?((module|package) (named |called )?\`?${name}\\b|\`?${name}\`? (module|package))`;
+  return new RegExp(`${asFile}|${asWork}`, 'i').test(instruction);
 }
 
 /** Whether the folder lists it as a dependency, which then only has to be installed. */
 export function isDeclared(folder: Folder, need: string): boolean {
-  const name = escapeRegExp(packageOf(need.replace(/.* -m /, ''))).replaceAll('_', '[_-]');
+  const imported = packageOf(need.replace(/.* -m /, ''));
+  const name = escapeRegExp(INSTALLED_AS.get(imported) ?? imported).replaceAll('_', '[_-]');
   const [inJson, inOthers] = [
     `ependencies"\\s*:\\s*\\{[^}]*"${name}"\\s*:`,
     `(?<![\\w-]|name ?= ?["'])${name}(?![\\w-])`,

@@ -10,7 +10,7 @@ const LOOKS_FOR_PROGRAMS = new Set(['.', 'source', 'eval', 'alias', 'command', '
 /** Programs whose silent failure is an answer about the files, and never a fault. */
 const PLAIN = new Set('[ test true false exit cd echo printf cat grep cmp diff wc head tail sort cut tr'.split(' '));
 
-function programsCalled(command: string): string[] {
+export function programsCalled(command: string): string[] {
   const nodes = nodesOf(command);
   const named = (kind: string): string[] =>
     nodes.flatMap(({ type, name }) => (type === kind ? (name?.value ?? name?.text ?? []) : []));

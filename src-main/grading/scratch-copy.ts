@@ -5,6 +5,7 @@ import { nameOf, parentOf } from '../model/paths';
 import { listSome } from '../model/words';
 import { isWithin, realPath } from '../platform/disk';
 import { type Folder, type FolderEntry, followLinks } from '../platform/folder';
+import type { Environment } from '../platform/sandbox/environment';
 import { existingPath, isProgram } from '../platform/sandbox/toolchains';
 import { writeEntries } from '../platform/write-folder';
 import { setTime } from './file-times';
@@ -81,4 +82,10 @@ export async function writeScratchCopy(
   }
   for (const [name, program] of interpreters) fs.symlinkSync(program, path.join(target, name));
   return { hidden: secrets, links: escaping };
+}
+
+/** The folders that a stored delivery had, and that a check's copy of it lacks. */
+export function lostFolders({ root, git, leftOut }: Folder, environment?: Environment): string[] {
+  if (root !== undefined) return [];
+  return leftOut.filter((name) => !(git && name === '.git') && !environment?.folders.includes(name));
 }

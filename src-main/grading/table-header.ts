@@ -17,9 +17,16 @@ const MOST_HEADER_ROWS = 4;
 const isComment = ({ cells }: Row): boolean =>
   /^#(\s|$)/.test(cells[0] ?? '') && (cells[0] !== '#' || cells.length === 1);
 
+const isWide = ({ cells }: Row): boolean => cells.slice(1).some(Boolean);
+const widthOf = (cells: string[]): number => cells.findLastIndex(Boolean) + 1;
+
 /** numpy writes the names as a comment, or none at all. Columns then go by their position. */
 function numpyHeader(filled: Row[], isNumber: IsNumber): Split | undefined {
-  const start = filled.findIndex((row) => !isComment(row));
+  const opening = filled.findIndex((row) => isComment(row) || isWide(row));
+  const top = filled[opening];
+  const start = filled.findIndex(
+    (row, at) => !isComment(row) && (at > opening || !top || !isComment(top) || !isWide(top)),
+  );
   const [comment, first] = [filled[start - 1], filled[start]];
   if (!first) return undefined;
   const rows = filled.slice(start).filter((row) => !isComment(row));
@@ -46,37 +53,56 @@ function pandasHeader(table: Row[], isNumber: IsNumber): Split | undefined {
     if (!hasNames(row) || row.cells[0] !== '') break;
     depth++;
   }
+  // In a pivot table, the second level has a name of its own, and may be numbers.
+  const third = table[2];
+  const isPivot = depth === 1 && top[0] === '' && top[1] === top[2] && third && hasNames(third) && !isWide(third);
+  if (isPivot) depth++;
   if (depth === 1) return undefined;
   const next = table[depth];
   if (next && hasNames(next) && isIndexRow(next)) depth++;
-  const levels = table.slice(0, depth);
-  const columns = top.map((_, at) => levels.flatMap(({ cells }) => cells[at] || []).join('.'));
+  const levels = table.slice(0, depth).map(({ cells }, at) => (isPivot && at === 1 ? cells.with(0, '') : cells));
+  const columns = top.map((_, at) => levels.flatMap((cells) => cells[at] || []).join('.'));
   return { columns, rows: table.slice(depth) };
+}
+
+/** R gives its row names no column name, so the header is one cell short. */
+function rHeader([header, ...rows]: Row[]): Split | undefined {
+  const data = rows.filter((row) => isWide(row) && !isComment(row));
+  const { cells: names = [] } = header ?? {};
+  const isShort =
+    data.every(({ cells }) => cells.length === names.length + 1) &&
+    data.some(({ cells }) => widthOf(cells) === widthOf(names) + 1);
+  return isShort ? { columns: ['', ...names], rows: data } : undefined;
+}
+
+/** People put a row of groups above the names, and one of units below. */
+function sheetHeader([header, ...rows]: Row[], isNumber: IsNumber): Split {
+  const [columns = [], second = [], third = []] = [header, rows[0], rows[1]].map((row) => row?.cells);
+  const isAboveNumbers = !second.some(isNumber) && third.some(isNumber);
+  const isUnit = (cell: string): boolean => /^(|-|%|\(.+\)|\[.+\])$/.test(cell);
+  if (isAboveNumbers && second[0] === '' && second.every(isUnit)) return { columns, rows: rows.slice(1) };
+  const fillsGaps = second.every(Boolean) && columns.some((name, at) => at > 0 && !name && isNumber(third[at] ?? ''));
+  return isAboveNumbers && fillsGaps ? { columns: second, rows: rows.slice(1) } : { columns, rows };
+}
+
+/** A title or a comment above the header fills only the first cell, or starts with `# `. */
+function headerIndex(filled: Row[], isNumber: IsNumber): number {
+  const wide = filled.findIndex((row) => isWide(row) && !isComment(row));
+  if (wide < 0)
+    return Math.max(
+      0,
+      filled.findIndex((row) => !isComment(row)),
+    );
+  // With R's row names and one column of data, the header looks like a title.
+  const [above = [], below = []] = [filled[wide - 1]?.cells, filled[wide]?.cells];
+  const isLoneName = above.length === 1 && /^[\w.]+$/.test(above[0] ?? '');
+  return isLoneName && below.length === 2 && isNumber(below[1] ?? '') ? wide - 1 : wide;
 }
 
 /** `filled` are the rows that are not empty. */
 export function splitHeader(filled: Row[], isNumber: IsNumber): Split {
-  const numpy = numpyHeader(filled, isNumber);
-  if (numpy) return numpy;
-  // A title or a comment above the header fills only the first cell, or starts with `# `.
-  const isWide = (row: Row): boolean => row.cells.slice(1).some(Boolean) && !isComment(row);
-  const wide = filled.findIndex(isWide);
-  const [above, below] = [filled[wide - 1], filled[wide]];
-  // R gives its row names no column name, so with one column of data the header looks like a title.
-  const isLoneName = above?.cells.length === 1 && !isComment(above) && below?.cells.length === 2;
-  const start = isLoneName && isNumber(below.cells[1] ?? '') && /^[\w.]+$/.test(above.cells[0] ?? '') ? wide - 1 : wide;
-  const table = filled.slice(
-    start < 0
-      ? Math.max(
-          0,
-          filled.findIndex((row) => !isComment(row)),
-        )
-      : start,
+  const table = filled.slice(headerIndex(filled, isNumber));
+  return (
+    numpyHeader(filled, isNumber) ?? rHeader(table) ?? pandasHeader(table, isNumber) ?? sheetHeader(table, isNumber)
   );
-
-  const [header, ...rows] = table;
-  const columns = header?.cells ?? [];
-  const hasRowNames =
-    rows.every(({ cells }) => cells.length === columns.length + 1) && rows.some(({ cells }) => cells.at(-1));
-  return hasRowNames ? { columns: ['', ...columns], rows } : (pandasHeader(table, isNumber) ?? { columns, rows });
 }

@@ -66,7 +66,7 @@ function separatorOf(text: string, usual: string): string {
     !/[,;\t]/.test(title) && text.includes(',') && rest().every((line) => NUMBER_FORMS[','].test(line));
   if (isOneColumn) return ';';
   const sample = text.slice(0, SAMPLED_CHARACTERS).replace(QUOTED_CELL, 'x');
-  const [best] = ['\t', ';', ',']
+  const [best] = ['\t', ';', ',', ...(/^[^,;\t\n]*\|[^,;\t]*$/.test(title) ? ['|'] : [])]
     .map((delimiter) => {
       const { data } = Papa.parse<string[]>(sample, { delimiter, preview: SAMPLED_ROWS, skipEmptyLines: true });
       const widths = data.map((row) => row.length).filter((width) => width > 1);
@@ -90,14 +90,17 @@ function spacedRows(text: string): Row[] | undefined {
   if ([first, ...others].flat().some((word) => !isQuoted(word) && /[,;]/.test(word))) return undefined;
   if (lines.some((line) => isData(line) && line.includes('\t'))) return undefined;
   // Otherwise it may be one column of names, or of numbers such as `1 000`.
-  const isTable = first.every(isQuoted)
-    ? [length, length - 1].includes(first.length)
-    : first.length === length && (others.length > 0 ? others : [first]).every((words) => words.some(isNumber));
+  const isPrinted = /^ +\S/.test(lines.find(isData) ?? '') && !first.some(isNumber);
+  const isTable =
+    first.every(isQuoted) || isPrinted
+      ? [length, length - 1].includes(first.length)
+      : first.length === length && (others.length > 0 ? others : [first]).every((words) => words.some(isNumber));
   if (!isTable) return undefined;
   const unquoted = (word: string): string => (isQuoted(word) ? word.slice(1, -1).replaceAll('\\"', '"') : word);
   return lines.map((line, index) => {
     const [mark = ''] = /^\s*#\s*/.exec(line) ?? [];
-    const cells = wordsOf(line.slice(mark.length)).map(unquoted);
+    // numpy writes the header as it was given, whatever stands between the cells.
+    const cells = wordsOf(mark ? line.slice(mark.length).replace(/[,;]/g, ' ') : line).map(unquoted);
     return { line: index + 1, cells: mark ? [`# ${cells[0] ?? ''}`, ...cells.slice(1)] : cells };
   });
 }
@@ -167,6 +170,7 @@ export function lookUpCells({ columns, rows, decimal }: Table, at: string): Look
     firstFound(
       () => named([...columns.keys()], (index) => columns[index], name),
       () => named([...columns.keys()], (index) => columns[index]?.replace(/^#/, ''), name),
+      () => [...columns.keys()].filter((index) => isNumber(new Cell(columns[index] ?? '', 0, decimal), name)),
     );
   const labelled = (column: number, label: string): Row[] =>
     firstFound(

@@ -5,7 +5,8 @@ import { oneLine } from './words';
 /** Evidence on one line. Of a command that is how it ended and its last words, where programs sum up. */
 export function briefEvidence(evidence: string, length = 80): string {
   const [ending = '', ...output] = evidence.split('\n').filter((line) => !line.startsWith('The library does not keep'));
-  if (!/^(Exit code \d|Timed out after)/.test(ending) || output.length === 0) return oneLine(evidence, length);
+  if (!/^(Exit code \d|Timed out after|Stopped at a limit)/.test(ending) || output.length === 0)
+    return oneLine(evidence, length);
   const lines = output.map((line) => line.replace(/([=_-])\1{3,}/g, '').trim()).filter(Boolean);
   let last = lines.pop() ?? '';
   while (lines.length > 0 && `${ending} … ${lines.at(-1)} ${last}`.length <= length) last = `${lines.pop()} ${last}`;

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { gradeItems } from '../../src-main/grading/grade';
 import { fileOf } from '../../src-main/platform/folder';
-import { grade, gradeAll, itemOf, onDisk, verdictOf } from './support';
+import { grade, gradeAll, inMemory, itemOf, onDisk, verdictOf } from './support';
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -20,6 +21,8 @@ describe("what the task's own files need, and the machine lacks", () => {
     ['node a.mjs', { 'a.mjs': 'import "@absent/lib"' }, '@absent/lib'],
     ['cc a.c', { 'a.c': '#include <absent_blas.h>' }, 'absent_blas.h'],
     ['.venv/bin/python a.py', { 'a.py': '' }, '.venv/bin/python'],
+    ['source env.sh; absent-z 2>/dev/null', { 'env.sh': '' }, 'absent-z'],
+    ['python3 -m absent_cli', { 'requirements-dev.txt': 'absent-cli' }, 'absent_cli'],
     ['! python3 a.py --bad-flag', { 'a.py': 'import absent_click' }, 'absent_click'],
   ])('leaves %s ungraded (%#)', async (run, workspace, name) => {
     expect(await grade(command(run), workspace, { workspace })).toMatchObject(ungraded(`The check needs ${name},`));
@@ -38,9 +41,20 @@ describe('a module that is not found', () => {
     ['the delivery removed', user, { workspace: { ...user, 'shapes.py': 'exit(1)' } }, 'fail'],
     ['the reference lacks too', broken, { reference: { 'main.py': '\nimport absent_lib' } }, 'ungraded'],
     ['the delivery declares', { ...broken, 'requirements.txt': 'absent-lib==2' }, { reference: fine }, 'ungraded'],
+    ['the library did not keep', { ...inMemory(broken), leftOut: ['.venv'] }, { reference: fine }, 'ungraded'],
     ['nothing speaks for or against', broken, {}, 'ungraded'],
   ])('and that %s', async (_, files, options, verdict) => {
     expect(await verdictOf(run, files, options)).toBe(verdict);
+  });
+
+  test.each([
+    ['Write shapes.py.', 'fail'],
+    ['Create a `shapes` module.', 'fail'],
+    ['Use the shapes module, or shapes/pandas.', 'ungraded'],
+  ])('may be one that was asked for: %s', async (instruction, verdict) => {
+    const files = inMemory(user);
+    const task = { instruction, workspace: files, checks: inMemory(), sandbox: { hidden: [] } };
+    expect(await gradeItems([itemOf(run)], { files }, task)).toMatchObject([{ verdict }]);
   });
 
   test('is no excuse if the reference passes without it too', async () => {
