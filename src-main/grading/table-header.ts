@@ -5,9 +5,11 @@ export interface Row {
   line: number;
 }
 
-interface Split {
+export interface Split {
   columns: string[];
   rows: Row[];
+  /** Each row has a cell too many, which is its name or else half of a number with a decimal comma. */
+  mayBeShifted?: true;
 }
 
 type IsNumber = (cell: string) => boolean;
@@ -66,13 +68,15 @@ function pandasHeader(table: Row[], isNumber: IsNumber): Split | undefined {
 }
 
 /** R gives its row names no column name, so the header is one cell short. */
-function rHeader([header, ...rows]: Row[]): Split | undefined {
+function rHeader([header, ...rows]: Row[], hasBareCommas: boolean): Split | undefined {
   const data = rows.filter((row) => isWide(row) && !isComment(row));
   const { cells: names = [] } = header ?? {};
   const isShort =
     data.every(({ cells }) => cells.length === names.length + 1) &&
     data.some(({ cells }) => widthOf(cells) === widthOf(names) + 1);
-  return isShort ? { columns: ['', ...names], rows: data } : undefined;
+  if (!isShort) return undefined;
+  const isUnclear = hasBareCommas && data.every(({ cells }) => /,-?\d+,\d+(,|$)/.test(cells.join()));
+  return isUnclear ? { columns: names, rows: data, mayBeShifted: true } : { columns: ['', ...names], rows: data };
 }
 
 /** People put a row of groups above the names, and one of units below. */
@@ -100,9 +104,12 @@ function headerIndex(filled: Row[], isNumber: IsNumber): number {
 }
 
 /** `filled` are the rows that are not empty. */
-export function splitHeader(filled: Row[], isNumber: IsNumber): Split {
+export function splitHeader(filled: Row[], isNumber: IsNumber, hasBareCommas: boolean): Split {
   const table = filled.slice(headerIndex(filled, isNumber));
   return (
-    numpyHeader(filled, isNumber) ?? rHeader(table) ?? pandasHeader(table, isNumber) ?? sheetHeader(table, isNumber)
+    numpyHeader(filled, isNumber) ??
+    rHeader(table, hasBareCommas) ??
+    pandasHeader(table, isNumber) ??
+    sheetHeader(table, isNumber)
   );
 }

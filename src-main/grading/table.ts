@@ -2,7 +2,7 @@
 import Papa from 'papaparse';
 import { count, listSome } from '../model/words';
 import { isIndex, type Lookup, withoutBrackets } from './data-file';
-import { type Row, splitHeader } from './table-header';
+import { type Row, type Split, splitHeader } from './table-header';
 
 /** A cell has no type of its own: it is read as whatever it is compared with. */
 export class Cell {
@@ -47,9 +47,7 @@ function numberIn(text: string, decimal: '.' | ','): number | undefined {
   return Number(text.replace(decimal === '.' ? /[,\s'’]/g : /[.\s'’]/g, '').replace(',', '.'));
 }
 
-export interface Table {
-  columns: string[];
-  rows: Row[];
+export interface Table extends Split {
   decimal?: '.' | ',';
 }
 
@@ -140,14 +138,16 @@ export function readTable(whole: string, usualSeparator: string): Table {
   const spaced = declared ? undefined : spacedRows(text);
   const delimiter = spaced ? ' ' : (declared ?? separatorOf(text, usualSeparator));
   const filled = (spaced ?? separatedRows(text, delimiter)).filter(({ cells }) => cells.some(Boolean));
-  const { columns, rows } = splitHeader(filled, (cell) => new Cell(cell, 0).numbers().length > 0);
+  const isNumber = (cell: string): boolean => new Cell(cell, 0).numbers().length > 0;
+  const split = splitHeader(filled, isNumber, delimiter === ',' && !text.includes('"'));
+  const { rows } = split;
 
   const marked = rows.filter(({ cells }) => cells.some((cell) => cell.includes('.') || cell.includes(',')));
   const shows = (mark: '.' | ',', other: '.' | ','): boolean =>
     marked.some(({ cells }) => cells.some((cell) => NUMBER_FORMS[mark].test(cell) && !NUMBER_FORMS[other].test(cell)));
   const [point, comma] = [shows('.', ','), shows(',', '.')];
   const decimal = point === comma ? (', '.includes(delimiter) && !comma ? '.' : undefined) : point ? '.' : ',';
-  return { columns, rows, decimal };
+  return { ...split, decimal };
 }
 
 /** The exact matches, or else those in another letter case. */
@@ -157,7 +157,12 @@ function named<T>(candidates: T[], nameOf: (candidate: T) => string | undefined,
 }
 
 /** An address is a row and a column, in either order. A column alone gives its cells, as a list if there are several. */
-export function lookUpCells({ columns, rows, decimal }: Table, at: string): Lookup<Cell | Cell[]> {
+export function lookUpCells(table: Table, at: string): Lookup<Cell | Cell[]> {
+  const { columns, rows, decimal, mayBeShifted } = table;
+  if (mayBeShifted) {
+    const [plain, shifted] = [lookUpCells({ columns, rows }, at), lookUpCells({ columns: ['', ...columns], rows }, at)];
+    return { ...plain, values: [...plain.values, ...shifted.values] };
+  }
   const firstFound = <T>(...ways: (() => T[])[]): T[] =>
     ways.reduce<T[]>((found, way) => (found.length > 0 ? found : way()), []);
   const cellOf = ({ cells, line }: Row, column: number): Cell => new Cell(cells[column] ?? '', line, decimal);

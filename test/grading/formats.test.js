@@ -26,7 +26,7 @@ describe('values', () => {
     ['pandas, with two levels, by position', 'a.csv', ',acc,acc\n,mean,std\nmodel,,\nrf,0.5,0.1\n', '0.acc.mean', 0.5],
     ['pandas, with numbered columns', 'a.csv', '0,1\n0.5,0.25\n', '0.1', 0.25],
     ['pandas, a series without a header', 'a.csv', 'acc,0.5\nf1,0.25\n', 'acc', 0.5],
-    ['R, with a separator after each row', 'a.csv', 'a,b,\nx,1,2,\ny,3,4,\n', 'y.a', 3],
+    ['R, with a separator after each row', 'a.csv', 'a,b,\nx,1,2.5,\ny,3,4.5,\n', 'y.a', 3],
     ['numpy, below a title', 'a.csv', 'Run 3,\n# t,v\n1,0.5\n2,0.25\n', '0.v', 0.5],
     ['a row of units', 'a.csv', 'run,time\n,(s)\na,0.5\n', '0.time', 0.5],
     ['a row of groups', 'a.csv', 'Setup,Scores,\nrun,p,r\na,0.5,0.25\n', 'a.r', 0.25],
@@ -52,6 +52,11 @@ describe('values', () => {
   ])('%s', async (_, path, text, at, equals) => {
     expect(await grade({ kind: 'value', path, at, equals }, { [path]: text })).toMatchObject({ verdict: 'pass' });
     expect(await verdictOf({ kind: 'value', path, at, equals: 77 }, { [path]: text })).toBe('fail');
+  });
+
+  test('a cell too many, which may be a row name or a decimal comma, is not guessed at', async () => {
+    const files = { 'a.csv': 'run,acc\na,0,91\nb,0,87\n' };
+    expect(await verdictOf({ kind: 'value', path: 'a.csv', at: 'a.acc', min: 1 }, files)).toBe('ungraded');
   });
 
   test.each(['{"a": 1, "b": [,]}', '{"a": 1 /* open', '{"a": 1,,}'])('%s is still not JSON', async (text) => {
