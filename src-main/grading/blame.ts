@@ -5,7 +5,7 @@ import { nameOf } from '../model/paths';
 import { listSome } from '../model/words';
 import type { Folder } from '../platform/folder';
 import { negates } from './bash';
-import type { CommandRunner, Job, Run } from './command-runner';
+import { type CommandRunner, isSameFolder, type Job, type Run } from './command-runner';
 import {
   hasModule,
   isAskedFor,
@@ -60,8 +60,6 @@ function failsAlike(a: Run, b: Run): boolean {
   return wasStopped || first === second || (exception(first) !== undefined && exception(first) === exception(second));
 }
 
-const isSameFolder = (a: Folder, b?: Folder): boolean => a === b || (a.root !== undefined && a.root === b?.root);
-
 /** The inquiry into one run. */
 export class Blame {
   private readonly controls = new Map<Folder, Promise<Run>>();
@@ -112,6 +110,9 @@ export class Blame {
       return 'The command needs a Unix socket, which the sandbox refuses. --no-sandbox allows it.';
     if (/syntax error|unexpected EOF/i.test(output) && !(await runner.parses(job.run)))
       return "The check's own command is not valid for Bash.";
+
+    if (files.leftOut.includes('.git') && /^fatal: not a git repository/m.test(output))
+      return "The delivery's git repository has moved or was not kept.";
 
     const { root } = files;
     if (root === undefined) return undefined;

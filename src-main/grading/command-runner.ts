@@ -63,6 +63,8 @@ function excerpt(output: string): string {
   return `${start}\n[… ${count(output.length - EVIDENCE_LENGTH, 'character')} left out …]\n${end}`;
 }
 
+export const isSameFolder = (a: Folder, b?: Folder): boolean => a === b || (a.root !== undefined && a.root === b?.root);
+
 function describeOmissions({ hidden, links }: { hidden: string[]; links: string[] }): string {
   const secrets = hidden.length > 0 ? ` Hidden, and so not copied: ${listSome(hidden)}.` : '';
   return secrets + (links.length > 0 ? ` Links out of the delivery were not copied: ${listSome(links)}.` : '');
@@ -180,7 +182,7 @@ export class CommandRunner {
     const omissions = describeOmissions(await writeScratchCopy(files, cwd, hidden, signal));
     const laid = environment ? await this.lay(environment, files, cwd) : [];
     // The times of a task folder's reference are those of a checkout, and say nothing of the work.
-    const isReference = files.root !== undefined && files.root === context.reference?.root;
+    const isReference = isSameFolder(files, context.reference);
     dateCopy(cwd, isReference ? { ...files, times: undefined } : files, context, laid);
     return omissions;
   }

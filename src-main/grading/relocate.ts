@@ -3,8 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { escapeRegExp } from '../model/words';
 import { isWithin, realPath } from '../platform/disk';
+import { buildRepository, copyHistory } from '../platform/git/pack';
 import { gitDirOf, isLinkedWorktree, readRepository } from '../platform/git/refs';
-import { configFor } from '../platform/git/run';
+import { withGit } from '../platform/git/run';
+import { writeEntries } from '../platform/write-folder';
 
 /** Where installers write the project's path: scripts, editable installs, and pointers to repositories. */
 const NAMES_ITS_PLACE =
@@ -48,22 +50,27 @@ export function writeRepository(root: string, target: string, hidden: string[]):
   const gitdir = realPath(gitDirOf(root));
   const isOwn = isLinkedWorktree(root) || /^\s*worktree\s*=/m.test(smallText(path.join(gitdir, 'config')) ?? '');
   const repository = isOwn && !isWithin(root, gitdir) ? readRepository(gitdir) : undefined;
-  const [objects] = repository?.folders ?? [];
-  if (!repository || !objects) return false;
-  const common = realPath(path.dirname(objects));
-  if (hidden.some((folder) => isWithin(folder, common) && !isWithin(folder, root))) return false;
-
-  const own = fs.readdirSync(gitdir).filter((name) => /^(\w*HEAD|index|sharedindex\.\w+|logs|info)$/.test(name));
-  const sources = [
-    ...['objects', 'refs', 'packed-refs', 'shallow', 'info'].map((name) => path.join(common, name)),
-    ...own.map((name) => path.join(gitdir, name)),
-  ];
-  const isPlain = (source: string): boolean => !fs.lstatSync(source).isSymbolicLink();
-  for (const source of new Set(sources.filter((name) => fs.existsSync(name)))) {
-    const options = { recursive: true, preserveTimestamps: true, mode: fs.constants.COPYFILE_FICLONE, filter: isPlain };
-    fs.cpSync(source, path.join(target, path.basename(source)), options);
-  }
-  const lineEndings = repository.autocrlf ? `[core]\n\tautocrlf = ${repository.autocrlf}\n` : '';
-  fs.writeFileSync(path.join(target, 'config'), configFor(repository, false) + lineEndings);
+  if (!repository) return false;
+  const { head, branch, exclude, autocrlf } = repository;
+  const index = fs.readdirSync(gitdir).filter((name) => /^(index|sharedindex\.\w+)$/.test(name));
+  const copyIndex = (folder: string): void => {
+    for (const name of index) fs.copyFileSync(path.join(gitdir, name), path.join(folder, name));
+  };
+  const { staged, past } = withGit(repository, (git, scratch) => {
+    copyIndex(scratch);
+    const listed = [
+      ...git(['ls-files', '--stage'])
+        .toString()
+        .matchAll(/^1[02]\d+ (\w+)/gm),
+    ];
+    return { staged: listed.map(([, oid = '']) => oid), past: head ? git(['rev-list', head]).toString() : '' };
+  });
+  // The other branches of a hidden project may hold the answer.
+  const isHidden = hidden.some((folder) => isWithin(folder, gitdir));
+  const shown = Object.entries(repository.refs).filter(([, { oid }]) => !isHidden || past.includes(oid));
+  const refs = new Map(shown.map(([name, { oid }]) => [name, oid]));
+  writeEntries(buildRepository(repository, { head, branch, refs, stashes: [], exclude, autocrlf }), target);
+  copyHistory(repository, staged, head ? [`${head}^{tree}`] : [], path.join(target, 'objects'));
+  copyIndex(target);
   return true;
 }

@@ -106,6 +106,13 @@ test.each([false, true])('a worktree keeps its branch and index, and is not writ
   const { evidence } = await grade(run, scanFolder(side), { sandbox: { off } });
   expect(evidence).toBe('Exit code 0.\n## side\nM  a\n M b\nsecond\nfirst\n2');
   expect(shell(side, 'git log -1 --format=%s')).toBe('second\n');
+
+  shell(path.join(root, 'main'), `git tag start; ${git} commit -qm answer --allow-empty`);
+  const subjects = async (hidden) =>
+    (await grade(command('git log --all --format=%s start | sort'), scanFolder(side), { sandbox: { off, hidden } }))
+      .evidence;
+  expect(await subjects([])).toBe('Exit code 0.\nanswer\nfirst\nsecond');
+  expect(await subjects([path.join(root, 'main')])).toBe('Exit code 0.\nfirst\nsecond');
 });
 
 describe('litter', () => {
@@ -125,4 +132,9 @@ describe('litter', () => {
   ])('counts only where it is named: %j', async (check, verdict) => {
     expect(await verdictOf(check, { ...workspace, ...litter }, { workspace })).toBe(verdict);
   });
+});
+
+test('a worktree whose repository is gone leaves a git command ungraded', async () => {
+  const files = scanFolder(folderWith({ '.git': 'gitdir: /absent/.git/worktrees/side\n' }));
+  expect(await verdictOf(command('git status'), files)).toBe('ungraded');
 });
