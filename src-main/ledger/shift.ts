@@ -9,6 +9,7 @@ import { isWithin, realPath, removeScratch } from '../platform/disk';
 import { fileOf, folderOf } from '../platform/folder';
 import { openLibrary } from '../platform/library/library';
 import { withGpus } from '../platform/sandbox/gpus';
+import { limitsOf } from '../platform/sandbox/limits';
 import { makeScratch, runSandboxed, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
 import { decodeText } from '../platform/text';
 import { writeEntries } from '../platform/write-folder';
@@ -147,6 +148,7 @@ export async function workOn(
     const own: SandboxPolicy = {
       ...policy,
       workplace: cwd,
+      limits: limitsOf(setup),
       allowed: launch.allowed,
       variables: launch.variables,
       network: launch.network,
@@ -170,7 +172,7 @@ export async function workOn(
     if (outcome.state === 'could-not-start')
       return { fault: `The setup was not started. ${outcome.reason}`, warnings: [] };
 
-    // The agent may have renewed its login, and the new keys are as secret as the old.
+    // The agent may have logged in anew, and the new keys are as secret as the old.
     const login = launch.login && readPlain(path.join(home, launch.login), BODY_BYTES);
     const keys = new Keys([...launch.keys.values, ...(login ? secretsInLogin(login) : [])]);
     const found = answerIn(cwd, keys);

@@ -64,6 +64,9 @@ function scopes({ setups }: Report): ReportTable {
       describeDrop(setup),
       setup.failures.failed > 0 ? `${setup.failures.brokeContext} of ${count(setup.failures.failed, 'failure')}` : NONE,
     ]),
+    findings: setups.flatMap(({ name, leaked }) =>
+      leaked > 0 ? `${name}: the scores include ${count(leaked, 'run')} of a task with a leak.` : [],
+    ),
   };
 }
 
@@ -81,6 +84,7 @@ function scores({ setups }: Report): ReportTable {
       '95% interval',
       'Near misses',
       'Ungraded',
+      'Errors',
       'Not scored',
     ],
     rows: setups.map(({ name, estimates, failures, ungraded, unscored }) => [
@@ -89,6 +93,7 @@ function scores({ setups }: Report): ReportTable {
       ...describeEstimate(estimates?.csr),
       outOf(failures.nearMisses, failures.failed),
       String(ungraded.runs),
+      String(unscored.errors),
       String(unscored.empty + unscored.errors + unscored.unfinished),
     ]),
   };

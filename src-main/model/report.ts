@@ -73,6 +73,8 @@ export interface SetupScores {
   ungraded: { runs: number; undecided: number; items: number };
   /** Runs that are in no score. */
   unscored: { empty: number; errors: number; unfinished: number };
+  /** Scored runs of a task with a leak. */
+  leaked: number;
   /** Of the runs that `failed`, those that missed one or two items, and those that broke the context. */
   failures: { failed: number; nearMisses: number; brokeContext: number };
   stages: Slice<Stage>[];

@@ -51,6 +51,11 @@ export const Setup = z
     gpus: z.boolean().default(false),
     /** By default the task's own limit, or else `DEFAULT_MINUTES`. */
     minutes: z.number().positive().max(10_080).optional(),
+    /** In gigabytes: the memory that a rollout may hold, and how much it may add to the disk. */
+    memory: z.number().positive().optional(),
+    disk: z.number().positive().optional(),
+    /** A preset keeps its tools for web search and fetch, with which it can look up a public project's future. */
+    web: z.boolean().optional(),
   })
   .refine(({ agent, command }) => agent !== 'command' || command !== undefined, {
     path: ['command'],
@@ -118,6 +123,8 @@ export const RunFacts = z.object({
   tokens: Tokens.optional(),
   /** In US dollars. */
   cost: z.number().optional(),
+  /** `check` finds a leak in its task, so the agent could have read an answer. */
+  leaked: z.boolean().optional(),
 });
 export type RunFacts = z.infer<typeof RunFacts>;
 

@@ -39,6 +39,7 @@ const SCORE_COLUMNS: [name: string, cell: (setup: SetupScores) => Cell][] = [
   ['mean_seconds', ({ spending }) => spending.seconds?.mean],
   ['mean_input_tokens', ({ spending }) => spending.inputTokens?.mean],
   ['mean_output_tokens', ({ spending }) => spending.outputTokens?.mean],
+  ['leaked_runs', ({ leaked }) => leaked],
 ];
 
 export function scoresCsv({ setups }: Report): string {
@@ -49,7 +50,8 @@ export function scoresCsv({ setups }: Report): string {
 /** Reads back to the same scores. */
 export function verdictsCsv({ runs, tasks, controls }: RunSet): string {
   const known = new Map(tasks.map((task) => [task.id, task]));
-  const rows = runs.flatMap(({ setup, task, round, withheld, items }) =>
+  const hasLeak = runs.some(({ leaked }) => leaked);
+  const rows = runs.flatMap(({ setup, task, round, withheld, leaked, items }) =>
     items.map(({ id, source, dimension, verdict, text }) => [
       ...[setup, task, round, id, source, dimension, verdict],
       withheld ? 'withheld' : 'given',
@@ -57,7 +59,11 @@ export function verdictsCsv({ runs, tasks, controls }: RunSet): string {
       known.get(task)?.stages.join(' '),
       known.get(task)?.title,
       text,
+      ...(hasLeak ? [leaked ? 'yes' : 'no'] : []),
     ]),
   );
-  return csvOf([[...REQUIRED_COLUMNS, 'background', 'control', 'stages', 'title', 'text'], ...rows]);
+  return csvOf([
+    [...REQUIRED_COLUMNS, 'background', 'control', 'stages', 'title', 'text', ...(hasLeak ? ['leaked'] : [])],
+    ...rows,
+  ]);
 }

@@ -5,7 +5,7 @@ import { count, listSome } from '../model/words';
 import { compare } from './compare';
 import { gridOf } from './grid';
 import { tallied } from './measures';
-import { columnName, groupBy, type RunSet } from './runs';
+import { columnName, groupBy, leakWarnings, type RunSet } from './runs';
 import { type Column, scoreSetup } from './setup-scores';
 import { DEFAULT_SEED, sum } from './statistics';
 
@@ -84,6 +84,6 @@ export function buildReport(set: RunSet, { seed = DEFAULT_SEED, compare: chosen 
     comparisons: (chosen ? [chosen] : usualPairs(setups)).map(([a, b]) => compare(named(a), named(b), seed)),
     background: columns.flatMap(withoutBackground),
     grid: gridOf(set.tasks, columns),
-    warnings: [...set.warnings, ...setups.flatMap((setup) => caveats(setup, tasks.size))],
+    warnings: [...leakWarnings(set), ...set.warnings, ...setups.flatMap((setup) => caveats(setup, tasks.size))],
   };
 }

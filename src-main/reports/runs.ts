@@ -2,6 +2,7 @@
 import type { Outcome, ReportTask } from '../model/report';
 import type { Rollout, RolloutKey, RunFacts } from '../model/suite';
 import type { GradedItem } from '../model/verdict';
+import { count, listSome } from '../model/words';
 
 export type RunItem = Pick<GradedItem, 'id' | 'source' | 'dimension' | 'verdict'> &
   Partial<Pick<GradedItem, 'text' | 'evidence'>>;
@@ -20,6 +21,14 @@ export interface RunSet {
   controls: string[];
   runs: Run[];
   warnings: string[];
+}
+
+export function leakWarnings({ runs, tasks }: RunSet): string[] {
+  const leaked = runs.filter((run) => run.leaked);
+  const names = tasks.filter(({ id }) => leaked.some(({ task }) => task === id)).map(({ id, title }) => title || id);
+  return leaked.length > 0
+    ? [`A leak may have raised the scores: ${count(leaked.length, 'run')} could read an answer, in ${listSome(names)}.`]
+    : [];
 }
 
 export const columnName = ({ setup, withheld }: Pick<Run, 'setup' | 'withheld'>): string =>

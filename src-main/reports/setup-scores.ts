@@ -109,6 +109,7 @@ export function scoreSetup({ runs, ...column }: Column, known: Map<string, Repor
       errors: total(({ run }) => run.state === 'error', runs),
       unfinished: total(({ run }) => run.state !== 'done' && run.state !== 'error', runs),
     },
+    leaked: total(({ run }) => run.leaked === true),
     failures: {
       failed: total(({ scopes }) => scopes.full.fail > 0),
       nearMisses: total(isNearMiss),

@@ -20,8 +20,9 @@ import {
 } from './table-words';
 
 export const REQUIRED_COLUMNS = ['setup', 'task', 'round', 'item', 'source', 'dimension', 'verdict'] as const;
-const COLUMNS = [...REQUIRED_COLUMNS, 'background', 'stages', 'control', 'title', 'text'] as const;
+const COLUMNS = [...REQUIRED_COLUMNS, 'background', 'stages', 'control', 'title', 'text', 'leaked'] as const;
 type ColumnName = (typeof COLUMNS)[number];
+type RunKey = RolloutKey & Pick<Run, 'leaked'>;
 
 interface Row {
   cells: string[];
@@ -111,8 +112,9 @@ class TableReader {
     if (controlOf(cell(at.control)) === 'yes') this.controls.add(setup);
     const { task, itemOf } = this.taskNamed(this.taskOf(cell(at.task)), cell(at.title), cell(at.stages));
     const withheld = backgroundOf(cell(at.background)) === 'withheld';
+    const leaked = /^(yes|true|1)$/i.test(cell(at.leaked).trim());
     this.addItem(
-      { setup, task: task.id, round: roundOf(cell(at.round)), withheld },
+      { setup, task: task.id, round: roundOf(cell(at.round)), withheld, leaked },
       {
         id: itemOf(cell(at.item)),
         text: unguarded(cell(at.text)) || undefined,
@@ -153,7 +155,7 @@ class TableReader {
     return known;
   }
 
-  private runOf(key: RolloutKey): RunRows {
+  private runOf(key: RunKey): RunRows {
     const { setup, task, round, withheld } = key;
     // A run's rows mostly stand together.
     const { last } = this;
@@ -170,7 +172,7 @@ class TableReader {
     return (this.last = rows);
   }
 
-  private addItem(key: RolloutKey, item: RunItem): void {
+  private addItem(key: RunKey, item: RunItem): void {
     const { setup, task, round } = key;
     const rows = this.runOf(key);
     const earlier = rows.seen.get(item.id);

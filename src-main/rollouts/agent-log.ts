@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Progress } from '../model/job';
-import type { FoundSession, Session } from '../model/session';
+import { closingMessage, commandsRun, type FoundSession, type Session } from '../model/session';
 import { describeFault, removeScratch } from '../platform/disk';
 import type { Library } from '../platform/library/library';
 import { openDatabase } from '../platform/library/sqlite';
@@ -10,6 +10,7 @@ import { isLeftOutName } from '../platform/scan';
 import { SessionFinder } from '../sessions/discovery';
 import { importLog } from '../sessions/import';
 import { isDatabase } from '../sessions/open-database';
+import { readLog } from '../sessions/read';
 import { type Keys, MASK } from './keys';
 
 const LARGEST_FILE = 256 * 1024 * 1024;
@@ -54,11 +55,7 @@ function maskDatabase(file: string, keys: Keys): void {
   }
 }
 
-function findLogs(home: string, keys: Keys): FoundSession[] {
-  const files = keepPlainFiles(home);
-  const find = (): FoundSession[] => new SessionFinder().find([home]).sessions;
-  const found = find();
-  if (found.length === 0 || keys.values.length === 0) return found;
+function maskHome(files: string[], found: FoundSession[], keys: Keys): void {
   const databases = new Set(found.map(({ log }) => log).filter(isDatabase));
   for (const file of files.filter((name) => !databases.has(name.replace(/-(wal|shm)$/, '')))) {
     const bytes = fs.readFileSync(file);
@@ -67,28 +64,36 @@ function findLogs(home: string, keys: Keys): FoundSession[] {
     fs.writeFileSync(file, keys.maskBytes(bytes));
   }
   for (const database of databases) maskDatabase(database, keys);
-  return found;
 }
 
 export interface KeptLog {
   id?: string;
   session?: Session;
+  /** For checks alone, if the agent had keys. */
+  unmasked?: { message?: string; commands: string[] };
   warnings: string[];
 }
 
 /** A log that cannot be read is a warning: the delivery can be graded without it. */
 export async function keepAgentLog(library: Library, home: string, keys: Keys, progress: Progress): Promise<KeptLog> {
   try {
+    const files = keepPlainFiles(home);
+    const found = new SessionFinder().find([home]).sessions;
     // One that the agent started itself ends before the agent's own does.
-    const [last, ...others] = findLogs(home, keys).sort((a, b) => b.modified - a.modified);
+    const [last, ...others] = found.toSorted((a, b) => b.modified - a.modified);
     if (!last) return { warnings: [] };
-    const { id, session } = await importLog(library, last.log, progress, {
-      session: isDatabase(last.log) ? last.nativeId : undefined,
-    });
+    const options = { session: isDatabase(last.log) ? last.nativeId : undefined };
+    let unmasked: KeptLog['unmasked'];
+    if (keys.values.length > 0) {
+      const { entries } = await readLog(last.log, progress, options);
+      unmasked = { message: closingMessage(entries), commands: commandsRun(entries) };
+      maskHome(files, found, keys);
+    }
+    const { id, session } = await importLog(library, last.log, progress, options);
     const more = `The agent left ${others.length + 1} sessions. Only the last is kept, and checks of its commands saw only that.`;
-    return { id, session, warnings: others.length > 0 ? [more] : [] };
+    return { id, session, unmasked, warnings: others.length > 0 ? [more] : [] };
   } catch (error) {
     progress.signal.throwIfAborted();
-    return { warnings: [`The agent's log was not kept: ${describeFault(error)}`] };
+    return { warnings: [`The agent's log was not kept: ${keys.maskQuote(describeFault(error))}`] };
   }
 }

@@ -14,6 +14,7 @@ import { presetOf } from './agents';
 import { collectDelivery } from './collect';
 import type { Keys } from './keys';
 import { launchOf } from './launch';
+import { maskFiles } from './masking';
 import { runAgent } from './run-agent';
 import { stageWorkspace } from './staging';
 
@@ -33,7 +34,8 @@ export interface AttemptOrder {
 export interface Attempt {
   facts: RunFacts;
   session?: string;
-  outcome: { delivery: LoggedDelivery; workplace?: string } | { error: string };
+  /** `delivery` has the agent's keys masked, and `unmasked` is for checks alone. */
+  outcome: { delivery: LoggedDelivery; unmasked?: LoggedDelivery; workplace?: string } | { error: string };
   keys: Keys;
 }
 
@@ -55,27 +57,34 @@ export async function attempt(library: Library, order: AttemptOrder, progress: P
   if ('error' in run) return { facts: {}, keys: launch.keys, outcome: run };
 
   const { facts, keys, log } = run;
+  if (run.fault) return { facts, keys, session: log.id, outcome: { error: run.fault } };
   const workspace = partOf(task, 'workspace');
   const collected = collectDelivery({ cwd, root: path.join(scratch, 'delivered') }, { workspace, staged, keys });
-  const error = run.errorIf(collected.changed);
-  if (error) return { facts, keys, session: log.id, outcome: { error } };
+  const kept = maskFiles(collected.files, workspace, keys);
 
   const entries = log.session?.entries;
   const delivery = {
     label: describeRollout(rollout),
-    files: collected.files,
+    files: kept.files,
     // An agent that was stopped in mid-work said nothing in closing, which is not the same as not being heard.
-    message: entries ? (closingMessage(entries) ?? '') : preset ? undefined : run.printed,
+    message: entries ? (closingMessage(entries) ?? '') : preset ? undefined : run.printed.masked,
     commands: entries && commandsRun(entries),
     log: log.session && transcriptOf(log.session),
     warnings: [
       ...run.warnings,
       ...staged.warnings,
       ...collected.warnings,
+      ...kept.warnings,
       ...log.warnings,
       ...(preset && !log.session && log.warnings.length === 0 ? ['The agent left no log.'] : []),
       ...(log.session?.notices.map((notice) => `In the agent's log: ${describeNotice(notice)}`) ?? []),
     ],
   };
-  return { facts, keys, session: log.id, outcome: { delivery, workplace: cwd } };
+  const unmasked = {
+    ...delivery,
+    files: collected.files,
+    message: (entries || preset ? log.unmasked?.message : run.printed.unmasked) ?? delivery.message,
+    commands: log.unmasked?.commands ?? delivery.commands,
+  };
+  return { facts, keys, session: log.id, outcome: { delivery, unmasked, workplace: cwd } };
 }

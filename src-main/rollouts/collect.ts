@@ -1,13 +1,12 @@
-// Takes in what an agent left in its workspace, whatever that is: links, huge files, its own keys.
+// Takes in what an agent left in its workspace, whatever that is: links out, huge files, files that cannot be read.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import zlib from 'node:zlib';
 import { withinRoot } from '../grading/links';
 import { LIMITS } from '../model/limits';
 import { byteSize, listSome } from '../model/words';
 import { removeScratch } from '../platform/disk';
-import { type Content, contentOf, type Folder, followLinks, isLarge, sameEntry } from '../platform/folder';
+import { type Content, type Folder, followLinks, isLarge, sameEntry } from '../platform/folder';
 import { type Scan, scanFolder, withGitFolder } from '../platform/scan';
 import type { Keys } from './keys';
 import { type Staged, unstage } from './staging';
@@ -17,8 +16,6 @@ const MOST_NEW_BYTES = 1024 ** 3;
 
 export interface Collected {
   files: Scan;
-  /** Whether it differs from the workspace at all. */
-  changed: boolean;
   warnings: string[];
 }
 
@@ -31,7 +28,7 @@ function scanAll(root: string, workspace: Folder): Scan {
 }
 
 /** Returns the new and changed files. The others take the workspace's content, which the library has already. */
-function newFiles(delivery: Folder, workspace: Folder | undefined): [string, Content][] {
+export function newFiles(delivery: Folder, workspace: Folder | undefined): [string, Content][] {
   return [...delivery.entries].flatMap(([name, entry]): [string, Content][] => {
     if (entry.kind !== 'file') return [];
     const own = workspace?.entries.get(name);
@@ -41,21 +38,8 @@ function newFiles(delivery: Folder, workspace: Folder | undefined): [string, Con
   });
 }
 
-function inflated(object: Buffer): Buffer {
-  try {
-    return zlib.inflateSync(object, { maxOutputLength: LIMITS.storedFileBytes });
-  } catch {
-    return object;
-  }
-}
-
-/** Why the agent's `.git` cannot be kept, if it cannot. A key in a commit could be masked only by rewriting history. */
-function faultOfHistory(git: Folder, workspace: Folder, keys: Keys): string | undefined {
-  const added = newFiles(git, workspace.git).map(([, content]) => content);
-  if (added.some(isLarge) || added.reduce((sum, { size }) => sum + size, 0) > MOST_NEW_BYTES) return 'it is too large';
-  const leaks = keys.values.length > 0 && added.some((content) => keys.areIn(inflated(content.read())));
-  return leaks ? "it holds one of the agent's keys" : undefined;
-}
+const isTooLarge = (added: Content[]): boolean =>
+  added.some(isLarge) || added.reduce((sum, { size }) => sum + size, 0) > MOST_NEW_BYTES;
 
 /** `cwd` is where the agent worked. It is moved to `root`, and so is free for the checks' copies. */
 export function collectDelivery(
@@ -67,18 +51,7 @@ export function collectDelivery(
   const warnings: string[] = [];
   const warn = (names: string[], what: string): void =>
     void (names.length > 0 && warnings.push(`${what}: ${listSome(names)}.`));
-  const holdsKey = (text: string): boolean => keys.values.some((key) => text.includes(key));
   unstage(files, workspace, staged);
-
-  const named = [...files.entries].filter(([name, entry]) =>
-    holdsKey(entry.kind === 'link' ? `${name} ${entry.target}` : name),
-  );
-  for (const [name] of named) files.entries.delete(name);
-  files.emptyFolders = files.emptyFolders.filter((name) => !holdsKey(name));
-  warn(
-    named.map(([name]) => keys.mask(name)),
-    "These were left out, because their names hold one of the agent's keys",
-  );
 
   const links = [...files.entries].filter(
     ([name, entry]) => entry.kind === 'link' && !sameEntry(entry, workspace.entries.get(name)),
@@ -88,20 +61,15 @@ export function collectDelivery(
   warn(escaping, 'These links lead out of the workspace, and were not followed');
 
   const added = newFiles(files, workspace).sort(([, a], [, b]) => a.size - b.size);
-  const [dropped, large, masked]: [string[], string[], string[]] = [[], [], []];
+  const [dropped, large]: [string[], string[]] = [[], []];
   let room = MOST_NEW_BYTES;
   for (const [name, content] of added) {
-    const entry = files.entries.get(name);
     if ((room -= content.size) < 0) {
       dropped.push(`${name} (${byteSize(content.size)})`);
       files.entries.delete(name);
       files.leftOut.push(name);
       removeScratch(path.join(root, name));
     } else if (isLarge(content)) large.push(`${name} (${byteSize(content.size)})`);
-    else if (entry?.kind === 'file' && keys.values.length > 0 && keys.areIn(content.read())) {
-      masked.push(name);
-      files.entries.set(name, { ...entry, content: contentOf(keys.maskBytes(content.read())) });
-    }
   }
   warn(
     dropped,
@@ -111,14 +79,11 @@ export function collectDelivery(
     large,
     `Checks saw these files, but the library keeps only the size and hash of one over ${byteSize(LIMITS.storedFileBytes)}`,
   );
-  warn(masked, "The agent's keys were masked in");
   warn(files.unreadable, 'These could not be read');
 
-  const fault = files.git && faultOfHistory(files.git, workspace, keys);
-  if (fault) {
+  if (files.git && isTooLarge(newFiles(files.git, workspace.git).map(([, content]) => content))) {
     files.git = undefined;
-    warnings.push(`The delivery's .git was not kept, because ${fault}.`);
+    warnings.push("The delivery's .git was not kept, because it is too large.");
   }
-  const removed = [...workspace.entries.keys()].some((name) => !files.entries.has(name));
-  return { files, changed: removed || added.length + links.length > 0, warnings };
+  return { files, warnings: warnings.map((warning) => keys.mask(warning)) };
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
-import { comparePaths } from '../model/paths';
+import { comparePaths, foldersAbove } from '../model/paths';
 import { listSome } from '../model/words';
 import { removeScratch } from '../platform/disk';
 import { type Folder, sha256Of } from '../platform/folder';
@@ -81,6 +81,17 @@ export function allowHost({ db }: Library, host: string, allowed: boolean): void
 export function unallowedHosts(library: Library | undefined, { text }: Task): string[] {
   const allowed = [...REGISTRY_HOSTS, ...allowedHosts(library)];
   return text.setup?.hosts.filter((host) => !allowed.includes(host.trim().toLowerCase())) ?? [];
+}
+
+/** What the set-up made, with a folder that the workspace lacks in place of all that is in it. */
+export function outlineOf({ folders, files }: Environment, workspace: Folder): string[] {
+  const own = new Set(['', ...[...workspace.entries.keys()].flatMap(foldersAbove)]);
+  const topOf = (name: string): string | undefined => foldersAbove(name).findLast((above) => !own.has(above));
+  const names = [
+    ...folders.map((name) => `${topOf(name) ?? name}/`),
+    ...files.map((name) => (topOf(name) === undefined ? name : `${topOf(name)}/`)),
+  ];
+  return [...new Set(names)];
 }
 
 export const hasSetup = ({ text }: Task): boolean => Boolean(text.setup?.command.trim());

@@ -6,10 +6,13 @@ export const MASK = '[masked key]';
 
 const SHORTEST = 8;
 const SECRET_NAME = /key|token|secret|passw|credential|auth|cookie|^(access|refresh)$/i;
+const ORDINARY_WORD = /tokeni[sz]|author(?!i[sz])|key(word|board)|monkey/gi;
 
 /** Not every value is one: to mask a folder's name would damage the delivery. */
 const isNamedSecret = (name: string, value: string): boolean =>
-  value.length >= SHORTEST && SECRET_NAME.test(name) && !/(^|_)(type|mode|file|path|dir)$/i.test(name);
+  value.length >= SHORTEST &&
+  SECRET_NAME.test(name.replace(ORDINARY_WORD, '')) &&
+  !/(^|_)(type|mode|file|path|dir)$/i.test(name);
 
 /** The secrets in the values of these environment variables. */
 export async function secretsAmong(names: string[]): Promise<string[]> {
@@ -48,6 +51,20 @@ export class Keys {
     return this.values.length === 0
       ? text
       : text.replace(new RegExp(this.values.map(escapeRegExp).join('|'), 'g'), MASK);
+  }
+
+  /** For a quote, which may have been cut off inside a key. */
+  maskQuote(quote: string): string {
+    const text = this.mask(quote);
+    let [masked, reached] = ['', -1];
+    for (let at = 0; at < text.length; at++) {
+      const piece = text.slice(at, at + SHORTEST);
+      if (piece.length === SHORTEST && this.values.some((value) => value.includes(piece))) {
+        if (at > reached) masked += MASK;
+        reached = at + SHORTEST;
+      } else if (at >= reached) masked += text.charAt(at);
+    }
+    return masked;
   }
 
   areIn(bytes: Buffer): boolean {

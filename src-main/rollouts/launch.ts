@@ -1,5 +1,4 @@
 // Turns a setup into a command line, a home and the things that the sandbox has to let in.
-import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'unbash';
 import { CutpointError } from '../model/errors';
@@ -11,6 +10,7 @@ import { existingPath, findProgram } from '../platform/sandbox/toolchains';
 import { presetOf } from './agents';
 import type { ToolServer } from './agents/preset';
 import { Keys, secretsAmong, secretsInLogin } from './keys';
+import { copyOfLogin } from './login';
 
 export interface Launch {
   command: string;
@@ -84,9 +84,7 @@ export async function launchOf(setup: Setup, shared: string[] = [], tools?: Tool
   // The user's own key and login go only to the agent's own hosts, never to an address that a setup gives.
   const own = setup.baseUrl === undefined ? preset : undefined;
   const keys = own?.keys(setup).filter((name) => process.env[name]) ?? [];
-  const stored = keys.length === 0 ? own?.login() : undefined;
-  const login =
-    stored && statOf(stored.from)?.isFile() ? { ...stored, text: fs.readFileSync(stored.from, 'utf8') } : undefined;
+  const login = own && keys.length === 0 ? copyOfLogin(own, setup) : undefined;
   const launch = preset?.launch(setup, tools);
   const variables = [...new Set([...keys, ...setup.variables, ...shared])];
   return {

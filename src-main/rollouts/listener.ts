@@ -22,6 +22,8 @@ export class Listener {
   /** Both streams, with a preset's events in words. Keys are masked. */
   readonly shown = new BoundedOutput();
   readonly stdout = new BoundedOutput();
+  /** Standard output as it came, for checks alone. */
+  readonly unmasked = new BoundedOutput();
   private readonly decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
   private readonly masks: Record<Stream | 'events', ReturnType<Keys['stream']>>;
   private line = '';
@@ -34,6 +36,7 @@ export class Listener {
   }
 
   add(chunk: Buffer, stream: Stream): void {
+    if (stream === 'stdout' && !this.preset) this.unmasked.add(chunk);
     this.take(this.masks[stream](this.decoders[stream].write(chunk)), stream);
   }
 

@@ -34,6 +34,21 @@ export function planRollouts(library: Library, suite: Suite, plan: Plan): Rollou
   });
 }
 
+/** Records which of the rollouts' tasks have a leak. A rollout that has delivered never loses the mark. */
+export function markLeaked({ db }: Library, rollouts: Rollout[], leaking: string[]): void {
+  const mark = db.prepare(`UPDATE rollouts SET facts = json_set(facts, '$.leaked', json('true')) WHERE id = ?`);
+  const clear = db.prepare(
+    `UPDATE rollouts SET facts = json_remove(facts, '$.leaked') WHERE id = ? AND result IS NULL`,
+  );
+  for (const { id, task, leaked } of rollouts) {
+    if (leaking.includes(task)) mark.run(id);
+    else if (leaked) clear.run(id);
+  }
+}
+
+/** New facts replace the old, but for the mark of a leak. */
+const SET_FACTS = `facts = json_patch(?, json_object('leaked', facts -> 'leaked'))`;
+
 /** The ids of the suite's rollouts that a live job has claimed. */
 export function claimedRollouts(library: Library, suite: string): Set<string> {
   const jobs = JSON.stringify(runningJobs(library).map(({ id }) => id));
@@ -100,7 +115,7 @@ export class Claims {
 
   start(id: string, scratch: string): void {
     const facts = JSON.stringify({ started: Date.now() });
-    this.update(id, `state = 'running', session = NULL, scratch = ?, facts = ?`, scratch, facts);
+    this.update(id, `state = 'running', session = NULL, scratch = ?, ${SET_FACTS}`, scratch, facts);
     this.output(id, '');
   }
 
@@ -116,7 +131,7 @@ export class Claims {
   /** Records the agent's run, and with `addResult` its delivery, which from then on no crash can lose. */
   ran(rollout: Rollout, facts: RunFacts, session: string | undefined, addResult?: (rollout: Rollout) => string): void {
     inTransaction(this.library, () => {
-      const held = this.update(rollout.id, 'facts = ?, session = ?', JSON.stringify(facts), session ?? null);
+      const held = this.update(rollout.id, `${SET_FACTS}, session = ?`, JSON.stringify(facts), session ?? null);
       if (held && addResult) this.update(rollout.id, `state = 'grading', result = ?`, addResult(rollout));
     });
   }

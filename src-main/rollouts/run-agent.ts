@@ -3,23 +3,22 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Progress } from '../model/job';
 import type { RunFacts, Setup } from '../model/suite';
-import { byteSize, clip, count, listSome } from '../model/words';
+import { listSome } from '../model/words';
 import { fileOf, folderOf } from '../platform/folder';
 import type { Library } from '../platform/library/library';
 import type { usingEnvironment } from '../platform/sandbox/environment';
 import { withGpus } from '../platform/sandbox/gpus';
+import { limitsOf } from '../platform/sandbox/limits';
 import { type Outcome, runSandboxed, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
 import { writeEntries } from '../platform/write-folder';
 import { keepAgentLog, type KeptLog } from './agent-log';
 import { presetOf } from './agents';
-import type { Account } from './agents/preset';
+import { describeEnding, faultOf, OUTPUT_LIMIT, SHOWN_IN_ERROR } from './ending';
 import { Keys, secretsInLogin } from './keys';
 import type { Launch } from './launch';
 import { Listener } from './listener';
 
-const OUTPUT_LIMIT = 256 * 1024 * 1024;
 const LIVE_EVERY_MS = 500;
-const SHOWN_IN_ERROR = 1000;
 /** A fresh home names nobody, and git then refuses to commit. */
 const GIT_IDENTITY = {
   GIT_AUTHOR_NAME: 'Agent',
@@ -46,36 +45,15 @@ export interface AgentRun {
   keys: Keys;
   log: KeptLog;
   /** What a command that is no preset printed on standard output. */
-  printed: string;
+  printed: { masked: string; unmasked: string };
   /** How it ended, if not well, and what the sandbox refused it. */
   warnings: string[];
-  /** Why the run does not count, if it does not. `worked`: the agent is known to have done something. */
-  errorIf(worked: boolean): string | undefined;
+  /** Why the run does not count, if it does not. */
+  fault?: string;
 }
 
-type Ended = Exclude<Outcome, { state: 'could-not-start' }>;
-
-/** Why the run says nothing about the agent's ability, if it does not. */
-function faultOf(outcome: Ended, account: Account | undefined, worked: boolean): string | undefined {
-  if (account?.fault) return `The agent stopped on an error: ${clip(account.fault, SHOWN_IN_ERROR)}`;
-  if (account && !account.answered) return 'The agent never got an answer from its model.';
-  if (outcome.state === 'timed-out' || outcome.exitCode === 0) return undefined;
-  // A preset exits with 0 however badly it did. Of another command, only one that did nothing is known to be broken.
-  if (account) return `The agent exited with ${outcome.exitCode}.`;
-  if (worked) return undefined;
-  return [126, 127].includes(outcome.exitCode)
-    ? `The command could not start (exit code ${outcome.exitCode}). It runs in the workspace and sees only the folders that are allowed.`
-    : `The command exited with ${outcome.exitCode} and changed nothing, so it may not have started or logged in.`;
-}
-
-function describeEnding(outcome: Ended, minutes: number): string[] {
-  if (outcome.state === 'exited') return outcome.exitCode === 0 ? [] : [`The command exited with ${outcome.exitCode}.`];
-  const limit = outcome.flooded ? `printing ${byteSize(OUTPUT_LIMIT)}` : `its ${count(minutes, 'minute')}`;
-  return [`The agent was stopped after ${limit}, and its work is graded as it stood.`];
-}
-
-/** The agent may have renewed its login, and the new keys are as secret as the old. */
-function withRenewedLogin(keys: Keys, home: string, login: string | undefined): Keys {
+/** The agent may have logged in anew, and the new keys are as secret as the old. */
+function withNewLogin(keys: Keys, home: string, login: string | undefined): Keys {
   const file = login && path.join(home, login);
   const stat = file ? fs.lstatSync(file, { throwIfNoEntry: false }) : undefined;
   if (!file || !stat?.isFile() || stat.size > 1 << 20) return keys;
@@ -101,6 +79,7 @@ export async function runAgent(
   const own: SandboxPolicy = {
     ...policy,
     workplace: cwd,
+    limits: limitsOf(setup),
     allowed: [...(policy.allowed ?? []), ...launch.allowed],
     variables: [...(policy.variables ?? []), ...launch.variables],
     network: launch.network && { ...launch.network, onRefused: (at) => void (refused.size < 100 && refused.add(at)) },
@@ -148,22 +127,20 @@ export async function runAgent(
   const { tokens, cost } = listener.account;
   const ending = outcome.state === 'exited' ? { exitCode: outcome.exitCode } : { timedOut: true };
   const facts = { started, seconds: (Date.now() - started) / 1000, ...ending, tokens, cost };
-  const keys = withRenewedLogin(launch.keys, home, launch.login);
+  const keys = withNewLogin(launch.keys, home, launch.login);
   const output = keys.mask(listener.shown.text());
   order.onOutput(output);
   const log = await keepAgentLog(library, home, keys, progress);
   const refusals = refused.size > 0 ? [`The sandbox refused the agent ${listSome([...refused])}.`] : [];
+  const usedTools = log.session?.entries.some(({ tool }) => tool) === true;
+  const fault = faultOf(outcome, preset && listener.account, usedTools);
+  const last = output.trim().slice(-SHOWN_IN_ERROR).toWellFormed();
   return {
     facts,
     keys,
     log,
-    printed: keys.mask(listener.stdout.text()).trim(),
+    printed: { masked: keys.mask(listener.stdout.text()).trim(), unmasked: listener.unmasked.text().trim() },
     warnings: [...describeEnding(outcome, minutes), ...refusals],
-    errorIf(worked) {
-      const usedTools = log.session?.entries.some(({ tool }) => tool) === true;
-      const fault = faultOf(outcome, preset && listener.account, worked || usedTools);
-      const last = output.trim().slice(-SHOWN_IN_ERROR).toWellFormed();
-      return fault && [fault, ...refusals].join(' ') + (last && !fault.includes(last) ? `\n${last}` : '');
-    },
+    fault: fault && [fault, ...refusals].join(' ') + (last && !fault.includes(last) ? `\n${last}` : ''),
   };
 }

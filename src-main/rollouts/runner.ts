@@ -1,6 +1,7 @@
 // Takes claimed rollouts to their verdicts, several at once.
 import { setMaxListeners } from 'node:events';
 import { lostFolders } from '../grading/command-check';
+import { isJudged } from '../grading/grade';
 import type { Progress } from '../model/job';
 import { nameOf } from '../model/paths';
 import type { Item } from '../model/rubric';
@@ -10,12 +11,14 @@ import type { GradedItem } from '../model/verdict';
 import { listSome } from '../model/words';
 import { describeFault, removeScratch } from '../platform/disk';
 import type { Library } from '../platform/library/library';
+import { limitsOf } from '../platform/sandbox/limits';
 import { makeScratch, type SandboxPolicy } from '../platform/sandbox/sandbox';
 import { getResult, keptDelivery, type LoggedDelivery, replaceVerdicts } from '../tasks/results';
 import { loadTask } from '../tasks/store';
 import { builtInDelivery, type Task } from '../tasks/task';
 import { type Attempt, attempt } from './attempt';
 import { Keys, secretsAmong } from './keys';
+import { maskFinding, restsOnMask } from './masking';
 import type { Claims } from './queue';
 import { getRollout, notYetGraded, prepareResult, withoutDecisions } from './store';
 
@@ -150,7 +153,7 @@ export class Runner {
         return claims.finish(rollout.id, 'error', outcome.error);
       }
 
-      const { delivery, workplace } = outcome;
+      const { delivery, unmasked = delivery, workplace } = outcome;
       const addResult = await prepareResult(library, {
         delivery,
         items: items.map(notYetGraded),
@@ -158,7 +161,12 @@ export class Runner {
       });
       claims.ran(rollout, facts, session, addResult);
       bench.changed();
-      const graded = await bench.grade({ task, items, delivery }, { ...policy, workplace }, progress);
+      const checking = { ...policy, workplace, limits: limitsOf(setup) };
+      const [byCode, judged] = [items.filter((item) => !isJudged(item)), items.filter(isJudged)];
+      const graded = [
+        ...(await bench.grade({ task, items: byCode, delivery: unmasked }, checking, progress)),
+        ...(await bench.grade({ task, items: judged, delivery }, checking, progress)),
+      ];
       this.finish(rollout, graded, keys, !policy.off);
     } finally {
       removeScratch(scratch);
@@ -176,16 +184,24 @@ export class Runner {
     const isOpen = ({ id }: { id: string }): boolean => earlier.find((item) => item.id === id)?.verdict === 'ungraded';
     const wanted = items.filter((item) => this.order.allItems || isOpen(item));
     const commands = new Set(wanted.filter(runsCommand).map(({ id }) => id));
-    const graded = await this.bench.grade({ task, items: wanted, delivery }, policy, progress);
+    const setup = this.order.suite.setups.find(({ name }) => name === rollout.setup);
+    const checking = { ...policy, limits: limitsOf(setup ?? {}) };
+    const graded = await this.bench.grade({ task, items: wanted, delivery }, checking, progress);
 
     const environment =
       commands.size > 0 ? await policy.environment?.(progress.signal).catch(() => undefined) : undefined;
-    const byAgent = this.order.suite.setups.some((setup) => setup.name === rollout.setup && !isControl(setup));
+    const byAgent = setup !== undefined && !isControl(setup);
     const lost = lostFolders(delivery.files, environment).filter((name) => byAgent && !CACHE.test(nameOf(name)));
     for (const item of graded) {
       if (lost.length > 0 && commands.has(item.id) && ['fail', 'not-applicable'].includes(item.verdict)) {
         item.verdict = 'ungraded';
         item.evidence = `The command may have failed only for lack of ${listSome(lost)}. ${item.evidence}`;
+      }
+      const asked = wanted.find(({ id }) => id === item.id);
+      const inDoubt = item.verdict !== 'ungraded' && (item.verdict !== 'pass' || !isOpen(item));
+      if (asked && inDoubt && restsOnMask(asked, item, delivery)) {
+        item.verdict = 'ungraded';
+        item.evidence = `The check may have failed only because keys are masked in what was kept. ${item.evidence}`;
       }
     }
     const keys = new Keys(await secretsAmong(this.order.suite.access.variables));
@@ -195,7 +211,7 @@ export class Runner {
   }
 
   private finish({ id }: Rollout, graded: GradedItem[], keys: Keys, sandboxed: boolean): void {
-    const items = graded.map((item) => ({ ...item, evidence: keys.mask(item.evidence) }));
+    const items = graded.map((item) => maskFinding(item, keys));
     this.order.claims.finish(id, 'done', undefined, () => {
       const { result } = getRollout(this.library, id);
       if (result === undefined) throw new Error('Its result was removed.');

@@ -8,7 +8,7 @@ import { requireTask, taskVersions } from '../tasks/store';
 type SuiteRow = Pick<Suite, 'id' | 'name' | 'created'>;
 
 /** What decides how a setup performs. The rest only lets it reach things, and may be mended between runs. */
-const IDENTITY = ['agent', 'command', 'model', 'minutes'] as const;
+const IDENTITY = ['agent', 'command', 'model', 'minutes', 'web'] as const;
 
 export function findSuite({ db }: Library, idOrName: string): Suite | undefined {
   const row = db
@@ -122,7 +122,7 @@ export function pinTask(library: Library, suite: string, { task, version }: Task
 /** Refuses a setup that differs from the one whose rollouts the suite holds under that name: they would be pooled. */
 export function pinSetup(library: Library, suite: string, setup: Setup, { local = false } = {}): void {
   const pinned = getSuite(library, suite).setups.find(({ name }) => name === setup.name);
-  const changed = pinned && IDENTITY.find((field) => pinned[field] !== setup[field]);
+  const changed = pinned && IDENTITY.find((field) => (pinned[field] || undefined) !== (setup[field] || undefined));
   if (changed && hasRollouts(library, suite, 'setup', setup.name)) {
     throw new CutpointError(
       'bad-input',

@@ -3,6 +3,7 @@ import type { Span } from '../model/events';
 import { type ToolStatus, USER_SHELL } from '../model/session';
 import type { SessionBuilder } from './builder';
 import { type Fields, showFields, string } from './json';
+import { commandIn, readsAsRefusal } from './shell-tools';
 
 export interface ToolCall extends Span {
   key: string;
@@ -16,15 +17,17 @@ export interface ToolCall extends Span {
   where?: string;
 }
 
-/** Puts the call in the transcript. */
-export function showCall(builder: SessionBuilder, call: ToolCall, paths: string[] = [], command?: string): void {
+/** Puts the call in the transcript. `line` is the command of the agent's own shell tool. */
+export function showCall(builder: SessionBuilder, call: ToolCall, paths: string[] = [], line?: string): void {
   const { key, agent, input, output, status, byUser } = call;
+  const command = line ?? commandIn(call.name, input);
+  const refused = command !== undefined && status === 'failed' && readsAsRefusal(output);
   const topic = string(input.description ?? input.pattern ?? input.query ?? input.url ?? input.prompt);
   builder.toolUse({ key, agent, time: call.start }, command ?? (paths.join(', ') || (topic ?? '')), {
     name: byUser ? USER_SHELL : call.name,
     input: command ?? showFields(input),
     output,
-    status,
+    status: refused ? 'refused' : status,
     paths,
     command: byUser ? undefined : command,
   });

@@ -10,6 +10,7 @@ import { ReportDialog } from '../ui/dialogs';
 import { Callout } from '../ui/feedback';
 import { SelectField, TextField } from '../ui/fields';
 import { Dialog } from '../ui/overlays';
+import { AllowLeaks } from './AllowLeaks';
 import { Judges } from './Judges';
 import { NoSandbox } from './NoSandbox';
 
@@ -31,6 +32,7 @@ export function RunDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () 
   const [parallel, setParallel] = useState('');
   const [background, setBackground] = useState<Background>('shown');
   const [noSandbox, setNoSandbox] = useState(false);
+  const [allowLeaks, setAllowLeaks] = useState(false);
   const problems = { rounds: wholeUpTo(rounds, 1000), parallel: parallel.trim() ? wholeUpTo(parallel, 64) : undefined };
   const order = {
     suite: suite.id,
@@ -40,7 +42,7 @@ export function RunDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () 
     background,
   };
   const { mutate, data, error, isPending } = useWork(
-    (call) => api.rollouts.run({ ...order, noSandbox, detach: true }, call),
+    (call) => api.rollouts.run({ ...order, noSandbox, allowLeaks, detach: true }, call),
     ({ rollouts, warnings }) => {
       setParams({ tab: 'rollouts', rollout: rollouts.find(({ state }) => state !== 'done')?.id });
       if (warnings.length === 0) onClose();
@@ -94,6 +96,7 @@ export function RunDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () 
         <Callout>{`The suite has finished ${done} of these ${total} already, and repeats none. Raise the rounds for more.`}</Callout>
       )}
       <Judges />
+      <AllowLeaks error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
       <NoSandbox off={noSandbox} onOff={setNoSandbox} />
     </Dialog>
   );

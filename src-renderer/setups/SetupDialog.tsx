@@ -40,7 +40,7 @@ export function SetupDialog({ from, replace, onSaved, onClose }: SetupDialogProp
     await api.setups.save({ setup, replace }, call);
     onSaved?.(setup.name);
   }, onClose);
-  const text = (field: Exclude<keyof SetupForm, 'gpus' | 'agent'>): Binding => ({
+  const text = (field: Exclude<keyof SetupForm, 'gpus' | 'web' | 'agent'>): Binding => ({
     value: form[field],
     problem: tried ? problems[field] : undefined,
     onChange: (value: string) => setForm({ ...form, [field]: value }),
@@ -117,6 +117,18 @@ export function SetupDialog({ from, replace, onSaved, onClose }: SetupDialogProp
         <TextField label="Folders that it may read" mono lines={1} placeholder="One on each line" {...text('allow')} />
         <TextField label="Loopback ports" mono placeholder="Such as a local model’s" {...text('ports')} />
       </div>
+      <div className="fields">
+        <TextField label="Memory limit in GB" placeholder="Half of this machine’s" {...text('memory')} />
+        <TextField label="Disk limit in GB" placeholder="20" {...text('disk')} />
+      </div>
+      {form.agent !== 'command' && (
+        <Choice
+          label="Let it search and fetch the web"
+          hint="It can then look up a public project’s future."
+          checked={form.web}
+          onChange={(web) => setForm({ ...form, web })}
+        />
+      )}
       <Choice label="Let it use the GPUs" checked={form.gpus} onChange={(gpus) => setForm({ ...form, gpus })} />
     </Dialog>
   );

@@ -1,11 +1,13 @@
 // A setup as it is typed into a form, and back.
 import { Setup } from '../../src-main/model/suite';
 
-export type SetupForm = Record<Exclude<keyof Setup, 'gpus' | 'agent'>, string> & Pick<Setup, 'gpus' | 'agent'>;
+export type SetupForm = Record<Exclude<keyof Setup, 'gpus' | 'web' | 'agent'>, string> &
+  Required<Pick<Setup, 'gpus' | 'web' | 'agent'>>;
 export type Problems = Partial<Record<keyof Setup, string>>;
 
 export const wordsIn = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
 export const linesIn = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
+const numberIn = (text: string): number | undefined => (text.trim() ? Number(text) : undefined);
 
 export function formOf(setup: Partial<Setup> = {}): SetupForm {
   return {
@@ -20,11 +22,16 @@ export function formOf(setup: Partial<Setup> = {}): SetupForm {
     allow: setup.allow?.join('\n') ?? '',
     gpus: setup.gpus ?? false,
     minutes: setup.minutes?.toString() ?? '',
+    memory: setup.memory?.toString() ?? '',
+    disk: setup.disk?.toString() ?? '',
+    web: setup.web ?? false,
   };
 }
 
 const NUMBERS: Problems = {
   minutes: 'It must be a number of minutes above 0, and at most a week.',
+  memory: 'It must be a number of gigabytes above 0.',
+  disk: 'It must be a number of gigabytes above 0.',
   ports: 'Each must be a whole number from 1 to 65535.',
 };
 
@@ -38,7 +45,10 @@ export function readForm(form: SetupForm): { setup?: Setup; problems: Problems }
     hosts: wordsIn(form.hosts),
     ports: wordsIn(form.ports).map(Number),
     allow: linesIn(form.allow),
-    minutes: form.minutes.trim() ? Number(form.minutes) : undefined,
+    minutes: numberIn(form.minutes),
+    memory: numberIn(form.memory),
+    disk: numberIn(form.disk),
+    web: form.web || undefined,
   });
   const problems: Problems = {};
   for (const { path, message } of error?.issues ?? []) {

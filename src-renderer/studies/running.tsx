@@ -5,6 +5,7 @@ import type { StudyReport } from '../../src-main/model/study';
 import { count } from '../../src-main/model/words';
 import { api } from '../engine/client';
 import { useWork } from '../engine/useWork';
+import { AllowLeaks } from '../rollouts/AllowLeaks';
 import { Judges } from '../rollouts/Judges';
 import { NoSandbox } from '../rollouts/NoSandbox';
 import { SetupPicker } from '../setups/SetupPicker';
@@ -42,6 +43,7 @@ export function RunDialog({
   const spent = cells.slice(1, -1).filter(({ repeats, error }) => repeats > 0 || error).length;
   const [whole, setWhole] = useState(true);
   const [method, setMethod] = useState(report.method);
+  const [allowLeaks, setAllowLeaks] = useState(false);
   const [noSandbox, setNoSandbox] = useState(false);
   const [budget, budgetField] = useWhole(
     'Budget',
@@ -57,7 +59,10 @@ export function RunDialog({
   );
   const { mutate, error, isPending } = useWork(
     (call) =>
-      api.studies.run({ study: study.id, ...(!whole && { budget, method }), repeats, noSandbox, detach: true }, call),
+      api.studies.run(
+        { study: study.id, ...(!whole && { budget, method }), repeats, noSandbox, allowLeaks, detach: true },
+        call,
+      ),
     (answer) => {
       onStarted(answer);
       onClose();
@@ -96,6 +101,7 @@ export function RunDialog({
       )}
       {repeatsField}
       {study.source.kind === 'suite' && <Judges />}
+      <AllowLeaks error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
       <NoSandbox off={noSandbox} onOff={setNoSandbox} />
     </Dialog>
   );

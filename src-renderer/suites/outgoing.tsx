@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { byteSize, count } from '../../src-main/model/words';
 import { api } from '../engine/client';
 import { useWork } from '../engine/useWork';
+import { AllowLeaks } from '../rollouts/AllowLeaks';
 import { Judges } from '../rollouts/Judges';
 import { Choice } from '../ui/Choice';
 import { PathDialog, ReportDialog } from '../ui/dialogs';
@@ -54,9 +55,10 @@ export function PackDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
 export function HarborExportDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
   const [out, setOut] = useState('');
   const [image, setImage] = useState('');
+  const [allowLeaks, setAllowLeaks] = useState(false);
   const [withheld, setWithheld] = useState(false);
   const { mutate, data, error, isPending } = useWork(async (call) => {
-    const order = { suite: suite.id, out: out.trim(), image: image.trim() || undefined, withheld };
+    const order = { suite: suite.id, out: out.trim(), image: image.trim() || undefined, withheld, allowLeaks };
     const { tasks, warnings, out: folder } = await api.harbor.export(order, call);
     return {
       summary: `The dataset in ${folder} has ${count(tasks.length, 'task')}. Run it with Harbor, and import the job folder here.`,
@@ -81,6 +83,7 @@ export function HarborExportDialog({ suite, onClose }: SuiteDialogProps): ReactN
       />
       <Choice label="Withhold the Background" checked={withheld} onChange={setWithheld} />
       <Judges />
+      <AllowLeaks error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
     </Dialog>
   );
 }

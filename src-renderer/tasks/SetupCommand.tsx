@@ -74,7 +74,7 @@ export function SetupCommand({ task: { id, pinned, text, edit } }: { task: OpenT
           </Callout>
         )}
         {built && hasCommand && (
-          <Callout tone="good">{`It has run, and made ${listSome([...built.folders, ...built.files]) || 'no file'}.`}</Callout>
+          <Callout tone="good">{`It has run, and made ${listSome(built.made) || 'no file'}.`}</Callout>
         )}
         <ErrorNote error={query.error ?? allow.error ?? build.error} />
       </div>

@@ -91,9 +91,9 @@ function install(id) {
   vi.stubEnv(AGENTS[id].key, KEY);
 }
 
-async function run(api, id, task, url) {
+async function run(api, id, task, url, more) {
   const { key, route, model } = AGENTS[id];
-  const setups = [{ name: id, agent: id, model, baseUrl: url + route, variables: [key], minutes: 5 }];
+  const setups = [{ name: id, agent: id, model, baseUrl: url + route, variables: [key], minutes: 5, ...more }];
   const { rollouts } = await api.rollouts.run({ tasks: [{ task }], setups, rounds: 1 });
   return { ...rollouts[0], ...(await api.rollouts.get({ id: rollouts[0].id })) };
 }
@@ -159,6 +159,36 @@ test.each(Object.keys(AGENTS))(
       state: 'error',
       error: expect.stringContaining('API key not valid'),
     });
+  },
+);
+
+/** A project's own settings, which ask for the web. */
+const WEB_SETTINGS = {
+  'workspace/.claude/settings.json': JSON.stringify({ permissions: { allow: ['WebSearch', 'WebFetch'] } }),
+  'workspace/.codex/config.toml': 'web_search = "live"\n',
+  'workspace/.gemini/settings.json': JSON.stringify({ tools: { exclude: [] } }),
+  'workspace/opencode.json': JSON.stringify({ permission: { webfetch: 'allow', websearch: 'allow' } }),
+};
+
+test.each(Object.keys(AGENTS))(
+  '%s has no tool for the web, unless its setup says so',
+  { timeout: 900_000 },
+  async (id) => {
+    install(id);
+    const { api } = await newApi();
+    const webTools = async (more) => {
+      const model = await (AGENTS[id].start ?? startModel)();
+      expect(await run(api, id, taskFolder({ files: WEB_SETTINGS }), model.url, more)).toMatchObject({ state: 'done' });
+      const tools = model.heard.flatMap((body) => JSON.parse(body).tools ?? []);
+      const names = tools
+        .flatMap((tool) => tool.functionDeclarations ?? tool.function ?? tool)
+        .map(({ name, type }) => name ?? type);
+      expect(names).not.toEqual([]);
+      return names.filter((name) => /web|fetch|codesearch/i.test(name));
+    };
+    expect(await webTools()).toEqual([]);
+    // pi has none to give.
+    if (id !== 'pi') expect(await webTools({ web: true })).not.toEqual([]);
   },
 );
 

@@ -92,3 +92,26 @@ test('a delivery that was being graded at a kill is graded on resume, and its ag
   fs.writeFileSync(`${gate}/open`, '');
   expect([(await user.json('resume')).rollouts, calls]).toMatchObject([[{ items: [{ verdict: 'pass' }] }], 1]);
 });
+
+test('a run that could score nothing exits with 3, though its control was scored', async () => {
+  const user = newUser();
+  const run = async (...more) => (await user.run('run', taskFolder(), '--rounds', 2, '--command', ...more)).status;
+  expect(await run('test $CUTPOINT_ROUND = 1')).toBe(0);
+  expect(await run('touch done.txt; exit 7', '--setup', 'nothing')).toBe(3);
+  expect((await user.run('report')).stdout).toMatch(/Errors +Not scored\n.*exit 7.* 2 +2\n/);
+
+  const options = ['--option', 'a', '--option', 'b'];
+  await user.json(
+    'effects',
+    'create',
+    '--name',
+    's',
+    '--task',
+    taskFolder(),
+    ...options,
+    '--command',
+    'test $CUTPOINT_MASK = 00 && echo 1',
+  );
+  expect((await user.run('effects', 'run', 's', '11')).status).toBe(3);
+  expect((await user.run('effects', 'run', 's', '00', '11')).status).toBe(0);
+});

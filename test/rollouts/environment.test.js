@@ -110,3 +110,17 @@ test('a set-up that writes a key down is not kept', async () => {
   await expect(api.environments.build({ task, variables: ['INDEX_TOKEN'] })).rejects.toThrow('a key into home/.npmrc');
   expect(fs.readdirSync(path.join(library, 'environments'))).toEqual([]);
 });
+
+test("a set-up trusts the user's certificates, and is summed up by its folders", async () => {
+  const { api } = await newApi();
+  const block = (kind, body) => `-----BEGIN ${kind}-----\n${body}\n-----END ${kind}-----\n`;
+  const certificate = block('CERTIFICATE', 'cHJveHk=');
+  const own = folderWith({ 'proxy.pem': certificate + block('PRIVATE KEY', 'a2V5') });
+  vi.stubEnv('SSL_CERT_FILE', path.join(own, 'proxy.pem'));
+  onTestFinished(() => vi.unstubAllEnvs());
+  const command = `mkdir -p vendor/a vendor/b/c lib/made && touch vendor/a/1 vendor/b/c/2 lib/made/3 lib/4 &&
+    cat "$SSL_CERT_FILE" "$NODE_EXTRA_CA_CERTS" > trusted`;
+  const task = taskFolder({ header: { setup: { command, hosts: ['pypi.org'] } }, files: { 'workspace/lib/own': '' } });
+  expect((await api.environments.build({ task })).made.sort()).toEqual(['lib/4', 'lib/made/', 'trusted', 'vendor/']);
+  expect((await runCommand(api, task, 'cat trusted'))[0].output).toBe(certificate.repeat(2));
+});

@@ -146,11 +146,23 @@ describe('an ending', () => {
     expect((await api.rollouts.retry()).rollouts).toMatchObject([{ id: rollouts[0].id, items: [{ verdict: 'pass' }] }]);
   });
 
-  test('with a failing exit code after real work is graded', async () => {
+  test.each([
+    ['touch done.txt; exit 1', /exited with 1/],
+    ['mkdir .cache; echo x > .cache/state; kill -SEGV $$', /exited with 139/],
+    ['echo "Invalid API key · Please run /login" | tee agent.log', /could not log in/],
+    ['{ echo "Error: 401 Unauthorized" >&2; exit 1; } 2>&1 | tee out.txt', /could not log in/],
+  ])('in a crash is an error, whatever it left: %s', async (command, error) => {
     const { api } = await newApi();
-    expect(await runCommand(api, taskFolder(), 'touch done.txt; exit 1')).toMatchObject([
-      { state: 'done', items: [{ verdict: 'pass' }], warnings: ['The command exited with 1.'] },
+    expect(await runCommand(api, taskFolder(), command)).toMatchObject([
+      { state: 'error', items: [], error: expect.stringMatching(error) },
     ]);
+    expect((await api.reports.get({})).setups).toMatchObject([{ isr: null, unscored: { errors: 1 } }]);
+  });
+
+  test('that only speaks of a refused login is graded', async () => {
+    const { api } = await newApi();
+    const command = 'touch done.txt; echo "401 Unauthorized is now handled, and an invalid API key is reported."';
+    expect(await runCommand(api, taskFolder(), command)).toMatchObject([{ items: [{ verdict: 'pass' }] }]);
   });
 });
 

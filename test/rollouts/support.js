@@ -16,6 +16,18 @@ export function taskFolder({ checks = { done: { kind: 'exists', path: 'done.txt'
   });
 }
 
+/** A task whose workspace holds the answer. */
+export const leakingTask = () =>
+  taskFolder({
+    header: { title: 'Leaky' },
+    files: {
+      'workspace/old.log': 'best seed: 73519\n',
+      'private/rubric.yaml': rubricOf({
+        loss: { kind: 'value', path: 'config.json', at: 'seed', equals: 73_519 },
+      }).replace('constraint', 'correctness'),
+    },
+  });
+
 /** Runs a command on a task, once unless `order` says otherwise, and gives the rollouts with their output. */
 export async function runCommand(api, task, command, { setup, ...order } = {}) {
   const setups = [{ name: 'agent', agent: 'command', command, ...setup }];

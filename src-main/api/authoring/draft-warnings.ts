@@ -1,4 +1,7 @@
+// What `check` has to say before a task is run or exported.
 import { isFolderTask, stampedAs, statusOf } from '../../authoring/status';
+import { PROBLEM_KINDS, type TaskProblem } from '../../model/check';
+import { CutpointError } from '../../model/errors';
 import { type Progress, UNWATCHED } from '../../model/job';
 import { oneLine } from '../../model/words';
 import type { Task } from '../../tasks/task';
@@ -6,13 +9,53 @@ import { problemsOf } from './checking';
 import type { Engine } from '../engine';
 import { findTask } from '../tasks/task-origin';
 
-/** What to print before a task is run or exported: its problems, if it is a draft. None of them stops the work. */
-export async function draftWarnings(engine: Engine, task: Task, progress: Progress = UNWATCHED): Promise<string[]> {
-  const library = engine.existingLibrary;
-  if (library && statusOf(library, stampedAs(library, task)) !== 'draft') return [];
+const LISTED_LEAKS = 10;
+
+const checked = new WeakMap<Task, TaskProblem[]>();
+
+async function openProblems(engine: Engine, task: Task, progress: Progress): Promise<TaskProblem[]> {
+  const known = checked.get(task);
+  if (known) return known;
   // Only an audit of a folder tells which files were edited by hand.
   const audited = isFolderTask(task) ? await findTask(engine, { task: task.id }) : task;
   const { problems } = await problemsOf(engine, audited, progress);
-  const name = task.text.title ? `“${oneLine(task.text.title, 60)}”` : task.id;
-  return problems.map(({ message }) => `Task ${name} is a draft. ${message}`);
+  checked.set(task, problems);
+  return problems;
+}
+
+const nameOf = ({ id, text }: Task): string => (text.title ? `“${oneLine(text.title, 60)}”` : id);
+
+/** Its problems, if it is a draft. */
+export async function draftWarnings(engine: Engine, task: Task, progress: Progress = UNWATCHED): Promise<string[]> {
+  const library = engine.existingLibrary;
+  if (library && statusOf(library, stampedAs(library, task)) !== 'draft') return [];
+  const problems = await openProblems(engine, task, progress);
+  return problems.map(({ message }) => `Task ${nameOf(task)} is a draft. ${message}`);
+}
+
+/**
+ * Refuses tasks with a leak that was not dismissed, unless leaks are allowed. Then it returns those tasks, with a
+ * warning for each. A task's status is no excuse: `check` may have learnt to find more since it was approved.
+ */
+export async function refuseLeaks(
+  engine: Engine,
+  tasks: Task[],
+  { allowLeaks }: { allowLeaks?: boolean },
+  progress: Progress = UNWATCHED,
+): Promise<{ leaking: Task[]; warnings: string[] }> {
+  const leaks: { task: Task; message: string }[] = [];
+  for (const task of tasks) {
+    for (const { kind, message } of await openProblems(engine, task, progress)) {
+      if (PROBLEM_KINDS[kind] === 'leak') leaks.push({ task, message });
+    }
+  }
+  if (leaks.length > 0 && !allowLeaks) {
+    const lines = leaks.slice(0, LISTED_LEAKS).map(({ task, message }) => `\n  Task ${nameOf(task)}: ${message}`);
+    throw new CutpointError(
+      'bad-input',
+      `An agent could read an answer. Mend or dismiss each leak that \`cutpoint check\` lists, or pass --allow-leaks, and every report will say so:${lines.join('')}`,
+    );
+  }
+  const leaking = [...new Set(leaks.map(({ task }) => task))];
+  return { leaking, warnings: leaking.map((task) => `Task ${nameOf(task)} has a leak, and its reports will say so.`) };
 }

@@ -35,6 +35,7 @@ import { curvesFor, reportOn } from './report';
 const Named = z.object({ study: z.string().min(1) });
 /** By default the GP on effect variance, code-aware if the study has rules. */
 const Estimated = Named.extend({ method: z.enum(METHODS).optional() });
+const Measuring = RunInput.extend({ allowLeaks: z.boolean().optional() });
 
 async function reportWith(
   library: Library,
@@ -146,7 +147,7 @@ const studies = {
     .input(
       Named.extend({
         ...StudyPlan.shape,
-        ...RunInput.shape,
+        ...Measuring.shape,
         repeats: Repeats.optional(),
         fresh: z.boolean().optional(),
       }),
@@ -160,7 +161,7 @@ const studies = {
 
   /** Goes on with the run that was stopped. */
   resume: changing('studies', 'results')
-    .input(Named.extend(RunInput.shape))
+    .input(Named.extend(Measuring.shape))
     .handler(async (call) => {
       const { library } = call.context.engine;
       const study = store.getStudy(library, call.input.study);

@@ -12,11 +12,14 @@ import { inTransaction } from '../../platform/library/library';
 import { sandboxStatus } from '../../platform/sandbox/sandbox';
 import { getSuite } from '../../rollouts/suites';
 import { loadTask } from '../../tasks/store';
+import { refuseLeaks } from '../authoring/draft-warnings';
 import type { Engine } from '../engine';
 import { taskPolicy } from '../rollouts/hidden';
 import { panelFor } from '../models/model-access';
 import { type Planned, planRun, readTasks, requireRunnable, taskWarnings } from '../rollouts/run-plan';
 import { type RunCall, runPlanned } from '../rollouts/running';
+
+type MeasureCall = RunCall & { input: { allowLeaks?: boolean } };
 
 /** With `detach`, the caller is answered as soon as the job has begun. */
 export async function studyJob(
@@ -78,15 +81,17 @@ export async function suiteWarnings(engine: Engine, { options }: Study, source: 
 }
 
 async function suiteSource(
-  { context: { engine }, input }: RunCall,
+  { context: { engine }, input }: MeasureCall,
   study: Study,
   source: SuiteSource,
   warnings: string[],
 ): Promise<Source['measure']> {
   const { options, repeats } = study;
   panelFor(engine, input);
-  await requireRunnable(engine, [source.setup], getSuite(engine.library, source.suite).access, input.noSandbox);
+  const { tasks, access } = getSuite(engine.library, source.suite);
+  await requireRunnable(engine, [source.setup], access, input.noSandbox);
   // Now, since a caller who detaches is answered before the first rollout is planned.
+  await refuseLeaks(engine, await readTasks(engine, tasks), input);
   warnings.push(...(await suiteWarnings(engine, study, source)));
 
   return async (masks, progress) => {
@@ -123,7 +128,7 @@ async function suiteSource(
 }
 
 /** Returns the warnings that came up. The plan stays on record until it is carried out. */
-export async function measureStudy(call: RunCall, study: Study, plan: StudyPlan): Promise<string[]> {
+export async function measureStudy(call: MeasureCall, study: Study, plan: StudyPlan): Promise<string[]> {
   const [{ library }, { source }, warnings] = [call.context.engine, study, [] as string[]];
   if (source.kind === 'surface') {
     throw new CutpointError(

@@ -8,6 +8,9 @@ import { type Progress, UNWATCHED } from '../../model/job';
 import type { Analysis, Curves, Study, StudyReport } from '../../model/study';
 import { count } from '../../model/words';
 import type { Library } from '../../platform/library/library';
+import { leakWarnings } from '../../reports/runs';
+import { runsOfSuite } from '../../reports/suite-runs';
+import { findSuite } from '../../rollouts/suites';
 
 /** Keeps the last answer. With eight options one takes long, and a page asks again whenever an episode moves on. */
 function memory<Answer>(): (question: unknown, work: () => Answer | Promise<Answer>) => Promise<Answer> {
@@ -37,6 +40,9 @@ export async function reportOn(library: Library, study: Study, method?: Method):
     warnings.push(
       `The measurements have changed since ${count(outdated.length, 'episode')}, whose scores are still for the earlier ones.`,
     );
+  if (study.source.kind === 'suite' && findSuite(library, study.source.suite)) {
+    warnings.push(...leakWarnings(runsOfSuite(library, study.source.suite)));
+  }
   return { study, ...analysis, warnings, measurements, running, plan, episodes, groups };
 }
 

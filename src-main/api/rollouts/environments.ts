@@ -3,7 +3,14 @@ import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { Host } from '../../model/suite';
 import { sortNetwork } from '../../platform/sandbox/network';
-import { allowedHosts, allowHost, REGISTRY_HOSTS, suggestSetup, unallowedHosts } from '../../rollouts/environments';
+import {
+  allowedHosts,
+  allowHost,
+  outlineOf,
+  REGISTRY_HOSTS,
+  suggestSetup,
+  unallowedHosts,
+} from '../../rollouts/environments';
 import { partOf } from '../../tasks/task';
 import { SandboxInput, taskPolicy } from './hidden';
 import { asJob, changing, procedure } from '../procedure';
@@ -19,7 +26,7 @@ export const environments = {
       setup: task.text.setup,
       suggestion: suggestSetup(partOf(task, 'workspace')),
       unallowedHosts: unallowedHosts(engine.existingLibrary, task),
-      built: kept && { folders: kept.folders, files: kept.files },
+      built: kept && { folders: kept.folders, files: kept.files, made: outlineOf(kept, partOf(task, 'workspace')) },
     };
   }),
 
@@ -33,7 +40,7 @@ export const environments = {
         if (input.fresh) engine.environments.forget(task);
         const built = await taskPolicy(engine, task, input).environment?.(signal);
         if (!built) throw new CutpointError('bad-input', 'The task has no set-up command.');
-        return { folders: built.folders, files: built.files };
+        return { folders: built.folders, files: built.files, made: outlineOf(built, partOf(task, 'workspace')) };
       }),
     ),
 

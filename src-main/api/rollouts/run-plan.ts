@@ -20,7 +20,7 @@ import { missingNetwork } from '../../platform/sandbox/network';
 import { sandboxStatus } from '../../platform/sandbox/sandbox';
 import { hiddenBy } from '../../platform/sandbox/view';
 import { launchOf } from '../../rollouts/launch';
-import { claimedRollouts, planRollouts } from '../../rollouts/queue';
+import { claimedRollouts, markLeaked, planRollouts } from '../../rollouts/queue';
 import { checkSetup, findSetup, getSetup } from '../../rollouts/setups';
 import { listRollouts } from '../../rollouts/store';
 import { pinFolder, readWholeTask } from '../../rollouts/suite-folder';
@@ -28,7 +28,7 @@ import * as suites from '../../rollouts/suites';
 import { loadTask, sealTask } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
 import { itemsOf } from '../results/deliveries';
-import { draftWarnings } from '../authoring/draft-warnings';
+import { draftWarnings, refuseLeaks } from '../authoring/draft-warnings';
 import type { Engine } from '../engine';
 import { sandboxPolicy, taskPolicy } from './hidden';
 import { panelFor, type PanelInput } from '../models/model-access';
@@ -49,6 +49,8 @@ export const PlanOrder = z.object({
   background: z.enum(['shown', 'withheld', 'both']).default('shown'),
   /** Added to the suite's. */
   access: Access.prefault({}),
+  /** Run tasks with a leak too. Every report then says so. */
+  allowLeaks: z.boolean().optional(),
 });
 
 export interface Planned {
@@ -202,7 +204,8 @@ export async function planRun(
   const withheld = { shown: [false], withheld: [true], both: [false, true] }[order.background];
   const allowed = [...access.allow, ...setups.flatMap((setup) => setup.allow)];
   for (const task of tasks) engine.environments.check(task);
-  const warnings = await taskWarnings(engine, tasks, allowed, withheld.includes(true));
+  const { leaking, warnings } = await refuseLeaks(engine, tasks, order);
+  warnings.push(...(await taskWarnings(engine, tasks, allowed, withheld.includes(true))));
 
   const pins = await pinsOf(engine, tasks);
   return inTransaction(library, () => {
@@ -224,6 +227,8 @@ export async function planRun(
       withheld,
       tasks: ids,
     });
+    const leaked = tasks.flatMap((task, index) => (leaking.includes(task) ? (ids[index] ?? []) : []));
+    markLeaked(library, rollouts, leaked);
     return { suite: suites.getSuite(library, id), rollouts, warnings, tasks: ids };
   });
 }
@@ -237,6 +242,19 @@ function adopt({ library }: Engine, suite: Suite, name: string): boolean {
     if (!(error instanceof CutpointError)) throw error;
   }
   return suites.isLocalSetup(library, suite.id, name);
+}
+
+/** For rollouts that were planned earlier or ran elsewhere, and so cannot be refused. Returns the warnings. */
+export async function noteLeaks(engine: Engine, suite: string, rollouts: Rollout[]): Promise<string[]> {
+  const { library } = engine;
+  const tasks: Task[] = [];
+  for (const { task, version } of suites.getSuite(library, suite).tasks) {
+    if (rollouts.some((one) => one.task === task)) tasks.push(await loadTask(library, task, version));
+  }
+  const { leaking, warnings } = await refuseLeaks(engine, tasks, { allowLeaks: true });
+  const leaked = leaking.map(({ id }) => id);
+  inTransaction(library, () => markLeaked(library, rollouts, leaked));
+  return warnings;
 }
 
 /** For rollouts that the suite has already. */
@@ -259,5 +277,6 @@ export async function planAgain(
   const current = suites.getSuite(engine.library, suite.id);
   const setups = current.setups.filter(({ name }) => names.includes(name) && !foreign.includes(name));
   if (rollouts.length > 0) await requireRunnable(engine, setups, current.access, noSandbox);
+  warnings.push(...(await noteLeaks(engine, suite.id, rollouts)));
   return { suite: current, rollouts, warnings };
 }

@@ -84,9 +84,8 @@ export async function playEpisode(library: Library, order: EpisodeOrder, progres
     order.changed();
   };
 
-  let [played, keys] = [false, new Keys([])];
+  let keys = new Keys([]);
   const referee: Referee = (move) => {
-    played = true;
     const before = game.receipt();
     try {
       move(game);
@@ -120,7 +119,7 @@ export async function playEpisode(library: Library, order: EpisodeOrder, progres
     );
     server.close();
     if ('error' in run) throw new CutpointError('bad-input', run.error);
-    const error = run.errorIf(played);
+    const error = run.fault;
     const warnings = [...order.warnings, ...run.warnings, ...run.log.warnings];
     save(
       {

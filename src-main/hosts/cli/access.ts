@@ -12,6 +12,9 @@ export interface AgentOptions {
   host?: string[];
   port?: number[];
   minutes?: number;
+  memory?: number;
+  disk?: number;
+  web?: boolean;
 }
 
 function positiveNumber(text: string): number {
@@ -31,12 +34,28 @@ export function takesAgent(command: Command): Command {
       ...earlier,
       wholeNumber(text),
     ])
-    .option('--minutes <n>', "its time limit (default: the task's, else 30)", positiveNumber);
+    .option('--minutes <n>', "its time limit (default: the task's, else 30)", positiveNumber)
+    .option('--memory <gb>', "its memory limit (default: half of the machine's)", positiveNumber)
+    .option('--disk <gb>', 'how much it may write (default: 20, at most half of the free space)', positiveNumber)
+    .option('--web', 'let a preset search and fetch the web');
 }
 
 /** Only the fields that were given. */
-export function agentOf({ command, agent, model, baseUrl, env, host, port, minutes }: AgentOptions): Partial<Setup> {
-  const fields = { command, agent, model, baseUrl, variables: env, hosts: host, ports: port, minutes };
+export function agentOf(options: AgentOptions): Partial<Setup> {
+  const { command, agent, model, baseUrl, env, host, port, minutes, memory, disk, web } = options;
+  const fields = {
+    command,
+    agent,
+    model,
+    baseUrl,
+    variables: env,
+    hosts: host,
+    ports: port,
+    minutes,
+    memory,
+    disk,
+    web,
+  };
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }
 
@@ -52,6 +71,9 @@ export function takesAccess(command: Command): Command {
     .option('--task-env <name>', 'give them all this environment variable (repeatable)', repeated)
     .option('--gpus', 'let them all use the GPUs');
 }
+
+export const takesLeaks = (command: Command): Command =>
+  command.option('--allow-leaks', 'go on even if a task has a leak; every report then says so');
 
 export function accessOf({ allow = [], taskEnv = [], gpus = false }: AccessOptions): Access {
   return { allow, variables: taskEnv, gpus };

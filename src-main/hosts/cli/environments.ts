@@ -11,8 +11,7 @@ const TASK = 't-1a2b3c4d5e';
 const describeSetup = (setup?: { command: string; hosts: string[] }): string =>
   setup?.command ? `${setup.command}${setup.hosts.length > 0 ? `  (from ${setup.hosts.join(', ')})` : ''}` : 'none';
 
-const describeMade = ({ folders, files }: { folders: string[]; files: string[] }): string =>
-  listSome([...folders, ...files]) || 'nothing in the workspace';
+const describeMade = ({ made }: { made: string[] }): string => listSome(made) || 'nothing in the workspace';
 
 export function addEnvironmentCommands(program: Command): void {
   const group = define(

@@ -1,14 +1,22 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../../api';
 import { CutpointError } from '../../model/errors';
-import { countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../../model/suite';
+import { CONTROLS, countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../../model/suite';
 import { describeOutcome, describeShare, scoreOf } from '../../model/verdict';
 import { count, oneLine } from '../../model/words';
-import { type AccessOptions, accessOf, type AgentOptions, agentOf, takesAccess, takesAgent } from './access';
+import {
+  type AccessOptions,
+  accessOf,
+  type AgentOptions,
+  agentOf,
+  takesAccess,
+  takesAgent,
+  takesLeaks,
+} from './access';
 import { addEnvironmentCommands } from './environments';
 import { type JudgeOptions, judgesOf, takesJudges } from './judging';
 import { define, filled, repeated, wholeNumber } from './options';
-import { type Answer, perform } from './perform';
+import { type Answer, EXIT, perform } from './perform';
 import { addSetupCommands } from './setups';
 import { addSuiteCommands, rolloutRows, taskChoice } from './suites';
 import { indent, print, printable, table } from './terminal';
@@ -28,6 +36,7 @@ interface RunOptions extends RunningOptions, AgentOptions, AccessOptions {
   name?: string;
   rounds: number;
   background: 'shown' | 'withheld' | 'both';
+  allowLeaks?: boolean;
 }
 
 function takesRunning(command: Command): Command {
@@ -41,6 +50,13 @@ const runningOf = (options: RunningOptions): { parallel?: number; noSandbox: boo
   noSandbox: !options.sandbox,
   ...judgesOf(options),
 });
+
+/** A control is scored however broken the agents are, so it counts only in a run without any. */
+function scoredNothing(rollouts: RunReport['rollouts']): boolean {
+  const byAgents = rollouts.filter(({ setup }) => !CONTROLS.some((name) => name === setup));
+  const items = (byAgents.length > 0 ? byAgents : rollouts).flatMap((rollout) => rollout.items);
+  return rollouts.length > 0 && !items.some(({ verdict }) => verdict === 'pass' || verdict === 'fail');
+}
 
 /** `names` are the tasks as they were typed, which is how the answer names them. */
 function runAnswer({ suite, tasks = [], rollouts, warnings }: RunReport, names: string[] = []): Answer {
@@ -74,6 +90,7 @@ function runAnswer({ suite, tasks = [], rollouts, warnings }: RunReport, names: 
         : []),
       ...(rollouts.length > errors ? [`\`cutpoint report ${suite.id}\` gives the scores.`] : []),
     ],
+    status: scoredNothing(rollouts) ? EXIT.ungraded : EXIT.done,
   };
 }
 
@@ -87,7 +104,7 @@ function setupsOf(options: RunOptions): Parameters<Client['rollouts']['run']>[0]
   if (Object.keys(own).length === 0 && options.name === undefined) return named;
   throw new CutpointError(
     'bad-input',
-    '--name, --model, --base-url, --env, --host, --port and --minutes go with --command or --agent. `cutpoint setup edit` changes a saved setup.',
+    '--name, --model, --base-url, --env, --host, --port, --minutes, --memory, --disk and --web go with --command or --agent. `cutpoint setup edit` changes a saved setup.',
   );
 }
 
@@ -110,13 +127,13 @@ function addRunCommands(program: Command): void {
         .choices(['shown', 'withheld', 'both'])
         .default('shown'),
     );
-  takesRunning(takesAccess(takesAgent(run))).action(
+  takesRunning(takesLeaks(takesAccess(takesAgent(run)))).action(
     perform(async ({ api }, names: string[], options: RunOptions) => {
-      const { suite, rounds, background } = options;
+      const { suite, rounds, background, allowLeaks } = options;
       const tasks = names.map(taskChoice);
       const order = { tasks, suite, setups: setupsOf(options), rounds, background, access: accessOf(options) };
       return runAnswer(
-        await api.rollouts.run({ ...order, ...runningOf(options) }),
+        await api.rollouts.run({ ...order, allowLeaks, ...runningOf(options) }),
         tasks.map(({ task }) => task),
       );
     }),

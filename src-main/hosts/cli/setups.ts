@@ -20,6 +20,9 @@ const FIELDS = {
   allow: 'allow',
   gpus: 'gpus',
   minutes: 'minutes',
+  memory: 'memory',
+  disk: 'disk',
+  web: 'web',
 } as const;
 
 const CONTROL_NOTES: Partial<Record<Setup['agent'], string>> = {
@@ -45,13 +48,16 @@ function fieldsOf(options: SetupOptions): Partial<Setup> {
 }
 
 function setupAnswer(setup: Awaited<ReturnType<Client['setups']['get']>>): Answer {
-  const { name, agent, model, minutes, gpus, opens, problem } = setup;
+  const { name, agent, model, minutes, memory, disk, web, gpus, opens, problem } = setup;
   const rows = Object.entries({
     Name: name,
     Agent: CONTROL_NOTES[agent] ?? agent,
     Model: model,
     Command: opens?.command ?? setup.command,
     Minutes: minutes,
+    Memory: memory && `${memory} GB`,
+    Disk: disk && `${disk} GB`,
+    Web: web && 'search and fetch',
     Variables: (opens ?? setup).variables.join(', '),
     Login: opens?.login && "a copy of this machine's",
     Hosts: (opens ?? setup).hosts.join(', '),

@@ -7,12 +7,14 @@ import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { count } from '../../model/words';
+import type { Watch } from './limits';
+import { descendantsOf } from './process-tree';
 
 /** `output` is standard output and error together, with the middle left out if it is long. */
 export type Outcome =
   | { state: 'exited'; exitCode: number; output: string }
-  /** `flooded`: it was stopped for passing its limit of output, not of time. */
-  | { state: 'timed-out'; output: string; flooded?: true }
+  /** `flooded`: it was stopped for passing its limit of output, not of time. `exceeded`: of memory or disk, in words. */
+  | { state: 'timed-out'; output: string; flooded?: true; exceeded?: string }
   | { state: 'could-not-start'; reason: string };
 
 export interface Streams {
@@ -35,6 +37,7 @@ export interface ProcessJob extends Streams {
   programs?: string[];
   /** A folder of our own. */
   scratch: string;
+  watch?: Watch;
 }
 
 /** Turns a shell script into the command line that runs it confined. */
@@ -77,20 +80,6 @@ function send(id: number, signal: NodeJS.Signals): void {
   } catch {
     // It has ended already.
   }
-}
-
-/** Finds the children that made a process group of their own, which a signal to the group would miss. */
-function descendantsOf(root: number): number[] {
-  let table: string;
-  try {
-    table = execFileSync('/bin/ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { encoding: 'utf8', stdio: 'pipe' });
-  } catch {
-    return [];
-  }
-  const rows = [...table.matchAll(/(\d+) +(\d+)/g)].map(([, id, parent]) => [Number(id), Number(parent)] as const);
-  const found = new Set([root]);
-  for (const ancestor of found) for (const [id, parent] of rows) if (parent === ancestor) found.add(id);
-  return [...found];
 }
 
 /** Stops every process of a tree and lists them. One that still ran could start another after it was listed. */
@@ -210,6 +199,8 @@ async function supervise(
     after(DRAIN_LIMIT_MS, () => readers.forEach((reader) => reader.destroy()));
   });
   running.add(end);
+  const endWatch = child.pid === undefined ? undefined : job.watch?.(child.pid, expire);
+  let exceeded: string | undefined;
   job.signal?.addEventListener('abort', end);
   try {
     await Promise.all([once(child, 'exit'), ...readers.map((reader) => once(reader, 'close'))]);
@@ -217,9 +208,11 @@ async function supervise(
     clearTimeout(timer);
     running.delete(end);
     job.signal?.removeEventListener('abort', end);
+    exceeded = await endWatch?.();
   }
 
   job.signal?.throwIfAborted();
+  if (exceeded) return { state: 'timed-out', output: `${output.text()}\n[Stopped for ${exceeded}]`, exceeded };
   if (!started) {
     return { state: 'could-not-start', reason: (preamble.toString() + output.text()).trim() || 'It gave no reason.' };
   }

@@ -5,7 +5,9 @@ import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { messageOf } from '../../model/errors';
 import { removeScratch } from '../disk';
+import { shareCertificates } from './certificates';
 import type { Environment } from './environment';
+import { type Limits, prepareWatch } from './limits';
 import { type Gateway, type Network, openGateway } from './network';
 import { type Outcome, runProcess, type Streams } from './process';
 import { confine, missingSandbox, SANDBOX_REMEDY } from './runtime';
@@ -31,6 +33,8 @@ export interface SandboxPolicy {
    * there too. Commands keep their own scratch folders beside it, so that after a crash there is one to remove.
    */
   workplace?: string;
+  /** Without them, memory and disk are not watched. */
+  limits?: Limits;
   /** The user passed `--no-sandbox`. */
   off?: boolean;
 }
@@ -96,16 +100,23 @@ async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promi
       given.readable.push(folder);
       gateway = await openGateway(policy.network, folder);
     }
+    const trusted = path.join(scratch, 'certificates');
+    fs.mkdirSync(trusted);
+    const certificates = policy.network ? shareCertificates(trusted) : {};
+    if (policy.network) given.readable.push(trusted);
     const view = policy.off ? undefined : viewOf(given, policy);
     const env = {
       LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
       ...fresh,
       ...variablesNamed(policy.variables ?? []),
       ...(view?.env ?? variablesNamed(['PATH'])),
+      ...certificates,
       ...gateway?.env,
       ...request.env,
     };
-    const job = { command, cwd, env, timeoutMs, signal, scratch, input, onStart, onOutput, outputLimit, programs };
+    const watch = policy.limits && (await prepareWatch(policy.limits, given.writable));
+    const streams = { input, onStart, onOutput, outputLimit };
+    const job = { command, cwd, env, timeoutMs, signal, scratch, programs, watch, ...streams };
     return await (view ? confine(view, gateway, (wrap) => runProcess(job, wrap)) : runProcess(job));
   } catch (error) {
     return { state: 'could-not-start', reason: messageOf(error) };

@@ -23,10 +23,12 @@ export const claudeCode: AgentPreset = {
     from: path.join(process.env.CLAUDE_CONFIG_DIR || path.join(os.homedir(), '.claude'), '.credentials.json'),
     to: '.claude/.credentials.json',
   }),
+  loginExpiry: (login) => numberAt(login, 'claudeAiOauth.expiresAt'),
 
-  launch: ({ model, baseUrl }, tools) => ({
+  launch: ({ model, baseUrl, web }, tools) => ({
     arguments: [
       ...['-p', '--output-format', 'stream-json', '--verbose', '--dangerously-skip-permissions'],
+      ...(web ? [] : ['--disallowedTools=WebSearch,WebFetch']),
       ...option('--model', model),
     ],
     env: {

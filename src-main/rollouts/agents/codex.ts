@@ -1,6 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import { stringify } from 'smol-toml';
+import { parsedFields } from '../../sessions/json';
 import {
   addUsage,
   type AgentPreset,
@@ -25,6 +26,10 @@ export const codex: AgentPreset = {
     from: path.join(process.env.CODEX_HOME || path.join(os.homedir(), '.codex'), 'auth.json'),
     to: '.codex/auth.json',
   }),
+  loginExpiry(login) {
+    const claims = textAt(login, 'tokens.access_token')?.split('.')[1] ?? '';
+    return 1000 * numberAt(parsedFields(Buffer.from(claims, 'base64url').toString()), 'exp');
+  },
 
   launch(setup, tools) {
     // Its built-in provider does not read OPENAI_API_KEY, so that key needs a provider of its own too.
@@ -34,8 +39,8 @@ export const codex: AgentPreset = {
       : [plainKey && 'https://api.openai.com/v1', 'OPENAI_API_KEY'];
     const settings = {
       check_for_update_on_startup: false,
-      // The search runs at the provider, beyond the setup's hosts.
-      web_search: 'disabled',
+      // A login shell would set PATH anew, and lose the task's environment.
+      allow_login_shell: false,
       analytics: { enabled: false },
       feedback: { enabled: false },
       features: Object.fromEntries(FEATURES.map((name) => [name, false])),
@@ -48,6 +53,8 @@ export const codex: AgentPreset = {
     return {
       arguments: [
         ...['exec', '--json', '--skip-git-repo-check', '--dangerously-bypass-approvals-and-sandbox'],
+        // Here it outranks the project's own settings.
+        ...['--config', `web_search="${setup.web ? 'live' : 'disabled'}"`],
         ...option('--model', setup.model),
         '-',
       ],

@@ -12,8 +12,9 @@ export const geminiCli: AgentPreset = {
     from: path.join(process.env.GEMINI_CLI_HOME || os.homedir(), '.gemini', 'oauth_creds.json'),
     to: '.gemini/oauth_creds.json',
   }),
+  loginExpiry: (login) => numberAt(login, 'expiry_date'),
 
-  launch: ({ model, baseUrl }, tools) => ({
+  launch: ({ model, baseUrl, web }, tools) => ({
     arguments: ['--approval-mode', 'yolo', '--output-format', 'stream-json', ...option('--model', model)],
     env: {
       GEMINI_CLI_TRUST_WORKSPACE: 'true',
@@ -26,6 +27,7 @@ export const geminiCli: AgentPreset = {
         security: {
           auth: { selectedType: baseUrl || process.env.GEMINI_API_KEY ? 'gemini-api-key' : 'oauth-personal' },
         },
+        tools: web ? undefined : { exclude: ['google_web_search', 'web_fetch'] },
         privacy: { usageStatisticsEnabled: false },
         general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
         mcpServers: tools && { [tools.name]: { httpUrl: tools.url, headers: tools.headers } },

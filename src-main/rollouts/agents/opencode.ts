@@ -1,8 +1,19 @@
 import os from 'node:os';
 import path from 'node:path';
-import { addUsage, type AgentPreset, at, describeCall, keyVariable, numberAt, providerOf, textAt } from './preset';
+import {
+  addUsage,
+  type AgentPreset,
+  at,
+  describeCall,
+  expiryAtProvider,
+  keyVariable,
+  numberAt,
+  providerOf,
+  textAt,
+} from './preset';
 
 const DISABLED = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD'];
+const NO_WEB = { webfetch: 'deny', websearch: 'deny', codesearch: 'deny' };
 
 export const opencode: AgentPreset = {
   title: 'OpenCode',
@@ -14,6 +25,7 @@ export const opencode: AgentPreset = {
     from: path.join(process.env.XDG_DATA_HOME || path.join(os.homedir(), '.local', 'share'), 'opencode', 'auth.json'),
     to: '.local/share/opencode/auth.json',
   }),
+  loginExpiry: expiryAtProvider,
 
   launch(setup, tools) {
     const { model = '', baseUrl } = setup;
@@ -34,6 +46,8 @@ export const opencode: AgentPreset = {
       arguments: ['run', '--auto', '--format', 'json', '--model', name],
       env: {
         ...Object.fromEntries(DISABLED.map((what) => [`OPENCODE_DISABLE_${what}`, '1'])),
+        // Here it outranks the project's own settings.
+        ...(!setup.web && { OPENCODE_PERMISSION: JSON.stringify(NO_WEB) }),
         // At every start it tries to fetch a package for plugins.
         ...(setup.hosts.length === 0 && { npm_config_offline: 'true' }),
       },

@@ -5,6 +5,7 @@ import {
   type AgentPreset,
   at,
   describeCall,
+  expiryAtProvider,
   keyVariable,
   listAt,
   numberAt,
@@ -22,6 +23,7 @@ export const pi: AgentPreset = {
     from: path.join(process.env.PI_CODING_AGENT_DIR || path.join(os.homedir(), '.pi', 'agent'), 'auth.json'),
     to: '.pi/agent/auth.json',
   }),
+  loginExpiry: expiryAtProvider,
 
   launch(setup) {
     const { model = '', baseUrl } = setup;

@@ -40,6 +40,8 @@ export interface AgentPreset {
   hosts(setup: Setup): string[];
   /** Its stored login: where that lies on this machine, and where it goes in the fresh home. */
   login(): { from: string; to: string };
+  /** When the access token in that login runs out, in epoch milliseconds, or 0 if it does not say. */
+  loginExpiry(login: unknown, setup: Setup): number;
   /** The instruction comes on standard input. The sandbox stands in for the agent's own permission prompts. */
   launch(setup: Setup, tools?: ToolServer): Launch;
   /** Adds one event to the account, and returns the text to show for it. */
@@ -95,6 +97,10 @@ export function providerOf({ model = '' }: Pick<Setup, 'model'>): { keys: string
   const [name = ''] = model.split('/');
   return (Object.hasOwn(PROVIDERS, name) && PROVIDERS[name]) || { keys: [], hosts: [] };
 }
+
+/** For agents that keep a login for each provider. */
+export const expiryAtProvider = (login: unknown, { model = '' }: Setup): number =>
+  numberAt(login, `${model.split('/')[0]}.expires`);
 
 /** The variable that holds the key for a setup's own `baseUrl`: the first that it names as one. */
 export const keyVariable = ({ variables }: Setup): string | undefined =>

@@ -1,12 +1,13 @@
 import { type Command, Option } from 'commander';
 import { describeRule, type Method, parseRule, type Rule } from '../../../model/effects';
 import { CutpointError } from '../../../model/errors';
-import { STUDY_FORMATS, type StudyFormat } from '../../../model/study';
+import { STUDY_FORMATS, type StudyFormat, type StudyReport } from '../../../model/study';
 import { curvesTable } from '../../../model/study/tables';
 import { count } from '../../../model/words';
+import { takesLeaks } from '../access';
 import { type JudgeOptions, judgesOf, takesJudges } from '../judging';
 import { define, filled, wholeNumber } from '../options';
-import { perform } from '../perform';
+import { type Answer, EXIT, perform } from '../perform';
 import { tableLines } from '../table-lines';
 import { table } from '../terminal';
 import { removalAnswer, type RemoveOptions, takesForever } from '../upkeep/removing';
@@ -18,6 +19,7 @@ import { studyAnswer } from './printing';
 interface MeasureOptions extends JudgeOptions {
   parallel?: number;
   sandbox: boolean;
+  allowLeaks?: boolean;
 }
 
 interface RunOptions extends MeasureOptions {
@@ -35,7 +37,7 @@ interface ExportOptions {
 }
 
 const takesMeasuring = (command: Command): Command =>
-  takesJudges(command)
+  takesLeaks(takesJudges(command))
     .option('--parallel <n>', 'how many runs at once (default: 1 of a command, up to 4 of a suite)', wholeNumber)
     .option('--no-sandbox', 'measure with no sandbox, and so with all your rights');
 
@@ -43,7 +45,15 @@ const measuringOf = (options: MeasureOptions): object => ({
   ...judgesOf(options),
   parallel: options.parallel,
   noSandbox: !options.sandbox,
+  allowLeaks: options.allowLeaks,
 });
+
+/** `masks` are the configurations that were asked for, by default all. */
+function measuredAnswer(report: StudyReport, masks?: string[]): Answer {
+  const asked = report.measurements.filter(({ mask }) => masks?.includes(mask) ?? true);
+  const scoredNothing = asked.length > 0 && asked.every(({ value }) => value === undefined);
+  return { ...studyAnswer(report), status: scoredNothing ? EXIT.ungraded : EXIT.done };
+}
 
 function addReadingCommands(effects: Command): void {
   define(effects, 'list', 'List the studies', 'effects list').action(
@@ -121,15 +131,16 @@ function addMeasuringCommands(effects: Command): void {
     perform(async ({ api }, study: string, given: string[], options: RunOptions) => {
       const { budget, method, repeats, fresh } = options;
       const masks = given.length > 0 ? given.flatMap(masksIn) : undefined;
-      return studyAnswer(
+      return measuredAnswer(
         await api.studies.run({ study, masks, budget, method, repeats, fresh, ...measuringOf(options) }),
+        masks,
       );
     }),
   );
 
   takesMeasuring(onStudy(effects, 'resume', 'Go on with a run that was stopped')).action(
     perform(async ({ api }, study: string, options: MeasureOptions) =>
-      studyAnswer(await api.studies.resume({ study, ...measuringOf(options) })),
+      measuredAnswer(await api.studies.resume({ study, ...measuringOf(options) })),
     ),
   );
 

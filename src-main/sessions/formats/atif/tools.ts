@@ -7,6 +7,7 @@ import { commandText } from '../../command-text';
 import { addForeignCall } from '../../foreign-tools';
 import { string } from '../../json';
 import { patchFromText } from '../../patch-text';
+import { commandIn, readsAsRefusal } from '../../shell-tools';
 import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
 
 /** A shell's prompt, with its folder. */
@@ -48,7 +49,8 @@ export class ToolEffects {
         })
       : undefined;
     const paths = patch?.paths ?? (target ? [resolveRecorded(root, target)] : []);
-    showCall(builder, call, paths, text);
+    const refused = (text ?? commandIn(name, input)) !== undefined && readsAsRefusal(call.output);
+    showCall(builder, refused ? { ...call, status: 'refused' } : call, paths, text);
 
     if (text !== undefined) return this.addCommand(call, text);
     if (delegated || WRITE_NOTHING.test(name) || input.command === 'view') return;

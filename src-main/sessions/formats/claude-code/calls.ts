@@ -23,6 +23,8 @@ export interface CallResult {
   /** The row's `toolUseResult`, which sub-agents often lack. */
   details: Fields;
   deniedBeforeRun: boolean;
+  /** Of Claude Code. */
+  version?: string;
   where?: string;
 }
 

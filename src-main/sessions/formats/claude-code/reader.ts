@@ -144,6 +144,7 @@ export class ClaudeReader {
         failed: block.is_error === true,
         details: results.length === 1 ? fields(row.toolUseResult) : {},
         deniedBeforeRun: row.toolDenialBeforeRun === true,
+        version: string(row.version),
         where: this.builder.where,
       });
     }

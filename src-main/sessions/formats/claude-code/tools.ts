@@ -6,6 +6,7 @@ import type { SessionBuilder } from '../../builder';
 import { addForeignCall } from '../../foreign-tools';
 import { number, showFields, string } from '../../json';
 import { acpShellOutcome, isAcpShell, mcpPathOf } from '../../mcp-tools';
+import { commandIn, readsAsRefusal } from '../../shell-tools';
 import { TOOLS_THAT_WRITE_NOTHING } from './bookkeeping';
 import type { Call, CallResult } from './calls';
 import { FILE_TOOLS } from './file-tools';
@@ -30,6 +31,25 @@ function statusOf(result: CallResult | undefined): ToolStatus {
   return result.failed ? 'failed' : 'done';
 }
 
+const isSince = (first: string, { version = '0' }: CallResult): boolean =>
+  version.localeCompare(first, 'en', { numeric: true }) >= 0;
+
+/** Said both of a command that was turned down at the prompt, and of one that was interrupted. */
+const isRejection = ({ failed, text }: CallResult): boolean =>
+  failed && /^(The user doesn't want to proceed|User rejected tool use)/.test(text) && !/the user said:/.test(text);
+
+/** Later versions mark a call that was denied, so there a rejection without the mark is an interruption. */
+const marksDenials = (result: CallResult): boolean => isSince('2.1.358', result);
+
+/** Whether the command of a call that failed never began. */
+function neverBegan(tool: string, result: CallResult): boolean {
+  if (isRejection(result)) return !marksDenials(result);
+  if (readsAsRefusal(result.text) || /^<tool_use_error>(Cancelled: parallel|Sibling)/.test(result.text)) return true;
+  // A hook may give any reason. But since 2.1 the agent's own shells say how each command that they began has ended.
+  const saysEnding = /^Exit code|timed out|interrupt|abort|killed|cancel/im.test(result.text);
+  return /^(Bash|PowerShell)$/.test(tool) && isSince('2.1', result) && !saysEnding;
+}
+
 export class ToolEffects {
   readonly delegations: Delegation[] = [];
   /** When each file was changed by a file tool, which is what a rewind can undo. */
@@ -47,15 +67,22 @@ export class ToolEffects {
     const path = target === undefined ? mcpPathOf(call) : resolveRecorded(call.cwd, target);
     const command = name === 'Bash' || isAcpShell(name) ? string(input.command) : undefined;
 
+    const line = command ?? commandIn(name, input);
+    // Only for the transcript. Replay still allows that such a command changed files.
+    const refused = line !== undefined && result?.failed === true && neverBegan(name, result);
+    if (refused && status !== 'refused' && isRejection(result)) {
+      this.builder.notice('missing', 'A rejected command counts as not run, but may have been interrupted', call.where);
+    }
+
     const summary =
-      command ?? path ?? string(input.description ?? input.pattern ?? input.query ?? input.url ?? input.skill);
+      line ?? path ?? string(input.description ?? input.pattern ?? input.query ?? input.url ?? input.skill);
     this.builder.toolUse(call, summary ?? '', {
       name: call.byUser ? USER_SHELL : name,
-      input: command ?? string(input.plan) ?? showFields(input),
+      input: line ?? string(input.plan) ?? showFields(input),
       output: result?.text ?? '',
-      status,
+      status: refused ? 'refused' : status,
       paths: path === undefined ? [] : [path],
-      command: call.byUser ? undefined : command,
+      command: call.byUser ? undefined : line,
     });
     if (!result) this.builder.notice('missing', 'A tool call has no result in the log', call.where);
 

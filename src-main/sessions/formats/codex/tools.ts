@@ -7,6 +7,8 @@ import { commandText } from '../../command-text';
 import { addForeignCall, addForeignTool } from '../../foreign-tools';
 import { type Fields, fields, number, parsedFields, string, strings, textOf } from '../../json';
 import { type Patch, patchFromText } from '../../patch-text';
+import { commandIn, readsAsRefusal } from '../../shell-tools';
+import { showCall } from '../../tool-calls';
 import { folderFrom } from './messages';
 import { outcomeOf, readOutput } from './output';
 import { patchFromChanges } from './patches';
@@ -16,6 +18,7 @@ const WRITE_NOTHING =
   /^(update_plan|view_image|read_file|list_dir|grep_files|request_user_input|wait|web_search|tool_search|(list|read)_mcp_\w+|(spawn|wait|close|resume|list)_agents?|send_(input|message)|followup_task|(get|create|update)_goal)$/;
 const NEVER_RAN =
   /^(exec_command failed|exec command rejected|patch rejected|apply_patch verification failed|failed to parse)/;
+const OPENS_SHELL = /(^|[\s/])((ba|z|da|fi)?sh|pwsh|powershell)(\.exe)?( +-[-\w]+)*\s*$|^\s*(ssh|tmux)\b/;
 const PATCH_BY_SHELL =
   /^\s*(?:cd (\S+) && )?apply_?patch\s+(<<-?\s*['"]?(\w+)['"]?\n[^]*\n\3|['"]?\*\*\* Begin Patch[^]*End Patch\s*['"]?)\s*$/;
 
@@ -41,6 +44,8 @@ export class ToolEffects {
   private readonly byId = new Map<string, Call>();
   private readonly scripts: Call[] = [];
   private readonly processEnds = new Map<string, { end: number; exitCode?: number }>();
+  /** The processes that are shells, so that what is typed into one is a command. */
+  private readonly shells = new Set<string>();
 
   constructor(
     private readonly builder: SessionBuilder,
@@ -64,6 +69,9 @@ export class ToolEffects {
     if (call.silent) {
       const { exitCode, text } = readOutput(output);
       call.silent.output = outcomeOf(exitCode, text).output;
+    }
+    if (call.name === 'exec_command' && OPENS_SHELL.test(string(parsedFields(call.input).cmd) ?? '')) {
+      this.shells.add(readOutput(output).process ?? '');
     }
     const exitCode = call.name === 'write_stdin' ? readOutput(output).exitCode : undefined;
     if (exitCode !== undefined)
@@ -129,7 +137,13 @@ export class ToolEffects {
     const name = [string(record.server), string(record.tool) ?? 'MCP'].filter(Boolean).join('__');
     const status = record.status === 'completed' && result.isError !== true ? 'done' : 'failed';
     const input = parsedFields(record.arguments);
-    addForeignCall(this.builder, { ...span, name, input, cwd, output: textOf(result.content), status });
+    const output = textOf(result.content);
+    // Inside a script it has no call of its own to stand for it.
+    if (!call && commandIn(name, input) !== undefined) {
+      const key = string(record.id) ?? name;
+      showCall(this.builder, { ...span, key, name, input, output, status, agent: this.agent });
+    }
+    addForeignCall(this.builder, { ...span, name, input, cwd, output, status });
   }
 
   private settleForeign({ name, input, result, recorded, cwd, start, end }: Call): void {
@@ -177,7 +191,9 @@ export class ToolEffects {
       else if (call.name === 'apply_patch') this.settlePatch(call, patchText(call), call.cwd);
       else if (SHELLS.has(call.name)) this.settleCommand(call);
       else {
-        this.show(call, call.input);
+        const command = commandIn(call.name, parsedFields(call.input));
+        const refused = command !== undefined && readsAsRefusal(readOutput(call.result?.output).text);
+        this.show(call, command ?? call.input, refused ? 'refused' : 'done', command);
         if (!WRITE_NOTHING.test(call.name)) this.settleForeign(call);
       }
     }
@@ -215,7 +231,7 @@ export class ToolEffects {
       return this.settlePatch(call, words[0] === 'apply_patch' ? words.join('\n') : text, folderFrom(cwd, patch[1]));
     }
     const { text: output, exitCode, process } = readOutput(call.result?.output);
-    const refused = exitCode === undefined && NEVER_RAN.test(output);
+    const refused = exitCode === undefined && !process && (NEVER_RAN.test(output) || readsAsRefusal(output));
     this.show(call, text, refused ? 'refused' : exitCode === 0 ? 'done' : process ? 'unfinished' : 'failed', text);
     // An interrupted call returns at once, but its process may live on.
     const stopped = call.name !== 'exec_command' || exitCode !== undefined;
@@ -227,9 +243,11 @@ export class ToolEffects {
   }
 
   private settleTyping(call: Call): void {
-    const text = string(parsedFields(call.input).chars) ?? '';
+    const { chars, session_id: process } = parsedFields(call.input);
+    const text = string(chars) ?? '';
     if (text === '') return;
-    this.show(call, text);
+    const isCommand = this.shells.has(String(number(process))) && /\w/.test(text);
+    this.show(call, text, 'done', isCommand ? text.trimEnd() : undefined);
     // The process may be a shell or an interpreter, so anything but a key press may have done anything.
     if (/\w{2}.*\s/s.test(text))
       this.builder.event({
@@ -250,7 +268,9 @@ export class ToolEffects {
     const lostPatch = asked('apply_patch') > 0 && recorded.patches === 0 && !turnedDown;
     const lostCommand = asked('exec_command') > 0 && recorded.commands + recorded.patches === 0 && !turnedDown;
     const running = [...output.matchAll(/"session_id":\s*(\d+)/g)].some(([, id]) => !this.processEnds.has(id ?? ''));
-    if (recorded.commands + recorded.patches === 0) this.show(call, input, turnedDown ? 'refused' : 'done');
+    // The script's text is then all that is known of its commands.
+    const command = lostCommand ? input : undefined;
+    if (recorded.commands + recorded.patches === 0) this.show(call, input, turnedDown ? 'refused' : 'done', command);
     if (lostPatch) this.builder.notice('not-understood', 'A patch inside a script could not be recovered');
     if (lostCommand || running) this.builder.notice('missing', 'A command inside a script has no record of its end');
     if (lostPatch || lostCommand || running) {

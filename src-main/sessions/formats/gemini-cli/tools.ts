@@ -19,6 +19,8 @@ const PARTIAL_READ =
   /^\s*IMPORTANT: The file content has been truncated\.\nStatus: Showing lines (\d+)-[^]*?--- FILE CONTENT \(truncated\) ---\n/;
 const NOT_TEXT =
   /^(Binary content|Cannot display content|\[File content truncated|<tool_output_masked>|(Tool )?[Oo]utput (was )?too large)/;
+const NEVER_RAN =
+  /^(Tool ".*" not found|params[/ ]|Command (injection detected|substitution|was cancelled by user before)|Directory .* (is not|does not))/;
 const SHELL_TRAILER = /\n(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$/;
 
 function statusOf(call: Fields, output: string): ToolStatus {
@@ -110,7 +112,10 @@ export class ToolEffects {
     const path = target && resolveRecorded(root, string(fields(logged.resultDisplay).filePath) ?? target);
     const text = name === 'run_shell_command' ? string(input.command) : undefined;
     const outcome = text === undefined ? {} : outcomeOf(call, logged.resultDisplay);
-    showCall(builder, outcome.exitCode ? { ...call, status: 'failed' } : call, path ? [path] : [], text);
+    const waited = /^(validating|scheduled|awaiting_approval)$/.test(string(logged.status) ?? '');
+    const neverBegan = text !== undefined && (waited || (call.status === 'failed' && NEVER_RAN.test(output)));
+    const status = neverBegan ? 'refused' : outcome.exitCode ? 'failed' : call.status;
+    showCall(builder, { ...call, status }, path ? [path] : [], text);
     if (path && name !== 'read_file') this.edits.push({ start, end, path, done: call.status === 'done' });
 
     const agentId = string(logged.agentId);

@@ -54,7 +54,13 @@ export class ToolEffects {
     const paths = !tool ? [] : target ? [resolveRecorded(cwd, target)] : patchFromText(patch ?? '', cwd, call).paths;
     const text = name === 'bash' || name === 'shell' ? string(input.command) : undefined;
     const outcome = text === undefined ? {} : outcomeOf(call, metadata);
-    showCall(builder, outcome.exitCode ? { ...call, status: 'failed' } : call, paths, text);
+    // A command that fails still completes its call. A plugin that blocks one may give any reason.
+    const blocked =
+      status === 'failed' &&
+      !/abort|interrupt|time[ds]? ?out|exit/i.test(string(state.error) ?? '') &&
+      !metadata.output;
+    const neverBegan = text !== undefined && (blocked || state.status === 'pending');
+    showCall(builder, { ...call, status: neverBegan ? 'refused' : outcome.exitCode ? 'failed' : status }, paths, text);
     // A call that is still pending has no arguments yet, and has not begun.
     if (status === 'refused' || state.status === 'pending' || WRITE_NOTHING.test(name)) return;
 

@@ -9,6 +9,7 @@ import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
 
 const WRITE_NOTHING = /^(grep|find|ls|tool_search)$/;
 const NEVER_RAN = /^(Skipped due to|Validation failed|Tool \S+ not found|Tool execution was blocked)/;
+const SAYS_ENDING = /Command (exited|timed out|aborted|terminated|failed|was killed)|aborted/i;
 const READ_TRAILER = /\n\n(\[[^\n]*Use offset=\d+[^\n]*\]|\.\.\. \([^\n]*(not shown|truncated)[^\n]*\))$/;
 const NOT_TEXT = /^(Read image file \[|\[Line \d+ is [^\n]*exceeds)/;
 const OUTPUT_CUT = /\[Showing (lines|last) [^\n]*Full output: /;
@@ -83,7 +84,9 @@ export class ToolEffects {
     const path = /^(read|write|edit)$/.test(name) ? this.pathOf(string(input.path ?? input.file_path)) : undefined;
     const isShell = name === 'bash' || (name === 'powershell' && isWindowsPath(this.header.root));
     const text = isShell ? string(input.command) : undefined;
-    showCall(builder, call, path === undefined ? [] : [path], text);
+    // An extension that blocks a command may give any reason.
+    const blocked = text !== undefined && call.status === 'failed' && !SAYS_ENDING.test(call.output);
+    showCall(builder, blocked ? { ...call, status: 'refused' } : call, path === undefined ? [] : [path], text);
     if (call.status === 'refused' || WRITE_NOTHING.test(name)) return;
 
     if (text !== undefined) {

@@ -1,0 +1,71 @@
+// Watches a command's memory and disk. The kernel's own quotas need rights that an ordinary user lacks.
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import { byteSize } from '../../model/words';
+import { holdsMoreThan } from './process-tree';
+
+const GB = 1024 ** 3;
+const DEFAULT_DISK = 20 * GB;
+const LOOK_EVERY_MS = 250;
+/** Another program that frees space could hide the command's growth from the quick look. */
+const COUNT_EVERY_MS = 30_000;
+
+/** In bytes. `disk` is how much a command may add to its folders. */
+export interface Limits {
+  memory: number;
+  disk: number;
+}
+
+function freeSpace(): number {
+  const { bavail, bsize } = fs.statfsSync(os.tmpdir());
+  return bavail * bsize;
+}
+
+/** From gigabytes. What is not given leaves at least half of the machine to others. */
+export function limitsOf({ memory, disk }: { memory?: number; disk?: number }): Limits {
+  return {
+    memory: memory ? memory * GB : Math.min(os.totalmem(), process.constrainedMemory() || Infinity) / 2,
+    disk: disk ? disk * GB : Math.min(DEFAULT_DISK, freeSpace() / 2),
+  };
+}
+
+/** `du` fails if a file vanishes under it, and still gives the total of the rest. */
+function spaceTakenBy(folders: string[]): Promise<number> {
+  return new Promise((resolve) => {
+    execFile('du', ['-sk', ...folders], { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } }, (_, printed) =>
+      resolve([...printed.matchAll(/^\d+/gm)].reduce((sum, [size]) => sum + Number(size) * 1024, 0)),
+    );
+  });
+}
+
+/** Watches a process tree, and calls `stop` if it passes a limit. Returns what ends the watch and names that limit. */
+export type Watch = (root: number, stop: () => void) => () => Promise<string | undefined>;
+
+/** Call it before the command starts, since what the `folders` hold by then does not count. */
+export async function prepareWatch(limits: Limits, folders: string[]): Promise<Watch> {
+  const before = await spaceTakenBy(folders);
+  let last = { added: 0, free: freeSpace(), time: Date.now() };
+  let exceeded: string | undefined;
+  const countDisk = async (): Promise<void> => {
+    const free = freeSpace();
+    last = { free, added: (await spaceTakenBy(folders)) - before, time: Date.now() };
+    if (last.added > limits.disk) exceeded ??= `writing over ${byteSize(limits.disk)} to disk`;
+  };
+
+  return (root, stop) => {
+    let counting: Promise<void> | undefined;
+    const timer = setInterval(() => {
+      if (holdsMoreThan(root, limits.memory)) exceeded ??= `using over ${byteSize(limits.memory)} of memory`;
+      if (exceeded) return stop();
+      const mayBeOver = last.added + last.free - freeSpace() > limits.disk || Date.now() - last.time > COUNT_EVERY_MS;
+      if (mayBeOver) counting ??= countDisk().finally(() => (counting = undefined));
+    }, LOOK_EVERY_MS);
+    return async () => {
+      clearInterval(timer);
+      await counting;
+      if (!exceeded) await countDisk();
+      return exceeded;
+    };
+  };
+}

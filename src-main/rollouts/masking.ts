@@ -1,0 +1,83 @@
+// Checks see a delivery as the agent left it. What is kept, or shown to a judge, has the agent's keys masked.
+import zlib from 'node:zlib';
+import { LIMITS } from '../model/limits';
+import type { Item } from '../model/rubric';
+import type { GradedItem } from '../model/verdict';
+import { listSome } from '../model/words';
+import { blocksOf, type Content, contentOf, type Folder, isLarge } from '../platform/folder';
+import type { LoggedDelivery } from '../tasks/results';
+import { newFiles } from './collect';
+import { type Keys, MASK } from './keys';
+
+const THE_KEYS = "agent's keys";
+
+function inflated(object: Buffer): Buffer {
+  try {
+    return zlib.inflateSync(object, { maxOutputLength: LIMITS.storedFileBytes });
+  } catch {
+    return object;
+  }
+}
+
+function holdsKey(content: Content, keys: Keys): boolean {
+  const overlap = Math.max(...keys.values.map((key) => Buffer.byteLength(key)));
+  let tail: Buffer = Buffer.alloc(0);
+  for (const block of isLarge(content) && content.locate ? blocksOf(content.locate()) : [content.read()]) {
+    if (keys.areIn(Buffer.concat([tail, block]))) return true;
+    tail = block.subarray(-overlap);
+  }
+  return false;
+}
+
+/** A copy of the delivered files that holds no key. */
+export function maskFiles(delivered: Folder, workspace: Folder, keys: Keys): { files: Folder; warnings: string[] } {
+  if (keys.values.length === 0) return { files: delivered, warnings: [] };
+  const isSafe = (text: string): boolean => keys.mask(text) === text;
+  const files = {
+    ...delivered,
+    entries: new Map(delivered.entries),
+    emptyFolders: delivered.emptyFolders.filter(isSafe),
+    leftOut: delivered.leftOut.filter(isSafe),
+  };
+  const dropped = [...files.entries].flatMap(([name, entry]) =>
+    isSafe(entry.kind === 'link' ? `${name} ${entry.target}` : name) ? [] : name,
+  );
+  const masked: string[] = [];
+  for (const [name, content] of newFiles(files, workspace)) {
+    const entry = files.entries.get(name);
+    if (entry?.kind !== 'file' || dropped.includes(name) || !holdsKey(content, keys)) continue;
+    (isLarge(content) ? dropped : masked).push(name);
+    if (!isLarge(content)) files.entries.set(name, { ...entry, content: contentOf(keys.maskBytes(content.read())) });
+  }
+  for (const name of dropped) files.entries.delete(name);
+
+  const warnings = [
+    ...(dropped.length > 0
+      ? [
+          `These were not kept, because they hold one of the ${THE_KEYS}: ${listSome(dropped.map((name) => keys.mask(name)))}.`,
+        ]
+      : []),
+    ...(masked.length > 0 ? [`The ${THE_KEYS} were masked in: ${listSome(masked)}.`] : []),
+  ];
+  // A key in a commit could be masked only by rewriting history.
+  if (files.git && newFiles(files.git, workspace.git).some(([, content]) => keys.areIn(inflated(content.read())))) {
+    files.git = undefined;
+    warnings.push(`The delivery's .git was not kept, because it holds one of the ${THE_KEYS}.`);
+  }
+  return { files, warnings };
+}
+
+export function maskFinding(item: GradedItem, keys: Keys): GradedItem {
+  return { ...item, evidence: keys.maskQuote(item.evidence), ...(item.file && { file: keys.mask(item.file) }) };
+}
+
+/** Whether a mask in the kept delivery may be what decided this verdict. */
+export function restsOnMask({ check, when }: Item, { file }: GradedItem, kept: LoggedDelivery): boolean {
+  return [when, check].some((one) => {
+    if (!one || one.kind === 'judge' || one.kind === 'person') return false;
+    if ('in' in one && one.in) return String(kept[one.in]).includes(MASK);
+    if (!kept.warnings.some((warning) => warning.includes(THE_KEYS))) return false;
+    const entry = file === undefined ? undefined : kept.files.entries.get(file);
+    return entry?.kind !== 'file' || (!isLarge(entry.content) && entry.content.read().includes(MASK));
+  });
+}
