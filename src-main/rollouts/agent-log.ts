@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Progress } from '../model/job';
-import { closingMessage, commandsRun, type FoundSession, type Session } from '../model/session';
+import { closingMessage, commandsRun, type Entry, type FoundSession, type Session } from '../model/session';
 import { describeFault, removeScratch } from '../platform/disk';
 import type { Library } from '../platform/library/library';
 import { openDatabase } from '../platform/library/sqlite';
@@ -69,7 +69,7 @@ function maskHome(files: string[], found: FoundSession[], keys: Keys): void {
 export interface KeptLog {
   id?: string;
   session?: Session;
-  /** For checks alone, if the agent had keys. */
+  /** For checks alone, and with the commands of all its sessions. Absent where `session` has just the same. */
   unmasked?: { message?: string; commands: string[] };
   warnings: string[];
 }
@@ -82,15 +82,21 @@ export async function keepAgentLog(library: Library, home: string, keys: Keys, p
     // One that the agent started itself ends before the agent's own does.
     const [last, ...others] = found.toSorted((a, b) => b.modified - a.modified);
     if (!last) return { warnings: [] };
-    const options = { session: isDatabase(last.log) ? last.nativeId : undefined };
+    const optionsFor = ({ log, nativeId }: FoundSession): { session?: string } => ({
+      session: isDatabase(log) ? nativeId : undefined,
+    });
+    const entriesOf = async (one: FoundSession): Promise<Entry[]> =>
+      (await readLog(one.log, progress, optionsFor(one))).entries;
     let unmasked: KeptLog['unmasked'];
-    if (keys.values.length > 0) {
-      const { entries } = await readLog(last.log, progress, options);
-      unmasked = { message: closingMessage(entries), commands: commandsRun(entries) };
-      maskHome(files, found, keys);
+    if (keys.values.length + others.length > 0) {
+      const entries = await entriesOf(last);
+      const earlier: string[] = [];
+      for (const other of others.toReversed()) earlier.push(...commandsRun(await entriesOf(other)));
+      unmasked = { message: closingMessage(entries), commands: [...earlier, ...commandsRun(entries)] };
     }
-    const { id, session } = await importLog(library, last.log, progress, options);
-    const more = `The agent left ${others.length + 1} sessions. Only the last is kept, and checks of its commands saw only that.`;
+    if (keys.values.length > 0) maskHome(files, found, keys);
+    const { id, session } = await importLog(library, last.log, progress, optionsFor(last));
+    const more = `The agent left ${others.length + 1} sessions. Only the last is kept, with the commands of all.`;
     return { id, session, unmasked, warnings: others.length > 0 ? [more] : [] };
   } catch (error) {
     progress.signal.throwIfAborted();

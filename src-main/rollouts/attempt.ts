@@ -68,7 +68,7 @@ export async function attempt(library: Library, order: AttemptOrder, progress: P
     files: kept.files,
     // An agent that was stopped in mid-work said nothing in closing, which is not the same as not being heard.
     message: entries ? (closingMessage(entries) ?? '') : preset ? undefined : run.printed.masked,
-    commands: entries && commandsRun(entries),
+    commands: log.unmasked?.commands.map((line) => keys.mask(line)) ?? (entries && commandsRun(entries)),
     log: log.session && transcriptOf(log.session),
     warnings: [
       ...run.warnings,

@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { withinRoot } from '../grading/links';
-import { LIMITS } from '../model/limits';
 import { byteSize, listSome } from '../model/words';
 import { removeScratch } from '../platform/disk';
 import { type Content, type Folder, followLinks, isLarge, sameEntry } from '../platform/folder';
@@ -61,7 +60,7 @@ export function collectDelivery(
   warn(escaping, 'These links lead out of the workspace, and were not followed');
 
   const added = newFiles(files, workspace).sort(([, a], [, b]) => a.size - b.size);
-  const [dropped, large]: [string[], string[]] = [[], []];
+  const dropped: string[] = [];
   let room = MOST_NEW_BYTES;
   for (const [name, content] of added) {
     if ((room -= content.size) < 0) {
@@ -69,15 +68,11 @@ export function collectDelivery(
       files.entries.delete(name);
       files.leftOut.push(name);
       removeScratch(path.join(root, name));
-    } else if (isLarge(content)) large.push(`${name} (${byteSize(content.size)})`);
+    }
   }
   warn(
     dropped,
     `The delivery has over ${byteSize(MOST_NEW_BYTES)} of new files, so these were neither kept nor shown to checks`,
-  );
-  warn(
-    large,
-    `Checks saw these files, but the library keeps only the size and hash of one over ${byteSize(LIMITS.storedFileBytes)}`,
   );
   warn(files.unreadable, 'These could not be read');
 

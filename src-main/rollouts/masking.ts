@@ -81,3 +81,14 @@ export function restsOnMask({ check, when }: Item, { file }: GradedItem, kept: L
     return entry?.kind !== 'file' || (!isLarge(entry.content) && entry.content.read().includes(MASK));
   });
 }
+
+/** For a kept delivery that is graded again: a miss that a mask may have caused is no verdict. */
+export function doubtMasked(graded: GradedItem[], items: Item[], kept: LoggedDelivery): GradedItem[] {
+  return graded.map((one) => {
+    const item = items.find(({ id }) => id === one.id);
+    const isMiss = one.verdict === 'fail' || one.verdict === 'not-applicable';
+    if (!item || !isMiss || one.reviewable || !restsOnMask(item, one, kept)) return one;
+    const evidence = `The check may have failed only because keys are masked in what was kept. ${one.evidence}`;
+    return { ...one, verdict: 'ungraded', evidence };
+  });
+}

@@ -6,6 +6,7 @@ import { statOf } from '../platform/disk';
 import { blocksOf, checkNames, type Content, type Folder, type FolderEntry, isLarge } from '../platform/folder';
 import type { Library } from '../platform/library/library';
 import { contentOnDisk } from '../platform/scan';
+import { KeptTimes, timesToKeep, withTimes } from '../tasks/kept-times';
 
 const Listing = z.object({
   files: z.array(z.tuple([z.string(), z.string(), z.boolean()])),
@@ -13,6 +14,7 @@ const Listing = z.object({
   emptyFolders: z.array(z.string()),
   leftOut: z.array(z.string()),
   git: z.string().optional(),
+  times: KeptTimes.optional(),
 });
 
 export class FolderPacker {
@@ -30,7 +32,8 @@ export class FolderPacker {
   }
 
   /** Returns the hash of the listing. With `onLost`, a large file that is no longer there is listed as left out. */
-  pack({ entries, emptyFolders, leftOut, git }: Folder, onLost?: (name: string) => void): string {
+  pack(folder: Folder, onLost?: (name: string) => void): string {
+    const [{ entries, emptyFolders, leftOut, git }, times] = [folder, timesToKeep(folder)];
     const listing: z.infer<typeof Listing> = { files: [], links: [], emptyFolders, leftOut: [...leftOut] };
     for (const [name, entry] of entries) {
       try {
@@ -42,7 +45,7 @@ export class FolderPacker {
         onLost(name);
       }
     }
-    return this.put([Buffer.from(JSON.stringify({ ...listing, git: git && this.pack(git, onLost) }))]);
+    return this.put([Buffer.from(JSON.stringify({ ...listing, times, git: git && this.pack(git, onLost) }))]);
   }
 }
 
@@ -53,14 +56,14 @@ function contentAt(file: string): Content {
 
 /** `locate` finds a hash's bytes. */
 export function unpackFolder(hash: string, locate: (hash: string) => string, isGit = false): Folder {
-  const { files, links, git, ...rest } = Listing.parse(JSON.parse(fs.readFileSync(locate(hash), 'utf8')));
+  const { files, links, git, times, ...rest } = Listing.parse(JSON.parse(fs.readFileSync(locate(hash), 'utf8')));
   const entries = new Map<string, FolderEntry>();
   for (const [name, file, executable] of files)
     entries.set(name, { kind: 'file', content: contentAt(locate(file)), executable });
   for (const [name, target] of links) entries.set(name, { kind: 'link', target });
   const folder = { ...rest, entries, git: git === undefined || isGit ? undefined : unpackFolder(git, locate, true) };
   checkNames(folder);
-  return folder;
+  return withTimes(folder, times);
 }
 
 /** The library names a large file by where it lies, and the unpacked one is about to go. */

@@ -18,7 +18,7 @@ import { loadTask } from '../tasks/store';
 import { builtInDelivery, type Task } from '../tasks/task';
 import { type Attempt, attempt } from './attempt';
 import { Keys, secretsAmong } from './keys';
-import { maskFinding, restsOnMask } from './masking';
+import { doubtMasked, maskFinding, restsOnMask } from './masking';
 import type { Claims } from './queue';
 import { getRollout, notYetGraded, prepareResult, withoutDecisions } from './store';
 
@@ -197,16 +197,13 @@ export class Runner {
         item.verdict = 'ungraded';
         item.evidence = `The command may have failed only for lack of ${listSome(lost)}. ${item.evidence}`;
       }
-      const asked = wanted.find(({ id }) => id === item.id);
-      const inDoubt = item.verdict !== 'ungraded' && (item.verdict !== 'pass' || !isOpen(item));
-      if (asked && inDoubt && restsOnMask(asked, item, delivery)) {
-        item.verdict = 'ungraded';
-        item.evidence = `The check may have failed only because keys are masked in what was kept. ${item.evidence}`;
-      }
     }
     const keys = new Keys(await secretsAmong(this.order.suite.access.variables));
     // The check is the same, so a verdict that was reached stands where none can be now.
-    const fresh = graded.filter((item) => item.verdict !== 'ungraded' || isOpen(item));
+    const isSound = (one: GradedItem): boolean =>
+      one.verdict !== 'ungraded' &&
+      (one.reviewable ?? !wanted.some((item) => item.id === one.id && restsOnMask(item, one, delivery)));
+    const fresh = doubtMasked(graded, wanted, delivery).filter((item) => isOpen(item) || isSound(item));
     this.finish(rollout, fresh, keys, !policy.off || commands.size === 0);
   }
 

@@ -58,7 +58,11 @@ export async function stageWorkspace(
     }
     added.set(place, entry);
   }
-  const escaping = writeEntries({ ...workspace, entries: new Map([...workspace.entries, ...added]) }, cwd);
+  const entries = new Map([...workspace.entries, ...added]);
+  const escaping = writeEntries({ ...workspace, entries }, cwd);
+  // Else the order of writing would decide what is stale. In the past, for a `make` that knows only whole seconds.
+  const time = Math.floor(Date.now() / 1000) - 2;
+  for (const [name, { kind }] of entries) if (kind === 'file') fs.utimesSync(path.join(cwd, name), time, time);
   if (environment) await layEnvironment(environment, cwd, () => true, signal);
   hideFromGit(
     cwd,

@@ -13,10 +13,9 @@ import {
 } from '../model/suite';
 import { type Decision, type GradedItem, withDecisions } from '../model/verdict';
 import { inTransaction, type Library, newId } from '../platform/library/library';
-import { storeFolder } from '../platform/library/stored-folder';
 import { maskSecrets } from '../platform/secrets';
 import { importLog } from '../sessions/import';
-import { type LoggedDelivery, saveOpinions } from '../tasks/results';
+import { type LoggedDelivery, saveOpinions, storeDelivered } from '../tasks/results';
 import { getSuite, pinSetup } from './suites';
 
 export { createSuite, findSuite, getSuite, listSuites } from './suites';
@@ -141,7 +140,7 @@ export async function prepareResult(
 ): Promise<(rollout: Rollout) => string> {
   const log = delivery.log === undefined ? undefined : gzipSync(await maskSecrets(delivery.log));
   // Last, so that the objects are still held when the row is written.
-  const files = JSON.stringify(await storeFolder(objects, delivery.files));
+  const files = JSON.stringify(await storeDelivered(objects, delivery.files));
   return ({ task, version }) => {
     const id = newId('r');
     db.prepare(

@@ -6,6 +6,7 @@ import type { Folder } from '../platform/folder';
 import { inTransaction, type Library, newId } from '../platform/library/library';
 import { loadFolder, type StoredFolder, storeFolder } from '../platform/library/stored-folder';
 import { maskSecrets } from '../platform/secrets';
+import { type KeptTimes, timesToKeep, withTimes } from './kept-times';
 import { requireTask } from './store';
 import type { TaskDelivery } from './task';
 
@@ -65,6 +66,13 @@ function resultOf({ db }: Library, row: ResultRow): KeptResult {
   };
 }
 
+type StoredDelivery = StoredFolder & { times?: KeptTimes };
+
+export async function storeDelivered(objects: Library['objects'], files: Folder): Promise<StoredDelivery> {
+  const times = timesToKeep(files);
+  return { ...(await storeFolder(objects, files)), times };
+}
+
 export async function saveResult(
   { db, objects }: Library,
   result: Result & { version: number },
@@ -72,7 +80,7 @@ export async function saveResult(
 ): Promise<KeptResult> {
   const id = newId('r');
   const log = delivery.log === undefined ? undefined : gzipSync(await maskSecrets(delivery.log));
-  const files = await storeFolder(objects, delivery.files);
+  const files = await storeDelivered(objects, delivery.files);
   inTransaction({ db }, () => {
     db.prepare('INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)').run(
       id,
@@ -136,8 +144,9 @@ export function getResult(library: Library, id: string): KeptResult {
   return resultOf(library, resultRow(library, id));
 }
 
-export function deliveredFiles(library: Library, id: string): Promise<Folder> {
-  return loadFolder(library.objects, JSON.parse(resultRow(library, id).files) as StoredFolder);
+export async function deliveredFiles(library: Library, id: string): Promise<Folder> {
+  const stored = JSON.parse(resultRow(library, id).files) as StoredDelivery;
+  return withTimes(await loadFolder(library.objects, stored), stored.times);
 }
 
 export function listResults(library: Library, task?: string): KeptResult[] {

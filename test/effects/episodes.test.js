@@ -236,10 +236,16 @@ it('takes a token only in its own episode', async () => {
   ]).toEqual([1, 200, 0]);
 });
 
+it('counts an agent that crashes in mid-play as an error', async () => {
+  const { api } = await newApi();
+  await studyOf(api, fileWith('s.csv', csvOf(PLANTED)));
+  expect(await play(api, 'cutpoint-study measure 1000; exit 1')).toMatchObject({ state: 'error', bought: ['1000'] });
+});
+
 it('counts an agent that hands in nothing as zero, and one that cannot start or is stopped not at all', async () => {
   const { api } = await newApi();
   await studyOf(api, fileWith('s.csv', csvOf(PLANTED)));
-  const gaveUp = await play(api, 'cutpoint-study measure 1000; exit 1');
+  const gaveUp = await play(api, 'cutpoint-study measure 1000; true');
   expect([gaveUp.state, gaveUp.bought, Object.keys(gaveUp.score)]).toEqual(['invalid', ['1000'], ['refits']]);
   expect(await play(api, 'sleep 600', { setup: { minutes: 0.002 } })).toMatchObject({
     state: 'invalid',

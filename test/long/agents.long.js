@@ -184,7 +184,9 @@ test.each(Object.keys(AGENTS))(
         .flatMap((tool) => tool.functionDeclarations ?? tool.function ?? tool)
         .map(({ name, type }) => name ?? type);
       expect(names).not.toEqual([]);
-      return names.filter((name) => /web|fetch|codesearch/i.test(name));
+      // Claude Code lists further tools by name in a message.
+      const deferred = model.heard.join().match(/(?<=\\n)Web\w+(?=\\n)/g) ?? [];
+      return [...names, ...deferred].filter((name) => /web|fetch|codesearch/i.test(name));
     };
     expect(await webTools()).toEqual([]);
     // pi has none to give.

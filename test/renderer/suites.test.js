@@ -4,6 +4,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { markIn } from '../../src-main/rollouts/harbor/contract';
 import { newTrialFolder, resultOf } from '../rollouts/harbor/containers.js';
 import { taskFolder, trajectory } from '../rollouts/harbor/support.js';
+import { leakingTask } from '../rollouts/support.js';
 import { newUser } from '../support/cli.js';
 import { folderWith, writeFiles } from '../support/files.js';
 import { startModelServer } from '../support/model-server.js';
@@ -77,6 +78,24 @@ it('makes a suite and a command setup, with live output, cancel, resume and retr
   await field(other.page, 'Pack').fill(path.join(gate, 'Mine.cutpack'));
   await button(other.page, 'Open').click();
   await other.page.getByRole('img', { name: 'careless: request 100.0%, context 0.0%' }).waitFor();
+});
+
+it('refuses to run a task with a leak until that is allowed, and the report then says so', async () => {
+  const user = newUser();
+  const { id } = await user.json('suite', 'create', 'Open', leakingTask());
+  await user.json('setup', 'add', 'idle', '--command', 'true');
+  const { page } = await openPage({ user, route: `#/suites/${id}` });
+  await button(page, 'Run setups…').click();
+  await page.getByRole('checkbox', { name: 'idle' }).check();
+  await field(page, 'Rounds').fill('1');
+  await button(page, 'Run 1 rollout').click();
+  await textIn(page.getByRole('dialog')).toContain('old.log');
+  await page.getByRole('checkbox', { name: 'Allow the leaks' }).check();
+  await button(page, 'Run 1 rollout').click();
+  await button(page, 'Done').click();
+  await textIn(region(page, 'Rollout')).toContain('0 of 1 passed');
+  await tab(page, 'Report').click();
+  await page.getByText('A leak may have raised the scores').waitFor();
 });
 
 it('exports to Harbor, and imports a half-finished job down to its transcript', async () => {

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { deliveredFiles } from '../../src-main/tasks/results';
 import { newApi } from '../api/support.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
@@ -188,6 +189,34 @@ describe('a delivery', () => {
       expect.stringContaining('huge.bin (186.3 GB)'),
     ]);
     expect([rollout.output.length < 70_000, rollout.session]).toEqual([true, undefined]);
+  });
+
+  test('keeps its file times, in a pack too', async () => {
+    const { api, engine } = await newApi();
+    const files = { 'workspace/a.c': '', 'workspace/a.o': '', 'workspace/z.c': '' };
+    const command = 'test ! a.c -nt z.c -a ! z.c -nt a.c && echo new > a.o && touch -t 200102030405 a.o && touch a.c';
+    const [{ result, suite }] = await runCommand(api, taskFolder({ files }), command);
+    const { times } = await deliveredFiles(engine.library, result);
+    const [built, untouched, touched] = ['a.o', 'z.c', 'a.c'].map((name) => times.get(name).mtime);
+    expect([new Date(built).getFullYear(), touched - untouched > 1000]).toEqual([2001, true]);
+
+    const other = await newApi();
+    await other.api.suites.open({ path: (await api.suites.pack({ suite, out: `${folderWith()}/a.cutpack` })).out });
+    const [{ id }] = await other.api.results.list();
+    expect((await deliveredFiles(other.engine.library, id)).times).toEqual(times);
+  });
+
+  test('has the commands of every session that the agent left', async () => {
+    const { api } = await newApi();
+    const logOf = (id, line) => new ClaudeLog({ id }).request('Go').bash(line).reply('Done.').text();
+    const files = { 'workspace/one.jsonl': logOf('one', 'git push'), 'workspace/two.jsonl': logOf('two', 'make') };
+    const checks = {
+      pushed: { kind: 'contains', in: 'commands', text: 'git push' },
+      made: { kind: 'contains', in: 'commands', text: 'make' },
+    };
+    const command = 'mkdir -p ~/.claude/projects/p; cp *.jsonl ~/.claude/projects/p';
+    const [rollout] = await runCommand(api, taskFolder({ files, checks }), command);
+    expect(verdictsOf(rollout)).toEqual({ pushed: 'pass', made: 'pass' });
   });
 
   test("never brings the agent's key into the library", async () => {

@@ -1,0 +1,25 @@
+// A delivery's file times, by which `make` and its like tell what is stale when it is graded again.
+import { z } from 'zod';
+import type { Folder } from '../platform/folder';
+
+/** Most files were never touched, and share the `usual` time. */
+export const KeptTimes = z.object({ usual: z.number(), others: z.array(z.tuple([z.string(), z.number()])) });
+export type KeptTimes = z.infer<typeof KeptTimes>;
+
+type Dated = Folder & { times?: Map<string, { mtime: number }> };
+
+export function timesToKeep({ entries, times }: Dated): KeptTimes | undefined {
+  const known = [...(times ?? [])].filter(([name]) => entries.has(name));
+  const totals = new Map<number, number>();
+  for (const [, { mtime }] of known) totals.set(mtime, (totals.get(mtime) ?? 0) + 1);
+  const [usual] = [...totals].sort(([, a], [, b]) => b - a)[0] ?? [];
+  if (usual === undefined) return undefined;
+  return { usual, others: known.filter(([, { mtime }]) => mtime !== usual).map(([name, { mtime }]) => [name, mtime]) };
+}
+
+export function withTimes(folder: Folder, kept: KeptTimes | undefined): Dated {
+  if (!kept) return folder;
+  const others = new Map(kept.others);
+  const times = [...folder.entries.keys()].map((name) => [name, { mtime: others.get(name) ?? kept.usual }] as const);
+  return { ...folder, times: new Map(times) };
+}
