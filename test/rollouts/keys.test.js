@@ -1,11 +1,13 @@
 import os from 'node:os';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { Setup } from '../../src-main/model/suite';
 import { Keys, secretsAmong } from '../../src-main/rollouts/keys';
 import { launchOf } from '../../src-main/rollouts/launch';
 import { newApi } from '../api/support.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { readFiles, writeFiles } from '../support/files.js';
+import { startModelServer } from '../support/model-server.js';
+import { pass, quote, scriptedJudge } from '../support/scripted-judge.js';
 import { runCommand, taskFolder, verdictsOf } from './support.js';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -40,6 +42,22 @@ test("a command's printed message is checked as it came", async () => {
   expect(
     await runCommand(api, task, 'echo Used $AUTH_SCHEME', { setup: { variables: ['AUTH_SCHEME'] } }),
   ).toMatchObject([{ message: 'Used [masked key]', items: [{ verdict: 'pass' }] }]);
+});
+
+test('a judge is shown the mask, and never the key', async () => {
+  const { api } = await newApi();
+  vi.stubEnv('AGENT_KEY', 'plain-words-only');
+  const shown = [];
+  const server = await startModelServer(
+    scriptedJudge(({ input }) => (shown.push(input), pass(quote('done.txt', 'It was [masked key]')))),
+  );
+  onTestFinished(() => server.close());
+  await api.models.save(server.settings());
+  const task = taskFolder({ checks: { told: { kind: 'judge' } } });
+  const order = { setup: { variables: ['AGENT_KEY'] }, judges: ['scripted'] };
+  const [rollout] = await runCommand(api, task, 'echo "It was $AGENT_KEY" | tee done.txt', order);
+  expect(verdictsOf(rollout)).toEqual({ told: 'pass' });
+  expect(shown.join()).not.toContain('plain-words');
 });
 
 test('a quote that ends inside a key shows none of it', () => {
