@@ -84,7 +84,7 @@ it('refuses to run a task with a leak until that is allowed, and the report then
   const user = newUser();
   const { id } = await user.json('suite', 'create', 'Open', leakingTask());
   await user.json('setup', 'add', 'idle', '--command', 'true');
-  const { page } = await openPage({ user, route: `#/suites/${id}` });
+  const { page } = await openPage({ user, route: `#/suites/${id}`, expected: /status of 400/ });
   await button(page, 'Run setups…').click();
   await page.getByRole('checkbox', { name: 'idle' }).check();
   await field(page, 'Rounds').fill('1');
