@@ -38,7 +38,9 @@ function find(names, version = '--version') {
     .find((file) => fs.existsSync(file) && works(file, [version]));
 }
 
-function installWithApt(packages) {
+export const mayInstall = () => process.getuid?.() === 0 && find(['apt-get']);
+
+export function installWithApt(packages) {
   say(`Installing ${packages.join(', ')}…`);
   const options = { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } };
   // One unreachable source fails the update, though the others may be all that is needed.
@@ -57,7 +59,7 @@ export function requirePrograms() {
     return [...(chromium ? [] : [CHROMIUM]), ...OTHERS.filter(({ names, version }) => !find(names, version))];
   };
   let missing = findMissing();
-  if (missing.length > 0 && process.getuid?.() === 0 && find(['apt-get'])) {
+  if (missing.length > 0 && mayInstall()) {
     installWithApt(missing.map(({ apt, leanApt }) => leanApt ?? apt));
     missing = findMissing();
   }

@@ -14,6 +14,7 @@ import { rolloutsRoutes } from './rollouts';
 import { sample } from './sample';
 import { sessions } from './sessions/sessions';
 import { jobs, system } from './system';
+import { hiddenTests } from './tasks/hidden-tests';
 import { tasks } from './tasks/tasks';
 import { upkeepRoutes } from './upkeep';
 import { workspace } from './sessions/workspace';
@@ -22,6 +23,7 @@ export const router = {
   sessions,
   workspace,
   tasks,
+  hiddenTests,
   results,
   ...modelsRoutes,
   ...authoringRoutes,

@@ -12,6 +12,7 @@ import { ungraded } from './finding';
 import { Judge, type JudgedTask, type Matter, type Panel } from './judge/judge';
 import { checkChange, checkPresence } from './path-checks';
 import { Selector } from './select';
+import { checkTests } from './tests/check';
 import { checkText } from './text-check';
 import { checkValue } from './value-check';
 
@@ -28,6 +29,8 @@ export interface Delivery {
 
 export interface GradingContext extends JudgedTask {
   checks: Folder;
+  /** The task's right delivery, if it has one. */
+  reference?: Folder;
   sandbox: SandboxPolicy;
   /** Without one, judged items stay ungraded. */
   panel?: Panel;
@@ -73,6 +76,8 @@ export async function gradeItems(items: Item[], delivery: Delivery, context: Gra
         return checkValue(check, selector);
       case 'command':
         return commands.run(check);
+      case 'tests':
+        return checkTests(check, delivery.files, context, progress.signal);
       case 'judge':
         return judge?.decide({ item, check }) ?? ungraded(NOT_JUDGED);
       case 'person':

@@ -8,7 +8,7 @@ import { editYaml, setIn } from './yaml-edit';
 
 export const EMPTY_RUBRIC = 'items: []\n';
 
-const TEXT_FIELDS = new Set(['id', 'text', 'quote', 'path', 'file', 'files', 'pattern', 'at', 'run']);
+const TEXT_FIELDS = new Set(['id', 'text', 'quote', 'path', 'file', 'files', 'pattern', 'at', 'run', 'expect']);
 
 /** `text: 0.10` and `run: true` mean those very characters, not a number and a boolean. */
 function keepTextAsWritten(document: Document): void {

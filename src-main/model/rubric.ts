@@ -4,6 +4,7 @@ import { messageOf } from './errors';
 export const SOURCES = ['contract', 'norm', 'inherited', 'anchored', 'latent'] as const;
 export const DIMENSIONS = ['completeness', 'correctness', 'constraint'] as const;
 export const DEFAULT_TIMEOUT_SECONDS = 60;
+export const DEFAULT_TESTS_TIMEOUT_SECONDS = 300;
 
 /** Patterns are JavaScript's, with `^` and `$` matching at each line, and may open with flags such as `(?i)`. */
 export function compilePattern(pattern: string): RegExp {
@@ -62,15 +63,26 @@ const ValueCheck = z
   )
   .refine((check) => (check.min ?? -Infinity) <= (check.max ?? Infinity), 'has a `min` above its `max`');
 
+const paths = z.union([z.array(path), path], 'must be a path or a list of paths');
+const timeout = z.number().positive().max(86_400).optional();
+
+const TestsCheck = z.strictObject({
+  kind: z.literal('tests'),
+  run: filled,
+  files: paths.optional(),
+  expect: z
+    .union([z.array(filled).min(1, 'must not be empty'), filled], 'must be a test or a list of tests')
+    .optional(),
+  timeout,
+});
+
 export const Check = z.discriminatedUnion('kind', [
   PathCheck,
   TextCheck,
   ValueCheck,
-  z.strictObject({ kind: z.literal('command'), run: filled, timeout: z.number().positive().max(86_400).optional() }),
-  z.strictObject({
-    kind: z.literal('judge'),
-    files: z.union([z.array(path), path], 'must be a path or a list of paths').optional(),
-  }),
+  z.strictObject({ kind: z.literal('command'), run: filled, timeout }),
+  TestsCheck,
+  z.strictObject({ kind: z.literal('judge'), files: paths.optional() }),
   z.strictObject({ kind: z.literal('person') }),
 ]);
 export type Check = z.infer<typeof Check>;
@@ -85,9 +97,15 @@ export const CHECK_KINDS = [
   'lacks',
   'value',
   'command',
+  'tests',
   'judge',
   'person',
 ] as const satisfies Check['kind'][];
+
+/** Whether it runs a command, and so needs the sandbox, the task's environment and its `checks` folder. */
+export function runsCommand(check?: Check): check is CheckOf<'command' | 'tests'> {
+  return check?.kind === 'command' || check?.kind === 'tests';
+}
 
 const Basis = z
   .strictObject({ request: z.int().positive().optional(), file: path.optional(), quote: z.string().optional() })
@@ -103,6 +121,10 @@ export const Item = z.strictObject({
   check: Check,
 });
 export type Item = z.infer<typeof Item>;
+
+export function testsChecksOf(items: Item[]): CheckOf<'tests'>[] {
+  return items.flatMap(({ when, check }) => [when, check]).filter((check) => check?.kind === 'tests');
+}
 
 export const Rubric = z.strictObject({
   items: z.array(Item).superRefine((items, context) => {

@@ -1,4 +1,5 @@
 // Everything that the page reads, each under the topic whose event makes it stale.
+import { runsCommand } from '../../src-main/model/rubric';
 import { type DataTag, QueryClient, type QueryKey } from '@tanstack/react-query';
 import { type Answer, api, type Order } from './client';
 import { newLane } from './lane';
@@ -69,7 +70,7 @@ export const read = {
   task: reading('tasks', 'get', api.tasks.get),
   taskFile: reading('task-files', 'file', withQuestion(api.tasks.file)),
   trial: reading('task-files', 'trial', (input: Order<typeof api.tasks.tryItem>, options) => {
-    const slow = [input.item.check, input.item.when].some((check) => check?.kind === 'command');
+    const slow = [input.item.check, input.item.when].some(runsCommand);
     return (slow ? commandLane : checkLane)(options.signal, () => api.tasks.tryItem(input, options));
   }),
   /** The same answer as `trial`, for the item being edited, which does not wait behind the others. */

@@ -1,5 +1,10 @@
 import type { ReactNode } from 'react';
-import { type Check, CHECK_KINDS, DEFAULT_TIMEOUT_SECONDS } from '../../src-main/model/rubric';
+import {
+  type Check,
+  CHECK_KINDS,
+  DEFAULT_TESTS_TIMEOUT_SECONDS,
+  DEFAULT_TIMEOUT_SECONDS,
+} from '../../src-main/model/rubric';
 import { ConvertedField, SelectField, TextField } from '../ui/fields';
 import { asKind, KINDS } from './checks';
 import { bind, type Part, readNumber, readValue, showValue, textOf } from './loose';
@@ -64,18 +69,49 @@ function ValueCheckFields({ check }: { check: Part }): ReactNode {
   );
 }
 
-function JudgeFields({ check }: { check: Part }): ReactNode {
+function ListField(props: { check: Part; name: string; label: string; placeholder: string }): ReactNode {
+  const { check, name, ...words } = props;
   const readLines = (text: string): string[] | undefined =>
     text.trim() === '' ? undefined : text.split('\n').flatMap((line) => line.trim() || []);
   return (
     <ConvertedField
-      label="Files to look at"
-      placeholder="Optional, one on each line"
+      {...words}
       mono
       lines={1}
-      {...bind(check, 'files', readLines)}
-      value={[check.fields.files].flat().map(textOf).join('\n')}
+      {...bind(check, name, readLines)}
+      value={[check.fields[name]].flat().map(textOf).join('\n')}
     />
+  );
+}
+
+function TimeoutField({ check, usual }: { check: Part; usual: number }): ReactNode {
+  return <ConvertedField label="Timeout in seconds" placeholder={`${usual}`} {...bind(check, 'timeout', readNumber)} />;
+}
+
+function TestsCheckFields({ check }: { check: Part }): ReactNode {
+  return (
+    <>
+      <TextField
+        label="Run"
+        hint="The project’s own test command, such as npm test."
+        mono
+        lines={1}
+        {...bind(check, 'run')}
+      />
+      <ListField
+        check={check}
+        name="files"
+        label="Test files"
+        placeholder="One on each line. By default, the usual names"
+      />
+      <ListField
+        check={check}
+        name="expect"
+        label="Tests that must pass"
+        placeholder="One on each line. By default, those that pass on the reference"
+      />
+      <TimeoutField check={check} usual={DEFAULT_TESTS_TIMEOUT_SECONDS} />
+    </>
   );
 }
 
@@ -101,15 +137,13 @@ function FieldsOfKind({ check, kind }: { check: Part; kind: Check['kind'] }): Re
             lines={2}
             {...bind(check, 'run')}
           />
-          <ConvertedField
-            label="Timeout in seconds"
-            placeholder={`${DEFAULT_TIMEOUT_SECONDS}`}
-            {...bind(check, 'timeout', readNumber)}
-          />
+          <TimeoutField check={check} usual={DEFAULT_TIMEOUT_SECONDS} />
         </>
       );
+    case 'tests':
+      return <TestsCheckFields check={check} />;
     case 'judge':
-      return <JudgeFields check={check} />;
+      return <ListField check={check} name="files" label="Files to look at" placeholder="Optional, one on each line" />;
     case 'person':
       return null;
   }

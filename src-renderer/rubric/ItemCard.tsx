@@ -5,6 +5,7 @@ import { count } from '../../src-main/model/words';
 import type { OpenTask } from '../tasks/useTask';
 import { Badge, ErrorNote } from '../ui/feedback';
 import { VerdictBadge, VerdictMark } from '../ui/verdicts';
+import { HiddenTests } from './HiddenTests';
 import { ItemForm } from './ItemForm';
 import { fieldsOf, type Part, textOf } from './loose';
 import { type Trial, useTrial } from './useTrial';
@@ -88,6 +89,7 @@ export function ItemCard({ task, item, open, onToggle, onRemove, onJump, onOpenF
       {open && (
         <div className="item-form stack">
           <ItemForm request={task.provenance.cut?.request} {...{ item, onRemove, onJump }}>
+            {fieldsOf(check).kind === 'tests' && task.pinned === undefined && <HiddenTests task={task} />}
             <section className="item-trials stack" aria-label="What the check gives">
               <TrialEvidence trial={trial} onOpenFile={onOpenFile} />
             </section>

@@ -28,6 +28,11 @@ export const KINDS: Record<Check['kind'], KindOfCheck> = {
     blank: { path: '', at: '' },
   },
   command: { passes: 'the command exits 0 in the sandbox', fields: ['run', 'timeout'], blank: { run: '' } },
+  tests: {
+    passes: 'each expected test passes, with the tests as the task has them',
+    fields: ['run', 'files', 'expect', 'timeout'],
+    blank: { run: '' },
+  },
   judge: { passes: 'a model says so, and is ungraded until one is set up', fields: ['files'], blank: {} },
   person: { passes: 'a person says so', fields: [], blank: {} },
 };

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { z } from 'zod';
-import { Check, type Item } from '../../src-main/model/rubric';
+import { Check, type Item, runsCommand } from '../../src-main/model/rubric';
 import type { Answer, api } from '../engine/client';
 import { read } from '../engine/queries';
 import { useSandbox } from '../ui/SandboxFields';
@@ -28,7 +28,7 @@ export function useTrial(id: string, fields: Loose, open: boolean): Trial {
   const checks = Checks.safeParse(fields).data;
   const written = JSON.stringify(checks);
   // A command that is half typed should not be run.
-  const typing = useSettled(written, written?.includes('"kind":"command"') ? 900 : 250) !== written;
+  const typing = useSettled(written, [checks?.when, checks?.check].some(runsCommand) ? 900 : 250) !== written;
   const query = useQuery({
     ...read[open ? 'trialNow' : 'trial']({ id, item: { ...STAND_IN, ...checks }, ...useSandbox() }),
     enabled: !!checks && !typing,

@@ -17,6 +17,7 @@ import {
 import { loadTask, sealTask } from '../../tasks/store';
 import { type Grading, gradeWith, itemsOf, judgedTask } from './deliveries';
 import type { Engine } from '../engine';
+import { runsCommand } from '../../model/rubric';
 import { SandboxInput } from '../rollouts/hidden';
 import { panelFor, PanelInput, usageOf } from '../models/model-access';
 
@@ -60,7 +61,7 @@ export async function regrade(engine: Engine, order: RegradeOrder, progress: Pro
   const { task, items, delivery, panel } = grading;
   const graded = await gradeWith(engine, grading, order, progress);
 
-  const runsCommands = items.some(({ when, check }) => check.kind === 'command' || when?.kind === 'command');
+  const runsCommands = items.some(({ when, check }) => [check, when].some(runsCommand));
   const lost = runsCommands ? delivery.files.leftOut : [];
   const warnings = lost.length > 0 ? [`Commands ran without ${listSome(lost)}, which the library does not keep.`] : [];
   const [earlier, usage] = [getResult(library, id), usageOf(panel)];

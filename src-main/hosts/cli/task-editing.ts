@@ -123,6 +123,24 @@ export function addTaskEditing(group: Command): void {
       }),
     );
 
+  onTask('tests', 'Make the tests that a delivery wrote the hidden tests', '--from original')
+    .addOption(
+      new Option('--from <delivery>', "by default the reference, else the recorded agent's").choices([
+        'original',
+        'reference',
+      ]),
+    )
+    .action(
+      perform(async ({ api }, id: string, options: { from?: 'original' | 'reference' }) => {
+        const taken = await api.hiddenTests.take({ id, from: options.from });
+        return {
+          json: { id, ...taken },
+          lines: [`Put ${count(taken.paths.length, 'file')} into the checks:`, indent(taken.paths.join('\n'))],
+          warnings: taken.doubtful.map((path) => `${path} changed in it, but replay could not recover how.`),
+        };
+      }),
+    );
+
   takesDelivery(onTask('reference', 'Choose the delivery that should pass', '--at 8'))
     .addOption(
       new Option('--at <n>', "the project before request n; one past the last is the session's end")

@@ -1,6 +1,7 @@
 // A job names its tasks by content, so it imports into any library that holds them, under whatever ids.
 import { renderInstruction } from '../../model/instruction';
 import { comparePaths } from '../../model/paths';
+import { testsChecksOf } from '../../model/rubric';
 import { readRubric } from '../../model/rubric-text';
 import type { TaskPin } from '../../model/suite';
 import { sha256Of } from '../../platform/folder';
@@ -12,12 +13,14 @@ import { DIGEST_LENGTH } from './contract';
 
 export const setupCommandOf = ({ text }: Task): string | undefined => text.setup?.command.trim() || undefined;
 
-/** Of all that the agent sees and the grader uses. The title, the provenance and the deliveries do not count. */
+/** Of all that the agent sees and the grader uses. The reference counts only where it says which tests must pass. */
 export function taskDigest(task: Task): string {
-  const parts = (['workspace', 'attachments', 'checks'] as const).map((part) =>
+  const { items } = readRubric(task.text.rubric);
+  const reference = task.parts.reference && testsChecksOf(items).length > 0 ? (['reference'] as const) : [];
+  const parts = (['workspace', 'attachments', 'checks', ...reference] as const).map((part) =>
     Object.entries(fingerprintsOf(partOf(task, part))).sort(([a], [b]) => comparePaths(a, b)),
   );
-  const content = [renderInstruction(task.text), readRubric(task.text.rubric).items, setupCommandOf(task), parts];
+  const content = [renderInstruction(task.text), items, setupCommandOf(task), parts];
   return sha256Of([JSON.stringify(content)]).slice(0, DIGEST_LENGTH);
 }
 

@@ -1,5 +1,5 @@
 import { stringify } from 'smol-toml';
-import { type Check, DEFAULT_TIMEOUT_SECONDS } from '../../model/rubric';
+import { type Check, DEFAULT_TESTS_TIMEOUT_SECONDS, DEFAULT_TIMEOUT_SECONDS } from '../../model/rubric';
 import { DEFAULT_MINUTES } from '../../model/suite';
 import type { Task } from '../../tasks/task';
 import { LOGS, PLACES, type VerifierTask } from './contract';
@@ -10,8 +10,11 @@ const BUILD_SECONDS = 3600;
 const SPARE_SECONDS = 600;
 const JUDGING_SECONDS = 3600;
 
-const secondsFor = (check?: Check): number =>
-  check?.kind === 'command' ? (check.timeout ?? DEFAULT_TIMEOUT_SECONDS) : 0;
+function secondsFor(check?: Check): number {
+  // A check may run on the reference too, and the tests always do.
+  if (check?.kind === 'tests') return 3 * (check.timeout ?? DEFAULT_TESTS_TIMEOUT_SECONDS);
+  return check?.kind === 'command' ? (check.timeout ?? DEFAULT_TIMEOUT_SECONDS) : 0;
+}
 
 /** `task.toml`. The verifier has a container of its own, which gets only the artifacts. */
 export function taskConfig({ text }: Task, name: string, { items, panel }: VerifierTask): string {

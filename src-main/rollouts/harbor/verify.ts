@@ -23,6 +23,7 @@ interface OpenTask extends VerifierTask {
   workspace: Folder;
   checks: Folder;
   attachments: Folder;
+  reference?: Folder;
   /** Built with the image, and found there afterwards. */
   environment?: Environment;
 }
@@ -47,6 +48,7 @@ async function withTask<T>(places: Places, work: (task: OpenTask) => Promise<T>)
       workspace,
       checks: unpack('checks'),
       attachments: unpack('attachments'),
+      reference: statOf(path.join(places.tests, 'reference.tar')) && unpack('reference'),
       environment,
     });
   } finally {
@@ -84,7 +86,7 @@ export async function verify(places: Places): Promise<string[]> {
   const { warnings, log, ...said } = await readTrajectory(inLogs(LOGS.trajectory));
 
   return withTask(places, async ({ digest, items, staged, environment, ...task }) => {
-    const { instruction, workspace, attachments, checks } = task;
+    const { instruction, workspace, attachments, checks, reference } = task;
     const panel = task.panel && { ...task.panel, models: task.panel.models.map((settings) => openModel(settings)) };
     const scan = scanFolder(root, { tracked: workspace.entries.keys() });
     const restored = [
@@ -93,7 +95,8 @@ export async function verify(places: Places): Promise<string[]> {
     ];
     const sandbox = { ...IN_CONTAINER, environment: environment && (() => Promise.resolve(environment)) };
     const delivery = { files: withRestored(scan, restored, workspace), ...said, log };
-    const graded = await gradeItems(items, delivery, { instruction, workspace, attachments, checks, sandbox, panel });
+    const context = { instruction, workspace, attachments, checks, reference, sandbox, panel };
+    const graded = await gradeItems(items, delivery, context);
 
     // A check runs the agent's code, which may have left a reward of its own.
     clear();

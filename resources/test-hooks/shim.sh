@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Stands first on PATH as go, cargo and node, and hands over to the real one.
+name=${0##*/} shims=${0%/*}
+reports=$shims/../reports
+real=$(PATH=${PATH//"$shims:"/} type -P "$name") || {
+  echo "$name: command not found" >&2
+  exit 127
+}
+set -o pipefail
+
+case $name in
+  go)
+    before=()
+    [[ $1 == -C ]] && before=("$1" "$2") && shift 2
+    [[ $1 == test ]] || exec "$real" "${before[@]}" "$@"
+    before+=(test) && shift
+    [[ $1 == -C ]] && before+=("$1" "$2") && shift 2
+    PATH=${PATH//"$shims:"/} "$real" "${before[@]}" -json -count=1 "$@" | tee "$reports/$$.go"
+    ;;
+  cargo)
+    before=()
+    while [[ $1 == [+-]* ]]; do
+      [[ $1 == -q || $1 == --quiet ]] || before+=("$1")
+      shift
+    done
+    [[ $1 == test || $1 == t ]] || exec "$real" "${before[@]}" "$@"
+    shift
+    # These would take the tests' names out of the output, or mix the tests' own output into it.
+    kept=()
+    for word; do
+      case $word in -q | --quiet | --nocapture | --no-capture | --no-fail-fast) ;; *) kept+=("$word") ;; esac
+    done
+    PATH=${PATH//"$shims:"/} "$real" "${before[@]}" test --no-fail-fast "${kept[@]}" 2>&1 | tee "$reports/$$.cargo"
+    ;;
+  node)
+    # Beside ours, a reporter of the project's needs a destination.
+    [[ $NODE_OPTIONS == *"$CUTPOINT_NODE_OPTIONS"* && " $*" == *" --test-reporter"* ]] &&
+      [[ " $*" != *" --test-reporter-destination"* ]] && set -- --test-reporter-destination=stdout "$@"
+    exec "$real" "$@"
+    ;;
+esac

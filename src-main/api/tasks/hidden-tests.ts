@@ -1,0 +1,35 @@
+// Makes the tests that a task's own delivery wrote its hidden tests.
+import { z } from 'zod';
+import { testsWritten } from '../../grading/tests/restore';
+import { CutpointError } from '../../model/errors';
+import { testsChecksOf } from '../../model/rubric';
+import { parseRubric } from '../../model/rubric-text';
+import { checkNames, folderOf } from '../../platform/folder';
+import { changeTask } from '../../tasks/store';
+import { builtInDelivery, partOf } from '../../tasks/task';
+import { changing } from '../procedure';
+
+export const hiddenTests = {
+  /** Copies the test files that a delivery added or changed into the checks. By default it is the reference, if any. */
+  take: changing('tasks', 'task-files')
+    .input(z.object({ id: z.string(), from: z.enum(['original', 'reference']).optional() }))
+    .handler(({ context, input }) =>
+      changeTask(context.engine.library, input.id, (task) => {
+        const from = input.from ?? (task.parts.reference ? 'reference' : 'original');
+        const { files, label } = builtInDelivery(task, from);
+        const checks = testsChecksOf(parseRubric(task.text.rubric).value?.items ?? []);
+        const written = (checks.length > 0 ? checks : [{}]).flatMap((check) => [
+          ...testsWritten(files, partOf(task, 'workspace'), check).entries,
+        ]);
+        if (written.length === 0) {
+          const where = checks.some((check) => check.files) ? 'that `files` matches' : 'with a usual name';
+          throw new CutpointError('not-found', `${label} adds or changes no test file ${where}.`);
+        }
+        const own = (task.parts.checks ??= folderOf());
+        for (const [path, entry] of written) own.entries.set(path, entry);
+        checkNames(own);
+        const paths = [...new Map(written).keys()];
+        return { from, paths, doubtful: paths.filter((path) => task.provenance[from]?.doubtful?.includes(path)) };
+      }),
+    ),
+};

@@ -1,0 +1,141 @@
+// Puts the tests, and all that steers their runner, back as the task has them.
+import { posix } from 'node:path';
+import { foldersAbove, nameOf, parentOf } from '../../model/paths';
+import type { CheckOf } from '../../model/rubric';
+import { changesBetween, fileOf, type Folder, folderOf, sameEntry } from '../../platform/folder';
+import type { GradingContext } from '../grade';
+import { isUnder, parsePathPattern } from '../path-pattern';
+import { isRunnerFile, mergeFor, rustTestModules, textIn } from './runner-settings';
+
+type TestsCheck = Pick<CheckOf<'tests'>, 'run' | 'files'>;
+type TaskFiles = Pick<GradingContext, 'workspace' | 'checks' | 'reference'>;
+
+const USUAL_FOLDERS = /(^|\/)(tests?|__tests__|__snapshots__|testdata)\//;
+const USUAL_NAMES =
+  /(^|\/)(test_[^/]*\.py|tests?\.(py|[cm]?js)|[^/]*_test\.(py|go)|[^/]*[._](test|spec)\.[cm]?[jt]sx?)$/;
+/** Of the files that a command or a runner's settings name, these serve the tests, and others may be the work itself. */
+const SERVES_TESTS = /test|spec|setup(?!\.py)|preload|register|(^|\/)(ci|check)\b/i;
+const SCRIPT = /\.([cm]?[jt]sx?|py|sh|json|ya?ml|ini|toml)$|(^|\/)[^./]+$/;
+const TASK_RUNNERS = { make: /^(GNUm|[Mm])akefile$/, just: /^\.?[Jj]ustfile$/, mise: /^\.?mise\.toml$/ };
+/** Compiled from the delivery's own tests and hooks, which they would bring back. */
+const COMPILED = new Set(['__pycache__', '.pytest_cache', 'target']);
+const SHADOW_FOLDERS = /^(unittest|_?pytest|pluggy|iniconfig)$/;
+
+function matcherOf({ files }: Pick<TestsCheck, 'files'>): (path: string) => boolean {
+  if (files === undefined) return (path) => USUAL_FOLDERS.test(path) || USUAL_NAMES.test(path);
+  const patterns = [files].flat().map(parsePathPattern);
+  return (path) =>
+    patterns.some(
+      ({ literal, glob }) => isUnder(literal, path) || [path, ...foldersAbove(path)].some((at) => glob?.matches(at)),
+    );
+}
+
+/** The scripts and set-up files that the command reaches, through package.json and the runner's settings too. */
+function filesCalled({ run }: TestsCheck, own: Folder): Set<string> {
+  const called = new Set<string>();
+  const follow = (text: string, folder: string): void => {
+    for (const word of new Set(text.replaceAll('<rootDir>', '.').match(/[\w@./-]+/g))) {
+      const named = ['', '.js', '.ts'].map((ending) => posix.join(folder, word + (word.includes('/') ? ending : '')));
+      const path = named.find((name) => own.entries.has(name));
+      if (path === undefined || called.has(path) || !SERVES_TESTS.test(path) || !SCRIPT.test(path)) continue;
+      called.add(path);
+      if (path.endsWith('.sh')) follow(textIn(own, path) ?? '', '');
+    }
+  };
+  follow(run, '');
+  for (const path of own.entries.keys()) {
+    const isVite = /^vite\.config\./.test(nameOf(path)) && /\btest\s*:/.test(textIn(own, path) ?? '');
+    if (isVite) called.add(path);
+    if (isVite || nameOf(path) === 'package.json' || (isRunnerFile(path, own) && !path.endsWith('.py')))
+      follow(textIn(own, path) ?? '', parentOf(path));
+  }
+  return called;
+}
+
+/** The workspace with the hidden tests laid over it. */
+function taskVersion(check: TestsCheck, { workspace, checks }: TaskFiles): Folder {
+  const isTest = matcherOf(check);
+  const hidden = [...checks.entries].filter(
+    ([path]) => isTest(path) || isRunnerFile(path, checks) || (path.endsWith('.rs') && path.includes('src/')),
+  );
+  return folderOf([...workspace.entries, ...hidden]);
+}
+
+export function matchesSomeFile(check: TestsCheck, task: TaskFiles): boolean {
+  const isNamed = [check.files ?? []].flat().length > 0;
+  return !isNamed || [...taskVersion(check, task).entries.keys()].some(matcherOf(check));
+}
+
+/** The delivery as the check runs it, and the paths at which that differs from what was delivered. */
+export function withTaskTests(
+  delivery: Folder,
+  check: TestsCheck,
+  task: TaskFiles,
+): { files: Folder; restored: string[] } {
+  const [own, isTest] = [taskVersion(check, task), matcherOf(check)];
+  const called = filesCalled(check, own);
+  const usesVitest = [check.run, textIn(own, 'package.json')].some((text) => text?.includes('vitest'));
+  const startsTests = (path: string): boolean =>
+    called.has(path) ||
+    (usesVitest && /^vite\.config\./.test(nameOf(path))) ||
+    Object.entries(TASK_RUNNERS).some(([tool, file]) => file.test(path) && check.run.split(/[\s;&|(]+/).includes(tool));
+  // Such a file may have other jobs too. If the reference had to change it, so may a delivery.
+  const isWork = (path: string): boolean =>
+    task.reference !== undefined && !sameEntry(task.reference.entries.get(path), task.workspace.entries.get(path));
+  const isTasks = (path: string): boolean =>
+    isTest(path) ||
+    // Go compiles these into the tests' own program.
+    path.endsWith('_test.go') ||
+    isRunnerFile(path, delivery.entries.has(path) ? delivery : own) ||
+    (startsTests(path) && !isWork(path));
+
+  const entries = new Map(delivery.entries);
+  const put = new Set<string>();
+  for (const { path } of changesBetween(own, delivery)) {
+    const [merge, entry] = [mergeFor(path), own.entries.get(path)];
+    const text = merge && textIn(delivery, path);
+    // A `files` that names a whole package does not take the delivery's dependencies away.
+    if (merge && text !== undefined && !(path.endsWith('.rs') && isTasks(path))) {
+      const merged = merge(text, textIn(own, path));
+      if (merged !== text) entries.set(path, fileOf(merged));
+    } else if (isTasks(path) || (merge && !path.endsWith('.rs'))) {
+      if (entry) entries.set(path, entry);
+      else entries.delete(path);
+      if (entry) put.add(path);
+    }
+  }
+  // A link or file where the task has a folder, and the other way round.
+  const above = new Set([...put].flatMap(foldersAbove));
+  const isInTheWay = (path: string): boolean => [path, ...foldersAbove(path)].some((at) => put.has(at));
+  for (const path of entries.keys()) if (!put.has(path) && (above.has(path) || isInTheWay(path))) entries.delete(path);
+
+  const isKept = (path: string): boolean =>
+    !COMPILED.has(nameOf(path)) && !above.has(path) && !isInTheWay(path) && !SHADOW_FOLDERS.test(path);
+  const files = {
+    ...delivery,
+    entries,
+    emptyFolders: delivery.emptyFolders.filter((path) => !isInTheWay(path)),
+    leftOut: delivery.leftOut.filter((path) => isKept(path) && (!isTest(`${path}/`) || isOwnFolder(path, task))),
+  };
+  return { files, restored: changesBetween(delivery, files).map(({ path }) => path) };
+}
+
+/** A dependency folder among the tests stays only if the task has one there, or a package that would install one. */
+function isOwnFolder(path: string, { workspace }: TaskFiles): boolean {
+  return workspace.leftOut.includes(path) || workspace.entries.has(posix.join(parentOf(path), 'package.json'));
+}
+
+/** The tests, and the runner's own files, that a delivery added or changed. */
+export function testsWritten(delivery: Folder, workspace: Folder, check: Pick<TestsCheck, 'files'>): Folder {
+  const isTest = matcherOf(check);
+  return folderOf(
+    changesBetween(workspace, delivery).flatMap(({ path }) => {
+      const entry = delivery.entries.get(path);
+      if (entry?.kind !== 'file') return [];
+      if (isTest(path) || isRunnerFile(path, delivery)) return [[path, entry] as const];
+      const modulesIn = (folder: Folder): string => rustTestModules(textIn(folder, path) ?? '').join('\n');
+      const modules = path.endsWith('.rs') ? modulesIn(delivery) : '';
+      return modules && modules !== modulesIn(workspace) ? [[path, fileOf(`${modules}\n`)] as const] : [];
+    }),
+  );
+}
