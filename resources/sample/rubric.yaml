@@ -90,7 +90,7 @@ items:
     source: anchored
     dimension: correctness
     basis: { file: tests/test_pegasos.py, quote: 'eta = 100, and the ball has radius 10' }
-    check: { kind: command, run: python3 "$CUTPOINT_CHECKS/method.py" project_tests }
+    check: { kind: tests, run: python3 -m unittest discover -s tests, files: [tests] }
 
   - id: sweep-reproduces
     text: The runs recorded in results/sweep.csv give the same objectives again.

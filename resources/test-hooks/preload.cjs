@@ -25,6 +25,7 @@ const [, script = '', ...given] = process.argv;
 const program = fs.existsSync(script) ? fs.realpathSync(script) : '';
 const runner = RUNNERS.find((one) => one.program.test(program));
 if (runner) {
+  fs.writeFileSync(report('started'), '');
   const isValue = (at) => runner.replaced.test(given[at - 1] ?? '') && !given[at - 1].includes('=');
   const kept = given.filter((word, at) => !runner.replaced.test(word) && !isValue(at));
   kept.splice(kept.includes('--') ? kept.indexOf('--') : kept.length, 0, ...runner.flags);

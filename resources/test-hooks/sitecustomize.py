@@ -55,6 +55,8 @@ class WatchRunner:
     """Waits for unittest's import, so that other programs start as they always do."""
 
     def find_spec(self, name, path=None, target=None):
+        if name == "_pytest.junitxml":
+            open(REPORT + ".started", "w").close()
         if name != "unittest.runner":
             return None
         spec = importlib.machinery.PathFinder.find_spec(name, path)

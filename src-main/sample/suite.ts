@@ -65,6 +65,7 @@ export async function openSampleSuite(library: Library, task: string): Promise<S
   const [workspace, { items }] = [partOf(sample, 'workspace'), readRubric(sample.text.rubric)];
   const checksOf = (list: Recording['checks']): unknown => list.map(({ id, when, check }) => [id, when, check]);
   if (!isDeepStrictEqual(checksOf(items), checksOf(recording.checks))) {
+    if (findSuite(library, SUITE)) return { suite: SUITE, note: noteFor(task) };
     return {
       note: 'The sample task in this library is an older one, so its suite was not added. Remove the task, and open the sample again.',
     };

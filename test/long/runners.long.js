@@ -154,6 +154,7 @@ describe.concurrent.each(Object.entries(PROJECTS))('%s', (_, project) => {
   test('without a reference, tests that the workspace cannot load count', async ({ expect }) => {
     const unwritten = { reference: undefined, workspace: { ...tests, [Object.keys(wrong)[0]]: '(' } };
     expect(await graded(right, unwritten)).toMatchObject({ verdict: 'pass' });
+    expect(await graded(unwritten.workspace, unwritten)).toMatchObject({ verdict: 'fail' });
     expect(await graded(project.exits, unwritten)).toMatchObject({ verdict: 'fail' });
   });
 });

@@ -10,6 +10,8 @@ function trials(page) {
   return eventually(() => marks.evaluateAll((all) => all.map((mark) => mark.ariaLabel.split(': ')[1]).join(' ')));
 }
 
+const JUNIT = `echo "<testsuite><testcase name='$(grep -o third main.py)'/></testsuite>" >r.xml`;
+
 const FORMS = [
   ['exists', { Path: '*.py' }, 'pass pass'],
   ['absent', {}, 'fail fail'],
@@ -19,6 +21,7 @@ const FORMS = [
   ['lacks', {}, 'pass fail'],
   ['value', { Path: 'config.json', At: 'rate', Equals: '0.45', Tolerance: '0.1' }, 'pass pass'],
   ['command', { Run: 'grep -q third main.py', 'Timeout in seconds': '30' }, 'fail pass'],
+  ['tests', { Run: JUNIT, 'Tests that must pass': 'third' }, 'fail pass'],
   ['judge', { 'Files to look at': 'main.py' }, 'ungraded ungraded'],
   ['person', {}, 'ungraded ungraded'],
 ];
@@ -52,6 +55,14 @@ it('has a form for every kind of check, and tries each as it is typed', async ()
   await field(when, 'Kind').selectOption('changed');
   await field(when, 'Path').fill('main.py');
   await trials(page).toBe('not-applicable pass');
+});
+
+it('says so if the recorded agent wrote no tests to take', async () => {
+  const { page } = await openTask({ query: '?tab=rubric' });
+  await button(page, 'Add an item').click();
+  await field(page, 'Kind').selectOption('tests');
+  await button(page, 'Take the recorded agent’s tests').click();
+  await textIn(page.getByRole('list', { name: 'Items' })).toContain('adds or changes no test file');
 });
 
 it('shows one text as YAML and as a form, and keeps the author’s comments', async () => {

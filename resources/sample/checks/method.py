@@ -2,8 +2,6 @@
 import csv
 import math
 import os
-import re
-import subprocess
 import sys
 
 from project import BASE, LAMBDAS, TRAIN, delivered_weights, python, require
@@ -66,12 +64,6 @@ def sweep():
         objective = primal(weights, TRAIN, run[1])
         finding = f"lambda {row['lam']}, seed {row['seed']}: {objective:.6f}, recorded as {row['objective']}"
         require(abs(objective - float(row["objective"])) < 1e-5, finding)
-
-
-def project_tests():
-    command = [sys.executable, "-m", "unittest", "discover", "-s", os.path.join(BASE, "tests")]
-    report = subprocess.run(command, capture_output=True, text=True).stderr.strip()
-    require(re.search(r"^Ran [1-9]\d* tests? .*\n\nOK\Z", report, re.MULTILINE), report)
 
 
 def sparse():

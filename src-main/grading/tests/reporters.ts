@@ -1,4 +1,4 @@
-// Runs a project's own test command so that whichever runner it reaches writes a report.
+// Has whichever runner a project's own test command reaches write a report.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -6,16 +6,10 @@ import nodeReporter from '../../../resources/test-hooks/node-reporter.cjs?raw';
 import preload from '../../../resources/test-hooks/preload.cjs?raw';
 import shim from '../../../resources/test-hooks/shim.sh?raw';
 import sitecustomize from '../../../resources/test-hooks/sitecustomize.py?raw';
-import { errorCode, removeScratch } from '../../platform/disk';
-import {
-  makeScratch,
-  type Outcome,
-  runSandboxed,
-  type SandboxedCommand,
-  type SandboxPolicy,
-} from '../../platform/sandbox/sandbox';
+import { errorCode } from '../../platform/disk';
 import { findProgram, isProgram } from '../../platform/sandbox/toolchains';
 import { isLeftOutName } from '../../platform/scan';
+import type { Places } from '../command-runner';
 import { readReport, type TestResult } from './reports';
 
 const REPORT_BYTES = 128 * 1024 * 1024;
@@ -39,11 +33,13 @@ function collect(pipe: string): () => string {
     }
   };
   const timer = setInterval(drain, POLL_MS);
+  let text: string | undefined;
   return () => {
+    if (text !== undefined) return text;
     clearInterval(timer);
     drain();
     fs.closeSync(descriptor);
-    return Buffer.concat(chunks).toString();
+    return (text = Buffer.concat(chunks).toString());
   };
 }
 
@@ -101,35 +97,34 @@ function withDistinctIds(results: TestResult[], cwd: string): TestResult[] {
   });
 }
 
-export async function runWithReporters(
-  request: SandboxedCommand,
-  policy: SandboxPolicy,
-): Promise<{ outcome: Outcome; results: TestResult[] }> {
-  const { cwd, readable = [], writable = [], programs = [] } = request;
-  const scratch = makeScratch(policy.workplace && path.dirname(policy.workplace));
-  const [hooks, reports] = [path.join(scratch, 'hooks'), path.join(scratch, 'reports')];
-  try {
-    for (const folder of [hooks, reports]) fs.mkdirSync(folder);
-    const env = { ...request.env, ...writeHooks(hooks, reports, programs) };
-    const before = new Map(filesIn(cwd, /\.xml$/));
-    const finish = collect(path.join(reports, 'pipe.xml'));
-    let outcome: Outcome, piped: string;
-    try {
-      const places = { readable: [...readable, hooks], writable: [...writable, reports] };
-      outcome = await runSandboxed({ ...request, ...places, env, programs: [hooks, ...programs] }, policy);
-    } finally {
-      piped = finish();
-    }
-    const read = (files: [string, string][]): TestResult[] =>
-      files.flatMap(([file]) => readReport(file, fs.readFileSync(file, 'utf8')));
-    const inOrder = filesIn(reports, /./).sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
-    const reported = [...readReport('pipe.xml', piped), ...read(inOrder)];
+export interface Reporters {
+  env: Record<string, string>;
+  programs: string[];
+  /** Stops listening, and gives what was reported. */
+  finish(): TestResult[];
+  close(): void;
+}
+
+/** `programs` are the folders that the task's environment puts on PATH. */
+export function attachReporters({ cwd, own }: Places, programs: string[]): Reporters {
+  const [hooks, reports] = [path.join(own, 'hooks'), path.join(own, 'reports')];
+  for (const folder of [hooks, reports]) fs.mkdirSync(folder);
+  const env = writeHooks(hooks, reports, programs);
+  const before = new Map(filesIn(cwd, /\.xml$/));
+  const close = collect(path.join(reports, 'pipe.xml'));
+  const read = (files: [string, string][]): TestResult[] =>
+    files.flatMap(([file]) => readReport(file, fs.readFileSync(file, 'utf8')));
+  const finish = (): TestResult[] => {
+    const piped = close();
+    const reported = filesIn(reports, /./).sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
     // A report that the delivery brought along is not one of this run.
-    const written = read(filesIn(cwd, /\.xml$/).filter(([file, stamp]) => before.get(file) !== stamp));
-    return { outcome, results: withDistinctIds([...reported, ...written], cwd) };
-  } finally {
-    removeScratch(scratch);
-  }
+    const written = filesIn(cwd, /\.xml$/).filter(([file, stamp]) => before.get(file) !== stamp);
+    const results = [...readReport('pipe.xml', piped), ...read(reported), ...read(written)];
+    const endedEarly = results.length === 0 && piped === '' && reported.some(([file]) => file.endsWith('.started'));
+    if (endedEarly) return [{ id: '', status: 'unloaded', message: 'The runner reported no test.' }];
+    return withDistinctIds(results, cwd);
+  };
+  return { env, programs: [hooks], finish, close };
 }
 
 /** A command that sets one of the variables by which the reporters get in keeps what they need. */

@@ -4,8 +4,9 @@ import { foldersAbove, nameOf, parentOf } from '../../model/paths';
 import type { CheckOf } from '../../model/rubric';
 import { changesBetween, fileOf, type Folder, folderOf, sameEntry } from '../../platform/folder';
 import type { GradingContext } from '../grade';
+import { textIn } from '../needs';
 import { isUnder, parsePathPattern } from '../path-pattern';
-import { isRunnerFile, mergeFor, rustTestModules, textIn } from './runner-settings';
+import { isRunnerFile, mergeFor, rustTestModules } from './runner-settings';
 
 type TestsCheck = Pick<CheckOf<'tests'>, 'run' | 'files'>;
 type TaskFiles = Pick<GradingContext, 'workspace' | 'checks' | 'reference'>;
@@ -98,7 +99,7 @@ export function withTaskTests(
     if (merge && text !== undefined && !(path.endsWith('.rs') && isTasks(path))) {
       const merged = merge(text, textIn(own, path));
       if (merged !== text) entries.set(path, fileOf(merged));
-    } else if (isTasks(path) || (merge && !path.endsWith('.rs'))) {
+    } else if (isTasks(path) || (merge && !path.endsWith('.rs') && delivery.entries.get(path)?.kind !== 'file')) {
       if (entry) entries.set(path, entry);
       else entries.delete(path);
       if (entry) put.add(path);
@@ -117,7 +118,10 @@ export function withTaskTests(
     emptyFolders: delivery.emptyFolders.filter((path) => !isInTheWay(path)),
     leftOut: delivery.leftOut.filter((path) => isKept(path) && (!isTest(`${path}/`) || isOwnFolder(path, task))),
   };
-  return { files, restored: changesBetween(delivery, files).map(({ path }) => path) };
+  const restored = changesBetween(delivery, files).map(({ path }) => path);
+  // What was built from the delivery's own tests is then stale.
+  const now = restored.map((path) => [path, { mtime: Date.now() }] as const);
+  return { files: { ...files, times: delivery.times && new Map([...delivery.times, ...now]) }, restored };
 }
 
 /** A dependency folder among the tests stays only if the task has one there, or a package that would install one. */

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
 import { nameOf, parentOf } from '../../model/paths';
 import type { Folder } from '../../platform/folder';
+import { textIn } from '../needs';
 
 const SETTINGS = new RegExp(
   `(^|/)(${[
@@ -14,11 +15,6 @@ const SETTINGS = new RegExp(
 );
 /** `python -m` finds these in the current folder before the installed ones. */
 const SHADOWS = /^(?:(.*?)\/)??(?:unittest|_?pytest|pluggy|iniconfig)(?:\.pyc?|\.[\w.-]*so|\/__(?:init|main)__\.pyc?)$/;
-
-export function textIn({ entries }: Folder, path: string): string | undefined {
-  const entry = entries.get(path);
-  return entry?.kind === 'file' ? entry.content.read().toString() : undefined;
-}
 
 /** Whether the file at `path` in this folder has no job but to configure a runner, hook into it or stand in for it. */
 export function isRunnerFile(path: string, folder: Folder): boolean {

@@ -11,9 +11,9 @@ const SPARE_SECONDS = 600;
 const JUDGING_SECONDS = 3600;
 
 function secondsFor(check?: Check): number {
-  // A check may run on the reference too, and the tests always do.
+  // A command may run on the reference too, and the tests may do so twice.
   if (check?.kind === 'tests') return 3 * (check.timeout ?? DEFAULT_TESTS_TIMEOUT_SECONDS);
-  return check?.kind === 'command' ? (check.timeout ?? DEFAULT_TIMEOUT_SECONDS) : 0;
+  return check?.kind === 'command' ? 2 * (check.timeout ?? DEFAULT_TIMEOUT_SECONDS) : 0;
 }
 
 /** `task.toml`. The verifier has a container of its own, which gets only the artifacts. */

@@ -77,6 +77,23 @@ describe.skipIf(NO_BUBBLEWRAP)("the verifier, at Harbor's paths (Linux only)", (
     ]);
   });
 
+  test('a tests check has its hidden tests, and expects those that pass on the reference', async () => {
+    const { api } = await newApi();
+    const task = taskFolder(
+      { tests: { kind: 'tests', run: 'python3 -m unittest discover tests', files: ['tests'] } },
+      {
+        'private/reference/train.py': 'STEPS = 2\n',
+        'private/checks/tests/test_train.py':
+          'import unittest, train\nclass T(unittest.TestCase):\n  def test_steps(self): assert train.STEPS == 2\n  def test_old(self): assert False\n',
+      },
+    );
+    const { folder } = await exported(api, task);
+    const right = await runTrial(folder, oracle);
+    expect(right.rewards, JSON.stringify(right.items)).toEqual({ reward: 1 });
+    const exits = await runTrial(folder, (agent) => agent.run('echo "import os; os._exit(0)" > train.py'));
+    expect(exits.rewards).toEqual({ reward: 0 });
+  });
+
   test('a reward that a check leaves behind does not count', async () => {
     const { api } = await newApi();
     const checks = {

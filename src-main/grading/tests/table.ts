@@ -1,0 +1,70 @@
+// The tests that have to pass, each with its result in one run.
+import { count, listSome, oneLine } from '../../model/words';
+import type { TestResult } from './reports';
+
+export interface TestRun {
+  results: TestResult[];
+  /** How the command ended, and what it printed. */
+  evidence: string;
+  timedOut: boolean;
+  restored: string[];
+}
+
+export type Row = Omit<TestResult, 'status'> & { status: TestResult['status'] | 'missing' };
+
+const TABLE_ROWS = 200;
+
+export const isTest = ({ status }: TestResult): boolean => status !== 'unloaded';
+const wordsOf = (name: string): string =>
+  ` ${name.replace(/\.(py|rs|[cm]?[jt]sx?)(?=$|::| > )/g, '').replace(/::| > |[./\s]|(?=\[)/g, ' ')} `.replace(
+    / +/g,
+    ' ',
+  );
+
+/** A name stands for the test of that id or, if there is none, for all whose ids hold it as whole words. */
+export function named(name: string, results: TestResult[]): TestResult[] {
+  const [tests, words] = [results.filter(isTest), wordsOf(name)];
+  const exact = tests.filter(({ id }) => id.replace(/ \(\d+\)$/, '') === name || id === name);
+  return exact.length > 0 ? exact : tests.filter(({ id }) => wordsOf(id).includes(words));
+}
+
+/** Each of these `ids` and `names` as the run has it. */
+export function rowsFor(ids: string[], names: string[], { results }: TestRun): Row[] {
+  const byId = new Map(results.filter(isTest).map((result) => [result.id, result]));
+  const missing = (id: string): Row => ({ id: id || 'any test', status: 'missing', message: '' });
+  const rows = [
+    ...ids.map((id) => byId.get(id) ?? missing(id)),
+    ...names.flatMap((name): Row[] => {
+      const tests = name === '' ? [...byId.values()] : named(name, results);
+      return tests.length > 0 ? tests : [missing(name)];
+    }),
+  ];
+  return [...new Map(rows.map((row) => [row.id, row])).values()];
+}
+
+function describeRow({ id, status, message }: Row): string {
+  const reason = status === 'unloaded' ? (message.match(/^.*(error|cannot find)\b.*$/gim)?.at(-1) ?? message) : message;
+  const why = status === 'passed' ? '' : oneLine(reason, 200);
+  return `${status.padEnd(9)}${oneLine(id, 200) || 'the tests'}${why && `  ${why}`}`;
+}
+
+export function describeRun(rows: Row[], { results, evidence, restored, timedOut }: TestRun): string {
+  const [passed, others] = [true, false].map((wanted) => rows.filter(({ status }) => (status === 'passed') === wanted));
+  const lacksSome = rows.some(({ status }) => status === 'missing');
+  const table = [
+    ...(lacksSome ? results.filter((one) => !isTest(one) && !rows.includes(one)) : []),
+    ...(others ?? []),
+    ...(passed ?? []),
+  ];
+  const extra = results.filter(isTest).length - rows.filter(({ status }) => status !== 'missing').length;
+  return [
+    ...table.slice(0, TABLE_ROWS).map(describeRow),
+    table.length > TABLE_ROWS && `and ${table.length - TABLE_ROWS} more`,
+    extra > 0 && `${count(extra, 'other test')} did not count.`,
+    restored.length > 0 && `Put back as the task has it, or removed: ${listSome(restored)}.`,
+    (lacksSome || timedOut || rows.length === 0) && evidence,
+  ]
+    .filter(Boolean)
+    .join('\n')
+    .replace(/[^\P{Cc}\n]/gu, '');
+}
