@@ -1,7 +1,20 @@
 import { expect, it } from 'vitest';
 import { CHECK_KINDS } from '../../src-main/model/rubric';
+import { rubricOf } from '../api/support.js';
+import { newUser } from '../support/cli.js';
 import { folderWith } from '../support/files.js';
-import { button, eventually, field, openFile, region, replaceCode, saved, tab, textIn } from '../support/page.js';
+import {
+  button,
+  eventually,
+  field,
+  openFile,
+  openPage,
+  region,
+  replaceCode,
+  saved,
+  tab,
+  textIn,
+} from '../support/page.js';
 import { CONFIG, openTask } from './project.js';
 
 /** The open item's verdicts on the untouched workspace, the recorded agent's delivery and any reference. */
@@ -57,12 +70,24 @@ it('has a form for every kind of check, and tries each as it is typed', async ()
   await trials(page).toBe('not-applicable pass');
 });
 
-it('says so if the recorded agent wrote no tests to take', async () => {
-  const { page } = await openTask({ query: '?tab=rubric' });
-  await button(page, 'Add an item').click();
-  await field(page, 'Kind').selectOption('tests');
+it('takes the recorded agent’s tests as hidden tests, and tries the item again', async () => {
+  const user = newUser();
+  const folder = folderWith({
+    'task.yaml': 'title: Two\n',
+    'instruction.md': '## Request\n\nMake it 2.\n',
+    'private/rubric.yaml': rubricOf({ two: { kind: 'tests', run: 'python3 -m unittest' } }),
+    'workspace/main.py': 'N = 1\n',
+    'private/original/main.py': 'N = 2\n',
+    'private/original/test_main.py':
+      'import main, unittest\nclass T(unittest.TestCase):\n  def test_n(self): assert main.N == 2\n',
+  });
+  const { id } = await user.json('task', 'import', folder);
+  const { page } = await openPage({ user, route: `#/tasks/${id}?tab=rubric` });
+  await page.getByRole('list', { name: 'Items' }).getByRole('button').first().click();
+  await trials(page).toBe('ungraded ungraded');
   await button(page, 'Take the recorded agent’s tests').click();
-  await textIn(page.getByRole('list', { name: 'Items' })).toContain('adds or changes no test file');
+  await trials(page).toBe('fail pass');
+  await textIn(page.getByRole('list', { name: 'Items' })).toContain('passed   test_main.T.test_n');
 });
 
 it('shows one text as YAML and as a form, and keeps the author’s comments', async () => {

@@ -16,14 +16,14 @@ export const hiddenTests = {
     .handler(({ context, input }) =>
       changeTask(context.engine.library, input.id, (task) => {
         const from = input.from ?? (task.parts.reference ? 'reference' : 'original');
-        const { files, label } = builtInDelivery(task, from);
+        const { files } = builtInDelivery(task, from);
         const checks = testsChecksOf(parseRubric(task.text.rubric).value?.items ?? []);
         const written = (checks.length > 0 ? checks : [{}]).flatMap((check) => [
           ...testsWritten(files, partOf(task, 'workspace'), check).entries,
         ]);
         if (written.length === 0) {
           const where = checks.some((check) => check.files) ? 'that `files` matches' : 'with a usual name';
-          throw new CutpointError('not-found', `${label} adds or changes no test file ${where}.`);
+          throw new CutpointError('not-found', `The ${from} delivery adds or changes no test file ${where}.`);
         }
         const own = (task.parts.checks ??= folderOf());
         for (const [path, entry] of written) own.entries.set(path, entry);

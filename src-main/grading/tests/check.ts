@@ -1,5 +1,4 @@
 // tests.
-import path from 'node:path';
 import { nameOf } from '../../model/paths';
 import { type CheckOf, DEFAULT_TESTS_TIMEOUT_SECONDS } from '../../model/rubric';
 import type { Finding } from '../../model/verdict';
@@ -7,22 +6,18 @@ import { count, listSome } from '../../model/words';
 import type { Folder } from '../../platform/folder';
 import { hiddenBy } from '../../platform/sandbox/view';
 import { CommandChecks } from '../command-check';
-import type { CommandContext, Job } from '../command-runner';
+import type { CommandContext } from '../command-runner';
 import { decided, ungraded } from '../finding';
-import { hasModule, librariesReported } from '../needs';
 import { settlePackages } from './packages';
-import { attachReporters, keepingReporters, type Reporters } from './reporters';
-import type { TestResult } from './reports';
+import { keepingReporters, runWithReporters } from './reporters';
 import { matchesSomeFile, withTaskTests } from './restore';
 import { describeRun, isTest, named, type Row, rowsFor, type TestRun } from './table';
 
 type TestsCheck = CheckOf<'tests'>;
 
 interface Trial extends TestRun {
-  /** Installed libraries for lack of which tests failed. */
-  lacked: string[];
   /** An ungraded finding, if the machine is to blame for a failure. */
-  fault(): Promise<Finding | undefined>;
+  fault?: Finding;
 }
 
 const NO_REPORT = 'It needs a runner that Cutpoint knows, or has to write JUnit XML.';
@@ -30,41 +25,30 @@ const NO_REPORT = 'It needs a runner that Cutpoint knows, or has to write JUnit 
 const isFault = ({ status }: Row): boolean => status === 'failed' || status === 'unloaded';
 const unpassed = (rows: Row[]): Row[] => rows.filter(({ status }) => status !== 'passed');
 
-/** Runs the tests on a delivery, and has `read` make the finding while the machine can still be asked. */
-async function withTrial(
-  check: TestsCheck,
+async function runTests(
+  { run, timeout = DEFAULT_TESTS_TIMEOUT_SECONDS }: TestsCheck,
   { files, restored }: ReturnType<typeof withTaskTests>,
   context: CommandContext,
   signal: AbortSignal,
-  read: (trial: Trial) => Promise<Finding>,
-): Promise<Finding> {
-  const commands = new CommandChecks(files, context, signal);
-  let reporters: Reporters | undefined;
-  const job: Job<TestResult[] | undefined> = {
-    run: keepingReporters(check.run),
-    timeout: check.timeout ?? DEFAULT_TESTS_TIMEOUT_SECONDS,
-    async prepare(places) {
-      const { environment } = commands.runner;
-      // A later run is the control's, which must not get the delivery's packages.
-      if (!reporters) await settlePackages(places.cwd, files, environment, hiddenBy(context.sandbox), signal);
-      const programs = environment?.programs.map((folder) => path.join(places.cwd, folder));
-      return (reporters = attachReporters(places, programs ?? []));
-    },
-    collect: () => reporters?.finish(),
-  };
+): Promise<Trial> {
+  let own: Awaited<ReturnType<typeof runWithReporters>> | undefined;
+  // Any launch after the first is on the control, to tell whose fault a failure is.
+  const commands = new CommandChecks(files, context, signal, async (request, policy) => {
+    if (!own) await settlePackages(request.cwd, files, await policy.environment?.(signal), hiddenBy(policy), signal);
+    const { outcome, results } = await runWithReporters(request, policy);
+    own ??= { outcome, results };
+    if (outcome.state === 'could-not-start') return outcome;
+    // Some runners say only in their report that a library is missing.
+    const unsaid = results.filter((one) => isFault(one) && !outcome.output.includes(one.message.slice(0, 40)));
+    return { ...outcome, output: [outcome.output, ...unsaid.map(({ message }) => message)].join('\n') };
+  });
   try {
-    return await commands.decide(job, (run) => {
-      const { collected: results = [], exitCode, evidence } = run;
-      const reasons = results.filter(isFault).map(({ message }) => message);
-      const whole = { ...run, output: [run.output, ...reasons].join('\n') };
-      // Of a file that does not load, node:test gives the reason only in its output.
-      const blamed = results.every(isTest) ? { ...run, output: reasons.join('\n') } : whole;
-      const lacked = librariesReported(blamed).filter((name) => !hasModule(files, name));
-      const fault = (): Promise<Finding | undefined> => commands.faultOf(job, whole, false);
-      return read({ results, evidence, timedOut: exitCode === undefined, restored, lacked, fault });
-    });
+    // As of a condition: the command may fail on the reference too, for a test that is not expected.
+    const finding = await commands.run({ kind: 'command', run: keepingReporters(run), timeout }, true);
+    const [results, timedOut] = [own?.results ?? [], own?.outcome.state === 'timed-out'];
+    const fault = finding.verdict === 'ungraded' ? finding : undefined;
+    return { results, timedOut, restored, evidence: finding.evidence, fault };
   } finally {
-    reporters?.close();
     commands.close();
   }
 }
@@ -81,7 +65,7 @@ function expectedRows(names: string[], baseline: Trial, trial: Trial): Row[] {
   return rowsFor(ids, names, trial);
 }
 
-async function byReference(names: string[] | undefined, reference: Trial, trial: Trial): Promise<Finding> {
+function byReference(names: string[] | undefined, reference: Trial, trial: Trial): Finding {
   const passing = reference.results.filter(({ status }) => status === 'passed').map(({ id }) => id);
   const rowsIn = (run: Trial): Row[] => (names ? expectedRows(names, reference, run) : rowsFor(passing, [], run));
   const [own, rows] = [rowsIn(reference), rowsIn(trial)];
@@ -92,14 +76,11 @@ async function byReference(names: string[] | undefined, reference: Trial, trial:
   if (names && allPass(rows, trial)) return decided(true, evidence);
   if (reference.timedOut) return broken('The tests run out of time on the reference. Raise `timeout`.');
   if (allPass(rows, trial)) {
-    if (reference.lacked.length === 0) return decided(true, evidence);
-    const remedy = 'Have the set-up command install it, or leave those tests out with `run` or `expect`.';
-    return ungraded(
-      `Some tests cannot run on the reference, for lack of ${listSome(reference.lacked)}. ${remedy}\n${evidence}`,
-    );
+    if (!reference.fault) return decided(true, evidence);
+    const reason = 'Some tests cannot run on the reference. Mend that, or leave them out with `run` or `expect`.';
+    return ungraded(`${reason}\n${reference.fault.evidence}`);
   }
-  const fault = await trial.fault();
-  if (fault) return fault;
+  if (trial.fault) return trial.fault;
   if (reference.results.length === 0) return broken(`The command reports no tests on the reference. ${NO_REPORT}`);
   if (own.length === 0) return broken('No test passes on the reference, so the check is broken.');
   // A test that the reference passes and the delivery does not decides, whatever is wrong with the others.
@@ -119,17 +100,11 @@ function listedRows(workspace: Trial, trial: Trial, added: string[]): Row[] {
   return [...faults.filter(({ id }) => !own.has(id)), ...rows];
 }
 
-async function byWorkspace(
-  names: string[] | undefined,
-  workspace: Trial,
-  trial: Trial,
-  added: string[],
-): Promise<Finding> {
+function byWorkspace(names: string[] | undefined, workspace: Trial, trial: Trial, added: string[]): Finding {
   const rows = names ? expectedRows(names, workspace, trial) : listedRows(workspace, trial, added);
   const evidence = tally(rows, names ? 'expected' : 'of the untouched workspace', trial);
   if (allPass(rows, trial)) return decided(true, evidence);
-  const fault = await trial.fault();
-  if (fault) return fault;
+  if (trial.fault) return trial.fault;
   if (workspace.results.length + trial.results.length === 0)
     return ungraded(`The command reports no tests, as on the untouched workspace. ${NO_REPORT}\n${trial.evidence}`);
   const skipped = new Set(workspace.results.filter(({ status }) => status === 'skipped').map(({ id }) => id));
@@ -153,10 +128,8 @@ export async function checkTests(
   const context = { ...task, reference: control.files };
   // The control runs first, since without a sandbox the delivery's code could change it.
   const elsewhere = { ...context, sandbox: { ...sandbox, workplace: undefined } };
-  return withTrial(check, control, elsewhere, signal, (baseline) => {
-    const read = (trial: Trial): Promise<Finding> =>
-      reference ? byReference(names, baseline, trial) : byWorkspace(names, baseline, trial, added);
-    if (delivery === (reference ?? workspace)) return read(baseline);
-    return withTrial(check, withTaskTests(delivery, check, task), context, signal, read);
-  });
+  const baseline = await runTests(check, control, elsewhere, signal);
+  const isControl = delivery === (reference ?? workspace);
+  const trial = isControl ? baseline : await runTests(check, withTaskTests(delivery, check, task), context, signal);
+  return reference ? byReference(names, baseline, trial) : byWorkspace(names, baseline, trial, added);
 }

@@ -6,10 +6,16 @@ import nodeReporter from '../../../resources/test-hooks/node-reporter.cjs?raw';
 import preload from '../../../resources/test-hooks/preload.cjs?raw';
 import shim from '../../../resources/test-hooks/shim.sh?raw';
 import sitecustomize from '../../../resources/test-hooks/sitecustomize.py?raw';
-import { errorCode } from '../../platform/disk';
+import { errorCode, removeScratch } from '../../platform/disk';
+import {
+  makeScratch,
+  type Outcome,
+  runSandboxed,
+  type SandboxedCommand,
+  type SandboxPolicy,
+} from '../../platform/sandbox/sandbox';
 import { findProgram, isProgram } from '../../platform/sandbox/toolchains';
 import { isLeftOutName } from '../../platform/scan';
-import type { Places } from '../command-runner';
 import { readReport, type TestResult } from './reports';
 
 const REPORT_BYTES = 128 * 1024 * 1024;
@@ -33,13 +39,11 @@ function collect(pipe: string): () => string {
     }
   };
   const timer = setInterval(drain, POLL_MS);
-  let text: string | undefined;
   return () => {
-    if (text !== undefined) return text;
     clearInterval(timer);
     drain();
     fs.closeSync(descriptor);
-    return (text = Buffer.concat(chunks).toString());
+    return Buffer.concat(chunks).toString();
   };
 }
 
@@ -97,34 +101,40 @@ function withDistinctIds(results: TestResult[], cwd: string): TestResult[] {
   });
 }
 
-export interface Reporters {
-  env: Record<string, string>;
-  programs: string[];
-  /** Stops listening, and gives what was reported. */
-  finish(): TestResult[];
-  close(): void;
+function readResults(piped: string, reports: string, written: string[]): TestResult[] {
+  const reported = filesIn(reports, /./).map(([file]) => file);
+  reported.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+  const results = [...reported, ...written].flatMap((file) => readReport(file, fs.readFileSync(file, 'utf8')));
+  if (piped === '' && results.length === 0 && reported.some((file) => file.endsWith('.started')))
+    return [{ id: '', status: 'unloaded', message: 'The runner reported no test.' }];
+  return [...readReport('pipe.xml', piped), ...results];
 }
 
-/** `programs` are the folders that the task's environment puts on PATH. */
-export function attachReporters({ cwd, own }: Places, programs: string[]): Reporters {
-  const [hooks, reports] = [path.join(own, 'hooks'), path.join(own, 'reports')];
-  for (const folder of [hooks, reports]) fs.mkdirSync(folder);
-  const env = writeHooks(hooks, reports, programs);
-  const before = new Map(filesIn(cwd, /\.xml$/));
-  const close = collect(path.join(reports, 'pipe.xml'));
-  const read = (files: [string, string][]): TestResult[] =>
-    files.flatMap(([file]) => readReport(file, fs.readFileSync(file, 'utf8')));
-  const finish = (): TestResult[] => {
-    const piped = close();
-    const reported = filesIn(reports, /./).sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
+export async function runWithReporters(
+  request: SandboxedCommand,
+  policy: SandboxPolicy,
+): Promise<{ outcome: Outcome; results: TestResult[] }> {
+  const { cwd, readable = [], writable = [], programs = [] } = request;
+  const scratch = makeScratch(policy.workplace && path.dirname(policy.workplace));
+  const [hooks, reports] = [path.join(scratch, 'hooks'), path.join(scratch, 'reports')];
+  try {
+    for (const folder of [hooks, reports]) fs.mkdirSync(folder);
+    const env = { ...request.env, ...writeHooks(hooks, reports, programs) };
+    const before = new Map(filesIn(cwd, /\.xml$/));
+    const finish = collect(path.join(reports, 'pipe.xml'));
+    let outcome: Outcome, piped: string;
+    try {
+      const places = { readable: [...readable, hooks], writable: [...writable, reports] };
+      outcome = await runSandboxed({ ...request, ...places, env, programs: [hooks, ...programs] }, policy);
+    } finally {
+      piped = finish();
+    }
     // A report that the delivery brought along is not one of this run.
-    const written = filesIn(cwd, /\.xml$/).filter(([file, stamp]) => before.get(file) !== stamp);
-    const results = [...readReport('pipe.xml', piped), ...read(reported), ...read(written)];
-    const endedEarly = results.length === 0 && piped === '' && reported.some(([file]) => file.endsWith('.started'));
-    if (endedEarly) return [{ id: '', status: 'unloaded', message: 'The runner reported no test.' }];
-    return withDistinctIds(results, cwd);
-  };
-  return { env, programs: [hooks], finish, close };
+    const written = filesIn(cwd, /\.xml$/).flatMap(([file, stamp]) => (before.get(file) === stamp ? [] : file));
+    return { outcome, results: withDistinctIds(readResults(piped, reports, written), cwd) };
+  } finally {
+    removeScratch(scratch);
+  }
 }
 
 /** A command that sets one of the variables by which the reporters get in keeps what they need. */

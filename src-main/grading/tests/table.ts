@@ -56,13 +56,14 @@ export function describeRun(rows: Row[], { results, evidence, restored, timedOut
     ...(others ?? []),
     ...(passed ?? []),
   ];
+  const isExplained = results.some((one) => !isTest(one) && one.message.trim().includes('\n'));
   const extra = results.filter(isTest).length - rows.filter(({ status }) => status !== 'missing').length;
   return [
     ...table.slice(0, TABLE_ROWS).map(describeRow),
     table.length > TABLE_ROWS && `and ${table.length - TABLE_ROWS} more`,
     extra > 0 && `${count(extra, 'other test')} did not count.`,
     restored.length > 0 && `Put back as the task has it, or removed: ${listSome(restored)}.`,
-    (lacksSome || timedOut || rows.length === 0) && evidence,
+    ((lacksSome && !isExplained) || timedOut || rows.length === 0) && evidence,
   ]
     .filter(Boolean)
     .join('\n')

@@ -29,7 +29,7 @@ test("a task has Harbor's layout, with a verifier of its own", async () => {
     artifacts: ['/app', '/logs/agent/trajectory.json'],
     task: { name: `cutpoint/${name}`, description: 'Print "two" – déjà vu' },
     agent: { timeout_sec: 300 },
-    verifier: { environment_mode: 'separate', timeout_sec: 1500, environment: { network_mode: 'no-network' } },
+    verifier: { environment_mode: 'separate', timeout_sec: 2400, environment: { network_mode: 'no-network' } },
   });
 });
 
