@@ -33,6 +33,7 @@ if (runner) {
 }
 // What the tests themselves start is not ours to report on.
 if (runner || process.env.NODE_TEST_CONTEXT) {
-  const ours = process.env.CUTPOINT_NODE_OPTIONS;
+  const ours = process.env.CUTPOINT_NODE_OPTIONS ?? '';
   process.env.NODE_OPTIONS = (process.env.NODE_OPTIONS ?? '').replace(ours, '').trim();
+  delete process.env.CUTPOINT_NODE_OPTIONS;
 }

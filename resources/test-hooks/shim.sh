@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Stands first on PATH as go, cargo and node, and hands over to the real one.
+# Stands first on PATH as go, cargo, node and python, and hands over to the real one.
 name=${0##*/} shims=${0%/*}
 reports=$shims/../reports
 real=$(PATH=${PATH//"$shims:"/} type -P "$name") || {
@@ -7,6 +7,8 @@ real=$(PATH=${PATH//"$shims:"/} type -P "$name") || {
   exit 127
 }
 set -o pipefail
+# A version manager's own stand-in may look along PATH, and would find this one again.
+[[ $real == */shims/* ]] && PATH=${PATH//"$shims:"/}
 
 case $name in
   go)
@@ -33,9 +35,15 @@ case $name in
     PATH=${PATH//"$shims:"/} "$real" "${before[@]}" test --no-fail-fast "${kept[@]}" 2>&1 | tee "$reports/$$.cargo"
     ;;
   node)
+    # A script may have replaced the variable, as for jest's --experimental-vm-modules.
+    [[ $NODE_OPTIONS == *"$CUTPOINT_NODE_OPTIONS"* ]] || export NODE_OPTIONS="$CUTPOINT_NODE_OPTIONS $NODE_OPTIONS"
     # Beside ours, a reporter of the project's needs a destination.
-    [[ $NODE_OPTIONS == *"$CUTPOINT_NODE_OPTIONS"* && " $*" == *" --test-reporter"* ]] &&
+    [[ $CUTPOINT_NODE_OPTIONS && " $*" == *" --test-reporter"* ]] &&
       [[ " $*" != *" --test-reporter-destination"* ]] && set -- --test-reporter-destination=stdout "$@"
+    exec "$real" "$@"
+    ;;
+  python*)
+    [[ :$PYTHONPATH: == *":$shims:"* ]] || export PYTHONPATH=$shims${PYTHONPATH:+:$PYTHONPATH}
     exec "$real" "$@"
     ;;
 esac

@@ -9,8 +9,9 @@ import { ErrorNote } from '../ui/feedback';
 const SOURCES = { original: 'Take the recorded agent’s tests', reference: 'Take the reference’s tests' } as const;
 type Source = keyof typeof SOURCES;
 
-export function HiddenTests({ task: { id, provenance } }: { task: OpenTask }): ReactNode {
-  const sources = (['original', 'reference'] as const).filter((from) => provenance[from]);
+export function HiddenTests({ task }: { task: OpenTask }): ReactNode {
+  const { id } = task;
+  const sources = (['original', 'reference'] as const).filter((from) => task.changes[from]);
   const { mutate, data, error, isPending } = useMutation({
     mutationFn: (from: Source) => changeDraft(id, () => api.hiddenTests.take({ id, from })),
   });

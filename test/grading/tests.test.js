@@ -66,6 +66,12 @@ describe.concurrent('which tests have to pass', () => {
     expect(await verdictOf(check, reference, { workspace, checks })).toBe('pass');
   });
 
+  test('they are reported behind a script that sets PYTHONPATH', async ({ expect }) => {
+    const script = { 'test.sh': `PYTHONPATH=. ${UNITTEST.run}` };
+    const given = { workspace: { ...workspace, ...script } };
+    expect(await verdictOf({ ...UNITTEST, run: 'sh test.sh' }, { ...reference, ...script }, given)).toBe('pass');
+  });
+
   test('a subtest that fails fails its test', async ({ expect }) => {
     const body =
       "def test_all(self):\n        for s in 'Aa':\n            with self.subTest(s): self.assertEqual(text.shout(s), 'A')";

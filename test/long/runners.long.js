@@ -86,7 +86,11 @@ const PROJECTS = {
     // vitest takes `process.exit` away.
     exits: { 'calc.js': 'process.reallyExit(0);\n' },
   },
-  jest: js(REQUIRES, 'jest', npmTest('jest', { jest: { setupFiles: ['./quiet.cjs'] } })),
+  jest: js(
+    REQUIRES,
+    'NODE_OPTIONS=--experimental-vm-modules jest',
+    npmTest('jest', { jest: { setupFiles: ['./quiet.cjs'] } }),
+  ),
   'node:test': js(
     `${REQUIRES} const { describe, it } = require('node:test');`,
     'node --test --test-reporter=spec tests',

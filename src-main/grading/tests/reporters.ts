@@ -66,7 +66,7 @@ function filesIn(folder: string, wanted: RegExp): [file: string, stamp: string][
 function writeHooks(hooks: string, reports: string, programs: string[]): Record<string, string> {
   const files = { 'sitecustomize.py': sitecustomize, 'preload.cjs': preload, 'node-reporter.cjs': nodeReporter };
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(hooks, name), text);
-  for (const name of ['go', 'cargo', 'node'])
+  for (const name of ['go', 'cargo', 'node', 'python', 'python3'])
     if (findProgram(name) ?? programs.some((folder) => isProgram(path.join(folder, name))))
       fs.writeFileSync(path.join(hooks, name), shim, { mode: 0o755 });
   const at = (folder: string, name: string): string => JSON.stringify(path.join(folder, name));
