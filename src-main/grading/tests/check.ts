@@ -1,0 +1,135 @@
+// tests.
+import { nameOf } from '../../model/paths';
+import { type CheckOf, DEFAULT_TESTS_TIMEOUT_SECONDS } from '../../model/rubric';
+import type { Finding } from '../../model/verdict';
+import { count, listSome } from '../../model/words';
+import type { Folder } from '../../platform/folder';
+import { hiddenBy } from '../../platform/sandbox/view';
+import { CommandChecks } from '../command-check';
+import type { CommandContext } from '../command-runner';
+import { decided, ungraded } from '../finding';
+import { settlePackages } from './packages';
+import { keepingReporters, runWithReporters } from './reporters';
+import { matchesSomeFile, withTaskTests } from './restore';
+import { describeRun, isTest, named, type Row, rowsFor, type TestRun } from './table';
+
+type TestsCheck = CheckOf<'tests'>;
+
+interface Trial extends TestRun {
+  /** An ungraded finding, if the machine is to blame for a failure. */
+  fault?: Finding;
+}
+
+const NO_REPORT = 'It needs a runner that Cutpoint knows, or has to write JUnit XML.';
+
+const isFault = ({ status }: Row): boolean => status === 'failed' || status === 'unloaded';
+const unpassed = (rows: Row[]): Row[] => rows.filter(({ status }) => status !== 'passed');
+
+async function runTests(
+  { run, timeout = DEFAULT_TESTS_TIMEOUT_SECONDS }: TestsCheck,
+  { files, restored }: ReturnType<typeof withTaskTests>,
+  context: CommandContext,
+  signal: AbortSignal,
+): Promise<Trial> {
+  let own: Awaited<ReturnType<typeof runWithReporters>> | undefined;
+  // Any launch after the first is on the control, to tell whose fault a failure is.
+  const commands = new CommandChecks(files, context, signal, async (request, policy) => {
+    if (!own) await settlePackages(request.cwd, files, await policy.environment?.(signal), hiddenBy(policy), signal);
+    const { outcome, results } = await runWithReporters(request, policy);
+    own ??= { outcome, results };
+    if (outcome.state === 'could-not-start') return outcome;
+    // Some runners say only in their report that a library is missing.
+    const unsaid = results.filter((one) => isFault(one) && !outcome.output.includes(one.message.slice(0, 40)));
+    return { ...outcome, output: [outcome.output, ...unsaid.map(({ message }) => message)].join('\n') };
+  });
+  try {
+    // As of a condition: the command may fail on the reference too, for a test that is not expected.
+    const finding = await commands.run({ kind: 'command', run: keepingReporters(run), timeout }, true);
+    const [results, timedOut] = [own?.results ?? [], own?.outcome.state === 'timed-out'];
+    const fault = finding.verdict === 'ungraded' ? finding : undefined;
+    return { results, timedOut, restored, evidence: finding.evidence, fault };
+  } finally {
+    commands.close();
+  }
+}
+
+function tally(rows: Row[], which: string, trial: Trial): string {
+  const passed = rows.length - unpassed(rows).length;
+  return `Passed ${passed} of the ${count(rows.length, 'test')} ${which}.\n${describeRun(rows, trial)}`;
+}
+
+const allPass = (rows: Row[], trial: Trial): boolean => rows.length > 0 && !unpassed(rows).length && !trial.timedOut;
+
+function expectedRows(names: string[], baseline: Trial, trial: Trial): Row[] {
+  const ids = names.flatMap((name) => named(name, baseline.results)).map(({ id }) => id);
+  return rowsFor(ids, names, trial);
+}
+
+function byReference(names: string[] | undefined, reference: Trial, trial: Trial): Finding {
+  const passing = reference.results.filter(({ status }) => status === 'passed').map(({ id }) => id);
+  const rowsIn = (run: Trial): Row[] => (names ? expectedRows(names, reference, run) : rowsFor(passing, [], run));
+  const [own, rows] = [rowsIn(reference), rowsIn(trial)];
+  const evidence = tally(rows, names ? 'expected' : 'expected from the reference', trial);
+  const broken = (reason: string): Finding =>
+    ungraded(`${reason}\n${describeRun(own.length > 0 ? own : reference.results, reference)}`);
+
+  if (names && allPass(rows, trial)) return decided(true, evidence);
+  if (reference.timedOut) return broken('The tests run out of time on the reference. Raise `timeout`.');
+  if (allPass(rows, trial)) {
+    if (!reference.fault) return decided(true, evidence);
+    const reason = 'Some tests cannot run on the reference. Mend that, or leave them out with `run` or `expect`.';
+    return ungraded(`${reason}\n${reference.fault.evidence}`);
+  }
+  if (trial.fault) return trial.fault;
+  if (reference.results.length === 0) return broken(`The command reports no tests on the reference. ${NO_REPORT}`);
+  if (own.length === 0) return broken('No test passes on the reference, so the check is broken.');
+  // A test that the reference passes and the delivery does not decides, whatever is wrong with the others.
+  const shared = unpassed(own).map(({ id }) => id);
+  if (trial.timedOut || unpassed(rows).some(({ id }) => !shared.includes(id))) return decided(false, evidence);
+  return broken(`The reference does not pass ${listSome(shared)} either, so the check is broken.`);
+}
+
+/** The untouched workspace may not get as far as all its tests, so those that only the delivery reaches count too. */
+function listedRows(workspace: Trial, trial: Trial, added: string[]): Row[] {
+  const ids = workspace.results.filter(isTest).map(({ id }) => id);
+  const unloaded = workspace.results.filter((one) => !isTest(one)).map(({ id }) => id);
+  const rows = rowsFor(ids, workspace.results.length === 0 || workspace.timedOut ? [''] : unloaded, trial);
+  const faults = trial.results.filter((one) => isFault(one) && !rows.includes(one));
+  const asTests = faults.map((one) => ({ ...one, status: 'failed' as const }));
+  const own = new Set(added.flatMap((file) => named(nameOf(file), asTests)).map(({ id }) => id));
+  return [...faults.filter(({ id }) => !own.has(id)), ...rows];
+}
+
+function byWorkspace(names: string[] | undefined, workspace: Trial, trial: Trial, added: string[]): Finding {
+  const rows = names ? expectedRows(names, workspace, trial) : listedRows(workspace, trial, added);
+  const evidence = tally(rows, names ? 'expected' : 'of the untouched workspace', trial);
+  if (allPass(rows, trial)) return decided(true, evidence);
+  if (trial.fault) return trial.fault;
+  if (workspace.results.length + trial.results.length === 0)
+    return ungraded(`The command reports no tests, as on the untouched workspace. ${NO_REPORT}\n${trial.evidence}`);
+  const skipped = new Set(workspace.results.filter(({ status }) => status === 'skipped').map(({ id }) => id));
+  if (!names && !trial.timedOut && unpassed(rows).every(({ id, status }) => status === 'skipped' && skipped.has(id)))
+    return ungraded(`The untouched workspace skips these tests too. Add a reference, or use \`expect\`.\n${evidence}`);
+  return decided(false, evidence);
+}
+
+export async function checkTests(
+  check: TestsCheck,
+  delivery: Folder,
+  task: CommandContext,
+  signal: AbortSignal,
+): Promise<Finding> {
+  const { reference, workspace, sandbox } = task;
+  if (!matchesSomeFile(check, task))
+    return ungraded('`files` matches nothing in the workspace or the hidden tests, so no test would be put back.');
+  const names = check.expect === undefined ? undefined : [check.expect].flat();
+  const added = [...delivery.entries.keys()].filter((file) => !workspace.entries.has(file));
+  const control = withTaskTests(reference ?? workspace, check, task);
+  const context = { ...task, reference: control.files };
+  // The control runs first, since without a sandbox the delivery's code could change it.
+  const elsewhere = { ...context, sandbox: { ...sandbox, workplace: undefined } };
+  const baseline = await runTests(check, control, elsewhere, signal);
+  const isControl = delivery === (reference ?? workspace);
+  const trial = isControl ? baseline : await runTests(check, withTaskTests(delivery, check, task), context, signal);
+  return reference ? byReference(names, baseline, trial) : byWorkspace(names, baseline, trial, added);
+}
