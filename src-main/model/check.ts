@@ -34,11 +34,15 @@ export interface Place {
   /** A file of the part. In the history, a file or a commit. */
   path?: string;
   line?: number;
+  /** In the history: the part whose `.git` it is. */
+  of?: TaskPart;
 }
 
 export interface TaskProblem {
   /** Stays the same while the problem does, so that it can be dismissed. */
   key: string;
+  /** Stands for it in the project's other tasks, where that is not `key`. */
+  projectKey?: string;
   kind: ProblemKind;
   message: string;
   remedy: string;
@@ -48,13 +52,15 @@ export interface TaskProblem {
   /** It has to be mended, and cannot be dismissed. */
   binding?: boolean;
   /** The action that mends it, where there is one. */
-  action?: { name: 'redact' } | { name: 'attach'; outside: string };
+  action?: { name: 'redact' } | { name: 'attach'; outside: string } | { name: 'scrub'; path: string };
 }
 
 export interface CheckReport {
   problems: TaskProblem[];
-  /** Problems that the author decided to live with. */
-  dismissed: (TaskProblem & { reason: string })[];
+  /** People's addresses and home folders, which matter only once the task is shared. */
+  sharing: TaskProblem[];
+  /** Problems that the author decided to live with, in this task or in its whole `project`. */
+  dismissed: (TaskProblem & { reason: string; project?: boolean })[];
   /** What could not be looked at, and why. */
   unchecked: string[];
   status: Status;

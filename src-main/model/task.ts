@@ -49,8 +49,13 @@ export const Redaction = z.object({
   kind: z.enum(['secret', 'email', 'home-path']),
   placeholder: z.string(),
   parts: z.array(z.string()),
+  /** The credential file that held it, if it was replaced as it entered the task. */
+  file: z.string().optional(),
 });
 export type Redaction = z.infer<typeof Redaction>;
+
+export const Dismissal = z.object({ key: z.string(), reason: z.string() });
+export type Dismissal = z.infer<typeof Dismissal>;
 
 export const Provenance = z.object({
   session: z
@@ -73,7 +78,7 @@ export const Provenance = z.object({
   outside: z.array(z.object({ place: z.string(), attached: z.string().optional() })).optional(),
   redactions: z.array(Redaction).optional(),
   /** Problems that the author decided to live with. */
-  dismissed: z.array(z.object({ key: z.string(), reason: z.string() })).optional(),
+  dismissed: z.array(Dismissal).optional(),
   original: DeliveryRecord.optional(),
   reference: DeliveryRecord.optional(),
 });

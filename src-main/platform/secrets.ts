@@ -9,7 +9,7 @@ export interface Secret {
   line: number;
 }
 
-type Span = Omit<Secret, 'line'>;
+export type Span = Omit<Secret, 'line'>;
 
 const SECRETLINT_KINDS: Record<string, string> = {
   aws: 'AWS key',
@@ -27,31 +27,45 @@ const SECRETLINT_KINDS: Record<string, string> = {
   'database-connection-string': 'database password',
 };
 
-const SECRET_NAME = String.raw`(?:password|passwd|passphrase|secret|token|(?:api|access|secret|private|account|auth)[_-]?key)`;
+/** Kinds that only the words around a value tell. The others have a shape of their own. */
+export const BY_CONTEXT = ['password or key', 'access token', 'password in a URL', 'database password', 'credential'];
+
+const SECRET_NAME = String.raw`(?:password|passwd|passphrase|(?<=[a-z\d]_)(?:pass|pwd)|secret|token|(?:api|access|secret|private|account|auth|license|master|signing|encryption|subscription)[_-]?key(?:_base)?|_auth|client-key-data)`;
 const ASSIGNED = String.raw`${SECRET_NAME}\\?["']?\]?[ \t]{0,8}(?::[ \t]?str[ \t]?=|:=|=>|[:=])[ \t]{0,8}`;
 const PEM_LINE = String.raw`(?:\s|\\[rn]|^[+-]){1,40}(?:[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/]*=+|(?:Proc-Type|DEK-Info): [\w,-]+)`;
 const PEM_END = String.raw`(?:(?:\s|\\[rn]|^[+-]|[A-Za-z0-9+/=]){0,60}?-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?`;
 
-const isPlaceholder = (value: string): boolean =>
+export const isPlaceholder = (value: string): boolean =>
   /^[$%<{[(*]|\$\{|\{\{|\.\.\.|…|(.)\1{5}|example|your[_-]|changeme|placeholder|dummy|redacted/i.test(value) ||
   /^(pass(word)?|passwd|secret|token|none|null|true|false|required|optional|string)$/i.test(value);
 
 /** Research code is full of `eos_token = "endoftext"` and `token = tokens[0]`, so a name alone proves little. */
-function looksRandom(value: string): boolean {
+export function looksRandom(value: string): boolean {
   const isName = /^[a-z]+\d{0,4}(?:[_./-][a-z]*\d{0,4})*$/i.test(value);
-  return value.length >= 12 && /\d/.test(value) && /[a-z]/i.test(value) && !isName;
+  return (value.length >= 12 && /\d/.test(value) && /[a-z]/i.test(value) && !isName) || mixesCases(value);
+}
+
+/** More evenly than any name does. */
+function mixesCases(value: string): boolean {
+  const share = (letters: RegExp): number => (value.match(letters)?.length ?? 0) / value.length;
+  return /^[A-Za-z\d]{16,}$/.test(value) && share(/[A-Z]/g) >= 0.25 && share(/[a-z]/g) >= 0.2 && /[A-Z]{2}/.test(value);
 }
 
 interface Rule {
   kind: string;
-  /** The secret is the group `value`, or else the whole match. */
+  /** The secret is the group that matched, or else the whole match. */
   pattern: RegExp;
-  holds?: (value: string, match: string) => boolean;
+  holds?: (value: string, match: string, before: string) => boolean;
 }
 
 /** In logs a line break is often written `\n`, and that `n` must not hide the token after it. */
 const token = (body: string): RegExp => new RegExp(String.raw`(?<=^|[^A-Za-z0-9]|\\[nrt])(?:${body})`, 'dg');
-const isPassword = (match: string): boolean => /^pass/i.test(match);
+
+/** `password = password1` and `PASSWORD = "password_field"` name a thing. `must_pass: always` is no password. */
+const isPassword = (value: string, match: string, before: string): boolean =>
+  (/^pass(?:w|phrase)/i.test(match) || (/^p/i.test(match) && LOGIN_PREFIX.test(before))) &&
+  !/^[\w.]*(?:passw(?:or)?d|pwd)(?:\d?|[_A-Z]\D*)$|^(?:self|this|args|config|settings|req|form)\./i.test(value);
+const LOGIN_PREFIX = /(?:db|sql|pg|postgres|database|redis|mongo|smtp|mail|ftp|admin|root|user|auth|proxy|mq)_$/i;
 
 /** What secretlint misses. */
 const RULES: Rule[] = [
@@ -74,6 +88,24 @@ const RULES: Rule[] = [
     pattern: new RegExp(`-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:${PEM_LINE}){1,400}${PEM_END}`, 'dgm'),
   },
   { kind: 'password in a URL', pattern: /:\/\/[^\s:/@"']{0,100}:(?<value>[^\s/@"']{4,200})@[\w[]/dg },
+  { kind: 'Slack token', pattern: /hooks\.slack\.com\/services\/(?<value>T\w+\/B\w+\/\w{20,})/dg },
+  {
+    kind: 'password or key',
+    pattern: /\b(?:machine|default)\s(?:\s*\S+\s+)?\s*login\s+\S+\s+password\s+(?<value>[^\s\\"]{4,})/dg,
+  },
+  {
+    kind: 'password or key',
+    pattern:
+      /"username\\?": ?\\?"[^"]{1,100}",(?:\s|\\n)*\\?"key\\?": ?\\?"(?<value>\w{16,})|"auth\\?": ?\\?"(?<login>[\w+/]{16,}=*)/dg,
+    holds: looksRandom,
+  },
+  {
+    // An environment variable. `PUBLIC_KEY` and `CACHE_KEY` are not secret, and `cache_key` seldom is.
+    kind: 'password or key',
+    pattern:
+      /(?<!PUBLIC|PUBLISHABLE|CACHE|SITE|GPG|IDEMPOTENCY|STORAGE)_(?:KEY|PAT|SALT|CREDENTIALS?|SECRET_\w{1,20}|(?:KEY|TOKEN)_?\d{1,2})\\?["']?\]?[ \t]?[:=][ \t]?\\?["']?(?<value>[\w+/=~-]{16,500})(?![\w(.])/dg,
+    holds: (value) => value.split(/[_/-]/).some(looksRandom) || /^[\da-f-]{32,}$/.test(value),
+  },
   { kind: 'access token', pattern: /\b(?:Bearer|Basic) (?<value>[\w.~+/=-]{16,})/dg, holds: looksRandom },
   {
     kind: 'access token',
@@ -83,22 +115,23 @@ const RULES: Rule[] = [
   {
     kind: 'password or key',
     pattern: new RegExp(String.raw`${ASSIGNED}\\?["'](?<value>[^\s"'\\]{6,500})\\?["']`, 'dgi'),
-    holds: (value, match) => isPassword(match) || looksRandom(value),
+    holds: (value, match, before) => isPassword(value, match, before) || looksRandom(value),
   },
   {
     kind: 'password or key',
     pattern: new RegExp(String.raw`${ASSIGNED}(?<value>[^\s"'\x60\\,;()[\]{}<>]{6,500})(?![^\s"'\x60\\,;)}])`, 'dgi'),
-    holds: (value, match) =>
-      looksRandom(value) || (isPassword(match) && (/^[A-Z]+=/.test(match) || /[\d!@#]/.test(value))),
+    holds: (value, match, before) =>
+      looksRandom(value) || (isPassword(value, match, before) && (/^[A-Z]+=/.test(match) || /[\d!@#]/.test(value))),
   },
 ];
 
 function ownSpans(text: string): Span[] {
   return RULES.flatMap(({ kind, pattern, holds }) =>
     [...text.matchAll(pattern)].flatMap((match) => {
-      const [start, end] = match.indices?.groups?.value ?? [match.index, match.index + match[0].length];
+      const [start, end] = match.indices?.slice(1).find(Boolean) ?? [match.index, match.index + match[0].length];
       const value = text.slice(start, end);
-      const real = kind === 'private key' || (!isPlaceholder(value) && (holds?.(value, match[0]) ?? true));
+      const before = text.slice(Math.max(0, match.index - 20), match.index);
+      const real = kind === 'private key' || (!isPlaceholder(value) && (holds?.(value, match[0], before) ?? true));
       return real ? [{ kind, start, end }] : [];
     }),
   );
@@ -154,12 +187,17 @@ export async function findSecrets(text: string, known: string[] = []): Promise<S
 
 const MASK_OPENING = '[masked ';
 
-/** Every line keeps its number, and masking twice changes nothing more. */
-export async function maskSecrets(text: string, known: string[] = []): Promise<string> {
+/** The spans are in order. Every line keeps its number. */
+export function maskSpans(text: string, spans: Span[]): string {
   let [masked, reached] = ['', 0];
-  for (const { kind, start, end } of await findSecrets(text, known)) {
+  for (const { kind, start, end } of spans) {
     masked += `${text.slice(reached, start)}${MASK_OPENING}${kind}]${'\n'.repeat(lineBreaks(text.slice(start, end)))}`;
     reached = end;
   }
   return masked + text.slice(reached);
+}
+
+/** Masking twice changes nothing more. */
+export async function maskSecrets(text: string, known: string[] = []): Promise<string> {
+  return maskSpans(text, await findSecrets(text, known));
 }

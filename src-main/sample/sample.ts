@@ -23,7 +23,7 @@ const REQUEST = 23;
 /** Request 24 corrects the recorded agent's fix, so the project before 25 has the right one. */
 const REFERENCE = 25;
 /** Redacting these would cost the sample its exact files and commits. */
-const MADE_UP = ['/home/researcher-a', 'researcher-a@example.org'];
+const MADE_UP = ['/home/researcher-a'];
 
 export interface Sample extends SampleSuite {
   session: string;

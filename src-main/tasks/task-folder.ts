@@ -34,6 +34,8 @@ export const PART_FOLDERS: Record<TaskPart, string> = {
   original: 'private/original',
   reference: 'private/reference',
 };
+/** Git holds neither a `.git` nor an empty folder, so a suite's folder keeps a task's here, in a form that it does. */
+export const FOR_GIT = 'private/for-git';
 const DELIVERIES = ['original', 'reference'] as const;
 const messageFile = (delivery: string): string => `private/${delivery}.message.md`;
 
@@ -50,27 +52,33 @@ const FolderProvenance = Provenance.extend({ fingerprints: z.record(z.string(), 
 
 const readLines = (file: string, role: string): string => readTextFile(file, role).replace(/\r\n?/g, '\n');
 
+/** The folder's files that belong to no part, by name. */
+export function textFilesOf({ text, provenance, parts }: Task): Map<string, string> {
+  const { title, stages, limits } = text;
+  const setup = text.setup?.command.trim() ? text.setup : undefined;
+  const files = new Map([
+    ['task.yaml', stringify({ format: TASK_FORMAT, title, stages, limits, setup }, { lineWidth: 0 })],
+    ['instruction.md', renderInstruction(text)],
+    ['private/rubric.yaml', text.rubric],
+  ]);
+  const recorded = { ...provenance, fingerprints: fingerprintsOf(parts.workspace ?? folderOf()) };
+  for (const name of DELIVERIES) {
+    if (!provenance[name]) continue;
+    const { message, ...rest } = provenance[name];
+    if (message !== undefined) files.set(messageFile(name), message);
+    recorded[name] = rest;
+  }
+  return files.set('private/provenance.json', `${JSON.stringify(recorded, null, 2)}\n`);
+}
+
 /** Returns the links that were left out because they lead out of their folder. */
-export function writeTaskFolder({ text, provenance, parts }: Task, out: string): string[] {
+export function writeTaskFolder(task: Task, out: string): string[] {
+  const { parts } = task;
   return writeOutput(out, (folder) => {
-    const write = (name: string, data: string): void => fs.writeFileSync(path.join(folder, name), data);
     for (const part of ['workspace', 'attachments', 'checks'] as const) {
       fs.mkdirSync(path.join(folder, PART_FOLDERS[part]), { recursive: true });
     }
-    const { title, stages, limits } = text;
-    const setup = text.setup?.command.trim() ? text.setup : undefined;
-    write('task.yaml', stringify({ format: TASK_FORMAT, title, stages, limits, setup }, { lineWidth: 0 }));
-    write('instruction.md', renderInstruction(text));
-    write('private/rubric.yaml', text.rubric);
-
-    const recorded = { ...provenance, fingerprints: fingerprintsOf(parts.workspace ?? folderOf()) };
-    for (const name of DELIVERIES) {
-      if (!provenance[name]) continue;
-      const { message, ...rest } = provenance[name];
-      if (message !== undefined) write(messageFile(name), message);
-      recorded[name] = rest;
-    }
-    write('private/provenance.json', `${JSON.stringify(recorded, null, 2)}\n`);
+    for (const [name, text] of textFilesOf(task)) fs.writeFileSync(path.join(folder, name), text);
 
     return TASK_PARTS.flatMap((part) => {
       const escaping = parts[part] ? writeEntries(parts[part], path.join(folder, PART_FOLDERS[part])) : [];

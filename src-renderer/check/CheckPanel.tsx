@@ -75,12 +75,24 @@ export function CheckPanel({ task, items, live }: CheckPanelProps): ReactNode {
   const cardOf = (problem: TaskProblem): ReactNode => (
     <ProblemCard key={problem.key} onMend={setMending} {...{ task, items, problem }} />
   );
+  /** Only what is on the page, so that nothing is dismissed unseen. */
+  function dismissAll(listed: TaskProblem[]): ReactNode {
+    const problems = listed.slice(0, shown).filter(({ binding }) => !binding);
+    if (problems.length < 2 || task.pinned !== undefined) return null;
+    return (
+      <div>
+        <Button variant="quiet" onClick={() => setMending({ name: 'dismiss', problems })}>
+          Dismiss these {problems.length}…
+        </Button>
+      </div>
+    );
+  }
   return (
     <Audience is="hidden">
       <div className="sheet scroll stack loose">
         <Section title="Problems" hint="Leaks, unfair items, faults and private values, found as you edit.">
           <Loaded query={live.query} waiting="Checking…">
-            {({ problems, dismissed, unchecked }) => (
+            {({ problems, sharing, dismissed, unchecked }) => (
               <div className="stack" aria-busy={!live.current}>
                 {problems.length > 0 ? (
                   <ul className="stack">{problems.slice(0, shown).map(cardOf)}</ul>
@@ -90,7 +102,15 @@ export function CheckPanel({ task, items, live }: CheckPanelProps): ReactNode {
                   <Callout>No problem before the latest change.</Callout>
                 )}
                 {problems.length > shown && <Button onClick={() => setShown(shown + SHOWN_AT_FIRST)}>Show more</Button>}
+                {dismissAll(problems)}
                 <Warnings warnings={unchecked} />
+                {sharing.length > 0 && (
+                  <details className="left-out">
+                    <summary>{sharing.length} to look at before you share it</summary>
+                    <ul className="stack">{sharing.slice(0, shown).map(cardOf)}</ul>
+                    {dismissAll(sharing)}
+                  </details>
+                )}
                 {dismissed.length > 0 && (
                   <details className="left-out">
                     <summary>{dismissed.length} dismissed</summary>

@@ -11,7 +11,7 @@ import { TextField } from '../ui/fields';
 import { Dialog } from '../ui/overlays';
 import { PathField } from '../ui/PathField';
 
-export type Mending = NonNullable<TaskProblem['action']> | { name: 'dismiss'; problem: TaskProblem };
+export type Mending = NonNullable<TaskProblem['action']> | { name: 'dismiss'; problems: TaskProblem[] };
 
 interface Shared {
   id: string;
@@ -72,29 +72,60 @@ function RedactDialog({ id, onClose }: Shared): ReactNode {
   );
 }
 
-function DismissDialog({ id, problem: { key, message }, onClose }: Shared & { problem: TaskProblem }): ReactNode {
-  const [reason, setReason] = useState('');
+function ScrubDialog({ id, path, onClose }: Shared & { path: string }): ReactNode {
   const { mutate, error, isPending } = useWork(
-    () => changeDraft(id, () => api.check.dismiss({ id, key, reason })),
+    (call) => changeDraft(id, () => api.check.scrub({ id, path }, call)),
     onClose,
   );
   return (
     <Dialog
-      title="Dismiss this problem"
-      description={message}
+      title={`Scrub ${path}`}
+      description="Its earlier text is emptied in the draft’s git history, and the commits from there on get new ids."
+      submit={{ label: 'Scrub', busy: isPending, run: mutate }}
+      {...{ error, onClose }}
+    />
+  );
+}
+
+const REACHES = [
+  { value: 'task', label: 'This task' },
+  { value: 'project', label: 'Every task of its project' },
+] as const;
+
+function DismissDialog({ id, problems, onClose }: Shared & { problems: TaskProblem[] }): ReactNode {
+  const [reason, setReason] = useState('');
+  const [reach, setReach] = useState<(typeof REACHES)[number]['value']>('task');
+  const order = { id, key: problems.map(({ key }) => key), reason, project: reach === 'project' };
+  const { mutate, error, isPending } = useWork(() => changeDraft(id, () => api.check.dismiss(order)), onClose);
+  return (
+    <Dialog
+      title={problems.length === 1 ? 'Dismiss this problem' : `Dismiss ${count(problems.length, 'problem')}`}
+      description={listSome(
+        problems.map(({ message }) => message),
+        3,
+      )}
       submit={{ label: 'Dismiss', busy: isPending, disabled: !reason.trim(), run: mutate }}
       {...{ error, onClose }}
     >
-      <TextField label="Reason" hint="The task’s provenance records it." value={reason} onChange={setReason} />
+      <TextField
+        label="Reason"
+        hint={reach === 'task' ? 'The task’s provenance records it.' : 'The library records it.'}
+        value={reason}
+        onChange={setReason}
+      />
+      <div>
+        <Segments label="Dismiss in" value={reach} options={REACHES} onChange={setReach} />
+      </div>
     </Dialog>
   );
 }
 
 export function MendDialog({ mending, ...shared }: Shared & { mending: Mending }): ReactNode {
   if (mending.name === 'attach') return <AttachDialog outside={mending.outside} {...shared} />;
+  if (mending.name === 'scrub') return <ScrubDialog path={mending.path} {...shared} />;
   return mending.name === 'redact' ? (
     <RedactDialog {...shared} />
   ) : (
-    <DismissDialog problem={mending.problem} {...shared} />
+    <DismissDialog problems={mending.problems} {...shared} />
   );
 }

@@ -22,11 +22,13 @@ export function Lead({ to, children }: { to: Params | undefined; children: React
   );
 }
 
+const ACTIONS = { attach: 'Attach…', redact: 'Redact…', scrub: 'Scrub…' };
+
 interface ProblemCardProps {
   task: OpenTask;
   items: Loose[] | undefined;
   /** It has a `reason` if it was dismissed. */
-  problem: TaskProblem & { reason?: string };
+  problem: TaskProblem & { reason?: string; project?: boolean };
   onMend: (mending: Mending) => void;
 }
 
@@ -40,13 +42,13 @@ export function ProblemCard({ task: { id, pinned }, items, problem, onMend }: Pr
     reason === undefined ? (
       <>
         {!problem.binding && (
-          <Button variant="quiet" onClick={() => onMend({ name: 'dismiss', problem })}>
+          <Button variant="quiet" onClick={() => onMend({ name: 'dismiss', problems: [problem] })}>
             Dismiss…
           </Button>
         )}
         {action && (
           <Button icon={action.name === 'attach' ? Paperclip : undefined} onClick={() => onMend(action)}>
-            {action.name === 'attach' ? 'Attach…' : 'Redact…'}
+            {ACTIONS[action.name]}
           </Button>
         )}
       </>
@@ -61,7 +63,9 @@ export function ProblemCard({ task: { id, pinned }, items, problem, onMend }: Pr
         <Badge tone={reason !== undefined ? 'neutral' : group === 'unfairness' ? 'warn' : 'bad'}>{group}</Badge>{' '}
         {withCode(message)}
       </p>
-      <p className="faint verbatim">{reason === undefined ? withCode(remedy) : `Dismissed: ${reason}`}</p>
+      <p className="faint verbatim">
+        {reason === undefined ? withCode(remedy) : `Dismissed${problem.project ? ' in the project' : ''}: ${reason}`}
+      </p>
       <div className="row">
         {(place.part !== 'rubric' || !toItem(item, items)) && (
           <Lead to={toPlace(problem, items)}>{describePlace(place)}</Lead>

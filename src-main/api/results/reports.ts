@@ -13,6 +13,7 @@ import { listSuites } from '../../rollouts/store';
 import type { Engine } from '../engine';
 import { harbor } from '../rollouts/harbor';
 import { procedure } from '../procedure';
+import { maskedRuns, secretsOfSuite } from './masked-runs';
 
 const ReportOrder = z.object({
   /** An id or a name. With neither this nor `verdicts`, the newest suite that has rollouts. */
@@ -42,21 +43,27 @@ function runsOf(engine: Engine, { suite, verdicts }: ReportOrder): RunSet {
   );
 }
 
-function reportOn(engine: Engine, order: ReportOrder): [Report, RunSet] {
-  const runs = runsOf(engine, order);
+async function reportOn(engine: Engine, order: ReportOrder, forFile = false): Promise<[Report, RunSet]> {
+  const found = runsOf(engine, order);
+  const known = found.suite === undefined ? [] : await secretsOfSuite(engine.library, found.suite, forFile);
+  const runs = await maskedRuns(found, known);
   const shown = order.hideItems ? withoutItemText(runs) : runs;
   return [buildReport(shown, order), shown];
 }
 
 const reports = {
   /** A run of the grid names its result, for `results.get` and `results.file`, and its session. */
-  get: procedure.input(ReportOrder.default({})).handler(({ context, input }) => reportOn(context.engine, input)[0]),
+  get: procedure
+    .input(ReportOrder.default({}))
+    .handler(async ({ context, input }) => (await reportOn(context.engine, input))[0]),
 
   /** The text of a file, for a page to offer as a download. */
-  render: procedure.input(ReportOrder.extend({ format: z.enum(REPORT_FORMATS) })).handler(({ context, input }) => {
-    const [report, runs] = reportOn(context.engine, input);
-    return { ...renderReport(report, runs, input.format), warnings: report.warnings };
-  }),
+  render: procedure
+    .input(ReportOrder.extend({ format: z.enum(REPORT_FORMATS) }))
+    .handler(async ({ context, input }) => {
+      const [report, runs] = await reportOn(context.engine, input, true);
+      return { ...renderReport(report, runs, input.format), warnings: report.warnings };
+    }),
 
   /** Writes a file on the engine's machine. By default its name tells the format. */
   save: procedure
@@ -67,9 +74,9 @@ const reports = {
         overwrite: z.boolean().optional(),
       }),
     )
-    .handler(({ context, input }) => {
+    .handler(async ({ context, input }) => {
       const format = input.format ?? formatOf(input.out);
-      const [report, runs] = reportOn(context.engine, input);
+      const [report, runs] = await reportOn(context.engine, input, true);
       const { text } = renderReport(report, runs, format);
       const file = writeReportFile(input.out, text, { overwrite: input.overwrite, source: input.verdicts });
       return { file, format, report };

@@ -3,6 +3,7 @@ import { CutpointError } from '../../model/errors';
 import type { Access } from '../../model/suite';
 import { listSome } from '../../model/words';
 import { realPath } from '../../platform/disk';
+import { Allowing } from '../../platform/gate';
 import { requireModel, rolesOf } from '../../platform/models/store';
 import type { ExportedPanel } from '../../rollouts/harbor/contract';
 import { exportDataset } from '../../rollouts/harbor/export';
@@ -11,6 +12,7 @@ import { getSuite } from '../../rollouts/store';
 import { loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
 import { draftWarnings } from '../authoring/draft-warnings';
+import { passTasks } from '../authoring/sharing';
 import type { Engine } from '../engine';
 import { PanelInput } from '../models/model-access';
 import { asJob, changing } from '../procedure';
@@ -27,6 +29,7 @@ const ExportOrder = PanelInput.extend({
     .regex(/^\w[\w./:@-]*$/, "must be an image's name, such as python:3.12")
     .optional(),
   withheld: z.boolean().optional(),
+  ...Allowing.shape,
 });
 
 async function openTask(engine: Engine, id: string, version?: number): Promise<Task> {
@@ -61,7 +64,13 @@ export const harbor = {
         if (tasks.length === 0) {
           throw new CutpointError('bad-input', 'There is nothing to export. Name a task, or a suite that has some.');
         }
-        const warnings = describeAccess(access);
+        const passed = await passTasks(
+          engine.existingLibrary,
+          tasks,
+          { ...order, stay: ['original', 'provenance'] },
+          progress,
+        );
+        const warnings = [...passed, ...describeAccess(access)];
         for (const task of tasks) warnings.push(...(await draftWarnings(engine, task, progress)));
         const exported = await exportDataset(tasks, out, { ...order, panel: judgesOf(engine, order) }, progress);
         // Its tests and solutions are answers, which a sandbox has to hide.

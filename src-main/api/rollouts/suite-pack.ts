@@ -13,6 +13,7 @@ import { VERDICTS } from '../../model/verdict';
 import { count } from '../../model/words';
 import { errorCode, removeScratch } from '../../platform/disk';
 import { changesBetween } from '../../platform/folder';
+import { type Allowing, Gate } from '../../platform/gate';
 import type { Library } from '../../platform/library/library';
 import { makeScratch } from '../../platform/sandbox/sandbox';
 import { FolderPacker, keepLargeFiles, unpackFolder } from '../../rollouts/packed-folder';
@@ -24,6 +25,8 @@ import { getSession } from '../../sessions/store';
 import { getResult, keptDelivery } from '../../tasks/results';
 import { createTask, loadTask, taskVersions } from '../../tasks/store';
 import { partOf, type Task } from '../../tasks/task';
+import { REDACT_FIRST, showTask } from '../authoring/sharing';
+import { showLog } from '../sessions/pack-gate';
 import { addToPack, checkPackTarget, damagedPack, readPack, writePack } from '../sessions/pack-file';
 
 const Finding = z.looseObject({ verdict: z.enum(VERDICTS), evidence: z.string() });
@@ -83,8 +86,14 @@ export interface SuitePack {
   warnings: string[];
 }
 
-export async function packSuite(library: Library, suite: Suite, given: string, progress: Progress): Promise<SuitePack> {
-  const [out, folder, warnings] = [checkPackTarget(given), makeScratch(), [] as string[]];
+export async function packSuite(
+  library: Library,
+  suite: Suite,
+  order: Allowing & { out: string },
+  progress: Progress,
+): Promise<SuitePack> {
+  const gate = new Gate(order, progress);
+  const [out, folder, warnings] = [checkPackTarget(order.out), makeScratch(), [] as string[]];
   const put = (blocks: Iterable<Uint8Array>): string => addToPack(folder, blocks);
   const packer = new FolderPacker(put);
   const outcomeOf = async (rollout: Rollout): Promise<unknown> => {
@@ -95,18 +104,22 @@ export async function packSuite(library: Library, suite: Suite, given: string, p
       await keptDelivery(library, rollout.result),
       getResult(library, rollout.result),
     ];
-    const files = packer.pack(delivery.files, (name) =>
+    const lost: string[] = [];
+    const files = packer.pack(delivery.files, (name) => lost.push(name));
+    for (const name of lost)
       warnings.push(
         `${name}, delivered by ${describeRollout(rollout)}, is too large to have been kept, and is only listed.`,
-      ),
-    );
+      );
+    await gate.folder(describeRollout(rollout), delivery.files, lost);
     return { delivery: { ...delivery, files }, items, sandboxed };
   };
   try {
     const packed: z.infer<typeof PackedSuite> = { name: suite.name, setups: suite.setups, tasks: [], rollouts: [] };
     for (const pin of suite.tasks) {
       progress.report(`Packing ${pin.title}`);
-      const { id, text, provenance, parts } = await loadTask(library, pin.task, pin.version);
+      const task = await loadTask(library, pin.task, pin.version);
+      const { id, text, provenance, parts } = task;
+      warnings.push(...(await showTask(gate, library, task)));
       const hashes = Object.entries(parts).map(([part, files]) => [part, packer.pack(files)] as const);
       packed.tasks.push({ id, text, provenance, parts: Object.fromEntries(hashes) });
     }
@@ -116,10 +129,15 @@ export async function packSuite(library: Library, suite: Suite, given: string, p
       const log =
         rollout.session && (await packLog(library, getSession(library, rollout.session), put, progress)).packed;
       const whole = { ...rollout, log, output: rolloutOutput(library, rollout.id), outcome: await outcomeOf(rollout) };
-      packed.rollouts.push(put([Buffer.from(JSON.stringify(PackedRollout.parse(whole)))]));
+      const record = PackedRollout.parse(whole);
+      await gate.record(`the record of ${describeRollout(rollout)}`, record);
+      if (log) await showLog(gate, folder, describeRollout(rollout), log);
+      packed.rollouts.push(put([Buffer.from(JSON.stringify(record))]));
     }
     const unfinished = rollouts.filter(({ state }) => state !== 'done' && state !== 'error').length;
     if (unfinished > 0) warnings.push(`The pack has ${count(unfinished, 'unfinished rollout')}, as errors.`);
+    await gate.record('the setups', suite.setups);
+    warnings.push(...gate.pass(REDACT_FIRST));
     await writePack(folder, { suite: packed }, out, progress);
     return { out, bytes: fs.statSync(out).size, warnings };
   } finally {

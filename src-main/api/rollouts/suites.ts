@@ -4,13 +4,15 @@ import { Access, Name } from '../../model/suite';
 import { Removing } from '../../model/upkeep';
 import { scoreOf } from '../../model/verdict';
 import { realPath, statOf } from '../../platform/disk';
+import { Allowing } from '../../platform/gate';
 import { inTransaction } from '../../platform/library/library';
 import { moveToTrash } from '../../platform/library/trash';
 import { claimedRollouts, recoverRollouts, requireIdle } from '../../rollouts/queue';
 import { listRollouts } from '../../rollouts/store';
 import { openSuiteFolder, writeSuiteFolder } from '../../rollouts/suite-folder';
 import * as store from '../../rollouts/suites';
-import { sealedVersion } from '../../tasks/store';
+import { loadTask, sealedVersion } from '../../tasks/store';
+import { passTasks } from '../authoring/sharing';
 import { isPack } from '../sessions/pack-file';
 import { asJob, changing, procedure } from '../procedure';
 import { pinsOf, readTasks, widened } from './run-plan';
@@ -20,7 +22,7 @@ import { removeItem } from '../upkeep/removing';
 
 /** An id or a name. */
 const Named = z.object({ suite: z.string().min(1) });
-const Out = Named.extend({ out: z.string().min(1) });
+const Out = Named.extend({ out: z.string().min(1), ...Allowing.shape });
 
 export const suites = {
   /** Newest first. */
@@ -94,9 +96,12 @@ export const suites = {
 
   /** Its tasks alone, as a plain folder for git. */
   saveFolder: procedure.input(Out).handler((call) =>
-    asJob(call, 'Saving the suite', async () => {
-      const [{ library }, { suite, out }] = [call.context.engine, call.input];
-      const warnings = await writeSuiteFolder(library, store.getSuite(library, suite), out);
+    asJob(call, 'Saving the suite', async (progress) => {
+      const [{ library }, { out }] = [call.context.engine, call.input];
+      const suite = store.getSuite(library, call.input.suite);
+      const tasks = await Promise.all(suite.tasks.map(({ task, version }) => loadTask(library, task, version)));
+      const passed = await passTasks(library, tasks, call.input, progress);
+      const warnings = [...passed, ...(await writeSuiteFolder(library, suite, out))];
       return { folder: realPath(out), warnings };
     }),
   ),
@@ -104,8 +109,8 @@ export const suites = {
   /** With its rollouts, as one file. */
   pack: procedure.input(Out).handler((call) =>
     asJob(call, 'Packing the suite', (progress) => {
-      const [{ library }, { suite, out }] = [call.context.engine, call.input];
-      return packSuite(library, store.getSuite(library, suite), out, progress);
+      const { library } = call.context.engine;
+      return packSuite(library, store.getSuite(library, call.input.suite), call.input, progress);
     }),
   ),
 

@@ -8,7 +8,10 @@ import type { Progress } from '../../model/job';
 import type { Session } from '../../model/session';
 import { errorCode, inScratch, isWithin, realPath, requireFile, requireFolder } from '../../platform/disk';
 import { blocksOf } from '../../platform/folder';
+import { Allowing, Gate } from '../../platform/gate';
+import { readObjects } from '../../platform/git/history';
 import { addSnapshots, snapshotFiles } from '../../recorder/carry';
+import { keptHistoryFolder } from '../../replay/git/kept-history';
 import { keepProject, keptProject } from '../../replay/kept-project';
 import { importEvidence, PackedEvidence, packEvidence, unpackEvidence } from '../../replay/pack';
 import { importPackedLog, PackedLog, packedPlace, packLog, unpackLog } from '../../sessions/pack';
@@ -18,6 +21,7 @@ import { type ImportedSession, importedSession, type ImportOrder, importSession 
 import { isSessionId, notProjectFolders } from './open-session';
 import { sessionsNear } from './other-sessions';
 import { addToPack, checkPackTarget, damagedPack, readPack, writePack } from './pack-file';
+import { showLog, showProject } from './pack-gate';
 
 const SnapshotName = z.string().regex(/^(objects|sessions)\/[\da-f]+\/[\da-f][\da-f-]*(\.json)?$/);
 const PackedSession = z.object({
@@ -35,6 +39,7 @@ export const PackOrder = z.object({
   nativeId: z.string().optional(),
   /** Leave out the other sessions on the same project, although replay takes them as evidence. */
   alone: z.boolean().optional(),
+  ...Allowing.shape,
 });
 type PackOrder = z.infer<typeof PackOrder>;
 
@@ -83,6 +88,7 @@ export async function pack(engine: Engine, order: PackOrder, progress: Progress)
     );
   }
   const report: PackReport = { out, bytes: 0, sessions: [], warnings: [] };
+  const [gate, histories] = [new Gate(order, progress), new Set<string>()];
   await inScratch(async (folder) => {
     const put = (blocks: Iterable<Uint8Array>): string => addToPack(folder, blocks);
     const sessions: z.infer<typeof PackedSession>[] = [];
@@ -91,16 +97,32 @@ export async function pack(engine: Engine, order: PackOrder, progress: Progress)
       const stored = getSession(library, id);
       const log = await packLog(library, stored, put, progress);
       const evidence = packEvidence(library, id, log.session, put);
-      const snapshots = snapshotFiles(library.folder, log.session);
-      sessions.push({
-        log: log.packed,
-        evidence: evidence.packed,
-        snapshots: snapshots.map(({ name, file }) => [name, put(blocksOf(file))]),
-      });
+      const snapshots = snapshotFiles(library.folder, log.session).map(({ name, file }): [string, string] => [
+        name,
+        put(blocksOf(file)),
+      ]);
+      sessions.push({ log: log.packed, evidence: evidence.packed, snapshots });
+      await showLog(gate, folder, id, log.packed);
+      await showProject(
+        gate,
+        folder,
+        id,
+        evidence.packed,
+        snapshots.map(([, hash]) => hash),
+      );
+      const history = keptHistoryFolder(library, log.session);
+      if (evidence.packed.history.length > 0 && !histories.has(history)) {
+        const { shallow = [], sha256 = false } = evidence.packed.project?.listing.repository ?? {};
+        await gate.history(`the project of ${id}`, readObjects({ folders: [history], shallow, sha256 }));
+        histories.add(history);
+      }
       report.sessions.push({ id, title: stored.title, requests: stored.requests, named });
       if (named) report.warnings.push(...evidence.warnings.map((warning) => `${id}: ${warning}`));
       await pause();
     }
+    report.warnings.push(
+      ...gate.pass('A pack holds logs and projects as they are. To share work without its secrets, cut a task.'),
+    );
     await writePack(folder, Manifest.parse({ sessions }), out, progress);
   });
   return { ...report, bytes: fs.statSync(out).size };

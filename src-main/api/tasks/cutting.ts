@@ -9,11 +9,14 @@ import { requestAt } from '../../model/session';
 import { STAGES, Statement } from '../../model/task';
 import { type Base, isDoubtful } from '../../model/workspace';
 import { realPath, requireFile } from '../../platform/disk';
+import { Allowing, SecretsStopped } from '../../platform/gate';
 import { checkOutput } from '../../platform/write-folder';
+import { replaceCredentials } from '../../tasks/credentials';
 import { cutTask, deliveryBetween, type RecordedDelivery, taskWarnings } from '../../tasks/cut';
 import { createTask, deleteTask, loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
 import { chosenBase, partOf, type Task } from '../../tasks/task';
 import { readTaskFolder, writeTaskFolder } from '../../tasks/task-folder';
+import { passTasks } from '../authoring/sharing';
 import type { Engine } from '../engine';
 import { importSession } from '../sessions/importing';
 import { CutInput, isSessionId } from '../sessions/open-session';
@@ -27,6 +30,7 @@ export const CutOrder = CutInput.extend({
   /** In place of the draft that needs no model: what `background.draft` gave, or the author made of it. */
   background: z.array(Statement).optional(),
   ...Repairs.shape,
+  ...Allowing.shape,
 });
 
 export interface CutReport {
@@ -49,17 +53,23 @@ export interface SavedFolder {
 }
 
 /** Seals the draft, unless a version is named. */
-export async function saveTaskFolder(engine: Engine, id: string, out: string, given?: number): Promise<SavedFolder> {
-  const { library } = engine;
+export async function saveTaskFolder(
+  engine: Engine,
+  order: Allowing & { id: string; out: string; version?: number },
+  progress: Progress,
+): Promise<SavedFolder> {
+  const [{ library }, { id, out }] = [engine, order];
   const folder = checkOutput(out, [(await loadTask(library, id)).provenance.project]);
-  const version = given ?? sealTask(library, id);
-  const escaping = writeTaskFolder(await loadTask(library, id, version), folder);
+  const version = order.version ?? sealTask(library, id);
+  const task = await loadTask(library, id, version);
+  const warnings = await passTasks(library, [task], order, progress);
+  const escaping = writeTaskFolder(task, folder);
   rememberTaskFolder(library, folder);
   carryStatus(library, { id, version }, () => readTaskFolder(folder));
   return {
     folder,
     version,
-    warnings: escaping.map((link) => `The link ${link} leads out of its folder, and was not made.`),
+    warnings: [...warnings, ...escaping.map((link) => `The link ${link} leads out of its folder, and was not made.`)],
   };
 }
 
@@ -95,12 +105,18 @@ export async function cut(engine: Engine, order: z.infer<typeof CutOrder>, progr
   });
   const { title = task.text.title, stages = [], background = task.text.background } = order;
   Object.assign(task.text, { title, stages, background });
+  replaceCredentials(task);
   progress.report('Storing the task');
   const id = await createTask(engine.library, task);
   let saved: SavedFolder | undefined;
   try {
-    if (out !== undefined) saved = await saveTaskFolder(engine, id, out);
+    if (out !== undefined)
+      saved = await saveTaskFolder(engine, { id, out, allowSecrets: order.allowSecrets }, progress);
   } catch (error) {
+    if (error instanceof SecretsStopped)
+      throw new SecretsStopped(
+        `${error.message}\nThe task is in the library as ${id}. \`cutpoint task save\` writes its folder.`,
+      );
     // The caller is told that the cut failed, and would not know of the task.
     deleteTask(engine.library, id);
     throw error;

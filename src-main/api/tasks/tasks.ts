@@ -11,9 +11,11 @@ import { Removing } from '../../model/upkeep';
 import type { GradedItem } from '../../model/verdict';
 import { viewFile } from '../../platform/file-view';
 import { changesBetween, folderOf } from '../../platform/folder';
+import { Allowing } from '../../platform/gate';
 import { withCommits } from '../../platform/git/pack';
 import { checkDecision } from '../../replay/decisions';
 import { findSession } from '../../sessions/store';
+import { replaceCredentials } from '../../tasks/credentials';
 import { taskWarnings } from '../../tasks/cut';
 import { EditConflict, mergeValue, SIDES } from '../../tasks/merge';
 import { decideTaskFile } from '../../tasks/repair';
@@ -191,9 +193,10 @@ export const tasks = {
           return { files: withCommits(files), record: { label: 'From a folder', message, commands, doubtful: [] } };
         };
         const reference = from && (await ('at' in from ? deliveryFromCut(engine, task, from.at) : fromFolder(from)));
-        await store.changeTask(engine.library, id, ({ parts, provenance }) => {
-          parts.reference = reference?.files;
-          provenance.reference = reference?.record;
+        await store.changeTask(engine.library, id, (draft) => {
+          draft.parts.reference = reference?.files;
+          draft.provenance.reference = reference?.record;
+          replaceCredentials(draft);
         });
         return { doubtful: reference?.record.doubtful ?? [] };
       }),
@@ -214,11 +217,10 @@ export const tasks = {
     }),
 
   saveFolder: changing('tasks')
-    .input(Versioned.extend({ out: z.string().min(1) }))
-    .handler((call) => {
-      const { id, out, version } = call.input;
-      return asJob(call, 'Writing the task folder', () => saveTaskFolder(call.context.engine, id, out, version));
-    }),
+    .input(Versioned.extend({ out: z.string().min(1), ...Allowing.shape }))
+    .handler((call) =>
+      asJob(call, 'Writing the task folder', (progress) => saveTaskFolder(call.context.engine, call.input, progress)),
+    ),
 
   /** Takes a task folder in as a new task, or as the next version of the task `into`. */
   importFolder: changing('tasks', 'task-files')
@@ -227,10 +229,11 @@ export const tasks = {
       asJob(call, 'Reading the task folder', async () => {
         const { library } = call.context.engine;
         const task = readTaskFolder(call.input.folder, { audit: true });
+        const warnings = replaceCredentials(task);
         const id = call.input.into ?? (await store.createTask(library, task));
         if (call.input.into !== undefined) await store.replaceDraft(library, id, task);
         store.rememberTaskFolder(library, task.id);
-        return { id, version: store.sealTask(library, id) };
+        return { id, version: store.sealTask(library, id), warnings };
       }),
     ),
 

@@ -70,11 +70,11 @@ export function basisProblem(subject: Subject, item: Item): TaskProblem | undefi
 export function deadCitations(subject: Subject): TaskProblem[] {
   const { text, provenance } = subject.task;
   const last = (provenance.cut?.request ?? Infinity) - 1;
-  return text.background.flatMap(({ requests }, statement) =>
+  return text.background.flatMap(({ requests, text: says }, statement) =>
     requests.flatMap((request) => {
       const dead = deadRequest(subject, request, last);
       if (!dead) return [];
-      return problem('dead-citation', ['background', request], {
+      return problem('dead-citation', ['background', request, says], {
         message: `Statement ${statement + 1} of the Background cites request ${request}, ${dead}.`,
         remedy: 'Cite the request that set the rule, or drop the statement.',
         place: { part: 'instruction', section: 'background', statement },

@@ -2,6 +2,7 @@
 import { setImmediate as pause } from 'node:timers/promises';
 import type { Progress } from '../../model/job';
 import { type CheckReport, PROBLEM_KINDS, type TaskProblem } from '../../model/check';
+import type { Dismissal } from '../../model/task';
 import { listSome } from '../../model/words';
 import type { Task } from '../../tasks/task';
 import { wordsOf } from '../language/words';
@@ -9,9 +10,10 @@ import { basisProblem, deadCitations } from './basis';
 import { absentReferences, itemNeeds, outsideProblems } from './fairness';
 import { cannotRun, doubtfulFiles, missingFiles, rubricProblems } from './faults';
 import { findFuture, type Hindsight, laterCommit } from './future';
-import { leakSearches } from './leaks';
-import { privacyProblems, scanPrivacy } from './privacy';
-import { SEARCHED_BYTES, type Subject, subjectOf, visiblePassages } from './subject';
+import { historyPassages } from './history';
+import { leakSearches, mergeLeaks } from './leaks';
+import { dismissalOf, privacyProblems, scanPrivacy } from './privacy';
+import { type Passage, SEARCHED_BYTES, type Subject, subjectOf, visiblePassages } from './subject';
 
 /** One pass over all that the agent gets finds both what it should not see and what it needs. */
 async function readAsTheAgent(subject: Subject, progress: Progress): Promise<TaskProblem[]> {
@@ -19,14 +21,18 @@ async function readAsTheAgent(subject: Subject, progress: Progress): Promise<Tas
   const needs = new Set(itemNeeds(subject));
   const leaks: TaskProblem[] = [];
   let read = 0;
-  for (const passage of searches.length + needs.size > 0 ? visiblePassages(subject.task) : []) {
+  const search = async (passage: Passage): Promise<void> => {
     if (++read % 100 === 0) await pause();
     progress.signal.throwIfAborted();
     let words: string[] | undefined;
-    leaks.push(...searches.flatMap((search) => search(passage, () => (words ??= wordsOf(passage.text))) ?? []));
+    leaks.push(...searches.flatMap((find) => find(passage, () => (words ??= wordsOf(passage.text))) ?? []));
+  };
+  for (const passage of searches.length + needs.size > 0 ? visiblePassages(subject.task) : []) {
+    await search(passage);
     for (const need of needs) if (need.isGivenBy(passage.text)) needs.delete(need);
   }
-  return [...leaks, ...[...needs].map(({ problem }) => problem)];
+  for (const passage of searches.length > 0 ? await historyPassages(subject, progress) : []) await search(passage);
+  return [...mergeLeaks(leaks), ...[...needs].map(({ problem }) => problem)];
 }
 
 /** What is wrong with the subject's items, as against the rest of the task. */
@@ -43,13 +49,16 @@ export async function checkItems(subject: Subject, progress: Progress): Promise<
   return problems;
 }
 
+/** `project` are the dismissals that hold for all the tasks of its project. */
 export async function checkTask(
   task: Task,
   hindsight: Hindsight | undefined,
   progress: Progress,
+  project: Dismissal[] = [],
 ): Promise<Omit<CheckReport, 'status'>> {
   const subject = subjectOf(task);
   const { exposures, commits } = await scanPrivacy(subject, progress);
+  const { local, sharing } = privacyProblems(exposures);
   progress.report('Looking for leaks');
   const found = [
     ...rubricProblems(subject),
@@ -60,7 +69,7 @@ export async function checkTask(
     ...deadCitations(subject),
     ...absentReferences(subject),
     ...outsideProblems(subject),
-    ...privacyProblems(exposures),
+    ...local,
   ];
   const large = [...subject.workspace.entries].filter(
     ([, entry]) => entry.kind === 'file' && entry.content.size > SEARCHED_BYTES,
@@ -80,11 +89,16 @@ export async function checkTask(
   const order = Object.keys(PROBLEM_KINDS);
   const problems = [...new Map(found.map((one) => [one.key, { ...one, message: safe(one.message) }])).values()];
   problems.sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
-  const reasons = new Map(task.provenance.dismissed?.map(({ key, reason }) => [key, reason]));
-  for (const { key, binding } of problems) if (binding) reasons.delete(key);
+  const dismissed = [...problems, ...sharing].flatMap((one) => {
+    const own = dismissalOf(one, task.provenance.dismissed ?? []);
+    const reason = one.binding ? undefined : (own ?? dismissalOf(one, project))?.reason;
+    return reason === undefined ? [] : { ...one, reason, ...(!own && { project: true }) };
+  });
+  const isOpen = ({ key }: TaskProblem): boolean => !dismissed.some((one) => one.key === key);
   return {
-    problems: problems.filter(({ key }) => !reasons.has(key)),
-    dismissed: problems.flatMap((one) => (reasons.has(one.key) ? { ...one, reason: reasons.get(one.key) ?? '' } : [])),
+    problems: problems.filter(isOpen),
+    sharing: sharing.filter(isOpen),
+    dismissed,
     unchecked: [...subject.unchecked],
   };
 }

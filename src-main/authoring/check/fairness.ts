@@ -9,7 +9,7 @@ import { partOf } from '../../tasks/task';
 import { accepts } from '../background/dialogue';
 import { topicOf } from '../language/words';
 import { mentionsIn, OUTSIDE_PATH, pathFinder } from '../mentions';
-import { itemProblem, problem, type Subject } from './subject';
+import { checksOf, itemProblem, keyOf, problem, type Subject } from './subject';
 
 /** Something that an item needs, until a text that the agent gets is found to give it. */
 export interface Need {
@@ -85,8 +85,21 @@ export function itemNeeds({ items, workspace }: Subject): Need[] {
   return items.flatMap((item) => needsOf(item, selector));
 }
 
+const OUTPUT_LINE =
+  /^\s*(?:File ".*", line \d|at \S.*:\d|(?:\w+\.)*\w*(?:Error|Exception|Warning)\b.*:|(?:FAIL(?:ED)?|ERROR|PASS|npm ERR!|E {2,}|-->|\$) )|\.\w+(?::\d+|::\w|\(\d+,\d+\))/;
+
+/** Pasted output names many paths that nobody is asked to open. In a sentence, `train.py:12` is still a reference. */
+function withoutOutput(text: string): string {
+  const lines = text.replace(/^[ \t]*(```|~~~)[^]*?^[ \t]*\1/gm, '').split('\n');
+  const isSentence = (line: string): boolean =>
+    /^[-*\d. ]*\p{L}+,? \p{L}+ /u.test(line) && !/^\s*(?:at|File) /.test(line);
+  return lines
+    .filter((line) => !/^(?: {4}|\t)(?!\s*[-*\d])/.test(line) && (isSentence(line) || !OUTPUT_LINE.test(line)))
+    .join('\n');
+}
+
 /** What the request points to, but the task does not hold. */
-export function absentReferences({ task, workspace }: Subject): TaskProblem[] {
+export function absentReferences({ task, workspace, items }: Subject): TaskProblem[] {
   const { text, provenance } = task;
   const attachments = partOf(task, 'attachments');
   const [inWorkspace, attached, delivered] = [
@@ -96,6 +109,15 @@ export function absentReferences({ task, workspace }: Subject): TaskProblem[] {
   ];
   const find = (name: string): string[] => [...inWorkspace(name), ...attached(name.replace(/^attachments\//, ''))];
   const lost = new Set(provenance.files.map(({ path }) => nameOf(path)));
+  const wanted = new Set(
+    items
+      .flatMap(checksOf)
+      .flatMap((check) =>
+        ['exists', 'changed', 'contains', 'value'].includes(check.kind) && 'path' in check && check.path
+          ? nameOf(check.path)
+          : [],
+      ),
+  );
   const problems: TaskProblem[] = [];
   const absent = (
     section: 'request' | 'requirements' | 'environment',
@@ -107,6 +129,8 @@ export function absentReferences({ task, workspace }: Subject): TaskProblem[] {
     const action = outside === undefined ? undefined : ({ name: 'attach', outside } as const);
     problems.push(
       problem('absent-reference', [section, what], {
+        // A path is the same in every task of a project, and "a pasted image" is not.
+        projectKey: keyOf('absent-reference', [section, what, what.includes(' ') && text.request]),
         message,
         remedy,
         place: { part: 'instruction', section },
@@ -116,15 +140,16 @@ export function absentReferences({ task, workspace }: Subject): TaskProblem[] {
   };
 
   for (const section of ['request', 'requirements', 'environment'] as const) {
-    for (const { name, paths, toMake } of mentionsIn(text[section], find)) {
-      const isOutput = !lost.has(nameOf(name)) && (toMake || delivered(name).length > 0);
+    for (const { name, paths, toMake } of mentionsIn(withoutOutput(text[section]), find)) {
+      const isOutput = !lost.has(nameOf(name)) && (toMake || wanted.has(nameOf(name)) || delivered(name).length > 0);
       const isOutside = provenance.outside?.some(({ place }) => place.endsWith(`/${name}`));
       if (paths.length === 0 && !isOutput && !isOutside && name !== 'attachments')
         absent(section, name, 'Supply the file, or reword the instruction.');
     }
   }
-  // A line of pasted output names many paths that nobody is asked to open.
-  const prose = text.request.split('\n').filter((line) => !/^\s{2,}|:\d+/.test(line));
+  const prose = withoutOutput(text.request)
+    .split('\n')
+    .filter((line) => !/^\s{2,}|:\d+/.test(line));
   for (const path of new Set(prose.join('\n').match(OUTSIDE_PATH))) {
     const known = provenance.outside?.some(({ place }) => place.includes(path.replace(/^(?:~|\.\.)/, '')));
     const isPlace =

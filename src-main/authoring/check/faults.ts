@@ -89,7 +89,8 @@ export async function cannotRun(subject: Subject, item: Item, progress: Progress
     const fault =
       check.kind === 'command' ? commandFault(subject, check.run) : await neverDecides(subject, item, check, progress);
     const remedy = 'Mend the check, or supply what it needs.';
-    if (fault) problems.push(itemProblem('cannot-run', item, check, `has a check that cannot run: ${fault}.`, remedy));
+    if (fault)
+      problems.push(itemProblem('cannot-run', item, [check, fault], `has a check that cannot run: ${fault}.`, remedy));
   }
   return problems;
 }

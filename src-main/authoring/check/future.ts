@@ -2,7 +2,7 @@
 import { describePlace, type Place, type TaskProblem } from '../../model/check';
 import type { Entry, Session } from '../../model/session';
 import { oneLine } from '../../model/words';
-import { type Folder, sameEntry } from '../../platform/folder';
+import { type Folder, type FolderEntry, hashContent, sameEntry } from '../../platform/folder';
 import type { HistoryObject } from '../../platform/git/history';
 import { partOf } from '../../tasks/task';
 import { runsOf, wordsOf } from '../language/words';
@@ -22,14 +22,19 @@ export interface Hindsight {
   carriedOver: string[];
 }
 
-function laterProblem(place: Place, says: string, remedy: string): TaskProblem {
+/** `found` is all that is later in that place, so that a dismissal does not cover more of it. */
+function laterProblem(place: Place, found: unknown, says: string, remedy: string): TaskProblem {
   const message = `${describePlace(place).replace(/^(?:the|statement) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))} ${says}`;
-  return problem('leaked-future', [place.part, place.path ?? place.section, says], { message, remedy, place });
+  return problem('leaked-future', [place.part, place.path ?? place.section, found], { message, remedy, place });
 }
 
 /** Replay vouches for the other files, so only those that the author put in can hold later text. */
 function ownFiles({ task, workspace }: Subject, atCut?: Folder): string[] {
-  const replayed = new Set(task.provenance.files.flatMap(({ path, decision }) => (decision ? [] : path)));
+  // A redacted file counts as supplied, though the author put nothing into it.
+  const decided = new Set(task.provenance.decisions.map(({ path }) => path));
+  const replayed = new Set(
+    task.provenance.files.flatMap(({ path, decision }) => (decision && decided.has(path) ? [] : path)),
+  );
   return [...workspace.entries].flatMap(([path, entry]) =>
     replayed.has(path) || sameEntry(atCut?.entries.get(path), entry) ? [] : path,
   );
@@ -96,12 +101,15 @@ function laterText(subject: Subject, passages: Passage[], hindsight?: Hindsight)
     if (found.size > 0 && (hindsight || !own.has(path))) clear(fileText(known, path));
 
   return passages.flatMap(({ place }, at) => {
-    const run = runs[at]?.find((one) => found.has(one));
+    const copied = runs[at]?.filter((one) => found.has(one)) ?? [];
+    const [run] = copied;
     if (run === undefined) return [];
     const says = `repeats words from ${found.get(run)}, after the cut: “${oneLine(run)}”.`;
-    return laterProblem(place, says, 'Take them out, or say only what was known at the cut.');
+    return laterProblem(place, copied, says, 'Take them out, or say only what was known at the cut.');
   });
 }
+
+const fingerprintOf = (entry?: FolderEntry): unknown => entry?.kind === 'file' && hashContent(entry.content);
 
 export function findFuture(subject: Subject, hindsight?: Hindsight): TaskProblem[] {
   const { task, workspace, unchecked } = subject;
@@ -126,7 +134,14 @@ export function findFuture(subject: Subject, hindsight?: Hindsight): TaskProblem
   ];
   const remedy = 'Put back what it held at the cut, or drop it.';
   return [
-    ...copied.map((path) => laterProblem({ part: 'workspace', path }, 'is the file as it was after the cut.', remedy)),
+    ...copied.map((path) =>
+      laterProblem(
+        { part: 'workspace', path },
+        fingerprintOf(workspace.entries.get(path)),
+        'is the file as it was after the cut.',
+        remedy,
+      ),
+    ),
     ...laterText(subject, passages, hindsight),
   ];
 }
@@ -139,6 +154,7 @@ export function laterCommit({ task }: Subject, { oid, type, bytes }: HistoryObje
   const place: Place = { part: 'history', path: `${type} ${oid.slice(0, 10)}` };
   return laterProblem(
     place,
+    oid,
     'was made after the cut.',
     'Cut the task again, or remove it from workspace/.git and prune.',
   );

@@ -1,10 +1,20 @@
 // An item's wording or answer, where the agent can read it.
-import { describePlace, type TaskProblem } from '../../model/check';
+import { describePlace, type Place, type TaskProblem } from '../../model/check';
 import type { Item } from '../../model/rubric';
 import { escapeRegExp, oneLine } from '../../model/words';
 import { isUnder, parsePathPattern } from '../../grading/path-pattern';
+import { isGenerated } from '../../platform/source-code';
 import { runsOf, wordsOf } from '../language/words';
-import { lineAt, type Passage, problem, sourceText, type Subject } from './subject';
+import {
+  fileText,
+  instructionPassages,
+  keyOf,
+  lineAt,
+  type Passage,
+  problem,
+  sourceText,
+  type Subject,
+} from './subject';
 
 const RUN = 3;
 /** A shorter item, such as "The tests pass", is found anywhere by chance. */
@@ -15,23 +25,25 @@ const SHORTEST_ANSWER = 12;
 
 export type Search = (passage: Passage, words: () => string[]) => TaskProblem | undefined;
 
-/** Where most of the wording stands together in the words, as the index of its first word. */
-function findWording(wording: string[], words: string[]): number | undefined {
+/** Each stretch of the words in which most of the wording stands together. */
+function findWording(wording: string[], words: string[]): string[] {
   const [runs, openers] = [new Set(runsOf(wording, RUN)), new Set(wording)];
-  const hits: [at: number, run: string][] = [];
+  const [hits, copies]: [[at: number, run: string][], string[]] = [[], []];
   for (let at = 0; at + RUN <= words.length; at++) {
     const run = openers.has(words[at] ?? '') ? words.slice(at, at + RUN).join(' ') : '';
     if (!runs.has(run)) continue;
     hits.push([at, run]);
     while (at - (hits[0]?.[0] ?? at) > 1.5 * wording.length) hits.shift();
-    if (new Set(hits.map(([, found]) => found)).size >= COPIED * runs.size) return hits[0]?.[0];
+    if (new Set(hits.map(([, found]) => found)).size >= COPIED * runs.size)
+      copies.push(words.slice(hits.splice(0)[0]?.[0], at + RUN).join(' '));
   }
-  return undefined;
+  return copies;
 }
 
 /** An item's basis is no leak, and nor is anything that the user really said. */
 function isBasis({ task }: Subject, { basis }: Item, { place }: Passage, holds: (text: string) => boolean): boolean {
-  if (basis?.quote && holds(basis.quote) && (place.part === 'instruction' || place.path === basis.file)) return true;
+  const isOwn = place.part === 'instruction' || place.path === basis?.file;
+  if (basis?.quote && holds(basis.quote) && isOwn) return true;
   if (place.part !== 'instruction') {
     const edited = task.provenance.files.some(({ path, decision }) => path === place.path && decision);
     return place.part === 'workspace' && place.path === basis?.file && !edited;
@@ -40,23 +52,58 @@ function isBasis({ task }: Subject, { basis }: Item, { place }: Passage, holds: 
   return cited.some((request) => holds(sourceText(task, request) ?? ''));
 }
 
+/**
+ * Passages that would tell the agent nothing new: any file, if the instruction rightly says the same, and the earlier
+ * versions of a file that still says it.
+ */
+function nothingNew(
+  subject: Subject,
+  holds: (text: string) => boolean,
+  isRight: (passage: Passage) => boolean,
+): (place: Place) => boolean {
+  const isTold = instructionPassages(subject.task.text).some((passage) => holds(passage.text) && isRight(passage));
+  return ({ part, path = '' }) =>
+    part !== 'instruction' && (isTold || (part === 'history' && holds(fileText(subject.workspace, path) ?? '')));
+}
+
+/** `found` is the very text, so that a dismissal does not cover what is written there later. */
+function leak(
+  kind: TaskProblem['kind'],
+  item: Item,
+  place: Place,
+  found: string[],
+  says: string,
+  remedy: string,
+): TaskProblem {
+  const { part, path = '', section } = place;
+  const inHistory = { remedy: 'Empty that in the history, or dismiss this if the agent is meant to look there.' };
+  return problem(kind, [item.id, part, path || section, found], {
+    message: `${says} stands in ${describePlace(place)}.`,
+    remedy,
+    place,
+    item: item.id,
+    ...(part === 'history' && { ...inHistory, action: { name: 'scrub', path } }),
+  });
+}
+
 function wordingSearch(subject: Subject, item: Item): Search | undefined {
   const wording = wordsOf(item.text);
   if (wording.length < FEWEST_WORDS) return undefined;
-  const holds = (text: string): boolean => findWording(wording, wordsOf(text)) !== undefined;
+  const holds = (text: string): boolean => findWording(wording, wordsOf(text)).length > 0;
+  const isRight = (passage: Passage): boolean => {
+    // An inherited item may repeat the statement that passes its rule on. One from a file or another session cites none.
+    const cited = subject.task.text.background[passage.place.statement ?? -1]?.requests;
+    const passesOn = cited?.length === 0 || cited?.includes(item.basis?.request ?? 0);
+    return (item.source === 'inherited' && passesOn) || isBasis(subject, item, passage, holds);
+  };
+  const isKnown = nothingNew(subject, holds, isRight);
   return (passage, words) => {
     const { place, text } = passage;
-    if (findWording(wording, words()) === undefined || isBasis(subject, item, passage, holds)) return undefined;
-    // An inherited item may repeat the statement that passes its rule on.
-    const statement = subject.task.text.background[place.statement ?? -1];
-    if (item.source === 'inherited' && statement?.requests.includes(item.basis?.request ?? 0)) return undefined;
-    const line = (place.path && text.split('\n').findIndex(holds) + 1) || undefined;
-    return problem('leaked-wording', [item.id, place.path ?? place.section], {
-      message: `The wording of item ${item.id} stands in ${describePlace({ ...place, line })}.`,
-      remedy: 'Take it out of there. If the item comes from that passage, give the passage as its basis.',
-      place: { ...place, line },
-      item: item.id,
-    });
+    const copies = findWording(wording, words());
+    if (copies.length === 0 || isRight(passage) || isKnown(place)) return undefined;
+    const line = (place.path && place.part !== 'history' && text.split('\n').findIndex(holds) + 1) || undefined;
+    const remedy = 'Take it out of there. If the item comes from that passage, give the passage as its basis.';
+    return leak('leaked-wording', item, { ...place, line }, copies, `The wording of item ${item.id}`, remedy);
   };
 }
 
@@ -80,21 +127,34 @@ function answerSearch(subject: Subject, item: Item): Search | undefined {
   if (!answer) return undefined;
   const holds = (text: string): boolean => answer.pattern.test(text);
   const own = 'path' in item.check && item.check.path ? parsePathPattern(item.check.path) : undefined;
+  const isRight = (passage: Passage): boolean => isBasis(subject, item, passage, holds);
+  const isKnown = nothingNew(subject, holds, isRight);
+  // Among all that a project ever held, a small whole number stands somewhere by chance.
+  const isCommon = /^-?\d{1,3}0*$/.test(answer.shown);
   return (passage) => {
     const { place, text } = passage;
     const index = text.search(answer.pattern);
-    if (index < 0 || isBasis(subject, item, passage, holds)) return undefined;
+    if (index < 0 || isGenerated(place.path ?? '') || (place.part === 'history' && isCommon)) return undefined;
+    if (isRight(passage) || isKnown(place)) return undefined;
     // In the file that the check reads, it means that the untouched workspace passes, which calibration shows.
     const path = place.part === 'workspace' ? place.path : undefined;
     if (path !== undefined && own && (isUnder(own.literal, path) || own.glob?.matches(path))) return undefined;
-    const at = { ...place, line: place.path ? lineAt(text, index) : undefined };
-    return problem('leaked-answer', [item.id, answer.shown, place.path ?? place.section], {
-      message: `The answer to item ${item.id}, “${oneLine(answer.shown)}”, stands in ${describePlace(at)}.`,
-      remedy: 'Take it out of there. If the agent is meant to be given it, give that passage as the basis.',
-      place: at,
-      item: item.id,
-    });
+    const line = place.path && place.part !== 'history' ? lineAt(text, index) : undefined;
+    const says = `The answer to item ${item.id}, “${oneLine(answer.shown)}”,`;
+    const remedy = 'Take it out of there. If the agent is meant to be given it, give that passage as the basis.';
+    const found = [answer.shown, ...text.split('\n').filter(holds)];
+    return leak('leaked-answer', item, { ...place, line }, found, says, remedy);
   };
+}
+
+/** The versions of one file in the history make one problem. */
+export function mergeLeaks(leaks: TaskProblem[]): TaskProblem[] {
+  const merged = new Map<string, TaskProblem>();
+  for (const one of leaks) {
+    const earlier = merged.get(one.message);
+    merged.set(one.message, earlier ? { ...one, key: keyOf(one.kind, [earlier.key, one.key]) } : one);
+  }
+  return [...merged.values()];
 }
 
 export function leakSearches(subject: Subject): Search[] {

@@ -1,19 +1,22 @@
 // Looks for private values in every part of a task, its git history included.
-import { setImmediate as pause } from 'node:timers/promises';
 import type { Progress } from '../../model/job';
-import { LIMITS } from '../../model/limits';
 import { describePlace, type Place, type TaskProblem } from '../../model/check';
-import { TASK_PARTS } from '../../model/task';
+import { type Dismissal, TASK_PARTS, type TaskPart } from '../../model/task';
 import { listSome } from '../../model/words';
-import { type Content, contentOf, type Folder, sha256Of } from '../../platform/folder';
+import { secretsInFile } from '../../platform/file-secrets';
+import { type Content, contentOf, type Folder, hashContent, isLarge } from '../../platform/folder';
 import { type HistoryObject, readHistory } from '../../platform/git/history';
 import { GitError } from '../../platform/git/run';
-import { fingerprintsOf } from '../../tasks/hand-edits';
-import { type PrivateValue, privateValuesIn } from './private-values';
+import { stringsIn } from '../../platform/strings';
+import { historyId } from './history';
+import { personalValuesIn, type PrivateValue } from './private-values';
 import { instructionPassages, keyOf, type Subject, textOf } from './subject';
 
 export interface Exposure extends Omit<PrivateValue, 'line'> {
   key: string;
+  projectKey: string;
+  /** Safe to show. */
+  label: string;
   places: Place[];
 }
 
@@ -21,22 +24,28 @@ export interface PrivacyScan {
   exposures: Exposure[];
   /** The commits and tags of the workspace's history, which had to be read anyway. */
   commits: HistoryObject[];
+  /** The parts whose history git could not read. */
+  unreadHistories: TaskPart[];
 }
 
 const REMEMBERED = 200_000;
-/** By content, since the editor checks again after every edit. Null stands for a file that holds no text. */
-const scanned = new Map<string, PrivateValue[] | null>();
+/** By content, since the editor checks again after every edit. */
+const scanned = new Map<string, PrivateValue[]>();
 
-async function valuesOf(content: Content): Promise<PrivateValue[] | null> {
-  if (content.size > LIMITS.storedFileBytes) return null;
-  const id = content.oid ?? sha256Of([content.read()]);
+/** Null for a file that is too large. */
+async function valuesOf(path: string, content: Content): Promise<PrivateValue[] | null> {
+  if (isLarge(content)) return null;
+  const id = `${content.oid ?? hashContent(content)} ${path}`;
+  const known = scanned.get(id);
+  if (known) return known;
+  const secrets = await secretsInFile(path, content);
+  const values = [
+    ...secrets.map((one): PrivateValue => ({ ...one, kind: 'secret', what: one.kind })),
+    ...personalValuesIn(path, textOf(content, Infinity) ?? ''),
+  ];
   if (scanned.size >= REMEMBERED) scanned.clear();
-  if (!scanned.has(id)) {
-    const text = textOf(content, Infinity);
-    scanned.set(id, text === undefined ? null : await privateValuesIn(text));
-    await pause();
-  }
-  return scanned.get(id) ?? null;
+  scanned.set(id, values);
+  return values;
 }
 
 interface HistoryScan {
@@ -49,13 +58,13 @@ const HISTORIES_REMEMBERED = 12;
 const histories = new Map<string, HistoryScan>();
 
 async function scanHistory(dotGit: Folder, { signal }: Progress): Promise<HistoryScan> {
-  const id = sha256Of([JSON.stringify(fingerprintsOf(dotGit))]);
+  const id = historyId(dotGit);
   const known = histories.get(id);
   if (known) return known;
   const history: HistoryScan = { findings: [], commits: [] };
   for (const { name, ...object } of readHistory(dotGit)) {
     signal.throwIfAborted();
-    const values = object.bytes ? await valuesOf({ ...contentOf(object.bytes), oid: object.oid }) : null;
+    const values = object.bytes ? await valuesOf(name, { ...contentOf(object.bytes), oid: object.oid }) : null;
     if (values?.length !== 0) history.findings.push({ name, values });
     if (object.type !== 'blob') history.commits.push(object);
   }
@@ -64,25 +73,32 @@ async function scanHistory(dotGit: Folder, { signal }: Progress): Promise<Histor
   return history;
 }
 
+type Sighting = Omit<Exposure, 'key' | 'projectKey' | 'label'>;
+
 /** A dismissal covers the files that the author saw. In one more, the value is a problem again. */
-function withKey(exposure: Omit<Exposure, 'key'>): Exposure {
-  const { kind, value, places } = exposure;
+function withKey(exposure: Sighting): Exposure {
+  const { kind, value, what, name, places } = exposure;
   const files = places.flatMap(({ part, path }) =>
     part === 'provenance' ? [] : part === 'history' ? part : `${part}/${path}`,
   );
-  return { ...exposure, key: keyOf(kind, [value, [...new Set(files)].sort()]) };
+  return {
+    ...exposure,
+    key: keyOf(kind, [value, [...new Set(files)].sort()]),
+    projectKey: keyOf(kind, [value]),
+    label: kind === 'secret' ? `A secret, ${name} (${what}),` : `The ${what} ${value}`,
+  };
 }
 
-const stringsIn = (value: unknown): string[] =>
-  typeof value === 'string'
-    ? [value]
-    : typeof value === 'object' && value !== null
-      ? Object.values(value).flatMap(stringsIn)
-      : [];
+export function dismissalOf(
+  { key, projectKey }: Pick<TaskProblem, 'key' | 'projectKey'>,
+  dismissals: Dismissal[],
+): Dismissal | undefined {
+  return dismissals.find((one) => one.key === key || one.key === projectKey);
+}
 
 export async function scanPrivacy({ task, unchecked }: Subject, progress: Progress): Promise<PrivacyScan> {
-  const exposures = new Map<string, Omit<Exposure, 'key'>>();
-  const unread = new Set<string>();
+  const exposures = new Map<string, Sighting>();
+  const [unread, unreadHistories] = [new Set<string>(), [] as TaskPart[]];
   let commits: HistoryObject[] = [];
   const note = (place: Place, values: PrivateValue[] | null): void => {
     if (!values) unread.add(place.path ?? place.part);
@@ -94,7 +110,7 @@ export async function scanPrivacy({ task, unchecked }: Subject, progress: Progre
   };
   const scan = async (place: Place, content: Content | string): Promise<void> => {
     progress.signal.throwIfAborted();
-    note(place, await valuesOf(typeof content === 'string' ? contentOf(content) : content));
+    note(place, await valuesOf(place.path ?? '', typeof content === 'string' ? contentOf(content) : content));
   };
 
   const { text, provenance, parts } = task;
@@ -111,6 +127,7 @@ export async function scanPrivacy({ task, unchecked }: Subject, progress: Progre
     if (!dotGit) continue;
     const inPart = (name: string): Place => ({
       part: 'history',
+      of: part,
       path: part === 'workspace' ? name : `${name}, in the ${part}`,
     });
     for (const [path, entry] of dotGit.entries)
@@ -122,14 +139,15 @@ export async function scanPrivacy({ task, unchecked }: Subject, progress: Progre
       if (part === 'workspace') commits = history.commits;
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
+      unreadHistories.push(part);
       unchecked.add(`The git history of the ${part} was not searched: ${error.message}.`);
     }
   }
   const { files, redactions, ...recorded } = provenance;
   await scan({ part: 'provenance' }, stringsIn([recorded, files.map(({ evidence }) => evidence)]).join('\n'));
   if (unread.size > 0)
-    unchecked.add(`Binary files and files over 50 MB are not searched: ${listSome([...unread], 5)}.`);
-  return { exposures: [...exposures.values()].map(withKey), commits };
+    unchecked.add(`Files over 50 MB are searched for secrets only when they leave: ${listSome([...unread], 5)}.`);
+  return { exposures: [...exposures.values()].map(withKey), commits, unreadHistories };
 }
 
 /** The git history is named once, with the first place in it. */
@@ -139,14 +157,28 @@ function namesOf(places: Place[]): string[] {
   return [...new Set(places.map((one) => describePlace(one.part === 'history' ? history : one)))];
 }
 
-/** The provenance says where the project lay, which nearly always is in a home folder. That alone is no problem. */
-export function privacyProblems(exposures: Exposure[]): TaskProblem[] {
-  return exposures.flatMap(({ key, kind, label, places }) => {
-    const [place] = places;
-    if (!place || (kind === 'home-path' && place.part === 'provenance')) return [];
-    const where = listSome(namesOf(places), 3);
+const ROLE =
+  /^(?:security|conduct|support|info|contact|hello|help|admin|team|sales|privacy|legal|abuse|dev|opensource)@/i;
+const CREDITS =
+  /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|Cargo\.toml|DESCRIPTION|CITATION\.cff|\.mailmap|(?:README|LICEN[CS]E|AUTHORS|CONTRIBUT|MAINTAINERS|CODE|SECURITY|NOTICE)[\w.]*)$/;
+
+/** A home folder harms nobody while the task stays here, and nor does an address that the project itself gives out. */
+function mattersLocally({ kind, value, places }: Exposure): boolean {
+  if (kind !== 'email') return kind === 'secret';
+  if (ROLE.test(value) || places.some(({ part }) => part === 'history')) return false;
+  return places.some(({ part, path = '' }) => part !== 'provenance' && part !== 'original' && !CREDITS.test(path));
+}
+
+export function privacyProblems(exposures: Exposure[]): { local: TaskProblem[]; sharing: TaskProblem[] } {
+  const problems = { local: [] as TaskProblem[], sharing: [] as TaskProblem[] };
+  for (const exposure of exposures) {
+    const { key, projectKey, kind, label, places } = exposure;
+    const [place = { part: 'provenance' }] = places;
     const remedy =
       kind === 'secret' ? 'Redact the task, and revoke the secret if the task was ever shared.' : 'Redact the task.';
-    return { key, kind, message: `${label} stands in ${where}.`, remedy, place, action: { name: 'redact' } as const };
-  });
+    const message = `${label} stands in ${listSome(namesOf(places), 3)}.`;
+    const problem: TaskProblem = { key, projectKey, kind, message, remedy, place, action: { name: 'redact' } };
+    problems[mattersLocally(exposure) ? 'local' : 'sharing'].push(problem);
+  }
+  return problems;
 }

@@ -91,10 +91,17 @@ export function keyOf(kind: ProblemKind, about: unknown[]): string {
 /** For a problem that lies in an item. */
 export function itemProblem(
   kind: ProblemKind,
-  { id }: Item,
+  { id, text }: Item,
   about: unknown,
   says: string,
   remedy: string,
 ): TaskProblem {
-  return problem(kind, [id, about], { message: `Item ${id} ${says}`, remedy, place: { part: 'rubric' }, item: id });
+  return problem(kind, [id, about], {
+    // Another task's item of the same id is another item.
+    projectKey: keyOf(kind, [id, text, about]),
+    message: `Item ${id} ${says}`,
+    remedy,
+    place: { part: 'rubric' },
+    item: id,
+  });
 }

@@ -8,7 +8,8 @@ import type { Progress } from '../../model/job';
 import { DIMENSIONS, Item, SOURCES } from '../../model/rubric';
 import type { Request } from '../../model/session';
 import { listSome, oneLine } from '../../model/words';
-import { changesBetween } from '../../platform/folder';
+import { maskFile } from '../../platform/file-secrets';
+import { changesBetween, type Folder } from '../../platform/folder';
 import { estimateTokens, inParts, type Model, ModelFailure } from '../../platform/models/model';
 import { partOf, type Task } from '../../tasks/task';
 import { askChecked } from '../ask';
@@ -50,7 +51,10 @@ function itemOf({ basis, when, check, ...rest }: Drafted): ProposedItem['item'] 
   }
 }
 
-function materialOf(task: Task, feedback: Request[]): { material: string; unsent: string[] } {
+const maskedText = (folder: Folder | undefined, path: string): Promise<string> =>
+  maskFile(path, (folder && fileText(folder, path)) ?? '');
+
+async function materialOf(task: Task, feedback: Request[]): Promise<{ material: string; unsent: string[] }> {
   const [workspace, original] = [partOf(task, 'workspace'), task.parts.original];
   const changes = original ? changesBetween(workspace, original) : [];
   const named = mentionsIn(renderInstruction(task.text), pathFinder(workspace)).flatMap(({ paths }) => paths);
@@ -68,18 +72,18 @@ function materialOf(task: Task, feedback: Request[]): { material: string; unsent
     if (text === undefined || estimateTokens(text) > room) unsent.push(path);
     else {
       room -= estimateTokens(`${path}${text}`);
-      files.push(`[workspace file ${path}]\n${text}`);
+      files.push(`[workspace file ${path}]\n${await maskFile(path, text)}`);
     }
   }
-  const diffs = changes.map(({ path, change }) => {
-    const [before = '', after = ''] = [fileText(workspace, path), original && fileText(original, path)];
+  const diffs = changes.map(async ({ path, change }) => {
+    const [before, after] = [await maskedText(workspace, path), await maskedText(original, path)];
     const patch = createTwoFilesPatch(path, path, before, after, '', '', { maxEditLength: DIFF_EDITS });
     return `[recorded delivery: ${path} was ${change}]\n${patch ?? 'It changed too much to show.'}`;
   });
   const blocks = [
     ...(task.provenance.sources ?? []).map(({ request, text }) => `[request ${request}]\n${text}`),
     ...feedback.map(({ text }) => `[later feedback]\n${text}`),
-    ...diffs,
+    ...(await Promise.all(diffs)),
     `[recorded delivery: its closing message]\n${task.provenance.original?.message ?? ''}`,
     ...files,
     ...(unsent.length > 0 ? [`[other workspace files]\n${listSome(unsent, 500)}`] : []),
@@ -103,7 +107,7 @@ export async function draftItems(
     const remedy = 'Use a model with a larger window, or draft without one.';
     throw new ModelFailure('too-long', `The instruction leaves ${model.name} no room for the workspace. ${remedy}`);
   }
-  const { material, unsent } = materialOf(task, feedback);
+  const { material, unsent } = await materialOf(task, feedback);
   const parts = await inParts(material, room);
   const faultOf = (drafted: Drafted): Promise<string | undefined> => {
     const item = itemOf(drafted);

@@ -10,6 +10,7 @@ import { type Answer, EXIT, perform } from './perform';
 import { indent, table } from './terminal';
 
 const ID = 't-1a2b3c4d5e';
+const CHANGEABLE = 'a library id, or a task folder to change in place';
 const TASK = 'a library id (ID@N for version N) or a task folder';
 
 function taskOf(name: string): { task: string; version?: number } {
@@ -22,21 +23,33 @@ function describeProblem({ key, kind, message, remedy, action }: TaskProblem): s
   return [`${key}  ${kind}: ${message}`, indent(`${remedy}${command ?? ''}`, ' '.repeat(key.length + 2))];
 }
 
-function answerFor(name: string, report: CheckReport): Answer {
-  const { problems, dismissed, unchecked, status } = report;
+function answerFor(name: string, report: CheckReport, share = false): Answer {
+  const { sharing, dismissed, unchecked, status } = report;
+  const problems = [...report.problems, ...(share ? sharing : [])];
   const found = problems.length > 0 ? count(problems.length, 'problem') : 'No problems';
   const lines = [
     ...problems.flatMap(describeProblem),
-    ...dismissed.map(({ key, message, reason }) => `${key}  dismissed: ${message} (${reason})`),
+    ...dismissed.map(
+      ({ key, message, reason, project }) =>
+        `${key}  dismissed${project ? ' in the project' : ''}: ${message} (${reason})`,
+    ),
     `${found}. ${name} is ${status === 'draft' ? 'a draft' : status}.`,
   ];
-  return { json: report, lines, notes: unchecked, status: problems.length > 0 ? EXIT.failed : EXIT.done };
+  const personal =
+    'It names e-mail addresses or home folders, which matter if you share it. `check --share` lists them.';
+  const notes = [...unchecked, ...(!share && sharing.length > 0 ? [personal] : [])];
+  return { json: report, lines, notes, status: problems.length > 0 ? EXIT.failed : EXIT.done };
 }
 
 export function addCheckCommands(program: Command): void {
   define(program, 'check', 'Find leaks, unfairness, faults and secrets in a task', 'check my-task')
     .argument('<task>', TASK, filled)
-    .action(perform(async ({ api }, name: string) => answerFor(name, await api.check.run(taskOf(name)))));
+    .option('--share', "also count people's addresses and home folders, as before you share it")
+    .action(
+      perform(async ({ api }, name: string, { share }: { share?: true }) =>
+        answerFor(name, await api.check.run(taskOf(name)), share),
+      ),
+    );
 
   define(
     program,
@@ -55,7 +68,7 @@ export function addCheckCommands(program: Command): void {
     );
 
   define(program, 'redact', "Replace a task's secrets, e-mail addresses and home folders", `redact ${ID}`)
-    .argument('<id>', 'a library id')
+    .argument('<task>', CHANGEABLE, filled)
     .action(
       perform(async ({ api }, id: string) => {
         const { redactions, warnings } = await api.check.redact({ id });
@@ -68,17 +81,32 @@ export function addCheckCommands(program: Command): void {
       }),
     );
 
-  define(program, 'dismiss', 'Record why a problem is none', `dismiss ${ID} 0f3a9c1e --reason "A public address."`)
-    .argument('<id>', 'a library id')
-    .argument('<problem>', 'its key, as `check` prints it')
-    .option('--reason <text>', 'why it does no harm', filled)
-    .option('--undo', 'count it as a problem again')
+  define(program, 'scrub', "Empty a file's earlier versions in a task's git history", `scrub ${ID} results/old.json`)
+    .argument('<task>', CHANGEABLE, filled)
+    .argument('<path>', 'the file, or a commit whose message is to go, as `check` names it', filled)
     .action(
-      perform(async ({ api }, id: string, key: string, { reason, undo }: { reason?: string; undo?: true }) => {
-        if ((reason === undefined) === !undo) throw new CutpointError('bad-input', 'Give either --reason or --undo.');
-        await api.check.dismiss({ id, key, reason: reason ?? null });
-        return { json: { id, key }, lines: [undo ? `Problem ${key} counts again.` : `Dismissed problem ${key}.`] };
+      perform(async ({ api }, id: string, path: string) => {
+        const { emptied } = await api.check.scrub({ id, path });
+        return { json: { id, emptied }, lines: [`Emptied ${count(emptied, 'version')} of ${path}.`] };
       }),
+    );
+
+  define(program, 'dismiss', 'Record why problems are none', `dismiss ${ID} 0f3a9c1e --reason "A public address."`)
+    .argument('<task>', CHANGEABLE, filled)
+    .argument('<problems...>', 'their keys, as `check` prints them')
+    .option('--reason <text>', 'why they do no harm', filled)
+    .option('--project', 'in every task of the same project, those to come included')
+    .option('--undo', 'count them as problems again')
+    .action(
+      perform(
+        async ({ api }, id: string, keys: string[], options: { reason?: string; project?: true; undo?: true }) => {
+          const { reason, project, undo } = options;
+          if ((reason === undefined) === !undo) throw new CutpointError('bad-input', 'Give either --reason or --undo.');
+          await api.check.dismiss({ id, key: keys, reason: reason ?? null, project });
+          const lines = keys.map((key) => (undo ? `Problem ${key} counts again.` : `Dismissed problem ${key}.`));
+          return { json: { id, key: keys[0], keys }, lines };
+        },
+      ),
     );
 
   takesSandbox(define(program, 'calibrate', 'Try the rubric on four deliveries of known worth', `calibrate ${ID}`))

@@ -2,11 +2,11 @@ import { type Command, Option } from 'commander';
 import { describeRollout } from '../../model/suite';
 import { count } from '../../model/words';
 import { type JudgeOptions, judgesOf, takesJudges } from './judging';
-import { define, filled, repeated, versioned } from './options';
+import { type AllowOptions, define, filled, repeated, takesAllowance, versioned } from './options';
 import { perform } from './perform';
 import { table } from './terminal';
 
-interface ExportOptions extends JudgeOptions {
+interface ExportOptions extends JudgeOptions, AllowOptions {
   suite?: string;
   out: string;
   image?: string;
@@ -15,7 +15,9 @@ interface ExportOptions extends JudgeOptions {
 
 export function addHarborCommands(program: Command): void {
   takesJudges(
-    define(program, 'export', 'Write tasks as a Harbor dataset', 'export my-task --format harbor --out dataset'),
+    takesAllowance(
+      define(program, 'export', 'Write tasks as a Harbor dataset', 'export my-task --format harbor --out dataset'),
+    ),
   )
     .argument('[tasks...]', 'task folders, library ids, or ID@N for a version', repeated)
     .option('--suite <suite>', "a suite's tasks, by its id or name", filled)
@@ -26,7 +28,7 @@ export function addHarborCommands(program: Command): void {
     .action(
       perform(async ({ api }, names: string[], { suite, out, image, background, ...judging }: ExportOptions) => {
         const order = { tasks: names.map(versioned), suite, out, image, withheld: !background, ...judgesOf(judging) };
-        const dataset = await api.harbor.export(order);
+        const dataset = await api.harbor.export({ ...order, allowSecrets: judging.allowSecret });
         return {
           json: dataset,
           lines: [

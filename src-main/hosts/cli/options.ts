@@ -88,6 +88,17 @@ export function sandboxOf(options: SandboxOptions): { noSandbox: boolean; allow?
   return { noSandbox: !options.sandbox, allow: options.allow, variables: options.env };
 }
 
+export interface AllowOptions {
+  allowSecret?: string[];
+}
+
+export const takesAllowance = (command: Command): Command =>
+  command.option(
+    '--allow-secret <name>',
+    'let this secret leave, by the name that a refusal gives (repeatable)',
+    repeated,
+  );
+
 export interface RepairOptions extends SandboxOptions {
   rerun?: boolean;
   supply?: { path: string; file: string }[];

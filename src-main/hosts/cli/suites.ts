@@ -3,7 +3,7 @@ import { countStates, describeRollout, describeStates, type Rollout, type Suite 
 import { describeOutcome, describeShare, type Score } from '../../model/verdict';
 import { byteSize, count, oneLine } from '../../model/words';
 import { type AccessOptions, accessOf, takesAccess } from './access';
-import { define, filled, repeated, versioned } from './options';
+import { type AllowOptions, takesAllowance, define, filled, repeated, versioned } from './options';
 import { type Answer, perform } from './perform';
 import { table, when } from './terminal';
 import { removalAnswer, type RemoveOptions, takesForever } from './upkeep/removing';
@@ -123,20 +123,20 @@ export function addSuiteCommands(program: Command): void {
     }),
   );
 
-  onSuite('save', 'Write its tasks as a plain folder, for git', ' --out nightly')
+  takesAllowance(onSuite('save', 'Write its tasks as a plain folder, for git', ' --out nightly'))
     .requiredOption('--out <dir>', 'a new or empty folder', filled)
     .action(
-      perform(async ({ api }, suite: string, { out }: { out: string }) => {
-        const json = await api.suites.saveFolder({ suite, out });
+      perform(async ({ api }, suite: string, { out, allowSecret }: AllowOptions & { out: string }) => {
+        const json = await api.suites.saveFolder({ suite, out, allowSecrets: allowSecret });
         return { json, lines: [`Wrote ${json.folder}.`], warnings: json.warnings };
       }),
     );
 
-  onSuite('pack', 'Write it as one file, with its rollouts and their logs', ' --out nightly.cutpoint')
+  takesAllowance(onSuite('pack', 'Write it as one file, with its rollouts and their logs', ' --out nightly.cutpoint'))
     .requiredOption('--out <file>', 'a new file', filled)
     .action(
-      perform(async ({ api }, suite: string, { out }: { out: string }) => {
-        const json = await api.suites.pack({ suite, out });
+      perform(async ({ api }, suite: string, { out, allowSecret }: AllowOptions & { out: string }) => {
+        const json = await api.suites.pack({ suite, out, allowSecrets: allowSecret });
         return { json, lines: [`Wrote ${json.out} (${byteSize(json.bytes)}).`], warnings: json.warnings };
       }),
     );

@@ -6,6 +6,7 @@ import { count, listSome, oneLine } from '../../model/words';
 import { CERTAINTY_LIMITS, describeBase, describeCertainties } from '../../model/workspace';
 import { describeStatement } from './drafts';
 import {
+  type AllowOptions,
   cutOf,
   type CutOptions,
   define,
@@ -13,6 +14,7 @@ import {
   inWorkspace,
   type RepairOptions,
   repairsOf,
+  takesAllowance,
   takesCut,
   takesRepairs,
   versioned,
@@ -28,14 +30,25 @@ const VERSIONED = 'a library id; ID@N is version N, and ID alone the draft';
 export function addTaskCommands(program: Command): void {
   program.commandsGroup('Tasks:');
 
-  takesRepairs(takesCut(define(program, 'cut', 'Make a task from a request', 'cut session.jsonl --at 6 --out my-task')))
+  const cut = define(program, 'cut', 'Make a task from a request', 'cut session.jsonl --at 6 --out my-task');
+  takesAllowance(takesRepairs(takesCut(cut)))
     .option('--out <dir>', 'also write its task folder, to a new or empty folder', filled)
     .option('--title <text>', 'its title (default: the start of the request)', filled)
     .action(
       perform(
-        async ({ api }, session: string, options: CutOptions & RepairOptions & { out?: string; title?: string }) => {
-          const { out, title } = options;
-          const task = await api.tasks.cut({ ...cutOf(session, options), ...repairsOf(options), out, title });
+        async (
+          { api },
+          session: string,
+          options: CutOptions & RepairOptions & AllowOptions & { out?: string; title?: string },
+        ) => {
+          const { out, title, allowSecret: allowSecrets } = options;
+          const task = await api.tasks.cut({
+            ...cutOf(session, options),
+            ...repairsOf(options),
+            out,
+            title,
+            allowSecrets,
+          });
           const lines = [
             `${task.id}  ${task.title}`,
             ...(task.baseChoice ? describeBase(task.baseChoice) : []),
@@ -129,12 +142,14 @@ function addKeeping(group: Command): void {
       }),
     );
 
-  define(group, 'save', 'Write a task folder. A draft is sealed first', `task save ${TASK} --out my-task`)
+  takesAllowance(
+    define(group, 'save', 'Write a task folder. A draft is sealed first', `task save ${TASK} --out my-task`),
+  )
     .argument('<task>', VERSIONED)
     .requiredOption('--out <dir>', 'a new or empty folder', filled)
     .action(
-      perform(async ({ api }, name: string, { out }: { out: string }) => {
-        const saved = await api.tasks.saveFolder({ ...versioned(name), out });
+      perform(async ({ api }, name: string, { out, allowSecret }: AllowOptions & { out: string }) => {
+        const saved = await api.tasks.saveFolder({ ...versioned(name), out, allowSecrets: allowSecret });
         return { json: saved, lines: [`Wrote version ${saved.version} to ${saved.folder}.`], warnings: saved.warnings };
       }),
     );
@@ -145,7 +160,7 @@ function addKeeping(group: Command): void {
     .action(
       perform(async ({ api }, folder: string, { into }: { into?: string }) => {
         const task = await api.tasks.importFolder({ folder, into });
-        return { json: task, lines: [`${task.id} is at version ${task.version}.`] };
+        return { json: task, lines: [`${task.id} is at version ${task.version}.`], warnings: task.warnings };
       }),
     );
 

@@ -10,7 +10,7 @@ import { type Folder, folderOf } from '../folder';
 import { writeEntries } from '../write-folder';
 import { buildRepository } from './pack';
 import { findRepository, type Repository } from './refs';
-import { GitError, withGit } from './run';
+import { GitError, type Objects, withGit } from './run';
 
 const BATCH_BYTES = 16 * 1024 * 1024;
 
@@ -19,6 +19,9 @@ export interface HistoryObject {
   type: string;
   bytes?: Buffer;
 }
+
+/** `name` is a path of the file, or else type and id. */
+export type NamedObject = HistoryObject & { name: string };
 
 /** Writes the `.git` under `scratch`, where git can borrow its objects. */
 function layOut(dotGit: Folder, scratch: string): Repository {
@@ -32,7 +35,7 @@ function layOut(dotGit: Folder, scratch: string): Repository {
 
 const newScratch = (): string => fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-history-'));
 
-const run = (repository: Repository, args: string[], input: string[] = []): Buffer =>
+const run = (repository: Objects, args: string[], input: string[] = []): Buffer =>
   withGit(repository, (git) => git(args, input.map((line) => `${line}\n`).join('')));
 
 function tipsOf({ head, refs }: Repository): string[] {
@@ -41,7 +44,7 @@ function tipsOf({ head, refs }: Repository): string[] {
 }
 
 /** A batch at a time, since a history may not fit in memory. One over the size limit comes without its bytes. */
-function* objectsIn(repository: Repository): Generator<HistoryObject> {
+function* objectsIn(repository: Objects): Generator<HistoryObject> {
   const listed = run(repository, ['cat-file', '--batch-all-objects', '--batch-check']).toString();
   const batches: string[][] = [];
   let held = Infinity;
@@ -65,22 +68,38 @@ function* objectsIn(repository: Repository): Generator<HistoryObject> {
   }
 }
 
-/** Every file, commit and tag, whether or not a ref reaches it. `name` is a path of the file, or else type and id. */
-export function* readHistory(dotGit: Folder): Generator<HistoryObject & { name: string }> {
+/** Names an object by a path that it has in some commit, whether or not a ref reaches that. */
+function namesIn(repository: Objects): (object: HistoryObject) => string {
+  const all = run(repository, ['cat-file', '--batch-all-objects', '--batch-check']).toString();
+  const commits = all.match(/^\w+(?= commit )/gm) ?? [];
+  const walk = ['rev-list', '--objects', '--no-walk', '--missing=allow-any', '--stdin'];
+  const listed = run(repository, walk, commits).toString();
+  const paths = new Map([...listed.matchAll(/^(\w+) (.+)$/gm)].map(([, oid, name]) => [oid, name]));
+  return ({ oid, type }) => (type === 'blob' && paths.get(oid)) || `${type} ${oid.slice(0, 10)}`;
+}
+
+/** Every file, commit and tag, whether or not a ref reaches it. */
+export function* readObjects(repository: Objects): Generator<NamedObject> {
+  const nameOf = namesIn(repository);
+  for (const object of objectsIn(repository)) if (object.type !== 'tree') yield { ...object, name: nameOf(object) };
+}
+
+export function* readHistory(dotGit: Folder): Generator<NamedObject> {
+  const scratch = newScratch();
+  try {
+    yield* readObjects(layOut(dotGit, scratch));
+  } finally {
+    removeScratch(scratch);
+  }
+}
+
+/** The files of the commit that is checked out. */
+export function committedPaths(dotGit: Folder): Set<string> {
   const scratch = newScratch();
   try {
     const repository = layOut(dotGit, scratch);
-    const listed = run(
-      repository,
-      ['rev-list', '--objects', '--missing=allow-any', '--stdin'],
-      tipsOf(repository),
-    ).toString();
-    const paths = new Map([...listed.matchAll(/^(\w+) (.+)$/gm)].map(([, oid, name]) => [oid, name]));
-    for (const object of objectsIn(repository)) {
-      const { oid, type } = object;
-      if (type !== 'tree')
-        yield { ...object, name: (type === 'blob' && paths.get(oid)) || `${type} ${oid.slice(0, 10)}` };
-    }
+    const listed = repository.head && run(repository, ['ls-tree', '-r', '-z', '--name-only', repository.head]);
+    return new Set(listed ? listed.toString().split('\0') : []);
   } finally {
     removeScratch(scratch);
   }
@@ -90,7 +109,7 @@ export function* readHistory(dotGit: Folder): Generator<HistoryObject & { name: 
  * A new `.git` in which `change` has been applied to every file, commit and tag. What it leaves alone keeps its id.
  * Like the one that replay builds, it holds only what its branches, tags and stashes reach.
  */
-export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer) => Buffer): Folder {
+export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer, name: string) => Buffer): Folder {
   const scratch = newScratch();
   try {
     const repository = layOut(dotGit, scratch);
@@ -107,8 +126,9 @@ export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer) => Buffer
     const keep = ({ oid, type, bytes }: Required<HistoryObject>, changed: Buffer): void => {
       if (!changed.equals(bytes)) renamed.set(oid, store(type, changed));
     };
+    const nameOf = namesIn(repository);
     for (const { bytes, ...object } of objectsIn(repository)) {
-      if (bytes && object.type === 'blob') keep({ ...object, bytes }, change(bytes));
+      if (bytes && object.type === 'blob') keep({ ...object, bytes }, change(bytes, nameOf(object)));
       else if (bytes) pending.set(object.oid, { ...object, bytes });
     }
 
@@ -121,7 +141,7 @@ export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer) => Buffer
           tree.write(newId(tree.toString('hex', at, at + idBytes)), at, 'hex');
         keep(object, tree);
       } else if (object) {
-        const [header = '', ...message] = change(object.bytes).toString('latin1').split('\n\n');
+        const [header = '', ...message] = change(object.bytes, '').toString('latin1').split('\n\n');
         const linked = header.replace(/(?<=^(?:tree|parent|object) )\w+$/gm, newId);
         const whole = (head: string): Buffer => Buffer.from([head, ...message].join('\n\n'), 'latin1');
         // A signature would no longer hold, and names its signer.
@@ -135,7 +155,7 @@ export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer) => Buffer
     // Parents first, so that a long history does not recurse.
     const order = run(repository, ['rev-list', '--topo-order', '--reverse', '--stdin'], tipsOf(repository));
     for (const oid of order.toString().split('\n')) newId(oid);
-    const text = (words: string): string => change(Buffer.from(words)).toString();
+    const text = (words: string): string => change(Buffer.from(words), '').toString();
     return buildRepository(
       { ...repository, shallow: repository.shallow.map(newId) },
       {

@@ -1,0 +1,64 @@
+// Takes tasks through the gate, as they are in the very version that leaves.
+import { dismissalOf, type Exposure, scanPrivacy } from '../../authoring/check/privacy';
+import { subjectOf } from '../../authoring/check/subject';
+import { projectDismissals } from '../../authoring/dismissals';
+import { describePlace, type Place } from '../../model/check';
+import type { Progress } from '../../model/job';
+import { TASK_PARTS } from '../../model/task';
+import { count, listSome } from '../../model/words';
+import { isLarge } from '../../platform/folder';
+import { type Allowing, Gate } from '../../platform/gate';
+import type { Library } from '../../platform/library/library';
+import type { Task } from '../../tasks/task';
+
+export const REDACT_FIRST =
+  'Run `cutpoint redact` on the task, and share the version after that. A suite keeps the version that it was given, until you add the task again.';
+
+const nameOf = ({ id, version }: Task): string => (version === undefined ? id : `${id}@${version}`);
+
+/** Notes the task's secrets at the gate, and returns a warning if it names people. `stay` are parts that do not leave. */
+export async function showTask(
+  gate: Gate,
+  library: Library | undefined,
+  task: Task,
+  stay: Place['part'][] = [],
+): Promise<string[]> {
+  const { exposures, unreadHistories } = await scanPrivacy(subjectOf(task), gate.progress);
+  const dismissals = [...(task.provenance.dismissed ?? []), ...projectDismissals(library, task)];
+  const personal: Exposure[] = [];
+  for (const exposure of exposures) {
+    const { kind, value, name, what } = exposure;
+    const places = exposure.places.filter(({ part, of }) => !stay.includes(of ?? part));
+    if (dismissalOf(exposure, dismissals)) gate.clear(value);
+    else if (kind === 'secret')
+      for (const place of places) gate.note(`${describePlace(place)} of ${nameOf(task)}`, { kind: what, value, name });
+    else if (places.length > 0) personal.push(exposure);
+  }
+  for (const part of unreadHistories) if (!stay.includes(part)) gate.unsearched(`the git history of ${nameOf(task)}`);
+  // `check` runs after every edit, and so leaves the large files to this one time.
+  for (const part of TASK_PARTS.filter((one) => !stay.includes(one)))
+    for (const [path, entry] of task.parts[part]?.entries ?? [])
+      if (entry.kind === 'file' && isLarge(entry.content))
+        await gate.file(`${part}/${path} of ${nameOf(task)}`, path, entry.content);
+
+  if (personal.length === 0) return [];
+  const values = listSome(
+    personal.map(({ value }) => value),
+    3,
+  );
+  return [
+    `${nameOf(task)} names ${count(personal.length, 'e-mail address or home folder', 'e-mail addresses and home folders')}: ${values}. Before you share it, \`cutpoint redact\` replaces them.`,
+  ];
+}
+
+/** Throws if a secret would leave with the tasks. Returns warnings. */
+export async function passTasks(
+  library: Library | undefined,
+  tasks: Task[],
+  order: Allowing & { stay?: Place['part'][] },
+  progress: Progress,
+): Promise<string[]> {
+  const [gate, warnings] = [new Gate(order, progress), [] as string[]];
+  for (const task of tasks) warnings.push(...(await showTask(gate, library, task, order.stay)));
+  return [...gate.pass(REDACT_FIRST), ...warnings];
+}

@@ -1,0 +1,45 @@
+// The text that `git log -p` would show the agent.
+import { setImmediate as pause } from 'node:timers/promises';
+import type { Progress } from '../../model/job';
+import { contentOf, type Folder, sha256Of } from '../../platform/folder';
+import { readHistory } from '../../platform/git/history';
+import { GitError } from '../../platform/git/run';
+import { isGenerated } from '../../platform/source-code';
+import { fingerprintsOf } from '../../tasks/hand-edits';
+import { type Passage, type Subject, textOf } from './subject';
+
+export const historyId = (dotGit: Folder): string => sha256Of([JSON.stringify(fingerprintsOf(dotGit))]);
+
+/** The editor checks one task again after every edit. */
+let last: { id: string; passages: Passage[] } | undefined;
+
+/** Versions of a file share most lines, so each gives only those that are new, with their neighbours. */
+async function readPassages(dotGit: Folder, { signal }: Progress): Promise<Passage[]> {
+  const [passages, seen] = [[] as Passage[], new Map<string, Set<string>>()];
+  for (const { name, type, bytes } of readHistory(dotGit)) {
+    signal.throwIfAborted();
+    const whole = bytes && !isGenerated(name) ? textOf(contentOf(bytes)) : undefined;
+    if (whole === undefined) continue;
+    const lines = (type === 'blob' ? whole : whole.slice(whole.indexOf('\n\n'))).split('\n');
+    const known = seen.get(name) ?? new Set<string>();
+    const isNew = lines.map((line) => !known.has(line));
+    const text = lines.filter((_, at) => isNew[at - 1] || isNew[at] || isNew[at + 1]).join('\n');
+    for (const line of text.split('\n')) known.add(line);
+    seen.set(name, known);
+    if (passages.push({ place: { part: 'history', path: name }, text }) % 100 === 0) await pause();
+  }
+  return passages;
+}
+
+export async function historyPassages({ workspace: { git } }: Subject, progress: Progress): Promise<Passage[]> {
+  if (!git) return [];
+  const id = historyId(git);
+  try {
+    if (last?.id !== id) last = { id, passages: await readPassages(git, progress) };
+    return last.passages;
+  } catch (error) {
+    // The search for secrets reads the same history, and says so.
+    if (error instanceof GitError) return [];
+    throw error;
+  }
+}

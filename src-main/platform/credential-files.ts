@@ -1,0 +1,98 @@
+// Files that exist to hold credentials, and where the values stand in each.
+import { isPlaceholder, looksRandom } from './secrets';
+
+export interface Credential {
+  /** The variable or field that it is the value of. */
+  name: string;
+  start: number;
+  end: number;
+  /** False if nothing but the file's purpose speaks for it. */
+  isSecret: boolean;
+}
+
+const QUOTED = String.raw`"(?<double>(?:[^"\\]|\\[^])*)"|'(?<single>[^']*)'`;
+/** A line that is commented out often holds last month's key. */
+const ASSIGNMENT = new RegExp(
+  String.raw`^[ \t\ufeff#;-]*(?:export[ \t]+)?(?:\S*:)?(?<name>[\w.-]+)[ \t]*(?:=|:(?=[ \t]))[ \t]*(?:${QUOTED}|(?<bare>[^\s#].*?)(?=[ \t]+#|[ \t]*\r?$))`,
+  'dgm',
+);
+const FIELD = /"(?<name>[^"\\]+)"\s*:\s*"(?<double>(?:[^"\\]|\\.)*)"/dg;
+const NETRC = new RegExp(String.raw`\b(?<name>password|account)\s+(?:${QUOTED}|(?<bare>\S+))`, 'dg');
+const WHOLE = /^\s*(?<bare>\S(?:[^]*\S)?)/dg;
+
+const named = (names: string): RegExp => new RegExp(`(?:^|/)(?:${names})$`, 'i');
+const KEY_STORE = /\.(?:p12|pfx|jks|keystore)$/i;
+
+const FORMATS: [path: RegExp, values: RegExp][] = [
+  [
+    named(String.raw`\.env(?:[._-][\w.-]+)?|[\w.-]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.Renviron|\.secrets`),
+    ASSIGNMENT,
+  ],
+  [
+    named(
+      String.raw`\.npmrc|\.yarnrc\.yml|\.pypirc|\.my\.cnf|\.s3cfg|\.boto|\.databrickscfg|rclone\.conf|\.kube/config|kubeconfig|credentials|\.?(?:secrets?|credentials)\.(?:toml|ya?ml|ini)|[\w.-]+\.tfvars`,
+    ),
+    ASSIGNMENT,
+  ],
+  [named(String.raw`[._]netrc`), NETRC],
+  [named(String.raw`\.pgpass`), /^(?!#)(?:[^:\n]*:){4}(?<bare>[^\r\n]+)/dgm],
+  [named(String.raw`\.git-credentials`), /:\/\/(?:[^:/\s]*:)?(?<bare>\S+)@/dg],
+  [named(String.raw`\.htpasswd`), /^[^:\n]+:(?<bare>\S+)/dgm],
+  [
+    named(
+      String.raw`(?:kaggle|auth|token|\.?secrets?|[\w.-]*credentials|client_secret[\w.-]*|[\w.-]*service[_-]?account[\w.-]*|\.docker/config)\.json`,
+    ),
+    FIELD,
+  ],
+  [
+    named(String.raw`id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|[^/]+\.(?:pem|key|p8|ppk)`),
+    /(?<bare>-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?-----END [A-Z ]*-----|^PuTTY-User-Key-File[^]*\S|^[\w+/=-]{16,}(?=\s*$))/dg,
+  ],
+  [
+    named(
+      String.raw`\.(?:vault[_-])?token|\.?(?:[a-z]+[_-])?api[_-]?key(?:\.txt)?|\.?(?:hf|huggingface)[_/-]token(?:\.txt)?`,
+    ),
+    WHOLE,
+  ],
+];
+
+const TEMPLATE = /[._-](?:example|sample|template|dist|defaults?|schema)(?:\.\w+)?$/i;
+const SECRET_NAME =
+  /key|token(?!s|iz)|secret|pass|pwd|pw$|auth(?!or)|cred|salt|cookie|private|mnemonic|(?:^|_)(?:pat|pin)$/i;
+const SETTING_NAME =
+  /(?:host|hostname|port|env|environment|level|mode|dirs?|path|file|folder|root|home|model|region|zone|url|uri|base|endpoint|registry|repository|server|origins?|domain|name|user|login|project|entity|bucket|database|db|version|type|kind|format|provider|backend|driver|device|devices|lang|locale|tz|timeout|ttl|size|linker|prefix)$/i;
+const SWITCH = /^(?:true|false|yes|no|on|off|none|null|-?[\d.,]{1,5}|\[.*|[{|>])$/i;
+const MADE_UP = /^(?:sk-)?(?:test|fake|mock|dev|local)(?:[_-]?[a-z]+)?[_-]?\d{0,3}$/i;
+const URL_PASSWORD = /^[\w+]+:\/\/[^\s:/@]*:(?<password>\S+)@/d;
+
+const formatOf = (path: string): RegExp | undefined =>
+  TEMPLATE.test(path) ? undefined : FORMATS.find(([name]) => name.test(path))?.[1];
+
+/** A binary file that is nothing but keys. */
+export const isKeyStore = (path: string): boolean => KEY_STORE.test(path);
+
+export const isCredentialFile = (path: string): boolean => formatOf(path) !== undefined;
+
+function credentialAt(name: string, value: string, start: number): Credential | undefined {
+  const [from, to] = URL_PASSWORD.exec(value)?.indices?.groups?.password ?? [0, value.length];
+  const own = value.slice(from, to);
+  // A password may well begin with a sign that marks a placeholder elsewhere.
+  const isBlank = /^[$%<{[(*]/.test(own) ? /^\$[A-Z_]+\b|\$[{(]|^\W.*[>})%*]$/.test(own) : isPlaceholder(own);
+  if (!own.includes('PRIVATE KEY-----') && (own === '' || isBlank || MADE_UP.test(own))) return undefined;
+  const isSetting = SETTING_NAME.test(name) && !/secret_key_base/i.test(name);
+  if (SWITCH.test(own) && !/(?:pass(?:word)?|pwd|pin)$/i.test(name)) return undefined;
+  const isSecret = from > 0 || (SECRET_NAME.test(name) && !isSetting) || own.split(/[^A-Za-z\d]+/).some(looksRandom);
+  return isSecret || !isSetting ? { name, start: start + from, end: start + to, isSecret } : undefined;
+}
+
+/** Every value but switches, small numbers, placeholders and plain settings such as a host or a folder. */
+export function credentialsIn(path: string, text: string): Credential[] {
+  const format = formatOf(path);
+  return [...(format ? text.matchAll(format) : [])].flatMap(({ groups, indices }) => {
+    const at = indices?.groups?.double ?? indices?.groups?.single ?? indices?.groups?.bare;
+    const found = at && credentialAt(groups?.name ?? 'key', text.slice(...at), at[0]);
+    // `# Note: these are for staging` is a remark.
+    const isRemark = found && !found.isSecret && /^\s*[#;]/.test(text.slice(indices?.[0]?.[0], found.start));
+    return found && !isRemark ? found : [];
+  });
+}

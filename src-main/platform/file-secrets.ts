@@ -1,0 +1,121 @@
+// The secrets in a file, where its name tells what a value means: a credential, a test's fixture, or code.
+import { setImmediate as pause } from 'node:timers/promises';
+import { unzipSync } from 'node:zlib';
+import { LIMITS } from '../model/limits';
+import { credentialsIn, isKeyStore } from './credential-files';
+import { blocksOf, type Content, hashContent, sha256Of } from './folder';
+import { BY_CONTEXT, findSecrets, looksRandom, maskSecrets, maskSpans, type Span } from './secrets';
+import { codeIn, isFixture, isGenerated } from './source-code';
+import { decodeText, isBinary } from './text';
+
+export interface FileSecret {
+  /** What it is, as in "GitHub token". Safe to show. */
+  kind: string;
+  value: string;
+  /** What the user allows it by: its variable, or else a short hash. Safe to show. */
+  name: string;
+  line: number;
+}
+
+const MADE_UP =
+  /(?<![a-z])(?:test|fake|mock|dummy|sample|demo|invalid|secret|foo|abc|xxx|my|not|should)(?![a-z])|12345|abcde|a1b2c3/i;
+const NOWHERE = /@(?:localhost|127\.0\.0\.1|[\w.-]*example\.\w+|[\w.-]+\.(?:example|test|invalid)|[\w-]+)(?![\w.-])/;
+const VARIABLE = /([A-Za-z_][\w.-]*)\\?["']?\]?[ \t]*[:=][ \t]*\\?["']?$/;
+
+/** No word, name or number, so it is the secret wherever it stands. */
+export const isDistinctive = (value: string): boolean =>
+  looksRandom(value) || (value.length >= 8 && /^(?=.*[a-z])(?=.*\d)(?=.*[!#$%&*+?@^~])\S+$/i.test(value));
+
+function isExample(path: string, text: string, { kind, start, end }: Span): boolean {
+  const value = text.slice(start, end);
+  const password = /:\/\/[^\s:/@]*:(\S+)@/.exec(value)?.[1] ?? value;
+  const isLogin = kind === 'password in a URL' || kind === 'database password';
+  if (isLogin && !isDistinctive(password) && NOWHERE.test(text.slice(start, end + 100))) return true;
+  if (isGenerated(path)) return BY_CONTEXT.includes(kind) && !isLogin;
+  if (!isFixture(path)) return /\.(?:mdx?|rst)$/i.test(path) && kind !== 'private key' && MADE_UP.test(password);
+  const isWeak = BY_CONTEXT.includes(kind) && !(looksRandom(password) && password.length >= 20);
+  return isWeak || kind === 'private key' || kind === 'JSON web token' || MADE_UP.test(password);
+}
+
+const hashName = (value: string): string => `secret-${sha256Of([value]).slice(0, 6)}`;
+
+async function secretsInText(path: string, text: string): Promise<FileSecret[]> {
+  const isCode = codeIn(path, text);
+  const shaped = await findSecrets(text);
+  const overlaps = (a: Omit<Span, 'kind'>, b: Omit<Span, 'kind'>): boolean => a.start < b.end && b.start < a.end;
+  const credentials = credentialsIn(path, text)
+    .filter(({ isSecret }) => isSecret)
+    .map((one) => ({ ...one, kind: shaped.find((span) => overlaps(span, one))?.kind ?? 'credential' }));
+  const others = shaped.filter(
+    (span) =>
+      !credentials.some((one) => overlaps(span, one)) && !(BY_CONTEXT.includes(span.kind) && isCode(span.start)),
+  );
+  const found = new Map<string, FileSecret>();
+  for (const span of [...credentials, ...others]) {
+    const value = text.slice(span.start, span.end);
+    if (found.has(value) || value.includes('REDACTED-') || isExample(path, text, span)) continue;
+    const variable =
+      'name' in span ? span.name : VARIABLE.exec(text.slice(Math.max(0, span.start - 80), span.start))?.[1];
+    // "key" or "password" would allow far more than the user saw.
+    const name = variable && /[_A-Z]/.test(variable.slice(1)) && !looksRandom(variable) ? variable : hashName(value);
+    found.set(value, { kind: span.kind, value, name, line: text.slice(0, span.start).split('\n').length });
+  }
+  return [...found.values()];
+}
+
+const OVERLAP = 8192;
+
+/** Git's loose objects and `.gz` files. */
+function inflated(bytes: Buffer): Buffer {
+  if (bytes[0] !== 0x1f && bytes[0] !== 0x78) return bytes;
+  try {
+    return unzipSync(bytes, { maxOutputLength: 4 * LIMITS.storedFileBytes });
+  } catch {
+    return bytes;
+  }
+}
+
+/** All the text in a file, in parts if it is large. Of a binary file, its runs of printable characters. */
+function* textsOf(content: Content): Generator<string> {
+  const printable = (bytes: Buffer): string => (bytes.toString('latin1').match(/[ -~\n]{16,}/g) ?? []).join('\n');
+  if (content.size <= LIMITS.storedFileBytes || !content.locate) {
+    const bytes = inflated(content.read());
+    yield isBinary(bytes) ? printable(bytes) : decodeText(bytes);
+    return;
+  }
+  let before: string | undefined;
+  for (const block of blocksOf(content.locate())) {
+    if (before === undefined && isBinary(block)) return;
+    const text = `${before?.slice(-OVERLAP) ?? ''}${block.toString()}`;
+    yield (before = text);
+  }
+}
+
+const REMEMBERED = 200_000;
+/** By content, since the editor checks again after every edit. */
+const scanned = new Map<string, FileSecret[]>();
+
+/** `path` is empty for a text that is no file. */
+export async function secretsInFile(path: string, content: Content): Promise<FileSecret[]> {
+  const id = `${content.oid ?? hashContent(content)} ${path}`;
+  const known = scanned.get(id);
+  if (known) return known;
+  const secrets: FileSecret[] = [];
+  if (isKeyStore(path) && !isFixture(path) && isBinary(content.read())) {
+    const value = hashContent(content);
+    secrets.push({ kind: 'key store', value, name: hashName(value), line: 1 });
+  }
+  for (const text of textsOf(content)) {
+    secrets.push(...(await secretsInText(path, text)));
+    await pause();
+  }
+  if (scanned.size >= REMEMBERED) scanned.clear();
+  scanned.set(id, secrets);
+  return secrets;
+}
+
+/** For a model, which has no use for any value of a credential file. */
+export function maskFile(path: string, text: string): Promise<string> {
+  const values = credentialsIn(path, text).map((one) => ({ ...one, kind: 'credential' }));
+  return maskSecrets(maskSpans(text, values));
+}

@@ -1,0 +1,59 @@
+// Edits a task folder in place. Only what changed is written, so all else that people keep there stays as it is.
+import fs from 'node:fs';
+import path from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { TASK_PARTS } from '../model/task';
+import { removeScratch, statOf } from '../platform/disk';
+import { changesBetween, folderOf } from '../platform/folder';
+import { writeEntries } from '../platform/write-folder';
+import { partOf, type Task } from './task';
+import { FOR_GIT, PART_FOLDERS, textFilesOf } from './task-folder';
+
+/** `task` is as it was read from its folder. `change` may alter files, but adds and removes none. */
+export async function changeTaskFolder<T>(task: Task, change: (task: Task) => T | Promise<T>): Promise<T> {
+  const parts = TASK_PARTS.map((part) => {
+    const folder = partOf(task, part);
+    return { part, was: { ...folder, entries: new Map(folder.entries) } };
+  });
+  const texts = textFilesOf(task);
+  const outcome = await change(task);
+
+  const staging = path.join(task.id, `.cutpoint-${randomUUID()}`);
+  const moves: [from: string, to: string][] = [];
+  const stage = (name: string, write: (place: string) => void): void => {
+    const place = path.join(staging, String(moves.length));
+    fs.mkdirSync(staging, { recursive: true });
+    write(place);
+    const mode = fs.lstatSync(place).isFile() ? statOf(path.join(task.id, name))?.mode : undefined;
+    if (mode !== undefined) fs.chmodSync(place, mode);
+    moves.push([place, path.join(task.id, name)]);
+  };
+  try {
+    for (const { part, was } of parts) {
+      const { entries, git } = partOf(task, part);
+      for (const { path: name } of changesBetween(was, folderOf(entries), [...entries.keys()])) {
+        const entry = entries.get(name);
+        stage(`${PART_FOLDERS[part]}/${name}`, (place) =>
+          entry?.kind === 'link'
+            ? fs.symlinkSync(entry.target, place)
+            : fs.writeFileSync(place, entry?.content.read() ?? ''),
+        );
+      }
+      const aside = `${FOR_GIT}/${part}`;
+      if (git && git !== was.git)
+        stage(statOf(path.join(task.id, aside)) ? aside : `${PART_FOLDERS[part]}/.git`, (place) =>
+          writeEntries(git, place),
+        );
+    }
+    for (const [name, text] of textFilesOf(task))
+      if (text !== texts.get(name)) stage(name, (place) => fs.writeFileSync(place, text));
+
+    for (const [from, to] of moves) {
+      if (fs.lstatSync(from).isDirectory()) fs.renameSync(to, `${from}-old`);
+      fs.renameSync(from, to);
+    }
+    return outcome;
+  } finally {
+    removeScratch(staging);
+  }
+}

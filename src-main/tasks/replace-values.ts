@@ -1,0 +1,108 @@
+// Replaces a private value by one placeholder everywhere in a task, so that what agreed before still agrees.
+import { isUtf8 } from 'node:buffer';
+import { CutpointError } from '../model/errors';
+import { type Redaction, TASK_PARTS } from '../model/task';
+import { escapeRegExp } from '../model/words';
+import { credentialsIn } from '../platform/credential-files';
+import { isDistinctive } from '../platform/file-secrets';
+import { contentOf, type Folder, type FolderEntry, isLarge } from '../platform/folder';
+import { rewriteHistory } from '../platform/git/history';
+import { GitError } from '../platform/git/run';
+import { codeIn } from '../platform/source-code';
+import { changeStrings } from '../platform/strings';
+import { isBinary, utf16Encoding } from '../platform/text';
+import type { Task } from './task';
+
+export type Replacement = Pick<Redaction, 'kind' | 'placeholder'> & { value: string };
+
+/** `path` is empty for a text that is no file. */
+type Change = (text: string, path: string) => string;
+
+const LABEL = /(?:pass|pwd|secret|token|key|auth)\w*\W{1,8}(?:str\W{1,4})?$|:\/\/[^\s:/@]*:$/i;
+/** No name in a program is this long and looks like a key. */
+const NEVER_CODE = 20;
+
+const isWord = (value: string): boolean => /^[\w.-]+$/.test(value) && !isDistinctive(value);
+
+function patternFor({ kind, value }: Replacement): string {
+  const literal = escapeRegExp(value);
+  return kind !== 'secret' || isWord(value) ? `${literal}(?![\\w-]|\\.\\w)` : literal;
+}
+
+function changeFor(replacements: Replacement[]): Change {
+  const byValue = new Map(replacements.map((one) => [one.value, one]));
+  const patterns = replacements.toSorted((a, b) => b.value.length - a.value.length).map(patternFor);
+  const pattern = new RegExp(patterns.join('|'), 'g');
+  return (text, path) => {
+    const isCode = codeIn(path, text);
+    // A password such as "postgres" is an ordinary word anywhere but after its own label.
+    const isLabelled = (at: number): boolean =>
+      LABEL.test(text.slice(Math.max(0, at - 100), at)) ||
+      credentialsIn(path, text).some(({ start, isSecret }) => isSecret && start === at);
+    return text.replace(pattern, (value: string, at: number) => {
+      const { kind, placeholder = value } = byValue.get(value) ?? {};
+      if (kind !== 'secret') return isCode(at) ? value : placeholder;
+      if (isWord(value)) return isLabelled(at) && !isCode(at) ? placeholder : value;
+      return value.length < NEVER_CODE && isCode(at) ? value : placeholder;
+    });
+  };
+}
+
+/** Keeps the file's encoding, and so every byte that is not replaced. */
+function changeBytes(bytes: Buffer, path: string, change: Change): Buffer {
+  if (isBinary(bytes)) return bytes;
+  const wide = bytes.length % 2 === 0 ? utf16Encoding(bytes) : undefined;
+  const swapped = (data: Buffer): Buffer => (wide === 'utf-16be' ? Buffer.from(data).swap16() : data);
+  const encoding = wide ? 'utf16le' : isUtf8(bytes) ? 'utf8' : 'latin1';
+  const text = swapped(bytes).toString(encoding);
+  const changed = change(text, path);
+  return changed === text ? bytes : swapped(Buffer.from(changed, encoding));
+}
+
+/** The same entry, if nothing changes. */
+export function changeEntry(path: string, entry: FolderEntry, change: Change): FolderEntry {
+  if (entry.kind === 'link') {
+    const target = change(entry.target, '');
+    return target === entry.target ? entry : { ...entry, target };
+  }
+  if (isLarge(entry.content)) return entry;
+  const bytes = entry.content.read();
+  const changed = changeBytes(bytes, path, change);
+  return changed === bytes ? entry : { ...entry, content: contentOf(changed) };
+}
+
+function changeHistory(dotGit: Folder, change: Change): Folder {
+  try {
+    return rewriteHistory(dotGit, (bytes, path) => changeBytes(bytes, path, change));
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    throw new CutpointError('damaged', `Nothing was redacted: the git history cannot be rewritten (${error.message}).`);
+  }
+}
+
+/** `verified` promises the exact bytes. Such a file is now the author's, and no guess. */
+export function noteReplaced({ provenance }: Omit<Task, 'id'>, path: string, says: string): void {
+  const file = provenance.files.find((one) => one.path === path);
+  if (!file) return;
+  const decision = file.certainty === 'verified' ? 'supplied' : file.decision;
+  const evidence = `${says} Before that: ${file.evidence}`;
+  Object.assign(file, { certainty: 'inferred', proof: undefined, evidence, decision });
+}
+
+/** Changes the task in place. It leaves code alone: in a source file, only strings and comments change. */
+export function replaceValues(task: Omit<Task, 'id'>, replacements: Replacement[], inHistory: boolean): void {
+  if (replacements.length === 0) return;
+  const change = changeFor(replacements);
+  for (const part of TASK_PARTS) {
+    const folder = task.parts[part];
+    if (!folder) continue;
+    for (const [path, entry] of folder.entries) {
+      const next = changeEntry(path, entry, change);
+      folder.entries.set(path, next);
+      if (next !== entry && part === 'workspace') noteReplaced(task, path, 'Private values in it were redacted.');
+    }
+    if (folder.git && inHistory) folder.git = changeHistory(folder.git, change);
+  }
+  task.text = changeStrings(task.text, (text) => change(text, ''));
+  task.provenance = changeStrings(task.provenance, (text) => change(text, ''));
+}
