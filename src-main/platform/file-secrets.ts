@@ -114,8 +114,10 @@ export async function secretsInFile(path: string, content: Content): Promise<Fil
   return secrets;
 }
 
-/** For a model, which has no use for any value of a credential file. */
+/** For a model. Of a credential file's other values it gets only plain words, which a judge may have to check. */
 export function maskFile(path: string, text: string): Promise<string> {
-  const values = credentialsIn(path, text).map((one) => ({ ...one, kind: 'credential' }));
+  const values = credentialsIn(path, text)
+    .filter(({ isSecret, start, end }) => isSecret || !/^[a-z]{1,12}$/.test(text.slice(start, end)))
+    .map((one) => ({ ...one, kind: 'credential' }));
   return maskSecrets(maskSpans(text, values));
 }

@@ -48,7 +48,12 @@ export function looksRandom(value: string): boolean {
 /** More evenly than any name does. */
 function mixesCases(value: string): boolean {
   const share = (letters: RegExp): number => (value.match(letters)?.length ?? 0) / value.length;
-  return /^[A-Za-z\d]{16,}$/.test(value) && share(/[A-Z]/g) >= 0.25 && share(/[a-z]/g) >= 0.2 && /[A-Z]{2}/.test(value);
+  return (
+    /^[A-Za-z\d]{16,}$/.test(value) &&
+    share(/[A-Z]/g) >= 0.25 &&
+    share(/[a-z]/g) >= 0.2 &&
+    (/[A-Z]{2}/.test(value) || share(/[A-Z]/g) >= 0.4)
+  );
 }
 
 interface Rule {

@@ -27,8 +27,8 @@ type Replaced = Replacement & { isSecret: boolean };
 function withoutValues(
   path: string,
   entry: FolderEntry,
+  stays: (found: Replaced) => boolean,
   replaced: Replaced[] = [],
-  kept = new Set<string>(),
 ): FolderEntry {
   if (entry.kind !== 'file') return entry;
   if (isKeyStore(path)) {
@@ -40,9 +40,10 @@ function withoutValues(
   return changeEntry(path, entry, (text) =>
     credentialsIn(path, text).reduceRight((changed, { name, start, end, isSecret }) => {
       const value = text.slice(start, end);
-      if (kept.has(value)) return changed;
       const placeholder = placeholderFor(name, value);
-      replaced.push({ kind: 'secret', value, placeholder, isSecret });
+      const found: Replaced = { kind: 'secret', value, placeholder, isSecret };
+      if (stays(found)) return changed;
+      replaced.push(found);
       return `${changed.slice(0, start)}${placeholder}${changed.slice(end)}`;
     }, text),
   );
@@ -80,6 +81,9 @@ function isSupplied({ provenance }: Omit<Task, 'id'>, path: string): boolean {
 export function replaceCredentials(task: Omit<Task, 'id'>, kept?: Set<string>): string[] {
   const { workspace } = task.parts;
   const [all, paths, redactions] = [new Map<string, Replaced>(), new Set<string>(), new Map<string, Redaction>()];
+  // A setting that the request names is part of the work.
+  const asked = new Set(`${task.text.inReplyTo} ${task.text.request}`.split(/[\s"'`=,]+|\.(?!\S)/));
+  const stays = ({ value, isSecret }: Replaced): boolean => kept?.has(value) || (!isSecret && asked.has(value));
   let tracked: Set<string> | undefined;
   for (const part of PARTS) {
     const folder = task.parts[part];
@@ -87,7 +91,7 @@ export function replaceCredentials(task: Omit<Task, 'id'>, kept?: Set<string>): 
       tracked ??= (workspace && fromHistory(workspace, committedPaths)) ?? new Set();
       const [entry, replaced] = [folder?.entries.get(path), [] as Replaced[]];
       if (!entry || (part !== 'attachments' && (tracked.has(path) || isSupplied(task, path)))) continue;
-      folder?.entries.set(path, withoutValues(path, entry, replaced, kept));
+      folder?.entries.set(path, withoutValues(path, entry, stays, replaced));
       if (replaced.length === 0) continue;
       paths.add(path);
       if (part === 'workspace') noteReplaced(task, path, 'It is a credential file, and its values were replaced.');
@@ -118,8 +122,9 @@ export function withTaskCredentials<Delivery extends Folder>({ parts }: Task, de
   const entries = new Map(delivery.entries);
   for (const path of credentialPaths(delivery)) {
     const [entry, own] = [entries.get(path), parts.workspace?.entries.get(path)];
-    if (!own || entry?.kind !== 'file' || entry.content.read().includes(PLACEHOLDER)) continue;
-    if (!sameEntry(entry, own) && sameEntry(withoutValues(path, entry), own)) entries.set(path, own);
+    if (own?.kind !== 'file' || entry?.kind !== 'file' || entry.content.read().includes(PLACEHOLDER)) continue;
+    const stays = ({ placeholder }: Replaced): boolean => !own.content.read().includes(placeholder);
+    if (sameEntry(withoutValues(path, entry, stays), own)) entries.set(path, own);
   }
   return { ...delivery, entries };
 }

@@ -70,7 +70,7 @@ describe('check', () => {
       problems: [],
       unchecked: [expect.stringContaining('does not have the task’s session')],
     });
-    expect(alone.dismissed.map(({ kind }) => kind)).toEqual(['email', 'home-path']);
+    expect(alone.dismissed.map(({ kind }) => kind)).toEqual(['home-path']);
   });
 
   // prettier-ignore
@@ -105,14 +105,28 @@ describe('check', () => {
     ['a secret in a UTF-16 file', 'secret', { path: 'n.txt' }, (t) => t.put('workspace/n.txt', Buffer.from(`\ufeff${SECRET}`, 'utf16le'))],
     ['a secret only in the history', 'secret', { part: 'history', path: '.env' }, (t) => commitAndRemove(t, `T=${SECRET}\n`)],
     ['an e-mail address', 'email', { part: 'instruction' }, (t) => t.tell('Write to j.doe@lab.example.edu.')],
-    ['a home folder', 'home-path', { path: 'n.json' }, (t) => t.put('workspace/n.json', '{ "at": "C:\\\\Users\\\\jdoe\\\\data" }')],
-    ['a dismissed home folder in one more file', 'home-path', { part: 'workspace' }, (t) => t.put('workspace/n.txt', '/home/researcher-a/x')],
+    ['an answer only in the history', 'leaked-answer', { part: 'history', path: '.env' }, (t) => (t.add(RESULT, { dimension: 'correctness' }), commitAndRemove(t, 'BEST=0.73519\n'))],
+    ['an answer in a commit’s message', 'leaked-answer', { part: 'history' }, (t) => (t.add(RESULT, { dimension: 'correctness' }), t.git(PAST, 'commit', '--allow-empty', '-m', 'It reaches 0.73519'))],
+    ['an item’s wording only in the history', 'leaked-wording', { part: 'history' }, (t) => commitAndRemove(t, '# Training stays sparse: so a typical step does not go through all 1,000 of them\n')],
   ])('finds %s', async (_, kind, place, plant) => {
     const task = sampleFolder();
     plant(task);
     const report = await api.check.run({ task: task.folder });
     expect(report).toMatchObject({ problems: [{ kind, place, remedy: expect.stringMatching(/\w/) }], status: 'draft' });
     expect(JSON.stringify(report)).not.toContain(SECRET);
+  });
+
+  it.each([
+    ['a home folder', 'n.json', '{ "at": "C:\\\\Users\\\\jdoe\\\\data" }'],
+    ['a dismissed home folder in one more file', 'n.txt', '/home/researcher-a/x'],
+  ])('keeps %s for when the task is shared', async (_, name, text) => {
+    const task = sampleFolder();
+    task.put(`workspace/${name}`, text);
+    expect(await api.check.run({ task: task.folder })).toMatchObject({
+      problems: [],
+      sharing: [{ kind: 'home-path', place: { part: 'workspace', path: name } }],
+      status: 'checked',
+    });
   });
 
   it('raises nothing about a basis, a name that is given, a file to be made or text that only looks private', async () => {
@@ -142,11 +156,14 @@ describe('check', () => {
   });
 });
 
-it('names the git history once, however many commits hold a value', async () => {
-  const { dismissed } = await api.check.run({ task: sample.task });
-  expect(dismissed.find(({ kind }) => kind === 'email').message).toMatch(
-    /stands in the git history \(commit \w+ and 9 more\)\.$/,
-  );
+it('names the git history once, however many commits hold a committer’s address', async () => {
+  const task = sampleFolder();
+  for (const message of ['One', 'Two', 'Three'])
+    task.git(PAST, '-c', 'user.email=j.doe@lab.example.edu', 'commit', '--allow-empty', '-m', message);
+  expect(await api.check.run({ task: task.folder })).toMatchObject({
+    problems: [],
+    sharing: [{ message: expect.stringMatching(/stands in the git history \(commit \w+ and 2 more\)\.$/) }],
+  });
 });
 
 it('redacts each value alike in every part and in the history, and records it', async () => {

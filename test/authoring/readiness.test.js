@@ -42,7 +42,7 @@ describe('a task’s status', () => {
     expect((await api.check.problems({ task: folder })).status).toBe('approved');
     writeFiles(folder, { 'workspace/extra.txt': 'x' });
     expect((await api.check.problems({ task: folder })).status).toBe('draft');
-    await expect(api.check.redact({ id: folder })).rejects.toThrow('task import');
+    await expect(api.check.attach({ id: folder, outside: '/x' })).rejects.toThrow('task import');
   });
 
   it('is not approved until each problem is mended or dismissed, with a reason', async () => {

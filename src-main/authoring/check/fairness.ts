@@ -1,7 +1,7 @@
 // What a task needs of the agent without having told it.
 import { parsePathPattern } from '../../grading/path-pattern';
 import { Selector } from '../../grading/select';
-import { nameOf } from '../../model/paths';
+import { nameOf, relativeToRoot } from '../../model/paths';
 import type { ProblemKind, TaskProblem } from '../../model/check';
 import type { Item } from '../../model/rubric';
 import { escapeRegExp, oneLine } from '../../model/words';
@@ -167,7 +167,15 @@ export function absentReferences({ task, workspace, items }: Subject): TaskProbl
 
 export function outsideProblems({ task }: Subject): TaskProblem[] {
   const attached = pathFinder(partOf(task, 'attachments'));
-  return (task.provenance.outside ?? [])
+  const { outside = [] } = task.provenance;
+  // A folder stands for all that was read in it.
+  const isBelowAnother = (place: string): boolean =>
+    outside.some(
+      (other) =>
+        other.place !== place && !other.place.includes('://') && relativeToRoot(other.place, place) !== undefined,
+    );
+  return outside
+    .filter(({ place }) => !isBelowAnother(place))
     .filter(({ place, attached: name }) => attached(name ?? nameOf(place)).length === 0)
     .map(({ place }) =>
       problem('outside-workspace', [place], {

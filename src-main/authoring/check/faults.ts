@@ -131,10 +131,15 @@ export function doubtfulFiles({ task }: Subject, item: Item): TaskProblem[] {
 }
 
 /** The task's own request was worked with these files, so no agent can be expected to do without them. */
-export function missingFiles({ task, workspace }: Subject): TaskProblem[] {
+export function missingFiles({ task, workspace, unchecked }: Subject): TaskProblem[] {
   return task.provenance.files.flatMap(({ path, needed, decision }) => {
     const binding = needed === 'certainly';
     if (!needed || workspace.entries.has(path) || (decision && !binding)) return [];
+    // Whoever published the log redacted the name, so the workspace may well hold the file under its real one.
+    if (path.includes('REDACTED')) {
+      unchecked.add(`The log hides the real name of ${path}, so it is not known whether the workspace has that file.`);
+      return [];
+    }
     return problem('missing-file', [path], {
       message: `The workspace lacks ${path}, which the recorded agent went on to read or edit.`,
       remedy: `Supply it as it was at the cut${binding ? '' : ', or drop it if the agent’s own commands first made it'}.`,
