@@ -19,6 +19,7 @@ export interface FileSecret {
 
 const MADE_UP =
   /(?<![a-z])(?:test|fake|mock|dummy|sample|demo|invalid|secret|foo|abc|xxx|my|not|should)(?![a-z])|12345|abcde|a1b2c3/i;
+const TEXTBOOK = /^(?:my|super)?(?:pass(?:word)?|secret|admin|test)(?:123\d*)?!?$/i;
 const NOWHERE = /@(?:localhost|127\.0\.0\.1|[\w.-]*example\.\w+|[\w.-]+\.(?:example|test|invalid)|[\w-]+)(?![\w.-])/;
 const VARIABLE = /([A-Za-z_][\w.-]*)\\?["']?\]?[ \t]*[:=][ \t]*\\?["']?$/;
 
@@ -30,6 +31,7 @@ function isExample(path: string, text: string, { kind, start, end }: Span): bool
   const value = text.slice(start, end);
   const password = /:\/\/[^\s:/@]*:(\S+)@/.exec(value)?.[1] ?? value;
   const isLogin = kind === 'password in a URL' || kind === 'database password';
+  if (kind !== 'credential' && TEXTBOOK.test(password)) return true;
   if (isLogin && !isDistinctive(password) && NOWHERE.test(text.slice(start, end + 100))) return true;
   if (isGenerated(path)) return BY_CONTEXT.includes(kind) && !isLogin;
   if (!isFixture(path)) return /\.(?:mdx?|rst)$/i.test(path) && kind !== 'private key' && MADE_UP.test(password);

@@ -1,4 +1,5 @@
 // The strings in a record, however deep.
+import { maskSecrets } from './secrets';
 
 export const stringsIn = (value: unknown): string[] =>
   typeof value === 'string'
@@ -11,4 +12,15 @@ export function changeStrings<T>(value: T, change: (text: string) => string): T 
   return JSON.parse(JSON.stringify(value), (_, field: unknown) =>
     typeof field === 'string' ? change(field) : field,
   ) as T;
+}
+
+/** The very same record, if it holds no secret. `known` are values that are secret whatever they look like. */
+export async function maskStrings<T>(value: T, known: string[] = []): Promise<T> {
+  const texts = [...new Set(stringsIn(value))];
+  // Most records hold none, and one search of the whole is much faster than one of each text.
+  const whole = texts.join('\n\0\n');
+  if ((await maskSecrets(whole, known)) === whole) return value;
+  const masked = new Map<string, string>();
+  for (const text of texts) masked.set(text, await maskSecrets(text, known));
+  return changeStrings(value, (text) => masked.get(text) ?? text);
 }

@@ -217,7 +217,7 @@ describe('a task folder edited by hand', () => {
       Object.fromEntries(
         unpackTree((await api.tasks.get({ id })).files).map((f) => [f.path, f.decision ?? f.certainty]),
       );
-    expect(await api.tasks.importFolder({ folder, into: id })).toEqual({ id, version: 2 });
+    expect(await api.tasks.importFolder({ folder, into: id })).toEqual({ id, version: 2, warnings: [] });
 
     // So that this test does not depend on what replay can prove.
     const provenance = JSON.parse(readFiles(folder)['private/provenance.json']);

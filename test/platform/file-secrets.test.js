@@ -33,6 +33,7 @@ test.each([
   ['tests/test_api.py', `key = "sk-test-${KEY}"`],
   ['testdata/tls.key', PEM],
   ['docker-compose.yml', 'url: postgres://app:' + 'postgres@db:5432/app'],
+  ['guide.txt', 'postgresql://admin:' + 'password123@db.lab.internal/x'],
   ['locales/es.json', '"password": "Contraseña"'],
   ['hash.py', 'token = sha256Digest4Login'],
 ])('takes nothing in %s for a secret', async (path, text) => {

@@ -4,22 +4,25 @@ import { getAudit, requireMaterial, stepsOf } from '../../audit/store';
 import { AUDIT_FORMATS, type AuditFormat } from '../../model/audit';
 import { CutpointError } from '../../model/errors';
 import type { Library } from '../../platform/library/library';
+import { maskStrings } from '../../platform/strings';
 import type { Rendered } from '../../reports/render';
 import { writeReportFile } from '../../reports/report-file';
 
-export function renderAudit(library: Library, id: string, format: AuditFormat): Rendered {
+export async function renderAudit(library: Library, id: string, format: AuditFormat): Promise<Rendered> {
   requireMaterial(library, id);
-  const [audit, steps, name] = [getAudit(library, id), stepsOf(library, id), `audit-${id}.${format}`];
+  // An audit that was made earlier was masked by the rules of its day.
+  const { audit, steps } = await maskStrings({ audit: getAudit(library, id), steps: stepsOf(library, id) });
+  const name = `audit-${id}.${format}`;
   if (format === 'html') return { name, type: 'text/html', text: auditPage(audit, steps) };
   return { name, type: 'application/json', text: `${JSON.stringify({ ...audit, record: steps }, null, 2)}\n` };
 }
 
-export function saveAudit(
+export async function saveAudit(
   library: Library,
   { id, out, format: named, overwrite }: { id: string; out: string; format?: AuditFormat; overwrite?: boolean },
-): { file: string; format: AuditFormat } {
+): Promise<{ file: string; format: AuditFormat }> {
   const format = named ?? AUDIT_FORMATS.find((one) => `.${one}` === path.extname(out).toLowerCase());
   if (!format)
     throw new CutpointError('bad-input', `The name ${out} does not tell the format. End it in .html or .json.`);
-  return { file: writeReportFile(out, renderAudit(library, id, format).text, { overwrite }), format };
+  return { file: writeReportFile(out, (await renderAudit(library, id, format)).text, { overwrite }), format };
 }

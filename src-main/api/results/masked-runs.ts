@@ -3,7 +3,7 @@ import { isDistinctive, secretsInFile } from '../../platform/file-secrets';
 import { isCredentialFile } from '../../platform/credential-files';
 import { isLarge } from '../../platform/folder';
 import type { Library } from '../../platform/library/library';
-import { maskSecrets } from '../../platform/secrets';
+import { maskStrings } from '../../platform/strings';
 import type { RunSet } from '../../reports/runs';
 import { getSuite } from '../../rollouts/store';
 import { loadTask } from '../../tasks/store';
@@ -21,28 +21,7 @@ export async function secretsOfSuite(library: Library, suite: string, everyFile:
   return [...values];
 }
 
-const APART = '\n\0\n';
-
 export async function maskedRuns(set: RunSet, known: string[]): Promise<RunSet> {
-  const words = [
-    ...set.warnings,
-    ...set.tasks.map(({ title }) => title),
-    ...set.runs.flatMap(({ error, items }) => [error, ...items.flatMap(({ text, evidence }) => [text, evidence])]),
-  ];
-  const texts = [...new Set(words.filter((text) => text !== undefined))];
-  // Most reports hold no secret, and one search of the whole is much faster than one of each text.
-  const whole = texts.join(APART);
-  if ((await maskSecrets(whole, known)) === whole) return set;
-  const masked = new Map<string | undefined, string>();
-  for (const text of texts) masked.set(text, await maskSecrets(text, known));
-  return {
-    ...set,
-    warnings: [...set.warnings.map((text) => masked.get(text) ?? text), 'Secrets in this report are masked.'],
-    tasks: set.tasks.map((task) => ({ ...task, title: masked.get(task.title) ?? task.title })),
-    runs: set.runs.map((run) => ({
-      ...run,
-      error: masked.get(run.error),
-      items: run.items.map((item) => ({ ...item, text: masked.get(item.text), evidence: masked.get(item.evidence) })),
-    })),
-  };
+  const masked = await maskStrings(set, known);
+  return masked === set ? set : { ...masked, warnings: [...masked.warnings, 'Secrets in this report are masked.'] };
 }

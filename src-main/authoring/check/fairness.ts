@@ -5,11 +5,12 @@ import { nameOf, relativeToRoot } from '../../model/paths';
 import type { ProblemKind, TaskProblem } from '../../model/check';
 import type { Item } from '../../model/rubric';
 import { escapeRegExp, oneLine } from '../../model/words';
+import { changesBetween } from '../../platform/folder';
 import { partOf } from '../../tasks/task';
 import { accepts } from '../background/dialogue';
 import { topicOf } from '../language/words';
 import { mentionsIn, OUTSIDE_PATH, pathFinder } from '../mentions';
-import { checksOf, itemProblem, keyOf, problem, type Subject } from './subject';
+import { checksOf, fileText, itemProblem, keyOf, problem, type Subject } from './subject';
 
 /** Something that an item needs, until a text that the agent gets is found to give it. */
 export interface Need {
@@ -118,6 +119,13 @@ export function absentReferences({ task, workspace, items }: Subject): TaskProbl
           : [],
       ),
   );
+  // "Use build/ for the output" names a folder for the code to say, and none to look into.
+  const isWrittenDown = (name: string): boolean => {
+    const { original } = task.parts;
+    if (!original || /.\.\w+$/.test(nameOf(name)) || provenance.files.some(({ path }) => path.startsWith(`${name}/`)))
+      return false;
+    return changesBetween(workspace, original).some(({ path }) => fileText(original, path)?.includes(`${name}/`));
+  };
   const problems: TaskProblem[] = [];
   const absent = (
     section: 'request' | 'requirements' | 'environment',
@@ -143,7 +151,7 @@ export function absentReferences({ task, workspace, items }: Subject): TaskProbl
     for (const { name, paths, toMake } of mentionsIn(withoutOutput(text[section]), find)) {
       const isOutput = !lost.has(nameOf(name)) && (toMake || wanted.has(nameOf(name)) || delivered(name).length > 0);
       const isOutside = provenance.outside?.some(({ place }) => place.endsWith(`/${name}`));
-      if (paths.length === 0 && !isOutput && !isOutside && name !== 'attachments')
+      if (paths.length === 0 && !isOutput && !isOutside && name !== 'attachments' && !isWrittenDown(name))
         absent(section, name, 'Supply the file, or reword the instruction.');
     }
   }

@@ -24,7 +24,7 @@ export interface PrivacyScan {
   exposures: Exposure[];
   /** The commits and tags of the workspace's history, which had to be read anyway. */
   commits: HistoryObject[];
-  /** The parts whose history git could not read. */
+  /** The parts whose history holds objects that git could not read. */
   unreadHistories: TaskPart[];
 }
 
@@ -139,7 +139,7 @@ export async function scanPrivacy({ task, unchecked }: Subject, progress: Progre
       if (part === 'workspace') commits = history.commits;
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
-      unreadHistories.push(part);
+      if ([...dotGit.entries.keys()].some((path) => path.startsWith('objects/'))) unreadHistories.push(part);
       unchecked.add(`The git history of the ${part} was not searched: ${error.message}.`);
     }
   }
