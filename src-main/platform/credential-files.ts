@@ -13,10 +13,11 @@ export interface Credential {
 const QUOTED = String.raw`"(?<double>(?:[^"\\]|\\[^])*)"|'(?<single>[^']*)'`;
 /** A line that is commented out often holds last month's key. */
 const ASSIGNMENT = new RegExp(
-  String.raw`^[ \t\ufeff#;-]*(?:export[ \t]+)?(?:\S*:)?(?<name>[\w.-]+)[ \t]*(?:=|:(?=[ \t]))[ \t]*(?:${QUOTED}|(?<bare>[^\s#].*?)(?=[ \t]+#|[ \t]*\r?$))`,
+  String.raw`^[ \t\ufeff#;-]*(?:export[ \t]+)?(?://\S*:)?(?<name>[\w.-]+)[ \t]*(?:=|:(?=[ \t]))[ \t]*(?:${QUOTED}|(?<bare>[^\s#].*?)(?=[ \t]+#|[ \t]*\r?$))`,
   'dgm',
 );
-const FIELD = /"(?<name>[^"\\]+)"\s*:\s*"(?<double>(?:[^"\\]|\\.)*)"/dg;
+/** Not a sentence: a file of translations may be called `auth.json` too. */
+const FIELD = /"(?<name>[^"\\]+)"\s*:\s*"(?<double>-----BEGIN [^"]*|(?:[^"\\\s]|\\.)*)"/dg;
 const NETRC = new RegExp(String.raw`\b(?<name>password|account)\s+(?:${QUOTED}|(?<bare>\S+))`, 'dg');
 const WHOLE = /^\s*(?<bare>\S(?:[^]*\S)?)/dg;
 
@@ -82,10 +83,12 @@ function credentialAt(name: string, value: string, start: number): Credential | 
   const isSetting = SETTING_NAME.test(name) && !/secret_key_base/i.test(name);
   if (SWITCH.test(own) && !/(?:pass(?:word)?|pwd|pin)$/i.test(name)) return undefined;
   const isSecret = from > 0 || (SECRET_NAME.test(name) && !isSetting) || own.split(/[^A-Za-z\d]+/).some(looksRandom);
-  return isSecret || !isSetting ? { name, start: start + from, end: start + to, isSecret } : undefined;
+  return isSecret || (!isSetting && Number.isNaN(Number(own)))
+    ? { name, start: start + from, end: start + to, isSecret }
+    : undefined;
 }
 
-/** Every value but switches, small numbers, placeholders and plain settings such as a host or a folder. */
+/** Every value but switches, numbers, placeholders and plain settings such as a host or a folder. */
 export function credentialsIn(path: string, text: string): Credential[] {
   const format = formatOf(path);
   return [...(format ? text.matchAll(format) : [])].flatMap(({ groups, indices }) => {
@@ -93,6 +96,6 @@ export function credentialsIn(path: string, text: string): Credential[] {
     const found = at && credentialAt(groups?.name ?? 'key', text.slice(...at), at[0]);
     // `# Note: these are for staging` is a remark.
     const isRemark = found && !found.isSecret && /^\s*[#;]/.test(text.slice(indices?.[0]?.[0], found.start));
-    return found && !isRemark ? found : [];
+    return found && !isRemark && (found.isSecret || format !== FIELD) ? found : [];
   });
 }

@@ -7,8 +7,8 @@ import { contentOf, type Folder, type FolderEntry, hashContent, sameEntry, sha25
 import { committedPaths, readHistory } from '../platform/git/history';
 import { GitError } from '../platform/git/run';
 import { isFixture } from '../platform/source-code';
-import { changeEntry, noteReplaced, type Replacement, replaceValues } from './replace-values';
-import type { Task } from './task';
+import { changeEntry, changeFor, noteReplaced, type Replacement, replaceValues } from './replace-values';
+import { partOf, type Task } from './task';
 
 const PLACEHOLDER = 'REDACTED-VALUE-';
 /** The checks are the author's own work, and no part of the project. */
@@ -23,6 +23,9 @@ function placeholderFor(name: string, value: string): string {
 }
 
 type Replaced = Replacement & { isSecret: boolean };
+
+/** Whether the value is replaced in other files too. */
+const isCopied = ({ isSecret, value }: Replaced): boolean => isSecret && isDistinctive(value);
 
 function withoutValues(
   path: string,
@@ -97,7 +100,7 @@ export function replaceCredentials(task: Omit<Task, 'id'>, kept?: Set<string>): 
       if (part === 'workspace') noteReplaced(task, path, 'It is a credential file, and its values were replaced.');
       for (const one of replaced) {
         const { kind, placeholder, value } = one;
-        if (one.isSecret && isDistinctive(value) && !all.has(value)) all.set(value, one);
+        if (isCopied(one) && !all.has(value)) all.set(value, one);
         const parts = [...new Set([...(redactions.get(placeholder)?.parts ?? []), part])];
         redactions.set(placeholder, { kind, placeholder, parts, file: path });
       }
@@ -117,14 +120,24 @@ export function replaceCredentials(task: Omit<Task, 'id'>, kept?: Set<string>): 
   return [warning];
 }
 
-/** A delivery made in the real project has the real values. Where it left the file alone, it is given the task's. */
-export function withTaskCredentials<Delivery extends Folder>({ parts }: Task, delivery: Delivery): Delivery {
-  const entries = new Map(delivery.entries);
+/** A delivery made in the real project has the real values. Where it left a file alone, it is given the task's. */
+export function withTaskCredentials<Delivery extends Folder>(task: Task, delivery: Delivery): Delivery {
+  const [entries, replaced] = [new Map(delivery.entries), [] as Replaced[]];
+  const workspace = partOf(task, 'workspace').entries;
+  const takeOwn = (path: string, entry: FolderEntry): void => {
+    const own = workspace.get(path);
+    if (own && sameEntry(entry, own)) entries.set(path, own);
+  };
   for (const path of credentialPaths(delivery)) {
-    const [entry, own] = [entries.get(path), parts.workspace?.entries.get(path)];
+    const [entry, own] = [entries.get(path), workspace.get(path)];
     if (own?.kind !== 'file' || entry?.kind !== 'file' || entry.content.read().includes(PLACEHOLDER)) continue;
     const stays = ({ placeholder }: Replaced): boolean => !own.content.read().includes(placeholder);
-    if (sameEntry(withoutValues(path, entry, stays), own)) entries.set(path, own);
+    takeOwn(path, withoutValues(path, entry, stays, replaced));
+  }
+  const copies = replaced.filter(isCopied);
+  for (const { path, certainty } of copies.length > 0 ? task.provenance.files : []) {
+    const entry = entries.get(path);
+    if (entry && certainty === 'inferred') takeOwn(path, changeEntry(path, entry, changeFor(copies)));
   }
   return { ...delivery, entries };
 }

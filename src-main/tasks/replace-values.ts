@@ -29,7 +29,7 @@ function patternFor({ kind, value }: Replacement): string {
   return kind !== 'secret' || isWord(value) ? `${literal}(?![\\w-]|\\.\\w)` : literal;
 }
 
-function changeFor(replacements: Replacement[]): Change {
+export function changeFor(replacements: Replacement[]): Change {
   const byValue = new Map(replacements.map((one) => [one.value, one]));
   const patterns = replacements.toSorted((a, b) => b.value.length - a.value.length).map(patternFor);
   const pattern = new RegExp(patterns.join('|'), 'g');

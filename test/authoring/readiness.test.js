@@ -80,7 +80,7 @@ it('finds what the recorded agent needed from outside, and attaches it', async (
     .read(spec, 'Two columns.\n')
     .tool('WebFetch', { url }, { text: 'The guide.' });
   study.writer
-    .bash('ls /data/corpus /usr/bin && curl http://localhost:8000/ > /tmp/x/o.txt')
+    .bash('ls /data/corpus /data/corpus/en /home/ana/go/pkg/mod /usr/bin && curl http://localhost:8000/ > /tmp/x/o.txt')
     .bash(`cat /tmp/x/o.txt; grep 'from "../lib/a.js"' b.js`)
     .reply('Done.')
     .save(study.home);

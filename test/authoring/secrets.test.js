@@ -49,12 +49,15 @@ describe('a credential file', () => {
       file: '.env.local',
     });
 
-    await api.tasks.edit({ id, fields: { rubric: rubricOf({ env: { kind: 'unchanged', path: '.env.local' } }) } });
+    await api.tasks.edit({
+      id,
+      fields: { rubric: rubricOf({ env: { kind: 'unchanged', path: '{.env.local,run.sh}' } }) },
+    });
     await api.tasks.setReference({ id, from: { at: 3 } });
     expect((await api.check.run({ task: id })).problems).toEqual([]);
     expect((await api.tasks.get({ id })).changes.reference).toEqual([{ path: 'train.py', change: 'changed' }]);
     const verdict = async (text) => {
-      const delivery = { folder: folderWith({ '.env.local': text }) };
+      const delivery = { folder: folderWith({ '.env.local': text, 'run.sh': `lab --code ${KEY} marigold\n` }) };
       return (await api.results.grade({ task: id, delivery })).items[0].verdict;
     };
     expect([await verdict(ENV), await verdict(ENV.replace('Hs5', 'Xs5'))]).toEqual(['pass', 'fail']);

@@ -15,6 +15,8 @@ test.each([
   ['.env', 'PORT=8080\nDEBUG=true\nDB_HOST=db.lab\nMAX_TOKENS=4096\nA_KEY=\nB_KEY=${A_KEY}\n# Note: staging\n', []],
   ['.env', 'DATABASE_URL=postgres://app:tulip@db/x\nADMIN_PIN=4821\nDB_PASS=$tr0ng', ['tulip', '4821', '$tr0ng']],
   ['deploy/prod.env', `HOOK_URL=https://h.org/${KEY}\nSIGN="${PEM}"\n`, [`https://h.org/${KEY}`, PEM]],
+  ['.env', 'SEED=20240101\nLR=3e-4\nA_KEY=ab:cd=ef\n', ['ab:cd=ef']],
+  ['auth.json', '{"title":"Welcome","password":"Type it here"}', []],
   ['.env.example', `A_KEY=${KEY}`, []],
   ['_netrc', 'machine a.org\n login ana\n password tulip\n', ['tulip']],
   ['.npmrc', `registry=https://r.org/\n//r.org/:_authToken=${KEY}\n`, [KEY]],

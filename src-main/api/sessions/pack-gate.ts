@@ -19,24 +19,33 @@ export async function showLog(gate: Gate, folder: string, owner: string, { files
     await gate.file(`${nameOf(name)}, of the log of ${owner}`, '', packed(folder, hash));
 }
 
-/** A snapshot's file has no name of its own, so one that the project has too counts as that. */
-export async function showProject(
-  gate: Gate,
-  folder: string,
-  owner: string,
-  { project, decisions, remade }: PackedEvidence,
-  snapshots: string[],
-): Promise<void> {
+export async function showProject(gate: Gate, folder: string, owner: string, evidence: PackedEvidence): Promise<void> {
+  for (const [name, hash] of filesOf(evidence))
+    await gate.file(`${name}, in the project of ${owner}`, name, packed(folder, hash));
+}
+
+function filesOf({ project, decisions, remade }: PackedEvidence): [name: string, hash: string][] {
   const copies = project ? [project.listing, ...(project.listing.others ?? [])] : [];
-  const files = [
+  return [
     ...copies.flatMap(({ entries }) =>
       entries.map(([name, entry]) => [name, 'oid' in entry ? entry.oid : ''] as const),
     ),
     ...[...decisions, ...remade].map((row) => [row.path, row.object] as const),
-  ];
-  for (const [name, hash] of files)
-    if (hash) await gate.file(`${name}, in the project of ${owner}`, name, packed(folder, hash));
-  const named = new Set(files.map(([, hash]) => hash));
-  for (const hash of snapshots)
-    if (!named.has(hash)) await gate.file(`a snapshot of ${owner}`, '', packed(folder, hash));
+  ].flatMap(([name, hash]) => (hash ? [[name, hash]] : []));
+}
+
+/** Every file of the pack that has no name of its own, such as a snapshot's. */
+export async function showRest(
+  gate: Gate,
+  folder: string,
+  sessions: { log: PackedLog; evidence: PackedEvidence }[],
+): Promise<void> {
+  const shown = new Set(
+    sessions.flatMap(({ log, evidence }) => [
+      ...[...log.files, ...filesOf(evidence)].map(([, hash]) => hash),
+      ...evidence.history,
+    ]),
+  );
+  for (const hash of fs.readdirSync(folder))
+    if (!shown.has(hash)) await gate.file('a saved copy of a project’s file', '', packed(folder, hash));
 }

@@ -21,7 +21,7 @@ import { type ImportedSession, importedSession, type ImportOrder, importSession 
 import { isSessionId, notProjectFolders } from './open-session';
 import { sessionsNear } from './other-sessions';
 import { addToPack, checkPackTarget, damagedPack, readPack, writePack } from './pack-file';
-import { showLog, showProject } from './pack-gate';
+import { showLog, showProject, showRest } from './pack-gate';
 
 const SnapshotName = z.string().regex(/^(objects|sessions)\/[\da-f]+\/[\da-f][\da-f-]*(\.json)?$/);
 const PackedSession = z.object({
@@ -103,13 +103,7 @@ export async function pack(engine: Engine, order: PackOrder, progress: Progress)
       ]);
       sessions.push({ log: log.packed, evidence: evidence.packed, snapshots });
       await showLog(gate, folder, id, log.packed);
-      await showProject(
-        gate,
-        folder,
-        id,
-        evidence.packed,
-        snapshots.map(([, hash]) => hash),
-      );
+      await showProject(gate, folder, id, evidence.packed);
       const history = keptHistoryFolder(library, log.session);
       if (evidence.packed.history.length > 0 && !histories.has(history)) {
         const { shallow = [], sha256 = false } = evidence.packed.project?.listing.repository ?? {};
@@ -120,6 +114,7 @@ export async function pack(engine: Engine, order: PackOrder, progress: Progress)
       if (named) report.warnings.push(...evidence.warnings.map((warning) => `${id}: ${warning}`));
       await pause();
     }
+    await showRest(gate, folder, sessions);
     report.warnings.push(
       ...gate.pass('A pack holds logs and projects as they are. To share work without its secrets, cut a task.'),
     );

@@ -39,7 +39,11 @@ export function personalValuesIn(path: string, text: string): PrivateValue[] {
     if (!found.has(value) && !isCode(index))
       found.set(value, { kind, value, what, name: value, line: lineAt(text, index) });
   };
-  const before = (index: number): string => /[^\n]*$/.exec(text.slice(Math.max(0, index - 200), index))?.[0] ?? '';
+  const before = (index: number): string =>
+    text
+      .slice(Math.max(0, index - 200), index)
+      .split('\n')
+      .pop() ?? '';
   for (const { 0: value, index } of text.includes('@') ? text.matchAll(EMAIL) : []) {
     // Before the host of a URL, it is a login.
     const isLogin = /:\/\/[^\s/]*$/.test(before(index));
