@@ -231,7 +231,7 @@ describe('a task folder edited by hand', () => {
     });
     fs.rmSync(path.join(folder, 'workspace/README.md'));
     fs.appendFileSync(path.join(folder, 'instruction.md'), '\n## Requirements\n\nBe brief.\n');
-    expect(await api.tasks.importFolder({ folder, into: id })).toEqual({ id, version: 3 });
+    expect(await api.tasks.importFolder({ folder, into: id })).toEqual({ id, version: 3, warnings: [] });
     expect(await labels()).toEqual({
       'train.py': 'verified',
       'README.md': 'dropped',

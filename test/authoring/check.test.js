@@ -124,7 +124,7 @@ describe('check', () => {
     task.put(`workspace/${name}`, text);
     expect(await api.check.run({ task: task.folder })).toMatchObject({
       problems: [],
-      sharing: [{ kind: 'home-path', place: { part: 'workspace', path: name } }],
+      sharing: [{ kind: 'home-path', message: expect.stringContaining(`workspace/${name}`) }],
       status: 'checked',
     });
   });
@@ -160,6 +160,7 @@ it('names the git history once, however many commits hold a committer’s addres
   const task = sampleFolder();
   for (const message of ['One', 'Two', 'Three'])
     task.git(PAST, '-c', 'user.email=j.doe@lab.example.edu', 'commit', '--allow-empty', '-m', message);
+  fs.rmSync(path.join(task.folder, 'workspace/.git/logs'), { recursive: true });
   expect(await api.check.run({ task: task.folder })).toMatchObject({
     problems: [],
     sharing: [{ message: expect.stringMatching(/stands in the git history \(commit \w+ and 2 more\)\.$/) }],
