@@ -59,12 +59,10 @@ export function mentionsIn(text: string, find: (name: string) => string[]): Ment
       const before = sentence.slice(0, sentence.indexOf(written));
       // Where the verb comes last, as in Japanese, it stands after the name.
       const verbLast = /[\p{sc=Han}\p{sc=Hangul}\p{sc=Hiragana}]/u.test(sentence);
-      // In "save the mean of each run to out.csv", the verb stands far from its target.
-      const isTarget =
-        /\b(?:to|into|as|called|named)(?: (?:a|the|new|file))* [`'"]?$/i.test(before) &&
-        !/\b(?:according|such|same|similar|refer) (?:to|as) \S?$/i.test(before);
-      const clause = isTarget ? before : (before.split(/\b(?:from|of|using|with|by|per)\b/).at(-1) ?? '');
-      const toMake = says('creating', verbLast ? sentence : clause);
+      const toMake = says(
+        'creating',
+        verbLast ? sentence : (before.split(/\b(?:from|of|using|with|by|per)\b/).at(-1) ?? ''),
+      );
       mentions.set(name, { name, paths, toMake, sentence });
     }
   }

@@ -215,7 +215,8 @@ it.each([
   ['It fails:\n```\nFAILED tests/gone.py::test_a\nsee lib/util.js\n```\nMend it.', []],
   ['It throws.\nat run (lib/gone.js:3:9)', []],
   ['Save the mean of each column to means.csv.', []],
-  ['Look at gone.py:12 and mend it.', ['gone.py']],
+  ['Do the plan.\nFor details, read the full transcript at: /home/ana/.claude/projects/p/1.jsonl', []],
+  ['Look at gone.py:12 and mend it.\n\n## Requirements\n\nKeep gone.py short.', ['gone.py']],
   ['Write a summary of trials.csv.', ['trials.csv']],
 ])('tells what a request lacks from what it pastes or asks for (%#)', async (request, lacking) => {
   const { api } = await newApi();

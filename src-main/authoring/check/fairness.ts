@@ -89,9 +89,15 @@ export function itemNeeds({ items, workspace }: Subject): Need[] {
 const OUTPUT_LINE =
   /^\s*(?:File ".*", line \d|at \S.*:\d|(?:\w+\.)*\w*(?:Error|Exception|Warning)\b.*:|(?:FAIL(?:ED)?|ERROR|PASS|npm ERR!|E {2,}|-->|\$) )|\.\w+(?::\d+|::\w|\(\d+,\d+\))/;
 
+/** Claude Code adds this to a plan that the user accepts. */
+const TRANSCRIPT_HINT = /read the full transcript at: \S+/g;
+
 /** Pasted output names many paths that nobody is asked to open. In a sentence, `train.py:12` is still a reference. */
 function withoutOutput(text: string): string {
-  const lines = text.replace(/^[ \t]*(```|~~~)[^]*?^[ \t]*\1/gm, '').split('\n');
+  const lines = text
+    .replace(TRANSCRIPT_HINT, '')
+    .replace(/^[ \t]*(```|~~~)[^]*?^[ \t]*\1/gm, '')
+    .split('\n');
   const isSentence = (line: string): boolean =>
     /^[-*\d. ]*\p{L}+,? \p{L}+ /u.test(line) && !/^\s*(?:at|File) /.test(line);
   return lines
@@ -126,13 +132,15 @@ export function absentReferences({ task, workspace, items }: Subject): TaskProbl
       return false;
     return changesBetween(workspace, original).some(({ path }) => fileText(original, path)?.includes(`${name}/`));
   };
-  const problems: TaskProblem[] = [];
+  const [problems, named] = [[] as TaskProblem[], new Set<string>()];
   const absent = (
     section: 'request' | 'requirements' | 'environment',
     what: string,
     remedy: string,
     outside?: string,
   ): void => {
+    if (named.has(what)) return;
+    named.add(what);
     const message = `The ${section} ${section === 'requirements' ? 'refer' : 'refers'} to ${what}, which the task does not hold.`;
     const action = outside === undefined ? undefined : ({ name: 'attach', outside } as const);
     problems.push(
