@@ -175,6 +175,14 @@ describe('a leak', () => {
     expect([git(folder, 'log', '--format=%s'), git(folder, 'status', '--short')]).toEqual(['Removed\nStart\n', '']);
   });
 
+  it('is more than the long path that an item names', async () => {
+    const { api } = await newApi();
+    const name = 'src/lab-tools/steps/step-03-fit-the-model.md';
+    const items = rubricWith(item('a', { kind: 'judge' }, { text: `${name} is changed.` }));
+    const folder = taskFolder({ files: { 'workspace/n.txt': `See ${name}.`, 'private/rubric.yaml': items } });
+    expect(await problemsOf(api, folder)).toEqual([]);
+  });
+
   it('that was dismissed does not cover another in the same file', async () => {
     const { api } = await newApi();
     const folder = taskFolder({ files: { 'workspace/n.txt': 'width 0.31877\n', 'private/rubric.yaml': rubric } });

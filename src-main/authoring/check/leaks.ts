@@ -88,8 +88,9 @@ function leak(
 
 function wordingSearch(subject: Subject, item: Item): Search | undefined {
   const wording = wordsOf(item.text);
-  if (wording.length < FEWEST_WORDS) return undefined;
   const holds = (text: string): boolean => findWording(wording, wordsOf(text)).length > 0;
+  // An item that is little more than a long path stands wherever that file is named.
+  if (wording.length < FEWEST_WORDS || item.text.match(/\S+\/\S+/g)?.some(holds)) return undefined;
   const isRight = (passage: Passage): boolean => {
     // An inherited item may repeat the statement that passes its rule on. One from a file or another session cites none.
     const cited = subject.task.text.background[passage.place.statement ?? -1]?.requests;
