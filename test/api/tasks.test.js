@@ -217,7 +217,7 @@ describe('a task folder edited by hand', () => {
       Object.fromEntries(
         unpackTree((await api.tasks.get({ id })).files).map((f) => [f.path, f.decision ?? f.certainty]),
       );
-    expect(await api.tasks.importFolder({ folder, into: id })).toEqual({ id, version: 2 });
+    expect(await api.tasks.importFolder({ folder, into: id })).toEqual({ id, version: 2, warnings: [] });
 
     // So that this test does not depend on what replay can prove.
     const provenance = JSON.parse(readFiles(folder)['private/provenance.json']);
@@ -231,7 +231,7 @@ describe('a task folder edited by hand', () => {
     });
     fs.rmSync(path.join(folder, 'workspace/README.md'));
     fs.appendFileSync(path.join(folder, 'instruction.md'), '\n## Requirements\n\nBe brief.\n');
-    expect(await api.tasks.importFolder({ folder, into: id })).toEqual({ id, version: 3 });
+    expect(await api.tasks.importFolder({ folder, into: id })).toEqual({ id, version: 3, warnings: [] });
     expect(await labels()).toEqual({
       'train.py': 'verified',
       'README.md': 'dropped',

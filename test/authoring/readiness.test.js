@@ -42,7 +42,7 @@ describe('a task’s status', () => {
     expect((await api.check.problems({ task: folder })).status).toBe('approved');
     writeFiles(folder, { 'workspace/extra.txt': 'x' });
     expect((await api.check.problems({ task: folder })).status).toBe('draft');
-    await expect(api.check.redact({ id: folder })).rejects.toThrow('task import');
+    await expect(api.check.attach({ id: folder, outside: '/x' })).rejects.toThrow('task import');
   });
 
   it('is not approved until each problem is mended or dismissed, with a reason', async () => {
@@ -80,7 +80,7 @@ it('finds what the recorded agent needed from outside, and attaches it', async (
     .read(spec, 'Two columns.\n')
     .tool('WebFetch', { url }, { text: 'The guide.' });
   study.writer
-    .bash('ls /data/corpus /usr/bin && curl http://localhost:8000/ > /tmp/x/o.txt')
+    .bash('ls /data/corpus /data/corpus/en /home/ana/go/pkg/mod /usr/bin && curl http://localhost:8000/ > /tmp/x/o.txt')
     .bash(`cat /tmp/x/o.txt; grep 'from "../lib/a.js"' b.js`)
     .reply('Done.')
     .save(study.home);

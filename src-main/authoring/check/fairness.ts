@@ -1,15 +1,16 @@
 // What a task needs of the agent without having told it.
 import { parsePathPattern } from '../../grading/path-pattern';
 import { Selector } from '../../grading/select';
-import { nameOf } from '../../model/paths';
+import { nameOf, relativeToRoot } from '../../model/paths';
 import type { ProblemKind, TaskProblem } from '../../model/check';
 import type { Item } from '../../model/rubric';
 import { escapeRegExp, oneLine } from '../../model/words';
+import { changesBetween } from '../../platform/folder';
 import { partOf } from '../../tasks/task';
 import { accepts } from '../background/dialogue';
 import { topicOf } from '../language/words';
 import { mentionsIn, OUTSIDE_PATH, pathFinder } from '../mentions';
-import { itemProblem, problem, type Subject } from './subject';
+import { checksOf, fileText, itemProblem, keyOf, problem, type Subject } from './subject';
 
 /** Something that an item needs, until a text that the agent gets is found to give it. */
 export interface Need {
@@ -85,8 +86,27 @@ export function itemNeeds({ items, workspace }: Subject): Need[] {
   return items.flatMap((item) => needsOf(item, selector));
 }
 
+const OUTPUT_LINE =
+  /^\s*(?:File ".*", line \d|at \S.*:\d|(?:\w+\.)*\w*(?:Error|Exception|Warning)\b.*:|(?:FAIL(?:ED)?|ERROR|PASS|npm ERR!|E {2,}|-->|\$) )|\.\w+(?::\d+|::\w|\(\d+,\d+\))/;
+
+/** Claude Code adds this to a plan that the user accepts. */
+const TRANSCRIPT_HINT = /read the full transcript at: \S+/g;
+
+/** Pasted output names many paths that nobody is asked to open. In a sentence, `train.py:12` is still a reference. */
+function withoutOutput(text: string): string {
+  const lines = text
+    .replace(TRANSCRIPT_HINT, '')
+    .replace(/^[ \t]*(```|~~~)[^]*?^[ \t]*\1/gm, '')
+    .split('\n');
+  const isSentence = (line: string): boolean =>
+    /^[-*\d. ]*\p{L}+,? \p{L}+ /u.test(line) && !/^\s*(?:at|File) /.test(line);
+  return lines
+    .filter((line) => !/^(?: {4}|\t)(?!\s*[-*\d])/.test(line) && (isSentence(line) || !OUTPUT_LINE.test(line)))
+    .join('\n');
+}
+
 /** What the request points to, but the task does not hold. */
-export function absentReferences({ task, workspace }: Subject): TaskProblem[] {
+export function absentReferences({ task, workspace, items }: Subject): TaskProblem[] {
   const { text, provenance } = task;
   const attachments = partOf(task, 'attachments');
   const [inWorkspace, attached, delivered] = [
@@ -96,17 +116,37 @@ export function absentReferences({ task, workspace }: Subject): TaskProblem[] {
   ];
   const find = (name: string): string[] => [...inWorkspace(name), ...attached(name.replace(/^attachments\//, ''))];
   const lost = new Set(provenance.files.map(({ path }) => nameOf(path)));
-  const problems: TaskProblem[] = [];
+  const wanted = new Set(
+    items
+      .flatMap(checksOf)
+      .flatMap((check) =>
+        ['exists', 'changed', 'contains', 'value'].includes(check.kind) && 'path' in check && check.path
+          ? nameOf(check.path)
+          : [],
+      ),
+  );
+  // "Use build/ for the output" names a folder for the code to say, and none to look into.
+  const isWrittenDown = (name: string): boolean => {
+    const { original } = task.parts;
+    if (!original || /.\.\w+$/.test(nameOf(name)) || provenance.files.some(({ path }) => path.startsWith(`${name}/`)))
+      return false;
+    return changesBetween(workspace, original).some(({ path }) => fileText(original, path)?.includes(`${name}/`));
+  };
+  const [problems, named] = [[] as TaskProblem[], new Set<string>()];
   const absent = (
     section: 'request' | 'requirements' | 'environment',
     what: string,
     remedy: string,
     outside?: string,
   ): void => {
+    if (named.has(what)) return;
+    named.add(what);
     const message = `The ${section} ${section === 'requirements' ? 'refer' : 'refers'} to ${what}, which the task does not hold.`;
     const action = outside === undefined ? undefined : ({ name: 'attach', outside } as const);
     problems.push(
       problem('absent-reference', [section, what], {
+        // A path is the same in every task of a project, and "a pasted image" is not.
+        projectKey: keyOf('absent-reference', [section, what, what.includes(' ') && text.request]),
         message,
         remedy,
         place: { part: 'instruction', section },
@@ -116,15 +156,16 @@ export function absentReferences({ task, workspace }: Subject): TaskProblem[] {
   };
 
   for (const section of ['request', 'requirements', 'environment'] as const) {
-    for (const { name, paths, toMake } of mentionsIn(text[section], find)) {
-      const isOutput = !lost.has(nameOf(name)) && (toMake || delivered(name).length > 0);
+    for (const { name, paths, toMake } of mentionsIn(withoutOutput(text[section]), find)) {
+      const isOutput = !lost.has(nameOf(name)) && (toMake || wanted.has(nameOf(name)) || delivered(name).length > 0);
       const isOutside = provenance.outside?.some(({ place }) => place.endsWith(`/${name}`));
-      if (paths.length === 0 && !isOutput && !isOutside && name !== 'attachments')
+      if (paths.length === 0 && !isOutput && !isOutside && name !== 'attachments' && !isWrittenDown(name))
         absent(section, name, 'Supply the file, or reword the instruction.');
     }
   }
-  // A line of pasted output names many paths that nobody is asked to open.
-  const prose = text.request.split('\n').filter((line) => !/^\s{2,}|:\d+/.test(line));
+  const prose = withoutOutput(text.request)
+    .split('\n')
+    .filter((line) => !/^\s{2,}|:\d+/.test(line));
   for (const path of new Set(prose.join('\n').match(OUTSIDE_PATH))) {
     const known = provenance.outside?.some(({ place }) => place.includes(path.replace(/^(?:~|\.\.)/, '')));
     const isPlace =
@@ -142,7 +183,15 @@ export function absentReferences({ task, workspace }: Subject): TaskProblem[] {
 
 export function outsideProblems({ task }: Subject): TaskProblem[] {
   const attached = pathFinder(partOf(task, 'attachments'));
-  return (task.provenance.outside ?? [])
+  const { outside = [] } = task.provenance;
+  // A folder stands for all that was read in it.
+  const isBelowAnother = (place: string): boolean =>
+    outside.some(
+      (other) =>
+        other.place !== place && !other.place.includes('://') && relativeToRoot(other.place, place) !== undefined,
+    );
+  return outside
+    .filter(({ place }) => !isBelowAnother(place))
     .filter(({ place, attached: name }) => attached(name ?? nameOf(place)).length === 0)
     .map(({ place }) =>
       problem('outside-workspace', [place], {

@@ -1,0 +1,27 @@
+// A report quotes deliveries and commands. The secrets among those words are masked before anything is made of them.
+import { isDistinctive, secretsInFile } from '../../platform/file-secrets';
+import { isCredentialFile } from '../../platform/credential-files';
+import { isLarge } from '../../platform/folder';
+import type { Library } from '../../platform/library/library';
+import { maskStrings } from '../../platform/strings';
+import type { RunSet } from '../../reports/runs';
+import { getSuite } from '../../rollouts/store';
+import { loadTask } from '../../tasks/store';
+import { partOf } from '../../tasks/task';
+
+/** Evidence may quote a value without the name that makes it a secret, so the suite's own tasks tell which are. */
+export async function secretsOfSuite(library: Library, suite: string, everyFile: boolean): Promise<string[]> {
+  const values = new Set<string>();
+  for (const { task, version } of getSuite(library, suite).tasks) {
+    for (const [path, entry] of partOf(await loadTask(library, task, version), 'workspace').entries) {
+      if (entry.kind !== 'file' || isLarge(entry.content) || !(everyFile || isCredentialFile(path))) continue;
+      for (const { value } of await secretsInFile(path, entry.content)) if (isDistinctive(value)) values.add(value);
+    }
+  }
+  return [...values];
+}
+
+export async function maskedRuns(set: RunSet, known: string[]): Promise<RunSet> {
+  const masked = await maskStrings(set, known);
+  return masked === set ? set : { ...masked, warnings: [...masked.warnings, 'Secrets in this report are masked.'] };
+}

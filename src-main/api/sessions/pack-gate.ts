@@ -1,0 +1,51 @@
+// Takes what a pack holds of a session through the gate.
+import fs from 'node:fs';
+import path from 'node:path';
+import { nameOf } from '../../model/paths';
+import type { Content } from '../../platform/folder';
+import type { Gate } from '../../platform/gate';
+import { contentOnDisk } from '../../platform/scan';
+import type { PackedEvidence } from '../../replay/pack';
+import type { PackedLog } from '../../sessions/pack';
+
+/** A file of the pack that is being put together in `folder`. */
+function packed(folder: string, hash: string): Content {
+  const { size, mtimeMs } = fs.statSync(path.join(folder, hash));
+  return { ...contentOnDisk(path.join(folder, hash), size, mtimeMs), sha256: hash };
+}
+
+export async function showLog(gate: Gate, folder: string, owner: string, { files }: PackedLog): Promise<void> {
+  for (const [name, hash] of files)
+    await gate.file(`${nameOf(name)}, of the log of ${owner}`, '', packed(folder, hash));
+}
+
+export async function showProject(gate: Gate, folder: string, owner: string, evidence: PackedEvidence): Promise<void> {
+  for (const [name, hash] of filesOf(evidence))
+    await gate.file(`${name}, in the project of ${owner}`, name, packed(folder, hash));
+}
+
+function filesOf({ project, decisions, remade }: PackedEvidence): [name: string, hash: string][] {
+  const copies = project ? [project.listing, ...(project.listing.others ?? [])] : [];
+  return [
+    ...copies.flatMap(({ entries }) =>
+      entries.map(([name, entry]) => [name, 'oid' in entry ? entry.oid : ''] as const),
+    ),
+    ...[...decisions, ...remade].map((row) => [row.path, row.object] as const),
+  ].flatMap(([name, hash]) => (hash ? [[name, hash]] : []));
+}
+
+/** Every file of the pack that has no name of its own, such as a snapshot's. */
+export async function showRest(
+  gate: Gate,
+  folder: string,
+  sessions: { log: PackedLog; evidence: PackedEvidence }[],
+): Promise<void> {
+  const shown = new Set(
+    sessions.flatMap(({ log, evidence }) => [
+      ...[...log.files, ...filesOf(evidence)].map(([, hash]) => hash),
+      ...evidence.history,
+    ]),
+  );
+  for (const hash of fs.readdirSync(folder))
+    if (!shown.has(hash)) await gate.file('a saved copy of a project’s file', '', packed(folder, hash));
+}
