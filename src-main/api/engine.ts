@@ -59,7 +59,7 @@ export class Engine {
       };
       return work({ signal, report });
     };
-    if (!library) return unlisted();
+    if (!library || library.db.readonly) return unlisted();
     let listed = false;
     try {
       const running = runJob(library, title, (progress) => ((listed = true), work(progress)), caller);

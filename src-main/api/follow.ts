@@ -57,7 +57,12 @@ export function follow(engine: Engine): () => Promise<void> {
       const [isFirst, isChanged] = [version === undefined, now !== version];
       version = now;
       if (isFirst) return;
-      if (isChanged) engine.publish({ changed: 'library' });
+      if (isChanged) {
+        // Another process may have removed a session that an open one took as evidence.
+        engine.sessions.forget();
+        engine.publish({ changed: 'library' });
+      }
+      if (library.db.readonly) return;
       watcher ??= watchLogs(defaultLogFolders(), changed, failed);
       for (const log of library.db.prepare<[], string>('SELECT log FROM sessions').pluck().all()) {
         // A dropped or packed session has no log here. To wait for one would watch the folders above it.

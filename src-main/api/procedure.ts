@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { CutpointError, type ErrorCode, messageOf } from '../model/errors';
 import type { Progress } from '../model/job';
 import { describeFault, errorCode, isDiskFull } from '../platform/disk';
+import { READ_ONLY } from '../platform/library/read-only';
 import type { Engine, EngineEvent } from './engine';
 
 export interface Context {
@@ -13,9 +14,10 @@ export interface Context {
 
 /** What the system says when the fault lies with a path or a disk that the user can mend. */
 const SYSTEM_FAULTS =
-  /^(E(ACCES|PERM|NOENT|NOTDIR|ISDIR|NOSPC|DQUOT|ROFS|NAMETOOLONG|LOOP)|SQLITE_(FULL|READONLY)|ERR_(FS_FILE_TOO_LARGE|STRING_TOO_LONG))/;
+  /^(E(ACCES|PERM|NOENT|NOTDIR|ISDIR|NOSPC|DQUOT|ROFS|NAMETOOLONG|LOOP)|SQLITE_FULL|ERR_(FS_FILE_TOO_LARGE|STRING_TOO_LONG))/;
 
 const DATABASE_FAULTS: [RegExp, ErrorCode, string][] = [
+  [/^SQLITE_READONLY/, 'bad-input', READ_ONLY],
   [/^SQLITE_BUSY$/, 'bad-input', 'Another program has kept the library locked. Wait for it to end, and try again.'],
   [
     /^SQLITE_(CORRUPT|NOTADB)/,

@@ -52,5 +52,5 @@ export function carryStatus(
   folder: () => Task,
 ): void {
   const status = storedStatus(library, id, version);
-  if (status !== 'draft') saveStatus(library, stampedAs(library, folder()), status);
+  if (status !== 'draft' && !library.db.readonly) saveStatus(library, stampedAs(library, folder()), status);
 }

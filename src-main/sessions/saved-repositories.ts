@@ -5,6 +5,7 @@ import { LIMITS } from '../model/limits';
 import type { Session } from '../model/session';
 import { errorCode, isWithin } from '../platform/disk';
 import { sha256Of } from '../platform/folder';
+import { putInPlaceSync } from '../platform/library/flush';
 import type { Library } from '../platform/library/library';
 import { DISK, nameBeside } from './log-files';
 
@@ -18,12 +19,11 @@ export function keptRepository(library: Library, session: string, log: string, g
   return path.join(repositoriesOf(library, session), sha256Of([nameBeside(log, gitdir)]).slice(0, 12));
 }
 
-function copyWhole(from: string, to: string): void {
-  const temporary = path.join(path.dirname(to), `tmp_${process.pid}`);
-  fs.mkdirSync(path.dirname(to), { recursive: true });
+function copyWhole(library: Library, from: string, to: string): void {
+  const temporary = library.objects.stage(to);
   try {
     fs.copyFileSync(from, temporary, fs.constants.COPYFILE_FICLONE);
-    fs.renameSync(temporary, to);
+    putInPlaceSync(temporary, to);
   } catch (error) {
     // The agent may pack its objects at any time. The next import gets the pack.
     if (errorCode(error) !== 'ENOENT') throw error;
@@ -45,8 +45,10 @@ export function keepRepositories(library: Library, id: string, log: string, { ev
     // HEAD makes the copy count as a repository, so it is there only while the copy is complete.
     if (added.length > 0) fs.rmSync(path.join(kept, 'HEAD'), { force: true });
     if (added.reduce((sum, name) => sum + sizeOf(name), 0) > LIMITS.keptProjectBytes) continue;
-    for (const name of added) copyWhole(path.join(gitdir, name), path.join(kept, name));
+    for (const name of added) copyWhole(library, path.join(gitdir, name), path.join(kept, name));
     for (const name of ['objects', 'refs']) fs.mkdirSync(path.join(kept, name), { recursive: true });
-    fs.writeFileSync(path.join(kept, 'HEAD'), 'ref: refs/heads/main\n');
+    const head = library.objects.stage(path.join(kept, 'HEAD'));
+    fs.writeFileSync(head, 'ref: refs/heads/main\n');
+    putInPlaceSync(head, path.join(kept, 'HEAD'));
   }
 }

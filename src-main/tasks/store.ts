@@ -176,7 +176,7 @@ export function deleteTask(library: Library, id: string): void {
 
 /** A task folder holds answers, so the library remembers those it has seen, for sandboxes to hide. */
 export function rememberTaskFolder({ db }: Library, folder: string): void {
-  db.prepare('INSERT OR IGNORE INTO task_folders VALUES (?)').run(folder);
+  if (!db.readonly) db.prepare('INSERT OR IGNORE INTO task_folders VALUES (?)').run(folder);
 }
 
 export function knownTaskFolders({ db }: Library): string[] {

@@ -73,6 +73,7 @@ export async function check(
         throw new CutpointError('bad-input', `${input.task} was edited while it was checked. Approve it again.`);
       sealTask(library, input.task);
     }
+    if (library.db.readonly && earns !== 'approved') return { ...report, status: clean ? was : 'draft' };
     if (status !== was) saveStatus(library, stamped, status);
     return { ...report, status };
   });

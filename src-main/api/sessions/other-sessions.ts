@@ -33,24 +33,24 @@ function foldersAround(log: string): string[] {
   return byDay ? [byDay] : byProject ? [path.dirname(log)] : [];
 }
 
-export function sessionsNear(engine: Engine, open: OpenSession, progress?: Progress): Other[] {
-  const { session, stored } = open;
-  const library = engine.existingLibrary;
-  const kept: Other[] =
-    library && stored
-      ? listSessions(library).map((other) => ({ ...other, read: () => loadSession(library, other, progress) }))
-      : [];
-  const onDisk: Other[] = engine.finder.find(foldersAround(realPath(open.log))).sessions.map((other) => ({
+function imported({ library }: Engine, progress?: Progress): Other[] {
+  return listSessions(library).map((other) => ({ ...other, read: () => loadSession(library, other, progress) }));
+}
+
+function beside({ finder }: Engine, log: string, progress?: Progress): Other[] {
+  return finder.find(foldersAround(realPath(log))).sessions.map((other) => ({
     ...other,
     lastTime: other.modified,
     read: () => readLog(other.log, progress, { session: other.nativeId }),
   }));
+}
 
+/** A session of the library has only the library's others. So what was never imported, or was erased, has no say. */
+export function sessionsNear(engine: Engine, { session, stored, log }: OpenSession, progress?: Progress): Other[] {
+  const known = stored ? imported(engine, progress) : beside(engine, log, progress);
   const start = session.requests[0]?.time ?? 0;
   const name = ({ format, nativeId }: Pick<Other, 'format' | 'nativeId'>): string => `${format} ${nativeId}`;
-  const distinct = new Map(
-    [...onDisk, ...kept].filter(({ root }) => root === session.root).map((other) => [name(other), other]),
-  );
+  const distinct = new Map(known.filter(({ root }) => root === session.root).map((other) => [name(other), other]));
   distinct.delete(name(session));
   const distance = ({ lastTime }: Other): number => Math.max(start - lastTime, lastTime - session.lastTime, 0);
   return [...distinct.values()].sort((a, b) => distance(a) - distance(b)).slice(0, MOST_SESSIONS);

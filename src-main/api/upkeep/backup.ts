@@ -6,6 +6,7 @@ import type { Progress } from '../../model/job';
 import { count, listSome } from '../../model/words';
 import { isWithin, realPath, removeScratch, statOf } from '../../platform/disk';
 import { blocksOf } from '../../platform/folder';
+import { findLarge, unheldLargeFiles } from '../../platform/library/large-files';
 import { DATABASE, type Library } from '../../platform/library/library';
 import { DISK } from '../../sessions/log-files';
 import { isKeptFile, type Member, writeArchive } from './archive';
@@ -24,9 +25,21 @@ export interface Backup {
 export const objectIdOf = (name: string): string | undefined =>
   name.startsWith('objects.git/') ? name.slice(-41).replace('/', '') : undefined;
 
-function* membersOf(library: Library, snapshot: string, progress: Progress, damaged: string[]): Generator<Member> {
+/** What the backup cannot hold: objects by id, and large files by the place that they came from. */
+interface Gaps {
+  damaged: string[];
+  lost: string[];
+}
+
+function* membersOf(
+  library: Library,
+  snapshot: string,
+  progress: Progress,
+  { damaged, lost }: Gaps,
+): Generator<Member> {
   progress.report('Writing the database');
   yield { name: DATABASE, size: fs.statSync(snapshot).size, blocks: blocksOf(snapshot) };
+  const written = new Set<string>();
   for (const folder of FOLDERS) {
     const files = DISK.list(path.join(library.folder, folder), 5);
     for (const [index, file] of files.entries()) {
@@ -34,8 +47,20 @@ function* membersOf(library: Library, snapshot: string, progress: Progress, dama
       const name = path.relative(library.folder, file).replaceAll(path.sep, '/');
       const [oid, size] = [objectIdOf(name), statOf(file)?.size];
       if (size === undefined || !isKeptFile(name)) continue;
+      if (folder === 'large') written.add(name);
       if (oid && !library.objects.isSound(oid)) damaged.push(oid);
       else yield { name, size, blocks: blocksOf(file) };
+    }
+  }
+  // An older library that could not be upgraded in place has these only where they came from.
+  for (const file of unheldLargeFiles(library)) {
+    const name = `large/${file.sha256}`;
+    if (written.has(name)) continue;
+    const place = findLarge(library.objects, file);
+    if (place === undefined) lost.push(file.source);
+    else {
+      written.add(name);
+      yield { name, size: file.size, blocks: blocksOf(place) };
     }
   }
 }
@@ -50,14 +75,14 @@ export async function backUp(library: Library, given: string, progress: Progress
   fs.mkdirSync(path.dirname(out), { recursive: true });
   // Beside the backup, since the library's own disk may be full.
   const scratch = fs.mkdtempSync(path.join(path.dirname(out), '.cutpoint-'));
-  const damaged: string[] = [];
+  const { damaged, lost }: Gaps = { damaged: [], lost: [] };
   try {
     await library.holds.during(async () => {
       progress.report('Copying the database');
       await pause();
       const snapshot = path.join(scratch, DATABASE);
       library.db.prepare('VACUUM INTO ?').run(snapshot);
-      await writeArchive(membersOf(library, snapshot, progress, damaged), out, progress);
+      await writeArchive(membersOf(library, snapshot, progress, { damaged, lost }), out, progress);
     });
   } finally {
     removeScratch(scratch);
@@ -69,6 +94,7 @@ export async function backUp(library: Library, given: string, progress: Progress
     foreign.length > 0 && `The backup lacks what is not the library's own: ${listSome(foreign)}.`,
     damaged.length > 0 &&
       `The backup lacks ${count(damaged.length, 'damaged object')}. \`cutpoint library verify\` says what needs them.`,
+    lost.length > 0 && `The backup lacks large files that have changed or gone: ${listSome([...new Set(lost)])}.`,
   ].filter((warning) => typeof warning === 'string');
   return { out, bytes: fs.statSync(out).size, warnings };
 }

@@ -4,6 +4,7 @@ import type { Progress } from '../../model/job';
 import type { Erasure, Trashed } from '../../model/upkeep';
 import { errorCode } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
+import { READ_ONLY } from '../../platform/library/read-only';
 import { dropFromTrash, keptRows, trashedRows } from '../../platform/library/trash';
 import { clearAnswers } from '../../platform/models/store';
 import { pruneSnapshots } from '../../recorder/prune';
@@ -34,6 +35,7 @@ function halfDone(error: unknown): never {
 
 /** Takes entries out of the trash, and their bytes out of every file of the library. Runs as a job. */
 export async function erase(library: Library, entries: Trashed[], progress: Progress): Promise<Erasure> {
+  if (library.db.readonly) throw new CutpointError('bad-input', READ_ONLY);
   const sessions = entries
     .flatMap(({ entry }) => [...trashedRows(library, { entry, sources: ['sessions'] })])
     .flatMap(({ was, became }) => (became ? [] : (was as unknown as SessionRow)));

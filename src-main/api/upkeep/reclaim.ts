@@ -27,16 +27,12 @@ function unusedFolders(library: Library, named: Set<string>): string[] {
   const sessions = library.db.transaction(() => keptRows<SessionRow>(library, 'sessions'))();
   const used = new Set(sessions.flatMap((one) => [repositoriesOf(library, one.id), keptHistoryFolder(library, one)]));
   const unused = [...inside('saved-trees'), ...inside('histories')].filter((folder) => !used.has(folder));
-  const leftovers = [...inside('objects.git/tmp'), ...inside('tmp')];
-  // Jobs fill these two without a hold. One job is the sweep's own.
+  const large = inside('large').filter((file) => !named.has(path.basename(file)));
+  const leftovers = [...large, ...inside('objects.git/tmp'), ...inside('tmp')];
+  // A job fills a sample's folder without a hold. One job is the sweep's own.
   if (runningJobs(library).length > 1) return [...unused, ...leftovers];
   const samples = inside('').filter((folder) => /^sample(-\w{6})?$/.test(path.basename(folder)));
-  return [
-    ...unused,
-    ...leftovers,
-    ...inside('large').filter((file) => !named.has(path.basename(file))),
-    ...samples.filter((folder) => !sessions.some(({ log }) => isWithin(folder, log))),
-  ];
+  return [...unused, ...leftovers, ...samples.filter((folder) => !sessions.some(({ log }) => isWithin(folder, log)))];
 }
 
 async function sweep(library: Library, progress: Progress): Promise<void> {

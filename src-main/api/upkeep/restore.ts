@@ -7,6 +7,8 @@ import type { Progress } from '../../model/job';
 import type { Restored } from '../../model/upkeep';
 import { listSome } from '../../model/words';
 import { errorCode, removeScratch, statOf } from '../../platform/disk';
+import { putInPlace } from '../../platform/library/flush';
+import { holdLargeFiles } from '../../platform/library/large-files';
 import { DATABASE, inTransaction, type Library, libraryExists, openLibrary } from '../../platform/library/library';
 import { quoted, tablesOf } from '../../platform/library/schema';
 import { indexRestored } from '../../sessions/search';
@@ -54,15 +56,13 @@ function checkUnpacked(library: Library, file: string, folder: string, names: st
   }
 }
 
-function moveFiles(library: Library, folder: string, names: string[]): void {
-  for (const name of names.filter((one) => one !== DATABASE)) {
-    const target = path.join(library.folder, name);
-    fs.mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
-    fs.renameSync(path.join(folder, name), target);
-    // Git takes a folder for a repository only if it has these, and a backup holds no empty folder.
-    if (path.basename(name) === 'HEAD')
-      for (const part of ['objects', 'refs']) fs.mkdirSync(path.join(path.dirname(target), part), { recursive: true });
-  }
+async function moveFiles(library: Library, folder: string, names: string[]): Promise<void> {
+  const files = names.filter((one) => one !== DATABASE);
+  await putInPlace(new Map(files.map((name) => [path.join(library.folder, name), path.join(folder, name)])));
+  // Git takes a folder for a repository only if it has these, and a backup holds no empty folder.
+  for (const head of files.filter((name) => path.basename(name) === 'HEAD'))
+    for (const part of ['objects', 'refs'])
+      fs.mkdirSync(path.join(library.folder, head, '..', part), { recursive: true });
 }
 
 function copyRows(library: Library, file: string, database: string): void {
@@ -112,8 +112,9 @@ export async function restore(file: string, folder: string, progress: Progress):
         const names = await readArchive(file, scratch, progress);
         checkUnpacked(library, file, scratch, names, progress);
         progress.report('Filling the library');
-        moveFiles(library, scratch, names);
+        await moveFiles(library, scratch, names);
         copyRows(library, file, path.join(scratch, DATABASE));
+        holdLargeFiles(library);
       } finally {
         removeScratch(scratch);
       }

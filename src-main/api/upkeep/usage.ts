@@ -9,7 +9,7 @@ const PARTS: Record<string, string> = {
   histories: "Projects' git histories",
   'saved-trees': "Agents' own snapshots",
   recorder: "The recorder's snapshots",
-  large: 'Large files that came in a pack',
+  large: 'Large files of tasks and deliveries',
   environments: "What tasks' set-up commands built",
   sample: "The sample's recording",
 };

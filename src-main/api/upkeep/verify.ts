@@ -6,11 +6,12 @@ import { messageOf } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import type { Verification } from '../../model/upkeep';
 import { count, listSome } from '../../model/words';
-import { errorCode, statOf } from '../../platform/disk';
+import { errorCode } from '../../platform/disk';
 import { sha256Of } from '../../platform/folder';
 import { GitError, withGit } from '../../platform/git/run';
+import { findLarge, type LargeFile } from '../../platform/library/large-files';
 import type { Library } from '../../platform/library/library';
-import { largeSource, type StoredFolder } from '../../platform/library/stored-folder';
+import type { StoredFolder } from '../../platform/library/stored-folder';
 import type { KeptListing } from '../../replay/kept-project';
 import { DISK } from '../../sessions/log-files';
 
@@ -101,9 +102,16 @@ async function checkObjects(library: Library, progress: Progress, problems: Set<
     lostBelow.set(tree, lost);
     return lost;
   };
-  const lostOf = ({ tree, large, git }: StoredFolder): string[] => [
+  const found = new Map<string, boolean>();
+  const isLost = (file: LargeFile): boolean => {
+    const key = `${file.sha256} ${file.source}`;
+    if (!found.has(key)) found.set(key, findLarge(objects, file) !== undefined);
+    return !found.get(key);
+  };
+  const lostOf = ({ tree, large, chunked = [], git }: StoredFolder): string[] => [
     ...lostIn(tree).map((name) => name || 'a whole folder'),
-    ...large.filter((file) => statOf(largeSource(objects, file))?.size !== file.size).map(({ source }) => source),
+    ...large.filter(isLost).map(({ source }) => source),
+    ...chunked.filter(({ chunks }) => lostIn(chunks).length > 0).map((file) => file.path),
     ...(git ? lostOf(git).map((name) => `.git/${name}`) : []),
   ];
   for (const [owner, { folders = [], blobs = [] }] of needs(library)) {

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileOf, type Folder, folderOf, type FolderEntry } from '../folder';
+import { flushSync, putInPlaceSync } from '../library/flush';
 import { importCommits, type NewCommit } from './import-commits';
 import { gitDirOf, readRepository } from './refs';
 import { configFor, type Git, GitError, type Objects, withGit } from './run';
@@ -20,11 +21,12 @@ function pack(git: Git, gitdir: string, revisions: string[]): string[] {
 /** Adds to an `objects` folder whatever `tips` reach and `held` do not. Git uses no pack before its index is there. */
 export function copyHistory(objects: Objects, tips: string[], held: string[], folder: string): void {
   fs.mkdirSync(path.join(folder, 'pack'), { recursive: true });
+  for (const above of ['.', '..', '../..']) flushSync(path.join(folder, above));
   withGit(objects, (git, gitdir) => {
     for (const name of pack(git, gitdir, [...tips, ...held.map((oid) => `^${oid}`)])) {
       const [target, partial] = [path.join(folder, 'pack', name), path.join(folder, `partial-${process.pid}`)];
       fs.copyFileSync(path.join(gitdir, name), partial);
-      fs.renameSync(partial, target);
+      putInPlaceSync(partial, target);
     }
   });
 }

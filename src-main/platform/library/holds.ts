@@ -2,8 +2,10 @@
 // empty SQLite file, so it is shared between processes, and the system frees it when its holder dies.
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { errorCode } from '../disk';
+import { READ_ONLY } from './read-only';
 import { type Database, openDatabase } from './sqlite';
 
 export const LOCK_FILE = 'library.lock';
@@ -17,12 +19,17 @@ export class Holds {
   private spans = 0;
   private letGo?: NodeJS.Immediate;
 
-  constructor(libraryFolder: string) {
+  /** In a read-only library nothing is written, and so nothing is held. */
+  constructor(
+    libraryFolder: string,
+    readonly readOnly = false,
+  ) {
     this.file = path.join(libraryFolder, LOCK_FILE);
   }
 
   /** Holds until the event loop turns: enough for a caller that writes a file and then its row without waiting. */
   briefly(): void {
+    if (this.readOnly) return;
     if (!this.lock) {
       const lock = openDatabase(this.file, { timeout: WRITER_PATIENCE_MS });
       lock.exec('BEGIN; SELECT count(*) FROM sqlite_schema');
@@ -53,6 +60,7 @@ export class Holds {
 
   /** Runs `sweep` once nobody holds. Writers wait for it, so it must not wait for them. */
   async alone<T>(progress: Progress, sweep: () => T): Promise<T> {
+    if (this.readOnly) throw new CutpointError('bad-input', READ_ONLY);
     const lock = openDatabase(this.file, { timeout: SWEEPER_TURN_MS });
     try {
       // With no journal, the lock can be had on a full disk.

@@ -4,8 +4,10 @@ import path from 'node:path';
 import { CutpointError, messageOf } from '../../model/errors';
 import { errorCode, isDiskFull, statOf } from '../disk';
 import { Holds } from './holds';
+import { holdLargeFiles } from './large-files';
 import { MIGRATIONS } from './migrations';
 import { ObjectStore } from './objects';
+import { isReadOnly, openReadOnly } from './read-only';
 import { type Database, openDatabase } from './sqlite';
 
 export const DATABASE = 'library.sqlite';
@@ -13,6 +15,7 @@ const BUSY_TIMEOUT_MS = 60_000;
 
 export interface Library {
   folder: string;
+  /** `db.readonly` says that the library cannot be written to. */
   db: Database;
   objects: ObjectStore;
   holds: Holds;
@@ -34,16 +37,23 @@ export function openLibrary(folder: string, name = `the library in ${folder}`): 
     // Starting afresh would hide the loss, and reclaiming would then remove every file too.
     if (hasLostDatabase(folder))
       throw new Error(`its ${DATABASE} is missing or empty. Put it back, or restore a backup into a new folder.`);
-    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    db = connect(path.join(folder, DATABASE), name);
-    useWriteAheadLog(db);
-    db.pragma('synchronous = FULL');
-    db.pragma('foreign_keys = ON');
-    db.pragma('secure_delete = ON');
-    migrate(db, name);
-    const holds = new Holds(folder);
+    const file = path.join(folder, DATABASE);
+    if (libraryExists(folder) && [folder, file].some(isReadOnly)) {
+      db = openReadOnly(file, MIGRATIONS.length, (copy) => migrate(copy, name));
+    } else {
+      fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+      db = connect(file, name);
+      useWriteAheadLog(db);
+      db.pragma('synchronous = FULL');
+      db.pragma('foreign_keys = ON');
+      db.pragma('secure_delete = ON');
+    }
+    const isUpgraded = migrate(db, name);
+    const holds = new Holds(folder, db.readonly);
     const objects = new ObjectStore(path.join(folder, 'objects.git'), holds);
-    return { folder: fs.realpathSync(folder), db, objects, holds };
+    const library = { folder: fs.realpathSync(folder), db, objects, holds };
+    if (isUpgraded) holdLargeFiles(library);
+    return library;
   } catch (error) {
     db?.close();
     if (error instanceof CutpointError) throw error;
@@ -86,13 +96,15 @@ function useWriteAheadLog(db: Database): void {
   }
 }
 
-function migrate(db: Database, name: string): void {
-  if (versionOf(db) === MIGRATIONS.length) return;
+/** False if there was nothing to do. */
+function migrate(db: Database, name: string): boolean {
+  if (versionOf(db) === MIGRATIONS.length) return false;
   inTransaction({ db }, () => {
     refuseNewer(db, name);
     for (const migration of MIGRATIONS.slice(versionOf(db))) db.exec(migration);
     db.pragma(`user_version = ${MIGRATIONS.length}`);
   });
+  return true;
 }
 
 /** Takes the write lock first, so that what `work` reads still holds when it writes. */

@@ -1,5 +1,6 @@
 import { AUDIT_TABLES } from './migrations/audit';
 import { AUTHORING_TABLES } from './migrations/authoring';
+import { CALIBRATIONS_TABLE } from './migrations/calibrations';
 import { CUT_BASES_TABLE } from './migrations/cut-bases';
 import { EFFECTS_TABLES } from './migrations/effects';
 import { LEDGER_TABLES } from './migrations/ledger';
@@ -150,4 +151,5 @@ export const MIGRATIONS: string[] = [
   LEDGER_TABLES,
   UPKEEP_TABLES,
   CUT_BASES_TABLE,
+  CALIBRATIONS_TABLE,
 ];

@@ -8,7 +8,9 @@ import type { PromiseFsClient, TreeEntry } from 'isomorphic-git';
 import { CutpointError, messageOf } from '../../model/errors';
 import { startOf } from '../disk';
 import type { Content } from '../folder';
+import { putInPlace, putInPlaceSync, type Staged } from './flush';
 import { Holds } from './holds';
+import { READ_ONLY } from './read-only';
 
 /** Rows are the only roots, so git must never collect or pack what no ref names. */
 const CONFIG =
@@ -32,12 +34,13 @@ const treeName = (name: string): string =>
 const realName = (name: string): string =>
   name.startsWith(ESCAPE) ? Buffer.from(name.slice(ESCAPE.length), 'hex').toString() : name;
 
-/** A power cut can leave a file empty after it was renamed. It then counts as absent, and is written again. */
+/** A file that a faulty disk has left empty counts as absent, and is written again. */
 const isPresent = (file: string): boolean => (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > 0;
 
 const oidOf = (object: Buffer): string => createHash('sha1').update(object).digest('hex');
 
-const pack = (object: Buffer): Buffer => zlib.deflateSync(object, { level: object.length > MOST_PLAIN_BYTES ? 1 : 0 });
+const pack = (object: Buffer, compress: boolean): Buffer =>
+  zlib.deflateSync(object, { level: compress && object.length > MOST_PLAIN_BYTES ? 1 : 0 });
 
 /** Throws if it is damaged. What the id proves to be there uncompressed needs no zlib. */
 function unpack(packed: Buffer, oid: string): Buffer {
@@ -87,35 +90,55 @@ class StoredContent implements Content {
   }
 }
 
-export class ObjectStore {
-  private readonly atomicFs: PromiseFsClient;
+async function statOfPresent(file: string): Promise<fs.Stats> {
+  const found = await fs.promises.stat(file);
+  if (found.isFile() && found.size === 0) throw Object.assign(new Error(`${file} is empty.`), { code: 'ENOENT' });
+  return found;
+}
 
+export class ObjectStore {
   constructor(
     readonly gitdir: string,
     readonly holds = new Holds(path.dirname(gitdir)),
   ) {
-    const writeFile = (file: string, data: Uint8Array): Promise<void> => Promise.resolve(this.writeWhole(file, data));
-    const stat = async (file: string): Promise<fs.Stats> => {
-      const found = await fs.promises.stat(file);
-      if (found.isFile() && found.size === 0) throw Object.assign(new Error(`${file} is empty.`), { code: 'ENOENT' });
-      return found;
-    };
-    this.atomicFs = { promises: { ...fs.promises, writeFile, stat } };
-    if (fs.existsSync(path.join(gitdir, 'HEAD'))) return;
+    if (holds.readOnly || fs.existsSync(path.join(gitdir, 'HEAD'))) return;
     for (const name of ['objects', 'refs', 'tmp']) fs.mkdirSync(path.join(gitdir, name), { recursive: true });
     this.writeWhole(path.join(gitdir, 'config'), CONFIG);
     this.writeWhole(path.join(gitdir, 'HEAD'), 'ref: refs/heads/main\n');
   }
 
+  /** What `work` writes to the batch is flushed together, which is faster, and can be read once this has returned. */
+  inBatch<T>(work: (batch: Staged) => Promise<T>): Promise<T> {
+    return this.holds.during(async () => {
+      const batch: Staged = new Map();
+      try {
+        const outcome = await work(batch);
+        await putInPlace(batch);
+        return outcome;
+      } catch (error) {
+        for (const temporary of batch.values()) fs.rmSync(temporary, { force: true });
+        throw error;
+      }
+    });
+  }
+
+  /** Where to write what is to become `file`. */
+  stage(file: string, batch?: Staged): string {
+    if (this.holds.readOnly) throw new CutpointError('bad-input', READ_ONLY);
+    const temporary = batch?.get(file) ?? path.join(this.gitdir, 'tmp', randomUUID());
+    batch?.set(file, temporary);
+    return temporary;
+  }
+
   /** A caller that waits for anything before it writes the row has to do both in `holds.during`. */
-  writeBlob(content: Content): string {
+  writeBlob(content: Content, batch?: Staged, { compress = true } = {}): string {
     this.holds.briefly();
     if (content.oid && isPresent(this.fileOf(content.oid))) return content.oid;
     const bytes = content.read();
     const object = Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
     const oid = oidOf(object);
     const file = this.fileOf(oid);
-    if (!isPresent(file)) this.writeWhole(file, pack(object));
+    if (!batch?.has(file) && !isPresent(file)) this.writeWhole(file, pack(object, compress), batch);
     return oid;
   }
 
@@ -133,10 +156,13 @@ export class ObjectStore {
     return new StoredContent(this, oid, size);
   }
 
-  async writeTree(tree: TreeEntry[]): Promise<string> {
+  async writeTree(tree: TreeEntry[], batch?: Staged): Promise<string> {
     const { writeTree } = await import('isomorphic-git');
     const named = tree.map((entry) => ({ ...entry, path: treeName(entry.path) }));
-    return this.holds.during(() => writeTree({ fs: this.atomicFs, gitdir: this.gitdir, tree: named }));
+    const writeFile = (file: string, data: Uint8Array): Promise<void> =>
+      Promise.resolve(this.writeWhole(file, data, batch));
+    const client: PromiseFsClient = { promises: { ...fs.promises, writeFile, stat: statOfPresent } };
+    return this.holds.during(() => writeTree({ fs: client, gitdir: this.gitdir, tree: named }));
   }
 
   readTree(oid: string): TreeEntry[] {
@@ -196,12 +222,11 @@ export class ObjectStore {
     return [this.gitdir, 'objects', oid.slice(0, 2), oid.slice(2)].join(path.sep);
   }
 
-  private writeWhole(file: string, data: Uint8Array | string): void {
-    const temporary = path.join(this.gitdir, 'tmp', randomUUID());
+  private writeWhole(file: string, data: Uint8Array | string, batch?: Staged): void {
+    const temporary = this.stage(file, batch);
     try {
       fs.writeFileSync(temporary, data);
-      fs.mkdirSync(path.dirname(file), { recursive: true });
-      fs.renameSync(temporary, file);
+      if (!batch) putInPlaceSync(temporary, file);
     } catch (error) {
       fs.rmSync(temporary, { force: true });
       throw error;

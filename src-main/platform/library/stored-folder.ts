@@ -1,53 +1,43 @@
 // A stored folder is a git tree, plus a manifest for what a tree cannot hold.
-import fs from 'node:fs';
-import { dirname, join } from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import type { TreeEntry } from 'isomorphic-git';
-import { CutpointError } from '../../model/errors';
 import { foldersAbove, nameOf, parentOf } from '../../model/paths';
-import { statOf } from '../disk';
-import {
-  blocksOf,
-  checkNames,
-  type Content,
-  contentOf,
-  type Folder,
-  folderOf,
-  hashContent,
-  isLarge,
-  sha256Of,
-} from '../folder';
+import { checkNames, type Content, contentOf, type Folder, folderOf, isLarge } from '../folder';
+import { chunkedContent, type ChunkedFile, storeChunked } from './chunks';
+import type { Staged } from './flush';
+import { isStoredLarge, largeContent, type LargeFile, storeLarge } from './large-files';
 import type { ObjectStore } from './objects';
 
 const MODES = { file: '100644', executable: '100755', link: '120000', folder: '040000' } as const;
 
-interface LargeFile {
-  path: string;
-  size: number;
-  sha256: string;
-  executable: boolean;
-  /** Where it lay when it was recorded. */
-  source: string;
-}
+/** A chunked file is put together in memory. */
+const MOST_CHUNKED_BYTES = 1 << 30;
 
 export interface StoredFolder {
   tree: string;
   emptyFolders: string[];
   leftOut: string[];
   large: LargeFile[];
+  /** The packs of a `.git`. */
+  chunked?: ChunkedFile[];
   git?: StoredFolder;
 }
 
-const largeSources = new WeakMap<Content, string>();
+/** What is stored already stays as it is, so that the same content always gives the same record. */
+const isToChunk = (path: string, content: Content): boolean =>
+  /^objects\/pack\/[^/]+\.pack$/.test(path) &&
+  !content.oid &&
+  !isStoredLarge(content) &&
+  (content.size <= MOST_CHUNKED_BYTES || !content.locate);
 
 /** A caller that waits for anything before it writes the row has to do both in `holds.during`. */
 export function storeFolder(objects: ObjectStore, folder: Folder): Promise<StoredFolder> {
-  return objects.holds.during(() => writeFolder(objects, folder));
+  return objects.inBatch((batch) => writeFolder(objects, folder, batch));
 }
 
-async function writeFolder(objects: ObjectStore, folder: Folder): Promise<StoredFolder> {
+async function writeFolder(objects: ObjectStore, folder: Folder, batch: Staged): Promise<StoredFolder> {
   checkNames(folder);
-  const large: LargeFile[] = [];
+  const [large, chunked]: [LargeFile[], ChunkedFile[]] = [[], []];
   const trees = new Map<string, TreeEntry[]>([['', []]]);
   const add = (path: string, entry: Omit<TreeEntry, 'path'>): void => {
     for (const above of foldersAbove(path)) if (!trees.has(above)) trees.set(above, []);
@@ -58,24 +48,35 @@ async function writeFolder(objects: ObjectStore, folder: Folder): Promise<Stored
   for (const [path, entry] of folder.entries) {
     if (++done % 200 === 0) await pause();
     if (entry.kind === 'link') {
-      add(path, { type: 'blob', mode: MODES.link, oid: objects.writeBlob(contentOf(entry.target)) });
+      add(path, { type: 'blob', mode: MODES.link, oid: objects.writeBlob(contentOf(entry.target), batch) });
       continue;
     }
     const { content, executable } = entry;
-    if (!content.oid && isLarge(content) && content.locate) {
-      const source = largeSources.get(content) ?? content.locate();
-      large.push({ path, size: content.size, sha256: hashContent(content), executable, source });
+    if (!executable && isToChunk(path, content)) chunked.push(await storeChunked(objects, path, content, batch));
+    else if (!content.oid && isLarge(content) && content.locate) {
+      large.push(storeLarge(objects, { path, executable }, content, batch));
     } else
-      add(path, { type: 'blob', mode: executable ? MODES.executable : MODES.file, oid: objects.writeBlob(content) });
+      add(path, {
+        type: 'blob',
+        mode: executable ? MODES.executable : MODES.file,
+        oid: objects.writeBlob(content, batch),
+      });
   }
 
   let tree = '';
   for (const [path, entries] of [...trees].sort(([a], [b]) => b.length - a.length)) {
-    tree = await objects.writeTree(entries);
+    tree = await objects.writeTree(entries, batch);
     if (path !== '') add(path, { type: 'tree', mode: MODES.folder, oid: tree });
   }
-  const git = folder.git && (await writeFolder(objects, folder.git));
-  return { tree, emptyFolders: folder.emptyFolders, leftOut: folder.leftOut, large, git };
+  const git = folder.git && (await writeFolder(objects, folder.git, batch));
+  return {
+    tree,
+    emptyFolders: folder.emptyFolders,
+    leftOut: folder.leftOut,
+    large,
+    ...(chunked.length > 0 && { chunked }),
+    git,
+  };
 }
 
 export async function loadFolder(objects: ObjectStore, stored: StoredFolder): Promise<Folder> {
@@ -96,36 +97,9 @@ export async function loadFolder(objects: ObjectStore, stored: StoredFolder): Pr
   };
   await enter(stored.tree, '');
   if (stored.git) folder.git = await loadFolder(objects, stored.git);
-  for (const file of stored.large) {
-    folder.entries.set(file.path, {
-      kind: 'file',
-      content: largeContent({ ...file, source: largeSource(objects, file) }),
-      executable: file.executable,
-    });
-  }
+  for (const file of stored.large)
+    folder.entries.set(file.path, { kind: 'file', content: largeContent(objects, file), executable: file.executable });
+  for (const file of stored.chunked ?? [])
+    folder.entries.set(file.path, { kind: 'file', content: chunkedContent(objects, file), executable: false });
   return folder;
-}
-
-/** One that the library keeps itself has moved with it, if the library was moved or restored. */
-export function largeSource({ gitdir }: ObjectStore, { sha256, source }: LargeFile): string {
-  const own = join(dirname(gitdir), 'large', sha256);
-  return statOf(own) ? own : source;
-}
-
-function largeContent({ path, size, sha256, source }: LargeFile): Content {
-  let checkedAt: number | undefined;
-  const locate = (): string => {
-    const stat = statOf(source);
-    if (stat?.size === size && (stat.ctimeMs === checkedAt || sha256Of(blocksOf(source)) === sha256)) {
-      checkedAt = stat.ctimeMs;
-      return source;
-    }
-    throw new CutpointError(
-      'not-found',
-      `${path} is too large for the library, and ${source} no longer holds its bytes. Put it back, or drop the file.`,
-    );
-  };
-  const content = { size, sha256, locate, read: () => fs.readFileSync(locate()) };
-  largeSources.set(content, source);
-  return content;
 }

@@ -1,0 +1,61 @@
+// The git packs of two cuts of a project differ in a few places. Split where their content says so, and not at fixed
+// offsets, they are mostly the same chunks, which the library stores once.
+import { createHash } from 'node:crypto';
+import { CutpointError } from '../../model/errors';
+import { type Content, contentOf, sha256Of } from '../folder';
+import type { Staged } from './flush';
+import type { ObjectStore } from './objects';
+
+const [LEAST_BYTES, MOST_BYTES] = [8 * 1024, 256 * 1024];
+/** One place in 32,768 ends a chunk. The upper bits of a gear hash depend on the most bytes. */
+const END_MASK = -1 << 17;
+const GEAR = Int32Array.from({ length: 256 }, (_, byte) => createHash('sha1').update(`${byte}`).digest().readInt32BE());
+
+export interface ChunkedFile {
+  path: string;
+  size: number;
+  sha256: string;
+  /** A tree of its chunks, whose names are in their order. */
+  chunks: string;
+}
+
+function endOfChunk(bytes: Buffer, start: number): number {
+  const last = Math.min(start + MOST_BYTES, bytes.length);
+  for (let at = start + LEAST_BYTES, hash = 0; at < last; at++) {
+    hash = ((hash << 1) + (GEAR[bytes[at] as number] as number)) | 0;
+    if ((hash & END_MASK) === 0) return at + 1;
+  }
+  return last;
+}
+
+const stored = new WeakMap<Content, ChunkedFile>();
+
+export async function storeChunked(
+  objects: ObjectStore,
+  path: string,
+  content: Content,
+  batch: Staged,
+): Promise<ChunkedFile> {
+  const known = stored.get(content);
+  if (known && objects.has(known.chunks)) return { ...known, path };
+  const [bytes, oids] = [content.read(), [] as string[]];
+  for (let start = 0; start < bytes.length;) {
+    const chunk = bytes.subarray(start, (start = endOfChunk(bytes, start)));
+    oids.push(objects.writeBlob(contentOf(chunk), batch, { compress: false }));
+  }
+  const tree = oids.map((oid, at) => ({ mode: '100644', type: 'blob' as const, oid, path: `${at}`.padStart(6, '0') }));
+  return { path, size: bytes.length, sha256: sha256Of([bytes]), chunks: await objects.writeTree(tree, batch) };
+}
+
+export function chunkedContent(objects: ObjectStore, file: ChunkedFile): Content {
+  const read = (): Buffer => {
+    const bytes = Buffer.allocUnsafe(file.size);
+    let length = 0;
+    for (const { oid } of objects.readTree(file.chunks)) length += objects.readBlob(oid).copy(bytes, length);
+    if (length === file.size) return bytes;
+    throw new CutpointError('damaged', `The library's copy of ${file.path} is cut short.`);
+  };
+  const content = { size: file.size, sha256: file.sha256, read };
+  stored.set(content, file);
+  return content;
+}

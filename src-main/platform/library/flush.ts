@@ -1,0 +1,62 @@
+// A row must never name a file that a power cut can still take. So a file is written under another name, flushed and
+// renamed, and then its folder is flushed. Whatever has its final name is therefore whole.
+import fs from 'node:fs';
+import path from 'node:path';
+import { errorCode } from '../disk';
+
+/** The disk takes flushes that wait together in one go. */
+const FLUSHES_AT_ONCE = 32;
+/** Windows flushes only what is open for writing, which a folder cannot be. */
+const FLAGS = process.platform === 'win32' ? 'r+' : 'r';
+
+/** By the place that it is to have, where each file lies for now. */
+export type Staged = Map<string, string>;
+
+/** Some file systems cannot flush a folder. Any other fault means that bytes may be lost. */
+function unlessUnsupported(error: unknown): void {
+  if (!['EINVAL', 'ENOTSUP', 'EISDIR', 'EPERM'].includes(errorCode(error) ?? '')) throw error;
+}
+
+export function flushSync(place: string): void {
+  let descriptor: number | undefined;
+  try {
+    fs.fsyncSync((descriptor = fs.openSync(place, FLAGS)));
+  } catch (error) {
+    unlessUnsupported(error);
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+async function flush(place: string): Promise<void> {
+  const handle = await fs.promises.open(place, FLAGS);
+  await handle.sync().finally(() => handle.close());
+}
+
+async function flushAll(places: string[]): Promise<void> {
+  for (let at = 0; at < places.length; at += FLUSHES_AT_ONCE)
+    await Promise.all(places.slice(at, at + FLUSHES_AT_ONCE).map((place) => flush(place).catch(unlessUnsupported)));
+}
+
+/** Returns the folders that have gained a name. */
+function renameAll(staged: Staged): string[] {
+  const changed = new Set<string>();
+  for (const [target, temporary] of staged) {
+    let folder = path.resolve(target, '..');
+    const made = changed.has(folder) ? undefined : fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    changed.add(folder);
+    while (made !== undefined && folder.length >= made.length) changed.add((folder = path.dirname(folder)));
+    fs.renameSync(temporary, target);
+  }
+  return [...changed];
+}
+
+export async function putInPlace(staged: Staged): Promise<void> {
+  await flushAll([...staged.values()]);
+  await flushAll(renameAll(staged));
+}
+
+export function putInPlaceSync(temporary: string, target: string): void {
+  flushSync(temporary);
+  renameAll(new Map([[target, temporary]])).forEach(flushSync);
+}
