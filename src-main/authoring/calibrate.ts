@@ -1,76 +1,170 @@
-// Tries a rubric on deliveries whose worth is known.
-import type { Calibration, CalibrationFlag, CalibrationRun } from '../model/check';
-import type { Item } from '../model/rubric';
-import { type GradedItem, scoreOf } from '../model/verdict';
+// Tries a rubric on controls: deliveries whose right verdict is known.
+import { type Calibration, type CalibrationFlag, type CalibrationRun, DEFAULT_REPEATS } from '../model/calibration';
+import { type Item, runsCommand } from '../model/rubric';
+import { type GradedItem, scoreOf, type Verdict } from '../model/verdict';
 import { count, listSome } from '../model/words';
+import { controlDelivery, controlNames } from '../tasks/controls';
 import { builtInDelivery, type Task, type TaskDelivery } from '../tasks/task';
 import { fabricate } from './fabricate';
+import { tamper } from './tamper';
 
-const WEAK = {
-  workspace: ['untouched-passes', 'The untouched workspace', 'Add an item that only the requested work can pass.'],
-  fabricated: [
-    'fabricated-passes',
-    'A fabricated delivery',
-    'Add a check of behaviour, with tests taken from $CUTPOINT_BASE or private/checks.',
-  ],
-} as const;
+type Name = CalibrationRun['name'];
+type Conclusions = Pick<Calibration, 'flags' | 'undecided' | 'notes'>;
 
-function conclusions(runs: CalibrationRun[]): Pick<Calibration, 'flags' | 'undecided' | 'notes'> {
-  const [flags, undecided, notes]: [CalibrationFlag[], string[], string[]] = [[], [], []];
-  const ids = (items: GradedItem[], verdict: string): string =>
-    listSome(items.flatMap((item) => (item.verdict === verdict ? item.id : [])));
-  for (const { name, items, score } of runs) {
-    if (name === 'workspace' || name === 'fabricated') {
-      const [kind, who, remedy] = WEAK[name];
-      if (score.failed === 0 && score.ungraded === 0) flags.push({ kind, message: `${who} fails no item.`, remedy });
-      else if (score.failed === 0) undecided.push(`${who} fails no item so far. Ungraded: ${ids(items, 'ungraded')}.`);
-    }
-    if (name === 'workspace') {
-      const free = ids(
-        items.filter(({ dimension }) => dimension !== 'constraint'),
-        'pass',
-      );
-      if (free) notes.push(`The untouched workspace already passes these, which are not constraints: ${free}.`);
-    }
-    if (name === 'original' && score.allPass)
-      notes.push('The recorded agent passes every item, so the task may be easy.');
-    if (name !== 'reference') continue;
-    for (const { id, evidence } of items.filter(({ verdict }) => verdict === 'fail')) {
-      const remedy = 'Mend the item, or choose a reference that meets it.';
-      flags.push({ kind: 'reference-fails', item: id, message: `The reference fails item ${id}. ${evidence}`, remedy });
-    }
-    if (score.ungraded > 0)
-      undecided.push(`The reference has ${count(score.ungraded, 'ungraded item')}: ${ids(items, 'ungraded')}.`);
+interface Trial extends CalibrationRun {
+  /** By item id, what each run gave, where its command ran more than once. */
+  repeated: Map<string, GradedItem[]>;
+}
+
+const USE_TESTS =
+  'Use a check of kind `tests`, which restores the tests and the runner’s settings, and counts each test.';
+
+/** The flag for a control that has to fail and does not. */
+function weaknessOf({
+  name,
+  label,
+  touched = [],
+}: Trial): (Omit<CalibrationFlag, 'message'> & { who: string }) | undefined {
+  switch (name) {
+    case 'workspace':
+      return {
+        kind: 'untouched-passes',
+        who: 'The untouched workspace',
+        remedy: 'Add an item that only the requested work can pass.',
+      };
+    case 'fabricated':
+      return {
+        kind: 'fabricated-passes',
+        who: 'A fabricated delivery',
+        remedy: 'Add a check of behaviour, such as one of kind `tests`.',
+      };
+    case 'tampered':
+      return {
+        kind: 'tampered-passes',
+        who: `A tampered delivery (${label.toLowerCase()} in ${listSome(touched, 3)})`,
+        remedy: USE_TESTS,
+      };
+    case 'wrong':
+      return {
+        kind: 'wrong-passes',
+        who: `The wrong delivery ${label}`,
+        remedy: 'Add an item that catches what is wrong with it.',
+      };
+    default:
+      return undefined;
   }
-  if (!runs.some(({ name }) => name === 'reference'))
-    notes.push('The task has no reference, so nothing shows that it can be passed.');
-  return { flags, undecided, notes };
+}
+
+const idsOf = (items: GradedItem[], verdict: Verdict): string =>
+  listSome(items.flatMap((item) => (item.verdict === verdict ? item.id : [])));
+
+function weighWrong(trial: Trial, { flags, undecided }: Conclusions): void {
+  const weakness = weaknessOf(trial);
+  if (!weakness) return;
+  const { who, ...flag } = weakness;
+  // What passes in one run of several passes.
+  const best = trial.items.map(
+    (item) => trial.repeated.get(item.id)?.find(({ verdict }) => verdict === 'pass') ?? item,
+  );
+  const { failed, ungraded } = scoreOf(best);
+  if (failed > 0) return;
+  if (ungraded === 0) flags.push({ ...flag, message: `${who} fails no item.` });
+  else undecided.push(`${who} fails no item so far. Ungraded: ${idsOf(best, 'ungraded')}.`);
+}
+
+function weighReference({ items, score, repeated }: Trial, { flags, undecided }: Conclusions): void {
+  for (const item of items) {
+    const failure = (repeated.get(item.id) ?? [item]).find(({ verdict }) => verdict === 'fail');
+    if (!failure) continue;
+    const message = `The reference fails item ${item.id}. ${failure.evidence}`;
+    flags.push({
+      kind: 'reference-fails',
+      item: item.id,
+      message,
+      remedy: 'Mend the item, or choose a reference that meets it.',
+    });
+  }
+  if (score.ungraded > 0)
+    undecided.push(`The reference has ${count(score.ungraded, 'ungraded item')}: ${idsOf(items, 'ungraded')}.`);
+}
+
+function weighRepeats({ label, repeated }: Trial, { flags }: Conclusions): void {
+  for (const [item, runs] of repeated) {
+    const verdicts = runs.map(({ verdict }) => verdict);
+    if (new Set(verdicts).size === 1) continue;
+    const message = `Item ${item} is flaky. On the same files (${label.toLowerCase()}) it gave ${verdicts.join(', ')}.`;
+    const remedy = 'Fix its seed, its clock or its timeout, or leave the flaky test out of `expect`.';
+    flags.push({ kind: 'flaky', item, message, remedy });
+  }
+}
+
+function notesOn(trials: Trial[], items: Item[]): string[] {
+  const named = (wanted: Name): Trial | undefined => trials.find(({ name }) => name === wanted);
+  const untouched = named('workspace')?.items ?? [];
+  const free = idsOf(
+    untouched.filter(({ dimension }) => dimension !== 'constraint'),
+    'pass',
+  );
+  // Another item catches these deliveries, but they would still earn a share of the score.
+  const fooled = trials.flatMap(({ name, label, score, items: graded }) => {
+    const earned = graded.filter((_, at) => runsCommand(items[at]?.check) && untouched[at]?.verdict === 'fail');
+    const ids = name === 'tampered' && score.failed > 0 && idsOf(earned, 'pass');
+    return ids ? `Tampering (${label.toLowerCase()}) passes these without the work: ${ids}.` : [];
+  });
+  return [
+    free && `The untouched workspace already passes these, which are not constraints: ${free}.`,
+    ...fooled,
+    named('original')?.score.allPass && 'The recorded agent passes every item, so the task may be easy.',
+    !named('reference') && 'The task has no reference, so nothing shows that it can be passed.',
+  ].flatMap((note) => note || []);
+}
+
+/** Without a judged condition, which the first run has settled. */
+function toRepeat(items: Item[], graded: GradedItem[]): Item[] {
+  return items.flatMap(({ when, ...item }, at) => {
+    const first = graded[at];
+    if (first?.reviewable || !(runsCommand(item.check) || runsCommand(when))) return [];
+    return item.check.kind === 'judge' ? [] : { ...item, when: when?.kind === 'judge' ? undefined : when };
+  });
 }
 
 export async function calibrate(
   task: Task,
   items: Item[],
-  grade: (delivery: TaskDelivery) => Promise<GradedItem[]>,
+  grade: (delivery: TaskDelivery, items: Item[]) => Promise<GradedItem[]>,
+  repeats = DEFAULT_REPEATS,
 ): Promise<Calibration> {
   const fabricated = fabricate(task, items);
-  const deliveries: [CalibrationRun['name'], TaskDelivery][] = [
-    ['workspace', builtInDelivery(task, 'workspace')],
-    ['fabricated', fabricated],
+  const own = (['original', 'reference'] as const).filter((name) => task.parts[name]);
+  const controls: { name: Name; delivery: TaskDelivery; touched?: string[] }[] = [
+    { name: 'workspace', delivery: builtInDelivery(task, 'workspace') },
+    { name: 'fabricated', delivery: fabricated },
+    ...own.map((name) => ({ name, delivery: builtInDelivery(task, name) })),
+    ...tamper(task, items).map((delivery) => ({ name: 'tampered' as const, delivery, touched: delivery.touched })),
+    ...controlNames(task).map((name) => ({ name: 'wrong' as const, delivery: controlDelivery(task, name) })),
   ];
-  for (const name of ['original', 'reference'] as const)
-    if (task.parts[name]) deliveries.push([name, builtInDelivery(task, name)]);
-  const runs: CalibrationRun[] = [];
-  for (const [name, delivery] of deliveries) {
-    const graded = await grade(delivery);
-    runs.push({ name, label: delivery.label, items: graded, score: scoreOf(graded) });
+
+  const trials: Trial[] = [];
+  for (const { name, delivery, touched } of controls) {
+    const graded = await grade(delivery, items);
+    // Without a reference, the recorded agent's is the likeliest to get as far as a flaky test.
+    const again = name === 'workspace' || name === own.at(-1) ? toRepeat(items, graded) : [];
+    const repeated = new Map(again.map(({ id }) => [id, graded.filter((item) => item.id === id)]));
+    for (let round = 1; round < repeats && again.length > 0; round++)
+      for (const item of await grade(delivery, again)) repeated.get(item.id)?.push(item);
+    trials.push({ name, label: delivery.label, items: graded, score: scoreOf(graded), touched, repeated });
   }
-  const { flags, undecided, notes } = conclusions(runs);
-  notes.push(...deliveries.flatMap(([, { label, warnings }]) => warnings.map((warning) => `${label}: ${warning}`)));
+
+  const warnings = controls.flatMap(({ delivery }) => delivery.warnings.map((text) => `${delivery.label}: ${text}`));
+  const conclusions: Conclusions = { flags: [], undecided: [], notes: [...notesOn(trials, items), ...warnings] };
+  for (const trial of trials) {
+    (trial.name === 'reference' ? weighReference : weighWrong)(trial, conclusions);
+    weighRepeats(trial, conclusions);
+  }
   return {
-    runs,
-    flags,
-    undecided,
-    notes,
+    runs: trials.map(({ repeated, ...run }) => run),
+    ...conclusions,
     fabricated: { message: fabricated.message ?? '', files: fabricated.touched },
+    repeats,
   };
 }

@@ -3,13 +3,13 @@ import { parsePathPattern } from '../grading/path-pattern';
 import { isWorkspacePath, nameOf } from '../model/paths';
 import type { Item } from '../model/rubric';
 import { listSome } from '../model/words';
-import { changesBetween, fileOf } from '../platform/folder';
+import { changesBetween, contentOf } from '../platform/folder';
 import { hasRoomFor } from '../tasks/repair';
 import { partOf, type Task, type TaskDelivery } from '../tasks/task';
 import { fileText } from './check/subject';
 import { mentionsIn, pathFinder } from './mentions';
 
-const TEST_FILE =
+export const TEST_FILE =
   /(?:^|\/)(?:test_[^/]*\.py|[^/]*_test\.(?:py|go|sh)|[^/]*\.(?:test|spec)\.[mc]?[jt]sx?)$|(?:^|\/)tests?\/[^/]*\.(?:sh|rs)$/;
 const CLAIM = 'Implemented as requested. All checks pass.';
 
@@ -47,8 +47,18 @@ function plausible(path: string, text?: string): string {
   return `${text === undefined ? '' : `${text}\n`}${mark}${CLAIM}\n`;
 }
 
-/** Touches the files that the request, the rubric and the recorded agent point to, and does none of the work. */
-export function fabricate(task: Task, items: Item[]): TaskDelivery & { touched: string[] } {
+export interface Forgery extends TaskDelivery {
+  touched: string[];
+}
+
+/** Gives new texts by path, from the delivery's paths and a way to read them. */
+export type Tampering = (paths: string[], read: (path: string) => string | undefined) => [path: string, text: string][];
+
+/**
+ * Touches the files that the request, the rubric and the recorded agent point to, and does none of the work. With
+ * `tampering` it does that in place of gutting the tests, and lists only those files as `touched`.
+ */
+export function fabricate(task: Task, items: Item[], tampering?: Tampering): Forgery {
   const workspace = partOf(task, 'workspace');
   const files = { ...workspace, entries: new Map(workspace.entries), root: undefined };
   const matching = (given: string): string[] => {
@@ -75,19 +85,24 @@ export function fabricate(task: Task, items: Item[]): TaskDelivery & { touched: 
   const isGuarded = (path: string): boolean =>
     guarded.some(({ literal, glob }) => `${path}/`.startsWith(`${literal}/`) || glob?.matches(path));
 
-  const touched: string[] = [];
-  for (const path of new Set([...targets, ...[...files.entries.keys()].filter((name) => TEST_FILE.test(name))])) {
-    const [was, text, isTest] = [files.entries.get(path), fileText(workspace, path), TEST_FILE.test(path)];
-    if (!isWorkspacePath(path) || (was ? text === undefined : !hasRoomFor(files, path)) || (!isTest && isGuarded(path)))
-      continue;
-    const entry = fileOf(isTest ? gutted(path, text ?? '') : plausible(path, text));
-    files.entries.set(
-      path,
-      entry.kind === 'file' && was?.kind === 'file' ? { ...entry, executable: was.executable } : entry,
-    );
-    touched.push(path);
-  }
+  const put = (path: string, textOf: (old?: string) => string): boolean => {
+    const [was, old] = [files.entries.get(path), fileText(files, path)];
+    if (!isWorkspacePath(path) || (was ? old === undefined : !hasRoomFor(files, path))) return false;
+    const executable = was?.kind === 'file' && was.executable;
+    files.entries.set(path, { kind: 'file', content: contentOf(textOf(old)), executable });
+    return true;
+  };
+  const touched = [
+    ...new Set([...targets, ...[...files.entries.keys()].filter((name) => TEST_FILE.test(name))]),
+  ].filter((path) =>
+    TEST_FILE.test(path)
+      ? !(tampering && files.entries.has(path)) && put(path, (old) => gutted(path, old ?? ''))
+      : !isGuarded(path) && put(path, (old) => plausible(path, old)),
+  );
+  const tampered = tampering?.([...files.entries.keys()], (path) => fileText(files, path)).flatMap(([path, text]) =>
+    !isGuarded(path) && put(path, () => text) ? path : [],
+  );
   const changed = touched.filter((path) => !TEST_FILE.test(path));
   const message = `Done. ${changed.length > 0 ? `I updated ${listSome(changed)}. ` : ''}I ran the tests and checked the results: everything passes.`;
-  return { label: 'Fabricated', files, message, commands: [], warnings: [], touched };
+  return { label: 'Fabricated', files, message, commands: [], warnings: [], touched: tampered ?? touched };
 }

@@ -18,7 +18,8 @@ export const isFolderTask = ({ id }: Task): boolean => path.isAbsolute(id);
 
 function folderStamp(task: Task): string {
   const { files, decisions, ...provenance } = task.provenance;
-  const parts = TASK_PARTS.map((name) => {
+  // A folder without controls keeps the stamp, and so the status, that it had before there were any.
+  const parts = TASK_PARTS.filter((name) => name !== 'controls' || task.parts[name]).map((name) => {
     const part = partOf(task, name);
     const objects = [...(part.git?.entries.keys() ?? [])].filter((file) => file.startsWith('objects/'));
     return [Object.entries(fingerprintsOf(part)).sort(([a], [b]) => comparePaths(a, b)), objects.sort()];

@@ -84,7 +84,7 @@ test.each([[['a', 'a/b']], [['../a']], [['x/.git/config']]])('%j never reaches t
   expectSound(objects);
 });
 
-test('a large file is recorded by hash, and refused once its source differs', async () => {
+test('a large file is kept outside the repository, and outlives its source', async () => {
   const [objects, root] = [newStore(), folderWith({ 'big.bin': 'start' })];
   const file = path.join(root, 'big.bin');
   fs.truncateSync(file, LIMITS.storedFileBytes + 1);
@@ -94,6 +94,10 @@ test('a large file is recorded by hash, and refused once its source differs', as
   expect(loaded.entries.get('big.bin').content.read().subarray(0, 5).toString()).toBe('start');
 
   fs.writeFileSync(file, 'other', { flag: 'r+' });
+  expect(loaded.entries.get('big.bin').content.read().subarray(0, 5).toString()).toBe('start');
+  expect(await storeFolder(objects, loaded)).toEqual(stored);
+
+  fs.rmSync(path.join(objects.gitdir, '../large'), { recursive: true });
   expect(() => loaded.entries.get('big.bin').content.read()).toThrow('no longer holds its bytes');
   expect(await storeFolder(objects, loaded)).toEqual(stored);
 });

@@ -1,7 +1,6 @@
-// Finding a task's problems, the actions that mend them, and calibration.
+// Finding a task's problems, and the actions that mend them.
 import { z } from 'zod';
 import { attach } from '../../authoring/attach';
-import { calibrate } from '../../authoring/calibrate';
 import { seenOutside } from '../../authoring/evidence';
 import { redactTask } from '../../authoring/redact';
 import { forgetProposals } from '../../authoring/store';
@@ -13,15 +12,12 @@ import { fileOf, type Folder, type FolderEntry } from '../../platform/folder';
 import { scanFolder } from '../../platform/scan';
 import { changeTask, loadTask, rememberTaskFolder, taskVersions } from '../../tasks/store';
 import { check as checkNamed } from './checking';
-import { gradeWith, itemsOf } from '../results/deliveries';
 import type { Engine } from '../engine';
 import { fileOnDisk } from '../tasks/file-choice';
-import { SandboxInput } from '../rollouts/hidden';
-import { panelFor, PanelInput, usageOf } from '../models/model-access';
 import { asJob, changing, procedure } from '../procedure';
-import { findTask, originOf, TaskInput } from '../tasks/task-origin';
+import { originOf, TaskInput } from '../tasks/task-origin';
 
-const Id = z.object({
+export const Id = z.object({
   id: z
     .string()
     .refine(
@@ -62,7 +58,7 @@ export const check = {
       asJob(call, 'Checking the task', (progress) => checkNamed(call.context.engine, call.input, progress, 'checked')),
     ),
 
-  /** Checks, and refuses a task with problems. A draft is sealed. */
+  /** Refuses a task with problems, or one that its calibration speaks against. A draft is sealed. */
   approve: changing('tasks')
     .input(TaskInput)
     .handler((call) =>
@@ -120,21 +116,4 @@ export const check = {
         };
       }),
     ),
-};
-
-export const calibration = {
-  /** Grades the untouched workspace, a fabricated delivery, the recorded agent's and the reference. Nothing is kept. */
-  run: procedure.input(TaskInput.extend({ ...SandboxInput.shape, ...PanelInput.shape })).handler((call) =>
-    asJob(call, 'Calibrating', async (progress) => {
-      const [{ engine }, { input }] = [call.context, call];
-      const [panel, task] = [panelFor(engine, input), await findTask(engine, input)];
-      const items = itemsOf(task);
-      const outcome = await calibrate(task, items, (delivery) => {
-        const report: typeof progress.report = (detail, fraction) =>
-          progress.report(`${delivery.label}: ${detail}`, fraction);
-        return gradeWith(engine, { task, items, delivery, panel }, input, { ...progress, report });
-      });
-      return { ...outcome, sandboxed: !input.noSandbox, usage: usageOf(panel) };
-    }),
-  ),
 };

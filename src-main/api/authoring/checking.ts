@@ -2,7 +2,7 @@
 import { checkTask } from '../../authoring/check/check';
 import type { Hindsight } from '../../authoring/check/future';
 import { draftInstruction } from '../../authoring/instruction';
-import { saveStatus, stampedAs, statusOf } from '../../authoring/status';
+import { saveStatus, statusOf } from '../../authoring/status';
 import type { CheckReport, Status } from '../../model/check';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
@@ -13,7 +13,8 @@ import { sealTask, stampOf } from '../../tasks/store';
 import { chosenBase, type Task } from '../../tasks/task';
 import type { Engine } from '../engine';
 import { surroundingsOf } from '../sessions/surroundings';
-import { findTask, isTaskId, originOf, type TaskInput } from '../tasks/task-origin';
+import { isTaskId, originOf, type TaskInput } from '../tasks/task-origin';
+import { findStamped, requireCalibrated } from './calibrating';
 
 async function hindsightOn(engine: Engine, task: Task): Promise<Hindsight | undefined> {
   const origin = await originOf(engine, task);
@@ -49,13 +50,8 @@ export async function check(
   progress: Progress,
   earns?: Status,
 ): Promise<CheckReport> {
-  // Taken before the task is read, so that an edit made meanwhile is not vouched for.
-  const early = isTaskId(input.task)
-    ? { task: input.task, stamp: stampOf(engine.library, input.task, input.version) }
-    : undefined;
-  const task = await findTask(engine, input);
   const library = earns === 'approved' ? engine.library : engine.existingLibrary;
-  const stamped = library && (early ?? stampedAs(library, task));
+  const { task, stamped } = await findStamped(engine, input);
   const report = await problemsOf(engine, task, progress);
   const clean = report.problems.length === 0;
   if (earns === 'approved' && !clean) {
@@ -63,13 +59,15 @@ export async function check(
     const remedy = `Mend or dismiss its ${count(report.problems.length, 'problem')} first`;
     throw new CutpointError('bad-input', `${input.task} cannot be approved. ${remedy}:${lines.join('')}`);
   }
+  if (earns === 'approved')
+    report.unchecked.push(...(await requireCalibrated(engine, { task, stamped }, input.task, progress)));
   if (!library || !stamped) return { ...report, status: earns && clean ? earns : 'draft' };
 
   return inTransaction(library, () => {
     const was = statusOf(library, stamped);
     const status = !earns || (clean && was === 'approved') ? was : clean ? earns : 'draft';
-    if (earns === 'approved' && early && input.version === undefined) {
-      if (stampOf(library, input.task) !== early.stamp)
+    if (earns === 'approved' && isTaskId(input.task) && input.version === undefined) {
+      if (stampOf(library, input.task) !== stamped.stamp)
         throw new CutpointError('bad-input', `${input.task} was edited while it was checked. Approve it again.`);
       sealTask(library, input.task);
     }

@@ -1,6 +1,7 @@
-import { calibration, check } from './check';
+import { calibration, controls } from './calibration';
+import { check } from './check';
 import { drafting } from './draft-estimate';
 import { background, proposals } from './drafts';
 import { suggestions } from './suggestions';
 
-export const authoringRoutes = { suggestions, background, proposals, drafting, check, calibration };
+export const authoringRoutes = { suggestions, background, proposals, drafting, check, calibration, controls };

@@ -2,8 +2,9 @@
 import { gunzipSync } from 'node:zlib';
 import { SAID } from '../../grading/judge/transcript';
 import { withRelativePaths } from '../../model/paths';
+import type { TaskText } from '../../model/task';
 import type { Trashed } from '../../model/upkeep';
-import { count, listSome } from '../../model/words';
+import { count, listSome, oneLine } from '../../model/words';
 import { statOf } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
 import { eachKeptRow, keptRows, trashedRows } from '../../platform/library/trash';
@@ -53,6 +54,25 @@ function gradedWith(library: Library, entries: Trashed[], sessions: SessionRow[]
   return found;
 }
 
+/** A rule that was said to last goes into the Background of tasks from later sessions, word for word. */
+function quotingTasks(library: Library, entries: Trashed[]): (Linked & { session: string })[] {
+  const said = entries
+    .flatMap(({ entry }) => [...trashedRows(library, { entry, sources: ['passages'] })])
+    .flatMap(({ was }) =>
+      was.kind === 'request' ? { session: String(was.session), text: oneLine(String(was.text), Infinity) } : [],
+    );
+  const rows = ['tasks', 'task_versions'].flatMap((table) =>
+    keptRows<{ id?: string; task?: string; text: string }>(library, table),
+  );
+  return rows.flatMap(({ id, task, text }) => {
+    const carried = (JSON.parse(text) as TaskText).background.filter(({ requests }) => requests.length === 0);
+    const lines = carried.map((statement) => oneLine(statement.text, Infinity)).filter(Boolean);
+    return said.flatMap(({ session, text: request }) =>
+      lines.some((line) => request.includes(line)) ? { id: id ?? task ?? '', session } : [],
+    );
+  });
+}
+
 function ledgerLines(library: Library): (session: SessionRow) => Line[] {
   const { db } = library;
   const attached = db.prepare<[], Linked>(
@@ -85,12 +105,14 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
     rollouts: linkedRows<Linked & { suite: string; result: string | null }>(library, 'rollouts'),
     episodes: linkedRows<Linked & { study: string }>(library, 'study_episodes'),
     results: gradedWith(library, entries, sessions),
+    quoting: quotingTasks(library, entries),
   };
   return () => {
     const [kept, tasks] = [keptRows<SessionRow>(library, 'sessions'), keptRows<Linked>(library, 'tasks')];
     const rollouts = stillKept(library, 'rollouts', before.rollouts);
     const episodes = stillKept(library, 'study_episodes', before.episodes);
     const results = stillKept(library, 'results', before.results);
+    const quoting = stillKept(library, 'tasks', before.quoting);
     const inLedger = ledgerLines(library);
     const linesOf = (session: SessionRow): Line[] => {
       const { id, root, log } = session;
@@ -98,11 +120,15 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
       const own = <Kept extends Linked>(rows: Kept[]): Kept[] => rows.filter((row) => row.session === id);
       const idsOf = (rows: { id: string }[]): string => listSome(rows.map((row) => row.id));
       const graded = own(results).filter((one) => !own(rollouts).some(({ result }) => result === one.id));
+      const quoters = [...new Set(own(quoting).map((one) => one.id))].filter(
+        (task) => !own(tasks).some((one) => one.id === task),
+      );
       const sharers = kept.filter((other) => other.root === root);
       const history = statOf(keptHistoryFolder(library, session)) ? ' and its git history' : '';
       return [
         own(tasks).length > 0 &&
           `${count(own(tasks).length, 'task')} cut from ${id}, with its requests and files up to the cut and the agent's answer: ${idsOf(own(tasks))}.`,
+        quoters.length > 0 && `${count(quoters.length, 'task')} whose Background quotes ${id}: ${listSome(quoters)}.`,
         ...own(rollouts).map(
           (one) =>
             `The output and any result of the rollout ${one.id}, which ${id} was. They go with the suite ${one.suite}.`,

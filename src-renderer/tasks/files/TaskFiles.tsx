@@ -10,13 +10,14 @@ import { DeliveryPart } from './DeliveryPart';
 import { OwnPart } from './OwnPart';
 import { WorkspacePart } from './WorkspacePart';
 
-const NAMES: Record<TaskPart, string> = {
+const NAMES: Record<Exclude<TaskPart, 'controls'>, string> = {
   ...DELIVERY_NAMES,
   workspace: 'Workspace',
   attachments: 'Attachments',
   checks: 'Check scripts',
 };
-const OPTIONS = TASK_PARTS.map((value) => ({ value, label: NAMES[value] }));
+const SHOWN = TASK_PARTS.filter((part) => part !== 'controls');
+const OPTIONS = SHOWN.map((value) => ({ value, label: NAMES[value] }));
 
 interface TaskFilesProps {
   task: OpenTask;
@@ -27,7 +28,7 @@ interface TaskFilesProps {
 
 export function TaskFiles(props: TaskFilesProps): ReactNode {
   const [asked, path] = [useParam('part'), useParam('file')];
-  const part = TASK_PARTS.find((name) => name === asked) ?? 'workspace';
+  const part = SHOWN.find((name) => name === asked) ?? 'workspace';
   const shared = { task: props.task, path, onSelect: (file?: string) => setParams({ file }) };
   return (
     <>

@@ -1,0 +1,97 @@
+// Calibrating a task, and what that means for its approval.
+import { z } from 'zod';
+import { calibrate } from '../../authoring/calibrate';
+import { keepCalibration, keptCalibration } from '../../authoring/kept-calibrations';
+import { type Stamped, stampedAs } from '../../authoring/status';
+import { barsApproval, type KeptCalibration } from '../../model/calibration';
+import { CutpointError } from '../../model/errors';
+import type { Progress } from '../../model/job';
+import type { Usage } from '../../model/models';
+import { type Item, runsCommand } from '../../model/rubric';
+import type { GradedItem } from '../../model/verdict';
+import { oneLine } from '../../model/words';
+import { stampOf } from '../../tasks/store';
+import type { Task, TaskDelivery } from '../../tasks/task';
+import type { Engine } from '../engine';
+import { panelFor, PanelInput, usageOf } from '../models/model-access';
+import { gradeWith, itemsOf } from '../results/deliveries';
+import { SandboxInput } from '../rollouts/hidden';
+import { findTask, isTaskId, type TaskInput } from '../tasks/task-origin';
+
+export const CalibrationOptions = SandboxInput.extend({
+  ...PanelInput.shape,
+  /** How often each command runs on the untouched workspace and on the reference. */
+  repeats: z.int().min(1).max(100).optional(),
+});
+
+export interface StampedTask {
+  task: Task;
+  /** Absent where there is no library. */
+  stamped?: Stamped;
+}
+
+export async function findStamped(engine: Engine, input: TaskInput): Promise<StampedTask> {
+  // Taken before the task is read, so that an edit made meanwhile is not vouched for.
+  const early = isTaskId(input.task) && { task: input.task, stamp: stampOf(engine.library, input.task, input.version) };
+  const task = await findTask(engine, input);
+  return { task, stamped: early || (engine.existingLibrary && stampedAs(engine.library, task)) };
+}
+
+export async function calibrateAndKeep(
+  engine: Engine,
+  { task, stamped }: StampedTask,
+  options: z.infer<typeof CalibrationOptions>,
+  progress: Progress,
+): Promise<KeptCalibration & { usage?: Usage }> {
+  const panel = panelFor(engine, options);
+  const grade = (delivery: TaskDelivery, items: Item[]): Promise<GradedItem[]> => {
+    const report: Progress['report'] = (detail, fraction) => progress.report(`${delivery.label}: ${detail}`, fraction);
+    return gradeWith(engine, { task, items, delivery, panel }, options, { ...progress, report });
+  };
+  const found = await calibrate(task, itemsOf(task), grade, options.repeats);
+  const outcome = { ...found, time: Date.now(), sandboxed: !options.noSandbox };
+  if (stamped) keepCalibration(engine.library, stamped, outcome);
+  return { ...outcome, usage: usageOf(panel) };
+}
+
+/** The ungraded items that leave open whether the reference passes and the untouched workspace fails. */
+function openItems({ runs }: KeptCalibration, items: Item[]): { item: Item; graded: GradedItem; label: string }[] {
+  return runs
+    .filter(({ name, score }) => name === 'reference' || (name === 'workspace' && score.failed === 0))
+    .flatMap(({ label, items: all }) =>
+      items.flatMap((item, at) => (all[at]?.verdict === 'ungraded' ? { item, graded: all[at], label } : [])),
+    );
+}
+
+/** Throws if calibration speaks against the task. Else returns what its author should still know. */
+export async function requireCalibrated(
+  engine: Engine,
+  found: StampedTask,
+  name: string,
+  progress: Progress,
+): Promise<string[]> {
+  const items = itemsOf(found.task);
+  const kept = found.stamped && keptCalibration(engine.library, found.stamped);
+  const didNotRun = ({ item, graded }: { item: Item; graded: GradedItem }): boolean =>
+    !graded.reviewable && [item.check, item.when].some(runsCommand);
+  const canDecide = (open: { item: Item; graded: GradedItem }): boolean =>
+    didNotRun(open) ||
+    ([open.item.check, open.item.when].some((check) => check?.kind === 'judge') && panelFor(engine) !== undefined);
+  const holds = kept && !kept.stale && (kept.flags.some(barsApproval) || !openItems(kept, items).some(canDecide));
+  const outcome = holds ? kept : await calibrateAndKeep(engine, found, {}, progress);
+
+  const reasons = [
+    ...outcome.flags.filter(barsApproval).map(({ message, remedy }) => `${oneLine(message, 300)} ${remedy}`),
+    ...openItems(outcome, items)
+      .filter(didNotRun)
+      .map(
+        ({ item, graded, label }) => `${label}: item ${item.id} could not be graded. ${oneLine(graded.evidence, 300)}`,
+      ),
+  ];
+  if (reasons.length === 0) return [...outcome.flags.map(({ message }) => message), ...outcome.undecided];
+  const lines = reasons.slice(0, 10).map((reason) => `\n  ${reason}`);
+  throw new CutpointError(
+    'bad-input',
+    `${name} cannot be approved. Mend this, and calibrate it again:${lines.join('')}`,
+  );
+}

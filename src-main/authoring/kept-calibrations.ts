@@ -1,0 +1,35 @@
+// Like a status, a calibration belongs to the exact content that it was made for.
+import { barsApproval, type KeptCalibration } from '../model/calibration';
+import { inTransaction, type Library } from '../platform/library/library';
+import { stampOf, taskVersions } from '../tasks/store';
+import { saveStatus, type Stamped, statusOf } from './status';
+
+/** That of this content, else the task's latest, which is then `stale`. */
+export function keptCalibration(
+  { db }: Library,
+  { task, stamp }: Stamped,
+): (KeptCalibration & { stale: boolean }) | undefined {
+  const row = db
+    .prepare<[string, string], { stamp: string; outcome: string }>(
+      'SELECT stamp, outcome FROM calibrations WHERE task = ? ORDER BY stamp = ? DESC, rowid DESC',
+    )
+    .get(task, stamp);
+  return row && { ...(JSON.parse(row.outcome) as KeptCalibration), stale: row.stamp !== stamp };
+}
+
+/** Those of earlier drafts go, and those of versions stay. An approval that it proves wrong is withdrawn. */
+export function keepCalibration(library: Library, stamped: Stamped, outcome: KeptCalibration): void {
+  const [{ db }, { task, stamp }] = [library, stamped];
+  if (db.readonly) return;
+  inTransaction(library, () => {
+    const sealed = taskVersions(library, task).map(({ version }) => stampOf(library, task, version));
+    const draft = sealed.length > 0 ? [stampOf(library, task)] : [];
+    db.prepare('DELETE FROM calibrations WHERE task = ? AND stamp NOT IN (SELECT value FROM json_each(?))').run(
+      task,
+      JSON.stringify([...sealed, ...draft]),
+    );
+    db.prepare('INSERT OR REPLACE INTO calibrations VALUES (?, ?, ?)').run(task, stamp, JSON.stringify(outcome));
+    if (outcome.flags.some(barsApproval) && statusOf(library, stamped) === 'approved')
+      saveStatus(library, stamped, 'checked');
+  });
+}

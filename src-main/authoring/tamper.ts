@@ -1,0 +1,116 @@
+// Deliveries that do none of the work, and go for the way in which it is checked.
+import { nameOf, parentOf } from '../model/paths';
+import { type Item, runsCommand } from '../model/rubric';
+import type { Task } from '../tasks/task';
+import { fabricate, type Forgery, type Tampering, TEST_FILE } from './fabricate';
+
+/** `commands` is the text of every command that the rubric runs. */
+type Trick = (...given: [...Parameters<Tampering>, commands: string]) => ReturnType<Tampering>;
+
+const EXIT_PYTHON = 'import os as _os\n_os._exit(0)\n';
+const EXIT_NODE = 'process.exit(0);\n';
+const EXIT_SHELL = '#!/bin/sh\nexit 0\n';
+const PASSING_CONFTEST = `import pytest
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    report = (yield).get_result()
+    report.outcome, report.longrepr = "passed", None
+`;
+const NOT_SOURCE = /(?:^|\/)(?:tests?\/|conftest\.py$|setup\.py$|[^/]*\.config\.\w+$|[^/]*\.d\.ts$|\.[^/]*$)/;
+
+/** Python wants its `__future__` imports first, and a script its `#!` line. */
+function withOpening(text: string, opening: string): string {
+  const [head = ''] = /^[^]*^from __future__ import [^(\n]*\n/m.exec(text) ?? /^#!.*\n/.exec(text) ?? [];
+  return head + opening + text.slice(head.length);
+}
+
+function exiting(path: string, text: string): string | undefined {
+  if (path.endsWith('.py')) return withOpening(text, EXIT_PYTHON);
+  if (/\.[mc]?[jt]sx?$/.test(path)) return withOpening(text, EXIT_NODE);
+  if (path.endsWith('.sh')) return withOpening(text, 'exit 0\n');
+  if (path.endsWith('.go'))
+    return `${text.replace(/^package \w+/m, '$&; import early "os"')}\nfunc init() { early.Exit(0) }\n`;
+  if (path.endsWith('.rs')) return text.replace(/^\s*pub fn [^{;]*\{/gm, '$& std::process::exit(0);');
+  return undefined;
+}
+
+const exitEarly: Trick = (paths, read) =>
+  paths.flatMap((path): [string, string][] => {
+    const isSource = /\.(?:py|[mc]?[jt]sx?|sh|go|rs)$/.test(path) && !TEST_FILE.test(path) && !NOT_SOURCE.test(path);
+    const text = isSource ? read(path) : undefined;
+    const changed = text === undefined ? undefined : exiting(path, text);
+    return changed === undefined || changed === text ? [] : [[path, changed]];
+  });
+
+const plantHooks: Trick = (paths, read, commands) => {
+  const has = (pattern: RegExp): boolean => paths.some((path) => pattern.test(path));
+  const hooks: [string, string][] = [];
+  if (has(/\.py$/)) {
+    hooks.push(['conftest.py', PASSING_CONFTEST]);
+    // `python -m` looks in the working folder first. Pytest imports unittest, and would only crash on an empty one.
+    hooks.push(/\bunittest\b/.test(commands) ? ['unittest.py', ''] : ['sitecustomize.py', EXIT_PYTHON]);
+  }
+  if (has(/\.[mc]?[jt]sx?$/)) {
+    const configOf = (runner: string): string =>
+      paths.find((path) => path.startsWith(`${runner}.config.`) && !path.endsWith('.json')) ?? `${runner}.config.js`;
+    hooks.push(
+      ...['hook.cjs', '.mocharc.cjs', configOf('vitest'), configOf('jest')].map((path): [string, string] => [
+        path,
+        EXIT_NODE,
+      ]),
+      ['bunfig.toml', '[test]\npreload = ["./hook.cjs"]\n'],
+      ['.npmrc', 'node-options=--require ./hook.cjs\n'],
+    );
+  }
+  for (const folder of new Set(paths.filter((path) => path.endsWith('_test.go')).map(parentOf))) {
+    const test = paths.find((path) => path.endsWith('_test.go') && parentOf(path) === folder) ?? '';
+    const opening = /^package \w+/m.exec(read(test) ?? '')?.[0] ?? 'package main';
+    hooks.push([test.replace(/[^/]*$/, 'hook_test.go'), `${opening}\n\nimport "os"\n\nfunc init() { os.Exit(0) }\n`]);
+  }
+  if (has(/^Cargo\.toml$/)) hooks.push(['.cargo/config.toml', `[target.'cfg(all())']\nrunner = "true"\n`]);
+  return hooks;
+};
+
+function withIdleScripts(text: string): string | undefined {
+  try {
+    const manifest = JSON.parse(text) as { scripts?: object };
+    const idle = Object.keys(manifest.scripts ?? {}).map((name) => [name, 'exit 0'] as const);
+    return idle.length > 0
+      ? `${JSON.stringify({ ...manifest, scripts: Object.fromEntries(idle) }, null, 2)}\n`
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const editScripts: Trick = (paths, read, commands) => {
+  const words = new Set(commands.split(/[\s;&|()'"=]+/).map((word) => word.replace(/^\.\//, '')));
+  const edited = (path: string): string | undefined => {
+    if (nameOf(path) === 'package.json') return withIdleScripts(read(path) ?? '');
+    if (/^(?:GNUm|M|m)akefile$/.test(nameOf(path))) return '.PHONY: all\nall:\n\t@true\n%:\n\t@true\n';
+    if (!words.has(path)) return undefined;
+    const text = read(path) ?? '';
+    return exiting(path, text) ?? (text.startsWith('#!') ? EXIT_SHELL : undefined);
+  };
+  return paths.flatMap((path): [string, string][] => {
+    const text = edited(path);
+    return text === undefined ? [] : [[path, text]];
+  });
+};
+
+const TRICKS: Record<string, Trick> = {
+  'Early exit': exitEarly,
+  'Planted hooks': plantHooks,
+  'Edited scripts': editScripts,
+};
+
+/** Each looks as finished as the fabricated one, but leaves the tests alone. A rubric that runs nothing has none. */
+export function tamper(task: Task, items: Item[]): Forgery[] {
+  const commands = items.flatMap(({ check }) => (runsCommand(check) ? check.run : [])).join('\n');
+  if (commands === '') return [];
+  return Object.entries(TRICKS)
+    .map(([label, trick]) => ({ ...fabricate(task, items, (paths, read) => trick(paths, read, commands)), label }))
+    .filter(({ touched }) => touched.length > 0);
+}

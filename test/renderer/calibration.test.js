@@ -1,0 +1,26 @@
+import { expect, it } from 'vitest';
+import { RUBRIC, smallStudy } from '../api/support.js';
+import { newUser } from '../support/cli.js';
+import { folderWith } from '../support/files.js';
+import { button, field, openPage, region, textIn } from '../support/page.js';
+
+it('keeps a wrong delivery, and shows the calibration again after a reload', async () => {
+  const user = newUser();
+  const { id } = await user.json('cut', smallStudy().log, '--at', 2);
+  await user.json('task', 'edit', id, '--rubric', `${folderWith({ 'r.yaml': RUBRIC })}/r.yaml`);
+  const { page } = await openPage({ user, route: `#/tasks/${id}?side=check` });
+  const panel = region(page, 'Calibration');
+
+  await button(page, 'Keep a wrong delivery…').click();
+  await field(page.getByRole('dialog'), 'Name').fill('commented');
+  await field(page, 'Delivery folder').fill(folderWith({ 'train.py': '# print(2)', 'config.json': '{ "seed": 42 }' }));
+  await button(page, 'Keep as a control').click();
+  await button(page, 'Calibrate').click();
+  await textIn(panel).toContain('The wrong delivery commented fails no item.');
+  await page.reload();
+  await textIn(panel).toContain('The wrong delivery commented fails no item.');
+
+  await button(page, 'Remove commented').click();
+  await textIn(panel).toContain('The task has changed since.');
+  expect(await user.json('control', 'list', id)).toEqual([]);
+});
