@@ -69,9 +69,11 @@ describe('a pack replays as its source did, with the originals gone', () => {
     const [here, between, there] = [await newApi(), await newApi(), await newApi()];
     const { log, home, project } = smallStudy();
     const other = new ClaudeLog({ cwd: project, id: 'other', start: Date.UTC(2026, 0, 5) + 500 });
-    other.request('Meanwhile.').write('gone.txt', 'only here\n').save(home);
+    const otherLog = other.request('Meanwhile.').write('gone.txt', 'only here\n').save(home);
     smallStudy({ home, id: 'unrelated' });
 
+    expect((await packed(here.api, [log])).warnings).toEqual([expect.stringContaining(otherLog)]);
+    await imported(here.api, otherLog);
     const { out, sessions } = await packed(here.api, [log]);
     expect(sessions).toMatchObject([{ named: true }, { named: false, title: 'Meanwhile.' }]);
     expect((await packed(here.api, [log], { alone: true })).sessions).toHaveLength(1);

@@ -209,6 +209,7 @@ it('takes rules from memory files and earlier sessions as they stood at the cut'
     { text: 'Use 3 folds.', requests: [2] },
   ];
   expect((await api.background.draft(cut)).statements).toMatchObject(expected);
+  await api.sessions.import({ paths: [path.dirname(cut.session)] });
   const { id, background } = await api.tasks.cut(cut);
   expect(background).toEqual(expected);
   expect((await api.background.forTask({ id })).statements).toMatchObject(expected);

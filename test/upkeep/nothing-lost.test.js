@@ -207,7 +207,7 @@ it('lets another session speak only while the library has it', async () => {
     .save(home);
   const [{ id: session }] = (await api.sessions.import({ paths: [log] })).sessions;
   const cut = () => api.tasks.cut({ session, at: 2 });
-  const rules = ({ background }) => background.map(({ text }) => text);
+  const rules = ({ background }) => background.map(({ text }) => text).join('\n');
   expect(rules(await cut())).not.toContain(RULE);
 
   const [{ id: other }] = (await api.sessions.import({ paths: [earlier] })).sessions;
@@ -217,7 +217,11 @@ it('lets another session speak only while the library has it', async () => {
   const { stays } = await api.sessions.remove({ id: other, forever: true });
   expect(stays).toContain(`1 task whose Background quotes ${other}: ${quoting.id}.`);
   expect(rules(await cut())).not.toContain(RULE);
-  expect(rules(await api.tasks.cut({ session: log, at: 2 }))).not.toContain(RULE);
+  const byPath = await api.tasks.cut({ session: log, at: 2 });
+  expect(rules(byPath)).not.toContain(RULE);
+  expect(byPath.warnings).toContainEqual(
+    expect.stringContaining('1 other session on this project is not in the library'),
+  );
   const packed = await api.sessions.pack({ sessions: [session], out: newPlace('a.cutpoint') });
   expect(packed.sessions).toMatchObject([{ id: session }]);
   expect(await api.sessions.search({ query: 'zebrafish' })).toEqual([]);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import type { Session } from '../../model/session';
+import { count, listSome } from '../../model/words';
 import { isWithin, realPath } from '../../platform/disk';
 import { defaultLogFolders } from '../../sessions/discovery';
 import { readLog } from '../../sessions/read';
@@ -45,11 +46,29 @@ function beside({ finder }: Engine, log: string, progress?: Progress): Other[] {
   }));
 }
 
+const name = ({ format, nativeId }: Pick<Other, 'format' | 'nativeId'>): string => `${format} ${nativeId}`;
+
 /** A session of the library has only the library's others. So what was never imported, or was erased, has no say. */
 export function sessionsNear(engine: Engine, { session, stored, log }: OpenSession, progress?: Progress): Other[] {
-  const known = stored ? imported(engine, progress) : beside(engine, log, progress);
+  return nearest(session, stored ? imported(engine, progress) : beside(engine, log, progress));
+}
+
+/** For whoever names a log by its path, and may expect those beside it to count, as they do for `replay`. */
+export function unimportedWarnings(engine: Engine, { session, log }: OpenSession): string[] {
+  const held = new Set(imported(engine).map(name));
+  const lacking = nearest(session, beside(engine, log)).filter((other) => !held.has(name(other)));
+  if (lacking.length === 0) return [];
+  const them = count(lacking.length, 'other session on this project is', 'other sessions on this project are');
+  return [
+    `${them} not in the library, and gave no rules or evidence. To use them, import ${listSome(
+      lacking.map((other) => other.log),
+      2,
+    )}.`,
+  ];
+}
+
+function nearest(session: Session, known: Other[]): Other[] {
   const start = session.requests[0]?.time ?? 0;
-  const name = ({ format, nativeId }: Pick<Other, 'format' | 'nativeId'>): string => `${format} ${nativeId}`;
   const distinct = new Map(known.filter(({ root }) => root === session.root).map((other) => [name(other), other]));
   distinct.delete(name(session));
   const distance = ({ lastTime }: Other): number => Math.max(start - lastTime, lastTime - session.lastTime, 0);

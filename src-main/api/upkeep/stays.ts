@@ -54,24 +54,36 @@ function gradedWith(library: Library, entries: Trashed[], sessions: SessionRow[]
   return found;
 }
 
-/** A rule that was said to last goes into the Background of tasks from later sessions, word for word. */
-function quotingTasks(library: Library, entries: Trashed[]): (Linked & { session: string })[] {
+/** A rule that was said to last goes into the Background of tasks from later sessions, word for word and with its source. */
+function quotingTasks(library: Library, entries: Trashed[], sessions: SessionRow[]): (Linked & { session: string })[] {
+  const roots = new Map(sessions.map(({ id, root }) => [id, root]));
   const said = entries
     .flatMap(({ entry }) => [...trashedRows(library, { entry, sources: ['passages'] })])
     .flatMap(({ was }) =>
-      was.kind === 'request' ? { session: String(was.session), text: oneLine(String(was.text), Infinity) } : [],
+      was.kind === 'request'
+        ? {
+            session: String(was.session),
+            text: oneLine(withRelativePaths(String(was.text), roots.get(String(was.session)) ?? ''), Infinity),
+          }
+        : [],
     );
   const rows = ['tasks', 'task_versions'].flatMap((table) =>
     keptRows<{ id?: string; task?: string; text: string }>(library, table),
   );
   return rows.flatMap(({ id, task, text }) => {
     const carried = (JSON.parse(text) as TaskText).background.filter(({ requests }) => requests.length === 0);
-    const lines = carried.map((statement) => oneLine(statement.text, Infinity)).filter(Boolean);
+    const lines = carried
+      .map((statement) => oneLine(statement.text.replace(/ \(from [^()]*\)$/, ''), Infinity))
+      .filter(Boolean);
     return said.flatMap(({ session, text: request }) =>
       lines.some((line) => request.includes(line)) ? { id: id ?? task ?? '', session } : [],
     );
   });
 }
+
+const firstRequest = ({ request_hashes: hashes }: SessionRow): unknown => (JSON.parse(hashes) as unknown[])[0];
+const repeats = (a: SessionRow, b: SessionRow): boolean =>
+  firstRequest(a) !== undefined && firstRequest(a) === firstRequest(b);
 
 function ledgerLines(library: Library): (session: SessionRow) => Line[] {
   const { db } = library;
@@ -105,7 +117,7 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
     rollouts: linkedRows<Linked & { suite: string; result: string | null }>(library, 'rollouts'),
     episodes: linkedRows<Linked & { study: string }>(library, 'study_episodes'),
     results: gradedWith(library, entries, sessions),
-    quoting: quotingTasks(library, entries),
+    quoting: quotingTasks(library, entries, sessions),
   };
   return () => {
     const [kept, tasks] = [keptRows<SessionRow>(library, 'sessions'), keptRows<Linked>(library, 'tasks')];
@@ -124,6 +136,7 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
         (task) => !own(tasks).some((one) => one.id === task),
       );
       const sharers = kept.filter((other) => other.root === root);
+      const forks = sharers.filter((other) => repeats(other, session));
       const history = statOf(keptHistoryFolder(library, session)) ? ' and its git history' : '';
       return [
         own(tasks).length > 0 &&
@@ -137,6 +150,7 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
           (one) => `The output of the episode ${one.id}, which ${id} was. It goes with the study ${one.study}.`,
         ),
         graded.length > 0 && `${count(graded.length, 'result')} graded with the log of ${id}: ${idsOf(graded)}.`,
+        forks.length > 0 && `Sessions whose own logs repeat the start of ${id}, as a fork's does: ${idsOf(forks)}.`,
         ...inLedger(session),
         sharers.length > 0 && `The files of ${root}${history}, as kept for other sessions: ${idsOf(sharers)}.`,
         statOf(log) !== undefined && `The agent's own log: ${log}.`,

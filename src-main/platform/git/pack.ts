@@ -10,7 +10,8 @@ import { configFor, type Git, GitError, type Objects, withGit } from './run';
 /** Packs what `revisions` reach, and gives the pack's two files by name, the index last. */
 function pack(git: Git, gitdir: string, revisions: string[]): string[] {
   // A partial clone lacks some objects, and its copy lacks the same.
-  const options = ['--revs', '--quiet', '--non-empty', '--threads=1', '--delta-base-offset', '--missing=allow-any'];
+  // Deltas name their base by id, not by offset, so that they are the same bytes in the pack of every cut.
+  const options = ['--revs', '--quiet', '--non-empty', '--threads=1', '--missing=allow-any'];
   const args = ['pack-objects', ...options, path.join(gitdir, 'pack')];
   const id = git(args, `${revisions.join('\n')}\n`)
     .toString()

@@ -6,9 +6,9 @@ import { type Content, contentOf, sha256Of } from '../folder';
 import type { Staged } from './flush';
 import type { ObjectStore } from './objects';
 
-const [LEAST_BYTES, MOST_BYTES] = [8 * 1024, 256 * 1024];
-/** One place in 32,768 ends a chunk. The upper bits of a gear hash depend on the most bytes. */
-const END_MASK = -1 << 17;
+const [LEAST_BYTES, MOST_BYTES] = [4 * 1024, 128 * 1024];
+/** One place in 16,384 ends a chunk. The upper bits of a gear hash depend on the most bytes. */
+const END_MASK = -1 << 18;
 const GEAR = Int32Array.from({ length: 256 }, (_, byte) => createHash('sha1').update(`${byte}`).digest().readInt32BE());
 
 export interface ChunkedFile {
