@@ -192,8 +192,10 @@ describe.runIf(process.platform === 'linux')('a read-only library', () => {
   it('of the first release is read without being upgraded', () => {
     const [folder, release] = [folderWith(), path.join(ROOT, 'fixtures/releases/0.1.0')];
     execFileSync('tar', ['-xzf', path.join(release, 'library.tar.gz'), '-C', folder, '--no-same-owner']);
-    const { rows } = JSON.parse(fs.readFileSync(path.join(release, 'contents.json'), 'utf8'));
-    expect(reader(path.join(folder, 'library'))('tasks')).toHaveLength(rows.tasks);
+    const { views } = JSON.parse(fs.readFileSync(path.join(release, 'contents.json'), 'utf8'));
+    const read = reader(path.join(folder, 'library'));
+    expect(views).not.toEqual([]);
+    for (const { args, json } of views) expect(read(...args), args.join(' ')).toMatchObject(json);
   });
 });
 
@@ -225,4 +227,18 @@ it('lets another session speak only while the library has it', async () => {
   const packed = await api.sessions.pack({ sessions: [session], out: newPlace('a.cutpoint') });
   expect(packed.sessions).toMatchObject([{ id: session }]);
   expect(await api.sessions.search({ query: 'zebrafish' })).toEqual([]);
+
+  const [{ id: fork }] = (
+    await api.sessions.import({
+      paths: [
+        new ClaudeLog({ cwd: project, id: 'fork' })
+          .request('Never change the seed. Write train.py.')
+          .reply('No.')
+          .save(),
+      ],
+    })
+  ).sessions;
+  expect((await api.sessions.remove({ id: session, forever: true })).stays).toContainEqual(
+    expect.stringMatching(`fork's does: ${fork}`),
+  );
 });

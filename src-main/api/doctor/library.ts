@@ -8,6 +8,7 @@ import { byteSize, oneLine } from '../../model/words';
 import { isDiskFull, statOf } from '../../platform/disk';
 import { DATABASE, hasLostDatabase, type Library, libraryExists } from '../../platform/library/library';
 import { MIGRATIONS } from '../../platform/library/migrations';
+import { isReadOnly, openReadOnly } from '../../platform/library/read-only';
 import { type Database, openDatabase } from '../../platform/library/sqlite';
 import { listModels } from '../../platform/models/store';
 
@@ -47,11 +48,8 @@ function examineSqlite(): Examined {
 function examineDisk(folder: string): Examined {
   if (!statOf(folder) && folder !== path.dirname(folder)) return examineDisk(path.dirname(folder));
   if (!statOf(folder)?.isDirectory()) return problem('disk', `${folder} is not a folder.`, `Move it, or ${ELSEWHERE}.`);
-  try {
-    fs.accessSync(folder, fs.constants.W_OK);
-  } catch {
+  if (isReadOnly(folder))
     return problem('disk', `${folder} cannot be written to.`, `Give yourself that right, or ${ELSEWHERE}.`);
-  }
   const { bavail, bsize } = fs.statfsSync(folder);
   const detail = `${byteSize(bavail * bsize)} free.`;
   return bavail * bsize < LITTLE_SPACE
@@ -72,7 +70,9 @@ function read(folder: string): Reading {
   let db: Database | undefined;
   try {
     // A reader leaves behind the journal that it had to make, and a writer folds in one that it found.
-    db = openDatabase(file, { readonly: fs.existsSync(`${file}-wal`) });
+    db = [folder, file].some(isReadOnly)
+      ? openReadOnly(file)
+      : openDatabase(file, { readonly: fs.existsSync(`${file}-wal`) });
     const format = db.pragma('user_version', { simple: true }) as number;
     if (format > MIGRATIONS.length) {
       return { examined: [problem(name, `A newer Cutpoint wrote ${folder}.`, 'Update Cutpoint.')] };

@@ -10,7 +10,7 @@ import type { Library } from '../../platform/library/library';
 import { eachKeptRow, keptRows, trashedRows } from '../../platform/library/trash';
 import { countKeptAnswers } from '../../platform/models/store';
 import { keptHistoryFolder } from '../../replay/git/kept-history';
-import type { SessionRow } from '../../sessions/store';
+import { requestHashes, type SessionRow } from '../../sessions/store';
 
 type Line = string | false;
 
@@ -81,9 +81,10 @@ function quotingTasks(library: Library, entries: Trashed[], sessions: SessionRow
   });
 }
 
-const firstRequest = ({ request_hashes: hashes }: SessionRow): unknown => (JSON.parse(hashes) as unknown[])[0];
-const repeats = (a: SessionRow, b: SessionRow): boolean =>
-  firstRequest(a) !== undefined && firstRequest(a) === firstRequest(b);
+function repeats(a: SessionRow, b: SessionRow): boolean {
+  const [first] = requestHashes(a);
+  return first !== undefined && first === requestHashes(b)[0];
+}
 
 function ledgerLines(library: Library): (session: SessionRow) => Line[] {
   const { db } = library;

@@ -28,12 +28,13 @@ function copyWithLog(file: string, copy: string): void {
 }
 
 /** Undefined unless a writer has left the side files that SQLite needs for reading. */
-function openInPlace(file: string, version: number): Database | undefined {
+function openInPlace(file: string, wanted?: number): Database | undefined {
   if (!statOf(`${file}-shm`) || !statOf(`${file}-wal`)) return undefined;
   let db: Database | undefined;
   try {
     db = openDatabase(file, { readonly: true });
-    if (db.pragma('user_version', { simple: true }) === version) return db;
+    const version = db.pragma('user_version', { simple: true });
+    if (version === (wanted ?? version)) return db;
   } catch (error) {
     if (!/^SQLITE_(READONLY|CANTOPEN)/.test(errorCode(error) ?? '')) throw error;
   }
@@ -42,7 +43,7 @@ function openInPlace(file: string, version: number): Database | undefined {
 }
 
 /** Where the file cannot be read in place, or is not at `version`, this gives a private copy that `upgrade` has seen. */
-export function openReadOnly(file: string, version: number, upgrade: (db: Database) => void): Database {
+export function openReadOnly(file: string, version?: number, upgrade?: (db: Database) => void): Database {
   const inPlace = openInPlace(file, version);
   if (inPlace) return inPlace;
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-library-'));
@@ -52,7 +53,7 @@ export function openReadOnly(file: string, version: number, upgrade: (db: Databa
     const writer = openDatabase(copy);
     try {
       writer.pragma('journal_mode = DELETE');
-      upgrade(writer);
+      upgrade?.(writer);
     } finally {
       writer.close();
     }
