@@ -80,7 +80,7 @@ it('repeats commands, and counts a reference that fails once as failing', async 
 it('keeps a calibration with its version, also through the trash', async () => {
   const { api, id, calibrate } = await newTask([has('w * h')]);
   expect(await api.calibration.get({ task: id })).toBeNull();
-  const { usage, ...first } = await calibrate();
+  const first = await calibrate();
   await api.tasks.edit({ id, fields: { rubric: rubricWith(has('w + h')) } });
   expect(await api.calibration.get({ task: id })).toEqual({ ...first, stale: true });
   await calibrate();
