@@ -2,14 +2,15 @@
 import { gunzipSync } from 'node:zlib';
 import { SAID } from '../../grading/judge/transcript';
 import { withRelativePaths } from '../../model/paths';
+import type { TaskText } from '../../model/task';
 import type { Trashed } from '../../model/upkeep';
-import { count, listSome } from '../../model/words';
+import { count, listSome, oneLine } from '../../model/words';
 import { statOf } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
 import { eachKeptRow, keptRows, trashedRows } from '../../platform/library/trash';
 import { countKeptAnswers } from '../../platform/models/store';
 import { keptHistoryFolder } from '../../replay/git/kept-history';
-import type { SessionRow } from '../../sessions/store';
+import { requestHashes, type SessionRow } from '../../sessions/store';
 
 type Line = string | false;
 
@@ -53,6 +54,38 @@ function gradedWith(library: Library, entries: Trashed[], sessions: SessionRow[]
   return found;
 }
 
+/** A rule that was said to last goes into the Background of tasks from later sessions, word for word and with its source. */
+function quotingTasks(library: Library, entries: Trashed[], sessions: SessionRow[]): (Linked & { session: string })[] {
+  const roots = new Map(sessions.map(({ id, root }) => [id, root]));
+  const said = entries
+    .flatMap(({ entry }) => [...trashedRows(library, { entry, sources: ['passages'] })])
+    .flatMap(({ was }) =>
+      was.kind === 'request'
+        ? {
+            session: String(was.session),
+            text: oneLine(withRelativePaths(String(was.text), roots.get(String(was.session)) ?? ''), Infinity),
+          }
+        : [],
+    );
+  const rows = ['tasks', 'task_versions'].flatMap((table) =>
+    keptRows<{ id?: string; task?: string; text: string }>(library, table),
+  );
+  return rows.flatMap(({ id, task, text }) => {
+    const carried = (JSON.parse(text) as TaskText).background.filter(({ requests }) => requests.length === 0);
+    const lines = carried
+      .map((statement) => oneLine(statement.text.replace(/ \(from [^()]*\)$/, ''), Infinity))
+      .filter(Boolean);
+    return said.flatMap(({ session, text: request }) =>
+      lines.some((line) => request.includes(line)) ? { id: id ?? task ?? '', session } : [],
+    );
+  });
+}
+
+function repeats(a: SessionRow, b: SessionRow): boolean {
+  const [first] = requestHashes(a);
+  return first !== undefined && first === requestHashes(b)[0];
+}
+
 function ledgerLines(library: Library): (session: SessionRow) => Line[] {
   const { db } = library;
   const attached = db.prepare<[], Linked>(
@@ -85,12 +118,14 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
     rollouts: linkedRows<Linked & { suite: string; result: string | null }>(library, 'rollouts'),
     episodes: linkedRows<Linked & { study: string }>(library, 'study_episodes'),
     results: gradedWith(library, entries, sessions),
+    quoting: quotingTasks(library, entries, sessions),
   };
   return () => {
     const [kept, tasks] = [keptRows<SessionRow>(library, 'sessions'), keptRows<Linked>(library, 'tasks')];
     const rollouts = stillKept(library, 'rollouts', before.rollouts);
     const episodes = stillKept(library, 'study_episodes', before.episodes);
     const results = stillKept(library, 'results', before.results);
+    const quoting = stillKept(library, 'tasks', before.quoting);
     const inLedger = ledgerLines(library);
     const linesOf = (session: SessionRow): Line[] => {
       const { id, root, log } = session;
@@ -98,11 +133,16 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
       const own = <Kept extends Linked>(rows: Kept[]): Kept[] => rows.filter((row) => row.session === id);
       const idsOf = (rows: { id: string }[]): string => listSome(rows.map((row) => row.id));
       const graded = own(results).filter((one) => !own(rollouts).some(({ result }) => result === one.id));
+      const quoters = [...new Set(own(quoting).map((one) => one.id))].filter(
+        (task) => !own(tasks).some((one) => one.id === task),
+      );
       const sharers = kept.filter((other) => other.root === root);
+      const forks = sharers.filter((other) => repeats(other, session));
       const history = statOf(keptHistoryFolder(library, session)) ? ' and its git history' : '';
       return [
         own(tasks).length > 0 &&
           `${count(own(tasks).length, 'task')} cut from ${id}, with its requests and files up to the cut and the agent's answer: ${idsOf(own(tasks))}.`,
+        quoters.length > 0 && `${count(quoters.length, 'task')} whose Background quotes ${id}: ${listSome(quoters)}.`,
         ...own(rollouts).map(
           (one) =>
             `The output and any result of the rollout ${one.id}, which ${id} was. They go with the suite ${one.suite}.`,
@@ -111,6 +151,7 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
           (one) => `The output of the episode ${one.id}, which ${id} was. It goes with the study ${one.study}.`,
         ),
         graded.length > 0 && `${count(graded.length, 'result')} graded with the log of ${id}: ${idsOf(graded)}.`,
+        forks.length > 0 && `Sessions whose own logs repeat the start of ${id}, as a fork's does: ${idsOf(forks)}.`,
         ...inLedger(session),
         sharers.length > 0 && `The files of ${root}${history}, as kept for other sessions: ${idsOf(sharers)}.`,
         statOf(log) !== undefined && `The agent's own log: ${log}.`,

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileOf, type Folder, folderOf, type FolderEntry } from '../folder';
+import { flushSync, putInPlaceSync } from '../library/flush';
 import { importCommits, type NewCommit } from './import-commits';
 import { gitDirOf, readRepository } from './refs';
 import { configFor, type Git, GitError, type Objects, withGit } from './run';
@@ -9,7 +10,8 @@ import { configFor, type Git, GitError, type Objects, withGit } from './run';
 /** Packs what `revisions` reach, and gives the pack's two files by name, the index last. */
 function pack(git: Git, gitdir: string, revisions: string[]): string[] {
   // A partial clone lacks some objects, and its copy lacks the same.
-  const options = ['--revs', '--quiet', '--non-empty', '--threads=1', '--delta-base-offset', '--missing=allow-any'];
+  // Deltas name their base by id, not by offset, so that they are the same bytes in the pack of every cut.
+  const options = ['--revs', '--quiet', '--non-empty', '--threads=1', '--missing=allow-any'];
   const args = ['pack-objects', ...options, path.join(gitdir, 'pack')];
   const id = git(args, `${revisions.join('\n')}\n`)
     .toString()
@@ -20,11 +22,12 @@ function pack(git: Git, gitdir: string, revisions: string[]): string[] {
 /** Adds to an `objects` folder whatever `tips` reach and `held` do not. Git uses no pack before its index is there. */
 export function copyHistory(objects: Objects, tips: string[], held: string[], folder: string): void {
   fs.mkdirSync(path.join(folder, 'pack'), { recursive: true });
+  for (const above of ['.', '..', '../..']) flushSync(path.join(folder, above));
   withGit(objects, (git, gitdir) => {
     for (const name of pack(git, gitdir, [...tips, ...held.map((oid) => `^${oid}`)])) {
       const [target, partial] = [path.join(folder, 'pack', name), path.join(folder, `partial-${process.pid}`)];
       fs.copyFileSync(path.join(gitdir, name), partial);
-      fs.renameSync(partial, target);
+      putInPlaceSync(partial, target);
     }
   });
 }
