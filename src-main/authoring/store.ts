@@ -95,6 +95,7 @@ export async function keptCandidates(
   const kept = query.pluck().get(session, stamp);
   if (kept !== undefined) return JSON.parse(kept) as Candidate[];
   const candidates = await find();
+  if (db.readonly) return candidates;
   db.prepare('INSERT OR REPLACE INTO cut_candidates SELECT id, ?, ? FROM sessions WHERE id = ?').run(
     stamp,
     JSON.stringify(candidates),

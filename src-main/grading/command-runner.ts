@@ -163,6 +163,7 @@ export class CommandRunner {
         context.sandbox,
       );
       if (outcome.state === 'could-not-start') throw new NotRun(outcome.reason);
+      if (outcome.state === 'timed-out' && outcome.exceeded) throw new Error(`It was stopped for ${outcome.exceeded}.`);
 
       const { bavail, bsize } = fs.statfsSync(scratch);
       const output = printable(outcome.output).trimEnd();

@@ -25,6 +25,8 @@ export interface Delivery {
   commands?: string[];
   /** What `transcriptOf` makes of the agent's log. Without it the judge gets the commands. */
   log?: string;
+  /** What a judge is shown in its place, if this one holds an agent's keys. */
+  masked?: Delivery;
 }
 
 export interface GradingContext extends JudgedTask {
@@ -59,7 +61,7 @@ export async function gradeItems(items: Item[], delivery: Delivery, context: Gra
   const selector = new Selector(context.workspace, delivery.files);
   const commands = new CommandChecks(delivery.files, context, progress.signal);
 
-  const judge = context.panel && new Judge(context.panel, context, delivery, progress.signal);
+  const judge = context.panel && new Judge(context.panel, context, delivery.masked ?? delivery, progress.signal);
 
   const run = (check: Check, item: Item): Finding | Promise<Finding> => {
     switch (check.kind) {
@@ -75,7 +77,7 @@ export async function gradeItems(items: Item[], delivery: Delivery, context: Gra
       case 'value':
         return checkValue(check, selector);
       case 'command':
-        return commands.run(check);
+        return commands.run(check, check === item.when);
       case 'tests':
         return checkTests(check, delivery.files, context, progress.signal);
       case 'judge':

@@ -1,6 +1,5 @@
-// What `check` and calibration say about a task.
+// What `check` says about a task.
 import type { Instruction, TaskPart } from './task';
-import type { GradedItem, Score } from './verdict';
 
 export type Status = 'draft' | 'checked' | 'approved';
 
@@ -73,29 +72,4 @@ export function describePlace({ part, section, statement, path, line }: Place): 
   }
   if (part === 'history') return `the git history${path ? ` (${path})` : ''}`;
   return `${path ? `${part}/${path}` : `the ${part}`}${line ? `:${line}` : ''}`;
-}
-
-export interface CalibrationRun {
-  name: 'workspace' | 'fabricated' | 'original' | 'reference';
-  label: string;
-  items: GradedItem[];
-  score: Score;
-}
-
-export interface CalibrationFlag {
-  kind: 'untouched-passes' | 'fabricated-passes' | 'reference-fails';
-  message: string;
-  remedy: string;
-  item?: string;
-}
-
-export interface Calibration {
-  runs: CalibrationRun[];
-  flags: CalibrationFlag[];
-  /** Questions that stay open, because items were ungraded. */
-  undecided: string[];
-  /** Worth a look, but no fault. */
-  notes: string[];
-  /** What the fabricated delivery did. */
-  fabricated: { message: string; files: string[] };
 }

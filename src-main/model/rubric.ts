@@ -1,21 +1,11 @@
 import { z } from 'zod';
 import { messageOf } from './errors';
+import { compilePattern } from './pattern';
 
 export const SOURCES = ['contract', 'norm', 'inherited', 'anchored', 'latent'] as const;
 export const DIMENSIONS = ['completeness', 'correctness', 'constraint'] as const;
 export const DEFAULT_TIMEOUT_SECONDS = 60;
 export const DEFAULT_TESTS_TIMEOUT_SECONDS = 300;
-
-/** Patterns are JavaScript's, with `^` and `$` matching at each line, and may open with flags such as `(?i)`. */
-export function compilePattern(pattern: string): RegExp {
-  const [opening = '', given = ''] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
-  const source = pattern.slice(opening.length);
-  const flags = [...new Set(`m${given}`)].join('');
-  // Without this, the anchors of other regex dialects would quietly match plain letters.
-  const foreign = /(?<!\\)(?:\\\\)*(\\[AZz])|(\[:[a-z]+:\])/.exec(source);
-  if (foreign) throw new Error(`${foreign[1] ?? foreign[2]} is not JavaScript's syntax`);
-  return new RegExp(source, /\\[pPu]\{/.test(source) ? `${flags}u` : flags);
-}
 
 const filled = z.string().refine((text) => text.trim() !== '', 'must not be empty');
 

@@ -84,7 +84,7 @@ export const Provenance = z.object({
 });
 export type Provenance = z.infer<typeof Provenance>;
 
-export const TASK_PARTS = ['workspace', 'attachments', 'checks', 'original', 'reference'] as const;
+export const TASK_PARTS = ['workspace', 'attachments', 'checks', 'original', 'reference', 'controls'] as const;
 export type TaskPart = (typeof TASK_PARTS)[number];
 
 /** The deliveries that a task holds itself, on which an author tries checks out. */

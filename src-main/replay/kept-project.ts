@@ -9,6 +9,7 @@ import { byteSize, count } from '../model/words';
 import { statOf } from '../platform/disk';
 import { type FolderEntry, isLarge } from '../platform/folder';
 import type { Repository } from '../platform/git/refs';
+import type { Staged } from '../platform/library/flush';
 import type { Library } from '../platform/library/library';
 import { contentOnDisk } from '../platform/scan';
 import { keepHistory } from './git/kept-history';
@@ -76,6 +77,7 @@ async function storeEntries(
   copy: ProjectCopy,
   before: KeptCopy | undefined,
   progress: Progress,
+  batch: Staged,
 ): Promise<KeptCopy['entries']> {
   const [oldEntries, oldTimes] = [
     new Map(before?.entries),
@@ -102,7 +104,11 @@ async function storeEntries(
     const stable = (): boolean =>
       fs.lstatSync(path.join(copy.root, name), { throwIfNoEntry: false })?.mtimeMs === times?.mtime;
     const oid =
-      same && old.oid ? old.oid : room >= 0 && !isLarge(content) && stable() ? objects.writeBlob(content) : undefined;
+      same && old.oid
+        ? old.oid
+        : room >= 0 && !isLarge(content) && stable()
+          ? objects.writeBlob(content, batch)
+          : undefined;
     entries.push([name, { oid, size: content.size, executable }]);
   }
   return entries;
@@ -126,7 +132,7 @@ async function storeCopy(
       bare: true,
     };
   const { emptyFolders, leftOut, unreadable, original } = project;
-  const entries = await storeEntries(library, project, before, progress);
+  const entries = await library.objects.inBatch((batch) => storeEntries(library, project, before, progress, batch));
   const times = [...project.times].map(([name, { mtime, ctime }]): KeptCopy['times'][number] => [name, mtime, ctime]);
   return { entries, times, emptyFolders, leftOut, unreadable, original, repository };
 }

@@ -10,6 +10,7 @@ import { statOf } from '../platform/disk';
 import { blocksOf, contentOf } from '../platform/folder';
 import { isOid } from '../platform/git/refs';
 import { withGit } from '../platform/git/run';
+import { putInPlaceSync } from '../platform/library/flush';
 import { inTransaction, type Library } from '../platform/library/library';
 import { keptHistoryFolder } from './git/kept-history';
 import { type KeptCopy, type KeptListing, keptListing, keptProject } from './kept-project';
@@ -171,7 +172,7 @@ function addHistory(from: string, objects: string): void {
       const partial = path.join(objects, `partial-${process.pid}`);
       fs.rmSync(partial, { force: true });
       fs.copyFileSync(file, partial);
-      fs.renameSync(partial, path.join(objects, 'pack', path.basename(file)));
+      putInPlaceSync(partial, path.join(objects, 'pack', path.basename(file)));
     }
   }
 }

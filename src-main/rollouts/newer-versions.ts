@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CutpointError } from '../model/errors';
 import { renderInstruction } from '../model/instruction';
-import type { Item } from '../model/rubric';
+import { type Item, runsCommand, testsChecksOf } from '../model/rubric';
 import { readRubric } from '../model/rubric-text';
 import type { Suite } from '../model/suite';
 import type { TaskPart } from '../model/task';
@@ -33,7 +33,8 @@ function unchangedItems(old: Task, next: Task): Set<string> {
   const same = readRubric(next.text.rubric).items.filter(
     (item) =>
       isDeepStrictEqual(asked(item), asked(earlier.get(item.id))) &&
-      (sameScripts || ![item.check.kind, item.when?.kind].includes('command')),
+      (sameScripts || ![item.check, item.when].some(runsCommand)) &&
+      (testsChecksOf([item]).length === 0 || samePart(old, next, 'reference')),
   );
   return new Set(same.map(({ id }) => id));
 }

@@ -1,10 +1,7 @@
 // A folder on its way to another library: a listing, whose files are named by their hashes.
 import fs from 'node:fs';
-import path from 'node:path';
 import { z } from 'zod';
-import { statOf } from '../platform/disk';
-import { blocksOf, checkNames, type Content, type Folder, type FolderEntry, isLarge } from '../platform/folder';
-import type { Library } from '../platform/library/library';
+import { blocksOf, checkNames, type Content, type Folder, type FolderEntry } from '../platform/folder';
 import { contentOnDisk } from '../platform/scan';
 import { KeptTimes, timesToKeep, withTimes } from '../tasks/kept-times';
 
@@ -64,20 +61,4 @@ export function unpackFolder(hash: string, locate: (hash: string) => string, isG
   const folder = { ...rest, entries, git: git === undefined || isGit ? undefined : unpackFolder(git, locate, true) };
   checkNames(folder);
   return withTimes(folder, times);
-}
-
-/** The library names a large file by where it lies, and the unpacked one is about to go. */
-export function keepLargeFiles(library: Library, folder: Folder): void {
-  for (const [name, entry] of folder.entries) {
-    if (entry.kind !== 'file' || !isLarge(entry.content) || !entry.content.locate) continue;
-    const source = entry.content.locate();
-    const target = path.join(library.folder, 'large', path.basename(source));
-    if (!statOf(target)) {
-      fs.mkdirSync(path.dirname(target), { recursive: true });
-      fs.copyFileSync(source, `${target}.${process.pid}`, fs.constants.COPYFILE_FICLONE);
-      fs.renameSync(`${target}.${process.pid}`, target);
-    }
-    folder.entries.set(name, { ...entry, content: contentAt(target) });
-  }
-  if (folder.git) keepLargeFiles(library, folder.git);
 }

@@ -1,7 +1,6 @@
 // Takes claimed rollouts to their verdicts, several at once.
 import { setMaxListeners } from 'node:events';
 import { lostFolders } from '../grading/command-check';
-import { isJudged } from '../grading/grade';
 import type { Progress } from '../model/job';
 import { nameOf } from '../model/paths';
 import type { Item } from '../model/rubric';
@@ -52,7 +51,8 @@ interface Prepared {
   policy: SandboxPolicy;
 }
 
-const runsCommand = ({ check, when }: Item): boolean => check.kind === 'command' || when?.kind === 'command';
+const runsCommand = ({ check, when }: Item): boolean =>
+  [check.kind, when?.kind].some((kind) => kind === 'command' || kind === 'tests');
 
 export class Runner {
   private readonly tasks = new Map<string, Promise<Prepared>>();
@@ -162,11 +162,8 @@ export class Runner {
       claims.ran(rollout, facts, session, addResult);
       bench.changed();
       const checking = { ...policy, workplace, limits: limitsOf(setup) };
-      const [byCode, judged] = [items.filter((item) => !isJudged(item)), items.filter(isJudged)];
-      const graded = [
-        ...(await bench.grade({ task, items: byCode, delivery: unmasked }, checking, progress)),
-        ...(await bench.grade({ task, items: judged, delivery }, checking, progress)),
-      ];
+      const whole = { ...unmasked, masked: delivery };
+      const graded = await bench.grade({ task, items, delivery: whole }, checking, progress);
       this.finish(rollout, graded, keys, !policy.off);
     } finally {
       removeScratch(scratch);

@@ -14,16 +14,15 @@ import { folderOf } from '../platform/folder';
 import type { Library } from '../platform/library/library';
 import { scanFolder } from '../platform/scan';
 import { writeEntries, writeOutput } from '../platform/write-folder';
+import { replaceCredentials } from '../tasks/credentials';
 import { hasRoomFor } from '../tasks/repair';
 import { createTask, loadTask, rememberTaskFolder, replaceDraft, sealTask } from '../tasks/store';
 import type { Task } from '../tasks/task';
-import { readTaskFolder, writeTaskFolder } from '../tasks/task-folder';
+import { FOR_GIT, readTaskFolder, writeTaskFolder } from '../tasks/task-folder';
 import { createSuite, freeSuiteName } from './suites';
 
 const FORMAT = 1;
 const HEADER = 'suite.yaml';
-/** Git holds neither a `.git` nor an empty folder, so a task's are kept here in a form that it does. */
-const FOR_GIT = 'private/for-git';
 
 const Header = z.object({
   format: z.int().positive().default(FORMAT),
@@ -101,6 +100,7 @@ export function readWholeTask(given: string): Task {
 export async function pinFolder(library: Library, task: Task): Promise<TaskPin> {
   const { db } = library;
   rememberTaskFolder(library, task.id);
+  replaceCredentials(task);
   let id = db.prepare<[string], string>('SELECT task FROM folder_tasks WHERE folder = ?').pluck().get(task.id);
   if (id !== undefined) await replaceDraft(library, id, task);
   else id = await createTask(library, task);

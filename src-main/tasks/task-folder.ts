@@ -33,6 +33,7 @@ export const PART_FOLDERS: Record<TaskPart, string> = {
   checks: 'private/checks',
   original: 'private/original',
   reference: 'private/reference',
+  controls: 'private/controls',
 };
 /** Git holds neither a `.git` nor an empty folder, so a suite's folder keeps a task's here, in a form that it does. */
 export const FOR_GIT = 'private/for-git';

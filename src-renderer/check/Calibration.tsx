@@ -1,10 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
 import { Gauge } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { CalibrationRun } from '../../src-main/model/check';
-import { describeUsage } from '../../src-main/model/models';
+import type { CalibrationRun } from '../../src-main/model/calibration';
+import { describeUsage, type Usage } from '../../src-main/model/models';
 import { count } from '../../src-main/model/words';
-import type { Answer, api } from '../engine/client';
+import { api } from '../engine/client';
+import { reading } from '../engine/queries';
 import { fieldsOf, type Loose } from '../rubric/loose';
 import { modelsQuery } from '../settings/queries';
 import { setParams } from '../state/route';
@@ -18,9 +19,16 @@ import { SandboxFields, useSandbox } from '../ui/SandboxFields';
 import { OutcomeBadge, VerdictMark } from '../ui/verdicts';
 import { toItem } from './places';
 import { Lead } from './ProblemCard';
-import { runCalibration, useCalibration } from './calibrations';
+import { Controls } from './Controls';
+import { type Kept, runCalibration, useCalibration } from './calibrations';
 
-const COLUMNS = { workspace: 'Untouched', fabricated: 'Fabricated', original: 'Recorded', reference: 'Reference' };
+const COLUMNS: Partial<Record<CalibrationRun['name'], string>> = { workspace: 'Untouched', original: 'Recorded' };
+const columnOf = ({ name, label }: CalibrationRun): string => COLUMNS[name] ?? label;
+
+/** The panel has room for four columns. */
+const COLUMNS_A_GRID = 4;
+
+const readControls = reading('task-files', 'controls', api.controls.list);
 
 function Grid({ runs, items }: { runs: CalibrationRun[]; items: Loose[] | undefined }): ReactNode {
   return (
@@ -28,9 +36,9 @@ function Grid({ runs, items }: { runs: CalibrationRun[]; items: Loose[] | undefi
       <thead>
         <tr>
           <td />
-          {runs.map(({ name, label }) => (
-            <th key={name} title={label}>
-              {COLUMNS[name]}
+          {runs.map((run, at) => (
+            <th key={at} title={run.label}>
+              {columnOf(run)}
             </th>
           ))}
         </tr>
@@ -43,18 +51,18 @@ function Grid({ runs, items }: { runs: CalibrationRun[]; items: Loose[] | undefi
                 {text}
               </button>
             </th>
-            {runs.map(({ name, label, items: { [row]: graded } }) => (
-              <td key={name}>
-                {graded && (
+            {runs.map((run, at) => (
+              <td key={at}>
+                {run.items[row] && (
                   <Popover
-                    label={`${label}: ${graded.verdict}`}
+                    label={`${run.label}: ${run.items[row].verdict}`}
                     trigger={
                       <button type="button">
-                        <VerdictMark verdict={graded.verdict} on={COLUMNS[name]} />
+                        <VerdictMark verdict={run.items[row].verdict} on={columnOf(run)} />
                       </button>
                     }
                   >
-                    <pre className="output">{graded.evidence}</pre>
+                    <pre className="output">{run.items[row].evidence}</pre>
                   </Popover>
                 )}
               </td>
@@ -65,8 +73,8 @@ function Grid({ runs, items }: { runs: CalibrationRun[]; items: Loose[] | undefi
           <th scope="row" className="faint">
             Outcome
           </th>
-          {runs.map(({ name, score }) => (
-            <td key={name}>
+          {runs.map(({ score }, at) => (
+            <td key={at}>
               <OutcomeBadge score={score} />
             </td>
           ))}
@@ -76,14 +84,9 @@ function Grid({ runs, items }: { runs: CalibrationRun[]; items: Loose[] | undefi
   );
 }
 
-function Outcome({
-  outcome,
-  items,
-}: {
-  outcome: Answer<typeof api.calibration.run>;
-  items: Loose[] | undefined;
-}): ReactNode {
-  const { runs, flags, undecided, notes, fabricated, sandboxed, usage } = outcome;
+function Outcome({ outcome, usage, items }: { outcome: Kept; usage?: Usage; items: Loose[] | undefined }): ReactNode {
+  const { runs, flags, undecided, notes, fabricated, sandboxed, time } = outcome;
+  const grids = runs.flatMap((_, at) => (at % COLUMNS_A_GRID === 0 ? [runs.slice(at, at + COLUMNS_A_GRID)] : []));
   return (
     <>
       {flags.map(({ message, remedy, item }, index) => (
@@ -98,7 +101,9 @@ function Outcome({
         <Callout tone="good">No flag: neither doing nothing nor faking it passes.</Callout>
       )}
       <Warnings warnings={[...undecided, ...(sandboxed ? [] : ['Command checks ran without a sandbox.'])]} />
-      <Grid runs={runs} items={items} />
+      {grids.map((some, at) => (
+        <Grid key={at} runs={some} items={items} />
+      ))}
       {notes.map((note) => (
         <Callout key={note}>{note}</Callout>
       ))}
@@ -106,18 +111,22 @@ function Outcome({
         <summary className="faint">What the fabricated delivery did</summary>
         <pre className="output">{[fabricated.message, '', ...fabricated.files].join('\n')}</pre>
       </details>
-      {usage && <p className="faint">The judge took {describeUsage(usage)}.</p>}
+      <p className="faint">
+        Calibrated on {new Date(time).toLocaleString()}. {usage && `The judge took ${describeUsage(usage)}.`}
+      </p>
     </>
   );
 }
 
 export function Calibration({ task, items }: { task: OpenTask; items: Loose[] | undefined }): ReactNode {
-  const { running, outcome, error, stale } = useCalibration(task);
+  const { running, outcome, usage, error } = useCalibration(task);
+  const controls = useQuery(readControls({ task: task.id, version: task.pinned }));
+  const wrong = controls.data ?? [];
   const [noSandbox, setNoSandbox] = useState(false);
   const [withJudge, setWithJudge] = useState(true);
   const roles = useQuery(modelsQuery).data?.roles;
   const judged = items?.filter(({ check }) => fieldsOf(check).kind === 'judge').length ?? 0;
-  const deliveries = 2 + Object.values(task.changes).filter(Boolean).length;
+  const deliveries = 2 + Object.values(task.changes).filter(Boolean).length + wrong.length;
   const calls = judged * deliveries * (roles ? roles.judge.length * roles.votes : 0);
   const run = (): void =>
     runCalibration(task, { noSandbox, judges: withJudge ? undefined : [], ...useSandbox.getState() });
@@ -129,7 +138,7 @@ export function Calibration({ task, items }: { task: OpenTask; items: Loose[] | 
   return (
     <Section
       title="Calibration"
-      hint="Grades doing nothing, faking it, the recorded agent and the reference."
+      hint="Grades doing nothing, faking it, tampering, the recorded agent, the reference and your wrong deliveries."
       tools={button}
     >
       {!items?.length && (
@@ -147,11 +156,12 @@ export function Calibration({ task, items }: { task: OpenTask; items: Loose[] | 
         </label>
       )}
       <SandboxFields off={noSandbox} onOff={setNoSandbox} />
-      <ErrorNote error={error} />
-      {outcome && stale && <Callout tone="warn">The task has changed since. Calibrate it again.</Callout>}
+      <Controls task={task} names={wrong} />
+      <ErrorNote error={error ?? controls.error} />
+      {outcome?.stale && <Callout tone="warn">The task has changed since. Calibrate it again.</Callout>}
       {outcome && (
-        <div className="stack" aria-busy={stale}>
-          <Outcome outcome={outcome} items={items} />
+        <div className="stack" aria-busy={outcome.stale}>
+          <Outcome {...{ outcome, usage, items }} />
         </div>
       )}
     </Section>

@@ -1,29 +1,30 @@
-// The engine keeps no calibration, and the author leaves the panel to mend what it flagged. So the page holds it.
+// The engine keeps the outcome. The page holds a run that is under way, since the author may leave the panel meanwhile.
+import { useQuery } from '@tanstack/react-query';
 import { create } from 'zustand';
+import type { Usage } from '../../src-main/model/models';
 import { type Answer, api, type Order } from '../engine/client';
+import { reading } from '../engine/queries';
 import { saveNow } from '../engine/saves';
 import type { OpenTask } from '../tasks/useTask';
 
-type Outcome = Answer<typeof api.calibration.run>;
+export type Kept = NonNullable<Answer<typeof api.calibration.get>>;
 
 interface Held {
   running?: boolean;
-  outcome?: Outcome;
+  usage?: Usage;
   error?: unknown;
-  /** Of the task as it was calibrated. */
-  stamp?: string;
 }
 
 const useHeld = create<Record<string, Held>>(() => ({}));
 
 const keyOf = ({ id, pinned }: OpenTask): string => `${id} ${pinned}`;
+const readKept = reading('tasks', 'calibration', api.calibration.get);
 
 type Options = Omit<Order<typeof api.calibration.run>, 'task' | 'version'>;
 
 async function calibrate({ id, pinned: version }: OpenTask, options: Options): Promise<Held> {
   await saveNow();
-  const { stamp } = await api.tasks.get({ id, version });
-  return { stamp, outcome: await api.calibration.run({ task: id, version, ...options }) };
+  return { usage: (await api.calibration.run({ task: id, version, ...options })).usage };
 }
 
 export function runCalibration(task: OpenTask, options: Options): void {
@@ -32,7 +33,8 @@ export function runCalibration(task: OpenTask, options: Options): void {
   calibrate(task, options).then(hold, (error: unknown) => hold({ error }));
 }
 
-export function useCalibration(task: OpenTask): Held & { stale: boolean } {
+export function useCalibration(task: OpenTask): Held & { outcome?: Kept } {
   const held = useHeld((all) => all[keyOf(task)]);
-  return { ...held, stale: held?.stamp !== task.stamp };
+  const { data, error } = useQuery(readKept({ task: task.id, version: task.pinned }));
+  return { ...held, error: held?.error ?? error, outcome: data ?? undefined };
 }

@@ -163,6 +163,7 @@ describe('calibration', () => {
       ['fabricated-passes', undefined],
       ['reference-fails', 'figure'],
       ['reference-fails', 'claims'],
+      ['tampered-passes', undefined],
     ]);
     expect(outcome.runs[0].items.at(-1).verdict).toBe('fail');
   });

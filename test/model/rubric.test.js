@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { compilePattern } from '../../src-main/model/rubric';
+import { compilePattern } from '../../src-main/model/pattern';
 import {
   addItem,
   EMPTY_RUBRIC,

@@ -2,16 +2,15 @@
 import { z } from 'zod';
 import { attach } from '../../authoring/attach';
 import { seenOutside } from '../../authoring/evidence';
-import { redactTask } from '../../authoring/redact';
-import { forgetProposals } from '../../authoring/store';
 import { CutpointError } from '../../model/errors';
 import { UNWATCHED } from '../../model/job';
 import { listSome } from '../../model/words';
 import { requireFolder, statOf } from '../../platform/disk';
 import { fileOf, type Folder, type FolderEntry } from '../../platform/folder';
 import { scanFolder } from '../../platform/scan';
-import { changeTask, loadTask, rememberTaskFolder, taskVersions } from '../../tasks/store';
+import { changeTask, loadTask } from '../../tasks/store';
 import { check as checkNamed } from './checking';
+import { mending } from './mending';
 import type { Engine } from '../engine';
 import { fileOnDisk } from '../tasks/file-choice';
 import { asJob, changing, procedure } from '../procedure';
@@ -67,21 +66,7 @@ export const check = {
       ),
     ),
 
-  /** Records why a problem is none. With a `reason` of null, it counts again. */
-  dismiss: changing('tasks')
-    .input(Id.extend({ key: z.string(), reason: z.string().trim().min(1, 'A dismissal needs a reason').nullable() }))
-    .handler(async ({ context: { engine }, input: { id, key, reason } }) => {
-      const { problems, dismissed } = await checkNamed(engine, { task: id }, UNWATCHED);
-      if (![...problems, ...dismissed].some((problem) => problem.key === key))
-        throw new CutpointError('not-found', `Task ${id} has no problem ${key}. \`cutpoint check ${id}\` lists them.`);
-      const binding = problems.find((problem) => problem.key === key && problem.binding);
-      if (binding)
-        throw new CutpointError('bad-input', `This problem cannot be dismissed. ${binding.message} ${binding.remedy}`);
-      await changeTask(engine.library, id, ({ provenance }) => {
-        const others = (provenance.dismissed ?? []).filter((dismissal) => dismissal.key !== key);
-        provenance.dismissed = reason === null ? others : [...others, { key, reason }];
-      });
-    }),
+  ...mending,
 
   /** `outside` comes from a problem's action. Without `from`, a path on this machine, it is what the log shows of it. */
   attach: changing('tasks', 'task-files')
@@ -91,29 +76,6 @@ export const check = {
         const [{ engine }, { id, outside, from }] = [call.context, call.input];
         const content = await outsideContent(engine, id, outside, from);
         return { name: await changeTask(engine.library, id, (task) => attach(task, outside, content)) };
-      }),
-    ),
-
-  /** Replaces every secret, e-mail address and home folder in the draft, but those that were dismissed. */
-  redact: changing('tasks', 'task-files')
-    .input(Id)
-    .handler((call) =>
-      asJob(call, 'Redacting the task', async (progress) => {
-        const [{ library }, { id }] = [call.context.engine, call.input];
-        const redactions = await changeTask(library, id, (task) => {
-          // The provenance may no longer say where the project lies, and sandboxes must still hide it.
-          for (const folder of [task.provenance.project, task.provenance.session?.root])
-            if (folder !== undefined && statOf(folder)) rememberTaskFolder(library, folder);
-          return redactTask(task, progress);
-        });
-        if (redactions.length === 0) return { redactions, warnings: [] };
-        forgetProposals(library, id);
-        const last = taskVersions(library, id).length;
-        const earlier = last === 1 ? 'Version 1' : `Versions 1 to ${last}`;
-        return {
-          redactions,
-          warnings: [`${earlier}, folders written earlier and the session's log still hold these values.`],
-        };
       }),
     ),
 };

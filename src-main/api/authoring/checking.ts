@@ -1,6 +1,7 @@
 // Checking a task, which spans its content, its session and its status.
 import { checkTask } from '../../authoring/check/check';
 import type { Hindsight } from '../../authoring/check/future';
+import { projectDismissals } from '../../authoring/dismissals';
 import { draftInstruction } from '../../authoring/instruction';
 import { saveStatus, statusOf } from '../../authoring/status';
 import type { CheckReport, Status } from '../../model/check';
@@ -39,7 +40,7 @@ export async function problemsOf(engine: Engine, task: Task, progress: Progress)
     unread.push(`The task’s session cannot be read. ${error.message}`);
     return undefined;
   });
-  const report = await checkTask(task, hindsight, progress);
+  const report = await checkTask(task, hindsight, progress, projectDismissals(engine.existingLibrary, task));
   return { ...report, unchecked: [...unread, ...report.unchecked] };
 }
 

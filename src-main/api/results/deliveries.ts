@@ -18,6 +18,7 @@ import { scanFolder } from '../../platform/scan';
 import { readLog } from '../../sessions/read';
 import { type LoggedDelivery, saveResult } from '../../tasks/results';
 import { loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
+import { withTaskCredentials } from '../../tasks/credentials';
 import { builtInDelivery, partOf, type Task } from '../../tasks/task';
 import { readTaskFolder } from '../../tasks/task-folder';
 import type { Engine } from '../engine';
@@ -52,7 +53,7 @@ export async function readDelivery(given: z.infer<typeof FolderDelivery>, task: 
   const message = given.messageFile === undefined ? given.message : readTextFile(given.messageFile, 'The message');
   return {
     label: folder,
-    files,
+    files: withTaskCredentials(task, files),
     message: message ?? (session ? closingMessage(session.entries) : known?.message),
     commands: session ? commandsRun(session.entries) : known?.commands,
     log: session && transcriptOf(session),

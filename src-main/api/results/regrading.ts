@@ -6,6 +6,7 @@ import type { Progress } from '../../model/job';
 import type { Estimate } from '../../model/models';
 import { type Finding, type GradedItem, REGRADE_SCOPES, scoreOf } from '../../model/verdict';
 import { listSome, oneLine } from '../../model/words';
+import { doubtMasked } from '../../rollouts/masking';
 import {
   getResult,
   type KeptResult,
@@ -59,7 +60,7 @@ export async function regrade(engine: Engine, order: RegradeOrder, progress: Pro
   const [{ library }, { id, scope }] = [engine, order];
   const grading = await regradingOf(engine, order, true);
   const { task, items, delivery, panel } = grading;
-  const graded = await gradeWith(engine, grading, order, progress);
+  const graded = doubtMasked(await gradeWith(engine, grading, order, progress), items, delivery);
 
   const runsCommands = items.some(({ when, check }) => [check, when].some(runsCommand));
   const lost = runsCommands ? delivery.files.leftOut : [];

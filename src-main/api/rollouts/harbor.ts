@@ -11,12 +11,13 @@ import { importJob } from '../../rollouts/harbor/import';
 import { getSuite } from '../../rollouts/store';
 import { loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
-import { draftWarnings } from '../authoring/draft-warnings';
+import { draftWarnings, refuseLeaks } from '../authoring/draft-warnings';
 import { passTasks } from '../authoring/sharing';
 import type { Engine } from '../engine';
 import { PanelInput } from '../models/model-access';
 import { asJob, changing } from '../procedure';
 import { findTask, isTaskId } from '../tasks/task-origin';
+import { noteLeaks } from './run-plan';
 
 const ExportOrder = PanelInput.extend({
   /** Library ids or task folders. A draft is sealed first. */
@@ -29,6 +30,8 @@ const ExportOrder = PanelInput.extend({
     .regex(/^\w[\w./:@-]*$/, "must be an image's name, such as python:3.12")
     .optional(),
   withheld: z.boolean().optional(),
+  /** Export tasks with a leak too. Reports on the jobs that are imported then say so. */
+  allowLeaks: z.boolean().optional(),
   ...Allowing.shape,
 });
 
@@ -64,13 +67,14 @@ export const harbor = {
         if (tasks.length === 0) {
           throw new CutpointError('bad-input', 'There is nothing to export. Name a task, or a suite that has some.');
         }
+        const leaks = await refuseLeaks(engine, tasks, order, progress);
         const passed = await passTasks(
           engine.existingLibrary,
           tasks,
           { ...order, stay: ['original', 'provenance'] },
           progress,
         );
-        const warnings = [...passed, ...describeAccess(access)];
+        const warnings = [...leaks.warnings, ...passed, ...describeAccess(access)];
         for (const task of tasks) warnings.push(...(await draftWarnings(engine, task, progress)));
         const exported = await exportDataset(tasks, out, { ...order, panel: judgesOf(engine, order) }, progress);
         // Its tests and solutions are answers, which a sandbox has to hide.
@@ -87,6 +91,8 @@ export const harbor = {
         const [{ library }, { job, suite }] = [call.context.engine, call.input];
         const imported = await importJob(library, job, suite, progress);
         rememberTaskFolder(library, realPath(job));
+        const rollouts = imported.trials.map(({ rollout }) => rollout);
+        await noteLeaks(call.context.engine, imported.suite.id, rollouts);
         return imported;
       }),
     ),

@@ -16,7 +16,7 @@ import { changesBetween } from '../../platform/folder';
 import { type Allowing, Gate } from '../../platform/gate';
 import type { Library } from '../../platform/library/library';
 import { makeScratch } from '../../platform/sandbox/sandbox';
-import { FolderPacker, keepLargeFiles, unpackFolder } from '../../rollouts/packed-folder';
+import { FolderPacker, unpackFolder } from '../../rollouts/packed-folder';
 import { rolloutOutput, saveOutput } from '../../rollouts/queue';
 import { listRollouts, recordRollout } from '../../rollouts/store';
 import { createSuite, deleteSuite, freeSuiteName, getSuite, pinTask } from '../../rollouts/suites';
@@ -154,7 +154,6 @@ async function pinPacked(library: Library, task: Task): Promise<TaskPin> {
       TASK_PARTS.every((part) => changesBetween(partOf(known, part), partOf(task, part)).length === 0);
     if (isDeepStrictEqual(known.text, task.text) && sameFiles()) return { task: task.id, version };
   }
-  for (const files of Object.values(task.parts)) keepLargeFiles(library, files);
   return { task: await createTask(library, task, versions.length === 0 ? task.id : undefined), version: 1 };
 }
 
@@ -205,7 +204,6 @@ export async function openSuitePack(
           'error' in outcome
             ? outcome
             : { ...outcome, delivery: { ...outcome.delivery, files: unpackFolder(outcome.delivery.files, locate) } };
-        if ('delivery' in unpacked) keepLargeFiles(library, unpacked.delivery.files);
         const task = ids.get(rollout.task) ?? rollout.task;
         const recorded = await recordRollout(
           library,

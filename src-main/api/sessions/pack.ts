@@ -19,7 +19,7 @@ import { getSession } from '../../sessions/store';
 import type { Engine } from '../engine';
 import { type ImportedSession, importedSession, type ImportOrder, importSession } from './importing';
 import { isSessionId, notProjectFolders } from './open-session';
-import { sessionsNear } from './other-sessions';
+import { sessionsNear, unimportedWarnings } from './other-sessions';
 import { addToPack, checkPackTarget, damagedPack, readPack, writePack } from './pack-file';
 import { showLog, showProject, showRest } from './pack-gate';
 
@@ -67,10 +67,8 @@ async function gather(engine: Engine, order: PackOrder, progress: Progress): Pro
     ids.set(name, true);
   }
   for (const named of order.alone ? [] : [...ids.keys()]) {
-    for (const { id, log, nativeId } of sessionsNear(engine, await engine.sessions.open({ session: named }))) {
-      const other = id ?? (await importSession(engine, log, { project, nativeId }, progress)).id;
-      ids.set(other, ids.get(other) ?? false);
-    }
+    for (const { id } of sessionsNear(engine, await engine.sessions.open({ session: named })))
+      if (id !== undefined && !ids.has(id)) ids.set(id, false);
   }
   return ids;
 }
@@ -88,6 +86,8 @@ export async function pack(engine: Engine, order: PackOrder, progress: Progress)
     );
   }
   const report: PackReport = { out, bytes: 0, sessions: [], warnings: [] };
+  for (const [session, named] of order.alone || order.sessions.every(isSessionId) ? [] : ids)
+    if (named) report.warnings.push(...unimportedWarnings(engine, await engine.sessions.open({ session })));
   const [gate, histories] = [new Gate(order, progress), new Set<string>()];
   await inScratch(async (folder) => {
     const put = (blocks: Iterable<Uint8Array>): string => addToPack(folder, blocks);

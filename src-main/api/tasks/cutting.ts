@@ -20,6 +20,7 @@ import { passTasks } from '../authoring/sharing';
 import type { Engine } from '../engine';
 import { importSession } from '../sessions/importing';
 import { CutInput, isSessionId } from '../sessions/open-session';
+import { unimportedWarnings } from '../sessions/other-sessions';
 import { surroundingsOf } from '../sessions/surroundings';
 import { repaired, Repairs } from '../sessions/workspace';
 
@@ -130,7 +131,11 @@ export async function cut(engine: Engine, order: z.infer<typeof CutOrder>, progr
     review: task.provenance.files.flatMap((file) =>
       file.certainty === 'inferred' && isDoubtful(file) ? file.path : [],
     ),
-    warnings: [...taskWarnings(task.provenance), ...(saved?.warnings ?? [])],
+    warnings: [
+      ...(isSessionId(order.session) ? [] : unimportedWarnings(engine, open)),
+      ...taskWarnings(task.provenance),
+      ...(saved?.warnings ?? []),
+    ],
     folder: saved?.folder,
   };
 }

@@ -1,5 +1,6 @@
 // Checks that cannot run, and files that an item should not lean on. Nothing of the task's is executed here.
 import { spawnSync } from 'node:child_process';
+import { findBash } from '../../grading/bash';
 import { gradeItems } from '../../grading/grade';
 import { isUnder, parsePathPattern } from '../../grading/path-pattern';
 import { lacking, programsRequired } from '../../grading/programs';
@@ -7,7 +8,7 @@ import { renderInstruction } from '../../model/instruction';
 import type { Progress } from '../../model/job';
 import { nameOf } from '../../model/paths';
 import type { TaskProblem } from '../../model/check';
-import type { Check, Item } from '../../model/rubric';
+import { type Check, type Item, runsCommand } from '../../model/rubric';
 import { parseRubric } from '../../model/rubric-text';
 import { BUILT_IN_DELIVERIES } from '../../model/task';
 import { listSome, oneLine } from '../../model/words';
@@ -41,15 +42,15 @@ function commandFault({ task, unchecked }: Subject, run: string): string | undef
   }
   // `-n` only parses, and the second script only looks names up.
   const shell = (...args: string[]): ReturnType<typeof spawnSync> =>
-    spawnSync('/bin/sh', args, {
+    spawnSync(findBash(), ['--norc', ...args], {
       env: { PATH: process.env.PATH },
       encoding: 'utf8',
       stdio: ['ignore', 'pipe', 'pipe'],
     });
-  const parsed = shell('-n', '-c', '--', run);
+  const parsed = shell('-n', '-O', 'extglob', '-c', '--', run);
   if (parsed.error)
-    return void unchecked.add('The command checks were not looked at: `sh` could not be started on them.');
-  if (parsed.status !== 0) return `it is not valid for \`sh\` (${oneLine(String(parsed.stderr))})`;
+    return void unchecked.add('The command checks were not looked at: Bash could not be started on them.');
+  if (parsed.status !== 0) return `it is not valid for Bash (${oneLine(String(parsed.stderr))})`;
   const missing = String(shell('-c', lacking(programsRequired(run), false)).stdout)
     .split('\n')
     .filter(Boolean);
@@ -86,8 +87,9 @@ export async function cannotRun(subject: Subject, item: Item, progress: Progress
   const problems: TaskProblem[] = [];
   for (const check of checksOf(item)) {
     if (check.kind === 'judge' || check.kind === 'person') continue;
-    const fault =
-      check.kind === 'command' ? commandFault(subject, check.run) : await neverDecides(subject, item, check, progress);
+    const fault = runsCommand(check)
+      ? commandFault(subject, check.run)
+      : await neverDecides(subject, item, check, progress);
     const remedy = 'Mend the check, or supply what it needs.';
     if (fault)
       problems.push(itemProblem('cannot-run', item, [check, fault], `has a check that cannot run: ${fault}.`, remedy));
@@ -97,9 +99,9 @@ export async function cannotRun(subject: Subject, item: Item, progress: Progress
 
 function dependencies(item: Item): (path: string) => boolean {
   const checks = checksOf(item);
-  const words = checks.flatMap((check) => (check.kind === 'command' ? check.run.split(/[\s"'=;|&<>()]+/) : []));
+  const words = checks.flatMap((check) => (runsCommand(check) ? check.run.split(/[\s"'=;|&<>()]+/) : []));
   const patterns = checks
-    .flatMap((check) => (check.kind === 'judge' ? check.files : 'path' in check ? check.path : undefined) ?? [])
+    .flatMap((check) => ('files' in check ? check.files : 'path' in check ? check.path : undefined) ?? [])
     .map(parsePathPattern);
   return (path) =>
     (item.source === 'latent' && item.basis?.file === path) ||

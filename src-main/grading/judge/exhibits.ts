@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { foldersAbove } from '../../model/paths';
 import { type Content, type Folder, folderOf, followLinks } from '../../platform/folder';
-import { maskSecrets } from '../../platform/secrets';
+import { maskFile } from '../../platform/file-secrets';
 import { withLineFeeds } from '../../platform/text';
 import type { Delivery } from '../grade';
 import { type Readable, readable } from './readable';
@@ -76,19 +76,19 @@ export class Exhibits {
     if (reached === undefined) return { unreadable: 'leads outside the folder' };
     const entry = entries.get(reached);
     if (entry?.kind === 'file')
-      return this.once(entry.content, entry.content.size, () => readable(reached, entry.content));
+      return this.once(entry.content, entry.content.size, () => readable(reached, entry.content), reached);
     const unseen = [reached, ...foldersAbove(reached)].some((at) => leftOut.includes(at) || unreadable.includes(at));
     return unseen ? { unreadable: 'cannot be read or was not kept' } : { absent: true };
   }
 
-  private once(key: Content | Shelf, size: number, read: () => Promise<Readable>): Promise<Readable> {
+  private once(key: Content | Shelf, size: number, read: () => Promise<Readable>, path = ''): Promise<Readable> {
     const known = this.kept.get(key);
     if (known) return known;
     if ((this.keptSize += size) > KEPT_CHARACTERS) {
       this.kept.clear();
       this.keptSize = size;
     }
-    const masked = read().then(async (file) => ('text' in file ? { text: await maskSecrets(file.text) } : file));
+    const masked = read().then(async (file) => ('text' in file ? { text: await maskFile(path, file.text) } : file));
     this.kept.set(key, masked);
     return masked;
   }

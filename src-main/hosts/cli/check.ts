@@ -2,18 +2,16 @@
 import type { Command } from 'commander';
 import type { CheckReport, TaskProblem } from '../../model/check';
 import { CutpointError } from '../../model/errors';
-import { describeUsage } from '../../model/models';
-import { describeShare } from '../../model/verdict';
 import { count } from '../../model/words';
-import { define, filled, sandboxOf, type SandboxOptions, takesSandbox, versioned } from './options';
+import { define, filled, versioned } from './options';
 import { type Answer, EXIT, perform } from './perform';
 import { indent, table } from './terminal';
 
-const ID = 't-1a2b3c4d5e';
+export const ID = 't-1a2b3c4d5e';
+export const TASK = 'a library id (ID@N for version N) or a task folder';
 const CHANGEABLE = 'a library id, or a task folder to change in place';
-const TASK = 'a library id (ID@N for version N) or a task folder';
 
-function taskOf(name: string): { task: string; version?: number } {
+export function taskOf(name: string): { task: string; version?: number } {
   const { id, version } = versioned(name);
   return { task: id, version };
 }
@@ -109,38 +107,7 @@ export function addCheckCommands(program: Command): void {
       ),
     );
 
-  takesSandbox(define(program, 'calibrate', 'Try the rubric on four deliveries of known worth', `calibrate ${ID}`))
-    .argument('<task>', TASK, filled)
-    .option('--no-judge', 'ask no model, and leave judged items ungraded')
-    .action(
-      perform(async ({ api }, name: string, options: SandboxOptions & { judge: boolean }) => {
-        const judges = options.judge ? undefined : [];
-        const outcome = await api.calibration.run({ ...taskOf(name), ...sandboxOf(options), judges });
-        const { runs, flags, undecided, notes, usage } = outcome;
-        const verdicts = (runs[0]?.items ?? []).map(({ id }, at) => [
-          id,
-          ...runs.map(({ items }) => items[at]?.verdict ?? ''),
-        ]);
-        const lines = [
-          ...table([['', ...runs.map(({ label }) => label)], ...verdicts]),
-          '',
-          ...table(runs.map(({ label, score }) => [label, describeShare(score)])),
-          '',
-          ...flags.flatMap(({ kind, message, remedy }) => [`${kind}: ${message}`, indent(remedy)]),
-          `${flags.length > 0 ? count(flags.length, 'flag') : 'No flags'}.`,
-        ];
-        const status = flags.length > 0 ? EXIT.failed : undecided.length > 0 ? EXIT.ungraded : EXIT.done;
-        return {
-          json: outcome,
-          lines,
-          warnings: undecided,
-          notes: [...notes, ...(usage ? [describeUsage(usage)] : [])],
-          status,
-        };
-      }),
-    );
-
-  define(program, 'approve', 'Check a task, and approve it if it has no problems', `approve ${ID}`)
+  define(program, 'approve', 'Check and calibrate a task, and approve it if it holds', `approve ${ID}`)
     .argument('<task>', TASK, filled)
     .action(perform(async ({ api }, name: string) => answerFor(name, await api.check.approve(taskOf(name)))));
 }

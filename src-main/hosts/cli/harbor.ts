@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { describeRollout } from '../../model/suite';
 import { count } from '../../model/words';
+import { takesLeaks } from './access';
 import { type JudgeOptions, judgesOf, takesJudges } from './judging';
 import { type AllowOptions, define, filled, repeated, takesAllowance, versioned } from './options';
 import { perform } from './perform';
@@ -11,12 +12,15 @@ interface ExportOptions extends JudgeOptions, AllowOptions {
   out: string;
   image?: string;
   background: boolean;
+  allowLeaks?: boolean;
 }
 
 export function addHarborCommands(program: Command): void {
   takesJudges(
     takesAllowance(
-      define(program, 'export', 'Write tasks as a Harbor dataset', 'export my-task --format harbor --out dataset'),
+      takesLeaks(
+        define(program, 'export', 'Write tasks as a Harbor dataset', 'export my-task --format harbor --out dataset'),
+      ),
     ),
   )
     .argument('[tasks...]', 'task folders, library ids, or ID@N for a version', repeated)
@@ -28,7 +32,11 @@ export function addHarborCommands(program: Command): void {
     .action(
       perform(async ({ api }, names: string[], { suite, out, image, background, ...judging }: ExportOptions) => {
         const order = { tasks: names.map(versioned), suite, out, image, withheld: !background, ...judgesOf(judging) };
-        const dataset = await api.harbor.export({ ...order, allowSecrets: judging.allowSecret });
+        const dataset = await api.harbor.export({
+          ...order,
+          allowLeaks: judging.allowLeaks,
+          allowSecrets: judging.allowSecret,
+        });
         return {
           json: dataset,
           lines: [

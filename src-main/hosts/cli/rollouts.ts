@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { Client } from '../../api';
 import { CutpointError } from '../../model/errors';
 import { CONTROLS, countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../../model/suite';
-import { describeOutcome, describeShare, scoreOf } from '../../model/verdict';
+import { briefEvidence, describeOutcome, describeShare, scoreOf } from '../../model/verdict';
 import { count, oneLine } from '../../model/words';
 import {
   type AccessOptions,
@@ -188,7 +188,7 @@ function addRolloutCommands(program: Command): void {
         Result: result,
         Session: session,
       }).flatMap(([name, value]) => (value ? [[name, value]] : []));
-      const verdicts = table(items.map(({ verdict, id, evidence }) => [verdict, id, oneLine(evidence, 100)]));
+      const verdicts = table(items.map(({ verdict, id, evidence }) => [verdict, id, briefEvidence(evidence, 100)]));
       const words = error ?? message;
       const lines = [...table(facts), ...(words ? ['', indent(words)] : []), '', ...verdicts];
       return { json: { ...rollout, items }, lines, warnings: rollout.warnings };

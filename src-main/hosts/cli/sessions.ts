@@ -2,11 +2,13 @@ import type { Command } from 'commander';
 import { describeNotice, type PassedOver, summarizeNotices, summarizePassedOver } from '../../model/session';
 import { byteSize, count, listSome, oneLine } from '../../model/words';
 import {
+  type AllowOptions,
   define,
   filled,
   repeated,
   sessionOf,
   type SessionOptions,
+  takesAllowance,
   takesProject,
   takesSession,
   wholeNumber,
@@ -50,23 +52,29 @@ export function addSessionCommands(program: Command): void {
     );
 
   const packing = 'Put sessions and their evidence into one file, for `import` on another machine';
-  takesProject(define(program, 'pack', packing, 'pack s-1a2b3c4d5e --out gpu-box.cutpack'))
+  takesAllowance(takesProject(define(program, 'pack', packing, 'pack s-1a2b3c4d5e --out gpu-box.cutpack')))
     .argument('<session...>', "library ids, or logs' paths", repeated)
     .requiredOption('--out <file>', 'a new file', filled)
     .option('--session <id>', "the agent's id for the session, where a database holds several", filled)
     .option('--alone', 'leave out the other sessions on the same project, which replay uses as evidence')
     .action(
-      perform(async ({ api }, sessions: string[], options: SessionOptions & { out: string; alone?: boolean }) => {
-        const { session: nativeId, ...rest } = options;
-        const packed = await api.sessions.pack({ sessions, nativeId, ...rest });
-        const rows = packed.sessions.map(({ id, requests, title, named }) => [
-          ...[id, count(requests, 'request')],
-          `${named ? '' : '(as evidence) '}${oneLine(title)}`,
-        ]);
-        const lines = [...table(rows), `Wrote ${packed.out}: ${byteSize(packed.bytes)}.`];
-        const notes = ['A pack holds whole logs, project files and git history, with any secrets that are in them.'];
-        return { json: packed, lines, warnings: packed.warnings, notes };
-      }),
+      perform(
+        async (
+          { api },
+          sessions: string[],
+          options: SessionOptions & AllowOptions & { out: string; alone?: boolean },
+        ) => {
+          const { session: nativeId, allowSecret: allowSecrets, ...rest } = options;
+          const packed = await api.sessions.pack({ sessions, nativeId, allowSecrets, ...rest });
+          const rows = packed.sessions.map(({ id, requests, title, named }) => [
+            ...[id, count(requests, 'request')],
+            `${named ? '' : '(as evidence) '}${oneLine(title)}`,
+          ]);
+          const lines = [...table(rows), `Wrote ${packed.out}: ${byteSize(packed.bytes)}.`];
+          const notes = ['A pack holds whole logs, project files and git history.'];
+          return { json: packed, lines, warnings: packed.warnings, notes };
+        },
+      ),
     );
 
   define(program, 'sessions', "List the library's sessions", 'sessions --found')

@@ -5,6 +5,7 @@ import { CUT_BASES_TABLE } from './migrations/cut-bases';
 import { EFFECTS_TABLES } from './migrations/effects';
 import { LEDGER_TABLES } from './migrations/ledger';
 import { MODELS_TABLES } from './migrations/models';
+import { PROJECT_DISMISSALS_TABLE } from './migrations/project-dismissals';
 import { ROLLOUTS_TABLES } from './migrations/rollouts';
 import { UPKEEP_TABLES } from './migrations/upkeep';
 
@@ -152,4 +153,5 @@ export const MIGRATIONS: string[] = [
   UPKEEP_TABLES,
   CUT_BASES_TABLE,
   CALIBRATIONS_TABLE,
+  PROJECT_DISMISSALS_TABLE,
 ];

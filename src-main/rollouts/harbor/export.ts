@@ -5,6 +5,7 @@ import { isJudged } from '../../grading/grade';
 import { CutpointError } from '../../model/errors';
 import { renderInstruction } from '../../model/instruction';
 import type { Progress } from '../../model/job';
+import { runsCommand } from '../../model/rubric';
 import { readRubric } from '../../model/rubric-text';
 import { listSome } from '../../model/words';
 import { removeScratch, statOf } from '../../platform/disk';
@@ -111,6 +112,8 @@ async function writeTask(
   fs.copyFileSync(verifierBundle(), at('tests/verifier.mjs'));
   await writeArchive(workspace, at('tests/workspace.tar'));
   await writeArchive(partOf(task, 'attachments'), at('tests/attachments.tar'));
+  if (task.parts.reference && items.some(({ when, check }) => [when, check].some(runsCommand)))
+    await writeArchive({ ...task.parts.reference, git: workspace.git }, at('tests/reference.tar'));
   const escaping = await writeArchive(partOf(task, 'checks'), at('tests/checks.tar'));
 
   if (task.parts.reference) await writeSolution(task, task.parts.reference, instruction, at('solution'));

@@ -104,9 +104,9 @@ test('bad input names its cause, and leaves nothing behind', async () => {
 test('`cutpoint export` takes a folder, and warns of a draft’s problems', async () => {
   const user = newUser();
   const task = taskFolder(undefined, {
-    'workspace/notes.md': 'Write to someone@example.org, from /home/someone/study.',
+    'workspace/notes.md': 'Write to ana@uni-lab.de.',
   });
   const { status, stderr } = await user.run('export', task, '--format', 'harbor', '--out', 'dataset');
-  expect([status, stderr]).toEqual([0, expect.stringMatching(/^warning: .* is a draft\./)]);
+  expect([status, stderr]).toEqual([0, expect.stringMatching(/^warning: .* is a draft\./m)]);
   expect(fs.readdirSync(path.join(user.cwd, 'dataset'))).toEqual([expect.stringMatching(/^print-two/)]);
 });

@@ -1,0 +1,32 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { markIn } from '../../src-main/rollouts/harbor/contract';
+import { newApi } from '../api/support.js';
+import { folderWith, writeFiles } from '../support/files.js';
+import { newTrialFolder, resultOf } from './harbor/containers.js';
+import { leakingTask } from './support.js';
+
+test('a task with a leak is exported only if that is allowed, and the report on its job says so', async () => {
+  const { api } = await newApi();
+  const { id } = await api.tasks.importFolder({ folder: leakingTask() });
+  const [out, job] = [path.join(folderWith(), 'dataset'), path.join(folderWith(), 'job')];
+  await expect(api.harbor.export({ tasks: [{ id }], out })).rejects.toThrow('--allow-leaks');
+  expect(fs.existsSync(out)).toBe(false);
+
+  const [{ name }] = (await api.harbor.export({ tasks: [{ id }], out, allowLeaks: true })).tasks;
+  const items = [{ id: 'loss', verdict: 'pass', evidence: 'Seen there.' }];
+  writeFiles(newTrialFolder(job, name), {
+    'result.json': JSON.stringify(resultOf(`cutpoint/${name}`, {})),
+    'verifier/verdicts.json': JSON.stringify({
+      format: 1,
+      digest: markIn(name).digest,
+      items,
+      restored: [],
+      warnings: [],
+    }),
+    'artifacts/app/config.json': '{ "seed": 73519 }',
+  });
+  await api.harbor.import({ job });
+  expect((await api.reports.get()).setups).toMatchObject([{ leaked: 1 }]);
+});
