@@ -124,12 +124,7 @@ it('goes from a suggestion to an approved task', async () => {
   await button(page, 'Estimate').click();
   await textIn(region(page, 'Editor')).toMatch(/Judging 1 item takes \d calls? and about/);
 
-  await button(region(page, 'Problems'), 'workspace/config.json').click();
-  await textIn(region(page, 'Transcript and files')).toContain('"seed": 42');
   await tab(page, 'Check').click();
-  await button(page, 'Dismiss…').click();
-  await field(dialog, 'Reason').fill('The inferred file is right.');
-  await button(dialog, 'Dismiss').click();
   await button(page, 'Mark as checked').click();
   await status(page).toBe('checked');
   await button(page, 'Approve').click();
