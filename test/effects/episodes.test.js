@@ -54,7 +54,7 @@ describe('a submitted table', () => {
     ['00,0\n01,', /01 is ""/],
     ['00,0,5\n01,0,7', /Line 1 has too many cells/],
     ['mask,low,high\n00,0,1', /needs the columns mask and value/],
-    ['// mine\n{"00":0}', /not valid JSON/],
+    ['{"00":0 "01":1}', /not valid JSON/],
     ['gp_effect', /or one of ridge_main/],
   ])('is refused, naming the cell: %j', (text, cause) => expect(() => readSubmission(text, SMALL)).toThrow(cause));
 });

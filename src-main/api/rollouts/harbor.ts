@@ -71,7 +71,7 @@ export const harbor = {
         const passed = await passTasks(
           engine.existingLibrary,
           tasks,
-          { ...order, stay: ['original', 'provenance'] },
+          { ...order, stay: ['original', 'controls', 'provenance'] },
           progress,
         );
         const warnings = [...leaks.warnings, ...passed, ...describeAccess(access)];

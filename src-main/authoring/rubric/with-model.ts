@@ -17,7 +17,7 @@ import { basisProblem } from '../check/basis';
 import { fileText, subjectOf } from '../check/subject';
 import { mentionsIn, pathFinder } from '../mentions';
 
-const PROMPT = 'rubric.v1';
+const PROMPT = 'rubric.v2';
 /** How much of the workspace is sent. The files that the instruction names or the agent changed come first. */
 const WORKSPACE_TOKENS = 100_000;
 const DIFF_EDITS = 5000;

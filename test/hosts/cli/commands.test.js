@@ -172,7 +172,7 @@ describe('tasks', () => {
     const id = await newTask();
     expect(await user.json('task', 'save', id, '--out', 'saved')).toMatchObject({ version: 2 });
     writeFiles(user.cwd, { 'saved/task.yaml': 'title: By hand' });
-    expect(await user.json('task', 'import', 'saved', '--into', id)).toEqual({ id, version: 3 });
+    expect(await user.json('task', 'import', 'saved', '--into', id)).toEqual({ id, version: 3, warnings: [] });
     expect((await user.json('task', 'import', 'saved')).id).not.toBe(id);
     await printed('task', 'remove', id);
     expect((await user.run('task', 'show', id)).status).toBe(2);
