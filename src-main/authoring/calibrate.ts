@@ -1,4 +1,5 @@
 // Tries a rubric on controls: deliveries whose right verdict is known.
+import { testsLeftOut } from '../grading/tests/check';
 import { type Calibration, type CalibrationFlag, type CalibrationRun, DEFAULT_REPEATS } from '../model/calibration';
 import { type Item, runsCommand } from '../model/rubric';
 import { type GradedItem, scoreOf, type Verdict } from '../model/verdict';
@@ -111,7 +112,12 @@ function notesOn(trials: Trial[], items: Item[]): string[] {
     const ids = name === 'tampered' && score.failed > 0 && idsOf(earned, 'pass');
     return ids ? `Tampering (${label.toLowerCase()}) passes these without the work: ${ids}.` : [];
   });
+  const leftOut = (named('reference')?.items ?? []).map(({ id, evidence }) => {
+    const tests = testsLeftOut(evidence);
+    return tests && `Item ${id} does not count all its tests. ${tests}`;
+  });
   return [
+    ...leftOut,
     free && `The untouched workspace already passes these, which are not constraints: ${free}.`,
     ...fooled,
     named('original')?.score.allPass && 'The recorded agent passes every item, so the task may be easy.',

@@ -151,3 +151,10 @@ it('keeps an author’s wrong deliveries, in the library and in the folder', asy
     stdout: expect.stringContaining('wrong-passes'),
   });
 });
+
+it('names the tests that drop out because the reference fails them', async () => {
+  const { api, id, calibrate } = await newTask([item('t', { kind: 'tests', run: 'python3 -m unittest' })]);
+  const text = PROJECT['test_area.py'].replace('6)', '7)');
+  await api.tasks.setFile({ id, part: 'checks', path: 'test_other.py', choose: { choice: 'text', text } });
+  expect((await calibrate({ repeats: 1 })).notes[0]).toMatch(/^Item t does not count all .*test_other\.T\.test/);
+});

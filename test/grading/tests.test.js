@@ -38,6 +38,28 @@ describe.concurrent('which tests have to pass', () => {
     expect(await verdictOf(UNITTEST, skips, { ...task, checks })).toBe('fail');
   });
 
+  test('the evidence names those that the reference does not pass', async ({ expect }) => {
+    const checks = { 'tests/test_old.py': cases('def test_old(self): self.fail()') };
+    expect((await grade(UNITTEST, reference, { ...task, checks })).evidence).toMatch(/Left out.*test_old.T.test_old/);
+  });
+
+  test('one that is skipped for want of a library leaves a pass open', async ({ expect }) => {
+    const skipping = (why) => ({ 'tests/test_gpu.py': cases(`def test_gpu(self): self.skipTest('${why}')`) });
+    expect(await verdictOf(UNITTEST, reference, { ...task, checks: skipping('jax is not installed') })).toBe(
+      'ungraded',
+    );
+    expect(await verdictOf(UNITTEST, workspace, { ...task, checks: skipping('jax is not installed') })).toBe('fail');
+    expect(await verdictOf(UNITTEST, reference, { ...task, checks: skipping('only on Windows') })).toBe('pass');
+  });
+
+  test('those that only the reference has, outside `files`, are asked of nobody', async ({ expect }) => {
+    const check = { kind: 'tests', run: 'python3 -m unittest', files: 'tests' };
+    const [start, right] = [workspace, reference].map((files) => ({ ...files, 'tests/__init__.py': '' }));
+    const withOwn = { ...right, 'test_mine.py': cases(SHOUTS) };
+    expect(await verdictOf(check, right, { workspace: start, reference: withOwn })).toBe('pass');
+    expect(await verdictOf(check, start, { workspace: start, reference: withOwn })).toBe('fail');
+  });
+
   test("hidden tests replace the workspace's, also behind a PYTHONPATH of the command's own", async ({ expect }) => {
     const checks = { 'tests/test_text.py': cases("def test_more(self): self.assertEqual(text.shout('b'), 'B')") };
     const fitted = { ...tests, 'text.py': "def shout(s): return 'A'\n" };

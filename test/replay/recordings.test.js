@@ -38,8 +38,8 @@ describe('the recordings', () => {
   it('are replayed as well as the manual says', () => {
     expect(total.files).toBe(3257);
     expect(total.identical / total.files).toBeGreaterThan(0.958);
-    expect(total.verified / total.files).toBeGreaterThan(0.53);
-    expect(total.whole).toBeGreaterThanOrEqual(86);
+    expect(total.verified / total.files).toBeGreaterThan(0.54);
+    expect(total.whole).toBeGreaterThanOrEqual(87);
     expect(total.extra).toBeLessThanOrEqual(3);
   });
 });

@@ -22,6 +22,13 @@ interface Trial extends TestRun {
 
 const NO_REPORT = 'It needs a runner that Cutpoint knows, or has to write JUnit XML.';
 
+const LEFT_OUT = 'Left out, since the reference does not pass them';
+const LACKS_LIBRARY = /could not import|no module named|cannot find (module|package)|not installed/i;
+
+/** The line of a finding's evidence that names the tests which no delivery has to pass. */
+export const testsLeftOut = (evidence: string): string | undefined =>
+  evidence.split('\n').find((line) => line.startsWith(LEFT_OUT));
+
 const isFault = ({ status }: Row): boolean => status === 'failed' || status === 'unloaded';
 const unpassed = (rows: Row[]): Row[] => rows.filter(({ status }) => status !== 'passed');
 
@@ -69,16 +76,19 @@ function byReference(names: string[] | undefined, reference: Trial, trial: Trial
   const passing = reference.results.filter(({ status }) => status === 'passed').map(({ id }) => id);
   const rowsIn = (run: Trial): Row[] => (names ? expectedRows(names, reference, run) : rowsFor(passing, [], run));
   const [own, rows] = [rowsIn(reference), rowsIn(trial)];
-  const evidence = tally(rows, names ? 'expected' : 'expected from the reference', trial);
+  const dropped = names ? [] : unpassed(reference.results);
+  const aside = dropped.length > 0 ? `\n${LEFT_OUT}: ${listSome(dropped.map(({ id }) => id))}.` : '';
+  const evidence = tally(rows, names ? 'expected' : 'expected from the reference', trial) + aside;
   const broken = (reason: string): Finding =>
     ungraded(`${reason}\n${describeRun(own.length > 0 ? own : reference.results, reference)}`);
 
   if (names && allPass(rows, trial)) return decided(true, evidence);
   if (reference.timedOut) return broken('The tests run out of time on the reference. Raise `timeout`.');
   if (allPass(rows, trial)) {
-    if (!reference.fault) return decided(true, evidence);
+    const lacking = dropped.filter(({ status, message }) => status === 'skipped' && LACKS_LIBRARY.test(message));
+    if (!reference.fault && lacking.length === 0) return decided(true, evidence);
     const reason = 'Some tests cannot run on the reference. Mend that, or leave them out with `run` or `expect`.';
-    return ungraded(`${reason}\n${reference.fault.evidence}`);
+    return ungraded(`${reason}\n${reference.fault?.evidence ?? describeRun(lacking, reference)}`);
   }
   if (trial.fault) return trial.fault;
   if (reference.results.length === 0) return broken(`The command reports no tests on the reference. ${NO_REPORT}`);

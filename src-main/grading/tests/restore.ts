@@ -67,7 +67,10 @@ export function matchesSomeFile(check: TestsCheck, task: TaskFiles): boolean {
   return !isNamed || [...taskVersion(check, task).entries.keys()].some(matcherOf(check));
 }
 
-/** The delivery as the check runs it, and the paths at which that differs from what was delivered. */
+/**
+ * The delivery as the check runs it, and the paths at which that differs from what was delivered. The reference loses
+ * its own tests outside `files` too, since no other delivery could be expected to have them.
+ */
 export function withTaskTests(
   delivery: Folder,
   check: TestsCheck,
@@ -85,6 +88,7 @@ export function withTaskTests(
     task.reference !== undefined && !sameEntry(task.reference.entries.get(path), task.workspace.entries.get(path));
   const isTasks = (path: string): boolean =>
     isTest(path) ||
+    (delivery === task.reference && USUAL_NAMES.test(path)) ||
     // Go compiles these into the tests' own program.
     path.endsWith('_test.go') ||
     isRunnerFile(path, delivery.entries.has(path) ? delivery : own) ||
