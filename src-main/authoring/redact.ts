@@ -45,7 +45,7 @@ function placeholdersFor(exposures: Exposure[], earlier: Redaction[]): Map<strin
 }
 
 /** Changes the task in place. A value whose problem was dismissed, there or in its `project`, stays. */
-export async function redactTask(task: Task, project: Dismissal[], progress: Progress): Promise<Redacted> {
+export async function redactTask(task: Task, project: Dismissal[], key: string, progress: Progress): Promise<Redacted> {
   const dismissals = [...(task.provenance.dismissed ?? []), ...project];
   const scan = async (): Promise<Exposure[]> => (await scanPrivacy(subjectOf(task), progress)).exposures;
   const kept = new Set((await scan()).flatMap((one) => (dismissalOf(one, dismissals) ? one.value : [])));
@@ -53,7 +53,7 @@ export async function redactTask(task: Task, project: Dismissal[], progress: Pro
   const earlier = new Set(task.provenance.redactions);
 
   progress.report('Redacting');
-  replaceCredentials(task, kept);
+  replaceCredentials(task, key, { kept });
   const entered = (task.provenance.redactions ?? []).filter(
     (one) => ![...earlier].some(({ placeholder }) => placeholder === one.placeholder),
   );

@@ -3,6 +3,7 @@ import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from 'diff';
 import { comparePaths } from '../model/paths';
 import type { Finding } from '../model/verdict';
 import { byteSize, clip, count, listSome } from '../model/words';
+import { describeUndecided } from '../platform/credential-files';
 import { sameContent } from '../platform/folder';
 import { decodeText, isBinary, withLineFeeds } from '../platform/text';
 import { decided, EVIDENCE_LENGTH, ungraded } from './finding';
@@ -48,9 +49,10 @@ export function checkChange(kind: 'unchanged' | 'changed', path: string, selecto
 
   const blind = [...before.unseen, ...after.unseen];
   const unseen = [...blind];
+  const undecided = after.files.map((match) => match.path).filter((name) => selector.isUndecided(name));
   const changes = [...pairs.values()].filter((pair) => {
     try {
-      return !blind.some((name) => isUnder(name, pair.path)) && !isSame(pair);
+      return !undecided.includes(pair.path) && !blind.some((name) => isUnder(name, pair.path)) && !isSame(pair);
     } catch {
       unseen.push(pair.path);
       return false;
@@ -58,6 +60,7 @@ export function checkChange(kind: 'unchanged' | 'changed', path: string, selecto
   });
   if (changes.length > 0) return { ...describeChanges(changes), verdict: kind === 'changed' ? 'pass' : 'fail' };
   if (unseen.length > 0) return ungraded(describeUnseen(unseen));
+  if (undecided.length > 0) return ungraded(describeUndecided(undecided));
 
   if (pairs.size > 0) {
     const names = [...pairs.values()].map((pair) => pair.path);

@@ -169,6 +169,10 @@ export class Selector {
     return this.listingOf(this.delivery).select(this.patternOf(given));
   }
 
+  isUndecided(name: string): boolean {
+    return this.delivery.undecided?.includes(name) ?? false;
+  }
+
   /** Only the workspace can turn a glob into a plain name. Otherwise a delivery could, with a file named `*.py`. */
   private patternOf(given: string): PathPattern {
     const pattern = parsePathPattern(given);

@@ -51,6 +51,8 @@ export const Redaction = z.object({
   parts: z.array(z.string()),
   /** The credential file that held it, if it was replaced as it entered the task. */
   file: z.string().optional(),
+  /** For a short value: which library's key made the placeholder. Only that library can recognize the value. */
+  keyedBy: z.string().optional(),
 });
 export type Redaction = z.infer<typeof Redaction>;
 

@@ -1,4 +1,5 @@
 // Files that exist to hold credentials, and where the values stand in each.
+import { listSome } from '../model/words';
 import { isPlaceholder, looksRandom } from './secrets';
 
 export interface Credential {
@@ -59,11 +60,12 @@ const FORMATS: [path: RegExp, values: RegExp][] = [
 
 const TEMPLATE = /[._-](?:example|sample|template|dist|defaults?|schema)(?:\.\w+)?$/i;
 const SECRET_NAME =
-  /key|token(?!s|iz)|secret|pass|pwd|pw$|auth(?!or)|cred|salt|cookie|private|mnemonic|(?:^|_)(?:pat|pin)$/i;
+  /key|token(?!s|iz)|secret|pass|pwd|pw$|auth(?!or)|cred|salt|cookie|private|mnemonic|^account$|(?:^|_)(?:pat|pin|psk|otp)$/i;
 const SETTING_NAME =
   /(?:host|hostname|port|env|environment|level|mode|dirs?|path|file|folder|root|home|model|region|zone|url|uri|base|endpoint|registry|repository|server|origins?|domain|name|user|login|project|entity|bucket|database|db|version|type|kind|format|provider|backend|driver|device|devices|lang|locale|tz|timeout|ttl|size|linker|prefix)$/i;
 const SWITCH = /^(?:true|false|yes|no|on|off|none|null|-?[\d.,]{1,5}|\[.*|[{|>])$/i;
 const MADE_UP = /^(?:sk-)?(?:test|fake|mock|dev|local)(?:[_-]?[a-z]+)?[_-]?\d{0,3}$/i;
+const WORD = /^(?:(?:(?:[A-Z]?[a-z]{1,14}){1,2}[A-Z]{0,3}|[A-Z]{1,12})\d{0,3}|\d{1,4}[A-Za-z]{0,3})$/;
 const URL_PASSWORD = /^[\w+]+:\/\/[^\s:/@]*:(?<password>\S+)@/d;
 
 const formatOf = (path: string): RegExp | undefined =>
@@ -74,6 +76,13 @@ export const isKeyStore = (path: string): boolean => KEY_STORE.test(path);
 
 export const isCredentialFile = (path: string): boolean => formatOf(path) !== undefined;
 
+export const describeUndecided = (paths: string[]): string =>
+  `Whether ${listSome(paths)} changed cannot be told: only the library that replaced a short password can recognize it.`;
+
+/** Such as `EUR`, `AdamW`, `resnet50` or `en_US`, but not `Summer24`, which is how people make up passwords. */
+const isPlain = (value: string): boolean =>
+  value.length <= 24 && !looksRandom(value) && !/^[A-Z][a-z]+[_.-]?\d+$/.test(value) && value.split(/[ _.,/+-]+/).every((part) => WORD.test(part));
+
 function credentialAt(name: string, value: string, start: number): Credential | undefined {
   const [from, to] = URL_PASSWORD.exec(value)?.indices?.groups?.password ?? [0, value.length];
   const own = value.slice(from, to);
@@ -83,12 +92,12 @@ function credentialAt(name: string, value: string, start: number): Credential | 
   const isSetting = SETTING_NAME.test(name) && !/secret_key_base/i.test(name);
   if (SWITCH.test(own) && !/(?:pass(?:word)?|pwd|pin)$/i.test(name)) return undefined;
   const isSecret = from > 0 || (SECRET_NAME.test(name) && !isSetting) || own.split(/[^A-Za-z\d]+/).some(looksRandom);
-  return isSecret || (!isSetting && Number.isNaN(Number(own)))
+  return isSecret || (!isSetting && !isPlain(own) && Number.isNaN(Number(own)))
     ? { name, start: start + from, end: start + to, isSecret }
     : undefined;
 }
 
-/** Every value but switches, numbers, placeholders and plain settings such as a host or a folder. */
+/** Every value but switches, numbers, placeholders, settings such as a host or a folder, and plain words. */
 export function credentialsIn(path: string, text: string): Credential[] {
   const format = formatOf(path);
   return [...(format ? text.matchAll(format) : [])].flatMap(({ groups, indices }) => {

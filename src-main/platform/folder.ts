@@ -28,6 +28,8 @@ export interface Folder {
   git?: Folder;
   /** Where it lies on disk, if it does. */
   root?: string;
+  /** Credential files of a delivery that differ from the task's only in values which cannot be compared. */
+  undecided?: string[];
   /** When its files and folders were last written, where that is known. */
   times?: Map<string, { mtime: number }>;
 }

@@ -12,6 +12,7 @@ import { describeProblem, parseYaml } from '../model/yaml';
 import { isWithin, readTextFile, realPath, requireFolder, statOf } from '../platform/disk';
 import { folderOf } from '../platform/folder';
 import type { Library } from '../platform/library/library';
+import { localKey } from '../platform/library/local-key';
 import { scanFolder } from '../platform/scan';
 import { writeEntries, writeOutput } from '../platform/write-folder';
 import { replaceCredentials } from '../tasks/credentials';
@@ -96,11 +97,11 @@ export function readWholeTask(given: string): Task {
   return task;
 }
 
-/** A folder has one task in the library, which gets a new version whenever the folder has changed. */
-export async function pinFolder(library: Library, task: Task): Promise<TaskPin> {
+/** A folder has one task in the library, which gets a new version whenever the folder has changed. Adds to `warnings`. */
+export async function pinFolder(library: Library, task: Task, warnings: string[]): Promise<TaskPin> {
   const { db } = library;
   rememberTaskFolder(library, task.id);
-  replaceCredentials(task);
+  warnings.push(...replaceCredentials(task, localKey(library)).map((warning) => `${task.id}: ${warning}`));
   let id = db.prepare<[string], string>('SELECT task FROM folder_tasks WHERE folder = ?').pluck().get(task.id);
   if (id !== undefined) await replaceDraft(library, id, task);
   else id = await createTask(library, task);
@@ -140,6 +141,6 @@ export async function openSuiteFolder(
     return task;
   });
   const pins: TaskPin[] = [];
-  for (const task of tasks) pins.push(await pinFolder(library, task));
+  for (const task of tasks) pins.push(await pinFolder(library, task, warnings));
   return { suite: createSuite(library, name ?? freeSuiteName(library, header.name), pins), warnings };
 }

@@ -1,28 +1,47 @@
 // A credential file that git does not track enters a task with its values replaced.
+import { createHmac } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { isWorkspacePath } from '../model/paths';
 import type { Redaction, TaskPart } from '../model/task';
-import { listSome } from '../model/words';
-import { credentialsIn, isCredentialFile, isKeyStore } from '../platform/credential-files';
+import { escapeRegExp, listSome } from '../model/words';
+import { credentialsIn, describeUndecided, isCredentialFile, isKeyStore } from '../platform/credential-files';
 import { isDistinctive } from '../platform/file-secrets';
-import { contentOf, type Folder, type FolderEntry, hashContent, sameEntry, sha256Of } from '../platform/folder';
+import {
+  contentOf,
+  fileOf,
+  type Folder,
+  type FolderEntry,
+  folderOf,
+  hashContent,
+  isLarge,
+  sha256Of,
+} from '../platform/folder';
 import { committedPaths, readHistory } from '../platform/git/history';
 import { GitError } from '../platform/git/run';
 import { isFixture } from '../platform/source-code';
+import { changeStrings } from '../platform/strings';
+import { decodeText } from '../platform/text';
 import { changeEntry, changeFor, noteReplaced, type Replacement, replaceValues } from './replace-values';
-import { partOf, type Task } from './task';
+import { partOf, type Task, type TaskDelivery } from './task';
 
 const PLACEHOLDER = 'REDACTED-VALUE-';
 /** The checks are the author's own work, and no part of the project. */
-const PARTS: TaskPart[] = ['workspace', 'attachments', 'original', 'reference'];
+const PARTS: TaskPart[] = ['workspace', 'attachments', 'original', 'reference', 'controls'];
+
+const markOf = (key: string): string => sha256Of([key]).slice(0, 8);
 
 /**
- * The same for the same value, so that a file which a delivery left alone stays equal to the workspace's. A value that
- * could be guessed from its hash is known by its variable instead.
+ * The same for the same value, so that a file which a delivery left alone stays equal to the workspace's, and one that
+ * it edited does not. A value that could be guessed from its hash is hashed with the library's key.
  */
-function placeholderFor(name: string, value: string): string {
-  return `${PLACEHOLDER}${sha256Of([value.length >= 16 && isDistinctive(value) ? value : name]).slice(0, 6)}`;
+function placeholderFor(value: string, key: string): Pick<Redaction, 'placeholder' | 'keyedBy'> {
+  const isLong = value.length >= 16 && isDistinctive(value);
+  const hash = isLong ? sha256Of([value]) : createHmac('sha256', key).update(value).digest('hex');
+  return { placeholder: `${PLACEHOLDER}${hash.slice(0, 6)}`, ...(!isLong && { keyedBy: markOf(key) }) };
 }
 
-type Replaced = Replacement & { isSecret: boolean };
+type Replaced = Replacement & Pick<Redaction, 'keyedBy'> & { isSecret: boolean };
 
 /** Whether the value is replaced in other files too. */
 const isCopied = ({ isSecret, value }: Replaced): boolean => isSecret && isDistinctive(value);
@@ -30,30 +49,35 @@ const isCopied = ({ isSecret, value }: Replaced): boolean => isSecret && isDisti
 function withoutValues(
   path: string,
   entry: FolderEntry,
+  key: string,
   stays: (found: Replaced) => boolean,
   replaced: Replaced[] = [],
 ): FolderEntry {
   if (entry.kind !== 'file') return entry;
   if (isKeyStore(path)) {
     if (entry.content.size === 0 || entry.content.read().includes(PLACEHOLDER)) return entry;
-    const placeholder = placeholderFor(path, hashContent(entry.content));
-    replaced.push({ kind: 'secret', value: '', placeholder, isSecret: false });
-    return { ...entry, content: contentOf(`${placeholder}\n`) };
+    const value = hashContent(entry.content);
+    const found: Replaced = { kind: 'secret', value, isSecret: false, ...placeholderFor(value, key) };
+    if (stays(found)) return entry;
+    replaced.push(found);
+    return { ...entry, content: contentOf(`${found.placeholder}\n`) };
   }
   return changeEntry(path, entry, (text) =>
-    credentialsIn(path, text).reduceRight((changed, { name, start, end, isSecret }) => {
+    credentialsIn(path, text).reduceRight((changed, { start, end, isSecret }) => {
       const value = text.slice(start, end);
-      const placeholder = placeholderFor(name, value);
-      const found: Replaced = { kind: 'secret', value, placeholder, isSecret };
+      const found: Replaced = { kind: 'secret', value, isSecret, ...placeholderFor(value, key) };
       if (stays(found)) return changed;
       replaced.push(found);
-      return `${changed.slice(0, start)}${placeholder}${changed.slice(end)}`;
+      return `${changed.slice(0, start)}${found.placeholder}${changed.slice(end)}`;
     }, text),
   );
 }
 
 const credentialPaths = ({ entries }: Folder): string[] =>
   [...entries.keys()].filter((path) => isCredentialFile(path) || (isKeyStore(path) && !isFixture(path)));
+
+export const hasCredentialFiles = ({ parts }: Task): boolean =>
+  Object.values(parts).some((part) => part && credentialPaths(part).length > 0);
 
 function fromHistory<T>({ git }: Folder, read: (dotGit: Folder) => T): T | undefined {
   try {
@@ -80,10 +104,18 @@ function isSupplied({ provenance }: Omit<Task, 'id'>, path: string): boolean {
   return last?.decision === 'supplied' && !last.note.endsWith('the task folder');
 }
 
-/** Changes the task in place, and records that in its provenance. The values in `kept` stay. Returns warnings. */
-export function replaceCredentials(task: Omit<Task, 'id'>, kept?: Set<string>): string[] {
+interface Replacing {
+  /** Values that stay. */
+  kept?: Set<string>;
+  /** Where a delivery that has just entered came from. It may bring back values that the task had lost. */
+  sources?: Folder[];
+}
+
+/** Changes the task in place, and records that in its provenance. `key` is from `localKey`. Returns warnings. */
+export function replaceCredentials(task: Omit<Task, 'id'>, key: string, { kept, sources }: Replacing = {}): string[] {
   const { workspace } = task.parts;
   const [all, paths, redactions] = [new Map<string, Replaced>(), new Set<string>(), new Map<string, Redaction>()];
+  for (const one of sources ? lostValues(task, key, sources) : []) all.set(one.value, one);
   // A setting that the request names is part of the work.
   const asked = new Set(`${task.text.inReplyTo} ${task.text.request}`.split(/[\s"'`=,]+|\.(?!\S)/));
   const stays = ({ value, isSecret }: Replaced): boolean => kept?.has(value) || (!isSecret && asked.has(value));
@@ -93,25 +125,28 @@ export function replaceCredentials(task: Omit<Task, 'id'>, kept?: Set<string>): 
     for (const path of folder ? credentialPaths(folder) : []) {
       tracked ??= (workspace && fromHistory(workspace, committedPaths)) ?? new Set();
       const [entry, replaced] = [folder?.entries.get(path), [] as Replaced[]];
-      if (!entry || (part !== 'attachments' && (tracked.has(path) || isSupplied(task, path)))) continue;
-      folder?.entries.set(path, withoutValues(path, entry, stays, replaced));
+      const file = part === 'controls' ? path.slice(path.indexOf('/') + 1) : path;
+      if (!entry || (part !== 'attachments' && (tracked.has(file) || isSupplied(task, file)))) continue;
+      folder?.entries.set(path, withoutValues(path, entry, key, stays, replaced));
       if (replaced.length === 0) continue;
-      paths.add(path);
+      paths.add(file);
       if (part === 'workspace') noteReplaced(task, path, 'It is a credential file, and its values were replaced.');
       for (const one of replaced) {
-        const { kind, placeholder, value } = one;
+        const { kind, placeholder, value, keyedBy } = one;
         if (isCopied(one) && !all.has(value)) all.set(value, one);
-        const parts = [...new Set([...(redactions.get(placeholder)?.parts ?? []), part])];
-        redactions.set(placeholder, { kind, placeholder, parts, file: path });
+        const was =
+          redactions.get(placeholder) ?? task.provenance.redactions?.find((other) => other.placeholder === placeholder);
+        const parts = [...new Set([...(was?.parts ?? []), part])];
+        redactions.set(placeholder, { kind, placeholder, parts, file: was?.file ?? file, ...(keyedBy && { keyedBy }) });
       }
     }
   }
-  if (paths.size === 0) return [];
 
   // Once the file has lost it, nothing would tell that a copy of the value elsewhere is a secret.
   const copies = [...all.values()];
   const inHistory = PARTS.some((part) => task.parts[part] && historyHolds(task.parts[part], copies));
   replaceValues(task, copies, inHistory);
+  if (paths.size === 0) return [];
   const { provenance } = task;
   const earlier = (provenance.redactions ?? []).filter(({ placeholder }) => !redactions.has(placeholder));
   const warning = `The values in these credential files were replaced with placeholders: ${listSome([...paths], 20)}.`;
@@ -120,24 +155,83 @@ export function replaceCredentials(task: Omit<Task, 'id'>, kept?: Set<string>): 
   return [warning];
 }
 
-/** A delivery made in the real project has the real values. Where it left a file alone, it is given the task's. */
-export function withTaskCredentials<Delivery extends Folder>(task: Task, delivery: Delivery): Delivery {
-  const [entries, replaced] = [new Map(delivery.entries), [] as Replaced[]];
-  const workspace = partOf(task, 'workspace').entries;
-  const takeOwn = (path: string, entry: FolderEntry): void => {
-    const own = workspace.get(path);
-    if (own && sameEntry(entry, own)) entries.set(path, own);
+/** The credential files of these folders on disk, under the names by which the task knows such files. */
+function filesOnDisk({ provenance }: Omit<Task, 'id'>, roots: (string | undefined)[]): Folder[] {
+  const names = new Set((provenance.redactions ?? []).flatMap(({ file }) => file ?? []).filter(isWorkspacePath));
+  const read = (root: string, name: string): [string, FolderEntry][] => {
+    try {
+      const file = join(root, name);
+      return statSync(file).isFile() ? [[name, fileOf(readFileSync(file))]] : [];
+    } catch {
+      // The project may be gone, or on another machine.
+      return [];
+    }
   };
-  for (const path of credentialPaths(delivery)) {
-    const [entry, own] = [entries.get(path), workspace.get(path)];
-    if (own?.kind !== 'file' || entry?.kind !== 'file' || entry.content.read().includes(PLACEHOLDER)) continue;
-    const stays = ({ placeholder }: Replaced): boolean => !own.content.read().includes(placeholder);
-    takeOwn(path, withoutValues(path, entry, stays, replaced));
+  return roots.flatMap((root) => (root === undefined ? [] : folderOf([...names].flatMap((name) => read(root, name)))));
+}
+
+const placeholdersOf = ({ provenance }: Omit<Task, 'id'>): Set<string> =>
+  new Set(provenance.redactions?.map(({ placeholder }) => placeholder));
+
+/** The task keeps no value that it lost. They are found again in the `sources` and in its project. */
+function lostValues(task: Omit<Task, 'id'>, key: string, sources: Folder[]): Replaced[] {
+  const [known, found] = [placeholdersOf(task), [] as Replaced[]];
+  if (known.size === 0) return [];
+  for (const folder of [
+    ...sources,
+    ...filesOnDisk(task, [task.provenance.project, ...sources.map(({ root }) => root)]),
+  ])
+    for (const path of credentialPaths(folder)) {
+      const entry = folder.entries.get(path);
+      if (entry) withoutValues(path, entry, key, ({ placeholder }) => !known.has(placeholder), found);
+    }
+  return found.filter(isCopied);
+}
+
+const textOf = (entry: FolderEntry | undefined): string | undefined =>
+  entry?.kind === 'file' && !isLarge(entry.content) ? decodeText(entry.content.read()) : undefined;
+
+/** Whether `now` differs from `was` only where one of the `placeholders` stands. */
+function differsOnlyAt(was: string, now: string, placeholders: string[]): boolean {
+  if (placeholders.length === 0 || was === now) return false;
+  const between = was.split(new RegExp(placeholders.map(escapeRegExp).join('|')));
+  return new RegExp(`^${between.map(escapeRegExp).join('.+')}$`).test(now);
+}
+
+/**
+ * A delivery made in the real project has the real values. Those that the task lost become the task's placeholders, in
+ * its files and its words, and any other value stays. `undecided` names the files where that cannot be told.
+ */
+export function withTaskCredentials<Delivery extends TaskDelivery>(
+  task: Task,
+  delivery: Delivery,
+  key: string,
+): Delivery {
+  const known = placeholdersOf(task);
+  if (known.size === 0) return delivery;
+  const { files, label, warnings, ...words } = delivery;
+  const entries = new Map(files.entries);
+  const copies = lostValues(task, key, [files]);
+  const change = changeFor(copies);
+  const foreign = (task.provenance.redactions ?? []).flatMap(({ placeholder, keyedBy }) =>
+    keyedBy === undefined || keyedBy === markOf(key) ? [] : placeholder,
+  );
+  const ownText = (path: string): string | undefined => textOf(partOf(task, 'workspace').entries.get(path));
+  const paths = new Set(credentialPaths(files));
+  for (const [path, entry] of entries) {
+    const own = paths.has(path) ? ownText(path) : undefined;
+    const stays = ({ placeholder }: Replaced): boolean => !(own?.includes(placeholder) ?? known.has(placeholder));
+    const next = paths.has(path) ? withoutValues(path, entry, key, stays) : entry;
+    entries.set(path, copies.length > 0 ? changeEntry(path, next, change) : next);
   }
-  const copies = replaced.filter(isCopied);
-  for (const { path, certainty } of copies.length > 0 ? task.provenance.files : []) {
-    const entry = entries.get(path);
-    if (entry && certainty === 'inferred') takeOwn(path, changeEntry(path, entry, changeFor(copies)));
-  }
-  return { ...delivery, entries };
+  const undecided = [...paths].filter((path) =>
+    differsOnlyAt(ownText(path) ?? '', textOf(entries.get(path)) ?? '', foreign),
+  );
+  return {
+    ...delivery,
+    ...(copies.length > 0 ? changeStrings(words, (text) => change(text, '')) : {}),
+    label,
+    files: { ...files, entries, undecided },
+    warnings: [...warnings, ...(undecided.length > 0 ? [describeUndecided(undecided)] : [])],
+  };
 }

@@ -63,6 +63,51 @@ describe('a credential file', () => {
     expect([await verdict(ENV), await verdict(ENV.replace('Hs5', 'Xs5'))]).toEqual(['pass', 'fail']);
   });
 
+  it('does not come back through a reference or a control', async () => {
+    const { api } = await newApi();
+    const { id } = await api.tasks.cut({ session: studyWith({ '.env': ENV }).log, at: 2 });
+    const copy = { 'db.py': `connect('${KEY}')\n` };
+    const from = (files) => ({ folder: folderWith(files), message: `Logged in with ${KEY}` });
+    await api.tasks.setReference({ id, from: from({ ...copy, '.env': ENV }) });
+    await api.controls.add({ id, name: 'bare', from: from(copy) });
+    await api.controls.add({ id, name: 'own', from: from({ '.netrc': 'machine a login b password foxglove\n' }) });
+    const files = readFiles((await api.tasks.saveFolder({ id, out: fresh() })).folder);
+    expect(Object.values(files).join()).not.toMatch(new RegExp(`${KEY}|marigold|foxglove`));
+    expect(files['private/controls/bare/db.py']).toMatch(/^connect\('REDACTED-/);
+    expect(files['private/reference/.env']).toBe(files['workspace/.env']);
+  });
+
+  it('shows an edit of a short password, and is ungraded in a library that cannot recognize it', async () => {
+    const [{ api }, { api: other }] = [await newApi(), await newApi()];
+    const env = 'SMTP_PASS=marigold\n';
+    const { id } = await api.tasks.importFolder({ folder: taskFolder({ files: { 'workspace/.env': env } }) });
+    await api.tasks.edit({ id, fields: { rubric: rubricOf({ env: { kind: 'unchanged', path: '.env' } }) } });
+    const { folder } = await api.tasks.saveFolder({ id, out: fresh() });
+    const verdicts = async ({ results }, task) => {
+      const all = [];
+      for (const text of [env, 'SMTP_PASS=foxglove\n', `${env}DEBUG=1\n`])
+        all.push((await results.grade({ task, delivery: { folder: folderWith({ '.env': text }) } })).items[0].verdict);
+      return all;
+    };
+    expect(await verdicts(api, id)).toEqual(['pass', 'fail', 'fail']);
+    expect(await verdicts(api, folder)).toEqual(['pass', 'fail', 'fail']);
+    expect(await verdicts(other, folder)).toEqual(['ungraded', 'ungraded', 'fail']);
+  });
+
+  it('of a task folder is graded as it is run, with its plain settings', async () => {
+    const { api } = await newApi();
+    const rubric = rubricOf({
+      setting: { kind: 'contains', path: '.env', text: 'CURRENCY=EUR' },
+      password: { kind: 'contains', path: '.env', text: 'marigold' },
+    });
+    const task = taskFolder({ files: { 'workspace/.env': `${ENV}CURRENCY=EUR\n` } });
+    writeFiles(task, { 'private/rubric.yaml': rubric });
+    const [rollout] = await runCommand(api, task, 'true');
+    const graded = await api.results.grade({ task, delivery: { folder: path.join(task, 'workspace') } });
+    for (const { items } of [rollout, graded]) expect(items.map(({ verdict }) => verdict)).toEqual(['pass', 'fail']);
+    expect(graded.warnings).toEqual([expect.stringMatching(/credential files.*\.env/)]);
+  });
+
   it('does not reach an agent that is run on a task folder', async () => {
     const { api } = await newApi();
     const [{ message }] = await runCommand(api, taskFolder({ files: { 'workspace/.env': ENV } }), 'cat .env');

@@ -11,7 +11,8 @@ const PEM = ['-----BEGIN PRIVATE' + ' KEY-----', KEY.repeat(2), '-----END PRIVAT
 const found = async (path, data) => (await secretsInFile(path, contentOf(data))).map(({ value }) => value);
 
 test.each([
-  ['.env.local', `export A_KEY="two words" # old\r\n# B_TOKEN=${KEY}\r\nODD=tulip\r\n`, ['two words', KEY, 'tulip']],
+  ['.env.local', `export A_KEY="two words" # old\r\n# B_TOKEN=${KEY}\r\nODD=tu!ip\r\n`, ['two words', KEY, 'tu!ip']],
+  ['.env', 'CURRENCY=EUR\nOPTIMIZER=AdamW\nARCH=resnet50\nLC=en_US\nWIFI_PSK=tulip\nODD=x7Kq2p\n', ['tulip', 'x7Kq2p']],
   ['.env', 'PORT=8080\nDEBUG=true\nDB_HOST=db.lab\nMAX_TOKENS=4096\nA_KEY=\nB_KEY=${A_KEY}\n# Note: staging\n', []],
   ['.env', 'DATABASE_URL=postgres://app:tulip@db/x\nADMIN_PIN=4821\nDB_PASS=$tr0ng', ['tulip', '4821', '$tr0ng']],
   ['deploy/prod.env', `HOOK_URL=https://h.org/${KEY}\nSIGN="${PEM}"\n`, [`https://h.org/${KEY}`, PEM]],

@@ -14,7 +14,7 @@ import { stampOf } from '../../tasks/store';
 import type { Task, TaskDelivery } from '../../tasks/task';
 import type { Engine } from '../engine';
 import { panelFor, PanelInput, usageOf } from '../models/model-access';
-import { gradeWith, itemsOf } from '../results/deliveries';
+import { asItIsRun, gradeWith, itemsOf } from '../results/deliveries';
 import { SandboxInput } from '../rollouts/hidden';
 import { findTask, isTaskId, type TaskInput } from '../tasks/task-origin';
 
@@ -39,10 +39,11 @@ export async function findStamped(engine: Engine, input: TaskInput): Promise<Sta
 
 export async function calibrateAndKeep(
   engine: Engine,
-  { task, stamped }: StampedTask,
+  { task: given, stamped }: StampedTask,
   options: z.infer<typeof CalibrationOptions>,
   progress: Progress,
 ): Promise<KeptCalibration & { usage?: Usage }> {
+  const { task } = asItIsRun(engine, given);
   const panel = panelFor(engine, options);
   const grade = (delivery: TaskDelivery, items: Item[]): Promise<GradedItem[]> => {
     const report: Progress['report'] = (detail, fraction) => progress.report(`${delivery.label}: ${detail}`, fraction);

@@ -3,6 +3,8 @@ import { z } from 'zod';
 import { keptCalibration } from '../../authoring/kept-calibrations';
 import { ControlName } from '../../model/calibration';
 import { keptDelivery } from '../../tasks/results';
+import { localKey } from '../../platform/library/local-key';
+import { replaceCredentials } from '../../tasks/credentials';
 import { addControl, controlNames, removeControl } from '../../tasks/controls';
 import { changeTask, loadTask } from '../../tasks/store';
 import { builtInDelivery, type Task, type TaskDelivery } from '../../tasks/task';
@@ -33,13 +35,9 @@ export const calibration = {
 
 const Source = z.union([z.literal('original'), z.object({ result: z.string().min(1) }), FolderDelivery]);
 
-function deliveryFrom(
-  { library }: Engine,
-  task: Task,
-  from: z.infer<typeof Source>,
-): TaskDelivery | Promise<TaskDelivery> {
+function deliveryFrom(engine: Engine, task: Task, from: z.infer<typeof Source>): TaskDelivery | Promise<TaskDelivery> {
   if (from === 'original') return builtInDelivery(task, from);
-  return 'result' in from ? keptDelivery(library, from.result) : readDelivery(from, task);
+  return 'result' in from ? keptDelivery(engine.library, from.result) : readDelivery(engine, from, task);
 }
 
 export const controls = {
@@ -55,8 +53,11 @@ export const controls = {
       asJob(call, 'Keeping the control', async () => {
         const [{ engine }, { id, name, from }] = [call.context, call.input];
         const delivery = await deliveryFrom(engine, await loadTask(engine.library, id), from);
-        await changeTask(engine.library, id, (task) => addControl(task, name, delivery));
-        return { warnings: delivery.warnings };
+        const replaced = await changeTask(engine.library, id, (task) => {
+          addControl(task, name, delivery);
+          return replaceCredentials(task, localKey(engine.library), { sources: [delivery.files] });
+        });
+        return { warnings: [...delivery.warnings, ...replaced] };
       }),
     ),
 

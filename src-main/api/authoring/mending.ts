@@ -9,6 +9,7 @@ import { CutpointError } from '../../model/errors';
 import { type Progress, UNWATCHED } from '../../model/job';
 import { statOf } from '../../platform/disk';
 import { inTransaction } from '../../platform/library/library';
+import { localKey } from '../../platform/library/local-key';
 import { readWholeTask } from '../../rollouts/suite-folder';
 import { changeTaskFolder } from '../../tasks/change-folder';
 import { changeTask, listTasks, loadTask, rememberTaskFolder, taskVersions } from '../../tasks/store';
@@ -84,7 +85,7 @@ async function redact(engine: Engine, id: string, progress: Progress): Promise<R
     // The provenance may no longer say where the project lies, and sandboxes must still hide it.
     for (const folder of [task.provenance.project, task.provenance.session?.root])
       if (library && folder !== undefined && statOf(folder)) rememberTaskFolder(library, folder);
-    return redactTask(task, projectDismissals(library, task), progress);
+    return redactTask(task, projectDismissals(library, task), localKey(library), progress);
   });
   if (redactions.length === 0 || !library || !isTaskId(id)) return { redactions, warnings };
   forgetProposals(library, id);

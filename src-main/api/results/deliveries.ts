@@ -14,11 +14,13 @@ import { type GradedItem, type Result, scoreOf } from '../../model/verdict';
 import { readTextFile, realPath, requireFolder, statOf } from '../../platform/disk';
 import type { Folder } from '../../platform/folder';
 import { withCommits } from '../../platform/git/pack';
+import { localKey } from '../../platform/library/local-key';
 import { scanFolder } from '../../platform/scan';
+import { readWholeTask } from '../../rollouts/suite-folder';
 import { readLog } from '../../sessions/read';
 import { type LoggedDelivery, saveResult } from '../../tasks/results';
 import { loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
-import { withTaskCredentials } from '../../tasks/credentials';
+import { hasCredentialFiles, replaceCredentials, withTaskCredentials } from '../../tasks/credentials';
 import { builtInDelivery, partOf, type Task } from '../../tasks/task';
 import { readTaskFolder } from '../../tasks/task-folder';
 import type { Engine } from '../engine';
@@ -44,16 +46,28 @@ export const GradeOrder = SandboxInput.extend({
 
 const isTaskId = (name: string): boolean => /^t-[\da-f]+$/.test(name) && !statOf(name);
 
-export async function readDelivery(given: z.infer<typeof FolderDelivery>, task: Task): Promise<LoggedDelivery> {
+/** A task folder is graded as it is run: with the values of its credential files replaced. The folder is not changed. */
+export function asItIsRun(engine: Engine, task: Task): { task: Task; warnings: string[] } {
+  if (isTaskId(task.id) || !hasCredentialFiles(task)) return { task, warnings: [] };
+  const whole = readWholeTask(task.id);
+  const warnings = replaceCredentials(whole, localKey(engine.existingLibrary));
+  return { task: warnings.length > 0 ? whole : task, warnings };
+}
+
+export async function readDelivery(
+  engine: Engine,
+  given: z.infer<typeof FolderDelivery>,
+  task: Task,
+): Promise<LoggedDelivery> {
   const folder = requireFolder(given.folder, 'The delivery');
   const own = BUILT_IN_DELIVERIES.find((name) => name !== 'workspace' && task.parts[name]?.root === folder);
   const known = own && builtInDelivery(task, own);
   const files = scanFolder(folder, { tracked: partOf(task, 'workspace').entries.keys() });
   const session = given.log === undefined ? undefined : await readLog(given.log);
   const message = given.messageFile === undefined ? given.message : readTextFile(given.messageFile, 'The message');
-  return {
+  const delivery: LoggedDelivery = {
     label: folder,
-    files: withTaskCredentials(task, files),
+    files,
     message: message ?? (session ? closingMessage(session.entries) : known?.message),
     commands: session ? commandsRun(session.entries) : known?.commands,
     log: session && transcriptOf(session),
@@ -63,6 +77,7 @@ export async function readDelivery(given: z.infer<typeof FolderDelivery>, task: 
       ...(known?.warnings ?? []),
     ],
   };
+  return task.provenance.redactions ? withTaskCredentials(task, delivery, localKey(engine.existingLibrary)) : delivery;
 }
 
 /** The reference is for the checks, which are tried on it. The judge never sees it. */
@@ -110,20 +125,21 @@ export function itemsOf(task: Task): Item[] {
 export async function gradingOf(engine: Engine, order: z.infer<typeof GradeOrder>, seal: boolean): Promise<Grading> {
   const panel = panelFor(engine, order);
   let task: Task;
+  let warnings: string[] = [];
   if (isTaskId(order.task)) {
     const version = order.version ?? (seal ? sealTask(engine.library, order.task) : undefined);
     task = await loadTask(engine.library, order.task, version);
   } else {
     if (order.version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
-    task = readTaskFolder(order.task);
+    ({ task, warnings } = asItIsRun(engine, readTaskFolder(order.task)));
     if (engine.existingLibrary) rememberTaskFolder(engine.library, realPath(task.id));
   }
   const items = itemsOf(task);
   const delivery =
     typeof order.delivery === 'string'
       ? builtInDelivery(task, order.delivery)
-      : await readDelivery(order.delivery, task);
-  return { task, items, delivery, panel };
+      : await readDelivery(engine, order.delivery, task);
+  return { task, items, delivery: { ...delivery, warnings: [...warnings, ...delivery.warnings] }, panel };
 }
 
 /** The result of a library task is kept. A task folder has no versions, so its result is only returned. */

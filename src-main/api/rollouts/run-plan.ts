@@ -83,13 +83,13 @@ export async function readTasks(engine: Engine, choices: TaskInput[]): Promise<T
   return tasks;
 }
 
-export async function pinsOf({ library }: Engine, tasks: Task[]): Promise<TaskPin[]> {
+export async function pinsOf({ library }: Engine, tasks: Task[], warnings: string[] = []): Promise<TaskPin[]> {
   const pins: TaskPin[] = [];
   for (const task of tasks) {
     pins.push(
       isTaskId(task.id)
         ? { task: task.id, version: task.version ?? sealTask(library, task.id) }
-        : await pinFolder(library, task),
+        : await pinFolder(library, task, warnings),
     );
   }
   return pins;
@@ -207,7 +207,7 @@ export async function planRun(
   const { leaking, warnings } = await refuseLeaks(engine, tasks, order);
   warnings.push(...(await taskWarnings(engine, tasks, allowed, withheld.includes(true))));
 
-  const pins = await pinsOf(engine, tasks);
+  const pins = await pinsOf(engine, tasks, warnings);
   return inTransaction(library, () => {
     const total = pins.length * setups.length * order.rounds * withheld.length;
     const twin = order.suite === undefined ? crashedTwin(engine, pins, setups, total) : undefined;

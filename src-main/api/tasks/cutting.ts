@@ -11,6 +11,9 @@ import { type Base, isDoubtful } from '../../model/workspace';
 import { realPath, requireFile } from '../../platform/disk';
 import { Allowing, SecretsStopped } from '../../platform/gate';
 import { checkOutput } from '../../platform/write-folder';
+import { localKey } from '../../platform/library/local-key';
+import { filesOf } from '../../replay/workspace';
+import type { Folder } from '../../platform/folder';
 import { replaceCredentials } from '../../tasks/credentials';
 import { cutTask, deliveryBetween, type RecordedDelivery, taskWarnings } from '../../tasks/cut';
 import { createTask, deleteTask, loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
@@ -106,7 +109,7 @@ export async function cut(engine: Engine, order: z.infer<typeof CutOrder>, progr
   });
   const { title = task.text.title, stages = [], background = task.text.background } = order;
   Object.assign(task.text, { title, stages, background });
-  replaceCredentials(task);
+  replaceCredentials(task, localKey(engine.library));
   progress.report('Storing the task');
   const id = await createTask(engine.library, task);
   let saved: SavedFolder | undefined;
@@ -141,7 +144,11 @@ export async function cut(engine: Engine, order: z.infer<typeof CutOrder>, progr
 }
 
 /** The project as it stood before request `at`, or at the session's end if `at` is one past the last request. */
-export async function deliveryFromCut(engine: Engine, task: Task, at: number): Promise<RecordedDelivery> {
+export async function deliveryFromCut(
+  engine: Engine,
+  task: Task,
+  at: number,
+): Promise<RecordedDelivery & { source: Folder }> {
   const { session: origin, cut: own } = task.provenance;
   if (!origin || !own) throw new CutpointError('bad-input', 'This task was not cut from a session. Use a folder.');
   const open = await engine.sessions.open({ session: origin.id });
@@ -158,5 +165,9 @@ export async function deliveryFromCut(engine: Engine, task: Task, at: number): P
   const work = open.session.entries.filter(({ request }) => request >= own.request && request < at);
   const label = at > last ? 'The project at the end of the session' : `The project before request ${at}`;
   const { git } = replay.repositoryAt(moment, replay.cutAt(own.request));
-  return deliveryBetween({ ...partOf(task, 'workspace'), git }, [replay.at(own.request), later], label, work);
+  const before = replay.at(own.request);
+  return {
+    ...deliveryBetween({ ...partOf(task, 'workspace'), git }, [before, later], label, work),
+    source: filesOf(before),
+  };
 }

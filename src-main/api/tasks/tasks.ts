@@ -15,6 +15,7 @@ import { Allowing } from '../../platform/gate';
 import { withCommits } from '../../platform/git/pack';
 import { checkDecision } from '../../replay/decisions';
 import { findSession } from '../../sessions/store';
+import { localKey } from '../../platform/library/local-key';
 import { replaceCredentials } from '../../tasks/credentials';
 import { taskWarnings } from '../../tasks/cut';
 import { EditConflict, mergeValue, SIDES } from '../../tasks/merge';
@@ -189,14 +190,18 @@ export const tasks = {
         } = call;
         const task = await store.loadTask(engine.library, id);
         const fromFolder = async (given: z.infer<typeof FolderDelivery>): ReturnType<typeof deliveryFromCut> => {
-          const { files, message, commands } = await readDelivery(given, task);
-          return { files: withCommits(files), record: { label: 'From a folder', message, commands, doubtful: [] } };
+          const { files, message, commands } = await readDelivery(engine, given, task);
+          return {
+            source: files,
+            files: withCommits(files),
+            record: { label: 'From a folder', message, commands, doubtful: [] },
+          };
         };
         const reference = from && (await ('at' in from ? deliveryFromCut(engine, task, from.at) : fromFolder(from)));
         await store.changeTask(engine.library, id, (draft) => {
           draft.parts.reference = reference?.files;
           draft.provenance.reference = reference?.record;
-          replaceCredentials(draft);
+          replaceCredentials(draft, localKey(engine.library), { sources: reference ? [reference.source] : [] });
         });
         return { doubtful: reference?.record.doubtful ?? [] };
       }),
@@ -229,7 +234,7 @@ export const tasks = {
       asJob(call, 'Reading the task folder', async () => {
         const { library } = call.context.engine;
         const task = readTaskFolder(call.input.folder, { audit: true });
-        const warnings = replaceCredentials(task);
+        const warnings = replaceCredentials(task, localKey(library));
         const id = call.input.into ?? (await store.createTask(library, task));
         if (call.input.into !== undefined) await store.replaceDraft(library, id, task);
         store.rememberTaskFolder(library, task.id);
