@@ -81,7 +81,10 @@ export const describeUndecided = (paths: string[]): string =>
 
 /** Such as `EUR`, `AdamW`, `resnet50` or `en_US`, but not `Summer24`, which is how people make up passwords. */
 const isPlain = (value: string): boolean =>
-  value.length <= 24 && !looksRandom(value) && !/^[A-Z][a-z]+[_.-]?\d+$/.test(value) && value.split(/[ _.,/+-]+/).every((part) => WORD.test(part));
+  value.length <= 24 &&
+  !looksRandom(value) &&
+  !/^[A-Z][a-z]+[_.-]?\d+$/.test(value) &&
+  value.split(/[ _.,/+-]+/).every((part) => WORD.test(part));
 
 function credentialAt(name: string, value: string, start: number): Credential | undefined {
   const [from, to] = URL_PASSWORD.exec(value)?.indices?.groups?.password ?? [0, value.length];
