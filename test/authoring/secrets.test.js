@@ -92,6 +92,11 @@ describe('a credential file', () => {
     expect(await verdicts(api, id)).toEqual(['pass', 'fail', 'fail']);
     expect(await verdicts(api, folder)).toEqual(['pass', 'fail', 'fail']);
     expect(await verdicts(other, folder)).toEqual(['ungraded', 'ungraded', 'fail']);
+
+    const [out, { api: restored }] = [fresh(), await newApi()];
+    expect((await api.library.backup({ out })).warnings).toEqual([]);
+    await restored.library.restore({ file: out });
+    expect(await verdicts(restored, id)).toEqual(['pass', 'fail', 'fail']);
   });
 
   it('of a task folder is graded as it is run, with its plain settings', async () => {

@@ -23,6 +23,7 @@ const BackupHeader = z.object({ format: z.int().positive(), created: z.number() 
 /** Nothing else is backed up or restored. So no backup can bring a git setting, a hook or a path of its own. */
 const KEPT_FILES = [
   /^library\.sqlite$/,
+  /^placeholders\.key$/,
   /^objects\.git\/objects\/[\da-f]{2}\/[\da-f]{38}$/,
   /^histories\/[\da-f]+\/pack\/pack-[\da-f]+\.(pack|idx)$/,
   /^saved-trees\/s-[\da-f]+\/[\da-f]+\/(HEAD|objects\/([\da-f]{2}\/[\da-f]+|pack\/pack-\w+\.(pack|idx)))$/,

@@ -8,6 +8,7 @@ import { isWithin, realPath, removeScratch, statOf } from '../../platform/disk';
 import { blocksOf } from '../../platform/folder';
 import { findLarge, unheldLargeFiles } from '../../platform/library/large-files';
 import { DATABASE, type Library } from '../../platform/library/library';
+import { KEY_FILE } from '../../platform/library/local-key';
 import { DISK } from '../../sessions/log-files';
 import { isKeptFile, type Member, writeArchive } from './archive';
 
@@ -39,6 +40,8 @@ function* membersOf(
 ): Generator<Member> {
   progress.report('Writing the database');
   yield { name: DATABASE, size: fs.statSync(snapshot).size, blocks: blocksOf(snapshot) };
+  const key = path.join(library.folder, KEY_FILE);
+  if (statOf(key)) yield { name: KEY_FILE, size: fs.statSync(key).size, blocks: blocksOf(key) };
   const written = new Set<string>();
   for (const folder of FOLDERS) {
     const files = DISK.list(path.join(library.folder, folder), 5);
@@ -89,7 +92,9 @@ export async function backUp(library: Library, given: string, progress: Progress
   }
   const foreign = fs
     .readdirSync(library.folder)
-    .filter((name) => !NOT_KEPT.test(name) && !FOLDERS.some((folder) => folder.split('/')[0] === name));
+    .filter(
+      (name) => name !== KEY_FILE && !NOT_KEPT.test(name) && !FOLDERS.some((folder) => folder.split('/')[0] === name),
+    );
   const warnings = [
     foreign.length > 0 && `The backup lacks what is not the library's own: ${listSome(foreign)}.`,
     damaged.length > 0 &&
