@@ -11,7 +11,8 @@ import { configFor, type Git, GitError, type Objects, withGit } from './run';
 function pack(git: Git, gitdir: string, revisions: string[]): string[] {
   // A partial clone lacks some objects, and its copy lacks the same.
   // Deltas name their base by id, not by offset, so that they are the same bytes in the pack of every cut.
-  const options = ['--revs', '--quiet', '--non-empty', '--threads=1', '--missing=allow-any'];
+  // Most deltas are reused, so a wider search for new ones takes nearly twice as long and saves little.
+  const options = ['--revs', '--quiet', '--non-empty', '--threads=1', '--window=2', '--missing=allow-any'];
   const args = ['pack-objects', ...options, path.join(gitdir, 'pack')];
   const id = git(args, `${revisions.join('\n')}\n`)
     .toString()
