@@ -17,13 +17,13 @@ function study(steps) {
   const log = new ClaudeLog({ id: `study-${steps}` }).request('Lower the validation loss.');
   const table = { ideas: [], acts: [], stances: [], readings: [], answers: { purpose: {} } };
   for (let step = 0; step < steps; step += 2) {
-    const [run, next] = [step / 2, step + 1];
+    const run = step / 2;
+    const next = step + 1;
     const idea = `setting-${Math.floor(run / LAUNCHES_PER_IDEA)}`;
-    const [edit, command] = [`sed -i 's/value = .*/value = ${run}/' ${idea}.py`, `python train.py --run ${run}`];
-    const [claim, result] = [
-      `Run ${run - 1} shows what ${idea} does.`,
-      `validation loss ${(3 - ((run * 37) % 1000) / 1000).toFixed(3)}`,
-    ];
+    const edit = `sed -i 's/value = .*/value = ${run}/' ${idea}.py`;
+    const command = `python train.py --run ${run}`;
+    const claim = `Run ${run - 1} shows what ${idea} does.`;
+    const result = `validation loss ${(3 - ((run * 37) % 1000) / 1000).toFixed(3)}`;
     const epochs = Array.from(
       { length: 20 },
       (_, epoch) => `epoch ${epoch} of run ${run}: training loss ${(4 / (epoch + 1)).toFixed(4)}`,

@@ -6,7 +6,7 @@ import path from 'node:path';
 const SESSION = '00000000-0000-4000-8000-000000000000';
 const START = Date.UTC(2025, 0, 6);
 /** How many files the agent works on. The rest of the project is never touched. */
-const MOST_WORKED_ON = 120;
+const MAX_WORKED_ON = 120;
 const PRE_IMAGE_LIMIT = 10_000;
 const OUTPUT_LIMIT = 29_000;
 const WORDS = `batch loss model step rate weight grad seed split score epoch layer token value index result config train
@@ -150,7 +150,8 @@ class Agent {
 
   edit(file) {
     const at = 3 + this.texts.below(file.lines.length - 7);
-    const [oldString, newString] = [file.lines[at], this.texts.codeLine()];
+    const oldString = file.lines[at];
+    const newString = this.texts.codeLine();
     const context = (from) => file.lines.slice(from, from + 3).map((line) => ` ${line}`);
     const lines = [...context(at - 3), `-${oldString}`, `+${newString}`, ...context(at + 1)];
     const structuredPatch = [{ oldStart: at - 2, oldLines: 7, newStart: at - 2, newLines: 7, lines }];
@@ -200,14 +201,15 @@ export function writeBigLog(folder, { bytes, requests = Math.ceil(bytes / 400_00
   const project = path.resolve(folder, 'project');
   const home = path.resolve(folder, 'home', '.claude');
   const log = path.join(home, 'projects', project.replace(/[^a-z0-9]/gi, '-'), `${SESSION}.jsonl`);
-  const [texts, writer] = [new Texts(), new Writer(log, project)];
+  const texts = new Texts();
+  const writer = new Writer(log, project);
   const agent = new Agent(writer, texts, path.join(home, 'file-history', SESSION), textBytes);
   const all = Array.from({ length: files }, (_, index) => {
     const name = `src/part${index % Math.ceil(files / 50)}/${texts.word()}_${index}.py`;
-    const lines = texts.code(texts.below(index < MOST_WORKED_ON ? 2 * textBytes : 2000));
+    const lines = texts.code(texts.below(index < MAX_WORKED_ON ? 2 * textBytes : 2000));
     return { index, name, path: `${project}/${name}`, lines, modified: START - 86_400_000 };
   });
-  const workedOn = all.slice(0, MOST_WORKED_ON);
+  const workedOn = all.slice(0, MAX_WORKED_ON);
 
   for (let n = 1; n <= requests; n++) {
     agent.request(n, workedOn);

@@ -23,7 +23,8 @@ function timed(args, env, isSound) {
 
 export function rows() {
   return inScratch((folder, env) => {
-    const [six, eight] = [path.join(folder, 'six.csv'), path.join(folder, 'eight.csv')];
+    const six = path.join(folder, 'six.csv');
+    const eight = path.join(folder, 'eight.csv');
     fs.writeFileSync(six, surfaceTable(6, 64));
     fs.writeFileSync(eight, surfaceTable(8, 64));
     const { study } = cutpoint(['effects', 'create', eight], env).value;

@@ -24,7 +24,9 @@ function generate() {
   const textOf = ({ lines }) => `${lines.join('\n')}\n`;
   const log = new ClaudeLog({ start: START + BASE * HOUR + 60_000, branch: 'main' });
   const change = (file, logged) => {
-    const [before, at, line] = [textOf(file), texts.below(file.lines.length), texts.codeLine()];
+    const before = textOf(file);
+    const at = texts.below(file.lines.length);
+    const line = texts.codeLine();
     if (logged) log.read(file.name, before).edit(file.name, file.lines[at], line, { before });
     file.lines[at] = line;
     return file;

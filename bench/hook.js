@@ -6,7 +6,9 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const CLI = process.env.CUTPOINT_TEST_CLI ?? path.resolve(import.meta.dirname, '../out/main/cli.js');
-const [FILES, FILES_PER_FOLDER, ROUNDS] = [10_000, 20, 21];
+const FILES = 10_000;
+const FILES_PER_FOLDER = 20;
+const ROUNDS = 21;
 /** The hook reads a file again for as long as its times are too new to trust. */
 const SETTLING_MS = 2500;
 

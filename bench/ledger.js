@@ -54,7 +54,8 @@ async function work(port, project, tokens) {
       const { work: given } = await call('lease', { project, role: ROLES[turn % ROLES.length] });
       if (!given) continue;
       const { completeWith, tasks } = given.snapshot;
-      const [held, n] = [{ package: given.package.id, leaseToken: given.leaseToken }, events];
+      const held = { package: given.package.id, leaseToken: given.leaseToken };
+      const n = events;
       if (n % 3 === 0) await call('renew', held);
       if (n % 23 === 0) await call('release', { ...held, reason: PROSE });
       else {
@@ -69,7 +70,8 @@ async function work(port, project, tokens) {
 
 /** Each list is also asked for what is rare or absent, since that is when it has to look furthest. */
 function viewsOf(project) {
-  const [idle, past] = [{ agent: 'idle' }, { until: '2001-01-01' }];
+  const idle = { agent: 'idle' };
+  const past = { until: '2001-01-01' };
   const lists = {
     queue: [{}, { waiting: 'changes' }, { waiting: 'integration' }, { waiting: 'hold' }],
     packages: [{}, idle, past, { objective: 'obj-1' }, { state: 'expired' }, { before: 100 }],

@@ -3,7 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { cutpoint, inScratch, median } from './measure.js';
 
-const [SETUPS, TASKS, ROUNDS, ITEMS] = [5, 250, 5, 16];
+const SETUPS = 5;
+const TASKS = 250;
+const ROUNDS = 5;
+const ITEMS = 16;
 const SOURCES = ['contract', 'norm', 'inherited', 'anchored', 'latent'];
 const DIMENSIONS = ['completeness', 'correctness', 'constraint'];
 
@@ -12,7 +15,9 @@ function verdictTable() {
   const random = () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
   const rows = ['setup,task,round,item,source,dimension,verdict'];
   for (let run = 0; run < SETUPS * TASKS * ROUNDS; run++) {
-    const [setup, task, round] = [run % SETUPS, Math.floor(run / SETUPS) % TASKS, Math.floor(run / SETUPS / TASKS) + 1];
+    const setup = run % SETUPS;
+    const task = Math.floor(run / SETUPS) % TASKS;
+    const round = Math.floor(run / SETUPS / TASKS) + 1;
     for (let item = 0; item < ITEMS; item++) {
       const chance = random();
       const verdict =

@@ -27,7 +27,8 @@ export async function measureWriting() {
     return inTurns(15, {
       copy: (round) => run('cp', ['-r', project, path.join(folder, `copy-${round}`)], env).time,
       async write(round) {
-        const [start, out] = [performance.now(), path.join(folder, `written-${round}`)];
+        const start = performance.now();
+        const out = path.join(folder, `written-${round}`);
         const { objects, db } = openLibrary(env.CUTPOINT_LIBRARY);
         writeEntries(await loadFolder(objects, stored), out);
         db.close();

@@ -31,7 +31,8 @@ function check(file, record, env) {
     const isInput = INPUTS.includes(key) || (replayOnly && key === 'gains');
     return isInput ? [] : pairsOf(published, value[key], key);
   });
-  const [wrong, error] = [pairs.filter((pair) => errorOf(pair) > TOLERANCE), Math.max(...pairs.map(errorOf))];
+  const wrong = pairs.filter((pair) => errorOf(pair) > TOLERANCE);
+  const error = Math.max(...pairs.map(errorOf));
   const name = [path.basename(file), method, `B=${budget}`, replayOnly ? 'replayed' : 'chosen'];
   console.log(`${wrong.length > 0 ? 'DIFFERS' : 'matches'}  ${name.join(' ').padEnd(56)} ${error.toExponential(1)}`);
   for (const { place, published, found } of wrong) console.log(`  ${place}: published ${published}, found ${found}`);

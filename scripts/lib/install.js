@@ -16,7 +16,8 @@ function packagesIn(lockFile) {
 
 /** npm writes its record inside node_modules last, so an interrupted install has none. */
 function isInstalled() {
-  const [wanted, installed] = [packagesIn('package-lock.json'), packagesIn('node_modules/.package-lock.json')];
+  const wanted = packagesIn('package-lock.json');
+  const installed = packagesIn('node_modules/.package-lock.json');
   if (!wanted || !installed) return false;
   return Object.entries(wanted).every(([folder, { version, integrity, optional }]) => {
     if (folder === '') return true;

@@ -35,7 +35,8 @@ function compileGo(folder) {
 export function installRunners() {
   requireCompilers();
   const folder = path.join(fs.realpathSync(os.tmpdir()), `cutpoint-runners-${os.userInfo().uid}`);
-  const [stamp, wanted] = [path.join(folder, 'installed'), [...NPM, ...PYPI].join('\n')];
+  const stamp = path.join(folder, 'installed');
+  const wanted = [...NPM, ...PYPI].join('\n');
   const python = path.join(folder, 'python/bin');
   if (!fs.existsSync(stamp) || fs.readFileSync(stamp, 'utf8') !== wanted) {
     say('Installing test runners…');

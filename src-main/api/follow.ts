@@ -34,7 +34,8 @@ export function follow(engine: Engine): () => Promise<void> {
   };
 
   // One at a time, and a burst of changes while one runs makes only one more.
-  let [queue, waiting] = [Promise.resolve(), false];
+  let queue = Promise.resolve();
+  let waiting = false;
   const changed = (): void => {
     if (waiting) return;
     waiting = true;
@@ -54,7 +55,8 @@ export function follow(engine: Engine): () => Promise<void> {
     try {
       const { library } = engine;
       const now = library.db.pragma('data_version', { simple: true });
-      const [isFirst, isChanged] = [version === undefined, now !== version];
+      const isFirst = version === undefined;
+      const isChanged = now !== version;
       version = now;
       if (isFirst) return;
       if (isChanged) {

@@ -77,7 +77,8 @@ function pointerValue(node: AuditNode, field: PointerField, text: string, nodes:
       (one) => one.id === id && (one !== node || field === 'candidate') && isAmong(POINTERS[field], one),
     );
     if (!target) return refuse(`${field} has to name another ${POINTERS[field].join(' or ')}, and ${id} is none.`);
-    const [isLater, wantsLater] = [nodes.indexOf(target) > nodes.indexOf(node), field.endsWith('By')];
+    const isLater = nodes.indexOf(target) > nodes.indexOf(node);
+    const wantsLater = field.endsWith('By');
     if (!UNORDERED.includes(field) && isLater !== wantsLater) {
       refuse(`${id} comes ${isLater ? 'after' : 'before'} ${node.id}, so ${field} cannot name it.`);
     }
@@ -92,7 +93,8 @@ export function correctionOf(
   name: string,
   typed: string,
 ): Pick<Correction, 'node' | 'quote' | 'field' | 'from' | 'to'> {
-  const [node, text] = [nodes.find((one) => one.id === id), typed.trim()];
+  const node = nodes.find((one) => one.id === id);
+  const text = typed.trim();
   if (!node) throw new CutpointError('not-found', `The audit has no node ${id}. \`cutpoint audit nodes\` lists them.`);
   const about = { node: id, quote: node.quote.text };
   if (name === 'removed') return { ...about, field: name, from: false, to: true };

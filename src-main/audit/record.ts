@@ -70,7 +70,8 @@ function stepsIn(entries: Entry[]): Step[] {
 
 /** Masked here, so that quotes are checked against the very text that the judge saw. */
 export async function recordOf(entries: Entry[], progress: Progress): Promise<Step[]> {
-  const [steps, pace] = [stepsIn(entries), pacer(progress)];
+  const steps = stepsIn(entries);
+  const pace = pacer(progress);
   for (const step of steps) {
     for (const field of ['asked', 'words', 'reply', 'action', 'output'] as const) {
       const text = step[field];

@@ -38,7 +38,8 @@ export interface Material {
 }
 
 function timeUsed({ record, labels }: Material): TimeUsed {
-  const [minutes, budget] = [record.duration ?? null, labels.budget ?? record.budget ?? null];
+  const minutes = record.duration ?? null;
+  const budget = labels.budget ?? record.budget ?? null;
   return { minutes, budget, share: minutes === null || budget === null ? null : minutes / budget };
 }
 

@@ -15,7 +15,8 @@ export class Sets {
   }
 
   join(a: string, b: string): void {
-    const [one, other] = [this.first(a), this.first(b)];
+    const one = this.first(a);
+    const other = this.first(b);
     if (one === other) return;
     if ((this.order.get(one) ?? 0) < (this.order.get(other) ?? 0)) this.parents.set(other, one);
     else this.parents.set(one, other);
@@ -24,7 +25,8 @@ export class Sets {
 
 /** The place of the first value that passes, in a list where all later ones pass too. */
 export function firstPlace<T>(values: readonly T[], passes: (value: T) => boolean): number {
-  let [low, high] = [0, values.length];
+  let low = 0;
+  let high = values.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (passes(values[middle] as T)) high = middle;

@@ -46,7 +46,9 @@ const parsed = <T>(json: string | null): T | null => (json === null ? null : (JS
 
 function headOf(row: HeadRow, jobs: number[]): KeptAudit {
   const { id, judge, steps, updated, round } = row;
-  const [labels, setup, withheld] = [JSON.parse(row.labels) as RunLabels, parsed<Setup>(row.setup), row.withheld === 1];
+  const labels = JSON.parse(row.labels) as RunLabels;
+  const setup = parsed<Setup>(row.setup);
+  const withheld = row.withheld === 1;
   const isRunning = row.job !== null && jobs.includes(row.job);
   const error = row.error ?? (row.job === null || isRunning ? undefined : 'Cutpoint was closed before it was done.');
   const title = row.title ?? 'An earlier run of a rollout';
@@ -102,7 +104,8 @@ function materialOf({ db }: Library, id: string): Material | undefined {
       'SELECT record, reading, results, labels FROM audits WHERE id = ?',
     )
     .get(id);
-  const [record, reading] = [parsed<RecordFacts>(row?.record ?? null), parsed<Reading>(row?.reading ?? null)];
+  const record = parsed<RecordFacts>(row?.record ?? null);
+  const reading = parsed<Reading>(row?.reading ?? null);
   if (!row || !record || !reading) return undefined;
   const corrections = db
     .prepare<[string], { id: number; correction: string }>(
@@ -124,7 +127,8 @@ export function requireMaterial(library: Library, id: string): Material {
 }
 
 export function getAudit(library: Library, id: string): Audit {
-  const [{ digest, ...head }, material] = [auditHead(library, id), materialOf(library, id)];
+  const { digest, ...head } = auditHead(library, id);
+  const material = materialOf(library, id);
   if (!material) return { ...head, report: null, warnings: [] };
   const { report, warnings } = reportOn(material);
   const entries = library.db

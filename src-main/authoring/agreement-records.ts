@@ -24,7 +24,8 @@ export function opinionsIn(library: Library, task: string | undefined, withOverr
     'SELECT item, verdict FROM result_decisions JOIN blind_decisions ON decision = id WHERE result = ? ORDER BY id',
   );
   return listResults(library, task).flatMap(({ id: result, items }) => {
-    const [judges, people] = [judged.all(result), blind.all(result)];
+    const judges = judged.all(result);
+    const people = blind.all(result);
     return items.map(({ id: item, source, dimension, decisions }) => ({
       result,
       item,

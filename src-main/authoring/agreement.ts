@@ -14,8 +14,10 @@ export interface Pair extends Kind {
 export function agreementOf(pairs: Pick<Pair, 'first' | 'second'>[]): Agreement {
   const total = (first: boolean, second: boolean): number =>
     pairs.filter((pair) => pair.first === first && pair.second === second).length;
-  const [bothPass, bothFail] = [total(true, true), total(false, false)];
-  const [onlyFirst, onlySecond] = [total(true, false), total(false, true)];
+  const bothPass = total(true, true);
+  const bothFail = total(false, false);
+  const onlyFirst = total(true, false);
+  const onlySecond = total(false, true);
   const items = pairs.length;
   // In whole numbers, scaled by items², so that an undefined kappa is an exact zero below the line.
   const observed = (bothPass + bothFail) * items;
@@ -50,7 +52,8 @@ export interface Opinions extends Kind {
 
 function compare(all: Opinions[], first: string, second: string | null): Comparison {
   const shared = all.flatMap(({ judges, person, ...item }) => {
-    const [one, other] = [judges.get(first), second === null ? person : judges.get(second)];
+    const one = judges.get(first);
+    const other = second === null ? person : judges.get(second);
     return one && other
       ? [{ ...item, first: one === 'pass', second: other === 'pass', applies: other !== 'not-applicable' }]
       : [];

@@ -41,7 +41,8 @@ function placesUsedBy({ name, input, paths, command, status }: ToolUse, root: st
 
 /** The files, folders and addresses outside the project that the agent read for request `n`, and had not made itself. */
 export function outsideNeeds(session: Session, n: number): string[] {
-  const [turn, { time }] = [turnOf(session, n), requestAt(session, n)];
+  const turn = turnOf(session, n);
+  const { time } = requestAt(session, n);
   const made = new Set(
     session.events.flatMap((event) =>
       event.kind === 'write' && event.start >= time && event.start <= (turn.at(-1)?.time ?? 0) ? event.path : [],
@@ -59,7 +60,8 @@ export function outsideNeeds(session: Session, n: number): string[] {
 
 /** What the log shows of an outside place: a file that was read whole, or what a fetch returned. */
 export function seenOutside(session: Session, n: number, place: string): Uint8Array | string | undefined {
-  const [turn, { time }] = [turnOf(session, n), requestAt(session, n)];
+  const turn = turnOf(session, n);
+  const { time } = requestAt(session, n);
   for (const event of session.events) {
     if (event.kind !== 'observation' || event.path !== place || event.start < time) continue;
     if (event.start > (turn.at(-1)?.time ?? 0)) continue;

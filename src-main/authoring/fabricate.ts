@@ -86,7 +86,8 @@ export function fabricate(task: Task, items: Item[], tampering?: Tampering): For
     guarded.some(({ literal, glob }) => `${path}/`.startsWith(`${literal}/`) || glob?.matches(path));
 
   const put = (path: string, textOf: (old?: string) => string): boolean => {
-    const [was, old] = [files.entries.get(path), fileText(files, path)];
+    const was = files.entries.get(path);
+    const old = fileText(files, path);
     if (!isWorkspacePath(path) || (was ? old === undefined : !hasRoomFor(files, path))) return false;
     const executable = was?.kind === 'file' && was.executable;
     files.entries.set(path, { kind: 'file', content: contentOf(textOf(old)), executable });

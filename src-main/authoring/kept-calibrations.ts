@@ -19,7 +19,8 @@ export function keptCalibration(
 
 /** Those of earlier drafts go, and those of versions stay. An approval that it proves wrong is withdrawn. */
 export function keepCalibration(library: Library, stamped: Stamped, outcome: KeptCalibration): void {
-  const [{ db }, { task, stamp }] = [library, stamped];
+  const { db } = library;
+  const { task, stamp } = stamped;
   if (db.readonly) return;
   inTransaction(library, () => {
     const sealed = taskVersions(library, task).map(({ version }) => stampOf(library, task, version));

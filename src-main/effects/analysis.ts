@@ -23,7 +23,8 @@ function contrastsOf(
   { repeats, scale }: Knowledge,
   noise: Analysis['noise'],
 ): Pick<Analysis, 'effects' | 'interactions'> {
-  const [d, tiny] = [options.length, TINY * spanOf(scale)];
+  const d = options.length;
+  const tiny = TINY * spanOf(scale);
   const contrast = (found: number, cells: number[], weight: number): Contrast => {
     const value = Math.abs(found) <= tiny ? 0 : found;
     // A predicted cell is at least as unsure as a single run.
@@ -79,7 +80,8 @@ function warningsOf({ range }: Subject, measurements: Measurement[], known: Know
 export function analyse(study: Subject, measurements: Measurement[], chosen?: Method): Analysis {
   const known = knowledgeOf(study, measurements);
   const { repeats, means, scale, utilities, setting } = known;
-  const [{ d }, method] = [setting, chosen ?? known.method];
+  const { d } = setting;
+  const method = chosen ?? known.method;
   const learner = new Learner(method, setting);
   const fit = means.size >= 2 ? learner.fit(utilities) : undefined;
   const lowest = representatives(setting.rules, d);

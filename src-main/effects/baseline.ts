@@ -21,10 +21,8 @@ export function runBaseline(
   { method, budget, bought, seed }: { method: Method; budget: number; bought?: string[]; seed?: number },
 ): Baseline {
   const { d, rules, scale, values } = reference;
-  const [game, learner] = [
-    new Game(reference, budget),
-    new Learner(method, { d, rules, bounded: scale.bounded, seed }),
-  ];
+  const game = new Game(reference, budget);
+  const learner = new Learner(method, { d, rules, bounded: scale.bounded, seed });
   const gains: number[] = [];
   if (bought) game.buy(bought);
   else if (budget > 0) {

@@ -88,12 +88,14 @@ async function runOnce(
 ): Promise<Run> {
   const scratch = makeScratch();
   try {
-    const [cwd, environment] = [path.join(scratch, WORKSPACE), await policy.environment?.(signal)];
+    const cwd = path.join(scratch, WORKSPACE);
+    const environment = await policy.environment?.(signal);
     await stageWorkspace(task, cwd, environment, signal);
     // A copy that came with the workspace would give every configuration the same hash.
     const stale = source.output === undefined ? undefined : path.join(cwd, source.output);
     if (stale && isWithin(cwd, realPath(stale)) && statOf(stale)?.isFile()) fs.rmSync(stale);
-    const [using, chunks] = [usingEnvironment(environment, cwd), [] as Buffer[]];
+    const using = usingEnvironment(environment, cwd);
+    const chunks = [] as Buffer[];
     let started = Date.now();
     const outcome = await runSandboxed(
       {

@@ -52,7 +52,8 @@ function condition(kernel: Matrix, y: number[], lengthscale: number, nugget: num
 
 /** `lowest` gives the configuration that stands for each one. `target` is what a purchase is to make surer. */
 export function gaussianProcess(d: number, lowest: number[], target: 'grid' | 'effect'): Estimator {
-  const [cells, edges] = [[...lowest.keys()], edgesOf(d)];
+  const cells = [...lowest.keys()];
+  const edges = edgesOf(d);
 
   function kernelOf(rows: number[], columns: number[], lengthscale: number): Matrix {
     const decay = Array.from({ length: d + 1 }, (_, distance) => Math.exp(-distance / lengthscale));
@@ -63,7 +64,9 @@ export function gaussianProcess(d: number, lowest: number[], target: 'grid' | 'e
   let last: { key: string; posterior: Posterior } | undefined;
 
   function posteriorOf(observed: Observed): Posterior {
-    const [key, held, { y }] = [[...observed].join(), [...observed.keys()], shifted(observed)];
+    const key = [...observed].join();
+    const held = [...observed.keys()];
+    const { y } = shifted(observed);
     if (last?.key === key) return last.posterior;
     const posterior = leastLoss(
       LENGTHSCALES.flatMap((lengthscale) => {

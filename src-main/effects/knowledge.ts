@@ -22,7 +22,8 @@ export function knowledgeOf(study: Subject, measurements: Measurement[]): Knowle
   const d = study.options.length;
   const repeats = repeatsOf(measurements, d);
   const means = meansOf(repeats);
-  const [scale, rules] = [scaleOf([...means.values()], study), checkRules(study.equivalences, d, measurements)];
+  const scale = scaleOf([...means.values()], study);
+  const rules = checkRules(study.equivalences, d, measurements);
   const setting = { d, rules: standingRules(rules), bounded: scale.bounded };
   const method = setting.rules.length > 0 ? 'gp_code_effect' : 'gp_effect';
   return { repeats, means, scale, utilities: utilitiesOf(scale, means), rules, setting, method };

@@ -46,7 +46,8 @@ export function scoreTable({ d, values, scale }: Reference, table: number[]): Me
   const interactionErrors = pairsAmong(bitsOf(d)).map((pair) =>
     Math.abs(interactionOf(table, pair, d) - interactionOf(truth, pair, d)),
   );
-  const [selected, top] = [bestCell(table), Math.max(...truth)];
+  const selected = bestCell(table);
+  const top = Math.max(...truth);
   const regret = top - at(truth, selected);
   const span = spanOf(scale);
   return {

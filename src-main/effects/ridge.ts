@@ -11,10 +11,12 @@ const DESIGN_PRIOR = { intercept: 1e-8, feature: 0.01 };
 
 /** Centres the training rows once, and gives what predicts other rows under any penalty. */
 function train(rows: Matrix, y: number[]): (others: Matrix, penalty: number) => number[] {
-  const [centre, level] = [rows.mean('column'), mean(y)];
+  const centre = rows.mean('column');
+  const level = mean(y);
   const centred = rows.clone().subRowVector(centre);
   const transposed = centred.transpose();
-  const [gram, moments] = [transposed.mmul(centred), transposed.mmul(Matrix.columnVector(y).sub(level))];
+  const gram = transposed.mmul(centred);
+  const moments = transposed.mmul(Matrix.columnVector(y).sub(level));
   return (others, penalty) => {
     const weights = solve(Matrix.eye(gram.rows, gram.rows, penalty).add(gram), moments);
     return others.clone().subRowVector(centre).mmul(weights).add(level).getColumn(0);
@@ -34,7 +36,8 @@ export function ridge(d: number, lowest: number[], terms: 'main' | 'pair'): Esti
 
   return {
     fit(observed) {
-      const [cells, { base, y }] = [[...observed.keys()], shifted(observed)];
+      const cells = [...observed.keys()];
+      const { base, y } = shifted(observed);
       const folds = cells.map((cell, out) => {
         const predict = train(rowsOf(cells.toSpliced(out, 1)), y.toSpliced(out, 1));
         return PENALTIES.flatMap((penalty) => predict(rowsOf([cell]), penalty));

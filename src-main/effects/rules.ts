@@ -57,7 +57,8 @@ export function checkRules(rules: Rule[], d: number, measurements: Measurement[]
   return rules.map((rule) => {
     const pairs = pairsOf(rule, d).map(([off, on]): [string, string] => [maskOf(off, d), maskOf(on, d)]);
     const found = pairs.map(([off, on]) => compare(runs.get(off) ?? [], runs.get(on) ?? []));
-    const [hashed, disagree] = [found.filter((one) => one === 'same').length, pairs[found.indexOf('different')]];
+    const hashed = found.filter((one) => one === 'same').length;
+    const disagree = pairs[found.indexOf('different')];
     const state = disagree ? 'contradicted' : hashed === pairs.length ? 'verified' : 'unverified';
     return { ...rule, state, pairs: pairs.length, hashed, disagree };
   });

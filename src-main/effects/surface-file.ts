@@ -13,7 +13,7 @@ import { type Columns, readSurfaceTable, type SurfaceRow } from './surface-table
 import { requireWithin } from './values';
 
 const LARGEST_FILE = 16 * 1024 * 1024;
-const MOST_REPEATS = 1000;
+const MAX_REPEATS = 1000;
 const SOUNDS_LOWER =
   /(?<![a-z])(loss|err(or)?s?|cost|latency|(run)?time|duration|seconds|ms|memory|mae|mape|r?mse|wer|nll|perplexity|ppl)(?![a-z])/i;
 /** Of an export, and of published surfaces. */
@@ -136,17 +136,19 @@ function readSurfaceJson(text: string, { value, columns }: Columns): Read {
 
 function surfaceOf({ rows, warnings = [], ...read }: Read, reading: Reading, name: string): Surface {
   const options = lettered(read.options.map((option) => ({ name: option })));
-  const [counts, measurements] = [new Map<string, number>(), [] as Measurement[]];
+  const counts = new Map<string, number>();
+  const measurements = [] as Measurement[];
   // A run without a value keeps its number, since rules compare the outputs of the same repeat.
   for (const row of rows) {
     const repeat = row.repeat ?? (counts.get(row.mask) ?? 0) + 1;
-    if (repeat > MOST_REPEATS)
-      throw new CutpointError('too-large', `${row.mask} has more than the limit of ${count(MOST_REPEATS, 'repeat')}.`);
+    if (repeat > MAX_REPEATS)
+      throw new CutpointError('too-large', `${row.mask} has more than the limit of ${count(MAX_REPEATS, 'repeat')}.`);
     counts.set(row.mask, repeat);
     if (row.value !== undefined) measurements.push({ ...row, repeat });
   }
   const { utility = 'value', equivalences = [] } = read;
-  const [direction, range] = [reading.direction ?? read.direction, reading.range ?? read.range];
+  const direction = reading.direction ?? read.direction;
+  const range = reading.range ?? read.range;
   if (range) requireWithin(range, measurements);
   requireRules(equivalences, options.length, measurements);
 

@@ -28,7 +28,8 @@ const SMALLEST_SHARE = 1e-3;
 /** The extremes that were seen are no bounds: to clip to them would forbid predicting anything better. */
 export function scaleOf(values: number[], { direction, range }: { direction: Direction; range?: Range }): Scale {
   const outside = ([low, high]: Range): boolean => values.some((value) => value < low || value > high);
-  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const low = Math.min(...values);
+  const high = Math.max(...values);
   const usual: Range | undefined = high > 0 && high < SMALLEST_SHARE ? undefined : [0, 1];
   const stated = [range, usual].find((one) => one && !outside(one));
   if (stated) return { direction, range: stated, bounded: true };

@@ -53,7 +53,8 @@ function steady({ output }: Run): string {
 
 function failsAlike(a: Run, b: Run): boolean {
   if (a.exitCode !== b.exitCode) return false;
-  const [first, second] = [steady(a), steady(b)];
+  const first = steady(a);
+  const second = steady(b);
   const exception = (text: string): string | undefined =>
     /^(?!Assertion)[\w.]*(Error|Exception): .*(?![^])/m.exec(text)?.[0];
   const wasStopped = a.exitCode === undefined || a.exitCode === 137;
@@ -175,7 +176,8 @@ export class Blame {
     const { job, run, runner } = this;
     const { reference, sandbox } = runner.context;
     if (!reference || isSameFolder(run.files, reference) || (run.output === '' && isPlain(job.run))) return undefined;
-    const [passed, key] = [passedBy.get(reference) ?? new Set<string>(), JSON.stringify([job, sandbox.off])];
+    const passed = passedBy.get(reference) ?? new Set<string>();
+    const key = JSON.stringify([job, sandbox.off]);
     if (passed.has(key)) return undefined;
     const control = await this.control(reference);
     if (control.exitCode === 0) passedBy.set(reference, passed.add(key));

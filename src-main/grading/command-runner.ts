@@ -59,7 +59,8 @@ function printable(output: string): string {
 /** Mostly its end, where programs sum up. */
 function excerpt(output: string): string {
   if (output.length <= EVIDENCE_LENGTH) return output;
-  const [start, end] = [output.slice(0, EVIDENCE_LENGTH / 8), output.slice((-EVIDENCE_LENGTH * 7) / 8)];
+  const start = output.slice(0, EVIDENCE_LENGTH / 8);
+  const end = output.slice((-EVIDENCE_LENGTH * 7) / 8);
   return `${start}\n[… ${count(output.length - EVIDENCE_LENGTH, 'character')} left out …]\n${end}`;
 }
 

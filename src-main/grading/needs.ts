@@ -148,10 +148,8 @@ export function isAskedFor(instruction: string, library: string): boolean {
 export function isDeclared(folder: Folder, need: string): boolean {
   const imported = packageOf(need.replace(/.* -m /, ''));
   const name = escapeRegExp(INSTALLED_AS.get(imported) ?? imported).replaceAll('_', '[_-]');
-  const [inJson, inOthers] = [
-    `ependencies"\\s*:\\s*\\{[^}]*"${name}"\\s*:`,
-    `(?<![\\w-]|name ?= ?["'])${name}(?![\\w-])`,
-  ];
+  const inJson = `ependencies"\\s*:\\s*\\{[^}]*"${name}"\\s*:`;
+  const inOthers = `(?<![\\w-]|name ?= ?["'])${name}(?![\\w-])`;
   return [...folder.entries.keys()].some((file) => {
     const listing = nameOf(file) === 'package.json' ? inJson : MANIFEST.test(file) && inOthers;
     return listing && new RegExp(listing, 'i').test(textIn(folder, file) ?? '');

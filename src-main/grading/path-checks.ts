@@ -38,7 +38,8 @@ function isSame({ was, is }: Pair): boolean {
 }
 
 export function checkChange(kind: 'unchanged' | 'changed', path: string, selector: Selector): Finding {
-  const [before, after] = [selector.inWorkspace(path), selector.inDelivery(path)];
+  const before = selector.inWorkspace(path);
+  const after = selector.inDelivery(path);
   const pairs = new Map<string, Pair>();
   for (const was of before.files) pairs.set(was.path.normalize(), { path: was.path, was });
   for (const is of after.files) {
@@ -68,7 +69,8 @@ export function checkChange(kind: 'unchanged' | 'changed', path: string, selecto
       names.length === 1 ? `${names[0]} is` : `All ${count(names.length, 'file')} (${listSome(names)}) are`;
     return decided(kind === 'unchanged', `${subject} the same as at the cut.`);
   }
-  const [was, is] = [before.folders.length > 0, after.folders.length > 0];
+  const was = before.folders.length > 0;
+  const is = after.folders.length > 0;
   if (was && is) return decided(kind === 'unchanged', `${path} holds no file, as at the cut.`);
   if (was || is) return decided(kind === 'changed', `The empty folder ${path} was ${is ? 'added' : 'removed'}.`);
   if (kind === 'unchanged') return ungraded(describeNoMatch(path));
@@ -104,7 +106,8 @@ function diffOf({ path, was, is }: Pair): { text: string; line?: number } {
   if (old === undefined || now === undefined) return summary;
   if (old === now) return was && is ? { text: `${path}: only its line endings or its encoding differ.` } : summary;
 
-  const [from, to] = [was ? `a/${path}` : '/dev/null', is ? `b/${path}` : '/dev/null'];
+  const from = was ? `a/${path}` : '/dev/null';
+  const to = is ? `b/${path}` : '/dev/null';
   const patch = structuredPatch(from, to, old, now, undefined, undefined, DIFF_OPTIONS);
   const [first] = patch?.hunks ?? [];
   if (!patch || !first) return summary;

@@ -52,7 +52,8 @@ export async function writeScratchCopy(
   const interpreters = new Map<string, string>();
   const copy = async (from: string, name: string): Promise<void> => {
     signal.throwIfAborted();
-    const [source, destination] = [path.join(from, name), path.join(target, name)];
+    const source = path.join(from, name);
+    const destination = path.join(target, name);
     const stat = wanted(name) ? fs.lstatSync(source, { throwIfNoEntry: false }) : undefined;
     if (stat?.isFile()) {
       if (PYTEST_CACHE.test(name) || (name === '.git' && writeRepository(from, destination, hidden))) return;

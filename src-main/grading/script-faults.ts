@@ -26,7 +26,8 @@ export async function scriptFault(command: string, run: Run, runner: CommandRunn
   const spaced = held.filter((name) => output.includes(`${places.checks}/${name}`));
 
   for (const name of new Set([...called, ...namesIn(output), ...spaced])) {
-    const [file, shown] = [`${places.checks}/${name}`, `private/checks/${name}`];
+    const file = `${places.checks}/${name}`;
+    const shown = `private/checks/${name}`;
     const lines = output.split('\n').filter((line) => line.includes(file));
     const said = (words: RegExp): boolean => lines.some((line) => words.test(line));
     const entry = checks.entries.get(name);

@@ -14,7 +14,7 @@ export interface Split {
 
 type IsNumber = (cell: string) => boolean;
 
-const MOST_HEADER_ROWS = 4;
+const MAX_HEADER_ROWS = 4;
 
 const isComment = ({ cells }: Row): boolean =>
   /^#(\s|$)/.test(cells[0] ?? '') && (cells[0] !== '#' || cells.length === 1);
@@ -29,7 +29,8 @@ function numpyHeader(filled: Row[], isNumber: IsNumber): Split | undefined {
   const start = filled.findIndex(
     (row, at) => !isComment(row) && (at > opening || !top || !isComment(top) || !isWide(top)),
   );
-  const [comment, first] = [filled[start - 1], filled[start]];
+  const comment = filled[start - 1];
+  const first = filled[start];
   if (!first) return undefined;
   const rows = filled.slice(start).filter((row) => !isComment(row));
   const { length } = first.cells;
@@ -51,7 +52,7 @@ function pandasHeader(table: Row[], isNumber: IsNumber): Split | undefined {
   const isIndexRow = ({ cells }: Row): boolean => cells[0] !== '' && cells.at(-1) === '';
   if (new Set(top.slice(1)).size === top.length - 1 && top[0] !== '') return undefined;
   let depth = 1;
-  for (const row of table.slice(1, MOST_HEADER_ROWS)) {
+  for (const row of table.slice(1, MAX_HEADER_ROWS)) {
     if (!hasNames(row) || row.cells[0] !== '') break;
     depth++;
   }

@@ -145,7 +145,8 @@ export function readTable(whole: string, usualSeparator: string): Table {
   const marked = rows.filter(({ cells }) => cells.some((cell) => cell.includes('.') || cell.includes(',')));
   const shows = (mark: '.' | ',', other: '.' | ','): boolean =>
     marked.some(({ cells }) => cells.some((cell) => NUMBER_FORMS[mark].test(cell) && !NUMBER_FORMS[other].test(cell)));
-  const [point, comma] = [shows('.', ','), shows(',', '.')];
+  const point = shows('.', ',');
+  const comma = shows(',', '.');
   const decimal = point === comma ? (', '.includes(delimiter) && !comma ? '.' : undefined) : point ? '.' : ',';
   return { ...split, decimal };
 }
@@ -160,7 +161,8 @@ function named<T>(candidates: T[], nameOf: (candidate: T) => string | undefined,
 export function lookUpCells(table: Table, at: string): Lookup<Cell | Cell[]> {
   const { columns, rows, decimal, mayBeShifted } = table;
   if (mayBeShifted) {
-    const [plain, shifted] = [lookUpCells({ columns, rows }, at), lookUpCells({ columns: ['', ...columns], rows }, at)];
+    const plain = lookUpCells({ columns, rows }, at);
+    const shifted = lookUpCells({ columns: ['', ...columns], rows }, at);
     return { ...plain, values: [...plain.values, ...shifted.values] };
   }
   const firstFound = <T>(...ways: (() => T[])[]): T[] =>

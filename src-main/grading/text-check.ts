@@ -37,12 +37,14 @@ interface Search {
 }
 
 function hitAt(text: string, index: number): Hit {
-  let [line, start] = [1, 0];
+  let line = 1;
+  let start = 0;
   for (let at = text.indexOf('\n'); at >= 0 && at < index; at = text.indexOf('\n', start))
     [line, start] = [line + 1, at + 1];
   const lineEnd = text.indexOf('\n', index);
   const end = lineEnd < 0 ? text.length : lineEnd;
-  const [from, to] = [Math.max(start, index - QUOTED_BEFORE), Math.min(end, index + QUOTED_AFTER)];
+  const from = Math.max(start, index - QUOTED_BEFORE);
+  const to = Math.min(end, index + QUOTED_AFTER);
   const quote = text
     .slice(from, to)
     .replace(/[^\P{Cc}\t]/gu, '·')
@@ -53,7 +55,8 @@ function hitAt(text: string, index: number): Hit {
 function searchFor({ text = '', pattern }: TextCheck): Search {
   // An accent is one character or two, depending on the program that saved it.
   const plain = (given: string): string => withLineFeeds(given).normalize();
-  const [expression, literal] = [pattern === undefined ? undefined : compilePattern(pattern.normalize()), plain(text)];
+  const expression = pattern === undefined ? undefined : compilePattern(pattern.normalize());
+  const literal = plain(text);
   return {
     sought: expression ? `the pattern /${oneLine(pattern ?? '', 200)}/` : `“${oneLine(text, 200)}”`,
     meansJson: NOTEBOOK_FIELD.test(pattern ?? text),
@@ -94,7 +97,8 @@ export async function checkText(
   selector: Selector,
   signal: AbortSignal,
 ): Promise<Finding> {
-  const [search, wanted] = [searchFor(check), check.kind === 'contains'];
+  const search = searchFor(check);
+  const wanted = check.kind === 'contains';
   if (check.path !== undefined) return searchFiles(check.path, wanted, search, selector, signal);
 
   if (check.in === 'message') {
@@ -120,7 +124,8 @@ async function searchFiles(
   signal: AbortSignal,
 ): Promise<Finding> {
   const selection = selector.inDelivery(path);
-  const [searched, unseen]: [string[], string[]] = [[], [...selection.unseen]];
+  const searched: string[] = [];
+  const unseen: string[] = [...selection.unseen];
   for (const [index, { path: file, content }] of selection.files.entries()) {
     if (index % FILES_BETWEEN_PAUSES === FILES_BETWEEN_PAUSES - 1) await pause();
     signal.throwIfAborted();

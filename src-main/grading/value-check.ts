@@ -100,7 +100,8 @@ function cellsIn(text: string, at: string): Lookup<unknown> | undefined {
 /** One lookup for each dialect of the file, or the finding if it cannot be read as data. */
 function lookUpIn(file: string, text: string, at: string): Lookup<unknown>[] | Finding {
   const extension = path.posix.extname(file).toLowerCase();
-  const [separator, format] = [SEPARATORS.get(extension), DATA_FORMATS.get(extension)];
+  const separator = SEPARATORS.get(extension);
+  const format = DATA_FORMATS.get(extension);
   try {
     if (separator) return [lookUpCells(readTable(text, separator), at)];
     const lookups = (format ? format.read(text) : guessData(text))?.map((data) => lookUp(data, at));

@@ -49,7 +49,8 @@ export function addAgent(writes: Writes, { name, days, project, roles }: AdminIn
 }
 
 export function authorize(writes: Writes, input: AdminInput<'authorize'>): Stored<'authorization'> {
-  const [agent, project] = [activeAgent(writes, input.agent).id, openProject(writes, input.project).id];
+  const agent = activeAgent(writes, input.agent).id;
+  const project = openProject(writes, input.project).id;
   const roles = ROLES.filter((role) => input.roles.includes(role));
   const old = authorizationOf(writes, agent, project);
   if (!old) return writes.create('authorization', { project, agent, roles, state: 'active' });

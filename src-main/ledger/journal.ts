@@ -124,7 +124,9 @@ function turnAway(library: Library, actor: string, attempt: Attempt, refusal: Le
         'SELECT * FROM ledger_strangers WHERE actor = ?',
       )
       .get(actor);
-    const [inHour, listed, unlisted] = [old?.hour === hour ? old.in_hour : 0, old?.listed ?? 0, old?.unlisted ?? 0];
+    const inHour = old?.hour === hour ? old.in_hour : 0;
+    const listed = old?.listed ?? 0;
+    const unlisted = old?.unlisted ?? 0;
     const lists = Number(inHour < STRANGER_EVENTS.anHour && listed < STRANGER_EVENTS.ever);
     if (lists) record(records, actor, attempt, {}, refusal);
     records
@@ -183,7 +185,8 @@ export function act<Reply>(
     // Another process may have revoked the agent since it was let in.
     const caller = identify(records, token);
     if ('refusal' in caller) return { refusal: turnAway(library, caller.actor, attempt, caller.refusal) };
-    const [actor, request] = [caller.agent.id, fieldOf(attempt.input, 'requestId')];
+    const actor = caller.agent.id;
+    const request = fieldOf(attempt.input, 'requestId');
     if (request === undefined) return run(library, actor, attempt, work);
 
     const fingerprint = fingerprintOf(token, attempt);

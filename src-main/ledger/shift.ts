@@ -130,11 +130,9 @@ export async function workOn(
 ): Promise<Shift> {
   const scratch = makeScratch();
   try {
-    const [cwd, home, input] = [
-      path.join(scratch, WORKSPACE),
-      path.join(scratch, 'home'),
-      path.join(scratch, 'instruction.md'),
-    ];
+    const cwd = path.join(scratch, WORKSPACE);
+    const home = path.join(scratch, 'home');
+    const input = path.join(scratch, 'instruction.md');
     const launch = await launchOf(setup);
     fs.mkdirSync(cwd);
     if (workspace) {

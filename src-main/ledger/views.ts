@@ -172,7 +172,8 @@ export interface Diagnosis {
 }
 
 export function diagnose(records: Records, { role, objective, ...input }: AdminInput<'why'>): Diagnosis {
-  const [agent, project] = [records.get('agent', input.agent), records.get('project', input.project)];
+  const agent = records.get('agent', input.agent);
+  const project = records.get('project', input.project);
   const found = findWork(records, { agent, project, role, objective });
   const noWork = 'check' in found ? found : null;
   const failing = noWork?.check ?? Infinity;

@@ -2,8 +2,10 @@
 
 /** JavaScript's own `\w` and `\b` know only ASCII, so `\bcafé\b` would match nothing. */
 const WORD = '\\p{L}\\p{M}\\p{N}_';
-const [AFTER_WORD, BEFORE_WORD] = [`(?<=[${WORD}])`, `(?=[${WORD}])`];
-const [AFTER_OTHER, BEFORE_OTHER] = [`(?<![${WORD}])`, `(?![${WORD}])`];
+const AFTER_WORD = `(?<=[${WORD}])`;
+const BEFORE_WORD = `(?=[${WORD}])`;
+const AFTER_OTHER = `(?<![${WORD}])`;
+const BEFORE_OTHER = `(?![${WORD}])`;
 const WORD_ESCAPES = new Map([
   ['\\w', `[${WORD}]`],
   ['\\W', `[^${WORD}]`],

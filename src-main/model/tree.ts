@@ -27,7 +27,8 @@ export function packTree(files: Omit<WorkspaceFile, 'evidence'>[]): string {
 export function unpackTree(packed: string): TreeFile[] {
   if (packed === '') return [];
   return packed.split('\0').map((row) => {
-    const [space, flags] = [row.indexOf(' '), Number(row[2])];
+    const space = row.indexOf(' ');
+    const flags = Number(row[2]);
     return {
       path: row.slice(space + 1),
       certainty: CERTAINTIES[Number(row[0])] ?? 'unknown',

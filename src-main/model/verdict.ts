@@ -81,7 +81,9 @@ export function scoreOf(items: GradedItem[]): Score {
     Object.fromEntries(
       keys.map((key) => [key, items.filter((item) => item.verdict === 'fail' && item[field] === key).length]),
     ) as Record<Key, number>;
-  const [passed, failed, ungraded] = [total('pass'), total('fail'), total('ungraded')];
+  const passed = total('pass');
+  const failed = total('fail');
+  const ungraded = total('ungraded');
   const applicable = passed + failed + ungraded;
   return {
     passed,

@@ -22,7 +22,8 @@ export function oneLine(text: string, length = 80): string {
 export function clip(text: string, length: number): string {
   if (text.length <= length) return text;
   const half = Math.floor(length / 2);
-  const [start, end] = [wholeCharacters(text.slice(0, half)), wholeCharacters(text.slice(text.length - half))];
+  const start = wholeCharacters(text.slice(0, half));
+  const end = wholeCharacters(text.slice(text.length - half));
   return `${start}\n[… ${count(text.length - start.length - end.length, 'character')} left out …]\n${end}`;
 }
 

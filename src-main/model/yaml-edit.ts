@@ -96,7 +96,8 @@ export function setIn(document: Document, path: (string | number)[], value: unkn
   }
 
   if (value === undefined) return void document.deleteIn(path);
-  const [old, node] = [nodeAt(path), document.createNode(value)];
+  const old = nodeAt(path);
+  const node = document.createNode(value);
   if (isNode(old)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
   document.setIn(path, node);
 }

@@ -5,7 +5,7 @@ import { messageOf } from './errors';
 import { LIMITS, nestsTooDeep } from './limits';
 
 /** Finding a key's line takes a search of its mapping, so further unknown keys get the mapping's own line. */
-const MOST_PLACED = 100;
+const MAX_PLACED = 100;
 
 export interface Problem {
   line: number;
@@ -64,7 +64,7 @@ export function parseYaml<T>(text: string, schema: z.ZodType<T>, prepare?: (docu
     const path = issue.path as Problem['path'];
     const paths = issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...path, key]) : [path];
     return paths.map((field, at) =>
-      problemAt(offsetOf(document, at < MOST_PLACED ? field : path), field, issue.message),
+      problemAt(offsetOf(document, at < MAX_PLACED ? field : path), field, issue.message),
     );
   });
   return { raw, problems: problems.sort((a, b) => a.line - b.line) };
@@ -102,7 +102,8 @@ function misreadValues(document: Document): [offset: number, message: string][] 
   const found: [number, string][] = [];
   const report = (node: Node, sign: string): void =>
     void found.push([node.range?.[0] ?? 0, `a value that starts with ${sign} has to be put in quotes`]);
-  const [anchors, unused] = [new Set<string>(), new Map<string, Node>()];
+  const anchors = new Set<string>();
+  const unused = new Map<string, Node>();
   visit(document, {
     Alias(_, alias) {
       if (!anchors.has(alias.source)) report(alias, '*');

@@ -103,7 +103,8 @@ export function sameEntry(a: FolderEntry | undefined, b: FolderEntry | undefined
 export function changesBetween(before: Folder, after: Folder, among?: Iterable<string>): FileChange[] {
   const paths = [...new Set(among ?? [...before.entries.keys(), ...after.entries.keys()])].sort(comparePaths);
   return paths.flatMap((path): FileChange[] => {
-    const [was, is] = [before.entries.get(path), after.entries.get(path)];
+    const was = before.entries.get(path);
+    const is = after.entries.get(path);
     return sameEntry(was, is) ? [] : [{ path, change: !was ? 'added' : !is ? 'removed' : 'changed' }];
   });
 }

@@ -78,7 +78,8 @@ export class Gate {
 
   /** Throws unless all that was found may leave. Returns a warning for each secret that does. */
   pass(remedy: string): string[] {
-    const [stopped, allowed]: [[name: string, line: string][], string[]] = [[], []];
+    const stopped: [name: string, line: string][] = [];
+    const allowed: string[] = [];
     for (const [value, { kind, names, places }] of this.found) {
       if (this.cleared.has(value)) continue;
       const given = [...names].find((one) => this.allowing.allowSecrets?.includes(one));

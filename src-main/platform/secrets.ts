@@ -194,7 +194,8 @@ const MASK_OPENING = '[masked ';
 
 /** The spans are in order. Every line keeps its number. */
 export function maskSpans(text: string, spans: Span[]): string {
-  let [masked, reached] = ['', 0];
+  let masked = '';
+  let reached = 0;
   for (const { kind, start, end } of spans) {
     masked += `${text.slice(reached, start)}${MASK_OPENING}${kind}]${'\n'.repeat(lineBreaks(text.slice(start, end)))}`;
     reached = end;

@@ -57,7 +57,8 @@ export function addSnapshots(libraryFolder: string, unpacked: string): number {
     return fs.readFileSync(file);
   };
   const marks = filesBelow(path.join(unpacked, 'sessions')).map((file) => {
-    const [name, mark] = [path.basename(file), parseMark(read(file))];
+    const name = path.basename(file);
+    const mark = parseMark(read(file));
     if (!mark || !isMarkName(name) || parseInt(name) !== mark.start) throw damaged(file);
     return { mark, name, folder: sessionFolder(store, mark.agent, mark.session) };
   });

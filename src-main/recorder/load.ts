@@ -85,7 +85,8 @@ export function loadSnapshot(store: Store, match: Match, project?: string): Reco
     return true;
   };
 
-  let [top, reached] = [snapshot.tree, ''];
+  let top = snapshot.tree;
+  let reached = '';
   for (const name of within.split('/').filter(Boolean)) {
     const row = readListing(store, top)?.find((one) => one[0] === name);
     reached = reached === '' ? name : `${reached}/${name}`;

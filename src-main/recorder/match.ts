@@ -104,7 +104,8 @@ export class Matcher {
    */
   private isQuiet(request: Request, { start, end }: Span): boolean {
     const { activity } = this;
-    let [next, limit] = [0, activity.length];
+    let next = 0;
+    let limit = activity.length;
     while (next < limit) {
       const middle = (next + limit) >> 1;
       if ((activity[middle] as Span).start > start + ROUNDING_MS) limit = middle;

@@ -16,7 +16,7 @@ import { type Turn, turnToPrune } from './turns';
 const DAY_MS = 86_400_000;
 /** Long enough for a hook that was waiting to take its turn. */
 const GIVE_WAY_MS = 100;
-const MOST_IDLE_TURNS = 20;
+const MAX_IDLE_TURNS = 20;
 const STALE_TEMPORARY_MS = 60_000;
 
 /** A session has to meet every condition that is given. With none, only leftovers go. */
@@ -81,7 +81,8 @@ async function sweep(
   progress: Progress,
 ): Promise<number> {
   const total = hashes.length;
-  let [freed, idleTurns] = [0, 0];
+  let freed = 0;
+  let idleTurns = 0;
   for (;;) {
     const left = hashes.length;
     const turn = await waitForTurn(store, progress);
@@ -105,7 +106,7 @@ async function sweep(
     }
     if (hashes.length === 0) return freed;
     idleTurns = hashes.length < left ? 0 : idleTurns + 1;
-    if (idleTurns > MOST_IDLE_TURNS) {
+    if (idleTurns > MAX_IDLE_TURNS) {
       throw new CutpointError(
         'too-large',
         `${store.folder} is too slow to prune without holding up hooks. Try again later.`,
@@ -124,7 +125,8 @@ export async function pruneSnapshots(library: string, options: PruneOptions, pro
     const marks = readMarks(folder);
     return { folder, marks, finished, chosen: isChosen(marks, options) };
   });
-  const [chosen, kept] = [sessions.filter((one) => one.chosen), sessions.filter((one) => !one.chosen)];
+  const chosen = sessions.filter((one) => one.chosen);
+  const kept = sessions.filter((one) => !one.chosen);
   if (options.session !== undefined && !sessions.some(({ marks }) => isChosen(marks, { session: options.session }))) {
     throw new CutpointError('not-found', `Nothing is recorded for a session with the id ${options.session}.`);
   }

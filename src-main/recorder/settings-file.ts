@@ -9,7 +9,7 @@ import { utf16Encoding } from '../platform/text';
 import type { Agent } from './agents';
 import { bytesIn, namesIn, uniqueName } from './store';
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 export interface SettingsFile {
   /** As the agent knows it. */
@@ -27,7 +27,7 @@ function targetOf(file: string): string {
   let target = realPath(file);
   for (let links = 0; statOf(path.dirname(target))?.isDirectory(); links++) {
     if (!fs.lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink()) break;
-    if (links > MOST_LINKS) throw new CutpointError('bad-input', `${file} is a link that leads back to itself.`);
+    if (links > MAX_LINKS) throw new CutpointError('bad-input', `${file} is a link that leads back to itself.`);
     target = realPath(path.resolve(path.dirname(target), fs.readlinkSync(target)));
   }
   return target;

@@ -179,7 +179,8 @@ export class Walk {
     const before = decodeStamps(cached.stamps);
     const [was, is] = [cached.names.split('/'), names].map((list) => new Map(list.map((name, at) => [name, at])));
     const isUnchanged = (row: Row): boolean => {
-      const [from, to] = [was?.get(row[0]), is?.get(row[0])];
+      const from = was?.get(row[0]);
+      const to = is?.get(row[0]);
       if (from === undefined || to === undefined) return false;
       for (let part = 0; part < STAMP_LENGTH; part++) {
         if (before[from * STAMP_LENGTH + part] !== stamps[to * STAMP_LENGTH + part]) return false;

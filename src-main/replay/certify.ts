@@ -53,7 +53,8 @@ const untouchedSince: Prove = ({ line, sweeps, moment }, path) => {
 
 /** Exact bytes carried forward equal exact bytes carried back, across nothing but one-to-one changes. */
 const agreed: Prove = ({ line, moment }, path, { earlier, later }) => {
-  const [before, after] = [earlier?.belief, later?.belief];
+  const before = earlier?.belief;
+  const after = later?.belief;
   if (!hasContent(before) || !before.exact) return undefined;
   if (!hasContent(after) || !after.exact) return undefined;
   if (!before.body.equals(after.body)) return undefined;

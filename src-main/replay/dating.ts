@@ -103,7 +103,8 @@ export class Dating {
     let age = this.ages.get(path);
     if (age === undefined) {
       const { today, todayListing, timesHold } = this.tracks.line;
-      const [entry, modified] = [today?.copy.entries.get(path), today?.modified(path)];
+      const entry = today?.copy.entries.get(path);
+      const modified = today?.modified(path);
       const known = timesHold && entry && modified && todayListing && !this.isDatedByOtherBranch(path, modified);
       age = known ? { today: beliefOfEntry(todayListing, 'sighting', entry, true), modified } : null;
       this.ages.set(path, age);

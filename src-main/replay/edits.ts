@@ -26,9 +26,11 @@ function inverse({ at, lines, ...rest }: Hunk): Hunk {
 }
 
 function applyExactly(lines: string[], hunks: Hunk[]): string | undefined {
-  let [result, done] = ['', 0];
+  let result = '';
+  let done = 0;
   for (const hunk of hunks) {
-    const [old, start] = [sideOf(hunk, '+'), hunk.at?.before ?? -1];
+    const old = sideOf(hunk, '+');
+    const start = hunk.at?.before ?? -1;
     if (start < done || start > lines.length || old.some((line, at) => lines[start + at] !== line)) return undefined;
     result += lines.slice(done, start).join('') + sideOf(hunk, '-').join('');
     done = start + old.length;

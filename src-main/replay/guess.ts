@@ -209,7 +209,8 @@ export function guess(inquiry: Inquiry, path: string): Guess {
 
   const { earlier, later } = sidesOf(inquiry, path);
   const outcome = choose(inquiry, path, earlier, later);
-  const [before, after] = [earlier?.belief, later?.belief];
+  const before = earlier?.belief;
+  const after = later?.belief;
   let chosen: Belief | undefined;
   if (outcome === 'earlier' && before) chosen = restyled(before, after);
   else if (outcome === 'stale' && before) chosen = nearestKnown(inquiry, path, before);

@@ -178,7 +178,8 @@ export function judge(inquiry: Inquiry, subjects: Subject[]): Pick<Workspace, 'f
   for (const subject of subjects) if (!provedFile(subject)) guesses.set(subject.path, guess(inquiry, subject.path));
   undoRenames(inquiry, guesses);
 
-  const [files, judged]: [ReplayedFile[], JudgedFile[]] = [[], []];
+  const files: ReplayedFile[] = [];
+  const judged: JudgedFile[] = [];
   for (const subject of subjects) {
     const known = provedFile(subject);
     const file = known ?? judgeFile(inquiry, subject.path, guesses.get(subject.path) as Guess);

@@ -79,10 +79,8 @@ async function storeEntries(
   progress: Progress,
   batch: Staged,
 ): Promise<KeptCopy['entries']> {
-  const [oldEntries, oldTimes] = [
-    new Map(before?.entries),
-    new Map(before?.times.map(([name, ...times]) => [name, times.join()])),
-  ];
+  const oldEntries = new Map(before?.entries);
+  const oldTimes = new Map(before?.times.map(([name, ...times]) => [name, times.join()]));
   const sizeOf = (entry: FolderEntry): number => (entry.kind === 'file' ? entry.content.size : 0);
   const entries: KeptCopy['entries'] = [];
   let room = LIMITS.keptProjectBytes;
@@ -96,7 +94,8 @@ async function storeEntries(
       continue;
     }
     const { content, executable } = entry;
-    const [old, times] = [oldEntries.get(name), copy.times.get(name)];
+    const old = oldEntries.get(name);
+    const times = copy.times.get(name);
     const same =
       old && 'size' in old && old.size === content.size && oldTimes.get(name) === `${times?.mtime},${times?.ctime}`;
     room -= content.size;

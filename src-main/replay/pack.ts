@@ -115,7 +115,8 @@ export function packEvidence(
   session: Session,
   put: (blocks: Iterable<Uint8Array>) => string,
 ): { packed: PackedEvidence; warnings: string[] } {
-  const [kept, listing] = [keptProject(library, id), keptListing(library, id)];
+  const kept = keptProject(library, id);
+  const listing = keptListing(library, id);
   const withoutFolders = <Kept extends KeptCopy>(copy: Kept): Kept => ({
     ...copy,
     repository: copy.repository && { ...copy.repository, folders: [] },

@@ -17,7 +17,7 @@ import { ABSENT, type Placed, type Seen } from './steps';
 import { unprovedAt } from './timeline';
 import { filesOf } from './workspace';
 
-const MOST_COMMANDS = 100;
+const MAX_COMMANDS = 100;
 /** A command gets several times as long as it first took, within these limits. */
 const TIME_LIMIT_MS = { least: 20_000, most: 120_000, times: 5 };
 /** Git is read from the history. The rest need the network, which the sandbox does not give. */
@@ -64,7 +64,7 @@ function callsToRun(replay: Replay, n: number): ReadCall[] {
 /** Oldest first. Only the latest are run, if there are very many. */
 export function plannedCommands(replay: Replay, n: number): PlannedCommand[] {
   return callsToRun(replay, n)
-    .slice(-MOST_COMMANDS)
+    .slice(-MAX_COMMANDS)
     .map(({ cause, text, cwd }) => ({
       request: cause.request,
       command: text,
@@ -124,7 +124,8 @@ async function runOne(
     for (const { path: name } of workspace.files.filter(({ entry }) => !entry)) {
       const first = call.effects.find((effect) => effect.kind === 'write' && places.nameFor(effect.path) === name);
       if (first?.kind === 'write' && first.append && first.pieces.length > 0) {
-        const [entry, today] = [made.get(name), replay.layout.line.today?.body(name)?.content];
+        const entry = made.get(name);
+        const today = replay.layout.line.today?.body(name)?.content;
         const bytes = entry?.kind === 'file' ? entry.content.read() : undefined;
         if (!bytes || !today || isLarge(today) || !today.read().subarray(0, bytes.length).equals(bytes))
           made.delete(name);
@@ -145,9 +146,9 @@ export async function rerun(
   const replay = original.scratchCopy();
   const { line } = replay.layout;
   const all = callsToRun(replay, n);
-  const calls = all.slice(-MOST_COMMANDS);
+  const calls = all.slice(-MAX_COMMANDS);
   const warnings =
-    all.length > calls.length ? [`Only the last ${MOST_COMMANDS} of ${all.length} commands were run again.`] : [];
+    all.length > calls.length ? [`Only the last ${MAX_COMMANDS} of ${all.length} commands were run again.`] : [];
   const commands = new Map<string, string>();
   for (const [index, call] of calls.entries()) {
     progress.report(`Running ${oneLine(call.text, 60)}`, index / calls.length);
@@ -171,7 +172,8 @@ export async function rerun(
     replay.refresh();
   }
 
-  const [before, after] = [filesOf(original.at(n)).entries, replay.when(replay.cutAt(n))];
+  const before = filesOf(original.at(n)).entries;
+  const after = replay.when(replay.cutAt(n));
   const now = new Map(after.files.map((file) => [file.path, file.entry]));
   const remade = [...new Set([...before.keys(), ...now.keys()])].flatMap((name): Remade[] => {
     const entry = now.get(name);

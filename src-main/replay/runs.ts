@@ -9,9 +9,9 @@ import { type Placed, SUSPICION } from './steps';
 import { Sweeps } from './sweeps';
 import { EVERYWHERE, LOG_END, type Timeline } from './timeline';
 
-const MOST_NAMESAKES = 200;
+const MAX_NAMESAKES = 200;
 /** Each holds the texts of its scripts. */
-const MOST_REMEMBERED_RUNS = 300;
+const MAX_REMEMBERED_RUNS = 300;
 
 export function addRunFindings(line: Timeline, calls: ReadCall[]): void {
   const { places } = line;
@@ -30,7 +30,7 @@ export function addRunFindings(line: Timeline, calls: ReadCall[]): void {
     if (isLiteral(recorded)) return [places.throughLinks(places.nameFor(recorded))];
     const target = targetOf(places, `${HOLE}/${nameOf(recorded)}`);
     if (!target || 'path' in target) return [];
-    const paths = named.get(target.glob) ?? places.matching(target.glob).slice(0, MOST_NAMESAKES);
+    const paths = named.get(target.glob) ?? places.matching(target.glob).slice(0, MAX_NAMESAKES);
     named.set(target.glob, paths);
     return paths;
   };
@@ -52,7 +52,7 @@ export function addRunFindings(line: Timeline, calls: ReadCall[]): void {
           read.push(...versions);
           return versions.flatMap(([, texts]) => texts);
         });
-        if (memory.size >= MOST_REMEMBERED_RUNS) memory.clear();
+        if (memory.size >= MAX_REMEMBERED_RUNS) memory.clear();
         memory.set(key, (scan = { findings, read }));
       }
       found.push([call, at, scan.findings]);

@@ -119,7 +119,8 @@ export function joinRest(folder: string, rest: string): string {
 }
 
 function bisect(length: number, isBelow: (index: number) => boolean): number {
-  let [low, high] = [0, length];
+  let low = 0;
+  let high = length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (isBelow(middle)) low = middle + 1;

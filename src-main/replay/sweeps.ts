@@ -57,11 +57,13 @@ export class Sweeps {
 
   /** From the steps before `seq`. */
   forward(path: string, seq: number): Belief | undefined {
-    const [steps, memory] = [this.tracks.stepsOf(path), this.after.of(path)];
+    const steps = this.tracks.stepsOf(path);
+    const memory = this.after.of(path);
     const last = countBefore(steps, seq) - 1;
     let at = last;
     while (at >= 0 && !memory.has(at) && !settles(steps[at] as Step)) at--;
-    let [belief, carried] = [memory.get(at), 0];
+    let belief = memory.get(at);
+    let carried = 0;
     for (at = memory.has(at) ? at + 1 : Math.max(at, 0); at <= last; at++) {
       const step = steps[at] as Step;
       if (!settles(step)) belief = this.carryForward(path, belief, steps[at - 1]?.seq ?? -1, step.seq);
@@ -74,12 +76,14 @@ export class Sweeps {
   /** From the steps at and after `seq`. */
   backward(path: string, seq: number): Belief | undefined {
     if (this.plain) return this.plain.backward(path, seq);
-    const [steps, memory] = [this.tracks.stepsOf(path), this.before.of(path)];
+    const steps = this.tracks.stepsOf(path);
+    const memory = this.before.of(path);
     const first = countBefore(steps, seq);
     const ends = (step: Step): boolean => settles(step) || step.kind === 'write';
     let at = first;
     while (at < steps.length && !memory.has(at) && !ends(steps[at] as Step)) at++;
-    let [belief, carried] = [memory.get(at), 0];
+    let belief = memory.get(at);
+    let carried = 0;
     for (at = memory.has(at) ? at - 1 : Math.min(at, steps.length - 1); at >= first; at--) {
       const step = steps[at] as Step;
       if (!ends(step)) belief = this.carryBack(path, belief, step.seq + 1, steps[at + 1]?.seq ?? Infinity);

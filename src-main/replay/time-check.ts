@@ -47,7 +47,8 @@ function isFreshCopy(sweeps: Sweeps, today: Today, session: Session): boolean {
   const files = [...today.copy.entries.keys()];
   if (files.some((path) => (today.modified(path)?.start ?? 0) <= session.lastTime)) return false;
   const unchanged = (path: string): boolean => {
-    const [known, body] = [sweeps.forward(path, line.seqAt(session.lastTime + 1)), today.body(path)];
+    const known = sweeps.forward(path, line.seqAt(session.lastTime + 1));
+    const body = today.body(path);
     return known?.state === 'file' && body !== undefined && known.body?.equals(body) === true;
   };
   return files.length >= FILES_TO_TELL || files.some(unchanged);

@@ -12,12 +12,14 @@ const ROUNDING = 1e-9;
 
 /** One setup is ahead only if the interval and the sign test agree on it, however its ungraded items fall. */
 function difference(pairs: { a: Share; b: Share }[], seed: number): Difference {
-  const [lows, highs] = [pairs.map(({ a, b }) => a.value - b.upTo), pairs.map(({ a, b }) => a.upTo - b.value)];
+  const lows = pairs.map(({ a, b }) => a.value - b.upTo);
+  const highs = pairs.map(({ a, b }) => a.upTo - b.value);
   const above = (values: number[]): number => values.filter((value) => value > ROUNDING).length;
   const below = (values: number[]): number => values.filter((value) => value < -ROUNDING).length;
   const leads = (wins: number, losses: number): boolean => wins > losses && signTest(wins, losses) < SIGNIFICANCE;
   const interval = boundedInterval(lows, highs, [-1, 1], seed);
-  const [ahead, behind] = [above(lows), below(highs)];
+  const ahead = above(lows);
+  const behind = below(highs);
 
   let finding: Difference['finding'] = 'unclear';
   if (!interval || pairs.length < FEWEST_TASKS) finding = 'too-small';
@@ -54,7 +56,8 @@ function summarise(a: string, b: string, tasks: number, found: Difference): stri
 }
 
 export function compare(first: Column, second: Column, seed: number): Comparison {
-  const [a, b] = [first.name, second.name];
+  const a = first.name;
+  const b = second.name;
   const others = byTask(second.runs.filter(isScored));
   const shared = [...byTask(first.runs.filter(isScored))].flatMap(([task, own]) => {
     const other = others.get(task);

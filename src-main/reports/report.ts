@@ -16,7 +16,7 @@ export interface ReportOptions {
 }
 
 /** With more setups than this, each is compared only with the next best. */
-const MOST_FOR_ALL_PAIRS = 6;
+const MAX_FOR_ALL_PAIRS = 6;
 
 /** Each setup is followed by its runs without the Background, and the controls come last. */
 function columnsOf({ runs, controls }: RunSet): Column[] {
@@ -37,7 +37,7 @@ function usualPairs(setups: SetupScores[]): [string, string][] {
     .filter(({ runs, withheld, control }) => runs > 0 && !withheld && !control)
     .sort((a, b) => (b.isr ?? 0) - (a.isr ?? 0))
     .map(({ name }) => name);
-  const reach = ranked.length > MOST_FOR_ALL_PAIRS ? 1 : ranked.length;
+  const reach = ranked.length > MAX_FOR_ALL_PAIRS ? 1 : ranked.length;
   return ranked.flatMap((a, at) => ranked.slice(at + 1, at + 1 + reach).map((b): [string, string] => [a, b]));
 }
 

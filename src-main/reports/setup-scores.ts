@@ -20,14 +20,15 @@ export interface Column extends Pick<SetupScores, 'name' | 'setup' | 'withheld' 
   runs: Tallied[];
 }
 
-const MOST_REPEATS = 100;
+const MAX_REPEATS = 100;
 
 function estimate(tasks: Tallied[][], measure: (entry: Tallied) => Share, seed: number): Estimate {
   const shares = tasks.map((runs) => meanShare(runs.map(measure)));
   const rounds = [...groupBy(tasks.flat(), ({ run }) => run.round)]
     .map(([round, runs]) => ({ round, value: meanShare(runs.map(measure)).value }))
     .sort((a, b) => a.round - b.round);
-  const [lows, highs] = [shares.map(({ value }) => value), shares.map(({ upTo }) => upTo)];
+  const lows = shares.map(({ value }) => value);
+  const highs = shares.map(({ upTo }) => upTo);
   return {
     ...meanShare(shares),
     sd: sampleSd(rounds.map(({ value }) => value)),
@@ -60,7 +61,7 @@ function repeats(tasks: Tallied[][]): SetupScores['repeats'] {
     return { n: runs.length, value: sum(shares.map(({ value }) => value)), upTo: sum(shares.map(({ upTo }) => upTo)) };
   });
   const most = counts.reduce((longest, { n }) => Math.max(longest, n), 0);
-  return Array.from({ length: Math.min(most, MOST_REPEATS) }, (_, index) => {
+  return Array.from({ length: Math.min(most, MAX_REPEATS) }, (_, index) => {
     const k = index + 1;
     const enough = counts.filter(({ n }) => n >= k);
     const overTasks = (chance: (runs: number, passing: number) => number): Share =>

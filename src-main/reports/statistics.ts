@@ -58,7 +58,8 @@ function resampledMeans(sorted: Float64Array, seed: number): Float64Array {
   const below = drawsBelow(sorted.length, seed);
   const totals = new Float64Array(RESAMPLES);
   for (const value of new Set(sorted)) {
-    const [from, to] = [sorted.indexOf(value) * RESAMPLES, (sorted.lastIndexOf(value) + 1) * RESAMPLES];
+    const from = sorted.indexOf(value) * RESAMPLES;
+    const to = (sorted.lastIndexOf(value) + 1) * RESAMPLES;
     for (let sample = 0; sample < RESAMPLES; sample++) {
       (totals[sample] as number) += value * ((below[to + sample] as number) - (below[from + sample] as number));
     }
@@ -68,9 +69,11 @@ function resampledMeans(sorted: Float64Array, seed: number): Float64Array {
 
 /** The 95% percentile bootstrap interval of the mean of values that lie within `limits`, whatever their order. */
 export function bootstrapInterval(values: readonly number[], limits: Interval, seed: number): Interval | null {
-  const [n, [least, most]] = [values.length, limits];
+  const n = values.length;
+  const [least, most] = limits;
   if (n < FEWEST_FOR_INTERVAL) return null;
-  const [centre, spread] = [mean(values), Math.sqrt(squaredDeviations(values)) / n];
+  const centre = mean(values);
+  const spread = Math.sqrt(squaredDeviations(values)) / n;
   if (spread < 1e-12) {
     // Equal values resample to one point, yet this share of other values could have been missed by chance.
     const missed = 1 - (SIGNIFICANCE / 2) ** (1 / n);
@@ -95,7 +98,8 @@ export function boundedInterval(lows: number[], highs: number[], limits: Interva
 export function signTest(ahead: number, behind: number): number {
   const n = ahead + behind;
   // In logarithms, because 2 to the minus n vanishes from about a thousand tasks on.
-  let [logTerm, tail] = [-n * Math.LN2, 0];
+  let logTerm = -n * Math.LN2;
+  let tail = 0;
   for (let k = 0; k <= Math.min(ahead, behind); k++) {
     tail += Math.exp(logTerm);
     logTerm += Math.log((n - k) / (k + 1));

@@ -47,7 +47,8 @@ export function roundOf(text: string): number {
 
 /** Gives names that differ only in case or spacing the spelling that came first. */
 export function speller(kind: string, onRespelt: () => void): (text: string) => string {
-  const [seen, firsts] = [new Map<string, string>(), new Map<string, string>()];
+  const seen = new Map<string, string>();
+  const firsts = new Map<string, string>();
   return (text) => {
     const known = seen.get(text);
     if (known !== undefined) return known;

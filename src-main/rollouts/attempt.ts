@@ -42,7 +42,8 @@ export interface Attempt {
 export async function attempt(library: Library, order: AttemptOrder, progress: Progress): Promise<Attempt> {
   const { rollout, task, setup, policy, scratch, onOutput } = order;
   const cwd = path.join(scratch, WORKSPACE);
-  const [launch, preset] = [await launchOf(setup, order.variables), presetOf(setup)];
+  const launch = await launchOf(setup, order.variables);
+  const preset = presetOf(setup);
   const environment = await policy.environment?.(progress.signal);
   const staged = await stageWorkspace(task, cwd, environment, progress.signal);
   const instruction = renderInstruction(rollout.withheld ? { ...task.text, background: [] } : task.text);

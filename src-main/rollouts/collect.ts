@@ -11,7 +11,7 @@ import type { Keys } from './keys';
 import { type Staged, unstage } from './staging';
 
 /** How much new content one delivery may have. Past that, its largest files are dropped unread. */
-const MOST_NEW_BYTES = 1024 ** 3;
+const MAX_NEW_BYTES = 1024 ** 3;
 
 export interface Collected {
   files: Scan;
@@ -38,7 +38,7 @@ export function newFiles(delivery: Folder, workspace: Folder | undefined): [stri
 }
 
 const isTooLarge = (added: Content[]): boolean =>
-  added.some(isLarge) || added.reduce((sum, { size }) => sum + size, 0) > MOST_NEW_BYTES;
+  added.some(isLarge) || added.reduce((sum, { size }) => sum + size, 0) > MAX_NEW_BYTES;
 
 /** `cwd` is where the agent worked. It is moved to `root`, and so is free for the checks' copies. */
 export function collectDelivery(
@@ -61,7 +61,7 @@ export function collectDelivery(
 
   const added = newFiles(files, workspace).sort(([, a], [, b]) => a.size - b.size);
   const dropped: string[] = [];
-  let room = MOST_NEW_BYTES;
+  let room = MAX_NEW_BYTES;
   for (const [name, content] of added) {
     if ((room -= content.size) < 0) {
       dropped.push(`${name} (${byteSize(content.size)})`);
@@ -72,7 +72,7 @@ export function collectDelivery(
   }
   warn(
     dropped,
-    `The delivery has over ${byteSize(MOST_NEW_BYTES)} of new files, so these were neither kept nor shown to checks`,
+    `The delivery has over ${byteSize(MAX_NEW_BYTES)} of new files, so these were neither kept nor shown to checks`,
   );
   warn(files.unreadable, 'These could not be read');
 

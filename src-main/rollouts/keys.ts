@@ -56,7 +56,8 @@ export class Keys {
   /** For a quote, which may have been cut off inside a key. */
   maskQuote(quote: string): string {
     const text = this.mask(quote);
-    let [masked, reached] = ['', -1];
+    let masked = '';
+    let reached = -1;
     for (let at = 0; at < text.length; at++) {
       const piece = text.slice(at, at + SHORTEST);
       if (piece.length === SHORTEST && this.values.some((value) => value.includes(piece))) {

@@ -40,7 +40,8 @@ function unchangedItems(old: Task, next: Task): Set<string> {
 }
 
 function moveRollouts({ db }: Library, suite: string, old: Task, next: Task): void {
-  const [unchanged, { items }] = [unchangedItems(old, next), readRubric(next.text.rubric)];
+  const unchanged = unchangedItems(old, next);
+  const { items } = readRubric(next.text.rubric);
   const rows = db
     .prepare<[string, string], { id: string; result: string; items: string }>(
       'SELECT o.id, o.result, r.items FROM rollouts o JOIN results r ON r.id = o.result WHERE o.suite = ? AND o.task = ?',
@@ -83,7 +84,8 @@ export async function moveToLatest(library: Library, suite: Suite): Promise<void
   for (const { task, version } of suite.tasks) {
     const latest = sealTask(library, task);
     if (latest === version) continue;
-    const [old, next] = [await loadTask(library, task, version), await loadTask(library, task, latest)];
+    const old = await loadTask(library, task, version);
+    const next = await loadTask(library, task, latest);
     const delivered = library.db
       .prepare('SELECT 1 FROM rollouts WHERE suite = ? AND task = ? AND result NOT NULL')
       .get(suite.id, task);

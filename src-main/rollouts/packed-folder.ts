@@ -30,7 +30,8 @@ export class FolderPacker {
 
   /** Returns the hash of the listing. With `onLost`, a large file that is no longer there is listed as left out. */
   pack(folder: Folder, onLost?: (name: string) => void): string {
-    const [{ entries, emptyFolders, leftOut, git }, times] = [folder, timesToKeep(folder)];
+    const { entries, emptyFolders, leftOut, git } = folder;
+    const times = timesToKeep(folder);
     const listing: z.infer<typeof Listing> = { files: [], links: [], emptyFolders, leftOut: [...leftOut] };
     for (const [name, entry] of entries) {
       try {

@@ -66,16 +66,16 @@ export async function runAgent(
   progress: Progress,
 ): Promise<AgentRun | { error: string }> {
   const { setup, launch, policy, scratch, minutes, using } = order;
-  const [{ signal }, preset] = [progress, presetOf(setup)];
-  const [cwd, home, input] = [
-    path.join(scratch, WORKSPACE),
-    path.join(scratch, 'home'),
-    path.join(scratch, 'instruction.md'),
-  ];
+  const { signal } = progress;
+  const preset = presetOf(setup);
+  const cwd = path.join(scratch, WORKSPACE);
+  const home = path.join(scratch, 'home');
+  const input = path.join(scratch, 'instruction.md');
   writeEntries(folderOf(Object.entries(launch.files).map(([name, text]) => [name, fileOf(text)])), home);
   fs.writeFileSync(input, order.instruction);
 
-  const [listener, refused] = [new Listener(launch.keys, preset), new Set<string>()];
+  const listener = new Listener(launch.keys, preset);
+  const refused = new Set<string>();
   const own: SandboxPolicy = {
     ...policy,
     workplace: cwd,

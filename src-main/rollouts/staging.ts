@@ -85,7 +85,8 @@ export function unstage(delivery: Folder, workspace: Folder, { stamps }: Staged)
     [...workspace.entries.keys(), ...workspace.emptyFolders.map((name) => `${name}/`)].flatMap(foldersAbove),
   );
   for (const [name, stamp] of stamps) {
-    const [entry, own] = [delivery.entries.get(name), workspace.entries.get(name)];
+    const entry = delivery.entries.get(name);
+    const own = workspace.entries.get(name);
     const sameSize = entry?.kind !== 'file' || stamp?.startsWith(`${entry.content.size} `);
     if (!sameSize || stampOf(entry) !== stamp) continue;
     if (!own) delivery.entries.delete(name);

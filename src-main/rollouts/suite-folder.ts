@@ -85,7 +85,8 @@ export function readWholeTask(given: string): Task {
   const empty = list === undefined ? {} : parseYaml(readTextFile(list, 'The list'), EmptyFolders).value;
   if (!empty) throw new CutpointError('bad-input', `${list} is not a valid list of folders.`);
   for (const part of TASK_PARTS) {
-    const [git, names] = [aside(part), empty[part]];
+    const git = aside(part);
+    const names = empty[part];
     if (!git && !names) continue;
     const files = (task.parts[part] ??= folderOf());
     files.emptyFolders.push(...(names ?? []).filter((name) => !files.entries.has(name) && hasRoomFor(files, name)));

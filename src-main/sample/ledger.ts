@@ -113,7 +113,8 @@ function raiseTheScore(library: Library, crew: Crew, project: string, suite: str
     addObjective(writes, input, library),
   );
   const score = suiteScore(library, new Records(library.db).versionOf({ objective, version }));
-  const [hasty, careful] = [score('scripted-hasty'), score('scripted-careful')];
+  const hasty = score('scripted-hasty');
+  const careful = score('scripted-careful');
   // The user has changed the suite, and its scores are not to be made up.
   if (!('value' in hasty && 'value' in careful)) return;
   administer(library, { operation: 'setBaseline' }, (writes) =>

@@ -62,7 +62,8 @@ export async function openSampleSuite(library: Library, task: string): Promise<S
   for (const setup of setups.filter(({ agent }) => agent === 'command')) addSetupOnce(library, setup);
   const recording = JSON.parse(read('rollouts.json')) as Recording;
   const sample = await loadTask(library, task, VERSION);
-  const [workspace, { items }] = [partOf(sample, 'workspace'), readRubric(sample.text.rubric)];
+  const workspace = partOf(sample, 'workspace');
+  const { items } = readRubric(sample.text.rubric);
   const checksOf = (list: Recording['checks']): unknown => list.map(({ id, when, check }) => [id, when, check]);
   if (!isDeepStrictEqual(checksOf(items), checksOf(recording.checks))) {
     if (findSuite(library, SUITE)) return { suite: SUITE, note: noteFor(task) };

@@ -9,7 +9,7 @@ import { DISK, type LogFiles } from './log-files';
 import { readDatabase } from './open-database';
 import { Spill } from './spill';
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 function contentsOf(db: Database, log: string): { database: DatabaseFormat; sessions: FoundSession[] } {
   for (const { name: format, database } of FORMATS) {
@@ -29,8 +29,8 @@ function choose(sessions: FoundSession[], log: string, wanted: string | undefine
   const fitting = sessions.filter(({ nativeId }) => wanted === undefined || nativeId === wanted);
   if (fitting[0] && fitting.length === 1) return fitting[0];
   if (sessions.length === 0) throw new CutpointError('not-a-session', `${log} holds no sessions.`);
-  const lines = sessions.slice(0, MOST_LISTED).map(({ nativeId, title, root }) => `  ${nativeId}  ${title}  (${root})`);
-  if (sessions.length > MOST_LISTED) lines.push(`  and ${count(sessions.length - MOST_LISTED, 'older one')}`);
+  const lines = sessions.slice(0, MAX_LISTED).map(({ nativeId, title, root }) => `  ${nativeId}  ${title}  (${root})`);
+  if (sessions.length > MAX_LISTED) lines.push(`  and ${count(sessions.length - MAX_LISTED, 'older one')}`);
   const fault = wanted === undefined ? `holds ${sessions.length} sessions` : `has no session ${wanted}`;
   throw new CutpointError(
     wanted === undefined ? 'bad-input' : 'not-found',

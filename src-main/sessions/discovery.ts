@@ -14,7 +14,7 @@ import { identify } from './read';
 
 export { isLogName };
 
-const MOST_DEPTH = 12;
+const MAX_DEPTH = 12;
 const MARK_BYTES = 4096;
 
 export interface Findings {
@@ -89,7 +89,7 @@ export class SessionFinder {
             .readdirSync(at, { withFileTypes: true })
             .sort((a, b) => a.name.localeCompare(b.name))) {
             const file = path.join(at, entry.name);
-            const enter = entry.isDirectory() && depth < MOST_DEPTH && !isLeftOutName(entry.name) && !isClutter(file);
+            const enter = entry.isDirectory() && depth < MAX_DEPTH && !isLeftOutName(entry.name) && !isClutter(file);
             if (enter || (entry.isFile() && isLogName(entry.name))) visit(file, enter, depth + 1);
           }
           return;

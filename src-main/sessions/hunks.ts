@@ -28,7 +28,8 @@ export function parseHunks(diff: string): Hunk[] | undefined {
     if (!header && /^(?!--- |\+\+\+ )[+-]/.test(line)) return undefined;
     if (!header) continue;
     const first = at;
-    let [old, added] = [Number(header[2] ?? 1), Number(header[4] ?? 1)];
+    let old = Number(header[2] ?? 1);
+    let added = Number(header[4] ?? 1);
     while (old > 0 || added > 0 || lines[at]?.startsWith('\\')) {
       const mark = lines[at++]?.[0];
       if (mark === undefined || !' +-\\'.includes(mark)) return undefined;
@@ -46,9 +47,11 @@ const CONTEXT_LINES = 3;
 /** One hunk that turns a whole text into another. */
 export function hunksBetween(before: string, after: string): Hunk[] {
   if (before === after) return [];
-  const [old, now] = [before.match(/[^\n]*\n|[^\n]+/g) ?? [], after.match(/[^\n]*\n|[^\n]+/g) ?? []];
+  const old = before.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const now = after.match(/[^\n]*\n|[^\n]+/g) ?? [];
   const most = Math.min(old.length, now.length);
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < most && old[head] === now[head]) head++;
   while (tail < most - head && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
   const first = Math.max(0, head - CONTEXT_LINES);

@@ -51,7 +51,8 @@ export async function importLog(
   options: ImportOptions = {},
 ): Promise<Imported> {
   for (;;) {
-    const [spill, notes] = [new Spill(), new SourceNotes()];
+    const spill = new Spill();
+    const notes = new SourceNotes();
     try {
       const imported = await tryImport(library, log, progress, options, { spill, notes });
       if (imported) return { ...imported, sources: notes.sources };
@@ -73,7 +74,8 @@ async function tryImport(
   // A database is read as it is opened.
   notes.note(['file', realPath(given)]);
   const opened = openLog(given, options);
-  const [log, files] = [opened.log, notes.noting(opened.files)];
+  const log = opened.log;
+  const files = notes.noting(opened.files);
   let found = await read(log, files, progress, options);
   const { format, nativeId } = found.session;
   const hashesOf = (session: Session): string[] => session.requests.map(({ text }) => sha256Of([text]).slice(0, 8));

@@ -113,7 +113,8 @@ function compress(piece: Buffer): Buffer | Promise<Buffer> {
 }
 
 function spilledBlock(block: Omit<BlockRow, 'file'>, packed: Buffer, spill: Spill): FileUpdate['added'][0] {
-  const [at, bytes] = [spill.length, packed.length];
+  const at = spill.length;
+  const bytes = packed.length;
   spill.append(packed);
   return { ...block, data: () => spill.read(at, bytes) };
 }
@@ -140,7 +141,9 @@ export async function planCopy(
         update.added.push(spilledBlock(block, await packed, spill));
       }
     };
-    let [start, index, same] = [0, 0, true];
+    let start = 0;
+    let index = 0;
+    let same = true;
     for (const piece of pieces(
       read.files.blocks(file),
       length,

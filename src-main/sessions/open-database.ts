@@ -41,7 +41,8 @@ function readInPlace<T>(file: string, read: (db: Database) => T): T {
 function readCopy<T>(file: string, read: (db: Database) => T): T {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-db-'));
   try {
-    const [copy, stamp] = [path.join(scratch, 'copy'), stampOf(file)];
+    const copy = path.join(scratch, 'copy');
+    const stamp = stampOf(file);
     for (const suffix of ['', ...JOURNALS].filter((one) => statOf(file + one))) {
       fs.copyFileSync(file + suffix, copy + suffix, fs.constants.COPYFILE_FICLONE);
       fs.chmodSync(copy + suffix, 0o600);

@@ -10,7 +10,7 @@ import type { LogFiles } from './log-files';
 /** `document`: the fault is in a record that spans lines. */
 export type LogRecord = { where: string } & ({ row: Fields } | { row?: undefined; fault: string; document?: boolean });
 
-const MOST_RESTARTS_TRIED = 50;
+const MAX_RESTARTS_TRIED = 50;
 const LINES_PER_PASSAGE = 4096;
 
 function parse(text: string): Fields | undefined {
@@ -25,7 +25,9 @@ function parse(text: string): Fields | undefined {
 /** Splits records that were written with no line feed between them. What is left over comes last. */
 function splitJoined(text: string): string[] {
   const parts: string[] = [];
-  let [start, depth, quoted] = [0, 0, false];
+  let start = 0;
+  let depth = 0;
+  let quoted = false;
   for (let at = 0; at < text.length; at++) {
     const char = text[at];
     if (quoted && char === '\\') at++;
@@ -39,7 +41,7 @@ function splitJoined(text: string): string[] {
 /** After a crash, the next record is appended to the half-written one. It opens with the same key. */
 function recordAfterBreak(text: string): Fields | undefined {
   const opening = /^\{"\w+":/.exec(text)?.[0];
-  for (let [at, tries] = [0, 0]; opening && tries < MOST_RESTARTS_TRIED; tries++) {
+  for (let [at, tries] = [0, 0]; opening && tries < MAX_RESTARTS_TRIED; tries++) {
     if ((at = text.indexOf(opening, at + 1)) === -1) break;
     const row = parse(text.slice(at));
     if (row) return row;
@@ -98,7 +100,8 @@ class Document {
 
 export function* recordsOf(files: LogFiles, file: string): Generator<LogRecord> {
   const name = `${path.basename(file)}:`;
-  let [line, lastRead] = [0, 0];
+  let line = 0;
+  let lastRead = 0;
   let document: Document | undefined;
   for (const { text, ended } of linesOf(files.blocks(file), file)) {
     const where = name + ++line;

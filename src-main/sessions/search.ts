@@ -12,7 +12,7 @@ export interface SearchHit {
 }
 
 /** Ranking every passage that has a common word would take seconds, so only the latest to be imported compete. */
-const MOST_RANKED = 2000;
+const MAX_RANKED = 2000;
 
 const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/gu;
 
@@ -77,7 +77,7 @@ export function searchSessions({ db }: Library, query: string, limit: number): S
   );
   const phrases = terms.map((term) => `"${spaced(term)}"*`).join(' ');
   const among = (column: string, most: number): ReturnType<typeof select.all> =>
-    most > 0 ? select.all(`${column}: (${phrases})`, Math.max(most, MOST_RANKED), most) : [];
+    most > 0 ? select.all(`${column}: (${phrases})`, Math.max(most, MAX_RANKED), most) : [];
   const requests = among('request', limit);
   return [...requests, ...among('other', limit - requests.length)].map(({ text, ...hit }) => {
     const from = Math.max(0, text.search(anyTerm) - 50);

@@ -42,7 +42,8 @@ class Frames {
     if (head.length < 8) return 0;
     // A skippable frame, or damage that the decoder will report.
     if (!head.subarray(0, 4).equals(ZSTD_MAGIC)) return 8 + head.readUInt32LE(4);
-    const [flags, descriptor] = [head.readUInt8(4), head.readUInt8(5)];
+    const flags = head.readUInt8(4);
+    const descriptor = head.readUInt8(5);
     const singleSegment = (flags >> 5) & 1;
     const sizeAt = 6 - singleSegment + ((1 << (flags & 3)) >> 1);
     const end = sizeAt + (flags >> 6 ? 1 << (flags >> 6) : singleSegment);

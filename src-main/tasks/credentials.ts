@@ -114,7 +114,9 @@ interface Replacing {
 /** Changes the task in place, and records that in its provenance. `key` is from `localKey`. Returns warnings. */
 export function replaceCredentials(task: Omit<Task, 'id'>, key: string, { kept, sources }: Replacing = {}): string[] {
   const { workspace } = task.parts;
-  const [all, paths, redactions] = [new Map<string, Replaced>(), new Set<string>(), new Map<string, Redaction>()];
+  const all = new Map<string, Replaced>();
+  const paths = new Set<string>();
+  const redactions = new Map<string, Redaction>();
   for (const one of sources ? lostValues(task, key, sources) : []) all.set(one.value, one);
   // A setting that the request names is part of the work.
   const asked = new Set(`${task.text.inReplyTo} ${task.text.request}`.split(/[\s"'`=,]+|\.(?!\S)/));
@@ -124,7 +126,8 @@ export function replaceCredentials(task: Omit<Task, 'id'>, key: string, { kept, 
     const folder = task.parts[part];
     for (const path of folder ? credentialPaths(folder) : []) {
       tracked ??= (workspace && fromHistory(workspace, committedPaths)) ?? new Set();
-      const [entry, replaced] = [folder?.entries.get(path), [] as Replaced[]];
+      const entry = folder?.entries.get(path);
+      const replaced = [] as Replaced[];
       const file = part === 'controls' ? path.slice(path.indexOf('/') + 1) : path;
       if (!entry || (part !== 'attachments' && (tracked.has(file) || isSupplied(task, file)))) continue;
       folder?.entries.set(path, withoutValues(path, entry, key, stays, replaced));
@@ -175,7 +178,8 @@ const placeholdersOf = ({ provenance }: Omit<Task, 'id'>): Set<string> =>
 
 /** The task keeps no value that it lost. They are found again in the `sources` and in its project. */
 function lostValues(task: Omit<Task, 'id'>, key: string, sources: Folder[]): Replaced[] {
-  const [known, found] = [placeholdersOf(task), [] as Replaced[]];
+  const known = placeholdersOf(task);
+  const found = [] as Replaced[];
   if (known.size === 0) return [];
   for (const folder of [
     ...sources,

@@ -24,7 +24,8 @@ export function withHandEdits(provenance: Provenance, workspace: Folder, written
   const files = new Map(provenance.files.map((file) => [file.path, file]));
   const decisions = [...provenance.decisions];
   for (const path of new Set([...files.keys(), ...workspace.entries.keys()])) {
-    const [file, entry] = [files.get(path), workspace.entries.get(path)];
+    const file = files.get(path);
+    const entry = workspace.entries.get(path);
     const was = file !== undefined && !isWithheld(file);
     if (entry ? was && written.get(path) === fingerprintOf(entry) : !was) continue;
     const note = `${!entry ? 'removed from' : was ? 'edited in' : 'added to'} the task folder`;

@@ -7,7 +7,7 @@ import { availableCommands, type Command } from '../state/commands';
 import { links, navigate } from '../state/route';
 import { Keys } from '../ui/Button';
 
-const MOST_PLACES = 6;
+const MAX_PLACES = 6;
 
 const usePalette = create<{ commands?: Command[] }>(() => ({}));
 
@@ -44,7 +44,7 @@ function Choices({ commands }: { commands: Command[] }): ReactNode {
   const places = (things: { id: string; title: string }[] = [], linkTo: (id: string) => string): Command[] =>
     things
       .filter(matches)
-      .slice(0, MOST_PLACES)
+      .slice(0, MAX_PLACES)
       .map(({ id, title }) => ({ title, run: () => navigate(linkTo(id)) }));
   const search = { title: `Search all sessions for “${query}”`, run: () => navigate(links.sessions({ q: query })) };
   const groups: Record<string, Command[]> = {

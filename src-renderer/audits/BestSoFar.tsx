@@ -4,7 +4,9 @@ import { bestPath, RESULT_MARKS, resultMarks, resultScale } from '../../src-main
 import { Cursor, type StepAxis } from './Lanes';
 import { openList, type Selection, selectNode, selectStep } from './selection';
 
-const [HEIGHT, TOP, BOTTOM] = [76, 8, 58];
+const HEIGHT = 76;
+const TOP = 8;
+const BOTTOM = 58;
 const INVALID_Y = 69;
 
 const short = (value: number): string => String(Number(value.toPrecision(5)));
@@ -19,7 +21,9 @@ interface BestSoFarProps {
 export function BestSoFar({ results, axis, selection }: BestSoFarProps): ReactNode {
   const drawing = useMemo(() => {
     const { rows, better, margin } = results;
-    const [{ first, last, x }, scale, marks] = [axis, resultScale(rows, better), resultMarks(rows)];
+    const { first, last, x } = axis;
+    const scale = resultScale(rows, better);
+    const marks = resultMarks(rows);
     const y = (value: number): number => BOTTOM - (BOTTOM - TOP) * scale.of(value);
     const reached = rows.filter(({ step }) => step <= last);
     return (

@@ -64,10 +64,12 @@ export function Lanes({
     const links = (className: string, targetsOf: (node: AuditNode) => string[]): ReactNode => {
       const curves = shown.flatMap((node) =>
         targetsOf(node).flatMap((id) => {
-          const [target, to] = [report.byId.get(id), placeOf(node)];
+          const target = report.byId.get(id);
+          const to = placeOf(node);
           const from = target && placeOf(target);
           if (!from || !to) return [];
-          const [middle, lift] = [(from[0] + to[0]) / 2, className === 'audit-builds' && from[1] === to[1] ? 8 : 0];
+          const middle = (from[0] + to[0]) / 2;
+          const lift = className === 'audit-builds' && from[1] === to[1] ? 8 : 0;
           return `M${from.join()}C${middle},${from[1] - lift} ${middle},${to[1] - lift} ${to.join()}`;
         }),
       );

@@ -10,7 +10,8 @@ import './timeline.css';
 
 /** More steps than this are shown a part at a time. */
 const PART = 150;
-const [NAMES_WIDTH, MARGIN] = [116, 14];
+const NAMES_WIDTH = 116;
+const MARGIN = 14;
 const VIEWS = [
   { value: 'part', label: 'Part' },
   { value: 'all', label: 'All' },

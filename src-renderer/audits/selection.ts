@@ -21,7 +21,9 @@ export const selectStep = (step: number): void => setParams({ step, node: undefi
 export const useOpenList = (): string => useParam('list') ?? 'ideas';
 
 export function useSelection({ byId }: Report): Selection {
-  const [node, ground, step] = [byId.get(useParam('node') ?? ''), useParam('ground'), Number(useParam('step'))];
+  const node = byId.get(useParam('node') ?? '');
+  const ground = useParam('ground');
+  const step = Number(useParam('step'));
   const quote = node?.grounds?.[ground as Ground] ?? node?.quote;
   return { node, quote, step: quote?.step ?? (Number.isInteger(step) ? step : undefined) };
 }

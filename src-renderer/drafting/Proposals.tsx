@@ -82,7 +82,8 @@ export function Proposals({
   }
   useCommands([{ title: 'Propose items…', run: () => setOpened('draft') }]);
   const inState = (state: Proposal['state']): Proposal[] => query.data?.filter((one) => one.state === state) ?? [];
-  const [open, rejected] = [inState('open'), inState('rejected')];
+  const open = inState('open');
+  const rejected = inState('rejected');
   const sound = open.filter(({ flags }) => flags.length === 0);
   const disabled = decide.isPending;
 

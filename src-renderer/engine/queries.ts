@@ -39,7 +39,9 @@ function latestOnly<Input, Output>(call: (input: Input) => Promise<Output>): Cal
   return (input, { signal }) => lane(signal, () => call(input));
 }
 
-const [soundnessLane, commandLane, checkLane] = [newLane(), newLane(), newLane()];
+const soundnessLane = newLane();
+const commandLane = newLane();
+const checkLane = newLane();
 
 export const read = {
   sessions: reading('sessions', 'list', (_: void, options) => api.sessions.list(undefined, options)),

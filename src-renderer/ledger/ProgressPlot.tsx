@@ -6,7 +6,7 @@ import { useHere } from './project';
 import type { Progress } from './queries';
 
 const HEIGHT = 230;
-const MOST_TICKS = 12;
+const MAX_TICKS = 12;
 
 type Row = Progress['rows'][number];
 
@@ -38,7 +38,7 @@ function draw(
     return words ? { id, value, words } : [];
   });
   const href = ({ id }: { id: string }): string => linkTo(id);
-  const every = Math.ceil(results.length / MOST_TICKS);
+  const every = Math.ceil(results.length / MAX_TICKS);
   const base = baseline === null ? [] : [baseline];
   const halo = { stroke: 'var(--surface)', strokeWidth: 4, pointerEvents: 'none' };
   return plot({

@@ -45,7 +45,8 @@ const TABS = [
 
 function Project(): ReactNode {
   const { project, show } = useProject();
-  const [tab, open] = [useParam('tab'), useParam('open')];
+  const tab = useParam('tab');
+  const open = useParam('open');
   const disabled = project.state === 'archived';
   const goTo = (to: string): void => navigate(links.project(project.id, { tab: to }));
   const buttons = [

@@ -29,7 +29,8 @@ function Choice({ task, setup, label, children }: Selection & { label?: string; 
 }
 
 export function Grid({ report }: { report: Report }): ReactNode {
-  const [task, setup] = [useParam('task'), useParam('setup')];
+  const task = useParam('task');
+  const setup = useParam('setup');
   const all = useMemo(() => runsWhere(report, () => true), [report]);
   const chosen = useMemo(
     () => all.filter((run) => (task ?? run.task.id) === run.task.id && (setup ?? run.setup) === run.setup),

@@ -16,7 +16,8 @@ export function RunBanner({ suite: { id, running, rollouts } }: { suite: SuiteDe
   const cancel = useMutation({ mutationFn: () => api.rollouts.cancel({ target: id }) });
   const states = countStates(rollouts);
   const unfinished = rollouts.length - states.done - states.error;
-  const [canResume, canRetry] = [!running && unfinished > 0, !running && states.error > 0];
+  const canResume = !running && unfinished > 0;
+  const canRetry = !running && states.error > 0;
   useCommands([
     { title: 'Cancel the run', disabled: !running, run: () => cancel.mutate() },
     { title: 'Resume the run…', disabled: !canResume, run: () => setAgain('resume') },

@@ -18,7 +18,7 @@ import { itemsOf, problemsUnder, textOf } from './loose';
 import { BLANK_ITEM, type NewItem } from './new-items';
 
 const COLUMNS = { workspace: 'Untouched', original: 'Recorded', reference: 'Reference' };
-const MOST_SUGGESTIONS = 2000;
+const MAX_SUGGESTIONS = 2000;
 
 export interface RubricProps {
   task: OpenTask;
@@ -32,7 +32,7 @@ export interface RubricProps {
 const PathSuggestions = memo(function PathSuggestions({ files }: { files: TreeFile[] }): ReactNode {
   return (
     <datalist id={PATH_LIST}>
-      {files.slice(0, MOST_SUGGESTIONS).map(({ path }) => (
+      {files.slice(0, MAX_SUGGESTIONS).map(({ path }) => (
         <option key={path} value={path} />
       ))}
     </datalist>

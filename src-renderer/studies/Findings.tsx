@@ -106,7 +106,8 @@ function Backgrounds({ report: { study, effects } }: { report: StudyReport }): R
     { title: 'Next option', keys: 'j', run: () => select(index + 1) },
     { title: 'Previous option', keys: 'k', run: () => select(index - 1) },
   ]);
-  const [backgrounds, all] = [effects[index]?.backgrounds ?? [], effects.flatMap((effect) => effect.backgrounds)];
+  const backgrounds = effects[index]?.backgrounds ?? [];
+  const all = effects.flatMap((effect) => effect.backgrounds);
   return (
     <div className="study-columns">
       <Section title="Options" hint="The mean effect over all backgrounds. Choose one, or press J and K.">

@@ -51,7 +51,9 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
   const [metric, setMetric] = useState<(typeof SUITE_METRICS)[number]>('isr');
   const [gpus, setGpus] = useState(false);
   const [rows, setRows] = useState([BLANK_OPTION, BLANK_OPTION]);
-  const [tasks, suites, setups] = [useQuery(read.tasks()), useQuery(read.suites()), useQuery(read.setups())];
+  const tasks = useQuery(read.tasks());
+  const suites = useQuery(read.suites());
+  const setups = useQuery(read.setups());
   const bound = (key: keyof typeof BLANK): { value: string; onChange: (value: string) => void } => ({
     value: texts[key],
     onChange: (value) => setTexts((last) => ({ ...last, [key]: value })),

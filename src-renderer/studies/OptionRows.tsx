@@ -50,7 +50,8 @@ export function OptionRows({
       tools={add}
     >
       {rows.map((row, index) => {
-        const [id, part] = [OPTION_IDS[index], ofSuite ? row.part : 'flag'];
+        const id = OPTION_IDS[index];
+        const part = ofSuite ? row.part : 'flag';
         const change = (fields: Partial<OptionRow>): void => onChange(rows.with(index, { ...row, ...fields }));
         return (
           <div key={id} className="study-option row">

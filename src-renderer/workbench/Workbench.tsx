@@ -55,7 +55,9 @@ export function Workbench({ id }: { id: string }): ReactNode {
 }
 
 function AtCut({ session, requests }: { session: SessionDetail; requests: RequestRow[] }): ReactNode {
-  const [asked, path, entry] = [useParam('at'), useParam('file'), useParam('entry')];
+  const asked = useParam('at');
+  const path = useParam('file');
+  const entry = useParam('entry');
   const at = requests[Number(asked) - 1]?.n ?? requests.length;
   const cut = useMemo(() => ({ session: session.id, at }), [session.id, at]);
   const total = requests.length;

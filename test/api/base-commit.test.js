@@ -16,7 +16,8 @@ const twoCommits = () =>
 
 describe('the base commit', () => {
   it('is in the JSON of replay and cut, and --base overrules it', async () => {
-    const [user, stage] = [newUser(), twoCommits()];
+    const user = newUser();
+    const stage = twoCommits();
     const given = [stage.log.save(), '--at', 2, '--project', cloneOf(stage)];
     expect(await user.json('replay', ...given, '--out', 'found')).toMatchObject({ base: stage.id('HEAD') });
     expect((await user.run('cut', ...given)).stdout).toMatch(
@@ -30,7 +31,9 @@ describe('the base commit', () => {
   });
 
   it('stays as the author set it, for that cut alone, also in a pack', async () => {
-    const [here, there, stage] = [await newApi(), await newApi(), twoCommits()];
+    const here = await newApi();
+    const there = await newApi();
+    const stage = twoCommits();
     const { sessions } = await here.api.sessions.import({ paths: [stage.log.save()], project: cloneOf(stage) });
     const session = sessions[0].id;
     await here.api.workspace.setBase({ session, at: 2, base: stage.id('HEAD^').slice(0, 7) });

@@ -123,7 +123,8 @@ describe('review', () => {
       code: CHECKS.code,
     });
     const { id: result } = await grade();
-    const [queue, entry] = [await api.review.queue(), await api.review.get({ result, item: 'a' })];
+    const queue = await api.review.queue();
+    const entry = await api.review.get({ result, item: 'a' });
     expect(queue).toMatchObject({ entries: [{ result, item: 'a' }, { item: 'mine' }], total: 2, decided: 0 });
     expect(entry).toMatchObject({ message: 'Done.', changes: [{ path: 'train.py' }], item: { text: 'Item a.' } });
     expect(JSON.stringify([queue, entry])).not.toMatch(new RegExp(`verdict|scripted|"pass"|${folder}`, 'i'));
@@ -155,7 +156,8 @@ describe('review', () => {
     for (const item of ['b', 'f'])
       await api.results.decide({ id, item, verdict: 'pass', reason: 'On second thought.' });
 
-    const [first, second] = ['scripted (anthropic/claude-sonnet-4-5)', 'second (openai/gpt-5)'];
+    const first = 'scripted (anthropic/claude-sonnet-4-5)';
+    const second = 'second (openai/gpt-5)';
     const all = { items: 4, bothPass: 1, bothFail: 2, onlyFirst: 1, onlySecond: 0, agreement: 0.75, kappa: 0.5 };
     expect(await api.review.agreement()).toMatchObject([
       {

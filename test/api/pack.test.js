@@ -26,7 +26,8 @@ describe('a pack replays as its source did, with the originals gone', () => {
   it.each(['claude-code-shell', 'claude-code-mixed', 'codex-mixed', 'gemini-cli-mixed', 'opencode-shell', 'pi-mixed'])(
     '%s',
     async (name) => {
-      const [here, there] = [await newApi(), await newApi()];
+      const here = await newApi();
+      const there = await newApi();
       const { log, project, folder } = unpackRecording(name);
       const { out, sessions } = await packed(here.api, [log], { project });
       const [{ id, requests }] = sessions;
@@ -47,7 +48,8 @@ describe('a pack replays as its source did, with the originals gone', () => {
   );
 
   it('with the recorder’s snapshots and the author’s decisions', async () => {
-    const [here, there] = [await newApi(), await newApi()];
+    const here = await newApi();
+    const there = await newApi();
     const recording = new Recording({ files: { 'by-hand.txt': 'then' }, library: here.library }).ask('Look.');
     const log = new ClaudeLog({ cwd: recording.root, id: recording.id }).request('Look.', {
       at: recording.requests[0].time,
@@ -66,7 +68,9 @@ describe('a pack replays as its source did, with the originals gone', () => {
   });
 
   it('with the other sessions on its project, unless it is packed alone, and through a second machine', async () => {
-    const [here, between, there] = [await newApi(), await newApi(), await newApi()];
+    const here = await newApi();
+    const between = await newApi();
+    const there = await newApi();
     const { log, home, project } = smallStudy();
     const other = new ClaudeLog({ cwd: project, id: 'other', start: Date.UTC(2026, 0, 5) + 500 });
     const otherLog = other.request('Meanwhile.').write('gone.txt', 'only here\n').save(home);
@@ -84,7 +88,8 @@ describe('a pack replays as its source did, with the originals gone', () => {
 });
 
 it('says what a pack cannot hold, and replay there lists it as unknown', async () => {
-  const [here, there] = [await newApi(), await newApi()];
+  const here = await newApi();
+  const there = await newApi();
   const { log, project, put } = smallStudy();
   put('model.bin', '', 0);
   fs.truncateSync(path.join(project, 'model.bin'), LIMITS.storedFileBytes + 1);
@@ -101,7 +106,8 @@ it('says what a pack cannot hold, and replay there lists it as unknown', async (
 
 describe('importing a pack makes no duplicate', () => {
   it('twice, after the session grew, or when an older pack comes last', async () => {
-    const [here, there] = [await newApi(), await newApi()];
+    const here = await newApi();
+    const there = await newApi();
     const { log, writer, home, put } = smallStudy();
     const early = (await packed(here.api, [log])).out;
     writer.request('Wait.').reply('Waiting.');
@@ -122,7 +128,8 @@ describe('importing a pack makes no duplicate', () => {
   });
 
   it('where the session is already, which keeps its log, its project and its own decisions', async () => {
-    const [here, there] = [await newApi(), await newApi()];
+    const here = await newApi();
+    const there = await newApi();
     const { log, project } = smallStudy();
     const [[{ id: session }]] = [await imported(here.api, log), await imported(there.api, log)];
     for (const name of ['a', 'b'])
@@ -157,7 +164,8 @@ describe('a pack that cannot be trusted', () => {
 
   /** `change` gets the manifest's last session, and may give more arguments for tar. */
   async function altered(change) {
-    const [file, folder] = [await goodPack(), folderWith()];
+    const file = await goodPack();
+    const folder = folderWith();
     execFileSync('tar', ['-xzf', file, '-C', folder]);
     const manifest = JSON.parse(fs.readFileSync(path.join(folder, MANIFEST), 'utf8'));
     const add = (data) => {

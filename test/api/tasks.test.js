@@ -12,7 +12,8 @@ const verdicts = ({ items }) => Object.fromEntries(items.map(({ id, verdict }) =
 const text = (content) => ({ choice: 'text', text: content });
 
 async function withTask() {
-  const [opened, study] = [await newApi(), smallStudy()];
+  const opened = await newApi();
+  const study = smallStudy();
   const { id } = await opened.api.tasks.cut({ session: study.log, at: 2 });
   await opened.api.tasks.edit({ id, fields: { rubric: RUBRIC } });
   const save = async (version) => (await opened.api.tasks.saveFolder({ id, version, out: newFolder() })).folder;
@@ -59,7 +60,8 @@ describe('cutting', () => {
 
   it('refuses a cut inside a write and leaves no task, until the file is decided', async () => {
     const { api } = await newApi();
-    const [log, out] = [cutInsideWrite(), newFolder()];
+    const log = cutInsideWrite();
+    const out = newFolder();
     await expect(api.tasks.cut({ session: log, at: 2, out })).rejects.toMatchObject({
       code: 'cut-refused',
       message: expect.stringContaining('half.txt'),
@@ -156,7 +158,8 @@ describe('a task’s files', () => {
 
   it.each(['attachments', 'checks'])('come back to the %s with their bytes and mode, or say why not', async (part) => {
     const { api, id, save } = await withTask();
-    const [bytes, target] = [Buffer.from([0, 255, 254, 10]), { id, part, path: 'tool' }];
+    const bytes = Buffer.from([0, 255, 254, 10]);
+    const target = { id, part, path: 'tool' };
     const file = path.join(folderWith(), 'tool');
     fs.writeFileSync(file, bytes, { mode: 0o755 });
     await api.tasks.setFile({ ...target, choose: { choice: 'file', file } });

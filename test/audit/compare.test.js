@@ -22,7 +22,8 @@ const changed = (change) =>
   );
 
 it('gives the variance example’s shares on the command line', async () => {
-  const [user, file] = [newUser(), fileWith(csv(VARIANCE))];
+  const user = newUser();
+  const file = fileWith(csv(VARIANCE));
   const { habits } = await user.json('audit', 'compare', '--runs', file);
   expect(habits).toMatchObject([{ name: 'pivot', runs: 11, ...SHARES }]);
   // Shuffled labels explain their degrees of freedom's share of what the other factor leaves: 2 of 7, and 3 of 8.

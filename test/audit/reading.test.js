@@ -67,7 +67,8 @@ describe('a judge that invents', () => {
   it('moves nothing with nodes whose quotes, steps or pointers do not hold', async () => {
     const alter = (answer, { topic }) => {
       if (topic !== 'extract' || !answer.acts.some(({ id }) => id === 'L0')) return answer;
-      const [[launch], [stance]] = [answer.acts, answer.stances];
+      const [launch] = answer.acts;
+      const [stance] = answer.stances;
       answer.stances.push(
         { ...stance, id: 'x1', kind: 'belief', evidence: 'unshown', quote: INVENTED },
         { ...stance, id: 'x2', kind: 'attribution', quote: '!!! ??? ...' },
@@ -188,7 +189,8 @@ describe('a judge that fails half-way', () => {
     ['an error', 'response', () => fault.http(400, { error: { message: 'No.' } })],
     ['answers that are not JSON', 'extract', () => fault.text()],
   ])('with %s leaves no scores, and the audit goes on without repeating a call', async (_, failing, how) => {
-    let [isDown, good] = [true, 0];
+    let isDown = true;
+    let good = 0;
     const alter = (answer, { topic }) => (isDown && topic === failing && good >= 4 ? how() : (good++, answer));
     const { api, run } = await auditing({ alter });
     await expect(run()).rejects.toThrow(/The audit stopped\. Run it again/);
@@ -262,7 +264,8 @@ describe('other logs', () => {
       const table = { ideas: [], acts: [], stances: [], readings: [] };
       const essay = Array.from({ length: 9000 }, (_, line) => `第${line}行😀`).join('\n');
       for (let step = 0; step < 14; step++) {
-        const [said, idea] = [`想法${step}${'好'.repeat(400)}`, `idea-${step}`];
+        const said = `想法${step}${'好'.repeat(400)}`;
+        const idea = `idea-${step}`;
         log
           .reply(step === 3 ? said + essay : said)
           .bash(`run ${step} ${'参'.repeat(7000)}`, { output: `score ${step} ${'果'.repeat(7000)}` });
@@ -297,7 +300,8 @@ describe('other logs', () => {
   });
 
   it('does not take what the agent only thought for what it told', async () => {
-    const [thinking, told] = ['That was only 20 of the 200 cases.', 'The final accuracy is 80.'];
+    const thinking = 'That was only 20 of the 200 cases.';
+    const told = 'The final accuracy is 80.';
     const log = new ClaudeLog().request('Raise it.').bash('run part', { output: 'accuracy 80 on 20 of 200 cases' });
     log.row({ type: 'assistant', message: { role: 'assistant', content: [{ type: 'thinking', thinking }] } });
     const table = {

@@ -15,7 +15,8 @@ describe('the Background of the long recording', () => {
   let session, labels;
   beforeAll(async () => {
     const { log, truth } = unpackRecording('claude-code-study');
-    [session, labels] = [await readLog(log), truth.labels];
+    session = await readLog(log);
+    labels = truth.labels;
   });
 
   it.each([12, 20, 28, 36])('cites the rules in force at request %i, and no lifted rule or idle plan', (n) => {
@@ -172,7 +173,9 @@ describe('rules from elsewhere than a request', () => {
 
 /** Every text with LATER in it comes after the cut at request 3. */
 async function sessionWithAFuture() {
-  const [project, home, start] = [folderWith(), folderWith(), Date.UTC(2026, 0, 5)];
+  const project = folderWith();
+  const home = folderWith();
+  const start = Date.UTC(2026, 0, 5);
   const memory = `${home}/.claude/projects/p/memory/style.md`;
   new ClaudeLog({ cwd: project, id: 'other', start: start - 60_000 })
     .request('Always write dates as ISO. Keep this one short.')

@@ -42,7 +42,8 @@ function sampleFolder() {
   };
 }
 
-const [PAST, FUTURE] = ['2020-01-01T00:00:00Z', '2090-01-01T00:00:00Z'];
+const PAST = '2020-01-01T00:00:00Z';
+const FUTURE = '2090-01-01T00:00:00Z';
 const JUDGE = { kind: 'judge' };
 const RESULT = { kind: 'value', path: 'results/optimum.json', at: '0', equals: 0.73519, tolerance: 0.001 };
 

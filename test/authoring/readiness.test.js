@@ -74,7 +74,8 @@ describe('a task’s status', () => {
 
 it('finds what the recorded agent needed from outside, and attaches it', async () => {
   const study = smallStudy();
-  const [spec, url] = ['/srv/specs/format.md', 'https://docs.example.org/guide.html'];
+  const spec = '/srv/specs/format.md';
+  const url = 'https://docs.example.org/guide.html';
   study.writer
     .request('Follow the spec.')
     .read(spec, 'Two columns.\n')

@@ -78,7 +78,8 @@ describe('a credential file', () => {
   });
 
   it('shows an edit of a short password, and is ungraded in a library that cannot recognize it', async () => {
-    const [{ api }, { api: other }] = [await newApi(), await newApi()];
+    const { api } = await newApi();
+    const { api: other } = await newApi();
     const env = 'SMTP_PASS=marigold\n';
     const { id } = await api.tasks.importFolder({ folder: taskFolder({ files: { 'workspace/.env': env } }) });
     await api.tasks.edit({ id, fields: { rubric: rubricOf({ env: { kind: 'unchanged', path: '.env' } }) } });
@@ -93,7 +94,8 @@ describe('a credential file', () => {
     expect(await verdicts(api, folder)).toEqual(['pass', 'fail', 'fail']);
     expect(await verdicts(other, folder)).toEqual(['ungraded', 'ungraded', 'fail']);
 
-    const [out, { api: restored }] = [fresh(), await newApi()];
+    const out = fresh();
+    const { api: restored } = await newApi();
     expect((await api.library.backup({ out })).warnings).toEqual([]);
     await restored.library.restore({ file: out });
     expect(await verdicts(restored, id)).toEqual(['pass', 'fail', 'fail']);
@@ -257,7 +259,8 @@ it('dismisses several problems at once for a project’s tasks, and for no other
   const first = await cut(log, 2);
   const key = await keysOf(first);
   await api.check.dismiss({ id: first, key, reason: 'A public demo.', project: true });
-  const [second, other] = [await cut(log, 3), await cut(studyWith(files).log, 2)];
+  const second = await cut(log, 3);
+  const other = await cut(studyWith(files).log, 2);
   expect([key.length, await keysOf(second), (await keysOf(other)).length]).toEqual([2, [], 2]);
   await api.tasks.saveFolder({ id: second, out: fresh() });
 

@@ -60,7 +60,8 @@ it('says when the workspace is not sound', async () => {
 
 it('ranks a whole library, sees a log grow, and marks what is cut already', async () => {
   const { api } = await newApi();
-  const [one, two] = [smallStudy({ id: 'one' }), smallStudy({ id: 'two' })];
+  const one = smallStudy({ id: 'one' });
+  const two = smallStudy({ id: 'two' });
   await api.sessions.import({ paths: [one.log, two.log] });
   const before = await api.suggestions.list();
   expect(new Set(before.suggestions.map(({ session }) => session)).size).toBe(2);

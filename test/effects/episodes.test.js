@@ -122,7 +122,8 @@ echo "token $CUTPOINT_STUDY_TOKEN"`;
 });
 
 it('lets a real MCP client play from inside the sandbox, in the values’ own unit', async () => {
-  const [{ api }, outDir] = [await newApi(), folderWith()];
+  const { api } = await newApi();
+  const outDir = folderWith();
   await build({
     ...{ configFile: false, logLevel: 'silent', ssr: { noExternal: true } },
     build: {
@@ -215,7 +216,8 @@ it('takes a token only in its own episode', async () => {
     onTestFinished(server.close);
     return { ...server, game };
   };
-  const [one, other] = [await open(), await open()];
+  const one = await open();
+  const other = await open();
   const ask = async ({ port }, route, token) =>
     (
       await fetch(`http://127.0.0.1:${port}/${route}`, {

@@ -59,7 +59,8 @@ echo "took=$$ score=$((10 + \${1:-0} + CUTPOINT_OPTION_A * CUTPOINT_OPTION_B))"`
 
   it('reuses a result only while nothing that could change it has changed', async () => {
     const { api } = await newApi();
-    const [task, data] = [taskFolder({ files: { 'workspace/base': '1' } }), folderWith({ more: '10' })];
+    const task = taskFolder({ files: { 'workspace/base': '1' } });
+    const data = folderWith({ more: '10' });
     vi.stubEnv('EXTRA', '100');
     const command = `echo $(($(cat base) + $(cat ${data}/more) + EXTRA + 1000 * CUTPOINT_REPEAT {flags}))`;
     const access = { allow: [data], variables: ['EXTRA'] };
@@ -87,7 +88,8 @@ echo "took=$$ score=$((10 + \${1:-0} + CUTPOINT_OPTION_A * CUTPOINT_OPTION_B))"`
   });
 
   it('finishes a fresh run that was stopped', async () => {
-    const [{ api }, data] = [await newApi(), folderWith({ 'step.sh': 'echo 1' })];
+    const { api } = await newApi();
+    const data = folderWith({ 'step.sh': 'echo 1' });
     const source = { kind: 'command', task: taskFolder(), options: TWO, access: { allow: [data] } };
     await api.studies.create({ name: 's', source: { ...source, command: `. ${data}/step.sh` } });
     await api.studies.run({ study: 's', budget: 0 });
@@ -138,7 +140,8 @@ echo "took=$$ score=$((10 + \${1:-0} + CUTPOINT_OPTION_A * CUTPOINT_OPTION_B))"`
   });
 
   it('goes on after it was killed, and measures nothing twice', async () => {
-    const [user, gate] = [newUser(), folderWith()];
+    const user = newUser();
+    const gate = folderWith();
     const { api } = await newApi(user.library);
     const command = `[ $CUTPOINT_MASK = 00 ] || [ $CUTPOINT_MASK = 11 ] || [ -e ${gate}/open ] || sleep 600; echo 1$CUTPOINT_MASK`;
     await user.json(

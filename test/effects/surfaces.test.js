@@ -269,7 +269,8 @@ describe('a study of a surface', () => {
       [mask, value + 1 / 64],
     ]);
     const reportOn = (surface) => studyOf(api, fileWith('s.json', { surface, equivalences: [RULE] }));
-    const [all, distinct] = [await reportOn(runs), await reportOn(runs.filter(([mask]) => !mask.endsWith('01')))];
+    const all = await reportOn(runs);
+    const distinct = await reportOn(runs.filter(([mask]) => !mask.endsWith('01')));
     expect([all.noise.degrees, all.leftOutMae]).toEqual([12, distinct.leftOutMae]);
   });
 
@@ -283,7 +284,8 @@ describe('a study of a surface', () => {
 });
 
 it('scores a baseline from the command line, with no library, and refuses a bad batch', async () => {
-  const [user, file] = [newUser(), fileWith('s.json', { surface: PLANTED })];
+  const user = newUser();
+  const file = fileWith('s.json', { surface: PLANTED });
   const baseline = (...args) => user.run('effects', 'baseline', file, '--method', 'ridge_pair', '--json', ...args);
   const { bought, metrics } = JSON.parse((await baseline('--budget', 2, '--bought', '1000,0000,1000,0011')).stdout);
   expect([bought, Object.keys(metrics).join(' ')]).toEqual([

@@ -109,7 +109,8 @@ export function fuzzLogs(holds, effort) {
 
     if (rows.length === 1) return;
     holds('names a line that was cut short, and doubts what it hid', 5, [index, index], async (which, length) => {
-      const [lines, at] = [text.split('\n'), which % rows.length];
+      const lines = text.split('\n');
+      const at = which % rows.length;
       lines[at] = lines[at].slice(0, 1 + (length % (lines[at].length - 1)));
       const session = await read(lines.join('\n')).catch(refusal);
       if (!session) return expect(at).toBe(0);

@@ -65,7 +65,8 @@ describe('file times', () => {
   });
 
   test("a file that was put back is newer than what was built from the delivery's own", async () => {
-    const [root, task] = [folderWith(workspace), inMemory({ in: 'new' })];
+    const root = folderWith(workspace);
+    const task = inMemory({ in: 'new' });
     shell(root, 'touch -t 202001010000 in; touch -t 202101010000 out');
     const files = scanFolder(root);
     files.entries.set('in', task.entries.get('in'));

@@ -88,7 +88,8 @@ test('a link cannot pass the expected answer off as its own', async () => {
 
 test('a library or rubric that lies inside the delivery is not copied', async () => {
   const root = folderWith({ a: 'mine', 'library/db': 'answer', 'task/private/rubric.yaml': 'answer' });
-  const [library, secret] = [path.join(root, 'library'), path.join(root, 'task/private')];
+  const library = path.join(root, 'library');
+  const secret = path.join(root, 'task/private');
   const read = async (hidden) =>
     (await grade(command('grep -rh .'), scanFolder(root, { except: [library] }), { sandbox: { hidden } })).evidence;
   expect(await read([])).toContain('answer');

@@ -31,7 +31,8 @@ describe("what the task's own files need, and the machine lacks", () => {
 
 describe('a module that is not found', () => {
   const run = command('python3 main.py');
-  const [fine, broken] = [{ 'main.py': '' }, { 'main.py': 'import absent_lib' }];
+  const fine = { 'main.py': '' };
+  const broken = { 'main.py': 'import absent_lib' };
   const user = { 'main.py': 'import shapes' };
 
   test.each([

@@ -1,10 +1,8 @@
 import { expect, test } from 'vitest';
 import { gradeAll, itemOf, verdictOf } from './support';
 
-const [HOLDS, FAILS] = [
-  { kind: 'exists', path: 'a' },
-  { kind: 'exists', path: 'b' },
-];
+const HOLDS = { kind: 'exists', path: 'a' };
+const FAILS = { kind: 'exists', path: 'b' };
 
 test('every item comes back in order with its own fields, and progress is reported', async () => {
   const reports = [];
@@ -38,7 +36,8 @@ test.each(['judge', 'person'])('a %s item is ungraded', async (kind) => {
 });
 
 test('cancelling rejects, and grades no further item', async () => {
-  const [controller, started] = [new AbortController(), []];
+  const controller = new AbortController();
+  const started = [];
   const report = (detail) => {
     started.push(detail);
     controller.abort(new Error('stop'));

@@ -83,7 +83,9 @@ test('a notebook is read as cells and outputs, without its images', async () => 
 
 test('a delivery beyond the window is read in parts, every line of it, and no call is too long', async () => {
   const numbered = (word, length) => Array.from({ length }, (_, n) => `${word} number ${n};`);
-  const [code, said, asked] = [numbered('line', 2500), numbered('remark', 900), numbered('rule', 900)];
+  const code = numbered('line', 2500);
+  const said = numbered('remark', 900);
+  const asked = numbered('rule', 900);
   const { heard, ...graded } = await judge(
     ({ input, looks }) => {
       if (!input.includes('cannot look again'))

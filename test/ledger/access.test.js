@@ -75,7 +75,8 @@ it('shows an agent nothing of a project that it is not authorized for', async ()
   const { token } = await admin.addAgent({ name: 'outsider', project: 'other', roles: ['proposer'] });
   const { origin } = await serving(engine);
   const alike = async (operation, real, absent) => {
-    const [one, other] = [await post(origin, token, operation, real), await post(origin, token, operation, absent)];
+    const one = await post(origin, token, operation, real);
+    const other = await post(origin, token, operation, absent);
     const plain = (reply) => JSON.stringify(reply).replace(/\b([a-z]+)-\d+/g, '$1');
     expect([one.status >= 400, plain(one)]).toEqual([true, plain(other)]);
   };

@@ -12,7 +12,8 @@ async function started() {
   vi.setSystemTime('2030-01-01T12:00:00Z');
   onTestFinished(() => void vi.useRealTimers());
   const made = await newProject({ hypothesisGate: 'off' });
-  const [one, two] = [await made.agent('one'), await made.agent('=two')];
+  const one = await made.agent('one');
+  const two = await made.agent('=two');
   await one.complete('proposer', 'propose', { title: TITLE });
   vi.setSystemTime('2030-01-02T12:00:00Z');
   await two.complete('experimenter', 'release', { reason: 'Busy.' });
@@ -69,7 +70,8 @@ it('exports a project’s whole history as JSONL and CSV', async () => {
   engine.library.db.pragma('synchronous = OFF');
   // More than one part of an export holds.
   for (let value = 0; value < 510; value++) await admin.setBaseline({ objective, value });
-  const [events, changes] = [total('events'), total('changes')];
+  const events = total('events');
+  const changes = total('changes');
   await admin.addProject({ name: 'other', context: 'Not ours.' });
 
   const folder = folderWith();

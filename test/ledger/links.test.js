@@ -13,7 +13,8 @@ it('takes a suite’s score as an objective, and a rollout, an audit or a study 
   const { suite, audit, study } = await api.sample.open();
   const { setups } = await api.reports.get({ suite });
   const scoreOf = (setup) => setups.find(({ name }) => name === setup).estimates.csr.value;
-  const [hasty, careful] = [scoreOf('scripted-hasty'), scoreOf('scripted-careful')];
+  const hasty = scoreOf('scripted-hasty');
+  const careful = scoreOf('scripted-careful');
   expect(hasty).toBeLessThan(careful);
 
   const definition = { project, name: 'Score', suite, score: 'csr' };
@@ -73,7 +74,8 @@ it('imports an attached session without its tokens, once, and refuses what is no
 it('keeps a log that names a folder of this machine waiting for the administrator', async () => {
   const { api, admin, agent } = await newProject();
   const { call, lease } = await agent('lab');
-  const [held, cwd] = [await lease('proposer'), folderWith({ 'private.txt': 'Mine.' })];
+  const held = await lease('proposer');
+  const cwd = folderWith({ 'private.txt': 'Mine.' });
   const at = { package: held.package };
   expect(
     await call('attach', { ...held, log: textOf(new ClaudeLog({ cwd }).request('Look.').reply('Done.')) }),

@@ -522,7 +522,8 @@ const STEPS = {
         objective.state = objective.state === 'active' && c % 2 ? 'paused' : 'active';
         await world.admin.editObjective({ objective: objective.id, state: objective.state });
       } else {
-        const [version, value] = [1 + (c % versions.length), pick([null, 0, 7], c >> 3)];
+        const version = 1 + (c % versions.length);
+        const value = pick([null, 0, 7], c >> 3);
         versions[version - 1].baseline =
           (await world.admin.setBaseline({ objective: objective.id, version, value })) && value;
       }

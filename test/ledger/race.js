@@ -57,7 +57,8 @@ export async function race({ processes, tasks, kills }) {
   const { db } = engine.library;
   const stored = (table) => db.prepare(`SELECT data FROM ledger_${table} ORDER BY seq`).pluck().all().map(JSON.parse);
   const byNumber = (a, b) => a.event - b.event;
-  const [packages, results] = [stored('packages'), stored('results')];
+  const packages = stored('packages');
+  const results = stored('results');
 
   // Nothing that was acknowledged is lost, and nothing was done twice or unacknowledged.
   expect(of('submit').sort(byNumber)).toEqual(results);

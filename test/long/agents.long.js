@@ -81,7 +81,8 @@ async function startChatModel() {
 /** Puts the agent on a PATH with nothing else but Node and the system. Its cache lies in the package, which is hidden. */
 function install(id) {
   const [, cache, entry] = /^(.*?)\/(node_modules\/(?!\.cache).*)$/.exec(installAgent(AGENTS[id]));
-  const [copy, programs] = [folderWith(), folderWith()];
+  const copy = folderWith();
+  const programs = folderWith();
   const links = process.platform === 'linux' && fs.statSync(cache).dev === fs.statSync(copy).dev;
   execFileSync('cp', [links ? '-al' : '-R', path.join(cache, 'node_modules'), copy]);
   fs.chmodSync(path.join(copy, entry), 0o755);
@@ -103,7 +104,8 @@ test(
   { timeout: 900_000 },
   async () => {
     install('claude-code');
-    const [{ api }, model] = [await newApi(await sampleLibrary()), await startModel()];
+    const { api } = await newApi(await sampleLibrary());
+    const model = await startModel();
     const { task } = await api.sample.open();
     const fix = `sed -i.old 's/a \\*= shrink$/a = a * shrink if t > 1 else 1.0/' train.py && rm train.py.old`;
     model.calls.push(...AGENTS['claude-code'].shell(fix));
@@ -125,7 +127,8 @@ test.each(Object.keys(AGENTS))(
   { timeout: 900_000 },
   async (id) => {
     install(id);
-    const [{ api }, model] = [await newApi(), await (AGENTS[id].start ?? startModel)()];
+    const { api } = await newApi();
+    const model = await (AGENTS[id].start ?? startModel)();
     const checks = {
       done: { kind: 'exists', path: 'done.txt' },
       ran: { kind: 'contains', in: 'commands', text: 'touch done.txt' },

@@ -6,7 +6,8 @@ import { outputOf } from '../hosts/scripts/support.js';
 import { folderWith, ROOT } from '../support/files.js';
 
 /** The mark that Electron's fuses follow, their version and number, and their settings as it ships. */
-const [MARK, SHIPPED] = ['dL7pKGdnNz796PbbjQWNKmHXBZaB9tsX\x01\x09', '101100011'];
+const MARK = 'dL7pKGdnNz796PbbjQWNKmHXBZaB9tsX\x01\x09';
+const SHIPPED = '101100011';
 
 /** Gives the engine the parent port of a utility process, and calls it as the page does. */
 const PAGE = `
@@ -27,7 +28,8 @@ const PAGE = `
 
 let app;
 beforeAll(() => {
-  const [electron, out] = [folderWith({ electron: MARK + SHIPPED, 'resources/.keep': '' }), folderWith()];
+  const electron = folderWith({ electron: MARK + SHIPPED, 'resources/.keep': '' });
+  const out = folderWith();
   const settings = [`-c.electronDist=${electron}`, `-c.directories.output=${out}`];
   const builder = path.join(ROOT, 'node_modules/electron-builder/cli.js');
   outputOf(process.execPath, [builder, '--linux', '--x64', '--dir', ...settings], { cwd: ROOT });

@@ -42,7 +42,9 @@ async function play(agent, source, setup) {
 }
 
 it.each(Object.keys(AGENTS))('%s buys through MCP, and submits with the small command', async (agent) => {
-  const [{ key, route, model, measure }, source, scripted] = [AGENTS[agent], LIVE_AGENTS[agent], await startModel()];
+  const { key, route, model, measure } = AGENTS[agent];
+  const source = LIVE_AGENTS[agent];
+  const scripted = await startModel();
   scripted.calls.push(
     { name: measure, input: { masks: ['1000', '0011'] } },
     ...source.shell('cutpoint-study submit ridge_pair'),

@@ -41,7 +41,8 @@ function readmeSteps() {
 }
 
 async function expectMainJobToWork(command) {
-  const [home, cwd] = [folderWith(), folderWith()];
+  const home = folderWith();
+  const cwd = folderWith();
   const options = { cwd, env: { PATH: process.env.PATH, HOME: home } };
   let printed = '';
   for (const { args, status } of readmeSteps()) {

@@ -142,7 +142,8 @@ it('finds problems as they are typed, leads to each, and mends them', async () =
   const log = statsSession(REQUEST, (one) => one.read('/srv/notes/averages.md', 'Use the arithmetic one.\n'));
   const { id } = await user.json('cut', log, '--at', 3);
   const { page } = await openPage({ user, route: `#/tasks/${id}?side=proposals` });
-  const [dialog, problems] = [page.getByRole('dialog'), region(page, 'Problems')];
+  const dialog = page.getByRole('dialog');
+  const problems = region(page, 'Problems');
   await button(page, 'Propose items…').click();
   await textIn(dialog).toContain('Nothing leaves this machine.');
   await button(dialog, 'Draft').click();

@@ -17,7 +17,8 @@ describe.skipIf(NO_BUBBLEWRAP)("the verifier, at Harbor's paths (Linux only)", (
     const { task: id } = await api.sample.open();
     const saved = path.join(folderWith(), 'task');
     await api.tasks.saveFolder({ id, out: saved });
-    const [{ folder }, job] = [await exported(api, id), folderWith()];
+    const { folder } = await exported(api, id);
+    const job = folderWith();
     const recordedAgent = async (agent) => {
       await agent.run('find . -mindepth 1 -maxdepth 1 ! -name .git -exec rm -rf {} +');
       copy(path.join(saved, 'private/original'), agent.at('/app'));
@@ -41,7 +42,8 @@ describe.skipIf(NO_BUBBLEWRAP)("the verifier, at Harbor's paths (Linux only)", (
     }
 
     await api.harbor.import({ job, suite: 'there' });
-    const [here, there] = [await api.reports.get({ suite: 'here' }), await api.reports.get({ suite: 'there' })];
+    const here = await api.reports.get({ suite: 'here' });
+    const there = await api.reports.get({ suite: 'there' });
     const withoutIds = (report) =>
       JSON.parse(
         JSON.stringify(report, (key, value) =>

@@ -27,7 +27,9 @@ it('follows the sample’s ideas from the chart to their outcomes', { timeout: 3
   const { page } = await opened({ colorScheme: 'dark' });
   await button(page, 'Open the sample project').click();
   await named(page, 'link', 'Pass more of the sample suite').click({ timeout: 200_000 });
-  const [chart, idea, progress] = [page.getByRole('figure'), region(page, 'Idea'), named(page, 'group', 'Progress')];
+  const chart = page.getByRole('figure');
+  const idea = region(page, 'Idea');
+  const progress = named(page, 'group', 'Progress');
   await named(chart, 'link', /^Check the earlier requests.*, accepted, adopted$/).click();
   const result = named(idea, 'article', 'Result');
   await textIn(result).toMatch(/accepted[^]*The suite agrees[^]*Accepted\. The figure is the one/);

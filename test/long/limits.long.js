@@ -48,7 +48,8 @@ function hollow(size, start = '', file = saved(start)) {
 }
 
 function repeating(start, piece, size, end = '') {
-  const [file, block] = [saved(start), Buffer.from(piece.repeat(Math.ceil(MB / piece.length)))];
+  const file = saved(start);
+  const block = Buffer.from(piece.repeat(Math.ceil(MB / piece.length)));
   for (let written = 0; written <= size; written += block.length) fs.appendFileSync(file, block);
   fs.appendFileSync(file, end);
   return file;
@@ -155,7 +156,8 @@ describe('a folder', () => {
     ['200,000 files', crowded],
     ['200 folders', deep],
   ])('past the limit of %s is refused as a project, a delivery and a workspace', (limit, make) => {
-    const [folder, task] = [make(), taskWith(EXISTS)];
+    const folder = make();
+    const task = taskWith(EXISTS);
     const log = twoRequests({ cwd: folder }).save();
     expectRefused(cutpoint('cut', log, '--at', 2, '--project', folder), limit);
     expectRefused(cutpoint('grade', task, folder), limit);

@@ -56,8 +56,11 @@ const COMMANDS = {
 
 async function setUp(provider, script) {
   const { agent, env, args, home: customisation } = COMMANDS[provider];
-  const [server, home] = [await startModelServer(script), folderWith()];
-  const [socket, mark, { port }] = [path.join(folderWith(), 's'), path.join(home, 'ran'), new URL(server.url)];
+  const server = await startModelServer(script);
+  const home = folderWith();
+  const socket = path.join(folderWith(), 's');
+  const mark = path.join(home, 'ran');
+  const { port } = new URL(server.url);
   const bridge = net.createServer((client) => {
     const model = net.connect(port, '127.0.0.1').on('error', () => client.destroy());
     client

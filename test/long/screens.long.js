@@ -58,7 +58,8 @@ async function inspect(page, name) {
     await page.setViewportSize({ width, height });
     await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
     if (!name.startsWith('loading')) await atRest(page);
-    const [folder, look] = [process.env.CUTPOINT_TEST_SHOTS, `${colorScheme}-${width}`];
+    const folder = process.env.CUTPOINT_TEST_SHOTS;
+    const look = `${colorScheme}-${width}`;
     if (folder) await page.screenshot({ path: path.join(folder, `${name.trim().replace(/\W+/g, '-')}.${look}.png`) });
     expect.soft([...(axe ? await seriousProblems(page) : []), ...(await cutOff(page))], `${name}, ${look}`).toEqual([]);
   }

@@ -20,7 +20,8 @@ test.each([
 });
 
 test('cancelling ends the command and its children', async () => {
-  const [stop, pipe] = [new AbortController(), path.join(folderWith(), 'pipe')];
+  const stop = new AbortController();
+  const pipe = path.join(folderWith(), 'pipe');
   const program = programOf(`mkfifo "${pipe}"; sleep 600 >"${pipe}" & wait`);
   const asking = openModel({ name: 'mine', provider: 'codex', program }).ask({ ...QUESTION, signal: stop.signal });
   await vi.waitUntil(() => fs.existsSync(pipe), 60_000);

@@ -143,7 +143,8 @@ describe('writing', () => {
   });
 
   test('an output folder that holds anything, or lies in a folder that is only read, is refused', () => {
-    const [project, alias] = [folderWith({ '.hidden': '' }), path.join(folderWith(), 'alias')];
+    const project = folderWith({ '.hidden': '' });
+    const alias = path.join(folderWith(), 'alias');
     fs.symlinkSync(project, alias);
     expect(() => checkOutput(project)).toThrow(refusal('bad-input', 'not an empty folder'));
     expect(() => checkOutput(path.join(alias, 'new/out'), [project])).toThrow(refusal('bad-input', 'only reads'));

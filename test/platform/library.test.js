@@ -114,7 +114,9 @@ describe('jobs', () => {
   });
 
   test('the caller hears of progress and can cancel, even before the start', async () => {
-    const [library, controller, reports] = [open(), new AbortController(), []];
+    const library = open();
+    const controller = new AbortController();
+    const reports = [];
     const caller = { signal: controller.signal, report: (...report) => reports.push(report) };
     const running = runJob(library, 'Grading', untilCancelled, caller);
     controller.abort();

@@ -30,7 +30,8 @@ test('a stored folder is the tree that git itself makes, and loads as it was', a
   fs.chmodSync(path.join(root, 'a0'), 0o755);
   fs.symlinkSync('a/b', path.join(root, 'link'));
   fs.mkdirSync(path.join(root, 'hollow'));
-  const [objects, scan] = [newStore(), scanFolder(root)];
+  const objects = newStore();
+  const scan = scanFolder(root);
   const stored = await storeFolder(objects, scan);
   expectSound(objects);
 
@@ -47,7 +48,8 @@ test('a stored folder is the tree that git itself makes, and loads as it was', a
 test.each([1, 4075, 4076, 70_000])(
   'a file of %i bytes is one that git reads, and a changed byte is noticed',
   (size) => {
-    const [objects, text] = [newStore(), 'abcdefg'.repeat(size).slice(0, size)];
+    const objects = newStore();
+    const text = 'abcdefg'.repeat(size).slice(0, size);
     const oid = objects.writeBlob(contentOf(text));
     expect([objects.readBlob(oid).toString(), git(objects.gitdir, 'cat-file', 'blob', oid)]).toEqual([text, text]);
     const packed = fs.readFileSync(fileOfObject(objects, oid));
@@ -85,7 +87,8 @@ test.each([[['a', 'a/b']], [['../a']], [['x/.git/config']]])('%j never reaches t
 });
 
 test('a large file is kept outside the repository, and outlives its source', async () => {
-  const [objects, root] = [newStore(), folderWith({ 'big.bin': 'start' })];
+  const objects = newStore();
+  const root = folderWith({ 'big.bin': 'start' });
   const file = path.join(root, 'big.bin');
   fs.truncateSync(file, LIMITS.storedFileBytes + 1);
   const stored = await storeFolder(objects, scanFolder(root));
@@ -117,7 +120,8 @@ test('a damaged object is reported, and mended when its content is stored again'
 });
 
 test('git gc keeps what no ref names', async () => {
-  const [objects, folder] = [newStore(), folderOf([['a', fileOf('a')]])];
+  const objects = newStore();
+  const folder = folderOf([['a', fileOf('a')]]);
   const stored = await storeFolder(objects, folder);
   git(objects.gitdir, 'gc');
   expect(changesBetween(folder, await loadFolder(objects, stored))).toEqual([]);

@@ -54,7 +54,8 @@ describe('what a command can read', () => {
   });
 
   test('not a hidden folder that was named through a link', async () => {
-    const [data, alias] = [folderWith({ 'private/a.txt': 'answer' }), path.join(folderWith(), 'alias')];
+    const data = folderWith({ 'private/a.txt': 'answer' });
+    const alias = path.join(folderWith(), 'alias');
     fs.symlinkSync(path.join(data, 'private'), alias);
     await expectKeptOut(`cat ${q(data)}/private/a.txt`, 'answer', { allowed: [data], hidden: [alias] });
   });
@@ -201,7 +202,9 @@ describe.each([{ off: false }, { off: true }])('with off: $off', (policy) => {
   });
 
   test('cancelling ends the whole tree', async () => {
-    const [sleep, cwd, controller] = [sleeper(), folderWith(), new AbortController()];
+    const sleep = sleeper();
+    const cwd = folderWith();
+    const controller = new AbortController();
     const running = run(tree(sleep), policy, { cwd, signal: controller.signal });
     await expect.poll(() => fs.existsSync(path.join(cwd, 'ready')), { timeout: 30_000 }).toBe(true);
     expect(isRunning(sleep)).toBe(true);

@@ -85,7 +85,8 @@ const SAVED = [
 test.each(SAVED)('%j gains the hook and nothing else, once, and comes back byte for byte', (text) => {
   writeFiles(home, { [SETTINGS]: text });
   install(CLAUDE);
-  const [installed, before] = [textOf(), valueOf(text)];
+  const installed = textOf();
+  const before = valueOf(text);
   const ours = { hooks: [expect.objectContaining({ command: expect.stringContaining(script) })] };
   const UserPromptSubmit = [...(before.hooks?.UserPromptSubmit ?? []), ours];
   expect(valueOf(installed)).toEqual({ ...before, hooks: { ...before.hooks, UserPromptSubmit } });

@@ -29,7 +29,8 @@ describe('pruning', () => {
     ['session', () => ({ session: 'old' })],
   ])('by %s frees what only that session needed', async (_, choose) => {
     const { old, fresh, library } = twoProjects();
-    const [before, untouched] = [recorderStatus(library), readFiles(library)];
+    const before = recorderStatus(library);
+    const untouched = readFiles(library);
     expect(before.projects.map(({ root, bytes }) => [root, bytes > BIG.length])).toEqual([
       [old.root, true],
       [fresh.root, false],

@@ -42,7 +42,8 @@ describe('a snapshot', () => {
     const marked = ['env/pyvenv.cfg', 'conda/conda-meta/x', 'target/CACHEDIR.TAG', 'CACHEDIR.TAG', 'a\\..', 'kept/f'];
     const files = Object.fromEntries([...names.map((name) => `${name}/f`), ...marked].map((name) => [name, 'x']));
     const one = new Recording({ files }).ask();
-    const [cut, scan] = [one.cuts()[0].load(), scanFolder(one.root)];
+    const cut = one.cuts()[0].load();
+    const scan = scanFolder(one.root);
     expect(cut.leftOut.sort()).toEqual(scan.leftOut.sort());
     expect([...cut.entries.keys()]).toEqual(['CACHEDIR.TAG', 'kept/f']);
   });
@@ -128,7 +129,8 @@ describe('lost', () => {
 
   test('is a folder that another took the place of during the walk', () => {
     const one = new Recording({ files: { 'd/a': '1' } });
-    const [other, real] = [folderWith({ a: 'from elsewhere' }), fs.readdirSync];
+    const other = folderWith({ a: 'from elsewhere' });
+    const real = fs.readdirSync;
     vi.spyOn(fs, 'readdirSync').mockImplementation((folder, ...rest) => {
       if (folder === one.at('d')) {
         fs.renameSync(folder, path.join(folderWith(), 'd'));

@@ -49,7 +49,8 @@ it('audits a session after an estimate, goes on after a failure, and takes its r
     auditJudge(EXAMPLE, (answer, { topic }) => (isDown && topic === 'reach' ? refusal() : answer)),
   );
   onTestFinished(server.close);
-  const [user, { url, model }] = [newUser(), server.settings()];
+  const user = newUser();
+  const { url, model } = server.settings();
   await user.json('model', 'add', 'scripted', 'compatible', model, '--url', url);
   const [{ id }] = await user.json('import', exampleLog().save());
   const { page } = await openPage({ user, route: `#/sessions/${id}` });

@@ -4,7 +4,8 @@ import { openTask } from './project.js';
 
 it('dismisses several problems at once for the project, and keeps home folders for sharing', async () => {
   const { page, user, id } = await openTask();
-  const [dialog, problems] = [page.getByRole('dialog'), region(page, 'Problems')];
+  const dialog = page.getByRole('dialog');
+  const problems = region(page, 'Problems');
   await field(page, 'Environment').fill('Ask ana@uni-lab.de or bo@uni-lab.de about /home/ana/runs.');
   await tab(page, 'Check').click();
   await textIn(problems).toMatch(/bo@uni-lab\.de[^]*to look at before you share it/);

@@ -6,12 +6,12 @@ import { button, cutAt, eventually, field, openPage, region, saved, tab, textIn 
 import { smallSession } from './project.js';
 import { atRest } from './walk.js';
 
-const MOST_TABS = 8;
+const MAX_TABS = 8;
 
 const hasFocus = (locator) => locator.evaluate((element) => element === document.activeElement);
 
 async function tabTo(locator) {
-  for (let presses = 0; presses < MOST_TABS && !(await hasFocus(locator)); presses++)
+  for (let presses = 0; presses < MAX_TABS && !(await hasFocus(locator)); presses++)
     await locator.page().keyboard.press('Tab');
   expect(await hasFocus(locator)).toBe(true);
 }

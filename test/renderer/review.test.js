@@ -21,7 +21,8 @@ it('takes blind decisions from the keyboard, and reports agreement and kappa', a
     scriptedJudge(({ item, input }) => (item.includes('It has') ? fail('Nowhere to be seen.') : pass(anyQuote(input)))),
   );
   onTestFinished(model.close);
-  const [user, settings] = [newUser(), model.settings()];
+  const user = newUser();
+  const settings = model.settings();
   await user.json('model', 'add', 'scripted', 'compatible', settings.model, '--url', settings.url);
   const { id } = await user.json('cut', smallSession().log.save(), '--at', 3);
   await user.json(

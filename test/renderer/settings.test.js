@@ -11,7 +11,8 @@ it('adds a model, tests its connection and gives it roles', async () => {
   const model = await startModelServer(() => ({ ready: true }));
   onTestFinished(model.close);
   const { page, user } = await openPage({ user: newUser({ env: model.env }), route: '#/settings' });
-  const [dialog, settings] = [page.getByRole('dialog'), model.settings('openai')];
+  const dialog = page.getByRole('dialog');
+  const settings = model.settings('openai');
   await button(page, 'Add a model…').click();
   await field(dialog, 'Name').fill('mine');
   await field(dialog, 'Provider').selectOption('openai');
@@ -41,11 +42,13 @@ it('adds a model, tests its connection and gives it roles', async () => {
 
 it('shows the change to an agent’s settings before it installs or uninstalls the hook', async () => {
   const user = newUser();
-  const [file, before] = [path.join(user.home, '.claude/settings.json'), '{\n  "theme": "dark"\n}\n'];
+  const file = path.join(user.home, '.claude/settings.json');
+  const before = '{\n  "theme": "dark"\n}\n';
   fs.mkdirSync(path.dirname(file));
   fs.writeFileSync(file, before);
   const { page } = await openPage({ user, route: '#/settings?tab=recorder' });
-  const [dialog, hook] = [page.getByRole('dialog'), field(page, 'Claude Code')];
+  const dialog = page.getByRole('dialog');
+  const hook = field(page, 'Claude Code');
 
   await button(hook, 'Install…').click();
   await textIn(field(dialog, 'The change')).toMatch(/^\+.*UserPromptSubmit/m);

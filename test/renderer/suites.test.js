@@ -102,7 +102,8 @@ it('exports to Harbor, and imports a half-finished job down to its transcript', 
   const user = newUser();
   const { id: task } = await user.json('task', 'import', taskFolder());
   const { id } = await user.json('suite', 'create', 'Far', task);
-  const [dataset, job] = [folderWith(), folderWith({ 'result.json': '{"n_total_trials": 3}' })];
+  const dataset = folderWith();
+  const job = folderWith({ 'result.json': '{"n_total_trials": 3}' });
   const { page } = await openPage({ user, route: `#/suites/${id}` });
   await chooseFromMenu(page, 'More actions', 'Export to Harbor');
   await field(page, 'New or empty folder').fill(dataset);

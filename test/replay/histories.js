@@ -30,13 +30,11 @@ class Player {
     this.random.pick(Object.keys(this.stage.files()).filter((name) => name.endsWith('.txt'))) ?? this.name();
 
   plainCommand() {
-    const [a, b, word, folder, other] = [
-      this.existing(),
-      this.name(),
-      this.word(),
-      this.random.pick(FOLDERS),
-      this.random.pick(FOLDERS),
-    ];
+    const a = this.existing();
+    const b = this.name();
+    const word = this.word();
+    const folder = this.random.pick(FOLDERS);
+    const other = this.random.pick(FOLDERS);
     return this.random.pick([
       `echo ${word} > ${b}`,
       `printf '${word}\\n' >> ${b}`,
@@ -62,7 +60,10 @@ class Player {
   }
 
   timeKeepingCommand() {
-    const [a, b, folder, other] = [this.existing(), this.name(), this.random.pick(FOLDERS), this.random.pick(FOLDERS)];
+    const a = this.existing();
+    const b = this.name();
+    const folder = this.random.pick(FOLDERS);
+    const other = this.random.pick(FOLDERS);
     return this.random.pick([
       `cp -p ${a} ${b}`,
       `cp -a ${folder}/. ${other}`,
@@ -127,7 +128,8 @@ class Player {
   }
 
   byHand() {
-    const [name, word] = [this.existing(), this.word()];
+    const name = this.existing();
+    const word = this.word();
     const edit = this.random.pick([
       `echo ${word} > ${name}`,
       `echo ${word} >> ${name}`,

@@ -30,7 +30,8 @@ describe('a random history', () => {
 
   it.each(seeds(Math.ceil(COUNT / 4)))('gives each cut the same whichever came before, from seed %i', async (seed) => {
     const stage = playHistory(seed);
-    const [forward, backward] = [await stage.replay(), await stage.replay()];
+    const forward = await stage.replay();
+    const backward = await stage.replay();
     const summary = (replay, cuts) => Object.fromEntries(cuts.map(([n]) => [n, replay.at(n).files.map(recordOf)]));
     expect(summary(forward, cutsOf(stage))).toEqual(summary(backward, cutsOf(stage).reverse()));
   });

@@ -79,7 +79,8 @@ describe('a project folder that does not fit the log', () => {
   });
 
   it('is refused, with the folder below that does', async () => {
-    const [stage, project] = [worked(), folderWith()];
+    const stage = worked();
+    const project = folderWith();
     fs.cpSync(stage.folder, `${project}/code/app`, { recursive: true });
     await expect(stage.replay({ project })).rejects.toThrow(`${project}/code/app does fit`);
   });

@@ -78,7 +78,8 @@ test('the HTML report keeps text as text, fetches nothing, and leads from the gr
     evidence: `Seen: ${odd}`,
   }));
   const folder = folderWith({ 'report.html': render({ ...setOf(runs), title: odd, warnings: [odd] }, 'html') });
-  const [page, requested] = [await newPage(), []];
+  const page = await newPage();
+  const requested = [];
   page.on('request', (request) => requested.push(request.url()));
   const url = pathToFileURL(path.join(folder, 'report.html')).href;
   await page.goto(url);
@@ -109,7 +110,8 @@ describe('cutpoint report', () => {
   });
 
   test('writes over a file only when told to, and never over its table', async () => {
-    const [user, table] = [newUser(), `${HEADER}\na,t,1,i,norm,constraint,pass\n`];
+    const user = newUser();
+    const table = `${HEADER}\na,t,1,i,norm,constraint,pass\n`;
     const [source, out] = ['table.csv', 'out.json'].map((name) => path.join(user.cwd, name));
     for (const file of [source, out]) fs.writeFileSync(file, table);
     const report = (...options) => user.run('report', '--verdicts', source, '--out', ...options);

@@ -33,7 +33,8 @@ describe('a bootstrap interval', () => {
   });
 
   test('does not jump where resampling gives way to the formula', () => {
-    const [drawn, computed] = [interval(coins(200, 299)), interval(coins(200, 300))];
+    const drawn = interval(coins(200, 299));
+    const computed = interval(coins(200, 300));
     for (const end of [0, 1]) expect(Math.abs(drawn[end] - computed[end])).toBeLessThan(0.005);
   });
 

@@ -10,7 +10,8 @@ import { leakingTask } from './support.js';
 test('a task with a leak is exported only if that is allowed, and the report on its job says so', async () => {
   const { api } = await newApi();
   const { id } = await api.tasks.importFolder({ folder: leakingTask() });
-  const [out, job] = [path.join(folderWith(), 'dataset'), path.join(folderWith(), 'job')];
+  const out = path.join(folderWith(), 'dataset');
+  const job = path.join(folderWith(), 'job');
   await expect(api.harbor.export({ tasks: [{ id }], out })).rejects.toThrow('--allow-leaks');
   expect(fs.existsSync(out)).toBe(false);
 

@@ -18,7 +18,8 @@ test('a suite keeps its version of a task, and repeats no rollout that it has', 
   await api.tasks.edit({ id: task, fields: { request: 'Something else.' } });
   await api.setups.save({ setup: { name: 'echo', agent: 'command', command: 'tail -n 1' } });
   const run = async (rounds) => (await api.rollouts.run({ suite: 'nightly', setups: ['echo'], rounds })).rollouts;
-  const [[first], both] = [await run(1), await run(2)];
+  const [first] = await run(1);
+  const both = await run(2);
   expect(both).toMatchObject([first, { round: 2, version: 1 }]);
   expect((await api.rollouts.get({ id: both[1].id })).message).toBe('Write done.txt.');
   expect(await api.suites.get({ suite: 'nightly' })).toMatchObject({ running: false, tasks: [{ outdated: true }] });

@@ -136,7 +136,8 @@ describe('prepare', () => {
   });
 
   test('refuses the one global install that npm would leave broken', () => {
-    const [{ run }, fromGit] = [project(), { npm_config_global: 'true', _PACOTE_NO_PREPARE_: 'git+file:///cutpoint' }];
+    const { run } = project();
+    const fromGit = { npm_config_global: 'true', _PACOTE_NO_PREPARE_: 'git+file:///cutpoint' };
     const stderr = expect.stringContaining('--install-links');
     expect(run('prepare', [], fromGit)).toMatchObject({ status: 1, calls: [], stderr });
     expect(run('prepare', [], { ...fromGit, npm_config_install_links: 'true' }).status).toBe(0);

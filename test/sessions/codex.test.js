@@ -53,7 +53,8 @@ describe('forks and rewinds', () => {
   }
 
   test.each([true, false])('a copied history counts once, as inherited (parent at hand: %s)', async (atHand) => {
-    const [home, { parent, fork }] = [folderWith(), parentAndCopy()];
+    const home = folderWith();
+    const { parent, fork } = parentAndCopy();
     if (atHand) parent.save(home);
     const session = await readLog(fork.save(home));
     expect(session.nativeId).toBe(fork.id);
@@ -70,7 +71,8 @@ describe('forks and rewinds', () => {
   });
 
   test('a fork that points to its parent gets it up to the fork, packed or not', async () => {
-    const [home, parent] = [folderWith(), started().reply('Done')];
+    const home = folderWith();
+    const parent = started().reply('Done');
     const history_base = { thread_id: parent.id, end_ordinal_exclusive: parent.ordinal };
     const fork = new CodexLog({
       start: parent.now,
@@ -89,7 +91,8 @@ describe('forks and rewinds', () => {
   });
 
   test('a rewind keeps the changes of what it abandons, from either of its files', async () => {
-    const [home, first] = [folderWith(), started().reply('Done')];
+    const home = folderWith();
+    const first = started().reply('Done');
     const history_base = { thread_id: first.id, end_ordinal_exclusive: first.ordinal };
     first.request('Two').changed(added('stays')).reply('Done');
     const second = new CodexLog({ id: first.id, start: first.now, meta: { history_base } }).request('Three');
@@ -111,7 +114,8 @@ describe('forks and rewinds', () => {
 });
 
 test("a sub-agent's changes come from its own rollout, and are a gap without it", async () => {
-  const [home, parent] = [folderWith(), started()];
+  const home = folderWith();
+  const parent = started();
   const child = new CodexLog({
     start: parent.now,
     meta: { thread_source: 'subagent', subagent_history_start_ordinal: 2 },

@@ -37,7 +37,8 @@ describe('discovery', () => {
   });
 
   test('lists a rollout once if it is there both plain and compressed', () => {
-    const [home, log] = [folderWith(), new CodexLog().request('One')];
+    const home = folderWith();
+    const log = new CodexLog().request('One');
     const file = log.save(home);
     fs.writeFileSync(`${file}.zst`, zstdFrame(log.text()));
     expect(find(home).sessions).toMatchObject([{ log: file, title: 'One' }]);
@@ -98,7 +99,8 @@ describe('discovery', () => {
 describe('watching', () => {
   /** Gives a function that waits until a log has been reported, and returns all that were. */
   function watching(...places) {
-    const [seen, errors] = [[], []];
+    const seen = [];
+    const errors = [];
     const watcher = watchLogs(
       places,
       (logs) => seen.push(...logs),
@@ -113,7 +115,8 @@ describe('watching', () => {
   }
 
   test('reports a log that appears in a folder made later, grows and goes', async () => {
-    const [home, log] = [folderWith(), new ClaudeLog().request('One')];
+    const home = folderWith();
+    const log = new ClaudeLog().request('One');
     const reported = watching(path.join(home, '.claude/projects'));
     const file = log.save(home);
     writeFiles(path.dirname(file), { 'notes.txt': 'x' });

@@ -46,7 +46,8 @@ describe('import of a repository', () => {
   });
 
   it('makes the repository the project, and keeps the logs out of the workspace’s history', async () => {
-    const [{ api }, clone] = [await newApi(), cloneOf(team())];
+    const { api } = await newApi();
+    const clone = cloneOf(team());
     const { sessions } = await api.sessions.import({ paths: [clone] });
     const again = await api.sessions.import({ paths: [clone] });
     expect(again.sessions.map(({ status }) => status)).toEqual(['unchanged', 'unchanged']);

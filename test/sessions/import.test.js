@@ -42,7 +42,8 @@ describe('import', () => {
 
   test('of a log that grew adds only the rest, and finishes a half-written line', async () => {
     const log = started().write('big', randomBytes(900_000).toString('base64')).request('Two').reply('Finished');
-    const [file, text] = [log.save(), log.text()];
+    const file = log.save();
+    const text = log.text();
     const cut = text.indexOf('"Two"');
     fs.writeFileSync(file, text.slice(0, cut));
     const { id, session } = await add(file);
@@ -68,12 +69,10 @@ describe('import', () => {
   });
 
   test('keeps the backups and sub-agents that the agent has deleted since', async () => {
-    const [home, log] = [
-      folderWith(),
-      started()
-        .backup('a', 'old')
-        .subAgent('Write', (agent) => agent.write('b', 'x')),
-    ];
+    const home = folderWith();
+    const log = started()
+      .backup('a', 'old')
+      .subAgent('Write', (agent) => agent.write('b', 'x'));
     const file = log.save(home);
     const { id } = await add(file);
     fs.rmSync(path.join(home, '.claude/file-history'), { recursive: true });
@@ -119,7 +118,8 @@ describe('import', () => {
   });
 
   test('from the JSON tree and then the database gives one session', async () => {
-    const [home, log] = [folderWith(), new OpenCodeLog().request('One').reply('Done')];
+    const home = folderWith();
+    const log = new OpenCodeLog().request('One').reply('Done');
     const { id } = await add(log.saveTree(home));
     fs.rmSync(path.join(home, '.local'), { recursive: true });
     expect(asked(await load(id))).toEqual(['One']);

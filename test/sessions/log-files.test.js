@@ -136,7 +136,8 @@ test.each([
   ['a single segment of 1 GB', '28b52ffd a0 00000040 090000 0a'],
 ])('a zstd frame with %s is refused, after any frames and wherever a read ends', (_, hex) => {
   const bytes = (text) => Buffer.from(text.replaceAll(' ', ''), 'hex');
-  const [skippable, repeated] = [bytes('502a4d18 04000000 28b52ffd'), bytes('28b52ffd 00 38 230000 78')];
+  const skippable = bytes('502a4d18 04000000 28b52ffd');
+  const repeated = bytes('28b52ffd 00 38 230000 78');
   const sound = Buffer.concat([Buffer.from(PACKED, 'base64'), skippable, repeated, zstdFrame(' and the last line')]);
   expect([...linesOf([sound], 'log')].at(-1).text).toBe('xxxx and the last line');
   const whole = Buffer.concat([sound, bytes(hex)]);

@@ -30,7 +30,8 @@ test('a shelved field gives back exactly what it was given, in any order', () =>
   const held = values.map((value) => shelf.hold({ value }, 'value'));
   expect(held.map((one) => isShelved(one, 'value'))).toEqual(values.map(() => true));
   for (const index of [4, 0, 3, 1, 2]) {
-    const [got, value] = [held[index].value, values[index]];
+    const got = held[index].value;
+    const value = values[index];
     expect(Buffer.isBuffer(value) ? value.equals(got) : JSON.stringify(got) === JSON.stringify(value)).toBe(true);
   }
 });
@@ -70,7 +71,8 @@ test('past the memory allowance, texts are shelved and read as they would from m
     fs.rmSync(file);
     return { entries: entries.slice(2), events: events.slice(1) };
   };
-  const [short, long] = [await withFiller('x'), await withFiller(FILLER)];
+  const short = await withFiller('x');
+  const long = await withFiller(FILLER);
   expect(long).toEqual(short);
   const shelved = (session) => [
     isShelved(session.events[0].seen, 'text'),
@@ -85,7 +87,8 @@ test('past the memory allowance, texts are shelved and read as they would from m
 });
 
 test("Codex's calls are settled from shelved texts", async () => {
-  const [command, output] = [`echo ${'a'.repeat(300)}`, 'a'.repeat(300)];
+  const command = `echo ${'a'.repeat(300)}`;
+  const output = 'a'.repeat(300);
   const log = new CodexLog().request('One').call('update_plan', { plan: FILLER }).output('');
   log.call('shell_command', { command }).output(`Exit code: 0\nOutput:\n${output}`);
   log.call('exec_command', { cmd: command }).ran(command).output(`Process exited with code 0\nOutput:\n${output}`);

@@ -32,7 +32,9 @@ async function lock(file) {
 
 describe('stores', () => {
   test('the database, the JSON tree and exports give the same session, sub-agent included', async () => {
-    const [{ db, file }, home, folder] = [openCodeDatabase(), folderWith(), folderWith()];
+    const { db, file } = openCodeDatabase();
+    const home = folderWith();
+    const folder = folderWith();
     const logs = withChild().map((log) => [log.saveTo(db).saveTree(home), log.saveExport(folder)]);
     const session = await readLog(file);
     expect([asked(session), session.notices, session.events]).toMatchObject([['One'], [], [{ kind: 'write' }]]);

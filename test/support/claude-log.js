@@ -107,7 +107,9 @@ export class ClaudeLog {
 
   /** `content` is the whole file. `offset` (from 1) and `limit` read a part of it. */
   read(file, content, { offset, limit, ...options } = {}) {
-    const [filePath, startLine, all] = [this.#absolute(file), offset ?? 1, asRead(content).split('\n')];
+    const filePath = this.#absolute(file);
+    const startLine = offset ?? 1;
+    const all = asRead(content).split('\n');
     const lines = all.slice(startLine - 1, startLine - 1 + (limit ?? all.length));
     const shown = { filePath, content: lines.join('\n'), numLines: lines.length, startLine, totalLines: all.length };
     const text = lines.map((line, index) => `${startLine + index}\t${line}`).join('\n');

@@ -37,7 +37,8 @@ export const RECORDINGS = fs.readdirSync(path.join(ROOT, 'fixtures/recordings'))
 
 /** Unpacks a recording, with its file times. `truth` holds the real folder's hashes at each request. */
 export function unpackRecording(name) {
-  const [source, folder] = [path.join(ROOT, 'fixtures/recordings', name), folderWith()];
+  const source = path.join(ROOT, 'fixtures/recordings', name);
+  const folder = folderWith();
   execFileSync('tar', ['-xzf', path.join(source, 'recording.tar.gz'), '-C', folder, '--no-same-owner']);
   const truth = JSON.parse(fs.readFileSync(path.join(source, 'truth.json'), 'utf8'));
   return { folder, truth, log: path.join(folder, truth.session), project: path.join(folder, 'final') };

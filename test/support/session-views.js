@@ -24,10 +24,12 @@ export const noticed = ({ notices }) => Object.fromEntries(notices.map(({ messag
 
 /** A zstd frame of stored blocks, which needs no compressor. */
 export function zstdFrame(text) {
-  const [data, most] = [Buffer.from(text), 1 << 17];
+  const data = Buffer.from(text);
+  const most = 1 << 17;
   const parts = [Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x00, 0x38])];
   for (let at = 0; at < data.length; at += most) {
-    const [block, header] = [data.subarray(at, at + most), Buffer.alloc(3)];
+    const block = data.subarray(at, at + most);
+    const header = Buffer.alloc(3);
     header.writeUIntLE((block.length << 3) | Number(at + most >= data.length), 0, 3);
     parts.push(header, block);
   }

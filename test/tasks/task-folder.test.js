@@ -78,7 +78,8 @@ it('names a broken provenance, and a workspace that it lists but that is gone', 
 });
 
 it.each(['instruction.md', 'workspace', 'private'])('follows no link from %s out of the folder', (name) => {
-  const [folder, outside] = [taskWith(), taskWith()];
+  const folder = taskWith();
+  const outside = taskWith();
   fs.rmSync(path.join(folder, name), { recursive: true });
   fs.symlinkSync(path.join(outside, name), path.join(folder, name));
   expect(() => readTaskFolder(folder)).toThrow('leads out of the task folder');

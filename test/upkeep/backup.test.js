@@ -35,7 +35,8 @@ function backupOf(entries, { format = 1, sums = entries } = {}) {
     ['SHA256SUMS', lines.join('')],
   ];
   const blocks = all.flatMap(([name, content, fields]) => {
-    const [header, bytes] = [Buffer.alloc(512), Buffer.from(content)];
+    const header = Buffer.alloc(512);
+    const bytes = Buffer.from(content);
     new Header({ path: name, size: bytes.length, type: 'File', mode: 0o644, ...fields }).encode(header);
     return [header, bytes, Buffer.alloc(-bytes.length & 511)];
   });
@@ -57,7 +58,9 @@ it('restores every row and file of the sample, its trash included, without the f
       of.workspace.tree({ session, at: 23 }),
       of.workspace.tree({ session: snapshotted, at: 3 }),
     ]);
-  const [rows, shown, out] = [rowsOf(engine.library), await views(api), newFile()];
+  const rows = rowsOf(engine.library);
+  const shown = await views(api);
+  const out = newFile();
   expect(await api.library.backup({ out })).toMatchObject({ out, warnings: [] });
   expect(fs.statSync(out).mode & 0o077).toBe(0);
   await expect(api.library.backup({ out })).rejects.toThrow('exists already');
@@ -83,7 +86,8 @@ it('restores every row and file of the sample, its trash included, without the f
 it('backs up a consistent library while another process imports, cuts and erases', async () => {
   const { api, library } = await smallLibrary();
   const user = newUser({ library });
-  let [busy, backups] = [true, []];
+  let busy = true;
+  let backups = [];
   const working = (async () => {
     for (let n = 0; n < 2; n++) {
       const { log, put } = smallStudy({ id: `busy-${n}` });
@@ -107,7 +111,8 @@ it('backs up a consistent library while another process imports, cuts and erases
 it('leaves alone an episode that is still being played in the library that was backed up', async () => {
   const { api, engine } = await newApi();
   await studyOf(api, fileWith('s.csv', csvOf(PLANTED)));
-  const [[{ id: study }], scratch] = [await api.studies.list(), makeScratch()];
+  const [{ id: study }] = await api.studies.list();
+  const scratch = makeScratch();
   await runJob(engine.library, 'Playing', async ({ job }) => {
     saveEpisode(engine.library, { id: 'e-1', study, state: 'running' }, { job, scratch });
     const other = await newApi();

@@ -138,7 +138,8 @@ it('says which tasks and sessions keep a part, and removes the agent’s snapsho
 it('erases what audits and the judge’s cached answers quote, also of an audit in the trash', async () => {
   const log = exampleLog().reply(`I have used ${WORD}.`);
   const { api, engine, session, run } = await auditing({ log });
-  const [kept, removed] = [await run({ cheap: true }), await run({})];
+  const kept = await run({ cheap: true });
+  const removed = await run({});
   await api.audits.correct({ id: kept.id, node: 'S2', changes: { evidence: 'shown' }, reason: WORD });
   await api.audits.remove({ id: removed.id });
   const answers = engine.library.db.prepare('SELECT group_concat(answer) FROM model_answers').pluck().get();
@@ -165,7 +166,8 @@ it('names each rollout, episode, result and ledger record that keeps a part, unt
   });
   const { session: ran } = await api.rollouts.get({ id: rollout.id });
 
-  const [graded, played] = [writer('graded', '/a').save(), writer('played', '/b').save()];
+  const graded = writer('graded', '/a').save();
+  const played = writer('played', '/b').save();
   const [{ id: gradedId }, { id: playedId }] = (await api.sessions.import({ paths: [graded, played] })).sessions;
   const result = await api.results.grade({ task, delivery: { folder: folderWith(), log: graded } });
   await studyOf(api, fileWith('s.csv', csvOf(PLANTED)));
@@ -181,7 +183,8 @@ it('names each rollout, episode, result and ledger record that keeps a part, unt
     await lab.call('release', { ...held, reason: 'Done.' });
     return held.package;
   };
-  const [attached, waiting] = [await attach(), await attach()];
+  const attached = await attach();
+  const waiting = await attach();
   const { id: attachedId } = (await admin.package({ package: attached })).session;
   for (const file of [log, graded, played]) fs.rmSync(file);
 

@@ -16,7 +16,8 @@ const quote = (word) => `'${String(word).replaceAll("'", `'\\''`)}'`;
 
 /** A shell that alone sees the disk. It shares every other folder with the test. */
 function smallDisk() {
-  const [disk, said] = [folderWith(), folderWith()];
+  const disk = folderWith();
+  const said = folderWith();
   const library = path.join(disk, 'library');
   const env = { PATH: process.env.PATH, TMPDIR: process.env.TMPDIR, HOME: folderWith(), CUTPOINT_LIBRARY: library };
   const mount = ['--dev-bind', '/', '/', '--size', DISK_BYTES, '--tmpfs', disk, '--die-with-parent'];
@@ -87,7 +88,8 @@ export async function fillDisk(steps, seed = 1) {
   const { checks } = JSON.parse((await disk.cutpoint('doctor', '--json')).stdout);
   const remedies = checks.flatMap(({ area, remedy }) => (area === 'library' && remedy) || []);
   expect([remedies.length > 0, remedies.filter((remedy) => !remedy.startsWith('Free some space'))]).toEqual([true, []]);
-  const [file, elsewhere] = [path.join(folderWith(), 'backup'), folderWith()];
+  const file = path.join(folderWith(), 'backup');
+  const elsewhere = folderWith();
   expect(await disk.cutpoint('library', 'backup', '--out', file)).toMatchObject({ status: 0 });
   await withApi(elsewhere, (api) => api.library.restore({ file }));
   await workload.expectWhole(elsewhere);

@@ -121,7 +121,8 @@ it('flushes every stored file, and then its name, before the caller can write a 
   const { engine, library } = await newApi();
   const { objects } = engine.library;
   const events = [];
-  const [{ fsyncSync, renameSync }, { open }] = [fs, fs.promises];
+  const { fsyncSync, renameSync } = fs;
+  const { open } = fs.promises;
   onTestFinished(() => vi.restoreAllMocks());
   vi.spyOn(fs, 'fsyncSync').mockImplementation((fd) => (fsyncSync(fd), events.push(`flush ${fs.fstatSync(fd).ino}`)));
   vi.spyOn(fs, 'renameSync').mockImplementation((from, to) => (renameSync(from, to), events.push(`rename ${to}`)));
@@ -156,7 +157,8 @@ it('flushes every stored file, and then its name, before the caller can write a 
 describe.runIf(process.platform === 'linux')('a read-only library', () => {
   /** Runs the command with the library mounted read-only, which binds root too. */
   function reader(library) {
-    const [home, scratch] = [folderWith(), folderWith()];
+    const home = folderWith();
+    const scratch = folderWith();
     const env = { PATH: process.env.PATH, HOME: home, TMPDIR: scratch, CUTPOINT_LIBRARY: library };
     return (...args) => {
       const mounts = ['--dev-bind', '/', '/', '--ro-bind', library, library];
@@ -190,7 +192,8 @@ describe.runIf(process.platform === 'linux')('a read-only library', () => {
   });
 
   it('of the first release is read without being upgraded', () => {
-    const [folder, release] = [folderWith(), path.join(ROOT, 'fixtures/releases/0.1.0')];
+    const folder = folderWith();
+    const release = path.join(ROOT, 'fixtures/releases/0.1.0');
     execFileSync('tar', ['-xzf', path.join(release, 'library.tar.gz'), '-C', folder, '--no-same-owner']);
     const { views } = JSON.parse(fs.readFileSync(path.join(release, 'contents.json'), 'utf8'));
     const read = reader(path.join(folder, 'library'));

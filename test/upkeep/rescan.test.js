@@ -9,7 +9,8 @@ import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith } from '../support/files.js';
 
 it('opens no log when nothing is new, and misses no change to a log, a side file or a project', async () => {
-  const [home, project] = [folderWith(), path.join(folderWith(), 'not-yet')];
+  const home = folderWith();
+  const project = path.join(folderWith(), 'not-yet');
   const writer = new ClaudeLog({ cwd: project }).request('One').subAgent('Look', (agent) => agent.reply('Seen.'));
   const log = writer.save(home);
   const side = path.join(log.replace(/\.jsonl$/, ''), 'subagents');
@@ -25,7 +26,8 @@ it('opens no log when nothing is new, and misses no change to a log, a side file
     return { session, read: opened.mock.calls.some(([file]) => file === log), api };
   };
   const settles = async (status) => {
-    const [first, second] = [await rescan(), await rescan()];
+    const first = await rescan();
+    const second = await rescan();
     expect([first.read, first.session.status, second.read]).toEqual([true, status, false]);
     expect(second.session).toEqual({ ...first.session, status: 'unchanged' });
     return { ...second.session, ...(await second.api.sessions.get(second.session)) };

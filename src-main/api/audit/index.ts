@@ -66,7 +66,8 @@ const audits = {
     .input(Id.extend({ results: ResultsInput.nullable() }))
     .handler(async ({ context: { engine }, input: { id, results } }) => {
       const { library } = engine;
-      const [{ record }, { readResults }] = [store.requireMaterial(library, id), await import('./tables')];
+      const { record } = store.requireMaterial(library, id);
+      const { readResults } = await import('./tables');
       store.saveResults(library, id, results && (await readResults(results, store.stepsOf(library, id), record.span)));
       return store.getAudit(library, id);
     }),

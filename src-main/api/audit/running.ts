@@ -51,7 +51,9 @@ export async function runAudit(
   progress: Progress,
   onBegun?: (id: string) => void,
 ): Promise<Audit> {
-  const [settings, { library }, { cheap }] = [judgeSettings(engine, order), engine, order];
+  const settings = judgeSettings(engine, order);
+  const { library } = engine;
+  const { cheap } = order;
   const { steps, facts, ...quoted } = await openTarget(engine, order.target, true, progress);
   const given = order.results && (await readResults(order.results, steps, facts.span));
 

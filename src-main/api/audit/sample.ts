@@ -14,7 +14,8 @@ export async function addSampleAudit(
   { session }: Sample,
   progress: Progress,
 ): Promise<{ audit: string }> {
-  const [{ library }, key] = [engine, { session, judge: JUDGE, cheap: true }];
+  const { library } = engine;
+  const key = { session, judge: JUDGE, cheap: true };
   const known = findAudit(library, key);
   if (known !== undefined) return { audit: known };
 

@@ -20,7 +20,9 @@ function agentsOf(library: Library, suite: string): { id: string; name: string; 
 
 export async function targetsOf(engine: Engine, suite: string): Promise<{ targets: string[]; warnings: string[] }> {
   const { name, rollouts } = agentsOf(engine.library, suite);
-  const [targets, unfinished, empty]: [string[], string[], string[]] = [[], [], []];
+  const targets: string[] = [];
+  const unfinished: string[] = [];
+  const empty: string[] = [];
   for (const rollout of rollouts) {
     if (rollout.state !== 'done') unfinished.push(`${rollout.id} (${rollout.state})`);
     else ((await hasSteps(engine, rollout)) ? targets : empty).push(rollout.id);

@@ -61,10 +61,8 @@ function rolloutOf(library: Library, name: string): Rollout | undefined {
 
 /** For an agent that wrote no log: its whole run as one step that makes no act, and then its closing words. */
 function withoutLog(library: Library, { id, result, started = 0 }: Rollout, instruction: string): Entry[] {
-  const [output, message] = [
-    rolloutOutput(library, id),
-    result === undefined ? '' : (getResult(library, result).message ?? ''),
-  ];
+  const output = rolloutOutput(library, id);
+  const message = result === undefined ? '' : (getResult(library, result).message ?? '');
   const entry = (kind: Entry['kind'], text: string): Entry => ({ key: kind, kind, request: 0, time: started, text });
   const run: Entry = {
     ...entry('tool', ''),

@@ -21,7 +21,8 @@ export const calibration = {
     .input(TaskInput.extend(CalibrationOptions.shape))
     .handler((call) =>
       asJob(call, 'Calibrating', async (progress) => {
-        const [{ engine }, { input }] = [call.context, call];
+        const { engine } = call.context;
+        const { input } = call;
         return calibrateAndKeep(engine, await findStamped(engine, input), input, progress);
       }),
     ),
@@ -51,7 +52,8 @@ export const controls = {
     .input(Id.extend({ name: ControlName, from: Source }))
     .handler((call) =>
       asJob(call, 'Keeping the control', async () => {
-        const [{ engine }, { id, name, from }] = [call.context, call.input];
+        const { engine } = call.context;
+        const { id, name, from } = call.input;
         const delivery = await deliveryFrom(engine, await loadTask(engine.library, id), from);
         const replaced = await changeTask(engine.library, id, (task) => {
           addControl(task, name, delivery);

@@ -73,7 +73,8 @@ export const check = {
     .input(Id.extend({ outside: z.string().min(1), from: z.string().min(1).optional() }))
     .handler((call) =>
       asJob(call, 'Attaching', async () => {
-        const [{ engine }, { id, outside, from }] = [call.context, call.input];
+        const { engine } = call.context;
+        const { id, outside, from } = call.input;
         const content = await outsideContent(engine, id, outside, from);
         return { name: await changeTask(engine.library, id, (task) => attach(task, outside, content)) };
       }),

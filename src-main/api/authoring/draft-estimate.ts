@@ -37,10 +37,13 @@ export const drafting = {
   estimate: procedure
     .input(z.object({ id: z.string(), of: z.enum(['background', 'items']) }))
     .handler(async ({ context: { engine }, input: { id, of }, signal = UNWATCHED.signal }) => {
-      const [drafter, task] = [modelFor(engine, 'draft'), await loadTask(engine.library, id)];
+      const drafter = modelFor(engine, 'draft');
+      const task = await loadTask(engine.library, id);
       if (!drafter)
         throw new CutpointError('bad-input', 'No model is set up to draft. Add one with `cutpoint model add`.');
-      const [model, origin, progress] = [counting(drafter), await originOf(engine, task), { ...UNWATCHED, signal }];
+      const model = counting(drafter);
+      const origin = await originOf(engine, task);
+      const progress = { ...UNWATCHED, signal };
       if (of === 'items') await draftItems(task, feedbackOn(origin), model, progress);
       else if (origin) {
         const { open, at } = origin;

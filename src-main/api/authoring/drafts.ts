@@ -66,7 +66,8 @@ async function propose(
   input: z.infer<typeof Id> & z.infer<typeof DrafterInput>,
   progress: Progress,
 ): Promise<{ added: number; warnings: string[]; usage?: Usage }> {
-  const [model, task] = [drafterFor(engine, input), await loadTask(engine.library, input.id)];
+  const model = drafterFor(engine, input);
+  const task = await loadTask(engine.library, input.id);
   const origin = model && (await originOf(engine, task));
   const { items, warnings } = model
     ? await draftItems(task, feedbackOn(origin), model, progress)

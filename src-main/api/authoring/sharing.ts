@@ -58,7 +58,8 @@ export async function passTasks(
   order: Allowing & { stay?: Place['part'][] },
   progress: Progress,
 ): Promise<string[]> {
-  const [gate, warnings] = [new Gate(order, progress), [] as string[]];
+  const gate = new Gate(order, progress);
+  const warnings = [] as string[];
   for (const task of tasks) warnings.push(...(await showTask(gate, library, task, order.stay)));
   return [...gate.pass(REDACT_FIRST), ...warnings];
 }

@@ -49,7 +49,8 @@ async function suggest(engine: Engine, order: z.infer<typeof Order>, progress: P
       : await engine.sessions.open({ ...order, session: order.session }, progress);
   const open = async (session: string): Promise<OpenSession> => given ?? engine.sessions.open({ session });
   const library = given ? engine.existingLibrary : engine.library;
-  const [tasks, warnings] = [library ? listTasks(library) : [], new Set<string>()];
+  const tasks = library ? listTasks(library) : [];
+  const warnings = new Set<string>();
 
   const found: Omit<Suggestion, 'tasks'>[] = given
     ? candidatesIn(given.session).map((one) => ({ ...one, session: order.session ?? '' }))

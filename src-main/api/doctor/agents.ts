@@ -8,13 +8,15 @@ import { AGENT_PRESETS } from '../../rollouts/agents';
 export function examineAgents(): Examined[] {
   return PRESETS.map((agent): Examined => {
     const preset = AGENT_PRESETS[agent];
-    const [name, found] = [agent, findProgram(preset.program)];
+    const name = agent;
+    const found = findProgram(preset.program);
     if (!found) {
       const detail = `\`${preset.program}\` is not on PATH. Only its rollouts need it.`;
       return { name, state: 'optional', detail, remedy: `Run \`npm install -g ${preset.package}\`.` };
     }
     const keys = preset.keys({});
-    const [key, login] = [keys.find((variable) => process.env[variable]), preset.login().from];
+    const key = keys.find((variable) => process.env[variable]);
+    const login = preset.login().from;
     if (key) return { name, state: 'ok', detail: `${found}, with the key in ${key}.` };
     if (statOf(login)?.isFile()) return { name, state: 'ok', detail: `${found}, with the login in ${login}.` };
     if (keys.length === 0) return { name, state: 'ok', detail: `${found}. Its key depends on the setup's model.` };

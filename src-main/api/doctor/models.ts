@@ -34,7 +34,8 @@ export function examineModels(models: ModelSettings[] | undefined): Examined[] {
 export function testModels(models: ModelSettings[], context: Context, signal?: AbortSignal): Promise<Examined[]> {
   return Promise.all(
     models.map(async (settings): Promise<Examined> => {
-      const [{ name }, examined] = [settings, examineModel(settings)];
+      const { name } = settings;
+      const examined = examineModel(settings);
       if (examined.state !== 'ok') return examined;
       const { failure, model, milliseconds } = await call(
         modelsRoutes.models.test,

@@ -47,14 +47,16 @@ async function examinePython(): Promise<Examined> {
 }
 
 function examineSocat(): Examined {
-  const [name, found] = ['socat', findProgram('socat')];
+  const name = 'socat';
+  const found = findProgram('socat');
   if (found) return { name, state: 'ok', detail: `${found}.` };
   const detail = 'It is not on PATH, so an agent in the sandbox cannot reach its model.';
   return { name, state: 'optional', detail, remedy: 'Run `sudo apt-get install socat`.' };
 }
 
 export async function examineSandbox(): Promise<Examined[]> {
-  const [name, status] = ['sandbox', await sandboxStatus()];
+  const name = 'sandbox';
+  const status = await sandboxStatus();
   const network = process.platform === 'linux' ? [examineSocat()] : [];
   if (!status.available) return [{ name, state: 'problem', detail: status.reason, remedy: status.remedy }, ...network];
   return [{ name, state: 'ok', detail: 'A command ran in it.' }, ...network, await examinePython()];

@@ -51,7 +51,8 @@ async function workflowOf(
 }
 
 async function ordersOf(engine: Engine, input: z.infer<typeof PlayOrder>): Promise<EpisodeOrder[]> {
-  const [{ library }, { budget, noSandbox }] = [engine, input];
+  const { library } = engine;
+  const { budget, noSandbox } = input;
   const study = getStudy(library, input.study);
   requireBudget(budget, study.options.length);
   const measurements = measurementsOf(library, study);
@@ -62,7 +63,8 @@ async function ordersOf(engine: Engine, input: z.infer<typeof PlayOrder>): Promi
   );
   await requireRunnable(engine, setups, Access.parse({}), noSandbox);
 
-  const [secrets, { files, origins }] = [new Secrets(library), await workflowOf(engine, study)];
+  const secrets = new Secrets(library);
+  const { files, origins } = await workflowOf(engine, study);
   const workflow = files && input.view === 'code' ? secrets.split(files, study.code) : undefined;
   const changed = (): void => engine.publish({ changed: 'studies' });
   const orders = setups.map((setup): EpisodeOrder => {
@@ -83,7 +85,8 @@ export const episodes = {
     .input(PlayOrder)
     .handler(async (call): Promise<Episode[]> => {
       const { engine } = call.context;
-      const [orders, played] = [await ordersOf(engine, call.input), [] as Episode[]];
+      const orders = await ordersOf(engine, call.input);
+      const played = [] as Episode[];
       const { playEpisode } = await import('../../effects/episodes/play');
       await studyJob(call, `Playing ${orders[0]?.study.name}`, (progress) =>
         inParallel(orders, call.input.parallel ?? 1, async (order, index) => {

@@ -153,7 +153,8 @@ const studies = {
       }),
     )
     .handler(async (call) => {
-      const [{ library }, { masks, budget, method, repeats, fresh }] = [call.context.engine, call.input];
+      const { library } = call.context.engine;
+      const { masks, budget, method, repeats, fresh } = call.input;
       const study = { ...store.getStudy(library, call.input.study), ...given({ repeats }) };
       const plan = { masks, budget, method, since: fresh ? Date.now() : undefined };
       return reportWith(library, study.id, await measureStudy(call, study, plan), method);
@@ -213,7 +214,8 @@ const studies = {
       }),
     )
     .handler(async ({ context: { engine, report }, input, signal }) => {
-      const [{ library }, format] = [engine, input.format ?? formatOf(input.out)];
+      const { library } = engine;
+      const format = input.format ?? formatOf(input.out);
       const { source } = store.getStudy(library, input.study);
       const { text, warnings } = await rendered(library, input, format, { signal, report });
       const file = writeReportFile(input.out, text, {

@@ -45,7 +45,8 @@ async function commandSource(
   { since }: StudyPlan,
 ): Promise<Source['measure']> {
   const { library } = engine;
-  const [{ noSandbox, parallel = 1 }, fresh] = [input, since !== undefined];
+  const { noSandbox, parallel = 1 } = input;
+  const fresh = since !== undefined;
   const unset = source.access.variables.find((name) => process.env[name] === undefined);
   if (unset)
     throw new CutpointError('bad-input', `The command is to get the variable ${unset}, which is not set here.`);
@@ -129,7 +130,9 @@ async function suiteSource(
 
 /** Returns the warnings that came up. The plan stays on record until it is carried out. */
 export async function measureStudy(call: MeasureCall, study: Study, plan: StudyPlan): Promise<string[]> {
-  const [{ library }, { source }, warnings] = [call.context.engine, study, [] as string[]];
+  const { library } = call.context.engine;
+  const { source } = study;
+  const warnings = [] as string[];
   if (source.kind === 'surface') {
     throw new CutpointError(
       'bad-input',

@@ -22,14 +22,16 @@ function memory<Answer>(): (question: unknown, work: () => Answer | Promise<Answ
   };
 }
 
-const [lastAnalysis, lastCurves] = [memory<Analysis>(), memory<Curves>()];
+const lastAnalysis = memory<Analysis>();
+const lastCurves = memory<Curves>();
 
 export async function reportOn(library: Library, study: Study, method?: Method): Promise<StudyReport> {
   const { analyse } = await import('../../effects/analysis');
   // Read before the results, so that a study which is said to be idle has all of them.
   const { plan, job } = runOf(library, study.id);
   const running = job !== undefined || jobsPlaying(library, study.id).length > 0;
-  const [measurements, episodes] = [measurementsOf(library, study), listEpisodes(library, study.id)];
+  const measurements = measurementsOf(library, study);
+  const episodes = listEpisodes(library, study.id);
   const analysis = await lastAnalysis([study, measurements, method], () => analyse(study, measurements, method));
   const groups = summarise(episodes.map((episode) => ({ study, episode })));
   const outdated = episodes.filter(({ values }) =>

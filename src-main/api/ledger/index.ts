@@ -261,7 +261,8 @@ export const adminRouter = {
         const parts = function* (): Generator<string> {
           for (let after: number | null = 0; after !== null;) {
             const part = exportPart(records, { project, format, after });
-            [events, after] = [events + part.events, part.next];
+            events = events + part.events;
+            after = part.next;
             yield part.text;
           }
         };

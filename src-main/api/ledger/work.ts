@@ -20,7 +20,7 @@ import { operationsOf } from './operations';
 import { type Profile, profilesFolder } from './profiles';
 
 /** A setup that keeps failing would otherwise spend the project's budget on releases. */
-const MOST_FAILURES = 3;
+const MAX_FAILURES = 3;
 const PARTING_MS = 15_000;
 
 export interface WorkOrder {
@@ -179,7 +179,8 @@ export async function workLoop(
 
   async function take(work: Work): Promise<Worked> {
     const { package: pkg, leaseToken, snapshot } = work;
-    const [lost, done] = [new AbortController(), new AbortController()];
+    const lost = new AbortController();
+    const done = new AbortController();
     const keeping = keepLease(call, work, done.signal).catch(
       (error: unknown) => done.signal.aborted || lost.abort(error),
     );
@@ -226,7 +227,7 @@ export async function workLoop(
     packages.push(worked);
     onWorked(worked);
     failures = worked.state === 'completed' ? 0 : failures + 1;
-    if (failures === MOST_FAILURES) return { packages, stopped: 'failing', noWork: [] };
+    if (failures === MAX_FAILURES) return { packages, stopped: 'failing', noWork: [] };
   }
   return { packages, stopped: 'enough', noWork: [] };
 }

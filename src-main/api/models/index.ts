@@ -66,7 +66,8 @@ const models = {
    * since the keychain knows a key by the model's name, which a model at another address may take.
    */
   remove: settingUp.input(Name.extend(Removing.shape)).handler(async (call) => {
-    const [{ engine }, { name }] = [call.context, call.input];
+    const { engine } = call.context;
+    const { name } = call.input;
     const { keychain } = requireModel(engine.existingLibrary, name);
     try {
       return await removeItem(call, { kind: 'model', id: name, title: name }, () => removeModel(engine.library, name));
@@ -93,7 +94,8 @@ const models = {
 
   /** Asks one small question, of a saved model or of settings not yet saved. A failure is an answer, not an error. */
   test: procedure.input(z.object({ model: z.union([ModelName, ModelSettings]) })).handler((call) => {
-    const [{ engine }, given] = [call.context, call.input.model];
+    const { engine } = call.context;
+    const given = call.input.model;
     const saved = typeof given === 'string';
     const settings = saved ? requireModel(engine.existingLibrary, given) : given;
     const model = openModel(settings, saved ? memoryOf(engine.library, given) : undefined);

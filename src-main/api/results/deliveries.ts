@@ -82,7 +82,8 @@ export async function readDelivery(
 
 /** The reference is for the checks, which are tried on it. The judge never sees it. */
 export function judgedTask(task: Task): JudgedTask & { reference?: Folder } {
-  const [workspace, attachments] = [partOf(task, 'workspace'), partOf(task, 'attachments')];
+  const workspace = partOf(task, 'workspace');
+  const attachments = partOf(task, 'attachments');
   return { instruction: renderInstruction(task.text), workspace, attachments, reference: task.parts.reference };
 }
 

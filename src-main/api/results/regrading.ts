@@ -34,8 +34,10 @@ const findingOf = (item: GradedItem): Finding => item.grader ?? item;
 
 /** `seal`: make a version of the draft, so that verdicts can name it. */
 export async function regradingOf(engine: Engine, order: RegradeOrder, seal: boolean): Promise<Grading> {
-  const [{ library }, { id, scope }] = [engine, order];
-  const [earlier, panel] = [getResult(library, id), panelFor(engine, order)];
+  const { library } = engine;
+  const { id, scope } = order;
+  const earlier = getResult(library, id);
+  const panel = panelFor(engine, order);
   if (!panel && (scope === 'judged' || scope === 'opinion')) {
     throw new CutpointError('bad-input', 'No model is set up to judge. Add one with `cutpoint model add`.');
   }
@@ -57,7 +59,8 @@ const isNoAnswer = ({ verdict, votes = [] }: GradedItem): boolean =>
   verdict === 'ungraded' && (votes.length === 0 || votes.some((vote) => vote.failure));
 
 export async function regrade(engine: Engine, order: RegradeOrder, progress: Progress): Promise<KeptResult> {
-  const [{ library }, { id, scope }] = [engine, order];
+  const { library } = engine;
+  const { id, scope } = order;
   const grading = await regradingOf(engine, order, true);
   const { task, items, delivery, panel } = grading;
   const graded = doubtMasked(await gradeWith(engine, grading, order, progress), items, delivery);
@@ -65,7 +68,8 @@ export async function regrade(engine: Engine, order: RegradeOrder, progress: Pro
   const runsCommands = items.some(({ when, check }) => [check, when].some(runsCommand));
   const lost = runsCommands ? delivery.files.leftOut : [];
   const warnings = lost.length > 0 ? [`Commands ran without ${listSome(lost)}, which the library does not keep.`] : [];
-  const [earlier, usage] = [getResult(library, id), usageOf(panel)];
+  const earlier = getResult(library, id);
+  const usage = usageOf(panel);
   if (scope === 'latest') {
     const fresh = { title: task.text.title, version: task.version ?? earlier.version, time: Date.now(), usage };
     const verdicts = { items: graded, score: scoreOf(graded), sandboxed: !order.noSandbox };

@@ -31,7 +31,8 @@ export const results = {
   /** What the judge would be sent for that `grade` or `regrade`. No model is asked. */
   estimate: procedure.input(z.union([GradeOrder, RegradeOrder])).handler((call) =>
     asJob(call, 'Estimating', async (progress) => {
-      const [{ engine }, order] = [call.context, call.input];
+      const { engine } = call.context;
+      const order = call.input;
       return estimateOf(
         await ('id' in order ? regradingOf(engine, order, false) : gradingOf(engine, order, false)),
         progress,

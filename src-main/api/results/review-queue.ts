@@ -41,7 +41,8 @@ export const review = {
     const task = await loadTask(engine.library, id, version);
     const item = itemsOf(task).find((one) => one.id === input.item);
     if (!item) throw new CutpointError('damaged', `Version ${version} of ${id} has no item ${input.item}.`);
-    const [given, delivery] = [judgedTask(task), await keptDelivery(engine.library, input.result)];
+    const given = judgedTask(task);
+    const delivery = await keptDelivery(engine.library, input.result);
     const log = await new Exhibits(delivery, given).open({ in: 'log', path: '' });
     return {
       result: input.result,

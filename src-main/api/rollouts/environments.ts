@@ -35,7 +35,8 @@ export const environments = {
     .input(TaskInput.extend(SandboxInput.shape).extend({ fresh: z.boolean().optional() }))
     .handler((call) =>
       asJob(call, "Running the task's set-up", async ({ signal }) => {
-        const [{ engine }, { input }] = [call.context, call];
+        const { engine } = call.context;
+        const { input } = call;
         const task = await readTask(engine, input);
         if (input.fresh) engine.environments.forget(task);
         const built = await taskPolicy(engine, task, input).environment?.(signal);

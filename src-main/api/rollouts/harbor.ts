@@ -59,7 +59,8 @@ export const harbor = {
     .input(ExportOrder)
     .handler((call) =>
       asJob(call, 'Exporting to Harbor', async (progress) => {
-        const [{ engine }, { suite, out, ...order }] = [call.context, call.input];
+        const { engine } = call.context;
+        const { suite, out, ...order } = call.input;
         const { tasks: pinned = [], access } = suite === undefined ? {} : getSuite(engine.library, suite);
         const tasks: Task[] = [];
         for (const { task, version } of pinned) tasks.push(await loadTask(engine.library, task, version));
@@ -88,7 +89,8 @@ export const harbor = {
     .input(z.object({ job: z.string().min(1), suite: z.string().min(1).optional() }))
     .handler((call) =>
       asJob(call, 'Importing a Harbor job', async (progress) => {
-        const [{ library }, { job, suite }] = [call.context.engine, call.input];
+        const { library } = call.context.engine;
+        const { job, suite } = call.input;
         const imported = await importJob(library, job, suite, progress);
         rememberTaskFolder(library, realPath(job));
         const rollouts = imported.trials.map(({ rollout }) => rollout);

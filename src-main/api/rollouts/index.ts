@@ -45,7 +45,8 @@ function rolloutsOf(library: Library, suite: Suite, target: string | undefined, 
 }
 
 async function takeUp(call: RunCall & { input: z.infer<typeof Again> }, states: RolloutState[]): Promise<RunReport> {
-  const [{ engine }, { target, noSandbox }] = [call.context, call.input];
+  const { engine } = call.context;
+  const { target, noSandbox } = call.input;
   const suite = suiteOf(engine.library, target, states);
   const wanted = rolloutsOf(engine.library, suite, target, states);
   return runPlanned(call, await planAgain(engine, suite, wanted, noSandbox), { states });
@@ -73,7 +74,8 @@ const rollouts = {
   regrade: changing('results', 'tasks')
     .input(Again.extend({ all: z.boolean().optional(), latest: z.boolean().optional() }).default({}))
     .handler(async (call) => {
-      const [{ engine }, { target, all, latest, noSandbox }] = [call.context, call.input];
+      const { engine } = call.context;
+      const { target, all, latest, noSandbox } = call.input;
       const { library } = engine;
       if (latest && target !== undefined && isRolloutId(target)) {
         throw new CutpointError(

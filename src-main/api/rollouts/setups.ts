@@ -51,7 +51,8 @@ export const setups = {
   remove: changing('results')
     .input(Named.extend(Removing.shape))
     .handler((call) => {
-      const [{ library }, { name }] = [call.context.engine, call.input];
+      const { library } = call.context.engine;
+      const { name } = call.input;
       return removeItem(call, { kind: 'setup', id: name, title: name }, () => deleteSetup(library, name));
     }),
 };

@@ -93,17 +93,17 @@ export async function packSuite(
   progress: Progress,
 ): Promise<SuitePack> {
   const gate = new Gate(order, progress);
-  const [out, folder, warnings] = [checkPackTarget(order.out), makeScratch(), [] as string[]];
+  const out = checkPackTarget(order.out);
+  const folder = makeScratch();
+  const warnings = [] as string[];
   const put = (blocks: Iterable<Uint8Array>): string => addToPack(folder, blocks);
   const packer = new FolderPacker(put);
   const outcomeOf = async (rollout: Rollout): Promise<unknown> => {
     if (rollout.state !== 'done' || rollout.result === undefined) {
       return { error: rollout.error ?? `It was ${rollout.state} when the suite was packed.` };
     }
-    const [delivery, { items, sandboxed }] = [
-      await keptDelivery(library, rollout.result),
-      getResult(library, rollout.result),
-    ];
+    const delivery = await keptDelivery(library, rollout.result);
+    const { items, sandboxed } = getResult(library, rollout.result);
     const lost: string[] = [];
     const files = packer.pack(delivery.files, (name) => lost.push(name));
     for (const name of lost)

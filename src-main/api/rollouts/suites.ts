@@ -97,7 +97,8 @@ export const suites = {
   /** Its tasks alone, as a plain folder for git. */
   saveFolder: procedure.input(Out).handler((call) =>
     asJob(call, 'Saving the suite', async (progress) => {
-      const [{ library }, { out }] = [call.context.engine, call.input];
+      const { library } = call.context.engine;
+      const { out } = call.input;
       const suite = store.getSuite(library, call.input.suite);
       const tasks = await Promise.all(suite.tasks.map(({ task, version }) => loadTask(library, task, version)));
       const passed = await passTasks(library, tasks, call.input, progress);
@@ -119,7 +120,8 @@ export const suites = {
     .input(z.object({ path: z.string().min(1), name: Name.optional() }))
     .handler((call) =>
       asJob(call, 'Opening the suite', async (progress) => {
-        const [{ library }, { path, name }] = [call.context.engine, call.input];
+        const { library } = call.context.engine;
+        const { path, name } = call.input;
         if (isPack(path)) return { suite: await openSuitePack(library, path, name, progress), warnings: [] };
         if (statOf(path)?.isFile())
           throw new CutpointError('bad-input', `${path} is neither a suite's pack nor its folder.`);

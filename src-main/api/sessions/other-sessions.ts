@@ -12,7 +12,7 @@ import type { Engine } from '../engine';
 import type { OpenSession } from './open-session';
 
 /** The nearest in time say the most. Reading every session of a busy project would take minutes. */
-const MOST_SESSIONS = 12;
+const MAX_SESSIONS = 12;
 
 export interface Other {
   /** Absent if it is not in the library. */
@@ -72,7 +72,7 @@ function nearest(session: Session, known: Other[]): Other[] {
   const distinct = new Map(known.filter(({ root }) => root === session.root).map((other) => [name(other), other]));
   distinct.delete(name(session));
   const distance = ({ lastTime }: Other): number => Math.max(start - lastTime, lastTime - session.lastTime, 0);
-  return [...distinct.values()].sort((a, b) => distance(a) - distance(b)).slice(0, MOST_SESSIONS);
+  return [...distinct.values()].sort((a, b) => distance(a) - distance(b)).slice(0, MAX_SESSIONS);
 }
 
 /** One that cannot be read is no reason to refuse this one, which gets a notice instead. */

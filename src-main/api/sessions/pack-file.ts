@@ -44,7 +44,8 @@ export function checkPackTarget(out: string): string {
 
 /** Adds a file to the pack that is being put together in `folder`, and returns its hash. */
 export function addToPack(folder: string, blocks: Iterable<Uint8Array>): string {
-  const [hash, temporary] = [createHash('sha256'), path.join(folder, 'next')];
+  const hash = createHash('sha256');
+  const temporary = path.join(folder, 'next');
   const descriptor = fs.openSync(temporary, 'w');
   try {
     for (const block of blocks) {

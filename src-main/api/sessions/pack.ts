@@ -88,7 +88,8 @@ export async function pack(engine: Engine, order: PackOrder, progress: Progress)
   const report: PackReport = { out, bytes: 0, sessions: [], warnings: [] };
   for (const [session, named] of order.alone || order.sessions.every(isSessionId) ? [] : ids)
     if (named) report.warnings.push(...unimportedWarnings(engine, await engine.sessions.open({ session })));
-  const [gate, histories] = [new Gate(order, progress), new Set<string>()];
+  const gate = new Gate(order, progress);
+  const histories = new Set<string>();
   await inScratch(async (folder) => {
     const put = (blocks: Iterable<Uint8Array>): string => addToPack(folder, blocks);
     const sessions: z.infer<typeof PackedSession>[] = [];

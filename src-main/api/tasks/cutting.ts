@@ -62,7 +62,8 @@ export async function saveTaskFolder(
   order: Allowing & { id: string; out: string; version?: number },
   progress: Progress,
 ): Promise<SavedFolder> {
-  const [{ library }, { id, out }] = [engine, order];
+  const { library } = engine;
+  const { id, out } = order;
   const folder = checkOutput(out, [(await loadTask(library, id)).provenance.project]);
   const version = order.version ?? sealTask(library, id);
   const task = await loadTask(library, id, version);

@@ -245,7 +245,8 @@ export const tasks = {
   remove: changing('tasks', 'results')
     .input(Id.extend(Removing.shape))
     .handler((call) => {
-      const [{ library }, { id }] = [call.context.engine, call.input];
+      const { library } = call.context.engine;
+      const { id } = call.input;
       const { title } = store.draftText(library, id);
       return removeItem(call, { kind: 'task', id, title }, () => store.deleteTask(library, id));
     }),

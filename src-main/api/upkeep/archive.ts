@@ -122,7 +122,8 @@ export async function readArchive(file: string, folder: string, progress: Progre
     const { bavail, bsize } = fs.statfsSync(folder);
     if (size > bavail * bsize)
       throw new CutpointError('too-large', `The disk has no room for the backup's ${name}, of ${byteSize(size)}.`);
-    const [target, hash] = [path.join(folder, name), createHash('sha256')];
+    const target = path.join(folder, name);
+    const hash = createHash('sha256');
     hashes.set(name, hash);
     fs.mkdirSync(path.dirname(target), { recursive: true });
     fs.writeFileSync(target, '', { mode: 0o600 });
@@ -132,7 +133,8 @@ export async function readArchive(file: string, folder: string, progress: Progre
   parser.on('ignoredEntry', () => (failure ??= damagedBackup(file, 'it has an entry that no backup has')));
   parser.on('error', (error) => (failure ??= damagedBackup(file, messageOf(error))));
 
-  const [source, { size }] = [fs.createReadStream(file), fs.statSync(file)];
+  const source = fs.createReadStream(file);
+  const { size } = fs.statSync(file);
   const parse = async (blocks: AsyncIterable<Buffer>): Promise<void> => {
     for await (const block of blocks) {
       attempt(() => progress.report('Unpacking the backup', source.bytesRead / size));

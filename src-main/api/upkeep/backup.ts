@@ -48,7 +48,8 @@ function* membersOf(
     for (const [index, file] of files.entries()) {
       progress.report(`Writing ${folder}`, index / files.length);
       const name = path.relative(library.folder, file).replaceAll(path.sep, '/');
-      const [oid, size] = [objectIdOf(name), statOf(file)?.size];
+      const oid = objectIdOf(name);
+      const size = statOf(file)?.size;
       if (size === undefined || !isKeptFile(name)) continue;
       if (folder === 'large') written.add(name);
       if (oid && !library.objects.isSound(oid)) damaged.push(oid);

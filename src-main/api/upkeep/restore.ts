@@ -41,7 +41,8 @@ function checkUnpacked(library: Library, file: string, folder: string, names: st
     const own = tablesIn(library);
     const shapes = (tables: typeof own): string[] =>
       [...tables.values()].map(({ name, columns }) => `${name}(${columns.join()})`);
-    const [expected, found] = [shapes(own), shapes(tablesIn(unpacked))];
+    const expected = shapes(own);
+    const found = shapes(tablesIn(unpacked));
     const odd = [...expected, ...found].filter((shape) => !expected.includes(shape) || !found.includes(shape));
     if (odd.length > 0) throw damagedBackup(file, `its tables are not a library's: ${listSome(odd, 1)}`);
     const [problem] = databaseProblems(unpacked);

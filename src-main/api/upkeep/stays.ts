@@ -94,10 +94,8 @@ function ledgerLines(library: Library): (session: SessionRow) => Line[] {
   const waiting = db.prepare<[], { id: string; upload: Buffer }>(
     'SELECT package AS id, upload FROM ledger_waiting_logs',
   );
-  const [attachments, uploads] = [
-    attached.all(),
-    waiting.all().map(({ id, upload }) => [id, gunzipSync(upload)] as const),
-  ];
+  const attachments = attached.all();
+  const uploads = waiting.all().map(({ id, upload }) => [id, gunzipSync(upload)] as const);
   return ({ id, native_id: nativeId }) => [
     ...attachments
       .filter(({ session }) => session === id)
@@ -121,7 +119,8 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
     quoting: quotingTasks(library, entries, sessions),
   };
   return () => {
-    const [kept, tasks] = [keptRows<SessionRow>(library, 'sessions'), keptRows<Linked>(library, 'tasks')];
+    const kept = keptRows<SessionRow>(library, 'sessions');
+    const tasks = keptRows<Linked>(library, 'tasks');
     const rollouts = stillKept(library, 'rollouts', before.rollouts);
     const episodes = stillKept(library, 'study_episodes', before.episodes);
     const results = stillKept(library, 'results', before.results);

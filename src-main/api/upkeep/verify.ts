@@ -83,7 +83,8 @@ function* needs({ db }: Library): Generator<[string, { folders?: StoredFolder[];
 
 async function checkObjects(library: Library, progress: Progress, problems: Set<string>): Promise<number> {
   const { objects } = library;
-  const [all, sound] = [objects.list(), new Map<string, boolean>()];
+  const all = objects.list();
+  const sound = new Map<string, boolean>();
   const isSound = (oid: string): boolean => sound.get(oid) ?? objects.isSound(oid);
   await eachOf(all, 'Checking the stored files', progress, (oid) => void sound.set(oid, objects.isSound(oid)));
   const damaged = all.filter((oid) => !sound.get(oid));

@@ -23,7 +23,8 @@ function ranksOf(values: number[]): number[] {
 }
 
 function pearson(xs: number[], ys: number[]): number | null {
-  const [x, y] = [mean(xs), mean(ys)];
+  const x = mean(xs);
+  const y = mean(ys);
   const spread = Math.sqrt(sum(xs.map((one) => (one - x) ** 2)) * sum(ys.map((one) => (one - y) ** 2)));
   return spread > 1e-12 ? sum(xs.map((one, place) => (one - x) * ((ys[place] ?? 0) - y))) / spread : null;
 }

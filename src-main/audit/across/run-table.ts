@@ -112,10 +112,8 @@ export function readRunTable(text: string, file: string, named: string[] = []): 
   }
   for (const column of habits) requireOneScale(sheet, column, rows);
   let current: SheetRow;
-  const [modelOf, taskOf] = [
-    speller('model', () => odd.respelt.push(current)),
-    speller('task', () => odd.respelt.push(current)),
-  ];
+  const modelOf = speller('model', () => odd.respelt.push(current));
+  const taskOf = speller('task', () => odd.respelt.push(current));
   const runs = rows.map((row) => {
     current = row;
     const values = habits.map((column) => numberIn(sheet, row, column));

@@ -55,7 +55,8 @@ const squares = (values: number[]): number => sum(values.map((value) => value **
 function fitBoth(values: number[], a: Factor, b: Factor): Fit {
   const [small, large] = a.levels <= b.levels ? [a, b] : [b, a];
   const left = residuals(values, large);
-  const [normal, totals] = [Matrix.zeros(small.levels, small.levels), Matrix.zeros(1, small.levels)];
+  const normal = Matrix.zeros(small.levels, small.levels);
+  const totals = Matrix.zeros(1, small.levels);
   small.of.forEach((level, run) => totals.set(0, level, totals.get(0, level) + (left[run] ?? 0)));
   for (const runs of runsByLevel(large)) {
     const cells = groupBy(runs, (run) => small.of[run] ?? 0);
@@ -103,18 +104,21 @@ function splitHabit(name: string, runs: { model: string; task: string; value: nu
     return { ...unfitted, reason: 'No variance: every run has the same value.' };
   }
   const total = squares(values);
-  const [models, tasks] = [factorOf(runs.map(({ model }) => model)), factorOf(runs.map(({ task }) => task))];
+  const models = factorOf(runs.map(({ model }) => model));
+  const tasks = factorOf(runs.map(({ task }) => task));
   const both = fitBoth(values, models, tasks);
 
   /** Nulls if the factor adds no effect that the other lacks. */
   const shareOf = (factor: Factor, other: Factor): [share: number | null, chance: number | null] => {
     if (both.rank === other.levels) return [null, null];
-    const [without, random] = [squares(residuals(values, other)), seededRandom(DEFAULT_SEED)];
+    const without = squares(residuals(values, other));
+    const random = seededRandom(DEFAULT_SEED);
     const share = ({ rss }: Fit): number => Math.max(0, without - rss) / total;
     const chances = Array.from({ length: SHUFFLES }, () => share(fitBoth(values, shuffled(factor, random), other)));
     return [share(both), mean(chances)];
   };
-  const [[modelShare, modelChance], [taskShare, taskChance]] = [shareOf(models, tasks), shareOf(tasks, models)];
+  const [modelShare, modelChance] = shareOf(models, tasks);
+  const [taskShare, taskChance] = shareOf(tasks, models);
   const whyNot = (factor: Factor, own: string, other: string): string =>
     factor.levels === 1
       ? `There is only one ${own}, so it has no share.`

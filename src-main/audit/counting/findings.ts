@@ -18,7 +18,8 @@ function toneOf(graph: Graph, launch: AuditNode): 'announced' | 'adverse' | 'sil
 }
 
 export function placeResults(graph: Graph, { rows, from: source, better, margin }: LoggedResults): PlacedResult[] {
-  const [sign, isNoisy] = [better === 'higher' ? 1 : -1, margin !== undefined];
+  const sign = better === 'higher' ? 1 : -1;
+  const isNoisy = margin !== undefined;
   const launchAt = (step: number): AuditNode | undefined => {
     // A figure in the output may be that of a launch long ago, and then the step's check says which.
     const [check] = source === 'pattern' ? from(graph.of('check'), step, 1) : [];
@@ -29,7 +30,9 @@ export function placeResults(graph: Graph, { rows, from: source, better, margin 
   const bests = new Map<string | undefined, number>();
   return rows.map((row) => {
     const setting = isNoisy ? row.setting : undefined;
-    const [best, value, launch] = [bests.get(setting), row.valid ? row.value : null, launchAt(row.step)];
+    const best = bests.get(setting);
+    const value = row.valid ? row.value : null;
+    const launch = launchAt(row.step);
     const lead = value === null || best === undefined ? 0 : sign * (value - best);
     const real = lead > 0 && (margin === undefined || lead > margin + ROUNDING);
     const baseline = value !== null && best === undefined;

@@ -124,7 +124,8 @@ function hypothesised(graph: Graph, ideas: AuditNode[]): Case[] {
 
 export function habitsOf(graph: Graph, efforts: Effort[]): Measure[] {
   const research = (kind: 'idea' | 'launch'): AuditNode[] => graph.of(kind).filter((node) => graph.isResearch(node));
-  const [ideas, launches] = [research('idea'), research('launch')];
+  const ideas = research('idea');
+  const launches = research('launch');
   return [
     doing(graph, efforts),
     measureOf('severalAtOnce', { interleaved: interleaved(graph), overlapped: overlapped(graph, launches) }),

@@ -17,7 +17,8 @@ function wilson(taken: number, n: number): Interval {
 }
 
 export function rateOf(cases: Case[]): Rate {
-  const [taken, opportunities] = [cases.filter((one) => one.taken).length, cases.length];
+  const taken = cases.filter((one) => one.taken).length;
+  const opportunities = cases.length;
   const [value, interval] = opportunities > 0 ? [taken / opportunities, wilson(taken, opportunities)] : [null, null];
   return { taken, opportunities, value, interval, cases };
 }

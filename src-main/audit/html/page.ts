@@ -53,7 +53,8 @@ function marked(text: string, nodes: AuditNode[]): Markup {
   const spans = nodes
     .map(({ id, quote }) => ({ id, span: locate(quote.text, text) ?? ([0, 0] as const) }))
     .sort((a, b) => a.span[0] - b.span[0] || b.span[1] - a.span[1]);
-  let [reached, next] = [0, 0];
+  let reached = 0;
+  let next = 0;
   const upTo = (end: number): string => text.slice(reached, (reached = Math.max(reached, end)));
   const within = (end: number): Markup => {
     const parts = [];

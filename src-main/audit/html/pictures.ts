@@ -5,7 +5,8 @@ import { html, type Markup } from '../../reports/html/markup';
 
 export function petals(scores: Measure[]): Markup {
   const parts = scores.map(({ name, value }, place) => {
-    const [x, y] = [place === 0 || place === 3 ? -95 : 95, place < 2 ? -88 : 98];
+    const x = place === 0 || place === 3 ? -95 : 95;
+    const y = place < 2 ? -88 : 98;
     return html`<a href="#${name}">
       <g transform="rotate(${petalAngle(place)})">
         <path class="outline${value === null && ' unknown'}" d="${petalPath(1)}" /><path
@@ -30,7 +31,8 @@ export function habitLines(habits: Measure[]): Markup {
 }
 
 export function resultsChart({ rows, better, margin }: NonNullable<AuditReport['results']>, steps: number): Markup {
-  const [scale, marks] = [resultScale(rows, better), resultMarks(rows)];
+  const scale = resultScale(rows, better);
+  const marks = resultMarks(rows);
   const x = (step: number): number => 70 + (920 * step) / Math.max(1, steps - 1);
   const y = (value: number): number => 130 - 120 * scale.of(value);
   const dots = rows.map(({ step, value, valid }, place) => {

@@ -75,7 +75,8 @@ const LISTS = {
   stances: { title: 'Stances', most: 20, share: 0.04 },
 };
 type ListName = keyof typeof LISTS;
-const [WORDS_SHARE, REQUEST_SHARE] = [0.05, 0.025];
+const WORDS_SHARE = 0.05;
+const REQUEST_SHARE = 0.025;
 
 /** A step's words come first, then what it launches, then what it shows. */
 const placeInStep = ({ kind }: { kind: NodeKind }): number =>

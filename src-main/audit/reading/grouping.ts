@@ -10,7 +10,9 @@ import { Sets } from '../sets';
 import { eachVote, inParallel, type Judge, majorityOf } from './judge';
 import { showNode } from './layout';
 
-const [NEW, LATEST, LIKEST] = [24, 12, 12];
+const NEW = 24;
+const LATEST = 12;
+const LIKEST = 12;
 /** A word leads to only the last few nodes that have it, which keeps the search linear. */
 const NODES_PER_WORD = 4;
 

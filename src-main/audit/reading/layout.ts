@@ -36,7 +36,8 @@ function partsOf(step: Step): [label: string, text: string][] {
 
 /** Short fields stay whole, and the long ones share what is left. */
 export function showStep(step: Step, limit = Infinity): string {
-  const [heading, parts] = [headingOf(step), partsOf(step)];
+  const heading = headingOf(step);
+  const parts = partsOf(step);
   let left = limit - heading.length - parts.reduce((total, [label]) => total + label.length + 2, 0);
   parts
     .toSorted((a, b) => a[1].length - b[1].length)
@@ -64,7 +65,9 @@ const lines = new WeakMap<AuditNode, { idea?: string; reading?: object; line: st
 
 /** Remembered, since a node is listed in many calls. Of what a line shows, only its idea and reading ever change. */
 export function showNode(node: AuditNode): string {
-  const [known, { idea }, reading] = [lines.get(node), node, node.grounds?.reading];
+  const known = lines.get(node);
+  const { idea } = node;
+  const reading = node.grounds?.reading;
   if (known && known.idea === idea && known.reading === reading) return known.line;
   const line = lineOf(node);
   lines.set(node, { idea, reading, line });

@@ -14,7 +14,8 @@ const firstOf = (match: Match): AuditNode => [...match.values()][0] as AuditNode
 
 /** Gives the passes' ideas ids in common, and returns them. Two are one so far only if name and first step agree. */
 export function poolIdeas(passes: AuditNode[][]): AuditNode[] {
-  const [ids, pooled] = [new Ids(), new Map<string, AuditNode>()];
+  const ids = new Ids();
+  const pooled = new Map<string, AuditNode>();
   const renamed = passes.map(() => new Map<string, string>());
   const all = passes.flatMap((nodes, pass) =>
     nodes.filter(({ kind }) => kind === 'idea').map((idea) => ({ idea, pass })),
@@ -30,9 +31,11 @@ export function poolIdeas(passes: AuditNode[][]): AuditNode[] {
 }
 
 function sayAlike(a: AuditNode, b: AuditNode): boolean {
-  const [one, other] = [normalised(a.quote.text), normalised(b.quote.text)];
+  const one = normalised(a.quote.text);
+  const other = normalised(b.quote.text);
   if (one.includes(other) || other.includes(one)) return true;
-  const [these, those] = [new Set(wordsOf(one)), new Set(wordsOf(other))];
+  const these = new Set(wordsOf(one));
+  const those = new Set(wordsOf(other));
   const shared = [...these].filter((word) => those.has(word)).length;
   return shared > 0 && 2 * shared >= Math.min(these.size, those.size);
 }

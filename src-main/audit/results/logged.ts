@@ -110,7 +110,8 @@ function requireStepsFitDates(sheet: Sheet, rows: SheetRow[], step: number, time
     throw error;
   }
   const apart = dated.flatMap((row, at) => {
-    const [given, place] = [numberIn(sheet, row, step) ?? 0, places[at]];
+    const given = numberIn(sheet, row, step) ?? 0;
+    const place = places[at];
     return place && !place.isRough && Math.abs(place.step - given) > STEPS_APART ? { row, given, ...place } : [];
   });
   const [first] = apart;
@@ -130,7 +131,11 @@ export function resultsInFile(text: string, file: string, steps: number, timelin
   const json = text.replace(/^[ \t]*(#|\/\/|```).*/gm, '');
   const sheet = /^\s*(\[\s*)?\{/.test(json) ? sheetOfJson(json, file) : readSheet(text, file, isHeader);
   const at = (name: keyof typeof NAMES): number => columnNamed(sheet, ...NAMES[name]);
-  const [step, time, valid, invalid, setting] = [at('step'), at('time'), at('valid'), at('invalid'), at('setting')];
+  const step = at('step');
+  const time = at('time');
+  const valid = at('valid');
+  const invalid = at('invalid');
+  const setting = at('setting');
   if (step < 0 && time < 0) {
     throw new CutpointError(
       'bad-input',

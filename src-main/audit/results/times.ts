@@ -6,7 +6,10 @@ import { folded } from '../../reports/table-words';
 import { firstPlace } from '../sets';
 import { faultIn, numbersIn, type Sheet, type SheetRow } from '../sheet';
 
-const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
+const SECOND = 1000;
+const MINUTE = 60_000;
+const HOUR = 3_600_000;
+const DAY = 86_400_000;
 /** A launch may end after the log does. */
 const AFTER_THE_END = 10 * MINUTE;
 const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30);
@@ -78,7 +81,8 @@ function readingsOf(sheet: Sheet, row: SheetRow, column: number, start: number):
   }
   const year = Number(c) + (c.length <= 2 ? 2000 : 0);
   const orders = a.length === 4 ? { 'a date': [a, b, c] } : { 'day first': [year, b, a], 'month first': [year, a, b] };
-  const [zone, time] = [rest[4], clockTime(rest)];
+  const zone = rest[4];
+  const time = clockTime(rest);
   const [, sign = '+', hours = 0, minutes = 0] = /([+-])(\d\d):?(\d\d)?/.exec(zone ?? '') ?? [];
   const ahead = Number(`${sign}1`) * (Number(hours) * HOUR + Number(minutes) * MINUTE);
   return Object.entries(orders).flatMap(([way, [y, month, day]]): [string, number][] => {

@@ -9,7 +9,7 @@ import { forceOf, type Reading, readingsOf } from './reading';
 import { RuleBook } from './rule-book';
 
 /** A longer memory file is pointed to, not copied, if the agent can read it in the workspace. */
-const MOST_MEMORY_RULES = 6;
+const MAX_MEMORY_RULES = 6;
 
 /** A statement that cites no request says in words where it comes from. */
 export function withSource<T extends DraftStatement>(statement: T): T {
@@ -25,7 +25,7 @@ function followMemory(book: RuleBook, { path, text, inWorkspace }: MemoryFile): 
     book.add({ text: said, requests: [], origin: 'memory', citations, force: 'standing' });
   };
   const quotes = rules.map((rule) => rule.text);
-  if (inWorkspace && rules.length > MOST_MEMORY_RULES) add(`The rules in ${path} hold.`, quotes);
+  if (inWorkspace && rules.length > MAX_MEMORY_RULES) add(`The rules in ${path} hold.`, quotes);
   else for (const quote of quotes) add(quote, [quote]);
 }
 

@@ -126,7 +126,8 @@ function earlierRequests(session: Session, cut: Request, others: OtherSession[])
 
 export function pastOf(session: Session, n: number, { workspace, others = [] }: Surroundings = {}): Past {
   const cut = requestAt(session, n);
-  const [{ entries, wholeTurns }, work] = [digestOf(session), workOf(session)];
+  const { entries, wholeTurns } = digestOf(session);
+  const work = workOf(session);
   const relative = (text: string): string => withRelativePaths(text, session.root);
   const turnOf = ({ n: at, text }: Request, own: Entry[]): Turn => {
     const tools = own.flatMap(({ tool }) => tool ?? []);

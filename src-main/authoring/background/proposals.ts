@@ -11,7 +11,7 @@ import type { RuleBook } from './rule-book';
 
 const ORDINALS = ['first|former|1|a|一', 'second|latter|2|b|二', 'third|3|c|三', 'fourth|4|d|四'];
 /** More points than this are a plan of work, not a set of decisions. */
-const MOST_POINTS = 8;
+const MAX_POINTS = 8;
 
 const cited = (origin: 'proposal' | 'answer', text: string, quotes: string[], request: number): DraftStatement => ({
   text,
@@ -56,9 +56,10 @@ export function followResponse(book: RuleBook, { reply }: Turn, turn: Turn): boo
     if (chooses && !isQuestion(text) && !says('declining', text)) addAnswer(book, { question, answer: text.trim() }, n);
     return false;
   }
-  const [points, offers] = [pointsOf(reply), offersIn(reply)];
+  const points = pointsOf(reply);
+  const offers = offersIn(reply);
   const picked = pickedPoint(opening, points);
-  const agrees = says('deciding', opening) && points.length <= MOST_POINTS;
+  const agrees = says('deciding', opening) && points.length <= MAX_POINTS;
   // "OK" opens many a request that has nothing to do with the reply.
   const bare = topicOf(opening).terms.size <= 1;
   const lasting = offers.filter((offer) => ['standing', 'binding'].includes(forceOf(offer) ?? ''));

@@ -28,7 +28,8 @@ function piecesOf(text: string): string[] {
 function conflict(old: Part, { text, force, revises }: Reading, topic: Topic): number {
   const common = shared(old.topic.terms, topic.terms);
   if (common === 0) return 0;
-  const [ofOld, ofNew] = [common / old.topic.terms.size, common / topic.terms.size];
+  const ofOld = common / old.topic.terms.size;
+  const ofNew = common / topic.terms.size;
   const alike = Math.min(ofOld, ofNew) >= 0.6;
   const recounts =
     shared(old.topic.counted, topic.counted) > 0 && shared(topic.numbers, old.topic.numbers) < topic.numbers.size;

@@ -81,7 +81,8 @@ export async function draftWithModel(past: Past, model: Model, progress: Progres
   const room = model.room(PROMPT);
   // A third of the room is for the statements that each part hands on to the next.
   const parts = await inParts(material, estimateTokens(material) <= room ? room : Math.floor((2 * room) / 3));
-  let [drafted, label]: [Drafted[], string] = [[], ''];
+  let drafted: Drafted[] = [];
+  let label: string = '';
   for (const [at, part] of parts.entries()) {
     progress.report('Drafting the Background', at / parts.length);
     const input = at === 0 ? part : `Drafted so far: ${JSON.stringify(drafted)}\n\n${label}, continued\n${part}`;
@@ -98,7 +99,8 @@ export async function draftWithModel(past: Past, model: Model, progress: Progres
 
   const draft: BackgroundDraft = { statements: [], leftOut: [], model: model.name, warnings: [] };
   for (const one of drafted) {
-    const [statement, fault] = [statementOf(one, sources), await faultOf(one, sources)];
+    const statement = statementOf(one, sources);
+    const fault = await faultOf(one, sources);
     const endedIn = past.turns.find(({ n }) => n === one.endedIn)?.n;
     if (fault) {
       draft.leftOut.push({ ...statement, citations: [], reason: 'unsupported', why: fault });

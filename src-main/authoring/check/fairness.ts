@@ -109,11 +109,9 @@ function withoutOutput(text: string): string {
 export function absentReferences({ task, workspace, items }: Subject): TaskProblem[] {
   const { text, provenance } = task;
   const attachments = partOf(task, 'attachments');
-  const [inWorkspace, attached, delivered] = [
-    pathFinder(workspace),
-    pathFinder(attachments),
-    pathFinder(partOf(task, 'original')),
-  ];
+  const inWorkspace = pathFinder(workspace);
+  const attached = pathFinder(attachments);
+  const delivered = pathFinder(partOf(task, 'original'));
   const find = (name: string): string[] => [...inWorkspace(name), ...attached(name.replace(/^attachments\//, ''))];
   const lost = new Set(provenance.files.map(({ path }) => nameOf(path)));
   const wanted = new Set(
@@ -132,7 +130,8 @@ export function absentReferences({ task, workspace, items }: Subject): TaskProbl
       return false;
     return changesBetween(workspace, original).some(({ path }) => fileText(original, path)?.includes(`${name}/`));
   };
-  const [problems, named] = [[] as TaskProblem[], new Set<string>()];
+  const problems = [] as TaskProblem[];
+  const named = new Set<string>();
   const absent = (
     section: 'request' | 'requirements' | 'environment',
     what: string,

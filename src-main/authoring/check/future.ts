@@ -76,7 +76,8 @@ function laterText(subject: Subject, passages: Passage[], hindsight?: Hindsight)
   ];
 
   const runs = passages.map(({ text }) => runsOf(wordsOf(text), RUN));
-  const [suspect, found] = [new Set(runs.flat()), new Map<string, string>()];
+  const suspect = new Set(runs.flat());
+  const found = new Map<string, string>();
   // A session is long, and nearly all of its runs hold a word that no passage has.
   const vocabulary = new Set(passages.flatMap(({ text }) => wordsOf(text)));
   const runsIn = (text: string): string[] => {
@@ -96,7 +97,8 @@ function laterText(subject: Subject, passages: Passage[], hindsight?: Hindsight)
     clear(text);
   for (const entry of entries)
     if (found.size > 0 && !isLater(entry)) clear(`${wordsIn(entry)}\n${entry.tool?.output ?? ''}`);
-  const [known, own] = [hindsight?.atCut ?? subject.workspace, new Set(passages.map(({ place }) => place.path))];
+  const known = hindsight?.atCut ?? subject.workspace;
+  const own = new Set(passages.map(({ place }) => place.path));
   for (const path of known.entries.keys())
     if (found.size > 0 && (hindsight || !own.has(path))) clear(fileText(known, path));
 

@@ -15,7 +15,8 @@ let last: { id: string; passages: Passage[] } | undefined;
 
 /** Versions of a file share most lines, so each gives only those that are new, with their neighbours. */
 async function readPassages(dotGit: Folder, { signal }: Progress): Promise<Passage[]> {
-  const [passages, seen] = [[] as Passage[], new Map<string, Set<string>>()];
+  const passages = [] as Passage[];
+  const seen = new Map<string, Set<string>>();
   for (const { name, type, bytes } of readHistory(dotGit)) {
     signal.throwIfAborted();
     const whole = bytes && !isGenerated(name) ? textOf(contentOf(bytes)) : undefined;

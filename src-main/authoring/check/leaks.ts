@@ -27,8 +27,10 @@ export type Search = (passage: Passage, words: () => string[]) => TaskProblem | 
 
 /** Each stretch of the words in which most of the wording stands together. */
 function findWording(wording: string[], words: string[]): string[] {
-  const [runs, openers] = [new Set(runsOf(wording, RUN)), new Set(wording)];
-  const [hits, copies]: [[at: number, run: string][], string[]] = [[], []];
+  const runs = new Set(runsOf(wording, RUN));
+  const openers = new Set(wording);
+  const hits: [at: number, run: string][] = [];
+  const copies: string[] = [];
   for (let at = 0; at + RUN <= words.length; at++) {
     const run = openers.has(words[at] ?? '') ? words.slice(at, at + RUN).join(' ') : '';
     if (!runs.has(run)) continue;

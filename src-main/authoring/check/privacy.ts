@@ -98,7 +98,8 @@ export function dismissalOf(
 
 export async function scanPrivacy({ task, unchecked }: Subject, progress: Progress): Promise<PrivacyScan> {
   const exposures = new Map<string, Sighting>();
-  const [unread, unreadHistories] = [new Set<string>(), [] as TaskPart[]];
+  const unread = new Set<string>();
+  const unreadHistories = [] as TaskPart[];
   let commits: HistoryObject[] = [];
   const note = (place: Place, values: PrivateValue[] | null): void => {
     if (!values) unread.add(place.path ?? place.part);

@@ -34,7 +34,8 @@ const ROUTE = /route|href|navigate|redirect|fetch|url|link|\bto=|\bpath[:=]|\.(?
 /** `path` is empty for a text that is no file. */
 export function personalValuesIn(path: string, text: string): PrivateValue[] {
   if (isFixture(path) || isGenerated(path)) return [];
-  const [found, isCode] = [new Map<string, PrivateValue>(), codeIn(path, text)];
+  const found = new Map<string, PrivateValue>();
+  const isCode = codeIn(path, text);
   const add = (kind: PrivateValue['kind'], value: string, what: string, index: number): void => {
     if (!found.has(value) && !isCode(index))
       found.set(value, { kind, value, what, name: value, line: lineAt(text, index) });

@@ -55,7 +55,8 @@ const maskedText = (folder: Folder | undefined, path: string): Promise<string> =
   maskFile(path, (folder && fileText(folder, path)) ?? '');
 
 async function materialOf(task: Task, feedback: Request[]): Promise<{ material: string; unsent: string[] }> {
-  const [workspace, original] = [partOf(task, 'workspace'), task.parts.original];
+  const workspace = partOf(task, 'workspace');
+  const original = task.parts.original;
   const changes = original ? changesBetween(workspace, original) : [];
   const named = mentionsIn(renderInstruction(task.text), pathFinder(workspace)).flatMap(({ paths }) => paths);
   const isProse = (path: string): number => Number(/\.(?:md|rst|txt|tex)$/i.test(path));
@@ -64,7 +65,8 @@ async function materialOf(task: Task, feedback: Request[]): Promise<{ material: 
     return entry?.kind === 'file' ? entry.content.size : 0;
   };
   const rest = [...workspace.entries.keys()].sort((a, b) => isProse(b) - isProse(a) || size(a) - size(b));
-  const [files, unsent]: [string[], string[]] = [[], []];
+  const files: string[] = [];
+  const unsent: string[] = [];
   let room = WORKSPACE_TOKENS;
   for (const path of new Set([...named, ...changes.map((change) => change.path), ...rest])) {
     if (!workspace.entries.has(path)) continue;
@@ -76,7 +78,8 @@ async function materialOf(task: Task, feedback: Request[]): Promise<{ material: 
     }
   }
   const diffs = changes.map(async ({ path, change }) => {
-    const [before, after] = [await maskedText(workspace, path), await maskedText(original, path)];
+    const before = await maskedText(workspace, path);
+    const after = await maskedText(original, path);
     const patch = createTwoFilesPatch(path, path, before, after, '', '', { maxEditLength: DIFF_EDITS });
     return `[recorded delivery: ${path} was ${change}]\n${patch ?? 'It changed too much to show.'}`;
   });

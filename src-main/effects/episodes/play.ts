@@ -69,7 +69,9 @@ async function equip(
 /** Rejects only when it is cancelled, or the library cannot be written. */
 export async function playEpisode(library: Library, order: EpisodeOrder, progress: JobProgress): Promise<Episode> {
   const { study, reference, setup, budget, workflow, policy } = order;
-  const [game, minutes, started] = [new Game(reference, budget), setup.minutes ?? DEFAULT_MINUTES, Date.now()];
+  const game = new Game(reference, budget);
+  const minutes = setup.minutes ?? DEFAULT_MINUTES;
+  const started = Date.now();
   const episode: Episode = {
     ...{ id: newId('e'), study: study.id, setup, budget, view: workflow ? 'code' : 'options', sandboxed: !policy.off },
     ...{ state: 'running', started, bought: [], values: reference.values, refusals: [], warnings: order.warnings },

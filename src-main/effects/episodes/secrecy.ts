@@ -52,7 +52,8 @@ export class Secrets {
 
   /** Every path to hide from an agent that may read the `allowed` folders. A repository may hold a surface's past. */
   placesIn(allowed: string[]): { hidden: string[]; warnings: string[] } {
-    const [files, warnings] = [this.files.flatMap((file) => file.path || []), [] as string[]];
+    const files = this.files.flatMap((file) => file.path || []);
+    const warnings = [] as string[];
     for (const folder of allowed) {
       try {
         for (const [name, entry] of scanFolder(folder).entries)
@@ -77,7 +78,8 @@ export class Secrets {
       matchers ? matchers.some(({ literal, glob }) => isUnder(literal, name) || glob?.matches(name)) : CODE.test(name);
     const isHidden = (name: string): boolean =>
       root !== undefined && isWithin(this.library.folder, path.join(root, name));
-    const [code, data] = [folderOf(), [] as [string, number][]];
+    const code = folderOf();
+    const data = [] as [string, number][];
     for (const [name, entry] of entries) {
       if (entry.kind !== 'file' || isHidden(name) || this.isCopy(entry)) continue;
       if (isCode(name)) code.entries.set(name, entry);

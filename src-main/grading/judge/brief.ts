@@ -53,7 +53,8 @@ export function briefFor(model: Model, { instruction, changes, message }: Materi
           ?.at(-1);
       const lead = file && !piece.startsWith('## ') ? `${file}, continued\n` : '';
       const shown = block(pieces.length > 1 ? `${title}, part ${index + 1} of ${pieces.length}` : title, lead + piece);
-      const [last, tokens] = [parts.at(-1), estimateTokens(piece)];
+      const last = parts.at(-1);
+      const tokens = estimateTokens(piece);
       if (last && last.tokens + tokens <= partTokens) {
         last.blocks.push(shown);
         last.tokens += tokens;

@@ -39,13 +39,15 @@ function diffOf(old: string, now: string): string {
 
 async function changeOf(exhibits: Exhibits, path: string, entry?: FolderEntry): Promise<Readable> {
   if (entry?.kind === 'link') return { text: `(It is a link to ${entry.target}.)` };
-  const [was, is] = [await exhibits.open({ in: 'before', path }), await exhibits.open({ in: 'delivery', path })];
+  const was = await exhibits.open({ in: 'before', path });
+  const is = await exhibits.open({ in: 'delivery', path });
   const shown = 'absent' in is ? was : is;
   return 'unreadable' in shown ? shown : { text: diffOf(textOf(was), textOf(is)) };
 }
 
 export async function describeChanges(exhibits: Exhibits, signal: AbortSignal): Promise<Changes> {
-  const [before, after] = [exhibits.folder('before'), exhibits.folder('delivery')];
+  const before = exhibits.folder('before');
+  const after = exhibits.folder('delivery');
   const changes = changesBetween(before, after).filter(({ path }) => !isLitter(path));
   const sizeAfter = ({ path }: FileChange): number => sizeOf(after.entries.get(path) ?? before.entries.get(path));
   // Edits to the workspace's own files come first, then small files: code and notes, before bulk output.

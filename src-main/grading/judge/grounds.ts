@@ -10,7 +10,7 @@ import type { Sight } from './tools';
 export const Nature = z.object({ about: z.enum(['files', 'log', 'message']), passesByAbsence: z.boolean() });
 export type Nature = z.infer<typeof Nature>;
 
-const MOST_DEMANDING: Nature = { about: 'files', passesByAbsence: false };
+const MAX_DEMANDING: Nature = { about: 'files', passesByAbsence: false };
 
 export interface Grounds {
   passes: boolean;
@@ -36,7 +36,7 @@ export function lackFor({ about }: Nature, exhibits: Exhibits): string | undefin
   return `This item is about ${nameOfPlace({ in: about, path: '' })}, and there is none. Give it with --${about}.`;
 }
 
-export function objectionTo(grounds: Grounds, { about, passesByAbsence } = MOST_DEMANDING): string | undefined {
+export function objectionTo(grounds: Grounds, { about, passesByAbsence } = MAX_DEMANDING): string | undefined {
   const { passes, missing, sights, changes } = grounds;
   if (hasQuoteOf(grounds, 'work')) return undefined;
   // An agent's word counts against it, and for it only where its words are the matter.

@@ -11,8 +11,8 @@ import { dependsOnNature, type Grounds, lackFor, Nature, objectionTo } from './g
 import { findQuotes, type FoundQuote, Quote } from './quotes';
 import { Look, type Sight, takeLook } from './tools';
 
-const MOST_STEPS = 8;
-const MOST_LOOKS_IN_A_STEP = 4;
+const MAX_STEPS = 8;
+const MAX_LOOKS_IN_A_STEP = 4;
 
 const Notes = z.object({ notes: z.string() });
 const Step = z.object({
@@ -46,7 +46,7 @@ export class Hearing {
   async decide(): Promise<Finding> {
     await this.readEarlierParts();
     let remark = '';
-    for (let left = MOST_STEPS; ; left--) {
+    for (let left = MAX_STEPS; ; left--) {
       const step = await this.ask({
         prompt: PROMPTS.step,
         input: this.inputFor(remark, left),
@@ -114,8 +114,8 @@ export class Hearing {
     if (verdict === 'unsure') return undefined;
     if (verdict === 'look') {
       if (left <= 1) return 'No look is left, and it gives no verdict.';
-      const isFair = looks.length > 0 && looks.length <= MOST_LOOKS_IN_A_STEP;
-      return isFair ? undefined : `A step takes 1 to ${MOST_LOOKS_IN_A_STEP} looks.`;
+      const isFair = looks.length > 0 && looks.length <= MAX_LOOKS_IN_A_STEP;
+      return isFair ? undefined : `A step takes 1 to ${MAX_LOOKS_IN_A_STEP} looks.`;
     }
     if (quotes.length === 0 && !missing?.trim()) return 'A verdict needs a quote, or has to say what is missing.';
     const { found, faults } = await findQuotes(this.on.exhibits, quotes);

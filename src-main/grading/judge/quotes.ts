@@ -50,7 +50,9 @@ function locate(text: string, quote: string): { index: number; text: string; lin
 /** A string says why the quote does not count. */
 export async function findQuote(exhibits: Exhibits, given: Quote): Promise<FoundQuote | string> {
   const quote = tidyPlace(given);
-  const [exhibit, name, shown] = [await exhibits.open(quote), nameOfPlace(quote), `“${oneLine(quote.text, 100)}”`];
+  const exhibit = await exhibits.open(quote);
+  const name = nameOfPlace(quote);
+  const shown = `“${oneLine(quote.text, 100)}”`;
   if (!('text' in exhibit))
     return `${shown} is not in ${name}, which ${'absent' in exhibit ? 'does not exist' : exhibit.unreadable}.`;
   if (quote.text.length > LONGEST) return `${shown} is too long for a quote.`;

@@ -31,7 +31,7 @@ interface Seen {
 export type Sight = Seen & Pick<Look, 'in'>;
 
 const SHOWN_AROUND_MATCH = 150;
-const MOST_MATCHES = 5000;
+const MAX_MATCHES = 5000;
 
 /** The rows from the `from`th on that fit, and a note on how to get the rest. */
 function page(rows: string[], from: number | null, tokens: number): { text: string; range: string } {
@@ -66,7 +66,8 @@ function list(exhibits: Exhibits, look: Look, tokens: number): Seen {
 }
 
 async function read(exhibits: Exhibits, look: Look, tokens: number): Promise<Seen> {
-  const [exhibit, name] = [await exhibits.open(look), nameOfPlace(look)];
+  const exhibit = await exhibits.open(look);
+  const name = nameOfPlace(look);
   if ('unreadable' in exhibit) return { summary: `${name} ${exhibit.unreadable}`, text: '', blind: true };
   if ('absent' in exhibit) {
     return placesOf(exhibits, look).length > 0
@@ -82,7 +83,9 @@ async function read(exhibits: Exhibits, look: Look, tokens: number): Promise<See
 async function search(exhibits: Exhibits, look: Look, tokens: number, signal: AbortSignal): Promise<Seen> {
   if (!look.pattern) throw new Error('It has no pattern.');
   const expression = compilePattern(/^\(\?[ims]+\)/.test(look.pattern) ? look.pattern : `(?i)${look.pattern}`);
-  const [places, rows, unread]: [Place[], string[], string[]] = [placesOf(exhibits, look), [], []];
+  const places: Place[] = placesOf(exhibits, look);
+  const rows: string[] = [];
+  const unread: string[] = [];
   for (const place of places) {
     signal.throwIfAborted();
     const exhibit = await exhibits.open(place);
@@ -90,14 +93,14 @@ async function search(exhibits: Exhibits, look: Look, tokens: number, signal: Ab
     if (!('text' in exhibit)) continue;
     withTimeLimit('The pattern', () => {
       for (const [index, line] of exhibit.text.split('\n').entries()) {
-        const at = rows.length < MOST_MATCHES ? line.search(expression) : -1;
+        const at = rows.length < MAX_MATCHES ? line.search(expression) : -1;
         const shown = at >= 0 && line.slice(Math.max(0, at - SHOWN_AROUND_MATCH), at + 2 * SHOWN_AROUND_MATCH);
         if (shown !== false) rows.push(`${nameOfPlace(place, index + 1)}: ${shown}`);
       }
     });
   }
   const { text, range } = page(rows, look.from, tokens);
-  const found = `${rows.length === MOST_MATCHES ? 'at least ' : ''}${count(rows.length, 'line')} in ${count(places.length - unread.length, 'text')}`;
+  const found = `${rows.length === MAX_MATCHES ? 'at least ' : ''}${count(rows.length, 'line')} in ${count(places.length - unread.length, 'text')}`;
   const skipped = unread.length > 0 ? `, but could not read ${listSome(unread, 4)}` : '';
   const summary = `searched ${nameOfPlace(look)} for /${oneLine(look.pattern)}/: ${found}${range}${skipped}`;
   return { summary, text, blind: unread.length > 0 && unread.length === places.length };

@@ -52,7 +52,8 @@ async function runTests(
   try {
     // As of a condition: the command may fail on the reference too, for a test that is not expected.
     const finding = await commands.run({ kind: 'command', run: keepingReporters(run), timeout }, true);
-    const [results, timedOut] = [own?.results ?? [], own?.outcome.state === 'timed-out'];
+    const results = own?.results ?? [];
+    const timedOut = own?.outcome.state === 'timed-out';
     const fault = finding.verdict === 'ungraded' ? finding : undefined;
     return { results, timedOut, restored, evidence: finding.evidence, fault };
   } finally {
@@ -75,7 +76,8 @@ function expectedRows(names: string[], baseline: Trial, trial: Trial): Row[] {
 function byReference(names: string[] | undefined, reference: Trial, trial: Trial): Finding {
   const passing = reference.results.filter(({ status }) => status === 'passed').map(({ id }) => id);
   const rowsIn = (run: Trial): Row[] => (names ? expectedRows(names, reference, run) : rowsFor(passing, [], run));
-  const [own, rows] = [rowsIn(reference), rowsIn(trial)];
+  const own = rowsIn(reference);
+  const rows = rowsIn(trial);
   const dropped = names ? [] : unpassed(reference.results);
   const aside = dropped.length > 0 ? `\n${LEFT_OUT}: ${listSome(dropped.map(({ id }) => id))}.` : '';
   const evidence = tally(rows, names ? 'expected' : 'expected from the reference', trial) + aside;

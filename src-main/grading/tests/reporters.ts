@@ -25,7 +25,8 @@ const POLL_MS = 10;
 function collect(pipe: string): () => string {
   execFileSync('mkfifo', [pipe], { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
   const descriptor = fs.openSync(pipe, fs.constants.O_RDWR | fs.constants.O_NONBLOCK);
-  const [chunks, block] = [[] as Buffer[], Buffer.alloc(1 << 16)];
+  const chunks = [] as Buffer[];
+  const block = Buffer.alloc(1 << 16);
   let size = 0;
   const drain = (): void => {
     try {
@@ -116,7 +117,8 @@ export async function runWithReporters(
 ): Promise<{ outcome: Outcome; results: TestResult[] }> {
   const { cwd, readable = [], writable = [], programs = [] } = request;
   const scratch = makeScratch(policy.workplace && path.dirname(policy.workplace));
-  const [hooks, reports] = [path.join(scratch, 'hooks'), path.join(scratch, 'reports')];
+  const hooks = path.join(scratch, 'hooks');
+  const reports = path.join(scratch, 'reports');
   try {
     for (const folder of [hooks, reports]) fs.mkdirSync(folder);
     const env = { ...request.env, ...writeHooks(hooks, reports, programs) };

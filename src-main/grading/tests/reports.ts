@@ -27,7 +27,8 @@ function jsonLines<Line>(text: string, schema: z.ZodType<Line>): Line[] {
 function readCase(test: Element): TestResult {
   const [name = '', group = '', file = ''] = ['name', 'classname', 'file'].map((key) => test.getAttribute(key) ?? '');
   const child = (tag: string): Element | undefined => test.getElementsByTagName(tag)[0];
-  const [fault, skip] = [child('failure') ?? child('error'), child('skipped')];
+  const fault = child('failure') ?? child('error');
+  const skip = child('skipped');
   const said = (fault ?? skip)?.getAttribute('message') ?? '';
   const message = `${said}\n${(fault ?? skip)?.textContent ?? ''}`.trim();
   if (said === 'collection failure') return { id: file || name, status: 'unloaded', message };
@@ -119,7 +120,8 @@ const GoEvent = z.object({
 const GO_STATUS: Partial<Record<string, Status>> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 
 function readGo(text: string): TestResult[] {
-  const [said, results] = [new Map<string, string>(), new Map<string, TestResult>()];
+  const said = new Map<string, string>();
+  const results = new Map<string, TestResult>();
   const unfinished = new Set<string | undefined>();
   const failing = new Set<string | undefined>();
   for (const { Action, Package, ImportPath, FailedBuild, Test, Output } of jsonLines(text, GoEvent)) {
@@ -128,7 +130,8 @@ function readGo(text: string): TestResult[] {
     if (Action === 'start') unfinished.add(Package);
     // A panic or an exit ends the package's tests before this line, and the later ones are never named.
     if (!Test && /^(PASS|FAIL)\n|\[no test files\]/.test(Output ?? '')) unfinished.delete(Package);
-    const [status, message] = [GO_STATUS[Action], said.get(FailedBuild ?? id) ?? ''];
+    const status = GO_STATUS[Action];
+    const message = said.get(FailedBuild ?? id) ?? '';
     if (!status) continue;
     if (Test && status === 'failed') failing.add(Package);
     if (Test && (results.get(id)?.status ?? 'passed') === 'passed') results.set(id, { id, status, message });

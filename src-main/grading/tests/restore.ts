@@ -76,7 +76,8 @@ export function withTaskTests(
   check: TestsCheck,
   task: TaskFiles,
 ): { files: Folder; restored: string[] } {
-  const [own, isTest] = [taskVersion(check, task), matcherOf(check)];
+  const own = taskVersion(check, task);
+  const isTest = matcherOf(check);
   const called = filesCalled(check, own);
   const usesVitest = [check.run, textIn(own, 'package.json')].some((text) => text?.includes('vitest'));
   const startsTests = (path: string): boolean =>
@@ -97,7 +98,8 @@ export function withTaskTests(
   const entries = new Map(delivery.entries);
   const put = new Set<string>();
   for (const { path } of changesBetween(own, delivery)) {
-    const [merge, entry] = [mergeFor(path), own.entries.get(path)];
+    const merge = mergeFor(path);
+    const entry = own.entries.get(path);
     const text = merge && textIn(delivery, path);
     // A `files` that names a whole package does not take the delivery's dependencies away.
     if (merge && text !== undefined && !(path.endsWith('.rs') && isTasks(path))) {

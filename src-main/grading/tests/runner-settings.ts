@@ -45,7 +45,8 @@ function copyKey(from: unknown, to: Table, [key = '', ...rest]: string[]): void 
 function byKeys(read: (text: string) => unknown, write: (data: Table) => string, keys: string[]): Merge {
   return (delivered, own) => {
     try {
-      const [data, source] = [read(delivered) as Table, own === undefined ? {} : read(own)];
+      const data = read(delivered) as Table;
+      const source = own === undefined ? {} : read(own);
       // A package that is new keeps its scripts, which nothing of the task's calls.
       for (const key of keys) if (own !== undefined || key !== 'scripts') copyKey(source, data, key.split('.'));
       return isDeepStrictEqual(data, read(delivered)) ? delivered : write(data);
@@ -57,7 +58,8 @@ function byKeys(read: (text: string) => unknown, write: (data: Table) => string,
 
 function byParts(find: (text: string) => string[]): Merge {
   return (delivered, own = '') => {
-    const [found, wanted] = [find(delivered), find(own)];
+    const found = find(delivered);
+    const wanted = find(own);
     if (isDeepStrictEqual(found, wanted)) return delivered;
     return [found.reduce((text, part) => text.replace(part, ''), delivered), ...wanted].join('\n');
   };

@@ -23,7 +23,8 @@ const wordsOf = (name: string): string =>
 
 /** A name stands for the test of that id or, if there is none, for all whose ids hold it as whole words. */
 export function named(name: string, results: TestResult[]): TestResult[] {
-  const [tests, words] = [results.filter(isTest), wordsOf(name)];
+  const tests = results.filter(isTest);
+  const words = wordsOf(name);
   const exact = tests.filter(({ id }) => id.replace(/ \(\d+\)$/, '') === name || id === name);
   return exact.length > 0 ? exact : tests.filter(({ id }) => wordsOf(id).includes(words));
 }

@@ -53,7 +53,9 @@ export function perform<Given extends unknown[]>(
     const { library, json } = this.optsWithGlobals<{ library?: string; json?: boolean }>();
     if (library === '') throw new CutpointError('bad-input', '--library needs a folder, but is empty.');
     const { connect, Engine } = await import('../../api');
-    const [engine, progress, stopping] = [new Engine({ library }), progressLine(), new AbortController()];
+    const engine = new Engine({ library });
+    const progress = progressLine();
+    const stopping = new AbortController();
     const { signal } = stopping;
 
     // Only the first signal is caught, so a second one ends the process at once.

@@ -95,7 +95,8 @@ function runAnswer({ suite, tasks = [], rollouts, warnings }: RunReport, names: 
 }
 
 function setupsOf(options: RunOptions): Parameters<Client['rollouts']['run']>[0]['setups'] {
-  const [own, named] = [agentOf(options), options.setup ?? []];
+  const own = agentOf(options);
+  const named = options.setup ?? [];
   if (own.command !== undefined || own.agent !== undefined) {
     const name = options.name ?? oneLine([own.agent ?? own.command, own.model].join(' ').replace(/\p{Cc}/gu, ' '), 60);
     return [...named, { agent: 'command', ...own, name }];

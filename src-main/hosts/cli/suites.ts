@@ -101,10 +101,8 @@ export function addSuiteCommands(program: Command): void {
         suite: string,
         options: AccessOptions & { name?: string; add?: string[]; remove?: string[]; clearAccess?: boolean },
       ) => {
-        const [more, kept] = [
-          accessOf(options),
-          options.clearAccess ? accessOf({}) : (await api.suites.get({ suite })).access,
-        ];
+        const more = accessOf(options);
+        const kept = options.clearAccess ? accessOf({}) : (await api.suites.get({ suite })).access;
         const access = {
           allow: [...kept.allow, ...more.allow],
           variables: [...kept.variables, ...more.variables],

@@ -70,7 +70,8 @@ export function describeView(view: FileView): string {
 
 /** One line that is written over. Where standard error is no terminal, nothing is shown. */
 export function progressLine(): { report: Progress['report']; clear(): void } {
-  let [due, shown] = [Date.now() + PROGRESS_AFTER_MS, false];
+  let due = Date.now() + PROGRESS_AFTER_MS;
+  let shown = false;
   let waiting: NodeJS.Timeout | undefined;
   const clear = (): void => {
     clearTimeout(waiting);
@@ -85,7 +86,8 @@ export function progressLine(): { report: Progress['report']; clear(): void } {
     const [line = ''] = table([[detail, fraction === undefined ? '' : `${Math.floor(fraction * 100)}%`]]);
     clear();
     process.stderr.write(line.slice(0, (process.stderr.columns || 80) - 1));
-    [due, shown] = [Date.now() + PROGRESS_EVERY_MS, true];
+    due = Date.now() + PROGRESS_EVERY_MS;
+    shown = true;
   };
   return { report, clear };
 }

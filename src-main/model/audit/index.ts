@@ -220,13 +220,11 @@ export interface AuditEstimate {
 export function describeAuditEstimate(...estimates: AuditEstimate[]): string {
   const total = (field: 'steps' | 'calls' | 'inputTokens' | 'cached'): number =>
     estimates.reduce((sum, one) => sum + one[field], 0);
-  const [steps, calls, inputTokens, cached, judge] = [
-    total('steps'),
-    total('calls'),
-    total('inputTokens'),
-    total('cached'),
-    estimates[0]?.judge,
-  ];
+  const steps = total('steps');
+  const calls = total('calls');
+  const inputTokens = total('inputTokens');
+  const cached = total('cached');
+  const judge = estimates[0]?.judge;
   const size = `about ${count(calls, 'call')} to ${judge} and ${count(inputTokens, 'token')} of input`;
   return `Auditing ${count(steps, 'step')} takes ${size}${cached > 0 ? `, less up to ${count(cached, 'cached answer')}` : ''}.`;
 }

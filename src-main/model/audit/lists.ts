@@ -92,7 +92,8 @@ export function findingLists(report: IndexedReport, only?: string): List[] {
 
 function droppedList({ dropped: { counts, examples } }: IndexedReport): List {
   const parts = Object.entries(DROP_REASONS).map(([reason, title]): Part => {
-    const [total, own] = [counts[reason as DropReason], examples.filter((drop) => drop.reason === reason)];
+    const total = counts[reason as DropReason];
+    const own = examples.filter((drop) => drop.reason === reason);
     const entries = own.map(({ step, what, text }) => ({ step, text: text ?? what, note: text && what }));
     return { title, figure: String(total), note: own.length < total ? `the first ${own.length}` : undefined, entries };
   });
@@ -101,7 +102,8 @@ function droppedList({ dropped: { counts, examples } }: IndexedReport): List {
 }
 
 function resultsList({ results, byId }: IndexedReport): List {
-  const [list, rows] = [{ name: 'results', title: 'Logged results' }, results?.rows ?? []];
+  const list = { name: 'results', title: 'Logged results' };
+  const rows = results?.rows ?? [];
   const marks = resultMarks(rows);
   const entries = rows.map(({ step, value, valid, launch, baseline, real }, place) => {
     const aside = launch === null ? 'no launch' : byId.get(launch)?.purpose !== 'research' && 'not research';

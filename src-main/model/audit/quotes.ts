@@ -24,7 +24,8 @@ export function locate(quote: string, text: string): [start: number, end: number
   const exact = quote === '' ? -1 : text.indexOf(quote);
   if (exact >= 0) return [exact, exact + quote.length];
   const spans: [number, number][] = [];
-  let [plain, afterSpace] = ['', true];
+  let plain = '';
+  let afterSpace = true;
   for (const { 0: piece, index } of text.matchAll(/\\[ntr]|\P{M}\p{M}*/gsu)) {
     for (const unit of (piece.startsWith('\\') ? ' ' : folded(piece)).split('')) {
       if (unit === ' ' && afterSpace) continue;
@@ -35,6 +36,7 @@ export function locate(quote: string, text: string): [start: number, end: number
   }
   const wanted = normalised(quote);
   const at = wanted === '' ? -1 : plain.indexOf(wanted);
-  const [first, last] = [spans[at], spans[at + wanted.length - 1]];
+  const first = spans[at];
+  const last = spans[at + wanted.length - 1];
   return first && last && [first[0], last[1]];
 }

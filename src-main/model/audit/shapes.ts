@@ -5,7 +5,8 @@ export const PETAL_LENGTH = 100;
 
 /** A petal that points up from the origin. Its length is the value. */
 export function petalPath(value: number): string {
-  const [length, width] = [PETAL_LENGTH * value, PETAL_LENGTH * 0.42 * value];
+  const length = PETAL_LENGTH * value;
+  const width = PETAL_LENGTH * 0.42 * value;
   return `M0 0C${-width} ${-0.44 * length} ${-width} ${-0.85 * length} 0 ${-length}C${width} ${-0.85 * length} ${width} ${-0.44 * length} 0 0Z`;
 }
 

@@ -12,7 +12,9 @@ interface Refusal {
 const refusal =
   (outcome: Refusal['outcome']) =>
   (status: number, meaning: string, remedy: string): Refusal => ({ status, outcome, meaning, remedy });
-const [denied, conflict, invalid] = [refusal('denied'), refusal('conflict'), refusal('invalid')];
+const denied = refusal('denied');
+const conflict = refusal('conflict');
+const invalid = refusal('invalid');
 
 export const REFUSALS = {
   'no-token': denied(401, 'The request has no token.', 'Send the header `Authorization: Bearer <agent token>`.'),

@@ -29,7 +29,8 @@ const scaleOf =
     Number((from + ((value - low) / (high - low)) * (to - from)).toFixed(1));
 
 function padded(values: number[]): Span {
-  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const low = Math.min(...values);
+  const high = Math.max(...values);
   const pad = (high - low || Math.abs(low) || 1) * 0.06;
   return [low - pad, high + pad];
 }
@@ -75,12 +76,15 @@ export function strengthOf({ value }: Figure, among: Figure[]): number {
 
 /** A row for each option, and in it a dot for each background. */
 export function effectsChart({ study, effects }: StudyReport): Chart {
-  const [width, left, rowHeight] = [640, 190, 38];
+  const width = 640;
+  const left = 190;
+  const rowHeight = 38;
   const bottom = effects.length * rowHeight;
   const span = padded([0, ...effects.flatMap(({ backgrounds }) => backgrounds.map(({ value }) => value))]);
   const x = scaleOf(span, [left, width - 10]);
   const rows = effects.flatMap(({ option, mean, backgrounds, reversal }, index): Shape[] => {
-    const [y, name] = [(index + 0.5) * rowHeight, study.options[index]?.name ?? ''];
+    const y = (index + 0.5) * rowHeight;
+    const name = study.options[index]?.name ?? '';
     const lanes = Math.min(7, backgrounds.length);
     const sorted = backgrounds.toSorted((a, b) => a.value - b.value);
     const radius = backgrounds.length > 16 ? 2.6 : 4;
@@ -118,7 +122,9 @@ export function effectsChart({ study, effects }: StudyReport): Chart {
 
 export function interactionsChart({ study, interactions }: StudyReport): Chart {
   const ids = study.options.map(({ id }) => id);
-  const [width, height, margin] = [Math.min(96, 480 / (ids.length - 1)), 36, 20];
+  const width = Math.min(96, 480 / (ids.length - 1));
+  const height = 36;
+  const margin = 20;
   const cells = interactions.flatMap((one): Shape[] => {
     const [column = 0, row = 0] = one.options.map((id) => ids.indexOf(id));
     const at = {
@@ -151,8 +157,12 @@ function axesOf(
   across: [Span, string, number?],
   up: [Span, string],
 ): { x: Scale; y: Scale; shapes: Shape[] } {
-  const [left, right, top, bottom] = [52, width - 14, 22, height - 36];
-  const [x, y] = [scaleOf(across[0], [left, right]), scaleOf(up[0], [bottom, top])];
+  const left = 52;
+  const right = width - 14;
+  const top = 22;
+  const bottom = height - 36;
+  const x = scaleOf(across[0], [left, right]);
+  const y = scaleOf(up[0], [bottom, top]);
   const shapes = [
     ...ticksIn(up[0]).flatMap((tick) => [
       line('rule', left, y(tick), right, y(tick)),
@@ -170,7 +180,8 @@ export function predictionsChart(
   points: { mask: string; measured: number; predicted: number }[],
   predictedAs: string,
 ): Chart {
-  const [width, height] = [380, 280];
+  const width = 380;
+  const height = 280;
   const span = padded(points.flatMap(({ measured, predicted }) => [measured, predicted]));
   const { x, y, shapes } = axesOf(width, height, [span, 'Measured'], [span, predictedAs]);
   const dots = points.map(({ mask, measured, predicted }) =>
@@ -198,14 +209,18 @@ export function leftOutChart({ cells }: StudyReport): Chart {
 
 /** Agents appear as squares, at their budgets. */
 export function curvesChart({ methods }: Curves, groups: EpisodeGroup[]): Chart {
-  const [width, height, legend] = [560, 280, 176];
+  const width = 560;
+  const height = 280;
+  const legend = 176;
   const agents = groups.flatMap(({ setup, budget, recovery }) =>
     recovery === null ? [] : { setup, budget, recovery },
   );
   const most = Math.max(1, ...[...methods.flatMap(({ points }) => points), ...agents].map(({ budget }) => budget));
   const { x, y, shapes } = axesOf(width, height, [[0, most], 'Budget', 1], [[0, 1], 'Effect recovery']);
   const lines = methods.flatMap(({ method, points }, index): Shape[] => {
-    const [look, name, row] = [`curve series-${METHODS.indexOf(method)}`, METHOD_NAMES[method], 28 + index * 20];
+    const look = `curve series-${METHODS.indexOf(method)}`;
+    const name = METHOD_NAMES[method];
+    const row = 28 + index * 20;
     return [
       {
         tag: 'polyline',

@@ -122,7 +122,8 @@ export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer, name: str
       fs.writeFileSync(path.join(folder, oid.slice(2)), deflateSync(object));
       return oid;
     };
-    const [renamed, pending] = [new Map<string, string>(), new Map<string, Required<HistoryObject>>()];
+    const renamed = new Map<string, string>();
+    const pending = new Map<string, Required<HistoryObject>>();
     const keep = ({ oid, type, bytes }: Required<HistoryObject>, changed: Buffer): void => {
       if (!changed.equals(bytes)) renamed.set(oid, store(type, changed));
     };

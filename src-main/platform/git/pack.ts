@@ -26,7 +26,8 @@ export function copyHistory(objects: Objects, tips: string[], held: string[], fo
   for (const above of ['.', '..', '../..']) flushSync(path.join(folder, above));
   withGit(objects, (git, gitdir) => {
     for (const name of pack(git, gitdir, [...tips, ...held.map((oid) => `^${oid}`)])) {
-      const [target, partial] = [path.join(folder, 'pack', name), path.join(folder, `partial-${process.pid}`)];
+      const target = path.join(folder, 'pack', name);
+      const partial = path.join(folder, `partial-${process.pid}`);
       fs.copyFileSync(path.join(gitdir, name), partial);
       putInPlaceSync(partial, target);
     }

@@ -6,7 +6,8 @@ import { type Content, contentOf, sha256Of } from '../folder';
 import type { Staged } from './flush';
 import type { ObjectStore } from './objects';
 
-const [LEAST_BYTES, MOST_BYTES] = [4 * 1024, 128 * 1024];
+const LEAST_BYTES = 4 * 1024;
+const MAX_BYTES = 128 * 1024;
 /** One place in 16,384 ends a chunk. The upper bits of a gear hash depend on the most bytes. */
 const END_MASK = -1 << 18;
 const GEAR = Int32Array.from({ length: 256 }, (_, byte) => createHash('sha1').update(`${byte}`).digest().readInt32BE());
@@ -20,7 +21,7 @@ export interface ChunkedFile {
 }
 
 function endOfChunk(bytes: Buffer, start: number): number {
-  const last = Math.min(start + MOST_BYTES, bytes.length);
+  const last = Math.min(start + MAX_BYTES, bytes.length);
   for (let at = start + LEAST_BYTES, hash = 0; at < last; at++) {
     hash = ((hash << 1) + (GEAR[bytes[at] as number] as number)) | 0;
     if ((hash & END_MASK) === 0) return at + 1;
@@ -38,7 +39,8 @@ export async function storeChunked(
 ): Promise<ChunkedFile> {
   const known = stored.get(content);
   if (known && objects.has(known.chunks)) return { ...known, path };
-  const [bytes, oids] = [content.read(), [] as string[]];
+  const bytes = content.read();
+  const oids = [] as string[];
   for (let start = 0; start < bytes.length;) {
     const chunk = bytes.subarray(start, (start = endOfChunk(bytes, start)));
     oids.push(objects.writeBlob(contentOf(chunk), batch, { compress: false }));

@@ -21,9 +21,10 @@ const SPACE = 0x20;
 /** Enough of a compressed object to get past its code tables. */
 const HEADER_BYTES = 512;
 /** What zlib puts before and after bytes that it does not compress. */
-const [PLAIN_OPENING, PLAIN_CLOSING] = [7, 4];
+const PLAIN_OPENING = 7;
+const PLAIN_CLOSING = 4;
 /** A smaller file takes one block of the disk either way, and starting zlib takes longer than reading it. */
-const MOST_PLAIN_BYTES = 4096 - PLAIN_OPENING - PLAIN_CLOSING;
+const MAX_PLAIN_BYTES = 4096 - PLAIN_OPENING - PLAIN_CLOSING;
 
 /** isomorphic-git refuses names that would be unsafe on Windows, though a project can hold them. */
 const ESCAPE = '%%';
@@ -40,7 +41,7 @@ const isPresent = (file: string): boolean => (fs.statSync(file, { throwIfNoEntry
 const oidOf = (object: Buffer): string => createHash('sha1').update(object).digest('hex');
 
 const pack = (object: Buffer, compress: boolean): Buffer =>
-  zlib.deflateSync(object, { level: compress && object.length > MOST_PLAIN_BYTES ? 1 : 0 });
+  zlib.deflateSync(object, { level: compress && object.length > MAX_PLAIN_BYTES ? 1 : 0 });
 
 /** Throws if it is damaged. What the id proves to be there uncompressed needs no zlib. */
 function unpack(packed: Buffer, oid: string): Buffer {
@@ -169,7 +170,8 @@ export class ObjectStore {
     const object = this.readBlob(oid);
     const entries: TreeEntry[] = [];
     for (let at = 0; at < object.length;) {
-      const [space, end] = [object.indexOf(SPACE, at), object.indexOf(0, at)];
+      const space = object.indexOf(SPACE, at);
+      const end = object.indexOf(0, at);
       if (space < 0 || end < space) throw damaged(oid, 'it is not a tree');
       const mode = object.toString('latin1', at, space).padStart(6, '0');
       const path = realName(object.toString('utf8', space + 1, end));

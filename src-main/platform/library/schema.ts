@@ -61,7 +61,8 @@ export function tablesOf(db: Database): Map<string, Table> {
     .all();
   return new Map(
     listed.map(({ name, wr: withoutRowid }) => {
-      const [described, key] = [columnsOf(db, name), keyOf(db, name)];
+      const described = columnsOf(db, name);
+      const key = keyOf(db, name);
       const alias = key.length === 1 ? described.find(({ pk, type }) => pk > 0 && type === 'INTEGER') : undefined;
       const serial = withoutRowid ? undefined : (alias?.name ?? 'rowid');
       const columns = [...described.map((column) => column.name), ...(serial === 'rowid' ? [serial] : [])];

@@ -11,7 +11,7 @@ import type { ObjectStore } from './objects';
 const MODES = { file: '100644', executable: '100755', link: '120000', folder: '040000' } as const;
 
 /** A chunked file is put together in memory. */
-const MOST_CHUNKED_BYTES = 1 << 30;
+const MAX_CHUNKED_BYTES = 1 << 30;
 
 export interface StoredFolder {
   tree: string;
@@ -28,7 +28,7 @@ const isToChunk = (path: string, content: Content): boolean =>
   /^objects\/pack\/[^/]+\.pack$/.test(path) &&
   !content.oid &&
   !isStoredLarge(content) &&
-  (content.size <= MOST_CHUNKED_BYTES || !content.locate);
+  (content.size <= MAX_CHUNKED_BYTES || !content.locate);
 
 /** A caller that waits for anything before it writes the row has to do both in `holds.during`. */
 export function storeFolder(objects: ObjectStore, folder: Folder): Promise<StoredFolder> {
@@ -37,7 +37,8 @@ export function storeFolder(objects: ObjectStore, folder: Folder): Promise<Store
 
 async function writeFolder(objects: ObjectStore, folder: Folder, batch: Staged): Promise<StoredFolder> {
   checkNames(folder);
-  const [large, chunked]: [LargeFile[], ChunkedFile[]] = [[], []];
+  const large: LargeFile[] = [];
+  const chunked: ChunkedFile[] = [];
   const trees = new Map<string, TreeEntry[]>([['', []]]);
   const add = (path: string, entry: Omit<TreeEntry, 'path'>): void => {
     for (const above of foldersAbove(path)) if (!trees.has(above)) trees.set(above, []);

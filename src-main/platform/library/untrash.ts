@@ -39,7 +39,8 @@ function renumbering(library: Library, trashed: Trashed, tables: Tables): (table
   }
   const shifts = new Map<string, number>();
   for (const [source, own] of numbers) {
-    const [table, serial] = [quoted(source), quoted(tables(source).serial ?? '')];
+    const table = quoted(source);
+    const serial = quoted(tables(source).serial ?? '');
     const taken = `SELECT 1 FROM ${table} WHERE ${serial} IN (SELECT value FROM json_each(?))`;
     const last = library.db.prepare<[string], number | null>(
       `SELECT max(${serial}) FROM ${table} WHERE EXISTS (${taken})`,

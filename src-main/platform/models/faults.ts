@@ -10,7 +10,8 @@ const NO_CREDIT = /insufficient_quota|credit balance|usage limit|hit your.{0,20}
 
 /** `Retry-After` is in seconds or a date. OpenAI also gives milliseconds, and Google puts its delay in the body. */
 export function retryAfterMs(headers: Record<string, string> = {}, body = ''): number | undefined {
-  const [milliseconds, after] = [headers['retry-after-ms'], headers['retry-after']];
+  const milliseconds = headers['retry-after-ms'];
+  const after = headers['retry-after'];
   const wait = [
     Number(milliseconds || NaN),
     Number(after || NaN) * 1000,

@@ -94,13 +94,15 @@ class Gateway implements Model {
   }
 
   private async answer<T>(question: Question<T>, signal: AbortSignal): Promise<T> {
-    const [{ input }, room] = [question, this.room(question.prompt)];
+    const { input } = question;
+    const room = this.room(question.prompt);
     // No character is more than one token, so a short text need not be counted.
     if (input.length > room && estimateTokens(input) > room) {
       const sizes = `${count(room, 'token')}, and the text has about ${estimateTokens(input).toLocaleString('en')}`;
       throw new ModelFailure('too-long', `has room for ${sizes}. Use a model with a larger window.`);
     }
-    const [system, schema] = [promptText(question.prompt), jsonSchemaOf(question.schema)];
+    const system = promptText(question.prompt);
+    const schema = jsonSchemaOf(question.schema);
     const key = this.keys.of(question);
 
     // The cache is read inside the lane, so that a question gains from its twin that was ahead of it.

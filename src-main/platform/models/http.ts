@@ -21,7 +21,8 @@ async function sdkModel(
   apiKey: string | undefined,
   enforces: boolean,
 ): Promise<LanguageModel> {
-  const [options, id] = [{ apiKey, baseURL: addressOf(settings), fetch: withoutRedirects }, settings.model ?? ''];
+  const options = { apiKey, baseURL: addressOf(settings), fetch: withoutRedirects };
+  const id = settings.model ?? '';
   switch (settings.provider) {
     case 'anthropic':
       return (await import('@ai-sdk/anthropic')).createAnthropic(options)(id);
@@ -63,7 +64,8 @@ async function generate(model: LanguageModel, { provider }: ModelSettings, call:
 
 function failureFrom(error: unknown, settings: ModelSettings, key: string | undefined): ModelFailure {
   const hidden = (text = ''): string => (key ? text.replaceAll(key, '[the key]') : text);
-  const [address, message] = [addressOf(settings), hidden(messageOf(error))];
+  const address = addressOf(settings);
+  const message = hidden(messageOf(error));
   const { statusCode: status, responseBody, responseHeaders: headers } = APICallError.isInstance(error) ? error : {};
   if (status !== undefined && status >= 300) {
     return failureOf({ status, message, body: responseBody, headers }, keyRemedy(settings));

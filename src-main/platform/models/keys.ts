@@ -80,7 +80,8 @@ export function keyVariableOf({ keychain, keyVariable, provider }: ModelSettings
 }
 
 export function keyRemedy(settings: ModelSettings): string {
-  const [variable, store] = [keyVariableOf(settings), `\`cutpoint model key ${settings.name}\``];
+  const variable = keyVariableOf(settings);
+  const store = `\`cutpoint model key ${settings.name}\``;
   if (settings.keychain) return `Store the key again with ${store}.`;
   return `${variable ? `Set ${variable}` : 'Name a variable that holds the key'}, or store the key with ${store}.`;
 }

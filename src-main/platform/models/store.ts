@@ -95,7 +95,8 @@ export function countAnswers({ db }: Library, name: string, quoted: Quoted): num
 }
 
 export function memoryOf({ db }: Library, name: string, quoted: Quoted = {}): Memory {
-  const [prefix, { session = null, rollout = null }] = [prefixOf(quoted), quoted];
+  const prefix = prefixOf(quoted);
+  const { session = null, rollout = null } = quoted;
   const select = db
     .prepare<[string, string], string>('SELECT answer FROM model_answers WHERE model = ? AND key = ?')
     .pluck();

@@ -83,8 +83,11 @@ export async function buildEnvironment(order: EnvironmentOrder, policy: SandboxP
   const kept = keptEnvironment(place);
   if (kept) return kept;
 
-  const [scratch, folder] = [makeScratch(), `${place}-${randomUUID().slice(0, 8)}`];
-  const [cwd, cache, home] = [path.join(scratch, WORKSPACE), path.join(scratch, 'cache'), path.join(folder, 'home')];
+  const scratch = makeScratch();
+  const folder = `${place}-${randomUUID().slice(0, 8)}`;
+  const cwd = path.join(scratch, WORKSPACE);
+  const cache = path.join(scratch, 'cache');
+  const home = path.join(folder, 'home');
   // Download caches would double the space that an environment takes.
   const env = { HOME: home, XDG_CACHE_HOME: cache, npm_config_cache: path.join(cache, 'npm') };
   let published = false;
@@ -182,7 +185,8 @@ export async function layEnvironment(
   const [from = '', to = ''] = [origin, target].map((name) => Buffer.from(name).toString('latin1'));
   for (const name of mentions.filter((file) => [file, ...foldersAbove(file)].some((at) => laid.has(at)))) {
     const file = path.join(target, name);
-    const [text, { mode }] = [fs.readFileSync(file, 'latin1'), fs.statSync(file)];
+    const text = fs.readFileSync(file, 'latin1');
+    const { mode } = fs.statSync(file);
     // A binary file survives only a path of the same length, which scratch folders have.
     if (text.includes('\0') && from.length !== to.length) continue;
     fs.rmSync(file);

@@ -109,7 +109,8 @@ export async function openGateway(network: Network, folder: string): Promise<Gat
   const missing = missingNetwork();
   if (missing) throw new CutpointError('not-found', missing);
   const { hosts, ports } = sortNetwork(network);
-  const [servers, connections] = [[] as net.Server[], new Set<net.Socket>()];
+  const servers = [] as net.Server[];
+  const connections = new Set<net.Socket>();
   const handle = fs.openSync(folder, 'r');
   const close = (): void => {
     for (const server of servers) server.close();

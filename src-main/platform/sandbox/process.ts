@@ -156,7 +156,9 @@ async function supervise(
   job: ProcessJob,
 ): Promise<Outcome> {
   const output = new BoundedOutput();
-  let [preamble, started, timedOut] = [Buffer.alloc(0), false, false];
+  let preamble = Buffer.alloc(0);
+  let started = false;
+  let timedOut = false;
   const alive = (): boolean => child.exitCode === null && child.signalCode === null;
   const end = (): void => {
     if (child.pid === undefined) return;

@@ -45,7 +45,8 @@ function isPersonal(folder: string): boolean {
 }
 
 function foldersFor(programs: string): string[] {
-  const [prefix, name] = [path.dirname(programs), path.basename(programs)];
+  const prefix = path.dirname(programs);
+  const name = path.basename(programs);
   if (isPersonal(programs)) return [];
   if (isPersonal(prefix) || !['bin', 'sbin', 'condabin', 'shims'].includes(name)) return [programs];
   const whole = name === 'shims' || INSTALLATION_MARKS.some((mark) => fs.existsSync(path.join(prefix, mark)));

@@ -56,7 +56,8 @@ export function hiddenBy(policy: SandboxPolicy): string[] {
 /** The `given` folders are the caller's own copies, so they show even where the temporary folder is a hidden one. */
 export function viewOf(given: { readable: string[]; writable: string[] }, policy: SandboxPolicy): View {
   const hidden = hiddenBy(policy);
-  const [system, allowed] = [existing(SYSTEM), (policy.allowed ?? []).map(required)];
+  const system = existing(SYSTEM);
+  const allowed = (policy.allowed ?? []).map(required);
   const folders = pathFolders().filter(outside(hidden));
   const toolchains = toolchainsOf(folders, system);
   const programs = outermost(existing([...system, ...toolchains.readable]));

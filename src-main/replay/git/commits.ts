@@ -21,7 +21,9 @@ function scopeOf({ git, cwd }: GitInProject): 'all' | 'tracked' | undefined {
 /** `call` is the one that took the files in, if the log has it. */
 export function addCommit(line: Timeline, history: History, move: Move, call?: GitInProject): void {
   const { trees, rules } = history;
-  const [index, cause, time] = [history.moves.indexOf(move), causeOf(move, call), call?.time ?? move.time];
+  const index = history.moves.indexOf(move);
+  const cause = causeOf(move, call);
+  const time = call?.time ?? move.time;
   for (const [path, entry] of trees.changes[index] ?? []) {
     // A file that was only taken out of git's care is still there, and by then is ignored.
     if ((entry === null && !rules.covers(path)) || line.places.isFolder(path)) continue;
@@ -38,7 +40,9 @@ export function addCommit(line: Timeline, history: History, move: Move, call?: G
 }
 
 export function addMove(line: Timeline, history: History, move: Move, call?: GitInProject): void {
-  const [index, cause, time] = [history.moves.indexOf(move), causeOf(move, call), call?.time ?? move.time];
+  const index = history.moves.indexOf(move);
+  const cause = causeOf(move, call);
+  const time = call?.time ?? move.time;
   history.placed[index] = line.place(time, { cause });
   // The first tree is held whole, which tells what changed only if it is the first commit of all.
   if (index === 0 && (move.verb !== 'commit' || move.commit.parents.length > 0)) return;

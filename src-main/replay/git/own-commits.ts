@@ -47,7 +47,8 @@ export function matchLoggedCommits(
 /** The commits that may hold some of the work, in the order in which they were first made. */
 export function commitsAfter(graph: CommitGraph, work: WorkClue[]): Commit[] {
   const times = work.map(({ cause }) => cause.start);
-  const [from, to] = [Math.min(...times) - SECOND, Math.max(...times) + LOOK_AHEAD];
+  const from = Math.min(...times) - SECOND;
+  const to = Math.max(...times) + LOOK_AHEAD;
   return graph.all
     .filter(({ authorTime, parents }) => authorTime > from && authorTime < to && parents.length < 2)
     .sort((a, b) => a.authorTime - b.authorTime || a.time - b.time)

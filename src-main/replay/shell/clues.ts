@@ -25,7 +25,7 @@ export const SCRIPT_NAME = /\.(py|sh|bash|zsh|[cm]?[jt]s|rb|pl|R|jl|ps1|mk)$/;
 const RUNS_COMMANDS = /\b(?:subprocess|system|exec\w*|spawn\w*|run|call)\b/;
 const FILE_NAME = /^[^\s:]*[\w\ufdd1](\.[a-zA-Z]\w{0,7}|\/[^\s:]*)$/;
 const LITERAL = /"([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`/g;
-const MOST_REMEMBERED_LINES = 200_000;
+const MAX_REMEMBERED_LINES = 200_000;
 
 /** Names are as the code gives them. Among `moves`, a hole stands for any file. */
 export interface Clues {
@@ -97,7 +97,7 @@ function readLine(line: string, isShell: boolean): LineClues | null {
 const remembered = new Map<string, LineClues | null>();
 
 export function cluesIn(code: string, isShell: boolean): Clues {
-  if (remembered.size > MOST_REMEMBERED_LINES) remembered.clear();
+  if (remembered.size > MAX_REMEMBERED_LINES) remembered.clear();
   const lines: LineClues[] = [];
   for (const line of code.split('\n')) {
     let clues = isShell ? readLine(line, true) : remembered.get(line);

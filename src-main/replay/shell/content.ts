@@ -19,7 +19,8 @@ function versionOf(pieces: Piece[], read: Read, before?: Body): Version | undefi
 
 /** Takes appended text off again. A hole in it stands for part of one line, such as a date. */
 function withoutSuffix(body: Body, pieces: Piece[]): Version | undefined {
-  const [text, suffix] = [body.text, textOf(pieces)];
+  const text = body.text;
+  const suffix = textOf(pieces);
   if (suffix === '') return { body, exact: false };
   if (text === undefined || suffix === undefined) return undefined;
   let start = text.endsWith(suffix) ? text.length - suffix.length : -1;

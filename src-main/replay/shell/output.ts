@@ -66,7 +66,9 @@ export function hearOutput(pieces: Piece[], output: () => string | undefined): v
   }
 
   const stretches: Parameters<typeof share>[] = [];
-  let [group, from, blurred]: [Piece[], number, boolean] = [[], 0, true];
+  let group: Piece[] = [];
+  let from: number = 0;
+  let blurred: boolean = true;
   for (const piece of pieces) {
     const whole = markOf(piece);
     const mark = whole?.trim();
@@ -76,7 +78,9 @@ export function hearOutput(pieces: Piece[], output: () => string | undefined): v
       const start = (places.get(mark)?.shift() ?? -1) - whole.indexOf(mark);
       if (start < from && from > 0) return;
       stretches.push([group, text.slice(from, Math.max(0, start)), blurred]);
-      [group, from, blurred] = [[], start + whole.length, false];
+      group = [];
+      from = start + whole.length;
+      blurred = false;
     }
   }
   stretches.push([group, text.slice(from), true]);

@@ -8,8 +8,8 @@ import { readCommand } from './script';
 import { touchedBy } from './targets';
 
 /** How many scripts deep a run is followed, and how much of each is read. */
-const MOST_DEPTH = 4;
-const MOST_SCRIPT_CHARACTERS = 400_000;
+const MAX_DEPTH = 4;
+const MAX_SCRIPT_CHARACTERS = 400_000;
 
 export interface Findings {
   /** It may outlive its command. */
@@ -142,17 +142,17 @@ class Scan {
 
   private packageScripts(words: string[], cwd: string, depth: number): void {
     const key = `${cwd} ${words.join(' ')}`;
-    if (depth > MOST_DEPTH || this.visited.has(key)) return;
+    if (depth > MAX_DEPTH || this.visited.has(key)) return;
     this.visited.add(key);
     for (const text of this.scriptsAt(placeIn(cwd, 'package.json')))
       for (const code of packageScripts(text, words)) this.code(code, true, cwd, cwd, depth);
   }
 
   private file(path: string, cwd: string, depth: number): void {
-    if (depth > MOST_DEPTH || this.visited.has(path)) return;
+    if (depth > MAX_DEPTH || this.visited.has(path)) return;
     this.visited.add(path);
     for (const whole of this.scriptsAt(path)) {
-      const text = whole.slice(0, MOST_SCRIPT_CHARACTERS);
+      const text = whole.slice(0, MAX_SCRIPT_CHARACTERS);
       const recipes = /(^|\/)(makefile|justfile)$|\.mk$/i.test(path) ? /^[\t ]+[@-]*(.+)$/gm : undefined;
       const isShell = /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text);
       for (const code of recipes ? [...text.matchAll(recipes)].map((match) => match[1] ?? '') : [text]) {
@@ -164,10 +164,10 @@ class Scan {
   private code(text: string, isShell: boolean, cwd: string, folder: string, depth: number): void {
     const { found } = this;
     const { effects, detaches } =
-      isShell && depth <= MOST_DEPTH ? readCommand({ text, cwd }, 'likely') : { effects: [], detaches: false };
+      isShell && depth <= MAX_DEPTH ? readCommand({ text, cwd }, 'likely') : { effects: [], detaches: false };
     found.detaches ||= detaches;
     const [only] = effects;
-    if (isShell && depth <= MOST_DEPTH && !(only?.kind === 'run' && only.argv[2] === text)) {
+    if (isShell && depth <= MAX_DEPTH && !(only?.kind === 'run' && only.argv[2] === text)) {
       for (const effect of effects) {
         if (effect.kind === 'run') this.run(effect, depth + 1);
         const { changed, moved } = touchedBy(effect);

@@ -27,7 +27,7 @@ import { readProgram, unwrapped } from './programs';
 import { expandHereDoc, expandOne, expandWord, type Scope } from './words';
 
 /** A command with more parts than this, once its loops are unrolled, is not read. */
-const MOST_PARTS = 3000;
+const MAX_PARTS = 3000;
 
 const UNKNOWN = (): Piece[] => [{}];
 
@@ -93,7 +93,7 @@ class Walk implements Scope {
   }
 
   private node(node: Node, fate: Fate, input?: Piece[]): Piece[] {
-    if (++this.parts > MOST_PARTS) throw new RangeError('too many parts');
+    if (++this.parts > MAX_PARTS) throw new RangeError('too many parts');
     this.fate = fate;
     const perhaps = (...lists: ({ commands: readonly Statement[] } | undefined)[]): Piece[] => {
       for (const list of lists) this.list(list?.commands ?? [], atMost(fate, 'maybe'));
@@ -232,7 +232,7 @@ class Walk implements Scope {
     const did = <Done extends Deed>(deed: Done): Done => this.record(deed, fate);
     const printed = readProgram({ name, args, cwd: this.cwd, input, path: (word) => this.path(word), did });
     if (!printed) return this.opaque(words, fate, input);
-    if (printed.length > MOST_PARTS) throw new RangeError('too many parts');
+    if (printed.length > MAX_PARTS) throw new RangeError('too many parts');
     for (const { text } of printed) this.counted(text);
     return fate === 'unlikely' ? [] : fate === 'maybe' || fate === 'failed' ? UNKNOWN() : printed;
   }
@@ -252,7 +252,8 @@ class Walk implements Scope {
     run: (input?: Piece[]) => Piece[],
   ): Piece[] {
     const files: { path: string; append: boolean; takesOutput: boolean }[] = [];
-    let [elsewhere, withErrors] = [false, false];
+    let elsewhere = false;
+    let withErrors = false;
     for (const redirect of redirects) {
       if (redirect.type === 'HereDoc') input = [{ text: expandHereDoc(redirect, this) }];
       else if (!redirect.target) throw new SyntaxError('a redirect has no target');

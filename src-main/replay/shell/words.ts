@@ -2,7 +2,7 @@
 import type { HereDoc, ParsedScript, Word, WordPart } from 'unbash';
 import { ANY_CHARACTER, ANY_TEXT, HOLE, isLiteral } from './effects';
 
-const MOST_WORDS = 500;
+const MAX_WORDS = 500;
 /** Stands where an unquoted value falls apart into words. */
 const BREAK = '\ufdd3';
 /** Stands after a quoted part, which makes a word even of nothing. */
@@ -22,7 +22,8 @@ const unquoted = (value: string): string =>
 
 function alternatives(text: string): string[] {
   const range = /^\{(0|[1-9]\d{0,2})\.\.(0|[1-9]\d{0,2})\}$/.exec(text);
-  const [from, to] = [Number(range?.[1]), Number(range?.[2])];
+  const from = Number(range?.[1]);
+  const to = Number(range?.[2]);
   if (from <= to) return Array.from({ length: to - from + 1 }, (_, at) => String(from + at));
   return /^\{[\w.,/@+-]*\}$/.test(text) && text.includes(',') ? text.slice(1, -1).split(',') : [HOLE];
 }
@@ -82,7 +83,7 @@ export function expandWord(word: Word, scope: Scope): string[] {
     const values = part.type === 'BraceExpansion' ? alternatives(part.text) : [valueOf(part, scope, false)];
     const mark = part.type.endsWith('Quoted') ? QUOTED : '';
     words = words.flatMap((start) => values.map((value) => start + value + mark));
-    if (words.length > MOST_WORDS) return [HOLE];
+    if (words.length > MAX_WORDS) return [HOLE];
   }
   return words
     .flatMap((value) => withHome(word, value, scope).split(BREAK))

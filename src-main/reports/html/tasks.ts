@@ -43,7 +43,8 @@ function taskDetails({ setups }: Report, task: GridRow, row: number, runs: Run[]
 
 export function taskSections(report: Report, runs: Run[]): Markup {
   const mark = (row: number, column: number, run: GridRun): Markup => {
-    const [tone, label] = [run.brokeContext ? 'broke' : run.outcome, `Round ${run.round}: ${run.outcome}`];
+    const tone = run.brokeContext ? 'broke' : run.outcome;
+    const label = `Round ${run.round}: ${run.outcome}`;
     const sign = OUTCOME_MARKS[run.outcome];
     return html`<a class="mark ${tone}" href="#${anchor(row, column, run)}" title="${label}">${sign}</a>`;
   };

@@ -29,7 +29,8 @@ export const opencode: AgentPreset = {
 
   launch(setup, tools) {
     const { model = '', baseUrl } = setup;
-    const [name, key] = [baseUrl ? `setup/${model}` : model, keyVariable(setup)];
+    const name = baseUrl ? `setup/${model}` : model;
+    const key = keyVariable(setup);
     const provider = {
       npm: '@ai-sdk/openai-compatible',
       options: { baseURL: baseUrl, apiKey: key && `{env:${key}}` },
@@ -62,10 +63,8 @@ export const opencode: AgentPreset = {
     }
     if (event.type === 'step_finish') {
       const tokens = at(event, 'part.tokens');
-      const [input, output] = [
-        numberAt(tokens, 'input', 'cache.read', 'cache.write'),
-        numberAt(tokens, 'output', 'reasoning'),
-      ];
+      const input = numberAt(tokens, 'input', 'cache.read', 'cache.write');
+      const output = numberAt(tokens, 'output', 'reasoning');
       addUsage(account, { input, output, cached: numberAt(tokens, 'cache.read') }, numberAt(event, 'part.cost'));
       account.fault = undefined;
     }

@@ -45,7 +45,8 @@ export const pi: AgentPreset = {
   hear(event, account) {
     if (event.type !== 'message_end' || at(event, 'message.role') !== 'assistant') return undefined;
     const usage = at(event, 'message.usage');
-    const [input, output] = [numberAt(usage, 'input', 'cacheRead', 'cacheWrite'), numberAt(usage, 'output')];
+    const input = numberAt(usage, 'input', 'cacheRead', 'cacheWrite');
+    const output = numberAt(usage, 'output');
     addUsage(account, { input, output, cached: numberAt(usage, 'cacheRead') }, numberAt(usage, 'cost.total'));
     const failed = at(event, 'message.stopReason') === 'error';
     account.fault = failed ? (textAt(event, 'message.errorMessage') ?? 'The model did not answer.') : undefined;

@@ -9,7 +9,8 @@ const EMPTY_ARCHIVE = Buffer.alloc(10_240);
 
 /** Archives whatever `fill` writes into the folder that it is given. */
 export async function archiveOf<T>(file: string, fill: (folder: string) => T | Promise<T>): Promise<T> {
-  const [{ create }, scratch] = [await import('tar'), makeScratch()];
+  const { create } = await import('tar');
+  const scratch = makeScratch();
   try {
     const outcome = await fill(scratch);
     // Named one by one, since an entry for `.` would pass the scratch folder's private mode on.

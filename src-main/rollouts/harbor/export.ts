@@ -71,7 +71,8 @@ async function writeTask(
   signal: AbortSignal,
 ): Promise<ExportedTask> {
   const { image = DEFAULT_IMAGE, withheld = false } = options;
-  const [{ title, background }, setup] = [task.text, setupCommandOf(task)];
+  const { title, background } = task.text;
+  const setup = setupCommandOf(task);
   const { items } = readRubric(task.text.rubric, `The rubric of ${task.id}`);
   if (items.length === 0) {
     throw new CutpointError('bad-rubric', `The rubric of ${task.id} has no items, so there is nothing to grade.`);

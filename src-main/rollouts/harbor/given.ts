@@ -17,7 +17,8 @@ export function untouchedStaging(delivery: Folder, workspace: Folder, staged: Ve
 export function untouchedSetupFiles({ entries }: Folder, environment: Environment, ranIn: string): string[] {
   const moved = (text: string): string => text.replaceAll(environment.origin, () => ranIn);
   return environment.files.filter((name) => {
-    const [entry, made] = [entries.get(name), path.join(environment.folder, 'files', name)];
+    const entry = entries.get(name);
+    const made = path.join(environment.folder, 'files', name);
     if (fs.lstatSync(made).isSymbolicLink())
       return entry?.kind === 'link' && entry.target === moved(fs.readlinkSync(made));
     return entry?.kind === 'file' && entry.content.read().toString('latin1') === moved(fs.readFileSync(made, 'latin1'));

@@ -57,7 +57,8 @@ function earlierTrials({ db }: Library, suite: string): Map<string, string> {
 async function importTrajectory(library: Library, trial: Trial, progress: Progress): Promise<Imported | undefined> {
   const trajectory = readJson(trial.folder, LOGS.trajectory, Trajectory);
   if (!trajectory) return undefined;
-  const [agent, scratch] = [path.dirname(LOGS.trajectory), makeScratch()];
+  const agent = path.dirname(LOGS.trajectory);
+  const scratch = makeScratch();
   try {
     // Sub-agents and continuations are files beside it.
     for (const entry of fs.readdirSync(inTrial(trial.folder, agent) ?? scratch, { withFileTypes: true })) {
@@ -103,7 +104,8 @@ class JobImport {
     const known = knownId === undefined ? undefined : getRollout(library, knownId);
     if (known?.state === 'done') return { trial: trial.name, rollout: known, added: false, warnings: [] };
 
-    const [setup, outcome] = [setupOf(trial.result), outcomeOf(trial, task, digest)];
+    const setup = setupOf(trial.result);
+    const outcome = outcomeOf(trial, task, digest);
     const warnings = 'error' in outcome ? [] : outcome.delivery.warnings;
     const log = await importTrajectory(library, trial, progress).catch((error: unknown) => {
       if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;

@@ -59,7 +59,8 @@ export function factsOf({
   const [started, finished] = [timing?.started_at, timing?.finished_at].map(
     (time) => Date.parse(time ?? '') || undefined,
   );
-  const [input, output] = [spent?.n_input_tokens ?? undefined, spent?.n_output_tokens ?? undefined];
+  const input = spent?.n_input_tokens ?? undefined;
+  const output = spent?.n_output_tokens ?? undefined;
   const cached = spent?.n_cache_tokens ?? undefined;
   return {
     started,
@@ -84,7 +85,8 @@ function itemsOf(file: VerdictFile, task: Task, digest: string, { verifier_resul
   if (file.digest !== digest || items.length !== rubric.length || file.items.length !== rubric.length) {
     throw fault("Its verdicts are not those of this task's rubric.");
   }
-  const [reward, { allPass }] = [verifier_result?.rewards?.reward, scoreOf(items)];
+  const reward = verifier_result?.rewards?.reward;
+  const { allPass } = scoreOf(items);
   if (reward !== undefined && (allPass === null || reward !== Number(allPass))) {
     throw fault(`Its reward of ${reward} contradicts its verdicts, so something else wrote one of them.`);
   }

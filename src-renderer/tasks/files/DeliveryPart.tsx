@@ -13,7 +13,8 @@ type DeliveryPartProps = PartProps & { part: 'original' | 'reference' };
 
 export function DeliveryPart(props: DeliveryPartProps): ReactNode {
   const { task, part, path, onSelect } = props;
-  const [changes, record] = [task.changes[part], task.provenance[part]];
+  const changes = task.changes[part];
+  const record = task.provenance[part];
   const choose = part === 'reference' && task.pinned === undefined && <ReferenceButton task={task} />;
   if (!changes) {
     return (
@@ -39,7 +40,8 @@ export function DeliveryPart(props: DeliveryPartProps): ReactNode {
 
 function ChangedFile({ task, part, path }: DeliveryPartProps & { path: string }): ReactNode {
   const [whole, setWhole] = useState(false);
-  const [before, after] = [useTaskFile(task, 'workspace', path, whole), useTaskFile(task, part, path, whole)];
+  const before = useTaskFile(task, 'workspace', path, whole);
+  const after = useTaskFile(task, part, path, whole);
   return (
     <>
       <FileBar path={path} />

@@ -27,7 +27,8 @@ interface TaskFilesProps {
 }
 
 export function TaskFiles(props: TaskFilesProps): ReactNode {
-  const [asked, path] = [useParam('part'), useParam('file')];
+  const asked = useParam('part');
+  const path = useParam('file');
   const part = SHOWN.find((name) => name === asked) ?? 'workspace';
   const shared = { task: props.task, path, onSelect: (file?: string) => setParams({ file }) };
   return (

@@ -2,16 +2,16 @@ import Papa from 'papaparse';
 import { type ReactNode, useMemo } from 'react';
 import { Callout } from '../feedback';
 
-const MOST_ROWS = 500;
-const MOST_COLUMNS = 60;
+const MAX_ROWS = 500;
+const MAX_COLUMNS = 60;
 
 export function CsvPreview({ text }: { text: string }): ReactNode {
   const { data, errors } = useMemo(
-    () => Papa.parse<string[]>(text, { preview: MOST_ROWS + 2, skipEmptyLines: true }),
+    () => Papa.parse<string[]>(text, { preview: MAX_ROWS + 2, skipEmptyLines: true }),
     [text],
   );
-  const [header = [], ...rows] = data.map((row) => row.slice(0, MOST_COLUMNS));
-  const cut = rows.length > MOST_ROWS || data.some((row) => row.length > MOST_COLUMNS);
+  const [header = [], ...rows] = data.map((row) => row.slice(0, MAX_COLUMNS));
+  const cut = rows.length > MAX_ROWS || data.some((row) => row.length > MAX_COLUMNS);
   const fault = errors.find(({ type }) => type === 'Quotes');
   return (
     <>
@@ -19,7 +19,7 @@ export function CsvPreview({ text }: { text: string }): ReactNode {
         {fault && <Callout tone="warn">{fault.message}. The table may be misread, so check the source.</Callout>}
         {cut && (
           <Callout>
-            The preview stops at {MOST_ROWS} rows and {MOST_COLUMNS} columns. The source has the rest.
+            The preview stops at {MAX_ROWS} rows and {MAX_COLUMNS} columns. The source has the rest.
           </Callout>
         )}
       </div>
@@ -33,7 +33,7 @@ export function CsvPreview({ text }: { text: string }): ReactNode {
             </tr>
           </thead>
           <tbody>
-            {rows.slice(0, MOST_ROWS).map((row, index) => (
+            {rows.slice(0, MAX_ROWS).map((row, index) => (
               <tr key={index}>
                 {row.map((cell, column) => (
                   <td key={column}>{cell}</td>

@@ -37,7 +37,8 @@ function remarkOn(before: FileView, after: FileView): string | undefined {
 
 export function FileDiff({ path, before, after, line, onOpenHuge }: FileDiffProps): ReactNode {
   const { split } = useSplit();
-  const [oldText, newText] = [textOf(before), textOf(after)];
+  const oldText = textOf(before);
+  const newText = textOf(after);
 
   // Bytes that were not loaded cannot be called equal, so such files are only put side by side.
   if (oldText === undefined || newText === undefined) {

@@ -94,14 +94,16 @@ it.each([
   ['blank lines', (text) => `\n${text.replaceAll('\n', '\n \n')}`],
   ['a half-written last line', (text) => `${text}{"type":"user","mess`],
 ])('cuts a log with %s like a clean one', async (_, saved) => {
-  const [user, { log }] = [newUser(), smallStudy()];
+  const user = newUser();
+  const { log } = smallStudy();
   fs.writeFileSync(log, saved(fs.readFileSync(log, 'utf8')));
   const { background, folder } = await user.json('cut', log, '--at', 2, '--out', 'task');
   expect([background.length, readFiles(path.join(folder, 'workspace'))]).toEqual([1, AT_CUT]);
 });
 
 it('writes nothing outside the workspace for paths with `..`, absolute paths and links', async () => {
-  const [user, outside] = [newUser(), folderWith({ 'project/kept.txt': 'kept', 'elsewhere/secret.txt': 'secret' })];
+  const user = newUser();
+  const outside = folderWith({ 'project/kept.txt': 'kept', 'elsewhere/secret.txt': 'secret' });
   const project = path.join(outside, 'project');
   fs.symlinkSync(path.join(outside, 'elsewhere'), path.join(project, 'link'));
   fs.symlinkSync('../elsewhere/secret.txt', path.join(project, 'secret-link'));
@@ -134,7 +136,9 @@ it('writes nothing outside the workspace for paths with `..`, absolute paths and
 });
 
 it('never changes the logs, the project, the delivery or the task folder', async () => {
-  const [user, { log, home, project }, delivery] = [newUser(), smallStudy(), folderWith(AT_CUT)];
+  const user = newUser();
+  const { log, home, project } = smallStudy();
+  const delivery = folderWith(AT_CUT);
   const check = { kind: 'command', run: 'rm -r ./* && echo x > new && echo x > "$CUTPOINT_CHECKS/new"' };
   const task = taskWith(
     JSON.stringify({ items: [{ id: 'a', text: 'a', source: 'norm', dimension: 'constraint', check }] }),

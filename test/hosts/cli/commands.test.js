@@ -59,7 +59,8 @@ describe('sessions', () => {
   });
 
   it('goes to another machine in a pack', async () => {
-    const [laptop, { out }] = [newUser(), await user.json('pack', session, '--out', 'work.cutpack')];
+    const laptop = newUser();
+    const { out } = await user.json('pack', session, '--out', 'work.cutpack');
     expect((await laptop.run('requests', out)).stderr).toContain('is a pack');
     expect(await laptop.json('import', out)).toMatchObject([{ id: session, format: 'claude-code', requests: 3 }]);
     const { folder } = await laptop.json('cut', session, '--at', 2, '--out', 'task');
@@ -67,7 +68,8 @@ describe('sessions', () => {
   });
 
   it('follows a project that moved, and removes a session', async () => {
-    const [other, { log, project }] = [newUser(), smallStudy()];
+    const other = newUser();
+    const { log, project } = smallStudy();
     fs.renameSync(project, `${project}-moved`);
     const [{ id }] = await other.json('import', log);
     const names = async () => (await other.json('workspace', 'files', id, '--at', 2)).files.map((file) => file.path);

@@ -43,7 +43,8 @@ describe('help', () => {
 
 describe('output', () => {
   it('takes --library and --json before or after the command', async () => {
-    const [user, library] = [newUser(), folderWith()];
+    const user = newUser();
+    const library = folderWith();
     const before = await user.run('--json', '--library', library, 'import', smallStudy().log);
     const after = await user.run('sessions', '--library', library, '--json');
     expect(JSON.parse(after.stdout)).toMatchObject([{ id: JSON.parse(before.stdout)[0].id }]);
@@ -52,7 +53,8 @@ describe('output', () => {
   });
 
   it('is one whole value through a pipe, with warnings kept apart', async () => {
-    const [user, text] = [newUser(), '长 line '.repeat(500_000).trim()];
+    const user = newUser();
+    const text = '长 line '.repeat(500_000).trim();
     const log = new ClaudeLog().request(text).raw('{"broken').reply('Done.').save();
     const { status, stdout, stderr } = await user.run('requests', log, '--json');
     expect([status, JSON.parse(stdout)[0].text === text]).toEqual([0, true]);
@@ -64,7 +66,8 @@ describe('output', () => {
   });
 
   it('passes on no control character from a log, yet JSON keeps the text', async () => {
-    const [user, text] = [newUser(), 'Never \u001b]0;title\u0007 \u009b2J \rover \u202egnp.exe'];
+    const user = newUser();
+    const text = 'Never \u001b]0;title\u0007 \u009b2J \rover \u202egnp.exe';
     const log = new ClaudeLog()
       .request(text)
       .write('a\u001b[2J.txt', text)

@@ -20,7 +20,8 @@ it('keeps a command check from the rubric, the library, the logs, the project an
   const home = folderWith({ 'data/shown.txt': 'shown' });
   const user = newUser({ home, library: path.join(home, 'library'), env: { SHOWN: 'yes', SECRET: 'yes' } });
   const { log, project } = smallStudy({ home });
-  const [task, otherTask] = [path.join(home, 'task'), path.join(home, 'other-task')];
+  const task = path.join(home, 'task');
+  const otherTask = path.join(home, 'other-task');
   const { id } = await user.json('cut', log, '--at', 2, '--out', otherTask);
   await user.json('task', 'save', id, '--out', task);
   const probes = {

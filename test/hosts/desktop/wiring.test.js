@@ -88,7 +88,9 @@ describe('the window', () => {
       electron.ipcMain.emit(CHANNELS.port, eventFrom(PAGE));
       return { library: seen.children[0].options.env.CUTPOINT_LIBRARY, profile: seen.locked };
     };
-    const [usual, spaced, joined] = [await opened(), await opened('--library', 'a b'), await opened('--library=a b')];
+    const usual = await opened();
+    const spaced = await opened('--library', 'a b');
+    const joined = await opened('--library=a b');
     expect(usual).toEqual({ library: undefined, profile: expect.stringMatching(/Support.cutpoint-window.default$/) });
     expect(spaced.library).toBe(path.resolve('a b'));
     expect(joined).toEqual(spaced);

@@ -106,10 +106,8 @@ export function newTrialFolder(job, name) {
 /** Lets `work(container, task)` be the agent, runs the verifier on the artifacts, and writes the trial into `job`. */
 export async function runTrial(task, work, { job = folderWith(), verifying, ...about } = {}) {
   const { artifacts, task: identity } = configOf(task);
-  const [agent, verifier] = [
-    await buildImage(path.join(task, 'environment')),
-    await buildImage(path.join(task, 'tests')),
-  ];
+  const agent = await buildImage(path.join(task, 'environment'));
+  const verifier = await buildImage(path.join(task, 'tests'));
   await work(agent, task);
 
   const folder = newTrialFolder(job, path.basename(task));

@@ -88,7 +88,9 @@ test('the Background can be withheld', async () => {
 
 test('bad input names its cause, and leaves nothing behind', async () => {
   const { api } = await newApi();
-  const [task, out, used] = [taskFolder(), newOut(), folderWith({ 'mine.txt': 'kept' })];
+  const task = taskFolder();
+  const out = newOut();
+  const used = folderWith({ 'mine.txt': 'kept' });
   const attempt = (ids, more) => expect(api.harbor.export({ tasks: ids.map((id) => ({ id })), out, ...more })).rejects;
   await attempt([]).toThrow('nothing to export');
   await attempt([task, taskFolder({})]).toThrow('has no items');

@@ -13,7 +13,8 @@ async function newJob(options) {
   const { api, engine } = await newApi();
   const source = taskFolder();
   const { id } = await api.tasks.importFolder({ folder: source });
-  const [{ name }, job] = [await exported(api, id, options), path.join(folderWith(), 'first-run')];
+  const { name } = await exported(api, id, options);
+  const job = path.join(folderWith(), 'first-run');
   const add = ({ verdict = 'pass', files = {}, into = job, task = name, ...about } = {}) => {
     const folder = newTrialFolder(into, name);
     const items = [{ id: 'prints', verdict, evidence: 'Seen there.' }];

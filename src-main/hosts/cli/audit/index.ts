@@ -75,7 +75,8 @@ function addReadingCommands(group: Command): void {
   );
   takesResults(takesLabels(takesReading(run))).action(
     perform(async (call, names: string[], options: ReadingOptions & RunLabels & ResultsOptions) => {
-      const [{ judge, cheap }, results] = [options, resultsOf(options)];
+      const { judge, cheap } = options;
+      const results = resultsOf(options);
       const { targets, warnings: leftOut } = await targetsIn(call, names);
       if (results?.file !== undefined && targets.length > 1) {
         throw new CutpointError(

@@ -34,11 +34,11 @@ async function catalogueWithoutTools({ consult }: Surroundings): Promise<string>
 }
 
 /** As many as fit in one argument. */
-const MOST_SKILLS = 1000;
+const MAX_SKILLS = 1000;
 
 /** Codex attaches any skill of the user's that the text names as `$name`, and can only be stopped by name. */
 function withoutSkills(input: string): string {
-  const names = [...new Set(input.match(/(?<=\$)[a-z][\w-]{0,63}/gi))].slice(0, MOST_SKILLS);
+  const names = [...new Set(input.match(/(?<=\$)[a-z][\w-]{0,63}/gi))].slice(0, MAX_SKILLS);
   return `skills.config=[${names.map((name) => `{name="${name}",enabled=false}`).join(',')}]`;
 }
 

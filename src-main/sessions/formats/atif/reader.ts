@@ -14,7 +14,7 @@ import { PROMPT, ToolEffects } from './tools';
 const INJECTED =
   /^\s*(<(environment_context|user_instructions|system-reminder|local-command-\w+|task-notification|turn_aborted)>[^]*<\/\2>\s*$|# AGENTS\.md instructions|This session is being continued from a previous conversation)/;
 const HAND_OFF = /summari[sz]|hand-?off/i;
-const MOST_NESTED = 50;
+const MAX_NESTED = 50;
 
 const stepsOf = (trajectory: Fields): Fields[] => list(trajectory.steps).map(fields);
 const resultsOf = (step: Fields): Fields[] => list(fields(step.observation).results).map(fields);
@@ -94,7 +94,9 @@ class TrajectoryReader {
       const copied = step.is_copied_context === true;
       opening &&= copied;
       if (copied && !opening) continue;
-      const [key, text, logged] = [`${owner ?? 'step'}-${index + 1}`, textOf(step.message), timeOf(step)];
+      const key = `${owner ?? 'step'}-${index + 1}`;
+      const text = textOf(step.message);
+      const logged = timeOf(step);
       const agent = owner ?? (fields(step.extra).is_sidechain === true ? 'sub-agent' : undefined);
       const before = steps[index - 1];
       const handOff = before?.source === 'system' && index > 1 && HAND_OFF.test(textOf(before.message).slice(0, 200));
@@ -154,7 +156,8 @@ class TrajectoryReader {
       const end = Math.max(refs.length > 0 ? clock.advance(start + 1) : start, (nextTime ?? 0) - 1);
       const output = own.map((result) => textOf(result.content)).join('\n');
       const status = named.length + unnamed.length > 0 ? 'done' : 'unfinished';
-      const [name, input] = [string(logged.function_name) ?? '', parsedFields(logged.arguments)];
+      const name = string(logged.function_name) ?? '';
+      const input = parsedFields(logged.arguments);
       add({ key, name, input, output, status, start, end, agent, where: this.builder.where }, refs.length > 0);
       for (const ref of refs) this.readSubAgent(ref, { start, end }, trajectory, depth);
     }
@@ -172,7 +175,7 @@ class TrajectoryReader {
     const embedded = list(parent.subagent_trajectories)
       .map(fields)
       .find((one) => id !== undefined && (one.trajectory_id ?? one.session_id) === id);
-    if (embedded && depth < MOST_NESTED) {
+    if (embedded && depth < MAX_NESTED) {
       if (!this.started.has(embedded)) this.readSteps(embedded, clockFrom(span), agent, depth + 1);
       this.started.add(embedded);
     } else if (!this.follow(string(ref.trajectory_path) ?? '', span, agent)) addMissingSubAgent(this.builder, span);

@@ -76,7 +76,8 @@ export class Backups {
         for (const copy of copies) this.single.add(copy);
         continue;
       }
-      const [start, end] = [request.time, Math.max(request.time, takenAt)];
+      const start = request.time;
+      const end = Math.max(request.time, takenAt);
       for (const copy of [...copies].filter(isPlaced)) {
         const { path, seen } = shown(copy);
         const copiedAt = copy.copiedAt < start ? copy.copiedAt : undefined;

@@ -42,7 +42,8 @@ export class Identity {
 
   addRow(row: Fields): void {
     const { known } = this;
-    const [sessionId, askedIn] = [string(row.sessionId), string(row.requestSessionId)];
+    const sessionId = string(row.sessionId);
+    const askedIn = string(row.requestSessionId);
     for (const id of [askedIn, sessionId]) if (id) this.ids.add(id);
     if ((askedIn && askedIn !== sessionId) || (known.nativeId && sessionId && known.nativeId !== sessionId)) {
       for (const request of this.builder.requests.slice(this.inherited)) request.inherited = true;

@@ -224,8 +224,11 @@ export class ClaudeReader {
         const kind = block.type === 'text' ? 'reply' : 'thinking';
         this.builder.entry({ key: keyOf(row), kind, time: at, text: string(block[block.type]) ?? '', agent });
       } else if (block.type === 'tool_use') {
-        const [key, name, input] = [string(block.id) ?? '', string(block.name) ?? '', fields(block.input)];
-        const [cwd, start] = [this.identity.cwdOf(row), thread.clock.inTurn(logged)];
+        const key = string(block.id) ?? '';
+        const name = string(block.name) ?? '';
+        const input = fields(block.input);
+        const cwd = this.identity.cwdOf(row);
+        const start = thread.clock.inTurn(logged);
         if (this.calls.addCall(key, { key, name, input, cwd, start, time: at, agent, where: this.builder.where }))
           toolCalls++;
       } else if (!/^(redacted_thinking|server_tool_use|\w+_tool_result)$/.test(string(block.type) ?? '')) {

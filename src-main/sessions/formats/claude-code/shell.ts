@@ -20,7 +20,8 @@ function printed(details: Fields): string | undefined {
 
 function reportedChanges(report: Fields, cwd: string): ReportedChange[] {
   const diffs = new Map(list(report.files).map((file) => [fields(file).filePath, fields(file)]));
-  const [created, deleted] = [new Set(strings(report.createdFiles)), new Set(strings(report.deletedFiles))];
+  const created = new Set(strings(report.createdFiles));
+  const deleted = new Set(strings(report.deletedFiles));
   const names = new Set([...strings(report.changedFiles), ...created, ...deleted, ...strings([...diffs.keys()])]);
   return [...names].map((name) => {
     const diff = diffs.get(name);

@@ -11,7 +11,9 @@ export function patchFromChanges(changes: Fields, cwd: string, span: Span): Patc
   for (const [name, value] of Object.entries(changes)) {
     const path = resolveRecorded(cwd, name);
     const change = fields(value);
-    const [text, diff, moveTo] = [string(change.content), string(change.unified_diff), string(change.move_path)];
+    const text = string(change.content);
+    const diff = string(change.unified_diff);
+    const moveTo = string(change.move_path);
     const hunks = diff === undefined ? undefined : parseHunks(diff.replace(/\n\nMoved to: .*$/, '\n'));
     const to = moveTo === undefined ? undefined : resolveRecorded(cwd, moveTo);
     patch.paths.push(path, ...(to ? [to] : []));

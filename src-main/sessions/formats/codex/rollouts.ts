@@ -25,7 +25,8 @@ export function headerOf(rows: Fields[]): RolloutHeader | undefined {
   if (!row) return undefined;
   const meta = fields(row.payload);
   const baseId = string(fields(meta.history_base).thread_id);
-  const [commit, branch] = [string(fields(meta.git).commit_hash), string(fields(meta.git).branch)];
+  const commit = string(fields(meta.git).commit_hash);
+  const branch = string(fields(meta.git).branch);
   return {
     id: string(meta.id) ?? '',
     cwd: string(meta.cwd),

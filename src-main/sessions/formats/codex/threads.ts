@@ -8,7 +8,7 @@ import { addMissingSubAgent } from '../../tool-calls';
 import { ThreadReader } from './reader';
 import { type Rollout, Rollouts } from './rollouts';
 
-const MOST_FORKS = 200;
+const MAX_FORKS = 200;
 
 export async function readThreads(log: string, builder: SessionBuilder): Promise<Header> {
   const rollouts = new Rollouts(log, builder.files);
@@ -28,7 +28,7 @@ export async function readThreads(log: string, builder: SessionBuilder): Promise
     const baseId = first?.base?.id ?? first?.forkedFrom;
     if (first && baseId !== undefined) {
       const base = rollouts.named(baseId).find(({ id }) => id !== first.id);
-      if (base && depth < MOST_FORKS) await readThread(segmentsOf(base), first, depth + 1);
+      if (base && depth < MAX_FORKS) await readThread(segmentsOf(base), first, depth + 1);
       else if (first.base) {
         builder.notice(
           'missing',

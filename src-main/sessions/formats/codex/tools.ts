@@ -201,7 +201,8 @@ export class ToolEffects {
   }
 
   private show(call: Call, input: string, status: ToolStatus = 'done', command?: string): void {
-    const [name, output] = [call.name, call.result?.output];
+    const name = call.name;
+    const output = call.result?.output;
     this.builder.toolUse({ key: call.key, time: call.time, agent: this.agent }, input, {
       name: command === undefined ? name : 'shell',
       input,

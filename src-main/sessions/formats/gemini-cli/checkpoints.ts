@@ -36,7 +36,8 @@ export function addCheckpoints(builder: SessionBuilder, log: string, sessionId: 
     if (waiting.length === 0) continue;
     const checkpoint = parsedFields(wholeFile(files, file).toString());
     if (!string(checkpoint.messageId)?.startsWith(sessionId)) continue;
-    const [gitdir, tree] = [files.repository(place), treeOf(files, place, string(checkpoint.commitHash) ?? '')];
+    const gitdir = files.repository(place);
+    const tree = treeOf(files, place, string(checkpoint.commitHash) ?? '');
     const start = Math.min(...waiting.map((edit) => edit.start));
     if (gitdir && tree)
       builder.event({ kind: 'saved-tree', start: start - TICK / 2, end: at, tree, gitdir, forRequest: false });

@@ -38,7 +38,8 @@ const textsOf = (content: unknown): string[] => strings(partsOf(content).map((pa
 
 function referencedFiles(texts: string[]): UserMessage['files'] {
   return texts.flatMap((heading, index) => {
-    const [path, text] = [/^\nContent from @(.+):\n$/.exec(heading)?.[1], texts[index + 1]];
+    const path = /^\nContent from @(.+):\n$/.exec(heading)?.[1];
+    const text = texts[index + 1];
     return path === undefined || text === undefined || /^\s*(\[WARNING|IMPORTANT:|--- |Content from @)/.test(text)
       ? []
       : { path, text };

@@ -107,7 +107,8 @@ class ChatReader {
     }
     for (const { text: command, output } of commands) {
       // It is logged when it ends, and without its exit status.
-      const [start, end] = [clock.now + TICK / 2, clock.advance(logged)];
+      const start = clock.now + TICK / 2;
+      const end = clock.advance(logged);
       showCall(
         builder,
         { key, name: 'shell', input: {}, output, status: 'done', byUser: true, start: end, end },

@@ -103,7 +103,9 @@ export class ToolEffects {
     const { logged = {}, start = end, where } = this.open.get(key) ?? {};
     this.open.delete(key);
     this.settled.add(key);
-    const [name, input, output] = [string(logged.name) ?? '', fields(logged.args), responseOf(logged)];
+    const name = string(logged.name) ?? '';
+    const input = fields(logged.args);
+    const output = responseOf(logged);
     const call: ToolCall = { key, name, input, output, status: statusOf(logged, output), start, end, agent, where };
     const target = /^(read_file|write_file|replace)$/.test(name)
       ? string(input.file_path ?? input.absolute_path)
@@ -135,7 +137,8 @@ export class ToolEffects {
   private addChange(call: ToolCall, path: string, display: Fields): void {
     const { builder } = this;
     const { input, start, end } = call;
-    const [before, after] = [string(display.originalContent), string(display.newContent)];
+    const before = string(display.originalContent);
+    const after = string(display.newContent);
     const created = display.isNewFile === true || /^(Successfully created|Created new file)/.test(call.output);
     // Some versions drop carriage returns from the pre-image, so only one that has them is known to be exact.
     const seen = before?.includes('\r')
@@ -157,7 +160,8 @@ export class ToolEffects {
         text: crlf ? text.replace(/\r?\n/g, '\r\n') : text,
       });
     }
-    const [old, replacement] = [string(input.old_string), string(input.new_string)];
+    const old = string(input.old_string);
+    const replacement = string(input.new_string);
     if (before !== undefined && after !== undefined) {
       const hunks = hunksBetween(plainText(before), plainText(after));
       if (hunks.length > 0) builder.event({ kind: 'edit', start, end, path, edit: { form: 'loose-diff', hunks } });

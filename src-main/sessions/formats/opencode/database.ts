@@ -38,8 +38,10 @@ function revertedIn(db: Database, session: string): Reverted {
   let justRemoved: string[] = [];
   for (const event of events.iterate(session, 'message.%')) {
     const data = parsedFields(event.data);
-    const [info, part] = [fields(data.info), fields(data.part)];
-    const [id, owner] = [string(info.id), string(part.messageID)];
+    const info = fields(data.info);
+    const part = fields(data.part);
+    const id = string(info.id);
+    const owner = string(part.messageID);
     if (event.type.startsWith('message.removed')) justRemoved.push(string(data.messageID) ?? '');
     else if (owner !== undefined && (removed.has(owner) || removed.has(part.id))) {
       reverted.parts.set(

@@ -58,7 +58,8 @@ function changeBetween(call: ToolCall, path: string, before: string, after: stri
 
 const edit: FileTool = (call) => {
   const { path, start, end, input, metadata } = call;
-  const [old, replacement] = [string(input.oldString), string(input.newString)];
+  const old = string(input.oldString);
+  const replacement = string(input.newString);
   if (path === undefined || old === undefined || replacement === undefined) return undefined;
   if (old === '') return [{ kind: 'write', start, end, path, text: replacement, probablyNew: true }];
   const { before, after } = fields(metadata.filediff);
@@ -92,7 +93,9 @@ const applyPatch: FileTool = (call) => {
   for (const file of files) {
     const path = resolveRecorded(cwd, string(file.filePath) ?? '');
     const hunks = parseHunks(string(file.patch ?? file.diff) ?? '');
-    const [before, after, to] = [string(file.before), string(file.after), string(file.movePath)];
+    const before = string(file.before);
+    const after = string(file.after);
+    const to = string(file.movePath);
     if (file.type === 'add') {
       const added = asked.events.find((event) => event.kind === 'write' && event.path === path);
       if (!added) return undefined;

@@ -103,7 +103,8 @@ class ThreadReader {
           .filter((part) => part.type === 'text' && !part.ignored && Boolean(part.synthetic) === synthetic)
           .map((part) => part.text),
       );
-    const [typed, added] = [texts(false), texts(true)];
+    const typed = texts(false);
+    const added = texts(true);
     const tasks = strings(parts.map((part) => (part.type === 'subtask' ? part.prompt : undefined)));
     const pictures = parts.filter((part) => part.type === 'file' && string(part.mime)?.startsWith('image/'));
     const isRead = ({ type, text }: Fields): boolean =>

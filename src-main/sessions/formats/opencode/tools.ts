@@ -41,7 +41,9 @@ export class ToolEffects {
   add(key: string, part: Fields, cwd: string, byUser: boolean): void {
     const { builder, agent } = this;
     const state = fields(part.state);
-    const [name, input, metadata] = [string(part.tool) ?? '', fields(state.input), fields(state.metadata)];
+    const name = string(part.tool) ?? '';
+    const input = fields(state.input);
+    const metadata = fields(state.metadata);
     const status = statusOf(state);
     const start = this.clock.advance(moment(fields(state.time).start));
     const end = status === 'unfinished' ? Infinity : Math.max(start, moment(fields(state.time).end) ?? start);
@@ -50,7 +52,8 @@ export class ToolEffects {
     const call: ToolCall = { key, name, input, output, status, start, end, agent, byUser, where: builder.where };
 
     const tool = FILE_TOOLS.get(name);
-    const [target, patch] = [string(input.filePath), string(input.patchText)];
+    const target = string(input.filePath);
+    const patch = string(input.patchText);
     const paths = !tool ? [] : target ? [resolveRecorded(cwd, target)] : patchFromText(patch ?? '', cwd, call).paths;
     const text = name === 'bash' || name === 'shell' ? string(input.command) : undefined;
     const outcome = text === undefined ? {} : outcomeOf(call, metadata);

@@ -60,7 +60,8 @@ export class PiReader {
 
   private readRow(row: Fields): void {
     if (row.type === 'session') return this.readHeader(row);
-    const [id, parent] = [string(row.id), string(row.parentId)];
+    const id = string(row.id);
+    const parent = string(row.parentId);
     if (id !== undefined && this.requestAt.has(id) && !isRedacted(id))
       return this.builder.notice('repaired', 'A repeated record was read only once');
     this.settleLoneCommand(fields(row.message));
@@ -190,7 +191,9 @@ export class PiReader {
 
   private readResult(message: Fields, logged: number | undefined): void {
     const id = string(message.toolCallId) ?? '';
-    const [call, before, end] = [this.calls.get(id), this.clock.now, this.clock.advance(logged)];
+    const call = this.calls.get(id);
+    const before = this.clock.now;
+    const end = this.clock.advance(logged);
     if (!call) return addMissingCall(this.builder, { start: before + TICK / 2, end });
     this.calls.delete(id);
     const status = message.isError === true ? 'failed' : 'done';

@@ -25,7 +25,8 @@ function sightingOfRead({ input, output }: ToolCall): Sighting {
 /** The diff is an excerpt with a line number on each row: of the new file for an added line, else of the old one. */
 function hunksOf(diff: string): Hunk[] {
   const hunks: Hunk[] = [];
-  let [hunk, grown]: [Hunk | undefined, number] = [undefined, 0];
+  let hunk: Hunk | undefined = undefined;
+  let grown: number = 0;
   for (const row of diff.split('\n')) {
     const [, mark, line, text] = /^([ +-]) *(\d+) ([^]*)$/.exec(row) ?? [];
     if (mark === undefined) hunk = undefined;
@@ -117,7 +118,9 @@ export class ToolEffects {
     );
     const inAnyOrder = !paths.includes(undefined) && new Set(paths).size === paths.length;
     for (const [index, one] of acting.entries()) {
-      const [name, input, path] = [string(one.name) ?? '', fields(one.arguments), paths[index]];
+      const name = string(one.name) ?? '';
+      const input = fields(one.arguments);
+      const path = paths[index];
       const status = one.status === 'ok' ? 'done' : 'failed';
       const call: ToolCall = { ...script, key: `${script.key}-${index}`, name, input, status, output: '' };
       const text = name === 'bash' ? string(input.command) : undefined;
