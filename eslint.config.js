@@ -2,50 +2,37 @@ import js from '@eslint/js';
 import hooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import { findFolderCycle } from './scripts/lint/folder-cycles.js';
+import { importRule } from './scripts/lint/imports.js';
+import { findLayerProblem } from './scripts/lint/layers.js';
 
-/** Data flows one way: a folder of src-main imports only those before it. */
-const LAYERS =
-  'model platform sessions recorder replay tasks grading authoring rollouts reports audit effects ledger sample api hosts'.split(
-    ' ',
-  );
+const cutpoint = { rules: { layers: importRule(findLayerProblem), 'no-folder-cycles': importRule(findFolderCycle) } };
 
-const folders = (names, message) => ({ regex: `^(\\.\\./)+(${names.join('|')})/`, message });
-const electron = { regex: '^electron$', message: 'Only the desktop host and the preload may load Electron.' };
-const page = { regex: '/src-(renderer|preload)/', message: 'The engine does not know the page.' };
-const formats = {
-  regex: '/sessions/formats/',
-  message: 'Nothing outside sessions/ knows a log format.',
-};
-const restrict = (files, ...patterns) => ({
-  files,
-  rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
-});
-
-const FURTHER_LIMITS = {
-  model: [{ regex: '^node:', message: 'model/ does no I/O, and also runs in the page.' }],
-  grading: [
-    folders(
-      ['sessions', 'replay', 'tasks', 'platform/library'],
-      'grading/ takes folders and bundles without a library.',
-    ),
-  ],
-};
-
-const layerRules = LAYERS.slice(0, -1).map((layer, index) =>
-  restrict(
-    [`src-main/${layer}/**`],
-    folders(LAYERS.slice(index + 1), `${layer}/ may import only the folders listed before it.`),
-    electron,
-    page,
-    formats,
-    ...(FURTHER_LIMITS[layer] ?? []),
-  ),
-);
-const onlyApi = folders(LAYERS.slice(1, -2), 'A host only calls the api.');
+const READABILITY = [
+  {
+    selector: 'VariableDeclarator[id.type="ArrayPattern"] > ArrayExpression:not(:has(> SpreadElement))',
+    message: 'Declare one value in each statement.',
+  },
+];
+const NAMES = [
+  { selector: 'VariableDeclarator > Identifier[name=/^(MOST|LEAST)_/]', message: 'Name a limit MAX_… or MIN_….' },
+  {
+    selector:
+      'ExportNamedDeclaration > :matches(FunctionDeclaration > Identifier.id, VariableDeclaration > VariableDeclarator > Identifier.id)[name=/Of$/]',
+    message: 'Name an exported function for what it does: read…, find…, list…, to….',
+  },
+];
 
 export default ts.config(
   { ignores: ['out', 'dist', 'test-results', 'fixtures', 'resources', 'test/hosts/scripts/script.ts'] },
   js.configs.recommended,
+  {
+    rules: {
+      'no-nested-ternary': 'error',
+      'one-var': ['error', 'never'],
+      'no-restricted-syntax': ['error', ...READABILITY],
+    },
+  },
   { files: ['**/*.js'], languageOptions: { globals: globals.node } },
   { files: ['test/**/*.js'], languageOptions: { globals: globals.browser } },
   {
@@ -59,18 +46,14 @@ export default ts.config(
       eqeqeq: 'error',
     },
   },
-  ...layerRules,
-  restrict(['src-main/hosts/**'], onlyApi, page, electron),
-  restrict(['src-main/hosts/desktop/**'], onlyApi, page),
-  restrict(['src-main/hosts/verifier/**'], {
-    regex: '^(?!(\\.\\./)+(model/|rollouts/harbor/(contract|verify)$))',
-    message: "The verifier has no library or api: it calls only Harbor's `verify`.",
-  }),
-  restrict(
-    ['src-renderer/**', 'src-preload/**'],
-    { regex: '/src-main/(?!model/|api/router$)', message: "The page imports only model/ and the router's type." },
-    { regex: '/src-main/api/router$', allowTypeImports: true, message: "Import only the router's type." },
-    { regex: '^node:', message: 'The page has no Node.' },
-  ),
+  {
+    files: ['src-*/**/*.{ts,tsx}'],
+    plugins: { cutpoint },
+    rules: {
+      'cutpoint/layers': 'error',
+      'cutpoint/no-folder-cycles': 'error',
+      'no-restricted-syntax': ['error', ...READABILITY, ...NAMES],
+    },
+  },
   { files: ['src-renderer/**'], extends: [hooks.configs.flat.recommended] },
 );

@@ -1,54 +1,64 @@
-// What every procedure works with: the library, opened only when it is needed, and the sessions that are in use.
+// The context that every route works in: the library, opened on first use, and its jobs and events. It knows no feature.
 import { EventPublisher } from '@orpc/server';
 import { messageOf } from '../model/errors';
 import { type Progress, UNWATCHED } from '../model/job';
+import type { Erasure, Trashed } from '../model/upkeep';
 import { errorCode, isDiskFull } from '../platform/disk';
 import { runJob } from '../platform/jobs';
-import { type Library, libraryExists, openLibrary } from '../platform/library/library';
+import { type Library, libraryExists, type Migrations, openLibrary } from '../platform/library/library';
 import { libraryFolder } from '../platform/locations';
-import { Environments } from '../rollouts/environments';
-import { SessionFinder } from '../sessions/discovery';
-import { OpenSessions } from './sessions/open-session';
-import { importedGlances } from './sessions/read-logs';
 
-export type EngineEvent =
-  /**
-   * `task-files`: a task's folders changed, which typing its text never does.
-   * `library`: another process wrote to it, so anything may have changed.
-   */
-  | { changed: 'sessions' | 'tasks' | 'task-files' | 'results' | 'audits' | 'studies' | 'ledger' | 'jobs' | 'library' }
-  /** Work that nobody asked for, such as following a log, went wrong. */
-  | { failed: string };
+/**
+ * What a page has to fetch again. `task-files` is a task's folders, which typing its text never changes.
+ * `library` means that anything may have changed, as when another process writes.
+ */
+export type Topic =
+  'sessions' | 'tasks' | 'task-files' | 'results' | 'audits' | 'studies' | 'ledger' | 'jobs' | 'library';
+
+/** `failed` is the error of background work, such as following a log, which has no caller to throw to. */
+export type EngineEvent = { changed: Topic } | { failed: string };
+
+/** What only the whole application knows, and so hands down. */
+export interface EngineSetup {
+  migrations: Migrations;
+  /** Deletes trash entries for good, with whatever any feature keeps of them. */
+  erase: (library: Library, entries: Trashed[], progress: Progress) => Promise<Erasure>;
+}
 
 export class Engine {
   readonly folder: string;
-  readonly events = new EventPublisher<{ event: EngineEvent }>();
-  readonly sessions = new OpenSessions(this);
-  readonly finder = new SessionFinder(() => importedGlances(this.opened));
-  readonly environments: Environments;
+  readonly events = new EventPublisher<{ event: EngineEvent; invalidate: undefined }>();
+  /** Set once something has used the library. */
+  openedLibrary?: Library;
   private closing = new AbortController();
   private readonly detached = new Set<Promise<unknown>>();
-  private opened?: Library;
-  private following?: Promise<() => Promise<void>>;
 
-  constructor(options: { library?: string } = {}) {
-    this.folder = libraryFolder(options.library);
-    this.environments = new Environments(this.folder, () => this.existingLibrary);
+  constructor(
+    readonly setup: EngineSetup,
+    folder?: string,
+  ) {
+    this.folder = libraryFolder(folder);
   }
 
   get library(): Library {
-    return (this.opened ??= openLibrary(this.folder));
+    return (this.openedLibrary ??= openLibrary(this.folder, this.setup.migrations));
   }
 
   /** For work that uses a library if there is one, and should not make one. */
   get existingLibrary(): Library | undefined {
-    return this.opened || libraryExists(this.folder) ? this.library : undefined;
+    return this.openedLibrary || libraryExists(this.folder) ? this.library : undefined;
   }
 
   publish(event: EngineEvent): void {
     this.events.publish('event', event);
   }
 
+  /** Tells the features' in-memory caches that rows were added or removed behind their back. */
+  invalidateCaches(): void {
+    this.events.publish('invalidate', undefined);
+  }
+
+  /** Runs `work` as a job that other processes can see and cancel, if there is a library to list it in. */
   async job<T>(title: string, caller: Partial<Progress>, work: (progress: Progress) => Promise<T>): Promise<T> {
     const library = this.existingLibrary;
     const unlisted = (): Promise<T> => {
@@ -66,7 +76,7 @@ export class Engine {
       this.publish({ changed: 'jobs' });
       return await running;
     } catch (error) {
-      // A full disk or a damaged database takes no job's row, and that is when a backup or a check is most wanted.
+      // A full disk or a damaged database cannot take the job's row, just when a backup or a check is most needed.
       if (listed || !(isDiskFull(error) || errorCode(error) === 'SQLITE_CORRUPT')) throw error;
       return await unlisted();
     } finally {
@@ -74,7 +84,7 @@ export class Engine {
     }
   }
 
-  /** Goes on with work after its caller has been answered. Closing the engine cancels it. */
+  /** Runs work in the background, after its caller has been answered. Closing the engine cancels and awaits it. */
   detach(work: (signal: AbortSignal) => Promise<unknown>): void {
     const running = work(this.closing.signal)
       .catch((error: unknown) => {
@@ -84,18 +94,20 @@ export class Engine {
     this.detached.add(running);
   }
 
-  /** Starts to watch the agents' logs and the library. For hosts that keep running. */
-  follow(): void {
-    this.following ??= import('./follow').then(({ follow }) => follow(this));
-  }
-
   async close(): Promise<void> {
     this.closing.abort();
     await Promise.all(this.detached);
     this.closing = new AbortController();
-    const stop = await this.following;
-    await stop?.();
-    this.opened?.db.close();
-    this.opened = this.following = undefined;
+    this.openedLibrary?.db.close();
+    this.openedLibrary = undefined;
   }
+}
+
+/** A feature's own state, such as a cache. It is made on first use, once for each engine. */
+export function perEngine<T>(create: (engine: Engine) => T): (engine: Engine) => T {
+  const made = new WeakMap<Engine, T>();
+  return (engine) => {
+    if (!made.has(engine)) made.set(engine, create(engine));
+    return made.get(engine) as T;
+  };
 }

@@ -1,4 +1,5 @@
 // Keeps a running engine up to date: with logs that appear or grow, and with what other processes write.
+import { once } from 'node:events';
 import path from 'node:path';
 import { messageOf } from '../model/errors';
 import { errorCode, statOf } from '../platform/disk';
@@ -8,24 +9,25 @@ import { listSessions } from '../sessions/store';
 import { type LogWatcher, watchLogs } from '../sessions/watch';
 import type { Engine } from './engine';
 import { importSession } from './sessions/importing';
+import { listImportStamps, listLogPaths } from './sessions/read-logs';
 
 const POLL_MS = 1000;
 
-/** Returns the way to stop. */
-export function follow(engine: Engine): () => Promise<void> {
-  const stopping = new AbortController();
+/** Runs until `signal` aborts. */
+export async function followLogs(engine: Engine, signal: AbortSignal): Promise<void> {
+  if (signal.aborted) return;
   const failed = (error: unknown): void => {
-    if (!stopping.signal.aborted && errorCode(error) !== 'cancelled') engine.publish({ failed: messageOf(error) });
+    if (!signal.aborted && errorCode(error) !== 'cancelled') engine.publish({ failed: messageOf(error) });
   };
 
   const catchUp = async (): Promise<void> => {
     const { library } = engine;
-    const lastStamp = library.db.prepare<[string], string>('SELECT stamp FROM followed_logs WHERE session = ?').pluck();
+    const stamps = listImportStamps(library);
     for (const { id, log, nativeId } of listSessions(library)) {
-      if (stopping.signal.aborted) return;
-      if (!statOf(log) || lastStamp.get(id) === stampOf(log)) continue;
+      if (signal.aborted) return;
+      if (!statOf(log) || stamps.get(id) === stampOf(log)) continue;
       await engine
-        .job(`Following ${path.basename(log)}`, stopping, (progress) =>
+        .job(`Following ${path.basename(log)}`, { signal }, (progress) =>
           importSession(engine, log, { nativeId, following: id }, progress),
         )
         .catch(failed);
@@ -33,7 +35,7 @@ export function follow(engine: Engine): () => Promise<void> {
     engine.publish({ changed: 'sessions' });
   };
 
-  // One at a time, and a burst of changes while one runs makes only one more.
+  // Imports run one at a time, and a burst of changes meanwhile queues only one more.
   let queue = Promise.resolve();
   let waiting = false;
   const changed = (): void => {
@@ -61,13 +63,13 @@ export function follow(engine: Engine): () => Promise<void> {
       if (isFirst) return;
       if (isChanged) {
         // Another process may have removed a session that an open one took as evidence.
-        engine.sessions.forget();
+        engine.invalidateCaches();
         engine.publish({ changed: 'library' });
       }
       if (library.db.readonly) return;
       watcher ??= watchLogs(defaultLogFolders(), changed, failed);
-      for (const log of library.db.prepare<[], string>('SELECT log FROM sessions').pluck().all()) {
-        // A dropped or packed session has no log here. To wait for one would watch the folders above it.
+      for (const log of listLogPaths(library)) {
+        // An uploaded or unpacked session has no log on this disk, and watching its path would watch its parents.
         if (watched.has(log) || !statOf(log)) continue;
         watcher.add(log);
         watched.add(log);
@@ -80,10 +82,8 @@ export function follow(engine: Engine): () => Promise<void> {
   const timer = setInterval(poll, POLL_MS);
   poll();
 
-  return async () => {
-    stopping.abort();
-    clearInterval(timer);
-    await watcher?.close();
-    await queue;
-  };
+  await once(signal, 'abort');
+  clearInterval(timer);
+  await watcher?.close();
+  await queue;
 }

@@ -1,11 +1,22 @@
-// What a host needs.
+// The whole application, as a host sees it: an engine, and the router's client.
 import { createRouterClient } from '@orpc/server';
+import { Engine, type EngineSetup } from './engine';
+import { MIGRATIONS } from './migrations';
 import type { Context } from './procedure';
 import { type Client, router } from './router';
 
-export { packageFile } from '../platform/locations';
-export { Engine } from './engine';
 export { type Client, router } from './router';
+
+/** Opens nothing yet. `library` is the library's folder: by default `$CUTPOINT_LIBRARY`, else the system's data folder. */
+export function createEngine({ library }: { library?: string } = {}): Engine {
+  const erase: EngineSetup['erase'] = async (...given) => (await import('./upkeep/erase')).erase(...given);
+  return new Engine({ migrations: MIGRATIONS, erase }, library);
+}
+
+/** For a host that keeps running: follows the agents' logs and other processes' writes until the engine closes. */
+export function startFollowing(engine: Engine): void {
+  engine.detach(async (signal) => (await import('./follow')).followLogs(engine, signal));
+}
 
 /** Calls the router in this process. `signal` cancels every call that has none of its own. */
 export function connect(context: Context, signal?: AbortSignal): Client {

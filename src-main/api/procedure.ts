@@ -1,10 +1,9 @@
-import { ORPCError, os, ValidationError } from '@orpc/server';
+// What a feature builds its routes from: `procedure` for a read, `mutation` for a write, and `job` for long work.
+import { os } from '@orpc/server';
 import { z } from 'zod';
-import { CutpointError, type ErrorCode, messageOf } from '../model/errors';
-import type { Progress } from '../model/job';
-import { describeFault, errorCode, isDiskFull } from '../platform/disk';
-import { READ_ONLY } from '../platform/library/read-only';
-import type { Engine, EngineEvent } from './engine';
+import { type Progress, UNWATCHED } from '../model/job';
+import type { Engine, Topic } from './engine';
+import { toRpcError } from './rpc-errors';
 
 export interface Context {
   engine: Engine;
@@ -12,60 +11,50 @@ export interface Context {
   report?: Progress['report'];
 }
 
-/** What the system says when the fault lies with a path or a disk that the user can mend. */
-const SYSTEM_FAULTS =
-  /^(E(ACCES|PERM|NOENT|NOTDIR|ISDIR|NOSPC|DQUOT|ROFS|NAMETOOLONG|LOOP)|SQLITE_FULL|ERR_(FS_FILE_TOO_LARGE|STRING_TOO_LONG))/;
-
-const DATABASE_FAULTS: [RegExp, ErrorCode, string][] = [
-  [/^SQLITE_READONLY/, 'bad-input', READ_ONLY],
-  [/^SQLITE_BUSY$/, 'bad-input', 'Another program has kept the library locked. Wait for it to end, and try again.'],
-  [
-    /^SQLITE_(CORRUPT|NOTADB)/,
-    'damaged',
-    "The library's database is damaged. Run `cutpoint library verify`, and restore a backup into a new folder.",
-  ],
-];
-
-function crossing(error: unknown): ORPCError<string, unknown> {
-  if (error instanceof ORPCError && error.cause instanceof ValidationError) {
-    const message = z.prettifyError(error.cause).replaceAll('✖ ', '').replaceAll('\n  → at', ' at');
-    return new ORPCError('bad-input', { status: 400, message });
-  }
-  if (error instanceof ORPCError) return error as ORPCError<string, unknown>;
-  if (isDiskFull(error))
-    return new ORPCError('bad-input', { status: 400, message: describeFault(error), cause: error });
-  const remedy = DATABASE_FAULTS.find(([pattern]) => pattern.test(errorCode(error) ?? ''));
-  if (remedy) return new ORPCError(remedy[1], { status: 400, message: remedy[2], cause: error });
-  const code = error instanceof CutpointError ? error.code : SYSTEM_FAULTS.test(errorCode(error) ?? '') && 'bad-input';
-  if (code) return new ORPCError(code, { status: 400, message: messageOf(error), cause: error });
-  return new ORPCError('internal', { status: 500, message: `A fault in Cutpoint: ${messageOf(error)}`, cause: error });
+/** What a route's handler is given. `signal` aborts if the caller goes away. */
+export interface RouteCall<Input = unknown> {
+  context: Context;
+  input: Input;
+  signal?: AbortSignal;
 }
 
-/** Every error leaves a procedure as data: a code, and a message that is ready to show. */
+export const IdInput = z.object({ id: z.string() });
+
 export const procedure = os.$context<Context>().use(async ({ next }) => {
   try {
     return await next();
   } catch (error) {
-    throw crossing(error);
+    throw toRpcError(error);
   }
 });
 
-/** A procedure that tells every open page what to fetch again. */
-export function changing(...parts: Extract<EngineEvent, { changed: string }>['changed'][]): typeof procedure {
+/** A procedure that afterwards tells every open page to fetch these topics again, even if it failed half-way. */
+export function changing(...topics: Topic[]): typeof procedure {
   return procedure.use(async ({ context, next }) => {
     try {
       return await next();
     } finally {
-      for (const changed of parts) context.engine.publish({ changed });
+      for (const changed of topics) context.engine.publish({ changed });
     }
   });
 }
 
-/** Runs a procedure's work as a job, which ends if its caller goes away. */
+/** Runs part of a handler as a job, which is cancelled if the caller goes away. */
 export function asJob<T>(
-  { context, signal }: { context: Context; signal?: AbortSignal },
+  { context, signal }: Omit<RouteCall, 'input'>,
   title: string,
   work: (progress: Progress) => Promise<T>,
 ): Promise<T> {
   return context.engine.job(title, { signal, report: context.report }, work);
 }
+
+/** A handler that is one job, from start to end. */
+export function job<Input, Output>(
+  title: string,
+  work: (engine: Engine, input: Input, progress: Progress) => Promise<Output>,
+): (call: RouteCall<Input>) => Promise<Output> {
+  return (call) => asJob(call, title, (progress) => work(call.context.engine, call.input, progress));
+}
+
+/** For quick work that is no job, and still stops if its caller goes away. */
+export const cancelOnly = (signal = UNWATCHED.signal): Progress => ({ signal, report: () => signal.throwIfAborted() });

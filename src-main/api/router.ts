@@ -1,47 +1,55 @@
-// Everything that Cutpoint can do. The window, the browser and the command line all call this.
+// Every route, under its public name. The window, the command line and scripts all call this.
 import type { RouterClient } from '@orpc/server';
 import { auditRoutes } from './audit';
-import { authoringRoutes } from './authoring';
+import { authoringRouter } from './authoring';
+import { doctor } from './doctor';
 import { effectsRoutes } from './effects';
-import type { EngineEvent } from './engine';
 import { ledgerRoutes } from './ledger';
-import { modelsRoutes } from './models';
-import { procedure } from './procedure';
-import { recorder } from './sessions/recorder';
-import { reportsRoutes } from './results/reports';
-import { results } from './results/results';
-import { rolloutsRoutes } from './rollouts';
-import { sample } from './sample';
-import { sessions } from './sessions/sessions';
-import { jobs, system } from './system';
-import { hiddenTests } from './tasks/hidden-tests';
-import { tasks } from './tasks/tasks';
-import { upkeepRoutes } from './upkeep';
-import { workspace } from './sessions/workspace';
+import { modelRoutes } from './models';
+import { reportRoutes } from './results/reports';
+import { evaluateJudge, resultRoutes } from './results/results';
+import { reviewRoutes } from './results/review-queue';
+import { rolloutRoutes } from './rollouts';
+import { environmentRoutes } from './rollouts/environments';
+import { harborRoutes } from './rollouts/harbor';
+import { setupRoutes } from './rollouts/setups';
+import { suiteRoutes } from './rollouts/suites';
+import { sampleRoutes } from './sample';
+import { sessionRoutes } from './sessions/library-routes';
+import { recorderRoutes } from './sessions/recorder';
+import { openSessionRoutes } from './sessions/sessions';
+import { workspaceRoutes } from './sessions/workspace';
+import { jobRoutes, streamEvents, systemRoutes } from './system';
+import { cuttingRoutes, draftAtCut } from './tasks/cutting-routes';
+import { hiddenTestRoutes } from './tasks/hidden-tests';
+import { taskRoutes } from './tasks/tasks';
+import { libraryRoutes, trashRoutes } from './upkeep';
 
 export const router = {
-  sessions,
-  workspace,
-  tasks,
-  hiddenTests,
-  results,
-  ...modelsRoutes,
-  ...authoringRoutes,
-  ...rolloutsRoutes,
-  ...reportsRoutes,
+  sessions: { ...sessionRoutes, ...openSessionRoutes },
+  recorder: recorderRoutes,
+  workspace: { ...workspaceRoutes, draft: draftAtCut },
+  tasks: { ...taskRoutes, ...cuttingRoutes },
+  hiddenTests: hiddenTestRoutes,
+  models: { ...modelRoutes, evaluate: evaluateJudge },
+  environments: environmentRoutes,
+  results: resultRoutes,
+  review: reviewRoutes,
+  ...authoringRouter,
+  setups: setupRoutes,
+  suites: suiteRoutes,
+  rollouts: rolloutRoutes,
+  harbor: harborRoutes,
+  reports: reportRoutes,
   ...auditRoutes,
   ...effectsRoutes,
   ...ledgerRoutes,
-  ...upkeepRoutes,
-  recorder,
-  sample,
-  jobs,
-  system,
-
-  /** Says what to fetch again, for as long as the caller listens. */
-  events: procedure.handler(async function* ({ context, signal }): AsyncGenerator<EngineEvent> {
-    yield* context.engine.events.subscribe('event', { signal });
-  }),
+  trash: trashRoutes,
+  library: libraryRoutes,
+  sample: sampleRoutes,
+  jobs: jobRoutes,
+  system: { ...systemRoutes, doctor },
+  events: streamEvents,
 };
 
 export type Router = typeof router;

@@ -2,18 +2,18 @@ import { openSample } from '../sample/sample';
 import { addSampleAudit } from './audit/sample';
 import { check } from './authoring/checking';
 import { addSampleStudy } from './effects/sample';
-import { importSession } from './sessions/importing';
 import { addSampleProject } from './ledger/sample';
-import { asJob, changing } from './procedure';
+import { changing, job } from './procedure';
+import { importSession } from './sessions/importing';
+import { openSession } from './sessions/open-session';
 
-export const sample = {
+export const sampleRoutes = {
   /** Imports the sample session and adds whichever of its task, suite, audit, study and project the library lacks. */
-  open: changing('sessions', 'tasks', 'results', 'audits', 'studies', 'ledger').handler((call) =>
-    asJob(call, 'Building the sample', async (progress) => {
-      const { engine } = call.context;
+  open: changing('sessions', 'tasks', 'results', 'audits', 'studies', 'ledger').handler(
+    job('Building the sample', async (engine, _, progress) => {
       const opened = await openSample(engine.library, {
         importLog: async (log, project) => (await importSession(engine, log, { project, scripted: true }, progress)).id,
-        replay: async (session, at) => (await engine.sessions.open({ session })).replay(at, { progress }),
+        replay: async (session, at) => (await openSession(engine, { session })).replay(at, { progress }),
         check: (task) => check(engine, { task }, progress, 'checked'),
       });
       return {

@@ -1,22 +1,21 @@
+// Routes of the engine itself, which belong to no feature.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
 import { requireFolder, statOf } from '../platform/disk';
 import { cancelJob, runningJobs } from '../platform/jobs';
-import { doctor } from './doctor';
+import type { EngineEvent } from './engine';
 import { procedure } from './procedure';
 
-export const jobs = {
+export const jobRoutes = {
   list: procedure.handler(({ context }) => runningJobs(context.engine.library)),
   cancel: procedure
     .input(z.object({ id: z.int() }))
     .handler(({ context, input }) => cancelJob(context.engine.library, input.id)),
 };
 
-export const system = {
-  doctor,
-
+export const systemRoutes = {
   info: procedure.handler(({ context }) => ({
     library: context.engine.folder,
     home: os.homedir(),
@@ -38,3 +37,8 @@ export const system = {
     return { folder, parent: path.dirname(folder) === folder ? undefined : path.dirname(folder), entries };
   }),
 };
+
+/** Says what to fetch again, for as long as the caller listens. */
+export const streamEvents = procedure.handler(async function* ({ context, signal }): AsyncGenerator<EngineEvent> {
+  yield* context.engine.events.subscribe('event', { signal });
+});

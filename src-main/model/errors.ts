@@ -1,19 +1,27 @@
-import type { RefusalCode } from './ledger/errors';
+/** Every code that a caller can meet. They are public: docs/scripting.md explains each. */
+export const ERROR_CODES = [
+  'bad-input',
+  'not-found',
+  'not-a-session',
+  'too-large',
+  'cut-refused',
+  'bad-rubric',
+  'newer-format',
+  'damaged',
+  'conflict',
+  'disk-full',
+  'locked',
+  'cancelled',
+  'unreachable',
+] as const;
 
-export type ErrorCode =
-  | 'bad-input'
-  | 'not-found'
-  | 'not-a-session'
-  | 'too-large'
-  | 'cut-refused'
-  | 'bad-rubric'
-  | 'newer-format'
-  | 'damaged'
-  | 'cancelled'
-  | 'unreachable'
-  | RefusalCode;
+/** A feature adds codes of its own by augmenting this interface, as the ledger does for its refusals. */
+export interface ErrorCodes {
+  common: (typeof ERROR_CODES)[number];
+}
+export type ErrorCode = ErrorCodes[keyof ErrorCodes];
 
-/** A fault that the user can mend. The message names the cause and, where there is one, the remedy. */
+/** An error that the user can fix. The message names the cause and, where there is one, the remedy. */
 export class CutpointError extends Error {
   constructor(
     readonly code: ErrorCode,
@@ -21,6 +29,12 @@ export class CutpointError extends Error {
   ) {
     super(message);
   }
+}
+
+/** `what` names the stored thing, as in "the backup b.tgz". */
+export function newerFormatError(what: string, found: number, supported: number): CutpointError {
+  const formats = `format ${found}; this one reads up to ${supported}`;
+  return new CutpointError('newer-format', `A newer Cutpoint wrote ${what} (${formats}). Update Cutpoint.`);
 }
 
 export function messageOf(error: unknown): string {

@@ -7,7 +7,7 @@ export interface Job {
   started: number;
 }
 
-/** What long work uses to report on itself and to learn that it was cancelled. */
+/** How long work reports its progress, and learns that it was cancelled. */
 export interface Progress {
   signal: AbortSignal;
   report(detail: string, fraction?: number): void;

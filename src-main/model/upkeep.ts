@@ -10,11 +10,11 @@ export interface Trashed {
   id: string;
   title: string;
   removed: number;
-  /** What went with it, of the `BELONGINGS`. */
+  /** What was removed with it, counted by the `DEPENDENT_KINDS`. */
   along: { kind: string; count: number }[];
 }
 
-/** What a person would miss if it went unannounced with something else. */
+/** The dependent records that a user is told of when they are removed along with something else. */
 export const BELONGINGS = [
   { table: 'studies', kind: 'study', plural: 'studies' },
   { table: 'study_episodes', kind: 'episode' },
@@ -34,7 +34,7 @@ export function describeAlong(...entries: Pick<Trashed, 'along'>[]): string {
   return parts.length > 0 ? `, with ${new Intl.ListFormat('en-GB').format(parts)}` : '';
 }
 
-/** `forever` passes the trash by. */
+/** `forever` erases at once, without keeping the item in the trash. */
 export const Removing = z.object({ forever: z.boolean().optional() });
 
 export interface Erasure {
@@ -47,10 +47,10 @@ export interface Erasure {
   stays: string[];
 }
 
-/** What every `remove` answers: where the thing went. */
+/** The reply of every `remove` route: the trash entry, or what was erased. */
 export type Removal = { id: string } & ({ trashed: Trashed } | Erasure);
 
-/** All but what stays. */
+/** Sums up everything but `stays`. */
 export function describeErasure({ erased, freed, answers }: Erasure): string {
   if (erased.length === 0) return `The trash was empty. Freed ${byteSize(freed)}.`;
   const cache = answers > 0 ? ` ${count(answers, 'cached model answer')} went too, since any may quote a session.` : '';

@@ -6,14 +6,14 @@ import { errorCode, isDiskFull } from './disk';
 import type { Library } from './library/library';
 
 const HEARTBEAT_MS = 250;
-/** Only for a dead owner whose process id was given out again. A live one can be busy or asleep for minutes. */
+/** Catches a dead owner whose process id was reused. It is long, since a live one can be busy or asleep for minutes. */
 const DEAD_AFTER_MS = 15 * 60_000;
 
-/** This process's own jobs, by library and id. A restarted container gives its last run's process id to the next. */
+/** This process's own jobs, by library and id. The process id is not enough: a restarted container reuses it. */
 const own = new Set<string>();
 
 export interface JobProgress extends Progress {
-  /** The job's id, by which its work can be claimed and a dead owner's told from a live one's. */
+  /** Rows of work are claimed under this id, so that those of a dead process can be found and recovered. */
   job: number;
 }
 
@@ -25,15 +25,15 @@ function isAlive(pid: number): boolean {
     return errorCode(error) === 'EPERM';
   }
   try {
-    // A killed process stays listed until its parent collects it, which in a container may be never.
+    // A killed process stays a zombie until its parent reaps it, which in a container may be never.
     return !/\) Z [^)]*$/.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
   } catch {
     return true;
   }
 }
 
-/** A row that stays on a full disk does no harm, and must not turn finished work into an error. */
-function forget(db: Library['db'], id: number | bigint): void {
+/** On a full disk the row may stay. That does no harm, and must not turn finished work into an error. */
+function deleteJob(db: Library['db'], id: number | bigint): void {
   try {
     db.prepare('DELETE FROM jobs WHERE id = ?').run(id);
   } catch (error) {
@@ -51,7 +51,7 @@ export async function runJob<T>(
   const silent = db.prepare<[number], { id: number; owner: number }>('SELECT id, owner FROM jobs WHERE heartbeat < ?');
   for (const { id, owner } of silent.all(now - DEAD_AFTER_MS)) {
     // A live owner may only have been asleep, and its next heartbeat needs the row.
-    if (!isAlive(owner)) forget(db, id);
+    if (!isAlive(owner)) deleteJob(db, id);
   }
   const { lastInsertRowid: id } = db
     .prepare('INSERT INTO jobs (title, owner, started, heartbeat) VALUES (?, ?, ?, ?)')
@@ -88,7 +88,7 @@ export async function runJob<T>(
     own.delete(`${folder} ${id}`);
     clearInterval(heartbeat);
     caller?.signal?.removeEventListener('abort', cancel);
-    forget(db, id);
+    deleteJob(db, id);
   }
 }
 

@@ -1,4 +1,4 @@
-// Calibrating a task, and what that means for its approval.
+// Calibration: grading a task's controls, to see that its rubric passes right work and fails wrong work.
 import { z } from 'zod';
 import { calibrate } from '../../authoring/calibrate';
 import { keepCalibration, keptCalibration } from '../../authoring/kept-calibrations';
@@ -10,12 +10,17 @@ import type { Usage } from '../../model/models';
 import { type Item, runsCommand } from '../../model/rubric';
 import type { GradedItem } from '../../model/verdict';
 import { oneLine } from '../../model/words';
-import { stampOf } from '../../tasks/store';
-import type { Task, TaskDelivery } from '../../tasks/task';
+import { localKey } from '../../platform/library/local-key';
+import { addControl } from '../../tasks/controls';
+import { replaceCredentials } from '../../tasks/credentials';
+import { keptDelivery } from '../../tasks/results';
+import { changeTask, loadTask, stampOf } from '../../tasks/store';
+import { builtInDelivery, type Task, type TaskDelivery } from '../../tasks/task';
 import type { Engine } from '../engine';
 import { panelFor, PanelInput, usageOf } from '../models/model-access';
-import { asItIsRun, gradeWith, itemsOf } from '../results/deliveries';
+import { asItIsRun, FolderDelivery, gradeWith, itemsOf, readDelivery } from '../results/deliveries';
 import { SandboxInput } from '../rollouts/hidden';
+import { taskPolicy } from '../rollouts/task-policy';
 import { findTask, isTaskId, type TaskInput } from '../tasks/task-origin';
 
 export const CalibrationOptions = SandboxInput.extend({
@@ -26,12 +31,12 @@ export const CalibrationOptions = SandboxInput.extend({
 
 export interface StampedTask {
   task: Task;
-  /** Absent where there is no library. */
+  /** The task's id and content stamp, under which its status is stored. Absent where there is no library. */
   stamped?: Stamped;
 }
 
 export async function findStamped(engine: Engine, input: TaskInput): Promise<StampedTask> {
-  // Taken before the task is read, so that an edit made meanwhile is not vouched for.
+  // Stamped before the task is read, so that an edit made meanwhile does not inherit the outcome.
   const early = isTaskId(input.task) && { task: input.task, stamp: stampOf(engine.library, input.task, input.version) };
   const task = await findTask(engine, input);
   return { task, stamped: early || (engine.existingLibrary && stampedAs(engine.library, task)) };
@@ -47,7 +52,7 @@ export async function calibrateAndKeep(
   const panel = panelFor(engine, options);
   const grade = (delivery: TaskDelivery, items: Item[]): Promise<GradedItem[]> => {
     const report: Progress['report'] = (detail, fraction) => progress.report(`${delivery.label}: ${detail}`, fraction);
-    return gradeWith(engine, { task, items, delivery, panel }, options, { ...progress, report });
+    return gradeWith({ task, items, delivery, panel }, taskPolicy(engine, task, options), { ...progress, report });
   };
   const found = await calibrate(task, itemsOf(task), grade, options.repeats);
   const outcome = { ...found, time: Date.now(), sandboxed: !options.noSandbox };
@@ -64,7 +69,7 @@ function openItems({ runs }: KeptCalibration, items: Item[]): { item: Item; grad
     );
 }
 
-/** Throws if calibration speaks against the task. Else returns what its author should still know. */
+/** Throws if calibration bars approval, and else returns warnings. A stale or incomplete calibration is run again. */
 export async function requireCalibrated(
   engine: Engine,
   found: StampedTask,
@@ -72,14 +77,15 @@ export async function requireCalibrated(
   progress: Progress,
 ): Promise<string[]> {
   const items = itemsOf(found.task);
-  const kept = found.stamped && keptCalibration(engine.library, found.stamped);
+  const saved = found.stamped && keptCalibration(engine.library, found.stamped);
   const didNotRun = ({ item, graded }: { item: Item; graded: GradedItem }): boolean =>
     !graded.reviewable && [item.check, item.when].some(runsCommand);
   const canDecide = (open: { item: Item; graded: GradedItem }): boolean =>
     didNotRun(open) ||
     ([open.item.check, open.item.when].some((check) => check?.kind === 'judge') && panelFor(engine) !== undefined);
-  const holds = kept && !kept.stale && (kept.flags.some(barsApproval) || !openItems(kept, items).some(canDecide));
-  const outcome = holds ? kept : await calibrateAndKeep(engine, found, {}, progress);
+  const isUsable =
+    saved && !saved.stale && (saved.flags.some(barsApproval) || !openItems(saved, items).some(canDecide));
+  const outcome = isUsable ? saved : await calibrateAndKeep(engine, found, {}, progress);
 
   const reasons = [
     ...outcome.flags.filter(barsApproval).map(({ message, remedy }) => `${oneLine(message, 300)} ${remedy}`),
@@ -95,4 +101,22 @@ export async function requireCalibrated(
     'bad-input',
     `${name} cannot be approved. Mend this, and calibrate it again:${lines.join('')}`,
   );
+}
+
+export const ControlSource = z.union([z.literal('original'), z.object({ result: z.string().min(1) }), FolderDelivery]);
+
+export async function saveControl(
+  engine: Engine,
+  { id, name, from }: { id: string; name: string; from: z.infer<typeof ControlSource> },
+): Promise<{ warnings: string[] }> {
+  const { library } = engine;
+  const task = await loadTask(library, id);
+  let delivery: TaskDelivery;
+  if (from === 'original') delivery = builtInDelivery(task, from);
+  else delivery = await ('result' in from ? keptDelivery(library, from.result) : readDelivery(engine, from, task));
+  const replaced = await changeTask(library, id, (draft) => {
+    addControl(draft, name, delivery);
+    return replaceCredentials(draft, localKey(library), { sources: [delivery.files] });
+  });
+  return { warnings: [...delivery.warnings, ...replaced] };
 }

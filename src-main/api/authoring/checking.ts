@@ -1,4 +1,4 @@
-// Checking a task, which spans its content, its session and its status.
+// Runs `check` on a task, with what its session shows happened after the cut, and records the status that it earns.
 import { checkTask } from '../../authoring/check/check';
 import type { Hindsight } from '../../authoring/check/future';
 import { projectDismissals } from '../../authoring/dismissals';
@@ -17,13 +17,13 @@ import { surroundingsOf } from '../sessions/surroundings';
 import { isTaskId, originOf, type TaskInput } from '../tasks/task-origin';
 import { findStamped, requireCalibrated } from './calibrating';
 
-async function hindsightOn(engine: Engine, task: Task): Promise<Hindsight | undefined> {
+async function readHindsight(engine: Engine, task: Task): Promise<Hindsight | undefined> {
   const origin = await originOf(engine, task);
   if (!origin) return undefined;
   const { open, at } = origin;
   const { session } = open;
   const replay = await open.replay(at, { base: chosenBase(task) });
-  const { background } = draftInstruction(session, at, await surroundingsOf(engine, open, at));
+  const { background } = draftInstruction(session, at, await surroundingsOf(open, at));
   return {
     session,
     atCut: filesOf(replay.at(at)),
@@ -35,7 +35,7 @@ async function hindsightOn(engine: Engine, task: Task): Promise<Hindsight | unde
 export async function problemsOf(engine: Engine, task: Task, progress: Progress): Promise<Omit<CheckReport, 'status'>> {
   const unread: string[] = [];
   // A task stands on its own, so a session that can no longer be read must not stop it from being checked or run.
-  const hindsight = await hindsightOn(engine, task).catch((error: unknown) => {
+  const hindsight = await readHindsight(engine, task).catch((error: unknown) => {
     if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
     unread.push(`The task’s session cannot be read. ${error.message}`);
     return undefined;
@@ -66,7 +66,8 @@ export async function check(
 
   return inTransaction(library, () => {
     const was = statusOf(library, stamped);
-    const status = !earns || (clean && was === 'approved') ? was : clean ? earns : 'draft';
+    const earned = clean ? earns : 'draft';
+    const status = !earns || (clean && was === 'approved') ? was : (earned ?? was);
     if (earns === 'approved' && isTaskId(input.task) && input.version === undefined) {
       if (stampOf(library, input.task) !== stamped.stamp)
         throw new CutpointError('bad-input', `${input.task} was edited while it was checked. Approve it again.`);

@@ -1,22 +1,21 @@
-// What a draft would send to the model, found by drafting with a stand-in that only counts.
-import { z } from 'zod';
+// Estimates a draft's calls and tokens, by drafting with a stand-in model that only counts them.
 import { pastOf } from '../../authoring/background/past';
 import { draftWithModel } from '../../authoring/background/with-model';
 import { draftItems } from '../../authoring/rubric/with-model';
 import { CutpointError } from '../../model/errors';
-import { UNWATCHED } from '../../model/job';
-import { NO_USAGE } from '../../model/models';
+import type { Progress } from '../../model/job';
+import { NO_USAGE, type Usage } from '../../model/models';
 import { estimateTokens, type Model } from '../../platform/models/model';
 import { promptText } from '../../platform/models/prompts';
 import { loadTask } from '../../tasks/store';
-import { feedbackOn } from './drafts';
+import type { Engine } from '../engine';
 import { modelFor } from '../models/model-access';
-import { procedure } from '../procedure';
 import { surroundingsOf } from '../sessions/surroundings';
-import { originOf } from '../tasks/task-origin';
+import { originOf, requireTaskOrigin } from '../tasks/task-origin';
+import { feedbackOn } from './drafts';
 
-/** Has the model's window, so the material falls into the same parts. Every answer is an empty list. */
-function counting(model: Model): Model {
+/** Has the real model's context window, so that the input is split the same way. Every answer is an empty list. */
+function toCountingModel(model: Model): Model {
   const used = { ...NO_USAGE };
   return {
     name: model.name,
@@ -32,25 +31,20 @@ function counting(model: Model): Model {
   };
 }
 
-export const drafting = {
-  /** With an empty cache, and before any correction. No model is asked. */
-  estimate: procedure
-    .input(z.object({ id: z.string(), of: z.enum(['background', 'items']) }))
-    .handler(async ({ context: { engine }, input: { id, of }, signal = UNWATCHED.signal }) => {
-      const drafter = modelFor(engine, 'draft');
-      const task = await loadTask(engine.library, id);
-      if (!drafter)
-        throw new CutpointError('bad-input', 'No model is set up to draft. Add one with `cutpoint model add`.');
-      const model = counting(drafter);
-      const origin = await originOf(engine, task);
-      const progress = { ...UNWATCHED, signal };
-      if (of === 'items') await draftItems(task, feedbackOn(origin), model, progress);
-      else if (origin) {
-        const { open, at } = origin;
-        await draftWithModel(pastOf(open.session, at, await surroundingsOf(engine, open, at)), model, progress);
-      } else
-        throw new CutpointError('not-found', `The library does not have the session of ${id}. Import its log again.`);
-      const { calls, inputTokens } = model.usage();
-      return { calls, inputTokens };
-    }),
-};
+export async function estimateDraft(
+  engine: Engine,
+  { id, of }: { id: string; of: 'background' | 'items' },
+  progress: Progress,
+): Promise<Pick<Usage, 'calls' | 'inputTokens'>> {
+  const drafter = modelFor(engine, 'draft');
+  const task = await loadTask(engine.library, id);
+  if (!drafter) throw new CutpointError('bad-input', 'No model is set up to draft. Add one with `cutpoint model add`.');
+  const model = toCountingModel(drafter);
+  if (of === 'items') await draftItems(task, feedbackOn(await originOf(engine, task)), model, progress);
+  else {
+    const { open, at } = await requireTaskOrigin(engine, task);
+    await draftWithModel(pastOf(open.session, at, await surroundingsOf(open, at)), model, progress);
+  }
+  const { calls, inputTokens } = model.usage();
+  return { calls, inputTokens };
+}

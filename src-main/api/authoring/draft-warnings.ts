@@ -1,4 +1,4 @@
-// What `check` has to say before a task is run or exported.
+// The checks that a task goes through before it is run or exported: open problems warn, and answer leaks refuse.
 import { isFolderTask, stampedAs, statusOf } from '../../authoring/status';
 import { PROBLEM_KINDS, type TaskProblem } from '../../model/check';
 import { CutpointError } from '../../model/errors';
@@ -9,28 +9,28 @@ import { problemsOf } from './checking';
 import type { Engine } from '../engine';
 import { findTask } from '../tasks/task-origin';
 
-const LISTED_LEAKS = 10;
+const MAX_LISTED_LEAKS = 10;
 
-const checked = new WeakMap<Task, TaskProblem[]>();
+const problemCache = new WeakMap<Task, TaskProblem[]>();
 
 async function openProblems(engine: Engine, task: Task, progress: Progress): Promise<TaskProblem[]> {
-  const known = checked.get(task);
+  const known = problemCache.get(task);
   if (known) return known;
   // Only an audit of a folder tells which files were edited by hand.
   const audited = isFolderTask(task) ? await findTask(engine, { task: task.id }) : task;
   const { problems } = await problemsOf(engine, audited, progress);
-  checked.set(task, problems);
+  problemCache.set(task, problems);
   return problems;
 }
 
-const nameOf = ({ id, text }: Task): string => (text.title ? `“${oneLine(text.title, 60)}”` : id);
+const formatTaskName = ({ id, text }: Task): string => (text.title ? `“${oneLine(text.title, 60)}”` : id);
 
-/** Its problems, if it is a draft. */
+/** A warning for each open problem of a task whose status is `draft`. */
 export async function draftWarnings(engine: Engine, task: Task, progress: Progress = UNWATCHED): Promise<string[]> {
   const library = engine.existingLibrary;
   if (library && statusOf(library, stampedAs(library, task)) !== 'draft') return [];
   const problems = await openProblems(engine, task, progress);
-  return problems.map(({ message }) => `Task ${nameOf(task)} is a draft. ${message}`);
+  return problems.map(({ message }) => `Task ${formatTaskName(task)} is a draft. ${message}`);
 }
 
 /**
@@ -50,12 +50,17 @@ export async function refuseLeaks(
     }
   }
   if (leaks.length > 0 && !allowLeaks) {
-    const lines = leaks.slice(0, LISTED_LEAKS).map(({ task, message }) => `\n  Task ${nameOf(task)}: ${message}`);
+    const lines = leaks
+      .slice(0, MAX_LISTED_LEAKS)
+      .map(({ task, message }) => `\n  Task ${formatTaskName(task)}: ${message}`);
     throw new CutpointError(
       'bad-input',
       `An agent could read an answer. Mend or dismiss each leak that \`cutpoint check\` lists, or pass --allow-leaks, and every report will say so:${lines.join('')}`,
     );
   }
   const leaking = [...new Set(leaks.map(({ task }) => task))];
-  return { leaking, warnings: leaking.map((task) => `Task ${nameOf(task)} has a leak, and its reports will say so.`) };
+  return {
+    leaking,
+    warnings: leaking.map((task) => `Task ${formatTaskName(task)} has a leak, and its reports will say so.`),
+  };
 }

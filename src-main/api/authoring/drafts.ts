@@ -6,66 +6,57 @@ import { draftWithModel } from '../../authoring/background/with-model';
 import { withFlags } from '../../authoring/rubric/flag';
 import { offerItems } from '../../authoring/rubric/offer';
 import { draftItems } from '../../authoring/rubric/with-model';
-import { acceptProposals, addProposals, listProposals, rejectProposals } from '../../authoring/store';
-import type { BackgroundDraft } from '../../model/drafts';
+import { addProposals, listProposals } from '../../authoring/store';
+import type { BackgroundDraft, Proposal } from '../../model/drafts';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import type { Usage } from '../../model/models';
-import { Item } from '../../model/rubric';
 import type { Request } from '../../model/session';
+import type { Model } from '../../platform/models/model';
 import { loadTask } from '../../tasks/store';
-import { drafterFor, DrafterInput } from './drafter';
 import type { Engine } from '../engine';
-import { CutInput, type OpenSession } from '../sessions/open-session';
-import { asJob, changing, type Context, procedure } from '../procedure';
+import { modelFor } from '../models/model-access';
+import { asJob, type RouteCall } from '../procedure';
 import { surroundingsOf } from '../sessions/surroundings';
-import { originOf } from '../tasks/task-origin';
+import { originOf, type TaskOrigin } from '../tasks/task-origin';
 
-const Id = z.object({ id: z.string() });
 /** How many of the requests after a task's own may still be feedback on it. */
 const FEEDBACK_REQUESTS = 5;
 
-/** Only a model's draft is a job. The other is asked for at every move of the cut. */
-async function draftBackground(
-  call: { context: Context; signal?: AbortSignal; input: z.infer<typeof DrafterInput> },
-  open: OpenSession,
-  at: number,
+/** By default the library's drafting model is used if there is one. `true` requires it, and `false` does without. */
+export const DrafterInput = z.object({ model: z.boolean().optional() });
+type DrafterInput = z.infer<typeof DrafterInput>;
+
+export function drafterFor(engine: Engine, { model }: DrafterInput): Model | undefined {
+  const drafter = model === false ? undefined : modelFor(engine, 'draft');
+  if (drafter || !model) return drafter;
+  throw new CutpointError(
+    'bad-input',
+    'No model is set up to draft. Add one with `cutpoint model add`, or do without.',
+  );
+}
+
+/** Only an LLM's draft is a job. The rule-based one is quick, and is asked for at every move of the cut. */
+export async function draftBackground(
+  call: RouteCall<DrafterInput>,
+  { open, at }: TaskOrigin,
 ): Promise<BackgroundDraft & { usage?: Usage }> {
-  const { engine } = call.context;
-  const model = drafterFor(engine, call.input);
-  const past = pastOf(open.session, at, await surroundingsOf(engine, open, at));
+  const model = drafterFor(call.context.engine, call.input);
+  const past = pastOf(open.session, at, await surroundingsOf(open, at));
   if (!model) return followRules(past);
   const draft = await asJob(call, 'Drafting the Background', (progress) => draftWithModel(past, model, progress));
   return { ...draft, usage: model.usage() };
 }
 
-export const background = {
-  /** What binds at a cut, and what was left out and why. `tasks.cut` takes the statements as its `background`. */
-  draft: procedure
-    .input(CutInput.extend(DrafterInput.shape))
-    .handler(async (call) => draftBackground(call, await call.context.engine.sessions.open(call.input), call.input.at)),
-
-  /** The same for a task's own cut. `tasks.edit` takes the statements that the author wants. */
-  forTask: procedure.input(Id.extend(DrafterInput.shape)).handler(async (call) => {
-    const { engine } = call.context;
-    const origin = await originOf(engine, await loadTask(engine.library, call.input.id));
-    if (origin) return draftBackground(call, origin.open, origin.at);
-    throw new CutpointError(
-      'not-found',
-      `The library does not have the session of ${call.input.id}. Import its log again.`,
-    );
-  }),
-};
-
-export function feedbackOn(origin: Awaited<ReturnType<typeof originOf>>): Request[] {
+export function feedbackOn(origin: TaskOrigin | undefined): Request[] {
   return origin?.open.session.requests.slice(origin.at, origin.at + FEEDBACK_REQUESTS) ?? [];
 }
 
-async function propose(
+export async function proposeItems(
   engine: Engine,
-  input: z.infer<typeof Id> & z.infer<typeof DrafterInput>,
+  input: DrafterInput & { id: string },
   progress: Progress,
-): Promise<{ added: number; warnings: string[]; usage?: Usage }> {
+): Promise<{ added: number; warnings: string[]; usage?: Usage; proposals: Proposal[] }> {
   const model = drafterFor(engine, input);
   const task = await loadTask(engine.library, input.id);
   const origin = model && (await originOf(engine, task));
@@ -75,31 +66,5 @@ async function propose(
   if (model && !origin)
     warnings.push('The library does not have the task’s session, so the model saw no later feedback.');
   const added = addProposals(engine.library, input.id, await withFlags(task, items, progress), model?.name);
-  return { added, warnings, usage: model?.usage() };
+  return { added, warnings, usage: model?.usage(), proposals: listProposals(engine.library, input.id) };
 }
-
-export const proposals = {
-  list: procedure.input(Id).handler(({ context, input }) => listProposals(context.engine.library, input.id)),
-
-  /** Adds new proposals to those that the task has. The rubric stays as it is. */
-  draft: changing('tasks')
-    .input(Id.extend(DrafterInput.shape))
-    .handler((call) =>
-      asJob(call, 'Drafting rubric items', async (progress) => {
-        const { engine } = call.context;
-        const outcome = await propose(engine, call.input, progress);
-        return { ...outcome, proposals: listProposals(engine.library, call.input.id) };
-      }),
-    ),
-
-  /** Appends them to the draft's rubric, each as it was proposed or as `edited`. A rejected one may still be accepted. */
-  accept: changing('tasks')
-    .input(
-      Id.extend({ proposals: z.array(z.object({ id: z.int(), edited: Item.omit({ id: true }).optional() })).min(1) }),
-    )
-    .handler(({ context, input }) => acceptProposals(context.engine.library, input.id, input.proposals)),
-
-  reject: changing('tasks')
-    .input(Id.extend({ proposals: z.array(z.int()).min(1) }))
-    .handler(({ context, input }) => rejectProposals(context.engine.library, input.id, input.proposals)),
-};

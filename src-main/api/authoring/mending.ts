@@ -1,28 +1,31 @@
-// Ending a problem without editing the task by hand: by dismissing it, or by redacting.
+// Resolving a task's problems without editing it by hand: by dismissing them, redacting, or attaching a missing file.
 import { z } from 'zod';
 import { dismissInProject, projectDismissals, projectOf } from '../../authoring/dismissals';
-import { emptyInHistory, type Redacted, redactTask } from '../../authoring/redact';
+import { seenOutside } from '../../authoring/evidence';
+import { type Redacted, redactTask } from '../../authoring/redact';
 import { storedStatus } from '../../authoring/status';
 import { forgetProposals } from '../../authoring/store';
 import type { TaskProblem } from '../../model/check';
 import { CutpointError } from '../../model/errors';
 import { type Progress, UNWATCHED } from '../../model/job';
-import { statOf } from '../../platform/disk';
+import { listSome } from '../../model/words';
+import { requireFolder, statOf } from '../../platform/disk';
+import { fileOf, type Folder, type FolderEntry } from '../../platform/folder';
 import { inTransaction } from '../../platform/library/library';
 import { localKey } from '../../platform/library/local-key';
+import { scanFolder } from '../../platform/scan';
 import { readWholeTask } from '../../rollouts/suite-folder';
 import { changeTaskFolder } from '../../tasks/change-folder';
 import { changeTask, listTasks, loadTask, rememberTaskFolder, taskVersions } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
 import type { Engine } from '../engine';
-import { asJob, changing } from '../procedure';
-import { isTaskId } from '../tasks/task-origin';
+import { fileOnDisk } from '../tasks/file-choice';
+import { isTaskId, originOf } from '../tasks/task-origin';
 import { check } from './checking';
 
-/** A library id or a task folder. */
-const Named = z.object({ id: z.string().min(1) });
-
-const Dismissing = Named.extend({
+export const DismissInput = z.object({
+  /** A library id or a task folder. */
+  id: z.string().min(1),
   /** One problem's key, or several. */
   key: z.union([z.string(), z.array(z.string()).min(1)]),
   reason: z.string().trim().min(1, 'A dismissal needs a reason').nullable(),
@@ -30,12 +33,12 @@ const Dismissing = Named.extend({
   project: z.boolean().optional(),
 });
 
-/** In the library's draft, or in place in a folder. */
-function change<T>(engine: Engine, id: string, edit: (task: Task) => T | Promise<T>): Promise<T> {
+/** Edits the draft of a library task, or a task folder in place. */
+export function changeNamedTask<T>(engine: Engine, id: string, edit: (task: Task) => T | Promise<T>): Promise<T> {
   return isTaskId(id) ? changeTask(engine.library, id, edit) : changeTaskFolder(readWholeTask(id), edit);
 }
 
-async function problemsNamed(engine: Engine, id: string, keys: string[]): Promise<TaskProblem[]> {
+async function requireDismissable(engine: Engine, id: string, keys: string[]): Promise<TaskProblem[]> {
   const { problems, sharing, dismissed } = await check(engine, { task: id }, UNWATCHED);
   return keys.map((key) => {
     const found = [...problems, ...sharing, ...dismissed].find((problem) => problem.key === key);
@@ -47,8 +50,8 @@ async function problemsNamed(engine: Engine, id: string, keys: string[]): Promis
   });
 }
 
-/** A status that rested on a dismissal goes with it. */
-async function checkAgain(engine: Engine, project: string): Promise<void> {
+/** After a project-wide dismissal is withdrawn, a task that passed only because of it becomes a draft again. */
+async function recheckProject(engine: Engine, project: string): Promise<void> {
   const { library } = engine;
   for (const { id } of listTasks(library)) {
     if (projectOf(library, await loadTask(library, id)) !== project) continue;
@@ -58,10 +61,13 @@ async function checkAgain(engine: Engine, project: string): Promise<void> {
   }
 }
 
-async function dismiss(engine: Engine, { id, key, reason, project: wide }: z.infer<typeof Dismissing>): Promise<void> {
+export async function dismissProblems(
+  engine: Engine,
+  { id, key, reason, project: wide }: z.infer<typeof DismissInput>,
+): Promise<void> {
   const { library } = engine;
   const keys = [...new Set([key].flat())];
-  const problems = await problemsNamed(engine, id, keys);
+  const problems = await requireDismissable(engine, id, keys);
   const task = isTaskId(id) ? await loadTask(library, id) : readWholeTask(id);
   const project = projectOf(library, task);
   if (wide && project === undefined)
@@ -70,18 +76,18 @@ async function dismiss(engine: Engine, { id, key, reason, project: wide }: z.inf
     const changed = inTransaction(library, () =>
       problems.filter((one) => dismissInProject(library, project, one.projectKey ?? one.key, reason)),
     );
-    if (reason === null && changed.length > 0) await checkAgain(engine, project);
+    if (reason === null && changed.length > 0) await recheckProject(engine, project);
   }
   if (reason === null ? !task.provenance.dismissed?.some((one) => keys.includes(one.key)) : wide) return;
-  await change(engine, id, ({ provenance }) => {
+  await changeNamedTask(engine, id, ({ provenance }) => {
     const others = (provenance.dismissed ?? []).filter((dismissal) => !keys.includes(dismissal.key));
     provenance.dismissed = reason === null ? others : [...others, ...keys.map((one) => ({ key: one, reason }))];
   });
 }
 
-async function redact(engine: Engine, id: string, progress: Progress): Promise<Redacted> {
+export async function redactNamedTask(engine: Engine, { id }: { id: string }, progress: Progress): Promise<Redacted> {
   const library = isTaskId(id) ? engine.library : engine.existingLibrary;
-  const { redactions, warnings } = await change(engine, id, (task) => {
+  const { redactions, warnings } = await changeNamedTask(engine, id, (task) => {
     // The provenance may no longer say where the project lies, and sandboxes must still hide it.
     for (const folder of [task.provenance.project, task.provenance.session?.root])
       if (library && folder !== undefined && statOf(folder)) rememberTaskFolder(library, folder);
@@ -95,25 +101,24 @@ async function redact(engine: Engine, id: string, progress: Progress): Promise<R
   return { redactions, warnings: [...warnings, kept] };
 }
 
-export const mending = {
-  /** Records why problems are none. With a `reason` of null, they count again, in the task and in its project. */
-  dismiss: changing('tasks')
-    .input(Dismissing)
-    .handler(({ context, input }) => dismiss(context.engine, input)),
-
-  /** Replaces every secret, e-mail address and home folder in a draft or a folder, but those that were dismissed. */
-  redact: changing('tasks', 'task-files')
-    .input(Named)
-    .handler((call) =>
-      asJob(call, 'Redacting the task', (progress) => redact(call.context.engine, call.input.id, progress)),
-    ),
-
-  /** Empties a file's earlier versions, or a commit's message, in the task's git history. */
-  scrub: changing('tasks', 'task-files')
-    .input(Named.extend({ path: z.string().min(1) }))
-    .handler((call) =>
-      asJob(call, 'Rewriting the history', () =>
-        change(call.context.engine, call.input.id, (task) => emptyInHistory(task, call.input.path)),
-      ),
-    ),
-};
+/** A log or task folder is untrusted, so a path that it names is never opened. The author says where the bytes are. */
+export async function readOutsideContent(
+  engine: Engine,
+  id: string,
+  place: string,
+  from?: string,
+): Promise<FolderEntry | Folder> {
+  if (from !== undefined) {
+    if (!statOf(from)?.isDirectory()) return fileOnDisk(from, 'The file to attach');
+    const scan = scanFolder(requireFolder(from, 'The folder to attach'));
+    if (scan.unreadable.length === 0) return scan;
+    throw new CutpointError('bad-input', `In ${from}, ${listSome(scan.unreadable)} cannot be read.`);
+  }
+  const origin = await originOf(engine, await loadTask(engine.library, id));
+  const seen = origin && seenOutside(origin.open.session, origin.at, place);
+  if (seen !== undefined) return fileOf(seen);
+  throw new CutpointError(
+    'not-found',
+    `The log does not hold all of ${place}. Give the file or folder to attach for it.`,
+  );
+}

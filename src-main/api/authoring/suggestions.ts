@@ -10,12 +10,14 @@ import { soundnessOf } from '../../model/tree';
 import { ModelFailure } from '../../platform/models/model';
 import { listSessions } from '../../sessions/store';
 import { listTasks } from '../../tasks/store';
-import { drafterFor, DrafterInput } from './drafter';
 import type { Engine } from '../engine';
-import { type OpenSession, SessionInput } from '../sessions/open-session';
-import { asJob, procedure } from '../procedure';
+import { openSession, type OpenSession, SessionInput } from '../sessions/open-session';
+import { drafterFor, DrafterInput } from './drafts';
 
-const Order = SessionInput.partial().extend({ limit: z.int().positive().default(10), ...DrafterInput.shape });
+export const SuggestInput = SessionInput.partial().extend({
+  limit: z.int().positive().default(10),
+  ...DrafterInput.shape,
+});
 
 export interface Suggestions {
   suggestions: Suggestion[];
@@ -26,7 +28,7 @@ export interface Suggestions {
 }
 
 /** Replaying a cut is slow, so only those that can still reach the top are replayed. */
-async function best(
+async function pickBest(
   ranked: Suggestion[],
   limit: number,
   weigh: (suggestion: Suggestion) => Promise<Suggestion>,
@@ -41,19 +43,21 @@ async function best(
   return weighed.sort(byScore).slice(0, limit);
 }
 
-async function suggest(engine: Engine, order: z.infer<typeof Order>, progress: Progress): Promise<Suggestions> {
-  const model = drafterFor(engine, order);
+export async function suggestCuts(
+  engine: Engine,
+  input: z.infer<typeof SuggestInput>,
+  progress: Progress,
+): Promise<Suggestions> {
+  const model = drafterFor(engine, input);
   const given =
-    order.session === undefined
-      ? undefined
-      : await engine.sessions.open({ ...order, session: order.session }, progress);
-  const open = async (session: string): Promise<OpenSession> => given ?? engine.sessions.open({ session });
+    input.session === undefined ? undefined : await openSession(engine, { ...input, session: input.session }, progress);
+  const open = async (session: string): Promise<OpenSession> => given ?? openSession(engine, { session });
   const library = given ? engine.existingLibrary : engine.library;
   const tasks = library ? listTasks(library) : [];
   const warnings = new Set<string>();
 
   const found: Omit<Suggestion, 'tasks'>[] = given
-    ? candidatesIn(given.session).map((one) => ({ ...one, session: order.session ?? '' }))
+    ? candidatesIn(given.session).map((one) => ({ ...one, session: input.session ?? '' }))
     : [];
   const stored = given ? [] : listSessions(engine.library);
   for (const [at, { id, title, revision }] of stored.entries()) {
@@ -73,7 +77,7 @@ async function suggest(engine: Engine, order: z.infer<typeof Order>, progress: P
     ...one,
     tasks: tasks.flatMap(({ id, session, request }) => (session === one.session && request === one.request ? id : [])),
   }));
-  const suggestions = await best(ranked, order.limit, async (one) => {
+  const suggestions = await pickBest(ranked, input.limit, async (one) => {
     progress.report(`Replaying request ${one.request} of ${one.session}`);
     try {
       const { files } = await (await open(one.session)).workspace(one.request);
@@ -98,12 +102,3 @@ async function suggest(engine: Engine, order: z.infer<typeof Order>, progress: P
   }
   return { suggestions, total: ranked.length, warnings: [...warnings], usage: model?.usage() };
 }
-
-export const suggestions = {
-  /** The best cuts of one session or, without one, of the library. With `model: false` it asks no model for titles. */
-  list: procedure
-    .input(Order.prefault({}))
-    .handler((call) =>
-      asJob(call, 'Suggesting cuts', (progress) => suggest(call.context.engine, call.input, progress)),
-    ),
-};

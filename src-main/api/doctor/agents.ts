@@ -25,7 +25,7 @@ export function examineAgents(): Examined[] {
   });
 }
 
-/** A hook never disturbs its agent, so one that has stopped working gives no other sign. */
+/** A hook never disturbs its agent, so a broken one fails silently unless it is diagnosed here. */
 export async function examineHooks(library: string): Promise<Examined[]> {
   const { recorderStatus } = await import('../../recorder/status');
   const installed = recorderStatus(library).hooks.filter((hook) => hook.installed);

@@ -1,4 +1,4 @@
-// Whether this machine has what Cutpoint needs. Looking changes nothing, starts no agent and asks no model.
+// `cutpoint doctor`: whether this machine has what Cutpoint needs. It changes nothing and starts no agent.
 import { z } from 'zod';
 import type { DoctorCheck, Examined } from '../../model/doctor';
 import { procedure } from '../procedure';
@@ -7,21 +7,21 @@ import { examineLibrary } from './library';
 import { examineModels, testModels } from './models';
 import { examineGit, examineSandbox } from './programs';
 
-const within = (area: DoctorCheck['area'], examined: Examined[]): DoctorCheck[] =>
+const inArea = (area: DoctorCheck['area'], examined: Examined[]): DoctorCheck[] =>
   examined.map((one) => ({ area, ...one }));
 
 export const doctor = procedure
   .input(z.object({ testModels: z.boolean().optional() }).default({}))
-  .handler(async ({ context, input, signal }): Promise<{ ok: boolean; checks: DoctorCheck[] }> => {
-    const { folder } = context.engine;
-    const { examined, models } = examineLibrary(folder);
-    const asking = input.testModels && models?.length;
+  .handler(async (call): Promise<{ ok: boolean; checks: DoctorCheck[] }> => {
+    const { engine } = call.context;
+    const { examined, models } = examineLibrary(engine);
+    const asking = call.input.testModels && models?.length;
     const checks = [
-      ...within('sandbox', await examineSandbox()),
-      ...within('git', [await examineGit()]),
-      ...within('agents', [...examineAgents(), ...(await examineHooks(folder))]),
-      ...within('models', asking ? await testModels(models, context, signal) : examineModels(models)),
-      ...within('library', examined),
+      ...inArea('sandbox', await examineSandbox()),
+      ...inArea('git', [await examineGit()]),
+      ...inArea('agents', [...examineAgents(), ...(await examineHooks(engine.folder))]),
+      ...inArea('models', asking ? await testModels(models, call) : examineModels(models)),
+      ...inArea('library', examined),
     ];
     return { ok: checks.every(({ state }) => state !== 'problem'), checks };
   });

@@ -1,4 +1,4 @@
-// Opening a library in the usual way would make or upgrade it, so this reads the database for itself.
+// Diagnoses the library. Opening it in the usual way would create or migrate it, so this reads the database directly.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Examined } from '../../model/doctor';
@@ -7,15 +7,15 @@ import type { ModelSettings } from '../../model/models';
 import { byteSize, oneLine } from '../../model/words';
 import { isDiskFull, statOf } from '../../platform/disk';
 import { DATABASE, hasLostDatabase, type Library, libraryExists } from '../../platform/library/library';
-import { MIGRATIONS } from '../../platform/library/migrations';
 import { isReadOnly, openReadOnly } from '../../platform/library/read-only';
 import { type Database, openDatabase } from '../../platform/library/sqlite';
 import { listModels } from '../../platform/models/store';
+import type { Engine } from '../engine';
 
-const LITTLE_SPACE = 200 * 2 ** 20;
+const MIN_FREE_BYTES = 200 * 2 ** 20;
 const ELSEWHERE = 'name another folder with --library or CUTPOINT_LIBRARY';
 
-interface Reading {
+interface LibraryDiagnosis {
   examined: Examined[];
   /** Undefined if they could not be read. */
   models?: ModelSettings[];
@@ -29,7 +29,7 @@ const problem = (name: string, detail: string, remedy: string): Examined => ({
   remedy,
 });
 
-function examineSqlite(): Examined {
+function diagnoseSqlite(): Examined {
   try {
     const db = openDatabase(':memory:');
     const version = db.prepare<[], string>('SELECT sqlite_version()').pluck().get();
@@ -44,20 +44,20 @@ function examineSqlite(): Examined {
   }
 }
 
-/** Of the folder, or of the nearest one above it in which it would be made. */
-function examineDisk(folder: string): Examined {
-  if (!statOf(folder) && folder !== path.dirname(folder)) return examineDisk(path.dirname(folder));
+/** Looks at the folder, or at its nearest existing parent if it is yet to be made. */
+function diagnoseDisk(folder: string): Examined {
+  if (!statOf(folder) && folder !== path.dirname(folder)) return diagnoseDisk(path.dirname(folder));
   if (!statOf(folder)?.isDirectory()) return problem('disk', `${folder} is not a folder.`, `Move it, or ${ELSEWHERE}.`);
   if (isReadOnly(folder))
     return problem('disk', `${folder} cannot be written to.`, `Give yourself that right, or ${ELSEWHERE}.`);
   const { bavail, bsize } = fs.statfsSync(folder);
   const detail = `${byteSize(bavail * bsize)} free.`;
-  return bavail * bsize < LITTLE_SPACE
+  return bavail * bsize < MIN_FREE_BYTES
     ? problem('disk', detail, `Free some space, or ${ELSEWHERE}.`)
     : ok('disk', detail);
 }
 
-function read(folder: string): Reading {
+function diagnoseDatabase({ folder, setup: { migrations } }: Engine): LibraryDiagnosis {
   const name = 'library';
   if (hasLostDatabase(folder))
     return {
@@ -69,15 +69,15 @@ function read(folder: string): Reading {
   const file = path.join(folder, DATABASE);
   let db: Database | undefined;
   try {
-    // A reader leaves behind the journal that it had to make, and a writer folds in one that it found.
+    // A read-only connection would leave a new WAL file behind, and a writing one would checkpoint an existing one.
     db = [folder, file].some(isReadOnly)
       ? openReadOnly(file)
       : openDatabase(file, { readonly: fs.existsSync(`${file}-wal`) });
     const format = db.pragma('user_version', { simple: true }) as number;
-    if (format > MIGRATIONS.length) {
+    if (format > migrations.length) {
       return { examined: [problem(name, `A newer Cutpoint wrote ${folder}.`, 'Update Cutpoint.')] };
     }
-    if (format < MIGRATIONS.length) {
+    if (format < migrations.length) {
       const detail = `An older Cutpoint wrote ${folder}.`;
       return { examined: [{ name, state: 'optional', detail, remedy: 'Run `cutpoint models`, which upgrades it.' }] };
     }
@@ -97,8 +97,8 @@ function read(folder: string): Reading {
   }
 }
 
-export function examineLibrary(folder: string): Reading {
-  const sqlite = examineSqlite();
-  const { examined, models }: Reading = sqlite.state === 'ok' ? read(folder) : { examined: [] };
-  return { examined: [sqlite, ...examined, examineDisk(folder)], models };
+export function examineLibrary(engine: Engine): LibraryDiagnosis {
+  const sqlite = diagnoseSqlite();
+  const { examined, models }: LibraryDiagnosis = sqlite.state === 'ok' ? diagnoseDatabase(engine) : { examined: [] };
+  return { examined: [sqlite, ...examined, diagnoseDisk(engine.folder)], models };
 }

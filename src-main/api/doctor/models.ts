@@ -3,11 +3,11 @@ import type { Examined } from '../../model/doctor';
 import { type ModelSettings, PROVIDER_FACTS } from '../../model/models';
 import { keyRemedy, keyVariableOf } from '../../platform/models/keys';
 import { findProgram, isProgram } from '../../platform/sandbox/toolchains';
-import { modelsRoutes } from '../models';
-import type { Context } from '../procedure';
+import { testModel } from '../models/model-access';
+import type { RouteCall } from '../procedure';
 
 /** The keychain is not asked, since that may put up a dialog. */
-function examineModel(settings: ModelSettings): Examined {
+function diagnoseModel(settings: ModelSettings): Examined {
   const { name, provider, program = provider, keychain } = settings;
   const ready = (detail: string): Examined => ({ name, state: 'ok', detail: `${detail} It was not contacted.` });
   if (PROVIDER_FACTS[provider].command) {
@@ -23,25 +23,23 @@ function examineModel(settings: ModelSettings): Examined {
 
 /** `models` is undefined if the library cannot be read. */
 export function examineModels(models: ModelSettings[] | undefined): Examined[] {
-  if (models?.length) return models.map(examineModel);
-  const [detail, remedy] = models
-    ? ['None is set up. Only drafts, judged items and audits need one.', 'Run `cutpoint model add --help`.']
-    : ['They are kept in the library, which was not read.', 'See what is said of the library.'];
-  return [{ name: 'models', state: 'optional', detail, remedy }];
+  if (models?.length) return models.map(diagnoseModel);
+  if (!models) {
+    const detail = 'They are kept in the library, which was not read.';
+    return [{ name: 'models', state: 'optional', detail, remedy: 'See what is said of the library.' }];
+  }
+  const detail = 'None is set up. Only drafts, judged items and audits need one.';
+  return [{ name: 'models', state: 'optional', detail, remedy: 'Run `cutpoint model add --help`.' }];
 }
 
 /** Asks each model that is ready one small question. */
-export function testModels(models: ModelSettings[], context: Context, signal?: AbortSignal): Promise<Examined[]> {
+export function testModels(models: ModelSettings[], call: RouteCall): Promise<Examined[]> {
   return Promise.all(
     models.map(async (settings): Promise<Examined> => {
       const { name } = settings;
-      const examined = examineModel(settings);
+      const examined = diagnoseModel(settings);
       if (examined.state !== 'ok') return examined;
-      const { failure, model, milliseconds } = await call(
-        modelsRoutes.models.test,
-        { model: name },
-        { context, signal },
-      );
+      const { failure, model, milliseconds } = await testModel({ ...call, input: { model: name } });
       if (!failure) return { name, state: 'ok', detail: `${model} answered in ${milliseconds} ms.` };
       const remedy = `Mend that, or its settings with \`cutpoint model add\`. Then run \`cutpoint model test ${name}\`.`;
       return { name, state: 'problem', detail: failure.message, remedy };

@@ -6,9 +6,9 @@ import { runProgram } from '../../platform/models/program';
 import { runSandboxed, sandboxStatus } from '../../platform/sandbox/sandbox';
 import { findProgram } from '../../platform/sandbox/toolchains';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
-function installing(program: 'git' | 'python3'): string {
+function installHint(program: 'git' | 'python3'): string {
   if (process.platform === 'darwin') return 'Run `xcode-select --install`.';
   if (process.platform === 'win32') return `Install ${program}, and put it on PATH.`;
   return `Run \`sudo apt-get install ${program}\`.`;
@@ -20,11 +20,11 @@ export async function examineGit(): Promise<Examined> {
     name,
     state: 'problem',
     detail: `${cause} Without it, replay cannot use a project's history.`,
-    remedy: installing(name),
+    remedy: installHint(name),
   });
   try {
     const { status, stdout, stderr } = await runProgram(name, ['--version'], {
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     return status === 0
       ? { name, state: 'ok', detail: `${oneLine(stdout)}.` }
@@ -34,19 +34,19 @@ export async function examineGit(): Promise<Examined> {
   }
 }
 
-/** Tried from inside, since a Python that runs here may lie where the sandbox does not look. */
-async function examinePython(): Promise<Examined> {
+/** Tried inside the sandbox, since a Python that runs outside it may lie in a folder that the sandbox hides. */
+async function diagnosePython(): Promise<Examined> {
   const name = 'python3';
-  const request = { command: `${name} --version`, cwd: '/usr', timeoutMs: PATIENCE_MS };
+  const request = { command: `${name} --version`, cwd: '/usr', timeoutMs: TIMEOUT_MS };
   const outcome = await runSandboxed(request, { hidden: [] });
   if (outcome.state === 'exited' && outcome.exitCode === 0) {
     return { name, state: 'ok', detail: `${oneLine(outcome.output)} runs in the sandbox.` };
   }
   const detail = "It does not run in the sandbox, and the sample's checks need it.";
-  return { name, state: 'optional', detail, remedy: installing(name) };
+  return { name, state: 'optional', detail, remedy: installHint(name) };
 }
 
-function examineSocat(): Examined {
+function diagnoseSocat(): Examined {
   const name = 'socat';
   const found = findProgram('socat');
   if (found) return { name, state: 'ok', detail: `${found}.` };
@@ -57,7 +57,7 @@ function examineSocat(): Examined {
 export async function examineSandbox(): Promise<Examined[]> {
   const name = 'sandbox';
   const status = await sandboxStatus();
-  const network = process.platform === 'linux' ? [examineSocat()] : [];
+  const network = process.platform === 'linux' ? [diagnoseSocat()] : [];
   if (!status.available) return [{ name, state: 'problem', detail: status.reason, remedy: status.remedy }, ...network];
-  return [{ name, state: 'ok', detail: 'A command ran in it.' }, ...network, await examinePython()];
+  return [{ name, state: 'ok', detail: 'A command ran in it.' }, ...network, await diagnosePython()];
 }

@@ -1,19 +1,19 @@
-// Scores a judge on items whose answers are known.
+// Measures an LLM judge's accuracy on items whose answers are known.
 import { z } from 'zod';
 import { breakdownOf } from '../../authoring/agreement';
 import { gradeItems } from '../../grading/grade';
-import type { Panel } from '../../grading/judge/judge';
+import type { Breakdown } from '../../model/agreement';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import type { Usage } from '../../model/models';
 import { isWorkspacePath } from '../../model/paths';
-import type { Breakdown } from '../../model/agreement';
 import { Item } from '../../model/rubric';
 import type { GradedItem } from '../../model/verdict';
 import { describeProblem, parseYaml } from '../../model/yaml';
 import { readTextFile } from '../../platform/disk';
 import { fileOf, type Folder, folderOf } from '../../platform/folder';
-import { usageOf } from './model-access';
+import type { Engine } from '../engine';
+import { panelFor, type PanelInput, usageOf } from './model-access';
 
 /** Null removes a file. */
 const Files = z.record(z.string().refine(isWorkspacePath, 'must be a path inside the folder'), z.string().nullable());
@@ -26,7 +26,7 @@ const KnownItem = Item.pick({ id: true, text: true, source: true, dimension: tru
   evidence: z.unknown().optional(),
 });
 
-const Case = z.strictObject({
+const EvalCase = z.strictObject({
   instruction: z.string(),
   workspace: Files.default({}),
   /** Laid over the workspace. */
@@ -36,7 +36,8 @@ const Case = z.strictObject({
   items: z.array(KnownItem).min(1),
 });
 
-type Scored = Omit<z.infer<typeof KnownItem>, 'evidence'> & Pick<GradedItem, 'verdict' | 'evidence'> & { file: string };
+type ScoredItem = Omit<z.infer<typeof KnownItem>, 'evidence'> &
+  Pick<GradedItem, 'verdict' | 'evidence'> & { file: string };
 
 interface Share {
   count: number;
@@ -54,29 +55,36 @@ export interface JudgeScore {
   falseFails: Share;
   /** The judge is first and the known answer second. */
   agreement: Breakdown;
-  items: Scored[];
+  items: ScoredItem[];
   usage?: Usage;
 }
 
-function readCase(file: string): z.infer<typeof Case> {
-  const { value, problems } = parseYaml(readTextFile(file, 'The case'), Case);
+function readCase(file: string): z.infer<typeof EvalCase> {
+  const { value, problems } = parseYaml(readTextFile(file, 'The case'), EvalCase);
   if (value) return value;
   throw new CutpointError('bad-input', `${file} is not a valid case:\n${problems.map(describeProblem).join('\n')}`);
 }
 
-const folderFrom = (files: z.infer<typeof Files>): Folder =>
+const toFolder = (files: z.infer<typeof Files>): Folder =>
   folderOf(Object.entries(files).flatMap(([name, text]) => (text === null ? [] : [[name, fileOf(text)] as const])));
 
-export async function scoreJudge(panel: Panel, files: string[], progress: Progress): Promise<JudgeScore> {
-  const items: Scored[] = [];
+export async function scoreJudge(
+  engine: Engine,
+  input: PanelInput & { files: string[] },
+  progress: Progress,
+): Promise<JudgeScore> {
+  const { files } = input;
+  const panel = panelFor(engine, input);
+  if (!panel) throw new CutpointError('bad-input', 'No model is set up to judge. Add one with `cutpoint model add`.');
+  const items: ScoredItem[] = [];
   for (const [index, { instruction, workspace, delivery, items: known, ...record }] of files.map(readCase).entries()) {
     const file = files[index] ?? '';
     const graded = await gradeItems(
       known.map(({ id, text, source, dimension }) => ({ id, text, source, dimension, check: { kind: 'judge' } })),
-      { files: folderFrom({ ...workspace, ...delivery }), ...record },
+      { files: toFolder({ ...workspace, ...delivery }), ...record },
       {
         instruction,
-        workspace: folderFrom(workspace),
+        workspace: toFolder(workspace),
         checks: folderOf(),
         sandbox: { hidden: [] },
         panel,
@@ -86,11 +94,11 @@ export async function scoreJudge(panel: Panel, files: string[], progress: Progre
     graded.forEach(({ verdict, evidence }, at) => known[at] && items.push({ ...known[at], file, verdict, evidence }));
   }
 
-  const share = (among: Scored[], holds: (item: Scored) => boolean): Share => ({
+  const share = (among: ScoredItem[], holds: (item: ScoredItem) => boolean): Share => ({
     count: among.filter(holds).length,
     of: among.length,
   });
-  const passed = ({ verdict }: Scored): boolean => verdict === 'pass';
+  const passed = ({ verdict }: ScoredItem): boolean => verdict === 'pass';
   const bad = items.filter(({ answer }) => answer === 'fail');
   const decided = items.filter(({ verdict }) => verdict !== 'ungraded');
   return {

@@ -11,21 +11,24 @@ import { readRubric } from '../../model/rubric-text';
 import { closingMessage, commandsRun, describeNotice } from '../../model/session';
 import { BUILT_IN_DELIVERIES } from '../../model/task';
 import { type GradedItem, type Result, scoreOf } from '../../model/verdict';
-import { readTextFile, realPath, requireFolder, statOf } from '../../platform/disk';
+import { readTextFile, realPath, requireFolder } from '../../platform/disk';
 import type { Folder } from '../../platform/folder';
 import { withCommits } from '../../platform/git/pack';
 import { localKey } from '../../platform/library/local-key';
+import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
 import { scanFolder } from '../../platform/scan';
 import { readWholeTask } from '../../rollouts/suite-folder';
 import { readLog } from '../../sessions/read';
+import { hasCredentialFiles, replaceCredentials, withTaskCredentials } from '../../tasks/credentials';
 import { type LoggedDelivery, saveResult } from '../../tasks/results';
 import { loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
-import { hasCredentialFiles, replaceCredentials, withTaskCredentials } from '../../tasks/credentials';
 import { builtInDelivery, partOf, type Task } from '../../tasks/task';
 import { readTaskFolder } from '../../tasks/task-folder';
 import type { Engine } from '../engine';
-import { SandboxInput, taskPolicy } from '../rollouts/hidden';
 import { panelFor, PanelInput, usageOf } from '../models/model-access';
+import { SandboxInput } from '../rollouts/hidden';
+import { taskPolicy } from '../rollouts/task-policy';
+import { isTaskId } from '../tasks/task-origin';
 
 export const FolderDelivery = z.object({
   folder: z.string().min(1),
@@ -44,9 +47,7 @@ export const GradeOrder = SandboxInput.extend({
   delivery: z.union([z.enum(BUILT_IN_DELIVERIES), FolderDelivery]),
 });
 
-const isTaskId = (name: string): boolean => /^t-[\da-f]+$/.test(name) && !statOf(name);
-
-/** A task folder is graded as it is run: with the values of its credential files replaced. The folder is not changed. */
+/** A task folder is graded as it is run, with placeholders in its credential files. The folder itself is not changed. */
 export function asItIsRun(engine: Engine, task: Task): { task: Task; warnings: string[] } {
   if (isTaskId(task.id) || !hasCredentialFiles(task)) return { task, warnings: [] };
   const whole = readWholeTask(task.id);
@@ -80,7 +81,7 @@ export async function readDelivery(
   return task.provenance.redactions ? withTaskCredentials(task, delivery, localKey(engine.existingLibrary)) : delivery;
 }
 
-/** The reference is for the checks, which are tried on it. The judge never sees it. */
+/** The part of a task that grading sees. Only code checks use the reference: the LLM judge never gets it. */
 export function judgedTask(task: Task): JudgedTask & { reference?: Folder } {
   const workspace = partOf(task, 'workspace');
   const attachments = partOf(task, 'attachments');
@@ -95,25 +96,16 @@ export interface Grading {
   panel?: Panel;
 }
 
+/** The one way in which a task's items are graded, for `grade`, calibration and rollouts alike. */
 export function gradeWith(
-  engine: Engine,
   { task, items, delivery, panel }: Grading,
-  input: SandboxInput,
-  progress?: Progress,
+  sandbox: SandboxPolicy,
+  progress: Progress,
 ): Promise<GradedItem[]> {
   // The times of a task folder's files are those of a checkout, and say nothing of the recorded work.
   const files = delivery.files === task.parts.original ? { ...delivery.files, times: undefined } : delivery.files;
-  return gradeItems(
-    items,
-    { ...delivery, files },
-    {
-      ...judgedTask(task),
-      panel,
-      checks: partOf(task, 'checks'),
-      sandbox: taskPolicy(engine, task, input),
-      progress,
-    },
-  );
+  const context = { ...judgedTask(task), panel, checks: partOf(task, 'checks'), sandbox, progress };
+  return gradeItems(items, { ...delivery, files }, context);
 }
 
 export function itemsOf(task: Task): Item[] {
@@ -122,49 +114,45 @@ export function itemsOf(task: Task): Item[] {
   throw new CutpointError('bad-rubric', 'The rubric has no items, so there is nothing to grade. Add some first.');
 }
 
-/** `seal`: make a version of the draft, so that verdicts can name it. */
-export async function gradingOf(engine: Engine, order: z.infer<typeof GradeOrder>, seal: boolean): Promise<Grading> {
-  const panel = panelFor(engine, order);
+/** Loads the task and the delivery. With `seal`, the draft becomes a version, so that the verdicts can name it. */
+export async function gradingOf(engine: Engine, input: z.infer<typeof GradeOrder>, seal: boolean): Promise<Grading> {
+  const panel = panelFor(engine, input);
   let task: Task;
   let warnings: string[] = [];
-  if (isTaskId(order.task)) {
-    const version = order.version ?? (seal ? sealTask(engine.library, order.task) : undefined);
-    task = await loadTask(engine.library, order.task, version);
+  if (isTaskId(input.task)) {
+    const version = input.version ?? (seal ? sealTask(engine.library, input.task) : undefined);
+    task = await loadTask(engine.library, input.task, version);
   } else {
-    if (order.version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
-    ({ task, warnings } = asItIsRun(engine, readTaskFolder(order.task)));
+    if (input.version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
+    ({ task, warnings } = asItIsRun(engine, readTaskFolder(input.task)));
     if (engine.existingLibrary) rememberTaskFolder(engine.library, realPath(task.id));
   }
   const items = itemsOf(task);
   const delivery =
-    typeof order.delivery === 'string'
-      ? builtInDelivery(task, order.delivery)
-      : await readDelivery(engine, order.delivery, task);
+    typeof input.delivery === 'string'
+      ? builtInDelivery(task, input.delivery)
+      : await readDelivery(engine, input.delivery, task);
   return { task, items, delivery: { ...delivery, warnings: [...warnings, ...delivery.warnings] }, panel };
 }
 
-/** The result of a library task is kept. A task folder has no versions, so its result is only returned. */
-export async function grade(engine: Engine, order: z.infer<typeof GradeOrder>, progress: Progress): Promise<Result> {
-  const grading = await gradingOf(engine, order, true);
+/** The result of a library task is saved. A task folder has no versions, so its result is only returned. */
+export async function grade(engine: Engine, input: z.infer<typeof GradeOrder>, progress: Progress): Promise<Result> {
+  const grading = await gradingOf(engine, input, true);
   const { task, delivery, panel } = grading;
-  const graded = await gradeWith(engine, grading, order, progress);
+  const graded = await gradeWith(grading, taskPolicy(engine, task, input), progress);
   const result: Result = {
     task: task.id,
     title: task.text.title,
     delivery: delivery.label,
     message: delivery.message,
     time: Date.now(),
-    sandboxed: !order.noSandbox,
+    sandboxed: !input.noSandbox,
     warnings: delivery.warnings,
     items: graded,
     score: scoreOf(graded),
     usage: usageOf(panel),
   };
-  return task.version === undefined
-    ? result
-    : saveResult(
-        engine.library,
-        { ...result, version: task.version },
-        { ...delivery, files: withCommits(delivery.files) },
-      );
+  if (task.version === undefined) return result;
+  const files = withCommits(delivery.files);
+  return saveResult(engine.library, { ...result, version: task.version }, { ...delivery, files });
 }

@@ -1,4 +1,4 @@
-// A report quotes deliveries and commands. The secrets among those words are masked before anything is made of them.
+// A report quotes deliveries and commands, so secrets are masked in its runs before it is built.
 import { isDistinctive, secretsInFile } from '../../platform/file-secrets';
 import { isCredentialFile } from '../../platform/credential-files';
 import { isLarge } from '../../platform/folder';

@@ -1,26 +1,27 @@
-// Grading a kept delivery again, with no new rollout.
+// Grading a stored delivery again, with no new rollout.
 import { z } from 'zod';
 import { estimateJudging, isJudged } from '../../grading/grade';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import type { Estimate } from '../../model/models';
+import { runsCommand } from '../../model/rubric';
 import { type Finding, type GradedItem, REGRADE_SCOPES, scoreOf } from '../../model/verdict';
 import { listSome, oneLine } from '../../model/words';
 import { doubtMasked } from '../../rollouts/masking';
 import {
   getResult,
-  type KeptResult,
   keptDelivery,
+  type KeptResult,
   replaceVerdicts,
   saveOpinions,
   saveResult,
 } from '../../tasks/results';
 import { loadTask, sealTask } from '../../tasks/store';
-import { type Grading, gradeWith, itemsOf, judgedTask } from './deliveries';
 import type { Engine } from '../engine';
-import { runsCommand } from '../../model/rubric';
-import { SandboxInput } from '../rollouts/hidden';
 import { panelFor, PanelInput, usageOf } from '../models/model-access';
+import { SandboxInput } from '../rollouts/hidden';
+import { taskPolicy } from '../rollouts/task-policy';
+import { gradeWith, type Grading, itemsOf, judgedTask } from './deliveries';
 
 export const RegradeOrder = SandboxInput.extend({
   ...PanelInput.shape,
@@ -29,21 +30,22 @@ export const RegradeOrder = SandboxInput.extend({
 });
 type RegradeOrder = z.infer<typeof RegradeOrder>;
 
-/** What the grader found, under any decision of a person. */
-const findingOf = (item: GradedItem): Finding => item.grader ?? item;
+/** What the grader found, whatever a person decided afterwards. */
+const graderFinding = (item: GradedItem): Finding => item.grader ?? item;
 
-/** `seal`: make a version of the draft, so that verdicts can name it. */
-export async function regradingOf(engine: Engine, order: RegradeOrder, seal: boolean): Promise<Grading> {
+/** Picks the items in scope. With `seal`, the draft becomes a version, so that the verdicts can name it. */
+export async function regradingOf(engine: Engine, input: RegradeOrder, seal: boolean): Promise<Grading> {
   const { library } = engine;
-  const { id, scope } = order;
+  const { id, scope } = input;
   const earlier = getResult(library, id);
-  const panel = panelFor(engine, order);
+  const panel = panelFor(engine, input);
   if (!panel && (scope === 'judged' || scope === 'opinion')) {
     throw new CutpointError('bad-input', 'No model is set up to judge. Add one with `cutpoint model add`.');
   }
-  const version = scope !== 'latest' ? earlier.version : seal ? sealTask(library, earlier.task) : undefined;
+  let version = scope === 'latest' ? undefined : earlier.version;
+  if (scope === 'latest' && seal) version = sealTask(library, earlier.task);
   const task = await loadTask(library, earlier.task, version);
-  const open = earlier.items.filter((item) => findingOf(item).verdict === 'ungraded').map((item) => item.id);
+  const open = earlier.items.filter((item) => graderFinding(item).verdict === 'ungraded').map((item) => item.id);
   const items = itemsOf(task).filter(
     (item) => scope === 'latest' || (scope === 'ungraded' ? open.includes(item.id) : isJudged(item)),
   );
@@ -54,16 +56,16 @@ export function estimateOf({ task, items, delivery, panel }: Grading, progress: 
   return estimateJudging(items, delivery, { ...judgedTask(task), panel, progress });
 }
 
-/** Judges who disagree have spoken. One that could not be asked has not, and must not erase a verdict. */
+/** A split vote is an answer. A judge that could not be reached gave none, and must not erase an earlier verdict. */
 const isNoAnswer = ({ verdict, votes = [] }: GradedItem): boolean =>
   verdict === 'ungraded' && (votes.length === 0 || votes.some((vote) => vote.failure));
 
-export async function regrade(engine: Engine, order: RegradeOrder, progress: Progress): Promise<KeptResult> {
+export async function regrade(engine: Engine, input: RegradeOrder, progress: Progress): Promise<KeptResult> {
   const { library } = engine;
-  const { id, scope } = order;
-  const grading = await regradingOf(engine, order, true);
+  const { id, scope } = input;
+  const grading = await regradingOf(engine, input, true);
   const { task, items, delivery, panel } = grading;
-  const graded = doubtMasked(await gradeWith(engine, grading, order, progress), items, delivery);
+  const graded = doubtMasked(await gradeWith(grading, taskPolicy(engine, task, input), progress), items, delivery);
 
   const runsCommands = items.some(({ when, check }) => [check, when].some(runsCommand));
   const lost = runsCommands ? delivery.files.leftOut : [];
@@ -72,7 +74,7 @@ export async function regrade(engine: Engine, order: RegradeOrder, progress: Pro
   const usage = usageOf(panel);
   if (scope === 'latest') {
     const fresh = { title: task.text.title, version: task.version ?? earlier.version, time: Date.now(), usage };
-    const verdicts = { items: graded, score: scoreOf(graded), sandboxed: !order.noSandbox };
+    const verdicts = { items: graded, score: scoreOf(graded), sandboxed: !input.noSandbox };
     return saveResult(
       library,
       { ...earlier, ...fresh, ...verdicts, warnings: [...earlier.warnings, ...warnings] },
@@ -80,7 +82,7 @@ export async function regrade(engine: Engine, order: RegradeOrder, progress: Pro
     );
   }
 
-  const decided = earlier.items.filter((item) => findingOf(item).verdict !== 'ungraded').map((item) => item.id);
+  const decided = earlier.items.filter((item) => graderFinding(item).verdict !== 'ungraded').map((item) => item.id);
   const failed = graded.filter((item) => isNoAnswer(item) && (scope === 'opinion' || decided.includes(item.id)));
   saveOpinions(library, id, graded);
   if (scope !== 'opinion') {
@@ -88,7 +90,7 @@ export async function regrade(engine: Engine, order: RegradeOrder, progress: Pro
       library,
       id,
       graded.filter((item) => !failed.includes(item)),
-      !(runsCommands && order.noSandbox),
+      !(runsCommands && input.noSandbox),
     );
   }
   warnings.push(...failed.map((item) => `${item.id} got no new verdict: ${oneLine(item.evidence, 400)}`));

@@ -11,11 +11,10 @@ import { runsOfSuite } from '../../reports/suite-runs';
 import { readVerdictTable } from '../../reports/verdict-table';
 import { listSuites } from '../../rollouts/store';
 import type { Engine } from '../engine';
-import { harbor } from '../rollouts/harbor';
 import { procedure } from '../procedure';
 import { maskedRuns, secretsOfSuite } from './masked-runs';
 
-const ReportOrder = z.object({
+const ReportInput = z.object({
   /** An id or a name. With neither this nor `verdicts`, the newest suite that has rollouts. */
   suite: z.string().min(1).optional(),
   /** The path of a verdict table. */
@@ -26,9 +25,9 @@ const ReportOrder = z.object({
   hideItems: z.boolean().optional(),
   seed: z.int32().optional(),
 });
-type ReportOrder = z.infer<typeof ReportOrder>;
+type ReportInput = z.infer<typeof ReportInput>;
 
-function runsOf(engine: Engine, { suite, verdicts }: ReportOrder): RunSet {
+function loadRuns(engine: Engine, { suite, verdicts }: ReportInput): RunSet {
   if (verdicts !== undefined) {
     if (suite !== undefined) throw new CutpointError('bad-input', 'Give a suite or a verdict table, not both.');
     return readVerdictTable(readTextFile(verdicts, 'The verdict table'), verdicts);
@@ -43,32 +42,32 @@ function runsOf(engine: Engine, { suite, verdicts }: ReportOrder): RunSet {
   );
 }
 
-async function reportOn(engine: Engine, order: ReportOrder, forFile = false): Promise<[Report, RunSet]> {
-  const found = runsOf(engine, order);
+async function loadReport(engine: Engine, input: ReportInput, forFile = false): Promise<[Report, RunSet]> {
+  const found = loadRuns(engine, input);
   const known = found.suite === undefined ? [] : await secretsOfSuite(engine.library, found.suite, forFile);
   const runs = await maskedRuns(found, known);
-  const shown = order.hideItems ? withoutItemText(runs) : runs;
-  return [buildReport(shown, order), shown];
+  const shown = input.hideItems ? withoutItemText(runs) : runs;
+  return [buildReport(shown, input), shown];
 }
 
-const reports = {
+export const reportRoutes = {
   /** A run of the grid names its result, for `results.get` and `results.file`, and its session. */
   get: procedure
-    .input(ReportOrder.default({}))
-    .handler(async ({ context, input }) => (await reportOn(context.engine, input))[0]),
+    .input(ReportInput.default({}))
+    .handler(async ({ context, input }) => (await loadReport(context.engine, input))[0]),
 
   /** The text of a file, for a page to offer as a download. */
   render: procedure
-    .input(ReportOrder.extend({ format: z.enum(REPORT_FORMATS) }))
+    .input(ReportInput.extend({ format: z.enum(REPORT_FORMATS) }))
     .handler(async ({ context, input }) => {
-      const [report, runs] = await reportOn(context.engine, input, true);
+      const [report, runs] = await loadReport(context.engine, input, true);
       return { ...renderReport(report, runs, input.format), warnings: report.warnings };
     }),
 
   /** Writes a file on the engine's machine. By default its name tells the format. */
   save: procedure
     .input(
-      ReportOrder.extend({
+      ReportInput.extend({
         out: z.string().min(1),
         format: z.enum(REPORT_FORMATS).optional(),
         overwrite: z.boolean().optional(),
@@ -76,11 +75,9 @@ const reports = {
     )
     .handler(async ({ context, input }) => {
       const format = input.format ?? formatOf(input.out);
-      const [report, runs] = await reportOn(context.engine, input, true);
+      const [report, runs] = await loadReport(context.engine, input, true);
       const { text } = renderReport(report, runs, format);
       const file = writeReportFile(input.out, text, { overwrite: input.overwrite, source: input.verdicts });
       return { file, format, report };
     }),
 };
-
-export const reportsRoutes = { reports, harbor };

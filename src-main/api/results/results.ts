@@ -6,37 +6,29 @@ import type { Library } from '../../platform/library/library';
 import { decideItem, deleteResult, deliveredFiles, getResult, listResults } from '../../tasks/results';
 import { loadTask } from '../../tasks/store';
 import { partOf } from '../../tasks/task';
-import { grade, GradeOrder, gradingOf } from './deliveries';
-import { asJob, changing, procedure } from '../procedure';
-import { estimateOf, regrade, RegradeOrder, regradingOf } from './regrading';
+import { scoreJudge } from '../models/judge-eval';
+import { PanelInput } from '../models/model-access';
+import { changing, IdInput, job, procedure } from '../procedure';
 import { removeItem } from '../upkeep/removing';
+import { grade, GradeOrder, gradingOf } from './deliveries';
+import { estimateOf, regrade, RegradeOrder, regradingOf } from './regrading';
 
-const Id = z.object({ id: z.string() });
-
-async function beforeAndAfter(library: Library, id: string): Promise<[Folder, Folder]> {
+async function loadBeforeAndAfter(library: Library, id: string): Promise<[Folder, Folder]> {
   const { task, version } = getResult(library, id);
   return [partOf(await loadTask(library, task, version), 'workspace'), await deliveredFiles(library, id)];
 }
 
-export const results = {
-  grade: changing('results', 'tasks')
-    .input(GradeOrder)
-    .handler((call) => asJob(call, 'Grading', (progress) => grade(call.context.engine, call.input, progress))),
+export const resultRoutes = {
+  grade: changing('results', 'tasks').input(GradeOrder).handler(job('Grading', grade)),
 
-  /** Grades a kept delivery again. */
-  regrade: changing('results', 'tasks')
-    .input(RegradeOrder)
-    .handler((call) => asJob(call, 'Regrading', (progress) => regrade(call.context.engine, call.input, progress))),
+  /** Grades a stored delivery again. */
+  regrade: changing('results', 'tasks').input(RegradeOrder).handler(job('Regrading', regrade)),
 
   /** What the judge would be sent for that `grade` or `regrade`. No model is asked. */
-  estimate: procedure.input(z.union([GradeOrder, RegradeOrder])).handler((call) =>
-    asJob(call, 'Estimating', async (progress) => {
-      const { engine } = call.context;
-      const order = call.input;
-      return estimateOf(
-        await ('id' in order ? regradingOf(engine, order, false) : gradingOf(engine, order, false)),
-        progress,
-      );
+  estimate: procedure.input(z.union([GradeOrder, RegradeOrder])).handler(
+    job('Estimating', async (engine, input, progress) => {
+      const plan = 'id' in input ? regradingOf(engine, input, false) : gradingOf(engine, input, false);
+      return estimateOf(await plan, progress);
     }),
   ),
 
@@ -47,16 +39,16 @@ export const results = {
       listResults(context.engine.library, input.task).map(({ items, message, ...summary }) => summary),
     ),
 
-  get: procedure.input(Id).handler(async ({ context: { engine }, input: { id } }) => ({
+  get: procedure.input(IdInput).handler(async ({ context: { engine }, input: { id } }) => ({
     ...getResult(engine.library, id),
-    changes: changesBetween(...(await beforeAndAfter(engine.library, id))),
+    changes: changesBetween(...(await loadBeforeAndAfter(engine.library, id))),
   })),
 
   /** A file as it was in the workspace, and as it was delivered. */
   file: procedure
-    .input(Id.extend({ path: z.string(), whole: z.boolean().optional() }))
+    .input(IdInput.extend({ path: z.string(), whole: z.boolean().optional() }))
     .handler(async ({ context, input: { id, path, whole } }) => {
-      const [before, after] = await beforeAndAfter(context.engine.library, id);
+      const [before, after] = await loadBeforeAndAfter(context.engine.library, id);
       return {
         before: viewFile(path, before.entries.get(path), whole),
         after: viewFile(path, after.entries.get(path), whole),
@@ -65,17 +57,24 @@ export const results = {
 
   /** A person's verdict on one item. The grader's is kept beside it. */
   decide: changing('results')
-    .input(Id.extend({ item: z.string(), verdict: z.enum(['pass', 'fail', 'not-applicable']), reason: z.string() }))
+    .input(
+      IdInput.extend({ item: z.string(), verdict: z.enum(['pass', 'fail', 'not-applicable']), reason: z.string() }),
+    )
     .handler(({ context: { engine }, input: { id, item, ...decision } }) => {
       decideItem(engine.library, id, item, decision);
       return getResult(engine.library, id);
     }),
 
   remove: changing('results')
-    .input(Id.extend(Removing.shape))
+    .input(IdInput.extend(Removing.shape))
     .handler((call) => {
       const { library } = call.context.engine;
       const { id, title, delivery } = getResult(library, call.input.id);
       return removeItem(call, { kind: 'result', id, title: `${title}: ${delivery}` }, () => deleteResult(library, id));
     }),
 };
+
+/** `models.evaluate`: scores the judge on files of cases with known answers. */
+export const evaluateJudge = procedure
+  .input(PanelInput.extend({ files: z.array(z.string()).min(1) }))
+  .handler(job('Scoring the judge', scoreJudge));

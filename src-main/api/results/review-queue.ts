@@ -1,4 +1,4 @@
-// The blind review queue, and how far judges and people agree. Nothing but `agreement` reveals a verdict or a setup.
+// Blind review, and agreement between judges and people. Only `agreement` reveals a verdict or a setup.
 import { z } from 'zod';
 import { comparisonsOf } from '../../authoring/agreement';
 import { opinionsIn, reviewQueue } from '../../authoring/agreement-records';
@@ -12,10 +12,10 @@ import { loadTask } from '../../tasks/store';
 import { itemsOf, judgedTask } from './deliveries';
 import { changing, procedure } from '../procedure';
 
-const OfTask = z.object({ task: z.string().optional() });
-const Entry = z.object({ result: z.string(), item: z.string() });
+const TaskFilter = z.object({ task: z.string().optional() });
+const EntryInput = z.object({ result: z.string(), item: z.string() });
 
-function reviewableResult(library: Library, { result: id, item }: z.infer<typeof Entry>): KeptResult {
+function requireReviewable(library: Library, { result: id, item }: z.infer<typeof EntryInput>): KeptResult {
   const result = getResult(library, id);
   const graded = result.items.find((one) => one.id === item);
   if (!graded) throw new CutpointError('not-found', `Result ${id} has no item ${item}.`);
@@ -26,18 +26,18 @@ function reviewableResult(library: Library, { result: id, item }: z.infer<typeof
   );
 }
 
-export const review = {
+export const reviewRoutes = {
   /** The judged items, and those for a person, that no person has decided. `total` counts them beyond the limit. */
   queue: procedure
-    .input(OfTask.extend({ limit: z.int().positive().optional() }).default({}))
+    .input(TaskFilter.extend({ limit: z.int().positive().optional() }).default({}))
     .handler(({ context, input }) => {
       const { waiting, decided } = reviewQueue(context.engine.library, input.task);
       return { entries: waiting.slice(0, input.limit), total: waiting.length, decided };
     }),
 
   /** What the judge was given. `results.file` has each changed file, and is blind too. */
-  get: procedure.input(Entry).handler(async ({ context: { engine }, input }) => {
-    const { task: id, version, title } = reviewableResult(engine.library, input);
+  get: procedure.input(EntryInput).handler(async ({ context: { engine }, input }) => {
+    const { task: id, version, title } = requireReviewable(engine.library, input);
     const task = await loadTask(engine.library, id, version);
     const item = itemsOf(task).find((one) => one.id === input.item);
     if (!item) throw new CutpointError('damaged', `Version ${version} of ${id} has no item ${input.item}.`);
@@ -56,16 +56,16 @@ export const review = {
     };
   }),
 
-  /** It counts in place of the judge's verdict. To mend a slip, decide again. */
+  /** The decision counts in place of the judge's verdict. To correct it, decide again. */
   decide: changing('results')
-    .input(Entry.extend({ verdict: z.enum(['pass', 'fail', 'not-applicable']), reason: z.string().optional() }))
+    .input(EntryInput.extend({ verdict: z.enum(['pass', 'fail', 'not-applicable']), reason: z.string().optional() }))
     .handler(({ context: { engine }, input: { result, item, verdict, reason } }) => {
-      reviewableResult(engine.library, { result, item });
+      requireReviewable(engine.library, { result, item });
       decideItem(engine.library, result, item, { verdict, reason: reason?.trim() || 'In a blind review.' }, true);
     }),
 
   agreement: procedure
-    .input(OfTask.extend({ withOverrides: z.boolean().optional() }).default({}))
+    .input(TaskFilter.extend({ withOverrides: z.boolean().optional() }).default({}))
     .handler(({ context, input }) =>
       comparisonsOf(opinionsIn(context.engine.library, input.task, input.withOverrides ?? false)),
     ),

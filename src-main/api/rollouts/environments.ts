@@ -1,4 +1,4 @@
-// What a task's set-up command makes. The command itself is a field of the task, set with `tasks.edit`.
+// Routes for what a task's set-up command builds. The command itself is a field of the task, set with `tasks.edit`.
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { Host } from '../../model/suite';
@@ -12,16 +12,16 @@ import {
   unallowedHosts,
 } from '../../rollouts/environments';
 import { partOf } from '../../tasks/task';
-import { SandboxInput, taskPolicy } from './hidden';
-import { asJob, changing, procedure } from '../procedure';
-import { readTask } from './run-plan';
-import { TaskInput } from '../tasks/task-origin';
+import { changing, job, procedure } from '../procedure';
+import { readTask, TaskInput } from '../tasks/task-origin';
+import { SandboxInput } from './hidden';
+import { environmentCache, taskPolicy } from './task-policy';
 
-export const environments = {
-  /** The task's set-up, what its lock files suggest, the hosts that await the user's word, and what was built. */
+export const environmentRoutes = {
+  /** The task's set-up command, the one that its lock files suggest, the hosts that need approval, and what was built. */
   get: procedure.input(TaskInput).handler(async ({ context: { engine }, input }) => {
     const task = await readTask(engine, input);
-    const kept = engine.environments.kept(task);
+    const kept = environmentCache(engine).kept(task);
     return {
       setup: task.text.setup,
       suggestion: suggestSetup(partOf(task, 'workspace')),
@@ -33,12 +33,10 @@ export const environments = {
   /** Runs the set-up now, unless it has been run. `fresh` throws the earlier work away first. */
   build: changing('tasks')
     .input(TaskInput.extend(SandboxInput.shape).extend({ fresh: z.boolean().optional() }))
-    .handler((call) =>
-      asJob(call, "Running the task's set-up", async ({ signal }) => {
-        const { engine } = call.context;
-        const { input } = call;
+    .handler(
+      job("Running the task's set-up", async (engine, input, { signal }) => {
         const task = await readTask(engine, input);
-        if (input.fresh) engine.environments.forget(task);
+        if (input.fresh) environmentCache(engine).forget(task);
         const built = await taskPolicy(engine, task, input).environment?.(signal);
         if (!built) throw new CutpointError('bad-input', 'The task has no set-up command.');
         return { folders: built.folders, files: built.files, made: outlineOf(built, partOf(task, 'workspace')) };
@@ -46,7 +44,7 @@ export const environments = {
     ),
 
   /** Frees the space that all environments take. Each is built again when it is needed. */
-  clear: changing('tasks').handler(({ context }) => context.engine.environments.forget()),
+  clear: changing('tasks').handler(({ context }) => environmentCache(context.engine).forget()),
 
   /** The hosts that set-up commands may name. */
   hosts: procedure.handler(({ context }) => ({

@@ -15,11 +15,11 @@ import { draftWarnings, refuseLeaks } from '../authoring/draft-warnings';
 import { passTasks } from '../authoring/sharing';
 import type { Engine } from '../engine';
 import { PanelInput } from '../models/model-access';
-import { asJob, changing } from '../procedure';
+import { changing, job } from '../procedure';
 import { findTask, isTaskId } from '../tasks/task-origin';
 import { noteLeaks } from './run-plan';
 
-const ExportOrder = PanelInput.extend({
+const ExportInput = PanelInput.extend({
   /** Library ids or task folders. A draft is sealed first. */
   tasks: z.array(z.object({ id: z.string().min(1), version: z.int().positive().optional() })).default([]),
   /** An id or a name. Its tasks are exported at the versions that it pins. */
@@ -35,12 +35,12 @@ const ExportOrder = PanelInput.extend({
   ...Allowing.shape,
 });
 
-async function openTask(engine: Engine, id: string, version?: number): Promise<Task> {
+async function loadSealedTask(engine: Engine, id: string, version?: number): Promise<Task> {
   if (isTaskId(id)) return loadTask(engine.library, id, version ?? sealTask(engine.library, id));
   return findTask(engine, { task: id, version });
 }
 
-function judgesOf({ existingLibrary: library }: Engine, { judges, votes }: PanelInput): ExportedPanel | undefined {
+function exportedPanel({ existingLibrary: library }: Engine, { judges, votes }: PanelInput): ExportedPanel | undefined {
   const roles = library && rolesOf(library);
   const models = [...new Set(judges ?? roles?.judge)].map((name) => requireModel(library, name));
   return models.length > 0 ? { models, votes: votes ?? roles?.votes ?? 1 } : undefined;
@@ -53,31 +53,25 @@ function describeAccess(access: Access | undefined): string[] {
     : [];
 }
 
-export const harbor = {
+export const harborRoutes = {
   /** Writes a dataset, with a folder for each task. */
   export: changing('tasks')
-    .input(ExportOrder)
-    .handler((call) =>
-      asJob(call, 'Exporting to Harbor', async (progress) => {
-        const { engine } = call.context;
-        const { suite, out, ...order } = call.input;
+    .input(ExportInput)
+    .handler(
+      job('Exporting to Harbor', async (engine, { suite, out, ...input }, progress) => {
         const { tasks: pinned = [], access } = suite === undefined ? {} : getSuite(engine.library, suite);
         const tasks: Task[] = [];
         for (const { task, version } of pinned) tasks.push(await loadTask(engine.library, task, version));
-        for (const { id, version } of order.tasks) tasks.push(await openTask(engine, id, version));
+        for (const { id, version } of input.tasks) tasks.push(await loadSealedTask(engine, id, version));
         if (tasks.length === 0) {
           throw new CutpointError('bad-input', 'There is nothing to export. Name a task, or a suite that has some.');
         }
-        const leaks = await refuseLeaks(engine, tasks, order, progress);
-        const passed = await passTasks(
-          engine.existingLibrary,
-          tasks,
-          { ...order, stay: ['original', 'controls', 'provenance'] },
-          progress,
-        );
+        const leaks = await refuseLeaks(engine, tasks, input, progress);
+        const excluded = ['original', 'controls', 'provenance'] as const;
+        const passed = await passTasks(engine.existingLibrary, tasks, { ...input, excluded: [...excluded] }, progress);
         const warnings = [...leaks.warnings, ...passed, ...describeAccess(access)];
         for (const task of tasks) warnings.push(...(await draftWarnings(engine, task, progress)));
-        const exported = await exportDataset(tasks, out, { ...order, panel: judgesOf(engine, order) }, progress);
+        const exported = await exportDataset(tasks, out, { ...input, panel: exportedPanel(engine, input) }, progress);
         // Its tests and solutions are answers, which a sandbox has to hide.
         if (engine.existingLibrary) rememberTaskFolder(engine.library, realPath(out));
         return { out: realPath(out), tasks: exported, warnings };
@@ -87,14 +81,13 @@ export const harbor = {
   /** Takes a job folder's trials in as rollouts of `suite`, by default one named after the job. */
   import: changing('results', 'sessions')
     .input(z.object({ job: z.string().min(1), suite: z.string().min(1).optional() }))
-    .handler((call) =>
-      asJob(call, 'Importing a Harbor job', async (progress) => {
-        const { library } = call.context.engine;
-        const { job, suite } = call.input;
-        const imported = await importJob(library, job, suite, progress);
-        rememberTaskFolder(library, realPath(job));
+    .handler(
+      job('Importing a Harbor job', async (engine, { job: folder, suite }, progress) => {
+        const { library } = engine;
+        const imported = await importJob(library, folder, suite, progress);
+        rememberTaskFolder(library, realPath(folder));
         const rollouts = imported.trials.map(({ rollout }) => rollout);
-        await noteLeaks(call.context.engine, imported.suite.id, rollouts);
+        await noteLeaks(engine, imported.suite.id, rollouts);
         return imported;
       }),
     ),

@@ -1,4 +1,4 @@
-// Everything that holds an answer, and so stays out of a sandbox's sight.
+// The sandbox's policy: it hides every folder that may hold an answer, such as the library, logs and live projects.
 import path from 'node:path';
 import { z } from 'zod';
 import { isWithin, realPath, requireFolder, statOf } from '../../platform/disk';
@@ -8,7 +8,6 @@ import { keptProjectFolders } from '../../replay/kept-project';
 import { agentHomes } from '../../sessions/discovery';
 import { listSessions } from '../../sessions/store';
 import { knownTaskFolders } from '../../tasks/store';
-import type { Task } from '../../tasks/task';
 import type { Engine } from '../engine';
 
 export const SandboxInput = z.object({
@@ -22,7 +21,7 @@ export const SandboxInput = z.object({
 export type SandboxInput = z.infer<typeof SandboxInput>;
 
 /** A session may have been started in `/` or `/usr`. To hide that would leave a command with no programs. */
-const holdsTheSystem = (folder: string): boolean =>
+const containsSystemFiles = (folder: string): boolean =>
   ['/bin/sh', '/usr/bin/env', '/etc/passwd'].some((file) => isWithin(folder, file) || isWithin(folder, realPath(file)));
 
 export function sandboxPolicy(engine: Engine, input: SandboxInput, alsoHidden: (string | undefined)[]): SandboxPolicy {
@@ -35,7 +34,7 @@ export function sandboxPolicy(engine: Engine, input: SandboxInput, alsoHidden: (
   const hidden = [engine.folder, ...agentHomes(), ...(known ?? []), ...alsoHidden]
     .filter((place): place is string => place !== undefined && path.isAbsolute(place) && statOf(place) !== undefined)
     .map(realPath)
-    .filter((place) => !holdsTheSystem(place));
+    .filter((place) => !containsSystemFiles(place));
   const policy = {
     hidden: [...new Set(hidden)],
     allowed: input.allow?.map((folder) => requireFolder(folder, 'The allowed folder')),
@@ -43,10 +42,4 @@ export function sandboxPolicy(engine: Engine, input: SandboxInput, alsoHidden: (
     off: input.noSandbox,
   };
   return input.gpus ? withGpus(policy) : policy;
-}
-
-/** What a task's set-up command, agents and checks run under. */
-export function taskPolicy(engine: Engine, task: Task, input: SandboxInput): SandboxPolicy {
-  const { project, session } = task.provenance;
-  return engine.environments.policyFor(task, sandboxPolicy(engine, input, [task.id, project, session?.root]));
 }

@@ -8,29 +8,24 @@ import { moveToLatest } from '../../rollouts/newer-versions';
 import { cancelRollouts, recoverRollouts, rolloutOutput } from '../../rollouts/queue';
 import { getRollout, getSuite, listRollouts, listSuites } from '../../rollouts/store';
 import { getResult } from '../../tasks/results';
-import { environments } from './environments';
-import { changing, procedure } from '../procedure';
+import { changing, IdInput, procedure, type RouteCall } from '../procedure';
 import { planAgain, PlanOrder, planRun } from './run-plan';
-import { type RunCall, RunInput, runPlanned, type RunReport } from './running';
-import { setups } from './setups';
-import { suites } from './suites';
+import { RunInput, runPlanned, type RunReport } from './running';
 
 const WATCH_EVERY_MS = 250;
 const UNFINISHED: RolloutState[] = ['queued', 'running', 'grading', 'cancelled'];
-
-const Id = z.object({ id: z.string() });
 /** A suite's id or name, or one rollout's id. By default the newest suite that has such rollouts. */
-const Again = RunInput.extend({ target: z.string().min(1).optional() });
+const TargetInput = RunInput.extend({ target: z.string().min(1).optional() });
 
 const isRolloutId = (name: string): boolean => /^o-[\da-f]{10}$/.test(name);
 
-/** As it stands, which for a rollout whose owner died is not what its row says. */
+/** Recovers first, since the row of a rollout whose process died still says that it is running. */
 function currentRollout(library: Library, id: string): Rollout {
   recoverRollouts(library);
   return getRollout(library, id);
 }
 
-function suiteOf(library: Library, target: string | undefined, states: RolloutState[]): Suite {
+function findTargetSuite(library: Library, target: string | undefined, states: RolloutState[]): Suite {
   recoverRollouts(library);
   if (target !== undefined) return getSuite(library, isRolloutId(target) ? getRollout(library, target).suite : target);
   const all = listSuites(library);
@@ -39,20 +34,25 @@ function suiteOf(library: Library, target: string | undefined, states: RolloutSt
   throw new CutpointError('not-found', 'The library has no suite. `cutpoint run` makes one.');
 }
 
-function rolloutsOf(library: Library, suite: Suite, target: string | undefined, states: RolloutState[]): Rollout[] {
+function listTargetRollouts(
+  library: Library,
+  suite: Suite,
+  target: string | undefined,
+  states: RolloutState[],
+): Rollout[] {
   const one = target !== undefined && isRolloutId(target);
   return listRollouts(library, suite.id).filter(({ id, state }) => states.includes(state) && (!one || id === target));
 }
 
-async function takeUp(call: RunCall & { input: z.infer<typeof Again> }, states: RolloutState[]): Promise<RunReport> {
+async function runAgain(call: RouteCall<z.infer<typeof TargetInput>>, states: RolloutState[]): Promise<RunReport> {
   const { engine } = call.context;
   const { target, noSandbox } = call.input;
-  const suite = suiteOf(engine.library, target, states);
-  const wanted = rolloutsOf(engine.library, suite, target, states);
+  const suite = findTargetSuite(engine.library, target, states);
+  const wanted = listTargetRollouts(engine.library, suite, target, states);
   return runPlanned(call, await planAgain(engine, suite, wanted, noSandbox), { states });
 }
 
-const rollouts = {
+export const rolloutRoutes = {
   /** Tasks × setups × rounds. A rollout that the suite has finished already is not repeated. */
   run: changing('results', 'tasks')
     .input(PlanOrder.extend(RunInput.shape))
@@ -60,19 +60,19 @@ const rollouts = {
       runPlanned(call, await planRun(call.context.engine, call.input), { states: [...UNFINISHED, 'error'] }),
     ),
 
-  /** Goes on after a crash or a cancel. A delivery that was kept is only graded. */
+  /** Continues after a crash or a cancel. A delivery that was already stored is only graded. */
   resume: changing('results')
-    .input(Again.default({}))
-    .handler((call) => takeUp(call, UNFINISHED)),
+    .input(TargetInput.default({}))
+    .handler((call) => runAgain(call, UNFINISHED)),
 
   /** Runs the errors again. */
   retry: changing('results')
-    .input(Again.default({}))
-    .handler((call) => takeUp(call, ['error'])),
+    .input(TargetInput.default({}))
+    .handler((call) => runAgain(call, ['error'])),
 
-  /** Grades kept deliveries again: their ungraded items, or `all`. `latest` first moves to the tasks' newest versions. */
+  /** Grades stored deliveries again: their ungraded items, or `all`. `latest` first moves to the tasks' newest versions. */
   regrade: changing('results', 'tasks')
-    .input(Again.extend({ all: z.boolean().optional(), latest: z.boolean().optional() }).default({}))
+    .input(TargetInput.extend({ all: z.boolean().optional(), latest: z.boolean().optional() }).default({}))
     .handler(async (call) => {
       const { engine } = call.context;
       const { target, all, latest, noSandbox } = call.input;
@@ -83,11 +83,11 @@ const rollouts = {
           'A suite has one version of each task, so only a whole suite can move to the latest.',
         );
       }
-      const suite = suiteOf(library, target, ['done']);
+      const suite = findTargetSuite(library, target, ['done']);
       const references = suite.setups.filter(({ agent }) => agent === 'reference').map(({ name }) => name);
       if (latest) await moveToLatest(library, suite);
       const states: RolloutState[] = ['done', 'grading', 'queued'];
-      const wanted = rolloutsOf(library, suite, target, states).filter(
+      const wanted = listTargetRollouts(library, suite, target, states).filter(
         ({ result, setup }) => result !== undefined || (latest && references.includes(setup)),
       );
       return runPlanned(call, await planAgain(engine, suite, wanted, noSandbox), { states, allItems: all });
@@ -97,13 +97,13 @@ const rollouts = {
   cancel: changing('results')
     .input(z.object({ target: z.string().min(1) }))
     .handler(({ context: { engine }, input: { target } }) => {
-      const { id } = suiteOf(engine.library, target, []);
+      const { id } = findTargetSuite(engine.library, target, []);
       const [column, value] = isRolloutId(target) ? (['id', target] as const) : (['suite', id] as const);
       return { cancelled: cancelRollouts(engine.library, column, value) };
     }),
 
   /** Its verdicts and diff are at `results.get({ id: result })`, and its transcript is the session's. */
-  get: procedure.input(Id).handler(({ context: { engine }, input: { id } }) => {
+  get: procedure.input(IdInput).handler(({ context: { engine }, input: { id } }) => {
     const rollout = currentRollout(engine.library, id);
     const result = rollout.result === undefined ? undefined : getResult(engine.library, rollout.result);
     const { message, warnings = [], sandboxed } = result ?? {};
@@ -112,7 +112,7 @@ const rollouts = {
   }),
 
   /** The state and the whole output so far, whenever either changes, until the rollout has ended. */
-  watch: procedure.input(Id).handler(async function* ({ context: { engine }, input: { id }, signal }) {
+  watch: procedure.input(IdInput).handler(async function* ({ context: { engine }, input: { id }, signal }) {
     for (let last; ; await sleep(WATCH_EVERY_MS, undefined, { signal })) {
       const now = { state: currentRollout(engine.library, id).state, output: rolloutOutput(engine.library, id) };
       if (now.state !== last?.state || now.output !== last.output) yield (last = now);
@@ -120,5 +120,3 @@ const rollouts = {
     }
   }),
 };
-
-export const rolloutsRoutes = { suites, setups, rollouts, environments };

@@ -23,16 +23,17 @@ import { launchOf } from '../../rollouts/launch';
 import { claimedRollouts, markLeaked, planRollouts } from '../../rollouts/queue';
 import { checkSetup, findSetup, getSetup } from '../../rollouts/setups';
 import { listRollouts } from '../../rollouts/store';
-import { pinFolder, readWholeTask } from '../../rollouts/suite-folder';
+import { pinFolder } from '../../rollouts/suite-folder';
 import * as suites from '../../rollouts/suites';
 import { loadTask, sealTask } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
-import { itemsOf } from '../results/deliveries';
 import { draftWarnings, refuseLeaks } from '../authoring/draft-warnings';
 import type { Engine } from '../engine';
-import { sandboxPolicy, taskPolicy } from './hidden';
 import { panelFor, type PanelInput } from '../models/model-access';
-import { isTaskId, TaskInput } from '../tasks/task-origin';
+import { itemsOf } from '../results/deliveries';
+import { isTaskId, readTask, TaskInput } from '../tasks/task-origin';
+import { sandboxPolicy } from './hidden';
+import { environmentCache, taskPolicy } from './task-policy';
 
 export const PlanOrder = z.object({
   /** By default all of the suite's. */
@@ -57,14 +58,8 @@ export interface Planned {
   suite: Suite;
   rollouts: Rollout[];
   warnings: string[];
-  /** The library's id for each of the order's tasks. */
+  /** The library's id for each of the tasks that were given. */
   tasks?: string[];
-}
-
-export async function readTask(engine: Engine, { task, version }: TaskInput): Promise<Task> {
-  if (isTaskId(task)) return loadTask(engine.library, task, version);
-  if (version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
-  return readWholeTask(task);
 }
 
 /** Every task is read before any is added, so that one bad folder adds nothing. */
@@ -124,8 +119,8 @@ export async function requireRunnable(
     throw new CutpointError('bad-input', `Nothing was run. ${status.reason} ${status.remedy}`);
 }
 
-/** An agent that lacks its data would otherwise just seem to have failed. */
-function stillHidden(engine: Engine, task: Task, allowed: string[]): string[] {
+/** Warns of allowed folders that the sandbox hides all the same. An agent without its data would seem to have failed. */
+function listHiddenWarnings(engine: Engine, task: Task, allowed: string[]): string[] {
   const hidden = allowed.length > 0 ? hiddenBy(taskPolicy(engine, task, {})) : [];
   return allowed.flatMap((folder) => {
     const holder = hidden.find((place) => isWithin(place, folder));
@@ -143,14 +138,14 @@ export async function taskWarnings(
 ): Promise<string[]> {
   const warnings: string[] = [];
   for (const task of tasks) {
-    warnings.push(...(await draftWarnings(engine, task)), ...stillHidden(engine, task, allowed));
+    warnings.push(...(await draftWarnings(engine, task)), ...listHiddenWarnings(engine, task, allowed));
     if (withholds && task.text.background.length === 0) warnings.push(`${task.id} has no Background to withhold.`);
   }
   return warnings;
 }
 
-/** The suite of this very run, if a crash cut that short. */
-function crashedTwin({ library }: Engine, pins: TaskPin[], setups: Setup[], total: number): Suite | undefined {
+/** The suite of an identical run that a crash cut short, so that repeating the command resumes it. */
+function findCrashedRun({ library }: Engine, pins: TaskPin[], setups: Setup[], total: number): Suite | undefined {
   return suites
     .listSuites(library)
     .filter(
@@ -176,54 +171,54 @@ function datedName(): string {
 
 export async function planRun(
   engine: Engine,
-  order: z.infer<typeof PlanOrder> & PanelInput & { noSandbox?: boolean },
+  input: z.infer<typeof PlanOrder> & PanelInput & { noSandbox?: boolean },
 ): Promise<Planned> {
-  if (order.tasks.length === 0 && order.suite === undefined)
+  if (input.tasks.length === 0 && input.suite === undefined)
     throw new CutpointError('bad-input', 'A run needs tasks, or a suite.');
-  panelFor(engine, order);
-  const given = await readTasks(engine, order.tasks);
+  panelFor(engine, input);
+  const given = await readTasks(engine, input.tasks);
   const { library } = engine;
   const named =
-    order.suite === undefined
+    input.suite === undefined
       ? undefined
-      : (given.length > 0 ? suites.findSuite : suites.getSuite)(library, order.suite);
+      : (given.length > 0 ? suites.findSuite : suites.getSuite)(library, input.suite);
   const tasks = given.length > 0 ? given : await readTasks(engine, named?.tasks ?? []);
   if (tasks.length === 0)
-    throw new CutpointError('bad-input', `The suite ${order.suite} has no tasks. Add some first.`);
+    throw new CutpointError('bad-input', `The suite ${input.suite} has no tasks. Add some first.`);
 
   const setups: Setup[] = [];
-  for (const one of order.setups) {
+  for (const one of input.setups) {
     const setup = Setup.parse(typeof one === 'string' ? getSetup(library, one) : await checkSetup(one));
     if (setups.some(({ name }) => name === setup.name))
       throw new CutpointError('bad-input', `The setup ${setup.name} is given twice.`);
     setups.push(setup);
   }
-  const access = widened(named?.access, order.access);
-  await requireRunnable(engine, setups, access, order.noSandbox);
+  const access = widened(named?.access, input.access);
+  await requireRunnable(engine, setups, access, input.noSandbox);
 
-  const withheld = { shown: [false], withheld: [true], both: [false, true] }[order.background];
+  const withheld = { shown: [false], withheld: [true], both: [false, true] }[input.background];
   const allowed = [...access.allow, ...setups.flatMap((setup) => setup.allow)];
-  for (const task of tasks) engine.environments.check(task);
-  const { leaking, warnings } = await refuseLeaks(engine, tasks, order);
+  for (const task of tasks) environmentCache(engine).check(task);
+  const { leaking, warnings } = await refuseLeaks(engine, tasks, input);
   warnings.push(...(await taskWarnings(engine, tasks, allowed, withheld.includes(true))));
 
   const pins = await pinsOf(engine, tasks, warnings);
   return inTransaction(library, () => {
-    const total = pins.length * setups.length * order.rounds * withheld.length;
-    const twin = order.suite === undefined ? crashedTwin(engine, pins, setups, total) : undefined;
+    const total = pins.length * setups.length * input.rounds * withheld.length;
+    const crashed = input.suite === undefined ? findCrashedRun(engine, pins, setups, total) : undefined;
     const sameWay =
-      twin &&
-      listRollouts(library, twin.id).every((one) => withheld.includes(one.withheld) && one.round <= order.rounds);
-    if (sameWay) warnings.push(`This run was cut short before, so it goes on in the suite ${twin.name}.`);
+      crashed &&
+      listRollouts(library, crashed.id).every((one) => withheld.includes(one.withheld) && one.round <= input.rounds);
+    if (sameWay) warnings.push(`This run was cut short before, so it goes on in the suite ${crashed.name}.`);
     const { id } =
       named ??
-      (sameWay ? twin : suites.createSuite(library, order.suite ?? suites.freeSuiteName(library, datedName()), []));
+      (sameWay ? crashed : suites.createSuite(library, input.suite ?? suites.freeSuiteName(library, datedName()), []));
     for (const pin of pins) suites.pinTask(library, id, pin);
     suites.setAccess(library, id, access);
     const ids = pins.map(({ task }) => task);
     const rollouts = planRollouts(library, suites.getSuite(library, id), {
       setups,
-      rounds: order.rounds,
+      rounds: input.rounds,
       withheld,
       tasks: ids,
     });
@@ -233,8 +228,8 @@ export async function planRun(
   });
 }
 
-/** The library's setup of that name takes over, so that a mended one is used, unless it would be another agent. */
-function adopt({ library }: Engine, suite: Suite, name: string): boolean {
+/** Pins the library's current setup of that name, unless it is another agent. False if the setup cannot run here. */
+function refreshSetup({ library }: Engine, suite: Suite, name: string): boolean {
   const current = findSetup(library, name);
   try {
     if (current) suites.pinSetup(library, suite.id, current, { local: true });
@@ -266,7 +261,7 @@ export async function planAgain(
 ): Promise<Planned> {
   const toRun = wanted.filter(({ result }) => result === undefined);
   const names = [...new Set(toRun.map(({ setup }) => setup))];
-  const foreign = names.filter((name) => !adopt(engine, suite, name));
+  const foreign = names.filter((name) => !refreshSetup(engine, suite, name));
   const rollouts = wanted.filter(({ result, setup }) => result !== undefined || !foreign.includes(setup));
   const warnings = foreign.map(
     (name) =>

@@ -1,27 +1,25 @@
 // Runs planned rollouts as a job, with the library's judges and sandbox policy.
 import os from 'node:os';
 import { z } from 'zod';
-import { gradeItems } from '../../grading/grade';
 import type { Progress } from '../../model/job';
 import type { GradedRollout, RolloutState, Suite } from '../../model/suite';
 import { count } from '../../model/words';
 import { runJob } from '../../platform/jobs';
-import { Claims, claimedRollouts } from '../../rollouts/queue';
+import { claimedRollouts, Claims } from '../../rollouts/queue';
 import { type Bench, Runner } from '../../rollouts/runner';
 import { listRollouts } from '../../rollouts/store';
 import { getResult } from '../../tasks/results';
-import { partOf } from '../../tasks/task';
-import { judgedTask } from '../results/deliveries';
-import { taskPolicy } from './hidden';
 import { panelFor, PanelInput } from '../models/model-access';
-import type { Context } from '../procedure';
+import type { RouteCall } from '../procedure';
+import { gradeWith } from '../results/deliveries';
 import type { Planned } from './run-plan';
+import { taskPolicy } from './task-policy';
 
 export const RunInput = PanelInput.extend({
   /** How many rollouts at once. By default one for each processor, and at most four. */
   parallel: z.int().min(1).max(64).optional(),
   noSandbox: z.boolean().optional(),
-  /** Answer once the rollouts are queued. The run then outlives its caller, as a page's has to. */
+  /** Reply as soon as the rollouts are queued. The run then outlives its caller, which a page needs. */
   detach: z.boolean().optional(),
 });
 
@@ -34,25 +32,18 @@ export interface RunReport {
   warnings: string[];
 }
 
-export interface RunCall {
-  context: Context;
-  signal?: AbortSignal;
-  input: z.infer<typeof RunInput>;
-}
-
-/** Takes up those of the planned rollouts that are in one of the `states`. */
+/** Runs those of the planned rollouts that are in one of the `states`. */
 export async function runPlanned(
-  { context: { engine, report }, signal, input }: RunCall,
+  { context: { engine, report }, signal, input }: RouteCall<z.infer<typeof RunInput>>,
   { suite, rollouts, warnings, tasks }: Planned,
   { states, allItems }: { states: RolloutState[]; allItems?: boolean },
 ): Promise<RunReport> {
   const { library } = engine;
   const { noSandbox, parallel = Math.min(4, os.availableParallelism()) } = input;
   const panel = panelFor(engine, input);
-  const bench: Bench = {
+  const deps: Bench = {
     policyFor: (task) => taskPolicy(engine, task, { ...suite.access, noSandbox }),
-    grade: ({ task, items, delivery }, sandbox, progress) =>
-      gradeItems(items, delivery, { ...judgedTask(task), checks: partOf(task, 'checks'), panel, sandbox, progress }),
+    grade: (plan, sandbox, progress) => gradeWith({ ...plan, panel }, sandbox, progress),
     changed: () => engine.publish({ changed: 'results' }),
   };
   const ids = new Set(rollouts.map(({ id }) => id));
@@ -69,7 +60,7 @@ export async function runPlanned(
           const claims = new Claims(library, progress.job);
           const taken = claims.take([...ids], states);
           for (const changed of ['jobs', 'results'] as const) engine.publish({ changed });
-          return new Runner(library, bench, { suite, claims, parallel, allItems }, progress).run(taken);
+          return new Runner(library, deps, { suite, claims, parallel, allItems }, progress).run(taken);
         },
         caller,
       );

@@ -9,15 +9,15 @@ import { deleteSetup, getSetup, listSetups, saveSetup } from '../../rollouts/set
 import { changing, procedure } from '../procedure';
 import { removeItem } from '../upkeep/removing';
 
-const Named = z.object({ name: z.string() });
+const NameInput = z.object({ name: z.string() });
 
 /** `problem` says why it could not start here. `opens` is all that its sandbox lets in, the preset's own included. */
-type Described = Setup & {
+type SetupDetails = Setup & {
   problem?: string;
   opens?: { command: string; hosts: string[]; ports: number[]; variables: string[]; folders: string[]; login: boolean };
 };
 
-async function described(setup: Setup): Promise<Described> {
+async function loadSetupDetails(setup: Setup): Promise<SetupDetails> {
   if (isControl(setup)) return setup;
   try {
     const { command, network, variables, allowed, login } = await launchOf(setup);
@@ -29,11 +29,13 @@ async function described(setup: Setup): Promise<Described> {
   }
 }
 
-export const setups = {
+export const setupRoutes = {
   /** The user's own, and then the two controls. */
-  list: procedure.handler(({ context }) => Promise.all(listSetups(context.engine.library).map(described))),
+  list: procedure.handler(({ context }) => Promise.all(listSetups(context.engine.library).map(loadSetupDetails))),
 
-  get: procedure.input(Named).handler(({ context, input }) => described(getSetup(context.engine.library, input.name))),
+  get: procedure
+    .input(NameInput)
+    .handler(({ context, input }) => loadSetupDetails(getSetup(context.engine.library, input.name))),
 
   presets: procedure.handler(() =>
     PRESETS.map((agent) => {
@@ -45,11 +47,11 @@ export const setups = {
   save: changing('results')
     .input(z.object({ setup: Setup, replace: z.boolean().optional() }))
     .handler(async ({ context, input: { setup, replace } }) =>
-      described(await saveSetup(context.engine.library, setup, { replace })),
+      loadSetupDetails(await saveSetup(context.engine.library, setup, { replace })),
     ),
 
   remove: changing('results')
-    .input(Named.extend(Removing.shape))
+    .input(NameInput.extend(Removing.shape))
     .handler((call) => {
       const { library } = call.context.engine;
       const { name } = call.input;

@@ -1,9 +1,9 @@
-// Carries a suite to another library in one file, with its rollouts' deliveries, verdicts and logs.
+// A suite pack carries a suite to another library in one file, with its rollouts' deliveries, verdicts and logs.
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { CutpointError, messageOf } from '../../model/errors';
+import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { DIMENSIONS, SOURCES } from '../../model/rubric';
 import { readRubric } from '../../model/rubric-text';
@@ -11,7 +11,7 @@ import { describeRollout, Name, type Rollout, RunFacts, Setup, type Suite, type 
 import { Provenance, TASK_PARTS, TaskText } from '../../model/task';
 import { VERDICTS } from '../../model/verdict';
 import { count } from '../../model/words';
-import { errorCode, removeScratch } from '../../platform/disk';
+import { removeScratch } from '../../platform/disk';
 import { changesBetween } from '../../platform/folder';
 import { type Allowing, Gate } from '../../platform/gate';
 import type { Library } from '../../platform/library/library';
@@ -26,8 +26,8 @@ import { getResult, keptDelivery } from '../../tasks/results';
 import { createTask, loadTask, taskVersions } from '../../tasks/store';
 import { partOf, type Task } from '../../tasks/task';
 import { REDACT_FIRST, showTask } from '../authoring/sharing';
+import { addToPack, checkPackTarget, readPack, toPackError, writePack } from '../sessions/pack-file';
 import { showLog } from '../sessions/pack-gate';
-import { addToPack, checkPackTarget, damagedPack, readPack, writePack } from '../sessions/pack-file';
 
 const Finding = z.looseObject({ verdict: z.enum(VERDICTS), evidence: z.string() });
 const PackedItem = Finding.extend({
@@ -89,16 +89,16 @@ export interface SuitePack {
 export async function packSuite(
   library: Library,
   suite: Suite,
-  order: Allowing & { out: string },
+  input: Allowing & { out: string },
   progress: Progress,
 ): Promise<SuitePack> {
-  const gate = new Gate(order, progress);
-  const out = checkPackTarget(order.out);
+  const gate = new Gate(input, progress);
+  const out = checkPackTarget(input.out);
   const folder = makeScratch();
-  const warnings = [] as string[];
+  const warnings: string[] = [];
   const put = (blocks: Iterable<Uint8Array>): string => addToPack(folder, blocks);
   const packer = new FolderPacker(put);
-  const outcomeOf = async (rollout: Rollout): Promise<unknown> => {
+  const packOutcome = async (rollout: Rollout): Promise<unknown> => {
     if (rollout.state !== 'done' || rollout.result === undefined) {
       return { error: rollout.error ?? `It was ${rollout.state} when the suite was packed.` };
     }
@@ -128,7 +128,12 @@ export async function packSuite(
       progress.report('Packing rollouts', packed.rollouts.length / rollouts.length);
       const log =
         rollout.session && (await packLog(library, getSession(library, rollout.session), put, progress)).packed;
-      const whole = { ...rollout, log, output: rolloutOutput(library, rollout.id), outcome: await outcomeOf(rollout) };
+      const whole = {
+        ...rollout,
+        log,
+        output: rolloutOutput(library, rollout.id),
+        outcome: await packOutcome(rollout),
+      };
       const record = PackedRollout.parse(whole);
       await gate.record(`the record of ${describeRollout(rollout)}`, record);
       if (log) await showLog(gate, folder, describeRollout(rollout), log);
@@ -166,26 +171,14 @@ export async function openSuitePack(
 ): Promise<Suite> {
   const scratch = makeScratch();
   try {
-    const files = path.join(scratch, 'files');
-    fs.mkdirSync(files);
-    const manifest = (await readPack(file, files, progress)) as { suite?: unknown };
+    const { manifest, locate } = await readPack(file, scratch, progress);
     if (manifest.suite === undefined) {
       throw new CutpointError('bad-input', `${file} is a pack of sessions, not of a suite. Use \`cutpoint import\`.`);
     }
-    const held = new Set(fs.readdirSync(files));
-    const locate = (hash: string): string => {
-      if (held.has(hash)) return path.join(files, hash);
-      throw new Error(`it lacks its file ${hash}`);
-    };
     const logPlace = (index: number): string => path.join(scratch, `log-${index}`);
     const { packed, tasks, rollouts } = await readPacked(manifest.suite, locate, logPlace, progress).catch(
       (error: unknown) => {
-        if (['ENOSPC', 'EDQUOT', 'cancelled'].includes(errorCode(error) ?? '')) throw error;
-        const [issue] = error instanceof z.ZodError ? error.issues : [];
-        throw damagedPack(
-          file,
-          issue ? `${issue.path.join('.')}: ${issue.message}` : messageOf(error).replace(/\.$/, ''),
-        );
+        throw toPackError(error, file, scratch);
       },
     );
 

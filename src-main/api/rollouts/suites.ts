@@ -13,26 +13,26 @@ import { openSuiteFolder, writeSuiteFolder } from '../../rollouts/suite-folder';
 import * as store from '../../rollouts/suites';
 import { loadTask, sealedVersion } from '../../tasks/store';
 import { passTasks } from '../authoring/sharing';
+import { changing, job, procedure } from '../procedure';
 import { isPack } from '../sessions/pack-file';
-import { asJob, changing, procedure } from '../procedure';
-import { pinsOf, readTasks, widened } from './run-plan';
-import { openSuitePack, packSuite } from './suite-pack';
 import { TaskInput } from '../tasks/task-origin';
 import { removeItem } from '../upkeep/removing';
+import { pinsOf, readTasks, widened } from './run-plan';
+import { openSuitePack, packSuite } from './suite-pack';
 
 /** An id or a name. */
-const Named = z.object({ suite: z.string().min(1) });
-const Out = Named.extend({ out: z.string().min(1), ...Allowing.shape });
+const SuiteInput = z.object({ suite: z.string().min(1) });
+const ExportInput = SuiteInput.extend({ out: z.string().min(1), ...Allowing.shape });
 
-export const suites = {
+export const suiteRoutes = {
   /** Newest first. */
   list: procedure.handler(({ context: { engine } }) => {
     recoverRollouts(engine.library);
     return store.listSuites(engine.library);
   }),
 
-  /** `running` is false for unfinished rollouts that nobody is at work on: `rollouts.resume` takes them up. */
-  get: procedure.input(Named).handler(({ context: { engine }, input }) => {
+  /** `running` is false if no process is working on its unfinished rollouts. `rollouts.resume` continues them. */
+  get: procedure.input(SuiteInput).handler(({ context: { engine }, input }) => {
     const { library } = engine;
     recoverRollouts(library);
     const suite = store.getSuite(library, input.suite);
@@ -53,10 +53,10 @@ export const suites = {
       store.createSuite(engine.library, input.name, await pinsOf(engine, await readTasks(engine, input.tasks))),
     ),
 
-  /** `add` also moves a task to another version. A removed task's results stay, and its rollouts go to the trash. `access` replaces the suite's. */
+  /** `add` can also repin a task. A removed task's rollouts go to the trash, and its results stay. `access` replaces. */
   edit: changing('results', 'tasks')
     .input(
-      Named.extend({
+      SuiteInput.extend({
         name: Name.optional(),
         add: z.array(TaskInput).default([]),
         remove: z.array(z.string()).default([]),
@@ -83,7 +83,7 @@ export const suites = {
 
   /** With its rollouts, their results and their logs. Its tasks stay. */
   remove: changing('results', 'sessions')
-    .input(Named.extend(Removing.shape))
+    .input(SuiteInput.extend(Removing.shape))
     .handler((call) => {
       const { library } = call.context.engine;
       const suite = store.getSuite(library, call.input.suite);
@@ -95,33 +95,31 @@ export const suites = {
     }),
 
   /** Its tasks alone, as a plain folder for git. */
-  saveFolder: procedure.input(Out).handler((call) =>
-    asJob(call, 'Saving the suite', async (progress) => {
-      const { library } = call.context.engine;
-      const { out } = call.input;
-      const suite = store.getSuite(library, call.input.suite);
+  saveFolder: procedure.input(ExportInput).handler(
+    job('Saving the suite', async ({ library }, input, progress) => {
+      const { out } = input;
+      const suite = store.getSuite(library, input.suite);
       const tasks = await Promise.all(suite.tasks.map(({ task, version }) => loadTask(library, task, version)));
-      const passed = await passTasks(library, tasks, call.input, progress);
+      const passed = await passTasks(library, tasks, input, progress);
       const warnings = [...passed, ...(await writeSuiteFolder(library, suite, out))];
       return { folder: realPath(out), warnings };
     }),
   ),
 
   /** With its rollouts, as one file. */
-  pack: procedure.input(Out).handler((call) =>
-    asJob(call, 'Packing the suite', (progress) => {
-      const { library } = call.context.engine;
-      return packSuite(library, store.getSuite(library, call.input.suite), call.input, progress);
-    }),
-  ),
+  pack: procedure
+    .input(ExportInput)
+    .handler(
+      job('Packing the suite', ({ library }, input, progress) =>
+        packSuite(library, store.getSuite(library, input.suite), input, progress),
+      ),
+    ),
 
   /** Adds a saved folder or a pack as a new suite. */
   open: changing('results', 'tasks', 'sessions')
     .input(z.object({ path: z.string().min(1), name: Name.optional() }))
-    .handler((call) =>
-      asJob(call, 'Opening the suite', async (progress) => {
-        const { library } = call.context.engine;
-        const { path, name } = call.input;
+    .handler(
+      job('Opening the suite', async ({ library }, { path, name }, progress) => {
         if (isPack(path)) return { suite: await openSuitePack(library, path, name, progress), warnings: [] };
         if (statOf(path)?.isFile())
           throw new CutpointError('bad-input', `${path} is neither a suite's pack nor its folder.`);

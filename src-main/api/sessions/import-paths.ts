@@ -1,16 +1,18 @@
-// What a user names for import: logs, folders of logs, repositories that hold logs, and packs.
+// Imports whatever a user names: logs, folders of logs, repositories that hold logs, and packs.
+import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError, messageOf } from '../../model/errors';
 import type { Progress } from '../../model/job';
+import { isWorkspacePath } from '../../model/paths';
 import type { PassedOver } from '../../model/session';
-import { realPath, requireFolder, statOf } from '../../platform/disk';
+import { inScratch, realPath, requireFolder, statOf } from '../../platform/disk';
 import { FETCH_CHECKPOINTS, findCheckpoints } from '../../sessions/entire';
 import type { Engine } from '../engine';
 import { importRepository } from './import-repository';
-import { type ImportedSession, importedSession, type ImportOrder, importSession } from './importing';
+import { importedSession, type ImportedSession, type ImportOrder, importSession } from './importing';
 import { importPack } from './pack';
 import { isPack } from './pack-file';
-import { unchangedFinder } from './read-logs';
+import { sessionFinder, unchangedFinder } from './read-logs';
 
 export interface ImportReport {
   sessions: ImportedSession[];
@@ -18,14 +20,13 @@ export interface ImportReport {
   passedOver: PassedOver[];
 }
 
-/** A file that is named has to be a session. In a folder, one that is not is passed over and reported. */
+/** A file that is named has to be a session. In a folder, a file that is none is skipped and reported. */
 export async function importPaths(
   engine: Engine,
-  paths: string[],
-  order: ImportOrder,
+  { paths, ...input }: ImportOrder & { paths: string[] },
   progress: Progress,
 ): Promise<ImportReport> {
-  if (order.project !== undefined) order = { ...order, project: requireFolder(order.project, 'The project folder') };
+  if (input.project !== undefined) input = { ...input, project: requireFolder(input.project, 'The project folder') };
   const missing = paths.find((given) => !statOf(given));
   if (missing !== undefined) throw new CutpointError('not-found', `${missing} does not exist.`);
 
@@ -37,25 +38,25 @@ export async function importPaths(
   };
   for (const given of paths.map(realPath)) {
     if (isPack(given)) {
-      for (const session of await importPack(engine, given, order, progress)) add(session);
+      for (const session of await importPack(engine, given, input, progress)) add(session);
       continue;
     }
     if (!statOf(given)?.isDirectory()) {
-      add(await importSession(engine, given, order, progress));
+      add(await importSession(engine, given, input, progress));
       continue;
     }
     const checkpoints = findCheckpoints(given);
     if (checkpoints) {
-      const { sessions, passedOver } = await importRepository(engine, given, checkpoints, order, progress);
+      const { sessions, passedOver } = await importRepository(engine, given, checkpoints, input, progress);
       sessions.forEach(add);
       report.passedOver.push(...passedOver);
       continue;
     }
     const unchangedAs =
-      order.project === undefined && engine.existingLibrary ? unchangedFinder(engine.library) : undefined;
-    const { sessions, passedOver } = engine.finder.find([given]);
+      input.project === undefined && engine.existingLibrary ? unchangedFinder(engine.library) : undefined;
+    const { sessions, passedOver } = sessionFinder(engine).find([given]);
     report.passedOver.push(...passedOver);
-    const wanted = sessions.filter(({ nativeId }) => order.nativeId === undefined || nativeId === order.nativeId);
+    const wanted = sessions.filter(({ nativeId }) => input.nativeId === undefined || nativeId === input.nativeId);
     if (wanted.length === 0)
       throw new CutpointError(
         'not-a-session',
@@ -70,7 +71,7 @@ export async function importPaths(
       }
       progress.report(`Importing ${path.basename(log)}`, index / wanted.length);
       try {
-        add(await importSession(engine, log, { ...order, nativeId }, progress));
+        add(await importSession(engine, log, { ...input, nativeId }, progress));
       } catch (error) {
         if (!(error instanceof CutpointError) || error.code === 'cancelled' || wanted.length === 1) throw error;
         report.passedOver.push({ path: log, reason: messageOf(error) });
@@ -78,4 +79,24 @@ export async function importPaths(
     }
   }
   return report;
+}
+
+/** For a browser, which knows the bytes of a dropped file but not its place. Each `path` is relative to the drop. */
+export function importUpload(
+  engine: Engine,
+  { files, ...input }: ImportOrder & { files: { path: string; file: Blob }[] },
+  progress: Progress,
+): Promise<ImportReport> {
+  return inScratch(async (scratch) => {
+    for (const { path: name, file } of files) {
+      if (!isWorkspacePath(name)) throw new CutpointError('bad-input', `${name} is not a path inside the drop.`);
+      fs.mkdirSync(path.dirname(path.join(scratch, name)), { recursive: true });
+      await fs.promises.writeFile(path.join(scratch, name), file.stream());
+    }
+    const paths = [...new Set(files.map(({ path: name }) => path.join(scratch, name.split('/')[0] ?? '')))];
+    return importPaths(engine, { ...input, paths }, progress).catch((error: unknown) => {
+      if (error instanceof CutpointError) error.message = error.message.replaceAll(scratch + path.sep, '');
+      throw error;
+    });
+  });
 }

@@ -1,4 +1,4 @@
-// Imports the sessions that a repository holds, with that repository as their project.
+// Imports the sessions that Entire has stored in a git repository, with that repository as their project.
 import path from 'node:path';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
@@ -16,7 +16,7 @@ import { notProjectFolders } from './open-session';
 const LATER_IS_MISSING =
   'The repository lacks the log of a later checkpoint, as a partial clone does, so the session ends early.';
 
-function missingFrom({ lacking, lacksRefs }: Checkpoints): PassedOver[] {
+function listMissingLogs({ lacking, lacksRefs }: Checkpoints): PassedOver[] {
   const reason = 'The repository lacks its log, as a partial clone does.';
   const refs = `The project keeps checkpoints there, which a clone lacks. ${FETCH_CHECKPOINTS}`;
   return [
@@ -29,12 +29,12 @@ export async function importRepository(
   engine: Engine,
   repository: string,
   checkpoints: Checkpoints,
-  order: ImportOrder,
+  input: ImportOrder,
   progress: Progress,
 ): Promise<ImportReport> {
   const { library } = engine;
-  const { nativeId, project = repository } = order;
-  const choice = { project, isLogsRepository: order.project === undefined, except: notProjectFolders(engine) };
+  const { nativeId, project = repository } = input;
+  const choice = { project, isLogsRepository: input.project === undefined, except: notProjectFolders(engine) };
   const copies = new Map<string, KeptCopy>();
   const importOne = async (log: CheckpointLog, file: string): Promise<ImportedSession> => {
     const place = packedPlace(library, path.join(repository, path.basename(file)));
@@ -43,7 +43,7 @@ export async function importRepository(
     return importedSession(library, id, status, [...remarks, ...(log.hasLater ? [LATER_IS_MISSING] : [])]);
   };
 
-  const missing = missingFrom(checkpoints);
+  const missing = listMissingLogs(checkpoints);
   const wanted = checkpoints.logs.filter(({ sessionId }) => (nativeId ?? sessionId) === sessionId);
   if (wanted.length === 0) {
     const which = nativeId === undefined ? 'no session log' : `no log of the session ${nativeId}`;
@@ -66,6 +66,6 @@ export async function importRepository(
         report.passedOver.push({ path: log.place, reason });
       }
     }
-  }).finally(() => engine.sessions.forget());
+  }).finally(() => engine.invalidateCaches());
   return report;
 }

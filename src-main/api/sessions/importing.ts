@@ -1,13 +1,14 @@
-// Import spans two features: the log goes to sessions/, and the project that it worked on to replay/.
+// Importing a session: its log is copied into the library, and so is the project that it worked on.
 import type { Progress } from '../../model/job';
-import type { Notice } from '../../model/session';
+import { type Notice, requestAt, type Session } from '../../model/session';
+import { realPath, requireFile, requireFolder } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
 import { keepProject } from '../../replay/kept-project';
-import { importLog, type Imported } from '../../sessions/import';
+import { type Imported, importLog, type ImportOptions } from '../../sessions/import';
 import { stampOf } from '../../sessions/open-database';
 import { getSession } from '../../sessions/store';
 import type { Engine } from '../engine';
-import { notProjectFolders } from './open-session';
+import { notProjectFolders, type OpenSession, refusePack, sessionCache, type SessionInput } from './open-session';
 import { saveReading } from './read-logs';
 
 export interface ImportOrder {
@@ -27,32 +28,56 @@ export interface ImportedSession {
   notices: Notice[];
 }
 
+async function importWithProject(
+  engine: Engine,
+  log: string,
+  { project, nativeId, scripted, following, validate }: ImportOrder & Pick<ImportOptions, 'validate'>,
+  progress: Progress,
+): Promise<Imported & { remarks: string[] }> {
+  const { library } = engine;
+  const stamp = stampOf(log);
+  const imported = await importLog(library, log, progress, { scripted, following, validate, session: nativeId });
+  const { id, status, session, sources } = imported;
+  const grown = status === 'new' || status === 'grown';
+  const except = notProjectFolders(engine);
+  const remarks = await keepProject(library, id, session, { project, grown, except, progress });
+  saveReading(library, id, { stamp, sources: status === 'older' ? undefined : sources, remarks });
+  engine.invalidateCaches();
+  return { ...imported, remarks };
+}
+
 export async function importSession(
   engine: Engine,
   log: string,
-  { project, nativeId, scripted, following }: ImportOrder,
+  input: ImportOrder,
   progress: Progress,
 ): Promise<ImportedSession> {
-  const { library } = engine;
-  const stamp = stampOf(log);
-  const { id, status, session, sources } = await importLog(library, log, progress, {
-    scripted,
-    following,
-    session: nativeId,
-  });
-  const grown = status === 'new' || status === 'grown';
-  const remarks = await keepProject(library, id, session, {
-    project,
-    grown,
-    except: notProjectFolders(engine),
-    progress,
-  });
-  saveReading(library, id, { stamp, sources: status === 'older' ? undefined : sources, remarks });
-  engine.sessions.forget();
-  return importedSession(library, id, status, remarks);
+  const { id, status, remarks } = await importWithProject(engine, log, input, progress);
+  return importedSession(engine.library, id, status, remarks);
 }
 
-/** `remarks` are about its project. */
+/** Imports a log and opens it, parsing it only once. Nothing is stored if the log has no request `at`. */
+export async function importAndOpen(
+  engine: Engine,
+  input: SessionInput & { at: number },
+  progress: Progress,
+): Promise<OpenSession> {
+  const { session: log, nativeId, at } = input;
+  const project = input.project === undefined ? undefined : requireFolder(input.project, 'The project folder');
+  refusePack(log);
+  requireFile(log, 'The log');
+  const validate = (session: Session): void => void requestAt(session, at);
+  const { id, status, session } = await importWithProject(
+    engine,
+    realPath(log),
+    { project, nativeId, validate },
+    progress,
+  );
+  // An `older` log holds less than the library does, so it cannot stand in for the stored copy.
+  return sessionCache(engine).open(getSession(engine.library, id), status === 'older' ? undefined : session);
+}
+
+/** `remarks` are about the copy of its project. */
 export function importedSession(
   library: Library,
   id: string,

@@ -1,10 +1,9 @@
-// A session with its replay, from the library or from a log where it lies.
+// A parsed session with its replays, from the library or straight from a log, and a small cache of the recent ones.
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { requestAt, type Session } from '../../model/session';
 import { requireFolder, statOf } from '../../platform/disk';
-import type { Library } from '../../platform/library/library';
 import { decisionsAt, type FileDecision, savedBase, withFileDecisions } from '../../replay/decisions';
 import { keptProject } from '../../replay/kept-project';
 import { SessionReplays } from '../../replay/open';
@@ -14,7 +13,7 @@ import type { Workspace } from '../../replay/workspace';
 import { agentHomes } from '../../sessions/discovery';
 import { readLog } from '../../sessions/read';
 import { getSession, loadSession, type StoredSession } from '../../sessions/store';
-import type { Engine } from '../engine';
+import { type Engine, perEngine } from '../engine';
 import { otherSessions } from './other-sessions';
 import { isPack } from './pack-file';
 
@@ -34,12 +33,13 @@ export const CutInput = SessionInput.extend({
   base: z.string().min(1).optional(),
 });
 
-const KEPT_OPEN = 3;
+const MAX_CACHED_SESSIONS = 3;
 
 export const isSessionId = (name: string): boolean => /^s-[\da-f]+$/.test(name) && !statOf(name);
 
 export class OpenSession {
   private replays?: Promise<SessionReplays>;
+  private neighbours?: Promise<Session[]>;
 
   constructor(
     private readonly engine: Engine,
@@ -49,25 +49,28 @@ export class OpenSession {
     readonly stored?: StoredSession,
   ) {}
 
-  /** That of the folder in which request `n` was worked. Not made until it is asked for, since it reads the project. */
+  /** The replay of the folder in which request `n` was worked. It is made on first use, since it reads the project. */
   async replay(n: number, { base, progress }: { base?: string; progress?: Progress } = {}): Promise<Replay> {
     requestAt(this.session, n);
     this.replays ??= this.open(progress).catch((error: unknown) => {
-      this.replays = undefined;
+      this.replays = this.neighbours = undefined;
       throw error;
     });
     const { engine, stored } = this;
-    return (await this.replays).of(
-      n,
-      base ?? (stored && savedBase(engine.library, { session: stored.id, request: n })),
-    );
+    const chosen = base ?? (stored && savedBase(engine.library, { session: stored.id, request: n }));
+    return (await this.replays).of(n, chosen);
+  }
+
+  /** The other sessions on the same project, read once. */
+  nearby(progress?: Progress): Promise<Session[]> {
+    return (this.neighbours ??= otherSessions(this.engine, this, progress));
   }
 
   decisions(request: number): FileDecision[] {
     return this.stored ? decisionsAt(this.engine.library, { session: this.stored.id, request }) : [];
   }
 
-  /** The workspace as the author has it: replayed, then with what was run again, then with their decisions. */
+  /** The replayed workspace, with the files that `rerun` made and then the author's decisions laid over it. */
   async workspace(
     n: number,
     extra: { base?: string; remade?: Remade[]; decisions?: FileDecision[] } = {},
@@ -81,7 +84,7 @@ export class OpenSession {
 
   private async open(progress?: Progress): Promise<SessionReplays> {
     const { engine, session, project, stored } = this;
-    const others = await otherSessions(engine, this, progress);
+    const others = await this.nearby(progress);
     const kept = stored && { library: engine.library, id: stored.id };
     const except = notProjectFolders(engine);
     return new SessionReplays(session, { project, except, others, libraryFolder: engine.folder, stored: kept });
@@ -91,41 +94,48 @@ export class OpenSession {
 /** Folders that may lie inside a project without being part of it. */
 export const notProjectFolders = (engine: Engine): string[] => [engine.folder, ...agentHomes()];
 
-export class OpenSessions {
+class SessionCache {
   private readonly recent = new Map<string, Promise<OpenSession>>();
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: Engine) {
+    // Any session may be evidence for another, so an import or a removal drops them all.
+    engine.events.subscribe('invalidate', () => this.recent.clear());
+  }
 
-  async open({ session: name, nativeId, project }: SessionInput, progress?: Progress): Promise<OpenSession> {
-    const folder = project === undefined ? undefined : requireFolder(project, 'The project folder');
-    if (!isSessionId(name)) {
-      if (isPack(name)) throw new CutpointError('not-a-session', `${name} is a pack. Import it, and use an id.`);
-      return new OpenSession(this.engine, await readLog(name, progress, { session: nativeId }), name, folder);
-    }
-    const { library } = this.engine;
-    const stored = getSession(library, name);
-    if (folder !== undefined) return this.load(library, stored, folder, progress);
-
-    const key = `${stored.id} ${stored.revision} ${keptProject(library, stored.id)?.revision}`;
-    const opening = this.recent.get(key) ?? this.load(library, stored, undefined);
-    for (const old of this.recent.keys()) if (old.startsWith(stored.id)) this.recent.delete(old);
-    this.recent.set(key, opening);
-    for (const old of [...this.recent.keys()].slice(0, -KEPT_OPEN)) this.recent.delete(old);
-    opening.catch(() => this.recent.delete(key));
+  /** `parsed` is the session, if the caller has it already. A failure is not cached. */
+  open(stored: StoredSession, parsed?: Session): Promise<OpenSession> {
+    const { engine, recent } = this;
+    const key = `${stored.id} ${stored.revision} ${keptProject(engine.library, stored.id)?.revision}`;
+    const opening =
+      recent.get(key) ??
+      Promise.resolve(parsed ?? loadSession(engine.library, stored)).then(
+        (session) => new OpenSession(engine, session, stored.log, undefined, stored),
+      );
+    for (const old of recent.keys()) if (old.startsWith(stored.id)) recent.delete(old);
+    recent.set(key, opening);
+    for (const old of [...recent.keys()].slice(0, -MAX_CACHED_SESSIONS)) recent.delete(old);
+    opening.catch(() => recent.delete(key));
     return opening;
   }
+}
 
-  /** After an import or a removal, since any session may be evidence for another. */
-  forget(): void {
-    this.recent.clear();
-  }
+export const sessionCache = perEngine((engine) => new SessionCache(engine));
 
-  private async load(
-    library: Library,
-    stored: StoredSession,
-    project?: string,
-    progress?: Progress,
-  ): Promise<OpenSession> {
-    return new OpenSession(this.engine, await loadSession(library, stored, progress), stored.log, project, stored);
+export function refusePack(log: string): void {
+  if (isPack(log)) throw new CutpointError('not-a-session', `${log} is a pack. Import it, and use an id.`);
+}
+
+export async function openSession(
+  engine: Engine,
+  { session: name, nativeId, project }: SessionInput,
+  progress?: Progress,
+): Promise<OpenSession> {
+  const folder = project === undefined ? undefined : requireFolder(project, 'The project folder');
+  if (!isSessionId(name)) {
+    refusePack(name);
+    return new OpenSession(engine, await readLog(name, progress, { session: nativeId }), name, folder);
   }
+  const stored = getSession(engine.library, name);
+  if (folder === undefined) return sessionCache(engine).open(stored);
+  return new OpenSession(engine, await loadSession(engine.library, stored, progress), stored.log, folder, stored);
 }

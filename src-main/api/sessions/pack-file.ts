@@ -1,15 +1,17 @@
 // A pack is a gzipped tar of one manifest, then files named by their SHA-256. Every other name is in the manifest, so
 // nothing that an archive says about its entries ever becomes a path.
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import type { ReadEntry } from 'tar';
-import { CutpointError, messageOf } from '../../model/errors';
+import { z } from 'zod';
+import { writeAtomic } from '../../lib/node/atomic-write';
+import { CutpointError, messageOf, newerFormatError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { LIMITS } from '../../model/limits';
-import { errorCode, realPath, statOf } from '../../platform/disk';
+import { errorCode, isDiskFull, realPath, statOf } from '../../platform/disk';
 import { blocksOf, sha256Of } from '../../platform/folder';
 
 const MANIFEST = 'cutpoint-pack.json';
@@ -23,7 +25,7 @@ export function damagedPack(file: string, why: string): CutpointError {
   );
 }
 
-/** Told by its first entry, whatever the file is called. */
+/** Looks at the first entry, whatever the file is called. */
 export function isPack(file: string): boolean {
   if (!statOf(file)?.isFile()) return false;
   const [start] = blocksOf(file);
@@ -60,25 +62,21 @@ export function addToPack(folder: string, blocks: Iterable<Uint8Array>): string 
   return name;
 }
 
-/** Whole or not at all. Only its owner may read it, since it holds whatever the logs and the project do. */
+/** Atomic. Only its owner may read the pack, since it holds whatever the logs and the project do. */
 export async function writePack(folder: string, contents: object, out: string, { signal }: Progress): Promise<void> {
   const { create } = await import('tar');
   const names = fs.readdirSync(folder);
   fs.writeFileSync(path.join(folder, MANIFEST), JSON.stringify({ format: FORMAT, ...contents }));
-  const temporary = path.join(path.dirname(out), `.cutpoint-${randomUUID()}`);
   fs.mkdirSync(path.dirname(out), { recursive: true });
-  try {
+  await writeAtomic(out, async (temporary) => {
     const archive = create({ cwd: folder, portable: true, strict: true }, [MANIFEST, ...names]);
-    await pipeline(archive, zlib.createGzip({ level: 3 }), fs.createWriteStream(temporary, { mode: 0o600 }), {
-      signal,
-    });
-    fs.renameSync(temporary, checkPackTarget(out));
-  } finally {
-    fs.rmSync(temporary, { force: true });
-  }
+    const file = fs.createWriteStream(temporary, { mode: 0o600 });
+    await pipeline(archive, zlib.createGzip({ level: 3 }), file, { signal });
+    checkPackTarget(out);
+  });
 }
 
-function readManifest(file: string, folder: string): unknown {
+function readManifest(file: string, folder: string): Record<string, unknown> {
   let manifest: { format?: unknown } | null;
   try {
     manifest = JSON.parse(fs.readFileSync(path.join(folder, MANIFEST), 'utf8')) as typeof manifest;
@@ -87,12 +85,19 @@ function readManifest(file: string, folder: string): unknown {
   }
   if (manifest?.format === FORMAT) return manifest;
   if (typeof manifest?.format !== 'number' || manifest.format < FORMAT) throw damagedPack(file, 'it names no format');
-  const formats = `format ${manifest.format}; this one reads up to ${FORMAT}`;
-  throw new CutpointError('newer-format', `A newer Cutpoint wrote the pack ${file} (${formats}). Update Cutpoint.`);
+  throw newerFormatError(`the pack ${file}`, manifest.format, FORMAT);
 }
 
-/** Unpacks into the empty `folder`, checks every file against its name, and returns the manifest. */
-export async function readPack(file: string, folder: string, progress: Progress): Promise<unknown> {
+export interface OpenedPack {
+  manifest: Record<string, unknown>;
+  /** The unpacked file that has this hash. */
+  locate: (hash: string) => string;
+}
+
+/** Unpacks into a new folder in `scratch`, and checks every file against its hash. */
+export async function readPack(file: string, scratch: string, progress: Progress): Promise<OpenedPack> {
+  const folder = path.join(scratch, 'files');
+  fs.mkdirSync(folder);
   const { Unpack } = await import('tar');
   let foreign: string | undefined;
   const filter = (name: string, entry: unknown): boolean => {
@@ -116,5 +121,20 @@ export async function readPack(file: string, folder: string, progress: Progress)
     progress.report('Checking the pack', index / names.length);
     if (sha256Of(blocksOf(path.join(folder, name))) !== name) throw damagedPack(file, `its file ${name} was altered`);
   }
-  return manifest;
+  const present = new Set(names);
+  const locate = (hash: string): string => {
+    if (present.has(hash)) return path.join(folder, hash);
+    throw new Error(`it lacks its file ${hash}`);
+  };
+  return { manifest, locate };
+}
+
+/** Turns an error from reading a pack's contents into one that blames the pack, unless this machine is at fault. */
+export function toPackError(error: unknown, file: string, scratch: string): unknown {
+  if (isDiskFull(error) || errorCode(error) === 'cancelled') return error;
+  if (messageOf(error) === 'git is not installed')
+    return new CutpointError('not-found', `The pack ${file} holds a git history. Install git, and import it again.`);
+  const [issue] = error instanceof z.ZodError ? error.issues : [];
+  const why = issue ? `in its manifest, ${issue.path.join('.')}: ${issue.message}` : messageOf(error);
+  return damagedPack(file, why.replaceAll(scratch, '').replace(/\.$/, ''));
 }

@@ -1,4 +1,4 @@
-// Takes what a pack holds of a session through the gate.
+// Scans what a pack holds of a session for secrets, before the pack is written.
 import fs from 'node:fs';
 import path from 'node:path';
 import { nameOf } from '../../model/paths';
@@ -9,22 +9,22 @@ import type { PackedEvidence } from '../../replay/pack';
 import type { PackedLog } from '../../sessions/pack';
 
 /** A file of the pack that is being put together in `folder`. */
-function packed(folder: string, hash: string): Content {
+function packedContent(folder: string, hash: string): Content {
   const { size, mtimeMs } = fs.statSync(path.join(folder, hash));
   return { ...contentOnDisk(path.join(folder, hash), size, mtimeMs), sha256: hash };
 }
 
 export async function showLog(gate: Gate, folder: string, owner: string, { files }: PackedLog): Promise<void> {
   for (const [name, hash] of files)
-    await gate.file(`${nameOf(name)}, of the log of ${owner}`, '', packed(folder, hash));
+    await gate.file(`${nameOf(name)}, of the log of ${owner}`, '', packedContent(folder, hash));
 }
 
 export async function showProject(gate: Gate, folder: string, owner: string, evidence: PackedEvidence): Promise<void> {
-  for (const [name, hash] of filesOf(evidence))
-    await gate.file(`${name}, in the project of ${owner}`, name, packed(folder, hash));
+  for (const [name, hash] of listProjectFiles(evidence))
+    await gate.file(`${name}, in the project of ${owner}`, name, packedContent(folder, hash));
 }
 
-function filesOf({ project, decisions, remade }: PackedEvidence): [name: string, hash: string][] {
+function listProjectFiles({ project, decisions, remade }: PackedEvidence): [name: string, hash: string][] {
   const copies = project ? [project.listing, ...(project.listing.others ?? [])] : [];
   return [
     ...copies.flatMap(({ entries }) =>
@@ -42,10 +42,10 @@ export async function showRest(
 ): Promise<void> {
   const shown = new Set(
     sessions.flatMap(({ log, evidence }) => [
-      ...[...log.files, ...filesOf(evidence)].map(([, hash]) => hash),
+      ...[...log.files, ...listProjectFiles(evidence)].map(([, hash]) => hash),
       ...evidence.history,
     ]),
   );
   for (const hash of fs.readdirSync(folder))
-    if (!shown.has(hash)) await gate.file('a saved copy of a project’s file', '', packed(folder, hash));
+    if (!shown.has(hash)) await gate.file('a saved copy of a project’s file', '', packedContent(folder, hash));
 }

@@ -1,12 +1,12 @@
-// Carries sessions to another machine: each feature packs and unpacks its own part.
+// A pack carries sessions to another machine, with all the evidence that replay needs.
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { z } from 'zod';
-import { CutpointError, messageOf } from '../../model/errors';
+import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import type { Session } from '../../model/session';
-import { errorCode, inScratch, isWithin, realPath, requireFile, requireFolder } from '../../platform/disk';
+import { inScratch, isWithin, realPath, requireFile, requireFolder } from '../../platform/disk';
 import { blocksOf } from '../../platform/folder';
 import { Allowing, Gate } from '../../platform/gate';
 import { readObjects } from '../../platform/git/history';
@@ -17,10 +17,10 @@ import { importEvidence, PackedEvidence, packEvidence, unpackEvidence } from '..
 import { importPackedLog, PackedLog, packedPlace, packLog, unpackLog } from '../../sessions/pack';
 import { getSession } from '../../sessions/store';
 import type { Engine } from '../engine';
-import { type ImportedSession, importedSession, type ImportOrder, importSession } from './importing';
-import { isSessionId, notProjectFolders } from './open-session';
+import { importedSession, type ImportedSession, type ImportOrder, importSession } from './importing';
+import { isSessionId, notProjectFolders, openSession } from './open-session';
 import { sessionsNear, unimportedWarnings } from './other-sessions';
-import { addToPack, checkPackTarget, damagedPack, readPack, writePack } from './pack-file';
+import { addToPack, checkPackTarget, readPack, toPackError, writePack } from './pack-file';
 import { showLog, showProject, showRest } from './pack-gate';
 
 const SnapshotName = z.string().regex(/^(objects|sessions)\/[\da-f]+\/[\da-f][\da-f-]*(\.json)?$/);
@@ -52,43 +52,43 @@ export interface PackReport {
 }
 
 /** Brings whatever is to be packed into the library, and says of each session whether it was named. */
-async function gather(engine: Engine, order: PackOrder, progress: Progress): Promise<Map<string, boolean>> {
+async function importForPack(engine: Engine, input: PackOrder, progress: Progress): Promise<Map<string, boolean>> {
   const { library } = engine;
-  const project = order.project === undefined ? undefined : requireFolder(order.project, 'The project folder');
+  const project = input.project === undefined ? undefined : requireFolder(input.project, 'The project folder');
   const ids = new Map<string, boolean>();
-  for (const name of order.sessions) {
+  for (const name of input.sessions) {
     if (!isSessionId(name)) {
       requireFile(name, 'The log');
-      ids.set((await importSession(engine, realPath(name), { project, nativeId: order.nativeId }, progress)).id, true);
+      ids.set((await importSession(engine, realPath(name), { project, nativeId: input.nativeId }, progress)).id, true);
       continue;
     }
-    const { session } = await engine.sessions.open({ session: name }, progress);
+    const { session } = await openSession(engine, { session: name }, progress);
     await keepProject(library, name, session, { project, grown: false, except: notProjectFolders(engine), progress });
     ids.set(name, true);
   }
-  for (const named of order.alone ? [] : [...ids.keys()]) {
-    for (const { id } of sessionsNear(engine, await engine.sessions.open({ session: named })))
+  for (const named of input.alone ? [] : [...ids.keys()]) {
+    for (const { id } of sessionsNear(engine, await openSession(engine, { session: named })))
       if (id !== undefined && !ids.has(id)) ids.set(id, false);
   }
   return ids;
 }
 
-export async function pack(engine: Engine, order: PackOrder, progress: Progress): Promise<PackReport> {
-  const out = checkPackTarget(order.out);
-  const ids = await gather(engine, order, progress);
+export async function pack(engine: Engine, input: PackOrder, progress: Progress): Promise<PackReport> {
+  const out = checkPackTarget(input.out);
+  const ids = await importForPack(engine, input, progress);
   const { library } = engine;
   const projects = [...ids.keys()].flatMap((id) => keptProject(library, id)?.folder ?? []);
   const owner = projects.find((folder) => isWithin(folder, out));
   if (owner) {
     throw new CutpointError(
       'bad-input',
-      `${order.out} lies inside ${owner}, which Cutpoint only reads. Choose another place.`,
+      `${input.out} lies inside ${owner}, which Cutpoint only reads. Choose another place.`,
     );
   }
   const report: PackReport = { out, bytes: 0, sessions: [], warnings: [] };
-  for (const [session, named] of order.alone || order.sessions.every(isSessionId) ? [] : ids)
-    if (named) report.warnings.push(...unimportedWarnings(engine, await engine.sessions.open({ session })));
-  const gate = new Gate(order, progress);
+  for (const [session, named] of input.alone || input.sessions.every(isSessionId) ? [] : ids)
+    if (named) report.warnings.push(...unimportedWarnings(engine, await openSession(engine, { session })));
+  const gate = new Gate(input, progress);
   const histories = new Set<string>();
   await inScratch(async (folder) => {
     const put = (blocks: Iterable<Uint8Array>): string => addToPack(folder, blocks);
@@ -130,7 +130,7 @@ interface Unpacked {
   places: Record<'log' | 'history' | 'snapshots', string>;
 }
 
-/** Reads all of it as an import would, in `scratch` alone. */
+/** A dry run: reads everything as an import would, but writes only to `scratch`. */
 async function unpack(
   manifest: unknown,
   locate: (hash: string) => string,
@@ -147,44 +147,27 @@ async function unpack(
       fs.mkdirSync(path.dirname(path.join(places.snapshots, name)), { recursive: true });
       fs.linkSync(locate(hash), path.join(places.snapshots, name));
     }
-    // A trial on a library that is thrown away, since adding them is what checks them.
+    // Snapshots are validated as they are added, so they are added to a throwaway library first.
     addSnapshots(path.join(scratch, 'trial'), places.snapshots);
     unpacked.push({ packed, session, places });
   }
   return unpacked;
 }
 
-function refusalOf(error: unknown, file: string, scratch: string): unknown {
-  if (['ENOSPC', 'EDQUOT', 'cancelled'].includes(errorCode(error) ?? '')) return error;
-  if (messageOf(error) === 'git is not installed') {
-    return new CutpointError('not-found', `The pack ${file} holds a git history. Install git, and import it again.`);
-  }
-  const [issue] = error instanceof z.ZodError ? error.issues : [];
-  const why = issue ? `in its manifest, ${issue.path.join('.')}: ${issue.message}` : messageOf(error);
-  return damagedPack(file, why.replaceAll(scratch, '').replace(/\.$/, ''));
-}
-
 /** Nothing is written to the library until the whole pack has been checked. */
 export function importPack(
   engine: Engine,
   file: string,
-  order: ImportOrder,
+  input: ImportOrder,
   progress: Progress,
 ): Promise<ImportedSession[]> {
   return inScratch(async (scratch) => {
-    const files = path.join(scratch, 'files');
-    fs.mkdirSync(files);
-    const manifest = await readPack(file, files, progress);
-    const held = new Set(fs.readdirSync(files));
-    const locate = (hash: string): string => {
-      if (held.has(hash)) return path.join(files, hash);
-      throw new Error(`it lacks its file ${hash}`);
-    };
+    const { manifest, locate } = await readPack(file, scratch, progress);
     const all = await unpack(manifest, locate, scratch, progress).catch((error: unknown) => {
-      throw refusalOf(error, file, scratch);
+      throw toPackError(error, file, scratch);
     });
-    const wanted = all.filter(({ session }) => (order.nativeId ?? session.nativeId) === session.nativeId);
-    if (wanted.length === 0) throw new CutpointError('not-found', `${file} has no session ${order.nativeId}.`);
+    const wanted = all.filter(({ session }) => (input.nativeId ?? session.nativeId) === session.nativeId);
+    if (wanted.length === 0) throw new CutpointError('not-found', `${file} has no session ${input.nativeId}.`);
 
     const { library } = engine;
     const imported: ImportedSession[] = [];
@@ -197,11 +180,11 @@ export function importPack(
         folder: places.history,
         place,
       });
-      if (order.project !== undefined) {
-        const choice = { project: order.project, grown: false, except: notProjectFolders(engine), progress };
+      if (input.project !== undefined) {
+        const choice = { project: input.project, grown: false, except: notProjectFolders(engine), progress };
         remarks.push(...(await keepProject(library, id, session, choice)));
       }
-      engine.sessions.forget();
+      engine.invalidateCaches();
       imported.push(importedSession(library, id, status, remarks));
     }
     return imported;

@@ -1,17 +1,18 @@
-// The logs as they were when they were last imported, so that one which has not changed is not read again.
+// Each log's size and time at its last import, so that an unchanged log is not read again.
 import type { FoundSession } from '../../model/session';
 import { statOf } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
-import type { Glances } from '../../sessions/discovery';
+import { type Glances, SessionFinder } from '../../sessions/discovery';
 import { isLineLogName } from '../../sessions/log-names';
 import { type Sources, sourcesChecker } from '../../sessions/sources';
+import { perEngine } from '../engine';
 
 export interface LogReading {
-  /** Of the log alone. */
+  /** Of the log itself, without the files beside it. */
   stamp: string;
   /** Absent if the library holds more of the session than these files do. */
   sources?: Sources;
-  /** About a project that could not be copied. */
+  /** Why a project could not be copied. */
   remarks: string[];
 }
 
@@ -26,7 +27,7 @@ export function saveReading({ db }: Library, id: string, { stamp, sources, remar
 
 const CURRENT = 'followed_logs f JOIN sessions s ON s.id = f.session AND s.revision = f.revision AND sources NOT NULL';
 
-/** Spares the finder a look into each imported log. A database is left to it, since it holds other sessions too. */
+/** Saves a scan from opening each imported log. A database is still opened, since it holds other sessions too. */
 export function importedGlances(library: Library | undefined): Glances {
   type Row = Omit<FoundSession, 'modified'> & { stamp: string };
   const columns = 'stamp, format, native_id AS nativeId, root, log, title';
@@ -40,7 +41,7 @@ export function importedGlances(library: Library | undefined): Glances {
   };
 }
 
-/** For one pass over many logs. Gives the session that importing a log would leave just as it is, if there is one. */
+/** For one pass over many logs. The function finds the session that importing a log would leave unchanged, if any. */
 export function unchangedFinder({
   db,
 }: Library): (found: FoundSession) => { id: string; remarks: string[] } | undefined {
@@ -53,10 +54,22 @@ export function unchangedFinder({
   );
   const hold = sourcesChecker();
   return (found) => {
-    // A project that is there now can be copied now.
+    // A project that was missing at the last import and exists now has to be copied.
     const row = select
       .all(found)
       .find(({ kept, root, sources }) => (kept || !statOf(root)) && hold(JSON.parse(sources) as Sources));
     return row && { id: row.id, remarks: row.kept ? [] : (JSON.parse(row.remarks) as string[]) };
   };
+}
+
+/** Scans folders for logs, and remembers what it saw for as long as the engine lives. */
+export const sessionFinder = perEngine((engine) => new SessionFinder(() => importedGlances(engine.openedLibrary)));
+
+/** By session id, the stamp that its log had when it was last imported. */
+export function listImportStamps({ db }: Library): Map<string, string> {
+  return new Map(db.prepare<[], [string, string]>('SELECT session, stamp FROM followed_logs').raw().all());
+}
+
+export function listLogPaths({ db }: Library): string[] {
+  return db.prepare<[], string>('SELECT log FROM sessions').pluck().all();
 }

@@ -1,19 +1,19 @@
 import { z } from 'zod';
 import { AGENT_IDS } from '../../recorder/agents';
-import { asJob, procedure } from '../procedure';
+import { job, procedure } from '../procedure';
 
-const settings = z
+const HookInput = z
   .object({ agents: z.array(z.enum(AGENT_IDS)).optional(), dryRun: z.boolean().optional() })
   .default({});
 
 /** None of these needs the library's database, or makes one. */
-export const recorder = {
-  install: procedure.input(settings).handler(async ({ context, input }) => {
+export const recorderRoutes = {
+  install: procedure.input(HookInput).handler(async ({ context, input }) => {
     const { installHooks } = await import('../../recorder/install');
     return installHooks(context.engine.folder, input);
   }),
 
-  uninstall: procedure.input(settings).handler(async ({ input }) => {
+  uninstall: procedure.input(HookInput).handler(async ({ input }) => {
     const { uninstallHooks } = await import('../../recorder/install');
     return uninstallHooks(input);
   }),
@@ -33,10 +33,9 @@ export const recorder = {
         dryRun: z.boolean().optional(),
       }),
     )
-    .handler(async (call) => {
-      const { pruneSnapshots } = await import('../../recorder/prune');
-      return asJob(call, 'Pruning snapshots', (progress) =>
-        pruneSnapshots(call.context.engine.folder, call.input, progress),
-      );
-    }),
+    .handler(
+      job('Pruning snapshots', async (engine, input, progress) =>
+        (await import('../../recorder/prune')).pruneSnapshots(engine.folder, input, progress),
+      ),
+    ),
 };

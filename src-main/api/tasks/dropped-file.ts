@@ -1,10 +1,17 @@
-// Undoing the drop of an attachment or a check script. Its bytes stay in the library until space is reclaimed.
+// Supplying or dropping one file of a draft, and undoing a drop, which works until garbage collection removes its bytes.
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
+import { isWorkspacePath } from '../../model/paths';
+import { viewFile } from '../../platform/file-view';
 import { contentOf, folderOf } from '../../platform/folder';
 import type { Library } from '../../platform/library/library';
 import { checkDecision } from '../../replay/decisions';
+import { mergeValue, SIDES } from '../../tasks/merge';
+import { decideTaskFile } from '../../tasks/repair';
 import { changeTask } from '../../tasks/store';
+import { partOf } from '../../tasks/task';
+import { IdInput } from '../procedure';
+import { decisionOf, FileOrder } from './file-choice';
 
 export const DroppedFile = z.object({
   id: z.string(),
@@ -14,6 +21,46 @@ export const DroppedFile = z.object({
   executable: z.boolean(),
 });
 export type DroppedFile = z.infer<typeof DroppedFile>;
+
+/** Whose change wins where two cannot be merged. Without it, that is an error with the code `conflict`. */
+export const KeepSide = z.enum(SIDES).optional();
+
+export const SetFileInput = IdInput.extend({
+  part: z.enum(['workspace', 'attachments', 'checks']),
+  ...FileOrder.shape,
+  base: z.string().optional(),
+  keep: KeepSide,
+});
+
+export async function setTaskFile(
+  library: Library,
+  input: z.infer<typeof SetFileInput>,
+): Promise<DroppedFile | undefined> {
+  const { id, part, path, base, keep } = input;
+  if (!isWorkspacePath(path)) throw new CutpointError('bad-input', `${path} is not a path inside the task.`);
+  return changeTask(library, id, (task): DroppedFile | undefined => {
+    let { choose } = input;
+    if (choose.choice === 'text' && base !== undefined) {
+      const now = viewFile(path, partOf(task, part).entries.get(path), true);
+      const theirs = now.form === 'text' ? now.text : undefined;
+      const text = mergeValue(path, { base, mine: choose.text, theirs }, keep);
+      if (text === undefined) return;
+      choose = { ...choose, text };
+    }
+    const decision = decisionOf({ ...input, choose });
+    if (part === 'workspace') return void decideTaskFile(task, decision);
+    const { entries } = (task.parts[part] ??= folderOf());
+    checkDecision(decision, [...entries.keys()]);
+    // Typed text has no mode of its own, and a script must still run after an edit.
+    const was = entries.get(path);
+    if (decision.supplied && input.choose.choice === 'text')
+      decision.supplied.executable = input.choose.text.startsWith('#!') || (was?.kind === 'file' && was.executable);
+    if (decision.supplied) return void entries.set(path, decision.supplied);
+    entries.delete(path);
+    const oid = was?.kind === 'file' && was.content.oid;
+    return oid ? { id, part, path, oid, executable: was.executable } : undefined;
+  });
+}
 
 export async function restoreDropped(
   library: Library,

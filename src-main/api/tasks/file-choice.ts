@@ -1,4 +1,4 @@
-// What an author may say about a doubtful file, at a cut or in a task.
+// An author's decision about a doubtful file, at a cut or in a task: drop it, or supply its content.
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';

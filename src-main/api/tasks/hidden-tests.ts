@@ -1,4 +1,4 @@
-// Makes the tests that a task's own delivery wrote its hidden tests.
+// Turns the tests that a task's recorded or reference delivery wrote into its hidden tests.
 import { z } from 'zod';
 import { testsWritten } from '../../grading/tests/restore';
 import { CutpointError } from '../../model/errors';
@@ -9,7 +9,7 @@ import { changeTask } from '../../tasks/store';
 import { builtInDelivery, partOf } from '../../tasks/task';
 import { changing } from '../procedure';
 
-export const hiddenTests = {
+export const hiddenTestRoutes = {
   /** Copies the test files that a delivery added or changed into the checks. By default it is the reference, if any. */
   take: changing('tasks', 'task-files')
     .input(z.object({ id: z.string(), from: z.enum(['original', 'reference']).optional() }))

@@ -2,12 +2,13 @@
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { realPath, statOf } from '../../platform/disk';
+import { readWholeTask } from '../../rollouts/suite-folder';
 import { listSessions } from '../../sessions/store';
 import { loadTask, rememberTaskFolder } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
 import { readTaskFolder } from '../../tasks/task-folder';
 import type { Engine } from '../engine';
-import type { OpenSession } from '../sessions/open-session';
+import { openSession, type OpenSession } from '../sessions/open-session';
 
 export const TaskInput = z.object({
   /** A library id or a task folder. */
@@ -19,7 +20,7 @@ export type TaskInput = z.infer<typeof TaskInput>;
 
 export const isTaskId = (name: string): boolean => /^t-[\da-f]+$/.test(name) && !statOf(name);
 
-/** Seals nothing, and takes a rubric that is not valid. */
+/** For checking a task: it accepts a rubric that is not valid, and notes which files of a folder were edited by hand. */
 export async function findTask(engine: Engine, { task: name, version }: TaskInput): Promise<Task> {
   if (isTaskId(name)) return loadTask(engine.library, name, version);
   if (version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
@@ -28,11 +29,20 @@ export async function findTask(engine: Engine, { task: name, version }: TaskInpu
   return task;
 }
 
+/** For running a task: a folder is read whole, and has to be valid. */
+export async function readTask(engine: Engine, { task, version }: TaskInput): Promise<Task> {
+  if (isTaskId(task)) return loadTask(engine.library, task, version);
+  if (version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
+  return readWholeTask(task);
+}
+
+export interface TaskOrigin {
+  open: OpenSession;
+  at: number;
+}
+
 /** Undefined if the library does not have it. The log may have been imported again, or elsewhere, under another id. */
-export async function originOf(
-  engine: Engine,
-  { provenance }: Task,
-): Promise<{ open: OpenSession; at: number } | undefined> {
+export async function originOf(engine: Engine, { provenance }: Task): Promise<TaskOrigin | undefined> {
   const { session, cut } = provenance;
   if (!session || !cut || !engine.existingLibrary) return undefined;
   const same = listSessions(engine.library).filter(
@@ -40,5 +50,11 @@ export async function originOf(
       format === session.format && nativeId === session.nativeId && requests >= cut.request,
   );
   const stored = same.find(({ id }) => id === session.id) ?? same[0];
-  return stored && { open: await engine.sessions.open({ session: stored.id }), at: cut.request };
+  return stored && { open: await openSession(engine, { session: stored.id }), at: cut.request };
+}
+
+export async function requireTaskOrigin(engine: Engine, task: Task): Promise<TaskOrigin> {
+  const origin = await originOf(engine, task);
+  if (origin) return origin;
+  throw new CutpointError('not-found', `The library does not have the session of ${task.id}. Import its log again.`);
 }

@@ -1,13 +1,14 @@
 // A backup is a gzipped tar: a header, the library's files under their own names, and their checksums. So `tar` and
 // `sha256sum` can read it too.
-import { createHash, type Hash, randomUUID } from 'node:crypto';
+import { createHash, type Hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import { Header, Parser, type ReadEntry } from 'tar';
 import { z } from 'zod';
-import { CutpointError, messageOf } from '../../model/errors';
+import { writeAtomic } from '../../lib/node/atomic-write';
+import { CutpointError, messageOf, newerFormatError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { LIMITS } from '../../model/limits';
 import { byteSize, oneLine } from '../../model/words';
@@ -20,8 +21,8 @@ const BLOCK = 512;
 
 const BackupHeader = z.object({ format: z.int().positive(), created: z.number() });
 
-/** Nothing else is backed up or restored. So no backup can bring a git setting, a hook or a path of its own. */
-const KEPT_FILES = [
+/** An allowlist for backup and restore, so that no backup can bring a git setting, a hook or a path of its own. */
+const BACKED_UP_FILES = [
   /^library\.sqlite$/,
   /^placeholders\.key$/,
   /^objects\.git\/objects\/[\da-f]{2}\/[\da-f]{38}$/,
@@ -30,7 +31,7 @@ const KEPT_FILES = [
   /^large\/[\da-f]{64}$/,
   /^recorder\/(objects\/[\da-f]{2}\/[\da-f]{62}|sessions\/[\da-f]+\/\d+-[\da-f]+\.json)$/,
 ];
-export const isKeptFile = (name: string): boolean => KEPT_FILES.some((pattern) => pattern.test(name));
+export const isKeptFile = (name: string): boolean => BACKED_UP_FILES.some((pattern) => pattern.test(name));
 
 export function damagedBackup(file: string, why: string): CutpointError {
   return new CutpointError('damaged', `The backup ${file} is damaged: ${why}. Nothing was restored.`);
@@ -42,7 +43,7 @@ export interface Member {
   blocks: Iterable<Buffer>;
 }
 
-function* entryOf({ name, size, blocks }: Member, hash?: Hash): Generator<Buffer> {
+function* encodeEntry({ name, size, blocks }: Member, hash?: Hash): Generator<Buffer> {
   const header = Buffer.alloc(BLOCK);
   if (new Header({ path: name, size, mode: 0o600, type: 'File', mtime: new Date() }).encode(header) && size < 2 ** 33)
     throw new Error(`${name} is too long a name for a backup.`);
@@ -57,33 +58,29 @@ function* entryOf({ name, size, blocks }: Member, hash?: Hash): Generator<Buffer
   yield Buffer.alloc((BLOCK - (size % BLOCK)) % BLOCK);
 }
 
-function* tarOf(members: Iterable<Member>): Generator<Buffer> {
+function* encodeTar(members: Iterable<Member>): Generator<Buffer> {
   const text = (name: string, content: string): Generator<Buffer> =>
-    entryOf({ name, size: Buffer.byteLength(content), blocks: [Buffer.from(content)] });
+    encodeEntry({ name, size: Buffer.byteLength(content), blocks: [Buffer.from(content)] });
   yield* text(HEADER, `${JSON.stringify({ format: FORMAT, created: Date.now() })}\n`);
   const sums: string[] = [];
   for (const member of members) {
     const hash = createHash('sha256');
-    yield* entryOf(member, hash);
+    yield* encodeEntry(member, hash);
     sums.push(`${hash.digest('hex')}  ${member.name}\n`);
   }
   yield* text(SUMS, sums.join(''));
   yield Buffer.alloc(2 * BLOCK);
 }
 
-/** Whole or not at all. Only its owner may read it, since it holds whatever the logs and the projects do. */
+/** Atomic. Only its owner may read the backup, since it holds whatever the logs and the projects do. */
 export async function writeArchive(members: Iterable<Member>, out: string, { signal }: Progress): Promise<void> {
-  const temporary = path.join(path.dirname(out), `.cutpoint-${randomUUID()}`);
-  try {
+  await writeAtomic(out, async (temporary) => {
     const file = fs.createWriteStream(temporary, { mode: 0o600, flush: true });
-    await pipeline(tarOf(members), zlib.createGzip({ level: 1, chunkSize: 1 << 18 }), file, { signal });
-    fs.renameSync(temporary, out);
-  } catch (error) {
+    await pipeline(encodeTar(members), zlib.createGzip({ level: 1, chunkSize: 1 << 18 }), file, { signal });
+  }).catch((error: unknown) => {
     signal.throwIfAborted();
     throw error;
-  } finally {
-    fs.rmSync(temporary, { force: true });
-  }
+  });
 }
 
 /** Reads only the start. Returns when the backup was made. */
@@ -99,8 +96,7 @@ export function checkHeader(file: string): number {
   }
   if (!header) throw new CutpointError('bad-input', `${file} is not a backup. \`cutpoint library backup\` makes one.`);
   if (header.format <= FORMAT) return header.created;
-  const formats = `format ${header.format}; this one reads up to ${FORMAT}`;
-  throw new CutpointError('newer-format', `A newer Cutpoint wrote the backup ${file} (${formats}). Update Cutpoint.`);
+  throw newerFormatError(`the backup ${file}`, header.format, FORMAT);
 }
 
 /** Unpacks into the empty `folder`, checks every file against its sum, and returns their names. */
@@ -121,7 +117,7 @@ export async function readArchive(file: string, folder: string, progress: Progre
     if (hashes.has(name)) throw damagedBackup(file, `it has ${name} twice`);
     const { bavail, bsize } = fs.statfsSync(folder);
     if (size > bavail * bsize)
-      throw new CutpointError('too-large', `The disk has no room for the backup's ${name}, of ${byteSize(size)}.`);
+      throw new CutpointError('disk-full', `The disk has no room for the backup's ${name}, of ${byteSize(size)}.`);
     const target = path.join(folder, name);
     const hash = createHash('sha256');
     hashes.set(name, hash);

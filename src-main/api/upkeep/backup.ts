@@ -13,8 +13,8 @@ import { DISK } from '../../sessions/log-files';
 import { isKeptFile, type Member, writeArchive } from './archive';
 
 /** Made again when they are needed, or of use only to work that is under way. */
-const NOT_KEPT = /^(library\.(sqlite(-wal|-shm)?|lock)|environments|sample(-\w{6})?|tmp)$/;
-/** What names a file comes before it, so that a hook or an import which is at work meanwhile leaves no gap. */
+const NOT_BACKED_UP = /^(library\.(sqlite(-wal|-shm)?|lock)|environments|sample(-\w{6})?|tmp)$/;
+/** Referring files come before those that they refer to, so that a concurrent hook or import leaves no dangling name. */
 const FOLDERS = ['recorder/sessions', 'recorder/objects', 'objects.git/objects', 'histories', 'saved-trees', 'large'];
 
 export interface Backup {
@@ -32,7 +32,7 @@ interface Gaps {
   lost: string[];
 }
 
-function* membersOf(
+function* listMembers(
   library: Library,
   snapshot: string,
   progress: Progress,
@@ -69,7 +69,7 @@ function* membersOf(
   }
 }
 
-/** The database is copied at one moment, and every file that its rows name was written before that. */
+/** The database is copied as one snapshot, and every file that its rows name was written before those rows. */
 export async function backUp(library: Library, given: string, progress: Progress): Promise<Backup> {
   const out = realPath(given);
   if (fs.lstatSync(out, { throwIfNoEntry: false }))
@@ -86,7 +86,7 @@ export async function backUp(library: Library, given: string, progress: Progress
       await pause();
       const snapshot = path.join(scratch, DATABASE);
       library.db.prepare('VACUUM INTO ?').run(snapshot);
-      await writeArchive(membersOf(library, snapshot, progress, { damaged, lost }), out, progress);
+      await writeArchive(listMembers(library, snapshot, progress, { damaged, lost }), out, progress);
     });
   } finally {
     removeScratch(scratch);
@@ -94,7 +94,8 @@ export async function backUp(library: Library, given: string, progress: Progress
   const foreign = fs
     .readdirSync(library.folder)
     .filter(
-      (name) => name !== KEY_FILE && !NOT_KEPT.test(name) && !FOLDERS.some((folder) => folder.split('/')[0] === name),
+      (name) =>
+        name !== KEY_FILE && !NOT_BACKED_UP.test(name) && !FOLDERS.some((folder) => folder.split('/')[0] === name),
     );
   const warnings = [
     foreign.length > 0 && `The backup lacks what is not the library's own: ${listSome(foreign)}.`,

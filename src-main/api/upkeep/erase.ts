@@ -1,4 +1,4 @@
-// Deleting for good.
+// Erasing: deleting trashed items for good, down to their bytes in the library's files.
 import { CutpointError, messageOf } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import type { Erasure, Trashed } from '../../model/upkeep';
@@ -9,10 +9,11 @@ import { dropFromTrash, keptRows, trashedRows } from '../../platform/library/tra
 import { clearAnswers } from '../../platform/models/store';
 import { pruneSnapshots } from '../../recorder/prune';
 import type { SessionRow } from '../../sessions/store';
+import { toUserError } from '../rpc-errors';
 import { reclaim, UnfinishedWipe } from './reclaim';
 import { staysInCache, staysOfSessions } from './stays';
 
-/** The recorder knows a session by the agent's id for it, which a session that is kept may share. */
+/** The recorder files snapshots under the agent's own session id, which a session that is not erased may share. */
 async function dropSnapshots(library: Library, sessions: SessionRow[], progress: Progress): Promise<void> {
   const namesakes = (list: SessionRow[], nativeId: string): number =>
     list.filter((one) => one.native_id === nativeId).length;
@@ -25,12 +26,12 @@ async function dropSnapshots(library: Library, sessions: SessionRow[], progress:
   }
 }
 
-/** The trash no longer shows what is left to wipe, so the error has to. */
-function halfDone(error: unknown): never {
+/** The entries have left the trash, so only the error can say that bytes are still to be wiped. */
+function throwUnfinished(error: unknown): never {
   if (error instanceof UnfinishedWipe) throw error;
   const left = "What was to be erased has left the trash, but may still be in the library's files";
   const message = `${messageOf(error).replace(/\.$/, '')}. ${left}. \`cutpoint library reclaim\` finishes that.`;
-  throw new CutpointError(error instanceof CutpointError ? error.code : 'bad-input', message);
+  throw new CutpointError(toUserError(error)?.code ?? 'bad-input', message);
 }
 
 /** Takes entries out of the trash, and their bytes out of every file of the library. Runs as a job. */
@@ -39,13 +40,13 @@ export async function erase(library: Library, entries: Trashed[], progress: Prog
   const sessions = entries
     .flatMap(({ entry }) => [...trashedRows(library, { entry, sources: ['sessions'] })])
     .flatMap(({ was, became }) => (became ? [] : (was as unknown as SessionRow)));
-  const stays = staysOfSessions(library, entries, sessions);
+  const listRetained = staysOfSessions(library, entries, sessions);
 
-  // What only the rows lead to goes first, so that an erasure which is cut short can be asked for again.
+  // Files that can be found only through the rows go first, so that an interrupted erasure can be repeated.
   await dropSnapshots(library, sessions, progress);
-  // An answer that has no owner does not say whom it quotes.
+  // A cached LLM answer without an owner might quote any session.
   const answers = sessions.length > 0 ? clearAnswers(library, { unowned: true }) : 0;
   const erased = dropFromTrash(library, entries);
-  const freed = await reclaim(library, progress).catch(halfDone);
-  return { erased, freed, answers, stays: [...stays(), ...staysInCache(library, entries)] };
+  const freed = await reclaim(library, progress).catch(throwUnfinished);
+  return { erased, freed, answers, stays: [...listRetained(), ...staysInCache(library, entries)] };
 }

@@ -5,10 +5,10 @@ import { findTrashed, listTrash } from '../../platform/library/trash';
 import { restoreFromTrash } from '../../platform/library/untrash';
 import { indexRestored } from '../../sessions/search';
 import type { Engine } from '../engine';
-import { asJob, changing, procedure } from '../procedure';
+import { changing, job, procedure } from '../procedure';
 
 /** The id that it had, or its entry's number. */
-const Item = z.union([z.string().min(1), z.int()]);
+const ItemInput = z.union([z.string().min(1), z.int()]);
 
 /** A mistyped folder must not pass for a sound library, or make an empty backup. */
 function requireLibrary({ existingLibrary, folder }: Engine): Library {
@@ -16,16 +16,16 @@ function requireLibrary({ existingLibrary, folder }: Engine): Library {
   throw new CutpointError('not-found', `There is no library in ${folder}.`);
 }
 
-const trash = {
+export const trashRoutes = {
   /** Newest first. */
   list: procedure.handler(({ context }) => listTrash(context.engine.library)),
 
   /** By default what was removed last. */
   restore: changing('library')
-    .input(z.object({ item: Item.optional() }).default({}))
+    .input(z.object({ item: ItemInput.optional() }).default({}))
     .handler(({ context: { engine }, input }) => {
       const { library } = engine;
-      engine.sessions.forget();
+      engine.invalidateCaches();
       return inTransaction(library, () => {
         const restored = restoreFromTrash(library, input.item);
         indexRestored(library);
@@ -35,48 +35,45 @@ const trash = {
 
   /** Erases those items for good, or all. */
   empty: changing('library')
-    .input(z.object({ items: z.array(Item).min(1).optional() }).default({}))
-    .handler((call) => {
-      const { library } = call.context.engine;
-      const found = call.input.items?.flatMap((item) => findTrashed(library, item)) ?? listTrash(library);
-      const entries = [...new Map(found.map((one) => [one.entry, one])).values()];
-      return asJob(call, 'Erasing', async (progress) => (await import('./erase')).erase(library, entries, progress));
-    }),
+    .input(z.object({ items: z.array(ItemInput).min(1).optional() }).default({}))
+    .handler(
+      job('Erasing', ({ library, setup }, { items }, progress) => {
+        const found = items?.flatMap((item) => findTrashed(library, item)) ?? listTrash(library);
+        return setup.erase(library, [...new Map(found.map((one) => [one.entry, one])).values()], progress);
+      }),
+    ),
 };
 
-const library = {
+export const libraryRoutes = {
   show: procedure.handler(async ({ context }) => (await import('./usage')).usageOf(context.engine.folder)),
 
-  backup: procedure.input(z.object({ out: z.string().min(1) })).handler((call) => {
-    const library = requireLibrary(call.context.engine);
-    return asJob(call, 'Backing up', async (progress) =>
-      (await import('./backup')).backUp(library, call.input.out, progress),
-    );
-  }),
+  backup: procedure
+    .input(z.object({ out: z.string().min(1) }))
+    .handler(
+      job('Backing up', async (engine, { out }, progress) =>
+        (await import('./backup')).backUp(requireLibrary(engine), out, progress),
+      ),
+    ),
 
   /** Into this library, or the one in the folder `into`. It has to be new or empty. */
   restore: changing('library')
     .input(z.object({ file: z.string().min(1), into: z.string().min(1).optional() }))
-    .handler((call) => {
-      const { file, into = call.context.engine.folder } = call.input;
-      return asJob(call, 'Restoring', async (progress) => (await import('./restore')).restore(file, into, progress));
-    }),
+    .handler(
+      job('Restoring', async (engine, input, progress) => (await import('./restore')).restore(engine, input, progress)),
+    ),
 
-  verify: procedure.handler((call) => {
-    const library = requireLibrary(call.context.engine);
-    return asJob(call, 'Verifying the library', async (progress) =>
-      (await import('./verify')).verify(library, progress),
-    );
-  }),
+  verify: procedure.handler(
+    job('Verifying the library', async (engine, _, progress) =>
+      (await import('./verify')).verify(requireLibrary(engine), progress),
+    ),
+  ),
 
-  /** What is in the trash stays. */
-  reclaim: changing('library').handler((call) => {
-    const library = requireLibrary(call.context.engine);
-    return asJob(call, 'Reclaiming space', async (progress) => {
+  /** Garbage collection. What is in the trash is kept. */
+  reclaim: changing('library').handler(
+    job('Reclaiming space', async (engine, _, progress) => {
+      const library = requireLibrary(engine);
       const { reclaim } = await import('./reclaim');
       return { freed: await reclaim(library, progress), inTrash: listTrash(library).length };
-    });
-  }),
+    }),
+  ),
 };
-
-export const upkeepRoutes = { trash, library };

@@ -1,7 +1,7 @@
-// Removes every file that no row leads to, and every trace of deleted rows.
+// Garbage collection: removes every file that no row refers to, and every trace of deleted rows.
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
-import { CutpointError } from '../../model/errors';
+import { CutpointError, type ErrorCode } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { isDiskFull, isWithin, removeScratch } from '../../platform/disk';
 import { runningJobs } from '../../platform/jobs';
@@ -15,13 +15,13 @@ import { repositoriesOf } from '../../sessions/saved-repositories';
 import { compactIndex } from '../../sessions/search';
 import type { SessionRow } from '../../sessions/store';
 
-/** Writers wait during a sweep, so it goes in turns. */
-const OBJECTS_A_TURN = 100_000;
+/** Writers wait while objects are removed, so that is done in batches. */
+const OBJECTS_PER_BATCH = 100_000;
 
-/** Its message says that text may be left, and what to do. */
+/** Erased text may be left in the library's files. The message says what to do. */
 export class UnfinishedWipe extends CutpointError {}
 
-function unusedFolders(library: Library, named: Set<string>): string[] {
+function listUnusedFiles(library: Library, named: Set<string>): string[] {
   const inside = (name: string): string[] =>
     namesIn(path.join(library.folder, name)).map((one) => path.join(library.folder, name, one));
   const sessions = library.db.transaction(() => keptRows<SessionRow>(library, 'sessions'))();
@@ -29,7 +29,7 @@ function unusedFolders(library: Library, named: Set<string>): string[] {
   const unused = [...inside('saved-trees'), ...inside('histories')].filter((folder) => !used.has(folder));
   const large = inside('large').filter((file) => !named.has(path.basename(file)));
   const leftovers = [...large, ...inside('objects.git/tmp'), ...inside('tmp')];
-  // A job fills a sample's folder without a hold. One job is the sweep's own.
+  // A job may be filling a sample's folder without the GC lock. One running job is this collection itself.
   if (runningJobs(library).length > 1) return [...unused, ...leftovers];
   const samples = inside('').filter((folder) => /^sample(-\w{6})?$/.test(path.basename(folder)));
   return [...unused, ...leftovers, ...samples.filter((folder) => !sessions.some(({ log }) => isWithin(folder, log)))];
@@ -51,8 +51,8 @@ async function sweep(library: Library, progress: Progress): Promise<void> {
     await holds.alone(progress, () => {
       const named = namedHashes(library);
       for (const hash of named) reach.add(hash);
-      for (const oid of unused.splice(0, OBJECTS_A_TURN)) if (!reach.objects.has(oid)) objects.remove(oid);
-      for (const place of unusedFolders(library, named)) removeScratch(place);
+      for (const oid of unused.splice(0, OBJECTS_PER_BATCH)) if (!reach.objects.has(oid)) objects.remove(oid);
+      for (const place of listUnusedFiles(library, named)) removeScratch(place);
     });
     await pause();
   } while (unused.length > 0);
@@ -64,11 +64,11 @@ function emptyWriteAheadLog({ db }: Library): boolean {
   return outcome?.busy === 0;
 }
 
-/** Freed pages are zeroed as they go, but copies of a moved row can lie in the gaps of pages that are in use. */
+/** VACUUM. Freed pages are zeroed anyway, but copies of a moved row can survive in the gaps of pages that are in use. */
 function rewriteDatabase(library: Library): void {
-  const unfinished = (why: string): CutpointError =>
+  const unfinished = (code: ErrorCode, why: string): CutpointError =>
     new UnfinishedWipe(
-      'bad-input',
+      code,
       `Deleted text may still be in ${library.db.name}, because ${why}. Then run \`cutpoint library reclaim\`.`,
     );
   try {
@@ -77,9 +77,9 @@ function rewriteDatabase(library: Library): void {
   } catch (error) {
     if (!isDiskFull(error)) throw error;
     emptyWriteAheadLog(library);
-    throw unfinished('the disk has no room for a second copy of that file. Free some space');
+    throw unfinished('disk-full', 'the disk has no room for a second copy of that file. Free some space');
   }
-  if (!emptyWriteAheadLog(library)) throw unfinished('another program is reading it. Wait for that to end');
+  if (!emptyWriteAheadLog(library)) throw unfinished('locked', 'another program is reading it. Wait for that to end');
 }
 
 /** Runs as a job. Returns by how many bytes the library's folder shrank. */

@@ -1,15 +1,13 @@
-// Removing, for every feature: to the trash, or for good.
+// What every feature's `remove` route does: move rows to the trash, and with `forever` erase them too.
 import { CutpointError } from '../../model/errors';
 import type { Removal, Trashed } from '../../model/upkeep';
 import { runningJobs } from '../../platform/jobs';
 import { inTransaction, type Library } from '../../platform/library/library';
 import { tablesOf } from '../../platform/library/schema';
 import { findTrashed, moveToTrash, trashedRows } from '../../platform/library/trash';
-import { asJob } from '../procedure';
+import { asJob, type RouteCall } from '../procedure';
 
-type Call = Parameters<typeof asJob>[0] & { input: { forever?: boolean } };
-
-/** A job would go on, and spend, for rows that can no longer take its answers. */
+/** A running job would go on, and spend money, for rows that can no longer take its results. */
 function requireIdle(library: Library, { entry, kind, id }: Trashed): void {
   const jobs = runningJobs(library);
   const sources = [...tablesOf(library.db).values()].flatMap((one) => (one.columns.includes('job') ? one.name : []));
@@ -20,12 +18,9 @@ function requireIdle(library: Library, { entry, kind, id }: Trashed): void {
   }
 }
 
-/**
- * The whole of a `remove` procedure, whose input has the fields of `Removing`. `deleteRows` deletes in the ordinary
- * way and touches no file. Whatever cascades from it goes to the trash too.
- */
+/** `deleteRows` deletes in the ordinary way and touches no file. Whatever cascades from it goes to the trash too. */
 export async function removeItem(
-  call: Call,
+  call: RouteCall<{ forever?: boolean }>,
   item: Pick<Trashed, 'kind' | 'id' | 'title'>,
   deleteRows: () => void,
 ): Promise<Removal> {
@@ -35,9 +30,9 @@ export async function removeItem(
     requireIdle(engine.library, moved);
     return moved;
   });
-  engine.sessions.forget();
+  engine.invalidateCaches();
   if (!call.input.forever) return { id: item.id, trashed };
-  const { erase } = await import('./erase');
   const copies = findTrashed(engine.library, item.id).filter(({ kind }) => kind === item.kind);
-  return { id: item.id, ...(await asJob(call, 'Erasing', (progress) => erase(engine.library, copies, progress))) };
+  const erasure = await asJob(call, 'Erasing', (progress) => engine.setup.erase(engine.library, copies, progress));
+  return { id: item.id, ...erasure };
 }

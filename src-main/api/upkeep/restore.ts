@@ -1,5 +1,5 @@
-// A backup's rows are copied into the library's own tables, in one transaction. So a restore is whole or absent, a
-// window may have the library open, and no trigger or view of the backup's ever runs here.
+// A backup's rows are copied into the library's own tables, in one transaction. So a restore is atomic, a window
+// may have the library open meanwhile, and no trigger or view from the backup ever runs here.
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError, messageOf } from '../../model/errors';
@@ -9,40 +9,54 @@ import { listSome } from '../../model/words';
 import { errorCode, removeScratch, statOf } from '../../platform/disk';
 import { putInPlace } from '../../platform/library/flush';
 import { holdLargeFiles } from '../../platform/library/large-files';
-import { DATABASE, inTransaction, type Library, libraryExists, openLibrary } from '../../platform/library/library';
+import {
+  DATABASE,
+  inTransaction,
+  type Library,
+  libraryExists,
+  type Migrations,
+  openLibrary,
+} from '../../platform/library/library';
 import { quoted, tablesOf } from '../../platform/library/schema';
 import { indexRestored } from '../../sessions/search';
+import type { Engine } from '../engine';
 import { checkHeader, damagedBackup, readArchive } from './archive';
 import { objectIdOf } from './backup';
 import { databaseProblems } from './verify';
 
-const tablesIn = ({ db }: Library): ReturnType<typeof tablesOf> =>
+const restoredTables = ({ db }: Library): ReturnType<typeof tablesOf> =>
   new Map([...tablesOf(db)].filter(([name]) => name !== 'jobs'));
 
 function requireEmpty(library: Library): void {
-  const used = [...tablesIn(library).keys()].filter((name) =>
+  const used = [...restoredTables(library).keys()].filter((name) =>
     library.db.prepare(`SELECT 1 FROM ${quoted(name)}`).get(),
   );
   if (used.length === 0) return;
   throw new CutpointError('bad-input', `The library in ${library.folder} is not empty. Restore into a new folder.`);
 }
 
-/** Checks what was unpacked, and brings its database up to this release's format. */
-function checkUnpacked(library: Library, file: string, folder: string, names: string[], progress: Progress): void {
+interface Unpacked {
+  file: string;
+  folder: string;
+  names: string[];
+  migrations: Migrations;
+}
+/** Migrates the unpacked database to this release's format, and checks it and its objects. */
+function checkUnpacked(library: Library, { file, folder, names, migrations }: Unpacked, progress: Progress): void {
   if (!names.includes(DATABASE) || !statOf(path.join(folder, DATABASE))?.size)
     throw damagedBackup(file, 'it has no database');
   let unpacked: Library;
   try {
-    unpacked = openLibrary(folder, `the backup ${file}`);
+    unpacked = openLibrary(folder, migrations, `the backup ${file}`);
   } catch (error) {
     throw errorCode(error) === 'damaged' ? damagedBackup(file, 'its database cannot be opened') : error;
   }
   try {
-    const own = tablesIn(library);
+    const own = restoredTables(library);
     const shapes = (tables: typeof own): string[] =>
       [...tables.values()].map(({ name, columns }) => `${name}(${columns.join()})`);
     const expected = shapes(own);
-    const found = shapes(tablesIn(unpacked));
+    const found = shapes(restoredTables(unpacked));
     const odd = [...expected, ...found].filter((shape) => !expected.includes(shape) || !found.includes(shape));
     if (odd.length > 0) throw damagedBackup(file, `its tables are not a library's: ${listSome(odd, 1)}`);
     const [problem] = databaseProblems(unpacked);
@@ -73,7 +87,7 @@ function copyRows(library: Library, file: string, database: string): void {
     inTransaction(library, () => {
       requireEmpty(library);
       db.pragma('defer_foreign_keys = ON');
-      for (const { name, columns } of tablesIn(library).values()) {
+      for (const { name, columns } of restoredTables(library).values()) {
         const listed = columns.map(quoted).join();
         db.exec(`INSERT INTO main.${quoted(name)} (${listed}) SELECT ${listed} FROM backup.${quoted(name)}`);
       }
@@ -92,8 +106,13 @@ function copyRows(library: Library, file: string, database: string): void {
   }
 }
 
-/** `folder` has to be new, empty, or a library with nothing in it. */
-export async function restore(file: string, folder: string, progress: Progress): Promise<Restored> {
+/** The folder `into` has to be new, empty, or a library with nothing in it. */
+export async function restore(
+  engine: Engine,
+  { file, into: folder = engine.folder }: { file: string; into?: string },
+  progress: Progress,
+): Promise<Restored> {
+  const { migrations } = engine.setup;
   const created = checkHeader(file);
   const found = statOf(folder);
   // The hook records into a library before anything has opened it.
@@ -103,7 +122,7 @@ export async function restore(file: string, folder: string, progress: Progress):
     (!found.isDirectory() || fs.readdirSync(folder).some((name) => name !== 'recorder'))
   )
     throw new CutpointError('bad-input', `${folder} is not an empty folder. Restore into a new one.`);
-  const library = openLibrary(folder);
+  const library = openLibrary(folder, migrations);
   try {
     requireEmpty(library);
     await library.holds.during(async () => {
@@ -111,7 +130,7 @@ export async function restore(file: string, folder: string, progress: Progress):
       const scratch = fs.mkdtempSync(path.join(library.folder, 'tmp', 'restore-'));
       try {
         const names = await readArchive(file, scratch, progress);
-        checkUnpacked(library, file, scratch, names, progress);
+        checkUnpacked(library, { file, folder: scratch, names, migrations }, progress);
         progress.report('Filling the library');
         await moveFiles(library, scratch, names);
         copyRows(library, file, path.join(scratch, DATABASE));

@@ -1,4 +1,4 @@
-// What still holds text of something that was erased. The trash counts as the library, since it can come back.
+// Tells the user what still holds text of something that was erased. The trash counts too, since it can be restored.
 import { gunzipSync } from 'node:zlib';
 import { SAID } from '../../grading/judge/transcript';
 import { withRelativePaths } from '../../model/paths';
@@ -19,19 +19,23 @@ interface Linked {
   session: string | null;
 }
 
-/** The rows that named a session before it was removed. Erasing it takes that knowledge too. */
+/** The rows that referred to a session before it was removed. Only the trash still knows of those references. */
 function linkedRows<Kept extends Linked>(library: Library, table: string): Kept[] {
   const rows = [...trashedRows(library, { sources: [table] })].map(({ was }) => was as unknown as Kept);
   return [...new Map(rows.flatMap((row) => (row.session === null ? [] : [[row.id, row]]))).values()];
 }
 
-function stillKept<Kept extends Linked>(library: Library, table: string, rows: Kept[]): Kept[] {
+function filterExisting<Kept extends Linked>(library: Library, table: string, rows: Kept[]): Kept[] {
   const ids = new Set(keptRows<Linked>(library, table).map(({ id }) => id));
   return rows.filter(({ id }) => ids.has(id));
 }
 
-/** A result keeps a copy of the log that it was graded with, and not its name. The agent's longest line gives it away. */
-function gradedWith(library: Library, entries: Trashed[], sessions: SessionRow[]): (Linked & { session: string })[] {
+/** A result stores a copy of its log but no session id, so it is matched by the longest line that the agent said. */
+function findResultsByLog(
+  library: Library,
+  entries: Trashed[],
+  sessions: SessionRow[],
+): (Linked & { session: string })[] {
   const [anyLog] = eachKeptRow(library, 'result_logs');
   if (!anyLog) return [];
   const longest = new Map<string, string>();
@@ -41,21 +45,25 @@ function gradedWith(library: Library, entries: Trashed[], sessions: SessionRow[]
         if (line.length > (longest.get(String(was.session))?.length ?? 0)) longest.set(String(was.session), line);
     }
   }
-  const sayers = new Map<string, string[]>();
+  const sessionsByLine = new Map<string, string[]>();
   for (const { id, root } of sessions.filter((one) => longest.has(one.id))) {
     const line = withRelativePaths(SAID + longest.get(id), root);
-    sayers.set(line, [...(sayers.get(line) ?? []), id]);
+    sessionsByLine.set(line, [...(sessionsByLine.get(line) ?? []), id]);
   }
   const found = [];
   for (const { result, log } of eachKeptRow<{ result: string; log: Buffer }>(library, 'result_logs')) {
     for (const line of new Set(gunzipSync(log).toString().split('\n')))
-      found.push(...(sayers.get(line) ?? []).map((session) => ({ id: result, session })));
+      found.push(...(sessionsByLine.get(line) ?? []).map((session) => ({ id: result, session })));
   }
   return found;
 }
 
-/** A rule that was said to last goes into the Background of tasks from later sessions, word for word and with its source. */
-function quotingTasks(library: Library, entries: Trashed[], sessions: SessionRow[]): (Linked & { session: string })[] {
+/** A lasting rule is copied word for word into the Background of tasks from later sessions. */
+function findQuotingTasks(
+  library: Library,
+  entries: Trashed[],
+  sessions: SessionRow[],
+): (Linked & { session: string })[] {
   const roots = new Map(sessions.map(({ id, root }) => [id, root]));
   const said = entries
     .flatMap(({ entry }) => [...trashedRows(library, { entry, sources: ['passages'] })])
@@ -81,7 +89,7 @@ function quotingTasks(library: Library, entries: Trashed[], sessions: SessionRow
   });
 }
 
-function repeats(a: SessionRow, b: SessionRow): boolean {
+function startsAlike(a: SessionRow, b: SessionRow): boolean {
   const [first] = requestHashes(a);
   return first !== undefined && first === requestHashes(b)[0];
 }
@@ -109,38 +117,38 @@ function ledgerLines(library: Library): (session: SessionRow) => Line[] {
   ];
 }
 
-/** Call it while the entries are in the trash, and what it returns once they have left. The lines are ready to show. */
+/** Call it while the entries are in the trash, and call its result once they are erased, for lines to show the user. */
 export function staysOfSessions(library: Library, entries: Trashed[], sessions: SessionRow[]): () => string[] {
   if (sessions.length === 0) return () => [];
   const before = {
     rollouts: linkedRows<Linked & { suite: string; result: string | null }>(library, 'rollouts'),
     episodes: linkedRows<Linked & { study: string }>(library, 'study_episodes'),
-    results: gradedWith(library, entries, sessions),
-    quoting: quotingTasks(library, entries, sessions),
+    results: findResultsByLog(library, entries, sessions),
+    quoting: findQuotingTasks(library, entries, sessions),
   };
   return () => {
     const kept = keptRows<SessionRow>(library, 'sessions');
     const tasks = keptRows<Linked>(library, 'tasks');
-    const rollouts = stillKept(library, 'rollouts', before.rollouts);
-    const episodes = stillKept(library, 'study_episodes', before.episodes);
-    const results = stillKept(library, 'results', before.results);
-    const quoting = stillKept(library, 'tasks', before.quoting);
+    const rollouts = filterExisting(library, 'rollouts', before.rollouts);
+    const episodes = filterExisting(library, 'study_episodes', before.episodes);
+    const results = filterExisting(library, 'results', before.results);
+    const quoting = filterExisting(library, 'tasks', before.quoting);
     const inLedger = ledgerLines(library);
-    const linesOf = (session: SessionRow): Line[] => {
+    const describeRetained = (session: SessionRow): Line[] => {
       const { id, root, log } = session;
       if (kept.some((other) => other.id === id)) return [`${id} was imported again, and that copy is not erased.`];
       const own = <Kept extends Linked>(rows: Kept[]): Kept[] => rows.filter((row) => row.session === id);
-      const idsOf = (rows: { id: string }[]): string => listSome(rows.map((row) => row.id));
+      const listIds = (rows: { id: string }[]): string => listSome(rows.map((row) => row.id));
       const graded = own(results).filter((one) => !own(rollouts).some(({ result }) => result === one.id));
       const quoters = [...new Set(own(quoting).map((one) => one.id))].filter(
         (task) => !own(tasks).some((one) => one.id === task),
       );
       const sharers = kept.filter((other) => other.root === root);
-      const forks = sharers.filter((other) => repeats(other, session));
+      const forks = sharers.filter((other) => startsAlike(other, session));
       const history = statOf(keptHistoryFolder(library, session)) ? ' and its git history' : '';
       return [
         own(tasks).length > 0 &&
-          `${count(own(tasks).length, 'task')} cut from ${id}, with its requests and files up to the cut and the agent's answer: ${idsOf(own(tasks))}.`,
+          `${count(own(tasks).length, 'task')} cut from ${id}, with its requests and files up to the cut and the agent's answer: ${listIds(own(tasks))}.`,
         quoters.length > 0 && `${count(quoters.length, 'task')} whose Background quotes ${id}: ${listSome(quoters)}.`,
         ...own(rollouts).map(
           (one) =>
@@ -149,18 +157,18 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
         ...own(episodes).map(
           (one) => `The output of the episode ${one.id}, which ${id} was. It goes with the study ${one.study}.`,
         ),
-        graded.length > 0 && `${count(graded.length, 'result')} graded with the log of ${id}: ${idsOf(graded)}.`,
-        forks.length > 0 && `Sessions whose own logs repeat the start of ${id}, as a fork's does: ${idsOf(forks)}.`,
+        graded.length > 0 && `${count(graded.length, 'result')} graded with the log of ${id}: ${listIds(graded)}.`,
+        forks.length > 0 && `Sessions whose own logs repeat the start of ${id}, as a fork's does: ${listIds(forks)}.`,
         ...inLedger(session),
-        sharers.length > 0 && `The files of ${root}${history}, as kept for other sessions: ${idsOf(sharers)}.`,
+        sharers.length > 0 && `The files of ${root}${history}, as kept for other sessions: ${listIds(sharers)}.`,
         statOf(log) !== undefined && `The agent's own log: ${log}.`,
       ];
     };
-    return [...new Set(sessions.flatMap(linesOf))].filter((line) => line !== false);
+    return [...new Set(sessions.flatMap(describeRetained))].filter((line) => line !== false);
   };
 }
 
-/** They cost money, so they go unasked only with a session. */
+/** Cached LLM answers cost money to make again, so only erasing a session clears them without asking. */
 export function staysInCache(library: Library, erased: Trashed[]): string[] {
   if (!erased.some(({ kind }) => ['task', 'result', 'suite', 'audit'].includes(kind))) return [];
   const answers = countKeptAnswers(library, { unowned: !erased.some(({ kind }) => kind === 'audit') });

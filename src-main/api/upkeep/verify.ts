@@ -17,10 +17,10 @@ import { DISK } from '../../sessions/log-files';
 
 export function databaseProblems({ db }: Library): string[] {
   try {
-    const faults = db.prepare<[], string>('PRAGMA integrity_check(5)').pluck().all();
+    const errors = db.prepare<[], string>('PRAGMA integrity_check(5)').pluck().all();
     const orphans = (db.pragma('foreign_key_check') as { table: string }[]).map(({ table }) => table);
     return [
-      ...faults.filter((fault) => fault !== 'ok').map((fault) => `The database fails SQLite's check: ${fault}.`),
+      ...errors.filter((error) => error !== 'ok').map((error) => `The database fails SQLite's check: ${error}.`),
       ...[...new Set(orphans)].map((table) => `Rows of ${table} belong to something that the database lacks.`),
     ];
   } catch (error) {
@@ -29,8 +29,13 @@ export function databaseProblems({ db }: Library): string[] {
   }
 }
 
-/** Lets the window and the heartbeat have their turn now and then. */
-async function eachOf<T>(items: T[], detail: string, progress: Progress, visit: (item: T) => void): Promise<void> {
+/** Yields to the event loop now and then, so that the window and the job's heartbeat keep going. */
+async function forEachYielding<T>(
+  items: T[],
+  detail: string,
+  progress: Progress,
+  visit: (item: T) => void,
+): Promise<void> {
   let due = 0;
   for (const [index, item] of items.entries()) {
     if (Date.now() >= due) {
@@ -48,7 +53,7 @@ async function checkLogs({ db }: Library, progress: Progress, problems: Set<stri
   const select = db.prepare<Key, { sha256: string; data: Buffer }>(
     'SELECT sha256, data FROM log_blocks WHERE session = ? AND file = ? AND start = ?',
   );
-  await eachOf(keys, 'Checking the copies of logs', progress, (key) => {
+  await forEachYielding(keys, 'Checking the copies of logs', progress, (key) => {
     try {
       const block = select.get(...key);
       if (!block || sha256Of([zlib.brotliDecompressSync(block.data)]) === block.sha256) return;
@@ -60,8 +65,10 @@ async function checkLogs({ db }: Library, progress: Progress, problems: Set<stri
   return keys.length;
 }
 
-/** What each task, result and session needs, by the words that name it. */
-function* needs({ db }: Library): Generator<[string, { folders?: StoredFolder[]; blobs?: [string, string][] }]> {
+/** The stored files that each task, result and session needs, with the words that name it in a problem. */
+function* listNeededFiles({
+  db,
+}: Library): Generator<[string, { folders?: StoredFolder[]; blobs?: [string, string][] }]> {
   const rows = (sql: string): IterableIterator<[string, string]> =>
     db.prepare<[], [string, string]>(sql).raw().iterate();
   const versions = `SELECT task || '@' || version, material -> 'parts' FROM task_versions`;
@@ -86,7 +93,7 @@ async function checkObjects(library: Library, progress: Progress, problems: Set<
   const all = objects.list();
   const sound = new Map<string, boolean>();
   const isSound = (oid: string): boolean => sound.get(oid) ?? objects.isSound(oid);
-  await eachOf(all, 'Checking the stored files', progress, (oid) => void sound.set(oid, objects.isSound(oid)));
+  await forEachYielding(all, 'Checking the stored files', progress, (oid) => void sound.set(oid, objects.isSound(oid)));
   const damaged = all.filter((oid) => !sound.get(oid));
   if (damaged.length > 0)
     problems.add(`${count(damaged.length, 'object is', 'objects are')} damaged: ${listSome(damaged, 3)}.`);
@@ -109,14 +116,14 @@ async function checkObjects(library: Library, progress: Progress, problems: Set<
     if (!found.has(key)) found.set(key, findLarge(objects, file) !== undefined);
     return !found.get(key);
   };
-  const lostOf = ({ tree, large, chunked = [], git }: StoredFolder): string[] => [
+  const listLost = ({ tree, large, chunked = [], git }: StoredFolder): string[] => [
     ...lostIn(tree).map((name) => name || 'a whole folder'),
     ...large.filter(isLost).map(({ source }) => source),
     ...chunked.filter(({ chunks }) => lostIn(chunks).length > 0).map((file) => file.path),
-    ...(git ? lostOf(git).map((name) => `.git/${name}`) : []),
+    ...(git ? listLost(git).map((name) => `.git/${name}`) : []),
   ];
-  for (const [owner, { folders = [], blobs = [] }] of needs(library)) {
-    const lost = [...folders.flatMap(lostOf), ...blobs.filter(([, oid]) => !isSound(oid)).map(([name]) => name)];
+  for (const [owner, { folders = [], blobs = [] }] of listNeededFiles(library)) {
+    const lost = [...folders.flatMap(listLost), ...blobs.filter(([, oid]) => !isSound(oid)).map(([name]) => name)];
     if (lost.length > 0) problems.add(`${owner} has lost ${listSome([...new Set(lost)])}.`);
   }
   return all.length;
@@ -124,7 +131,7 @@ async function checkObjects(library: Library, progress: Progress, problems: Set<
 
 async function checkHistories({ folder }: Library, progress: Progress, problems: Set<string>): Promise<number> {
   const indexes = DISK.list(path.join(folder, 'histories'), 2).filter((file) => file.endsWith('.idx'));
-  await eachOf(indexes, "Checking the projects' histories", progress, (index) => {
+  await forEachYielding(indexes, "Checking the projects' histories", progress, (index) => {
     try {
       withGit({ folders: [], shallow: [], sha256: /[\da-f]{64}\.idx$/.test(index) }, (git) =>
         git(['verify-pack', index]),

@@ -1,6 +1,6 @@
 // What `import … from 'cutpoint'` gives: the router that the window and the command line call, in this process.
 import { ORPCError } from '@orpc/server';
-import { type Client, connect, Engine } from '../../api';
+import { type Client, connect, createEngine } from '../../api';
 import { CutpointError, type ErrorCode } from '../../model/errors';
 
 export interface Options {
@@ -25,7 +25,7 @@ export interface Cutpoint {
 export function open({ library, signal, onProgress }: Options = {}): Cutpoint {
   // An unset variable would otherwise send a script to the user's own library.
   if (library === '') throw new CutpointError('bad-input', '`library` needs a folder, but is empty.');
-  const engine = new Engine({ library });
+  const engine = createEngine({ library });
   return { api: connect({ engine, report: onProgress }, signal), library: engine.folder, close: () => engine.close() };
 }
 

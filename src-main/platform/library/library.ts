@@ -1,11 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError, messageOf } from '../../model/errors';
+import { CutpointError, messageOf, newerFormatError } from '../../model/errors';
 import { errorCode, isDiskFull, statOf } from '../disk';
 import { Holds } from './holds';
 import { holdLargeFiles } from './large-files';
-import { MIGRATIONS } from './migrations';
 import { ObjectStore } from './objects';
 import { isReadOnly, openReadOnly } from './read-only';
 import { type Database, openDatabase } from './sqlite';
@@ -13,6 +12,8 @@ import { type Database, openDatabase } from './sqlite';
 export const DATABASE = 'library.sqlite';
 const BUSY_TIMEOUT_MS = 60_000;
 
+/** SQL scripts in order. The library's format version is the number of them that it has run. */
+export type Migrations = readonly string[];
 export interface Library {
   folder: string;
   /** `db.readonly` says that the library cannot be written to. */
@@ -25,13 +26,13 @@ export function libraryExists(folder: string): boolean {
   return fs.existsSync(path.join(folder, DATABASE));
 }
 
-/** The repository is made after the database, so the one without the other is no new library. */
+/** The object store is made after the database, so a store without a database means a loss, not a new library. */
 export function hasLostDatabase(folder: string): boolean {
   return fs.existsSync(path.join(folder, 'objects.git/HEAD')) && !statOf(path.join(folder, DATABASE))?.size;
 }
 
-/** `name` says what it is, where that is not simply the library in its folder. */
-export function openLibrary(folder: string, name = `the library in ${folder}`): Library {
+/** Opens the library, making or migrating it if need be. `name` is what error messages call it. */
+export function openLibrary(folder: string, migrations: Migrations, name = `the library in ${folder}`): Library {
   let db: Database | undefined;
   try {
     // Starting afresh would hide the loss, and reclaiming would then remove every file too.
@@ -39,16 +40,16 @@ export function openLibrary(folder: string, name = `the library in ${folder}`): 
       throw new Error(`its ${DATABASE} is missing or empty. Put it back, or restore a backup into a new folder.`);
     const file = path.join(folder, DATABASE);
     if (libraryExists(folder) && [folder, file].some(isReadOnly)) {
-      db = openReadOnly(file, MIGRATIONS.length, (copy) => migrate(copy, name));
+      db = openReadOnly(file, migrations.length, (copy) => migrate(copy, migrations, name));
     } else {
       fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-      db = connect(file, name);
+      db = connect(file, migrations, name);
       useWriteAheadLog(db);
       db.pragma('synchronous = FULL');
       db.pragma('foreign_keys = ON');
       db.pragma('secure_delete = ON');
     }
-    const isUpgraded = migrate(db, name);
+    const isUpgraded = migrate(db, migrations, name);
     const holds = new Holds(folder, db.readonly);
     const objects = new ObjectStore(path.join(folder, 'objects.git'), holds);
     const library = { folder: fs.realpathSync(folder), db, objects, holds };
@@ -57,31 +58,31 @@ export function openLibrary(folder: string, name = `the library in ${folder}`): 
   } catch (error) {
     db?.close();
     if (error instanceof CutpointError) throw error;
-    const why = isDiskFull(error) ? 'its disk is full. Free some space.' : messageOf(error);
-    throw new CutpointError('damaged', `The library in ${folder} cannot be opened: ${why}`);
+    const cannot = `The library in ${folder} cannot be opened`;
+    if (isDiskFull(error)) throw new CutpointError('disk-full', `${cannot}: its disk is full. Free some space.`);
+    if (errorCode(error)?.startsWith('SQLITE_BUSY')) throw error;
+    throw new CutpointError('damaged', `${cannot}: ${messageOf(error)}`);
   }
 }
 
-/** Sharing takes a small file. On a disk too full for that, the library still opens, for this process alone. */
-function connect(file: string, name: string, alone = false): Database {
+/** Sharing a WAL database needs a small extra file. On a disk too full for that, it is opened exclusively. */
+function connect(file: string, migrations: Migrations, name: string, alone = false): Database {
   const db = openDatabase(file, { timeout: BUSY_TIMEOUT_MS });
   try {
     if (alone) db.pragma('locking_mode = EXCLUSIVE');
-    refuseNewer(db, name);
+    refuseNewer(db, migrations, name);
     return db;
   } catch (error) {
     db.close();
     if (alone || !isDiskFull(error)) throw error;
-    return connect(file, name, true);
+    return connect(file, migrations, name, true);
   }
 }
 
-const versionOf = (db: Database): number => db.pragma('user_version', { simple: true }) as number;
+const readVersion = (db: Database): number => db.pragma('user_version', { simple: true }) as number;
 
-function refuseNewer(db: Database, name: string): void {
-  if (versionOf(db) <= MIGRATIONS.length) return;
-  const formats = `format ${versionOf(db)}; this one reads up to ${MIGRATIONS.length}`;
-  throw new CutpointError('newer-format', `A newer Cutpoint wrote ${name} (${formats}). Update Cutpoint.`);
+function refuseNewer(db: Database, migrations: Migrations, name: string): void {
+  if (readVersion(db) > migrations.length) throw newerFormatError(name, readVersion(db), migrations.length);
 }
 
 /** SQLite does not wait for a lock while it switches modes, so two first starts have to take turns here. */
@@ -97,12 +98,12 @@ function useWriteAheadLog(db: Database): void {
 }
 
 /** False if there was nothing to do. */
-function migrate(db: Database, name: string): boolean {
-  if (versionOf(db) === MIGRATIONS.length) return false;
+function migrate(db: Database, migrations: Migrations, name: string): boolean {
+  if (readVersion(db) === migrations.length) return false;
   inTransaction({ db }, () => {
-    refuseNewer(db, name);
-    for (const migration of MIGRATIONS.slice(versionOf(db))) db.exec(migration);
-    db.pragma(`user_version = ${MIGRATIONS.length}`);
+    refuseNewer(db, migrations, name);
+    for (const migration of migrations.slice(readVersion(db))) db.exec(migration);
+    db.pragma(`user_version = ${migrations.length}`);
   });
   return true;
 }

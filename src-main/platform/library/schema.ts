@@ -1,4 +1,4 @@
-// The library's tables as SQLite itself describes them, so that work on all of them misses no new one.
+// Reads the library's schema from SQLite, so that the trash, backups and garbage collection miss no new table.
 import type { Database } from './sqlite';
 
 export type Value = string | number | Buffer | null;
@@ -8,7 +8,7 @@ export interface Reference {
   parent: string;
   from: string[];
   to: string[];
-  /** Whether the row outlives its parent. */
+  /** ON DELETE SET NULL: the row outlives its parent. */
   setsNull: boolean;
 }
 
@@ -26,16 +26,16 @@ export const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"
 
 export const matching = (columns: string[]): string => columns.map((name) => `${quoted(name)} IS ?`).join(' AND ');
 
-function columnsOf(db: Database, table: string): { name: string; type: string; pk: number }[] {
+function readColumns(db: Database, table: string): { name: string; type: string; pk: number }[] {
   return db.prepare<[string], never>(`SELECT name, type, pk FROM pragma_table_info(?, 'main')`).all(table);
 }
 
-function keyOf(db: Database, table: string): string[] {
-  const parts = columnsOf(db, table).filter(({ pk }) => pk > 0);
+function readPrimaryKey(db: Database, table: string): string[] {
+  const parts = readColumns(db, table).filter(({ pk }) => pk > 0);
   return parts.sort((a, b) => a.pk - b.pk).map(({ name }) => name);
 }
 
-function referencesOf(db: Database, table: string): Reference[] {
+function readForeignKeys(db: Database, table: string): Reference[] {
   const parts = db
     .prepare<[string], { id: number; table: string; from: string; to: string | null; on_delete: string }>(
       `SELECT * FROM pragma_foreign_key_list(?, 'main') ORDER BY id, seq`,
@@ -44,7 +44,7 @@ function referencesOf(db: Database, table: string): Reference[] {
   const references = new Map<number, Reference>();
   for (const { id, table: parent, from, to, on_delete: action } of parts) {
     const reference = references.get(id) ?? { parent, from: [], to: [], setsNull: action === 'SET NULL' };
-    reference.to.push(to ?? keyOf(db, parent)[reference.from.length] ?? 'rowid');
+    reference.to.push(to ?? readPrimaryKey(db, parent)[reference.from.length] ?? 'rowid');
     reference.from.push(from);
     references.set(id, reference);
   }
@@ -61,12 +61,15 @@ export function tablesOf(db: Database): Map<string, Table> {
     .all();
   return new Map(
     listed.map(({ name, wr: withoutRowid }) => {
-      const described = columnsOf(db, name);
-      const key = keyOf(db, name);
+      const described = readColumns(db, name);
+      const key = readPrimaryKey(db, name);
       const alias = key.length === 1 ? described.find(({ pk, type }) => pk > 0 && type === 'INTEGER') : undefined;
       const serial = withoutRowid ? undefined : (alias?.name ?? 'rowid');
       const columns = [...described.map((column) => column.name), ...(serial === 'rowid' ? [serial] : [])];
-      return [name, { name, columns, serial, key: key.length > 0 ? key : columns, references: referencesOf(db, name) }];
+      return [
+        name,
+        { name, columns, serial, key: key.length > 0 ? key : columns, references: readForeignKeys(db, name) },
+      ];
     }),
   );
 }

@@ -1,4 +1,4 @@
-export const MODELS_TABLES = `
+export const MODEL_TABLES = `
   CREATE TABLE models (
     name TEXT PRIMARY KEY,
     settings TEXT NOT NULL,
@@ -21,18 +21,4 @@ export const MODELS_TABLES = `
   ) STRICT;
 
   -- What a result needs so that it can be graded again, and every judge's word on it, which a regrade does not erase.
-  CREATE TABLE result_logs (
-    result TEXT PRIMARY KEY REFERENCES results ON DELETE CASCADE,
-    log BLOB NOT NULL
-  ) STRICT;
-  CREATE TABLE result_opinions (
-    result TEXT NOT NULL REFERENCES results ON DELETE CASCADE,
-    item TEXT NOT NULL,
-    judge TEXT NOT NULL,
-    verdict TEXT NOT NULL,
-    PRIMARY KEY (result, item, judge)
-  ) STRICT;
-  CREATE TABLE blind_decisions (
-    decision INTEGER PRIMARY KEY REFERENCES result_decisions ON DELETE CASCADE
-  ) STRICT;
 `;

@@ -13,14 +13,26 @@ export const AUTHORING_TABLES = `
     state TEXT NOT NULL
   ) STRICT;
   CREATE INDEX proposals_by_task ON proposals (task);
-  -- The task is a library id or a folder's path, and so no foreign key.
-  CREATE TABLE task_statuses (
+`;
+
+export const CALIBRATION_TABLES = `
+  -- Like a status, it belongs to the exact content of a library task or of a folder.
+  CREATE TABLE calibrations (
     task TEXT NOT NULL,
     stamp TEXT NOT NULL,
-    status TEXT NOT NULL,
+    outcome TEXT NOT NULL,
     PRIMARY KEY (task, stamp)
   ) STRICT;
-  CREATE TRIGGER task_removed AFTER DELETE ON tasks BEGIN
-    DELETE FROM task_statuses WHERE task = old.id;
+  CREATE TRIGGER calibrated_task_removed AFTER DELETE ON tasks BEGIN
+    DELETE FROM calibrations WHERE task = old.id;
   END;
+`;
+
+export const DISMISSAL_TABLES = `
+  CREATE TABLE project_dismissals (
+    project TEXT NOT NULL,
+    key TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (project, key)
+  ) STRICT;
 `;

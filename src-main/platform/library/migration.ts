@@ -1,4 +1,17 @@
-export const UPKEEP_TABLES = `
+export const JOB_TABLES = `
+  CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    title TEXT NOT NULL,
+    detail TEXT NOT NULL DEFAULT '',
+    fraction REAL,
+    owner INTEGER NOT NULL,
+    started INTEGER NOT NULL,
+    heartbeat INTEGER NOT NULL,
+    cancelled INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+`;
+
+export const TRASH_TABLES = `
   CREATE TABLE trash (
     entry INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,

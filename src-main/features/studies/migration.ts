@@ -1,4 +1,4 @@
-export const EFFECTS_TABLES = `
+export const STUDY_TABLES = `
   CREATE TABLE studies (
     id TEXT PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,

@@ -1,6 +1,4 @@
-export const ROLLOUTS_TABLES = `
-  CREATE TABLE setups (name TEXT PRIMARY KEY, definition TEXT NOT NULL) STRICT;
-  CREATE TABLE package_hosts (host TEXT PRIMARY KEY) STRICT;
+export const ROLLOUT_TABLES = `
   CREATE TABLE suites (
     id TEXT PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,

@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { Removing } from '../../model/upkeep';
+import { searchSessions } from '../../sessions/search';
+import { deleteSession, getSession, listSessions } from '../../sessions/store';
+import { changing, IdInput, procedure } from '../procedure';
+import { removeItem } from '../upkeep/removing';
+
+export const sessionRoutes = {
+  list: procedure.handler(({ context }) => listSessions(context.engine.library)),
+
+  search: procedure
+    .input(z.object({ query: z.string(), limit: z.int().positive().default(50) }))
+    .handler(({ context, input }) => searchSessions(context.engine.library, input.query, input.limit)),
+
+  remove: changing('sessions')
+    .input(IdInput.extend(Removing.shape))
+    .handler((call) => {
+      const { library } = call.context.engine;
+      const { id, title } = getSession(library, call.input.id);
+      return removeItem(call, { kind: 'session', id, title }, () => deleteSession(library, id));
+    }),
+};

@@ -1,0 +1,3 @@
+export const PACKAGE_HOST_TABLES = `
+  CREATE TABLE package_hosts (host TEXT PRIMARY KEY) STRICT;
+`;

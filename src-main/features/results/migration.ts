@@ -1,0 +1,42 @@
+export const RESULT_TABLES = `
+  CREATE TABLE results (
+    id TEXT PRIMARY KEY,
+    task TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    delivery TEXT NOT NULL,
+    files TEXT NOT NULL,
+    message TEXT,
+    commands TEXT,
+    items TEXT NOT NULL,
+    warnings TEXT NOT NULL,
+    sandboxed INTEGER NOT NULL,
+    time INTEGER NOT NULL,
+    FOREIGN KEY (task, version) REFERENCES task_versions ON DELETE CASCADE
+  ) STRICT;
+  CREATE TABLE result_decisions (
+    id INTEGER PRIMARY KEY,
+    result TEXT NOT NULL REFERENCES results ON DELETE CASCADE,
+    item TEXT NOT NULL,
+    verdict TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    time INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX result_decisions_by_result ON result_decisions (result);
+`;
+
+export const JUDGED_RESULT_TABLES = `
+  CREATE TABLE result_logs (
+    result TEXT PRIMARY KEY REFERENCES results ON DELETE CASCADE,
+    log BLOB NOT NULL
+  ) STRICT;
+  CREATE TABLE result_opinions (
+    result TEXT NOT NULL REFERENCES results ON DELETE CASCADE,
+    item TEXT NOT NULL,
+    judge TEXT NOT NULL,
+    verdict TEXT NOT NULL,
+    PRIMARY KEY (result, item, judge)
+  ) STRICT;
+  CREATE TABLE blind_decisions (
+    decision INTEGER PRIMARY KEY REFERENCES result_decisions ON DELETE CASCADE
+  ) STRICT;
+`;
