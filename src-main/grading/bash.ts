@@ -14,8 +14,8 @@ export interface ShellNode {
   background?: boolean;
 }
 
-/** `head` and `grep -q` stop reading early, and the signal that this sends their writer is no failure. */
-const FORGIVE_SIGPIPE = `trap '[ $? != 141 ] || exit 0' EXIT`;
+/** `head` and `grep -q` stop reading early, and the SIGPIPE that their writer then gets is not a failure. */
+const IGNORE_SIGPIPE = `trap '[ $? != 141 ] || exit 0' EXIT`;
 /** Python and Node catch that signal, and fail with these words instead. */
 export const BROKEN_PIPE = /\bBrokenPipeError\b|\bwrite EPIPE\b|write error: Broken pipe/;
 
@@ -33,17 +33,17 @@ export function nodesOf(command: string): ShellNode[] {
 
 const isNegation = (node?: ShellNode): boolean => node?.prefixes?.some(({ type }) => type === 'Negation') ?? false;
 
-/** Whether a failure inside it can make it pass. */
+/** Whether it uses `!`, so that a failure inside it can make it pass. */
 export const negates = (command: string): boolean => nodesOf(command).some(isNegation);
 
-/** Mends two gaps of `-e -o pipefail`: a line that opens with `!` never stops a script, and a closed pipe does. */
-function tightened(command: string): string {
+/** Fixes two flaws of `-e -o pipefail`: a line that opens with `!` never stops a script, and a closed pipe does. */
+function fixErrorHandling(command: string): string {
   const nodes = nodesOf(command);
   const insertions: [at: number, text: string][] = [];
-  // The places of what stands in backticks can be those of its unescaped text.
+  // Inside backticks, the parser's offsets can refer to the unescaped text, so such a command is not rewritten.
   if (!/`[^]*\\[^]*`/.test(command)) {
     const writers = nodes.flatMap(({ type, commands = [] }) => (type === 'Pipeline' ? commands.slice(0, -1) : []));
-    for (const { pos, end } of writers) insertions.push([pos, `{ ${FORGIVE_SIGPIPE}; `], [end, '; }']);
+    for (const { pos, end } of writers) insertions.push([pos, `{ ${IGNORE_SIGPIPE}; `], [end, '; }']);
   }
   for (const { command: line, background } of nodes[0]?.commands ?? []) {
     if (line && isNegation(line) && !background) insertions.push([line.end, ' || case $- in *e*) exit 1; esac']);
@@ -61,5 +61,5 @@ export function inBash(script: string, options = ''): string {
 }
 
 export function asInCi(command: string, pipefail: boolean): string {
-  return inBash(tightened(command), pipefail ? '-e -o pipefail' : '-e');
+  return inBash(fixErrorHandling(command), pipefail ? '-e -o pipefail' : '-e');
 }

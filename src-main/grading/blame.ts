@@ -1,8 +1,9 @@
-// Tells a fault of the machine or of the check from a failure of the delivery.
-import fs from 'node:fs';
+// Decides whether a command failed because of the delivery, or because the machine or the check itself is broken.
+// In the second case the item is ungraded. The control is the same command, run on the reference or the workspace.
 import path from 'node:path';
 import { nameOf } from '../model/paths';
 import { listSome } from '../model/words';
+import { tryLstat } from '../platform/disk';
 import type { Folder } from '../platform/folder';
 import { negates } from './bash';
 import { type CommandRunner, isSameFolder, type Job, type Run } from './command-runner';
@@ -23,8 +24,8 @@ import { scriptFault } from './script-faults';
 /** As Python and Node report it. Worker pools use such sockets, and their refusal says nothing of the delivery. */
 const SOCKET_REFUSED = /socket\.py", line .*\n(?: .*\n){0,3}PermissionError: \[Errno 1\]|\blisten EPERM\b/;
 const DISK_FULL = /No space left on device|Disk quota exceeded|database or disk is full/i;
-const NO_ROOM = 256 * 1024;
-const AMPLE_ROOM = 1024 ** 3;
+const FULL_DISK_BYTES = 256 * 1024;
+const AMPLE_DISK_BYTES = 1024 ** 3;
 
 /** The commands that each reference has passed, so that many failing deliveries cost one run of it. */
 const passedBy = new WeakMap<Folder, Set<string>>();
@@ -36,7 +37,7 @@ export function describeMissing(programs: string[]): string {
   );
 }
 
-function describeLibraries(libraries: string[]): string {
+function describeMissingLibraries(libraries: string[]): string {
   const installed = libraries.filter((name) => name !== NETWORK);
   const lack =
     installed.length > 0 ? `${listSome(installed)}, which is not installed` : 'a download, and has no network';
@@ -44,24 +45,24 @@ function describeLibraries(libraries: string[]): string {
 }
 
 /** The output without what differs from run to run: scratch folders, times, addresses and line numbers. */
-function steady({ output }: Run): string {
+function normalizeOutput({ output }: Run): string {
   return output
     .replace(/\/(cutpoint-|tmp\/tmp)[\w-]+/g, '/')
     .replace(/\b0x[\da-f]+|\b\d+(\.\d+)? ?(m?s|seconds)\b|(?<=duration_ms:? )[\d.]+|\d\d[:_]\d\d[:_]\d\d[\d._]*/g, '')
     .replace(/(?<=line |\.\w{1,4}:)\d+(:\d+)?/g, '');
 }
 
-function failsAlike(a: Run, b: Run): boolean {
+function isSameFailure(a: Run, b: Run): boolean {
   if (a.exitCode !== b.exitCode) return false;
-  const first = steady(a);
-  const second = steady(b);
+  const first = normalizeOutput(a);
+  const second = normalizeOutput(b);
   const exception = (text: string): string | undefined =>
     /^(?!Assertion)[\w.]*(Error|Exception): .*(?![^])/m.exec(text)?.[0];
   const wasStopped = a.exitCode === undefined || a.exitCode === 137;
   return wasStopped || first === second || (exception(first) !== undefined && exception(first) === exception(second));
 }
 
-/** The inquiry into one run. */
+/** Diagnoses one run of a command. */
 export class Blame {
   private readonly controls = new Map<Folder, Promise<Run>>();
 
@@ -72,40 +73,40 @@ export class Blame {
   ) {}
 
   /**
-   * Why the run says nothing of the delivery, if that is so. `mustPass` is whether a right delivery exits with 0, which
-   * need not hold for a `when`.
+   * Returns why the run says nothing about the delivery, or undefined if its result counts. `mustPass` is whether a
+   * correct delivery exits with 0, which need not be so for a `when`.
    */
   async fault(mustPass: boolean): Promise<string | undefined> {
     const { job, run, runner } = this;
     const passes = run.exitCode === 0;
     const own = programsReported(run).onMachine.filter((name) => isNamedIn(name, [job.run, runner.context.checks]));
-    const isHushed = run.exitCode === 127 && !/not found|No such file/.test(run.output);
-    const hushed = isHushed ? programsCalled(job.run).filter((name) => BARE_NAME.test(name)) : [];
-    const absent = await runner.missing([...own, ...hushed], true);
+    const isSilent127 = run.exitCode === 127 && !/not found|No such file/.test(run.output);
+    const suspects = isSilent127 ? programsCalled(job.run).filter((name) => BARE_NAME.test(name)) : [];
+    const absent = await runner.missing([...own, ...suspects], true);
     if (absent.length > 0) return describeMissing(absent);
     if (passes && !negates(job.run)) return undefined;
     return (
-      (await this.machineFault()) ??
+      (await this.findMachineError()) ??
       (await scriptFault(job.run, run, runner)) ??
-      (await this.missingNeed()) ??
-      (mustPass && !passes ? await this.sharedFailure() : undefined)
+      (await this.findMissingDependency()) ??
+      (mustPass && !passes ? await this.findSharedFailure() : undefined)
     );
   }
 
-  private control(files: Folder): Promise<Run> {
+  private runControl(files: Folder): Promise<Run> {
     if (isSameFolder(this.run.files, files)) return Promise.resolve(this.run);
     const control = this.controls.get(files) ?? this.runner.execute(this.job, files);
     this.controls.set(files, control);
     return control;
   }
 
-  private async machineFault(): Promise<string | undefined> {
+  private async findMachineError(): Promise<string | undefined> {
     const { job, run, runner } = this;
     const { files, output, room } = run;
     const { sandbox, reference } = runner.context;
-    if (room < NO_ROOM || DISK_FULL.test(output)) {
-      const isFeigned = room > AMPLE_ROOM && reference && (await this.control(reference)).exitCode === 0;
-      if (!isFeigned) return 'The disk is full. Free some space in the temporary folder, and grade again.';
+    if (room < FULL_DISK_BYTES || DISK_FULL.test(output)) {
+      const isFaked = room > AMPLE_DISK_BYTES && reference && (await this.runControl(reference)).exitCode === 0;
+      if (!isFaked) return 'The disk is full. Free some space in the temporary folder, and grade again.';
     }
     if (!sandbox.off && SOCKET_REFUSED.test(output))
       return 'The command needs a Unix socket, which the sandbox refuses. --no-sandbox allows it.';
@@ -123,65 +124,63 @@ export class Blame {
       const isBound = !sandbox.off && output.split('\n').some(isLost);
       return isBound ? `The delivery names its own place, ${root}, and checks run in a copy of it.` : undefined;
     }
-    // A rollout's delivery loses files for their size.
+    // Files of a rollout's delivery that are too large are not stored.
     const dropped = files.leftOut.filter(
-      (name) =>
-        `${job.run}\n${output}`.includes(nameOf(name)) &&
-        !fs.lstatSync(path.join(root, name), { throwIfNoEntry: false }),
+      (name) => `${job.run}\n${output}`.includes(nameOf(name)) && !tryLstat(path.join(root, name)),
     );
     return dropped.length > 0 ? `The command lacked ${listSome(dropped)}, which was too large to keep.` : undefined;
   }
 
-  private async needsOf(run: Run): Promise<{ programs: string[]; libraries: string[]; all: string[] }> {
+  private async findMissing(run: Run): Promise<{ programs: string[]; libraries: string[]; all: string[] }> {
     const { onMachine, installed } = programsReported(run);
     const programs = [...(await this.runner.missing(onMachine, true)), ...installed];
     const libraries = librariesReported(run);
     return { programs, libraries, all: [...programs, ...libraries] };
   }
 
-  /** A program or library that is not there is the delivery's fault only if something shows that. */
-  private async missingNeed(): Promise<string | undefined> {
+  /** A missing program or library counts against the delivery only if there is evidence that the delivery caused it. */
+  private async findMissingDependency(): Promise<string | undefined> {
     const { job, run, runner } = this;
     const { instruction = '', workspace, checks, reference } = runner.context;
-    const needs = await this.needsOf(run);
+    const missing = await this.findMissing(run);
     const isOwnModule = (name: string): boolean =>
       [run.files, workspace, reference].some((folder) => folder && hasModule(folder, name));
     const isUndelivered = (name: string): boolean =>
       !hasModule(run.files, name) && (isOwnModule(name) || isAskedFor(instruction, name));
-    const libraries = needs.libraries.filter((name) => !isUndelivered(name));
-    if (needs.programs.length + libraries.length === 0) return undefined;
+    const libraries = missing.libraries.filter((name) => !isUndelivered(name));
+    if (missing.programs.length + libraries.length === 0) return undefined;
 
-    const control = await this.control(reference ?? workspace);
-    const lacked = (await this.needsOf(control)).all;
+    const control = await this.runControl(reference ?? workspace);
+    const lacked = (await this.findMissing(control)).all;
     const isProven = control.exitCode === 0 && !(negates(job.run) && lacked.length > 0);
     const lostItsOwn = lostFolders(run.files, runner.environment).some((name) => /(node_modules|env|pixi)$/.test(name));
-    // What the control lacks too, and passes without, was not needed.
+    // If the control lacks it too and still passes, it was not needed.
     const awaitsInstall = (name: string): boolean =>
       !lacked.includes(name) &&
       !isOwnModule(name) &&
       (name.includes('/bin/') || lostItsOwn || isDeclared(run.files, name));
-    const isOurs = (name: string): boolean => {
+    const isExternal = (name: string): boolean => {
       if (awaitsInstall(name)) return true;
       if (isProven) return false;
       if (lacked.includes(name)) return true;
-      if (!needs.programs.includes(name)) return !isOwnModule(name);
+      if (!missing.programs.includes(name)) return !isOwnModule(name);
       return isCommonProgram(name) || isNamedIn(name, [job.run, instruction, workspace]) || isNamedIn(name, [checks]);
     };
-    const programs = needs.programs.filter(isOurs);
+    const programs = missing.programs.filter(isExternal);
     if (programs.length > 0) return describeMissing(programs);
-    return libraries.some(isOurs) ? describeLibraries(libraries.filter(isOurs)) : undefined;
+    return libraries.some(isExternal) ? describeMissingLibraries(libraries.filter(isExternal)) : undefined;
   }
 
-  private async sharedFailure(): Promise<string | undefined> {
+  private async findSharedFailure(): Promise<string | undefined> {
     const { job, run, runner } = this;
     const { reference, sandbox } = runner.context;
     if (!reference || isSameFolder(run.files, reference) || (run.output === '' && isPlain(job.run))) return undefined;
     const passed = passedBy.get(reference) ?? new Set<string>();
     const key = JSON.stringify([job, sandbox.off]);
     if (passed.has(key)) return undefined;
-    const control = await this.control(reference);
+    const control = await this.runControl(reference);
     if (control.exitCode === 0) passedBy.set(reference, passed.add(key));
-    if (!failsAlike(run, control)) return undefined;
+    if (!isSameFailure(run, control)) return undefined;
     return 'The reference fails this check in the same way, so the check or the machine is at fault.';
   }
 }

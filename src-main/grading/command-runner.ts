@@ -2,13 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { count, listSome } from '../model/words';
-import { removeScratch } from '../platform/disk';
+import { readFreeSpace, removeScratch } from '../platform/disk';
 import { changesBetween, type Folder, folderOf, sameEntry } from '../platform/folder';
 import { type Environment, isReachable, layEnvironment, usingEnvironment } from '../platform/sandbox/environment';
-import { makeScratch, type Outcome, runSandboxed, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
+import { makeSandboxScratch, type Outcome, runSandboxed, WORKSPACE } from '../platform/sandbox/sandbox';
 import { hiddenBy } from '../platform/sandbox/view';
 import { writeEntries } from '../platform/write-folder';
 import { asInCi, BROKEN_PIPE, inBash } from './bash';
+import type { GradingContext } from './context';
 import { dateCopy } from './file-times';
 import { EVIDENCE_LENGTH } from './finding';
 import { isUnder } from './path-pattern';
@@ -16,15 +17,6 @@ import { lacking } from './programs';
 import { writeScratchCopy } from './scratch-copy';
 
 const PROBE_TIMEOUT_MS = 60_000;
-
-export interface CommandContext {
-  instruction?: string;
-  workspace: Folder;
-  /** A delivery that is known to be right. */
-  reference?: Folder;
-  checks: Folder;
-  sandbox: SandboxPolicy;
-}
 
 export interface Job {
   run: string;
@@ -34,7 +26,7 @@ export interface Job {
 
 export interface Run {
   files: Folder;
-  /** Where the copies of the delivery and of the task's `private/checks` lay. */
+  /** Where the copies of the delivery and of the task's `private/checks` were. */
   places: { cwd: string; checks: string };
   /** Undefined if it ran out of time. */
   exitCode?: number;
@@ -49,14 +41,14 @@ export interface Run {
 export class NotRun extends Error {}
 
 /** Without colour codes and other control characters, which a terminal would act on. */
-function printable(output: string): string {
+function stripControlCodes(output: string): string {
   return output
     .replace(/\p{Cc}\[[\d;?]*[A-Za-z]/gu, (code) => (code.startsWith('\u001b') ? '' : code))
     .replace(/\r\n?/g, '\n')
     .replace(/[^\P{Cc}\n\t]/gu, '');
 }
 
-/** Mostly its end, where programs sum up. */
+/** Keeps mostly the end, where programs print their summary. */
 function excerpt(output: string): string {
   if (output.length <= EVIDENCE_LENGTH) return output;
   const start = output.slice(0, EVIDENCE_LENGTH / 8);
@@ -79,7 +71,7 @@ export class CommandRunner {
   private readonly scratches: string[] = [];
 
   constructor(
-    readonly context: CommandContext,
+    readonly context: GradingContext,
     private readonly signal: AbortSignal,
     private readonly launch: typeof runSandboxed,
   ) {}
@@ -106,31 +98,26 @@ export class CommandRunner {
     for (const folder of this.scratches.splice(0)) removeScratch(folder);
   }
 
-  private makeScratch(): string {
-    const { workplace } = this.context.sandbox;
-    return makeScratch(workplace && path.dirname(workplace));
-  }
-
-  /** Asks the sandbox itself, away from the delivery, which could otherwise feign a fault of the check. */
+  /** Runs a command in the sandbox without the delivery, which could otherwise fake an error of the check. */
   private async probe(command: string): Promise<Outcome & { state: 'exited' }> {
     const { context, signal } = this;
     const environment = (this.environment ??= await context.sandbox.environment?.(signal));
-    const cwd = this.makeScratch();
+    const cwd = makeSandboxScratch(context.sandbox);
     this.scratches.push(cwd);
     const files = environment && path.join(environment.folder, 'files');
-    const using = usingEnvironment(environment, files ?? cwd);
-    const readable = [...using.readable, ...(files && fs.existsSync(files) ? [files] : [])];
-    const request = { ...using, command, cwd, readable, timeoutMs: PROBE_TIMEOUT_MS, signal };
+    const access = usingEnvironment(environment, files ?? cwd);
+    const readable = [...access.readable, ...(files && fs.existsSync(files) ? [files] : [])];
+    const request = { ...access, command, cwd, readable, timeoutMs: PROBE_TIMEOUT_MS, signal };
     const outcome = await runSandboxed(request, context.sandbox);
     if (outcome.state === 'exited') return outcome;
     throw new NotRun(outcome.state === 'timed-out' ? 'Looking for its programs took too long.' : outcome.reason);
   }
 
-  private async baseCopy(hidden: string[]): Promise<string> {
+  private async copyWorkspace(hidden: string[]): Promise<string> {
     const { workspace, sandbox } = this.context;
     // Only the sandbox can keep one command from changing the copy that the next would see.
     if (this.base && !sandbox.off) return this.base;
-    const base = this.makeScratch();
+    const base = makeSandboxScratch(sandbox);
     this.scratches.push(base);
     await writeScratchCopy(workspace, base, hidden, this.signal);
     return (this.base = base);
@@ -140,8 +127,8 @@ export class CommandRunner {
     const { signal, context } = this;
     this.environment ??= await context.sandbox.environment?.(signal);
     const hidden = hiddenBy(context.sandbox);
-    const base = await this.baseCopy(hidden);
-    const scratch = this.makeScratch();
+    const base = await this.copyWorkspace(hidden);
+    const scratch = makeSandboxScratch(context.sandbox);
     const cwd = context.sandbox.workplace ?? path.join(scratch, WORKSPACE);
     const places = { cwd, checks: path.join(scratch, 'checks') };
     try {
@@ -149,30 +136,25 @@ export class CommandRunner {
       for (const folder of writable) fs.mkdirSync(folder);
       const omissions = await this.writeDelivery(files, cwd, hidden);
       await writeScratchCopy(context.checks, places.checks, hidden, signal);
-      const using = usingEnvironment(this.environment, cwd);
-      const outcome = await this.launch(
-        {
-          command: asInCi(job.run, pipefail),
-          cwd,
-          writable,
-          readable: [base, ...using.readable],
-          programs: using.programs,
-          env: { ...using.env, CUTPOINT_BASE: base, CUTPOINT_CHECKS: places.checks },
-          timeoutMs: job.timeout * 1000,
-          signal,
-        },
-        context.sandbox,
-      );
+      const access = usingEnvironment(this.environment, cwd);
+      const request = {
+        command: asInCi(job.run, pipefail),
+        cwd,
+        writable,
+        readable: [base, ...access.readable],
+        programs: access.programs,
+        env: { ...access.env, CUTPOINT_BASE: base, CUTPOINT_CHECKS: places.checks },
+      };
+      const outcome = await this.launch({ ...request, timeoutMs: job.timeout * 1000, signal }, context.sandbox);
       if (outcome.state === 'could-not-start') throw new NotRun(outcome.reason);
       if (outcome.state === 'timed-out' && outcome.exceeded) throw new Error(`It was stopped for ${outcome.exceeded}.`);
 
-      const { bavail, bsize } = fs.statfsSync(scratch);
-      const output = printable(outcome.output).trimEnd();
+      const output = stripControlCodes(outcome.output).trimEnd();
       const exitCode = outcome.state === 'exited' ? outcome.exitCode : undefined;
       const stopped = 'exceeded' in outcome ? 'Stopped at a limit' : `Timed out after ${count(job.timeout, 'second')}`;
       const ending = exitCode === undefined ? stopped : `Exit code ${exitCode}`;
       const evidence = `${ending}${output ? '' : ', with no output'}.${omissions}${output && `\n${excerpt(output)}`}`;
-      return { files, places, exitCode, output, evidence, room: bavail * bsize };
+      return { files, places, exitCode, output, evidence, room: readFreeSpace(scratch) };
     } finally {
       for (const folder of [cwd, scratch]) removeScratch(folder);
     }
@@ -182,15 +164,15 @@ export class CommandRunner {
   private async writeDelivery(files: Folder, cwd: string, hidden: string[]): Promise<string> {
     const { environment, context, signal } = this;
     const omissions = describeOmissions(await writeScratchCopy(files, cwd, hidden, signal));
-    const laid = environment ? await this.lay(environment, files, cwd) : [];
+    const added = environment ? await this.addEnvironment(environment, files, cwd) : [];
     // The times of a task folder's reference are those of a checkout, and say nothing of the work.
     const isReference = isSameFolder(files, context.reference);
-    dateCopy(cwd, isReference ? { ...files, times: undefined } : files, context, laid);
+    dateCopy(cwd, isReference ? { ...files, times: undefined } : files, context, added);
     return omissions;
   }
 
-  /** The task's environment goes wherever the delivery has nothing of its own. Returns where that is. */
-  private async lay(environment: Environment, files: Folder, cwd: string): Promise<string[]> {
+  /** Copies in the task's environment wherever the delivery has nothing of its own. Returns those paths. */
+  private async addEnvironment(environment: Environment, files: Folder, cwd: string): Promise<string[]> {
     const { workspace, sandbox } = this.context;
     const { entries, leftOut } = files;
     // A folder that the delivery brought from elsewhere may not fit this machine, so the task's replaces it.

@@ -47,9 +47,9 @@ function parseYaml(text: string, version: '1.1' | '1.2'): unknown {
   const data = documents
     .filter((document) => !isBlank(document))
     .map((document) => {
-      const [fault] = document.errors;
+      const [error] = document.errors;
       // The parser's own limit says nothing about the file.
-      if (fault) throw fault.code === 'RESOURCE_EXHAUSTION' ? new RangeError('The file nests too deeply.') : fault;
+      if (error) throw error.code === 'RESOURCE_EXHAUSTION' ? new RangeError('The file nests too deeply.') : error;
       return document.toJS({ maxAliasCount: 10_000 }) as unknown;
     });
   return data.length > 1 ? data : data[0];
@@ -103,6 +103,12 @@ export const isIndex = (text: string): boolean => /^-?\d+$/.test(text);
 /** `runs[0].loss` is `runs.0.loss`. */
 export const withoutBrackets = (at: string): string => at.replace(/\[(-?\d+)\]/g, '.$1').replace(/^\./, '');
 
+function describeNode(node: unknown): string {
+  if (Array.isArray(node)) return `is a list of ${node.length}`;
+  return isContainer(node) ? `has ${listSome(Object.keys(node)) || 'no keys'}` : 'holds no keys';
+}
+
+/** Finds the values at a dotted address. A key may itself contain dots, so there can be several. */
 export function lookUp(data: unknown, at: string): Lookup<unknown> {
   const values: unknown[] = [];
   let deepest = { reached: [] as string[], node: data };
@@ -118,11 +124,5 @@ export function lookUp(data: unknown, at: string): Lookup<unknown> {
   };
   for (const address of new Set([at, withoutBrackets(at)])) descend(data, [], address.split('.'));
 
-  const { reached, node } = deepest;
-  const holds = Array.isArray(node)
-    ? `is a list of ${node.length}`
-    : isContainer(node)
-      ? `has ${listSome(Object.keys(node)) || 'no keys'}`
-      : 'holds no keys';
-  return { values, hint: `${reached.join('.') || 'The top level'} ${holds}.` };
+  return { values, hint: `${deepest.reached.join('.') || 'The top level'} ${describeNode(deepest.node)}.` };
 }

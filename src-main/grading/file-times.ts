@@ -1,12 +1,12 @@
-// Gives a check's copy the delivery's file times, by which `make` and its like tell what is stale.
+// Sets modification times in a check's copy of the delivery, since `make` and similar tools rebuild by them.
 import fs from 'node:fs';
 import path from 'node:path';
 import { parentOf } from '../model/paths';
-import { startOf } from '../platform/disk';
+import { startOf, tryLstat } from '../platform/disk';
 import { changesBetween, type Folder } from '../platform/folder';
 import { isReachable } from '../platform/sandbox/environment';
 import { isBinary } from '../platform/text';
-import type { CommandContext } from './command-runner';
+import type { GradingContext } from './context';
 
 type Times = NonNullable<Folder['times']>;
 
@@ -17,26 +17,26 @@ export function setTime(file: string, time: number): void {
   fs.lutimesSync(file, time / 1000, time / 1000);
 }
 
-function setTimes(file: string, time: number): void {
-  const stat = fs.lstatSync(file, { throwIfNoEntry: false });
-  if (stat?.isDirectory()) for (const child of fs.readdirSync(file)) setTimes(path.join(file, child), time);
+function setTreeTime(file: string, time: number): void {
+  const stat = tryLstat(file);
+  if (stat?.isDirectory()) for (const child of fs.readdirSync(file)) setTreeTime(path.join(file, child), time);
   if (stat) setTime(file, time);
 }
 
-/** Without times of its own, what the delivery changed is newer than the rest, and its texts are newer than its builds. */
-function likelyTimes(delivery: Folder, changed: Set<string>, copy: string): Times {
+/** For a delivery with no times: what it changed is newer than the rest, and its sources are newer than its builds. */
+function guessTimes(delivery: Folder, changed: Set<string>, copy: string): Times {
   const now = Date.now();
   const stepsBack = (name: string): number => {
     if (!changed.has(name)) return 4;
     const file = path.join(copy, name);
-    const isFile = isReachable(copy, name) && fs.lstatSync(file, { throwIfNoEntry: false })?.isFile();
+    const isFile = isReachable(copy, name) && tryLstat(file)?.isFile();
     return isFile && isBinary(startOf(file, 8000)) ? 2 : 1;
   };
   return new Map([...delivery.entries.keys()].map((name) => [name, { mtime: now - stepsBack(name) * STEP_MS }]));
 }
 
-/** A file that was put in place of the delivery's own, as a test is, has to be newer than what was built from that. */
-function ownTimes({ entries, root }: Folder, times: Times, { workspace, checks }: CommandContext): Times {
+/** A file that replaced the delivery's own, such as a restored test, has to be newer than what was built from that. */
+function adjustTimes({ entries, root }: Folder, times: Times, { workspace, checks }: GradingContext): Times {
   const sources = root !== undefined && root === workspace.root ? [checks] : [workspace, checks];
   const tasks = new Set(sources.flatMap((folder) => [...folder.entries.values()]));
   const mtime = Date.now();
@@ -46,24 +46,24 @@ function ownTimes({ entries, root }: Folder, times: Times, { workspace, checks }
   return new Map([...times, ...replaced.map(([name]) => [name, { mtime }] as const)]);
 }
 
-/** `laid` is what the task's set-up command made, which was before the delivery's first change. */
-export function dateCopy(copy: string, delivery: Folder, context: CommandContext, laid: string[]): void {
+/** `setUpPaths` are what the task's set-up command made, and are dated before the delivery's first change. */
+export function dateCopy(copy: string, delivery: Folder, context: GradingContext, setUpPaths: string[]): void {
   const { workspace } = context;
   const { entries } = delivery;
-  const changes = delivery.times && laid.length === 0 ? [] : changesBetween(workspace, delivery, entries.keys());
+  const changes = delivery.times && setUpPaths.length === 0 ? [] : changesBetween(workspace, delivery, entries.keys());
   const changed = new Set(changes.map((change) => change.path));
-  const times = delivery.times ? ownTimes(delivery, delivery.times, context) : likelyTimes(delivery, changed, copy);
+  const times = delivery.times ? adjustTimes(delivery, delivery.times, context) : guessTimes(delivery, changed, copy);
   const reachable = new Map<string, boolean>();
   const date = (name: string, set: (file: string) => void): void => {
     const file = path.join(copy, name);
     const parent = parentOf(name);
     if (!reachable.has(parent)) reachable.set(parent, isReachable(copy, name));
-    if (reachable.get(parent) && fs.lstatSync(file, { throwIfNoEntry: false })) set(file);
+    if (reachable.get(parent) && tryLstat(file)) set(file);
   };
   for (const [name, { mtime }] of times) date(name, (file) => setTime(file, mtime));
 
   const first = [...changed].reduce((time, name) => Math.min(time, times.get(name)?.mtime ?? time), Date.now());
-  for (const name of laid) date(name, (file) => setTimes(file, first - STEP_MS));
-  if (laid.length === 0) return;
+  for (const name of setUpPaths) date(name, (file) => setTreeTime(file, first - STEP_MS));
+  if (setUpPaths.length === 0) return;
   for (const name of changed) date(name, (file) => setTime(file, times.get(name)?.mtime ?? Date.now()));
 }

@@ -1,58 +1,38 @@
-// Folders in, verdicts out.
+// Grades a delivery against a rubric's items. It takes folders and returns verdicts, and knows nothing of the library.
 import { setImmediate as pause } from 'node:timers/promises';
 import { messageOf } from '../model/errors';
-import { type Progress, UNWATCHED } from '../model/job';
+import { UNWATCHED } from '../model/job';
 import type { Estimate } from '../model/models';
 import type { Check, Item } from '../model/rubric';
 import type { Finding, GradedItem } from '../model/verdict';
-import type { Folder } from '../platform/folder';
-import type { SandboxPolicy } from '../platform/sandbox/sandbox';
 import { CommandChecks } from './command-check';
+import type { Delivery, GradingContext } from './context';
 import { ungraded } from './finding';
-import { Judge, type JudgedTask, type Matter, type Panel } from './judge/judge';
+import { Judge, type Matter } from './judge/judge';
 import { checkChange, checkPresence } from './path-checks';
 import { Selector } from './select';
 import { checkTests } from './tests/check';
 import { checkText } from './text-check';
 import { checkValue } from './value-check';
 
+export type { Delivery };
+
 const NOT_JUDGED = 'No model was asked to judge this item. Grade with one set up, or let a person decide it.';
 
-export interface Delivery {
-  /** In memory, or a scan of a folder on disk, with `root` set. */
-  files: Folder;
-  message?: string;
-  commands?: string[];
-  /** What `transcriptOf` makes of the agent's log. Without it the judge gets the commands. */
-  log?: string;
-  /** What a judge is shown in its place, if this one holds an agent's keys. */
-  masked?: Delivery;
-}
-
-export interface GradingContext extends JudgedTask {
-  checks: Folder;
-  /** The task's right delivery, if it has one. */
-  reference?: Folder;
-  sandbox: SandboxPolicy;
-  /** Without one, judged items stay ungraded. */
-  panel?: Panel;
-  progress?: Progress;
-}
-
-function mattersOf(items: Item[]): Matter[] {
+function listJudgeChecks(items: Item[]): Matter[] {
   return items.flatMap((item) =>
     [item.when, item.check].flatMap((check) => (check?.kind === 'judge' ? { item, check } : [])),
   );
 }
 
-export const isJudged = (item: Item): boolean => mattersOf([item]).length > 0;
+export const isJudged = (item: Item): boolean => listJudgeChecks([item]).length > 0;
 
 export function estimateJudging(
   items: Item[],
   delivery: Delivery,
   { panel = { models: [], votes: 0 }, progress = UNWATCHED, ...task }: Omit<GradingContext, 'checks' | 'sandbox'>,
 ): Promise<Estimate> {
-  return new Judge(panel, task, delivery, progress.signal).estimate(mattersOf(items));
+  return new Judge(panel, task, delivery, progress.signal).estimate(listJudgeChecks(items));
 }
 
 /** Gives every item a verdict, in order. Rejects only when it is cancelled. */
@@ -63,7 +43,9 @@ export async function gradeItems(items: Item[], delivery: Delivery, context: Gra
 
   const judge = context.panel && new Judge(context.panel, context, delivery.masked ?? delivery, progress.signal);
 
-  const run = (check: Check, item: Item): Finding | Promise<Finding> => {
+  // To add a kind of check: give it a schema in `Check` (rubric.ts), write a function in checks/ that returns a
+  // `Finding`, and add its case here. A check that cannot tell returns `ungraded`. So does one that throws.
+  const runCheck = (check: Check, item: Item): Finding | Promise<Finding> => {
     switch (check.kind) {
       case 'exists':
       case 'absent':
@@ -87,29 +69,29 @@ export async function gradeItems(items: Item[], delivery: Delivery, context: Gra
     }
   };
 
-  const decide = async (check: Check, item: Item): Promise<Finding> => {
+  const tryCheck = async (check: Check, item: Item): Promise<Finding> => {
     try {
-      return await run(check, item);
+      return await runCheck(check, item);
     } catch (error) {
       progress.signal.throwIfAborted();
       return ungraded(`The check could not be completed: ${messageOf(error)}`);
     }
   };
 
-  /** Undefined if the item applies. Votes on a condition are not votes on the item, and are left out. */
-  const obstacleTo = async (item: Item): Promise<Finding | undefined> => {
+  /** The item's finding if its `when` does not pass. Votes on a condition are not votes on the item, so they go. */
+  const checkCondition = async (item: Item): Promise<Finding | undefined> => {
     if (!item.when) return undefined;
-    const { votes, ...condition } = await decide(item.when, item);
+    const { votes, ...condition } = await tryCheck(item.when, item);
     if (condition.verdict === 'pass') return undefined;
     return condition.verdict === 'fail'
       ? { ...condition, verdict: 'not-applicable', evidence: `Its condition does not hold. ${condition.evidence}` }
       : { ...condition, evidence: `Its condition could not be decided. ${condition.evidence}` };
   };
 
-  const gradedItem = async (item: Item, obstacle: Finding | undefined): Promise<GradedItem> => {
+  const gradeItem = async (item: Item, unmet: Finding | undefined): Promise<GradedItem> => {
     const { id, text, source, dimension } = item;
-    const finding = obstacle ?? (await decide(item.check, item));
-    const decider = obstacle ? item.when?.kind : item.check.kind;
+    const finding = unmet ?? (await tryCheck(item.check, item));
+    const decider = unmet ? item.when?.kind : item.check.kind;
     const reviewable = decider === 'judge' || decider === 'person' ? { reviewable: true as const } : {};
     return { id, text, source, dimension, ...finding, evidence: finding.evidence.toWellFormed(), ...reviewable };
   };
@@ -121,9 +103,9 @@ export async function gradeItems(items: Item[], delivery: Delivery, context: Gra
       progress.report(`Checking ${item.id}`, done / items.length);
       await pause();
       progress.signal.throwIfAborted();
-      const grading = gradedItem(item, await obstacleTo(item)).finally(() => done++);
+      const grading = gradeItem(item, await checkCondition(item)).finally(() => done++);
       graded.push(grading);
-      // The judge works on while the other checks run. If it is cancelled, the loop below meets the rejection.
+      // The judge runs in the background during the other checks. If it is cancelled, the loop below rethrows that.
       if (item.check.kind === 'judge') grading.catch(() => undefined);
       else await grading;
     }

@@ -1,4 +1,4 @@
-// What a command's output says it could not find, and whose it was to supply.
+// Finds the missing programs and libraries that a command's output reports, and who should have supplied them.
 import path from 'node:path';
 import { nameOf } from '../model/paths';
 import { escapeRegExp } from '../model/words';
@@ -8,7 +8,7 @@ import { isLeftOutName } from '../platform/scan';
 import type { Run } from './command-runner';
 import { BARE_NAME } from './programs';
 
-const TEXT_BYTES = 1024 * 1024;
+const MAX_TEXT_BYTES = 1024 * 1024;
 
 const PROGRAM_REPORTS = [
   /(?:^|: )([^\s:]+): (?:command )?not found$/gim,
@@ -49,7 +49,7 @@ const DOWNLOAD =
   /\bgetaddrinfo (?:EAI_AGAIN|ENOTFOUND)\b|\bENOTCACHED\b|npx canceled due to missing|Could not resolve host|failure in name resolution|dial tcp: lookup|module lookup disabled/i;
 export const NETWORK = 'the network';
 
-/** Nobody reaches these names by a slip, so a delivery that calls one is not at fault if the machine lacks it. */
+/** These names are not typos, so a delivery that calls one is not to blame if the machine lacks it. */
 const COMMON_PROGRAM =
   /^(python[\d.]*|pip3?|uvx?|poetry|conda|pytest|jupyter|node|npm|npx|pnpm|yarn|bun|deno|tsc|jest|vitest|mocha|go|cargo|rustc|cc|gcc|g\+\+|clang|gfortran|nvcc|make|cmake|java|mvn|gradle|dotnet|ruby|perl|php|Rscript|julia|pdflatex|pandoc|git|jq|bc|curl|wget|zsh|sqlite3|ffmpeg)$/;
 const MANIFEST =
@@ -69,21 +69,21 @@ const INSTALLED_AS = new Map(
   }),
 );
 
-function reported(output: string, reports: RegExp[]): string[] {
+function findCaptures(output: string, reports: RegExp[]): string[] {
   const matches = reports.flatMap((report) => [...output.matchAll(report)]);
   return [...new Set(matches.flatMap((match) => match.slice(1).filter(Boolean)))];
 }
 
 export function textIn({ entries }: Folder, name: string): string | undefined {
   const entry = entries.get(name);
-  return entry?.kind === 'file' && entry.content.size < TEXT_BYTES ? entry.content.read().toString() : undefined;
+  return entry?.kind === 'file' && entry.content.size < MAX_TEXT_BYTES ? entry.content.read().toString() : undefined;
 }
 
-const wordFor = (name: string): RegExp => new RegExp(`(?<![\\w./-])${escapeRegExp(name)}(?![\\w/-]|\\.\\w)`);
+const wholeWordPattern = (name: string): RegExp => new RegExp(`(?<![\\w./-])${escapeRegExp(name)}(?![\\w/-]|\\.\\w)`);
 
 /** Whether one of the texts, or a file in one of the folders, names the program. For `python -m tool` that is the tool. */
 export function isNamedIn(program: string, sources: (string | Folder)[]): boolean {
-  const word = wordFor(program.replace(/.* -m /, ''));
+  const word = wholeWordPattern(program.replace(/.* -m /, ''));
   return sources.some((source) =>
     typeof source === 'string'
       ? word.test(source)
@@ -95,8 +95,8 @@ export const isCommonProgram = (program: string): boolean =>
   COMMON_PROGRAM.test(nameOf(program)) || program.includes(' -m ');
 
 /**
- * The programs that were not found. `onMachine` are names and absolute paths, of which the sandbox can be asked.
- * `installed` are paths into a dependency folder. A script that is there stands for its interpreter.
+ * The programs that were not found. `onMachine` are names and absolute paths, which can be looked up in the sandbox.
+ * `installed` are paths into a dependency folder. If a script exists, what is missing is its interpreter.
  */
 export function programsReported({ output, files, places }: Run): { onMachine: string[]; installed: string[] } {
   const onMachine = [...output.matchAll(PYTHON_TOOL)].map(([, python, tool]) => `${python} -m ${tool}`);
@@ -105,7 +105,7 @@ export function programsReported({ output, files, places }: Run): { onMachine: s
     /(^|\/)\.?v?env\/bin\//.test(name) ||
     name.split('/').some(isLeftOutName) ||
     files.leftOut.some((folder) => name.startsWith(`${folder}/`));
-  for (const name of reported(output, PROGRAM_REPORTS)) {
+  for (const name of findCaptures(output, PROGRAM_REPORTS)) {
     const file = path.resolve(places.cwd, name);
     const inside = path.relative(places.cwd, file);
     const script = name.includes('/') ? textIn(files, inside) : undefined;
@@ -118,27 +118,32 @@ export function programsReported({ output, files, places }: Run): { onMachine: s
 }
 
 export function librariesReported({ output, files }: Run): string[] {
-  const started = reported(output, [/\bpython[\d.]*: No module named (\w+)$/gm]).filter((name) =>
+  const started = findCaptures(output, [/\bpython[\d.]*: No module named (\w+)$/gm]).filter((name) =>
     isDeclared(files, name),
   );
   const plugins = PYTEST_PLUGINS.flatMap(([name, report]) => (report.test(output) ? name : []));
-  return [...reported(output, LIBRARY_REPORTS), ...started, ...plugins, ...(DOWNLOAD.test(output) ? [NETWORK] : [])];
+  return [
+    ...findCaptures(output, LIBRARY_REPORTS),
+    ...started,
+    ...plugins,
+    ...(DOWNLOAD.test(output) ? [NETWORK] : []),
+  ];
 }
 
 /** `numpy` of `numpy.linalg`, and `@scope/name` of `@scope/name/part`. */
-const packageOf = (library: string): string => /^(@[^/]*\/[^/]+|[^./]+)/.exec(library)?.[0] ?? library;
+const packageName = (library: string): string => /^(@[^/]*\/[^/]+|[^./]+)/.exec(library)?.[0] ?? library;
 
 /** Whether the folder has a module or a header of that name, which then is the project's own and not installed. */
 export function hasModule({ entries }: Folder, library: string): boolean {
   const own = new RegExp(
-    `(^|/)${escapeRegExp(packageOf(library))}(/.*)?\\.(py|pyx|[cm]?[jt]sx?|h|hpp|rb|pm|jl|sty|cls)$`,
+    `(^|/)${escapeRegExp(packageName(library))}(/.*)?\\.(py|pyx|[cm]?[jt]sx?|h|hpp|rb|pm|jl|sty|cls)$`,
   );
   return [...entries.keys()].some((name) => own.test(name));
 }
 
 /** Whether the instruction speaks of it as a file or module of the project. */
 export function isAskedFor(instruction: string, library: string): boolean {
-  const name = escapeRegExp(packageOf(library));
+  const name = escapeRegExp(packageName(library));
   const asFile = `\\b${name}(\\.(py|h|hpp|rb)\\b|/(?!\\w)|/\\w+\\.py)`;
   const asWork = `\\b(add|create|implement|write) (an?|the) (new )?((module|package) (named |called )?\`?${name}\\b|\`?${name}\`? (module|package))`;
   return new RegExp(`${asFile}|${asWork}`, 'i').test(instruction);
@@ -146,7 +151,7 @@ export function isAskedFor(instruction: string, library: string): boolean {
 
 /** Whether the folder lists it as a dependency, which then only has to be installed. */
 export function isDeclared(folder: Folder, need: string): boolean {
-  const imported = packageOf(need.replace(/.* -m /, ''));
+  const imported = packageName(need.replace(/.* -m /, ''));
   const name = escapeRegExp(INSTALLED_AS.get(imported) ?? imported).replaceAll('_', '[_-]');
   const inJson = `ependencies"\\s*:\\s*\\{[^}]*"${name}"\\s*:`;
   const inOthers = `(?<![\\w-]|name ?= ?["'])${name}(?![\\w-])`;

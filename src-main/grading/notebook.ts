@@ -1,4 +1,4 @@
-// Jupyter notebooks, whose text is stored as lists of JSON strings.
+// Parses Jupyter notebooks, whose text is stored as lists of JSON strings.
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 
@@ -34,7 +34,7 @@ export function cellsOf(json: string): z.infer<typeof Notebook>['cells'] | undef
   }
 }
 
-function shownBy({ text, ename, evalue, traceback, data }: CellOutput): string[] {
+function outputTexts({ text, ename, evalue, traceback, data }: CellOutput): string[] {
   if (ename !== undefined) return [`${ename}: ${evalue}`, ...traceback.map(stripVTControlCharacters)];
   const texts = Object.entries(data).filter(([type]) => type.startsWith('text/') || type === 'application/json');
   return [text ?? [], texts.map(([, value]) => Lines.safeParse(value).data ?? JSON.stringify(value))].flat();
@@ -43,6 +43,6 @@ function shownBy({ text, ename, evalue, traceback, data }: CellOutput): string[]
 /** Each cell's source and the text of its outputs, ending with a line feed. Pictures are left out. */
 export function cellTexts(json: string): string[] | undefined {
   return cellsOf(json)?.map(({ source, outputs }) =>
-    [source, ...outputs.flatMap(shownBy)].map((text) => (text.endsWith('\n') ? text : `${text}\n`)).join(''),
+    [source, ...outputs.flatMap(outputTexts)].map((text) => (text.endsWith('\n') ? text : `${text}\n`)).join(''),
   );
 }

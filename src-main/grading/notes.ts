@@ -15,7 +15,7 @@ export function describeLink({ path, link }: Match): string {
   return `${path} is a link to ${link?.target}, which is no file of the delivery.`;
 }
 
-/** Empty, or starts with a space. */
+/** Names the broken links and the skipped folders. The result is empty, or starts with a space. */
 export function describeLeftAside({ files, skipped }: Selection): string {
   const notes = files.filter(isBroken).slice(0, 3).map(describeLink);
   if (skipped.length > 0) notes.push(`Not searched, since the path does not name them: ${listSome(skipped, 4)}.`);

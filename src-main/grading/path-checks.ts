@@ -1,23 +1,23 @@
-// exists, absent, unchanged and changed.
+// The `exists`, `absent`, `unchanged` and `changed` checks.
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from 'diff';
 import { comparePaths } from '../model/paths';
 import type { Finding } from '../model/verdict';
 import { byteSize, clip, count, listSome } from '../model/words';
 import { describeUndecided } from '../platform/credential-files';
-import { sameContent } from '../platform/folder';
+import { changeKind, sameContent } from '../platform/folder';
 import { decodeText, isBinary, withLineFeeds } from '../platform/text';
 import { decided, EVIDENCE_LENGTH, ungraded } from './finding';
 import { describeLeftAside, describeNoMatch, describeUnseen, isBroken } from './notes';
 import { isUnder } from './path-pattern';
 import type { Match, Selector } from './select';
 
-const DIFFED_FILES = 3;
-const DIFFED_BYTES = 2 * 1024 * 1024;
+const MAX_DIFFED_FILES = 3;
+const MAX_DIFFED_BYTES = 2 * 1024 * 1024;
 const DIFF_OPTIONS = { context: 2, maxEditLength: 2000 };
 
 export function checkPresence(kind: 'exists' | 'absent', path: string, selector: Selector): Finding {
   const selection = selector.inDelivery(path);
-  // A broken link does not deliver a file, but it is something left lying about.
+  // A broken link does not satisfy `exists`, but it does violate `absent`.
   const files = selection.files.filter((match) => kind === 'absent' || !isBroken(match)).map((match) => match.path);
   const found = [...files, ...selection.folders.map((name) => `${name || '.'}/`)].sort(comparePaths);
   if (found.length > 0)
@@ -26,13 +26,13 @@ export function checkPresence(kind: 'exists' | 'absent', path: string, selector:
   return decided(kind === 'absent', `Nothing matches ${path}.${describeLeftAside(selection)}`);
 }
 
-interface Pair {
+interface FilePair {
   path: string;
   was?: Match;
   is?: Match;
 }
 
-function isSame({ was, is }: Pair): boolean {
+function isSame({ was, is }: FilePair): boolean {
   if (!was || !is || was.link?.target !== is.link?.target) return false;
   return was.content && is.content ? sameContent(was.content, is.content) : was.content === is.content;
 }
@@ -40,7 +40,7 @@ function isSame({ was, is }: Pair): boolean {
 export function checkChange(kind: 'unchanged' | 'changed', path: string, selector: Selector): Finding {
   const before = selector.inWorkspace(path);
   const after = selector.inDelivery(path);
-  const pairs = new Map<string, Pair>();
+  const pairs = new Map<string, FilePair>();
   for (const was of before.files) pairs.set(was.path.normalize(), { path: was.path, was });
   for (const is of after.files) {
     // macOS can store an accented name in another form. Two such names in one delivery are still two files.
@@ -48,12 +48,12 @@ export function checkChange(kind: 'unchanged' | 'changed', path: string, selecto
     pairs.set(key, { ...pairs.get(key), path: is.path, is });
   }
 
-  const blind = [...before.unseen, ...after.unseen];
-  const unseen = [...blind];
+  const unreadable = [...before.unseen, ...after.unseen];
+  const unseen = [...unreadable];
   const undecided = after.files.map((match) => match.path).filter((name) => selector.isUndecided(name));
   const changes = [...pairs.values()].filter((pair) => {
     try {
-      return !undecided.includes(pair.path) && !blind.some((name) => isUnder(name, pair.path)) && !isSame(pair);
+      return !undecided.includes(pair.path) && !unreadable.some((name) => isUnder(name, pair.path)) && !isSame(pair);
     } catch {
       unseen.push(pair.path);
       return false;
@@ -77,10 +77,10 @@ export function checkChange(kind: 'unchanged' | 'changed', path: string, selecto
   return decided(false, `${path} matches nothing, in the workspace or the delivery.`);
 }
 
-function describeChanges(changes: Pair[]): Omit<Finding, 'verdict'> {
+function describeChanges(changes: FilePair[]): Omit<Finding, 'verdict'> {
   changes.sort((a, b) => comparePaths(a.path, b.path));
-  const labels = changes.map(({ path, was, is }) => `${path} was ${!was ? 'added' : !is ? 'removed' : 'changed'}`);
-  const details = changes.slice(0, DIFFED_FILES).map(diffOf);
+  const labels = changes.map(({ path, was, is }) => `${path} was ${changeKind(was, is)}`);
+  const details = changes.slice(0, MAX_DIFFED_FILES).map(buildDiff);
   const room = Math.floor(EVIDENCE_LENGTH / details.length);
   return {
     evidence: [`${listSome(labels)}.`, ...details.map(({ text }) => clip(text.trimEnd(), room))].join('\n'),
@@ -89,20 +89,21 @@ function describeChanges(changes: Pair[]): Omit<Finding, 'verdict'> {
   };
 }
 
-function textOf(match?: Match): string | undefined {
+function readDiffableText(match?: Match): string | undefined {
   if (!match) return '';
-  if (!match.content || match.content.size > DIFFED_BYTES) return undefined;
+  if (!match.content || match.content.size > MAX_DIFFED_BYTES) return undefined;
   const bytes = match.content.read();
   return isBinary(bytes) ? undefined : withLineFeeds(decodeText(bytes));
 }
 
-function summaryOf(match?: Match): string {
-  return match?.link ? `a link to ${match.link.target}` : match?.content ? byteSize(match.content.size) : 'nothing';
+function describeMatch(match?: Match): string {
+  if (match?.link) return `a link to ${match.link.target}`;
+  return match?.content ? byteSize(match.content.size) : 'nothing';
 }
 
-function diffOf({ path, was, is }: Pair): { text: string; line?: number } {
-  const summary = { text: `${path}: ${summaryOf(was)} at the cut, ${summaryOf(is)} now.` };
-  const [old, now] = was?.link?.target === is?.link?.target ? [textOf(was), textOf(is)] : [];
+function buildDiff({ path, was, is }: FilePair): { text: string; line?: number } {
+  const summary = { text: `${path}: ${describeMatch(was)} at the cut, ${describeMatch(is)} now.` };
+  const [old, now] = was?.link?.target === is?.link?.target ? [readDiffableText(was), readDiffableText(is)] : [];
   if (old === undefined || now === undefined) return summary;
   if (old === now) return was && is ? { text: `${path}: only its line endings or its encoding differ.` } : summary;
 

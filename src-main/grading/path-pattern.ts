@@ -11,27 +11,27 @@ export interface PathPattern {
     deep: boolean;
     matches(path: string): boolean;
   };
-  /** Every name that it spells out, which is how it reaches into dependency folders. */
+  /** Every name that it spells out. A dependency folder is searched only if it is among them. */
   names: Set<string>;
-  /** Whether it asks for that name by more than a bare `*`, which is how it reaches litter. */
+  /** Whether it matches that name by more than a bare `*`. A junk file such as `.DS_Store` is matched only then. */
   singlesOut: (name: string) => boolean;
 }
 
 const GLOB = /[*?[{]|[+@!]\(/;
 const EXTGLOB = /[*?+@!]\(/;
 
-const segmentsOf = (path: string): string[] => path.split('/').filter((name) => name !== '' && name !== '.');
+const splitPath = (path: string): string[] => path.split('/').filter((name) => name !== '' && name !== '.');
 
 export function parsePathPattern(given: string): PathPattern {
   // A backslash separates folders, as on Windows, unless it takes a bracket's meaning away.
-  const segments = segmentsOf(given.normalize().replace(/\\(?![[\]{}()])/g, '/'));
+  const segments = splitPath(given.normalize().replace(/\\(?![[\]{}()])/g, '/'));
   const text = segments.join('/');
   const literal = text.replaceAll('\\', '');
   const names = new Set([...segments, ...text.split(/[/{},()|]/)]);
   const first = segments.findIndex((name) => GLOB.test(name));
   const singlesOut = (name: string): boolean =>
     segments.some(
-      // What macOS leaves beside a file has that file's extension.
+      // macOS's `._name` files have the extension of the file that they belong to.
       (segment) =>
         segment === name ||
         (/[^*]/.test(segment) &&

@@ -1,5 +1,5 @@
-// Which programs a command calls, and whether they are there. No exit code says so: a missing script of the delivery
-// gives 127 too, and `! missing` gives 0.
+// Finds the programs that a command calls, and whether they are installed. The exit code cannot tell: a missing script
+// of the delivery gives 127 too, and `! missing` gives 0.
 import { shellQuote } from '../platform/sandbox/process';
 import { nodesOf } from './bash';
 
@@ -7,8 +7,10 @@ export const BARE_NAME = /^\w[\w.+-]*$/;
 
 /** Commands by which a script finds or chooses its programs itself. */
 const LOOKS_FOR_PROGRAMS = new Set(['.', 'source', 'eval', 'alias', 'command', 'type', 'which', 'hash']);
-/** Programs whose silent failure is an answer about the files, and never a fault. */
-const PLAIN = new Set('[ test true false exit cd echo printf cat grep cmp diff wc head tail sort cut tr'.split(' '));
+/** Programs whose silent failure is a real answer about the files, and never a sign of a broken check. */
+const BASIC_TOOLS = new Set(
+  '[ test true false exit cd echo printf cat grep cmp diff wc head tail sort cut tr'.split(' '),
+);
 
 export function programsCalled(command: string): string[] {
   const nodes = nodesOf(command);
@@ -18,7 +20,7 @@ export function programsCalled(command: string): string[] {
   return [...new Set(named('Command'))].filter((name) => !defined.includes(name));
 }
 
-export const isPlain = (command: string): boolean => programsCalled(command).every((name) => PLAIN.has(name));
+export const isPlain = (command: string): boolean => programsCalled(command).every((name) => BASIC_TOOLS.has(name));
 
 /** The programs that a command calls by name and cannot do without. */
 export function programsRequired(command: string): string[] {
@@ -27,8 +29,8 @@ export function programsRequired(command: string): string[] {
 }
 
 /**
- * A script that prints those of the programs that are not there, one a line. A version manager's shim can stand for
- * a program that is not, which only starting it shows. That is slow, so it is for a `suspected` one.
+ * A script that prints the programs that are not installed, one a line. A version manager's shim can exist without its
+ * program, which only starting it shows. That is slow, so it is done only if the programs are `suspected`.
  */
 export function lacking(programs: string[], suspected: boolean): string {
   const testFor = (program: string): string => {

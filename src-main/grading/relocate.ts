@@ -1,37 +1,37 @@
-// Makes what is bound to a folder's place on disk work in a copy of it: virtual environments and git worktrees.
+// Makes virtual environments and git worktrees, which contain their own absolute path, work in a copy of a folder.
 import fs from 'node:fs';
 import path from 'node:path';
 import { escapeRegExp } from '../model/words';
-import { isWithin, realPath } from '../platform/disk';
+import { isWithin, realPath, tryLstat } from '../platform/disk';
 import { buildRepository, copyHistory } from '../platform/git/pack';
 import { gitDirOf, isLinkedWorktree, readRepository } from '../platform/git/refs';
 import { withGit } from '../platform/git/run';
 import { writeEntries } from '../platform/write-folder';
 
 /** Where installers write the project's path: scripts, editable installs, and pointers to repositories. */
-const NAMES_ITS_PLACE =
+const RELOCATABLE_FILE =
   /\/\.?bin\/[^/]+$|\.(pth|egg-link)$|\/_+editable[^/]*\.py$|\/site-packages\/_[^/]*\.py$|\/(pyvenv\.cfg|direct_url\.json|\.git)$/;
-const SCRIPT_BYTES = 1024 * 1024;
+const MAX_SCRIPT_BYTES = 1024 * 1024;
 
-function smallText(file: string): string | undefined {
-  const stat = fs.lstatSync(file, { throwIfNoEntry: false });
-  const bytes = stat?.isFile() && stat.size <= SCRIPT_BYTES ? fs.readFileSync(file) : undefined;
+function readScript(file: string): string | undefined {
+  const stat = tryLstat(file);
+  const bytes = stat?.isFile() && stat.size <= MAX_SCRIPT_BYTES ? fs.readFileSync(file) : undefined;
   return bytes?.includes(0) ? undefined : bytes?.toString('latin1');
 }
 
-/** The folder's place and, if it was moved or copied since, the places where its virtual environments were made. */
+/** The folder's path and, if it was moved or copied since, the paths at which its virtual environments were made. */
 export function formerPlaces(root: string, leftOut: string[]): string[] {
   const made = leftOut.flatMap((name) => {
     const script = path.join(root, name, 'bin', 'activate');
-    const text = Buffer.from((fs.existsSync(script) && smallText(script)) || '', 'latin1').toString();
+    const text = Buffer.from((fs.existsSync(script) && readScript(script)) || '', 'latin1').toString();
     return new RegExp(`VIRTUAL_ENV=["']?(/.+?)/${escapeRegExp(name)}["']?$`, 'm').exec(text)?.[1] ?? [];
   });
   return [...new Set([root, ...made])].sort((a, b) => b.length - a.length);
 }
 
-/** Has a copied file name `target` where it named one of the `places`. */
+/** Rewrites any of the old `places` to `target` in a copied file. */
 export function relocate(file: string, places: string[], target: string): void {
-  const text = NAMES_ITS_PLACE.test(file.slice(target.length)) ? smallText(file) : undefined;
+  const text = RELOCATABLE_FILE.test(file.slice(target.length)) ? readScript(file) : undefined;
   if (text === undefined) return;
   const asBytes = (name: string): string => Buffer.from(name).toString('latin1');
   const mention = new RegExp(`(?<![\\w.-])(?:${places.map(asBytes).map(escapeRegExp).join('|')})(?=[/\\s'":;]|$)`, 'g');
@@ -48,7 +48,7 @@ export function relocate(file: string, places: string[], target: string): void {
  */
 export function writeRepository(root: string, target: string, hidden: string[]): boolean {
   const gitdir = realPath(gitDirOf(root));
-  const isOwn = isLinkedWorktree(root) || /^\s*worktree\s*=/m.test(smallText(path.join(gitdir, 'config')) ?? '');
+  const isOwn = isLinkedWorktree(root) || /^\s*worktree\s*=/m.test(readScript(path.join(gitdir, 'config')) ?? '');
   const repository = isOwn && !isWithin(root, gitdir) ? readRepository(gitdir) : undefined;
   if (!repository) return false;
   const { head, branch, exclude, autocrlf } = repository;
@@ -58,12 +58,9 @@ export function writeRepository(root: string, target: string, hidden: string[]):
   };
   const { staged, past } = withGit(repository, (git, scratch) => {
     copyIndex(scratch);
-    const listed = [
-      ...git(['ls-files', '--stage'])
-        .toString()
-        .matchAll(/^1[02]\d+ (\w+)/gm),
-    ];
-    return { staged: listed.map(([, oid = '']) => oid), past: head ? git(['rev-list', head]).toString() : '' };
+    const listed = git(['ls-files', '--stage']).toString();
+    const staged = Array.from(listed.matchAll(/^1[02]\d+ (\w+)/gm), ([, oid = '']) => oid);
+    return { staged, past: head ? git(['rev-list', head]).toString() : '' };
   });
   // The other branches of a hidden project may hold the answer.
   const isHidden = hidden.some((folder) => isWithin(folder, gitdir));

@@ -1,9 +1,9 @@
-// Writes a folder out for a command to work on.
+// Writes a temporary copy of a folder for a command to work in.
 import fs from 'node:fs';
 import path from 'node:path';
 import { nameOf, parentOf } from '../model/paths';
 import { listSome } from '../model/words';
-import { isWithin, realPath } from '../platform/disk';
+import { isWithin, realPath, tryLstat } from '../platform/disk';
 import { type Folder, type FolderEntry, followLinks } from '../platform/folder';
 import type { Environment } from '../platform/sandbox/environment';
 import { existingPath, isProgram } from '../platform/sandbox/toolchains';
@@ -13,7 +13,7 @@ import { withinRoot } from './links';
 import { isUnder } from './path-pattern';
 import { formerPlaces, relocate, writeRepository } from './relocate';
 
-/** pytest's compiled tests name the place where they were compiled, and it makes them anew. */
+/** pytest's compiled tests contain the path at which they were compiled, and it rebuilds them if they are missing. */
 const PYTEST_CACHE = /-pytest-[^/]*\.pyc$/;
 
 /**
@@ -38,15 +38,8 @@ export async function writeScratchCopy(
   const files = new Map(entries.filter(([, entry]) => entry.kind === 'file'));
   const links = new Map(entries.filter(([, entry]) => entry.kind === 'link'));
   const parents = [...links.keys(), ...(root ? folder.leftOut : [])].map(parentOf).filter(Boolean);
-  writeEntries(
-    {
-      entries: files,
-      emptyFolders: [...folder.emptyFolders, ...parents].filter(wanted),
-      leftOut: [],
-      git: root ? undefined : folder.git,
-    },
-    target,
-  );
+  const emptyFolders = [...folder.emptyFolders, ...parents].filter(wanted);
+  writeEntries({ entries: files, emptyFolders, leftOut: [], git: root ? undefined : folder.git }, target);
 
   const places = root ? formerPlaces(root, folder.leftOut.filter(wanted)) : [];
   const interpreters = new Map<string, string>();
@@ -54,7 +47,7 @@ export async function writeScratchCopy(
     signal.throwIfAborted();
     const source = path.join(from, name);
     const destination = path.join(target, name);
-    const stat = wanted(name) ? fs.lstatSync(source, { throwIfNoEntry: false }) : undefined;
+    const stat = wanted(name) ? tryLstat(source) : undefined;
     if (stat?.isFile()) {
       if (PYTEST_CACHE.test(name) || (name === '.git' && writeRepository(from, destination, hidden))) return;
       await fs.promises.copyFile(source, destination, fs.constants.COPYFILE_FICLONE);

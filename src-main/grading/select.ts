@@ -1,4 +1,4 @@
-// Finds what a check's path matches, and what it might have matched that cannot be seen.
+// Finds the files that a check's `path` matches, and the unreadable places that might have held more matches.
 import fs from 'node:fs';
 import path from 'node:path';
 import { comparePaths, foldersAbove, nameOf } from '../model/paths';
@@ -26,7 +26,7 @@ export interface Selection {
 
 type Listed = Folder & { unreadable?: string[] };
 
-/** A folder's names, which grow as its left-out folders are entered. */
+/** The paths in a folder. A left-out folder, such as `node_modules`, is scanned only when a pattern names it. */
 class Listing {
   private readonly entries = new Map<string, FolderEntry>();
   private readonly folders = new Set<string>(['']);
@@ -79,16 +79,14 @@ class Listing {
     return this.entries.has(name) || this.folders.has(name);
   }
 
-  private matchOf(shown: string, name: string, entry: FolderEntry): Match {
+  private toMatch(shown: string, name: string, entry: FolderEntry): Match {
     if (entry.kind === 'file') return { path: shown, content: entry.content };
+    const { target } = entry;
     const reached = this.resolve(name);
-    const end = reached === undefined ? undefined : this.entries.get(reached);
-    const leads = reached === undefined ? 'outside' : this.has(reached) ? 'inside' : 'nowhere';
-    return {
-      path: shown,
-      link: { target: entry.target, leads },
-      content: end?.kind === 'file' ? end.content : undefined,
-    };
+    if (reached === undefined) return { path: shown, link: { target, leads: 'outside' } };
+    const end = this.entries.get(reached);
+    const content = end?.kind === 'file' ? end.content : undefined;
+    return { path: shown, link: { target, leads: this.has(reached) ? 'inside' : 'nowhere' }, content };
   }
 
   private isFile(name: string): boolean {
@@ -131,15 +129,15 @@ class Listing {
       withTimeLimit('The glob', () => [...all].filter((name) => matches(name) && !inSkipped(name)));
     const files = matching(this.entries.keys()).flatMap((name) => {
       const entry = this.entries.get(name);
-      return entry && !(redirected && name === base) ? [this.matchOf(shown(name), name, entry)] : [];
+      return entry && !(redirected && name === base) ? [this.toMatch(shown(name), name, entry)] : [];
     });
     const folders = matching(this.folders).map(shown);
 
     const lost = [...this.leftOut].filter((name) => !this.entered.has(name));
     const behind = files.flatMap(({ path: name, link }) => {
       const reached = link && this.resolve(name);
-      const blind = reached !== undefined && [...this.unreadable, ...lost].some((at) => isUnder(at, reached));
-      return blind ? [name] : [];
+      const isUnreadable = reached !== undefined && [...this.unreadable, ...lost].some((at) => isUnder(at, reached));
+      return isUnreadable ? [name] : [];
     });
     const unreadable = [...this.unreadable].filter(
       (name) => !inSkipped(name) && (matches(name) || (mayHold(name) && !this.isFile(name))),
@@ -162,11 +160,11 @@ export class Selector {
   ) {}
 
   inWorkspace(given: string): Selection {
-    return this.listingOf(this.workspace).select(this.patternOf(given));
+    return this.getListing(this.workspace).select(this.parsePattern(given));
   }
 
   inDelivery(given: string): Selection {
-    return this.listingOf(this.delivery).select(this.patternOf(given));
+    return this.getListing(this.delivery).select(this.parsePattern(given));
   }
 
   isUndecided(name: string): boolean {
@@ -174,13 +172,13 @@ export class Selector {
   }
 
   /** Only the workspace can turn a glob into a plain name. Otherwise a delivery could, with a file named `*.py`. */
-  private patternOf(given: string): PathPattern {
+  private parsePattern(given: string): PathPattern {
     const pattern = parsePathPattern(given);
-    const plain = pattern.glob && this.listingOf(this.workspace).has(pattern.literal);
+    const plain = pattern.glob && this.getListing(this.workspace).has(pattern.literal);
     return plain ? { ...pattern, glob: undefined } : pattern;
   }
 
-  private listingOf(folder: Folder): Listing {
+  private getListing(folder: Folder): Listing {
     const listing = this.listings.get(folder) ?? new Listing(folder);
     this.listings.set(folder, listing);
     return listing;

@@ -1,4 +1,4 @@
-// contains and lacks.
+// The `contains` and `lacks` checks: a text or a pattern in files, in the closing message or in the agent's commands.
 import { isUtf8 } from 'node:buffer';
 import { setImmediate as pause } from 'node:timers/promises';
 import { LIMITS } from '../model/limits';
@@ -8,8 +8,8 @@ import type { Finding } from '../model/verdict';
 import { count, listSome, oneLine } from '../model/words';
 import type { Content } from '../platform/folder';
 import { decodeText, utf16Encoding, withLineFeeds } from '../platform/text';
+import type { Delivery } from './context';
 import { decided, ungraded } from './finding';
-import type { Delivery } from './grade';
 import { cellTexts, isNotebook } from './notebook';
 import { describeLeftAside, describeNoMatch, describeUnseen } from './notes';
 import type { Selector } from './select';
@@ -39,8 +39,10 @@ interface Search {
 function hitAt(text: string, index: number): Hit {
   let line = 1;
   let start = 0;
-  for (let at = text.indexOf('\n'); at >= 0 && at < index; at = text.indexOf('\n', start))
-    [line, start] = [line + 1, at + 1];
+  for (let at = text.indexOf('\n'); at >= 0 && at < index; at = text.indexOf('\n', start)) {
+    line++;
+    start = at + 1;
+  }
   const lineEnd = text.indexOf('\n', index);
   const end = lineEnd < 0 ? text.length : lineEnd;
   const from = Math.max(start, index - QUOTED_BEFORE);
@@ -52,7 +54,7 @@ function hitAt(text: string, index: number): Hit {
   return { line, quote: `${from > start ? '…' : ''}${quote}${to < end ? '…' : ''}` };
 }
 
-function searchFor({ text = '', pattern }: TextCheck): Search {
+function compileSearch({ text = '', pattern }: TextCheck): Search {
   // An accent is one character or two, depending on the program that saved it.
   const plain = (given: string): string => withLineFeeds(given).normalize();
   const expression = pattern === undefined ? undefined : compilePattern(pattern.normalize());
@@ -68,8 +70,8 @@ function searchFor({ text = '', pattern }: TextCheck): Search {
   };
 }
 
-/** One stray byte, as in a log that was cut off, must not hide the UTF-8 around it. Empty if it cannot be read. */
-function readingsOf(content: Content): string[] {
+/** The file's possible decodings: one stray byte must not hide the UTF-8 around it. Empty if it cannot be read. */
+function readDecodings(content: Content): string[] {
   try {
     if (content.size > LIMITS.lineBytes) return [];
     const bytes = content.read();
@@ -97,7 +99,7 @@ export async function checkText(
   selector: Selector,
   signal: AbortSignal,
 ): Promise<Finding> {
-  const search = searchFor(check);
+  const search = compileSearch(check);
   const wanted = check.kind === 'contains';
   if (check.path !== undefined) return searchFiles(check.path, wanted, search, selector, signal);
 
@@ -130,12 +132,12 @@ async function searchFiles(
     if (index % FILES_BETWEEN_PAUSES === FILES_BETWEEN_PAUSES - 1) await pause();
     signal.throwIfAborted();
     if (!content) continue;
-    const readings = readingsOf(content);
-    (readings.length > 0 ? searched : unseen).push(file);
-    const cells = isNotebook(file) ? cellTexts(readings[0] ?? '') : undefined;
+    const decodings = readDecodings(content);
+    (decodings.length > 0 ? searched : unseen).push(file);
+    const cells = isNotebook(file) ? cellTexts(decodings[0] ?? '') : undefined;
     const inCell = cells && findInNotebook(cells, search);
     if (inCell) return decided(wanted, `${file}, ${inCell}`, { file });
-    for (const text of cells && !search.meansJson ? [] : readings) {
+    for (const text of cells && !search.meansJson ? [] : decodings) {
       const hit = search.find(text);
       if (hit) return decided(wanted, `${file}:${hit.line}: ${hit.quote}`, { file, line: hit.line });
     }

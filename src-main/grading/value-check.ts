@@ -1,4 +1,4 @@
-// value.
+// The `value` check: compares one value in a JSON, YAML, TOML, CSV or TSV file with what the rubric expects.
 import path from 'node:path';
 import { messageOf } from '../model/errors';
 import { LIMITS } from '../model/limits';
@@ -24,15 +24,16 @@ const SEPARATORS = new Map([
 /** Names under which R and numpy users save tables, and everyone saves other things. */
 const TABLE_TEXT = new Set(['.txt', '.dat', '.tab', '.out']);
 
-const agreed = (answers: Answer[]): Answer =>
+const consensus = (answers: Answer[]): Answer =>
   new Set(answers).size > 1 ? undefined : answers.length > 0 && answers[0];
-const all = (answers: Answer[]): Answer => !answers.includes(false) && (answers.includes(undefined) ? undefined : true);
+const allHold = (answers: Answer[]): Answer =>
+  !answers.includes(false) && (answers.includes(undefined) ? undefined : true);
 
 function inRange(found: unknown, min: number, max: number, tolerance = 0): Answer {
   if (found instanceof Cell) {
     const numbers = found.numbers();
     if (numbers.length === 0) return found.resemblesNumber() ? undefined : false;
-    return agreed(numbers.map((number) => inRange(number, min, max, tolerance)));
+    return consensus(numbers.map((number) => inRange(number, min, max, tolerance)));
   }
   const value = plainValue(found);
   if (typeof value !== 'number') return false;
@@ -42,7 +43,7 @@ function inRange(found: unknown, min: number, max: number, tolerance = 0): Answe
 }
 
 /** An accent can be stored as a character of its own, and looks no different. */
-function same(a: unknown, b: unknown): boolean {
+function isSame(a: unknown, b: unknown): boolean {
   return typeof a === 'string' && typeof b === 'string' ? a.normalize() === b.normalize() : a === b;
 }
 
@@ -55,39 +56,39 @@ function equals(found: unknown, wanted: unknown, tolerance?: number): Answer {
   if (found instanceof Cell) {
     if (Array.isArray(wanted)) return wanted.length === 1 && equals(found, wanted[0], tolerance);
     if (wanted === null) return found.isMissing();
-    return typeof wanted === 'boolean' ? found.text.toLowerCase() === String(wanted) : same(found.text, wanted);
+    return typeof wanted === 'boolean' ? found.text.toLowerCase() === String(wanted) : isSame(found.text, wanted);
   }
-  if (!isContainer(wanted) || !isContainer(found)) return same(plainValue(found), wanted);
+  if (!isContainer(wanted) || !isContainer(found)) return isSame(plainValue(found), wanted);
   const keys = Object.keys(wanted);
   if (Array.isArray(wanted) !== Array.isArray(found) || Object.keys(found).length !== keys.length) return false;
-  return all(keys.map((key) => Object.hasOwn(found, key) && equals(found[key], wanted[key], tolerance)));
+  return allHold(keys.map((key) => Object.hasOwn(found, key) && equals(found[key], wanted[key], tolerance)));
 }
 
-function holds(found: unknown, check: ValueCheck): Answer {
+function satisfies(found: unknown, check: ValueCheck): Answer {
   const isColumn = Array.isArray(found) && found[0] instanceof Cell;
-  if (isColumn && !Array.isArray(check.equals)) return all(found.map((cell) => holds(cell, check)));
+  if (isColumn && !Array.isArray(check.equals)) return allHold(found.map((cell) => satisfies(cell, check)));
   if (check.equals !== undefined) return equals(found, check.equals, check.tolerance);
   return inRange(found, check.min ?? -Infinity, check.max ?? Infinity, check.tolerance);
 }
 
-function show(given: unknown, depth = 0): string {
+function formatValue(given: unknown, depth = 0): string {
   const value = plainValue(given);
   if (value instanceof Cell) return value.text === '' ? 'empty' : oneLine(value.text, 200);
   if (!isContainer(value)) return typeof value === 'string' ? JSON.stringify(value.slice(0, 200)) : String(value);
   if (depth > 2) return '…';
   const list = Array.isArray(value);
   const parts = Object.entries(value).map(([key, part], n) =>
-    n < 12 ? `${list ? '' : `${key}: `}${show(part, depth + 1)}` : '',
+    n < 12 ? `${list ? '' : `${key}: `}${formatValue(part, depth + 1)}` : '',
   );
   return oneLine(list ? `[${listSome(parts, 12)}]` : `{${listSome(parts, 12)}}`, 400);
 }
 
 function describeWanted({ equals: wanted, min, max, tolerance }: ValueCheck): string {
   const bounds = [min !== undefined && `at least ${min}`, max !== undefined && `at most ${max}`].filter(Boolean);
-  return `${wanted === undefined ? bounds.join(' and ') : show(wanted)}${tolerance ? ` ± ${tolerance}` : ''}`;
+  return `${wanted === undefined ? bounds.join(' and ') : formatValue(wanted)}${tolerance ? ` ± ${tolerance}` : ''}`;
 }
 
-function cellsIn(text: string, at: string): Lookup<unknown> | undefined {
+function lookUpInPlainTable(text: string, at: string): Lookup<unknown> | undefined {
   try {
     const table = readTable(text, ',');
     const isEven = table.columns.length > 1 && table.rows.every(({ cells }) => cells.length === table.columns.length);
@@ -106,7 +107,7 @@ function lookUpIn(file: string, text: string, at: string): Lookup<unknown>[] | F
     if (separator) return [lookUpCells(readTable(text, separator), at)];
     const lookups = (format ? format.read(text) : guessData(text))?.map((data) => lookUp(data, at));
     if (lookups && (format || lookups[0]?.values.length)) return lookups;
-    const cells = TABLE_TEXT.has(extension) ? cellsIn(text, at) : undefined;
+    const cells = TABLE_TEXT.has(extension) ? lookUpInPlainTable(text, at) : undefined;
     if (cells?.values.length) return [cells];
     return ungraded(`${file} is not named as JSON, YAML, TOML, CSV or TSV, and ${at} was not found in it.`, { file });
   } catch (error) {
@@ -125,14 +126,14 @@ function checkFile(match: Match, check: ValueCheck): Finding {
   const lookups = lookUpIn(file, decodeText(content.read()).replace(/\r\n?/g, '\n'), check.at);
   if (!Array.isArray(lookups)) return lookups;
 
-  const answerOf = ({ values }: Lookup<unknown>): Answer => agreed(values.map((value) => holds(value, check)));
-  const lookup = lookups.find(answerOf) ?? lookups[0];
+  const evaluate = ({ values }: Lookup<unknown>): Answer => consensus(values.map((value) => satisfies(value, check)));
+  const lookup = lookups.find(evaluate) ?? lookups[0];
   if (!lookup?.values.length) return decided(false, `${file} has no ${check.at}. ${lookup?.hint}`, { file });
   const [first] = lookup.values;
   const place = first instanceof Cell ? { file, line: first.line } : { file };
-  const found = listSome([...new Set(lookup.values.map((value) => show(value)))]);
+  const found = listSome([...new Set(lookup.values.map((value) => formatValue(value)))]);
   const evidence = `${file}: ${check.at} is ${found}; wanted ${describeWanted(check)}.`;
-  const answer = answerOf(lookup);
+  const answer = evaluate(lookup);
   if (answer !== undefined) return decided(answer, evidence, place);
   const doubt =
     lookup.values.length > 1

@@ -1,9 +1,10 @@
+// The size limits on what Cutpoint reads and stores.
 const MB = 1024 * 1024;
 
 export const LIMITS = {
   logBytes: 4096 * MB,
   lineBytes: 256 * MB,
-  /** What `zstd -d` itself accepts unasked. */
+  /** The default limit of `zstd -d`. */
   zstdWindowBytes: 128 * MB,
   /** Blank or unreadable lines of a log, one after the other. */
   linesWithoutRecord: 100_000,

@@ -1,4 +1,4 @@
-// How a model is set up, and what using it costs.
+// The settings of an LLM, the roles that it can have, and what using it costs.
 import { z } from 'zod';
 import { count } from './words';
 
@@ -7,12 +7,12 @@ export type Provider = (typeof PROVIDERS)[number];
 
 export interface ProviderFacts {
   label: string;
-  /** It is the user's own command, which brings its own login. */
+  /** It is reached through the user's own agent CLI, which has its own login. */
   command?: true;
   /** Where the key is looked for unless a setting says otherwise. */
   keyVariable?: string;
   url?: string;
-  /** In tokens. On the low side, since too small a window only makes more parts. */
+  /** The context window in tokens. On the low side, since too small a window only splits input into more parts. */
   window: number;
   concurrency: number;
 }
@@ -48,7 +48,7 @@ export const DEFAULT_MODEL_TIMEOUT_SECONDS = 300;
 
 export const ModelName = z.string().regex(/^[a-z\d][\w.-]{0,39}$/i, 'must be up to 40 letters, digits, ., _ and -');
 
-function holdsNoKey(url: string): boolean {
+function hasNoCredentials(url: string): boolean {
   if (!URL.canParse(url)) return true;
   const { username, password, search, hash } = new URL(url);
   return !(username || password || search || hash);
@@ -65,7 +65,7 @@ const Fields = z.strictObject({
     .optional(),
   url: z
     .url({ protocol: /^https?$/, error: 'must start with http:// or https://' })
-    .refine(holdsNoKey, 'must not hold a user, a password or a query')
+    .refine(hasNoCredentials, 'must not hold a user, a password or a query')
     .optional(),
   keyVariable: z
     .string()
@@ -86,17 +86,17 @@ const Fields = z.strictObject({
 
 export const ModelSettings = Fields.superRefine((settings, context) => {
   const { provider } = settings;
-  const fault = (field: keyof typeof settings, message: string): void =>
+  const reject = (field: keyof typeof settings, message: string): void =>
     context.addIssue({ code: 'custom', path: [field], message });
   if (PROVIDER_FACTS[provider].command) {
     for (const field of ['url', 'keyVariable', 'keychain'] as const) {
-      if (settings[field]) fault(field, `does not go with ${provider}, which uses its own login`);
+      if (settings[field]) reject(field, `does not go with ${provider}, which uses its own login`);
     }
     return;
   }
-  if (!settings.model) fault('model', `${provider} needs a model's id`);
-  if (settings.program) fault('program', 'goes only with claude and codex');
-  if (provider === 'compatible' && !settings.url) fault('url', 'needs an address, such as http://localhost:11434/v1');
+  if (!settings.model) reject('model', `${provider} needs a model's id`);
+  if (settings.program) reject('program', 'goes only with claude and codex');
+  if (provider === 'compatible' && !settings.url) reject('url', 'needs an address, such as http://localhost:11434/v1');
 });
 export type ModelSettings = z.infer<typeof ModelSettings>;
 
@@ -155,7 +155,7 @@ export function describeUsage({ calls, cached, inputTokens, outputTokens }: Usag
   return `${count(calls, 'call')}, ${tokens}${cached > 0 ? `; ${count(cached, 'answer')} from the cache` : ''}`;
 }
 
-/** What judging will take with an empty cache, before any look or retry. */
+/** What judging will cost with an empty cache, before any tool call or retry. */
 export interface Estimate {
   items: number;
   calls: number;

@@ -8,7 +8,7 @@ export function isWindowsPath(path: string): boolean {
 /** The absolute form of `path`, without `.` and `..`. */
 export function resolveRecorded(cwd: string, path: string): string {
   const windows = isWindowsPath(cwd) || /^[a-z]:[\\/]/i.test(path);
-  const tidy = (text: string): string =>
+  const normalize = (text: string): string =>
     windows
       ? text
           .replaceAll('\\', '/')
@@ -18,8 +18,8 @@ export function resolveRecorded(cwd: string, path: string): string {
             (_, a?: string, b?: string) => `${(a ?? b)?.toUpperCase()}:`,
           )
       : text;
-  const given = tidy(path);
-  const whole = given.startsWith('/') || (windows && /^[A-Z]:/.test(given)) ? given : `${tidy(cwd)}/${given}`;
+  const given = normalize(path);
+  const whole = given.startsWith('/') || (windows && /^[A-Z]:/.test(given)) ? given : `${normalize(cwd)}/${given}`;
   const start = windows ? (/^([A-Z]:|\/(?=\/))/.exec(whole)?.[0] ?? '') : '';
   const names: string[] = [];
   for (const name of whole.slice(start.length).split('/')) {
@@ -66,7 +66,7 @@ export function foldersAbove(path: string): string[] {
 }
 
 export function comparePaths(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  return Number(a > b) - Number(a < b);
 }
 
 /** Rewrites mentions of the recorded project folder as relative paths. */

@@ -1,4 +1,4 @@
-// A check's `pattern`: JavaScript's syntax, read as its author meant it or else refused.
+// Compiles a check's `pattern` as a JavaScript regular expression. Other dialects' syntax is refused, never misread.
 
 /** JavaScript's own `\w` and `\b` know only ASCII, so `\bcafé\b` would match nothing. */
 const WORD = '\\p{L}\\p{M}\\p{N}_';
@@ -38,42 +38,44 @@ const LOOKALIKES: [RegExp, string][] = [
   [/^\/[^/]+\/(?:[gim]|gi|ig|gm|im|gim)$/, 'the pattern without slashes, and flags as (?i)'],
 ];
 
-function foreign(syntax: string, remedy?: string): Error {
+function foreignSyntaxError(syntax: string, remedy?: string): Error {
   return new Error(`${syntax} is not JavaScript's syntax${remedy ? `. Write ${remedy}` : ''}`);
 }
 
 const literal = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
 
 /** The `u` flag, which words need, refuses such habits as `\"` and `\-`. */
-function escapeOf(token: string): string {
+function translateEscape(token: string): string {
   if (/^\\0/.test(token)) return literal(String.fromCharCode(parseInt(token.slice(1), 8)));
   if ([...token].length > 2 || /^\\[dDsSwWbBfnrtv1-9]$/.test(token)) return token;
-  if (/^\\[A-Za-z<>]$/.test(token)) throw foreign(token, REMEDIES.get(token));
+  if (/^\\[A-Za-z<>]$/.test(token)) throw foreignSyntaxError(token, REMEDIES.get(token));
   return token === '\\' ? token : literal(token.slice(1));
 }
 
-function classOf(token: string): string {
-  if (token === '[]') throw foreign('[]…]', '[\\]…]');
-  if (/&&\[/.test(token)) throw foreign('&& in a class');
+function translateClass(token: string): string {
+  if (token === '[]') throw foreignSyntaxError('[]…]', '[\\]…]');
+  if (/&&\[/.test(token)) throw foreignSyntaxError('&& in a class');
   const isNegated = token.startsWith('[^');
   const parts: string[] = token.slice(isNegated ? 2 : 1, -1).match(IN_CLASS) ?? [];
   const isSet = (part = ''): boolean => /^\\[dswp]/i.test(part);
   const members = parts.map((part, at) => {
     if (part === '-' && (isSet(parts[at - 1]) || isSet(parts[at + 1]))) return literal(part);
     if (part === '^' || part === '\\<' || part === '\\>') return literal(part.slice(-1));
-    return part === '\\w' ? WORD : part === '\\W' ? '' : part.startsWith('\\') ? escapeOf(part) : part;
+    if (part === '\\w') return WORD;
+    if (part === '\\W') return '';
+    return part.startsWith('\\') ? translateEscape(part) : part;
   });
   const listed = members.join('');
   if (!parts.includes('\\W')) return `[${isNegated ? '^' : ''}${listed}]`;
   return `(?:(?${isNegated ? '!' : '='}[${listed}]${isNegated ? `)[${WORD}]` : `|[^${WORD}])[^]`})`;
 }
 
-function translated(token: string, at: number, tokens: string[]): string {
-  // Before a letter that has to be there, one look back is enough, and far faster.
+function translateToken(token: string, at: number, tokens: string[]): string {
+  // Before a required letter, one lookbehind is enough, and far faster.
   const opensWord = /^\w$/.test(tokens[at + 1] ?? '') && !/^[?*{]/.test(tokens[at + 2] ?? '');
   if (token === '\\b' && opensWord) return AFTER_OTHER;
-  if (token.startsWith('\\')) return WORD_ESCAPES.get(token) ?? escapeOf(token);
-  if (/^\[[^]*\]$/.test(token)) return classOf(token);
+  if (token.startsWith('\\')) return WORD_ESCAPES.get(token) ?? translateEscape(token);
+  if (/^\[[^]*\]$/.test(token)) return translateClass(token);
   return /^([{}\]]|\{,?\})$/.test(token) ? token.replace(/[{}\]]/g, '\\$&') : token;
 }
 
@@ -85,9 +87,9 @@ export function compilePattern(pattern: string): RegExp {
     throw new Error('it holds a backspace, which is what \\b means between double quotes. Use single quotes');
   for (const [lookalike, remedy] of LOOKALIKES) {
     const [found] = lookalike.exec(source) ?? [];
-    if (found) throw foreign(found, remedy);
+    if (found) throw foreignSyntaxError(found, remedy);
   }
-  const strict = (source.match(TOKEN) ?? []).map(translated).join('');
+  const strict = (source.match(TOKEN) ?? []).map(translateToken).join('');
   try {
     return new RegExp(strict, [...new Set(`mu${given}`)].join(''));
   } catch (error) {

@@ -1,12 +1,12 @@
-/** Every move of the cut asks again about the same messages. */
+/** A cache size for results about messages, which are asked for again whenever the cut moves. */
 export const REMEMBERED_MESSAGES = 10_000;
 
-/** Keeps the answers for the last `most` keys that were new. Callers share each answer, and must not change it. */
-export function remembering<Key, Value>(most: number, make: (key: Key) => Value): (key: Key) => Value {
-  const memory = new Map<Key, Value>();
+/** Caches the results for the last `maxSize` new keys. Callers share each result, and must not change it. */
+export function remembering<Key, Value>(maxSize: number, compute: (key: Key) => Value): (key: Key) => Value {
+  const cache = new Map<Key, Value>();
   return (key) => {
-    if (!memory.has(key)) memory.set(key, make(key));
-    if (memory.size > most) memory.delete(memory.keys().next().value as Key);
-    return memory.get(key) as Value;
+    if (!cache.has(key)) cache.set(key, compute(key));
+    if (cache.size > maxSize) cache.delete(cache.keys().next().value as Key);
+    return cache.get(key) as Value;
   };
 }

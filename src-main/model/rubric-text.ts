@@ -32,6 +32,7 @@ export function parseRubric(text: string): Parsed<Rubric> {
   return parsed.raw === null ? { problems: [wholeFileProblem('is empty: it needs a list named `items`')] } : parsed;
 }
 
+/** Like `parseRubric`, but throws if the rubric has problems. */
 export function readRubric(text: string, name = 'The rubric'): Rubric {
   const { value, problems } = parseRubric(text);
   if (value) return value;
@@ -40,7 +41,7 @@ export function readRubric(text: string, name = 'The rubric'): Rubric {
   throw new CutpointError('bad-rubric', `${name} is not valid:\n${lines.join('\n')}`);
 }
 
-/** A rubric with invalid items can be edited, since that is how they get mended. Broken YAML cannot. */
+/** A rubric with invalid items can be edited, since that is how they get fixed. Broken YAML cannot. */
 function edit(text: string, index: number | undefined, change: (document: Document) => void): string {
   const { raw } = parseYaml(text, Rubric);
   const items: unknown = raw === null ? [] : raw?.constructor === Object && ((raw as Partial<Rubric>).items ?? []);

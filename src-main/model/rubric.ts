@@ -1,3 +1,4 @@
+// The schema of a rubric: its items, and the kinds of check that decide them.
 import { z } from 'zod';
 import { messageOf } from './errors';
 import { compilePattern } from './pattern';
@@ -7,14 +8,14 @@ export const DIMENSIONS = ['completeness', 'correctness', 'constraint'] as const
 export const DEFAULT_TIMEOUT_SECONDS = 60;
 export const DEFAULT_TESTS_TIMEOUT_SECONDS = 300;
 
-const filled = z.string().refine((text) => text.trim() !== '', 'must not be empty');
+const nonBlank = z.string().refine((text) => text.trim() !== '', 'must not be empty');
 
-const path = filled.refine(
+const path = nonBlank.refine(
   (text) => !/^([/\\~]|[a-z]:[\\/])/i.test(text) && !text.split(/[\\/]/).includes('..'),
   'must be a path inside the workspace, relative to it',
 );
 
-const pattern = filled.superRefine((text, context) => {
+const pattern = nonBlank.superRefine((text, context) => {
   try {
     compilePattern(text);
   } catch (error) {
@@ -22,7 +23,7 @@ const pattern = filled.superRefine((text, context) => {
   }
 });
 
-const given = (...values: unknown[]): number => values.filter((value) => value !== undefined).length;
+const countDefined = (...values: unknown[]): number => values.filter((value) => value !== undefined).length;
 
 const PathCheck = z.strictObject({ kind: z.enum(['exists', 'absent', 'unchanged', 'changed']), path });
 
@@ -34,21 +35,21 @@ const TextCheck = z
     text: z.string().min(1, 'must not be empty').optional(),
     pattern: pattern.optional(),
   })
-  .refine((check) => given(check.path, check.in) === 1, 'needs either `path` or `in`')
-  .refine((check) => given(check.text, check.pattern) === 1, 'needs either `text` or `pattern`');
+  .refine((check) => countDefined(check.path, check.in) === 1, 'needs either `path` or `in`')
+  .refine((check) => countDefined(check.text, check.pattern) === 1, 'needs either `text` or `pattern`');
 
 const ValueCheck = z
   .strictObject({
     kind: z.literal('value'),
     path,
-    at: filled,
+    at: nonBlank,
     equals: z.json().optional(),
     min: z.number().optional(),
     max: z.number().optional(),
     tolerance: z.number().nonnegative().optional(),
   })
   .refine(
-    (check) => (check.equals === undefined) === given(check.min, check.max) > 0,
+    (check) => (check.equals === undefined) === countDefined(check.min, check.max) > 0,
     'needs either `equals`, or `min` and/or `max`',
   )
   .refine((check) => (check.min ?? -Infinity) <= (check.max ?? Infinity), 'has a `min` above its `max`');
@@ -58,19 +59,24 @@ const timeout = z.number().positive().max(86_400).optional();
 
 const TestsCheck = z.strictObject({
   kind: z.literal('tests'),
-  run: filled,
+  run: nonBlank,
   files: paths.optional(),
   expect: z
-    .union([z.array(filled).min(1, 'must not be empty'), filled], 'must be a test or a list of tests')
+    .union([z.array(nonBlank).min(1, 'must not be empty'), nonBlank], 'must be a test or a list of tests')
     .optional(),
   timeout,
 });
 
+/**
+ * Every kind of check. To add one, add its schema here, implement it in grading's checks/ folder, and call that from
+ * the switch in `gradeItems` (grade.ts). The compiler then points to the switches that need a case, the editor's too.
+ * Describe it in docs/rubric.md.
+ */
 export const Check = z.discriminatedUnion('kind', [
   PathCheck,
   TextCheck,
   ValueCheck,
-  z.strictObject({ kind: z.literal('command'), run: filled, timeout }),
+  z.strictObject({ kind: z.literal('command'), run: nonBlank, timeout }),
   TestsCheck,
   z.strictObject({ kind: z.literal('judge'), files: paths.optional() }),
   z.strictObject({ kind: z.literal('person') }),
@@ -78,19 +84,9 @@ export const Check = z.discriminatedUnion('kind', [
 export type Check = z.infer<typeof Check>;
 export type CheckOf<Kind extends Check['kind']> = Check & { kind: Kind };
 
-export const CHECK_KINDS = [
-  'exists',
-  'absent',
-  'unchanged',
-  'changed',
-  'contains',
-  'lacks',
-  'value',
-  'command',
-  'tests',
-  'judge',
-  'person',
-] as const satisfies Check['kind'][];
+export const CHECK_KINDS = Check.options.flatMap<Check['kind']>(({ shape: { kind } }) =>
+  'options' in kind ? kind.options : kind.value,
+);
 
 /** Whether it runs a command, and so needs the sandbox, the task's environment and its `checks` folder. */
 export function runsCommand(check?: Check): check is CheckOf<'command' | 'tests'> {
@@ -99,11 +95,11 @@ export function runsCommand(check?: Check): check is CheckOf<'command' | 'tests'
 
 const Basis = z
   .strictObject({ request: z.int().positive().optional(), file: path.optional(), quote: z.string().optional() })
-  .refine((basis) => given(basis.request, basis.file) === 1, 'needs either `request` or `file`');
+  .refine((basis) => countDefined(basis.request, basis.file) === 1, 'needs either `request` or `file`');
 
 export const Item = z.strictObject({
-  id: filled,
-  text: filled,
+  id: nonBlank,
+  text: nonBlank,
   source: z.enum(SOURCES),
   dimension: z.enum(DIMENSIONS),
   basis: Basis.optional(),

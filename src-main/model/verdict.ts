@@ -2,7 +2,7 @@ import type { FailureReason, Usage } from './models';
 import { DIMENSIONS, type Item, SOURCES } from './rubric';
 import { oneLine } from './words';
 
-/** Evidence on one line. Of a command that is how it ended and its last words, where programs sum up. */
+/** Evidence on one line. For a command, that is how it ended and its last output, where programs print a summary. */
 export function briefEvidence(evidence: string, length = 80): string {
   const [ending = '', ...output] = evidence.split('\n').filter((line) => !line.startsWith('The library does not keep'));
   if (!/^(Exit code \d|Timed out after|Stopped at a limit)/.test(ending) || output.length === 0)
@@ -24,7 +24,7 @@ export interface Finding {
   line?: number;
   /** Set if a judge or a person is to decide it, and not code. */
   reviewable?: true;
-  /** Of a judged item: one for each time that a model was asked. */
+  /** For a judged item: one for each time that an LLM was asked. */
   votes?: Vote[];
 }
 
@@ -36,7 +36,7 @@ export interface Vote extends Pick<Finding, 'verdict' | 'evidence'> {
   failure?: FailureReason;
 }
 
-/** The verdict of more than half of the votes, those without one included. */
+/** The verdict with more than half of all votes. Votes that gave no verdict count towards the total. */
 export function majorityOf(votes: Pick<Vote, 'verdict'>[]): Verdict {
   const wins = (verdict: Verdict): boolean =>
     2 * votes.filter((vote) => vote.verdict === verdict).length > votes.length;
@@ -85,12 +85,13 @@ export function scoreOf(items: GradedItem[]): Score {
   const failed = total('fail');
   const ungraded = total('ungraded');
   const applicable = passed + failed + ungraded;
+  const isUndecided = failed === 0 && (ungraded > 0 || applicable === 0);
   return {
     passed,
     failed,
     ungraded,
     notApplicable: total('not-applicable'),
-    allPass: failed > 0 ? false : ungraded > 0 || applicable === 0 ? null : true,
+    allPass: isUndecided ? null : failed === 0,
     share: applicable > 0 ? passed / applicable : null,
     misses: { source: misses('source', SOURCES), dimension: misses('dimension', DIMENSIONS) },
   };
@@ -128,7 +129,7 @@ export interface Result {
   warnings: string[];
   items: GradedItem[];
   score: Score;
-  /** What the judge used just now. A result that is read back has none. */
+  /** The LLM usage of this grading. A result that is read back from the library has none. */
   usage?: Usage;
 }
 

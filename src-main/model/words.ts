@@ -1,9 +1,12 @@
+// Formats counts, sizes, lists and long texts for messages.
+
+/** `count(2, 'file')` is "2 files". */
 export function count(n: number, noun: string, plural = `${noun}s`): string {
   return `${n.toLocaleString('en')} ${n === 1 ? noun : plural}`;
 }
 
-/** Drops the half of a character that slicing left at either end. */
-function wholeCharacters(text: string): string {
+/** Drops half a surrogate pair that slicing left at either end. */
+function trimSurrogates(text: string): string {
   return text.replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
 }
 
@@ -13,7 +16,7 @@ export function oneLine(text: string, length = 80): string {
   let line = '';
   for (const [word] of text.matchAll(/\S+/g)) {
     line += line === '' ? word : ` ${word}`;
-    if (line.length > length) return `${wholeCharacters(line.slice(0, length - 1))}…`.toWellFormed();
+    if (line.length > length) return `${trimSurrogates(line.slice(0, length - 1))}…`.toWellFormed();
   }
   return line.toWellFormed();
 }
@@ -22,14 +25,14 @@ export function oneLine(text: string, length = 80): string {
 export function clip(text: string, length: number): string {
   if (text.length <= length) return text;
   const half = Math.floor(length / 2);
-  const start = wholeCharacters(text.slice(0, half));
-  const end = wholeCharacters(text.slice(text.length - half));
+  const start = trimSurrogates(text.slice(0, half));
+  const end = trimSurrogates(text.slice(text.length - half));
   return `${start}\n[… ${count(text.length - start.length - end.length, 'character')} left out …]\n${end}`;
 }
 
-export function listSome(names: readonly string[], most = 8): string {
-  const rest = names.length - most;
-  return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+export function listSome(names: readonly string[], max = 8): string {
+  const rest = names.length - max;
+  return names.slice(0, max).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
 export function byteSize(bytes: number): string {

@@ -15,7 +15,7 @@ import {
 } from 'yaml';
 
 /** A number as it was typed. Written from its value, `007` would come back as `7`. */
-class Typed {
+class NumberAsTyped {
   constructor(readonly source: string) {}
 
   toString(): string {
@@ -26,8 +26,8 @@ class Typed {
 const TYPED: ScalarTag = {
   tag: '!typed',
   default: true,
-  identify: (value) => value instanceof Typed,
-  resolve: (source) => new Typed(source),
+  identify: (value) => value instanceof NumberAsTyped,
+  resolve: (source) => new NumberAsTyped(source),
   stringify: ({ value }) => String(value),
 };
 
@@ -35,7 +35,7 @@ export function editYaml(text: string, change: (document: Document) => void): st
   const document = parseDocument(text, { merge: true, customTags: [TYPED] });
   visit(document, {
     Scalar(_, node) {
-      if (typeof node.value === 'number' && node.source && !node.tag) node.value = new Typed(node.source);
+      if (typeof node.value === 'number' && node.source && !node.tag) node.value = new NumberAsTyped(node.source);
     },
   });
   change(document);
@@ -49,31 +49,31 @@ export function editYaml(text: string, change: (document: Document) => void): st
   return document.toString({ lineWidth: 0 });
 }
 
-function nodesOf(root: unknown): Node[] {
+function listNodes(root: unknown): Node[] {
   const nodes: Node[] = [];
   if (isNode(root)) visit(root, { Node: (_, node) => void nodes.push(node) });
   return nodes;
 }
 
-/** A node of its own, for an alias too. */
-function copyOf(document: Document, node: unknown): Node | undefined {
+/** An independent copy, without anchors. An alias is resolved first. */
+function cloneNode(document: Document, node: unknown): Node | undefined {
   const original = isAlias(node) ? node.resolve(document) : node;
   const copy = isNode(original) ? (original.clone() as Node) : undefined;
-  for (const part of nodesOf(copy)) if (!isAlias(part)) part.anchor = undefined;
+  for (const part of listNodes(copy)) if (!isAlias(part)) part.anchor = undefined;
   return copy;
 }
 
 /** Writes out the fields that `<<` brings in. */
-function flatten(document: Document, map: YAMLMap): void {
+function expandMergeKeys(document: Document, map: YAMLMap): void {
   const index = map.items.findIndex(({ key }) => isScalar(key) && key.source === '<<');
   if (index < 0) return;
   const merged = map.items[index]?.value;
-  const sources = (isSeq(merged) ? merged.items : [merged]).map((source) => copyOf(document, source));
+  const sources = (isSeq(merged) ? merged.items : [merged]).map((source) => cloneNode(document, source));
   map.items.splice(index, 1);
   for (const source of sources.filter((node) => isMap(node))) {
     map.items.push(...source.items.filter(({ key }) => !map.has(key)));
   }
-  flatten(document, map);
+  expandMergeKeys(document, map);
 }
 
 /** Sets the value at a path, making the mappings above it, or removes it if `value` is undefined. */
@@ -81,15 +81,15 @@ export function setIn(document: Document, path: (string | number)[], value: unkn
   const holders = path.map((_, length) => path.slice(0, length));
   const nodeAt = (at: (string | number)[]): unknown => document.getIn(at, true);
   // Whatever shares a node that is about to change gets a copy of it first.
-  const changing = new Set([...holders.map(nodeAt), ...nodesOf(nodeAt(path))]);
+  const changing = new Set([...holders.map(nodeAt), ...listNodes(nodeAt(path))]);
   visit(document, {
-    Alias: (_, alias) => (changing.has(alias.resolve(document)) ? copyOf(document, alias) : undefined),
+    Alias: (_, alias) => (changing.has(alias.resolve(document)) ? cloneNode(document, alias) : undefined),
   });
 
   for (const holder of holders) {
-    if (isAlias(nodeAt(holder))) document.setIn(holder, copyOf(document, nodeAt(holder)));
+    if (isAlias(nodeAt(holder))) document.setIn(holder, cloneNode(document, nodeAt(holder)));
     const node = nodeAt(holder);
-    if (isMap(node)) flatten(document, node);
+    if (isMap(node)) expandMergeKeys(document, node);
     if (isCollection(node)) continue;
     if (value === undefined) return;
     document.setIn(holder, document.createNode({}));

@@ -1,11 +1,11 @@
-// Reads hand-written YAML against a schema, and says on which line and field each fault lies.
+// Parses hand-written YAML against a schema, and reports the line and field of each problem.
 import { type Document, isMap, isNode, isScalar, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import { messageOf } from './errors';
 import { LIMITS, nestsTooDeep } from './limits';
 
 /** Finding a key's line takes a search of its mapping, so further unknown keys get the mapping's own line. */
-const MAX_PLACED = 100;
+const MAX_LOCATED_KEYS = 100;
 
 export interface Problem {
   line: number;
@@ -42,15 +42,13 @@ export function parseYaml<T>(text: string, schema: z.ZodType<T>, prepare?: (docu
   let document: Document, raw: unknown;
   try {
     document = parseWithoutStacks(text, lineCounter);
-    const faults = [...document.errors, ...document.warnings];
-    if (faults.some((fault) => fault.code === 'RESOURCE_EXHAUSTION')) return tooDeep;
-    const noBreak = faults.length > 0 ? text.search(/(^ *-?|\w:)\u00a0/m) : -1;
+    const errors = [...document.errors, ...document.warnings];
+    if (errors.some((error) => error.code === 'RESOURCE_EXHAUSTION')) return tooDeep;
+    const noBreak = errors.length > 0 ? text.search(/(^ *-?|\w:)\u00a0/m) : -1;
     if (noBreak >= 0) return { problems: [problemAt(noBreak, [], 'has a no-break space. Type a plain space there')] };
-    if (faults.length > 0) return { problems: faults.map((fault) => problemAt(fault.pos[0], [], fault.message)) };
-    const misread = [...repeatedKeys(document), ...misreadValues(document)].map(([offset, message]) =>
-      problemAt(offset, [], message),
-    );
-    if (misread.length > 0) return { problems: misread };
+    if (errors.length > 0) return { problems: errors.map((error) => problemAt(error.pos[0], [], error.message)) };
+    const misread = [...findRepeatedKeys(document), ...findMisreadValues(document)];
+    if (misread.length > 0) return { problems: misread.map(([offset, message]) => problemAt(offset, [], message)) };
     prepare?.(document);
     raw = document.toJS({ maxAliasCount: 10_000 });
   } catch (error) {
@@ -64,13 +62,13 @@ export function parseYaml<T>(text: string, schema: z.ZodType<T>, prepare?: (docu
     const path = issue.path as Problem['path'];
     const paths = issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...path, key]) : [path];
     return paths.map((field, at) =>
-      problemAt(offsetOf(document, at < MAX_PLACED ? field : path), field, issue.message),
+      problemAt(findOffset(document, at < MAX_LOCATED_KEYS ? field : path), field, issue.message),
     );
   });
   return { raw, problems: problems.sort((a, b) => a.line - b.line) };
 }
 
-/** Each fault is an `Error`, and the stacks of a megabyte of faults take half a gigabyte. */
+/** Each syntax error is an `Error`, and the stack traces for a megabyte of them take half a gigabyte. */
 function parseWithoutStacks(text: string, lineCounter: LineCounter): Document {
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
@@ -81,8 +79,8 @@ function parseWithoutStacks(text: string, lineCounter: LineCounter): Document {
   }
 }
 
-/** The parser's own check compares each key with every other. */
-function repeatedKeys(document: Document): [offset: number, message: string][] {
+/** The parser's own check for these takes quadratic time. */
+function findRepeatedKeys(document: Document): [offset: number, message: string][] {
   const found: [number, string][] = [];
   visit(document, {
     Map(_, { items }) {
@@ -97,8 +95,8 @@ function repeatedKeys(document: Document): [offset: number, message: string][] {
   return found;
 }
 
-/** Finds values whose first character YAML took as its own. `run: ! grep x` would lose its `!`, and so its sense. */
-function misreadValues(document: Document): [offset: number, message: string][] {
+/** Finds values whose first character YAML took as syntax. `run: ! grep x` would lose its `!`, and so its meaning. */
+function findMisreadValues(document: Document): [offset: number, message: string][] {
   const found: [number, string][] = [];
   const report = (node: Node, sign: string): void =>
     void found.push([node.range?.[0] ?? 0, `a value that starts with ${sign} has to be put in quotes`]);
@@ -120,13 +118,13 @@ function misreadValues(document: Document): [offset: number, message: string][] 
 }
 
 /** Where a field's key stands or, if it is missing, the nearest thing that holds it. */
-function offsetOf(document: Document, path: Problem['path']): number {
+function findOffset(document: Document, path: Problem['path']): number {
   if (path.length === 0) return 0;
   const parent = document.getIn(path.slice(0, -1), true);
   const node = isMap(parent)
     ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
     : document.getIn(path, true);
-  return isNode(node) && node.range ? node.range[0] : offsetOf(document, path.slice(0, -1));
+  return isNode(node) && node.range ? node.range[0] : findOffset(document, path.slice(0, -1));
 }
 
 const TYPE_NAMES: Record<string, string> = {

@@ -1,4 +1,4 @@
-// Files that exist to hold credentials, and where the values stand in each.
+// Recognises credential files, such as `.env` and `.netrc`, and finds the values in them.
 import { listSome } from '../model/words';
 import { isPlaceholder, looksRandom } from './secrets';
 
@@ -7,7 +7,7 @@ export interface Credential {
   name: string;
   start: number;
   end: number;
-  /** False if nothing but the file's purpose speaks for it. */
+  /** False if it is suspect only because it is in a credential file. */
   isSecret: boolean;
 }
 
@@ -22,36 +22,38 @@ const FIELD = /"(?<name>[^"\\]+)"\s*:\s*"(?<double>-----BEGIN [^"]*|(?:[^"\\\s]|
 const NETRC = new RegExp(String.raw`\b(?<name>password|account)\s+(?:${QUOTED}|(?<bare>\S+))`, 'dg');
 const WHOLE = /^\s*(?<bare>\S(?:[^]*\S)?)/dg;
 
-const named = (names: string): RegExp => new RegExp(`(?:^|/)(?:${names})$`, 'i');
+const fileNamePattern = (names: string): RegExp => new RegExp(`(?:^|/)(?:${names})$`, 'i');
 const KEY_STORE = /\.(?:p12|pfx|jks|keystore)$/i;
 
 const FORMATS: [path: RegExp, values: RegExp][] = [
   [
-    named(String.raw`\.env(?:[._-][\w.-]+)?|[\w.-]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.Renviron|\.secrets`),
+    fileNamePattern(
+      String.raw`\.env(?:[._-][\w.-]+)?|[\w.-]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.Renviron|\.secrets`,
+    ),
     ASSIGNMENT,
   ],
   [
-    named(
+    fileNamePattern(
       String.raw`\.npmrc|\.yarnrc\.yml|\.pypirc|\.my\.cnf|\.s3cfg|\.boto|\.databrickscfg|rclone\.conf|\.kube/config|kubeconfig|credentials|\.?(?:secrets?|credentials)\.(?:toml|ya?ml|ini)|[\w.-]+\.tfvars`,
     ),
     ASSIGNMENT,
   ],
-  [named(String.raw`[._]netrc`), NETRC],
-  [named(String.raw`\.pgpass`), /^(?!#)(?:[^:\n]*:){4}(?<bare>[^\r\n]+)/dgm],
-  [named(String.raw`\.git-credentials`), /:\/\/(?:[^:/\s]*:)?(?<bare>\S+)@/dg],
-  [named(String.raw`\.htpasswd`), /^[^:\n]+:(?<bare>\S+)/dgm],
+  [fileNamePattern(String.raw`[._]netrc`), NETRC],
+  [fileNamePattern(String.raw`\.pgpass`), /^(?!#)(?:[^:\n]*:){4}(?<bare>[^\r\n]+)/dgm],
+  [fileNamePattern(String.raw`\.git-credentials`), /:\/\/(?:[^:/\s]*:)?(?<bare>\S+)@/dg],
+  [fileNamePattern(String.raw`\.htpasswd`), /^[^:\n]+:(?<bare>\S+)/dgm],
   [
-    named(
+    fileNamePattern(
       String.raw`(?:kaggle|auth|token|\.?secrets?|[\w.-]*credentials|client_secret[\w.-]*|[\w.-]*service[_-]?account[\w.-]*|\.docker/config)\.json`,
     ),
     FIELD,
   ],
   [
-    named(String.raw`id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|[^/]+\.(?:pem|key|p8|ppk)`),
+    fileNamePattern(String.raw`id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|[^/]+\.(?:pem|key|p8|ppk)`),
     /(?<bare>-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?-----END [A-Z ]*-----|^PuTTY-User-Key-File[^]*\S|^[\w+/=-]{16,}(?=\s*$))/dg,
   ],
   [
-    named(
+    fileNamePattern(
       String.raw`\.(?:vault[_-])?token|\.?(?:[a-z]+[_-])?api[_-]?key(?:\.txt)?|\.?(?:hf|huggingface)[_/-]token(?:\.txt)?`,
     ),
     WHOLE,
@@ -68,13 +70,13 @@ const MADE_UP = /^(?:sk-)?(?:test|fake|mock|dev|local)(?:[_-]?[a-z]+)?[_-]?\d{0,
 const WORD = /^(?:(?:(?:[A-Z]?[a-z]{1,14}){1,2}[A-Z]{0,3}|[A-Z]{1,12})\d{0,3}|\d{1,4}[A-Za-z]{0,3})$/;
 const URL_PASSWORD = /^[\w+]+:\/\/[^\s:/@]*:(?<password>\S+)@/d;
 
-const formatOf = (path: string): RegExp | undefined =>
+const findValuePattern = (path: string): RegExp | undefined =>
   TEMPLATE.test(path) ? undefined : FORMATS.find(([name]) => name.test(path))?.[1];
 
 /** A binary file that is nothing but keys. */
 export const isKeyStore = (path: string): boolean => KEY_STORE.test(path);
 
-export const isCredentialFile = (path: string): boolean => formatOf(path) !== undefined;
+export const isCredentialFile = (path: string): boolean => findValuePattern(path) !== undefined;
 
 export const describeUndecided = (paths: string[]): string =>
   `Whether ${listSome(paths)} changed cannot be told: only the library that replaced a short password can recognize it.`;
@@ -86,7 +88,7 @@ const isPlain = (value: string): boolean =>
   !/^[A-Z][a-z]+[_.-]?\d+$/.test(value) &&
   value.split(/[ _.,/+-]+/).every((part) => WORD.test(part));
 
-function credentialAt(name: string, value: string, start: number): Credential | undefined {
+function toCredential(name: string, value: string, start: number): Credential | undefined {
   const [from, to] = URL_PASSWORD.exec(value)?.indices?.groups?.password ?? [0, value.length];
   const own = value.slice(from, to);
   // A password may well begin with a sign that marks a placeholder elsewhere.
@@ -102,12 +104,12 @@ function credentialAt(name: string, value: string, start: number): Credential | 
 
 /** Every value but switches, numbers, placeholders, settings such as a host or a folder, and plain words. */
 export function credentialsIn(path: string, text: string): Credential[] {
-  const format = formatOf(path);
+  const format = findValuePattern(path);
   return [...(format ? text.matchAll(format) : [])].flatMap(({ groups, indices }) => {
     const at = indices?.groups?.double ?? indices?.groups?.single ?? indices?.groups?.bare;
-    const found = at && credentialAt(groups?.name ?? 'key', text.slice(...at), at[0]);
-    // `# Note: these are for staging` is a remark.
-    const isRemark = found && !found.isSecret && /^\s*[#;]/.test(text.slice(indices?.[0]?.[0], found.start));
-    return found && !isRemark && (found.isSecret || format !== FIELD) ? found : [];
+    const found = at && toCredential(groups?.name ?? 'key', text.slice(...at), at[0]);
+    // `# Note: these are for staging` is a comment.
+    const isComment = found && !found.isSecret && /^\s*[#;]/.test(text.slice(indices?.[0]?.[0], found.start));
+    return found && !isComment && (found.isSecret || format !== FIELD) ? found : [];
   });
 }

@@ -1,4 +1,4 @@
-// Opening paths that a user named, with errors that say what is wrong with them.
+// File system helpers. Those for paths that a user named throw errors that say what is wrong with the path.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -12,8 +12,15 @@ export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
+export const hasErrorCode = (error: unknown, ...codes: string[]): boolean => codes.includes(errorCode(error) ?? '');
+
 export function isDiskFull(error: unknown): boolean {
-  return ['ENOSPC', 'EDQUOT', 'SQLITE_FULL', 'SQLITE_IOERR_SHMSIZE'].includes(errorCode(error) ?? '');
+  return hasErrorCode(error, 'ENOSPC', 'EDQUOT', 'SQLITE_FULL', 'SQLITE_IOERR_SHMSIZE');
+}
+
+export function readFreeSpace(folder: string): number {
+  const { bavail, bsize } = fs.statfsSync(folder);
+  return bavail * bsize;
 }
 
 /** The error's message, with the remedy if the disk is full. */
@@ -27,12 +34,13 @@ export function statOf(file: string): fs.Stats | undefined {
   try {
     return fs.statSync(file, { throwIfNoEntry: false });
   } catch (error) {
-    if (['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ELOOP', 'ERR_INVALID_ARG_VALUE'].includes(errorCode(error) ?? '')) {
-      return undefined;
-    }
+    if (hasErrorCode(error, 'ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ELOOP', 'ERR_INVALID_ARG_VALUE')) return undefined;
     throw error;
   }
 }
+
+/** Does not follow a link. Undefined if nothing is there. */
+export const tryLstat = (file: string): fs.Stats | undefined => fs.lstatSync(file, { throwIfNoEntry: false });
 
 /** `role` opens the error's sentence, as in "The project folder". */
 export function requireFolder(folder: string, role: string): string {
@@ -50,12 +58,9 @@ export function requireFile(file: string, role: string): fs.Stats {
 }
 
 export function readTextFile(file: string, role: string): string {
-  if (requireFile(file, role).size > LIMITS.textFileBytes)
-    throw new CutpointError(
-      'too-large',
-      `${role} ${file} is larger than the limit of ${byteSize(LIMITS.textFileBytes)}.`,
-    );
-  return decodeText(fs.readFileSync(file));
+  if (requireFile(file, role).size <= LIMITS.textFileBytes) return decodeText(fs.readFileSync(file));
+  const limit = byteSize(LIMITS.textFileBytes);
+  throw new CutpointError('too-large', `${role} ${file} is larger than the limit of ${limit}.`);
 }
 
 export function startOf(file: string, length: number): Buffer {
@@ -81,15 +86,17 @@ export function isWithin(folder: string, file: string): boolean {
   return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
 }
 
-/** Removes a folder of our own, even if a command left parts of it read-only or deeper than a path can name. */
+/** The environment for running a system tool, such as `rm` or `mkfifo`, whatever the user's PATH is. */
+export const systemEnv = (): NodeJS.ProcessEnv => ({ PATH: `/usr/bin:/bin:${process.env.PATH}` });
+
+/** Removes a temporary folder, even if a command left parts of it read-only or deeper than a path can name. */
 export function removeScratch(folder: string): void {
   try {
     fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   } catch (error) {
     if (process.platform === 'win32') throw error;
     const script = 'chmod -R u+rwx "$1"; rm -rf "$1"';
-    const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
-    execFileSync('/bin/sh', ['-c', script, 'sh', path.resolve(folder)], { env, stdio: 'pipe' });
+    execFileSync('/bin/sh', ['-c', script, 'sh', path.resolve(folder)], { env: systemEnv(), stdio: 'pipe' });
   }
 }
 

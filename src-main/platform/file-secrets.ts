@@ -1,4 +1,4 @@
-// The secrets in a file, where its name tells what a value means: a credential, a test's fixture, or code.
+// Finds the secrets in a file. Its path tells whether a value is a credential, a test fixture or just code.
 import { setImmediate as pause } from 'node:timers/promises';
 import { unzipSync } from 'node:zlib';
 import { LIMITS } from '../model/limits';
@@ -19,11 +19,12 @@ export interface FileSecret {
 
 const MADE_UP =
   /(?<![a-z])(?:test|fake|mock|dummy|sample|demo|invalid|secret|foo|abc|xxx|my|not|should)(?![a-z])|12345|abcde|a1b2c3/i;
-const TEXTBOOK = /^(?:my|super)?(?:pass(?:word)?|secret|admin|test)(?:123\d*)?!?$/i;
-const NOWHERE = /@(?:localhost|127\.0\.0\.1|[\w.-]*example\.\w+|[\w.-]+\.(?:example|test|invalid)|[\w-]+)(?![\w.-])/;
+const EXAMPLE_PASSWORD = /^(?:my|super)?(?:pass(?:word)?|secret|admin|test)(?:123\d*)?!?$/i;
+const UNREAL_HOST =
+  /@(?:localhost|127\.0\.0\.1|[\w.-]*example\.\w+|[\w.-]+\.(?:example|test|invalid)|[\w-]+)(?![\w.-])/;
 const VARIABLE = /([A-Za-z_][\w.-]*)\\?["']?\]?[ \t]*[:=][ \t]*\\?["']?$/;
 
-/** No word, name or number, so it is the secret wherever it stands. */
+/** Whether it cannot be an ordinary word, name or number, so that every occurrence of it is the secret. */
 export const isDistinctive = (value: string): boolean =>
   looksRandom(value) || (value.length >= 8 && /^(?=.*[a-z])(?=.*\d)(?=.*[!#$%&*+?@^~])\S+$/i.test(value));
 
@@ -31,8 +32,8 @@ function isExample(path: string, text: string, { kind, start, end }: Span): bool
   const value = text.slice(start, end);
   const password = /:\/\/[^\s:/@]*:(\S+)@/.exec(value)?.[1] ?? value;
   const isLogin = kind === 'password in a URL' || kind === 'database password';
-  if (kind !== 'credential' && TEXTBOOK.test(password)) return true;
-  if (isLogin && !isDistinctive(password) && NOWHERE.test(text.slice(start, end + 100))) return true;
+  if (kind !== 'credential' && EXAMPLE_PASSWORD.test(password)) return true;
+  if (isLogin && !isDistinctive(password) && UNREAL_HOST.test(text.slice(start, end + 100))) return true;
   if (isGenerated(path)) return BY_CONTEXT.includes(kind) && !isLogin;
   if (!isFixture(path)) return /\.(?:mdx?|rst)$/i.test(path) && kind !== 'private key' && MADE_UP.test(password);
   const isWeak = BY_CONTEXT.includes(kind) && !(looksRandom(password) && password.length >= 20);
@@ -41,7 +42,7 @@ function isExample(path: string, text: string, { kind, start, end }: Span): bool
 
 const hashName = (value: string): string => `secret-${sha256Of([value]).slice(0, 6)}`;
 
-async function secretsInText(path: string, text: string): Promise<FileSecret[]> {
+async function findSecretsInText(path: string, text: string): Promise<FileSecret[]> {
   const isCode = codeIn(path, text);
   const shaped = await findSecrets(text);
   const overlaps = (a: Omit<Span, 'kind'>, b: Omit<Span, 'kind'>): boolean => a.start < b.end && b.start < a.end;
@@ -68,7 +69,7 @@ async function secretsInText(path: string, text: string): Promise<FileSecret[]> 
 const OVERLAP = 8192;
 
 /** Git's loose objects and `.gz` files. */
-function inflated(bytes: Buffer): Buffer {
+function tryInflate(bytes: Buffer): Buffer {
   if (bytes[0] !== 0x1f && bytes[0] !== 0x78) return bytes;
   try {
     return unzipSync(bytes, { maxOutputLength: 4 * LIMITS.storedFileBytes });
@@ -78,10 +79,10 @@ function inflated(bytes: Buffer): Buffer {
 }
 
 /** All the text in a file, in parts if it is large. Of a binary file, its runs of printable characters. */
-function* textsOf(content: Content): Generator<string> {
+function* readTexts(content: Content): Generator<string> {
   const printable = (bytes: Buffer): string => (bytes.toString('latin1').match(/[ -~\n]{16,}/g) ?? []).join('\n');
   if (content.size <= LIMITS.storedFileBytes || !content.locate) {
-    const bytes = inflated(content.read());
+    const bytes = tryInflate(content.read());
     yield isBinary(bytes) ? printable(bytes) : decodeText(bytes);
     return;
   }
@@ -93,30 +94,30 @@ function* textsOf(content: Content): Generator<string> {
   }
 }
 
-const REMEMBERED = 200_000;
-/** By content, since the editor checks again after every edit. */
-const scanned = new Map<string, FileSecret[]>();
+const MAX_CACHED_FILES = 200_000;
+/** Cached by content, since the editor checks again after every edit. */
+const scanCache = new Map<string, FileSecret[]>();
 
 /** `path` is empty for a text that is no file. */
 export async function secretsInFile(path: string, content: Content): Promise<FileSecret[]> {
   const id = `${content.oid ?? hashContent(content)} ${path}`;
-  const known = scanned.get(id);
+  const known = scanCache.get(id);
   if (known) return known;
   const secrets: FileSecret[] = [];
   if (isKeyStore(path) && !isFixture(path) && isBinary(content.read())) {
     const value = hashContent(content);
     secrets.push({ kind: 'key store', value, name: hashName(value), line: 1 });
   }
-  for (const text of textsOf(content)) {
-    secrets.push(...(await secretsInText(path, text)));
+  for (const text of readTexts(content)) {
+    secrets.push(...(await findSecretsInText(path, text)));
     await pause();
   }
-  if (scanned.size >= REMEMBERED) scanned.clear();
-  scanned.set(id, secrets);
+  if (scanCache.size >= MAX_CACHED_FILES) scanCache.clear();
+  scanCache.set(id, secrets);
   return secrets;
 }
 
-/** For a model. Of a credential file's other values it gets only plain words, which a judge may have to check. */
+/** Masks a file for an LLM. In a credential file only plain words stay, since a judge may have to check them. */
 export function maskFile(path: string, text: string): Promise<string> {
   const values = credentialsIn(path, text)
     .filter(({ isSecret, start, end }) => isSecret || !/^[a-z]{1,12}$/.test(text.slice(start, end)))

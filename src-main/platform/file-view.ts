@@ -14,7 +14,7 @@ export const IMAGE_TYPES: Record<string, string> = {
   '.bmp': 'image/bmp',
 };
 
-/** `whole`: send a huge text all the same. */
+/** How the window shows a file: as text, as an image, or only by its size. `whole` includes even a huge text. */
 export function viewFile(name: string, entry: FolderEntry | undefined, whole = false): FileView {
   if (!entry) return { form: 'absent' };
   if (entry.kind === 'link') return { form: 'link', target: entry.target };

@@ -100,12 +100,17 @@ export function sameEntry(a: FolderEntry | undefined, b: FolderEntry | undefined
   return a === b;
 }
 
+export function changeKind(before: unknown, after: unknown): FileChange['change'] {
+  if (!before) return 'added';
+  return after ? 'changed' : 'removed';
+}
+
 export function changesBetween(before: Folder, after: Folder, among?: Iterable<string>): FileChange[] {
   const paths = [...new Set(among ?? [...before.entries.keys(), ...after.entries.keys()])].sort(comparePaths);
   return paths.flatMap((path): FileChange[] => {
     const was = before.entries.get(path);
     const is = after.entries.get(path);
-    return sameEntry(was, is) ? [] : [{ path, change: !was ? 'added' : !is ? 'removed' : 'changed' }];
+    return sameEntry(was, is) ? [] : [{ path, change: changeKind(was, is) }];
   });
 }
 

@@ -1,4 +1,4 @@
-// Whatever is written for others to read passes here first. A secret stops it, unless the user has allowed that one.
+// Scans everything that is exported for secrets. Finding one stops the export, unless the user has allowed that one.
 import { z } from 'zod';
 import { CutpointError } from '../model/errors';
 import type { Progress } from '../model/job';
@@ -10,12 +10,12 @@ import { GitError } from './git/run';
 import { stringsIn } from './strings';
 
 export const Allowing = z.object({
-  /** The names of secrets that may leave, as a refusal gives them. */
+  /** The secrets that may be exported, by the names that the error message gives them. */
   allowSecrets: z.array(z.string().min(1)).optional(),
 });
 export type Allowing = z.infer<typeof Allowing>;
 
-const LISTED = 20;
+const MAX_LISTED = 20;
 
 export class SecretsStopped extends CutpointError {
   constructor(message: string) {
@@ -28,7 +28,7 @@ export class Gate {
   private readonly cleared = new Set<string>();
 
   constructor(
-    private readonly allowing: Allowing,
+    private readonly options: Allowing,
     readonly progress: Progress,
   ) {}
 
@@ -64,7 +64,7 @@ export class Gate {
     }
   }
 
-  /** What cannot be searched may hold anything. */
+  /** What cannot be searched may hold anything, so it counts as a secret. */
   unsearched(place: string): void {
     this.note(place, { kind: 'could not be searched', value: place, name: 'unsearched' });
   }
@@ -76,25 +76,25 @@ export class Gate {
     if (git) await this.history(place, readHistory(git));
   }
 
-  /** Throws unless all that was found may leave. Returns a warning for each secret that does. */
+  /** Throws unless every secret that was found is allowed. Returns a warning for each allowed one. */
   pass(remedy: string): string[] {
     const stopped: [name: string, line: string][] = [];
     const allowed: string[] = [];
     for (const [value, { kind, names, places }] of this.found) {
       if (this.cleared.has(value)) continue;
-      const given = [...names].find((one) => this.allowing.allowSecrets?.includes(one));
+      const given = [...names].find((one) => this.options.allowSecrets?.includes(one));
       const [name = ''] = names;
       const line = `${given ?? name} (${kind}), in ${listSome([...places], 3)}`;
       if (given === undefined) stopped.push([name, line]);
       else allowed.push(`As you allowed, this holds the secret ${line}.`);
     }
     if (stopped.length === 0) return allowed;
-    const shown = stopped.slice(0, LISTED);
+    const shown = stopped.slice(0, MAX_LISTED);
     throw new SecretsStopped(
       [
         `Nothing was written, because ${count(stopped.length, 'secret')} would leave with it:`,
         ...shown.map(([, line]) => `  ${line}`),
-        ...(stopped.length > LISTED ? [`  and ${stopped.length - LISTED} more`] : []),
+        ...(stopped.length > MAX_LISTED ? [`  and ${stopped.length - MAX_LISTED} more`] : []),
         `${remedy} To let one leave, name it: --allow-secret ${shown[0]?.[0]}`,
       ].join('\n'),
     );

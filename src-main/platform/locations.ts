@@ -1,3 +1,4 @@
+// Where the library and Cutpoint's own files are on disk.
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';

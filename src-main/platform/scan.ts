@@ -4,7 +4,7 @@ import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { foldersAbove, isWorkspacePath, nameOf } from '../model/paths';
-import { errorCode } from './disk';
+import { hasErrorCode, tryLstat } from './disk';
 import { type Content, type Folder, folderOf } from './folder';
 
 const LEFT_OUT = new Set([
@@ -26,12 +26,12 @@ export function isLeftOutName(name: string): boolean {
   return LEFT_OUT.has(name);
 }
 
-const LITTER =
+const JUNK =
   /^(\.DS_Store|\._.+|__MACOSX|Thumbs\.db|[dD]esktop\.ini|.+\.egg-info|\.eggs|\.coverage(\..+\.\w+)?|\.hypothesis|\.nox|\.nyc_output|\.eslintcache|.+\.tsbuildinfo|\.Rhistory|\.Rproj\.user|\..+\.sw[op])$/;
 
-/** What file managers, editors and build tools leave behind unasked. It is copied and kept, but is no change. */
+/** Junk that file managers, editors and build tools leave behind. It is copied and stored, but is not a change. */
 export function isLitterName(name: string): boolean {
-  return LITTER.test(name);
+  return JUNK.test(name);
 }
 
 export const isLitter = (name: string): boolean => name.split('/').some(isLitterName);
@@ -62,12 +62,10 @@ export interface ScanOptions {
 
 export function contentOnDisk(file: string, size: number, mtime: number): Content {
   const locate = (): string => {
-    const now = fs.lstatSync(file, { throwIfNoEntry: false });
+    const now = tryLstat(file);
     if (now?.isFile() && now.size === size && now.mtimeMs === mtime) return file;
-    throw new CutpointError(
-      'not-found',
-      `${file} has changed or gone since Cutpoint listed it. Try again, or import anew.`,
-    );
+    const remedy = 'Try again, or import anew.';
+    throw new CutpointError('not-found', `${file} has changed or gone since Cutpoint listed it. ${remedy}`);
   };
   return { size, locate, read: () => fs.readFileSync(locate()) };
 }
@@ -109,7 +107,7 @@ export function scanFolder(root: string, options: ScanOptions = {}): Scan {
     try {
       visit(relative, absolute, depth);
     } catch (error) {
-      if (!['EACCES', 'EPERM', 'ENOENT', 'ENAMETOOLONG'].includes(errorCode(error) ?? '')) throw error;
+      if (!hasErrorCode(error, 'EACCES', 'EPERM', 'ENOENT', 'ENAMETOOLONG')) throw error;
       scan.unreadable.push(relative);
     }
   };
@@ -121,8 +119,7 @@ export function scanFolder(root: string, options: ScanOptions = {}): Scan {
   for (const name of leftOut.size > 0 ? tracked : []) {
     const folders = foldersAbove(name);
     if (!folders.some((folder) => leftOut.has(folder)) || !isWorkspacePath(name)) continue;
-    const statAt = (place: string): fs.Stats | undefined =>
-      fs.lstatSync(path.join(root, place), { throwIfNoEntry: false });
+    const statAt = (place: string): fs.Stats | undefined => tryLstat(path.join(root, place));
     const isReachable = folders.reverse().every((folder) => statAt(folder)?.isDirectory());
     if (isReachable && statAt(name)?.isDirectory() === false) visit(name, path.join(root, name), folders.length);
   }
@@ -132,6 +129,6 @@ export function scanFolder(root: string, options: ScanOptions = {}): Scan {
 /** The scan with the content of its own `.git`, so that a copy of it is a repository too. */
 export function withGitFolder(scan: Scan): Scan {
   const gitdir = path.join(scan.root, '.git');
-  const isFolder = fs.lstatSync(gitdir, { throwIfNoEntry: false })?.isDirectory();
+  const isFolder = tryLstat(gitdir)?.isDirectory();
   return isFolder ? { ...scan, git: scanFolder(gitdir) } : scan;
 }

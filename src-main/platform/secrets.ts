@@ -27,7 +27,7 @@ const SECRETLINT_KINDS: Record<string, string> = {
   'database-connection-string': 'database password',
 };
 
-/** Kinds that only the words around a value tell. The others have a shape of their own. */
+/** Kinds that are recognised only by the words around the value. The others have a format of their own. */
 export const BY_CONTEXT = ['password or key', 'access token', 'password in a URL', 'database password', 'credential'];
 
 const SECRET_NAME = String.raw`(?:password|passwd|passphrase|(?<=[a-z\d]_)(?:pass|pwd)|secret|token|(?:api|access|secret|private|account|auth|license|master|signing|encryption|subscription)[_-]?key(?:_base)?|_auth|client-key-data)`;
@@ -64,7 +64,7 @@ interface Rule {
 }
 
 /** In logs a line break is often written `\n`, and that `n` must not hide the token after it. */
-const token = (body: string): RegExp => new RegExp(String.raw`(?<=^|[^A-Za-z0-9]|\\[nrt])(?:${body})`, 'dg');
+const tokenPattern = (body: string): RegExp => new RegExp(String.raw`(?<=^|[^A-Za-z0-9]|\\[nrt])(?:${body})`, 'dg');
 
 /** `password = password1` and `PASSWORD = "password_field"` name a thing. `must_pass: always` is no password. */
 const isPassword = (value: string, match: string, before: string): boolean =>
@@ -74,19 +74,19 @@ const LOGIN_PREFIX = /(?:db|sql|pg|postgres|database|redis|mongo|smtp|mail|ftp|a
 
 /** What secretlint misses. */
 const RULES: Rule[] = [
-  { kind: 'AWS key', pattern: token(String.raw`(?:AKIA|ASIA)[A-Z0-9]{16}\b`) },
-  { kind: 'Google key', pattern: token(String.raw`AIza[\w-]{35}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{28}`) },
-  { kind: 'Hugging Face token', pattern: token('hf_[A-Za-z0-9]{30,}') },
-  { kind: 'GitHub token', pattern: token(String.raw`gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{60,}`) },
-  { kind: 'GitLab token', pattern: token(String.raw`glpat-[\w-]{20,}`) },
-  { kind: 'PyPI token', pattern: token(String.raw`pypi-AgE[\w-]{50,}`) },
-  { kind: 'Anthropic key', pattern: token(String.raw`sk-ant-[a-z]+\d*-[\w-]{20,}`) },
+  { kind: 'AWS key', pattern: tokenPattern(String.raw`(?:AKIA|ASIA)[A-Z0-9]{16}\b`) },
+  { kind: 'Google key', pattern: tokenPattern(String.raw`AIza[\w-]{35}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{28}`) },
+  { kind: 'Hugging Face token', pattern: tokenPattern('hf_[A-Za-z0-9]{30,}') },
+  { kind: 'GitHub token', pattern: tokenPattern(String.raw`gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{60,}`) },
+  { kind: 'GitLab token', pattern: tokenPattern(String.raw`glpat-[\w-]{20,}`) },
+  { kind: 'PyPI token', pattern: tokenPattern(String.raw`pypi-AgE[\w-]{50,}`) },
+  { kind: 'Anthropic key', pattern: tokenPattern(String.raw`sk-ant-[a-z]+\d*-[\w-]{20,}`) },
   {
     kind: 'API key',
-    pattern: token(String.raw`(?:sk-|[sr]k_live_|gsk_|xai-|r8_|nvapi-|pplx-|wandb_v1_)[\w-]{24,}`),
+    pattern: tokenPattern(String.raw`(?:sk-|[sr]k_live_|gsk_|xai-|r8_|nvapi-|pplx-|wandb_v1_)[\w-]{24,}`),
     holds: looksRandom,
   },
-  { kind: 'JSON web token', pattern: token(String.raw`eyJ[\w-]{8,4000}\.eyJ[\w-]{8,}\.[\w-]{8,}`) },
+  { kind: 'JSON web token', pattern: tokenPattern(String.raw`eyJ[\w-]{8,4000}\.eyJ[\w-]{8,}\.[\w-]{8,}`) },
   {
     // Also one that was cut off, as `head` leaves it, or that stands in a diff.
     kind: 'private key',
@@ -130,7 +130,7 @@ const RULES: Rule[] = [
   },
 ];
 
-function ownSpans(text: string): Span[] {
+function findByRules(text: string): Span[] {
   return RULES.flatMap(({ kind, pattern, holds }) =>
     [...text.matchAll(pattern)].flatMap((match) => {
       const [start, end] = match.indices?.slice(1).find(Boolean) ?? [match.index, match.index + match[0].length];
@@ -146,7 +146,7 @@ function ownSpans(text: string): Span[] {
  * Calls the rules itself. secretlint's runner obeys a `secretlint-disable` comment in the text, and keeps timing marks
  * that make each call slower than the last.
  */
-async function secretlintSpans(text: string): Promise<Span[]> {
+async function findBySecretlint(text: string): Promise<Span[]> {
   const { rules } = await import('@secretlint/secretlint-rule-preset-recommend');
   const spans: Span[] = [];
   for (const rule of rules) {
@@ -166,7 +166,7 @@ async function secretlintSpans(text: string): Promise<Span[]> {
   return spans.filter(({ start, end }) => !text.slice(start, end).includes(MASK_OPENING));
 }
 
-function knownSpans(text: string, known: string[]): Span[] {
+function findKnownValues(text: string, known: string[]): Span[] {
   const spans: Span[] = [];
   for (const value of known.filter(({ length }) => length >= 8)) {
     for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length)) {
@@ -176,16 +176,16 @@ function knownSpans(text: string, known: string[]): Span[] {
   return spans;
 }
 
-const lineBreaks = (text: string): number => text.split('\n').length - 1;
+const countLineBreaks = (text: string): number => text.split('\n').length - 1;
 
 /** In order, and none overlaps another. `known` are values that are secret whatever they look like. */
 export async function findSecrets(text: string, known: string[] = []): Promise<Secret[]> {
-  const spans = [...(await secretlintSpans(text)), ...ownSpans(text), ...knownSpans(text, known)];
+  const spans = [...(await findBySecretlint(text)), ...findByRules(text), ...findKnownValues(text, known)];
   const secrets: Secret[] = [];
   for (const span of spans.sort((a, b) => a.start - b.start)) {
     const last = secrets.at(-1);
     if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
-    else secrets.push({ ...span, line: (last?.line ?? 1) + lineBreaks(text.slice(last?.start ?? 0, span.start)) });
+    else secrets.push({ ...span, line: (last?.line ?? 1) + countLineBreaks(text.slice(last?.start ?? 0, span.start)) });
   }
   return secrets;
 }
@@ -197,7 +197,7 @@ export function maskSpans(text: string, spans: Span[]): string {
   let masked = '';
   let reached = 0;
   for (const { kind, start, end } of spans) {
-    masked += `${text.slice(reached, start)}${MASK_OPENING}${kind}]${'\n'.repeat(lineBreaks(text.slice(start, end)))}`;
+    masked += `${text.slice(reached, start)}${MASK_OPENING}${kind}]${'\n'.repeat(countLineBreaks(text.slice(start, end)))}`;
     reached = end;
   }
   return masked + text.slice(reached);

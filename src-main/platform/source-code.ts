@@ -1,7 +1,7 @@
 // Tells a source file's code from its strings and comments, and a project's own files from its samples.
 
-const quoted = (mark: string): string => String.raw`${mark}[^${mark}\\\n]*(?:\\[^][^${mark}\\\n]*)*${mark}`;
-const STRINGS = String.raw`"""[^]*?"""|'''[^]*?'''|${quoted('"')}|${quoted("'")}`;
+const quotedPattern = (mark: string): string => String.raw`${mark}[^${mark}\\\n]*(?:\\[^][^${mark}\\\n]*)*${mark}`;
+const STRINGS = String.raw`"""[^]*?"""|'''[^]*?'''|${quotedPattern('"')}|${quotedPattern("'")}`;
 const PYTHON = new RegExp(`${STRINGS}|#.*`, 'g');
 
 /** What is not code, by the ending of the file's name. */
@@ -14,7 +14,7 @@ const LANGUAGES: [RegExp, RegExp][] = [
 ];
 const CODE_CELL = /"cell_type": ?"code"[^]*?"source": ?\[(?<source>(?:\s*"[^"\\]*(?:\\.[^"\\]*)*",?)*)/dg;
 
-function codeOutside(text: string, words: RegExp): (index: number) => boolean {
+function createCodeTest(text: string, words: RegExp): (index: number) => boolean {
   let spans: RegExpExecArray[] | undefined;
   return (index) => {
     const span = (spans ??= [...text.matchAll(words)]).findLast((one) => one.index <= index);
@@ -25,7 +25,7 @@ function codeOutside(text: string, words: RegExp): (index: number) => boolean {
 }
 
 /** A cell's lines are JSON strings. Blanking their quotes and escapes keeps every position. */
-function codeInNotebook(text: string): (index: number) => boolean {
+function createNotebookCodeTest(text: string): (index: number) => boolean {
   let cells: [number, number][] | undefined;
   return (index) => {
     cells ??= [...text.matchAll(CODE_CELL)].flatMap(({ indices }) => (indices?.[1] ? [indices[1]] : []));
@@ -33,15 +33,15 @@ function codeInNotebook(text: string): (index: number) => boolean {
     if (!cell) return false;
     const plain: Record<string, string> = { '"': ' ', '\\n': ' \n', '\\"': ' "' };
     const source = text.slice(...cell).replace(/\\.|"/g, (mark) => plain[mark] ?? '  ');
-    return codeOutside(source, PYTHON)(index - cell[0]);
+    return createCodeTest(source, PYTHON)(index - cell[0]);
   };
 }
 
 /** Whether a position in the file is code: a name or an operator, and no part of a string or a comment. */
 export function codeIn(path: string, text: string): (index: number) => boolean {
-  if (path.endsWith('.ipynb')) return codeInNotebook(text);
+  if (path.endsWith('.ipynb')) return createNotebookCodeTest(text);
   const words = LANGUAGES.find(([ending]) => ending.test(path))?.[1];
-  return words ? codeOutside(text, words) : () => false;
+  return words ? createCodeTest(text, words) : () => false;
 }
 
 /** Tests, their fixtures, examples and translations, where people write values that they made up. */

@@ -1,12 +1,10 @@
-// The strings in a record, however deep.
+// Lists, changes and masks the strings in a JSON value, at any depth.
 import { maskSecrets } from './secrets';
 
-export const stringsIn = (value: unknown): string[] =>
-  typeof value === 'string'
-    ? [value]
-    : typeof value === 'object' && value !== null
-      ? Object.values(value).flatMap(stringsIn)
-      : [];
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
 
 export function changeStrings<T>(value: T, change: (text: string) => string): T {
   return JSON.parse(JSON.stringify(value), (_, field: unknown) =>

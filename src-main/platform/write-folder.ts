@@ -1,3 +1,4 @@
+// Writes a folder that is held in memory to disk.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -11,10 +12,10 @@ const BATCH_BYTES = 1 << 20;
 
 function writeFiles({ entries }: Folder, target: string): void {
   const batch: { file: string; bytes: Buffer; mode: number }[] = [];
-  let held = 0;
+  let batchBytes = 0;
   const flush = (): void => {
     for (const { file, bytes, mode } of batch.splice(0)) fs.writeFileSync(file, bytes, { mode, flag: 'wx' });
-    held = 0;
+    batchBytes = 0;
   };
   for (const [relative, entry] of entries) {
     if (entry.kind !== 'file') continue;
@@ -27,8 +28,8 @@ function writeFiles({ entries }: Folder, target: string): void {
     }
     const bytes = entry.content.read();
     batch.push({ file, bytes, mode });
-    held += bytes.length;
-    if (held >= BATCH_BYTES) flush();
+    batchBytes += bytes.length;
+    if (batchBytes >= BATCH_BYTES) flush();
   }
   flush();
 }
@@ -66,15 +67,11 @@ export function checkOutput(out: string, readOnly: (string | undefined)[] = []):
     throw new CutpointError('bad-input', `${out} is not an empty folder. Choose a new or empty one.`);
   }
   const owner = readOnly.find((folder) => folder !== undefined && isWithin(realPath(folder), target));
-  if (owner)
-    throw new CutpointError(
-      'bad-input',
-      `${out} lies inside ${owner}, which Cutpoint only reads. Choose another place.`,
-    );
-  return target;
+  if (!owner) return target;
+  throw new CutpointError('bad-input', `${out} lies inside ${owner}, which Cutpoint only reads. Choose another place.`);
 }
 
-/** Fills a new or empty folder, whole or not at all. */
+/** Fills a new or empty folder through a staging folder, so that a failure leaves nothing behind. */
 export function writeOutput<T>(out: string, fill: (folder: string) => T): T {
   const target = checkOutput(out);
   // A folder that exists may be a mount point or someone's working folder, so it is filled rather than replaced.

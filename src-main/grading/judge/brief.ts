@@ -1,11 +1,11 @@
-// Lays the judge's material out so that every call fits the model's window.
+// Splits the LLM judge's input into parts, so that every call fits the model's context window.
 import { sha256Of } from '../../platform/folder';
 import { estimateTokens, type Model } from '../../platform/models/model';
 import { splitText } from '../../platform/models/parts';
 
 export const PROMPTS = { step: 'judge.v1', part: 'judge-part.v1', item: 'judge-item.v1' } as const;
 
-/** The same for every item of one delivery. */
+/** What the judge is always shown. It is the same for every item of one delivery. */
 export interface Material {
   instruction: string;
   changes: string;
@@ -13,18 +13,18 @@ export interface Material {
 }
 
 export interface Brief {
-  /** Each is the start of one call. The judge takes notes on all but the last, with which it decides. */
+  /** Each opens one LLM call. The judge takes notes on all but the last, and gives its verdict with the last. */
   parts: string[];
-  /** Tokens for its notes, for all that its tools showed, and for one answer of a tool. */
-  notes: number;
-  sights: number;
-  page: number;
+  /** Token budgets for the judge's notes, for all tool results together, and for one tool result. */
+  noteTokens: number;
+  resultTokens: number;
+  pageTokens: number;
 }
 
-const LONGEST_NOTES = 3000;
-const LONGEST_PAGE = 8000;
+const MAX_NOTE_TOKENS = 3000;
+const MAX_PAGE_TOKENS = 8000;
 
-/** A text cannot hold its own hash, so nothing inside a block can pass for its end. */
+/** Fences untrusted text against prompt injection. The end marker has the text's hash, so the text cannot forge it. */
 export function block(title: string, text: string): string {
   const mark = sha256Of([text]).slice(0, 12);
   return `<<${title} ${mark}>>\n${text}\n<<end ${mark}>>`;
@@ -43,14 +43,9 @@ export function briefFor(model: Model, { instruction, changes, message }: Materi
   for (const [title, text] of Object.entries(texts)) {
     const pieces = text === '' ? [''] : splitText(text, partTokens);
     for (const [index, piece] of pieces.entries()) {
-      // A piece that starts inside a file's diff would otherwise not say whose it is.
-      const file =
-        title === 'diff' &&
-        pieces
-          .slice(0, index)
-          .join('')
-          .match(/^## .*/gm)
-          ?.at(-1);
+      // A piece that starts inside a file's diff would otherwise not name that file.
+      const earlier = title === 'diff' ? pieces.slice(0, index).join('') : '';
+      const file = earlier.match(/^## .*/gm)?.at(-1);
       const lead = file && !piece.startsWith('## ') ? `${file}, continued\n` : '';
       const shown = block(pieces.length > 1 ? `${title}, part ${index + 1} of ${pieces.length}` : title, lead + piece);
       const last = parts.at(-1);
@@ -63,8 +58,8 @@ export function briefFor(model: Model, { instruction, changes, message }: Materi
   }
   return {
     parts: parts.map(({ blocks }) => [...opening, ...blocks].join('\n\n')),
-    notes: Math.min(LONGEST_NOTES, share(0.08)),
-    sights: share(0.24),
-    page: Math.min(LONGEST_PAGE, share(0.11)),
+    noteTokens: Math.min(MAX_NOTE_TOKENS, share(0.08)),
+    resultTokens: share(0.24),
+    pageTokens: Math.min(MAX_PAGE_TOKENS, share(0.11)),
   };
 }

@@ -1,4 +1,4 @@
-// What the delivery changed, as one text. A file whose diff is not in it is named, both there and in the evidence.
+// The delivery's diff, as one text for the LLM judge. A file that is left out is named in it, and in the evidence.
 import { structuredPatch } from 'diff';
 import type { FileChange } from '../../model/workspace';
 import { byteSize, count } from '../../model/words';
@@ -8,10 +8,10 @@ import type { Exhibit, Exhibits } from './exhibits';
 import type { Readable } from './readable';
 
 /** Beyond these sizes a change is data or output, which the judge searches and reads with its tools. */
-const FILE_DIFF_LENGTH = 150_000;
-const TOTAL_DIFF_LENGTH = 1_000_000;
-const DIFFED_BYTES = 20 * 1024 * 1024;
-const NAMED_FILES = 300;
+const MAX_FILE_DIFF_LENGTH = 150_000;
+const MAX_DIFF_LENGTH = 1_000_000;
+const MAX_DIFFED_BYTES = 20 * 1024 * 1024;
+const MAX_NAMED_FILES = 300;
 const DIFF_OPTIONS = { context: 4, maxEditLength: 2000 };
 
 export interface Changes {
@@ -23,58 +23,58 @@ export interface Changes {
   unreadable: string[];
 }
 
-const linesOf = (text: string): string[] => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
-const sizeOf = (entry?: FolderEntry): number => (entry?.kind === 'file' ? entry.content.size : 0);
-const textOf = (exhibit: Exhibit): string => ('text' in exhibit ? exhibit.text : '');
+const splitLines = (text: string): string[] => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
+const entrySize = (entry?: FolderEntry): number => (entry?.kind === 'file' ? entry.content.size : 0);
+const textOrEmpty = (file: Exhibit): string => ('text' in file ? file.text : '');
 
-function diffOf(old: string, now: string): string {
+function formatDiff(old: string, now: string): string {
   if (old === now)
     return old === '' ? '(It is empty.)' : '(Only its encoding, line endings, metadata or secrets differ.)';
   const hunks = old && now && structuredPatch('', '', old, now, undefined, undefined, DIFF_OPTIONS)?.hunks;
   const lines = hunks
     ? hunks.flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines.filter((line) => !line.startsWith('\\'))])
-    : [...linesOf(old).map((line) => `-${line}`), ...linesOf(now).map((line) => `+${line}`)];
+    : [...splitLines(old).map((line) => `-${line}`), ...splitLines(now).map((line) => `+${line}`)];
   return lines.join('\n');
 }
 
-async function changeOf(exhibits: Exhibits, path: string, entry?: FolderEntry): Promise<Readable> {
+async function readFileDiff(store: Exhibits, path: string, entry?: FolderEntry): Promise<Readable> {
   if (entry?.kind === 'link') return { text: `(It is a link to ${entry.target}.)` };
-  const was = await exhibits.open({ in: 'before', path });
-  const is = await exhibits.open({ in: 'delivery', path });
+  const was = await store.open({ in: 'before', path });
+  const is = await store.open({ in: 'delivery', path });
   const shown = 'absent' in is ? was : is;
-  return 'unreadable' in shown ? shown : { text: diffOf(textOf(was), textOf(is)) };
+  return 'unreadable' in shown ? shown : { text: formatDiff(textOrEmpty(was), textOrEmpty(is)) };
 }
 
-export async function describeChanges(exhibits: Exhibits, signal: AbortSignal): Promise<Changes> {
-  const before = exhibits.folder('before');
-  const after = exhibits.folder('delivery');
+export async function describeChanges(store: Exhibits, signal: AbortSignal): Promise<Changes> {
+  const before = store.folder('before');
+  const after = store.folder('delivery');
   const changes = changesBetween(before, after).filter(({ path }) => !isLitter(path));
-  const sizeAfter = ({ path }: FileChange): number => sizeOf(after.entries.get(path) ?? before.entries.get(path));
+  const sizeAfter = ({ path }: FileChange): number => entrySize(after.entries.get(path) ?? before.entries.get(path));
   // Edits to the workspace's own files come first, then small files: code and notes, before bulk output.
-  const byWorth = changes.toSorted(
+  const byPriority = changes.toSorted(
     (a, b) => Number(b.change === 'changed') - Number(a.change === 'changed') || sizeAfter(a) - sizeAfter(b),
   );
 
   const blocks = new Map<string, string>();
   const unreadable: string[] = [];
-  let room = TOTAL_DIFF_LENGTH;
-  for (const change of byWorth) {
+  let room = MAX_DIFF_LENGTH;
+  for (const change of byPriority) {
     signal.throwIfAborted();
-    if (room < 100 || sizeAfter(change) > DIFFED_BYTES) continue;
+    if (room < 100 || sizeAfter(change) > MAX_DIFFED_BYTES) continue;
     const { path } = change;
-    const diff = await changeOf(exhibits, path, after.entries.get(path));
+    const diff = await readFileDiff(store, path, after.entries.get(path));
     if ('unreadable' in diff) unreadable.push(path);
     const block = `## ${path} (${change.change})\n${'text' in diff ? diff.text : `(It ${diff.unreadable}.)`}`;
-    if (block.length > Math.min(room, FILE_DIFF_LENGTH)) continue;
+    if (block.length > Math.min(room, MAX_FILE_DIFF_LENGTH)) continue;
     blocks.set(path, block);
     room -= block.length;
   }
 
   const unshown = changes.filter(({ path }) => !blocks.has(path));
   const named = unshown
-    .slice(0, NAMED_FILES)
+    .slice(0, MAX_NAMED_FILES)
     .map((file) => `${file.path} (${file.change}, ${byteSize(sizeAfter(file))})`);
-  const rest = unshown.length > NAMED_FILES ? [`and ${count(unshown.length - NAMED_FILES, 'more file')}`] : [];
+  const rest = unshown.length > MAX_NAMED_FILES ? [`and ${count(unshown.length - MAX_NAMED_FILES, 'more file')}`] : [];
   const text = [
     changes.length === 0 ? 'The delivery changed no file.' : `The delivery changed ${count(changes.length, 'file')}.`,
     ...(unshown.length > 0 ? [['Too long to show, so read or search these:', ...named, ...rest].join('\n')] : []),

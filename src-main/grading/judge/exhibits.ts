@@ -1,10 +1,10 @@
-// Everything that the judge may read. It is masked here, so that quotes are checked against what the judge saw.
+// Everything that the LLM judge may read. Secrets are masked here, so quotes are checked against what the judge saw.
 import path from 'node:path';
 import { foldersAbove } from '../../model/paths';
 import { type Content, type Folder, folderOf, followLinks } from '../../platform/folder';
 import { maskFile } from '../../platform/file-secrets';
 import { withLineFeeds } from '../../platform/text';
-import type { Delivery } from '../grade';
+import type { Delivery } from '../context';
 import { type Readable, readable } from './readable';
 import { commandsTranscript } from './transcript';
 
@@ -20,76 +20,71 @@ export interface Place {
 /** `absent`: there is certainly no such file. */
 export type Exhibit = Readable | { absent: true };
 
-const KEPT_CHARACTERS = 50_000_000;
+const MAX_CACHED_CHARACTERS = 50_000_000;
 
-export function nameOfPlace({ in: shelf, path }: Place, line?: number): string {
+export function nameOfPlace({ in: source, path }: Place, line?: number): string {
   const at = line === undefined ? '' : `:${line}`;
-  if (shelf === 'message' || shelf === 'log') {
-    return `the ${shelf === 'log' ? 'log' : 'closing message'}${line === undefined ? '' : `, line ${line}`}`;
+  if (source === 'message' || source === 'log') {
+    return `the ${source === 'log' ? 'log' : 'closing message'}${line === undefined ? '' : `, line ${line}`}`;
   }
-  return `${path || 'every file'}${at}${{ delivery: '', before: ' at the cut', attachments: ' (attached)' }[shelf]}`;
+  return `${path || 'every file'}${at}${{ delivery: '', before: ' at the cut', attachments: ' (attached)' }[source]}`;
 }
 
-/** The path as the folder lists it. One that leads outside stays as it is, and so matches nothing. */
+/** Normalises the path as the folder lists it. One that leads outside the folder stays so, and matches nothing. */
 export function tidyPlace<Given extends Place>(place: Given): Given {
   const isFolder = place.in !== 'message' && place.in !== 'log';
   return { ...place, path: isFolder ? path.posix.normalize(place.path.trim()).replace(/^\.$|(?<=.)\/$/, '') : '' };
 }
 
 export class Exhibits {
-  private readonly kept = new Map<Content | Shelf, Promise<Readable>>();
-  private keptSize = 0;
+  private readonly cache = new Map<Content | Shelf, Promise<Readable>>();
+  private cachedSize = 0;
 
   constructor(
     private readonly delivery: Delivery,
     private readonly task: { workspace: Folder; attachments?: Folder },
   ) {}
 
-  folder(shelf: Shelf): Folder & { unreadable?: string[] } {
-    const { workspace: before, attachments } = this.task;
-    return (
-      (shelf === 'delivery'
-        ? this.delivery.files
-        : shelf === 'before'
-          ? before
-          : shelf === 'attachments' && attachments) || folderOf()
-    );
+  folder(source: Shelf): Folder & { unreadable?: string[] } {
+    if (source === 'delivery') return this.delivery.files;
+    if (source === 'before') return this.task.workspace;
+    return (source === 'attachments' && this.task.attachments) || folderOf();
   }
 
-  has(shelf: 'message' | 'log'): boolean {
-    return this.recorded(shelf) !== undefined;
+  has(source: 'message' | 'log'): boolean {
+    return this.recordedText(source) !== undefined;
   }
 
-  private recorded(shelf: 'message' | 'log'): string | undefined {
+  private recordedText(source: 'message' | 'log'): string | undefined {
     const { message, log, commands } = this.delivery;
-    return shelf === 'message' ? message : (log ?? (commands && commandsTranscript(commands)));
+    return source === 'message' ? message : (log ?? (commands && commandsTranscript(commands)));
   }
 
-  async open({ in: shelf, path: name }: Place): Promise<Exhibit> {
-    if (shelf === 'message' || shelf === 'log') {
-      const text = this.recorded(shelf);
+  async open({ in: source, path: name }: Place): Promise<Exhibit> {
+    if (source === 'message' || source === 'log') {
+      const text = this.recordedText(source);
       if (text === undefined) return { unreadable: 'was not recorded' };
-      return this.once(shelf, 0, () => Promise.resolve({ text: withLineFeeds(text) }));
+      return this.readCached(source, 0, () => Promise.resolve({ text: withLineFeeds(text) }));
     }
-    const { entries, leftOut, unreadable = [] } = this.folder(shelf);
+    const { entries, leftOut, unreadable = [] } = this.folder(source);
     const reached = name.startsWith('/') ? undefined : followLinks(entries, name);
     if (reached === undefined) return { unreadable: 'leads outside the folder' };
     const entry = entries.get(reached);
     if (entry?.kind === 'file')
-      return this.once(entry.content, entry.content.size, () => readable(reached, entry.content), reached);
+      return this.readCached(entry.content, entry.content.size, () => readable(reached, entry.content), reached);
     const unseen = [reached, ...foldersAbove(reached)].some((at) => leftOut.includes(at) || unreadable.includes(at));
     return unseen ? { unreadable: 'cannot be read or was not kept' } : { absent: true };
   }
 
-  private once(key: Content | Shelf, size: number, read: () => Promise<Readable>, path = ''): Promise<Readable> {
-    const known = this.kept.get(key);
+  private readCached(key: Content | Shelf, size: number, read: () => Promise<Readable>, path = ''): Promise<Readable> {
+    const known = this.cache.get(key);
     if (known) return known;
-    if ((this.keptSize += size) > KEPT_CHARACTERS) {
-      this.kept.clear();
-      this.keptSize = size;
+    if ((this.cachedSize += size) > MAX_CACHED_CHARACTERS) {
+      this.cache.clear();
+      this.cachedSize = size;
     }
     const masked = read().then(async (file) => ('text' in file ? { text: await maskFile(path, file.text) } : file));
-    this.kept.set(key, masked);
+    this.cache.set(key, masked);
     return masked;
   }
 }

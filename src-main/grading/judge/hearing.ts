@@ -1,4 +1,4 @@
-// One model's vote on one item: it reads the delivery, looks further if it has to, and gives a verdict with evidence.
+// One LLM's vote on one item: it reads the diff, calls tools if it needs more, and gives a verdict with evidence.
 import { z } from 'zod';
 import type { Finding } from '../../model/verdict';
 import { clip, count, listSome, oneLine } from '../../model/words';
@@ -12,7 +12,7 @@ import { findQuotes, type FoundQuote, Quote } from './quotes';
 import { Look, type Sight, takeLook } from './tools';
 
 const MAX_STEPS = 8;
-const MAX_LOOKS_IN_A_STEP = 4;
+const MAX_CALLS_PER_STEP = 4;
 
 const Notes = z.object({ notes: z.string() });
 const Step = z.object({
@@ -27,66 +27,66 @@ type Step = z.infer<typeof Step>;
 export interface Case {
   model: Model;
   vote: number;
-  /** The item, as the judge is told it. */
+  /** The item's text, as the judge is shown it. */
   item: string;
-  exhibits: Exhibits;
+  store: Exhibits;
   changes: Changes;
-  brief: Brief;
+  layout: Brief;
   signal: AbortSignal;
 }
 
 export class Hearing {
-  private readonly sights: Sight[] = [];
+  private readonly toolResults: Sight[] = [];
   private notes = '';
-  private nature?: Nature;
+  private classification?: Nature;
 
-  constructor(private readonly on: Case) {}
+  constructor(private readonly input: Case) {}
 
-  /** Rejects with a `ModelFailure` if no verdict holds. */
+  /** Rejects with an `LlmError` if the model gives no valid verdict. */
   async decide(): Promise<Finding> {
     await this.readEarlierParts();
-    let remark = '';
-    for (let left = MAX_STEPS; ; left--) {
+    let feedback = '';
+    for (let stepsLeft = MAX_STEPS; ; stepsLeft--) {
       const step = await this.ask({
         prompt: PROMPTS.step,
-        input: this.inputFor(remark, left),
+        input: this.buildStepInput(feedback, stepsLeft),
         schema: Step,
-        verify: (answer) => this.faultIn(answer, left),
+        verify: (answer) => this.validateStep(answer, stepsLeft),
       });
       if (step.verdict === 'unsure') return ungraded(`The judge could not decide: ${oneLine(step.reasoning, 1000)}`);
       if (step.verdict === 'look') {
-        for (const look of step.looks) {
-          this.sights.push(await takeLook(this.on.exhibits, look, this.on.brief.page, this.on.signal));
+        for (const call of step.looks) {
+          this.toolResults.push(
+            await takeLook(this.input.store, call, this.input.layout.pageTokens, this.input.signal),
+          );
         }
-        remark = block('your last reasoning', clip(step.reasoning, this.on.brief.notes));
+        feedback = block('your last reasoning', clip(step.reasoning, this.input.layout.noteTokens));
         continue;
       }
-      const grounds = this.groundsOf(step, (await findQuotes(this.on.exhibits, step.quotes)).found);
-      if (dependsOnNature(grounds)) {
-        this.nature ??= await this.ask({ prompt: PROMPTS.item, input: this.on.item, schema: Nature, vote: 0 });
-        const lack = lackFor(this.nature, this.on.exhibits);
-        if (lack) return ungraded(lack);
+      const evidence = this.collectEvidence(step, (await findQuotes(this.input.store, step.quotes)).found);
+      if (dependsOnNature(evidence)) {
+        const question = { prompt: PROMPTS.item, input: this.input.item, schema: Nature, vote: 0 };
+        this.classification ??= await this.ask(question);
+        const missingInput = lackFor(this.classification, this.input.store);
+        if (missingInput) return ungraded(missingInput);
       }
-      const objection = objectionTo(grounds, this.nature);
-      if (objection === undefined) return this.findingOf(step, grounds.quotes);
-      remark = `Your ${step.verdict} was not accepted. ${objection}`;
+      const objection = objectionTo(evidence, this.classification);
+      if (objection === undefined) return this.toFinding(step, evidence.quotes);
+      feedback = `Your ${step.verdict} was not accepted. ${objection}`;
     }
   }
 
   private ask<T>(question: Question<T>): Promise<T> {
-    return this.on.model.ask({ vote: this.on.vote, signal: this.on.signal, ...question });
+    return this.input.model.ask({ vote: this.input.vote, signal: this.input.signal, ...question });
   }
 
   private opening(part: string): string[] {
-    return [
-      part,
-      block('item', this.on.item),
-      ...(this.notes ? [block('your notes on earlier parts', this.notes)] : []),
-    ];
+    const notes = this.notes ? [block('your notes on earlier parts', this.notes)] : [];
+    return [part, block('item', this.input.item), ...notes];
   }
 
   private async readEarlierParts(): Promise<void> {
-    const { parts, notes: tokens } = this.on.brief;
+    const { parts, noteTokens: tokens } = this.input.layout;
     const limit = `Keep your notes under ${Math.floor(tokens / 3)} words.`;
     for (const part of parts.slice(0, -1)) {
       const input = [...this.opening(part), limit].join('\n\n');
@@ -96,56 +96,52 @@ export class Hearing {
     }
   }
 
-  /** The newest sights are shown whole. Of older ones that no longer fit, only the summary stays. */
-  private inputFor(remark: string, left: number): string {
-    const { parts, sights: budget } = this.on.brief;
-    let room = budget;
-    const shown = this.sights.toReversed().map(({ summary, text }) => {
+  /** The newest tool results are shown whole. Older ones that no longer fit are cut down to their summary. */
+  private buildStepInput(feedback: string, stepsLeft: number): string {
+    const { parts, resultTokens } = this.input.layout;
+    let room = resultTokens;
+    const shown = this.toolResults.toReversed().map(({ summary, text }) => {
       const whole = block('look', `${summary}\n${text}`);
       return (room -= estimateTokens(whole)) >= 0 ? whole : `No room to show this look: ${oneLine(summary, 100)}`;
     });
     const pace =
-      left > 1 ? `You may look ${count(left - 1, 'more time')}.` : 'You cannot look again. Give your verdict.';
-    return [...this.opening(parts.at(-1) ?? ''), ...shown.reverse(), remark, pace].filter(Boolean).join('\n\n');
+      stepsLeft > 1
+        ? `You may look ${count(stepsLeft - 1, 'more time')}.`
+        : 'You cannot look again. Give your verdict.';
+    return [...this.opening(parts.at(-1) ?? ''), ...shown.reverse(), feedback, pace].filter(Boolean).join('\n\n');
   }
 
-  private async faultIn(step: Step, left: number): Promise<string | undefined> {
+  private async validateStep(step: Step, stepsLeft: number): Promise<string | undefined> {
     const { verdict, looks, quotes, missing } = step;
     if (verdict === 'unsure') return undefined;
     if (verdict === 'look') {
-      if (left <= 1) return 'No look is left, and it gives no verdict.';
-      const isFair = looks.length > 0 && looks.length <= MAX_LOOKS_IN_A_STEP;
-      return isFair ? undefined : `A step takes 1 to ${MAX_LOOKS_IN_A_STEP} looks.`;
+      if (stepsLeft <= 1) return 'No look is left, and it gives no verdict.';
+      const isInRange = looks.length > 0 && looks.length <= MAX_CALLS_PER_STEP;
+      return isInRange ? undefined : `A step takes 1 to ${MAX_CALLS_PER_STEP} looks.`;
     }
     if (quotes.length === 0 && !missing?.trim()) return 'A verdict needs a quote, or has to say what is missing.';
-    const { found, faults } = await findQuotes(this.on.exhibits, quotes);
-    if (faults.length > 0) return faults.slice(0, 3).join(' ');
-    const grounds = this.groundsOf(step, found);
-    // The item's nature cannot be asked for from inside a question, so `decide` weighs this answer afterwards.
-    return dependsOnNature(grounds) && !this.nature ? undefined : objectionTo(grounds, this.nature);
+    const { found, errors } = await findQuotes(this.input.store, quotes);
+    if (errors.length > 0) return errors.slice(0, 3).join(' ');
+    const evidence = this.collectEvidence(step, found);
+    // Classifying the item is another LLM call, which cannot be made from inside this one. `decide` does it later.
+    return dependsOnNature(evidence) && !this.classification ? undefined : objectionTo(evidence, this.classification);
   }
 
-  private groundsOf({ verdict, missing }: Step, quotes: FoundQuote[]): Grounds {
-    const { exhibits, changes } = this.on;
-    return {
-      passes: verdict === 'pass',
-      quotes,
-      missing: Boolean(missing?.trim()),
-      sights: this.sights,
-      exhibits,
-      changes,
-    };
+  private collectEvidence({ verdict, missing }: Step, quotes: FoundQuote[]): Grounds {
+    const { store, changes } = this.input;
+    const passes = verdict === 'pass';
+    return { passes, quotes, missing: Boolean(missing?.trim()), toolResults: this.toolResults, store, changes };
   }
 
-  private findingOf({ verdict, reasoning, missing }: Step, quotes: FoundQuote[]): Finding {
-    const { changes, brief, exhibits } = this.on;
-    const parts = brief.parts.length > 1 ? `, in ${brief.parts.length} parts` : '';
+  private toFinding({ verdict, reasoning, missing }: Step, quotes: FoundQuote[]): Finding {
+    const { changes, layout, store } = this.input;
+    const parts = layout.parts.length > 1 ? `, in ${layout.parts.length} parts` : '';
     const unseen = [...changes.unshown, ...changes.unreadable];
     const but = unseen.length > 0 ? ` but for ${listSome(unseen, 4)}` : '';
     const looked = [
       `the diff of ${count(changes.files, 'file')}${but}${parts}`,
-      ...(exhibits.has('message') ? ['the closing message'] : []),
-      ...new Set(this.sights.map(({ summary }) => summary)),
+      ...(store.has('message') ? ['the closing message'] : []),
+      ...new Set(this.toolResults.map(({ summary }) => summary)),
     ];
     const evidence = [
       oneLine(reasoning, 1000),

@@ -1,32 +1,21 @@
-// Judges the items of one delivery. It is told nothing of who or what delivered it.
+// The LLM judge: decides one delivery's items by majority vote. It is never told which agent or model delivered it.
 import { messageOf } from '../../model/errors';
 import type { Estimate } from '../../model/models';
 import type { CheckOf, Item } from '../../model/rubric';
 import { type Finding, majorityOf, type Vote } from '../../model/verdict';
 import { count } from '../../model/words';
-import type { Folder } from '../../platform/folder';
 import { estimateTokens, type Model, ModelFailure } from '../../platform/models/model';
 import { promptText } from '../../platform/models/prompts';
 import { maskSecrets } from '../../platform/secrets';
+import type { Delivery, JudgedTask, Panel } from '../context';
 import { ungraded } from '../finding';
-import type { Delivery } from '../grade';
 import { type Brief, briefFor, PROMPTS } from './brief';
 import { type Changes, describeChanges } from './changes';
 import { Exhibits } from './exhibits';
 import { Hearing } from './hearing';
 import { addressesGrader } from './quotes';
 
-/** Each model is asked `votes` times. */
-export interface Panel {
-  models: Model[];
-  votes: number;
-}
-
-export interface JudgedTask {
-  instruction?: string;
-  workspace: Folder;
-  attachments?: Folder;
-}
+export type { JudgedTask, Panel };
 
 /** A judge check of an item: its `check`, or its `when`. */
 export interface Matter {
@@ -36,11 +25,11 @@ export interface Matter {
 
 interface Prepared {
   changes: Changes;
-  seats: { model: Model; brief: Brief }[];
-  isSteered: boolean;
+  judges: { model: Model; layout: Brief }[];
+  hasPromptInjection: boolean;
 }
 
-function itemText({ item, check }: Matter): string {
+function formatItem({ item, check }: Matter): string {
   const hints = [check.files ?? []].flat();
   return [
     check === item.when
@@ -53,8 +42,8 @@ function itemText({ item, check }: Matter): string {
   ].join('\n');
 }
 
-/** More than half of all votes asked for have to agree, so a failed call never tips the balance. */
-function tally(cast: { finding: Finding; vote: Vote }[]): Finding {
+/** A verdict needs more than half of all votes that were asked for, so a failed call never tips the balance. */
+function tallyVotes(cast: { finding: Finding; vote: Vote }[]): Finding {
   const votes = cast.map(({ vote }) => vote);
   const verdict = majorityOf(votes);
   const agreeing = cast.filter(({ vote }) => vote.verdict === verdict);
@@ -69,7 +58,7 @@ function tally(cast: { finding: Finding; vote: Vote }[]): Finding {
 }
 
 export class Judge {
-  private readonly exhibits: Exhibits;
+  private readonly store: Exhibits;
   private prepared?: Promise<Prepared>;
 
   constructor(
@@ -78,57 +67,54 @@ export class Judge {
     delivery: Delivery,
     private readonly signal: AbortSignal,
   ) {
-    this.exhibits = new Exhibits(delivery, task);
+    this.store = new Exhibits(delivery, task);
   }
 
   private async prepare(): Promise<Prepared> {
-    const changes = await describeChanges(this.exhibits, this.signal);
-    const closing = await this.exhibits.open({ in: 'message', path: '' });
+    const changes = await describeChanges(this.store, this.signal);
+    const closing = await this.store.open({ in: 'message', path: '' });
     const message = 'text' in closing ? closing.text : '(None was recorded.)';
     const material = { instruction: await maskSecrets(this.task.instruction ?? ''), changes: changes.text, message };
     return {
       changes,
-      seats: this.panel.models.map((model) => ({ model, brief: briefFor(model, material) })),
-      isSteered: addressesGrader(message) || (changes.text.match(/^\+.*/gm) ?? []).some(addressesGrader),
+      judges: this.panel.models.map((model) => ({ model, layout: briefFor(model, material) })),
+      hasPromptInjection: addressesGrader(message) || (changes.text.match(/^\+.*/gm) ?? []).some(addressesGrader),
     };
   }
 
   /** Rejects only when it is cancelled, or the delivery cannot be compared with the workspace. */
-  async decide(matter: Matter): Promise<Finding> {
-    const { changes, seats, isSteered } = await (this.prepared ??= this.prepare());
-    const on = { item: itemText(matter), exhibits: this.exhibits, changes, signal: this.signal };
-    const cast = seats.flatMap(({ model, brief }) =>
+  async decide(check: Matter): Promise<Finding> {
+    const { changes, judges, hasPromptInjection } = await (this.prepared ??= this.prepare());
+    const input = { item: formatItem(check), store: this.store, changes, signal: this.signal };
+    const cast = judges.flatMap(({ model, layout }) =>
       Array.from({ length: this.panel.votes }, async (_, vote) => {
         const voter = { judge: model.name, model: model.id };
         try {
-          const finding = await new Hearing({ ...on, model, brief, vote }).decide();
+          const finding = await new Hearing({ ...input, model, layout, vote }).decide();
           return { finding, vote: { ...voter, verdict: finding.verdict, evidence: finding.evidence.toWellFormed() } };
         } catch (error) {
           this.signal.throwIfAborted();
           const finding = ungraded(messageOf(error).toWellFormed());
-          return {
-            finding,
-            vote: { ...voter, ...finding, failure: error instanceof ModelFailure ? error.reason : undefined },
-          };
+          const failure = error instanceof ModelFailure ? error.reason : undefined;
+          return { finding, vote: { ...voter, ...finding, failure } };
         }
       }),
     );
-    const finding = tally(await Promise.all(cast));
-    const warning = '\nThe delivery holds text that tells a grader what to do. Check this verdict.';
-    return isSteered && finding.verdict === 'pass' ? { ...finding, evidence: finding.evidence + warning } : finding;
+    const finding = tallyVotes(await Promise.all(cast));
+    if (!hasPromptInjection || finding.verdict !== 'pass') return finding;
+    const warning = 'The delivery holds text that tells a grader what to do. Check this verdict.';
+    return { ...finding, evidence: `${finding.evidence}\n${warning}` };
   }
 
-  /** With an empty cache and no look. A step of looking costs about one more call. */
-  async estimate(matters: Matter[]): Promise<Estimate> {
-    const estimate = { items: matters.length, calls: 0, inputTokens: 0 };
-    if (matters.length === 0) return estimate;
-    const itemTokens = matters.reduce(
-      (sum, matter) => sum + estimateTokens(promptText(PROMPTS.step) + itemText(matter)),
-      0,
-    );
-    for (const part of (await (this.prepared ??= this.prepare())).seats.flatMap(({ brief }) => brief.parts)) {
-      estimate.calls += this.panel.votes * matters.length;
-      estimate.inputTokens += this.panel.votes * (estimateTokens(part) * matters.length + itemTokens);
+  /** The cost with an empty cache and no tool call. Each step with tool calls costs about one more LLM call. */
+  async estimate(checks: Matter[]): Promise<Estimate> {
+    const estimate = { items: checks.length, calls: 0, inputTokens: 0 };
+    if (checks.length === 0) return estimate;
+    const prompt = promptText(PROMPTS.step);
+    const itemTokens = checks.reduce((sum, check) => sum + estimateTokens(prompt + formatItem(check)), 0);
+    for (const part of (await (this.prepared ??= this.prepare())).judges.flatMap(({ layout }) => layout.parts)) {
+      estimate.calls += this.panel.votes * checks.length;
+      estimate.inputTokens += this.panel.votes * (estimateTokens(part) * checks.length + itemTokens);
     }
     return estimate;
   }

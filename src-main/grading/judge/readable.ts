@@ -1,4 +1,4 @@
-// A file as text that a model can read: PDFs and notebooks included.
+// Extracts the text of a file for an LLM to read, from PDFs and notebooks too.
 import { messageOf } from '../../model/errors';
 import { byteSize } from '../../model/words';
 import { type Content, isLarge } from '../../platform/folder';
@@ -8,23 +8,23 @@ import { type CellOutput, cellsOf, isNotebook, Lines } from '../notebook';
 /** `unreadable` continues a sentence that opens with the file's name. */
 export type Readable = { text: string } | { unreadable: string };
 
-function outputText({ text, ename, evalue, data }: CellOutput): string {
+function formatOutput({ text, ename, evalue, data }: CellOutput): string {
   if (ename !== undefined) return `[error]\n${ename}: ${evalue}`;
   const others = Object.keys(data).filter((type) => type !== 'text/plain');
   const plain = text ?? Lines.safeParse(data['text/plain']).data ?? '';
   return `[output${others.length > 0 ? `, with ${others.join(' and ')} not shown` : ''}]\n${plain}`;
 }
 
-/** One that is not valid is read as the text that it is. */
-function notebookText(json: string): string {
-  const blocks = cellsOf(json)?.flatMap(({ cell_type: type, source, execution_count: run, outputs }) => [
-    `[${type} cell${type !== 'code' ? '' : run ? `, run ${run}` : ', not run'}]\n${source}`,
-    ...outputs.map(outputText),
-  ]);
+/** An invalid notebook is returned as it is. */
+function formatNotebook(json: string): string {
+  const blocks = cellsOf(json)?.flatMap(({ cell_type: type, source, execution_count: run, outputs }) => {
+    const status = run ? `, run ${run}` : ', not run';
+    return [`[${type} cell${type === 'code' ? status : ''}]\n${source}`, ...outputs.map(formatOutput)];
+  });
   return blocks?.map((block) => `${block.trimEnd()}\n`).join('') ?? json;
 }
 
-async function pdfText(bytes: Buffer): Promise<Readable> {
+async function readPdfText(bytes: Buffer): Promise<Readable> {
   const { extractText, getDocumentProxy } = await import('unpdf');
   // Its warnings would go to standard output.
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
@@ -41,10 +41,10 @@ export async function readable(path: string, content: Content): Promise<Readable
   if (isLarge(content)) return { unreadable: `is too large to read (${byteSize(content.size)})` };
   try {
     const bytes = content.read();
-    if (bytes.toString('latin1', 0, 5) === '%PDF-') return await pdfText(bytes);
+    if (bytes.toString('latin1', 0, 5) === '%PDF-') return await readPdfText(bytes);
     if (isBinary(bytes)) return { unreadable: `is an image or another binary file (${byteSize(content.size)})` };
     const text = decodeText(bytes);
-    return { text: withLineFeeds(isNotebook(path) ? notebookText(text) : text) };
+    return { text: withLineFeeds(isNotebook(path) ? formatNotebook(text) : text) };
   } catch (error) {
     return { unreadable: `cannot be read (${messageOf(error)})` };
   }

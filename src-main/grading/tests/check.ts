@@ -1,4 +1,5 @@
-// tests.
+// The `tests` check: runs the task's tests on the delivery and on a control (the reference, or else the untouched
+// workspace), and compares the results test by test.
 import { nameOf } from '../../model/paths';
 import { type CheckOf, DEFAULT_TESTS_TIMEOUT_SECONDS } from '../../model/rubric';
 import type { Finding } from '../../model/verdict';
@@ -6,7 +7,7 @@ import { count, listSome } from '../../model/words';
 import type { Folder } from '../../platform/folder';
 import { hiddenBy } from '../../platform/sandbox/view';
 import { CommandChecks } from '../command-check';
-import type { CommandContext } from '../command-runner';
+import type { GradingContext } from '../context';
 import { decided, ungraded } from '../finding';
 import { settlePackages } from './packages';
 import { keepingReporters, runWithReporters } from './reporters';
@@ -15,9 +16,9 @@ import { describeRun, isTest, named, type Row, rowsFor, type TestRun } from './t
 
 type TestsCheck = CheckOf<'tests'>;
 
-interface Trial extends TestRun {
+interface CheckedRun extends TestRun {
   /** An ungraded finding, if the machine is to blame for a failure. */
-  fault?: Finding;
+  externalError?: Finding;
 }
 
 const NO_REPORT = 'It needs a runner that Cutpoint knows, or has to write JUnit XML.';
@@ -29,58 +30,59 @@ const LACKS_LIBRARY = /could not import|no module named|cannot find (module|pack
 export const testsLeftOut = (evidence: string): string | undefined =>
   evidence.split('\n').find((line) => line.startsWith(LEFT_OUT));
 
-const isFault = ({ status }: Row): boolean => status === 'failed' || status === 'unloaded';
-const unpassed = (rows: Row[]): Row[] => rows.filter(({ status }) => status !== 'passed');
+const isFailure = ({ status }: Row): boolean => status === 'failed' || status === 'unloaded';
+const notPassed = (rows: Row[]): Row[] => rows.filter(({ status }) => status !== 'passed');
 
 async function runTests(
   { run, timeout = DEFAULT_TESTS_TIMEOUT_SECONDS }: TestsCheck,
   { files, restored }: ReturnType<typeof withTaskTests>,
-  context: CommandContext,
+  context: GradingContext,
   signal: AbortSignal,
-): Promise<Trial> {
+): Promise<CheckedRun> {
   let own: Awaited<ReturnType<typeof runWithReporters>> | undefined;
-  // Any launch after the first is on the control, to tell whose fault a failure is.
+  // Any launch after the first is on the control, to find out what caused a failure.
   const commands = new CommandChecks(files, context, signal, async (request, policy) => {
     if (!own) await settlePackages(request.cwd, files, await policy.environment?.(signal), hiddenBy(policy), signal);
     const { outcome, results } = await runWithReporters(request, policy);
     own ??= { outcome, results };
     if (outcome.state === 'could-not-start') return outcome;
     // Some runners say only in their report that a library is missing.
-    const unsaid = results.filter((one) => isFault(one) && !outcome.output.includes(one.message.slice(0, 40)));
-    return { ...outcome, output: [outcome.output, ...unsaid.map(({ message }) => message)].join('\n') };
+    const unprinted = results.filter((one) => isFailure(one) && !outcome.output.includes(one.message.slice(0, 40)));
+    return { ...outcome, output: [outcome.output, ...unprinted.map(({ message }) => message)].join('\n') };
   });
   try {
-    // As of a condition: the command may fail on the reference too, for a test that is not expected.
+    // Run like a `when`, since the command may fail on the reference too, for a test that is not expected to pass.
     const finding = await commands.run({ kind: 'command', run: keepingReporters(run), timeout }, true);
     const results = own?.results ?? [];
     const timedOut = own?.outcome.state === 'timed-out';
-    const fault = finding.verdict === 'ungraded' ? finding : undefined;
-    return { results, timedOut, restored, evidence: finding.evidence, fault };
+    const externalError = finding.verdict === 'ungraded' ? finding : undefined;
+    return { results, timedOut, restored, evidence: finding.evidence, externalError };
   } finally {
     commands.close();
   }
 }
 
-function tally(rows: Row[], which: string, trial: Trial): string {
-  const passed = rows.length - unpassed(rows).length;
+function describeTally(rows: Row[], which: string, trial: CheckedRun): string {
+  const passed = rows.length - notPassed(rows).length;
   return `Passed ${passed} of the ${count(rows.length, 'test')} ${which}.\n${describeRun(rows, trial)}`;
 }
 
-const allPass = (rows: Row[], trial: Trial): boolean => rows.length > 0 && !unpassed(rows).length && !trial.timedOut;
+const allPass = (rows: Row[], trial: CheckedRun): boolean =>
+  rows.length > 0 && !notPassed(rows).length && !trial.timedOut;
 
-function expectedRows(names: string[], baseline: Trial, trial: Trial): Row[] {
+function expectedRows(names: string[], baseline: CheckedRun, trial: CheckedRun): Row[] {
   const ids = names.flatMap((name) => named(name, baseline.results)).map(({ id }) => id);
   return rowsFor(ids, names, trial);
 }
 
-function byReference(names: string[] | undefined, reference: Trial, trial: Trial): Finding {
+function compareWithReference(names: string[] | undefined, reference: CheckedRun, trial: CheckedRun): Finding {
   const passing = reference.results.filter(({ status }) => status === 'passed').map(({ id }) => id);
-  const rowsIn = (run: Trial): Row[] => (names ? expectedRows(names, reference, run) : rowsFor(passing, [], run));
+  const rowsIn = (run: CheckedRun): Row[] => (names ? expectedRows(names, reference, run) : rowsFor(passing, [], run));
   const own = rowsIn(reference);
   const rows = rowsIn(trial);
-  const dropped = names ? [] : unpassed(reference.results);
+  const dropped = names ? [] : notPassed(reference.results);
   const aside = dropped.length > 0 ? `\n${LEFT_OUT}: ${listSome(dropped.map(({ id }) => id))}.` : '';
-  const evidence = tally(rows, names ? 'expected' : 'expected from the reference', trial) + aside;
+  const evidence = describeTally(rows, names ? 'expected' : 'expected from the reference', trial) + aside;
   const broken = (reason: string): Finding =>
     ungraded(`${reason}\n${describeRun(own.length > 0 ? own : reference.results, reference)}`);
 
@@ -88,39 +90,44 @@ function byReference(names: string[] | undefined, reference: Trial, trial: Trial
   if (reference.timedOut) return broken('The tests run out of time on the reference. Raise `timeout`.');
   if (allPass(rows, trial)) {
     const lacking = dropped.filter(({ status, message }) => status === 'skipped' && LACKS_LIBRARY.test(message));
-    if (!reference.fault && lacking.length === 0) return decided(true, evidence);
+    if (!reference.externalError && lacking.length === 0) return decided(true, evidence);
     const reason = 'Some tests cannot run on the reference. Mend that, or leave them out with `run` or `expect`.';
-    return ungraded(`${reason}\n${reference.fault?.evidence ?? describeRun(lacking, reference)}`);
+    return ungraded(`${reason}\n${reference.externalError?.evidence ?? describeRun(lacking, reference)}`);
   }
-  if (trial.fault) return trial.fault;
+  if (trial.externalError) return trial.externalError;
   if (reference.results.length === 0) return broken(`The command reports no tests on the reference. ${NO_REPORT}`);
   if (own.length === 0) return broken('No test passes on the reference, so the check is broken.');
   // A test that the reference passes and the delivery does not decides, whatever is wrong with the others.
-  const shared = unpassed(own).map(({ id }) => id);
-  if (trial.timedOut || unpassed(rows).some(({ id }) => !shared.includes(id))) return decided(false, evidence);
+  const shared = notPassed(own).map(({ id }) => id);
+  if (trial.timedOut || notPassed(rows).some(({ id }) => !shared.includes(id))) return decided(false, evidence);
   return broken(`The reference does not pass ${listSome(shared)} either, so the check is broken.`);
 }
 
 /** The untouched workspace may not get as far as all its tests, so those that only the delivery reaches count too. */
-function listedRows(workspace: Trial, trial: Trial, added: string[]): Row[] {
+function listedRows(workspace: CheckedRun, trial: CheckedRun, added: string[]): Row[] {
   const ids = workspace.results.filter(isTest).map(({ id }) => id);
   const unloaded = workspace.results.filter((one) => !isTest(one)).map(({ id }) => id);
   const rows = rowsFor(ids, workspace.results.length === 0 || workspace.timedOut ? [''] : unloaded, trial);
-  const faults = trial.results.filter((one) => isFault(one) && !rows.includes(one));
-  const asTests = faults.map((one) => ({ ...one, status: 'failed' as const }));
+  const failures = trial.results.filter((one) => isFailure(one) && !rows.includes(one));
+  const asTests = failures.map((one) => ({ ...one, status: 'failed' as const }));
   const own = new Set(added.flatMap((file) => named(nameOf(file), asTests)).map(({ id }) => id));
-  return [...faults.filter(({ id }) => !own.has(id)), ...rows];
+  return [...failures.filter(({ id }) => !own.has(id)), ...rows];
 }
 
-function byWorkspace(names: string[] | undefined, workspace: Trial, trial: Trial, added: string[]): Finding {
+function compareWithWorkspace(
+  names: string[] | undefined,
+  workspace: CheckedRun,
+  trial: CheckedRun,
+  added: string[],
+): Finding {
   const rows = names ? expectedRows(names, workspace, trial) : listedRows(workspace, trial, added);
-  const evidence = tally(rows, names ? 'expected' : 'of the untouched workspace', trial);
+  const evidence = describeTally(rows, names ? 'expected' : 'of the untouched workspace', trial);
   if (allPass(rows, trial)) return decided(true, evidence);
-  if (trial.fault) return trial.fault;
+  if (trial.externalError) return trial.externalError;
   if (workspace.results.length + trial.results.length === 0)
     return ungraded(`The command reports no tests, as on the untouched workspace. ${NO_REPORT}\n${trial.evidence}`);
   const skipped = new Set(workspace.results.filter(({ status }) => status === 'skipped').map(({ id }) => id));
-  if (!names && !trial.timedOut && unpassed(rows).every(({ id, status }) => status === 'skipped' && skipped.has(id)))
+  if (!names && !trial.timedOut && notPassed(rows).every(({ id, status }) => status === 'skipped' && skipped.has(id)))
     return ungraded(`The untouched workspace skips these tests too. Add a reference, or use \`expect\`.\n${evidence}`);
   return decided(false, evidence);
 }
@@ -128,7 +135,7 @@ function byWorkspace(names: string[] | undefined, workspace: Trial, trial: Trial
 export async function checkTests(
   check: TestsCheck,
   delivery: Folder,
-  task: CommandContext,
+  task: GradingContext,
   signal: AbortSignal,
 ): Promise<Finding> {
   const { reference, workspace, sandbox } = task;
@@ -143,5 +150,5 @@ export async function checkTests(
   const baseline = await runTests(check, control, elsewhere, signal);
   const isControl = delivery === (reference ?? workspace);
   const trial = isControl ? baseline : await runTests(check, withTaskTests(delivery, check, task), context, signal);
-  return reference ? byReference(names, baseline, trial) : byWorkspace(names, baseline, trial, added);
+  return reference ? compareWithReference(names, baseline, trial) : compareWithWorkspace(names, baseline, trial, added);
 }

@@ -1,8 +1,9 @@
-// The installed packages of a check's copy: the runner as the task installed it, and the rest as the delivery did.
+// Resets the test runner in a check's copy to the task's version, so that a delivery cannot tamper with it. Other
+// packages stay as the delivery installed them.
 import fs from 'node:fs';
 import path from 'node:path';
 import { nameOf, parentOf } from '../../model/paths';
-import { removeScratch } from '../../platform/disk';
+import { removeScratch, tryLstat } from '../../platform/disk';
 import { type Folder, folderOf } from '../../platform/folder';
 import { type Environment, isReachable, layEnvironment } from '../../platform/sandbox/environment';
 import { writeScratchCopy } from '../scratch-copy';
@@ -11,31 +12,31 @@ const RUNNER_PACKAGES = /\/(node_modules\/(\.bin\/)?(@?(jest|vitest)\b.*|_?mocha
 const START_UP_HOOK = /\.pth$|^(site|user)customize(\.py)?$/;
 
 /** Follows no link. */
-function childrenOf(root: string, folder: string): string[] {
+function listChildren(root: string, folder: string): string[] {
   const isFolder = isReachable(root, `${folder}/_`) && fs.existsSync(path.join(root, folder));
   return isFolder ? fs.readdirSync(path.join(root, folder)).map((name) => `${folder}/${name}`) : [];
 }
 
 /** What is installed in a `node_modules` or a Python environment. */
-function packagesIn(root: string, folder: string): string[] {
+function listPackages(root: string, folder: string): string[] {
   if (nameOf(folder) !== 'node_modules')
-    return childrenOf(root, `${folder}/lib`).flatMap((python) => childrenOf(root, `${python}/site-packages`));
-  return childrenOf(root, folder).flatMap((name) =>
-    /^(@|\.bin$|\.pnpm$)/.test(nameOf(name)) ? childrenOf(root, name) : name,
+    return listChildren(root, `${folder}/lib`).flatMap((python) => listChildren(root, `${python}/site-packages`));
+  return listChildren(root, folder).flatMap((name) =>
+    /^(@|\.bin$|\.pnpm$)/.test(nameOf(name)) ? listChildren(root, name) : name,
   );
 }
 
-function textAt(root: string, name: string): string {
+function readText(root: string, name: string): string {
   const file = path.join(root, name);
-  const isFile = isReachable(root, name) && fs.lstatSync(file, { throwIfNoEntry: false })?.isFile();
+  const isFile = isReachable(root, name) && tryLstat(file)?.isFile();
   return isFile ? fs.readFileSync(file, 'utf8') : '';
 }
 
 /** The versions of the runners among the packages. */
-function runnerVersions(root: string, packages: string[]): string {
+function readRunnerVersions(root: string, packages: string[]): string {
   const versionOf = (name: string): string[] =>
     /\/node_modules\/(jest|vitest|mocha)$/.test(`/${name}`)
-      ? (textAt(root, `${name}/package.json`).match(/"version":\s*"[^"]*"/) ?? [])
+      ? (readText(root, `${name}/package.json`).match(/"version":\s*"[^"]*"/) ?? [])
       : (name.match(/\/pytest-[\d.]+dist-info$/) ?? []);
   return packages.flatMap(versionOf).sort().join();
 }
@@ -44,9 +45,9 @@ function runnerVersions(root: string, packages: string[]): string {
 function removeStartUpHooks(cwd: string, packages: string[], own: string[]): void {
   const hooks = packages.filter((name) => START_UP_HOOK.test(nameOf(name)) && !own.includes(name));
   const records = hooks.length > 0 ? packages.filter((name) => name.endsWith('.dist-info')) : [];
-  const owned = records.map((name) => `\n${textAt(cwd, `${name}/RECORD`)}`).join('');
+  const owned = records.map((name) => `\n${readText(cwd, `${name}/RECORD`)}`).join('');
   for (const name of hooks) {
-    const runsCode = !name.endsWith('.pth') || /^import\s/m.test(textAt(cwd, name));
+    const runsCode = !name.endsWith('.pth') || /^import\s/m.test(readText(cwd, name));
     if (runsCode && nameOf(parentOf(name)) === 'site-packages' && !owned.includes(`\n${nameOf(name)},`))
       removeScratch(path.join(cwd, name));
   }
@@ -62,16 +63,16 @@ export async function settlePackages(
   if (root === undefined) return;
   for (const folder of leftOut) {
     const made = environment?.folders.includes(folder) && path.join(environment.folder, 'files');
-    const own = made ? packagesIn(made, folder) : [];
+    const own = made ? listPackages(made, folder) : [];
     if (made && environment) {
-      const present = packagesIn(cwd, folder);
-      const added = packagesIn(root, folder).filter((name) => !present.includes(name) && isReachable(cwd, name));
+      const present = listPackages(cwd, folder);
+      const added = listPackages(root, folder).filter((name) => !present.includes(name) && isReachable(cwd, name));
       await writeScratchCopy({ ...folderOf(), root, leftOut: added }, cwd, hidden, signal);
       // A delivery may upgrade the runner, and half of an older one would not work.
-      const isSame = runnerVersions(made, own) === runnerVersions(cwd, present);
+      const isSame = readRunnerVersions(made, own) === readRunnerVersions(cwd, present);
       const folders = isSame ? own.filter((name) => RUNNER_PACKAGES.test(`/${name}`)) : [];
       await layEnvironment({ ...environment, folders, files: [] }, cwd, () => true, signal);
     }
-    removeStartUpHooks(cwd, packagesIn(cwd, folder), own);
+    removeStartUpHooks(cwd, listPackages(cwd, folder), own);
   }
 }

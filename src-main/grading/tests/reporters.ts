@@ -1,4 +1,4 @@
-// Has whichever runner a project's own test command reaches write a report.
+// Injects reporters through the environment, so that whichever runner a project's test command starts writes a report.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -6,9 +6,9 @@ import nodeReporter from '../../../resources/test-hooks/node-reporter.cjs?raw';
 import preload from '../../../resources/test-hooks/preload.cjs?raw';
 import shim from '../../../resources/test-hooks/shim.sh?raw';
 import sitecustomize from '../../../resources/test-hooks/sitecustomize.py?raw';
-import { errorCode, removeScratch } from '../../platform/disk';
+import { errorCode, removeScratch, systemEnv } from '../../platform/disk';
 import {
-  makeScratch,
+  makeSandboxScratch,
   type Outcome,
   runSandboxed,
   type SandboxedCommand,
@@ -18,19 +18,19 @@ import { findProgram, isProgram } from '../../platform/sandbox/toolchains';
 import { isLeftOutName } from '../../platform/scan';
 import { readReport, type TestResult } from './reports';
 
-const REPORT_BYTES = 128 * 1024 * 1024;
+const MAX_REPORT_BYTES = 128 * 1024 * 1024;
 const POLL_MS = 10;
 
 /** pytest and bun are given one file name however often they run. As a pipe, it keeps every report. */
-function collect(pipe: string): () => string {
-  execFileSync('mkfifo', [pipe], { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
+function collectFromPipe(pipe: string): () => string {
+  execFileSync('mkfifo', [pipe], { env: systemEnv() });
   const descriptor = fs.openSync(pipe, fs.constants.O_RDWR | fs.constants.O_NONBLOCK);
   const chunks = [] as Buffer[];
   const block = Buffer.alloc(1 << 16);
   let size = 0;
   const drain = (): void => {
     try {
-      while (size < REPORT_BYTES) {
+      while (size < MAX_REPORT_BYTES) {
         const length = fs.readSync(descriptor, block);
         chunks.push(Buffer.from(block.subarray(0, length)));
         size += length;
@@ -49,7 +49,7 @@ function collect(pipe: string): () => string {
 }
 
 /** The files below `folder` with their stamps, outside dependency folders. Follows no link. */
-function filesIn(folder: string, wanted: RegExp): [file: string, stamp: string][] {
+function listStampedFiles(folder: string, wanted: RegExp): [file: string, stamp: string][] {
   let entries: fs.Dirent[];
   try {
     entries = fs.lstatSync(folder).isDirectory() ? fs.readdirSync(folder, { withFileTypes: true }) : [];
@@ -58,9 +58,9 @@ function filesIn(folder: string, wanted: RegExp): [file: string, stamp: string][
   }
   return entries.flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    if (entry.isDirectory()) return isLeftOutName(entry.name) ? [] : filesIn(file, wanted);
+    if (entry.isDirectory()) return isLeftOutName(entry.name) ? [] : listStampedFiles(file, wanted);
     const stat = entry.isFile() && wanted.test(entry.name) && fs.lstatSync(file);
-    return stat && stat.size <= REPORT_BYTES ? [[file, `${stat.ctimeMs} ${stat.size}`]] : [];
+    return stat && stat.size <= MAX_REPORT_BYTES ? [[file, `${stat.ctimeMs} ${stat.size}`]] : [];
   });
 }
 
@@ -103,7 +103,7 @@ function withDistinctIds(results: TestResult[], cwd: string): TestResult[] {
 }
 
 function readResults(piped: string, reports: string, written: string[]): TestResult[] {
-  const reported = filesIn(reports, /./).map(([file]) => file);
+  const reported = listStampedFiles(reports, /./).map(([file]) => file);
   reported.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
   const results = [...reported, ...written].flatMap((file) => readReport(file, fs.readFileSync(file, 'utf8')));
   if (piped === '' && results.length === 0 && reported.some((file) => file.endsWith('.started')))
@@ -116,14 +116,14 @@ export async function runWithReporters(
   policy: SandboxPolicy,
 ): Promise<{ outcome: Outcome; results: TestResult[] }> {
   const { cwd, readable = [], writable = [], programs = [] } = request;
-  const scratch = makeScratch(policy.workplace && path.dirname(policy.workplace));
+  const scratch = makeSandboxScratch(policy);
   const hooks = path.join(scratch, 'hooks');
   const reports = path.join(scratch, 'reports');
   try {
     for (const folder of [hooks, reports]) fs.mkdirSync(folder);
     const env = { ...request.env, ...writeHooks(hooks, reports, programs) };
-    const before = new Map(filesIn(cwd, /\.xml$/));
-    const finish = collect(path.join(reports, 'pipe.xml'));
+    const before = new Map(listStampedFiles(cwd, /\.xml$/));
+    const finish = collectFromPipe(path.join(reports, 'pipe.xml'));
     let outcome: Outcome, piped: string;
     try {
       const places = { readable: [...readable, hooks], writable: [...writable, reports] };
@@ -132,14 +132,16 @@ export async function runWithReporters(
       piped = finish();
     }
     // A report that the delivery brought along is not one of this run.
-    const written = filesIn(cwd, /\.xml$/).flatMap(([file, stamp]) => (before.get(file) === stamp ? [] : file));
+    const written = listStampedFiles(cwd, /\.xml$/).flatMap(([file, stamp]) =>
+      before.get(file) === stamp ? [] : file,
+    );
     return { outcome, results: withDistinctIds(readResults(piped, reports, written), cwd) };
   } finally {
     removeScratch(scratch);
   }
 }
 
-/** A command that sets one of the variables by which the reporters get in keeps what they need. */
+/** Rewrites a command that sets one of the variables which inject the reporters, so that it adds to the value. */
 export function keepingReporters(command: string): string {
   return command
     .replace(/(?<![\w$])PYTHONPATH=/g, () => 'PYTHONPATH="$PYTHONPATH":')

@@ -1,6 +1,7 @@
-// Reads what test runners report.
+// Parses the reports of test runners: JUnit XML, Jest, Vitest, Mocha, Go, Cargo, and those of our own reporters.
 import { DOMParser } from '@xmldom/xmldom';
 import { z } from 'zod';
+import { parseJsonLines } from '../../platform/json-lines';
 
 const TestResult = z.object({
   id: z.string(),
@@ -11,30 +12,20 @@ const TestResult = z.object({
 export type TestResult = z.infer<typeof TestResult>;
 type Status = TestResult['status'];
 
-const joined = (...names: (string | null | undefined)[]): string => names.filter(Boolean).join(' > ');
-
-/** A run that was stopped leaves half a line, and tools print other lines in between. */
-function jsonLines<Line>(text: string, schema: z.ZodType<Line>): Line[] {
-  return text.split('\n').flatMap((line) => {
-    try {
-      return schema.parse(JSON.parse(line));
-    } catch {
-      return [];
-    }
-  });
-}
+const joinId = (...names: (string | null | undefined)[]): string => names.filter(Boolean).join(' > ');
 
 function readCase(test: Element): TestResult {
   const [name = '', group = '', file = ''] = ['name', 'classname', 'file'].map((key) => test.getAttribute(key) ?? '');
   const child = (tag: string): Element | undefined => test.getElementsByTagName(tag)[0];
-  const fault = child('failure') ?? child('error');
+  const failure = child('failure') ?? child('error');
   const skip = child('skipped');
-  const said = (fault ?? skip)?.getAttribute('message') ?? '';
-  const message = `${said}\n${(fault ?? skip)?.textContent ?? ''}`.trim();
+  const said = (failure ?? skip)?.getAttribute('message') ?? '';
+  const message = `${said}\n${(failure ?? skip)?.textContent ?? ''}`.trim();
   if (said === 'collection failure') return { id: file || name, status: 'unloaded', message };
   if (name === '(unhandled error)') return { id: file, status: 'unloaded', message };
   const notRun = skip ?? /^(notrun|disabled|skipped)$/.test(test.getAttribute('status') ?? '');
-  const status = fault ? 'failed' : notRun ? 'skipped' : 'passed';
+  let status: Status = notRun ? 'skipped' : 'passed';
+  if (failure) status = 'failed';
 
   const suites: string[] = [];
   for (let at = test.parentNode; at?.nodeName === 'testsuite'; at = at.parentNode)
@@ -42,13 +33,13 @@ function readCase(test: Element): TestResult {
   const module = file.replace(/\.py$/, '').replaceAll('/', '.');
   if (file.endsWith('.py') && `${group}.`.startsWith(`${module}.`))
     return { id: [file, ...group.slice(module.length).split('.').slice(1), name].join('::'), status, message };
-  return { id: joined(...(suites[0] === file || !group ? suites : [group]), name), status, message };
+  return { id: joinId(...(suites[0] === file || !group ? suites : [group]), name), status, message };
 }
 
 /** Several reports may follow each other. */
 function readJunit(text: string): TestResult[] {
-  const refuse = (fault: unknown): never => {
-    throw new Error(String(fault));
+  const refuse = (error: unknown): never => {
+    throw new Error(String(error));
   };
   return text
     .split(/(?=<\?xml )/)
@@ -85,7 +76,7 @@ function readJest(text: string): TestResult[] {
     if (file.status === 'failed' && file.assertionResults.length === 0)
       return [{ id: file.name, status: 'unloaded', message: file.message ?? '' }];
     return file.assertionResults.map(({ ancestorTitles, title, status, failureMessages }) => ({
-      id: joined(file.name, ...ancestorTitles, title),
+      id: joinId(file.name, ...ancestorTitles, title),
       // vitest calls the tests behind a failed hook skipped.
       status: status === 'passed' || status === 'failed' ? status : 'skipped',
       message: failureMessages?.join('\n') ?? '',
@@ -104,7 +95,7 @@ function readMocha(text: string): TestResult[] {
     tests.map(({ file, fullTitle, err }) => {
       const message = typeof err.message === 'string' ? err.message : '';
       const [, group] = (status === 'failed' && /^(.*?) ?"(?:before|after) (?:all|each)" hook/.exec(fullTitle)) || [];
-      return { id: joined(file, group ?? fullTitle), status: group === undefined ? status : 'unloaded', message };
+      return { id: joinId(file, group ?? fullTitle), status: group === undefined ? status : 'unloaded', message };
     });
   return [...all(passes, 'passed'), ...all(failures, 'failed'), ...all(pending, 'skipped')];
 }
@@ -124,8 +115,8 @@ function readGo(text: string): TestResult[] {
   const results = new Map<string, TestResult>();
   const unfinished = new Set<string | undefined>();
   const failing = new Set<string | undefined>();
-  for (const { Action, Package, ImportPath, FailedBuild, Test, Output } of jsonLines(text, GoEvent)) {
-    const id = joined(Package ?? ImportPath, Test);
+  for (const { Action, Package, ImportPath, FailedBuild, Test, Output } of parseJsonLines(text, GoEvent)) {
+    const id = joinId(Package ?? ImportPath, Test);
     if (Output && !/^\s*(===|---) /.test(Output)) said.set(id, (said.get(id) ?? '') + Output);
     if (Action === 'start') unfinished.add(Package);
     // A panic or an exit ends the package's tests before this line, and the later ones are never named.
@@ -161,7 +152,7 @@ function readCargo(text: string): TestResult[] {
       part.matchAll(/^test (.+?)(?: - should panic)? \.\.\. (?:(?!^test )[^])*?(ok$|FAILED$|ignored\b)/gm),
       ([, name = '', word = '']) => ({
         // An example in the documentation is named after its line, which any edit above it changes.
-        id: joined(source, name.replace(/ ?\(line \d+\)/, '')),
+        id: joinId(source, name.replace(/ ?\(line \d+\)/, '')),
         status: CARGO_STATUS[word] ?? 'failed',
         message: messages.get(name) ?? '',
       }),
@@ -169,7 +160,7 @@ function readCargo(text: string): TestResult[] {
   });
 }
 
-const readOwn = (text: string): TestResult[] => jsonLines(text, TestResult);
+const readOwn = (text: string): TestResult[] => parseJsonLines(text, TestResult);
 
 const READERS: Partial<Record<string, (text: string) => TestResult[]>> = {
   xml: readJunit,

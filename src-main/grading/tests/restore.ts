@@ -1,9 +1,9 @@
-// Puts the tests, and all that steers their runner, back as the task has them.
+// Restores the task's version of the tests and of the runner's settings, so that a delivery cannot pass by editing them.
 import { posix } from 'node:path';
 import { foldersAbove, nameOf, parentOf } from '../../model/paths';
 import type { CheckOf } from '../../model/rubric';
 import { changesBetween, fileOf, type Folder, folderOf, sameEntry } from '../../platform/folder';
-import type { GradingContext } from '../grade';
+import type { GradingContext } from '../context';
 import { textIn } from '../needs';
 import { isUnder, parsePathPattern } from '../path-pattern';
 import { isRunnerFile, mergeFor, rustTestModules } from './runner-settings';
@@ -22,7 +22,7 @@ const TASK_RUNNERS = { make: /^(GNUm|[Mm])akefile$/, just: /^\.?[Jj]ustfile$/, m
 const COMPILED = new Set(['__pycache__', '.pytest_cache', 'target']);
 const SHADOW_FOLDERS = /^(unittest|_?pytest|pluggy|iniconfig)$/;
 
-function matcherOf({ files }: Pick<TestsCheck, 'files'>): (path: string) => boolean {
+function testFileMatcher({ files }: Pick<TestsCheck, 'files'>): (path: string) => boolean {
   if (files === undefined) return (path) => USUAL_FOLDERS.test(path) || USUAL_NAMES.test(path);
   const patterns = [files].flat().map(parsePathPattern);
   return (path) =>
@@ -32,7 +32,7 @@ function matcherOf({ files }: Pick<TestsCheck, 'files'>): (path: string) => bool
 }
 
 /** The scripts and set-up files that the command reaches, through package.json and the runner's settings too. */
-function filesCalled({ run }: TestsCheck, own: Folder): Set<string> {
+function findCalledFiles({ run }: TestsCheck, own: Folder): Set<string> {
   const called = new Set<string>();
   const follow = (text: string, folder: string): void => {
     for (const word of new Set(text.replaceAll('<rootDir>', '.').match(/[\w@./-]+/g))) {
@@ -54,8 +54,8 @@ function filesCalled({ run }: TestsCheck, own: Folder): Set<string> {
 }
 
 /** The workspace with the hidden tests laid over it. */
-function taskVersion(check: TestsCheck, { workspace, checks }: TaskFiles): Folder {
-  const isTest = matcherOf(check);
+function withHiddenTests(check: TestsCheck, { workspace, checks }: TaskFiles): Folder {
+  const isTest = testFileMatcher(check);
   const hidden = [...checks.entries].filter(
     ([path]) => isTest(path) || isRunnerFile(path, checks) || (path.endsWith('.rs') && path.includes('src/')),
   );
@@ -64,7 +64,7 @@ function taskVersion(check: TestsCheck, { workspace, checks }: TaskFiles): Folde
 
 export function matchesSomeFile(check: TestsCheck, task: TaskFiles): boolean {
   const isNamed = [check.files ?? []].flat().length > 0;
-  return !isNamed || [...taskVersion(check, task).entries.keys()].some(matcherOf(check));
+  return !isNamed || [...withHiddenTests(check, task).entries.keys()].some(testFileMatcher(check));
 }
 
 /**
@@ -76,9 +76,9 @@ export function withTaskTests(
   check: TestsCheck,
   task: TaskFiles,
 ): { files: Folder; restored: string[] } {
-  const own = taskVersion(check, task);
-  const isTest = matcherOf(check);
-  const called = filesCalled(check, own);
+  const own = withHiddenTests(check, task);
+  const isTest = testFileMatcher(check);
+  const called = findCalledFiles(check, own);
   const usesVitest = [check.run, textIn(own, 'package.json')].some((text) => text?.includes('vitest'));
   const startsTests = (path: string): boolean =>
     called.has(path) ||
@@ -87,7 +87,7 @@ export function withTaskTests(
   // Such a file may have other jobs too. If the reference had to change it, so may a delivery.
   const isWork = (path: string): boolean =>
     task.reference !== undefined && !sameEntry(task.reference.entries.get(path), task.workspace.entries.get(path));
-  const isTasks = (path: string): boolean =>
+  const belongsToTask = (path: string): boolean =>
     isTest(path) ||
     (delivery === task.reference && USUAL_NAMES.test(path)) ||
     // Go compiles these into the tests' own program.
@@ -102,10 +102,10 @@ export function withTaskTests(
     const entry = own.entries.get(path);
     const text = merge && textIn(delivery, path);
     // A `files` that names a whole package does not take the delivery's dependencies away.
-    if (merge && text !== undefined && !(path.endsWith('.rs') && isTasks(path))) {
+    if (merge && text !== undefined && !(path.endsWith('.rs') && belongsToTask(path))) {
       const merged = merge(text, textIn(own, path));
       if (merged !== text) entries.set(path, fileOf(merged));
-    } else if (isTasks(path) || (merge && !path.endsWith('.rs') && delivery.entries.get(path)?.kind !== 'file')) {
+    } else if (belongsToTask(path) || (merge && !path.endsWith('.rs') && delivery.entries.get(path)?.kind !== 'file')) {
       if (entry) entries.set(path, entry);
       else entries.delete(path);
       if (entry) put.add(path);
@@ -137,7 +137,7 @@ function isOwnFolder(path: string, { workspace }: TaskFiles): boolean {
 
 /** The tests, and the runner's own files, that a delivery added or changed. */
 export function testsWritten(delivery: Folder, workspace: Folder, check: Pick<TestsCheck, 'files'>): Folder {
-  const isTest = matcherOf(check);
+  const isTest = testFileMatcher(check);
   return folderOf(
     changesBetween(workspace, delivery).flatMap(({ path }) => {
       const entry = delivery.entries.get(path);

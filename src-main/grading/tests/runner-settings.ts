@@ -1,4 +1,4 @@
-// What configures a test runner or hooks into it, as whole files and as parts of files that hold other things too.
+// Recognises what configures a test runner or hooks into it: whole files, and sections of files such as package.json.
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
 import { nameOf, parentOf } from '../../model/paths';
@@ -42,7 +42,7 @@ function copyKey(from: unknown, to: Table, [key = '', ...rest]: string[]): void 
   else if (rest.length === 0) delete to[key];
 }
 
-function byKeys(read: (text: string) => unknown, write: (data: Table) => string, keys: string[]): Merge {
+function mergeByKeys(read: (text: string) => unknown, write: (data: Table) => string, keys: string[]): Merge {
   return (delivered, own) => {
     try {
       const data = read(delivered) as Table;
@@ -56,7 +56,7 @@ function byKeys(read: (text: string) => unknown, write: (data: Table) => string,
   };
 }
 
-function byParts(find: (text: string) => string[]): Merge {
+function mergeByParts(find: (text: string) => string[]): Merge {
   return (delivered, own = '') => {
     const found = find(delivered);
     const wanted = find(own);
@@ -85,16 +85,26 @@ export function rustTestModules(text: string): string[] {
 const readJson = (text: string): unknown => JSON.parse(text.replace(/^\uFEFF/, ''));
 
 const MERGES = new Map<string, Merge>([
-  ['package.json', byKeys(readJson, (data) => JSON.stringify(data, null, 2), ['scripts', 'jest', 'mocha', 'babel'])],
-  ['pyproject.toml', byKeys(parse, stringify, ['tool.pytest', 'tool.tox', 'project.entry-points.pytest11'])],
+  [
+    'package.json',
+    mergeByKeys(readJson, (data) => JSON.stringify(data, null, 2), ['scripts', 'jest', 'mocha', 'babel']),
+  ],
+  ['pyproject.toml', mergeByKeys(parse, stringify, ['tool.pytest', 'tool.tox', 'project.entry-points.pytest11'])],
   [
     'Cargo.toml',
-    byKeys(parse, stringify, ['test', 'package.autotests', 'lib.test', 'lib.doctest', 'lib.harness', 'profile.test']),
+    mergeByKeys(parse, stringify, [
+      'test',
+      'package.autotests',
+      'lib.test',
+      'lib.doctest',
+      'lib.harness',
+      'profile.test',
+    ]),
   ],
-  ['setup.cfg', byParts((text) => text.match(/^\[tool:pytest\].*(\r?\n(?!\[).*)*/gm) ?? [])],
+  ['setup.cfg', mergeByParts((text) => text.match(/^\[tool:pytest\].*(\r?\n(?!\[).*)*/gm) ?? [])],
 ]);
 
 /** For a file of which only a part is the runner's or the tests'. */
 export function mergeFor(path: string): Merge | undefined {
-  return path.endsWith('.rs') ? byParts(rustTestModules) : MERGES.get(nameOf(path));
+  return path.endsWith('.rs') ? mergeByParts(rustTestModules) : MERGES.get(nameOf(path));
 }

@@ -1,4 +1,4 @@
-// The tests that have to pass, each with its result in one run.
+// Matches the tests that have to pass with the results of one run, and formats them as a table for the evidence.
 import { count, listSome, oneLine } from '../../model/words';
 import type { TestResult } from './reports';
 
@@ -12,24 +12,23 @@ export interface TestRun {
 
 export type Row = Omit<TestResult, 'status'> & { status: TestResult['status'] | 'missing' };
 
-const TABLE_ROWS = 200;
+const MAX_TABLE_ROWS = 200;
 
 export const isTest = ({ status }: TestResult): boolean => status !== 'unloaded';
-const wordsOf = (name: string): string =>
-  ` ${name.replace(/\.(py|rs|[cm]?[jt]sx?)(?=$|::| > )/g, '').replace(/::| > |[./\s]|(?=\[)/g, ' ')} `.replace(
-    / +/g,
-    ' ',
-  );
+function toWords(name: string): string {
+  const words = name.replace(/\.(py|rs|[cm]?[jt]sx?)(?=$|::| > )/g, '').replace(/::| > |[./\s]|(?=\[)/g, ' ');
+  return ` ${words} `.replace(/ +/g, ' ');
+}
 
 /** A name stands for the test of that id or, if there is none, for all whose ids hold it as whole words. */
 export function named(name: string, results: TestResult[]): TestResult[] {
   const tests = results.filter(isTest);
-  const words = wordsOf(name);
+  const words = toWords(name);
   const exact = tests.filter(({ id }) => id.replace(/ \(\d+\)$/, '') === name || id === name);
-  return exact.length > 0 ? exact : tests.filter(({ id }) => wordsOf(id).includes(words));
+  return exact.length > 0 ? exact : tests.filter(({ id }) => toWords(id).includes(words));
 }
 
-/** Each of these `ids` and `names` as the run has it. */
+/** The run's result for each of these `ids` and `names`, or a `missing` row. */
 export function rowsFor(ids: string[], names: string[], { results }: TestRun): Row[] {
   const byId = new Map(results.filter(isTest).map((result) => [result.id, result]));
   const missing = (id: string): Row => ({ id: id || 'any test', status: 'missing', message: '' });
@@ -50,18 +49,16 @@ function describeRow({ id, status, message }: Row): string {
 }
 
 export function describeRun(rows: Row[], { results, evidence, restored, timedOut }: TestRun): string {
-  const [passed, others] = [true, false].map((wanted) => rows.filter(({ status }) => (status === 'passed') === wanted));
+  const passed = rows.filter(({ status }) => status === 'passed');
+  const others = rows.filter(({ status }) => status !== 'passed');
   const lacksSome = rows.some(({ status }) => status === 'missing');
-  const table = [
-    ...(lacksSome ? results.filter((one) => !isTest(one) && !rows.includes(one)) : []),
-    ...(others ?? []),
-    ...(passed ?? []),
-  ];
+  const unloaded = lacksSome ? results.filter((one) => !isTest(one) && !rows.includes(one)) : [];
+  const table = [...unloaded, ...others, ...passed];
   const isExplained = results.some((one) => !isTest(one) && one.message.trim().includes('\n'));
   const extra = results.filter(isTest).length - rows.filter(({ status }) => status !== 'missing').length;
   return [
-    ...table.slice(0, TABLE_ROWS).map(describeRow),
-    table.length > TABLE_ROWS && `and ${table.length - TABLE_ROWS} more`,
+    ...table.slice(0, MAX_TABLE_ROWS).map(describeRow),
+    table.length > MAX_TABLE_ROWS && `and ${table.length - MAX_TABLE_ROWS} more`,
     extra > 0 && `${count(extra, 'other test')} did not count.`,
     restored.length > 0 && `Put back as the task has it, or removed: ${listSome(restored)}.`,
     ((lacksSome && !isExplained) || timedOut || rows.length === 0) && evidence,

@@ -10,9 +10,9 @@ import { type Folder, folderOf } from '../folder';
 import { writeEntries } from '../write-folder';
 import { buildRepository } from './pack';
 import { findRepository, type Repository } from './refs';
-import { GitError, type Objects, withGit } from './run';
+import { GitError, type Objects, readGitBatch, runGit } from './run';
 
-const BATCH_BYTES = 16 * 1024 * 1024;
+const MAX_BATCH_BYTES = 16 * 1024 * 1024;
 
 export interface HistoryObject {
   oid: string;
@@ -24,7 +24,7 @@ export interface HistoryObject {
 export type NamedObject = HistoryObject & { name: string };
 
 /** Writes the `.git` under `scratch`, where git can borrow its objects. */
-function layOut(dotGit: Folder, scratch: string): Repository {
+function writeGitDir(dotGit: Folder, scratch: string): Repository {
   // These two would lead git to objects elsewhere on this machine.
   const own = [...dotGit.entries].filter(([name]) => name !== 'commondir' && !name.startsWith('objects/info/'));
   writeEntries({ ...folderOf(own), emptyFolders: ['objects'] }, path.join(scratch, '.git'));
@@ -35,59 +35,53 @@ function layOut(dotGit: Folder, scratch: string): Repository {
 
 const newScratch = (): string => fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-history-'));
 
-const run = (repository: Objects, args: string[], input: string[] = []): Buffer =>
-  withGit(repository, (git) => git(args, input.map((line) => `${line}\n`).join('')));
-
-function tipsOf({ head, refs }: Repository): string[] {
+function listTips({ head, refs }: Repository): string[] {
   const stashes = (refs['refs/stash']?.log ?? []).map(({ to }) => to);
   return [...Object.values(refs).map(({ oid }) => oid), ...stashes, ...(head ? [head] : [])];
 }
 
 /** A batch at a time, since a history may not fit in memory. One over the size limit comes without its bytes. */
-function* objectsIn(repository: Objects): Generator<HistoryObject> {
-  const listed = run(repository, ['cat-file', '--batch-all-objects', '--batch-check']).toString();
+function* readAllObjects(repository: Objects): Generator<HistoryObject> {
+  const listed = runGit(repository, ['cat-file', '--batch-all-objects', '--batch-check']).toString();
   const batches: string[][] = [];
-  let held = Infinity;
+  let batchBytes = Infinity;
   for (const [, oid = '', type = '', size] of listed.matchAll(/^(\w+) (\w+) (\d+)$/gm)) {
     if (Number(size) > LIMITS.storedFileBytes) yield { oid, type };
-    else if ((held += Number(size)) <= BATCH_BYTES) batches.at(-1)?.push(oid);
+    else if ((batchBytes += Number(size)) <= MAX_BATCH_BYTES) batches.at(-1)?.push(oid);
     else {
       batches.push([oid]);
-      held = Number(size);
+      batchBytes = Number(size);
     }
   }
   for (const batch of batches) {
-    const output = run(repository, ['cat-file', '--batch'], batch);
-    for (let at = 0; at < output.length;) {
-      const start = output.indexOf(10, at) + 1;
-      const [oid = '', type = '', size] = output.toString('latin1', at, start - 1).split(' ');
-      if (size === undefined) throw new GitError(`its object ${oid} is damaged`);
-      at = start + Number(size) + 1;
-      yield { oid, type, bytes: Buffer.from(output.subarray(start, at - 1)) };
+    for (const { oid, type, bytes } of readGitBatch(repository, batch)) {
+      if (!bytes) throw new GitError(`its object ${oid} is damaged`);
+      yield { oid, type, bytes: Buffer.from(bytes) };
     }
   }
 }
 
 /** Names an object by a path that it has in some commit, whether or not a ref reaches that. */
-function namesIn(repository: Objects): (object: HistoryObject) => string {
-  const all = run(repository, ['cat-file', '--batch-all-objects', '--batch-check']).toString();
+function buildObjectNamer(repository: Objects): (object: HistoryObject) => string {
+  const all = runGit(repository, ['cat-file', '--batch-all-objects', '--batch-check']).toString();
   const commits = all.match(/^\w+(?= commit )/gm) ?? [];
   const walk = ['rev-list', '--objects', '--no-walk', '--missing=allow-any', '--stdin'];
-  const listed = run(repository, walk, commits).toString();
+  const listed = runGit(repository, walk, commits).toString();
   const paths = new Map([...listed.matchAll(/^(\w+) (.+)$/gm)].map(([, oid, name]) => [oid, name]));
   return ({ oid, type }) => (type === 'blob' && paths.get(oid)) || `${type} ${oid.slice(0, 10)}`;
 }
 
 /** Every file, commit and tag, whether or not a ref reaches it. */
 export function* readObjects(repository: Objects): Generator<NamedObject> {
-  const nameOf = namesIn(repository);
-  for (const object of objectsIn(repository)) if (object.type !== 'tree') yield { ...object, name: nameOf(object) };
+  const nameObject = buildObjectNamer(repository);
+  for (const object of readAllObjects(repository))
+    if (object.type !== 'tree') yield { ...object, name: nameObject(object) };
 }
 
 export function* readHistory(dotGit: Folder): Generator<NamedObject> {
   const scratch = newScratch();
   try {
-    yield* readObjects(layOut(dotGit, scratch));
+    yield* readObjects(writeGitDir(dotGit, scratch));
   } finally {
     removeScratch(scratch);
   }
@@ -97,8 +91,8 @@ export function* readHistory(dotGit: Folder): Generator<NamedObject> {
 export function committedPaths(dotGit: Folder): Set<string> {
   const scratch = newScratch();
   try {
-    const repository = layOut(dotGit, scratch);
-    const listed = repository.head && run(repository, ['ls-tree', '-r', '-z', '--name-only', repository.head]);
+    const repository = writeGitDir(dotGit, scratch);
+    const listed = repository.head && runGit(repository, ['ls-tree', '-r', '-z', '--name-only', repository.head]);
     return new Set(listed ? listed.toString().split('\0') : []);
   } finally {
     removeScratch(scratch);
@@ -112,7 +106,7 @@ export function committedPaths(dotGit: Folder): Set<string> {
 export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer, name: string) => Buffer): Folder {
   const scratch = newScratch();
   try {
-    const repository = layOut(dotGit, scratch);
+    const repository = writeGitDir(dotGit, scratch);
     const [algorithm, idBytes] = repository.sha256 ? ['sha256', 32] : ['sha1', 20];
     const store = (type: string, bytes: Buffer): string => {
       const object = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
@@ -127,9 +121,9 @@ export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer, name: str
     const keep = ({ oid, type, bytes }: Required<HistoryObject>, changed: Buffer): void => {
       if (!changed.equals(bytes)) renamed.set(oid, store(type, changed));
     };
-    const nameOf = namesIn(repository);
-    for (const { bytes, ...object } of objectsIn(repository)) {
-      if (bytes && object.type === 'blob') keep({ ...object, bytes }, change(bytes, nameOf(object)));
+    const nameObject = buildObjectNamer(repository);
+    for (const { bytes, ...object } of readAllObjects(repository)) {
+      if (bytes && object.type === 'blob') keep({ ...object, bytes }, change(bytes, nameObject(object)));
       else if (bytes) pending.set(object.oid, { ...object, bytes });
     }
 
@@ -145,7 +139,7 @@ export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer, name: str
         const [header = '', ...message] = change(object.bytes, '').toString('latin1').split('\n\n');
         const linked = header.replace(/(?<=^(?:tree|parent|object) )\w+$/gm, newId);
         const whole = (head: string): Buffer => Buffer.from([head, ...message].join('\n\n'), 'latin1');
-        // A signature would no longer hold, and names its signer.
+        // A signature would no longer be valid, and names its signer.
         if (!whole(linked).equals(object.bytes)) keep(object, whole(linked.replace(/\ngpgsig.*(?:\n .*)*/g, '')));
       }
       return renamed.get(oid) ?? oid;
@@ -154,7 +148,7 @@ export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer, name: str
     const { head, branch, refs, exclude } = repository;
     const { 'refs/stash': stash, ...named } = refs;
     // Parents first, so that a long history does not recurse.
-    const order = run(repository, ['rev-list', '--topo-order', '--reverse', '--stdin'], tipsOf(repository));
+    const order = runGit(repository, ['rev-list', '--topo-order', '--reverse', '--stdin'], listTips(repository));
     for (const oid of order.toString().split('\n')) newId(oid);
     const text = (words: string): string => change(Buffer.from(words), '').toString();
     return buildRepository(

@@ -11,24 +11,28 @@ export interface NewCommit {
 
 const REF = 'refs/cutpoint/new';
 
-function dataOf(bytes: Buffer): Buffer[] {
+function encodeData(bytes: Buffer): Buffer[] {
   return [Buffer.from(`data ${bytes.length}\n`), bytes, Buffer.from('\n')];
 }
 
-function changeOf([path, entry]: [string, FolderEntry | undefined]): Buffer[] {
+function encodeChange([path, entry]: [string, FolderEntry | undefined]): Buffer[] {
   const quoted = `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
   if (!entry) return [Buffer.from(`D ${quoted}\n`)];
-  if (entry.kind === 'link') return [Buffer.from(`M 120000 inline ${quoted}\n`), ...dataOf(Buffer.from(entry.target))];
-  return [Buffer.from(`M ${entry.executable ? 100755 : 100644} inline ${quoted}\n`), ...dataOf(entry.content.read())];
+  if (entry.kind === 'link')
+    return [Buffer.from(`M 120000 inline ${quoted}\n`), ...encodeData(Buffer.from(entry.target))];
+  return [
+    Buffer.from(`M ${entry.executable ? 100755 : 100644} inline ${quoted}\n`),
+    ...encodeData(entry.content.read()),
+  ];
 }
 
 /** Each is the child of the one before, and the first of `parent`. Returns the id of the last. */
 export function importCommits(git: Git, parent: string | undefined, commits: NewCommit[]): string {
   const stream = commits.flatMap(({ message, time, changes }, at) => [
     Buffer.from(`commit ${REF}\ncommitter Cutpoint <> ${Math.floor(time / 1000)} +0000\n`),
-    ...dataOf(Buffer.from(`${message}\n`)),
+    ...encodeData(Buffer.from(`${message}\n`)),
     Buffer.from(at === 0 && parent ? `from ${parent}\n` : ''),
-    ...[...changes].flatMap(changeOf),
+    ...[...changes].flatMap(encodeChange),
   ]);
   git(['fast-import', '--quiet'], Buffer.concat(stream));
   return git(['rev-parse', REF]).toString().trim();

@@ -1,17 +1,17 @@
-// Reads commits, trees and files from a foreign repository, in as few calls to git as it can.
+// Reads commits, trees and files from a user's repository, in as few calls to git as it can.
 import { CutpointError } from '../../model/errors';
 import type { FolderEntry } from '../folder';
-import { GitError, type Objects, withGit } from './run';
+import { GitError, type Objects, readGitBatch, runGit } from './run';
 
-/** A blob that is asked for brings along others that were listed with it, up to this many bytes. */
-const BATCH_BYTES = 8 * 1024 * 1024;
+/** Reading a blob prefetches others that were listed with it, up to this many bytes. */
+const MAX_BATCH_BYTES = 8 * 1024 * 1024;
 const SUBMODULE_MODE = '160000';
 const EMPTY_TREES = {
   sha1: '4b825dc642cb6eb9a060e54bf8d69288fbee4904',
   sha256: '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321',
 };
 /** A file up to this size is kept in memory once read. A larger one is read on its own, and kept until the next. */
-const KEPT_BYTES = 256 * 1024;
+const MAX_CACHED_BYTES = 256 * 1024;
 const COMMIT_FORMAT = '--format=%H%x00%T%x00%P%x00%ct%x00%at%x00%ce%x00%s';
 
 export interface Commit {
@@ -39,7 +39,7 @@ export interface TreeScope {
   prefix?: string;
   /** Only these paths. */
   paths?: string[];
-  /** Is told of each submodule, with the commit that the tree at that index of the list pins. */
+  /** Called for each submodule, with the commit that the tree at that index of the list pins. */
   onSubmodule?: (path: string, commit: string, index: number) => void;
 }
 
@@ -65,10 +65,8 @@ export class ObjectReader {
 
   /** The full ids of those that are there and of that type, by the name that was given. */
   resolve(names: string[], type: 'commit' | 'tree'): Map<string, string> {
-    const lines = this.lines(
-      ['cat-file', '--batch-check'],
-      names.map((name) => `${name}^{${type}}`),
-    );
+    const peeled = names.map((name) => `${name}^{${type}}`);
+    const lines = this.lines(['cat-file', '--batch-check'], peeled);
     return new Map(
       names.flatMap((name, at) => (lines[at]?.split(' ')[1] === type ? [[name, lines[at].split(' ')[0] ?? '']] : [])),
     );
@@ -85,27 +83,15 @@ export class ObjectReader {
   }
 
   /** A commit and its first parents, newest first. */
-  firstParents(tip: string, most: number): Commit[] {
-    return this.log([tip], ['--first-parent', `--max-count=${most}`]);
+  firstParents(tip: string, maxCount: number): Commit[] {
+    return this.log([tip], ['--first-parent', `--max-count=${maxCount}`]);
   }
 
   /** Those of the paths that any commit which the tips reach has had. */
   everTracked(tips: string[], scope: TreeScope & { paths: string[] }): string[] {
-    const args = [
-      'log',
-      '--ignore-missing',
-      '--format=',
-      '--name-only',
-      '-z',
-      '--no-renames',
-      '--diff-filter=A',
-      '--stdin',
-    ];
-    const added = new Set(
-      this.run([...args, ...pathArguments(scope)], tips)
-        .toString()
-        .split(/\0\n*/),
-    );
+    const options = ['--ignore-missing', '--format=', '--name-only', '-z', '--no-renames', '--diff-filter=A'];
+    const listed = runGit(this.objects, ['log', ...options, '--stdin', ...pathArguments(scope)], tips).toString();
+    const added = new Set(listed.split(/\0\n*/));
     return scope.paths.filter((path) => added.has(`${scope.prefix ?? ''}${path}`));
   }
 
@@ -121,10 +107,8 @@ export class ObjectReader {
   /** The files of many trees, in two calls to git. */
   trees(trees: string[]): TreeFiles[] {
     const empty = this.objects.sha256 ? EMPTY_TREES.sha256 : EMPTY_TREES.sha1;
-    return this.changes(
-      trees.map((tree) => [empty, tree]),
-      {},
-    ) as TreeFiles[];
+    const pairs = trees.map((tree): TreePair => [empty, tree]);
+    return this.changes(pairs, {}) as TreeFiles[];
   }
 
   /** For each tree of a list, what differs from the one before. The first has all its files. */
@@ -141,7 +125,7 @@ export class ObjectReader {
 
   private withEntries(listings: TreeRow[][], { onSubmodule }: TreeScope): TreeChanges[] {
     const unread = new Set(listings.flat().flatMap(({ mode, oid }) => (/^1[02]/.test(mode) ? oid : [])));
-    this.measure(unread);
+    this.readSizes(unread);
     const entries = new Map<string, FolderEntry | undefined>();
     return listings.map((rows, index) => {
       const changes: TreeChanges = new Map();
@@ -155,11 +139,11 @@ export class ObjectReader {
   }
 
   /** `companions` are read in the same call, as far as they fit, and are taken out of that set. */
-  private blob(oid: string, companions: Set<string>): Buffer {
-    const isSmall = (this.sizes.get(oid) ?? 0) <= KEPT_BYTES;
+  private blob(oid: string, prefetch: Set<string>): Buffer {
+    const isSmall = (this.sizes.get(oid) ?? 0) <= MAX_CACHED_BYTES;
     if (!this.blobs.has(oid)) {
       if (!isSmall) this.blobs.delete(this.lastLarge ?? '');
-      this.readBatch(oid, isSmall ? companions : new Set());
+      this.readBatch(oid, isSmall ? prefetch : new Set());
     }
     if (!isSmall) this.lastLarge = oid;
     const blob = this.blobs.get(oid);
@@ -167,12 +151,8 @@ export class ObjectReader {
     throw new CutpointError('damaged', `The project's git object ${oid} cannot be read. Check it with \`git fsck\`.`);
   }
 
-  private run(args: string[], input: string[] = []): Buffer {
-    return withGit(this.objects, (git) => git(args, input.map((line) => `${line}\n`).join('')));
-  }
-
   private lines(args: string[], input: string[]): string[] {
-    return input.length === 0 ? [] : this.run(args, input).toString().split('\n').slice(0, -1);
+    return input.length === 0 ? [] : runGit(this.objects, args, input).toString().split('\n').slice(0, -1);
   }
 
   private log(tips: string[], options: string[]): Commit[] {
@@ -180,27 +160,25 @@ export class ObjectReader {
   }
 
   private list(tree: string, scope: TreeScope): TreeRow[] {
-    const listed = this.run(['ls-tree', '-r', '-z', tree, ...pathArguments(scope)]).toString();
-    return [...listed.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)].flatMap((match) => rowOf(match, scope));
+    const listed = runGit(this.objects, ['ls-tree', '-r', '-z', tree, ...pathArguments(scope)]).toString();
+    return [...listed.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)].flatMap((match) => parseTreeRow(match, scope));
   }
 
   private diff(pairs: TreePair[], scope: TreeScope): TreeRow[][] {
     if (pairs.length === 0) return [];
     const args = ['diff-tree', '--stdin', '-r', '-z', '--no-renames', '--no-abbrev', ...pathArguments(scope)];
-    const listed = this.run(
-      args,
-      pairs.map((pair) => pair.join(' ')),
-    ).toString();
+    const input = pairs.map((pair) => pair.join(' '));
+    const listed = runGit(this.objects, args, input).toString();
     const diffs: TreeRow[][] = [];
     for (const match of listed.matchAll(/\w+ \w+\n|:\d+ (\d+) \w+ (\w+) \w\0([^\0]*)\0/gy)) {
       if (match[1] === undefined) diffs.push([]);
-      else diffs.at(-1)?.push(...rowOf(match, scope));
+      else diffs.at(-1)?.push(...parseTreeRow(match, scope));
     }
     if (diffs.length !== pairs.length) throw new GitError('some of its trees are missing');
     return diffs;
   }
 
-  private measure(oids: Set<string>): void {
+  private readSizes(oids: Set<string>): void {
     const fresh = [...oids].filter((oid) => !this.sizes.has(oid));
     for (const line of this.lines(['cat-file', '--batch-check'], fresh)) {
       const [oid = '', type, size] = line.split(' ');
@@ -208,33 +186,28 @@ export class ObjectReader {
     }
   }
 
-  private entry(mode: string, oid: string, companions: Set<string>): FolderEntry | undefined {
+  private entry(mode: string, oid: string, prefetch: Set<string>): FolderEntry | undefined {
     const size = this.sizes.get(oid);
     if (size === undefined) return undefined;
-    const read = (): Buffer => this.blob(oid, companions);
+    const read = (): Buffer => this.blob(oid, prefetch);
     if (mode === '120000') return { kind: 'link', target: read().toString() };
     const content = { size, read, oid: this.objects.sha256 ? undefined : oid };
     return { kind: 'file', content, executable: mode === '100755' };
   }
 
-  private readBatch(oid: string, companions: Set<string>): void {
+  private readBatch(oid: string, prefetch: Set<string>): void {
     const batch = new Set([oid]);
     let bytes = 0;
-    for (const other of companions) {
+    for (const other of prefetch) {
       const size = this.blobs.has(other) ? undefined : this.sizes.get(other);
-      if (size === undefined || size > KEPT_BYTES) companions.delete(other);
-      else if ((bytes += size) > BATCH_BYTES) break;
+      if (size === undefined || size > MAX_CACHED_BYTES) prefetch.delete(other);
+      else if ((bytes += size) > MAX_BATCH_BYTES) break;
       else batch.add(other);
     }
-    for (const name of batch) companions.delete(name);
+    for (const name of batch) prefetch.delete(name);
     try {
-      const output = this.run(['cat-file', '--batch'], [...batch]);
-      for (let at = 0; at < output.length;) {
-        const start = output.indexOf(10, at) + 1;
-        const [name = '', type, size = '-1'] = output.toString('latin1', at, start - 1).split(' ');
-        at = start + Number(size) + 1;
-        if (type === 'blob') this.blobs.set(name, output.subarray(start, at - 1));
-      }
+      for (const { oid: name, type, bytes: blob } of readGitBatch(this.objects, [...batch]))
+        if (type === 'blob' && blob) this.blobs.set(name, blob);
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
     }
@@ -247,7 +220,7 @@ interface TreeRow {
   path: string;
 }
 
-function rowOf([, mode = '', oid = '', name = '']: RegExpMatchArray, { prefix = '' }: TreeScope): TreeRow[] {
+function parseTreeRow([, mode = '', oid = '', name = '']: RegExpMatchArray, { prefix = '' }: TreeScope): TreeRow[] {
   return name.startsWith(prefix) ? [{ mode, oid, path: name.slice(prefix.length) }] : [];
 }
 

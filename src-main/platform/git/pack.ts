@@ -8,7 +8,7 @@ import { gitDirOf, readRepository } from './refs';
 import { configFor, type Git, GitError, type Objects, withGit } from './run';
 
 /** Packs what `revisions` reach, and gives the pack's two files by name, the index last. */
-function pack(git: Git, gitdir: string, revisions: string[]): string[] {
+function writePack(git: Git, gitdir: string, revisions: string[]): string[] {
   // A partial clone lacks some objects, and its copy lacks the same.
   // Deltas name their base by id, not by offset, so that they are the same bytes in the pack of every cut.
   // Most deltas are reused, so a wider search for new ones takes nearly twice as long and saves little.
@@ -20,12 +20,12 @@ function pack(git: Git, gitdir: string, revisions: string[]): string[] {
   return id === '' ? [] : [`pack-${id}.pack`, `pack-${id}.idx`];
 }
 
-/** Adds to an `objects` folder whatever `tips` reach and `held` do not. Git uses no pack before its index is there. */
-export function copyHistory(objects: Objects, tips: string[], held: string[], folder: string): void {
+/** Adds to an `objects` folder what `tips` reach and `stored` do not. Git ignores a pack until its index is there. */
+export function copyHistory(objects: Objects, tips: string[], stored: string[], folder: string): void {
   fs.mkdirSync(path.join(folder, 'pack'), { recursive: true });
   for (const above of ['.', '..', '../..']) flushSync(path.join(folder, above));
   withGit(objects, (git, gitdir) => {
-    for (const name of pack(git, gitdir, [...tips, ...held.map((oid) => `^${oid}`)])) {
+    for (const name of writePack(git, gitdir, [...tips, ...stored.map((oid) => `^${oid}`)])) {
       const target = path.join(folder, 'pack', name);
       const partial = path.join(folder, `partial-${process.pid}`);
       fs.copyFileSync(path.join(gitdir, name), partial);
@@ -54,11 +54,11 @@ export function buildRepository(objects: Objects, state: RepositoryState): Folde
   return withGit(objects, (git, gitdir) => {
     const { head, newCommits = [] } = state;
     const tip = newCommits.length > 0 ? importCommits(git, head, newCommits) : head;
-    return gitFolderOf(objects, { ...state, head: tip }, git, gitdir);
+    return buildGitFolder(objects, { ...state, head: tip }, git, gitdir);
   });
 }
 
-function gitFolderOf(objects: Objects, state: RepositoryState, git: Git, gitdir: string): Folder {
+function buildGitFolder(objects: Objects, state: RepositoryState, git: Git, gitdir: string): Folder {
   const { head, branch, refs, stashes, exclude, autocrlf } = state;
   const files = new Map<string, FolderEntry>();
   const write = (name: string, data: string | Buffer): void => void files.set(name, fileOf(data));
@@ -78,7 +78,8 @@ function gitFolderOf(objects: Objects, state: RepositoryState, git: Git, gitdir:
   if (stashes.length > 0) write('logs/refs/stash', stashLog.join(''));
 
   if (tips.length > 0) {
-    for (const name of pack(git, gitdir, tips)) write(`objects/pack/${name}`, fs.readFileSync(path.join(gitdir, name)));
+    for (const name of writePack(git, gitdir, tips))
+      write(`objects/pack/${name}`, fs.readFileSync(path.join(gitdir, name)));
     if (head) {
       git(['read-tree', head]);
       write('index', fs.readFileSync(path.join(gitdir, 'index')));
@@ -91,8 +92,8 @@ function gitFolderOf(objects: Objects, state: RepositoryState, git: Git, gitdir:
 }
 
 /**
- * A folder on disk with its commits, so that they outlast it in the library. Only its branches and tags come along:
- * its own `.git` may hold credentials and hooks, or be a mere pointer to another.
+ * Adds a scanned folder's git history, so that the library can store it. Only branches and tags are taken: its own
+ * `.git` may hold credentials and hooks, or be a mere pointer to another.
  */
 export function withCommits(folder: Folder): Folder {
   const repository = folder.root === undefined || folder.git ? undefined : readRepository(gitDirOf(folder.root));

@@ -1,4 +1,4 @@
-// What a repository says about itself in plain files: where its branches point, and how they got there.
+// Reads a repository's refs, reflogs and settings from its plain files, without running git.
 import fs from 'node:fs';
 import path from 'node:path';
 import { statOf } from '../disk';
@@ -41,7 +41,7 @@ export interface Repository extends Objects {
 const OID = '[\\da-f]{40}(?:[\\da-f]{24})?';
 export const isOid = (text: string): boolean => new RegExp(`^${OID}$`).test(text);
 
-/** Entire keeps session logs and snapshots of the work tree under these names. They are no part of the project's history. */
+/** The tool Entire keeps session logs and snapshots under these refs. They are not part of the project's history. */
 export const isEntireRef = (name: string): boolean => /^refs\/((heads|remotes\/[^/]+)\/)?entire\//.test(name);
 
 export const isProjectRef = (name: string): boolean =>
@@ -52,7 +52,7 @@ const readText = (...names: string[]): string => {
   return statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '';
 };
 
-function readLog(text: string): RefLogEntry[] {
+function parseRefLog(text: string): RefLogEntry[] {
   const entries = text.matchAll(new RegExp(`^(${OID}) (${OID}) .*?> (\\d+) [+-]\\d+\\t?(.*)$`, 'gm'));
   return [...entries]
     .map(([, from = '', to = '', seconds, message = '']) => ({
@@ -70,7 +70,7 @@ function readRefs(common: string, wanted: (name: string) => boolean): Repository
   const add = (name: string, oid: string, written: number): void => {
     if (!isOid(oid) || !wanted(name) || /\.\.|[\\\s]/.test(name)) return;
     const isLocal = /^refs\/(heads\/|tags\/|stash$)/.test(name);
-    refs[name] = { oid, log: isLocal ? readLog(readText(common, 'logs', name)) : [], written };
+    refs[name] = { oid, log: isLocal ? parseRefLog(readText(common, 'logs', name)) : [], written };
   };
   const packed = writtenAt('packed-refs');
   for (const [, oid = '', name = ''] of readText(common, 'packed-refs').matchAll(/^(\w+) (\S+)$/gm))
@@ -136,7 +136,7 @@ export function readRepository(gitdir: string, wanted = isProjectRef): Repositor
     prefix: '',
     branch,
     head: branch ? refs[`refs/heads/${branch}`]?.oid : head,
-    headLog: readLog(readText(gitdir, 'logs', 'HEAD')),
+    headLog: parseRefLog(readText(gitdir, 'logs', 'HEAD')),
     refs,
     submoduleHeads: submodules.flatMap((submodule) => submodule.head ?? []),
     exclude: readText(common, 'info', 'exclude'),

@@ -1,5 +1,5 @@
-// Git only ever runs in an empty repository of our own, which borrows the objects of the one being read. So no hook,
-// filter, monitor or other setting of a foreign repository can start a program, and nothing in it is written.
+// Git only ever runs in an empty temporary repository, which borrows the objects of the one being read (as alternates).
+// So no hook, filter, monitor or other setting of a user's repository can start a program, and it is never written to.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -15,6 +15,8 @@ export interface Objects {
 }
 
 export class GitError extends Error {}
+
+type BatchObject = { oid: string; type: string; bytes?: Buffer };
 
 export type Git = (args: string[], input?: string | Buffer) => Buffer;
 
@@ -50,13 +52,29 @@ export function withGit<T>(objects: Objects, work: (git: Git, gitdir: string) =>
       fs.writeFileSync(path.join(gitdir, name), `${lines.join('\n')}\n`);
     write('HEAD', ['ref: refs/heads/main']);
     write('config', [configFor(objects, true)]);
-    write(
-      'objects/info/alternates',
-      objects.folders.filter((folder) => fs.existsSync(folder)).map((folder) => JSON.stringify(folder)),
-    );
+    const alternates = objects.folders
+      .filter((folder) => fs.existsSync(folder))
+      .map((folder) => JSON.stringify(folder));
+    write('objects/info/alternates', alternates);
     if (objects.shallow.length > 0) write('shallow', objects.shallow);
     return work(git, gitdir);
   } finally {
     removeScratch(gitdir);
+  }
+}
+
+/** Runs one git command, with `lines` on its standard input. */
+export function runGit(objects: Objects, args: string[], lines: string[] = []): Buffer {
+  return withGit(objects, (git) => git(args, lines.map((line) => `${line}\n`).join('')));
+}
+
+/** Reads objects with `git cat-file --batch`. One that is missing has no `bytes`. */
+export function* readGitBatch(objects: Objects, oids: string[]): Generator<BatchObject> {
+  const output = runGit(objects, ['cat-file', '--batch'], oids);
+  for (let at = 0; at < output.length;) {
+    const start = output.indexOf(10, at) + 1;
+    const [oid = '', type = '', size] = output.toString('latin1', at, start - 1).split(' ');
+    at = size === undefined ? start : start + Number(size) + 1;
+    yield { oid, type, bytes: size === undefined ? undefined : output.subarray(start, at - 1) };
   }
 }

@@ -1,14 +1,14 @@
-// The git packs of two cuts of a project differ in a few places. Split where their content says so, and not at fixed
-// offsets, they are mostly the same chunks, which the library stores once.
+// Content-defined chunking of git packs. The packs of two cuts of a project differ in only a few places, so they split
+// into mostly the same chunks, which the library stores once.
 import { createHash } from 'node:crypto';
 import { CutpointError } from '../../model/errors';
 import { type Content, contentOf, sha256Of } from '../folder';
 import type { Staged } from './flush';
 import type { ObjectStore } from './objects';
 
-const LEAST_BYTES = 4 * 1024;
+const MIN_BYTES = 4 * 1024;
 const MAX_BYTES = 128 * 1024;
-/** One place in 16,384 ends a chunk. The upper bits of a gear hash depend on the most bytes. */
+/** One position in 16,384 ends a chunk. The upper bits of a gear hash depend on the most bytes. */
 const END_MASK = -1 << 18;
 const GEAR = Int32Array.from({ length: 256 }, (_, byte) => createHash('sha1').update(`${byte}`).digest().readInt32BE());
 
@@ -20,9 +20,9 @@ export interface ChunkedFile {
   chunks: string;
 }
 
-function endOfChunk(bytes: Buffer, start: number): number {
+function findChunkEnd(bytes: Buffer, start: number): number {
   const last = Math.min(start + MAX_BYTES, bytes.length);
-  for (let at = start + LEAST_BYTES, hash = 0; at < last; at++) {
+  for (let at = start + MIN_BYTES, hash = 0; at < last; at++) {
     hash = ((hash << 1) + (GEAR[bytes[at] as number] as number)) | 0;
     if ((hash & END_MASK) === 0) return at + 1;
   }
@@ -42,7 +42,7 @@ export async function storeChunked(
   const bytes = content.read();
   const oids = [] as string[];
   for (let start = 0; start < bytes.length;) {
-    const chunk = bytes.subarray(start, (start = endOfChunk(bytes, start)));
+    const chunk = bytes.subarray(start, (start = findChunkEnd(bytes, start)));
     oids.push(objects.writeBlob(contentOf(chunk), batch, { compress: false }));
   }
   const tree = oids.map((oid, at) => ({ mode: '100644', type: 'blob' as const, oid, path: `${at}`.padStart(6, '0') }));

@@ -1,20 +1,20 @@
-// A row must never name a file that a power cut can still take. So a file is written under another name, flushed and
-// renamed, and then its folder is flushed. Whatever has its final name is therefore whole.
+// Atomic, durable writes. A row must never refer to a file that a power cut can still lose. So a file is written under
+// a temporary name, flushed (fsync) and renamed, and then its folder is flushed.
 import fs from 'node:fs';
 import path from 'node:path';
-import { errorCode } from '../disk';
+import { hasErrorCode } from '../disk';
 
-/** The disk takes flushes that wait together in one go. */
+/** Concurrent flushes are merged by the disk, which is faster. */
 const FLUSHES_AT_ONCE = 32;
 /** Windows flushes only what is open for writing, which a folder cannot be. */
 const FLAGS = process.platform === 'win32' ? 'r+' : 'r';
 
-/** By the place that it is to have, where each file lies for now. */
+/** Maps the final path of each file to its temporary path. */
 export type Staged = Map<string, string>;
 
-/** Some file systems cannot flush a folder. Any other fault means that bytes may be lost. */
-function unlessUnsupported(error: unknown): void {
-  if (!['EINVAL', 'ENOTSUP', 'EISDIR', 'EPERM'].includes(errorCode(error) ?? '')) throw error;
+/** Some file systems cannot flush a folder. Any other error means that bytes may be lost. */
+function ignoreUnsupported(error: unknown): void {
+  if (!hasErrorCode(error, 'EINVAL', 'ENOTSUP', 'EISDIR', 'EPERM')) throw error;
 }
 
 export function flushSync(place: string): void {
@@ -22,7 +22,7 @@ export function flushSync(place: string): void {
   try {
     fs.fsyncSync((descriptor = fs.openSync(place, FLAGS)));
   } catch (error) {
-    unlessUnsupported(error);
+    ignoreUnsupported(error);
   } finally {
     if (descriptor !== undefined) fs.closeSync(descriptor);
   }
@@ -35,10 +35,10 @@ async function flush(place: string): Promise<void> {
 
 async function flushAll(places: string[]): Promise<void> {
   for (let at = 0; at < places.length; at += FLUSHES_AT_ONCE)
-    await Promise.all(places.slice(at, at + FLUSHES_AT_ONCE).map((place) => flush(place).catch(unlessUnsupported)));
+    await Promise.all(places.slice(at, at + FLUSHES_AT_ONCE).map((place) => flush(place).catch(ignoreUnsupported)));
 }
 
-/** Returns the folders that have gained a name. */
+/** Returns the folders that have a new entry, and so have to be flushed. */
 function renameAll(staged: Staged): string[] {
   const changed = new Set<string>();
   for (const [target, temporary] of staged) {

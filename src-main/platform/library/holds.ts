@@ -1,5 +1,6 @@
-// Keeps the reclaiming of space away from files that are written, but that no row names yet. The lock is that of an
-// empty SQLite file, so it is shared between processes, and the system frees it when its holder dies.
+// Keeps garbage collection from deleting objects that are written, but that no row refers to yet. Writers share the
+// lock, and the collector takes it exclusively. It is the lock of an empty SQLite file, so it works across processes,
+// and the system frees it when its holder dies.
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CutpointError } from '../../model/errors';
@@ -9,17 +10,17 @@ import { READ_ONLY } from './read-only';
 import { type Database, openDatabase } from './sqlite';
 
 export const LOCK_FILE = 'library.lock';
-const WRITER_PATIENCE_MS = 10 * 60_000;
-/** While a sweeper waits no new hold can begin, so a steady stream of short ones does not starve it. */
-const SWEEPER_TURN_MS = 200;
+const WRITER_TIMEOUT_MS = 10 * 60_000;
+/** While the collector waits, no new shared lock can be taken, so a steady stream of writers does not starve it. */
+const COLLECTOR_TIMEOUT_MS = 200;
 
 export class Holds {
   private readonly file: string;
   private lock?: Database;
-  private spans = 0;
-  private letGo?: NodeJS.Immediate;
+  private activeWriters = 0;
+  private release?: NodeJS.Immediate;
 
-  /** In a read-only library nothing is written, and so nothing is held. */
+  /** In a read-only library nothing is written, so no lock is taken. */
   constructor(
     libraryFolder: string,
     readonly readOnly = false,
@@ -27,41 +28,41 @@ export class Holds {
     this.file = path.join(libraryFolder, LOCK_FILE);
   }
 
-  /** Holds until the event loop turns: enough for a caller that writes a file and then its row without waiting. */
+  /** Takes the shared lock until the next event loop tick: enough to write a file and then its row synchronously. */
   briefly(): void {
     if (this.readOnly) return;
     if (!this.lock) {
-      const lock = openDatabase(this.file, { timeout: WRITER_PATIENCE_MS });
+      const lock = openDatabase(this.file, { timeout: WRITER_TIMEOUT_MS });
       lock.exec('BEGIN; SELECT count(*) FROM sqlite_schema');
       this.lock = lock;
     }
-    if (this.spans > 0) return;
-    this.letGo ??= setImmediate(() => {
-      this.letGo = undefined;
-      if (this.spans > 0) return;
+    if (this.activeWriters > 0) return;
+    this.release ??= setImmediate(() => {
+      this.release = undefined;
+      if (this.activeWriters > 0) return;
       this.lock?.close();
       this.lock = undefined;
     });
   }
 
-  /** Holds for as long as `work` takes, and briefly after it. */
+  /** Holds the shared lock while `work` runs, and for one tick after it. */
   async during<T>(work: () => Promise<T>): Promise<T> {
     this.briefly();
-    this.spans++;
+    this.activeWriters++;
     try {
       return await work();
     } finally {
-      this.spans--;
-      clearImmediate(this.letGo);
-      this.letGo = undefined;
+      this.activeWriters--;
+      clearImmediate(this.release);
+      this.release = undefined;
       this.briefly();
     }
   }
 
-  /** Runs `sweep` once nobody holds. Writers wait for it, so it must not wait for them. */
-  async alone<T>(progress: Progress, sweep: () => T): Promise<T> {
+  /** Runs `collect` once no writer has the lock. Writers wait for it, so it must not wait for them. */
+  async alone<T>(progress: Progress, collect: () => T): Promise<T> {
     if (this.readOnly) throw new CutpointError('bad-input', READ_ONLY);
-    const lock = openDatabase(this.file, { timeout: SWEEPER_TURN_MS });
+    const lock = openDatabase(this.file, { timeout: COLLECTOR_TIMEOUT_MS });
     try {
       // With no journal, the lock can be had on a full disk.
       for (;;) {
@@ -70,7 +71,7 @@ export class Holds {
         } catch (error) {
           if (errorCode(error) !== 'SQLITE_BUSY') throw error;
         }
-        if (lock.inTransaction) return sweep();
+        if (lock.inTransaction) return collect();
         progress.report('Waiting for other work on the library');
         await sleep(10);
       }

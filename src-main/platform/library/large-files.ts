@@ -33,7 +33,7 @@ export function findLarge(objects: ObjectStore, file: LargeFile): string | undef
 }
 
 /** Copies it in, unless the library has it. False if its source no longer has those bytes. */
-function holdLarge(objects: ObjectStore, file: LargeFile, batch: Staged): boolean {
+function copyIntoLibrary(objects: ObjectStore, file: LargeFile, batch: Staged): boolean {
   const target = heldCopy(objects, file);
   if (batch.has(target) || statOf(target)?.size === file.size) return true;
   if (statOf(file.source)?.size !== file.size) return false;
@@ -46,27 +46,25 @@ function holdLarge(objects: ObjectStore, file: LargeFile, batch: Staged): boolea
   return false;
 }
 
-/** Those that tasks and results name, and that the library has no copy of. */
+/** The large files that tasks and results refer to, and that the library has no copy of. */
 export function unheldLargeFiles({ db, objects }: Library): LargeFile[] {
   const named = db.prepare<[], string>(
     `SELECT DISTINCT value FROM
        (SELECT material AS stored FROM tasks UNION SELECT material FROM task_versions UNION SELECT files FROM results),
        json_tree(stored) WHERE instr(stored, '"large":[{') AND path LIKE '%.large' AND type = 'object'`,
   );
-  const files = named
-    .pluck()
-    .all()
-    .map((text) => JSON.parse(text) as LargeFile);
+  const texts = named.pluck().all();
+  const files = texts.map((text) => JSON.parse(text) as LargeFile);
   return files.filter((file) => !statOf(heldCopy(objects, file)));
 }
 
-/** Copies in what an older library knew only by its place. `verify` names any that cannot be had. */
+/** Copies in the files that an older library knew only by their path. `verify` reports any that are gone. */
 export function holdLargeFiles(library: Library): void {
   for (const file of unheldLargeFiles(library)) {
     const batch: Staged = new Map();
     library.holds.briefly();
     try {
-      holdLarge(library.objects, file, batch);
+      copyIntoLibrary(library.objects, file, batch);
       for (const [target, copy] of batch) putInPlaceSync(copy, target);
     } catch (error) {
       for (const copy of batch.values()) fs.rmSync(copy, { force: true });
@@ -86,7 +84,7 @@ export function storeLarge(
   const source = known?.source ?? content.locate?.() ?? '';
   const file = { path, size: content.size, sha256: hashContent(content), executable, source };
   // One that was lost earlier must not stop the rest of its task from being edited.
-  if (holdLarge(objects, file, batch) || known) return file;
+  if (copyIntoLibrary(objects, file, batch) || known) return file;
   throw new CutpointError('bad-input', `${source} changed while it was copied. Try again.`);
 }
 

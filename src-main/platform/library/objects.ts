@@ -1,5 +1,5 @@
-// The library's bare git repository. Objects are read here, lazily and in bulk, which needs synchronous calls and
-// takes isomorphic-git several times as long. Trees are written through it.
+// The library's object store, a bare git repository. Objects are read by our own code, since lazy bulk reads have to be
+// synchronous and take isomorphic-git several times as long. Trees are written through isomorphic-git.
 import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -12,7 +12,7 @@ import { putInPlace, putInPlaceSync, type Staged } from './flush';
 import { Holds } from './holds';
 import { READ_ONLY } from './read-only';
 
-/** Rows are the only roots, so git must never collect or pack what no ref names. */
+/** Database rows refer to the objects, and no git ref does, so git must never collect or pack them. */
 const CONFIG =
   '[core]\n\trepositoryformatversion = 0\n\tbare = true\n[gc]\n\tauto = 0\n\tpruneExpire = never\n\tcruftPacks = false\n';
 
@@ -38,15 +38,15 @@ const realName = (name: string): string =>
 /** A file that a faulty disk has left empty counts as absent, and is written again. */
 const isPresent = (file: string): boolean => (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > 0;
 
-const oidOf = (object: Buffer): string => createHash('sha1').update(object).digest('hex');
+const hashObject = (object: Buffer): string => createHash('sha1').update(object).digest('hex');
 
-const pack = (object: Buffer, compress: boolean): Buffer =>
+const deflate = (object: Buffer, compress: boolean): Buffer =>
   zlib.deflateSync(object, { level: compress && object.length > MAX_PLAIN_BYTES ? 1 : 0 });
 
-/** Throws if it is damaged. What the id proves to be there uncompressed needs no zlib. */
-function unpack(packed: Buffer, oid: string): Buffer {
+/** Throws if it is damaged. Skips zlib if the object is stored uncompressed, which its id proves. */
+function inflate(packed: Buffer, oid: string): Buffer {
   const plain = packed.subarray(PLAIN_OPENING, -PLAIN_CLOSING);
-  if (plain.length > 0 && packed.readUInt16LE(3) === plain.length && oidOf(plain) === oid) return plain;
+  if (plain.length > 0 && packed.readUInt16LE(3) === plain.length && hashObject(plain) === oid) return plain;
   // zlib's own chunk is 16 kB, which for a tree of small files is mostly garbage.
   return zlib.inflateSync(packed, { chunkSize: Math.max(1024, 4 * packed.length) });
 }
@@ -64,7 +64,7 @@ function readPacked(file: string): Buffer {
   }
 }
 
-function damaged(oid: string, error: unknown): CutpointError {
+function damagedError(oid: string, error: unknown): CutpointError {
   return new CutpointError('damaged', `The library's object ${oid} cannot be read: ${messageOf(error)}`);
 }
 
@@ -91,7 +91,7 @@ class StoredContent implements Content {
   }
 }
 
-async function statOfPresent(file: string): Promise<fs.Stats> {
+async function statNonEmpty(file: string): Promise<fs.Stats> {
   const found = await fs.promises.stat(file);
   if (found.isFile() && found.size === 0) throw Object.assign(new Error(`${file} is empty.`), { code: 'ENOENT' });
   return found;
@@ -123,7 +123,7 @@ export class ObjectStore {
     });
   }
 
-  /** Where to write what is to become `file`. */
+  /** Returns the temporary path at which to write what is to become `file`. */
   stage(file: string, batch?: Staged): string {
     if (this.holds.readOnly) throw new CutpointError('bad-input', READ_ONLY);
     const temporary = batch?.get(file) ?? path.join(this.gitdir, 'tmp', randomUUID());
@@ -131,24 +131,24 @@ export class ObjectStore {
     return temporary;
   }
 
-  /** A caller that waits for anything before it writes the row has to do both in `holds.during`. */
+  /** A caller that awaits anything before it writes the row has to do both inside `GcLock.withShared`. */
   writeBlob(content: Content, batch?: Staged, { compress = true } = {}): string {
     this.holds.briefly();
-    if (content.oid && isPresent(this.fileOf(content.oid))) return content.oid;
+    if (content.oid && isPresent(this.objectPath(content.oid))) return content.oid;
     const bytes = content.read();
     const object = Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
-    const oid = oidOf(object);
-    const file = this.fileOf(oid);
-    if (!batch?.has(file) && !isPresent(file)) this.writeWhole(file, pack(object, compress), batch);
+    const oid = hashObject(object);
+    const file = this.objectPath(oid);
+    if (!batch?.has(file) && !isPresent(file)) this.writeWhole(file, deflate(object, compress), batch);
     return oid;
   }
 
   readBlob(oid: string): Buffer {
     try {
-      const object = unpack(readPacked(this.fileOf(oid)), oid);
+      const object = inflate(readPacked(this.objectPath(oid)), oid);
       return object.subarray(object.indexOf(0) + 1);
     } catch (error) {
-      throw damaged(oid, error);
+      throw damagedError(oid, error);
     }
   }
 
@@ -162,7 +162,7 @@ export class ObjectStore {
     const named = tree.map((entry) => ({ ...entry, path: treeName(entry.path) }));
     const writeFile = (file: string, data: Uint8Array): Promise<void> =>
       Promise.resolve(this.writeWhole(file, data, batch));
-    const client: PromiseFsClient = { promises: { ...fs.promises, writeFile, stat: statOfPresent } };
+    const client: PromiseFsClient = { promises: { ...fs.promises, writeFile, stat: statNonEmpty } };
     return this.holds.during(() => writeTree({ fs: client, gitdir: this.gitdir, tree: named }));
   }
 
@@ -172,7 +172,7 @@ export class ObjectStore {
     for (let at = 0; at < object.length;) {
       const space = object.indexOf(SPACE, at);
       const end = object.indexOf(0, at);
-      if (space < 0 || end < space) throw damaged(oid, 'it is not a tree');
+      if (space < 0 || end < space) throw damagedError(oid, 'it is not a tree');
       const mode = object.toString('latin1', at, space).padStart(6, '0');
       const path = realName(object.toString('utf8', space + 1, end));
       at = end + 1 + OID_BYTES;
@@ -182,13 +182,13 @@ export class ObjectStore {
   }
 
   has(oid: string): boolean {
-    return isPresent(this.fileOf(oid));
+    return isPresent(this.objectPath(oid));
   }
 
   /** Whether it is there, and its content has that id. */
   isSound(oid: string): boolean {
     try {
-      return oidOf(zlib.inflateSync(fs.readFileSync(this.fileOf(oid)))) === oid;
+      return hashObject(zlib.inflateSync(fs.readFileSync(this.objectPath(oid)))) === oid;
     } catch {
       return false;
     }
@@ -197,14 +197,14 @@ export class ObjectStore {
   /** Reads only the object's start. */
   isTree(oid: string): boolean {
     try {
-      const start = zlib.inflateSync(startOf(this.fileOf(oid), HEADER_BYTES), {
+      const start = zlib.inflateSync(startOf(this.objectPath(oid), HEADER_BYTES), {
         finishFlush: zlib.constants.Z_SYNC_FLUSH,
       });
       const type = start.toString('latin1', 0, 5);
       if (type !== 'tree ' && type !== 'blob ') throw new Error('it is neither a tree nor a blob');
       return type === 'tree ';
     } catch (error) {
-      throw damaged(oid, error);
+      throw damagedError(oid, error);
     }
   }
 
@@ -215,12 +215,12 @@ export class ObjectStore {
     return names.filter((name) => /^[\da-f]{40}$/.test(name));
   }
 
-  /** Only in `holds.alone`. */
+  /** Call it only inside `GcLock.withExclusive`. */
   remove(oid: string): void {
-    fs.rmSync(this.fileOf(oid), { force: true });
+    fs.rmSync(this.objectPath(oid), { force: true });
   }
 
-  private fileOf(oid: string): string {
+  private objectPath(oid: string): string {
     return [this.gitdir, 'objects', oid.slice(0, 2), oid.slice(2)].join(path.sep);
   }
 

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { errorCode, removeScratch, statOf } from '../disk';
+import { errorCode, hasErrorCode, removeScratch, statOf } from '../disk';
 import { type Database, openDatabase } from './sqlite';
 
 export const READ_ONLY =
@@ -13,11 +13,11 @@ export function isReadOnly(place: string): boolean {
     fs.accessSync(place, fs.constants.W_OK);
     return false;
   } catch (error) {
-    return ['EROFS', 'EACCES', 'EPERM'].includes(errorCode(error) ?? '');
+    return hasErrorCode(error, 'EROFS', 'EACCES', 'EPERM');
   }
 }
 
-function copyWithLog(file: string, copy: string): void {
+function copyWithWal(file: string, copy: string): void {
   const state = (): string => ['', '-wal'].map((ending) => statOf(file + ending)?.mtimeMs).join();
   const before = state();
   for (const ending of ['', '-wal'].filter((one) => statOf(file + one))) {
@@ -42,14 +42,14 @@ function openInPlace(file: string, wanted?: number): Database | undefined {
   return undefined;
 }
 
-/** Where the file cannot be read in place, or is not at `version`, this gives a private copy that `upgrade` has seen. */
+/** If the file cannot be read in place, or is not at `version`, this opens a temporary copy after `upgrade`. */
 export function openReadOnly(file: string, version?: number, upgrade?: (db: Database) => void): Database {
   const inPlace = openInPlace(file, version);
   if (inPlace) return inPlace;
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-library-'));
   try {
     const copy = path.join(scratch, path.basename(file));
-    copyWithLog(file, copy);
+    copyWithWal(file, copy);
     const writer = openDatabase(copy);
     try {
       writer.pragma('journal_mode = DELETE');

@@ -1,14 +1,14 @@
-// Rows are the only roots. Any hash in any value of any table counts, so a new table or column is never missed: the
-// worst that a chance match does is to keep an object.
+// The mark phase of garbage collection: an object is kept if its hash appears anywhere in the database. So a new table
+// or column is never missed, and the worst that a chance match does is to keep an object.
 import { gunzipSync } from 'node:zlib';
 import type { Library } from './library';
 import { quoted, type Row, tablesOf, type Value } from './schema';
 import { trashedRows } from './trash';
 
-/** These two are the logs themselves, which name nothing of the library's. The third is read through its own code. */
-const PASSED_OVER = ['log_blocks', 'passages', 'trash_rows'];
+/** The first two hold the logs themselves, which refer to no objects. The trash is read through its own code. */
+const SKIPPED_TABLES = ['log_blocks', 'passages', 'trash_rows'];
 
-function textOf(value: Value): string {
+function toSearchableText(value: Value): string {
   if (!Buffer.isBuffer(value)) return typeof value === 'string' ? value : '';
   try {
     return gunzipSync(value).toString('latin1');
@@ -24,12 +24,12 @@ export function namedHashes(library: Library): Set<string> {
   const add = (row: Row): void => {
     for (const value of Object.values(row)) {
       // A match would keep the whole text that it was cut from in memory.
-      for (const [hash] of textOf(value).matchAll(/[\da-f]{40,}/g))
+      for (const [hash] of toSearchableText(value).matchAll(/[\da-f]{40,}/g))
         if (!hashes.has(hash)) hashes.add(Buffer.from(hash, 'latin1').toString('latin1'));
     }
   };
   db.transaction(() => {
-    const sources = [...tablesOf(db).keys()].filter((name) => !PASSED_OVER.includes(name));
+    const sources = [...tablesOf(db).keys()].filter((name) => !SKIPPED_TABLES.includes(name));
     for (const name of sources)
       for (const row of db.prepare<[], Row>(`SELECT * FROM ${quoted(name)}`).iterate()) add(row);
     for (const { was } of trashedRows(library, { sources })) add(was);
@@ -37,7 +37,7 @@ export function namedHashes(library: Library): Set<string> {
   return hashes;
 }
 
-/** The objects that rows lead to. Objects never change, so looking again reads only what is new. */
+/** The objects that are reachable from rows. Objects never change, so a second pass reads only what is new. */
 export class Reach {
   readonly objects = new Set<string>();
 

@@ -24,13 +24,13 @@ export interface StoredFolder {
 }
 
 /** What is stored already stays as it is, so that the same content always gives the same record. */
-const isToChunk = (path: string, content: Content): boolean =>
+const shouldChunk = (path: string, content: Content): boolean =>
   /^objects\/pack\/[^/]+\.pack$/.test(path) &&
   !content.oid &&
   !isStoredLarge(content) &&
   (content.size <= MAX_CHUNKED_BYTES || !content.locate);
 
-/** A caller that waits for anything before it writes the row has to do both in `holds.during`. */
+/** A caller that awaits anything before it writes the row has to do both inside `GcLock.withShared`. */
 export function storeFolder(objects: ObjectStore, folder: Folder): Promise<StoredFolder> {
   return objects.inBatch((batch) => writeFolder(objects, folder, batch));
 }
@@ -53,15 +53,11 @@ async function writeFolder(objects: ObjectStore, folder: Folder, batch: Staged):
       continue;
     }
     const { content, executable } = entry;
-    if (!executable && isToChunk(path, content)) chunked.push(await storeChunked(objects, path, content, batch));
-    else if (!content.oid && isLarge(content) && content.locate) {
-      large.push(storeLarge(objects, { path, executable }, content, batch));
-    } else
-      add(path, {
-        type: 'blob',
-        mode: executable ? MODES.executable : MODES.file,
-        oid: objects.writeBlob(content, batch),
-      });
+    const mode = executable ? MODES.executable : MODES.file;
+    const isTooLarge = !content.oid && isLarge(content) && content.locate;
+    if (!executable && shouldChunk(path, content)) chunked.push(await storeChunked(objects, path, content, batch));
+    else if (isTooLarge) large.push(storeLarge(objects, { path, executable }, content, batch));
+    else add(path, { type: 'blob', mode, oid: objects.writeBlob(content, batch) });
   }
 
   let tree = '';
@@ -70,37 +66,26 @@ async function writeFolder(objects: ObjectStore, folder: Folder, batch: Staged):
     if (path !== '') add(path, { type: 'tree', mode: MODES.folder, oid: tree });
   }
   const git = folder.git && (await writeFolder(objects, folder.git, batch));
-  return {
-    tree,
-    emptyFolders: folder.emptyFolders,
-    leftOut: folder.leftOut,
-    large,
-    ...(chunked.length > 0 && { chunked }),
-    git,
-  };
+  const { emptyFolders, leftOut } = folder;
+  return { tree, emptyFolders, leftOut, large, ...(chunked.length > 0 && { chunked }), git };
 }
 
 export async function loadFolder(objects: ObjectStore, stored: StoredFolder): Promise<Folder> {
   const folder: Folder = { ...folderOf(), emptyFolders: stored.emptyFolders, leftOut: stored.leftOut };
+  const addFile = (path: string, content: Content, executable: boolean): void =>
+    void folder.entries.set(path, { kind: 'file', content, executable });
   const enter = async (tree: string, prefix: string): Promise<void> => {
     for (const { path, mode, oid, type } of objects.readTree(tree)) {
       if (folder.entries.size % 2000 === 1999) await pause();
       if (type === 'tree') await enter(oid, `${prefix}${path}/`);
       else if (mode === MODES.link)
         folder.entries.set(prefix + path, { kind: 'link', target: objects.readBlob(oid).toString() });
-      else
-        folder.entries.set(prefix + path, {
-          kind: 'file',
-          content: objects.content(oid),
-          executable: mode === MODES.executable,
-        });
+      else addFile(prefix + path, objects.content(oid), mode === MODES.executable);
     }
   };
   await enter(stored.tree, '');
   if (stored.git) folder.git = await loadFolder(objects, stored.git);
-  for (const file of stored.large)
-    folder.entries.set(file.path, { kind: 'file', content: largeContent(objects, file), executable: file.executable });
-  for (const file of stored.chunked ?? [])
-    folder.entries.set(file.path, { kind: 'file', content: chunkedContent(objects, file), executable: false });
+  for (const file of stored.large) addFile(file.path, largeContent(objects, file), file.executable);
+  for (const file of stored.chunked ?? []) addFile(file.path, chunkedContent(objects, file), false);
   return folder;
 }

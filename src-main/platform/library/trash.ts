@@ -1,5 +1,5 @@
-// The trash holds every row that a removal deleted or changed, as SQLite's own foreign keys and triggers found them.
-// So a table needs no code here.
+// The trash records every row that a removal deleted or changed, cascades included, through temporary SQLite triggers.
+// So a new table needs no code here.
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { CutpointError } from '../../model/errors';
 import { BELONGINGS, type Trashed } from '../../model/upkeep';
@@ -66,7 +66,7 @@ export function moveToTrash(
   });
 }
 
-function entriesWhere({ db }: Library, condition: string, ...values: Value[]): Trashed[] {
+function listEntries({ db }: Library, condition: string, ...values: Value[]): Trashed[] {
   const deleted = db.prepare<[string, number], number>(
     'SELECT count(*) FROM trash_rows WHERE source = ? AND entry = ? AND became IS NULL',
   );
@@ -82,11 +82,11 @@ function entriesWhere({ db }: Library, condition: string, ...values: Value[]): T
 }
 
 /** Newest first. */
-export const listTrash = (library: Library): Trashed[] => entriesWhere(library, 'true');
+export const listTrash = (library: Library): Trashed[] => listEntries(library, 'true');
 
 /** Every entry for an id, or the one with a number. Newest first. */
 export function findTrashed(library: Library, name: string | number): [Trashed, ...Trashed[]] {
-  const [newest, ...older] = entriesWhere(library, typeof name === 'number' ? 'entry = ?' : 'id = ?', name);
+  const [newest, ...older] = listEntries(library, typeof name === 'number' ? 'entry = ?' : 'id = ?', name);
   if (newest) return [newest, ...older];
   throw new CutpointError('not-found', `The trash has no ${name}. \`cutpoint trash list\` says what it holds.`);
 }
@@ -111,7 +111,7 @@ export function* trashedRows(
   }
 }
 
-/** The rows of a table that are in the library or can come back to it. The caller may not write in between. */
+/** A table's rows, live or restorable from the trash. The caller must not write while it iterates. */
 export function* eachKeptRow<Kept>(library: Library, table: string): Generator<Kept> {
   yield* library.db.prepare<[], Kept>(`SELECT * FROM ${quoted(table)}`).iterate();
   for (const { was, became } of trashedRows(library, { sources: [table] })) if (!became) yield was as Kept;
@@ -119,7 +119,7 @@ export function* eachKeptRow<Kept>(library: Library, table: string): Generator<K
 
 export const keptRows = <Kept>(library: Library, table: string): Kept[] => [...eachKeptRow<Kept>(library, table)];
 
-/** These rows of a table can no longer come back, and the rest of their entries still can. Returns their number. */
+/** Deletes a table's matching rows from the trash, and leaves the rest of their entries. Returns their number. */
 export function dropTrashedRows(library: Library, table: string, unwanted: (row: Row) => boolean = () => true): number {
   const drop = library.db.prepare('DELETE FROM trash_rows WHERE step = ?');
   let dropped = 0;
@@ -129,10 +129,10 @@ export function dropTrashedRows(library: Library, table: string, unwanted: (row:
   return dropped;
 }
 
-/** Says where a row's parent is: in the library, in these entries of the trash, or with none of them nowhere. */
+/** Returns a function that finds a row's parent: in the library, or in the listed trash entries (none if it is gone). */
 export function parentFinder(library: Library): (row: Row, reference: Reference) => 'library' | number[] {
   const indexes = new Map<string, Map<string, number[]>>();
-  const indexOf = ({ parent, to }: Reference): Map<string, number[]> => {
+  const buildIndex = ({ parent, to }: Reference): Map<string, number[]> => {
     const index = new Map<string, number[]>();
     for (const { entry, was, became } of trashedRows(library, { sources: [parent] })) {
       const key = JSON.stringify(to.map((column) => was[column]));
@@ -145,7 +145,7 @@ export function parentFinder(library: Library): (row: Row, reference: Reference)
     const values = from.map((column) => row[column] ?? null);
     if (values.includes(null)) return 'library';
     const name = [parent, ...to].join();
-    if (!indexes.has(name)) indexes.set(name, indexOf(reference));
+    if (!indexes.has(name)) indexes.set(name, buildIndex(reference));
     const entries = indexes.get(name)?.get(JSON.stringify(values));
     return (
       entries ??
@@ -154,7 +154,7 @@ export function parentFinder(library: Library): (row: Row, reference: Reference)
   };
 }
 
-/** Does to the trash's rows what the foreign keys would have done when their parents went for good. */
+/** Applies ON DELETE CASCADE and SET NULL to the trash's rows whose parents have been deleted for good. */
 export function dropOrphans(library: Library, tables: Map<string, Table> = tablesOf(library.db)): void {
   const { db } = library;
   const sources = [...tables.values()].flatMap(({ name, references }) => (references.length > 0 ? name : []));

@@ -1,4 +1,4 @@
-// Puts an entry of the trash back, whole or not at all, into a library that may have changed since.
+// Restores an entry from the trash, atomically, into a library that may have changed since.
 import { isDeepStrictEqual } from 'node:util';
 import { CutpointError, messageOf } from '../../model/errors';
 import type { Trashed } from '../../model/upkeep';
@@ -9,7 +9,7 @@ import { dropOrphans, findTrashed, listTrash, parentFinder, trashedRows } from '
 
 type Tables = (name: string) => Table;
 
-const refusal = ({ kind, id }: Trashed, why: string): CutpointError =>
+const restoreError = ({ kind, id }: Trashed, why: string): CutpointError =>
   new CutpointError('bad-input', `The ${kind} ${id} cannot be restored: ${why}`);
 
 function requireParents(library: Library, trashed: Trashed, tables: Tables): void {
@@ -22,16 +22,14 @@ function requireParents(library: Library, trashed: Trashed, tables: Tables): voi
       const madeAgain = library.db.prepare(`SELECT 1 FROM ${quoted(parent)} WHERE ${matching(to)}`);
       if (madeAgain.get(from.map((column) => was[column]))) continue;
       const other = listTrash(library).find(({ entry }) => place.includes(entry));
-      throw refusal(
-        trashed,
-        `it needs the ${other?.kind} ${other?.id}, which is in the trash too. Restore that first.`,
-      );
+      const needed = `the ${other?.kind} ${other?.id}`;
+      throw restoreError(trashed, `it needs ${needed}, which is in the trash too. Restore that first.`);
     }
   }
 }
 
-/** SQLite gives a deleted row's number to the next. Where it has, the table's rows move up together, in their order. */
-function renumbering(library: Library, trashed: Trashed, tables: Tables): (table: Table, row: Row) => Row {
+/** SQLite reuses a deleted row's rowid. Where it has, the restored rows of that table all move up, in their order. */
+function createRenumberer(library: Library, trashed: Trashed, tables: Tables): (table: Table, row: Row) => Row {
   const numbers = new Map<string, Set<number>>();
   for (const { source, was, became } of trashedRows(library, trashed)) {
     const { serial } = tables(source);
@@ -48,22 +46,25 @@ function renumbering(library: Library, trashed: Trashed, tables: Tables): (table
     const highest = last.pluck().get(JSON.stringify([...own]));
     if (typeof highest === 'number') shifts.set(source, highest + 1 - [...own].reduce((a, b) => Math.min(a, b)));
   }
-  const moved = (table: Table, column: string, value: number): number => {
+  const shiftId = (table: Table, column: string, value: number): number => {
     const reference = table.references.find(({ from }) => from.includes(column));
     const target = reference?.to[reference.from.indexOf(column)];
-    if (reference && target) return moved(tables(reference.parent), target, value);
+    if (reference && target) return shiftId(tables(reference.parent), target, value);
     return column === table.serial && numbers.get(table.name)?.has(value)
       ? value + (shifts.get(table.name) ?? 0)
       : value;
   };
   return (table, row) =>
     Object.fromEntries(
-      Object.entries(row).map(([name, value]) => [name, typeof value === 'number' ? moved(table, name, value) : value]),
+      Object.entries(row).map(([name, value]) => [
+        name,
+        typeof value === 'number' ? shiftId(table, name, value) : value,
+      ]),
     );
 }
 
 /** A row that has changed again since, or gone, stays as it is. */
-function changeBack({ db }: Library, table: Table, was: Row, became: Row): void {
+function revertUpdate({ db }: Library, table: Table, was: Row, became: Row): void {
   const changed = Object.keys(was).filter((name) => !isDeepStrictEqual(was[name], became[name]));
   if (changed.length === 0) return;
   const guards = [...table.key, ...changed];
@@ -72,16 +73,16 @@ function changeBack({ db }: Library, table: Table, was: Row, became: Row): void 
   ).run([...changed.map((name) => was[name]), ...guards.map((name) => became[name])]);
 }
 
-function putBack(library: Library, trashed: Trashed, tables: Tables): void {
-  const renumbered = renumbering(library, trashed, tables);
+function restoreRows(library: Library, trashed: Trashed, tables: Tables): void {
+  const renumber = createRenumberer(library, trashed, tables);
   const changes = new Map<string, [Table, Row, Row]>();
   library.db.pragma('defer_foreign_keys = ON');
   for (const { source, was, became } of trashedRows(library, trashed)) {
     const table = tables(source);
-    const row = renumbered(table, was);
+    const row = renumber(table, was);
     if (became) {
       const key = JSON.stringify([source, table.key.map((name) => row[name])]);
-      changes.set(key, [table, changes.get(key)?.[1] ?? row, renumbered(table, became)]);
+      changes.set(key, [table, changes.get(key)?.[1] ?? row, renumber(table, became)]);
       continue;
     }
     const names = Object.keys(row);
@@ -89,7 +90,7 @@ function putBack(library: Library, trashed: Trashed, tables: Tables): void {
       .prepare(`INSERT INTO ${quoted(source)} (${names.map(quoted).join()}) VALUES (${names.map(() => '?').join()})`)
       .run(Object.values(row));
   }
-  for (const change of changes.values()) changeBack(library, ...change);
+  for (const change of changes.values()) revertUpdate(library, ...change);
 }
 
 /** By default what was removed last. */
@@ -101,16 +102,16 @@ export function restoreFromTrash(library: Library, name?: string | number): Tras
     if (!trashed) throw new CutpointError('not-found', 'The trash is empty.');
     const tables: Tables = (source) => {
       const table = known.get(source);
-      if (!table) throw refusal(trashed, `the library no longer has a table ${source}.`);
+      if (!table) throw restoreError(trashed, `the library no longer has a table ${source}.`);
       return table;
     };
     requireParents(library, trashed, tables);
     try {
-      putBack(library, trashed, tables);
+      restoreRows(library, trashed, tables);
     } catch (error) {
       if (!/^SQLITE_CONSTRAINT_(PRIMARYKEY|UNIQUE)/.test(errorCode(error) ?? '')) throw error;
       const clash = messageOf(error).replace(/^.*failed: /, '');
-      throw refusal(trashed, `something else has taken its id or name (${clash}). Remove or rename that first.`);
+      throw restoreError(trashed, `something else has taken its id or name (${clash}). Remove or rename that first.`);
     }
     library.db.prepare('DELETE FROM trash WHERE entry = ?').run(trashed.entry);
     return trashed;

@@ -1,29 +1,32 @@
-// From a reply's text to an answer that holds.
+// Parses an LLM's reply, and validates it against the question's schema and its `verify` function.
 import { z } from 'zod';
 import { oneLine } from '../../model/words';
 import { ModelFailure, type Question } from './model';
 import type { Reply } from './transport';
 
 /** Local models put their thinking first, or a code fence around the answer. Nothing is picked out of other prose. */
-function unwrapped(text: string): string {
+function unwrapJson(text: string): string {
   const answer = text.replace(/^\s*<think>.*?<\/think>/s, '').trim();
   return /^```(?:json)?(.*)```$/s.exec(answer)?.[1] ?? answer;
 }
 
 export async function answerIn<T>({ text, ending }: Pick<Reply, 'text' | 'ending'>, question: Question<T>): Promise<T> {
-  const said = (): string => (text.trim() === '' ? '' : `: “${oneLine(text, 200)}”`);
-  if (ending === 'refusal') throw new ModelFailure('refusal', `refused to answer${said()}.`);
+  const excerpt = (): string => (text.trim() === '' ? '' : `: “${oneLine(text, 200)}”`);
+  if (ending === 'refusal') throw new ModelFailure('refusal', `refused to answer${excerpt()}.`);
   if (ending === 'cut-off') throw new ModelFailure('cut-off', 'gave an answer that was cut off for its length.');
   let value: unknown;
   try {
-    value = JSON.parse(unwrapped(text));
+    value = JSON.parse(unwrapJson(text));
   } catch {
-    throw new ModelFailure('invalid', said() ? `gave an answer that is not JSON${said()}.` : 'gave an empty answer.');
+    throw new ModelFailure(
+      'invalid',
+      excerpt() ? `gave an answer that is not JSON${excerpt()}.` : 'gave an empty answer.',
+    );
   }
   const parsed = question.schema.safeParse(value);
   if (!parsed.success) {
-    const faults = oneLine(z.prettifyError(parsed.error).replaceAll('✖ ', ''), 300);
-    throw new ModelFailure('invalid', `gave an answer of the wrong shape: ${faults}.`);
+    const issues = oneLine(z.prettifyError(parsed.error).replaceAll('✖ ', ''), 300);
+    throw new ModelFailure('invalid', `gave an answer of the wrong shape: ${issues}.`);
   }
   const complaint = await question.verify?.(parsed.data);
   if (complaint !== undefined) throw new ModelFailure('unfounded', `gave an answer that does not hold. ${complaint}`);

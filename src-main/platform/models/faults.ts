@@ -1,4 +1,4 @@
-// What a provider's complaint means, and what to do about it.
+// Classifies an LLM provider's error, and adds the remedy to its message.
 import { oneLine } from '../../model/words';
 import { ModelFailure } from './model';
 
@@ -29,22 +29,22 @@ export interface Complaint {
   headers?: Record<string, string>;
 }
 
-/** `keyRemedy` is a sentence that says where the key or login is mended. */
+/** `keyRemedy` is a sentence that tells the user how to fix the key or login. */
 export function failureOf({ status, message, body = '', headers }: Complaint, keyRemedy: string): ModelFailure {
   const all = `${message} ${body}`;
-  const said = `(${[status, oneLine(message, 300)].filter(Boolean).join(': ')})`;
+  const detail = `(${[status, oneLine(message, 300)].filter(Boolean).join(': ')})`;
   const wait = retryAfterMs(headers, body);
   if (status === 401 || status === 403 || BAD_KEY.test(all)) {
-    return new ModelFailure('key', `refused the key or login ${said}. ${keyRemedy}`);
+    return new ModelFailure('key', `refused the key or login ${detail}. ${keyRemedy}`);
   }
-  if (status === 402 || NO_CREDIT.test(all)) return new ModelFailure('rejected', `has no credit left ${said}.`);
-  if (status === 429) return new ModelFailure('rate-limit', `is rate-limited ${said}. Try again later.`, wait);
+  if (status === 402 || NO_CREDIT.test(all)) return new ModelFailure('rejected', `has no credit left ${detail}.`);
+  if (status === 429) return new ModelFailure('rate-limit', `is rate-limited ${detail}. Try again later.`, wait);
   if (status === 413 || TOO_LONG.test(all)) {
-    return new ModelFailure('too-long', `found the text too long ${said}. Set a smaller window for it.`);
+    return new ModelFailure('too-long', `found the text too long ${detail}. Set a smaller window for it.`);
   }
   if (status !== undefined && (status >= 500 || status === 408 || status === 409)) {
-    return new ModelFailure('server', `had a fault of its own ${said}. Try again later.`, wait);
+    return new ModelFailure('server', `had a fault of its own ${detail}. Try again later.`, wait);
   }
   const remedy = status === 404 ? " Check the model's id and the address." : '';
-  return new ModelFailure('rejected', `rejected the request ${said}.${remedy}`);
+  return new ModelFailure('rejected', `rejected the request ${detail}.${remedy}`);
 }

@@ -1,4 +1,4 @@
-// The one way to a model: masks, waits its turn, retries, checks the answer, caches it and counts the cost.
+// Every LLM call goes through here: secret masking, rate limiting, retries, validation, caching and usage counting.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UNWATCHED } from '../../model/job';
@@ -21,15 +21,15 @@ import { promptText } from './prompts';
 import { QuestionKeys } from './question-key';
 import { type Call, jsonSchemaOf, type Reply, type Transport } from './transport';
 
-/** What outlasts a run. Without one, nothing is cached. */
+/** Stores answers and usage across runs. Without one, nothing is cached. */
 export interface Memory {
   recall(key: string): string | undefined;
   keep(key: string, answer: string): void;
   spend(usage: Usage): void;
 }
 
-/** How often each fault may happen to one question before it is given up. Any other ends it at once. */
-const TRIES: Partial<Record<FailureReason, number>> = {
+/** How many attempts a question gets for each kind of failure. Any other kind ends it at once. */
+const MAX_ATTEMPTS: Partial<Record<FailureReason, number>> = {
   'rate-limit': 6,
   server: 4,
   unreachable: 3,
@@ -39,36 +39,36 @@ const TRIES: Partial<Record<FailureReason, number>> = {
   invalid: 3,
   unfounded: 3,
 };
-const ANSWER_FAULTS: FailureReason[] = ['refusal', 'cut-off', 'invalid', 'unfounded'];
+const BAD_ANSWER_REASONS: FailureReason[] = ['refusal', 'cut-off', 'invalid', 'unfounded'];
 const FIRST_WAIT_MS: Partial<Record<FailureReason, number>> = { 'rate-limit': 2000, server: 500, unreachable: 250 };
-const LONGEST_WAIT_MS = 120_000;
-const LONGEST_ANSWER_TOKENS = 16_000;
+const MAX_WAIT_MS = 120_000;
+const MAX_ANSWER_TOKENS = 16_000;
 /** Room for the schema and for a correction. */
 const SPARE_TOKENS = 1200;
-const CORRECTION_LENGTH = 900;
+const MAX_CORRECTION_LENGTH = 900;
 
-class Gateway implements Model {
+class LlmGateway implements Model {
   readonly name: string;
   readonly id: string;
   readonly window: number;
   private readonly answerTokens: number;
-  private readonly lane: Lane;
-  private readonly keys: QuestionKeys;
+  private readonly limiter: Lane;
+  private readonly cacheKeys: QuestionKeys;
   private used = NO_USAGE;
-  private key?: Promise<string | undefined>;
+  private apiKey?: Promise<string | undefined>;
   private transport?: Promise<Transport>;
 
   constructor(
     private readonly settings: ModelSettings,
-    private readonly memory?: Memory,
+    private readonly cache?: Memory,
   ) {
     const { name, provider, model = 'default', url, window, concurrency } = settings;
     this.name = name;
     this.id = `${provider}/${model}`;
     this.window = window ?? PROVIDER_FACTS[provider].window;
-    this.answerTokens = Math.min(LONGEST_ANSWER_TOKENS, Math.floor(this.window / 5));
-    this.keys = new QuestionKeys([this.id, settings.url, settings.program]);
-    this.lane = laneFor(`${name} ${this.id} ${url}`, concurrency ?? PROVIDER_FACTS[provider].concurrency);
+    this.answerTokens = Math.min(MAX_ANSWER_TOKENS, Math.floor(this.window / 5));
+    this.cacheKeys = new QuestionKeys([this.id, settings.url, settings.program]);
+    this.limiter = laneFor(`${name} ${this.id} ${url}`, concurrency ?? PROVIDER_FACTS[provider].concurrency);
   }
 
   usage(): Usage {
@@ -81,7 +81,7 @@ class Gateway implements Model {
 
   async ask<T>(question: Question<T>): Promise<T> {
     const signal = question.signal ?? UNWATCHED.signal;
-    // Every question that waits its turn listens to it.
+    // Every queued question adds a listener to it.
     setMaxListeners(0, signal);
     try {
       signal.throwIfAborted();
@@ -89,7 +89,7 @@ class Gateway implements Model {
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof ModelFailure)) throw error;
-      throw new ModelFailure(error.reason, `The model ${this.name} ${await this.masked(error.message)}`);
+      throw new ModelFailure(error.reason, `The model ${this.name} ${await this.mask(error.message)}`);
     }
   }
 
@@ -103,32 +103,26 @@ class Gateway implements Model {
     }
     const system = promptText(question.prompt);
     const schema = jsonSchemaOf(question.schema);
-    const key = this.keys.of(question);
+    const key = this.cacheKeys.of(question);
 
-    // The cache is read inside the lane, so that a question gains from its twin that was ahead of it.
-    return this.lane.run(signal, async () => {
-      const known = question.fresh ? undefined : await this.recall(key, question);
-      if (known) return known.answer;
-      const call = {
-        system,
-        schema,
-        input: await this.masked(input),
-        answerTokens: this.answerTokens,
-        signal,
-      };
-      const { answer, text } = await this.persist(call, question);
-      if (!question.fresh) this.memory?.keep(key, text);
+    // The cache is read after queueing, so that a question can reuse the answer to an identical one ahead of it.
+    return this.limiter.run(signal, async () => {
+      const cached = question.fresh ? undefined : await this.readCached(key, question);
+      if (cached) return cached.answer;
+      const call = { system, schema, input: await this.mask(input), answerTokens: this.answerTokens, signal };
+      const { answer, text } = await this.sendWithRetry(call, question);
+      if (!question.fresh) this.cache?.keep(key, text);
       return answer;
     });
   }
 
-  /** A kept answer is checked again, since what it is verified against may have changed. */
-  private async recall<T>(key: string, question: Question<T>): Promise<{ answer: T } | undefined> {
-    const text = this.memory?.recall(key);
+  /** A cached answer is validated again, since what it is verified against may have changed. */
+  private async readCached<T>(key: string, question: Question<T>): Promise<{ answer: T } | undefined> {
+    const text = this.cache?.recall(key);
     if (text === undefined) return undefined;
     try {
       const answer = await answerIn({ text, ending: 'done' }, question);
-      this.count({ ...NO_USAGE, cached: 1 });
+      this.recordUsage({ ...NO_USAGE, cached: 1 });
       return { answer };
     } catch (error) {
       if (error instanceof ModelFailure) return undefined;
@@ -136,8 +130,8 @@ class Gateway implements Model {
     }
   }
 
-  private async persist<T>(call: Call, question: Question<T>): Promise<{ answer: T; text: string }> {
-    const faults: FailureReason[] = [];
+  private async sendWithRetry<T>(call: Call, question: Question<T>): Promise<{ answer: T; text: string }> {
+    const failures: FailureReason[] = [];
     for (let correction = ''; ;) {
       try {
         const reply = await this.send({ ...call, input: call.input + correction });
@@ -145,20 +139,20 @@ class Gateway implements Model {
       } catch (error) {
         if (!(error instanceof ModelFailure)) throw error;
         const { reason, message, retryAfterMs = 0 } = error;
-        faults.push(reason);
-        const times = faults.filter((fault) => fault === reason).length;
-        if (retryAfterMs > LONGEST_WAIT_MS) {
-          throw new ModelFailure(
-            reason,
-            `${message} It asks for ${count(Math.ceil(retryAfterMs / 60_000), 'minute')}.`,
-          );
+        failures.push(reason);
+        const times = failures.filter((other) => other === reason).length;
+        if (retryAfterMs > MAX_WAIT_MS) {
+          const wait = count(Math.ceil(retryAfterMs / 60_000), 'minute');
+          throw new ModelFailure(reason, `${message} It asks for ${wait}.`);
         }
-        if (reason === 'rate-limit') this.lane.pause(retryAfterMs);
-        if (times >= (TRIES[reason] ?? 1)) {
-          throw faults.length > 1 ? new ModelFailure(reason, `${message} It was asked ${faults.length} times.`) : error;
+        if (reason === 'rate-limit') this.limiter.pause(retryAfterMs);
+        if (times >= (MAX_ATTEMPTS[reason] ?? 1)) {
+          throw failures.length > 1
+            ? new ModelFailure(reason, `${message} It was asked ${failures.length} times.`)
+            : error;
         }
-        if (ANSWER_FAULTS.includes(reason)) {
-          correction = await this.masked(`\n\nTry again. Last time, you ${clip(message, CORRECTION_LENGTH)}`);
+        if (BAD_ANSWER_REASONS.includes(reason)) {
+          correction = await this.mask(`\n\nTry again. Last time, you ${clip(message, MAX_CORRECTION_LENGTH)}`);
         }
         const backOff = (FIRST_WAIT_MS[reason] ?? 0) * 2 ** (times - 1) * (1 + Math.random() / 4);
         await sleep(error.retryAfterMs ?? backOff, undefined, { signal: call.signal });
@@ -176,16 +170,14 @@ class Gateway implements Model {
     try {
       call.signal.throwIfAborted();
       const reply = await transport({ ...call, signal: limit.signal });
-      this.count({ calls: 1, cached: 0, inputTokens: reply.inputTokens, outputTokens: reply.outputTokens });
-      const key = await this.key;
+      this.recordUsage({ calls: 1, cached: 0, inputTokens: reply.inputTokens, outputTokens: reply.outputTokens });
+      const key = await this.apiKey;
       return key && key.length >= 8 ? { ...reply, text: reply.text.replaceAll(key, '[the key]') } : reply;
     } catch (error) {
       call.signal.throwIfAborted();
       if (!limit.signal.aborted) throw error;
-      throw new ModelFailure(
-        'timeout',
-        `timed out after ${count(seconds, 'second')}. A slow one needs a longer limit.`,
-      );
+      const remedy = 'A slow one needs a longer limit.';
+      throw new ModelFailure('timeout', `timed out after ${count(seconds, 'second')}. ${remedy}`);
     } finally {
       clearTimeout(timer);
       call.signal.removeEventListener('abort', stop);
@@ -195,23 +187,23 @@ class Gateway implements Model {
   private async connect(): Promise<Transport> {
     const { settings } = this;
     if (PROVIDER_FACTS[settings.provider].command) return (await import('./commands')).commandTransport(settings);
-    const key = await (this.key ??= keyFor(settings));
+    const key = await (this.apiKey ??= keyFor(settings));
     return (await import('./http')).httpTransport(settings, key);
   }
 
-  /** A missing key is reported when a call needs it. */
-  private async masked(text: string): Promise<string> {
-    const key = await (this.key ??= keyFor(this.settings)).catch(() => undefined);
+  /** Ignores a missing API key, which is reported when a call needs it. */
+  private async mask(text: string): Promise<string> {
+    const key = await (this.apiKey ??= keyFor(this.settings)).catch(() => undefined);
     return (await maskSecrets(text, key ? [key] : [])).toWellFormed();
   }
 
-  private count(usage: Usage): void {
+  private recordUsage(usage: Usage): void {
     this.used = totalUsage([this.used, usage]);
-    this.memory?.spend(usage);
+    this.cache?.spend(usage);
   }
 }
 
 /** Reads no key and loads no provider until a question needs one. */
-export function openModel(settings: ModelSettings, memory?: Memory): Model {
-  return new Gateway(settings, memory);
+export function openModel(settings: ModelSettings, cache?: Memory): Model {
+  return new LlmGateway(settings, cache);
 }

@@ -1,4 +1,4 @@
-// The providers that are reached over HTTP, through the AI SDK.
+// Calls the LLM providers that are reached over HTTP, through the AI SDK.
 import { APICallError, generateText, type JSONSchema7, type LanguageModel, Output } from 'ai';
 import { messageOf } from '../../model/errors';
 import { type ModelSettings, PROVIDER_FACTS } from '../../model/models';
@@ -6,22 +6,18 @@ import { errorCode } from '../disk';
 import { failureOf } from './faults';
 import { keyRemedy } from './keys';
 import { ModelFailure } from './model';
-import { type Call, isStrict, type Reply, type Transport, withSchema } from './transport';
+import { type Call, isStrict, type Reply, replyEnding, type Transport, withSchema } from './transport';
 
 // The SDK would print its warnings to standard output, into the middle of --json.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
 /** A redirect would carry the key and the text to an address that the user did not name. */
-const withoutRedirects: typeof fetch = (url, init) => fetch(url, { ...init, redirect: 'manual' });
+const fetchWithoutRedirects: typeof fetch = (url, init) => fetch(url, { ...init, redirect: 'manual' });
 
-const addressOf = ({ url, provider }: ModelSettings): string => url ?? PROVIDER_FACTS[provider].url ?? '';
+const baseUrl = ({ url, provider }: ModelSettings): string => url ?? PROVIDER_FACTS[provider].url ?? '';
 
-async function sdkModel(
-  settings: ModelSettings,
-  apiKey: string | undefined,
-  enforces: boolean,
-): Promise<LanguageModel> {
-  const options = { apiKey, baseURL: addressOf(settings), fetch: withoutRedirects };
+async function loadSdk(settings: ModelSettings, apiKey: string | undefined, strict: boolean): Promise<LanguageModel> {
+  const options = { apiKey, baseURL: baseUrl(settings), fetch: fetchWithoutRedirects };
   const id = settings.model ?? '';
   switch (settings.provider) {
     case 'anthropic':
@@ -32,7 +28,7 @@ async function sdkModel(
       return (await import('@ai-sdk/google')).createGoogleGenerativeAI(options)(id);
     default: {
       const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-      return createOpenAICompatible({ ...options, name: 'compatible', supportsStructuredOutputs: enforces })(id);
+      return createOpenAICompatible({ ...options, name: 'compatible', supportsStructuredOutputs: strict })(id);
     }
   }
 }
@@ -56,16 +52,16 @@ async function generate(model: LanguageModel, { provider }: ModelSettings, call:
   const refused = finishReason === 'content-filter' || /"refusal":"[^"]/.test(JSON.stringify(response.body ?? ''));
   return {
     text,
-    ending: refused ? 'refusal' : finishReason === 'length' ? 'cut-off' : 'done',
+    ending: replyEnding(refused, finishReason === 'length'),
     inputTokens: usage.inputTokens ?? 0,
     outputTokens: usage.outputTokens ?? 0,
   };
 }
 
-function failureFrom(error: unknown, settings: ModelSettings, key: string | undefined): ModelFailure {
-  const hidden = (text = ''): string => (key ? text.replaceAll(key, '[the key]') : text);
-  const address = addressOf(settings);
-  const message = hidden(messageOf(error));
+function classifyError(error: unknown, settings: ModelSettings, key: string | undefined): ModelFailure {
+  const maskKey = (text = ''): string => (key ? text.replaceAll(key, '[the key]') : text);
+  const address = baseUrl(settings);
+  const message = maskKey(messageOf(error));
   const { statusCode: status, responseBody, responseHeaders: headers } = APICallError.isInstance(error) ? error : {};
   if (status !== undefined && status >= 300) {
     return failureOf({ status, message, body: responseBody, headers }, keyRemedy(settings));
@@ -79,29 +75,29 @@ function failureFrom(error: unknown, settings: ModelSettings, key: string | unde
   return new ModelFailure('unreachable', `could not be reached at ${address} (${message}).`);
 }
 
-/** Ollama drops what does not fit its window without an error. No tokeniser gets by on much less than a token a word. */
-function refuseIfShortened({ inputTokens }: Reply, { input }: Call): void {
+/** Ollama silently drops input that exceeds its window. No tokeniser needs much less than one token for a word. */
+function rejectIfTruncated({ inputTokens }: Reply, { input }: Call): void {
   if (inputTokens < 1000 || inputTokens > 0.8 * input.split(/\s+/).length) return;
   const remedy = "Raise the server's context length, or set a smaller window for it.";
   throw new ModelFailure('too-long', `read only ${inputTokens} tokens of a longer text. ${remedy}`);
 }
 
 export function httpTransport(settings: ModelSettings, key: string | undefined): Transport {
-  let enforces = true;
+  let supportsSchemas = true;
   const send: Transport = async (call) => {
-    const enforcing = enforces;
-    const model = await sdkModel(settings, key, enforcing);
+    const sendsSchema = supportsSchemas;
+    const model = await loadSdk(settings, key, sendsSchema);
     let reply: Reply;
     try {
       reply = await generate(model, settings, call);
     } catch (error) {
-      const failure = failureFrom(error, settings, key);
+      const failure = classifyError(error, settings, key);
       const lacksSchemas = failure.reason === 'rejected' && /response_format|json_schema/.test(failure.message);
-      if (!(lacksSchemas && enforcing && settings.provider === 'compatible')) throw failure;
-      enforces = false;
+      if (!(lacksSchemas && sendsSchema && settings.provider === 'compatible')) throw failure;
+      supportsSchemas = false;
       return send(call);
     }
-    if (settings.provider === 'compatible') refuseIfShortened(reply, call);
+    if (settings.provider === 'compatible') rejectIfTruncated(reply, call);
     return reply;
   };
   return send;

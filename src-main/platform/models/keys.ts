@@ -1,4 +1,4 @@
-// Where API keys live: in the environment, or in the system keychain by way of its own command.
+// Reads and stores API keys: in an environment variable, or in the system keychain through its command-line tool.
 import { CutpointError, messageOf } from '../../model/errors';
 import { type ModelSettings, PROVIDER_FACTS } from '../../model/models';
 import { oneLine } from '../../model/words';
@@ -8,9 +8,9 @@ import { type Ended, runProgram } from './program';
 
 const SERVICE = 'cutpoint';
 /** Long enough for a person to unlock the keychain. */
-const KEYCHAIN_LIMIT_MS = 120_000;
-/** Anything else cannot stand in a header, and `fetch` would quote the key in its complaint. */
-const KEY = /^[\x21\x23-\x26\x28-\x5b\x5d-\x7e]{1,2000}$/;
+const KEYCHAIN_TIMEOUT_MS = 120_000;
+/** Anything else is invalid in an HTTP header, and `fetch` would quote the key in its error. */
+const VALID_KEY = /^[\x21\x23-\x26\x28-\x5b\x5d-\x7e]{1,2000}$/;
 
 interface Keychain {
   program: string;
@@ -38,41 +38,41 @@ const KEYCHAINS: Partial<Record<NodeJS.Platform, Keychain>> = {
   },
 };
 
-function noKeychain(cause: string): CutpointError {
+function keychainError(cause: string): CutpointError {
   const remedy = 'Put the key in an environment variable instead.';
   return new CutpointError('bad-input', `The system keychain cannot be used: ${cause}. ${remedy}`);
 }
 
-async function useKeychain(order: (keychain: Keychain) => { args: string[]; input?: string }): Promise<Ended> {
+async function runKeychain(command: (keychain: Keychain) => { args: string[]; input?: string }): Promise<Ended> {
   const keychain = KEYCHAINS[process.platform];
-  if (!keychain) throw noKeychain('Cutpoint knows only those of macOS and Linux');
-  const { args, input } = order(keychain);
+  if (!keychain) throw keychainError('Cutpoint knows only those of macOS and Linux');
+  const { args, input } = command(keychain);
   try {
-    return await runProgram(keychain.program, args, { input, signal: AbortSignal.timeout(KEYCHAIN_LIMIT_MS) });
+    return await runProgram(keychain.program, args, { input, signal: AbortSignal.timeout(KEYCHAIN_TIMEOUT_MS) });
   } catch (error) {
-    throw noKeychain(errorCode(error) === 'ENOENT' ? `${keychain.program} is not installed` : messageOf(error));
+    throw keychainError(errorCode(error) === 'ENOENT' ? `${keychain.program} is not installed` : messageOf(error));
   }
 }
 
-async function storedKey(name: string): Promise<string> {
-  const { status, stdout } = await useKeychain((keychain) => ({ args: keychain.read(name) }));
+async function readStoredKey(name: string): Promise<string> {
+  const { status, stdout } = await runKeychain((keychain) => ({ args: keychain.read(name) }));
   return status === 0 ? stdout.trim() : '';
 }
 
 export async function storeKey(name: string, given: string): Promise<void> {
   const key = given.trim();
-  if (!KEY.test(key)) {
+  if (!VALID_KEY.test(key)) {
     throw new CutpointError('bad-input', 'The key is empty, or holds a space, a quote or a character beyond ASCII.');
   }
-  const { stderr } = await useKeychain((keychain) => keychain.write(name, key));
-  // `security -i` exits with 0 whatever became of its command.
-  if ((await storedKey(name)) !== key) {
-    throw noKeychain(oneLine(stderr.replaceAll(key, '[the key]'), 200) || 'it did not keep the key');
+  const { stderr } = await runKeychain((keychain) => keychain.write(name, key));
+  // `security -i` exits with 0 even if its command failed.
+  if ((await readStoredKey(name)) !== key) {
+    throw keychainError(oneLine(stderr.replaceAll(key, '[the key]'), 200) || 'it did not keep the key');
   }
 }
 
 export async function forgetKey(name: string): Promise<void> {
-  await useKeychain((keychain) => ({ args: keychain.remove(name) }));
+  await runKeychain((keychain) => ({ args: keychain.remove(name) }));
 }
 
 export function keyVariableOf({ keychain, keyVariable, provider }: ModelSettings): string | undefined {
@@ -92,10 +92,10 @@ export async function keyFor(settings: ModelSettings): Promise<string | undefine
   if (!variable && !settings.keychain) return undefined;
   const key = variable
     ? (process.env[variable]?.trim() ?? '')
-    : await storedKey(settings.name).catch((error: unknown) => {
+    : await readStoredKey(settings.name).catch((error: unknown) => {
         throw new ModelFailure('key', `has no key. ${messageOf(error)}`);
       });
-  if (KEY.test(key)) return key;
-  const fault = key === '' ? 'has no key' : 'has a key with a space, a quote or a character beyond ASCII in it';
-  throw new ModelFailure('key', `${fault}. ${keyRemedy(settings)}`);
+  if (VALID_KEY.test(key)) return key;
+  const problem = key === '' ? 'has no key' : 'has a key with a space, a quote or a character beyond ASCII in it';
+  throw new ModelFailure('key', `${problem}. ${keyRemedy(settings)}`);
 }

@@ -1,8 +1,8 @@
-// Bounds the calls to one model across everything that this process does, and shares its rate limit among them.
+// Limits how many calls to one LLM this process makes at once, and pauses them all when one is rate-limited.
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export class Lane {
-  width = 1;
+  concurrency = 1;
   private running = 0;
   private readonly waiting = new Set<() => void>();
   private pausedUntil = 0;
@@ -13,37 +13,37 @@ export class Lane {
   }
 
   async run<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-    await this.enter(signal);
+    await this.acquire(signal);
     try {
       while (Date.now() < this.pausedUntil) await sleep(this.pausedUntil - Date.now(), undefined, { signal });
       signal.throwIfAborted();
       return await work();
     } finally {
       this.running--;
-      this.admit();
+      this.startWaiting();
     }
   }
 
-  private enter(signal: AbortSignal): Promise<void> {
+  private acquire(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     return new Promise((resolve, reject) => {
-      const leave = (): void => {
+      const cancel = (): void => {
         this.waiting.delete(start);
         reject(signal.reason as Error);
       };
       const start = (): void => {
-        signal.removeEventListener('abort', leave);
+        signal.removeEventListener('abort', cancel);
         resolve();
       };
-      signal.addEventListener('abort', leave, { once: true });
+      signal.addEventListener('abort', cancel, { once: true });
       this.waiting.add(start);
-      this.admit();
+      this.startWaiting();
     });
   }
 
-  private admit(): void {
+  private startWaiting(): void {
     for (const start of this.waiting) {
-      if (this.running >= this.width) return;
+      if (this.running >= this.concurrency) return;
       this.waiting.delete(start);
       this.running++;
       start();
@@ -51,11 +51,12 @@ export class Lane {
   }
 }
 
-const lanes = new Map<string, Lane>();
+const limiters = new Map<string, Lane>();
 
-export function laneFor(key: string, width: number): Lane {
-  const lane = lanes.get(key) ?? new Lane();
-  lanes.set(key, lane);
-  lane.width = width;
-  return lane;
+/** The limiter that all users of one model share. */
+export function laneFor(key: string, concurrency: number): Lane {
+  const limiter = limiters.get(key) ?? new Lane();
+  limiters.set(key, limiter);
+  limiter.concurrency = concurrency;
+  return limiter;
 }

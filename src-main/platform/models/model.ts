@@ -1,4 +1,4 @@
-// What the rest of Cutpoint knows of a model: it answers a question with a value of a given shape, or says why not.
+// The interface to an LLM: it answers a question with a value that matches a schema, or throws an `LlmError`.
 import type { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import type { FailureReason, Usage } from '../../model/models';
@@ -26,16 +26,16 @@ export interface Model {
   readonly name: string;
   /** Provider and model, as in `anthropic/claude-opus-4-5`. */
   readonly id: string;
-  /** In tokens, for prompt, input and answer together. */
+  /** The context window in tokens, for prompt, input and answer together. */
   readonly window: number;
   /** How many tokens of input fit beside this prompt and an answer. A longer input fails as `too-long`. */
   room(prompt: string): number;
   /**
-   * Retries, waits its turn and caches the answers that hold, so ask as many at once as you like.
-   * Rejects with a `ModelFailure`, or with the signal's reason.
+   * Queues, retries and caches valid answers, so ask as many questions at once as you like.
+   * Rejects with an `LlmError`, or with the signal's reason.
    */
   ask<T>(question: Question<T>): Promise<T>;
-  /** Of this object's questions so far. */
+  /** What this instance's questions have used so far. */
   usage(): Usage;
 }
 

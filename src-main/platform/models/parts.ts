@@ -1,8 +1,8 @@
-// Sizes in tokens, without any provider's tokeniser.
+// Estimates token counts and splits text by them, without any provider's tokeniser.
 import { maskSecrets } from '../secrets';
 
 /** Prose has about four letters to a token. Digits, signs and other scripts have far fewer. */
-function weightOf(code: number): number {
+function tokensPerCharacter(code: number): number {
   if (code > 127) return 1;
   return code === 32 || (code >= 97 && code <= 122) ? 0.25 : 0.625;
 }
@@ -10,7 +10,7 @@ function weightOf(code: number): number {
 /** Meant to err on the high side. */
 export function estimateTokens(text: string): number {
   let tokens = 0;
-  for (let at = 0; at < text.length; at++) tokens += weightOf(text.charCodeAt(at));
+  for (let at = 0; at < text.length; at++) tokens += tokensPerCharacter(text.charCodeAt(at));
   return Math.ceil(tokens);
 }
 
@@ -19,7 +19,7 @@ export function splitText(text: string, tokens: number): string[] {
   const parts: string[] = [];
   for (let start = 0; start < text.length;) {
     let end = start;
-    for (let used = 0; end < text.length && (used += weightOf(text.charCodeAt(end))) <= tokens;) end++;
+    for (let used = 0; end < text.length && (used += tokensPerCharacter(text.charCodeAt(end))) <= tokens;) end++;
     if (end < text.length) {
       const fits = text.slice(start, end);
       const breaks = ['\n\n', '\n', ' '].map((gap) => (fits.includes(gap) ? fits.lastIndexOf(gap) + gap.length : 0));

@@ -1,5 +1,6 @@
-// Runs a program of the user's own, with text on its standard input.
+// Runs a trusted program of the user's, outside the sandbox, with text on its standard input.
 import { spawn } from 'node:child_process';
+import { sendSignal } from '../sandbox/process-tree';
 
 export interface ProgramJob {
   input?: string;
@@ -19,16 +20,12 @@ export function runProgram(program: string, args: string[], { input, signal, ...
   signal.throwIfAborted();
   const grouped = process.platform !== 'win32';
   const child = spawn(program, args, { ...place, detached: grouped, windowsHide: true });
-  const end = (): void => {
-    try {
-      if (child.pid !== undefined) process.kill(grouped ? -child.pid : child.pid, 'SIGKILL');
-    } catch {
-      // It has ended already.
-    }
+  const kill = (): void => {
+    if (child.pid !== undefined) sendSignal(grouped ? -child.pid : child.pid, 'SIGKILL');
     child.stdout.destroy();
     child.stderr.destroy();
   };
-  signal.addEventListener('abort', end);
+  signal.addEventListener('abort', kill);
   const printed = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (text: string) => (printed[name] += text));
@@ -38,7 +35,7 @@ export function runProgram(program: string, args: string[], { input, signal, ...
   return new Promise<Ended>((resolve, reject) => {
     child.on('error', reject).on('close', (status) => resolve({ status, ...printed }));
   }).finally(() => {
-    signal.removeEventListener('abort', end);
+    signal.removeEventListener('abort', kill);
     signal.throwIfAborted();
   });
 }

@@ -1,4 +1,4 @@
-// The prompts are built in, so that a grader can be bundled without the package around it.
+// The prompts are compiled in, so that the grader can be bundled without the package's files.
 const FILES = import.meta.glob<string>('../../../resources/prompts/*.md', {
   query: '?raw',
   import: 'default',

@@ -1,4 +1,4 @@
-// The library's models, their roles, their cached answers and what they have used. It never holds a key.
+// Stores the library's LLMs, their roles, their cached answers and their usage. It never stores an API key.
 import { CutpointError } from '../../model/errors';
 import { ModelSettings, type Roles, type Usage } from '../../model/models';
 import { listSome } from '../../model/words';
@@ -43,13 +43,11 @@ export function requireModel(library: Library | undefined, name: string): ModelS
 /** The first model takes every role, so that one step is enough to start. */
 export function saveModel(library: Library, settings: ModelSettings): void {
   const { name } = settings;
+  const upsert =
+    'INSERT INTO models (name, settings) VALUES (?, ?) ON CONFLICT DO UPDATE SET settings = excluded.settings';
   inTransaction(library, () => {
     const isFirst = library.db.prepare('SELECT 1 FROM models').get() === undefined;
-    library.db
-      .prepare(
-        'INSERT INTO models (name, settings) VALUES (?, ?) ON CONFLICT DO UPDATE SET settings = excluded.settings',
-      )
-      .run(name, JSON.stringify(settings));
+    library.db.prepare(upsert).run(name, JSON.stringify(settings));
     if (isFirst) saveRoles(library, { draft: name, audit: name, judge: [name], votes: 1 });
   });
 }
@@ -70,7 +68,7 @@ export function rolesOf({ db }: Library): Roles {
 export function saveRoles(library: Library, { draft, audit, judge, votes }: Roles): void {
   inTransaction(library, () => {
     library.db.exec('DELETE FROM model_roles');
-    // A restored model must not join the judges who were chosen while it was away.
+    // A model that is restored from the trash must not join the judges that were chosen since.
     dropTrashedRows(library, 'model_roles');
     const insert = library.db.prepare('INSERT OR IGNORE INTO model_roles VALUES (?, ?, ?)');
     if (draft) insert.run('draft', requireModel(library, draft).name, 1);
@@ -79,75 +77,62 @@ export function saveRoles(library: Library, { draft, audit, judge, votes }: Role
   });
 }
 
-/** What answers quote. They are kept apart from all others, and go when it does. */
+/** The session or rollout that cached answers quote. They are keyed by it, and deleted with it. */
 export interface Quoted {
   session?: string;
   rollout?: string;
 }
 
-const prefixOf = ({ session, rollout }: Quoted): string => ((session ?? rollout) ? `${session ?? rollout} ` : '');
+const keyPrefix = ({ session, rollout }: Quoted): string => ((session ?? rollout) ? `${session ?? rollout} ` : '');
 
-export function countAnswers({ db }: Library, name: string, quoted: Quoted): number {
-  const select = db.prepare<[string, string], number>(
-    'SELECT count(*) FROM model_answers WHERE model = ? AND key GLOB ?',
-  );
-  return select.pluck().get(name, `${prefixOf(quoted)}*`) ?? 0;
+export function countAnswers({ db }: Library, name: string, owner: Quoted): number {
+  const sql = 'SELECT count(*) FROM model_answers WHERE model = ? AND key GLOB ?';
+  const select = db.prepare<[string, string], number>(sql).pluck();
+  return select.get(name, `${keyPrefix(owner)}*`) ?? 0;
 }
 
-export function memoryOf({ db }: Library, name: string, quoted: Quoted = {}): Memory {
-  const prefix = prefixOf(quoted);
-  const { session = null, rollout = null } = quoted;
-  const select = db
-    .prepare<[string, string], string>('SELECT answer FROM model_answers WHERE model = ? AND key = ?')
-    .pluck();
+export function memoryOf({ db }: Library, name: string, owner: Quoted = {}): Memory {
+  const prefix = keyPrefix(owner);
+  const { session = null, rollout = null } = owner;
+  const select = db.prepare<[string, string], string>('SELECT answer FROM model_answers WHERE model = ? AND key = ?');
+  // The model, or what it quotes, may have been removed while it was answering.
+  const insert = `INSERT OR REPLACE INTO model_answers
+    SELECT name, @key, @answer, @session, @rollout FROM models WHERE name = @name
+    AND (@session IS NULL OR @session IN (SELECT id FROM sessions))
+    AND (@rollout IS NULL OR @rollout IN (SELECT id FROM rollouts))`;
+  const addUsage = `UPDATE models SET calls = calls + @calls, cached = cached + @cached,
+    input_tokens = input_tokens + @inputTokens, output_tokens = output_tokens + @outputTokens WHERE name = @name`;
   return {
-    recall: (key) => select.get(name, prefix + key),
-    // The model, or what it quotes, may have been removed while it was answering.
-    keep: (key, answer) =>
-      void db
-        .prepare(
-          `INSERT OR REPLACE INTO model_answers SELECT name, @key, @answer, @session, @rollout FROM models WHERE name = @name
-             AND (@session IS NULL OR @session IN (SELECT id FROM sessions))
-             AND (@rollout IS NULL OR @rollout IN (SELECT id FROM rollouts))`,
-        )
-        .run({ key: prefix + key, answer, name, session, rollout }),
-    spend: (usage) =>
-      void db
-        .prepare(
-          `UPDATE models SET calls = calls + @calls, cached = cached + @cached,
-            input_tokens = input_tokens + @inputTokens, output_tokens = output_tokens + @outputTokens WHERE name = @name`,
-        )
-        .run({ ...usage, name }),
+    recall: (key) => select.pluck().get(name, prefix + key),
+    keep: (key, answer) => void db.prepare(insert).run({ key: prefix + key, answer, name, session, rollout }),
+    spend: (usage) => void db.prepare(addUsage).run({ ...usage, name }),
   };
 }
 
-/** `unowned` picks the answers that do not say what they quote. Those in the trash count, since they can come back. */
-interface Answers {
+/** `unowned` picks answers that name no session or rollout. Those in the trash count, since they can be restored. */
+interface AnswerFilter {
   model?: string;
   unowned?: boolean;
 }
 
-const isAmong =
-  ({ model, unowned }: Answers) =>
-  (row: Row): boolean =>
-    (model === undefined || row.model === model) && !(unowned && (row.session ?? row.rollout));
+function matchesFilter(row: Row, { model, unowned }: AnswerFilter): boolean {
+  return (model === undefined || row.model === model) && !(unowned && (row.session ?? row.rollout));
+}
 
-export function countKeptAnswers(library: Library, which: Answers): number {
+export function countKeptAnswers(library: Library, filter: AnswerFilter): number {
   let found = 0;
-  for (const row of eachKeptRow<Row>(library, 'model_answers')) found += Number(isAmong(which)(row));
+  for (const row of eachKeptRow<Row>(library, 'model_answers')) found += Number(matchesFilter(row, filter));
   return found;
 }
 
 /** Returns how many answers there were. */
-export function clearAnswers(library: Library, which: Answers): number {
-  const model = which.model === undefined ? null : requireModel(library, which.model).name;
+export function clearAnswers(library: Library, filter: AnswerFilter): number {
+  const model = filter.model === undefined ? null : requireModel(library, filter.model).name;
   const clear = library.db.prepare(
     'DELETE FROM model_answers WHERE (@model IS NULL OR model = @model) AND (NOT @unowned OR coalesce(session, rollout) IS NULL)',
   );
-  return inTransaction(
-    library,
-    () =>
-      clear.run({ model, unowned: which.unowned ? 1 : 0 }).changes +
-      dropTrashedRows(library, 'model_answers', isAmong(which)),
-  );
+  return inTransaction(library, () => {
+    const { changes } = clear.run({ model, unowned: filter.unowned ? 1 : 0 });
+    return changes + dropTrashedRows(library, 'model_answers', (row) => matchesFilter(row, filter));
+  });
 }

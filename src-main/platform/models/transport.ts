@@ -1,4 +1,4 @@
-// One call to a provider, with no retry and no cache.
+// A transport makes one call to an LLM provider, with no retry and no cache.
 import { z } from 'zod';
 
 export type JsonSchema = z.core.JSONSchema.BaseSchema;
@@ -18,12 +18,17 @@ export interface Reply {
   outputTokens: number;
 }
 
-/** Rejects with a `ModelFailure` whose message continues a sentence that opens with the model's name. */
+export function replyEnding(isRefusal: boolean, isCutOff: boolean): Reply['ending'] {
+  if (isRefusal) return 'refusal';
+  return isCutOff ? 'cut-off' : 'done';
+}
+
+/** Rejects with an `LlmError` whose message continues a sentence that opens with the model's name. */
 export type Transport = (call: Call) => Promise<Reply>;
 
 const schemas = new WeakMap<z.ZodType, JsonSchema>();
 
-/** Remembered, since describing a schema takes longer than finding its answer in the cache. */
+/** Memoised, since converting a schema takes longer than finding its answer in the cache. */
 export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
   const known = schemas.get(schema);
   if (known) return known;
@@ -48,7 +53,7 @@ export function isStrict(node: unknown): boolean {
   return !(type === 'object' && isOpen) && Object.values(node).every(isStrict);
 }
 
-/** For a provider that may not enforce the schema. */
+/** The system prompt with the schema spelled out, for a provider that may not enforce it. */
 export function withSchema({ system, schema }: Call): string {
   return `${system}\n\nReply with one JSON object and nothing else. Its schema:\n${JSON.stringify(schema)}`;
 }

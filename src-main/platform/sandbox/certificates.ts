@@ -1,4 +1,4 @@
-// A proxy may sign with a certificate of its own. A command that has hosts trusts what the user's own tools trust.
+// Gives a command with network access the CA certificates that the user's own tools trust, such as a company proxy's.
 import fs from 'node:fs';
 import path from 'node:path';
 import { statOf } from '../disk';
@@ -23,9 +23,9 @@ function copyCertificates(from: string, to: string): boolean {
   }
 }
 
-function copyOf(source: string, copy: string): string | undefined {
+function copyFileOrFolder(source: string, copy: string): string | undefined {
   if (!statOf(source)?.isDirectory()) return copyCertificates(source, copy) ? copy : undefined;
-  // The system's own are in sight, and there are hundreds of them.
+  // The system's own are already visible in the sandbox, and there are hundreds of them.
   if (/^\/(etc|usr)\//.test(fs.realpathSync(source))) return source;
   fs.mkdirSync(copy);
   for (const name of fs.readdirSync(source)) copyCertificates(path.join(source, name), path.join(copy, name));
@@ -40,7 +40,7 @@ export function shareCertificates(folder: string): Record<string, string> {
   for (const name of [...ALWAYS_SET, ...PASSED_ON]) {
     const source = process.env[name] || (ALWAYS_SET.includes(name) ? usual : undefined);
     if (!source) continue;
-    const copy = copies.get(source) ?? copyOf(source, path.join(folder, `${copies.size}.pem`));
+    const copy = copies.get(source) ?? copyFileOrFolder(source, path.join(folder, `${copies.size}.pem`));
     copies.set(source, copy);
     if (copy) env[name] = copy;
   }

@@ -1,4 +1,4 @@
-// What a task's set-up command made: built once, and then laid over each copy of the workspace.
+// A task's environment is what its set-up command installed. It is built once, and copied into each workspace copy.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -6,17 +6,17 @@ import { CutpointError } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
 import { foldersAbove, nameOf } from '../../model/paths';
 import { clip } from '../../model/words';
-import { errorCode, removeScratch } from '../disk';
+import { errorCode, removeScratch, tryLstat } from '../disk';
 import { changesBetween, type Folder } from '../folder';
 import { scanFolder } from '../scan';
 import { maskSecrets } from '../secrets';
 import { writeEntries } from '../write-folder';
-import { makeScratch, runSandboxed, type SandboxPolicy, WORKSPACE } from './sandbox';
+import { makeScratch, type Outcome, runSandboxed, type SandboxPolicy, WORKSPACE } from './sandbox';
 
 export interface Environment {
   /** Holds `files/`, the workspace as the command left it, and `home/`, where tools such as uv put interpreters. */
   folder: string;
-  /** Where the workspace lay when the command ran. */
+  /** Where the workspace was when the command ran. */
   origin: string;
   /** The dependency folders that it made, and the other files and links that it added or changed. */
   folders: string[];
@@ -38,50 +38,51 @@ export interface EnvironmentOrder {
   signal?: AbortSignal;
 }
 
-const LIMIT_MINUTES = 60;
-const SHOWN_OUTPUT = 4000;
+const TIMEOUT_MINUTES = 60;
+const MAX_OUTPUT_LENGTH = 4000;
 
 export function keptEnvironment(place: string): Environment | undefined {
   if (!fs.existsSync(`${place}.json`)) return undefined;
-  const kept = JSON.parse(fs.readFileSync(`${place}.json`, 'utf8')) as Environment;
-  if (fs.existsSync(kept.folder)) return kept;
+  const cached = JSON.parse(fs.readFileSync(`${place}.json`, 'utf8')) as Environment;
+  if (fs.existsSync(cached.folder)) return cached;
   fs.rmSync(`${place}.json`, { force: true });
   return undefined;
 }
 
 /** The files, in and below these `names`, that hold one of the `texts`. Follows no link. */
-function filesHolding(root: string, names: string[], texts: string[]): string[] {
+function findFilesContaining(root: string, names: string[], texts: string[]): string[] {
   return names.flatMap((name) => {
     const file = path.join(root, name);
     const stat = fs.lstatSync(file);
     if (stat.isDirectory())
-      return filesHolding(
-        root,
-        fs.readdirSync(file).map((child) => `${name}/${child}`),
-        texts,
-      );
+      return fs.readdirSync(file).flatMap((child) => findFilesContaining(root, [`${name}/${child}`], texts));
     const bytes = stat.isFile() && stat.size <= LIMITS.storedFileBytes ? fs.readFileSync(file) : undefined;
     return texts.some((text) => bytes?.includes(text)) ? name : [];
   });
 }
 
-function describeChanges(workspace: Folder, origin: string): Omit<Environment, 'folder'> {
+function scanInstalled(workspace: Folder, origin: string): Omit<Environment, 'folder'> {
   const scan = scanFolder(origin);
   const folders = scan.leftOut.filter((name) => nameOf(name) !== '.git');
   const files = changesBetween(workspace, scan, scan.entries.keys()).map((change) => change.path);
-  const mentions = filesHolding(origin, [...folders, ...files], [origin]);
+  const mentions = findFilesContaining(origin, [...folders, ...files], [origin]);
   const programs = folders
     .filter((name) => !name.includes('/'))
     .flatMap((name) => [`${name}/bin`, `${name}/.bin`])
-    .filter((name) => fs.lstatSync(path.join(origin, name), { throwIfNoEntry: false })?.isDirectory());
+    .filter((name) => tryLstat(path.join(origin, name))?.isDirectory());
   return { origin, folders, files, mentions, programs };
 }
 
-/** Runs the set-up command, unless its work is kept already. An environment appears whole or not at all. */
-export async function buildEnvironment(order: EnvironmentOrder, policy: SandboxPolicy): Promise<Environment> {
-  const { command, hosts, workspace, place, secrets, signal } = order;
-  const kept = keptEnvironment(place);
-  if (kept) return kept;
+function describeFailure(outcome: Outcome): string {
+  if (outcome.state === 'could-not-start') return `was not run. ${outcome.reason}`;
+  return outcome.state === 'exited' ? `exited with ${outcome.exitCode}.` : `took over ${TIMEOUT_MINUTES} minutes.`;
+}
+
+/** Runs the set-up command, unless its result is cached. The environment is published atomically. */
+export async function buildEnvironment(input: EnvironmentOrder, policy: SandboxPolicy): Promise<Environment> {
+  const { command, hosts, workspace, place, secrets, signal } = input;
+  const cached = keptEnvironment(place);
+  if (cached) return cached;
 
   const scratch = makeScratch();
   const folder = `${place}-${randomUUID().slice(0, 8)}`;
@@ -97,29 +98,26 @@ export async function buildEnvironment(order: EnvironmentOrder, policy: SandboxP
     const refused = new Set<string>();
     const network = { hosts, ports: [], onRefused: (at: string) => void refused.add(at) };
     const outcome = await runSandboxed(
-      { command, cwd, writable: [cwd, cache, home], env, timeoutMs: LIMIT_MINUTES * 60_000, signal },
+      { command, cwd, writable: [cwd, cache, home], env, timeoutMs: TIMEOUT_MINUTES * 60_000, signal },
       { ...policy, network: hosts.length > 0 ? network : undefined },
     );
     if (outcome.state !== 'exited' || outcome.exitCode !== 0) {
-      const how =
-        outcome.state === 'could-not-start'
-          ? `was not run. ${outcome.reason}`
-          : `${outcome.state === 'exited' ? `exited with ${outcome.exitCode}` : `took over ${LIMIT_MINUTES} minutes`}.`;
+      const how = describeFailure(outcome);
       const hint = refused.size > 0 ? ` It was refused ${[...refused].join(', ')}.` : '';
       const output =
-        'output' in outcome ? `\n${clip(await maskSecrets(outcome.output, secrets), SHOWN_OUTPUT)}`.trimEnd() : '';
+        'output' in outcome ? `\n${clip(await maskSecrets(outcome.output, secrets), MAX_OUTPUT_LENGTH)}`.trimEnd() : '';
       throw new CutpointError('bad-input', `The task's set-up command, \`${command}\`, ${how}${hint}${output}`);
     }
 
-    const environment = { folder, ...describeChanges(workspace, cwd) };
+    const environment = { folder, ...scanInstalled(workspace, cwd) };
     const made = [...environment.folders, ...environment.files];
     const [leak] =
-      secrets.length > 0 ? [...filesHolding(cwd, made, secrets), ...filesHolding(folder, ['home'], secrets)] : [];
+      secrets.length > 0
+        ? [...findFilesContaining(cwd, made, secrets), ...findFilesContaining(folder, ['home'], secrets)]
+        : [];
     if (leak !== undefined) {
-      throw new CutpointError(
-        'bad-input',
-        `The task's set-up command wrote a key into ${leak}. Have it remove that file.`,
-      );
+      const remedy = 'Have it remove that file.';
+      throw new CutpointError('bad-input', `The task's set-up command wrote a key into ${leak}. ${remedy}`);
     }
     for (const name of made) {
       await copyTree(path.join(cwd, name), path.join(folder, 'files', name), (target) => target, signal);
@@ -157,11 +155,11 @@ async function copyTree(from: string, to: string, relink: (at: string) => string
   await copy(from, to);
 }
 
-/** Whether only real folders, or nothing yet, lie on the way to `name`. */
+/** Whether every parent of `name` is a real folder or absent, so that writing to it follows no link. */
 export function isReachable(root: string, name: string): boolean {
   return foldersAbove(name)
     .reverse()
-    .every((above) => fs.lstatSync(path.join(root, above), { throwIfNoEntry: false })?.isDirectory() ?? true);
+    .every((above) => tryLstat(path.join(root, above))?.isDirectory() ?? true);
 }
 
 /**
@@ -174,16 +172,16 @@ export async function layEnvironment(
   wanted: (name: string) => boolean,
   signal?: AbortSignal,
 ): Promise<void> {
-  const laid = new Set<string>();
+  const copied = new Set<string>();
   for (const name of [...folders, ...files].filter(wanted)) {
     if (!isReachable(target, name)) continue;
     removeScratch(path.join(target, name));
     const relink = (at: string): string => at.replace(origin, () => target);
     await copyTree(path.join(folder, 'files', name), path.join(target, name), relink, signal);
-    laid.add(name);
+    copied.add(name);
   }
   const [from = '', to = ''] = [origin, target].map((name) => Buffer.from(name).toString('latin1'));
-  for (const name of mentions.filter((file) => [file, ...foldersAbove(file)].some((at) => laid.has(at)))) {
+  for (const name of mentions.filter((file) => [file, ...foldersAbove(file)].some((at) => copied.has(at)))) {
     const file = path.join(target, name);
     const text = fs.readFileSync(file, 'latin1');
     const { mode } = fs.statSync(file);

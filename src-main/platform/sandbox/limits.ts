@@ -1,14 +1,14 @@
 // Watches a command's memory and disk. The kernel's own quotas need rights that an ordinary user lacks.
 import { execFile } from 'node:child_process';
-import fs from 'node:fs';
 import os from 'node:os';
 import { byteSize } from '../../model/words';
+import { readFreeSpace, systemEnv } from '../disk';
 import { holdsMoreThan } from './process-tree';
 
 const GB = 1024 ** 3;
 const DEFAULT_DISK = 20 * GB;
-const LOOK_EVERY_MS = 250;
-/** Another program that frees space could hide the command's growth from the quick look. */
+const POLL_MS = 250;
+/** `du` runs at least this often: another program that frees space could hide growth from the free-space check. */
 const COUNT_EVERY_MS = 30_000;
 
 /** In bytes. `disk` is how much a command may add to its folders. */
@@ -17,12 +17,9 @@ export interface Limits {
   disk: number;
 }
 
-function freeSpace(): number {
-  const { bavail, bsize } = fs.statfsSync(os.tmpdir());
-  return bavail * bsize;
-}
+const freeSpace = (): number => readFreeSpace(os.tmpdir());
 
-/** From gigabytes. What is not given leaves at least half of the machine to others. */
+/** Converts from gigabytes. The defaults leave at least half of the machine to other programs. */
 export function limitsOf({ memory, disk }: { memory?: number; disk?: number }): Limits {
   return {
     memory: memory ? memory * GB : Math.min(os.totalmem(), process.constrainedMemory() || Infinity) / 2,
@@ -31,9 +28,9 @@ export function limitsOf({ memory, disk }: { memory?: number; disk?: number }): 
 }
 
 /** `du` fails if a file vanishes under it, and still gives the total of the rest. */
-function spaceTakenBy(folders: string[]): Promise<number> {
+function measureDiskUsage(folders: string[]): Promise<number> {
   return new Promise((resolve) => {
-    execFile('du', ['-sk', ...folders], { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } }, (_, printed) =>
+    execFile('du', ['-sk', ...folders], { env: systemEnv() }, (_, printed) =>
       resolve([...printed.matchAll(/^\d+/gm)].reduce((sum, [size]) => sum + Number(size) * 1024, 0)),
     );
   });
@@ -44,12 +41,12 @@ export type Watch = (root: number, stop: () => void) => () => Promise<string | u
 
 /** Call it before the command starts, since what the `folders` hold by then does not count. */
 export async function prepareWatch(limits: Limits, folders: string[]): Promise<Watch> {
-  const before = await spaceTakenBy(folders);
+  const before = await measureDiskUsage(folders);
   let last = { added: 0, free: freeSpace(), time: Date.now() };
   let exceeded: string | undefined;
   const countDisk = async (): Promise<void> => {
     const free = freeSpace();
-    last = { free, added: (await spaceTakenBy(folders)) - before, time: Date.now() };
+    last = { free, added: (await measureDiskUsage(folders)) - before, time: Date.now() };
     if (last.added > limits.disk) exceeded ??= `writing over ${byteSize(limits.disk)} to disk`;
   };
 
@@ -60,7 +57,7 @@ export async function prepareWatch(limits: Limits, folders: string[]): Promise<W
       if (exceeded) return stop();
       const mayBeOver = last.added + last.free - freeSpace() > limits.disk || Date.now() - last.time > COUNT_EVERY_MS;
       if (mayBeOver) counting ??= countDisk().finally(() => (counting = undefined));
-    }, LOOK_EVERY_MS);
+    }, POLL_MS);
     return async () => {
       clearInterval(timer);
       await counting;

@@ -1,4 +1,4 @@
-// A command's only ways out. Each command has a proxy and relays of its own, so no other command's rules apply to it.
+// A sandboxed command's network access. Each command has its own proxy and port relays, and so its own allowlist.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -13,7 +13,7 @@ export interface Network {
   hosts: string[];
   /** On this machine's loopback address. */
   ports: number[];
-  /** Hears of each `host:port` that the proxy turned down. */
+  /** Called with each `host:port` that the proxy refused. */
   onRefused?: (place: string) => void;
 }
 
@@ -86,7 +86,7 @@ function proxyVariables(url: string): Record<string, string> {
 }
 
 /** The runtime calls its shell twice: before it filters system calls, when Unix sockets still work, and after. */
-function relayShell(folder: string, ports: number[]): string {
+function buildRelayScript(folder: string, ports: number[]): string {
   const socat = shellQuote(findProgram('socat') ?? 'socat');
   const start = (port: number): string =>
     `${socat} -t 3600 TCP4-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr,backlog=512 UNIX-CONNECT:${port} </dev/null >/dev/null 2>&1 &
@@ -141,7 +141,7 @@ export async function openGateway(network: Network, folder: string): Promise<Gat
     await listen(await createProxy({ ...network, hosts }), socketFor(proxyPort));
     for (const port of ports) await listen(createForwarder(port), socketFor(port));
     const shell = path.join(folder, 'sh');
-    fs.writeFileSync(shell, relayShell(folder, [...ports, proxyPort]), { mode: 0o755 });
+    fs.writeFileSync(shell, buildRelayScript(folder, [...ports, proxyPort]), { mode: 0o755 });
     return { env: proxyVariables(`http://127.0.0.1:${proxyPort}`), ports: [...ports, proxyPort], shell, close };
   } catch (error) {
     close();

@@ -1,4 +1,4 @@
-// One shell command as a process tree: its start, its output and its end.
+// Runs one shell command, collects its output, and kills its whole process tree when it ends or times out.
 import { type ChildProcess, execFileSync, spawn, type StdioOptions } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -7,8 +7,9 @@ import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { count } from '../../model/words';
+import { systemEnv } from '../disk';
 import type { Watch } from './limits';
-import { descendantsOf } from './process-tree';
+import { descendantsOf, sendSignal } from './process-tree';
 
 /** `output` is standard output and error together, with the middle left out if it is long. */
 export type Outcome =
@@ -20,7 +21,7 @@ export type Outcome =
 export interface Streams {
   /** A file for standard input, which is otherwise empty. */
   input?: string;
-  /** Called once the sandbox stands and the command's own time begins. */
+  /** Called once the sandbox has started, which is when the command's timeout begins. */
   onStart?: () => void;
   onOutput?: (chunk: Buffer, stream: 'stdout' | 'stderr') => void;
   /** In bytes. */
@@ -33,7 +34,7 @@ export interface ProcessJob extends Streams {
   env: Record<string, string> & { TMPDIR: string };
   timeoutMs: number;
   signal?: AbortSignal;
-  /** Folders to put first on PATH, once the sandbox stands. */
+  /** Folders to put first on PATH, once the sandbox has started. */
   programs?: string[];
   /** A folder of our own. */
   scratch: string;
@@ -44,12 +45,12 @@ export interface ProcessJob extends Streams {
 export type Wrap = (script: string) => Promise<string>;
 
 const KEPT_BYTES_AT_EACH_END = 32 * 1024;
-const START_LIMIT_MS = 60_000;
+const START_TIMEOUT_MS = 60_000;
 /** A process that left the tree may hold the output open for ever. */
-const DRAIN_LIMIT_MS = 2000;
+const DRAIN_TIMEOUT_MS = 2000;
 /** A process of another user cannot be stopped, and might never cease to start more. */
 const FREEZE_ROUNDS = 10;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export function shellQuote(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
@@ -74,14 +75,6 @@ export class BoundedOutput {
   }
 }
 
-function send(id: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(id, signal);
-  } catch {
-    // It has ended already.
-  }
-}
-
 /** Stops every process of a tree and lists them. One that still ran could start another after it was listed. */
 function freezeTree(root: number): number[] {
   const frozen = new Set<number>();
@@ -89,7 +82,7 @@ function freezeTree(root: number): number[] {
     const moving = descendantsOf(root).filter((id) => !frozen.has(id));
     if (moving.length === 0) break;
     for (const id of moving) {
-      send(id, 'SIGSTOP');
+      sendSignal(id, 'SIGSTOP');
       frozen.add(id);
     }
   }
@@ -99,7 +92,7 @@ function freezeTree(root: number): number[] {
 /** Node's own pipes are sockets, and Linux refuses `echo > /dev/stderr` on a socket. */
 function openPipe(folder: string): { reader: net.Socket; writer: number } {
   const file = path.join(folder, 'output');
-  execFileSync('mkfifo', [file], { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` }, stdio: 'pipe' });
+  execFileSync('mkfifo', [file], { env: systemEnv(), stdio: 'pipe' });
   const fd = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   const writer = fs.openSync(file, 'w');
   fs.rmSync(file);
@@ -107,10 +100,10 @@ function openPipe(folder: string): { reader: net.Socket; writer: number } {
 }
 
 const running = new Set<() => void>();
-process.on('exit', () => running.forEach((end) => end()));
+process.on('exit', () => running.forEach((kill) => kill()));
 
-/** Starts the command once it stands in its folder and has printed `mark`. */
-function launcher({ cwd, env, input, programs = [] }: ProcessJob, mark: string): string {
+/** A script that changes to the command's folder, prints `mark`, and then starts the command. */
+function buildLauncher({ cwd, env, input, programs = [] }: ProcessJob, mark: string): string {
   return [
     `cd ${shellQuote(cwd)} || exit`,
     ...(input === undefined ? [] : [`exec < ${shellQuote(input)}`]),
@@ -126,7 +119,7 @@ function launcher({ cwd, env, input, programs = [] }: ProcessJob, mark: string):
 export async function runProcess(job: ProcessJob, wrap?: Wrap): Promise<Outcome> {
   // The mark tells a sandbox that did not start from a command that failed: both give only an exit code and text.
   const mark = randomUUID();
-  const line = wrap ? `exec ${await wrap(launcher(job, mark))}` : launcher(job, mark);
+  const line = wrap ? `exec ${await wrap(buildLauncher(job, mark))}` : buildLauncher(job, mark);
   job.signal?.throwIfAborted();
 
   const pipes: ReturnType<typeof openPipe>[] = [];
@@ -160,20 +153,20 @@ async function supervise(
   let started = false;
   let timedOut = false;
   const alive = (): boolean => child.exitCode === null && child.signalCode === null;
-  const end = (): void => {
+  const killTree = (): void => {
     if (child.pid === undefined) return;
     const tree = alive() ? freezeTree(child.pid) : [];
-    for (const id of [-child.pid, ...tree]) send(id, 'SIGKILL');
+    for (const id of [-child.pid, ...tree]) sendSignal(id, 'SIGKILL');
   };
   const expire = (): void => {
     timedOut = alive();
-    if (timedOut) end();
+    if (timedOut) killTree();
   };
   let timer: NodeJS.Timeout | undefined;
-  // After a busy spell, timers run before the news of an exit arrives, so the action waits one turn.
+  // After the event loop was blocked, timers fire before a pending exit event, so the action waits one tick.
   const after = (ms: number, action: () => void): void => {
     clearTimeout(timer);
-    timer = setTimeout(() => setImmediate(action), Math.min(ms, LONGEST_TIMER_MS));
+    timer = setTimeout(() => setImmediate(action), Math.min(ms, MAX_TIMER_MS));
   };
 
   let room = job.outputLimit ?? Infinity;
@@ -184,7 +177,7 @@ async function supervise(
     if ((room -= chunk.length) < 0) expire();
   };
 
-  after(START_LIMIT_MS, expire);
+  after(START_TIMEOUT_MS, expire);
   readers[1]?.on('data', (chunk: Buffer) => take(chunk, 'stderr'));
   readers[0].on('data', (chunk: Buffer) => {
     if (started) return take(chunk, 'stdout');
@@ -197,19 +190,19 @@ async function supervise(
     if (alive()) after(job.timeoutMs, expire);
   });
   child.on('exit', () => {
-    end();
-    after(DRAIN_LIMIT_MS, () => readers.forEach((reader) => reader.destroy()));
+    killTree();
+    after(DRAIN_TIMEOUT_MS, () => readers.forEach((reader) => reader.destroy()));
   });
-  running.add(end);
+  running.add(killTree);
   const endWatch = child.pid === undefined ? undefined : job.watch?.(child.pid, expire);
   let exceeded: string | undefined;
-  job.signal?.addEventListener('abort', end);
+  job.signal?.addEventListener('abort', killTree);
   try {
     await Promise.all([once(child, 'exit'), ...readers.map((reader) => once(reader, 'close'))]);
   } finally {
     clearTimeout(timer);
-    running.delete(end);
-    job.signal?.removeEventListener('abort', end);
+    running.delete(killTree);
+    job.signal?.removeEventListener('abort', killTree);
     exceeded = await endWatch?.();
   }
 

@@ -1,10 +1,10 @@
-// Everything that knows @anthropic-ai/sandbox-runtime: bubblewrap on Linux, sandbox-exec on macOS.
+// The only code that sets up @anthropic-ai/sandbox-runtime: bubblewrap on Linux, sandbox-exec on macOS.
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { FilesystemPathEntry } from '@anthropic-ai/sandbox-runtime';
 import { isWithin } from '../disk';
 import type { Gateway } from './network';
-import { shellQuote, type Wrap } from './process';
+import { type Outcome, type ProcessJob, runProcess, shellQuote } from './process';
 import { findProgram } from './toolchains';
 import type { View } from './view';
 
@@ -22,7 +22,7 @@ export function missingSandbox(): string | undefined {
   return process.platform === 'darwin' ? undefined : `There is no sandbox for this system (${process.platform}).`;
 }
 
-const literally = (paths: string[]): FilesystemPathEntry[] => paths.map((name) => ({ path: name, literal: true }));
+const toLiteralPaths = (paths: string[]): FilesystemPathEntry[] => paths.map((name) => ({ path: name, literal: true }));
 
 /** The helper that filters system calls is started inside the sandbox, so it has to be visible there. */
 function helperFolder(): string {
@@ -39,18 +39,14 @@ function withDevices(line: string, devices: string[]): string {
   return [before, '--dev /dev', ...mounts, after].join(' ');
 }
 
-/** The runtime has one configuration for all commands, so they take turns to set it and have their line made. */
-let turn: Promise<unknown> = Promise.resolve();
+/** The runtime has one global configuration, so commands queue to set it and to have their command line built. */
+let queue: Promise<unknown> = Promise.resolve();
 
 /**
  * The runtime is never initialised: that would start one proxy for all commands. Without it a command has no network
  * but its own `gateway`.
  */
-export async function confine<T>(
-  view: View,
-  gateway: Gateway | undefined,
-  run: (wrap: Wrap) => Promise<T>,
-): Promise<T> {
+export async function runConfined(job: ProcessJob, view: View, gateway?: Gateway): Promise<Outcome> {
   const { SandboxManager, getDefaultWritePaths } = await import('@anthropic-ai/sandbox-runtime');
   const configure = (): void =>
     SandboxManager.updateConfig({
@@ -68,21 +64,21 @@ export async function confine<T>(
   const shared = getDefaultWritePaths().filter((name) => !name.startsWith('/dev/'));
   const rules = {
     filesystem: {
-      denyRead: literally(['/', ...view.hidden, ...remounted]),
-      allowRead: literally([...view.readable, ...(LINUX ? [helperFolder()] : view.writable)]),
-      allowWrite: literally(view.writable),
-      denyWrite: literally(view.readable.filter(inside(view.writable))),
+      denyRead: toLiteralPaths(['/', ...view.hidden, ...remounted]),
+      allowRead: toLiteralPaths([...view.readable, ...(LINUX ? [helperFolder()] : view.writable)]),
+      allowWrite: toLiteralPaths(view.writable),
+      denyWrite: toLiteralPaths(view.readable.filter(inside(view.writable))),
     },
     credentials: { files: shared.map((name) => ({ path: name, mode: 'deny' as const })) },
   };
 
   let wrapped = false;
   try {
-    return await run(async (script) => {
-      const wrapping = turn
+    return await runProcess(job, async (script) => {
+      const wrapping = queue
         .then(configure)
         .then(() => SandboxManager.wrapWithSandbox(script, gateway?.shell ?? '/bin/sh', rules));
-      turn = wrapping.catch(() => undefined);
+      queue = wrapping.catch(() => undefined);
       const line = await wrapping;
       wrapped = true;
       return withDevices(line, view.devices);

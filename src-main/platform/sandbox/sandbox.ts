@@ -10,7 +10,7 @@ import type { Environment } from './environment';
 import { type Limits, prepareWatch } from './limits';
 import { type Gateway, type Network, openGateway } from './network';
 import { type Outcome, runProcess, type Streams } from './process';
-import { confine, missingSandbox, SANDBOX_REMEDY } from './runtime';
+import { missingSandbox, runConfined, SANDBOX_REMEDY } from './runtime';
 import { viewOf } from './view';
 
 export type { Outcome };
@@ -22,7 +22,7 @@ export interface SandboxPolicy {
   allowed?: string[];
   /** Environment variables that the user lets in, by name. */
   variables?: string[];
-  /** Without it there is none. */
+  /** Without it, the command has no network. */
   network?: Network;
   /** Device files, as `withGpus` lists them. */
   devices?: string[];
@@ -66,11 +66,15 @@ export function makeScratch(within = os.tmpdir()): string {
   return fs.realpathSync(fs.mkdtempSync(path.join(within, 'cutpoint-')));
 }
 
+/** A scratch folder for a command, beside the policy's `workplace` if it has one. */
+export const makeSandboxScratch = ({ workplace }: SandboxPolicy): string =>
+  makeScratch(workplace && path.dirname(workplace));
+
 /** Rejects only with the signal's reason, once the command's processes have been ended. */
 export async function runSandboxed(request: SandboxedCommand, policy: SandboxPolicy): Promise<Outcome> {
   const outcome = await tryToRun(request, policy);
   if (outcome.state !== 'could-not-start') return outcome;
-  // Ctrl-C also ends the programs that set a sandbox up. Only a whole turn of the event loop tells this process of it.
+  // Ctrl-C also kills the programs that set a sandbox up. This process sees the signal only after a full loop tick.
   await pause();
   await pause();
   request.signal?.throwIfAborted();
@@ -78,7 +82,7 @@ export async function runSandboxed(request: SandboxedCommand, policy: SandboxPol
 }
 
 async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promise<Outcome> {
-  const { command, timeoutMs, signal, input, onStart, onOutput, outputLimit, programs } = request;
+  const { writable = [], readable = [], signal } = request;
   signal?.throwIfAborted();
   const missing = policy.off ? undefined : missingSandbox();
   if (missing) return { state: 'could-not-start', reason: `${missing} ${SANDBOX_REMEDY}` };
@@ -86,14 +90,11 @@ async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promi
   let scratch: string | undefined;
   let gateway: Gateway | undefined;
   try {
-    scratch = makeScratch(policy.workplace && path.dirname(policy.workplace));
+    scratch = makeSandboxScratch(policy);
     const fresh = { HOME: path.join(scratch, 'home'), TMPDIR: path.join(scratch, 'tmp') };
     for (const folder of Object.values(fresh)) fs.mkdirSync(folder);
     const cwd = fs.realpathSync(request.cwd);
-    const given = {
-      writable: [...Object.values(fresh), ...(request.writable ?? [])],
-      readable: [cwd, ...(request.readable ?? [])],
-    };
+    const given = { writable: [...Object.values(fresh), ...writable], readable: [cwd, ...readable] };
     if (policy.network && !policy.off) {
       const folder = path.join(scratch, 'gateway');
       fs.mkdirSync(folder);
@@ -108,16 +109,15 @@ async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promi
     const env = {
       LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
       ...fresh,
-      ...variablesNamed(policy.variables ?? []),
-      ...(view?.env ?? variablesNamed(['PATH'])),
+      ...pickEnv(policy.variables ?? []),
+      ...(view?.env ?? pickEnv(['PATH'])),
       ...certificates,
       ...gateway?.env,
       ...request.env,
     };
     const watch = policy.limits && (await prepareWatch(policy.limits, given.writable));
-    const streams = { input, onStart, onOutput, outputLimit };
-    const job = { command, cwd, env, timeoutMs, signal, scratch, programs, watch, ...streams };
-    return await (view ? confine(view, gateway, (wrap) => runProcess(job, wrap)) : runProcess(job));
+    const job = { ...request, cwd, env, scratch, watch };
+    return await (view ? runConfined(job, view, gateway) : runProcess(job));
   } catch (error) {
     return { state: 'could-not-start', reason: messageOf(error) };
   } finally {
@@ -126,7 +126,7 @@ async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promi
   }
 }
 
-function variablesNamed(names: string[]): Record<string, string> {
+function pickEnv(names: string[]): Record<string, string> {
   const set = Object.entries(process.env).filter(([name]) => names.includes(name));
   return Object.fromEntries(set) as Record<string, string>;
 }

@@ -1,4 +1,4 @@
-// Which folders the programs on PATH need, without opening the places where people keep their own files.
+// Finds the folders that the programs on PATH need in the sandbox, without exposing the user's own files.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -44,7 +44,7 @@ function isPersonal(folder: string): boolean {
   return [os.homedir(), os.tmpdir()].some((own) => isWithin(folder, existingPath(own) ?? own));
 }
 
-function foldersFor(programs: string): string[] {
+function findInstallFolders(programs: string): string[] {
   const prefix = path.dirname(programs);
   const name = path.basename(programs);
   if (isPersonal(programs)) return [];
@@ -53,7 +53,7 @@ function foldersFor(programs: string): string[] {
   return whole ? [prefix] : [programs, ...BESIDE_PROGRAMS.map((folder) => path.join(prefix, folder))];
 }
 
-function linkedPrograms(folder: string): string[] {
+function listLinkTargets(folder: string): string[] {
   try {
     const links = fs.readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
     return links.flatMap((link) => existingPath(path.join(folder, link.name)) ?? []);
@@ -65,9 +65,9 @@ function linkedPrograms(folder: string): string[] {
 /** What the programs in these folders need, beyond the folders that are `open` already. */
 export function toolchainsOf(folders: string[], open: string[]): { readable: string[]; env: Record<string, string> } {
   const closed = (name: string): boolean => !open.some((folder) => `${name}/`.startsWith(`${folder}/`));
-  const linked = folders.flatMap(linkedPrograms).filter(closed).filter(isProgram);
+  const linked = folders.flatMap(listLinkTargets).filter(closed).filter(isProgram);
   const homes = linked.map((file) => path.dirname(file)).filter((folder) => path.basename(folder) === 'bin');
-  const readable = [...[...new Set([...folders.filter(closed), ...homes])].flatMap(foldersFor), ...linked];
+  const readable = [...[...new Set([...folders.filter(closed), ...homes])].flatMap(findInstallFolders), ...linked];
 
   // rustup's programs look for their compilers under HOME, which is a fresh one in the sandbox.
   const rustup = existingPath(process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup'));

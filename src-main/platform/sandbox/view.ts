@@ -1,4 +1,4 @@
-// Decides what a sandboxed command sees. Everything that is not listed here is out of its reach.
+// Decides which paths a sandboxed command can read and write. Everything that is not listed is out of its reach.
 import os from 'node:os';
 import path from 'node:path';
 import { CutpointError } from '../../model/errors';
@@ -34,9 +34,9 @@ const PRIVATE_IN_SYSTEM = [
   ...['/etc/shadow', '/etc/shadow-', '/etc/gshadow', '/etc/gshadow-'],
 ];
 
-const existing = (names: string[]): string[] => [...new Set(names.flatMap((name) => existingPath(name) ?? []))];
+const resolveExisting = (names: string[]): string[] => [...new Set(names.flatMap((name) => existingPath(name) ?? []))];
 
-function required(name: string): string {
+function requirePath(name: string): string {
   const real = existingPath(name);
   if (real) return real;
   throw new CutpointError('not-found', `The folder ${name}, which the sandbox was to show, does not exist.`);
@@ -50,33 +50,34 @@ function outermost(names: string[]): string[] {
 
 /** The real paths that a policy hides. Cutpoint's own folder is one, since it holds the sample's rubric. */
 export function hiddenBy(policy: SandboxPolicy): string[] {
-  return existing([...policy.hidden, packageFile()]);
+  return resolveExisting([...policy.hidden, packageFile()]);
 }
 
 /** The `given` folders are the caller's own copies, so they show even where the temporary folder is a hidden one. */
 export function viewOf(given: { readable: string[]; writable: string[] }, policy: SandboxPolicy): View {
   const hidden = hiddenBy(policy);
-  const system = existing(SYSTEM);
-  const allowed = (policy.allowed ?? []).map(required);
+  const system = resolveExisting(SYSTEM);
+  const allowed = (policy.allowed ?? []).map(requirePath);
   const folders = pathFolders().filter(outside(hidden));
   const toolchains = toolchainsOf(folders, system);
-  const programs = outermost(existing([...system, ...toolchains.readable]));
+  const programs = outermost(resolveExisting([...system, ...toolchains.readable]));
   const shown = [...programs, ...allowed].filter(outside(hidden));
   // Other commands' copies lie in the temporary folder, so allowing a folder above it does not open it.
-  const temporary = existing([os.tmpdir()]);
+  const temporary = resolveExisting([os.tmpdir()]);
   if (temporary.some((folder) => allowed.includes(folder) && !hidden.includes(folder))) {
     throw new CutpointError('bad-input', `${os.tmpdir()} holds other commands' copies. Allow a folder inside it.`);
   }
-  const writable = given.writable.map(required);
-  const readable = [...new Set([...shown, ...given.readable.map(required)])].filter((at) => !writable.includes(at));
+  const writable = given.writable.map(requirePath);
+  const readable = [...new Set([...shown, ...given.readable.map(requirePath)])].filter((at) => !writable.includes(at));
   const onPath = folders.filter((folder) => !outside(readable)(folder));
   return {
     readable,
     writable,
     // Only a path inside a visible folder needs a rule, and a library can name thousands.
-    hidden: [...new Set([...hidden, ...temporary]), ...existing(PRIVATE_IN_SYSTEM).filter(outside(allowed))].filter(
-      (name) => !outside([...readable, ...writable])(name),
-    ),
+    hidden: [
+      ...new Set([...hidden, ...temporary]),
+      ...resolveExisting(PRIVATE_IN_SYSTEM).filter(outside(allowed)),
+    ].filter((name) => !outside([...readable, ...writable])(name)),
     devices: policy.devices ?? [],
     env: { ...toolchains.env, PATH: onPath.join(path.delimiter) || '/usr/bin:/bin' },
   };

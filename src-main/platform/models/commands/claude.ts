@@ -1,5 +1,6 @@
+// Uses the `claude` CLI as an LLM.
 import { z } from 'zod';
-import { withSchema } from '../transport';
+import { replyEnding, withSchema } from '../transport';
 import { type Command, lastOf, TokenCount } from './command';
 
 const ClaudeResult = z.object({
@@ -20,19 +21,19 @@ const ClaudeResult = z.object({
 
 export const claude: Command = {
   // Not --bare, which turns a subscription's login off, nor --json-schema, which works through a tool.
-  args: (call, { fileOf }) => [
-    ...['--print', '--output-format', 'json', '--system-prompt-file', fileOf('prompt.md', withSchema(call))],
+  args: (call, { writeFile }) => [
+    ...['--print', '--output-format', 'json', '--system-prompt-file', writeFile('prompt.md', withSchema(call))],
     ...['--tools', '', '--strict-mcp-config', '--disable-slash-commands', '--no-session-persistence'],
     ...['--safe-mode', '--settings', JSON.stringify({ disableAllHooks: true })],
   ],
-  // Otherwise an `@path` in a delivery would make it attach that file. Retries are the gateway's.
+  // Otherwise an `@path` in a delivery would make it attach that file. The gateway does the retrying.
   env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1', CLAUDE_CODE_MAX_RETRIES: '0' },
   read(events) {
     const ended = lastOf(events.flat(), ClaudeResult);
     if (!ended) return undefined;
     const { result: text, usage } = ended;
     const isCutOff = ended.stop_reason === 'max_tokens' || (ended.is_error && text.includes('output token maximum'));
-    const ending = ended.stop_reason === 'refusal' ? 'refusal' : isCutOff ? 'cut-off' : 'done';
+    const ending = replyEnding(ended.stop_reason === 'refusal', isCutOff);
     if (ended.is_error && ending === 'done') {
       return { status: ended.api_error_status ?? undefined, message: text || ended.errors.join(' ') || ended.subtype };
     }

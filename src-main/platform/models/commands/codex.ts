@@ -1,3 +1,4 @@
+// Uses the `codex` CLI as an LLM.
 import { z } from 'zod';
 import { ModelFailure } from '../model';
 import { isStrict, withSchema } from '../transport';
@@ -27,8 +28,8 @@ const WITHOUT_TOOLS = {
 };
 
 /** Some tools come with a model's entry in Codex's catalogue, and no setting turns those off. */
-async function catalogueWithoutTools({ consult }: Surroundings): Promise<string> {
-  const catalogue = lastOf(await consult(['debug', 'models', '--bundled']), Catalogue);
+async function readToollessCatalogue({ query }: Surroundings): Promise<string> {
+  const catalogue = lastOf(await query(['debug', 'models', '--bundled']), Catalogue);
   if (!catalogue) throw new ModelFailure('rejected', 'needs a newer codex: this one cannot be run without tools.');
   return JSON.stringify({ models: catalogue.models.map((model) => ({ ...model, ...WITHOUT_TOOLS })) });
 }
@@ -37,7 +38,7 @@ async function catalogueWithoutTools({ consult }: Surroundings): Promise<string>
 const MAX_SKILLS = 1000;
 
 /** Codex attaches any skill of the user's that the text names as `$name`, and can only be stopped by name. */
-function withoutSkills(input: string): string {
+function disableSkills(input: string): string {
   const names = [...new Set(input.match(/(?<=\$)[a-z][\w-]{0,63}/gi))].slice(0, MAX_SKILLS);
   return `skills.config=[${names.map((name) => `{name="${name}",enabled=false}`).join(',')}]`;
 }
@@ -52,18 +53,18 @@ const End = z.discriminatedUnion('type', [
 ]);
 
 export const codex: Command = {
-  async args(call, surroundings) {
-    const { fileOf } = surroundings;
+  async args(call, context) {
+    const { writeFile } = context;
     const files = [
-      `model_instructions_file=${JSON.stringify(fileOf('prompt.md', withSchema(call)))}`,
-      `model_catalog_json=${JSON.stringify(fileOf('models.json', await catalogueWithoutTools(surroundings)))}`,
+      `model_instructions_file=${JSON.stringify(writeFile('prompt.md', withSchema(call)))}`,
+      `model_catalog_json=${JSON.stringify(writeFile('models.json', await readToollessCatalogue(context)))}`,
     ];
     return [
       ...['exec', '--json', '--ephemeral', '--skip-git-repo-check', '--sandbox', 'read-only'],
       // The user's configuration is where MCP servers and `notify` come from. The login stays.
       ...['--ignore-user-config', '--ignore-rules'],
-      ...(isStrict(call.schema) ? ['--output-schema', fileOf('schema.json', JSON.stringify(call.schema))] : []),
-      ...[...files, ...SETTINGS, withoutSkills(call.input)].flatMap((setting) => ['-c', setting]),
+      ...(isStrict(call.schema) ? ['--output-schema', writeFile('schema.json', JSON.stringify(call.schema))] : []),
+      ...[...files, ...SETTINGS, disableSkills(call.input)].flatMap((setting) => ['-c', setting]),
     ];
   },
   env: {},

@@ -1,19 +1,19 @@
-// What has to be known of an agent's command to use it as a model.
+// What an adapter has to provide so that an agent's CLI can be used as an LLM.
 import { z } from 'zod';
 import type { Complaint } from '../faults';
 import type { Call, Reply } from '../transport';
 
 export interface Surroundings {
-  /** Saves a text outside the empty folder, and gives its path. */
-  fileOf: (name: string, text: string) => string;
-  /** Runs the command with other arguments, and gives the JSON values that it printed. */
-  consult: (args: string[]) => Promise<unknown[]>;
+  /** Saves a text outside the CLI's empty working folder, and returns its path. */
+  writeFile: (name: string, text: string) => string;
+  /** Runs the CLI with other arguments, and returns the JSON values that it printed. */
+  query: (args: string[]) => Promise<unknown[]>;
 }
 
 export interface Command {
   args(call: Call, surroundings: Surroundings): string[] | Promise<string[]>;
   env: Record<string, string>;
-  /** Undefined if it printed neither an answer nor a complaint. */
+  /** Undefined if it printed neither an answer nor an error. */
   read(events: unknown[]): Reply | Complaint | undefined;
 }
 

@@ -1,10 +1,12 @@
-// The user's own `claude` or `codex`, asked one question in an empty folder, with tools, hooks and saved sessions off.
+// Asks the user's own `claude` or `codex` CLI one question, in an empty folder, without tools, hooks or saved sessions.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { z } from 'zod';
 import { messageOf } from '../../../model/errors';
 import type { ModelSettings } from '../../../model/models';
 import { errorCode, removeScratch } from '../../disk';
+import { parseJsonLines } from '../../json-lines';
 import { maskSecrets } from '../../secrets';
 import { failureOf } from '../faults';
 import { ModelFailure } from '../model';
@@ -13,32 +15,22 @@ import type { Transport } from '../transport';
 import { claude } from './claude';
 import { codex } from './codex';
 
-function eventsIn({ stdout }: Ended): unknown[] {
-  return stdout.split('\n').flatMap((line): unknown[] => {
-    try {
-      return [JSON.parse(line)];
-    } catch {
-      // A wrapper or an update notice may print beside the events.
-      return [];
-    }
-  });
-}
+const parseEvents = ({ stdout }: Ended): unknown[] => parseJsonLines(stdout, z.unknown());
 
-/** The command picks its own key, perhaps from the environment, and may repeat it in a complaint. */
-function withoutKeys(message: string): Promise<string> {
-  const keys = Object.entries(process.env).flatMap(([name, value = '']) =>
-    /KEY|TOKEN|SECRET/i.test(name) ? value : [],
-  );
+/** The CLI picks its own API key, perhaps from the environment, and may repeat it in an error message. */
+function maskEnvKeys(message: string): Promise<string> {
+  const names = Object.keys(process.env).filter((name) => /KEY|TOKEN|SECRET/i.test(name));
+  const keys = names.flatMap((name) => process.env[name] ?? []);
   return maskSecrets(message, keys);
 }
 
 export function commandTransport({ provider, model, program = provider }: ModelSettings): Transport {
-  const command = provider === 'claude' ? claude : codex;
+  const adapter = provider === 'claude' ? claude : codex;
   return async (call) => {
     const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-model-'));
     const cwd = path.join(scratch, 'empty');
-    const env = { ...process.env, ...command.env, PWD: cwd };
-    const fileOf = (name: string, text: string): string => {
+    const env = { ...process.env, ...adapter.env, PWD: cwd };
+    const writeFile = (name: string, text: string): string => {
       fs.writeFileSync(path.join(scratch, name), text);
       return path.join(scratch, name);
     };
@@ -49,13 +41,13 @@ export function commandTransport({ provider, model, program = provider }: ModelS
       });
     try {
       fs.mkdirSync(cwd);
-      const args = await command.args(call, { fileOf, consult: (others) => run(others).then(eventsIn) });
+      const args = await adapter.args(call, { writeFile, query: (others) => run(others).then(parseEvents) });
       const ended = await run([...args, ...(model ? ['--model', model] : [])], call.input);
-      const outcome = command.read(eventsIn(ended)) ?? {
-        message: `${provider} ended with status ${ended.status} and no answer. ${(await withoutKeys(ended.stderr)).slice(-240)}`,
+      const outcome = adapter.read(parseEvents(ended)) ?? {
+        message: `${provider} ended with status ${ended.status} and no answer. ${(await maskEnvKeys(ended.stderr)).slice(-240)}`,
       };
       if ('ending' in outcome) return outcome;
-      throw failureOf({ ...outcome, message: await withoutKeys(outcome.message) }, `Run \`${provider}\` and log in.`);
+      throw failureOf({ ...outcome, message: await maskEnvKeys(outcome.message) }, `Run \`${provider}\` and log in.`);
     } finally {
       removeScratch(scratch);
     }
