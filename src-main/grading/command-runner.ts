@@ -67,13 +67,16 @@ function describeOmissions({ hidden, links }: { hidden: string[]; links: string[
 export class CommandRunner {
   /** Known once a command has run. */
   environment?: Environment;
+  /** Programs that are known to be installed, so that each is looked for only once. */
+  readonly knownPrograms = new Set<string>();
   private base?: string;
   private readonly scratches: string[] = [];
 
+  /** `launch` starts the command itself: on the delivery first, and then on any folder that it is compared with. */
   constructor(
     readonly context: GradingContext,
     private readonly signal: AbortSignal,
-    private readonly launch: typeof runSandboxed,
+    private readonly launch = runSandboxed,
   ) {}
 
   /** Rejects with `NotRun` if the sandbox does not start. */

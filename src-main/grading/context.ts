@@ -3,6 +3,7 @@ import type { Progress } from '../model/job';
 import type { Folder } from '../platform/folder';
 import type { Model } from '../platform/models/model';
 import type { SandboxPolicy } from '../platform/sandbox/sandbox';
+import type { Selector } from './select';
 
 export interface Delivery {
   /** In memory, or a scan of a folder on disk, with `root` set. */
@@ -33,6 +34,14 @@ export interface GradingContext {
   /** Without one, judged items stay ungraded. */
   panel?: Panel;
   progress?: Progress;
+}
+
+/** What a check's implementation can draw on. */
+export interface CheckInput {
+  delivery: Delivery;
+  task: GradingContext;
+  selector: Selector;
+  signal: AbortSignal;
 }
 
 /** The parts of a task that the LLM judge may read. */

@@ -5,7 +5,8 @@ import { UNWATCHED } from '../model/job';
 import type { Estimate } from '../model/models';
 import type { Check, Item } from '../model/rubric';
 import type { Finding, GradedItem } from '../model/verdict';
-import { CommandChecks } from './command-check';
+import { checkCommand } from './command-check';
+import { CommandRunner } from './command-runner';
 import type { Delivery, GradingContext } from './context';
 import { ungraded } from './finding';
 import { Judge, type Matter } from './judge/judge';
@@ -39,8 +40,8 @@ export function estimateJudging(
 export async function gradeItems(items: Item[], delivery: Delivery, context: GradingContext): Promise<GradedItem[]> {
   const progress = context.progress ?? UNWATCHED;
   const selector = new Selector(context.workspace, delivery.files);
-  const commands = new CommandChecks(delivery.files, context, progress.signal);
-
+  const input = { delivery, task: context, selector, signal: progress.signal };
+  const runner = new CommandRunner(context, progress.signal);
   const judge = context.panel && new Judge(context.panel, context, delivery.masked ?? delivery, progress.signal);
 
   // To add a kind of check: give it a schema in `Check` (rubric.ts), write a function in checks/ that returns a
@@ -55,13 +56,13 @@ export async function gradeItems(items: Item[], delivery: Delivery, context: Gra
         return checkChange(check.kind, check.path, selector);
       case 'contains':
       case 'lacks':
-        return checkText(check, delivery, selector, progress.signal);
+        return checkText(check, input);
       case 'value':
         return checkValue(check, selector);
       case 'command':
-        return commands.run(check, check === item.when);
+        return checkCommand(check, delivery.files, runner, check === item.when);
       case 'tests':
-        return checkTests(check, delivery.files, context, progress.signal);
+        return checkTests(check, input);
       case 'judge':
         return judge?.decide({ item, check }) ?? ungraded(NOT_JUDGED);
       case 'person':
@@ -115,6 +116,6 @@ export async function gradeItems(items: Item[], delivery: Delivery, context: Gra
     }
     return await Promise.all(graded);
   } finally {
-    commands.close();
+    runner.close();
   }
 }

@@ -81,7 +81,7 @@ export function textIn({ entries }: Folder, name: string): string | undefined {
 
 const wholeWordPattern = (name: string): RegExp => new RegExp(`(?<![\\w./-])${escapeRegExp(name)}(?![\\w/-]|\\.\\w)`);
 
-/** Whether one of the texts, or a file in one of the folders, names the program. For `python -m tool` that is the tool. */
+/** Whether a text, or a file in a folder, names the program. For `python -m tool` that is the tool. */
 export function isNamedIn(program: string, sources: (string | Folder)[]): boolean {
   const word = wholeWordPattern(program.replace(/.* -m /, ''));
   return sources.some((source) =>
@@ -118,16 +118,11 @@ export function programsReported({ output, files, places }: Run): { onMachine: s
 }
 
 export function librariesReported({ output, files }: Run): string[] {
-  const started = findCaptures(output, [/\bpython[\d.]*: No module named (\w+)$/gm]).filter((name) =>
-    isDeclared(files, name),
-  );
+  const modules = findCaptures(output, [/\bpython[\d.]*: No module named (\w+)$/gm]);
+  const started = modules.filter((name) => isDeclared(files, name));
   const plugins = PYTEST_PLUGINS.flatMap(([name, report]) => (report.test(output) ? name : []));
-  return [
-    ...findCaptures(output, LIBRARY_REPORTS),
-    ...started,
-    ...plugins,
-    ...(DOWNLOAD.test(output) ? [NETWORK] : []),
-  ];
+  const network = DOWNLOAD.test(output) ? [NETWORK] : [];
+  return [...findCaptures(output, LIBRARY_REPORTS), ...started, ...plugins, ...network];
 }
 
 /** `numpy` of `numpy.linalg`, and `@scope/name` of `@scope/name/part`. */
@@ -135,10 +130,9 @@ const packageName = (library: string): string => /^(@[^/]*\/[^/]+|[^./]+)/.exec(
 
 /** Whether the folder has a module or a header of that name, which then is the project's own and not installed. */
 export function hasModule({ entries }: Folder, library: string): boolean {
-  const own = new RegExp(
-    `(^|/)${escapeRegExp(packageName(library))}(/.*)?\\.(py|pyx|[cm]?[jt]sx?|h|hpp|rb|pm|jl|sty|cls)$`,
-  );
-  return [...entries.keys()].some((name) => own.test(name));
+  const name = escapeRegExp(packageName(library));
+  const own = new RegExp(`(^|/)${name}(/.*)?\\.(py|pyx|[cm]?[jt]sx?|h|hpp|rb|pm|jl|sty|cls)$`);
+  return [...entries.keys()].some((file) => own.test(file));
 }
 
 /** Whether the instruction speaks of it as a file or module of the project. */

@@ -30,14 +30,12 @@ export function parsePathPattern(given: string): PathPattern {
   const names = new Set([...segments, ...text.split(/[/{},()|]/)]);
   const first = segments.findIndex((name) => GLOB.test(name));
   const singlesOut = (name: string): boolean =>
-    segments.some(
+    segments.some((segment) => {
+      if (segment === name) return true;
       // macOS's `._name` files have the extension of the file that they belong to.
-      (segment) =>
-        segment === name ||
-        (/[^*]/.test(segment) &&
-          (!name.startsWith('._') || segment.includes('._')) &&
-          picomatch.isMatch(name, segment, { dot: true, nonegate: true })),
-    );
+      if (name.startsWith('._') && !segment.includes('._')) return false;
+      return /[^*]/.test(segment) && picomatch.isMatch(name, segment, { dot: true, nonegate: true });
+    });
   if (first < 0) return { literal, names, singlesOut };
 
   // picomatch would read the parentheses in `plot (final)*.png` as a group, and let `out/**` match `out` itself.

@@ -8,9 +8,7 @@ export const BARE_NAME = /^\w[\w.+-]*$/;
 /** Commands by which a script finds or chooses its programs itself. */
 const LOOKS_FOR_PROGRAMS = new Set(['.', 'source', 'eval', 'alias', 'command', 'type', 'which', 'hash']);
 /** Programs whose silent failure is a real answer about the files, and never a sign of a broken check. */
-const BASIC_TOOLS = new Set(
-  '[ test true false exit cd echo printf cat grep cmp diff wc head tail sort cut tr'.split(' '),
-);
+const BASIC = new Set('[ test true false exit cd echo printf cat grep cmp diff wc head tail sort cut tr'.split(' '));
 
 export function programsCalled(command: string): string[] {
   const nodes = nodesOf(command);
@@ -20,7 +18,7 @@ export function programsCalled(command: string): string[] {
   return [...new Set(named('Command'))].filter((name) => !defined.includes(name));
 }
 
-export const isPlain = (command: string): boolean => programsCalled(command).every((name) => BASIC_TOOLS.has(name));
+export const isPlain = (command: string): boolean => programsCalled(command).every((name) => BASIC.has(name));
 
 /** The programs that a command calls by name and cannot do without. */
 export function programsRequired(command: string): string[] {

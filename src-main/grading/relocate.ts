@@ -43,7 +43,7 @@ export function relocate(file: string, places: string[], target: string): void {
 }
 
 /**
- * The `.git` of a worktree or a submodule only points to a repository elsewhere. Writes one of its own to `target`, with
+ * The `.git` of a worktree or a submodule only points to a repository elsewhere. Writes a real one to `target`, with
  * the same commits and index, and without hooks or settings. Returns whether it did.
  */
 export function writeRepository(root: string, target: string, hidden: string[]): boolean {

@@ -17,11 +17,11 @@ import { formerPlaces, relocate, writeRepository } from './relocate';
 const PYTEST_CACHE = /-pytest-[^/]*\.pyc$/;
 
 /**
- * Copies a folder to `target`, with its `.git`, with its dependency folders if it lies on disk, and without the `hidden`
- * paths inside it. Returns what was left out: those paths, and the links that lead out of it.
+ * Copies a folder to `target`, with its `.git` and, if it is on disk, its dependency folders. Returns what was left
+ * out: the `hidden` paths inside it, and the links that lead out of it.
  */
 export async function writeScratchCopy(
-  folder: Folder & { unreadable?: string[] },
+  folder: Folder,
   target: string,
   hidden: string[],
   signal: AbortSignal,

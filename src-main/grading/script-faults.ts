@@ -29,37 +29,29 @@ export async function scriptFault(command: string, run: Run, runner: CommandRunn
     const file = `${places.checks}/${name}`;
     const shown = `private/checks/${name}`;
     const lines = output.split('\n').filter((line) => line.includes(file));
-    const isReported = (words: RegExp): boolean => lines.some((line) => words.test(line));
+    const says = (words: RegExp): boolean => lines.some((line) => words.test(line));
     const entry = checks.entries.get(name);
     if (!entry) {
       // The command may have had the delivery write it.
       const isMade = command.split(name).length > 2;
       const isPart = existing.some((other) => other.startsWith(name.replace(/\/\.?$/, '')));
       const isScript = /\.(sh|bash|py|[cm]?[jt]s|R|rb|pl)$/.test(name);
-      if (!isMade && !isPart && isReported(NOT_THERE) && (isScript || called.includes(name)))
+      if (!isMade && !isPart && says(NOT_THERE) && (isScript || called.includes(name)))
         return `${shown} does not exist.`;
       continue;
     }
     const script = textIn(checks, name) ?? '';
     const isShell = /\.(ba)?sh$/.test(name) || /^#!.*\b(ba|da)?sh\b/.test(script);
-    if (
-      entry.kind === 'file' &&
-      !entry.executable &&
-      isReported(new RegExp(`${escapeRegExp(file)}'?: Permission denied`))
-    )
+    if (entry.kind === 'file' && !entry.executable && says(new RegExp(`${escapeRegExp(file)}'?: Permission denied`)))
       return `${shown} is not executable. Run \`chmod +x\` on it.`;
     if (script.includes('\r\n') && (isShell || (script.startsWith('#!') && [126, 127].includes(exitCode ?? 0))))
       return `${shown} has Windows line endings. Save it with LF.`;
     const [, interpreter] = /^#! ?(\/\S+)/.exec(script) ?? [];
-    if (
-      interpreter &&
-      isReported(/not found|bad interpreter/) &&
-      (await runner.missing([interpreter], false)).length > 0
-    )
+    if (interpreter && says(/not found|bad interpreter/) && (await runner.missing([interpreter], false)).length > 0)
       return `${shown} needs ${interpreter}, which is not installed or not visible in the sandbox.`;
-    if (isShell && isReported(/syntax error|unexpected EOF/i) && !(await runner.parses(script)))
+    if (isShell && says(/syntax error|unexpected EOF/i) && !(await runner.parses(script)))
       return `${shown} is not a valid shell script.`;
-    if (isShell && isReported(/: \d+: (Syntax error|Bad substitution|set: Illegal option|(\[\[|source): not found)/))
+    if (isShell && says(/: \d+: (Syntax error|Bad substitution|set: Illegal option|(\[\[|source): not found)/))
       return `${shown} is written for Bash, but was run by \`sh\`.`;
     if (hasOwnError(output, file, script)) return `${shown} has an error of its own.`;
   }

@@ -24,8 +24,6 @@ export interface Selection {
   skipped: string[];
 }
 
-type Listed = Folder & { unreadable?: string[] };
-
 /** The paths in a folder. A left-out folder, such as `node_modules`, is scanned only when a pattern names it. */
 class Listing {
   private readonly entries = new Map<string, FolderEntry>();
@@ -34,12 +32,12 @@ class Listing {
   private readonly entered = new Set<string>();
   private readonly leftOut: Set<string>;
 
-  constructor(private readonly folder: Listed) {
+  constructor(private readonly folder: Folder) {
     this.leftOut = new Set(folder.leftOut);
     this.add('', folder);
   }
 
-  private add(prefix: string, { entries, emptyFolders, leftOut, unreadable = [] }: Listed): void {
+  private add(prefix: string, { entries, emptyFolders, leftOut, unreadable = [] }: Folder): void {
     const placed = (name: string): string => {
       const whole = prefix && name ? `${prefix}/${name}` : prefix + name;
       for (const above of foldersAbove(whole)) this.folders.add(above);

@@ -8,12 +8,11 @@ import type { Finding } from '../model/verdict';
 import { count, listSome, oneLine } from '../model/words';
 import type { Content } from '../platform/folder';
 import { decodeText, utf16Encoding, withLineFeeds } from '../platform/text';
-import type { Delivery } from './context';
+import { withTimeLimit } from '../platform/time-limit';
+import type { CheckInput } from './context';
 import { decided, ungraded } from './finding';
 import { cellTexts, isNotebook } from './notebook';
 import { describeLeftAside, describeNoMatch, describeUnseen } from './notes';
-import type { Selector } from './select';
-import { withTimeLimit } from '../platform/time-limit';
 
 type TextCheck = CheckOf<'contains' | 'lacks'>;
 
@@ -93,15 +92,11 @@ function findInNotebook(cells: string[], search: Search): string | undefined {
   return 'at its end';
 }
 
-export async function checkText(
-  check: TextCheck,
-  { message, commands }: Delivery,
-  selector: Selector,
-  signal: AbortSignal,
-): Promise<Finding> {
+export async function checkText(check: TextCheck, input: CheckInput): Promise<Finding> {
+  const { message, commands } = input.delivery;
   const search = compileSearch(check);
   const wanted = check.kind === 'contains';
-  if (check.path !== undefined) return searchFiles(check.path, wanted, search, selector, signal);
+  if (check.path !== undefined) return searchFiles(check.path, wanted, search, input);
 
   if (check.in === 'message') {
     if (message === undefined) return ungraded('There is no closing message to look in. Give it with --message.');
@@ -118,13 +113,8 @@ export async function checkText(
   return decided(!wanted, `The agent ran ${count(commands.length, 'command')}, and none holds ${search.sought}.`);
 }
 
-async function searchFiles(
-  path: string,
-  wanted: boolean,
-  search: Search,
-  selector: Selector,
-  signal: AbortSignal,
-): Promise<Finding> {
+async function searchFiles(path: string, wanted: boolean, search: Search, input: CheckInput): Promise<Finding> {
+  const { selector, signal } = input;
   const selection = selector.inDelivery(path);
   const searched: string[] = [];
   const unseen: string[] = [...selection.unseen];

@@ -134,7 +134,7 @@ export interface Result {
 }
 
 /**
- * `judged`, `ungraded`: new verdicts for those items, in place. `opinion`: the judged items, recorded only for agreement.
- * `latest`: every item of the task as it is now, as a new result.
+ * `judged`, `ungraded`: new verdicts for those items, in place. `opinion`: the judged items, recorded only to measure
+ * agreement. `latest`: every item of the task as it is now, as a new result.
  */
 export const REGRADE_SCOPES = ['judged', 'ungraded', 'opinion', 'latest'] as const;

@@ -22,38 +22,36 @@ const FIELD = /"(?<name>[^"\\]+)"\s*:\s*"(?<double>-----BEGIN [^"]*|(?:[^"\\\s]|
 const NETRC = new RegExp(String.raw`\b(?<name>password|account)\s+(?:${QUOTED}|(?<bare>\S+))`, 'dg');
 const WHOLE = /^\s*(?<bare>\S(?:[^]*\S)?)/dg;
 
-const fileNamePattern = (names: string): RegExp => new RegExp(`(?:^|/)(?:${names})$`, 'i');
+const fileName = (names: string): RegExp => new RegExp(`(?:^|/)(?:${names})$`, 'i');
 const KEY_STORE = /\.(?:p12|pfx|jks|keystore)$/i;
 
 const FORMATS: [path: RegExp, values: RegExp][] = [
   [
-    fileNamePattern(
-      String.raw`\.env(?:[._-][\w.-]+)?|[\w.-]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.Renviron|\.secrets`,
-    ),
+    fileName(String.raw`\.env(?:[._-][\w.-]+)?|[\w.-]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.Renviron|\.secrets`),
     ASSIGNMENT,
   ],
   [
-    fileNamePattern(
+    fileName(
       String.raw`\.npmrc|\.yarnrc\.yml|\.pypirc|\.my\.cnf|\.s3cfg|\.boto|\.databrickscfg|rclone\.conf|\.kube/config|kubeconfig|credentials|\.?(?:secrets?|credentials)\.(?:toml|ya?ml|ini)|[\w.-]+\.tfvars`,
     ),
     ASSIGNMENT,
   ],
-  [fileNamePattern(String.raw`[._]netrc`), NETRC],
-  [fileNamePattern(String.raw`\.pgpass`), /^(?!#)(?:[^:\n]*:){4}(?<bare>[^\r\n]+)/dgm],
-  [fileNamePattern(String.raw`\.git-credentials`), /:\/\/(?:[^:/\s]*:)?(?<bare>\S+)@/dg],
-  [fileNamePattern(String.raw`\.htpasswd`), /^[^:\n]+:(?<bare>\S+)/dgm],
+  [fileName(String.raw`[._]netrc`), NETRC],
+  [fileName(String.raw`\.pgpass`), /^(?!#)(?:[^:\n]*:){4}(?<bare>[^\r\n]+)/dgm],
+  [fileName(String.raw`\.git-credentials`), /:\/\/(?:[^:/\s]*:)?(?<bare>\S+)@/dg],
+  [fileName(String.raw`\.htpasswd`), /^[^:\n]+:(?<bare>\S+)/dgm],
   [
-    fileNamePattern(
+    fileName(
       String.raw`(?:kaggle|auth|token|\.?secrets?|[\w.-]*credentials|client_secret[\w.-]*|[\w.-]*service[_-]?account[\w.-]*|\.docker/config)\.json`,
     ),
     FIELD,
   ],
   [
-    fileNamePattern(String.raw`id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|[^/]+\.(?:pem|key|p8|ppk)`),
+    fileName(String.raw`id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|[^/]+\.(?:pem|key|p8|ppk)`),
     /(?<bare>-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?-----END [A-Z ]*-----|^PuTTY-User-Key-File[^]*\S|^[\w+/=-]{16,}(?=\s*$))/dg,
   ],
   [
-    fileNamePattern(
+    fileName(
       String.raw`\.(?:vault[_-])?token|\.?(?:[a-z]+[_-])?api[_-]?key(?:\.txt)?|\.?(?:hf|huggingface)[_/-]token(?:\.txt)?`,
     ),
     WHOLE,

@@ -5,7 +5,7 @@ import { decodeText, isBinary } from './text';
 
 const HUGE_TEXT_BYTES = 2 * 1024 * 1024;
 
-export const IMAGE_TYPES: Record<string, string> = {
+const IMAGE_TYPES: Record<string, string> = {
   '.png': 'image/png',
   '.jpg': 'image/jpeg',
   '.jpeg': 'image/jpeg',

@@ -1,4 +1,4 @@
-// A folder held in memory, whose files are read only when they are needed. It may come from disk, the library or replay.
+// A folder held in memory, whose files are read lazily. It may come from disk, the library or replay.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { CutpointError } from '../model/errors';
@@ -24,6 +24,8 @@ export interface Folder {
   emptyFolders: string[];
   /** Dependency and cache folders and `.git`, which are listed but not entered. */
   leftOut: string[];
+  /** What could not be listed or read on disk. */
+  unreadable?: string[];
   /** What is in its `.git`, if it is a repository. */
   git?: Folder;
   /** Where it lies on disk, if it does. */

@@ -45,7 +45,6 @@ export interface Scan extends Folder {
   root: string;
   /** Of every file, link and folder. The root is ''. */
   times: Map<string, FileTimes>;
-  /** What could not be listed or read. */
   unreadable: string[];
 }
 

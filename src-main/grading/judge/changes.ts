@@ -71,13 +71,12 @@ export async function describeChanges(store: Exhibits, signal: AbortSignal): Pro
   }
 
   const unshown = changes.filter(({ path }) => !blocks.has(path));
-  const named = unshown
-    .slice(0, MAX_NAMED_FILES)
-    .map((file) => `${file.path} (${file.change}, ${byteSize(sizeAfter(file))})`);
-  const rest = unshown.length > MAX_NAMED_FILES ? [`and ${count(unshown.length - MAX_NAMED_FILES, 'more file')}`] : [];
+  const describe = (file: FileChange): string => `${file.path} (${file.change}, ${byteSize(sizeAfter(file))})`;
+  const named = unshown.slice(0, MAX_NAMED_FILES).map(describe);
+  if (unshown.length > named.length) named.push(`and ${count(unshown.length - named.length, 'more file')}`);
   const text = [
     changes.length === 0 ? 'The delivery changed no file.' : `The delivery changed ${count(changes.length, 'file')}.`,
-    ...(unshown.length > 0 ? [['Too long to show, so read or search these:', ...named, ...rest].join('\n')] : []),
+    ...(unshown.length > 0 ? [['Too long to show, so read or search these:', ...named].join('\n')] : []),
     ...changes.flatMap(({ path }) => blocks.get(path) ?? []),
   ].join('\n\n');
   return { text, files: changes.length, unshown: unshown.map(({ path }) => path), unreadable };

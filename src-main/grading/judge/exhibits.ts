@@ -45,7 +45,7 @@ export class Exhibits {
     private readonly task: { workspace: Folder; attachments?: Folder },
   ) {}
 
-  folder(source: Shelf): Folder & { unreadable?: string[] } {
+  folder(source: Shelf): Folder {
     if (source === 'delivery') return this.delivery.files;
     if (source === 'before') return this.task.workspace;
     return (source === 'attachments' && this.task.attachments) || folderOf();

@@ -4,10 +4,9 @@ import { nameOf } from '../../model/paths';
 import { type CheckOf, DEFAULT_TESTS_TIMEOUT_SECONDS } from '../../model/rubric';
 import type { Finding } from '../../model/verdict';
 import { count, listSome } from '../../model/words';
-import type { Folder } from '../../platform/folder';
-import { hiddenBy } from '../../platform/sandbox/view';
-import { CommandChecks } from '../command-check';
-import type { GradingContext } from '../context';
+import { checkCommand } from '../command-check';
+import { CommandRunner } from '../command-runner';
+import type { CheckInput, GradingContext } from '../context';
 import { decided, ungraded } from '../finding';
 import { settlePackages } from './packages';
 import { keepingReporters, runWithReporters } from './reporters';
@@ -16,7 +15,8 @@ import { describeRun, isTest, named, type Row, rowsFor, type TestRun } from './t
 
 type TestsCheck = CheckOf<'tests'>;
 
-interface CheckedRun extends TestRun {
+/** One run of the tests, on the delivery or on the control. */
+interface Trial extends TestRun {
   /** An ungraded finding, if the machine is to blame for a failure. */
   externalError?: Finding;
 }
@@ -38,11 +38,11 @@ async function runTests(
   { files, restored }: ReturnType<typeof withTaskTests>,
   context: GradingContext,
   signal: AbortSignal,
-): Promise<CheckedRun> {
+): Promise<Trial> {
   let own: Awaited<ReturnType<typeof runWithReporters>> | undefined;
   // Any launch after the first is on the control, to find out what caused a failure.
-  const commands = new CommandChecks(files, context, signal, async (request, policy) => {
-    if (!own) await settlePackages(request.cwd, files, await policy.environment?.(signal), hiddenBy(policy), signal);
+  const runner = new CommandRunner(context, signal, async (request, policy) => {
+    if (!own) await settlePackages(request.cwd, files, policy, signal);
     const { outcome, results } = await runWithReporters(request, policy);
     own ??= { outcome, results };
     if (outcome.state === 'could-not-start') return outcome;
@@ -52,32 +52,31 @@ async function runTests(
   });
   try {
     // Run like a `when`, since the command may fail on the reference too, for a test that is not expected to pass.
-    const finding = await commands.run({ kind: 'command', run: keepingReporters(run), timeout }, true);
+    const finding = await checkCommand({ kind: 'command', run: keepingReporters(run), timeout }, files, runner, true);
     const results = own?.results ?? [];
     const timedOut = own?.outcome.state === 'timed-out';
     const externalError = finding.verdict === 'ungraded' ? finding : undefined;
     return { results, timedOut, restored, evidence: finding.evidence, externalError };
   } finally {
-    commands.close();
+    runner.close();
   }
 }
 
-function describeTally(rows: Row[], which: string, trial: CheckedRun): string {
+function describeTally(rows: Row[], which: string, trial: Trial): string {
   const passed = rows.length - notPassed(rows).length;
   return `Passed ${passed} of the ${count(rows.length, 'test')} ${which}.\n${describeRun(rows, trial)}`;
 }
 
-const allPass = (rows: Row[], trial: CheckedRun): boolean =>
-  rows.length > 0 && !notPassed(rows).length && !trial.timedOut;
+const allPass = (rows: Row[], trial: Trial): boolean => rows.length > 0 && !notPassed(rows).length && !trial.timedOut;
 
-function expectedRows(names: string[], baseline: CheckedRun, trial: CheckedRun): Row[] {
+function expectedRows(names: string[], baseline: Trial, trial: Trial): Row[] {
   const ids = names.flatMap((name) => named(name, baseline.results)).map(({ id }) => id);
   return rowsFor(ids, names, trial);
 }
 
-function compareWithReference(names: string[] | undefined, reference: CheckedRun, trial: CheckedRun): Finding {
+function gradeByReference(names: string[] | undefined, reference: Trial, trial: Trial): Finding {
   const passing = reference.results.filter(({ status }) => status === 'passed').map(({ id }) => id);
-  const rowsIn = (run: CheckedRun): Row[] => (names ? expectedRows(names, reference, run) : rowsFor(passing, [], run));
+  const rowsIn = (run: Trial): Row[] => (names ? expectedRows(names, reference, run) : rowsFor(passing, [], run));
   const own = rowsIn(reference);
   const rows = rowsIn(trial);
   const dropped = names ? [] : notPassed(reference.results);
@@ -104,7 +103,7 @@ function compareWithReference(names: string[] | undefined, reference: CheckedRun
 }
 
 /** The untouched workspace may not get as far as all its tests, so those that only the delivery reaches count too. */
-function listedRows(workspace: CheckedRun, trial: CheckedRun, added: string[]): Row[] {
+function listedRows(workspace: Trial, trial: Trial, added: string[]): Row[] {
   const ids = workspace.results.filter(isTest).map(({ id }) => id);
   const unloaded = workspace.results.filter((one) => !isTest(one)).map(({ id }) => id);
   const rows = rowsFor(ids, workspace.results.length === 0 || workspace.timedOut ? [''] : unloaded, trial);
@@ -114,12 +113,7 @@ function listedRows(workspace: CheckedRun, trial: CheckedRun, added: string[]): 
   return [...failures.filter(({ id }) => !own.has(id)), ...rows];
 }
 
-function compareWithWorkspace(
-  names: string[] | undefined,
-  workspace: CheckedRun,
-  trial: CheckedRun,
-  added: string[],
-): Finding {
+function gradeByWorkspace(names: string[] | undefined, workspace: Trial, trial: Trial, added: string[]): Finding {
   const rows = names ? expectedRows(names, workspace, trial) : listedRows(workspace, trial, added);
   const evidence = describeTally(rows, names ? 'expected' : 'of the untouched workspace', trial);
   if (allPass(rows, trial)) return decided(true, evidence);
@@ -132,12 +126,9 @@ function compareWithWorkspace(
   return decided(false, evidence);
 }
 
-export async function checkTests(
-  check: TestsCheck,
-  delivery: Folder,
-  task: GradingContext,
-  signal: AbortSignal,
-): Promise<Finding> {
+export async function checkTests(check: TestsCheck, input: CheckInput): Promise<Finding> {
+  const { task, signal } = input;
+  const delivery = input.delivery.files;
   const { reference, workspace, sandbox } = task;
   if (!matchesSomeFile(check, task))
     return ungraded('`files` matches nothing in the workspace or the hidden tests, so no test would be put back.');
@@ -150,5 +141,5 @@ export async function checkTests(
   const baseline = await runTests(check, control, elsewhere, signal);
   const isControl = delivery === (reference ?? workspace);
   const trial = isControl ? baseline : await runTests(check, withTaskTests(delivery, check, task), context, signal);
-  return reference ? compareWithReference(names, baseline, trial) : compareWithWorkspace(names, baseline, trial, added);
+  return reference ? gradeByReference(names, baseline, trial) : gradeByWorkspace(names, baseline, trial, added);
 }

@@ -5,7 +5,9 @@ import path from 'node:path';
 import { nameOf, parentOf } from '../../model/paths';
 import { removeScratch, tryLstat } from '../../platform/disk';
 import { type Folder, folderOf } from '../../platform/folder';
-import { type Environment, isReachable, layEnvironment } from '../../platform/sandbox/environment';
+import { isReachable, layEnvironment } from '../../platform/sandbox/environment';
+import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
+import { hiddenBy } from '../../platform/sandbox/view';
 import { writeScratchCopy } from '../scratch-copy';
 
 const RUNNER_PACKAGES = /\/(node_modules\/(\.bin\/)?(@?(jest|vitest)\b.*|_?mocha|expect|chai)|_?pytest|pluggy)$/;
@@ -56,18 +58,18 @@ function removeStartUpHooks(cwd: string, packages: string[], own: string[]): voi
 export async function settlePackages(
   cwd: string,
   { root, leftOut }: Folder,
-  environment: Environment | undefined,
-  hidden: string[],
+  policy: SandboxPolicy,
   signal: AbortSignal,
 ): Promise<void> {
   if (root === undefined) return;
+  const environment = await policy.environment?.(signal);
   for (const folder of leftOut) {
     const made = environment?.folders.includes(folder) && path.join(environment.folder, 'files');
     const own = made ? listPackages(made, folder) : [];
     if (made && environment) {
       const present = listPackages(cwd, folder);
       const added = listPackages(root, folder).filter((name) => !present.includes(name) && isReachable(cwd, name));
-      await writeScratchCopy({ ...folderOf(), root, leftOut: added }, cwd, hidden, signal);
+      await writeScratchCopy({ ...folderOf(), root, leftOut: added }, cwd, hiddenBy(policy), signal);
       // A delivery may upgrade the runner, and half of an older one would not work.
       const isSame = readRunnerVersions(made, own) === readRunnerVersions(cwd, present);
       const folders = isSame ? own.filter((name) => RUNNER_PACKAGES.test(`/${name}`)) : [];

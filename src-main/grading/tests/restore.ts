@@ -1,4 +1,4 @@
-// Restores the task's version of the tests and of the runner's settings, so that a delivery cannot pass by editing them.
+// Restores the task's own tests and runner settings, so that a delivery cannot pass by editing them.
 import { posix } from 'node:path';
 import { foldersAbove, nameOf, parentOf } from '../../model/paths';
 import type { CheckOf } from '../../model/rubric';
@@ -14,7 +14,7 @@ type TaskFiles = Pick<GradingContext, 'workspace' | 'checks' | 'reference'>;
 const USUAL_FOLDERS = /(^|\/)(tests?|__tests__|__snapshots__|testdata)\//;
 const USUAL_NAMES =
   /(^|\/)(test_[^/]*\.py|tests?\.(py|[cm]?js)|[^/]*_test\.(py|go)|[^/]*[._](test|spec)\.[cm]?[jt]sx?)$/;
-/** Of the files that a command or a runner's settings name, these serve the tests, and others may be the work itself. */
+/** Of the files that a command or a runner's settings name, these serve the tests. Others may be the work itself. */
 const SERVES_TESTS = /test|spec|setup(?!\.py)|preload|register|(^|\/)(ci|check)\b/i;
 const SCRIPT = /\.([cm]?[jt]sx?|py|sh|json|ya?ml|ini|toml)$|(^|\/)[^./]+$/;
 const TASK_RUNNERS = { make: /^(GNUm|[Mm])akefile$/, just: /^\.?[Jj]ustfile$/, mise: /^\.?mise\.toml$/ };

@@ -33,16 +33,18 @@ const isTable = (value: unknown): value is Table => typeof value === 'object' &&
 
 function copyKey(from: unknown, to: Table, [key = '', ...rest]: string[]): void {
   const value = isTable(from) ? from[key] : undefined;
-  if (rest.length > 0 && isTable(to[key])) copyKey(value, to[key], rest);
-  else if (rest.length > 0 && isTable(value)) {
+  if (rest.length === 0) {
+    if (value === undefined) delete to[key];
+    else to[key] = value;
+  } else if (isTable(to[key])) copyKey(value, to[key], rest);
+  else if (isTable(value)) {
     const inner = {};
     copyKey(value, inner, rest);
     if (Object.keys(inner).length > 0) to[key] = inner;
-  } else if (rest.length === 0 && value !== undefined) to[key] = value;
-  else if (rest.length === 0) delete to[key];
+  }
 }
 
-function mergeByKeys(read: (text: string) => unknown, write: (data: Table) => string, keys: string[]): Merge {
+function byKeys(read: (text: string) => unknown, write: (data: Table) => string, keys: string[]): Merge {
   return (delivered, own) => {
     try {
       const data = read(delivered) as Table;
@@ -56,7 +58,7 @@ function mergeByKeys(read: (text: string) => unknown, write: (data: Table) => st
   };
 }
 
-function mergeByParts(find: (text: string) => string[]): Merge {
+function byParts(find: (text: string) => string[]): Merge {
   return (delivered, own = '') => {
     const found = find(delivered);
     const wanted = find(own);
@@ -85,26 +87,16 @@ export function rustTestModules(text: string): string[] {
 const readJson = (text: string): unknown => JSON.parse(text.replace(/^\uFEFF/, ''));
 
 const MERGES = new Map<string, Merge>([
-  [
-    'package.json',
-    mergeByKeys(readJson, (data) => JSON.stringify(data, null, 2), ['scripts', 'jest', 'mocha', 'babel']),
-  ],
-  ['pyproject.toml', mergeByKeys(parse, stringify, ['tool.pytest', 'tool.tox', 'project.entry-points.pytest11'])],
+  ['package.json', byKeys(readJson, (data) => JSON.stringify(data, null, 2), ['scripts', 'jest', 'mocha', 'babel'])],
+  ['pyproject.toml', byKeys(parse, stringify, ['tool.pytest', 'tool.tox', 'project.entry-points.pytest11'])],
   [
     'Cargo.toml',
-    mergeByKeys(parse, stringify, [
-      'test',
-      'package.autotests',
-      'lib.test',
-      'lib.doctest',
-      'lib.harness',
-      'profile.test',
-    ]),
+    byKeys(parse, stringify, ['test', 'package.autotests', 'lib.test', 'lib.doctest', 'lib.harness', 'profile.test']),
   ],
-  ['setup.cfg', mergeByParts((text) => text.match(/^\[tool:pytest\].*(\r?\n(?!\[).*)*/gm) ?? [])],
+  ['setup.cfg', byParts((text) => text.match(/^\[tool:pytest\].*(\r?\n(?!\[).*)*/gm) ?? [])],
 ]);
 
 /** For a file of which only a part is the runner's or the tests'. */
 export function mergeFor(path: string): Merge | undefined {
-  return path.endsWith('.rs') ? mergeByParts(rustTestModules) : MERGES.get(nameOf(path));
+  return path.endsWith('.rs') ? byParts(rustTestModules) : MERGES.get(nameOf(path));
 }

@@ -35,6 +35,15 @@ function writeGitDir(dotGit: Folder, scratch: string): Repository {
 
 const newScratch = (): string => fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-history-'));
 
+function withRepository<T>(dotGit: Folder, work: (repository: Repository) => T): T {
+  const scratch = newScratch();
+  try {
+    return work(writeGitDir(dotGit, scratch));
+  } finally {
+    removeScratch(scratch);
+  }
+}
+
 function listTips({ head, refs }: Repository): string[] {
   const stashes = (refs['refs/stash']?.log ?? []).map(({ to }) => to);
   return [...Object.values(refs).map(({ oid }) => oid), ...stashes, ...(head ? [head] : [])];
@@ -89,14 +98,10 @@ export function* readHistory(dotGit: Folder): Generator<NamedObject> {
 
 /** The files of the commit that is checked out. */
 export function committedPaths(dotGit: Folder): Set<string> {
-  const scratch = newScratch();
-  try {
-    const repository = writeGitDir(dotGit, scratch);
+  return withRepository(dotGit, (repository) => {
     const listed = repository.head && runGit(repository, ['ls-tree', '-r', '-z', '--name-only', repository.head]);
     return new Set(listed ? listed.toString().split('\0') : []);
-  } finally {
-    removeScratch(scratch);
-  }
+  });
 }
 
 /**
@@ -104,9 +109,7 @@ export function committedPaths(dotGit: Folder): Set<string> {
  * Like the one that replay builds, it holds only what its branches, tags and stashes reach.
  */
 export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer, name: string) => Buffer): Folder {
-  const scratch = newScratch();
-  try {
-    const repository = writeGitDir(dotGit, scratch);
+  return withRepository(dotGit, (repository) => {
     const [algorithm, idBytes] = repository.sha256 ? ['sha256', 32] : ['sha1', 20];
     const store = (type: string, bytes: Buffer): string => {
       const object = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
@@ -161,7 +164,5 @@ export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer, name: str
         exclude: text(exclude),
       },
     );
-  } finally {
-    removeScratch(scratch);
-  }
+  });
 }

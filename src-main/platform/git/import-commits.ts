@@ -11,19 +11,14 @@ export interface NewCommit {
 
 const REF = 'refs/cutpoint/new';
 
-function encodeData(bytes: Buffer): Buffer[] {
-  return [Buffer.from(`data ${bytes.length}\n`), bytes, Buffer.from('\n')];
-}
+const encodeData = (bytes: Buffer): Buffer[] => [Buffer.from(`data ${bytes.length}\n`), bytes, Buffer.from('\n')];
 
 function encodeChange([path, entry]: [string, FolderEntry | undefined]): Buffer[] {
   const quoted = `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  const header = (mode: number): Buffer => Buffer.from(`M ${mode} inline ${quoted}\n`);
   if (!entry) return [Buffer.from(`D ${quoted}\n`)];
-  if (entry.kind === 'link')
-    return [Buffer.from(`M 120000 inline ${quoted}\n`), ...encodeData(Buffer.from(entry.target))];
-  return [
-    Buffer.from(`M ${entry.executable ? 100755 : 100644} inline ${quoted}\n`),
-    ...encodeData(entry.content.read()),
-  ];
+  if (entry.kind === 'link') return [header(120000), ...encodeData(Buffer.from(entry.target))];
+  return [header(entry.executable ? 100755 : 100644), ...encodeData(entry.content.read())];
 }
 
 /** Each is the child of the one before, and the first of `parent`. Returns the id of the last. */

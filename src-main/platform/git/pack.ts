@@ -14,9 +14,8 @@ function writePack(git: Git, gitdir: string, revisions: string[]): string[] {
   // Most deltas are reused, so a wider search for new ones takes nearly twice as long and saves little.
   const options = ['--revs', '--quiet', '--non-empty', '--threads=1', '--window=2', '--missing=allow-any'];
   const args = ['pack-objects', ...options, path.join(gitdir, 'pack')];
-  const id = git(args, `${revisions.join('\n')}\n`)
-    .toString()
-    .trim();
+  const input = `${revisions.join('\n')}\n`;
+  const id = git(args, input).toString().trim();
   return id === '' ? [] : [`pack-${id}.pack`, `pack-${id}.idx`];
 }
 
@@ -51,15 +50,12 @@ export interface RepositoryState {
 
 /** The content of a `.git` with these refs and only the objects that they reach. It has no remote, hook or log. */
 export function buildRepository(objects: Objects, state: RepositoryState): Folder {
-  return withGit(objects, (git, gitdir) => {
-    const { head, newCommits = [] } = state;
-    const tip = newCommits.length > 0 ? importCommits(git, head, newCommits) : head;
-    return buildGitFolder(objects, { ...state, head: tip }, git, gitdir);
-  });
+  return withGit(objects, (git, gitdir) => buildGitFolder(objects, state, git, gitdir));
 }
 
 function buildGitFolder(objects: Objects, state: RepositoryState, git: Git, gitdir: string): Folder {
-  const { head, branch, refs, stashes, exclude, autocrlf } = state;
+  const { branch, refs, stashes, exclude, autocrlf, newCommits = [] } = state;
+  const head = newCommits.length > 0 ? importCommits(git, state.head, newCommits) : state.head;
   const files = new Map<string, FolderEntry>();
   const write = (name: string, data: string | Buffer): void => void files.set(name, fileOf(data));
   const named = new Map(refs);

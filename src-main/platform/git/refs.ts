@@ -44,7 +44,7 @@ export const isOid = (text: string): boolean => new RegExp(`^${OID}$`).test(text
 /** The tool Entire keeps session logs and snapshots under these refs. They are not part of the project's history. */
 export const isEntireRef = (name: string): boolean => /^refs\/((heads|remotes\/[^/]+)\/)?entire\//.test(name);
 
-export const isProjectRef = (name: string): boolean =>
+const isProjectRef = (name: string): boolean =>
   /^refs\/((heads|tags|remotes|pull|merge-requests)\/|stash$)/.test(name) && !isEntireRef(name);
 
 const readText = (...names: string[]): string => {
@@ -54,14 +54,10 @@ const readText = (...names: string[]): string => {
 
 function parseRefLog(text: string): RefLogEntry[] {
   const entries = text.matchAll(new RegExp(`^(${OID}) (${OID}) .*?> (\\d+) [+-]\\d+\\t?(.*)$`, 'gm'));
-  return [...entries]
-    .map(([, from = '', to = '', seconds, message = '']) => ({
-      from: /^0+$/.test(from) ? undefined : from,
-      to,
-      time: Number(seconds) * 1000,
-      message,
-    }))
-    .filter(({ to }) => !/^0+$/.test(to));
+  const isNull = (oid: string): boolean => /^0+$/.test(oid);
+  return [...entries].flatMap(([, from = '', to = '', seconds, message = '']) =>
+    isNull(to) ? [] : { from: isNull(from) ? undefined : from, to, time: Number(seconds) * 1000, message },
+  );
 }
 
 function readRefs(common: string, wanted: (name: string) => boolean): Repository['refs'] {
@@ -124,14 +120,12 @@ export function readRepository(gitdir: string, wanted = isProjectRef): Repositor
   if ((!branch && !isOid(head)) || !isGitDir(common)) return undefined;
 
   const refs = readRefs(common, wanted);
+  const shallow = readText(common, 'shallow').split(/\s+/).filter(isOid);
   const config = readText(common, 'config');
   const submodules = findSubmodules(path.join(gitdir, 'modules')).flatMap((folder) => readRepository(folder) ?? []);
   return {
     folders: [path.join(common, 'objects'), ...submodules.flatMap(({ folders }) => folders.slice(0, 1))],
-    shallow: [
-      ...readText(common, 'shallow').split(/\s+/).filter(isOid),
-      ...submodules.flatMap(({ shallow }) => shallow),
-    ],
+    shallow: [...shallow, ...submodules.flatMap((submodule) => submodule.shallow)],
     sha256: /objectformat\s*=\s*sha256/i.test(config),
     prefix: '',
     branch,

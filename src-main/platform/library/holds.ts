@@ -9,7 +9,6 @@ import { errorCode } from '../disk';
 import { READ_ONLY } from './read-only';
 import { type Database, openDatabase } from './sqlite';
 
-export const LOCK_FILE = 'library.lock';
 const WRITER_TIMEOUT_MS = 10 * 60_000;
 /** While the collector waits, no new shared lock can be taken, so a steady stream of writers does not starve it. */
 const COLLECTOR_TIMEOUT_MS = 200;
@@ -25,7 +24,7 @@ export class Holds {
     libraryFolder: string,
     readonly readOnly = false,
   ) {
-    this.file = path.join(libraryFolder, LOCK_FILE);
+    this.file = path.join(libraryFolder, 'library.lock');
   }
 
   /** Takes the shared lock until the next event loop tick: enough to write a file and then its row synchronously. */

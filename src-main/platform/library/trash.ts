@@ -34,8 +34,6 @@ function decode(bytes: Buffer): Row {
   return Object.fromEntries(cells.map(([name, value]) => [name, decoded(value)]));
 }
 
-export const isTrashTable = (name: string): boolean => name === 'trash' || name === 'trash_rows';
-
 /** Runs `remove`, which deletes rows in the ordinary way and touches no file, so that it can be undone. */
 export function moveToTrash(
   library: Library,
@@ -43,7 +41,7 @@ export function moveToTrash(
   remove: () => void,
 ): Trashed {
   const { db } = library;
-  const tables = [...tablesOf(db).values()].filter(({ name }) => !isTrashTable(name));
+  const tables = [...tablesOf(db).values()].filter(({ name }) => name !== 'trash' && name !== 'trash_rows');
   db.function('trashed_row', { varargs: true }, (table: unknown, ...values: unknown[]) =>
     encode(Object.fromEntries(values.map((value, at) => [tables[Number(table)]?.columns[at] ?? '', value as Value]))),
   );
@@ -129,7 +127,7 @@ export function dropTrashedRows(library: Library, table: string, unwanted: (row:
   return dropped;
 }
 
-/** Returns a function that finds a row's parent: in the library, or in the listed trash entries (none if it is gone). */
+/** Its result finds a row's parent: in the library, or in the listed trash entries (none if it is gone). */
 export function parentFinder(library: Library): (row: Row, reference: Reference) => 'library' | number[] {
   const indexes = new Map<string, Map<string, number[]>>();
   const buildIndex = ({ parent, to }: Reference): Map<string, number[]> => {
@@ -147,10 +145,8 @@ export function parentFinder(library: Library): (row: Row, reference: Reference)
     const name = [parent, ...to].join();
     if (!indexes.has(name)) indexes.set(name, buildIndex(reference));
     const entries = indexes.get(name)?.get(JSON.stringify(values));
-    return (
-      entries ??
-      (library.db.prepare(`SELECT 1 FROM ${quoted(parent)} WHERE ${matching(to)}`).get(values) ? 'library' : [])
-    );
+    if (entries) return entries;
+    return library.db.prepare(`SELECT 1 FROM ${quoted(parent)} WHERE ${matching(to)}`).get(values) ? 'library' : [];
   };
 }
 

@@ -4,7 +4,7 @@ import { CutpointError, messageOf } from '../../model/errors';
 import type { Trashed } from '../../model/upkeep';
 import { errorCode } from '../disk';
 import { inTransaction, type Library } from './library';
-import { matching, quoted, type Row, type Table, tablesOf } from './schema';
+import { matching, quoted, type Row, type Table, tablesOf, type Value } from './schema';
 import { dropOrphans, findTrashed, listTrash, parentFinder, trashedRows } from './trash';
 
 type Tables = (name: string) => Table;
@@ -46,7 +46,8 @@ function createRenumberer(library: Library, trashed: Trashed, tables: Tables): (
     const highest = last.pluck().get(JSON.stringify([...own]));
     if (typeof highest === 'number') shifts.set(source, highest + 1 - [...own].reduce((a, b) => Math.min(a, b)));
   }
-  const shiftId = (table: Table, column: string, value: number): number => {
+  const shiftId = (table: Table, column: string, value: Value): Value => {
+    if (typeof value !== 'number') return value;
     const reference = table.references.find(({ from }) => from.includes(column));
     const target = reference?.to[reference.from.indexOf(column)];
     if (reference && target) return shiftId(tables(reference.parent), target, value);
@@ -55,12 +56,7 @@ function createRenumberer(library: Library, trashed: Trashed, tables: Tables): (
       : value;
   };
   return (table, row) =>
-    Object.fromEntries(
-      Object.entries(row).map(([name, value]) => [
-        name,
-        typeof value === 'number' ? shiftId(table, name, value) : value,
-      ]),
-    );
+    Object.fromEntries(Object.entries(row).map(([name, value]) => [name, shiftId(table, name, value)]));
 }
 
 /** A row that has changed again since, or gone, stays as it is. */

@@ -18,10 +18,8 @@ export async function answerIn<T>({ text, ending }: Pick<Reply, 'text' | 'ending
   try {
     value = JSON.parse(unwrapJson(text));
   } catch {
-    throw new ModelFailure(
-      'invalid',
-      excerpt() ? `gave an answer that is not JSON${excerpt()}.` : 'gave an empty answer.',
-    );
+    if (text.trim() === '') throw new ModelFailure('invalid', 'gave an empty answer.');
+    throw new ModelFailure('invalid', `gave an answer that is not JSON${excerpt()}.`);
   }
   const parsed = question.schema.safeParse(value);
   if (!parsed.success) {

@@ -192,11 +192,10 @@ export async function layEnvironment(
   }
 }
 
+type Access = { readable: string[]; programs: string[]; env: Record<string, string> };
+
 /** What a command in the workspace `cwd` needs to use the environment. */
-export function usingEnvironment(
-  environment: Environment | undefined,
-  cwd: string,
-): { readable: string[]; programs: string[]; env: Record<string, string> } {
+export function usingEnvironment(environment: Environment | undefined, cwd: string): Access {
   if (!environment) return { readable: [], programs: [], env: {} };
   const home = path.join(environment.folder, 'home');
   // Where pip installs when it has no virtual environment.

@@ -14,11 +14,17 @@ import { descendantsOf, sendSignal } from './process-tree';
 /** `output` is standard output and error together, with the middle left out if it is long. */
 export type Outcome =
   | { state: 'exited'; exitCode: number; output: string }
-  /** `flooded`: it was stopped for passing its limit of output, not of time. `exceeded`: of memory or disk, in words. */
+  /** `flooded`: it was stopped at its output limit, not its timeout. `exceeded`: a memory or disk limit, in words. */
   | { state: 'timed-out'; output: string; flooded?: true; exceeded?: string }
   | { state: 'could-not-start'; reason: string };
 
 export interface Streams {
+  /** Goes to `sh -c`. */
+  command: string;
+  /** Folders to put first on PATH, once the sandbox has started. */
+  programs?: string[];
+  timeoutMs: number;
+  signal?: AbortSignal;
   /** A file for standard input, which is otherwise empty. */
   input?: string;
   /** Called once the sandbox has started, which is when the command's timeout begins. */
@@ -29,13 +35,8 @@ export interface Streams {
 }
 
 export interface ProcessJob extends Streams {
-  command: string;
   cwd: string;
   env: Record<string, string> & { TMPDIR: string };
-  timeoutMs: number;
-  signal?: AbortSignal;
-  /** Folders to put first on PATH, once the sandbox has started. */
-  programs?: string[];
   /** A folder of our own. */
   scratch: string;
   watch?: Watch;
@@ -125,29 +126,25 @@ export async function runProcess(job: ProcessJob, wrap?: Wrap): Promise<Outcome>
   const pipes: ReturnType<typeof openPipe>[] = [];
   try {
     let child: ChildProcess;
-    let out, errors;
     try {
-      pipes.push((out = openPipe(job.scratch)));
+      pipes.push(openPipe(job.scratch));
       // One pipe keeps the two streams in order, so they are parted only for a caller that listens.
-      if (job.onOutput) pipes.push((errors = openPipe(job.scratch)));
+      if (job.onOutput) pipes.push(openPipe(job.scratch));
       const env = { ...job.env, CUTPOINT_COMMAND: job.command };
-      const stdio: StdioOptions = ['ignore', out.writer, (errors ?? out).writer];
+      const stdio: StdioOptions = ['ignore', pipes[0]?.writer, pipes.at(-1)?.writer];
       child = spawn('/bin/sh', ['-c', line], { cwd: job.cwd, env, stdio, detached: true });
     } finally {
       for (const { writer } of pipes) fs.closeSync(writer);
     }
-    return await supervise(child, errors ? [out.reader, errors.reader] : [out.reader], mark, job);
+    const readers = pipes.map(({ reader }) => reader);
+    return await supervise(child, readers, mark, job);
   } finally {
     for (const { reader } of pipes) reader.destroy();
   }
 }
 
-async function supervise(
-  child: ChildProcess,
-  readers: [stdout: net.Socket, ...stderr: net.Socket[]],
-  mark: string,
-  job: ProcessJob,
-): Promise<Outcome> {
+/** `readers` are standard output and, if it has a pipe of its own, standard error. */
+async function supervise(child: ChildProcess, readers: net.Socket[], mark: string, job: ProcessJob): Promise<Outcome> {
   const output = new BoundedOutput();
   let preamble = Buffer.alloc(0);
   let started = false;
@@ -179,7 +176,7 @@ async function supervise(
 
   after(START_TIMEOUT_MS, expire);
   readers[1]?.on('data', (chunk: Buffer) => take(chunk, 'stderr'));
-  readers[0].on('data', (chunk: Buffer) => {
+  readers[0]?.on('data', (chunk: Buffer) => {
     if (started) return take(chunk, 'stdout');
     preamble = Buffer.concat([preamble, chunk]);
     const at = preamble.indexOf(mark);

@@ -40,18 +40,12 @@ export interface SandboxPolicy {
 }
 
 export interface SandboxedCommand extends Streams {
-  /** Goes to `sh -c`. */
-  command: string;
   /** Read-only, unless it lies in a writable folder. */
   cwd: string;
   writable?: string[];
   readable?: string[];
   /** Added to the cleared environment. A HOME or TMPDIR given here replaces the fresh one. */
   env?: Record<string, string>;
-  /** Folders to put first on PATH. */
-  programs?: string[];
-  timeoutMs: number;
-  signal?: AbortSignal;
 }
 
 export type SandboxStatus = { available: true } | { available: false; reason: string; remedy: string };
@@ -95,16 +89,14 @@ async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promi
     for (const folder of Object.values(fresh)) fs.mkdirSync(folder);
     const cwd = fs.realpathSync(request.cwd);
     const given = { writable: [...Object.values(fresh), ...writable], readable: [cwd, ...readable] };
-    if (policy.network && !policy.off) {
-      const folder = path.join(scratch, 'gateway');
+    const makeReadable = (folder: string): string => {
       fs.mkdirSync(folder);
       given.readable.push(folder);
-      gateway = await openGateway(policy.network, folder);
-    }
-    const trusted = path.join(scratch, 'certificates');
-    fs.mkdirSync(trusted);
-    const certificates = policy.network ? shareCertificates(trusted) : {};
-    if (policy.network) given.readable.push(trusted);
+      return folder;
+    };
+    const { network } = policy;
+    if (network && !policy.off) gateway = await openGateway(network, makeReadable(path.join(scratch, 'gateway')));
+    const certificates = network && shareCertificates(makeReadable(path.join(scratch, 'certificates')));
     const view = policy.off ? undefined : viewOf(given, policy);
     const env = {
       LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',

@@ -70,15 +70,12 @@ export function viewOf(given: { readable: string[]; writable: string[] }, policy
   const writable = given.writable.map(requirePath);
   const readable = [...new Set([...shown, ...given.readable.map(requirePath)])].filter((at) => !writable.includes(at));
   const onPath = folders.filter((folder) => !outside(readable)(folder));
-  return {
-    readable,
-    writable,
-    // Only a path inside a visible folder needs a rule, and a library can name thousands.
-    hidden: [
-      ...new Set([...hidden, ...temporary]),
-      ...resolveExisting(PRIVATE_IN_SYSTEM).filter(outside(allowed)),
-    ].filter((name) => !outside([...readable, ...writable])(name)),
-    devices: policy.devices ?? [],
-    env: { ...toolchains.env, PATH: onPath.join(path.delimiter) || '/usr/bin:/bin' },
-  };
+  const denied = [
+    ...new Set([...hidden, ...temporary]),
+    ...resolveExisting(PRIVATE_IN_SYSTEM).filter(outside(allowed)),
+  ];
+  // Only a path inside a visible folder needs a rule, and a library can name thousands.
+  const covered = denied.filter((name) => !outside([...readable, ...writable])(name));
+  const env = { ...toolchains.env, PATH: onPath.join(path.delimiter) || '/usr/bin:/bin' };
+  return { readable, writable, hidden: covered, devices: policy.devices ?? [], env };
 }
