@@ -69,8 +69,8 @@ const TestsCheck = z.strictObject({
 
 /**
  * Every kind of check. To add one, add its schema here, implement it in grading's checks/ folder, and call that from
- * the switch in `gradeItems` (grade.ts). The compiler then points to the switches that need a case, the editor's too.
- * Describe it in docs/rubric.md.
+ * the switch in `gradeItems` (grade.ts). Then give it a form in src-renderer/rubric/, and describe it in
+ * docs/rubric.md.
  */
 export const Check = z.discriminatedUnion('kind', [
   PathCheck,
