@@ -1,4 +1,4 @@
-// contains and lacks.
+// The `contains` and `lacks` checks: a text or a pattern in files, in the closing message or in the agent's commands.
 import { isUtf8 } from 'node:buffer';
 import { setImmediate as pause } from 'node:timers/promises';
 import { LIMITS } from '../model/limits';
@@ -8,12 +8,11 @@ import type { Finding } from '../model/verdict';
 import { count, listSome, oneLine } from '../model/words';
 import type { Content } from '../platform/folder';
 import { decodeText, utf16Encoding, withLineFeeds } from '../platform/text';
+import { withTimeLimit } from '../platform/time-limit';
+import type { CheckInput } from './context';
 import { decided, ungraded } from './finding';
-import type { Delivery } from './grade';
 import { cellTexts, isNotebook } from './notebook';
 import { describeLeftAside, describeNoMatch, describeUnseen } from './notes';
-import type { Selector } from './select';
-import { withTimeLimit } from '../platform/time-limit';
 
 type TextCheck = CheckOf<'contains' | 'lacks'>;
 
@@ -39,8 +38,10 @@ interface Search {
 function hitAt(text: string, index: number): Hit {
   let line = 1;
   let start = 0;
-  for (let at = text.indexOf('\n'); at >= 0 && at < index; at = text.indexOf('\n', start))
-    [line, start] = [line + 1, at + 1];
+  for (let at = text.indexOf('\n'); at >= 0 && at < index; at = text.indexOf('\n', start)) {
+    line++;
+    start = at + 1;
+  }
   const lineEnd = text.indexOf('\n', index);
   const end = lineEnd < 0 ? text.length : lineEnd;
   const from = Math.max(start, index - QUOTED_BEFORE);
@@ -52,7 +53,7 @@ function hitAt(text: string, index: number): Hit {
   return { line, quote: `${from > start ? '…' : ''}${quote}${to < end ? '…' : ''}` };
 }
 
-function searchFor({ text = '', pattern }: TextCheck): Search {
+function compileSearch({ text = '', pattern }: TextCheck): Search {
   // An accent is one character or two, depending on the program that saved it.
   const plain = (given: string): string => withLineFeeds(given).normalize();
   const expression = pattern === undefined ? undefined : compilePattern(pattern.normalize());
@@ -68,8 +69,8 @@ function searchFor({ text = '', pattern }: TextCheck): Search {
   };
 }
 
-/** One stray byte, as in a log that was cut off, must not hide the UTF-8 around it. Empty if it cannot be read. */
-function readingsOf(content: Content): string[] {
+/** The file's possible decodings: one stray byte must not hide the UTF-8 around it. Empty if it cannot be read. */
+function readDecodings(content: Content): string[] {
   try {
     if (content.size > LIMITS.lineBytes) return [];
     const bytes = content.read();
@@ -91,15 +92,11 @@ function findInNotebook(cells: string[], search: Search): string | undefined {
   return 'at its end';
 }
 
-export async function checkText(
-  check: TextCheck,
-  { message, commands }: Delivery,
-  selector: Selector,
-  signal: AbortSignal,
-): Promise<Finding> {
-  const search = searchFor(check);
+export async function checkText(check: TextCheck, input: CheckInput): Promise<Finding> {
+  const { message, commands } = input.delivery;
+  const search = compileSearch(check);
   const wanted = check.kind === 'contains';
-  if (check.path !== undefined) return searchFiles(check.path, wanted, search, selector, signal);
+  if (check.path !== undefined) return searchFiles(check.path, wanted, search, input);
 
   if (check.in === 'message') {
     if (message === undefined) return ungraded('There is no closing message to look in. Give it with --message.');
@@ -116,13 +113,8 @@ export async function checkText(
   return decided(!wanted, `The agent ran ${count(commands.length, 'command')}, and none holds ${search.sought}.`);
 }
 
-async function searchFiles(
-  path: string,
-  wanted: boolean,
-  search: Search,
-  selector: Selector,
-  signal: AbortSignal,
-): Promise<Finding> {
+async function searchFiles(path: string, wanted: boolean, search: Search, input: CheckInput): Promise<Finding> {
+  const { selector, signal } = input;
   const selection = selector.inDelivery(path);
   const searched: string[] = [];
   const unseen: string[] = [...selection.unseen];
@@ -130,12 +122,12 @@ async function searchFiles(
     if (index % FILES_BETWEEN_PAUSES === FILES_BETWEEN_PAUSES - 1) await pause();
     signal.throwIfAborted();
     if (!content) continue;
-    const readings = readingsOf(content);
-    (readings.length > 0 ? searched : unseen).push(file);
-    const cells = isNotebook(file) ? cellTexts(readings[0] ?? '') : undefined;
+    const decodings = readDecodings(content);
+    (decodings.length > 0 ? searched : unseen).push(file);
+    const cells = isNotebook(file) ? cellTexts(decodings[0] ?? '') : undefined;
     const inCell = cells && findInNotebook(cells, search);
     if (inCell) return decided(wanted, `${file}, ${inCell}`, { file });
-    for (const text of cells && !search.meansJson ? [] : readings) {
+    for (const text of cells && !search.meansJson ? [] : decodings) {
       const hit = search.find(text);
       if (hit) return decided(wanted, `${file}:${hit.line}: ${hit.quote}`, { file, line: hit.line });
     }

@@ -1,4 +1,4 @@
-// A folder held in memory, whose files are read only when they are needed. It may come from disk, the library or replay.
+// A folder held in memory, whose files are read lazily. It may come from disk, the library or replay.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { CutpointError } from '../model/errors';
@@ -24,6 +24,8 @@ export interface Folder {
   emptyFolders: string[];
   /** Dependency and cache folders and `.git`, which are listed but not entered. */
   leftOut: string[];
+  /** What could not be listed or read on disk. */
+  unreadable?: string[];
   /** What is in its `.git`, if it is a repository. */
   git?: Folder;
   /** Where it lies on disk, if it does. */
@@ -100,12 +102,17 @@ export function sameEntry(a: FolderEntry | undefined, b: FolderEntry | undefined
   return a === b;
 }
 
+export function changeKind(before: unknown, after: unknown): FileChange['change'] {
+  if (!before) return 'added';
+  return after ? 'changed' : 'removed';
+}
+
 export function changesBetween(before: Folder, after: Folder, among?: Iterable<string>): FileChange[] {
   const paths = [...new Set(among ?? [...before.entries.keys(), ...after.entries.keys()])].sort(comparePaths);
   return paths.flatMap((path): FileChange[] => {
     const was = before.entries.get(path);
     const is = after.entries.get(path);
-    return sameEntry(was, is) ? [] : [{ path, change: !was ? 'added' : !is ? 'removed' : 'changed' }];
+    return sameEntry(was, is) ? [] : [{ path, change: changeKind(was, is) }];
   });
 }
 

@@ -1,4 +1,4 @@
-// What configures a test runner or hooks into it, as whole files and as parts of files that hold other things too.
+// Recognises what configures a test runner or hooks into it: whole files, and sections of files such as package.json.
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
 import { nameOf, parentOf } from '../../model/paths';
@@ -33,13 +33,15 @@ const isTable = (value: unknown): value is Table => typeof value === 'object' &&
 
 function copyKey(from: unknown, to: Table, [key = '', ...rest]: string[]): void {
   const value = isTable(from) ? from[key] : undefined;
-  if (rest.length > 0 && isTable(to[key])) copyKey(value, to[key], rest);
-  else if (rest.length > 0 && isTable(value)) {
+  if (rest.length === 0) {
+    if (value === undefined) delete to[key];
+    else to[key] = value;
+  } else if (isTable(to[key])) copyKey(value, to[key], rest);
+  else if (isTable(value)) {
     const inner = {};
     copyKey(value, inner, rest);
     if (Object.keys(inner).length > 0) to[key] = inner;
-  } else if (rest.length === 0 && value !== undefined) to[key] = value;
-  else if (rest.length === 0) delete to[key];
+  }
 }
 
 function byKeys(read: (text: string) => unknown, write: (data: Table) => string, keys: string[]): Merge {
