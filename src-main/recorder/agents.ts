@@ -11,11 +11,11 @@ export interface Agent {
   id: AgentId;
   title: string;
   event: string;
-  /** Whether it stamps the request in its log before it runs the hook, or afterwards. */
+  /** Whether it logs the request's time before it runs the hook, rather than afterwards. */
   logsFirst: boolean;
-  /** Names the project folder, where the input's `cwd` follows the agent's shell around. */
+  /** The environment variable that names the project folder, for an agent whose `cwd` follows its shell. */
   rootVariable?: string;
-  /** The names along the path of the user's settings file. */
+  /** The segments of the path of the user's settings file. */
   settings(env: NodeJS.ProcessEnv, home: string): string[];
   /** The unit of a hook's `timeout`, in milliseconds. */
   timeoutUnit: number;

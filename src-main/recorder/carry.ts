@@ -1,7 +1,6 @@
-// What `cutpoint pack` needs to carry one session's snapshots into another library. To pack, put each of
-// `snapshotFiles` into the archive under its name. To import, unpack them under any folder, with the same names, and
-// give that folder to `addSnapshots`. `recordedCuts` then finds them there as it did here. Files over 50 MB are in no
-// snapshot, so they count as lost on a machine that does not have them.
+// Moves one session's snapshots to another library, for `cutpoint pack`. To pack, archive each of `listSnapshotFiles`
+// under its name. To import, extract them into any folder and pass that to `addPackedSnapshots`. Files over 50 MB are
+// in no snapshot, so they count as lost on a machine that does not have them.
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
@@ -16,7 +15,7 @@ import { turnToWrite } from './turns';
 export interface SnapshotFile {
   /** Relative, with forward slashes. Two sessions that share content give it the same name, so pack it once. */
   name: string;
-  /** Where it lies now. */
+  /** Its path on this machine. */
   file: string;
 }
 
@@ -34,17 +33,17 @@ export function snapshotFiles(libraryFolder: string, session: Session): Snapshot
 }
 
 /** The plain files two levels below `folder`. No link is followed, since a pack may come from anyone. */
-function filesBelow(folder: string): string[] {
-  const inside = (place: string): string[] =>
-    fs.lstatSync(place, { throwIfNoEntry: false })?.isDirectory()
-      ? namesIn(place).map((name) => path.join(place, name))
+function listNestedFiles(folder: string): string[] {
+  const inside = (parent: string): string[] =>
+    fs.lstatSync(parent, { throwIfNoEntry: false })?.isDirectory()
+      ? namesIn(parent).map((name) => path.join(parent, name))
       : [];
   return inside(folder)
     .flatMap(inside)
     .filter((file) => fs.lstatSync(file).isFile());
 }
 
-/** Returns how many snapshots were new. Adding the same ones again changes nothing. */
+/** Returns how many snapshots were new. Idempotent. */
 export function addSnapshots(libraryFolder: string, unpacked: string): number {
   const store = new Store(libraryFolder);
   const damaged = (file: string): CutpointError =>
@@ -56,7 +55,7 @@ export function addSnapshots(libraryFolder: string, unpacked: string): number {
     if (fs.statSync(file).size > LIMITS.lineBytes) throw damaged(file);
     return fs.readFileSync(file);
   };
-  const marks = filesBelow(path.join(unpacked, 'sessions')).map((file) => {
+  const marks = listNestedFiles(path.join(unpacked, 'sessions')).map((file) => {
     const name = path.basename(file);
     const mark = parseMark(read(file));
     if (!mark || !isMarkName(name) || parseInt(name) !== mark.start) throw damaged(file);
@@ -64,13 +63,13 @@ export function addSnapshots(libraryFolder: string, unpacked: string): number {
   });
   if (marks.length === 0) return 0;
 
-  let turn = turnToWrite(store);
+  let lock = turnToWrite(store);
   try {
-    for (const file of filesBelow(path.join(unpacked, 'objects'))) {
-      if (!turn.holds()) {
+    for (const file of listNestedFiles(path.join(unpacked, 'objects'))) {
+      if (!lock.holds()) {
         const next = turnToWrite(store);
-        turn.end();
-        turn = next;
+        lock.end();
+        lock = next;
       }
       const bytes = read(file);
       if (hashOf(bytes) !== path.basename(path.dirname(file)) + path.basename(file)) throw damaged(file);
@@ -80,6 +79,6 @@ export function addSnapshots(libraryFolder: string, unpacked: string): number {
     for (const { mark, name, folder } of added) store.writeWhole(path.join(folder, name), JSON.stringify(mark));
     return added.length;
   } finally {
-    turn.end();
+    lock.end();
   }
 }

@@ -6,7 +6,7 @@ import { statOf } from '../platform/disk';
 import { packageFile } from '../platform/locations';
 import { type AgentId, HOOK_LIMIT_MS } from './agents';
 
-/** The outermost thing that installing had to add. The command carries it, so that uninstalling needs no other record. */
+/** The outermost thing that installing had to add. It is part of the command, so uninstalling needs no other record. */
 export const ADDED = ['entry', 'event', 'hooks', 'object', 'file', 'folder'] as const;
 export type Added = (typeof ADDED)[number];
 
@@ -20,8 +20,8 @@ export interface HookCommand {
 
 /**
  * A process that waits on a dead disk can neither run a timer nor exit, and one whose files were removed exits 1. So a
- * shell stands in front, waits for a timer that the hook's end cuts short, and exits 0 whatever happened. A second
- * Node process could do the same, but would take a fifth of the hook's allowed time just to start.
+ * shell wraps the hook: it waits for a timer, which is killed when the hook ends, and always exits 0. A second Node
+ * process could do the same, but would take a fifth of the hook's allowed time just to start.
  */
 const GUARD = [
   'exec 3<&0 >/dev/null 2>&1',
@@ -34,15 +34,15 @@ const GUARD = [
 const LABEL = 'cutpoint-recorder-added-';
 
 /**
- * For sh and fish alike, which disagree about a backslash inside quotes. A dollar sign ends its quotes, since Gemini CLI
- * fills in `$NAME` in its settings before any shell sees them.
+ * Quotes for both sh and fish, which disagree about a backslash inside quotes. The quotes are closed after a dollar
+ * sign, since Gemini CLI expands `$NAME` in its settings before any shell sees them.
  */
-function quoted(word: string): string {
+function quoteForShell(word: string): string {
   return `'${word.replace(/['\\$]/g, (char) => (char === '$' ? "$''" : `'\\${char}'`))}'`;
 }
 
 export function commandText({ added, node, script, agent, library }: HookCommand): string {
-  return `/bin/sh -c '${GUARD}' ${LABEL}${added} ${quoted(node)} ${quoted(script)} ${agent} ${quoted(library)}`;
+  return `/bin/sh -c '${GUARD}' ${LABEL}${added} ${quoteForShell(node)} ${quoteForShell(script)} ${agent} ${quoteForShell(library)}`;
 }
 
 /** Undefined for a command that is not the recorder's. */
@@ -56,8 +56,8 @@ export function parseCommand(text: string): (Omit<HookCommand, 'agent'> & { agen
 }
 
 /**
- * Agents may run with another PATH, so the path is whole. One from the PATH is preferred if it leads to this very
- * program: package managers keep such a link in place across upgrades. Electron cannot stand in for Node.
+ * The absolute path of Node, since agents may run with another PATH. A link on the PATH to this very program is
+ * preferred, because package managers keep it in place across upgrades. Electron cannot stand in for Node.
  */
 export function nodeProgram(): string {
   const inElectron = process.versions.electron !== undefined;

@@ -25,17 +25,15 @@ export interface InstallOptions {
   dryRun?: boolean;
 }
 
-type Edit = (settings: SettingsFile, agent: Agent) => Removal & { notes: string[] };
+type SettingsEdit = (settings: SettingsFile, agent: Agent) => Removal & { notes: string[] };
 
-function diffOf({ file, text }: SettingsFile, after: string | undefined): string {
-  const [from, to] = [text, after].map((side) => (side === undefined ? '/dev/null' : file));
-  const patch = createTwoFilesPatch(from ?? file, to ?? file, text ?? '', after ?? '', undefined, undefined, {
-    context: 1,
-  });
+function formatDiff({ file, text }: SettingsFile, after: string | undefined): string {
+  const [from = file, to = file] = [text, after].map((side) => (side === undefined ? '/dev/null' : file));
+  const patch = createTwoFilesPatch(from, to, text ?? '', after ?? '', undefined, undefined, { context: 1 });
   return patch.slice(patch.indexOf('--- '));
 }
 
-function editSettings({ agents, dryRun }: InstallOptions, edit: Edit): SettingsChange[] {
+function editSettings({ agents, dryRun }: InstallOptions, edit: SettingsEdit): SettingsChange[] {
   const plans = AGENTS.filter(({ id }) => !agents?.length || agents.includes(id)).map((agent) => {
     const settings = readSettings(agent);
     const edited = refusingBroken(settings.file, () => edit(settings, agent));
@@ -48,7 +46,7 @@ function editSettings({ agents, dryRun }: InstallOptions, edit: Edit): SettingsC
       if (made) removeSettings(settings, made);
       else writeSettings(settings, text);
     }
-    const diff = changed ? diffOf(settings, made ? undefined : text) : '';
+    const diff = changed ? formatDiff(settings, made ? undefined : text) : '';
     return { agent: agent.id, title: agent.title, file: settings.file, changed, diff, notes };
   });
 }
@@ -63,8 +61,13 @@ export function installHooks(library: string, options: InstallOptions = {}, scri
   }
   const command = { node: nodeProgram(), script, library: path.resolve(library) };
   return editSettings(options, ({ text: before, target }, agent) => {
-    const missing = before !== undefined ? undefined : statOf(path.dirname(target)) ? 'file' : 'folder';
-    const text = withHook(before ?? '', agent, { ...command, agent: agent.id }, missing);
+    const missing = statOf(path.dirname(target)) ? 'file' : 'folder';
+    const text = withHook(
+      before ?? '',
+      agent,
+      { ...command, agent: agent.id },
+      before === undefined ? missing : undefined,
+    );
     return { text, notes: [...obstaclesIn(text, agent), ...(text === before ? [] : [agent.nextStep])] };
   });
 }

@@ -1,15 +1,17 @@
-// Edits JSON as text, so that every byte of a person's file but the edit stays: layout, comments, BOM, line endings.
+// Edits JSONC as text, so that the rest of a user's file keeps every byte: layout, comments, BOM and line endings.
+// The edits of `jsonc-parser` reformat the lines around them, so uninstalling could not undo them exactly.
+import { type JSONVisitor, printParseErrorCode, visit } from 'jsonc-parser';
 import { LIMITS } from '../model/limits';
 
 export interface JsonNode {
   kind: 'object' | 'array' | 'scalar';
-  /** Where its member begins: at its key, if it has one. */
+  /** The offset of its key, or of its value if it has no key. */
   from: number;
   start: number;
   end: number;
   key?: string;
   value?: unknown;
-  /** The place of the comma after it. */
+  /** The offset of the comma after it. */
   comma?: number;
   children: JsonNode[];
   parent?: JsonNode;
@@ -23,61 +25,61 @@ export interface JsonText {
   trailingCommas: boolean;
 }
 
-const BLANK = /[ \t\r\n]+|(\/\/[^\r\n]*|\/\*[^]*?\*\/)/y;
-const SCALAR = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|[\w.+-]+/y;
+const EXPECTED: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+  ColonExpected: 'a colon',
+  CloseBraceExpected: 'a comma or }',
+  CloseBracketExpected: 'a comma or ]',
+  EndOfFileExpected: 'the end of the file',
+};
 
-/** Throws a SyntaxError that names the line. */
+/** Parses JSONC into a tree with offsets. Throws a SyntaxError that names the line. */
 export function parseJsonText(text: string): JsonText {
   const parsed: JsonText = { comments: [], trailingCommas: false };
-  let at = text.startsWith('\ufeff') ? 1 : 0;
-  const fail = (expected: string): never => {
-    throw new SyntaxError(`${expected} was expected on line ${text.slice(0, at).split('\n').length}`);
+  let parent: JsonNode | undefined;
+  let property: Pick<JsonNode, 'key' | 'from'> | undefined;
+  const fail = (expected: string, line: number): never => {
+    throw new SyntaxError(`${expected} was expected on line ${line + 1}`);
   };
-  const next = (): string => {
-    for (let blank; (BLANK.lastIndex = at), (blank = BLANK.exec(text)); at += blank[0].length) {
-      if (blank[1]) parsed.comments.push([at, at + blank[0].length]);
-    }
-    return text.charAt(at);
-  };
-  const scalar = (): unknown => {
-    SCALAR.lastIndex = at;
-    const token = SCALAR.exec(text)?.[0] ?? '';
-    try {
-      const value: unknown = JSON.parse(token);
-      at += token.length;
-      return value;
-    } catch {
-      return fail('a value');
-    }
-  };
-  const member = (parent: JsonNode | undefined, depth: number): JsonNode => {
-    if (depth > LIMITS.nesting) fail(`nesting of at most ${LIMITS.nesting} levels`);
-    next();
-    const node: JsonNode = { kind: 'scalar', from: at, start: at, end: at, children: [], parent };
-    if (parent?.kind === 'object') {
-      node.key = next() === '"' ? (scalar() as string) : fail('a name in double quotes');
-      if (next() !== ':') fail('a colon');
-      at++;
-    }
-    const closer = { '{': '}', '[': ']' }[next()];
-    node.start = at;
-    if (closer === undefined) node.value = scalar();
-    else {
-      node.kind = closer === '}' ? 'object' : 'array';
-      for (at++; next() !== closer;) {
-        const child = member(node, depth + 1);
-        node.children.push(child);
-        if (next() === ',') child.comma = at++;
-        else if (next() !== closer) fail(`a comma or ${closer}`);
-      }
-      parsed.trailingCommas ||= node.children.at(-1)?.comma !== undefined;
-      at++;
-    }
-    node.end = at;
+  const add = (kind: JsonNode['kind'], start: number, length: number, value?: unknown): JsonNode => {
+    const node: JsonNode = { kind, from: start, start, end: start + length, value, children: [], parent, ...property };
+    property = undefined;
+    parent?.children.push(node);
+    parsed.root ??= node;
     return node;
   };
-  if (next() !== '') parsed.root = member(undefined, 0);
-  if (next() !== '') fail('the end of the file');
+  const open =
+    (kind: JsonNode['kind']): JSONVisitor['onObjectBegin'] =>
+    (start, length, line, _, path) => {
+      if (path().length > LIMITS.nesting) fail(`nesting of at most ${LIMITS.nesting} levels`, line);
+      parent = add(kind, start, length);
+    };
+  const close = (offset: number): void => {
+    if (!parent) return;
+    parent.end = offset + 1;
+    parsed.trailingCommas ||= parent.children.at(-1)?.comma !== undefined;
+    parent = parent.parent;
+  };
+  const visitor: JSONVisitor = {
+    onObjectBegin: open('object'),
+    onArrayBegin: open('array'),
+    onObjectEnd: close,
+    onArrayEnd: close,
+    onObjectProperty: (key, from) => (property = { key, from }),
+    onLiteralValue: (value, start, length) => add('scalar', start, length, value),
+    onComment: (start, length) => parsed.comments.push([start, start + length]),
+    onSeparator(separator, offset) {
+      const last = parent?.children.at(-1);
+      if (separator === ',' && last) last.comma = offset;
+    },
+    onError(code, _offset, _length, line) {
+      const name = printParseErrorCode(code);
+      const inObject = parent?.kind === 'object';
+      if (name === 'CommaExpected') fail(`a comma or ${inObject ? '}' : ']'}`, line);
+      fail(EXPECTED[name] ?? (inObject && !property ? 'a name in double quotes' : 'a value'), line);
+    },
+  };
+  // A space in place of the BOM keeps every offset.
+  visit(text.replace(/^\ufeff/, ' '), visitor, { allowTrailingComma: true, allowEmptyContent: true });
   return parsed;
 }
 
@@ -88,10 +90,10 @@ export function memberOf(node: JsonNode | undefined, key: string): JsonNode | un
 
 export const lineEndingOf = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
 
-const spliced = (text: string, from: number, to: number, inserted = ''): string =>
+const splice = (text: string, from: number, to: number, inserted = ''): string =>
   text.slice(0, from) + inserted + text.slice(to);
 
-/** Just after the last value, comma, bracket or comment before `at`. */
+/** The offset just after the last value, comma, bracket or comment before `at`. */
 function endBefore(text: string, at: number, { comments }: JsonText): number {
   const comment = comments.findLast(([start]) => start < at);
   return Math.max(text.slice(0, at).trimEnd().length, comment?.[1] ?? 0);
@@ -101,7 +103,7 @@ function indentAt(text: string, at: number): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', at) + 1, at))?.[0] ?? '';
 }
 
-/** Adds a last member. It only inserts, and only what `withoutMember` takes out again. */
+/** Appends a member. It only inserts text, and `removeJsonMember` removes exactly that text. */
 export function withMember(text: string, container: JsonNode, key: string | undefined, value: unknown): string {
   const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const last = container.children.at(-1);
@@ -111,8 +113,9 @@ export function withMember(text: string, container: JsonNode, key: string | unde
   const newLine = lineEndingOf(text) + indent;
   const name = key === undefined ? '' : `${JSON.stringify(key)}: `;
   const member = name + JSON.stringify(value, null, step).replaceAll('\n', newLine);
-  const added = spliced(text, at, at, (ownLine ? newLine : last ? ' ' : '') + member + (last?.comma ? ',' : ''));
-  return last && !last.comma ? spliced(added, last.end, last.end, ',') : added;
+  const space = last ? ' ' : '';
+  const added = splice(text, at, at, (ownLine ? newLine : space) + member + (last?.comma ? ',' : ''));
+  return last && !last.comma ? splice(added, last.end, last.end, ',') : added;
 }
 
 export function withoutMember(text: string, node: JsonNode): string {
@@ -120,14 +123,14 @@ export function withoutMember(text: string, node: JsonNode): string {
   const siblings = node.parent?.children ?? [];
   const comma = node.comma ?? siblings[siblings.indexOf(node) - 1]?.comma;
   let from = endBefore(text, node.from, parsed);
-  const rest = (node.comma === undefined ? text : spliced(text, node.comma, node.comma + 1)).slice(node.end);
+  const rest = (node.comma === undefined ? text : splice(text, node.comma, node.comma + 1)).slice(node.end);
   // The line break that ends a comment has to stay, unless another follows.
   const afterComment = parsed.comments.some(([start, end]) => end === from && text.startsWith('//', start));
   if (afterComment && !/^[\r\n]/.test(rest)) from = node.from;
   const shorter = text.slice(0, from) + rest;
-  return comma !== undefined && comma < from ? spliced(shorter, comma, comma + 1) : shorter;
+  return comma !== undefined && comma < from ? splice(shorter, comma, comma + 1) : shorter;
 }
 
 export function withValue(text: string, node: JsonNode, value: string): string {
-  return spliced(text, node.start, node.end, JSON.stringify(value));
+  return splice(text, node.start, node.end, JSON.stringify(value));
 }

@@ -4,41 +4,39 @@ import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { parentOf } from '../model/paths';
-import { errorCode, statOf } from '../platform/disk';
+import { statOf } from '../platform/disk';
 import { blocksOf, type Content, folderOf, sha256Of } from '../platform/folder';
-import { readListing, type Row, stampOf } from './listing';
+import { readListing, type Row } from './listing';
+import { formatStamp } from './lstat';
 import { type Match, ROUNDING_MS } from './match';
 import type { RecordedFolder } from './recorded-cut';
-import type { Store } from './store';
+import { type Store, unlessSystemError } from './store';
 
 /** Hashes of large files by path and stamp, so that moving from cut to cut reads each only once. */
 const largeHashes = new Map<string, string>();
 
-function largeContent(file: string, [, , hash, size, , stamp]: Row & { 1: 'large' }): Content | undefined {
-  try {
+function findLargeFile(file: string, [, , hash, size, , stamp]: Row & { 1: 'large' }): Content | undefined {
+  return unlessSystemError(() => {
     const stat = statOf(file);
     if (!stat?.isFile() || stat.size !== size) return undefined;
-    if (stampOf(stat) !== stamp) {
+    if (formatStamp(stat) !== stamp) {
       if (hash === null) return undefined;
-      const key = `${file}\n${stampOf(stat)}`;
+      const key = `${file}\n${formatStamp(stat)}`;
       if (!largeHashes.has(key)) largeHashes.set(key, sha256Of(blocksOf(file)));
       if (largeHashes.get(key) !== hash) return undefined;
     }
     fs.accessSync(file, fs.constants.R_OK);
     const locate = (): string => {
       const now = statOf(file);
-      if (now && stampOf(now) === stampOf(stat)) return file;
+      if (now && formatStamp(now) === formatStamp(stat)) return file;
       throw new CutpointError('not-found', `${file} has changed or gone since Cutpoint checked it. Try again.`);
     };
     return { size, sha256: hash ?? undefined, locate, read: () => fs.readFileSync(locate()) };
-  } catch (error) {
-    if (errorCode(error) === undefined) throw error;
-    return undefined;
-  }
+  });
 }
 
 /** The paths that changed between the cut and the moment when the hook reached them. */
-function changedSince(store: Store, { snapshot, sent }: Match): Set<string> | undefined {
+function readChangedPaths(store: Store, { snapshot, sent }: Match): Set<string> | undefined {
   if (snapshot.newest < sent + ROUNDING_MS) return new Set();
   const recent = store.getJson(snapshot.recent);
   if (!Array.isArray(recent) || !recent.every(Array.isArray)) return undefined;
@@ -47,21 +45,22 @@ function changedSince(store: Store, { snapshot, sent }: Match): Set<string> | un
 
 export function loadSnapshot(store: Store, match: Match, project?: string): RecordedFolder | undefined {
   const { mark, snapshot, within } = match;
-  const changed = changedSince(store, match);
+  const changed = readChangedPaths(store, match);
   if (!changed) return undefined;
   const folder: RecordedFolder = { ...folderOf(), lost: [] };
-  const homes = [...(project ? [project] : []), path.join(mark.root, within)];
+  const roots = [...(project ? [project] : []), path.join(mark.root, within)];
   const inSnapshot = (relative: string): string => [within, relative].filter(Boolean).join('/');
   /** Renaming a folder leaves the times of its files alone, but changes its own and its parent's. */
   const mayHaveMoved = (name: string): boolean => changed.has(`${name}/`) && changed.has(`${parentOf(name)}/`);
 
-  const contentOf = (relative: string, row: Row & { 1: 'file' | 'large' }): Content | undefined => {
-    if (row[1] === 'file')
-      return store.has(row[2], row[3]) ? { size: row[3], read: () => store.get(row[2]) } : undefined;
-    return homes.reduce<Content | undefined>(
-      (found, home) => found ?? largeContent(path.join(home, relative), row),
-      undefined,
-    );
+  const findContent = (relative: string, row: Row & { 1: 'file' | 'large' }): Content | undefined => {
+    if (row[1] === 'large') {
+      return roots.reduce<Content | undefined>(
+        (found, root) => found ?? findLargeFile(path.join(root, relative), row),
+        undefined,
+      );
+    }
+    return store.has(row[2], row[3]) ? { size: row[3], read: () => store.get(row[2]) } : undefined;
   };
 
   let rowsRead = 0;
@@ -77,7 +76,7 @@ export function loadSnapshot(store: Store, match: Match, project?: string): Reco
       else if (moved || (changed.size > 0 && changed.has(inSnapshot(relative)))) folder.lost.push(relative);
       else if (row[1] === 'link') folder.entries.set(relative, { kind: 'link', target: row[2] });
       else if (row[1] === 'file' || row[1] === 'large') {
-        const content = contentOf(relative, row);
+        const content = findContent(relative, row);
         if (content) folder.entries.set(relative, { kind: 'file', content, executable: row[4] === true });
         else folder.lost.push(relative);
       } else folder.lost.push(relative);

@@ -1,5 +1,5 @@
-// A mark says that the hook ran for a prompt. It is written before the hook looks, and again once the snapshot is
-// whole: a run that failed must leave a trace, or an earlier run for the same words could pass for it.
+// A mark is a small file that says the hook ran for a prompt. It is written before the snapshot starts and again when
+// that is complete. A failed run must leave a trace, or an earlier run for the same text could be mistaken for it.
 import path from 'node:path';
 import { withoutPasteMarks } from '../sessions/paste-marks';
 import { bytesIn, hashOf, isHash, namesIn, type Store, uniqueName } from './store';
@@ -19,7 +19,7 @@ export interface Mark {
   /** The format of the agent's logs. */
   agent: string;
   session: string;
-  /** See `promptKey`. The words themselves are not kept: another hook may block them for holding a secret. */
+  /** See `hashPrompt`. The text is not stored, since another hook may block it for holding a secret. */
   prompt: string;
   root: string;
   start: number;
@@ -58,11 +58,11 @@ export function parseMark(bytes: Uint8Array | undefined): Mark | undefined {
   try {
     const mark = JSON.parse(new TextDecoder().decode(bytes)) as Mark;
     const { version, agent, session, prompt, root, start, snapshot } = mark;
-    const named = [agent, session, root].every((text) => typeof text === 'string') && isHash(prompt);
-    const whole =
+    const hasNames = [agent, session, root].every((text) => typeof text === 'string') && isHash(prompt);
+    const hasValidSnapshot =
       snapshot === undefined ||
       (isHash(snapshot.tree) && isHash(snapshot.recent) && [snapshot.end, snapshot.newest].every(Number.isFinite));
-    return version === 1 && named && Number.isSafeInteger(start) && whole ? mark : undefined;
+    return version === 1 && hasNames && Number.isSafeInteger(start) && hasValidSnapshot ? mark : undefined;
   } catch {
     return undefined;
   }

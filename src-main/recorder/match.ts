@@ -6,8 +6,8 @@ import type { Agent } from './agents';
 import { type Mark, type MarkFile, promptKey, type Snapshot } from './marks';
 
 /**
- * How far apart the hook and the log's time may be. Less than the hook's own limit, so that a run which hung before
- * it could leave a mark puts every earlier run out of reach.
+ * How far the hook's time may be from the log's. It is less than the hook's timeout, so that after a run which hung
+ * before writing its mark, every earlier run is too old to match.
  */
 export const NEAR_MS = 8000;
 /** Logs and marks round their times to a millisecond. */
@@ -53,7 +53,7 @@ export class Matcher {
   }
 
   private matchOn(side: Side, request: Request, marks: MarkFile[]): Match | undefined {
-    const found = this.nearest(side, request, marks);
+    const found = this.findNearestMark(side, request, marks);
     const snapshot = found?.mark.snapshot;
     if (!found || !snapshot) return undefined;
     const { mark } = found;
@@ -78,10 +78,10 @@ export class Matcher {
   }
 
   /**
-   * The run for these words that is next to the request, on the side where the agent runs its hooks, with no other
-   * request between. A further one was for a prompt that was blocked or taken back.
+   * The run for this prompt that is closest to the request, on the side where the agent runs its hooks, with no other
+   * request in between. Any run further away was for a prompt that was blocked or withdrawn.
    */
-  private nearest(side: Side, request: Request, marks: MarkFile[]): { file: string; mark: Mark } | undefined {
+  private findNearestMark(side: Side, request: Request, marks: MarkFile[]): { file: string; mark: Mark } | undefined {
     const { requests } = this.session;
     const [from, to] =
       side === 'after'
@@ -99,8 +99,8 @@ export class Matcher {
   }
 
   /**
-   * Nothing may begin between the cut and the end of the snapshot. A job left running by an earlier turn is no bar,
-   * since the files that it touches meanwhile show in their ctimes. In mid-turn, a tool may be half-way through a write.
+   * Nothing may begin between the cut and the end of the snapshot. A job left running by an earlier turn is harmless,
+   * since the files that it touches show in their ctimes. In mid-turn, a tool may be half-way through a write.
    */
   private isQuiet(request: Request, { start, end }: Span): boolean {
     const { activity } = this;

@@ -1,5 +1,5 @@
-// Removes the snapshots of whole sessions, and then every object that nothing needs. Never part of a session: with
-// its own mark gone, a request could be matched to a neighbour's.
+// Removes the snapshots of whole sessions, then garbage-collects the objects. Part of a session is never removed:
+// without its own mark, a request could be matched to its neighbour's.
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -14,9 +14,9 @@ import { bytesIn, namesIn, Store, uniqueName } from './store';
 import { type Turn, turnToPrune } from './turns';
 
 const DAY_MS = 86_400_000;
-/** Long enough for a hook that was waiting to take its turn. */
-const GIVE_WAY_MS = 100;
-const MAX_IDLE_TURNS = 20;
+/** Long enough for a waiting hook to take the lock. */
+const YIELD_MS = 100;
+const MAX_IDLE_ROUNDS = 20;
 const STALE_TEMPORARY_MS = 60_000;
 
 /** A session has to meet every condition that is given. With none, only leftovers go. */
@@ -55,24 +55,24 @@ function isChosen(marks: Mark[], { all, olderThan, project, session }: PruneOpti
   return conditions.includes(true) && !conditions.includes(false);
 }
 
-/** Adds what these sessions need. A cache counts too, or a long first snapshot would have to begin again. */
-function addNeeds(reach: Reach, store: Store, marks: Mark[]): Set<string> {
+/** Marks what these sessions need. Their stat caches count too, or a slow first snapshot would have to start over. */
+function markReachable(reach: Reach, store: Store, marks: Mark[]): Set<string> {
   const caches = new Set([...new Set(marks.map(({ root }) => root))].map((root) => cacheFile(store, root)));
   for (const { snapshot } of marks) if (snapshot) reach.add(snapshot);
   for (const file of caches) for (const { listing } of readCache(file).values()) reach.addListing(listing);
   return caches;
 }
 
-async function waitForTurn(store: Store, progress: Progress): Promise<Turn> {
+async function waitForPruneLock(store: Store, progress: Progress): Promise<Turn> {
   for (;;) {
-    const turn = turnToPrune(store);
-    if (turn) return turn;
+    const lock = turnToPrune(store);
+    if (lock) return lock;
     progress.report('Waiting for a snapshot to finish');
-    await sleep(GIVE_WAY_MS, undefined, { signal: progress.signal });
+    await sleep(YIELD_MS, undefined, { signal: progress.signal });
   }
 }
 
-/** Hooks go on recording between turns, so each turn first finds out what they have come to need. */
+/** Deletes unreachable objects. Hooks record whenever the lock is released, so each round first marks their objects. */
 async function sweep(
   store: Store,
   reach: Reach,
@@ -82,10 +82,10 @@ async function sweep(
 ): Promise<number> {
   const total = hashes.length;
   let freed = 0;
-  let idleTurns = 0;
+  let idleRounds = 0;
   for (;;) {
     const left = hashes.length;
-    const turn = await waitForTurn(store, progress);
+    const lock = await waitForPruneLock(store, progress);
     try {
       const added = sessionFolders(store)
         .flatMap(marksIn)
@@ -96,31 +96,31 @@ async function sweep(
         reach.add(snapshot);
         known.add(one.file);
       }
-      for (let hash; turn.holds() && (hash = hashes.pop());) {
+      for (let hash; lock.holds() && (hash = hashes.pop());) {
         if (reach.objects.has(hash)) continue;
         freed += bytesUnder(store.objectFile(hash));
         fs.rmSync(store.objectFile(hash), { force: true });
       }
     } finally {
-      turn.end();
+      lock.end();
     }
     if (hashes.length === 0) return freed;
-    idleTurns = hashes.length < left ? 0 : idleTurns + 1;
-    if (idleTurns > MAX_IDLE_TURNS) {
+    idleRounds = hashes.length < left ? 0 : idleRounds + 1;
+    if (idleRounds > MAX_IDLE_ROUNDS) {
       throw new CutpointError(
         'too-large',
         `${store.folder} is too slow to prune without holding up hooks. Try again later.`,
       );
     }
     progress.report('Removing unused content', 1 - hashes.length / total);
-    await sleep(GIVE_WAY_MS, undefined, { signal: progress.signal });
+    await sleep(YIELD_MS, undefined, { signal: progress.signal });
   }
 }
 
 export async function pruneSnapshots(library: string, options: PruneOptions, progress = UNWATCHED): Promise<Pruned> {
   const store = new Store(library);
   const sessions = sessionFolders(store).map((folder) => {
-    // Listed before they are read, so that none is taken as known which finished in between.
+    // Listed first, so that a mark which is completed in between is not taken as already marked.
     const finished = marksIn(folder).filter((one) => one.read()?.snapshot);
     const marks = readMarks(folder);
     return { folder, marks, finished, chosen: isChosen(marks, options) };
@@ -131,11 +131,8 @@ export async function pruneSnapshots(library: string, options: PruneOptions, pro
     throw new CutpointError('not-found', `Nothing is recorded for a session with the id ${options.session}.`);
   }
   const reach = new Reach(store);
-  const caches = addNeeds(
-    reach,
-    store,
-    kept.flatMap(({ marks }) => marks),
-  );
+  const keptMarks = kept.flatMap(({ marks }) => marks);
+  const caches = markReachable(reach, store, keptMarks);
   const inside = (name: string): string[] => namesIn(store.place(name)).map((one) => store.place(name, one));
   const leftovers = [
     ...inside('caches').filter((file) => !caches.has(file)),

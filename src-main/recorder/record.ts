@@ -22,25 +22,25 @@ export interface HookRun {
   now?: () => number;
 }
 
-function textAt(input: Record<string, unknown>, key: string): string {
+function requireString(input: Record<string, unknown>, key: string): string {
   const value = input[key];
   if (typeof value === 'string' && (value !== '' || key === 'prompt')) return value;
   throw new CutpointError('bad-input', `The agent's input to the hook has no ${key}.`);
 }
 
 /** A session's project is the folder that it began in, also after the agent has moved into one below. */
-function rootOf(store: Store, agent: Agent, session: string, cwd: string, env: NodeJS.ProcessEnv): string {
+function resolveProjectRoot(store: Store, agent: Agent, session: string, cwd: string, env: NodeJS.ProcessEnv): string {
   const given = (agent.rootVariable && env[agent.rootVariable]) || cwd;
   if (!path.isAbsolute(given)) throw new CutpointError('bad-input', `The agent's folder ${given} is not a full path.`);
   const first = marksIn(sessionFolder(store, agent.id, session))[0]?.read()?.root;
-  return first !== undefined && isWithin(first, given) && !holdsHome(first) ? first : path.resolve(given);
+  return first !== undefined && isWithin(first, given) && !containsHome(first) ? first : path.resolve(given);
 }
 
-const holdsHome = (folder: string): boolean => isWithin(realPath(folder), realPath(os.homedir()));
+const containsHome = (folder: string): boolean => isWithin(realPath(folder), realPath(os.homedir()));
 
 function checkRoot(store: Store, root: string): void {
   const real = requireFolder(root, 'The project folder');
-  if (holdsHome(real)) {
+  if (containsHome(real)) {
     throw new CutpointError('bad-input', 'A home folder is never recorded. Start the agent in a project folder.');
   }
   if (isWithin(fs.realpathSync(store.library), real)) {
@@ -48,7 +48,7 @@ function checkRoot(store: Store, root: string): void {
   }
 }
 
-/** Logs a fault instead of throwing it, unless the log itself cannot be written. */
+/** Errors go to the error log. It throws only if that cannot be written. */
 export function recordPrompt({ library, agent: id, input: given, env, start, now }: HookRun): void {
   const store = new Store(library);
   let root: string | undefined;
@@ -62,22 +62,22 @@ export function recordPrompt({ library, agent: id, input: given, env, start, now
       );
     }
     const input = given as Record<string, unknown>;
-    // What a sub-agent is told is no request, though it comes under the session's own id.
+    // A sub-agent's prompt is not a request, though it has the session's id.
     if (input.agent_id || (input.hook_event_name ?? agent.event) !== agent.event) return;
-    const session = textAt(input, 'session_id');
-    const prompt = promptKey(textAt(input, 'prompt'));
-    root = rootOf(store, agent, session, textAt(input, 'cwd'), env);
+    const session = requireString(input, 'session_id');
+    const prompt = promptKey(requireString(input, 'prompt'));
+    root = resolveProjectRoot(store, agent, session, requireString(input, 'cwd'), env);
 
     const mark: Mark = { version: 1, agent: agent.id, session, prompt, root, start };
     const file = newMarkFile(store, mark);
     store.writeWhole(file, JSON.stringify(mark));
     checkRoot(store, root);
-    const turn = turnToWrite(store);
+    const lock = turnToWrite(store);
     try {
       const snapshot = new Walk(store, root, start, now).snapshot();
       store.writeWhole(file, JSON.stringify({ ...mark, snapshot }));
     } finally {
-      turn.end();
+      lock.end();
     }
   } catch (error) {
     logFault(store, { time: start, agent: id, root, message: messageOf(error) });

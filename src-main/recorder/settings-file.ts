@@ -4,10 +4,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
-import { errorCode, realPath, statOf } from '../platform/disk';
+import { realPath, statOf } from '../platform/disk';
 import { utf16Encoding } from '../platform/text';
 import type { Agent } from './agents';
-import { bytesIn, namesIn, uniqueName } from './store';
+import { bytesIn, namesIn, uniqueName, unlessSystemError } from './store';
 
 const MAX_LINKS = 40;
 
@@ -23,7 +23,7 @@ export interface SettingsFile {
 export const settingsPath = (agent: Agent): string => path.resolve(...agent.settings(process.env, os.homedir()));
 
 /** Follows a link to a file that does not exist yet too, which `realpath` does not. */
-function targetOf(file: string): string {
+function resolveLinks(file: string): string {
   let target = realPath(file);
   for (let links = 0; statOf(path.dirname(target))?.isDirectory(); links++) {
     if (!fs.lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink()) break;
@@ -35,7 +35,7 @@ function targetOf(file: string): string {
 
 export function readSettings(agent: Agent): SettingsFile {
   const file = settingsPath(agent);
-  const target = targetOf(file);
+  const target = resolveLinks(file);
   if (statOf(target)?.isFile() === false) throw new CutpointError('bad-input', `${file} is not a file.`);
   const bytes = bytesIn(target);
   if (bytes && (utf16Encoding(bytes) || !isUtf8(bytes))) {
@@ -44,7 +44,7 @@ export function readSettings(agent: Agent): SettingsFile {
   return { file, target, text: bytes?.toString() };
 }
 
-/** Renaming would replace a read-only file, though that is how its owner says to leave it alone. */
+/** A rename would replace even a read-only file, which its owner wants left alone. */
 export function checkWritable({ file, target, text }: SettingsFile): void {
   let existing = target;
   while (!statOf(existing)) existing = path.dirname(existing);
@@ -52,14 +52,12 @@ export function checkWritable({ file, target, text }: SettingsFile): void {
   if (text === undefined && !stat.isDirectory()) {
     throw new CutpointError('bad-input', `${file} cannot be made, since ${existing} is not a folder.`);
   }
-  try {
-    for (const place of stat.isFile() ? [existing, path.dirname(existing)] : [existing]) {
-      fs.accessSync(place, fs.constants.W_OK);
-    }
-    if ((stat.mode & 0o222) !== 0) return;
-  } catch (error) {
-    if (errorCode(error) === undefined) throw error;
-  }
+  const isWritable = unlessSystemError(() => {
+    if (stat.isFile()) fs.accessSync(path.dirname(existing), fs.constants.W_OK);
+    fs.accessSync(existing, fs.constants.W_OK);
+    return (stat.mode & 0o222) !== 0;
+  });
+  if (isWritable) return;
   throw new CutpointError('bad-input', `${file} is read-only. Make it writable, or name another agent with --agent.`);
 }
 
@@ -72,7 +70,7 @@ export function writeSettings(settings: SettingsFile, text: string): void {
   const { target } = settings;
   const stat = statOf(target);
   if (stat && stat.nlink > 1) {
-    // A rename would part it from its other names.
+    // A rename would break its hard links.
     checkUnchanged(settings);
     return fs.writeFileSync(target, text, { flush: true });
   }

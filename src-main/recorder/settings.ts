@@ -13,7 +13,7 @@ import {
 } from './json-text';
 
 /** The agent's own limit is the last resort, and so comes after the hook's and its guard's. */
-const AGENT_LIMIT_MS = HOOK_LIMIT_MS + 5000;
+const AGENT_TIMEOUT_MS = HOOK_LIMIT_MS + 5000;
 
 export interface InstalledHook {
   /** The `command` member. */
@@ -21,13 +21,13 @@ export interface InstalledHook {
   command: NonNullable<ReturnType<typeof parseCommand>>;
 }
 
-interface Places {
+interface HookNodes {
   root?: JsonNode;
   hooks?: JsonNode;
   event?: JsonNode;
 }
 
-function placesIn(text: string, agent: Agent): Places {
+function findHookNodes(text: string, agent: Agent): HookNodes {
   const { root } = parseJsonText(text);
   const hooks = memberOf(root, 'hooks');
   const event = memberOf(hooks, agent.event);
@@ -37,9 +37,11 @@ function placesIn(text: string, agent: Agent): Places {
   return { root, hooks, event };
 }
 
-/** These functions throw a SyntaxError for settings that are broken. */
+/** Like the functions below, it throws a SyntaxError if the settings are invalid. */
 export function installedHooks(text: string, agent: Agent): InstalledHook[] {
-  const handlers = placesIn(text, agent).event?.children.flatMap((group) => memberOf(group, 'hooks')?.children ?? []);
+  const handlers = findHookNodes(text, agent).event?.children.flatMap(
+    (group) => memberOf(group, 'hooks')?.children ?? [],
+  );
   return (handlers ?? []).flatMap((handler) => {
     const node = memberOf(handler, 'command');
     const command = typeof node?.value === 'string' ? parseCommand(node.value) : undefined;
@@ -47,7 +49,7 @@ export function installedHooks(text: string, agent: Agent): InstalledHook[] {
   });
 }
 
-/** `missing` says what is not there yet, if the file is not. */
+/** If the settings file does not exist, `missing` says whether its folder is missing too. */
 export function withHook(
   text: string,
   agent: Agent,
@@ -55,17 +57,17 @@ export function withHook(
   missing?: 'file' | 'folder',
 ): string {
   const [installed, repeated] = installedHooks(text, agent);
-  if (repeated) return withHook(withoutOne(text, repeated).text, agent, command);
+  if (repeated) return withHook(removeHook(text, repeated).text, agent, command);
   if (installed) {
     // In place, since Codex remembers which hooks are trusted by their position.
     const wanted = commandText({ ...command, added: installed.command.added });
     return installed.node.value === wanted ? text : withValue(text, installed.node, wanted);
   }
-  const timeout = AGENT_LIMIT_MS / agent.timeoutUnit;
+  const timeout = AGENT_TIMEOUT_MS / agent.timeoutUnit;
   const group = (added: Added): object => ({
     hooks: [{ type: 'command', command: commandText({ ...command, added }), timeout }],
   });
-  const { root, hooks, event } = placesIn(text, agent);
+  const { root, hooks, event } = findHookNodes(text, agent);
   if (event) return withMember(text, event, undefined, group('entry'));
   if (hooks) return withMember(text, hooks, agent.event, [group('event')]);
   if (root) return withMember(text, root, 'hooks', { [agent.event]: [group('hooks')] });
@@ -75,11 +77,11 @@ export function withHook(
 
 export interface Removal {
   text: string;
-  /** What installing made, if nothing else has come to be in the file since. */
+  /** What installing created, if nothing else has been added to the file since. */
   made?: 'file' | 'folder';
 }
 
-function withoutOne(text: string, { node, command }: InstalledHook): Removal {
+function removeHook(text: string, { node, command }: InstalledHook): Removal {
   const { comments } = parseJsonText(text);
   const holdsComment = ({ from, end }: JsonNode): boolean => comments.some(([start]) => start > from && start < end);
   const handler = node.parent as JsonNode;
@@ -100,7 +102,7 @@ function withoutOne(text: string, { node, command }: InstalledHook): Removal {
 
 export function withoutHook(text: string, agent: Agent): Removal {
   let removal: Removal = { text };
-  for (let hook; (hook = installedHooks(removal.text, agent).at(-1));) removal = withoutOne(removal.text, hook);
+  for (let hook; (hook = installedHooks(removal.text, agent).at(-1));) removal = removeHook(removal.text, hook);
   return removal;
 }
 
@@ -117,7 +119,7 @@ export function obstaclesIn(text: string, { title, readsComments, off }: Agent):
   ];
 }
 
-/** Runs `work` on the settings in `file`, and words any fault in them for the user. */
+/** Runs `work`, and turns a SyntaxError in the settings in `file` into an error for the user. */
 export function refusingBroken<T>(file: string, work: () => T): T {
   try {
     return work();

@@ -1,3 +1,4 @@
+// Finds the snapshots that the hook took for a session's requests.
 import type { Session } from '../model/session';
 import { agentOf } from './agents';
 import { loadSnapshot } from './load';

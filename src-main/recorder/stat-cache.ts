@@ -6,13 +6,13 @@ const RECHECK_EVERY_MS = 3_600_000;
 
 /** Plain strings, which are quick to load. */
 export interface CachedFolder {
-  /** The folder's own stamp, if that vouches for its names. */
+  /** The folder's own stamp, if it can be trusted to change whenever its names do. */
   own?: string;
   /** Its names, joined by slashes. */
   names: string;
   /** A stamp for each name, as base 64. None for one that must be looked at again. */
   stamps: string;
-  /** The listings of its sub-folders. */
+  /** The listing hashes of its sub-folders. */
   below: string;
   listing: string;
   /** The `StatCache.proof` under which its objects were last seen to exist. */
@@ -36,9 +36,9 @@ export function readCache(file: string): Map<string, CachedFolder> {
   const text = bytesIn(file)?.toString() ?? '[]';
   try {
     const folders = JSON.parse(text) as [string, CachedFolder][];
-    const isSound = ({ names, stamps, listing }: CachedFolder): boolean =>
+    const isValid = ({ names, stamps, listing }: CachedFolder): boolean =>
       typeof names === 'string' && typeof stamps === 'string' && isHash(listing);
-    return new Map(folders.filter(([, folder]) => isSound(folder)));
+    return new Map(folders.filter(([, folder]) => isValid(folder)));
   } catch {
     return new Map();
   }
@@ -72,7 +72,7 @@ export class StatCache {
     this.now.set(folder, cached);
   }
 
-  /** After a walk that was cut short, the folders that it did not reach keep what was known of them. */
+  /** After an unfinished walk, the folders that it did not reach keep their old entries. */
   save(finished: boolean): void {
     if (!this.changed) return;
     const folders = finished ? this.now : new Map([...this.before, ...this.now]);

@@ -11,7 +11,7 @@ import { installedHooks, obstaclesIn, refusingBroken } from './settings';
 import { readSettings, settingsPath } from './settings-file';
 import { namesIn, Store } from './store';
 
-const FAULTS_SHOWN = 10;
+const MAX_ERRORS_SHOWN = 10;
 
 export interface HookStatus {
   agent: AgentId;
@@ -44,14 +44,14 @@ export interface RecorderStatus {
   faults: Fault[];
 }
 
-/** 0 for something that is gone, since a hook or a prune may be at work. */
-export function bytesUnder(place: string): number {
-  const stat = fs.lstatSync(place, { throwIfNoEntry: false });
+/** The size of a file or folder. 0 for one that is gone, since a hook or a prune may be running. */
+export function bytesUnder(file: string): number {
+  const stat = fs.lstatSync(file, { throwIfNoEntry: false });
   if (!stat?.isDirectory()) return stat?.size ?? 0;
-  return namesIn(place).reduce((sum, name) => sum + bytesUnder(path.join(place, name)), 0);
+  return namesIn(file).reduce((sum, name) => sum + bytesUnder(path.join(file, name)), 0);
 }
 
-function hookState(agent: Agent, library: string): Pick<HookStatus, 'installed' | 'problems'> {
+function readHookState(agent: Agent, library: string): Pick<HookStatus, 'installed' | 'problems'> {
   try {
     const { file, text = '' } = readSettings(agent);
     const command = refusingBroken(file, () => installedHooks(text, agent))[0]?.command;
@@ -68,7 +68,7 @@ function hookState(agent: Agent, library: string): Pick<HookStatus, 'installed' 
   }
 }
 
-function projectStatus(store: Store, root: string, marks: Mark[]): ProjectStatus {
+function summarizeProject(store: Store, root: string, marks: Mark[]): ProjectStatus {
   const snapshots = marks.flatMap(({ snapshot }) => snapshot ?? []);
   const reach = new Reach(store);
   for (const snapshot of snapshots) reach.add(snapshot);
@@ -91,18 +91,18 @@ export function recorderStatus(library: string): RecorderStatus {
     byRoot.get(mark.root)?.push(mark);
     lastRuns.set(mark.agent, Math.max(mark.start, lastRuns.get(mark.agent) ?? 0));
   }
-  const projects = [...byRoot].map(([root, marks]) => projectStatus(store, root, marks));
+  const projects = [...byRoot].map(([root, marks]) => summarizeProject(store, root, marks));
   return {
     hooks: AGENTS.map((agent) => ({
       agent: agent.id,
       title: agent.title,
       file: settingsPath(agent),
-      ...hookState(agent, library),
+      ...readHookState(agent, library),
       lastRun: lastRuns.get(agent.id),
     })),
     projects: projects.sort((a, b) => b.bytes - a.bytes),
     snapshots: projects.reduce((sum, { snapshots }) => sum + snapshots, 0),
     bytes: statOf(store.folder) ? bytesUnder(fs.realpathSync(store.folder)) : 0,
-    faults: recentFaults(store, FAULTS_SHOWN),
+    faults: recentFaults(store, MAX_ERRORS_SHOWN),
   };
 }

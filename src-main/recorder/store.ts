@@ -11,14 +11,24 @@ export const hashOf = (data: Uint8Array | string): string => createHash('sha256'
 /** Not from `crypto`, whose generator takes the hook longer to start than all its writing does. */
 export const uniqueName = (): string => process.pid.toString(16) + Math.floor(Math.random() * 2 ** 52).toString(16);
 
-const isAbsence = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '');
+const isNotFound = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '');
+
+/** Undefined if a system call fails, for example on a file that is unreadable or gone. */
+export function unlessSystemError<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+    return undefined;
+  }
+}
 
 /** Empty if the folder is not there. */
 export function namesIn(folder: string): string[] {
   try {
     return fs.readdirSync(folder);
   } catch (error) {
-    if (isAbsence(error)) return [];
+    if (isNotFound(error)) return [];
     throw error;
   }
 }
@@ -27,7 +37,7 @@ export function bytesIn(file: string): Buffer | undefined {
   try {
     return fs.readFileSync(file);
   } catch (error) {
-    if (isAbsence(error)) return undefined;
+    if (isNotFound(error)) return undefined;
     throw error;
   }
 }
@@ -72,7 +82,7 @@ export class Store {
     return [this.folder, 'objects', hash.slice(0, 2), hash.slice(2)].join(path.sep);
   }
 
-  /** Objects are not compressed, so their size alone exposes one that a power cut left short. */
+  /** Objects are not compressed, so the size alone reveals one that a power cut truncated. */
   has(hash: string, size: number): boolean {
     return fs.statSync(this.objectFile(hash), { throwIfNoEntry: false })?.size === size;
   }
@@ -91,8 +101,8 @@ export class Store {
     const file = this.objectFile(hash);
     const bytes = bytesIn(file);
     if (bytes && hashOf(bytes) === hash) return bytes;
-    const fault = bytes ? 'is damaged. Delete it and try again' : 'is gone. Try again';
-    throw new CutpointError('damaged', `The recorder's object ${file} ${fault}: replay will do without it.`);
+    const problem = bytes ? 'is damaged. Delete it and try again' : 'is gone. Try again';
+    throw new CutpointError('damaged', `The recorder's object ${file} ${problem}: replay will do without it.`);
   }
 
   /** Undefined if the object is gone or damaged. */

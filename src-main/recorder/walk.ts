@@ -1,56 +1,53 @@
-// Takes a snapshot of a project. It runs before every prompt, so an unchanged folder costs its `stat` calls and no more.
+// Takes a snapshot of a project. It runs before every prompt, so an unchanged folder costs only its `stat` calls.
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { isWorkspacePath } from '../model/paths';
-import { errorCode } from '../platform/disk';
 import { isLeftOutName, MARKERS } from '../platform/scan';
 import { HOOK_LIMIT_MS } from './agents';
-import { readListing, type Row, stampOf } from './listing';
-import { ctimeAt, kindOf, lstat, setStamp, STAMP_LENGTH, stampsHold, type Stat } from './lstat';
+import { readListing, type Row } from './listing';
+import { ctimeAt, formatStamp, setStamp, STAMP_LENGTH, stampsHold } from './lstat';
 import type { Snapshot } from './marks';
 import { NEAR_MS } from './match';
-import { fromProject, readEntry } from './read-entry';
+import { readEntry } from './read-entry';
 import { type CachedFolder, decodeStamps, encodeStamps, StatCache } from './stat-cache';
-import type { Store } from './store';
+import { type Store, unlessSystemError } from './store';
 
 /** The coarsest step of a file system's clock. Two changes within one step can leave the same stamp. */
-const COARSE_MS = 2000;
+const CLOCK_STEP_MS = 2000;
 /** Ext4, XFS, Btrfs, ZFS, tmpfs and overlays keep a folder's times exactly. Network and FUSE mounts may not. */
-const CAREFUL_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0x01021994, 0x794c7630];
+const EXACT_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0x01021994, 0x794c7630];
 /** Most names are like this, and need no slower test to show that a workspace can hold them. */
 const PLAIN_NAME = /^\w[\w.-]*$/;
 
 /** What is known of a name before any file is read. Nothing, for a socket, pipe or device. */
-type Seen = Stat | Row | undefined;
+type Probe = fs.Stats | Row | undefined;
 
-const isStat = (seen: Seen): seen is Stat => seen !== undefined && !Array.isArray(seen);
+const isStat = (seen: Probe): seen is fs.Stats => seen !== undefined && !Array.isArray(seen);
 
-interface Place {
+interface Directory {
   /** The folder's relative path with a slash at its end, or '' for the root. */
   prefix: string;
   folder: string;
   names: string[];
   own?: string;
+  /** The names came from the cache, not from the disk. */
+  hasCachedNames?: boolean;
 }
 
-function look(name: string, file: string): Seen {
+function probe(name: string, file: string): Probe {
   if (isLeftOutName(name) || !(PLAIN_NAME.test(name) || isWorkspacePath(name))) return [name, 'left-out'];
-  try {
-    const stat = lstat(file);
-    return kindOf(stat) && stat;
-  } catch (error) {
-    if (errorCode(error) === undefined) throw error;
-    return [name, 'lost'];
-  }
+  const stat = unlessSystemError(() => fs.lstatSync(file));
+  if (!stat) return [name, 'lost'];
+  return stat.isFile() || stat.isDirectory() || stat.isSymbolicLink() ? stat : undefined;
 }
 
 export class Walk {
   private readonly cache: StatCache;
-  private readonly library: Stat;
+  private readonly library: fs.Stats;
   private readonly recent: [string, number][] = [];
-  private readonly carefulDevice?: number;
+  private readonly exactDevice?: number;
   private newest = 0;
   private files = 0;
 
@@ -62,21 +59,24 @@ export class Walk {
   ) {
     this.cache = new StatCache(store, root);
     this.library = fs.statSync(store.library);
-    const careful = process.platform === 'linux' && CAREFUL_SYSTEMS.includes(fs.statfsSync(root).type >>> 0);
-    if (careful) this.carefulDevice = fs.statSync(root).dev;
+    const isExact = process.platform === 'linux' && EXACT_FILE_SYSTEMS.includes(fs.statfsSync(root).type >>> 0);
+    if (isExact) this.exactDevice = fs.statSync(root).dev;
   }
 
   /** Throws when time runs out, but keeps what it has read for the next walk. */
   snapshot(): Snapshot {
     let tree: string | undefined;
+    // `areStampsCurrent` changes the working directory, which may also have been deleted.
+    const cwd = unlessSystemError(() => process.cwd());
     try {
       const names = fs.readdirSync(this.root);
-      tree = this.listingOf({ prefix: '', folder: this.root, names }, 0);
+      tree = this.visitFolder({ prefix: '', folder: this.root, names }, 0);
       this.noteTime('', '/', fs.statSync(this.root).ctimeMs);
       this.checkLimits();
       const end = this.now();
       return { end, tree, recent: this.store.putJson(this.recent), newest: this.newest };
     } finally {
+      if (cwd) unlessSystemError(() => process.chdir(cwd));
       this.cache.save(tree !== undefined);
     }
   }
@@ -94,22 +94,22 @@ export class Walk {
   }
 
   private noteTime(prefix: string, name: string, ctimeMs: number): void {
-    const latest = ctimeMs % 1000 === 0 ? ctimeMs + COARSE_MS : ctimeMs;
+    const latest = ctimeMs % 1000 === 0 ? ctimeMs + CLOCK_STEP_MS : ctimeMs;
     if (latest > this.newest) this.newest = latest;
     if (latest >= this.start - NEAR_MS) this.recent.push([prefix + name, latest]);
   }
 
-  /** An mtime far ahead was set on purpose, and any change would bring it back. */
-  private isSettled({ mtimeMs, ctimeMs }: Stat): boolean {
-    return ctimeMs < this.start - COARSE_MS && Math.abs(mtimeMs - this.start) > COARSE_MS;
+  /** Whether any further change is sure to alter the stamp. A change would also reset an mtime in the far future. */
+  private isSettled({ mtimeMs, ctimeMs }: fs.Stats): boolean {
+    return ctimeMs < this.start - CLOCK_STEP_MS && Math.abs(mtimeMs - this.start) > CLOCK_STEP_MS;
   }
 
-  /** Undefined unless the file system is sure to change it with every name that comes or goes. */
-  private ownStamp(stat: Stat): string | undefined {
-    return stat.dev === this.carefulDevice && this.isSettled(stat) ? stampOf(stat) : undefined;
+  /** A folder's stamp, if the file system is sure to change it whenever a name is added or removed. */
+  private ownStamp(stat: fs.Stats): string | undefined {
+    return stat.dev === this.exactDevice && this.isSettled(stat) ? formatStamp(stat) : undefined;
   }
 
-  private folderRow(prefix: string, name: string, folder: string, stat: Stat, depth: number): Row {
+  private visitSubfolder(prefix: string, name: string, folder: string, stat: fs.Stats, depth: number): Row {
     if (stat.ino === this.library.ino && stat.dev === this.library.dev) return [name, 'left-out'];
     if (depth > LIMITS.nesting) {
       throw new CutpointError('too-large', `The project nests deeper than the limit of ${LIMITS.nesting} folders.`);
@@ -118,62 +118,65 @@ export class Walk {
     const cached = this.cache.get(inner);
     const own = this.ownStamp(stat);
     const known = own !== undefined && cached?.own === own && cached.names !== '';
-    const names = known ? cached.names.split('/') : fromProject(() => fs.readdirSync(folder));
+    const names = known ? cached.names.split('/') : unlessSystemError(() => fs.readdirSync(folder));
     if (!names) return [name, 'lost'];
     if (!known && names.some((child) => MARKERS.has(child))) return [name, 'left-out'];
-    const listing = this.listingOf({ prefix: inner, folder, names, own }, depth);
-    // What is new may have come from another folder, put in this one's place during the walk.
-    const after = listing === cached?.listing ? stat : fromProject(() => lstat(folder));
+    const listing = this.visitFolder({ prefix: inner, folder, names, own, hasCachedNames: known }, depth);
+    // New content may have come from another folder that replaced this one during the walk.
+    const after = listing === cached?.listing ? stat : unlessSystemError(() => fs.lstatSync(folder));
     if (after?.ino !== stat.ino) return [name, 'lost'];
     this.noteTime(inner, '', after.ctimeMs);
     return [name, 'folder', listing];
   }
 
   /** The cached stamps, if the folder has the same names as before and its files the same stamps. */
-  private standingStamps({ folder, names }: Place, cached: CachedFolder | undefined): Float64Array | undefined {
-    if (cached?.proof !== this.cache.proof || cached.names !== names.join('/')) return undefined;
+  private findCurrentStamps(
+    { folder, names, hasCachedNames }: Directory,
+    cached?: CachedFolder,
+  ): Float64Array | undefined {
+    if (cached?.proof !== this.cache.proof || (!hasCachedNames && cached.names !== names.join('/'))) return undefined;
     const stamps = decodeStamps(cached.stamps);
-    return stampsHold(folder + path.sep, names, stamps) ? stamps : undefined;
+    return stampsHold(folder, names, stamps) ? stamps : undefined;
   }
 
-  private see({ prefix, folder }: Place, name: string, depth: number): Seen {
+  private visit({ prefix, folder }: Directory, name: string, depth: number): Probe {
     const file = folder + path.sep + name;
-    const found = look(name, file);
+    const found = probe(name, file);
     if (!isStat(found)) return found;
-    if (kindOf(found) === 'folder') return this.folderRow(prefix, name, file, found, depth + 1);
+    if (found.isDirectory()) return this.visitSubfolder(prefix, name, file, found, depth + 1);
     if (++this.files % 64 === 0) this.checkLimits();
     this.noteTime(prefix, name, found.ctimeMs);
     return found;
   }
 
-  private listingOf(place: Place, depth: number): string {
-    const { prefix, names, own } = place;
+  private visitFolder(directory: Directory, depth: number): string {
+    const { prefix, names, own } = directory;
     this.checkLimits();
     const cached = this.cache.get(prefix);
-    const standing = this.standingStamps(place, cached);
-    const seen = new Map<string, Seen>();
+    const current = this.findCurrentStamps(directory, cached);
+    const seen = new Map<string, Probe>();
     let below = '';
     for (let index = 0; index < names.length; index++) {
       const name = names[index] as string;
-      const ctime = standing ? ctimeAt(standing, index) : 0;
+      const ctime = current ? ctimeAt(current, index) : 0;
       if (ctime !== 0) this.noteTime(prefix, name, ctime);
       else {
-        const found = this.see(place, name, depth);
+        const found = this.visit(directory, name, depth);
         seen.set(name, found);
         if (!isStat(found)) below += `${index}${found?.[2] ?? found?.[1]} `;
       }
     }
-    if (cached && standing && cached.own === own && cached.below === below && ![...seen.values()].some(isStat)) {
+    if (cached && current && cached.own === own && cached.below === below && ![...seen.values()].some(isStat)) {
       this.files += names.length - seen.size;
       this.cache.set(prefix, cached);
       return cached.listing;
     }
-    const all = names.map((name) => (seen.has(name) ? seen.get(name) : this.see(place, name, depth)));
-    return this.listAnew(place, all, below);
+    const all = names.map((name) => (seen.has(name) ? seen.get(name) : this.visit(directory, name, depth)));
+    return this.writeListing(directory, all, below);
   }
 
   /** The rows of the last listing whose files still have the same stamp, by name. */
-  private unchangedRows(cached: CachedFolder | undefined, names: string[], stamps: Float64Array): Map<string, Row> {
+  private findUnchangedRows(cached: CachedFolder | undefined, names: string[], stamps: Float64Array): Map<string, Row> {
     const rows = cached && readListing(this.store, cached.listing);
     if (!cached || !rows) return new Map();
     const before = decodeStamps(cached.stamps);
@@ -190,10 +193,10 @@ export class Walk {
     return new Map(rows.filter(isUnchanged).map((row) => [row[0], row]));
   }
 
-  private listAnew({ prefix, folder, names, own }: Place, seen: Seen[], below: string): string {
+  private writeListing({ prefix, folder, names, own }: Directory, seen: Probe[], below: string): string {
     const stamps = new Float64Array(names.length * STAMP_LENGTH);
     seen.forEach((found, index) => setStamp(stamps, index, isStat(found) ? found : undefined));
-    const unchanged = this.unchangedRows(this.cache.get(prefix), names, stamps);
+    const unchanged = this.findUnchangedRows(this.cache.get(prefix), names, stamps);
     const hasTime = (): boolean => this.now() - this.start < HOOK_LIMIT_MS / 2;
     const rows = new Map<string, Row>();
     seen.forEach((found, index) => {

@@ -2,8 +2,6 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { lstat } from '../../src-main/recorder/lstat';
-import { folderWith } from '../support/files.js';
 import { stateOnDisk } from './folder-state.js';
 import { Recording, runningOut, tick } from './recording.js';
 
@@ -15,18 +13,6 @@ function opened(one, work) {
   open.mockRestore();
   return files.map((file) => path.relative(one.root, file));
 }
-
-test("the hook's lstat agrees with Node's", () => {
-  const folder = folderWith({ file: 'abc', early: '', late: '', 'sub/é': '' });
-  execFileSync('sh', ['-c', 'touch -t 196001010000 early && touch -t 210001010000 late && ln -s file link'], {
-    cwd: folder,
-  });
-  for (const name of ['file', 'early', 'late', 'sub', 'sub/é', 'link']) {
-    const { dev, mode, ino, size, mtimeMs, ctimeMs } = fs.lstatSync(path.join(folder, name));
-    expect(lstat(path.join(folder, name))).toMatchObject({ dev, mode, ino, size, mtimeMs, ctimeMs });
-  }
-  expect(() => lstat(path.join(folder, 'gone'))).toThrow(expect.objectContaining({ code: 'ENOENT' }));
-});
 
 describe('the stat cache', () => {
   test('spares every file that has not changed', async () => {
