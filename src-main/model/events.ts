@@ -6,12 +6,12 @@ export interface Span {
   end: number;
 }
 
-/** How much of a file was seen. */
+/** What a log shows of a file's content. */
 export type Sighting =
   | { form: 'absent' }
   | { form: 'present' }
   | { form: 'bytes'; bytes: Uint8Array }
-  /** The whole file, without its BOM and carriage returns. `trimmed`: blank space at its ends may be missing too. */
+  /** The whole file, without its BOM and carriage returns. `trimmed`: whitespace at its ends may be missing too. */
   | { form: 'text'; text: string; trimmed?: boolean }
   | { form: 'lines'; first: number; lines: string[] };
 
@@ -59,7 +59,7 @@ export interface Command extends Span {
   cwd: string;
   /** Absent if it was interrupted, or its end is not in the log. */
   exitCode?: number;
-  /** What it printed, without the agent's own wrapping. Absent unless it is all there, blank space at its ends aside. */
+  /** What it printed, without the agent's wrapping. Absent unless it is complete, apart from whitespace at its ends. */
   output?: string;
   /** The files that the agent itself found changed afterwards. Ones that git ignores are not among them. */
   changed?: ReportedChange[];
@@ -71,16 +71,16 @@ export interface ReportedChange {
   hunks?: Hunk[];
 }
 
-/** The log says where the project's repository stood. */
+/** The log says which commit or branch was checked out. */
 export interface Head extends Span {
   kind: 'head';
   commit?: string;
   branch?: string;
-  /** The working folder that this is said of, where it need not be the session's own. */
+  /** The working folder that this applies to, if it may differ from the session's. */
   folder?: string;
 }
 
-/** The agent saved the whole project, but for what git ignores, as a tree in a repository of its own. */
+/** The agent saved the whole project, except what git ignores, as a tree in a repository of its own. */
 export interface SavedTree extends Span {
   kind: 'saved-tree';
   tree: string;
@@ -90,14 +90,14 @@ export interface SavedTree extends Span {
   forRequest: boolean;
 }
 
-/** Something whose effect on files cannot be read. */
+/** Something whose effect on files is unknown, so that replay cannot assume they stayed the same across it. */
 export interface Barrier extends Span {
   kind: 'barrier';
   /** A noun phrase for the evidence, such as "a line that could not be read". */
   what: string;
   /** The files that it most likely changed. */
   paths: string[];
-  /** The log is silent here, so anything may have happened, moves and copies that keep times included. */
+  /** The log has a gap here, so anything may have happened, including moves and copies that keep file times. */
   gap: boolean;
 }
 

@@ -1,3 +1,4 @@
+// Renders and parses a task's `instruction.md`.
 import type { Instruction, Statement } from './task';
 
 const HEADINGS = {
@@ -19,7 +20,7 @@ function renderStatement({ text, requests }: Statement): string {
   return `- ${text.trim().replaceAll('\n', '\n  ')}${citation}`;
 }
 
-function sectionOpenedBy(line: string, closing: string): Section | undefined {
+function findSectionHeading(line: string, closing: string): Section | undefined {
   return SECTIONS.find((name) => line.trimEnd() === `## ${HEADINGS[name]}${closing}`);
 }
 
@@ -36,10 +37,10 @@ export function renderInstruction(instruction: Instruction): string {
       .replace(/^(?=.)/gm, '> ')
       .replace(/\n(?=\n)/g, '\n>'),
   };
-  // A request may have a `## Requirements` of its own. Ours then get closing marks, which Markdown does not show.
+  // A request may contain its own `## Requirements`. The real headings then get closing `#`s, which Markdown hides.
   const lines = SECTIONS.flatMap((section) => bodies[section].split('\n'));
   let closing = '';
-  while (lines.some((line) => sectionOpenedBy(line, closing))) closing += closing ? '#' : ' ##';
+  while (lines.some((line) => findSectionHeading(line, closing))) closing += closing ? '#' : ' ##';
   return SECTIONS.filter((section) => bodies[section].trim() !== '')
     .map((section) => `## ${HEADINGS[section]}${closing}\n\n${bodies[section].trimEnd()}\n`)
     .join('\n');
@@ -62,10 +63,10 @@ export function parseInstruction(markdown: string): Instruction {
   const bodies = new Map<Section | undefined, string>();
   let section: Section | undefined;
   const lines = markdown.replace(/^\ufeff/, '').split(/\r?\n/);
-  const closingOf = (line = ''): string => / #+$/.exec(line.trimEnd())?.[0] ?? '';
-  const closing = closingOf(lines.find((line) => sectionOpenedBy(line, closingOf(line))));
+  const closingHashes = (line = ''): string => / #+$/.exec(line.trimEnd())?.[0] ?? '';
+  const closing = closingHashes(lines.find((line) => findSectionHeading(line, closingHashes(line))));
   for (const line of lines) {
-    const opened = sectionOpenedBy(line, closing);
+    const opened = findSectionHeading(line, closing);
     if (opened && (!section || SECTIONS.indexOf(opened) > SECTIONS.indexOf(section))) section = opened;
     else bodies.set(section, `${bodies.get(section) ?? ''}${line}\n`);
   }

@@ -1,3 +1,4 @@
+// A session as read from an agent's log: its requests, transcript and notices.
 import type { SessionEvent } from './events';
 import { CutpointError } from './errors';
 import { listSome } from './words';
@@ -26,7 +27,7 @@ export interface Request {
   missingImages: number;
   /** The agent's working folder when it was asked, where the log says. */
   folder?: string;
-  /** The prompt that a slash command stood for. */
+  /** The prompt that a slash command expanded to. */
   expansion?: string;
 }
 
@@ -74,7 +75,7 @@ export interface Session {
   /** The agent's own id for it. */
   nativeId: string;
   agentVersion?: string;
-  /** The models that the log names for the agent's own answers, sub-agents' aside, in alphabetical order. */
+  /** The LLMs that the log names for the agent's own answers, not for sub-agents', in alphabetical order. */
   models: string[];
   title: string;
   /** The project folder on the recording machine. */
@@ -118,7 +119,7 @@ export function requestAt(session: Pick<Session, 'requests'>, n: number): Reques
   const request = session.requests[n - 1];
   if (request) return request;
   const total = session.requests.length;
-  const range = total === 0 ? 'no requests' : total === 1 ? 'only request 1' : `requests 1 to ${total}`;
+  const range = ['no requests', 'only request 1'][total] ?? `requests 1 to ${total}`;
   throw new CutpointError('bad-input', `There is no request ${n}: this session has ${range}.`);
 }
 
@@ -154,7 +155,7 @@ export function describeNotice({ message, count, where }: Notice): string {
   return `${message}${count > 1 ? ` × ${count}` : ''}${places}`;
 }
 
-/** Whether the user can do something about it: name the project, or get a whole copy of the log. */
+/** Whether the user can do something about it: name the project, or get a complete copy of the log. */
 export const isActionable = ({ kind }: Notice): boolean => kind === 'project' || kind === 'bad-line';
 
 export interface NoticeSummary<Noticed> {
@@ -163,14 +164,14 @@ export interface NoticeSummary<Noticed> {
   actionable: boolean;
 }
 
-/** Each kind of notice once, however many sessions have it, and those to act on first. */
+/** Groups the notices of many sessions by kind, with the actionable ones first. */
 export function summarizeNotices<Noticed extends { notices: Notice[] }>(sessions: Noticed[]): NoticeSummary<Noticed>[] {
   const groups = new Map<string, { sessions: Set<Noticed>; notices: Notice[] }>();
-  const named = (notice: Notice): string[] =>
+  const splitMessage = (notice: Notice): string[] =>
     /^(Not understood: .*) (“.*”)$/.exec(notice.message)?.slice(1) ?? [notice.message];
   for (const session of sessions) {
     for (const notice of session.notices) {
-      const [kind = ''] = named(notice);
+      const [kind = ''] = splitMessage(notice);
       const group = groups.get(kind) ?? { sessions: new Set(), notices: [] };
       groups.set(kind, group);
       group.sessions.add(session);
@@ -179,7 +180,7 @@ export function summarizeNotices<Noticed extends { notices: Notice[] }>(sessions
   }
   const summaries = [...groups].map(([kind, group]) => {
     const [only, ...more] = group.notices;
-    const names = [...new Set(group.notices.flatMap((notice) => named(notice)[1] ?? []))];
+    const names = [...new Set(group.notices.flatMap((notice) => splitMessage(notice)[1] ?? []))];
     const text = only && more.length === 0 ? describeNotice(only) : `${kind} ${listSome(names, 5)}`.trim();
     return { text, sessions: [...group.sessions], actionable: group.notices.some(isActionable) };
   });
@@ -192,7 +193,7 @@ export interface PassedOver {
   reason: string;
 }
 
-/** Each reason once, with the logs that it holds for. */
+/** Groups skipped logs by their reason. */
 export function summarizePassedOver(logs: PassedOver[]): { paths: string[]; reason: string }[] {
   const pathsFor = new Map<string, string[]>();
   for (const { path, reason } of logs) {

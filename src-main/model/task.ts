@@ -1,3 +1,4 @@
+// The schemas of a task: the text that its author types, and the provenance of its files.
 import { z } from 'zod';
 import { BaseChoice, WorkspaceFile } from './workspace';
 
@@ -44,7 +45,7 @@ export const DeliveryRecord = z.object({
 });
 export type DeliveryRecord = z.infer<typeof DeliveryRecord>;
 
-/** One private value that was replaced. The value itself is kept nowhere. */
+/** One private value that was replaced. The value itself is not stored. */
 export const Redaction = z.object({
   kind: z.enum(['secret', 'email', 'home-path']),
   placeholder: z.string(),
@@ -89,7 +90,7 @@ export type Provenance = z.infer<typeof Provenance>;
 export const TASK_PARTS = ['workspace', 'attachments', 'checks', 'original', 'reference', 'controls'] as const;
 export type TaskPart = (typeof TASK_PARTS)[number];
 
-/** The deliveries that a task holds itself, on which an author tries checks out. */
+/** The deliveries that are part of a task, on which an author tries out its checks. */
 export const BUILT_IN_DELIVERIES = ['workspace', 'original', 'reference'] as const satisfies TaskPart[];
 export type BuiltInDelivery = (typeof BUILT_IN_DELIVERIES)[number];
 

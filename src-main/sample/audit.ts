@@ -1,4 +1,4 @@
-// A judge that gives the sample's stored answers. All that is done with them is done as for any judge's.
+// A stand-in for the LLM judge that gives the sample's stored answers. They are then validated like any judge's.
 import fs from 'node:fs';
 import { parse } from 'yaml';
 import { callSize, type Inquiry, type Judge } from '../audit/reading/judge';
@@ -7,7 +7,7 @@ import { jsonSchemaOf, type JsonSchema } from '../platform/models/transport';
 
 type Fields = Record<string, unknown>;
 
-interface Stored extends Record<'acts' | 'stances' | 'readings', (Fields & { id?: string; step?: number })[]> {
+interface StoredAnswers extends Record<'acts' | 'stances' | 'readings', (Fields & { id?: string; step?: number })[]> {
   ideas: Record<string, string>;
   groups: Record<string, { why: string; ids: string[] }[]>;
   answers: Record<string, Record<string, Fields>>;
@@ -17,19 +17,19 @@ const ACTS: Record<string, string> = { L: 'launch', C: 'check', P: 'probe', R: '
 
 export const sampleAuditFile = (name: string): string => packageFile('resources', 'sample-audit', name);
 
-/** Fills in what the file leaves out, and spells its quotes out. */
-function inShape(value: unknown, schema: JsonSchema): unknown {
+/** Shapes a stored answer to the schema: absent fields become null, and a list stands for an object's fields. */
+function fitToSchema(value: unknown, schema: JsonSchema): unknown {
   const { type, items, properties } = schema.anyOf?.[0] ?? schema;
-  if (type === 'array') return ((value ?? []) as unknown[]).map((one) => inShape(one, items as JsonSchema));
+  if (type === 'array') return ((value ?? []) as unknown[]).map((one) => fitToSchema(one, items as JsonSchema));
   if (value === undefined || !properties) return value ?? null;
-  const fields = Object.entries(properties).map(([name, own], place) => [
+  const fields = Object.entries(properties).map(([name, own], index) => [
     name,
-    inShape(Array.isArray(value) ? value[place] : (value as Fields)[name], own as JsonSchema),
+    fitToSchema(Array.isArray(value) ? value[index] : (value as Fields)[name], own as JsonSchema),
   ]);
   return Object.fromEntries(fields);
 }
 
-function answerTo(stored: Stored, { prompt, about }: Inquiry<unknown>): Fields {
+function findAnswer(stored: StoredAnswers, { prompt, about }: Inquiry<unknown>): Fields {
   const topic = prompt.replace(/^audit-|\.v\d+$/g, '');
   if (topic === 'extract') {
     const inWindow = (list: 'acts' | 'stances' | 'readings'): Fields[] =>
@@ -39,8 +39,9 @@ function answerTo(stored: Stored, { prompt, about }: Inquiry<unknown>): Fields {
     const ideas = Object.entries(stored.ideas).map(([id, text]) => ({ id, text }));
     return { ideas, acts: inWindow('acts'), stances: inWindow('stances'), readings: inWindow('readings') };
   }
-  const [groups, answers = {}] = [stored.groups[topic], stored.answers[topic]];
+  const groups = stored.groups[topic];
   if (groups) return { groups };
+  const answers = stored.answers[topic] ?? {};
   return {
     answers: about.map((id) => {
       const answer = answers[id] ?? answers.others;
@@ -51,12 +52,12 @@ function answerTo(stored: Stored, { prompt, about }: Inquiry<unknown>): Fields {
 }
 
 export function storedJudge(): Judge {
-  const stored = parse(fs.readFileSync(sampleAuditFile('answers.yaml'), 'utf8')) as Stored;
+  const stored = parse(fs.readFileSync(sampleAuditFile('answers.yaml'), 'utf8')) as StoredAnswers;
   return {
     size: callSize(),
     votes: 1,
     width: 1,
     ask: (inquiry) =>
-      Promise.resolve(inquiry.schema.parse(inShape(answerTo(stored, inquiry), jsonSchemaOf(inquiry.schema)))),
+      Promise.resolve(inquiry.schema.parse(fitToSchema(findAnswer(stored, inquiry), jsonSchemaOf(inquiry.schema)))),
   };
 }

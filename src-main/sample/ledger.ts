@@ -16,11 +16,11 @@ const CONTEXT = `This project is scripted: its four agents are programs that fol
 
 The scores of the first objective are those of the sample suite. The times of the second are made up, as are the pull requests and what became of them.`;
 
-const WORKS = { renew, release, propose, submit, review, integrate, report: reportOutcome };
-type Works = typeof WORKS;
+const OPERATIONS = { renew, release, propose, submit, review, integrate, report: reportOutcome };
+type Operations = typeof OPERATIONS;
 
 /** The four agents at work on one project. */
-class Crew {
+class ScriptedTeam {
   private readonly tokens = new Map<Role, string>();
   private readonly agents: string[] = [];
 
@@ -29,7 +29,7 @@ class Crew {
     private readonly project: string,
   ) {
     for (const role of ROLES) {
-      const input = { name: freeName(library, 'agent', `scripted-${role}`), project, roles: [role] };
+      const input = { name: findFreeName(library, 'agent', `scripted-${role}`), project, roles: [role] };
       const { agent, token } = administer(library, { operation: 'addAgent', input }, (writes) =>
         addAgent(writes, input),
       );
@@ -48,8 +48,8 @@ class Crew {
     return act(this.library, caller, { operation, input }, (writes) => work(writes, caller.token));
   }
 
-  call<Name extends keyof Works>(role: Role, name: Name, given: object): ReturnType<Works[Name]> {
-    const work = WORKS[name] as (writes: Writes, input: unknown) => ReturnType<Works[Name]>;
+  call<Name extends keyof Operations>(role: Role, name: Name, given: object): ReturnType<Operations[Name]> {
+    const work = OPERATIONS[name] as (writes: Writes, input: unknown) => ReturnType<Operations[Name]>;
     const input = AGENT_INPUTS[name].parse(given);
     return this.request(role, name, input, (writes) => work(writes, input));
   }
@@ -63,12 +63,12 @@ class Crew {
     });
   }
 
-  complete<Name extends keyof Works>(
+  complete<Name extends keyof Operations>(
     role: Role,
     objective: string,
     name: Name,
     given: object,
-  ): ReturnType<Works[Name]> {
+  ): ReturnType<Operations[Name]> {
     return this.call(role, name, { ...this.lease(role, objective), ...given });
   }
 
@@ -76,38 +76,36 @@ class Crew {
     this.complete('reviewer', objective, 'review', { subject: id, decision, reason });
   }
 
-  /** Proposes it, and has it approved. */
+  /** Proposes an idea and approves it. */
   propose(objective: string, title: string, rationale: string): void {
-    this.review(
-      this.complete('proposer', objective, 'propose', { title, rationale }),
-      'approve',
-      'It can be tested, and is new.',
-    );
+    const idea = this.complete('proposer', objective, 'propose', { title, rationale });
+    this.review(idea, 'approve', 'It can be tested, and is new.');
   }
 
-  dismiss(): void {
+  withdrawTokens(): void {
     for (const agent of this.agents)
       administer(this.library, { operation: 'withdrawToken' }, (writes) => withdrawToken(writes, { agent }));
   }
 }
 
-function freeName({ db }: Library, kind: 'agent' | 'project', wanted: string): string {
+function findFreeName({ db }: Library, kind: 'agent' | 'project', wanted: string): string {
   const records = new Records(db);
   let name = wanted;
   for (let n = 2; records.find(kind, name); n++) name = `${wanted}-${n}`;
   return name;
 }
 
-/** The idea that is adopted. */
-function raiseTheScore(library: Library, crew: Crew, project: string, suite: string): void {
+/** An objective whose one idea is adopted. */
+function addScoreObjective(library: Library, team: ScriptedTeam, project: string, suite: string): void {
   const procedure = 'Run the setup on the sample suite, and take its share of passed items from the report.';
+  const constraints = ['The rubric stays hidden.'];
   const input = {
     project,
     name: 'Pass more of the sample suite',
     suite,
     score: 'csr' as const,
     procedure,
-    constraints: ['The rubric stays hidden.'],
+    constraints,
   };
   const { id: objective, version } = administer(library, { operation: 'addObjective' }, (writes) =>
     addObjective(writes, input, library),
@@ -115,89 +113,74 @@ function raiseTheScore(library: Library, crew: Crew, project: string, suite: str
   const score = suiteScore(library, new Records(library.db).versionOf({ objective, version }));
   const hasty = score('scripted-hasty');
   const careful = score('scripted-careful');
-  // The user has changed the suite, and its scores are not to be made up.
+  // The user has changed the suite, and scores must not be made up for it.
   if (!('value' in hasty && 'value' in careful)) return;
   administer(library, { operation: 'setBaseline' }, (writes) =>
     setBaseline(writes, { objective, setup: 'scripted-hasty', note: '' }, library),
   );
 
-  crew.propose(
+  team.propose(
     objective,
     'Check the earlier requests before editing',
     'The hasty setup fixes the script, but breaks what was asked before.',
   );
-  const rollouts = listRollouts(library, suite).filter(({ setup }) => setup === 'scripted-careful');
-  const result = crew.complete('experimenter', objective, 'submit', {
+  const setup = 'scripted-careful';
+  const rollouts = listRollouts(library, suite).filter((rollout) => rollout.setup === setup);
+  const result = team.complete('experimenter', objective, 'submit', {
     summary: 'The careful setup keeps to the earlier requests, and passes more items than the hasty one.',
-    trials: [
-      {
-        candidate: careful.value,
-        baseline: hasty.value,
-        setup: 'scripted-careful',
-        conditions: 'Every recorded round',
-      },
-    ],
+    trials: [{ candidate: careful.value, baseline: hasty.value, setup, conditions: 'Every recorded round' }],
     evidence: rollouts.slice(0, 10).map(({ id }) => ({ kind: 'rollout', value: id })),
   });
-  crew.review(result, 'approve', 'The figure is the one in the suite’s report.');
+  team.review(result, 'approve', 'The figure is the one in the suite’s report.');
   const change = {
     results: [result.id],
     reference: 'https://example.org/agent/pull/41',
     summary: 'Makes the careful setup the default.',
   };
-  const { id: changeSet } = crew.complete('integrator', objective, 'integrate', change);
-  crew.call('integrator', 'report', { changeSet, outcome: 'submitted', reason: 'The pull request is open.' });
-  crew.call('integrator', 'report', { changeSet, outcome: 'adopted', reason: 'The pull request was merged.' });
+  const { id: changeSet } = team.complete('integrator', objective, 'integrate', change);
+  team.call('integrator', 'report', { changeSet, outcome: 'submitted', reason: 'The pull request is open.' });
+  team.call('integrator', 'report', { changeSet, outcome: 'adopted', reason: 'The pull request was merged.' });
 }
 
-/** The idea that is declined and then corrected, among others that fare in every other way. It has no baseline. */
-function shortenTraining(library: Library, crew: Crew, project: string): void {
-  const { id: objective } = administer(library, { operation: 'addObjective' }, (writes) => {
-    const metric = {
-      metric: 'Training time',
-      unit: 's',
-      direction: 'lower' as const,
-      procedure: 'Time train.py on the default configuration, once for each seed.',
-    };
-    return addObjective(
-      writes,
-      {
-        project,
-        name: 'Train faster',
-        ...metric,
-        constraints: ['Accuracy stays within 0.1 points.', 'The split seed stays 42.'],
-      },
-      library,
-    );
-  });
+/** An objective with no baseline. One idea is declined and then corrected, and the rest cover the other outcomes. */
+function addSpeedObjective(library: Library, team: ScriptedTeam, project: string): void {
+  const input = {
+    project,
+    name: 'Train faster',
+    metric: 'Training time',
+    unit: 's',
+    direction: 'lower' as const,
+    procedure: 'Time train.py on the default configuration, once for each seed.',
+    constraints: ['Accuracy stays within 0.1 points.', 'The split seed stays 42.'],
+  };
+  const { id: objective } = administer(library, { operation: 'addObjective' }, (writes) =>
+    addObjective(writes, input, library),
+  );
   const measure = (
     summary: string,
     times: number[],
-    held = crew.lease('experimenter', objective),
+    leased = team.lease('experimenter', objective),
   ): ReturnType<typeof submit> =>
-    crew.call('experimenter', 'submit', {
-      ...held,
+    team.call('experimenter', 'submit', {
+      ...leased,
       summary,
       trials: times.map((candidate, seed) => ({ candidate, baseline: 104 + seed, conditions: `Seed ${seed + 1}` })),
       evidence: [{ kind: 'note', value: 'These figures are made up for the sample.' }],
     });
 
-  crew.propose(objective, 'Cache the parsed data set', 'Every run parses the same file again.');
-  const held = crew.lease('experimenter', objective);
-  crew.call('experimenter', 'renew', held);
-  const cached = measure('Loading from a cache saves the parse.', [91, 88, 91], held);
-  crew.review(cached, 'approve', 'Three seeds agree, and accuracy is unchanged.');
+  team.propose(objective, 'Cache the parsed data set', 'Every run parses the same file again.');
+  const leased = team.lease('experimenter', objective);
+  team.call('experimenter', 'renew', leased);
+  const cached = measure('Loading from a cache saves the parse.', [91, 88, 91], leased);
+  team.review(cached, 'approve', 'Three seeds agree, and accuracy is unchanged.');
   const change = {
     results: [cached.id],
     reference: 'https://example.org/svm/pull/7',
     summary: 'Adds a cache, and a flag to rebuild it.',
   };
-  const { id: changeSet } = crew.complete('integrator', objective, 'integrate', change);
-  const declined = crew.call('integrator', 'report', {
-    changeSet,
-    outcome: 'declined',
-    reason: 'The pull request was closed unmerged.',
-  });
+  const { id: changeSet } = team.complete('integrator', objective, 'integrate', change);
+  const reason = 'The pull request was closed unmerged.';
+  const declined = team.call('integrator', 'report', { changeSet, outcome: 'declined', reason });
   const correction = {
     changeSet,
     outcome: 'partially-adopted' as const,
@@ -206,49 +189,42 @@ function shortenTraining(library: Library, crew: Crew, project: string): void {
   };
   administer(library, { operation: 'report' }, (writes) => reportOutcome(writes, correction));
 
-  crew.propose(objective, 'Evaluate every tenth epoch', 'Evaluation takes a tenth of each epoch.');
-  crew.review(measure('One run was faster.', [93]), 'request-changes', 'One seed is too few. Measure three.');
-  crew.review(measure('All three seeds are faster.', [94, 96, 95]), 'approve', 'It now follows the procedure.');
+  team.propose(objective, 'Evaluate every tenth epoch', 'Evaluation takes a tenth of each epoch.');
+  team.review(measure('One run was faster.', [93]), 'request-changes', 'One seed is too few. Measure three.');
+  team.review(measure('All three seeds are faster.', [94, 96, 95]), 'approve', 'It now follows the procedure.');
 
-  crew.propose(objective, 'Train on half of the rows', 'The loss flattens early.');
-  crew.review(
-    measure('Much faster, at a cost of two points of accuracy.', [79, 81, 80]),
-    'reject',
-    'It breaks the constraint on accuracy.',
-  );
+  team.propose(objective, 'Train on half of the rows', 'The loss flattens early.');
+  const halved = measure('Much faster, at a cost of two points of accuracy.', [79, 81, 80]);
+  team.review(halved, 'reject', 'It breaks the constraint on accuracy.');
 
-  crew.propose(objective, 'Train on a GPU', 'The updates are matrix products.');
-  crew.complete('experimenter', objective, 'release', { reason: 'No GPU was free.' });
-  crew.complete('experimenter', objective, 'submit', {
+  team.propose(objective, 'Train on a GPU', 'The updates are matrix products.');
+  team.complete('experimenter', objective, 'release', { reason: 'No GPU was free.' });
+  team.complete('experimenter', objective, 'submit', {
     summary: 'Nothing was measured.',
     failure: 'The library does not build for this GPU.',
   });
 
-  crew.propose(objective, 'Use 32-bit floats', 'They halve the memory traffic.');
+  team.propose(objective, 'Use 32-bit floats', 'They halve the memory traffic.');
   measure('Faster on every seed.', [86, 87, 85]);
-  crew.complete('proposer', objective, 'propose', {
+  team.complete('proposer', objective, 'propose', {
     title: 'Stop once the loss has settled',
     rationale: 'The last epochs change nothing.',
   });
 }
 
-/** Returns the project's id. It is made whole or not at all, and its agents are left without tokens. */
+/** Returns the project's id. It is created atomically, and its agents are left without tokens. */
 export function openSampleProject(library: Library, suite: string | undefined): string {
   return inTransaction(library, () => {
     const known = new Records(library.db).all('project').find(({ scripted }) => scripted);
     if (known) return known.id;
     const reviewInstructions = 'Accept a result only if it follows the procedure and keeps every constraint.';
-    const input = {
-      name: freeName(library, 'project', 'Sample'),
-      context: CONTEXT,
-      reviewInstructions,
-      scripted: true,
-    };
+    const name = findFreeName(library, 'project', 'Sample');
+    const input = { name, context: CONTEXT, reviewInstructions, scripted: true };
     const { id } = administer(library, { operation: 'addProject' }, (writes) => addProject(writes, input));
-    const crew = new Crew(library, id);
-    if (suite !== undefined) raiseTheScore(library, crew, id, suite);
-    shortenTraining(library, crew, id);
-    crew.dismiss();
+    const team = new ScriptedTeam(library, id);
+    if (suite !== undefined) addScoreObjective(library, team, id, suite);
+    addSpeedObjective(library, team, id);
+    team.withdrawTokens();
     return id;
   });
 }

@@ -1,4 +1,4 @@
-// The sample's recording is unpacked inside the library, which no sandbox shows: its later files hold the answer.
+// The sample's recording is unpacked inside the library, which sandboxes hide, since its later files hold the answer.
 import fs from 'node:fs';
 import path from 'node:path';
 import { errorCode, removeScratch, statOf } from '../platform/disk';
@@ -35,7 +35,7 @@ async function unpack(target: string): Promise<void> {
   }
 }
 
-/** The folder appears whole or not at all, so one that exists is used as it is. */
+/** The folder is created atomically, so one that exists is complete. */
 export async function unpackRecording({ folder }: Library): Promise<{ log: string; project: string }> {
   const target = path.join(folder, 'sample');
   if (!statOf(target)) await unpack(target);

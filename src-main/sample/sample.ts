@@ -17,12 +17,12 @@ import { readInstructionFile, readRubricFile } from '../tasks/task-folder';
 import { sampleFile, unpackRecording } from './recording';
 import { openSampleSuite, type SampleSuite } from './suite';
 
-/** Fixed, so that two callers at once store one task, and a later one finds it. */
+/** A fixed id, so that concurrent callers store one task, and later ones find it. */
 const TASK = 't-5a3b1e0023';
 const REQUEST = 23;
 /** Request 24 corrects the recorded agent's fix, so the project before 25 has the right one. */
 const REFERENCE = 25;
-/** Redacting these would cost the sample its exact files and commits. */
+/** Not redacted, since that would change the sample's exact files and commits. */
 const MADE_UP = ['/home/researcher-a'];
 
 export interface Sample extends SampleSuite {
@@ -31,17 +31,17 @@ export interface Sample extends SampleSuite {
   request: number;
 }
 
-/** The work that spans features, which the api does. */
+/** The steps that need other features. The caller supplies them. */
 export interface SampleSteps {
   /** Returns the session's id. */
   importLog(log: string, project: string): Promise<string>;
   replay(session: string, at: number): Promise<Replay>;
-  /** Gives the task the status that it earns. */
+  /** Validates the task and sets its status. */
   check(task: string): Promise<unknown>;
 }
 
-/** Made from replay alone, so that nothing the user has since decided about the sample's session changes it. */
-function finishedTask(id: string, replay: Replay): Omit<Task, 'id'> {
+/** Uses replay alone, so that the user's later decisions about the sample's session do not change the task. */
+function buildSampleTask(id: string, replay: Replay): Omit<Task, 'id'> {
   const { session, project } = replay;
   const { format, nativeId, root } = session;
   const { request } = draftInstruction(session, REQUEST);
@@ -72,7 +72,7 @@ function finishedTask(id: string, replay: Replay): Omit<Task, 'id'> {
   };
 }
 
-async function dismissalsFor(task: Task): Promise<Task['provenance']['dismissed']> {
+async function findDismissals(task: Task): Promise<Task['provenance']['dismissed']> {
   const { exposures } = await scanPrivacy(subjectOf(task), UNWATCHED);
   const reason = 'The sample is scripted, and its people are made up.';
   return exposures.filter(({ value }) => MADE_UP.includes(value)).map(({ key }) => ({ key, reason }));
@@ -87,8 +87,8 @@ export async function openSample(library: Library, steps: SampleSteps): Promise<
     session = await steps.importLog(log, project);
   }
   if (!task) {
-    const finished = finishedTask(session, await steps.replay(session, REQUEST));
-    finished.provenance.dismissed = await dismissalsFor({ id: TASK, ...finished });
+    const finished = buildSampleTask(session, await steps.replay(session, REQUEST));
+    finished.provenance.dismissed = await findDismissals({ id: TASK, ...finished });
     await createTask(library, finished, TASK);
     await steps.check(TASK);
   }

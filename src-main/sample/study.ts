@@ -17,15 +17,13 @@ export function openSampleStudy(library: Library, task: string): string {
     if (findStudy(library, STUDY)) return STUDY;
     const { measurements } = JSON.parse(read('measurements.json')) as { measurements: Measurement[] };
     const source: Study['source'] = {
-      ...{
-        kind: 'command',
-        task,
-        version: 1,
-        value: 'objective',
-        output: 'weights.txt',
-        minutes: 2,
-        access: Access.parse({}),
-      },
+      kind: 'command',
+      task,
+      version: 1,
+      value: 'objective',
+      output: 'weights.txt',
+      minutes: 2,
+      access: Access.parse({}),
       command: `python3 -B - {flags} <<'PYTHON'\n${read('variants.py')}PYTHON`,
     };
     const options = lettered([
@@ -38,11 +36,7 @@ export function openSampleStudy(library: Library, task: string): string {
       ...{ name: freeStudyName(library, 'Pegasos variants'), utility: 'SVM objective', direction: 'minimize' as const },
       ...{ options, equivalences: [{ guard: 'B', guardValue: 0 as const, inactive: 'D' }], repeats: 3, source },
     };
-    return createStudy(
-      library,
-      study,
-      measurements.map((one) => ({ ...one, origin: 'recording' })),
-      STUDY,
-    ).id;
+    const recorded = measurements.map((one) => ({ ...one, origin: 'recording' as const }));
+    return createStudy(library, study, recorded, STUDY).id;
   });
 }

@@ -21,13 +21,13 @@ const VERSION = 1;
 const RECORDED = 'This rollout of a scripted setup was recorded beforehand, and comes with the sample.';
 
 interface Recording {
-  /** What graded them. */
+  /** The checks that graded the rollouts. */
   checks: Pick<Item, 'id' | 'when' | 'check'>[];
   rollouts: (Omit<RolloutKey, 'task'> &
     RunFacts & {
       message: string;
       output: string;
-      /** Those that it changed. */
+      /** The files that it changed. */
       files: [path: string, text: string][];
       verdicts: [id: string, verdict: Verdict, evidence: string, file: string | null, line: number | null][];
     })[];
@@ -42,13 +42,13 @@ export interface SampleSuite {
 
 const read = (name: string): string => fs.readFileSync(packageFile('resources', 'sample-suite', name), 'utf8');
 
-function scriptedSetups(): Setup[] {
+function readScriptedSetups(): Setup[] {
   return ['careful', 'hasty'].map((name) =>
     Setup.parse({ name: `scripted-${name}`, agent: 'command', command: read(`${name}.sh`) }),
   );
 }
 
-function noteFor(task: string): string {
+function describeSuite(task: string): string {
   const missing = missingSandbox();
   const again = missing
     ? `They cannot be run again here. ${missing} ${SANDBOX_REMEDY}`
@@ -56,17 +56,17 @@ function noteFor(task: string): string {
   return `The sample's suite holds recorded rollouts of scripted setups. ${again}`;
 }
 
-/** Adds whatever the library lacks of it. A suite that the user has moved to another version stays as it is. */
+/** Adds the parts of the suite that the library lacks. One that the user has moved to another version is left alone. */
 export async function openSampleSuite(library: Library, task: string): Promise<SampleSuite> {
-  const setups = [...scriptedSetups(), Setup.parse({ name: 'nothing', agent: 'nothing' })];
+  const setups = [...readScriptedSetups(), Setup.parse({ name: 'nothing', agent: 'nothing' })];
   for (const setup of setups.filter(({ agent }) => agent === 'command')) addSetupOnce(library, setup);
   const recording = JSON.parse(read('rollouts.json')) as Recording;
   const sample = await loadTask(library, task, VERSION);
   const workspace = partOf(sample, 'workspace');
   const { items } = readRubric(sample.text.rubric);
-  const checksOf = (list: Recording['checks']): unknown => list.map(({ id, when, check }) => [id, when, check]);
-  if (!isDeepStrictEqual(checksOf(items), checksOf(recording.checks))) {
-    if (findSuite(library, SUITE)) return { suite: SUITE, note: noteFor(task) };
+  const pickChecks = (list: Recording['checks']): unknown => list.map(({ id, when, check }) => [id, when, check]);
+  if (!isDeepStrictEqual(pickChecks(items), pickChecks(recording.checks))) {
+    if (findSuite(library, SUITE)) return { suite: SUITE, note: describeSuite(task) };
     return {
       note: 'The sample task in this library is an older one, so its suite was not added. Remove the task, and open the sample again.',
     };
@@ -96,5 +96,5 @@ export async function openSampleSuite(library: Library, task: string): Promise<S
     const { rollout } = await recordRollout(library, { ...run, suite: SUITE, task, setup, outcome });
     saveOutput(library, rollout.id, output);
   }
-  return { suite: SUITE, note: noteFor(task) };
+  return { suite: SUITE, note: describeSuite(task) };
 }

@@ -1,4 +1,4 @@
-// What every reader fills in. It owns numbering, order, branches and the count of what was not understood.
+// Collects a session as a format's reader finds it. It numbers the requests, orders the entries and counts notices.
 import { setImmediate as pause } from 'node:timers/promises';
 import type { SessionEvent, Span } from '../model/events';
 import type { Progress } from '../model/job';
@@ -14,26 +14,26 @@ import { Shelf } from './shelf';
 import { shelvedEvent } from './shelved-events';
 import { gapOfWindowsCommand } from './windows-commands';
 
-const SHOWN_CHARACTERS = 8000;
-const PLACES_PER_NOTICE = 5;
+const MAX_SHOWN_CHARACTERS = 8000;
+const MAX_NOTICE_LOCATIONS = 5;
 const PAUSE_EVERY_MS = 50;
 
 export type NewRequest = Pick<Request, 'text' | 'time'> & Partial<Omit<Request, 'n' | 'abandoned'>> & { key: string };
 export type NewEntry = Omit<Entry, 'request'>;
 export type Header = Pick<Session, 'nativeId' | 'root' | 'agentVersion'> & { title?: string };
 
-/** A slice keeps the whole of its source in memory. A copy does not. */
-const detached = (text: string): string => Buffer.from(text).toString();
+/** Copies a string, since a slice keeps the whole of its source in memory. */
+const copyString = (text: string): string => Buffer.from(text).toString();
 
-/** The start and end of a long text. The note between them is ASCII, since one wide character doubles a string's size. */
-function shown(text: string, most: number): string {
-  if (text.length <= most) return text.toWellFormed();
-  const half = most / 2;
-  const omitted = `\n[... ${text.length - most} characters left out ...]\n`;
+/** Keeps the start and end of a long text. The note is ASCII, since one wide character doubles a string's size. */
+function shorten(text: string, limit: number): string {
+  if (text.length <= limit) return text.toWellFormed();
+  const half = limit / 2;
+  const omitted = `\n[... ${text.length - limit} characters left out ...]\n`;
   return [text.slice(0, half), omitted, text.slice(-half)].join('').toWellFormed();
 }
 
-export const isShortened = (text: string, most = SHOWN_CHARACTERS): boolean => text.length > most;
+export const isShortened = (text: string, limit = MAX_SHOWN_CHARACTERS): boolean => text.length > limit;
 
 export class SessionBuilder {
   readonly requests: Request[] = [];
@@ -52,24 +52,24 @@ export class SessionBuilder {
   constructor(
     readonly files: LogFiles,
     private readonly progress: Progress,
-    private readonly mostShown = SHOWN_CHARACTERS,
+    private readonly maxShown = MAX_SHOWN_CHARACTERS,
   ) {}
 
-  /** Hands each record of a file to `read`. A bad line becomes a gap between its neighbours. */
+  /** Passes each record of a file to `read`. An unreadable line becomes a gap between its neighbours. */
   async readFile(file: string, clock: Clock, read: (row: Fields) => void): Promise<void> {
-    let silentSince: number | undefined;
+    let unreadableSince: number | undefined;
     for (const record of recordsOf(this.files, file)) {
       this.where = record.where;
       if (!record.row) {
-        this.notice('bad-line', record.fault);
-        silentSince ??= clock.now;
+        this.notice('bad-line', record.error);
+        unreadableSince ??= clock.now;
         continue;
       }
       const { readings } = clock;
       read(record.row);
-      if (silentSince !== undefined && clock.readings > readings) {
-        this.gap({ start: silentSince + TICK / 2, end: clock.now }, 'a line that could not be read');
-        silentSince = undefined;
+      if (unreadableSince !== undefined && clock.readings > readings) {
+        this.gap({ start: unreadableSince + TICK / 2, end: clock.now }, 'a line that could not be read');
+        unreadableSince = undefined;
       }
       if (Date.now() - this.pausedAt > PAUSE_EVERY_MS) {
         this.progress.report(`Reading ${record.where}`);
@@ -78,8 +78,8 @@ export class SessionBuilder {
         this.pausedAt = Date.now();
       }
     }
-    if (silentSince !== undefined)
-      this.gap({ start: silentSince + TICK / 2, end: Infinity }, 'a line that could not be read');
+    if (unreadableSince !== undefined)
+      this.gap({ start: unreadableSince + TICK / 2, end: Infinity }, 'a line that could not be read');
     this.where = undefined;
     this.timesHold &&= clock.holds;
   }
@@ -88,7 +88,7 @@ export class SessionBuilder {
     const notice = this.notices.get(message) ?? { kind, message, count: 0, where: [] };
     this.notices.set(message, notice);
     notice.count++;
-    if (where && notice.where.length < PLACES_PER_NOTICE) notice.where.push(where);
+    if (where && notice.where.length < MAX_NOTICE_LOCATIONS) notice.where.push(where);
   }
 
   notUnderstood(what: string, name: unknown): void {
@@ -96,10 +96,14 @@ export class SessionBuilder {
     this.notice('not-understood', `Not understood: ${what} ${shown}`);
   }
 
-  /** For a message of the conversation, which unlike bookkeeping may have held a tool call. */
+  /** For a message of the conversation. Unlike a metadata record it may have held a tool call, so it leaves a gap. */
   unknownMessage(what: string, name: unknown, clock: Clock, logged: number | undefined): void {
     this.notUnderstood(what, name);
     this.gap({ start: clock.now + TICK / 2, end: clock.advance(logged) }, 'a record that was not understood');
+  }
+
+  missingParent(where = this.where): void {
+    this.notice('repaired', "A record's parent is missing; the chain was repaired from the order of the file", where);
   }
 
   /** For a message from the person in which nothing can be read. It may have been a request. */
@@ -107,7 +111,7 @@ export class SessionBuilder {
     this.notice('missing', 'A message from the user has no text in the log');
   }
 
-  /** `agent` is the sub-agent that answered, if it was one. Claude Code gives its own messages the model `<synthetic>`. */
+  /** `agent` is the sub-agent that answered, if any. Claude Code gives its own messages the model `<synthetic>`. */
   answeredBy(model: unknown, agent?: string): void {
     if (!agent && typeof model === 'string' && /^[^<\s]/.test(model)) this.models.add(oneLine(model, 100));
   }
@@ -134,7 +138,7 @@ export class SessionBuilder {
     return request;
   }
 
-  /** Gives the entry as it is kept, or nothing for one that is blank. */
+  /** Returns the entry as it is stored, or undefined if it is blank. */
   entry(entry: NewEntry): Entry | undefined {
     if (entry.text.trim() === '' && entry.kind !== 'request' && !entry.tool) return undefined;
     const repeats = this.keys.get(entry.key) ?? 0;
@@ -147,32 +151,16 @@ export class SessionBuilder {
     return kept;
   }
 
-  /** `summary` is the one line that stands for the call in the transcript. */
-  toolUse(at: Pick<Entry, 'key' | 'time' | 'agent'>, summary: string, tool: ToolUse): void {
-    const { name, status, paths, command } = tool;
-    this.entry({
-      key: at.key,
-      time: at.time,
-      agent: at.agent,
-      kind: 'tool',
-      text: detached(oneLine(summary, 200)),
-      tool: this.shelf.hold(
-        {
-          name,
-          input: shown(tool.input, this.mostShown),
-          output: shown(tool.output, this.mostShown),
-          status,
-          paths,
-          command,
-        },
-        'input',
-        'output',
-        'command',
-      ),
-    });
+  /** `summary` is the one line that the transcript shows for the call. */
+  toolUse({ key, time, agent }: Pick<Entry, 'key' | 'time' | 'agent'>, summary: string, use: ToolUse): void {
+    const { name, status, paths, command } = use;
+    const input = shorten(use.input, this.maxShown);
+    const output = shorten(use.output, this.maxShown);
+    const tool = this.shelf.hold({ name, input, output, status, paths, command }, 'input', 'output', 'command');
+    this.entry({ key, time, agent, kind: 'tool', text: copyString(oneLine(summary, 200)), tool });
   }
 
-  /** Gives the event as it is kept, for a reader that learns more about it later. */
+  /** Returns the event as it is stored, for a reader that learns more about it later. */
   event<T extends SessionEvent>(event: T): T {
     const at = this.events.length;
     for (const one of withDoubts(event)) this.events.push(shelvedEvent(this.shelf, one));
@@ -180,8 +168,13 @@ export class SessionBuilder {
     return this.events[at] as T;
   }
 
-  gap({ start, end }: Span, what: string, paths: string[] = []): void {
-    this.event({ kind: 'barrier', start, end, what, paths, gap: true });
+  /** Something with an unknown effect on `paths`. With `gap`, it may have done anything to any file. */
+  barrier({ start, end }: Span, what: string, paths: string[] = [], gap = false): void {
+    this.event({ kind: 'barrier', start, end, what, paths, gap });
+  }
+
+  gap(span: Span, what: string): void {
+    this.barrier(span, what, [], true);
   }
 
   /** When the next turn began, by which time a file tool with no result had either run or not. */

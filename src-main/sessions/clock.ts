@@ -3,8 +3,8 @@ export const TICK = 2 ** -9;
 const TOLERATED_JUMP_MS = 5000;
 
 /**
- * The times of one thread of a log. Logged times repeat and step back, so the order of the file decides, and each
- * moment comes after the one before.
+ * Gives strictly increasing times to the records of one thread of a log. Logged times repeat and step back, so the
+ * order of the file decides.
  */
 export class Clock {
   now = 0;

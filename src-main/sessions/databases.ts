@@ -1,4 +1,4 @@
-// A session in a database is written out as a log of its own, so that readers and import need know only logs.
+// A session in an agent's database is written out as a log of its own, so that readers and import handle only logs.
 import { CutpointError } from '../model/errors';
 import type { FoundSession } from '../model/session';
 import { count, oneLine } from '../model/words';
@@ -11,7 +11,7 @@ import { Spill } from './spill';
 
 const MAX_LISTED = 20;
 
-function contentsOf(db: Database, log: string): { database: DatabaseFormat; sessions: FoundSession[] } {
+function readContents(db: Database, log: string): { database: DatabaseFormat; sessions: FoundSession[] } {
   for (const { name: format, database } of FORMATS) {
     const sessions = database?.sessions(db)?.map(({ nativeId, root, title, modified }) => {
       return { format, nativeId, log, root, title: oneLine(title ?? '') || 'Untitled session', modified };
@@ -22,28 +22,28 @@ function contentsOf(db: Database, log: string): { database: DatabaseFormat; sess
 }
 
 export function sessionsInDatabase(log: string): FoundSession[] {
-  return readDatabase(log, (db) => contentsOf(db, log).sessions);
+  return readDatabase(log, (db) => readContents(db, log).sessions);
 }
 
-function choose(sessions: FoundSession[], log: string, wanted: string | undefined): FoundSession {
+function chooseSession(sessions: FoundSession[], log: string, wanted: string | undefined): FoundSession {
   const fitting = sessions.filter(({ nativeId }) => wanted === undefined || nativeId === wanted);
   if (fitting[0] && fitting.length === 1) return fitting[0];
   if (sessions.length === 0) throw new CutpointError('not-a-session', `${log} holds no sessions.`);
   const lines = sessions.slice(0, MAX_LISTED).map(({ nativeId, title, root }) => `  ${nativeId}  ${title}  (${root})`);
   if (sessions.length > MAX_LISTED) lines.push(`  and ${count(sessions.length - MAX_LISTED, 'older one')}`);
-  const fault = wanted === undefined ? `holds ${sessions.length} sessions` : `has no session ${wanted}`;
+  const problem = wanted === undefined ? `holds ${sessions.length} sessions` : `has no session ${wanted}`;
   throw new CutpointError(
     wanted === undefined ? 'bad-input' : 'not-found',
-    `${log} ${fault}. Pick one with --session:\n${lines.join('\n')}`,
+    `${log} ${problem}. Pick one with --session:\n${lines.join('\n')}`,
   );
 }
 
-/** The disk, with one session's records in the place of the database `log`. */
+/** The files on disk, with one session's records in place of the database `log`. */
 export function filesOfDatabase(log: string, wanted: string | undefined): LogFiles {
   const records = readDatabase(log, (db) => {
-    const { database, sessions } = contentsOf(db, log);
+    const { database, sessions } = readContents(db, log);
     const spill = new Spill();
-    for (const record of database.records(db, choose(sessions, log, wanted).nativeId)) {
+    for (const record of database.records(db, chooseSession(sessions, log, wanted).nativeId)) {
       spill.append(`${JSON.stringify(record)}\n`);
     }
     return spill;

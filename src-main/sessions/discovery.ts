@@ -4,15 +4,14 @@ import path from 'node:path';
 import { messageOf } from '../model/errors';
 import type { FoundSession } from '../model/session';
 import { oneLine } from '../model/words';
+import { startOf } from '../platform/disk';
 import { isLeftOutName } from '../platform/scan';
 import { decodeText, utf16Encoding } from '../platform/text';
 import { sessionsInDatabase } from './databases';
 import { FORMATS } from './formats';
 import { isClutter, isDatabaseName, isDocumentName, isLogName } from './log-names';
-import { isDatabase, stampOf, startOf } from './open-database';
+import { isDatabase, stampOf } from './open-database';
 import { identify } from './read';
-
-export { isLogName };
 
 const MAX_DEPTH = 12;
 const MARK_BYTES = 4096;
@@ -52,29 +51,30 @@ export function sessionsIn(log: string): FoundSession[] | undefined {
 }
 
 /** Lists a session once, however many files it is in. */
-function withoutRepeats(found: FoundSession[]): FoundSession[] {
-  const idOf = ({ format, nativeId }: FoundSession): string => `${format} ${nativeId}`;
-  const inDatabases = new Set(found.filter(({ log }) => isDatabaseName(log)).map(idOf));
-  const places = new Set(found.map((one) => `${idOf(one)} ${one.log}`));
+function deduplicate(found: FoundSession[]): FoundSession[] {
+  const sessionKey = ({ format, nativeId }: FoundSession): string => `${format} ${nativeId}`;
+  const inDatabases = new Set(found.filter(({ log }) => isDatabaseName(log)).map(sessionKey));
+  const places = new Set(found.map((one) => `${sessionKey(one)} ${one.log}`));
   const sessions = new Map<string, FoundSession>();
   for (const one of found) {
     // An agent that moved from documents to a database, or to lines, leaves the old file behind.
-    if (isDocumentName(one.log) && (inDatabases.has(idOf(one)) || places.has(`${idOf(one)} ${one.log}l`))) continue;
+    if (isDocumentName(one.log) && (inDatabases.has(sessionKey(one)) || places.has(`${sessionKey(one)} ${one.log}l`)))
+      continue;
     // The files of one session have its id in their names, and reading any of them brings in the rest.
     const named = one.nativeId !== '' && path.basename(one.log).includes(one.nativeId);
-    const key = `${idOf(one)} ${named ? one.root : one.log}`;
+    const key = `${sessionKey(one)} ${named ? one.root : one.log}`;
     const first = sessions.get(key) ?? one;
     sessions.set(key, { ...first, modified: Math.max(first.modified, one.modified) });
   }
   return [...sessions.values()];
 }
 
-/** The sessions in a log with that stamp, where they are known without reading it. */
+/** Returns the sessions in a log with that stamp, if they are known without reading it. */
 export type Glances = (log: string, stamp: string) => FoundSession[] | undefined;
 
-/** Remembers what each file was, so that looking again reads only those that changed. */
+/** Caches what each file held, so that a later search reads only the files that changed. */
 export class SessionFinder {
-  private readonly glances = new Map<string, { stamp: string; found: FoundSession[] | undefined }>();
+  private readonly scanned = new Map<string, { stamp: string; found: FoundSession[] | undefined }>();
 
   constructor(private readonly known?: () => Glances) {}
 
@@ -85,16 +85,15 @@ export class SessionFinder {
     const visit = (at: string, isFolder: boolean, depth: number): void => {
       try {
         if (isFolder) {
-          for (const entry of fs
-            .readdirSync(at, { withFileTypes: true })
-            .sort((a, b) => a.name.localeCompare(b.name))) {
+          const entries = fs.readdirSync(at, { withFileTypes: true });
+          for (const entry of entries.sort((a, b) => a.name.localeCompare(b.name))) {
             const file = path.join(at, entry.name);
             const enter = entry.isDirectory() && depth < MAX_DEPTH && !isLeftOutName(entry.name) && !isClutter(file);
             if (enter || (entry.isFile() && isLogName(entry.name))) visit(file, enter, depth + 1);
           }
           return;
         }
-        const found = this.glance(at, (log, stamp) => (known ??= this.known?.())?.(log, stamp));
+        const found = this.scan(at, (log, stamp) => (known ??= this.known?.())?.(log, stamp));
         if (!found) passedOver.push({ path: at, reason: 'It is not a session log.' });
         for (const session of found ?? []) sessions.push(session);
       } catch (error) {
@@ -102,13 +101,13 @@ export class SessionFinder {
       }
     };
     for (const folder of folders) if (fs.existsSync(folder)) visit(fs.realpathSync(folder), true, 0);
-    return { sessions: withoutRepeats(sessions), passedOver };
+    return { sessions: deduplicate(sessions), passedOver };
   }
 
-  private glance(log: string, known: Glances): FoundSession[] | undefined {
+  private scan(log: string, known: Glances): FoundSession[] | undefined {
     const stamp = stampOf(log);
-    if (this.glances.get(log)?.stamp !== stamp)
-      this.glances.set(log, { stamp, found: known(log, stamp) ?? sessionsIn(log) });
-    return this.glances.get(log)?.found;
+    if (this.scanned.get(log)?.stamp !== stamp)
+      this.scanned.set(log, { stamp, found: known(log, stamp) ?? sessionsIn(log) });
+    return this.scanned.get(log)?.found;
   }
 }

@@ -1,4 +1,4 @@
-// The session logs that Entire keeps inside a git repository: on a branch of checkpoints, and in a ref for each.
+// Finds the session logs that the tool Entire keeps in a git repository: on a checkpoint branch, or in a ref each.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -23,7 +23,7 @@ export interface CheckpointLog {
   place: string;
   /** The repository has a later checkpoint of the session, but lacks its log. */
   hasLater: boolean;
-  /** Writes the log and its sub-agents' logs as the agent lays them out, and returns its path. All logs share a folder. */
+  /** Writes the log and its sub-agents' logs in the agent's layout, and returns its path. All logs share a folder. */
   write(folder: string): string;
 }
 
@@ -36,7 +36,7 @@ export interface Checkpoints {
   lacksRefs: boolean;
 }
 
-interface Copy {
+interface LogCopy {
   ref: string;
   folder: string;
   files: TreeFiles;
@@ -50,12 +50,10 @@ function contentAt(files: TreeFiles, name: string): Content | undefined {
   return entry?.kind === 'file' ? entry.content : undefined;
 }
 
-function copiesIn(ref: string, files: TreeFiles): Copy[] {
+function listCopies(ref: string, files: TreeFiles): LogCopy[] {
   const folders = new Map<string, string[]>();
-  for (const name of [...files.keys()]
-    .filter((file) => LOG_PART.test(nameOf(file)) && !file.includes('/tasks/'))
-    .sort())
-    folders.set(parentOf(name), [...(folders.get(parentOf(name)) ?? []), name]);
+  const parts = [...files.keys()].filter((file) => LOG_PART.test(nameOf(file)) && !file.includes('/tasks/'));
+  for (const name of parts.sort()) folders.set(parentOf(name), [...(folders.get(parentOf(name)) ?? []), name]);
   return [...folders].map(([folder, names]) => ({
     ref,
     folder,
@@ -65,24 +63,21 @@ function copiesIn(ref: string, files: TreeFiles): Copy[] {
   }));
 }
 
-const sizeOf = ({ parts }: Copy): number => parts.reduce((sum, part) => sum + (part?.size ?? 0), 0);
-const isWhole = ({ parts }: Copy): boolean => !parts.includes(undefined);
-const madeAt = ({ metadata }: Copy): number => time(metadata.created_at) ?? 0;
+const totalSize = ({ parts }: LogCopy): number => parts.reduce((sum, part) => sum + (part?.size ?? 0), 0);
+const isComplete = ({ parts }: LogCopy): boolean => !parts.includes(undefined);
+const createdAt = ({ metadata }: LogCopy): number => time(metadata.created_at) ?? 0;
 
-function writeLog(longest: Copy, copies: Copy[], sessionId: string, folder: string): string {
-  const stem = path.join(
-    folder,
-    /^[\w-]{1,100}$/.test(sessionId) ? sessionId : createHash('sha256').update(sessionId).digest('hex'),
-  );
-  fs.writeFileSync(`${stem}.jsonl`, '');
-  for (const [at, part] of longest.parts.entries())
-    fs.appendFileSync(
-      `${stem}.jsonl`,
-      Buffer.concat([Buffer.from(at > 0 ? '\n' : ''), part?.read() ?? Buffer.alloc(0)]),
-    );
+function writeLog(longest: LogCopy, copies: LogCopy[], sessionId: string, folder: string): string {
+  const stem = /^[\w-]{1,100}$/.test(sessionId) ? sessionId : createHash('sha256').update(sessionId).digest('hex');
+  const log = path.join(folder, `${stem}.jsonl`);
+  fs.writeFileSync(log, '');
+  for (const [at, part] of longest.parts.entries()) {
+    if (at > 0) fs.appendFileSync(log, '\n');
+    fs.appendFileSync(log, part?.read() ?? '');
+  }
 
   for (const { files, folder: own } of copies) {
-    // They lie in the session's folder or beside it, and the log itself says which are its own.
+    // Sub-agents' logs are in the session's folder or beside it, and the log itself says which are its own.
     const checkpoint = /(^|\/)\d{1,4}$/.test(own) ? parentOf(own) : own;
     for (const name of [...files.keys()].filter((file) => checkpoint === '' || file.startsWith(`${checkpoint}/`))) {
       const [, toolUseId, agent] = SUB_AGENT_LOG.exec(name) ?? [];
@@ -92,7 +87,7 @@ function writeLog(longest: Copy, copies: Copy[], sessionId: string, folder: stri
       fs.writeFileSync(path.join(folder, `${agent}.meta.json`), JSON.stringify({ toolUseId }));
     }
   }
-  return `${stem}.jsonl`;
+  return log;
 }
 
 function usesRefs(project: string): boolean {
@@ -113,8 +108,8 @@ export function findCheckpoints(folder: string): Checkpoints | undefined {
   const reader = new ObjectReader(repository);
   const commits = reader.commits([...refs.keys()]);
   const trees = reader.trees(commits.map(({ tree }) => tree));
-  const sessions = new Map<string, Copy[]>();
-  for (const copy of commits.flatMap(({ oid }, at) => copiesIn(refs.get(oid) ?? '', trees[at] as TreeFiles))) {
+  const sessions = new Map<string, LogCopy[]>();
+  for (const copy of commits.flatMap(({ oid }, at) => listCopies(refs.get(oid) ?? '', trees[at] as TreeFiles))) {
     const id = string(copy.metadata.session_id) ?? `${copy.ref}:${copy.folder}`;
     sessions.set(id, [...(sessions.get(id) ?? []), copy]);
   }
@@ -125,7 +120,7 @@ export function findCheckpoints(folder: string): Checkpoints | undefined {
     lacksRefs: usesRefs(folder) && ![...refs.values()].some((name) => name.startsWith('refs/entire/')),
   };
   for (const [sessionId, copies] of sessions) {
-    const [longest] = copies.filter(isWhole).sort((a, b) => sizeOf(b) - sizeOf(a));
+    const [longest] = copies.filter(isComplete).sort((a, b) => totalSize(b) - totalSize(a));
     if (!longest) {
       checkpoints.lacking.push(sessionId);
       continue;
@@ -133,7 +128,7 @@ export function findCheckpoints(folder: string): Checkpoints | undefined {
     checkpoints.logs.push({
       sessionId,
       place: `${longest.ref}:${path.posix.join(longest.folder, 'full.jsonl')}`,
-      hasLater: copies.some((copy) => !isWhole(copy) && madeAt(copy) >= madeAt(longest)),
+      hasLater: copies.some((copy) => !isComplete(copy) && createdAt(copy) >= createdAt(longest)),
       write: (target) => writeLog(longest, copies, sessionId, target),
     });
   }

@@ -13,21 +13,15 @@ export function isExactText(text: string): boolean {
   return isUtf8Text(text) && !isRedacted(text);
 }
 
-/** The event, with doubt added if its text lost bytes in decoding. Redacted text is left to replay, which can mend it. */
+/** The event, plus a barrier if its text lost bytes in decoding. Redacted text is left for replay to repair. */
 export function withDoubts(event: SessionEvent): SessionEvent[] {
   if (event.kind !== 'write' && event.kind !== 'edit') return [event];
   const { path, end } = event;
-  const doubt: SessionEvent = {
-    kind: 'barrier',
-    start: end,
-    end,
-    what: 'a change whose text the log does not hold exactly',
-    paths: [path],
-    gap: false,
-  };
-  if (event.kind === 'write') return isUtf8Text(event.text) ? [event] : [event, doubt];
+  const what = 'a change whose text the log does not hold exactly';
+  const barrier: SessionEvent = { kind: 'barrier', start: end, end, what, paths: [path], gap: false };
+  if (event.kind === 'write') return isUtf8Text(event.text) ? [event] : [event, barrier];
   const { edit } = event;
   const texts = edit.form === 'replace' ? edit.replacements.map((one) => one.new) : edit.hunks.flatMap((h) => h.lines);
   if (texts.every(isUtf8Text)) return [event];
-  return [edit.form === 'exact-diff' ? { ...event, edit: { ...edit, form: 'loose-diff' } } : event, doubt];
+  return [edit.form === 'exact-diff' ? { ...event, edit: { ...edit, form: 'loose-diff' } } : event, barrier];
 }

@@ -1,12 +1,14 @@
+// What a log format has to implement. To add one, see `formats/index.ts`.
+// Nothing outside `formats/` knows a format: discovery, import and replay all work from this interface.
 import type { Database } from '../platform/library/sqlite';
 import type { Header, SessionBuilder } from './builder';
 import type { Fields } from './json';
 import type { LogFiles } from './log-files';
 
-/** Stands for the project of a log that names none. The root of the disk would send replay to scan all of it. */
+/** The root of a session whose log names none. With `/` instead, replay would scan the whole disk. */
 export const UNKNOWN_ROOT = '/unknown-project';
 
-/** What the first records of a log tell. */
+/** What the first records of a log say about its session. */
 export interface Glance {
   nativeId: string;
   root: string;
@@ -21,13 +23,14 @@ export interface DatabaseFormat {
   fileName: RegExp;
   /** The sessions that a person started, newest first. Undefined if this is another program's database. */
   sessions(db: Database): (Glance & { modified: number })[] | undefined;
-  /** One session as the records of a log, which `glance` and `read` then get and import keeps. */
+  /** One session as log records, which are then passed to `detect` and `read`, and copied on import. */
   records(db: Database, id: string): Iterable<Fields>;
 }
 
 export interface Format {
+  /** Stored with each session and printed as its `format`, so it must never change. */
   name: string;
-  /** Where the agent keeps its things on this machine. They hold answers, so a sandbox hides them. */
+  /** The agent's data folder on this machine. Its logs hold tasks' answers, so sandboxes hide it. */
   home?(): string;
   /** The folders under `home` that hold logs. */
   logFolders?: string[];
@@ -36,7 +39,8 @@ export interface Format {
   /** For logs that are one `.json` document: matches near its start, so that discovery parses no other JSON file. */
   documentMark?: RegExp;
   database?: DatabaseFormat;
-  /** Undefined if the records are not of this format. */
+  /** Given a log's first records, returns undefined if they are not of this format. */
   glance(rows: Fields[], log: string, files: LogFiles): Glance | undefined;
+  /** Reads the whole log with `builder.readFile`, and adds its requests, transcript entries and file events. */
   read(log: string, builder: SessionBuilder): Promise<Header>;
 }

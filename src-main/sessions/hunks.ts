@@ -1,3 +1,4 @@
+// Parses and builds the hunks of unified diffs.
 import type { Hunk } from '../model/events';
 
 export interface HunkRange {
@@ -49,11 +50,11 @@ export function hunksBetween(before: string, after: string): Hunk[] {
   if (before === after) return [];
   const old = before.match(/[^\n]*\n|[^\n]+/g) ?? [];
   const now = after.match(/[^\n]*\n|[^\n]+/g) ?? [];
-  const most = Math.min(old.length, now.length);
+  const shorter = Math.min(old.length, now.length);
   let head = 0;
   let tail = 0;
-  while (head < most && old[head] === now[head]) head++;
-  while (tail < most - head && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  while (head < shorter && old[head] === now[head]) head++;
+  while (tail < shorter - head && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
   const first = Math.max(0, head - CONTEXT_LINES);
   const marked = (mark: string, lines: string[]): string[] => lines.map((line) => mark + line);
   const lines = [

@@ -1,3 +1,4 @@
+// Imports a log into the library, or updates the session if the log has grown.
 import { CutpointError } from '../model/errors';
 import type { Progress } from '../model/job';
 import type { Session } from '../model/session';
@@ -11,7 +12,7 @@ import { keepRepositories } from './saved-repositories';
 import { indexSession } from './search';
 import { SourceNotes, type Sources } from './sources';
 import { Spill } from './spill';
-import { findSession, requestHashes, type SessionRow } from './store';
+import { findSession, listSessionRows, requestHashes, saveSessionRow, type SessionRow } from './store';
 
 export interface Imported {
   id: string;
@@ -30,19 +31,26 @@ export interface ImportOptions extends ReadOptions {
 
 const startsWith = (whole: string[], start: string[]): boolean => start.every((hash, index) => whole[index] === hash);
 
-async function read(
+interface ReadResult {
+  session: Session;
+  files: LogFiles;
+  /** How many bytes of each file were read. */
+  lengths: Map<string, number>;
+}
+
+async function readTracked(
   log: string,
   files: LogFiles,
   progress: Progress,
   options: ReadOptions,
-): Promise<{ session: Session; files: LogFiles; lengths: Map<string, number> }> {
+): Promise<ReadResult> {
   const lengths = new Map<string, number>();
   return { session: await readSession(log, tracked(files, lengths), progress, options), files, lengths };
 }
 
 /**
- * Copies a log, and the files beside it that it needs, into the library. A log is the same session as one already
- * there if it has that session's id and neither has a request that the other words differently.
+ * Copies a log, and the files beside it that it needs, into the library. It updates an existing session if both have
+ * the same native id and root, and the requests of one are a prefix of the other's.
  */
 export async function importLog(
   library: Library,
@@ -52,54 +60,49 @@ export async function importLog(
 ): Promise<Imported> {
   for (;;) {
     const spill = new Spill();
-    const notes = new SourceNotes();
+    const tracker = new SourceNotes();
     try {
-      const imported = await tryImport(library, log, progress, options, { spill, notes });
-      if (imported) return { ...imported, sources: notes.sources };
+      const imported = await tryImport(library, log, progress, options, { spill, notes: tracker });
+      if (imported) return { ...imported, sources: tracker.sources };
     } finally {
       spill.close();
     }
   }
 }
 
-/** Undefined if another process imported the same session in the meantime, so that the plan no longer fits. */
+/** Undefined if another process imported the same session meanwhile, so that the import has to start over. */
 async function tryImport(
   library: Library,
   given: string,
   progress: Progress,
   options: ImportOptions,
-  { spill, notes }: { spill: Spill; notes: SourceNotes },
+  { spill, notes: tracker }: { spill: Spill; notes: SourceNotes },
 ): Promise<Omit<Imported, 'sources'> | undefined> {
-  const { db } = library;
   // A database is read as it is opened.
-  notes.note(['file', realPath(given)]);
+  tracker.note(['file', realPath(given)]);
   const opened = openLog(given, options);
   const log = opened.log;
-  const files = notes.noting(opened.files);
-  let found = await read(log, files, progress, options);
+  const files = tracker.noting(opened.files);
+  let found = await readTracked(log, files, progress, options);
   const { format, nativeId } = found.session;
-  const hashesOf = (session: Session): string[] => session.requests.map(({ text }) => sha256Of([text]).slice(0, 8));
-  const namesakes = (): SessionRow[] =>
-    db
-      .prepare<[string, string], SessionRow>('SELECT * FROM sessions WHERE format = ? AND native_id = ? ORDER BY rowid')
-      .all(format, nativeId);
+  const hashRequests = (session: Session): string[] => session.requests.map(({ text }) => sha256Of([text]).slice(0, 8));
   const isSame = (row: SessionRow, session: Session): boolean =>
     row.root === session.root &&
-    (startsWith(hashesOf(session), requestHashes(row)) || startsWith(requestHashes(row), hashesOf(session)));
+    (startsWith(hashRequests(session), requestHashes(row)) || startsWith(requestHashes(row), hashRequests(session)));
 
-  const before = namesakes();
+  const before = listSessionRows(library, format, nativeId);
   if (options.following !== undefined && !findSession(library, options.following))
     throw new CutpointError('cancelled', `Session ${options.following} was removed.`);
   let known = before.find((row) => isSame(row, found.session));
   for (const row of known ? [known] : before) {
     const kept = keptFiles(library, row.id, log);
     if (kept.all.every((file) => found.lengths.has(file))) continue;
-    const fuller = await read(log, diskOrKept(kept, files), progress, options);
+    const fuller = await readTracked(log, diskOrKept(kept, files), progress, options);
     if (isSame(row, fuller.session)) [found, known] = [fuller, row];
   }
 
   const { session } = found;
-  const hashes = hashesOf(session);
+  const hashes = hashRequests(session);
   if (known && (hashes.length < requestHashes(known).length || session.entries.length < known.entries)) {
     return { id: known.id, status: 'older', session };
   }
@@ -112,29 +115,14 @@ async function tryImport(
 
   const revisions = (rows: SessionRow[]): string => rows.map((row) => `${row.id} ${row.revision}`).join();
   const saved = inTransaction(library, () => {
-    if (revisions(namesakes()) !== revisions(before)) return false;
-    db.prepare(
-      `INSERT INTO sessions VALUES (@id, @format, @nativeId, @title, @root, @log, @hashes, @entries, @lastTime, @scripted, @notices, 1)
-       ON CONFLICT (id) DO UPDATE SET title = @title, log = @log, request_hashes = @hashes, entries = @entries,
-         last_time = @lastTime, scripted = max(scripted, @scripted), notices = @notices, revision = revision + 1`,
-    ).run({
-      id,
-      format,
-      nativeId,
-      log,
-      title: session.title,
-      root: session.root,
-      hashes: JSON.stringify(hashes),
-      entries: session.entries.length,
-      lastTime: session.lastTime,
-      scripted: Number(options.scripted ?? false),
-      notices: JSON.stringify(session.notices),
-    });
+    if (revisions(listSessionRows(library, format, nativeId)) !== revisions(before)) return false;
+    saveSessionRow(library, session, { id, log, hashes, scripted: options.scripted ?? false });
     applyCopy(library, id, updates);
     indexSession(library, id, session);
     return true;
   });
   if (!saved) return undefined;
-  const grown = known && (session.entries.length > known.entries || session.lastTime > known.last_time);
-  return { id, status: !known ? 'new' : grown ? 'grown' : 'unchanged', session };
+  if (!known) return { id, status: 'new', session };
+  const grown = session.entries.length > known.entries || session.lastTime > known.last_time;
+  return { id, status: grown ? 'grown' : 'unchanged', session };
 }

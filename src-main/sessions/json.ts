@@ -1,8 +1,8 @@
-// Log records are untrusted and change between versions, so every field is read through one of these.
+// Safe accessors for log records, which are untrusted and change between versions. None of them throws.
 import { nestsTooDeep } from '../model/limits';
 
-/** Past this, in the year 2109, a number is too coarse to hold the steps between moments. */
-const LAST_MOMENT = 2 ** 42;
+/** Past this time, in the year 2109, a number is too coarse to hold the clock's `TICK`. */
+const MAX_TIME = 2 ** 42;
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -12,10 +12,11 @@ export function isFields(value: unknown): value is Fields {
 
 export const fields = (value: unknown): Fields => (isFields(value) ? value : {});
 export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const objects = (value: unknown): Fields[] => list(value).map(fields);
 export const string = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 export const strings = (value: unknown): string[] => list(value).filter((item) => typeof item === 'string');
 
-/** Also from text, as which a converter may have saved it. An exit code that went unread would hide a failure. */
+/** Also parses a number that a converter saved as text. An exit code that went unread would hide a failure. */
 export function number(value: unknown): number | undefined {
   if (typeof value === 'number') return value;
   return typeof value === 'string' && /^-?\d{1,20}(\.\d+)?$/.test(value) ? Number(value) : undefined;
@@ -24,7 +25,7 @@ export function number(value: unknown): number | undefined {
 /** Epoch milliseconds, if they are of a date that a log can have. */
 export function moment(value: unknown): number | undefined {
   const milliseconds = number(value) ?? NaN;
-  return milliseconds >= 0 && milliseconds < LAST_MOMENT ? milliseconds : undefined;
+  return milliseconds >= 0 && milliseconds < MAX_TIME ? milliseconds : undefined;
 }
 
 export function time(value: unknown): number | undefined {
@@ -42,7 +43,7 @@ export function parsedFields(text: unknown): Fields {
 
 /** Content that is either text or a list of blocks with text. */
 export function textOf(content: unknown): string {
-  return string(content) ?? strings(list(content).map((block) => fields(block).text)).join('\n');
+  return string(content) ?? strings(objects(content).map((block) => block.text)).join('\n');
 }
 
 export function showFields(value: Fields): string {

@@ -1,4 +1,4 @@
-// Bytes to lines: zstd and UTF-16 are undone, and only the byte 10 ends a line.
+// Splits a log's bytes into lines. It decompresses zstd and converts UTF-16, and only a line feed ends a line.
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { utf16Encoding } from '../platform/text';
@@ -11,7 +11,7 @@ export interface Line {
   ended: boolean;
 }
 
-function* inUtf8(blocks: Iterable<Buffer>): Generator<Buffer> {
+function* toUtf8(blocks: Iterable<Buffer>): Generator<Buffer> {
   let decoder: TextDecoder | undefined | null;
   for (const block of blocks) {
     if (decoder === undefined) {
@@ -26,22 +26,18 @@ export function logTooLarge(name: string): CutpointError {
   return new CutpointError('too-large', `${name} is larger than the limit of 4 GB for a log.`);
 }
 
-export function* linesOf(
-  blocks: Iterable<Buffer>,
-  name: string,
-  lineLimit: number = LIMITS.lineBytes,
-): Generator<Line> {
+export function* linesOf(blocks: Iterable<Buffer>, name: string, limit: number = LIMITS.lineBytes): Generator<Line> {
   let pending: Buffer[] = [];
   let pendingBytes = 0;
   let total = 0;
   const complete = (rest: Buffer): string | undefined => {
-    const tooLong = pendingBytes + rest.length > lineLimit;
+    const tooLong = pendingBytes + rest.length > limit;
     const bytes = pending.length > 0 && !tooLong ? Buffer.concat([...pending, rest]) : rest;
     pending = [];
     pendingBytes = 0;
     return tooLong ? undefined : bytes.toString();
   };
-  for (const block of inUtf8(unpacked(blocks, name))) {
+  for (const block of toUtf8(unpacked(blocks, name))) {
     if ((total += block.length) > LIMITS.logBytes) throw logTooLarge(name);
     let start = 0;
     for (let end = block.indexOf(10); end !== -1; end = block.indexOf(10, start)) {
@@ -49,7 +45,7 @@ export function* linesOf(
       start = end + 1;
     }
     pendingBytes += block.length - start;
-    if (start < block.length && pendingBytes <= lineLimit) pending.push(block.subarray(start));
+    if (start < block.length && pendingBytes <= limit) pending.push(block.subarray(start));
   }
   if (pendingBytes > 0) yield { text: complete(Buffer.alloc(0)), ended: false };
 }

@@ -11,11 +11,11 @@ import { keptRepository } from './saved-repositories';
 import type { Spill } from './spill';
 
 const BROTLI = { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 1 } };
-const compressElsewhere = promisify(zlib.brotliCompress);
+const compressAsync = promisify(zlib.brotliCompress);
 /** Handing a smaller block to another thread takes longer than compressing it. */
 const SMALL_BLOCK = 1 << 17;
 /** Blocks are compressed on other threads while the next ones are read and hashed. */
-const COMPRESSED_AT_ONCE = 4;
+const MAX_PARALLEL_BLOCKS = 4;
 
 interface BlockRow {
   file: string;
@@ -31,7 +31,7 @@ export interface FileUpdate {
   added: (Omit<BlockRow, 'file'> & { data(): Buffer })[];
 }
 
-function blockRows({ db }: Library, session: string): Map<string, BlockRow[]> {
+function readBlockRows({ db }: Library, session: string): Map<string, BlockRow[]> {
   const rows = db
     .prepare<[string], BlockRow>(
       'SELECT file, start, length, sha256 FROM log_blocks WHERE session = ? ORDER BY file, start',
@@ -45,10 +45,10 @@ function blockRows({ db }: Library, session: string): Map<string, BlockRow[]> {
   return byFile;
 }
 
-/** The copy, as if it lay around `log`. */
+/** The library's copy of the session's files, under the paths that they would have around `log`. */
 export function keptFiles(library: Library, session: string, log: string): LogFiles & { all: string[] } {
   const rows = new Map(
-    [...blockRows(library, session)].map(([name, blocks]) => [path.resolve(path.dirname(log), name), blocks]),
+    [...readBlockRows(library, session)].map(([name, blocks]) => [path.resolve(path.dirname(log), name), blocks]),
   );
   const select = library.db.prepare<[string, string, number], { data: Buffer }>(
     'SELECT data FROM log_blocks WHERE session = ? AND file = ? AND start = ?',
@@ -91,8 +91,8 @@ export function diskOrKept(kept: LogFiles & { all: string[] }, disk: LogFiles = 
   };
 }
 
-/** Cuts the first `length` bytes into pieces: of the given sizes while those last, then as they come. */
-function* pieces(blocks: Iterable<Buffer>, length: number, sizes: number[]): Generator<Buffer> {
+/** Splits the first `length` bytes into pieces of the given sizes, and the rest into pieces as they come. */
+function* splitBlocks(blocks: Iterable<Buffer>, length: number, sizes: number[]): Generator<Buffer> {
   let held: Buffer = Buffer.alloc(0);
   let index = 0;
   for (const block of blocks) {
@@ -109,17 +109,17 @@ function* pieces(blocks: Iterable<Buffer>, length: number, sizes: number[]): Gen
 
 function compress(piece: Buffer): Buffer | Promise<Buffer> {
   if (piece.length < SMALL_BLOCK) return zlib.brotliCompressSync(piece, BROTLI);
-  return compressElsewhere(piece, { ...BROTLI, chunkSize: piece.length >> 1 });
+  return compressAsync(piece, { ...BROTLI, chunkSize: piece.length >> 1 });
 }
 
-function spilledBlock(block: Omit<BlockRow, 'file'>, packed: Buffer, spill: Spill): FileUpdate['added'][0] {
+function spillBlock(block: Omit<BlockRow, 'file'>, packed: Buffer, spill: Spill): FileUpdate['added'][0] {
   const at = spill.length;
   const bytes = packed.length;
   spill.append(packed);
   return { ...block, data: () => spill.read(at, bytes) };
 }
 
-/** What has to be stored so that the copy holds just the files that were read, to the lengths that were read. */
+/** The updates that make the copy hold exactly the files that were read, up to the lengths that were read. */
 export async function planCopy(
   library: Library,
   session: string,
@@ -128,7 +128,7 @@ export async function planCopy(
   progress: Progress,
   spill: Spill,
 ): Promise<FileUpdate[]> {
-  const stored = blockRows(library, session);
+  const stored = readBlockRows(library, session);
   const updates: FileUpdate[] = [];
   for (const [file, length] of read.lengths) {
     const name = nameBeside(log, file);
@@ -138,22 +138,19 @@ export async function planCopy(
     const compressing: { block: Omit<BlockRow, 'file'>; packed: Buffer | Promise<Buffer> }[] = [];
     const collect = async (leaving: number): Promise<void> => {
       for (const { block, packed } of compressing.splice(0, Math.max(0, compressing.length - leaving))) {
-        update.added.push(spilledBlock(block, await packed, spill));
+        update.added.push(spillBlock(block, await packed, spill));
       }
     };
     let start = 0;
     let index = 0;
     let same = true;
-    for (const piece of pieces(
-      read.files.blocks(file),
-      length,
-      old.map((block) => block.length),
-    )) {
+    const oldSizes = old.map((block) => block.length);
+    for (const piece of splitBlocks(read.files.blocks(file), length, oldSizes)) {
       const sha256 = sha256Of([piece]);
       same &&= old[index++]?.sha256 === sha256;
       if (same) update.keepUntil = start + Math.max(1, piece.length);
       else compressing.push({ block: { start, length: piece.length, sha256 }, packed: compress(piece) });
-      await collect(COMPRESSED_AT_ONCE);
+      await collect(MAX_PARALLEL_BLOCKS);
       start += piece.length;
       progress.signal.throwIfAborted();
       progress.report(`Copying ${path.basename(file)}`, start / (length || 1));

@@ -1,3 +1,4 @@
+// File access for log readers, so that they work the same on the disk and on the library's copy.
 import fs from 'node:fs';
 import path from 'node:path';
 import { statOf } from '../platform/disk';
@@ -15,7 +16,7 @@ export interface LogFiles {
 const BLOCK_BYTES = 1 << 20;
 
 /** Blocks are no larger than the file: a megabyte for each of thousands of small backups keeps the collector busy. */
-function* blocksOf(file: string): Generator<Buffer> {
+function* readBlocks(file: string): Generator<Buffer> {
   const descriptor = fs.openSync(file, 'r');
   try {
     for (let left = fs.fstatSync(descriptor).size; left > 0;) {
@@ -37,12 +38,13 @@ export const DISK: LogFiles = {
       .readdirSync(folder, { withFileTypes: true })
       .flatMap((entry) => {
         const file = path.join(folder, entry.name);
-        return entry.isFile() ? [file] : entry.isDirectory() && depth > 0 ? DISK.list(file, depth - 1) : [];
+        if (entry.isFile()) return [file];
+        return entry.isDirectory() && depth > 0 ? DISK.list(file, depth - 1) : [];
       })
       .sort();
   },
   size: (file) => fs.statSync(file).size,
-  blocks: blocksOf,
+  blocks: readBlocks,
   repository: (gitdir) => (statOf(path.join(gitdir, 'HEAD'))?.isFile() ? gitdir : undefined),
 };
 
@@ -58,7 +60,7 @@ export function wholeFile(files: LogFiles, file: string): Buffer {
   return blocks.length === 1 && blocks[0] ? blocks[0] : Buffer.concat(blocks);
 }
 
-/** Notes the length of each file that is read to its end, so that import can copy just what was read. */
+/** Records the length of each file that is read to its end, so that import can copy exactly what was read. */
 export function tracked(files: LogFiles, lengths: Map<string, number>): LogFiles {
   return {
     ...files,

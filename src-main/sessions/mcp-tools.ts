@@ -3,7 +3,7 @@
 import type { Command, SessionEvent, Sighting, Span } from '../model/events';
 import { relativeToRoot, resolveRecorded } from '../model/paths';
 import { parseHunks } from './hunks';
-import { type Fields, fields, list, number, parsedFields, string, strings } from './json';
+import { type Fields, number, objects, parsedFields, string, strings } from './json';
 import { reading, sightingOfLines, sightingOfText } from './sightings';
 
 export interface McpCall extends Span {
@@ -14,32 +14,32 @@ export interface McpCall extends Span {
 }
 
 /** Undefined if the call and its answer are not those of this tool. `path` is the file that the call names. */
-type Reader = (call: McpCall, path: string) => SessionEvent[] | undefined;
+type ToolParser = (call: McpCall, path: string) => SessionEvent[] | undefined;
 
 const PRESENT: Sighting = { form: 'present' };
 const ACP_FAILURE = /^(\w+ file failed: |The user has left the building)/;
 const ACP_REMINDER = /\n\n<system-reminder>\n[^]*?<\/system-reminder>\s*$/;
 const ACP_RANGE = /\n\n<file-read-info>.*<\/file-read-info>$/;
 /** Claude Code cuts the answer of any MCP tool that is too long. */
-const isCut = (output: string): boolean =>
+const isTruncated = (output: string): boolean =>
   /\[OUTPUT TRUNCATED|<persisted-output>|exceeds maximum allowed tokens/.test(output);
 
-const acpRead: Reader = ({ input, output, start, end }, path) => {
+const acpRead: ToolParser = ({ input, output, start, end }, path) => {
   const shown = output.replace(ACP_REMINDER, '');
   const text = shown.replace(ACP_RANGE, '');
   const first = Math.max(1, number(input.offset) ?? 1);
   const isWhole = first === 1 && input.limit === undefined && text === shown;
   const seen = isWhole ? sightingOfText(text) : sightingOfLines(first, text.replace(/\n$/, ''));
-  return [reading(path, { start, end }, isCut(output) ? PRESENT : seen)];
+  return [reading(path, { start, end }, isTruncated(output) ? PRESENT : seen)];
 };
 
-const write: Reader = ({ input, start, end }, path) => {
+const write: ToolParser = ({ input, start, end }, path) => {
   const text = string(input.content);
   return text === undefined ? undefined : [{ kind: 'write', start, end, path, text }];
 };
 
-const acpEdit: Reader = ({ input, output, start, end }, path) => {
-  const asked = list(input.edits ?? [input]).map(fields);
+const acpEdit: ToolParser = ({ input, output, start, end }, path) => {
+  const asked = objects(input.edits ?? [input]);
   const replacements = asked.flatMap((one) => {
     const old = string(one.old_string);
     const added = string(one.new_string);
@@ -49,7 +49,7 @@ const acpEdit: Reader = ({ input, output, start, end }, path) => {
   return [{ kind: 'edit', start, end, path, edit: { form: 'replace', replacements, hunks: parseHunks(output) ?? [] } }];
 };
 
-const ACP_TOOLS = new Map<string, Reader>([
+const ACP_TOOLS = new Map<string, ToolParser>([
   ['read', acpRead],
   ['write', write],
   ['edit', acpEdit],
@@ -57,16 +57,16 @@ const ACP_TOOLS = new Map<string, Reader>([
   ['multiedit', acpEdit],
 ]);
 
-const serverRead: Reader = ({ name, input, output, start, end }, path) => {
+const serverRead: ToolParser = ({ name, input, output, start, end }, path) => {
   // Many servers have a `read_file`, and not all of them read this machine's files.
   if (!/read_text_file$|file_?system|(^|_)fs_/i.test(name)) return undefined;
   const isPart = input.head !== undefined;
   const seen = isPart ? sightingOfLines(1, output) : sightingOfText(output);
-  return [reading(path, { start, end }, input.tail !== undefined || isCut(output) ? PRESENT : seen)];
+  return [reading(path, { start, end }, input.tail !== undefined || isTruncated(output) ? PRESENT : seen)];
 };
 
 /** The server matches loosely and converts line endings, so only the diff that it answers with says what it did. */
-const serverEdit: Reader = ({ input, output, start, end }, path) => {
+const serverEdit: ToolParser = ({ input, output, start, end }, path) => {
   const diff = /^(`{3,})diff\n([^]*\n)\1\s*$/.exec(output)?.[2];
   const hunks = diff === undefined ? undefined : parseHunks(diff);
   if (!hunks) return undefined;
@@ -74,7 +74,7 @@ const serverEdit: Reader = ({ input, output, start, end }, path) => {
   return [{ kind: 'edit', start, end, path, edit: { form: 'loose-diff', hunks, toLineFeeds: true } }];
 };
 
-const serverMove: Reader = ({ input, output, cwd, start, end }, path) => {
+const serverMove: ToolParser = ({ input, output, cwd, start, end }, path) => {
   const to = string(input.destination);
   if (to === undefined || !output.startsWith('Successfully moved ')) return undefined;
   // It moves folders as well as files, as `mv` does.
@@ -82,31 +82,31 @@ const serverMove: Reader = ({ input, output, cwd, start, end }, path) => {
   return [{ kind: 'command', start, end, cwd, text: `mv -T ${quoted.join(' ')}`, exitCode: 0 }];
 };
 
-const SERVER_TOOLS: [RegExp, Reader][] = [
+const serverWrite: ToolParser = (call, path) =>
+  call.output.startsWith('Successfully wrote to ') ? write(call, path) : undefined;
+
+const SERVER_TOOLS: [RegExp, ToolParser][] = [
   [/(^|_)read(_text)?_file$/, serverRead],
-  [
-    /(^|_)write_file$/,
-    (call, path) => (call.output.startsWith('Successfully wrote to ') ? write(call, path) : undefined),
-  ],
+  [/(^|_)write_file$/, serverWrite],
   [/(^|_)edit_file$/, serverEdit],
   [/(^|_)move_file$/, serverMove],
   [/(^|_)(create_directory|directory_tree|list_directory\w*|search_files|get_file_info|read_media_file)$/, () => []],
 ];
 
-const acpToolOf = (name: string): string | undefined => /^mcp__acp__(.+)$/.exec(name)?.[1]?.toLowerCase();
+const parseAcpName = (name: string): string | undefined => /^mcp__acp__(.+)$/.exec(name)?.[1]?.toLowerCase();
 
 /** The file that a call of one of these tools names. */
 export function mcpPathOf({ name, input, cwd }: Pick<McpCall, 'name' | 'input' | 'cwd'>): string | undefined {
-  const isKnown = ACP_TOOLS.has(acpToolOf(name) ?? '') || SERVER_TOOLS.some(([pattern]) => pattern.test(name));
+  const isKnown = ACP_TOOLS.has(parseAcpName(name) ?? '') || SERVER_TOOLS.some(([pattern]) => pattern.test(name));
   const [target] = strings([input.file_path, input.abs_path, input.path, input.source]);
   return isKnown && target !== undefined ? resolveRecorded(cwd, target) : undefined;
 }
 
-/** What a call that went through did. Undefined for any other tool, or if its answer is not understood. */
+/** The events of a successful call. Undefined for any other tool, or if its result is not understood. */
 export function mcpEvents(given: McpCall): SessionEvent[] | undefined {
   const path = mcpPathOf(given);
   if (path === undefined) return undefined;
-  const acp = ACP_TOOLS.get(acpToolOf(given.name) ?? '');
+  const acp = ACP_TOOLS.get(parseAcpName(given.name) ?? '');
   if (acp) return ACP_FAILURE.test(given.output) ? [] : acp(given, path);
 
   // Some agents log the server's structured answer, which wraps the text.
@@ -122,11 +122,12 @@ export function mcpEvents(given: McpCall): SessionEvent[] | undefined {
     : events;
 }
 
-export const isAcpShell = (name: string): boolean => acpToolOf(name) === 'bash';
+export const isAcpShell = (name: string): boolean => parseAcpName(name) === 'bash';
 
 export function acpShellOutcome(answer: string): Pick<Command, 'exitCode' | 'output'> {
   const [head, code] = /^Exited with code (\d+)\. ?Final output:(?:\n\n|$)/.exec(answer) ?? [];
   if (head === undefined) return {};
-  const isWhole = !isCut(answer) && !/Command output was too long, so it was truncated to \d+ bytes\.$/.test(answer);
+  const isWhole =
+    !isTruncated(answer) && !/Command output was too long, so it was truncated to \d+ bytes\.$/.test(answer);
   return { exitCode: Number(code), output: isWhole ? answer.slice(head.length) : undefined };
 }

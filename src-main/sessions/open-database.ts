@@ -8,11 +8,9 @@ import { type Database, openDatabase } from '../platform/library/sqlite';
 
 const MAGIC = 'SQLite format 3\0';
 /** Even a read-only connection leaves files beside a database, so one up to this size is read from a copy. */
-const COPIED_BYTES = 64 << 20;
+const MAX_COPIED_BYTES = 64 << 20;
 const LOCK_WAIT_MS = 500;
 const JOURNALS = ['-wal', '-journal'];
-
-export { startOf };
 
 export const isDatabase = (file: string): boolean => startOf(file, MAGIC.length).toString('latin1') === MAGIC;
 
@@ -56,11 +54,11 @@ function readCopy<T>(file: string, read: (db: Database) => T): T {
 
 /** `read` may be called again after a failure. */
 export function readDatabase<T>(file: string, read: (db: Database) => T): T {
-  const ways = [...(fs.statSync(file).size <= COPIED_BYTES ? [readCopy] : []), readInPlace, readCopy, readCopy];
+  const attempts = [...(fs.statSync(file).size <= MAX_COPIED_BYTES ? [readCopy] : []), readInPlace, readCopy, readCopy];
   let failure: unknown;
-  for (const way of ways) {
+  for (const attempt of attempts) {
     try {
-      return way(file, read);
+      return attempt(file, read);
     } catch (error) {
       if (error instanceof CutpointError) throw error;
       failure = error;

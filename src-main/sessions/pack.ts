@@ -1,4 +1,4 @@
-// A session's log and the files beside it, on their way to another library.
+// Writes a session's log and the files beside it to a pack, and imports them from one.
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
@@ -10,7 +10,7 @@ import { type Imported, importLog } from './import';
 import { keptFiles } from './log-copy';
 import { DISK } from './log-files';
 import { readSession } from './read';
-import type { StoredSession } from './store';
+import { readLogPaths, setLogPath, type StoredSession } from './store';
 
 /** This file would let a repository borrow from any other on the machine. */
 const isAlternates = (name: string): boolean => /info[\\/]alternates$/i.test(name);
@@ -25,11 +25,11 @@ const Name = z
 export const PackedLog = z.object({ log: Name, scripted: z.boolean(), files: z.array(z.tuple([Name, z.string()])) });
 export type PackedLog = z.infer<typeof PackedLog>;
 
-const nameOf = (file: string): string => file.slice(path.parse(file).root.length).replaceAll(path.sep, '/');
+const toPackName = (file: string): string => file.slice(path.parse(file).root.length).replaceAll(path.sep, '/');
 
 /**
- * Stands for a path on the machine that made a pack. Nothing is ever there, so a pack cannot have this machine's own
- * files read or followed.
+ * A stand-in for a path on the machine that made a pack. Nothing ever exists there, so a pack cannot make Cutpoint
+ * read or watch this machine's own files.
  */
 export function packedPlace({ folder }: Library, name: string): string {
   return path.join(folder, 'packed', ...name.split(/[\\/:]/).filter(isPlain));
@@ -43,7 +43,7 @@ export async function packLog(
   progress: Progress,
 ): Promise<{ packed: PackedLog; session: Session }> {
   const kept = keptFiles(library, id, log);
-  const files = new Map(kept.all.map((file) => [nameOf(file), put(kept.blocks(file))]));
+  const files = new Map(kept.all.map((file) => [toPackName(file), put(kept.blocks(file))]));
   const repositories = new Map<string, string>();
   const repository = (gitdir: string): string | undefined => {
     const found = kept.repository(gitdir);
@@ -53,14 +53,14 @@ export async function packLog(
   const session = await readSession(log, { ...kept, repository }, progress);
   for (const [gitdir, found] of repositories) {
     for (const file of [path.join(found, 'HEAD'), ...DISK.list(path.join(found, 'objects'), 1)]) {
-      const name = nameOf(path.join(gitdir, path.relative(found, file)));
+      const name = toPackName(path.join(gitdir, path.relative(found, file)));
       if (!isAlternates(name) && !files.has(name)) files.set(name, put(blocksOf(file)));
     }
   }
-  return { packed: { log: nameOf(log), scripted, files: [...files] }, session };
+  return { packed: { log: toPackName(log), scripted, files: [...files] }, session };
 }
 
-/** Lays the files out under `folder` and reads them, which changes no library. `locate` finds a hash's bytes. */
+/** Extracts the files under `folder` and reads them, without changing a library. `locate` finds a hash's file. */
 export function unpackLog(
   { log, files }: PackedLog,
   locate: (hash: string) => string,
@@ -75,20 +75,20 @@ export function unpackLog(
 }
 
 /**
- * Imports a log from a scratch folder, and records `place` as where it lies.
- * A session that the library has already goes on following its own log.
+ * Imports a log from a scratch folder, and records `place` as its path.
+ * A session that is already in the library keeps following its own log.
  */
 export async function importCopiedLog(
   library: Library,
   { file, place, scripted }: { file: string; place: string; scripted?: boolean },
   progress: Progress,
 ): Promise<Imported> {
-  const logs = new Map(library.db.prepare<[], [string, string]>('SELECT id, log FROM sessions').raw().all());
+  const logs = readLogPaths(library);
   const imported = await importLog(library, file, progress, { scripted });
   const known = logs.get(imported.id);
   // The copy's files are named relative to the log, so a log under another name cannot stand for them.
   const log = known && (imported.status === 'older' || path.basename(known) === path.basename(file)) ? known : place;
-  library.db.prepare('UPDATE sessions SET log = ?, revision = revision + 1 WHERE id = ?').run(log, imported.id);
+  setLogPath(library, imported.id, log);
   return imported;
 }
 
@@ -99,9 +99,6 @@ export function importPackedLog(
   folder: string,
   progress: Progress,
 ): Promise<Imported> {
-  return importCopiedLog(
-    library,
-    { file: path.join(folder, log), place: packedPlace(library, log), scripted },
-    progress,
-  );
+  const place = packedPlace(library, log);
+  return importCopiedLog(library, { file: path.join(folder, log), place, scripted }, progress);
 }

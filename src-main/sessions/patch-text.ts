@@ -1,4 +1,4 @@
-// The patches that OpenAI's models write, between `*** Begin Patch` and `*** End Patch`.
+// Parses the patches that OpenAI's LLMs write, between `*** Begin Patch` and `*** End Patch`.
 import type { Change, Hunk, Observation, Span } from '../model/events';
 import { resolveRecorded } from '../model/paths';
 
@@ -21,7 +21,7 @@ const LINES: Record<string, RegExp> = {
   Delete: /^\s*$/,
 };
 
-function looseHunks(lines: string[]): Hunk[] {
+function parseLooseHunks(lines: string[]): Hunk[] {
   const hunks: Hunk[] = [{ lines: [] }];
   for (const line of lines) {
     const hunk = hunks.at(-1) ?? { lines: [] };
@@ -33,15 +33,16 @@ function looseHunks(lines: string[]): Hunk[] {
 }
 
 /** A file in the patch may itself hold the closing words, so the last line that starts with them counts. */
-function bodyOf(text: string): string | undefined {
+function findBody(text: string): string | undefined {
   const start = text.indexOf(OPENING);
   const end = [...text.matchAll(/\n[ \t]*\*\*\* End Patch/g)].at(-1)?.index ?? -1;
   const spillsOver = /(^|\n)\+/.test(text.slice(0, start)) || /\n[+-]/.test(text.slice(end));
   return start >= 0 && end > start && !spillsOver ? text.slice(start + OPENING.length, end) : undefined;
 }
 
-export function patchFromText(text: string, cwd: string, span: Span): Patch {
-  const body = bodyOf(text.replaceAll('\r\n', '\n'));
+export function patchFromText(text: string, cwd: string, { start, end }: Span): Patch {
+  const span = { start, end };
+  const body = findBody(text.replaceAll('\r\n', '\n'));
   const patch: Patch = { events: [], paths: [], whole: body !== undefined, shown: text };
   for (const section of body?.split(/\n(?=\*\*\* (?:Add|Update|Delete) File: )/) ?? []) {
     const [heading = '', ...lines] = section.split('\n');
@@ -58,7 +59,7 @@ export function patchFromText(text: string, cwd: string, span: Span): Patch {
       const added = lines.filter((line) => line.startsWith('+')).map((line) => `${line.slice(1)}\n`);
       patch.events.push({ kind: 'write', ...span, path, text: added.join(''), probablyNew: true });
     } else {
-      patch.events.push({ kind: 'edit', ...span, path, edit: { form: 'loose-diff', hunks: looseHunks(lines) } });
+      patch.events.push({ kind: 'edit', ...span, path, edit: { form: 'loose-diff', hunks: parseLooseHunks(lines) } });
       const moveTo = /^\*\*\* Move to: (.+)$/.exec(lines[0] ?? '')?.[1];
       if (moveTo === undefined) continue;
       const to = resolveRecorded(cwd, moveTo.trim());

@@ -1,3 +1,4 @@
+// Detects a log's format, and reads it into a session.
 import { CutpointError } from '../model/errors';
 import { type Progress, UNWATCHED } from '../model/job';
 import { LIMITS } from '../model/limits';
@@ -21,24 +22,24 @@ export interface ReadOptions {
 
 export function identify(log: string, files: LogFiles = DISK): (Glance & { format: Format }) | undefined {
   if (files.size(log) > LIMITS.logBytes) throw logTooLarge(log);
-  // Most logs show what they are at once. A few open with hundreds of bookkeeping rows.
-  for (const most of [40, 2000]) {
-    const rows = firstRows(files, log, most);
+  // The first records usually show the format, but a few logs start with hundreds of metadata rows.
+  for (const limit of [40, 2000]) {
+    const rows = firstRows(files, log, limit);
     for (const format of FORMATS) {
-      const glance = format.glance(rows, log, files);
-      if (glance) return { ...glance, format };
+      const preview = format.glance(rows, log, files);
+      if (preview) return { ...preview, format };
     }
   }
   return undefined;
 }
 
-function whyNoSession(log: string, files: LogFiles): string {
+function explainUnknownLog(log: string, files: LogFiles): string {
   if (files.size(log) === 0) return 'it is empty';
   const [line] = linesOf(files.blocks(log), log);
   if (/^\s*\[\s*(\{|$)/.test(line?.text ?? ''))
     return "it is a JSON array, and a log has a record on each line, as `jq -c '.[]'` writes them";
   const [first] = recordsOf(files, log);
-  if (first && !first.row && first.document) return first.fault.replace(/^A JSON document/, 'it');
+  if (first && !first.row && first.document) return first.error.replace(/^A JSON document/, 'it');
   return `it holds no records of a known format (${FORMATS.map((format) => format.name).join(', ')})`;
 }
 
@@ -49,12 +50,11 @@ export async function readSession(
   { session: wanted, mostShown }: ReadOptions = {},
 ): Promise<Session> {
   const found = identify(log, files);
-  if (!found) throw new CutpointError('not-a-session', `${log} is not a session log: ${whyNoSession(log, files)}.`);
+  if (!found)
+    throw new CutpointError('not-a-session', `${log} is not a session log: ${explainUnknownLog(log, files)}.`);
   if (found.subAgent) {
-    throw new CutpointError(
-      'not-a-session',
-      `${log} is a sub-agent's log. Use the log of the session that started it.`,
-    );
+    const remedy = 'Use the log of the session that started it.';
+    throw new CutpointError('not-a-session', `${log} is a sub-agent's log. ${remedy}`);
   }
   const builder = new SessionBuilder(files, progress, mostShown);
   const session = builder.finish(found.format.name, await found.format.read(log, builder));
@@ -75,7 +75,7 @@ export function openLog(given: string, { session }: ReadOptions = {}): { log: st
   }
 }
 
-/** Reads a log where it lies, without importing it. */
+/** Reads a log in place, without importing it. */
 export async function readLog(given: string, progress?: Progress, options?: ReadOptions): Promise<Session> {
   const { log, files } = openLog(given, options);
   return readSession(log, files, progress, options);

@@ -1,4 +1,4 @@
-// Lines to records. A line that cannot be read is reported in its place, and reading goes on.
+// Parses a log's lines into JSON records. An unreadable line is reported in its place, and reading goes on.
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
@@ -7,11 +7,11 @@ import { type Fields, isFields } from './json';
 import { linesOf } from './lines';
 import type { LogFiles } from './log-files';
 
-/** `document`: the fault is in a record that spans lines. */
-export type LogRecord = { where: string } & ({ row: Fields } | { row?: undefined; fault: string; document?: boolean });
+/** `document`: the error is in a record that spans lines. */
+export type LogRecord = { where: string } & ({ row: Fields } | { row?: undefined; error: string; document?: boolean });
 
 const MAX_RESTARTS_TRIED = 50;
-const LINES_PER_PASSAGE = 4096;
+const LINES_PER_CHUNK = 4096;
 
 function parse(text: string): Fields | undefined {
   try {
@@ -39,9 +39,9 @@ function splitJoined(text: string): string[] {
 }
 
 /** After a crash, the next record is appended to the half-written one. It opens with the same key. */
-function recordAfterBreak(text: string): Fields | undefined {
+function findRecordAfterCrash(text: string): Fields | undefined {
   const opening = /^\{"\w+":/.exec(text)?.[0];
-  for (let [at, tries] = [0, 0]; opening && tries < MAX_RESTARTS_TRIED; tries++) {
+  for (let at = 0, tries = 0; opening && tries < MAX_RESTARTS_TRIED; tries++) {
     if ((at = text.indexOf(opening, at + 1)) === -1) break;
     const row = parse(text.slice(at));
     if (row) return row;
@@ -49,25 +49,25 @@ function recordAfterBreak(text: string): Fields | undefined {
   return undefined;
 }
 
-function* recordsInDamaged(line: string, ended: boolean, where: string): Generator<LogRecord> {
+function* recoverRecords(line: string, ended: boolean, where: string): Generator<LogRecord> {
   // A crash can also leave zero bytes where data was about to be written.
   const parts = splitJoined(line.replaceAll('\0', ''));
   for (const [index, part] of parts.entries()) {
     const row = parse(part);
     if (row) yield { where, row };
-    // The agent may still be writing the last line, so that one is no fault.
+    // The agent may still be writing the last line, so that one is not an error.
     else if (ended || index < parts.length - 1 || !part.startsWith('{')) {
-      yield { where, fault: 'A line is not valid JSON and was skipped' };
-      const rest = recordAfterBreak(part);
+      yield { where, error: 'A line is not valid JSON and was skipped' };
+      const rest = findRecordAfterCrash(part);
       if (rest) yield { where, row: rest };
     }
   }
 }
 
 /** A record that is laid out over many lines. */
-class Document {
+class MultiLineRecord {
   /** Joined as they come, since millions of short strings take several times the memory of their text. */
-  private readonly passages: string[] = [];
+  private readonly chunks: string[] = [];
   private readonly lines = ['{'];
   private length = 0;
   private triedEarly = false;
@@ -78,12 +78,12 @@ class Document {
     return this.length === 0;
   }
 
-  /** Gives the record if this line ends it. */
+  /** Returns the record if this line ends it. */
   add(line: string | undefined): LogRecord | undefined {
     if (line === undefined || (this.length += line.length + 1) > LIMITS.lineBytes)
       throw new CutpointError('too-large', `The JSON document at ${this.where} is longer than the limit of 256 MB.`);
     this.lines.push(line);
-    if (this.lines.length === LINES_PER_PASSAGE) this.passages.push(this.lines.splice(0).join('\n'));
+    if (this.lines.length === LINES_PER_CHUNK) this.chunks.push(this.lines.splice(0).join('\n'));
     if (!line.startsWith('}') || this.triedEarly) return undefined;
     // Without indentation any brace may be the last, and trying each would take quadratic time.
     const record = this.finish();
@@ -93,8 +93,8 @@ class Document {
 
   finish(): LogRecord {
     const { where } = this;
-    const row = parse([...this.passages, ...this.lines].join('\n'));
-    return row ? { where, row } : { where, fault: 'A JSON document is cut off or is not valid JSON', document: true };
+    const row = parse([...this.chunks, ...this.lines].join('\n'));
+    return row ? { where, row } : { where, error: 'A JSON document is cut off or is not valid JSON', document: true };
   }
 }
 
@@ -102,7 +102,7 @@ export function* recordsOf(files: LogFiles, file: string): Generator<LogRecord> 
   const name = `${path.basename(file)}:`;
   let line = 0;
   let lastRead = 0;
-  let document: Document | undefined;
+  let document: MultiLineRecord | undefined;
   for (const { text, ended } of linesOf(files.blocks(file), file)) {
     const where = name + ++line;
     if (line - lastRead > LIMITS.linesWithoutRecord) {
@@ -123,11 +123,11 @@ export function* recordsOf(files: LogFiles, file: string): Generator<LogRecord> 
         yield record;
       }
     } else if (trimmed === undefined)
-      yield { where, fault: 'A line is longer than the limit of 256 MB and was skipped' };
-    else if (trimmed === '{' && ended) document = new Document(where);
+      yield { where, error: 'A line is longer than the limit of 256 MB and was skipped' };
+    else if (trimmed === '{' && ended) document = new MultiLineRecord(where);
     else {
       const row = parse(trimmed);
-      for (const record of row ? [{ where, row }] : recordsInDamaged(trimmed, ended, where)) {
+      for (const record of row ? [{ where, row }] : recoverRecords(trimmed, ended, where)) {
         if (record.row) lastRead = line;
         yield record;
       }
@@ -137,12 +137,12 @@ export function* recordsOf(files: LogFiles, file: string): Generator<LogRecord> 
 }
 
 /** The first records of a file, for telling what it is. */
-export function firstRows(files: LogFiles, file: string, most = 200): Fields[] {
+export function firstRows(files: LogFiles, file: string, limit = 200): Fields[] {
   const rows: Fields[] = [];
   let seen = 0;
   for (const { row } of recordsOf(files, file)) {
     if (row) rows.push(row);
-    if (++seen >= most) break;
+    if (++seen >= limit) break;
   }
   return rows;
 }

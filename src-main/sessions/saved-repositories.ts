@@ -1,4 +1,4 @@
-// Agents prune the repositories in which they save the project, so import keeps those that a session names.
+// Agents prune the git repositories in which they snapshot the project, so import copies those that a session names.
 import fs from 'node:fs';
 import path from 'node:path';
 import { LIMITS } from '../model/limits';
@@ -19,7 +19,7 @@ export function keptRepository(library: Library, session: string, log: string, g
   return path.join(repositoriesOf(library, session), sha256Of([nameBeside(log, gitdir)]).slice(0, 12));
 }
 
-function copyWhole(library: Library, from: string, to: string): void {
+function copyAtomic(library: Library, from: string, to: string): void {
   const temporary = library.objects.stage(to);
   try {
     fs.copyFileSync(from, temporary, fs.constants.COPYFILE_FICLONE);
@@ -41,11 +41,12 @@ export function keepRepositories(library: Library, id: string, log: string, { ev
     const added = DISK.list(path.join(gitdir, 'objects'), 1)
       .map((file) => path.relative(gitdir, file).replaceAll(path.sep, '/'))
       .filter((name) => OBJECT_FILE.test(name) && !fs.existsSync(path.join(kept, name)));
-    const sizeOf = (name: string): number => fs.statSync(path.join(gitdir, name), { throwIfNoEntry: false })?.size ?? 0;
+    const readSize = (name: string): number =>
+      fs.statSync(path.join(gitdir, name), { throwIfNoEntry: false })?.size ?? 0;
     // HEAD makes the copy count as a repository, so it is there only while the copy is complete.
     if (added.length > 0) fs.rmSync(path.join(kept, 'HEAD'), { force: true });
-    if (added.reduce((sum, name) => sum + sizeOf(name), 0) > LIMITS.keptProjectBytes) continue;
-    for (const name of added) copyWhole(library, path.join(gitdir, name), path.join(kept, name));
+    if (added.reduce((sum, name) => sum + readSize(name), 0) > LIMITS.keptProjectBytes) continue;
+    for (const name of added) copyAtomic(library, path.join(gitdir, name), path.join(kept, name));
     for (const name of ['objects', 'refs']) fs.mkdirSync(path.join(kept, name), { recursive: true });
     const head = library.objects.stage(path.join(kept, 'HEAD'));
     fs.writeFileSync(head, 'ref: refs/heads/main\n');

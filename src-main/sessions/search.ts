@@ -1,3 +1,4 @@
+// Full-text search over the library's sessions, with SQLite's FTS5.
 import type { Entry, Session } from '../model/session';
 import { escapeRegExp, oneLine } from '../model/words';
 import type { Library } from '../platform/library/library';
@@ -17,7 +18,7 @@ const MAX_RANKED = 2000;
 const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/gu;
 
 /** The tokenizer finds words by spaces, so scripts without them are indexed a character at a time. */
-const spaced = (text: string): string => text.replace(UNSPACED, ' $& ');
+const addSpaces = (text: string): string => text.replace(UNSPACED, ' $& ');
 
 /** Requests, replies, commands and paths. Tool output is left out: it would make import several times slower. */
 function searchableText({ kind, text, tool }: Entry): string {
@@ -25,7 +26,7 @@ function searchableText({ kind, text, tool }: Entry): string {
   return kind === 'request' || kind === 'reply' ? text : '';
 }
 
-/** Brings the index up to the session, writing only what is new. */
+/** Updates the full-text index for a session, writing only what is new. */
 export function indexSession({ db }: Library, id: string, session: Session): void {
   const rows = db.prepare<[string], { key: string; request: number; text: string }>(
     'SELECT key, request, text FROM passages WHERE session = ?',
@@ -42,20 +43,20 @@ export function indexSession({ db }: Library, id: string, session: Session): voi
     if (old?.text === text && old.request === entry.request) continue;
     if (old) remove.run(id, entry.key);
     const { lastInsertRowid } = insert.run(id, entry.key, entry.request, entry.kind, text);
-    index.run(lastInsertRowid, ...(entry.kind === 'request' ? [spaced(text), ''] : ['', spaced(text)]));
+    index.run(lastInsertRowid, ...(entry.kind === 'request' ? [addSpaces(text), ''] : ['', addSpaces(text)]));
   }
   for (const key of indexed.keys()) remove.run(id, key);
 }
 
 /** For passages that came back from the trash or from a backup. */
 export function indexRestored({ db }: Library): void {
-  db.function('spaced', (text: unknown) => spaced(String(text)));
+  db.function('spaced', (text: unknown) => addSpaces(String(text)));
   db.exec(`INSERT INTO passage_index (rowid, request, other)
     SELECT id, iif(kind = 'request', spaced(text), ''), iif(kind = 'request', '', spaced(text)) FROM passages
     WHERE id NOT IN (SELECT id FROM passage_index_docsize)`);
 }
 
-/** A deleted passage is only marked as such. Its words leave the index here. */
+/** Deleting a passage only marks it as deleted. This removes its words from the index. */
 export function compactIndex({ db }: Library): void {
   db.exec(`INSERT INTO passage_index (passage_index) VALUES ('optimize')`);
 }
@@ -75,11 +76,11 @@ export function searchSessions({ db }: Library, query: string, limit: number): S
      SELECT p.session, s.title, p.request, p.key, p.kind, p.text FROM (SELECT * FROM latest ORDER BY rank, rowid LIMIT ?) best
      JOIN passages p ON p.id = best.rowid JOIN sessions s ON s.id = p.session ORDER BY best.rank, best.rowid`,
   );
-  const phrases = terms.map((term) => `"${spaced(term)}"*`).join(' ');
-  const among = (column: string, most: number): ReturnType<typeof select.all> =>
-    most > 0 ? select.all(`${column}: (${phrases})`, Math.max(most, MAX_RANKED), most) : [];
-  const requests = among('request', limit);
-  return [...requests, ...among('other', limit - requests.length)].map(({ text, ...hit }) => {
+  const phrases = terms.map((term) => `"${addSpaces(term)}"*`).join(' ');
+  const searchColumn = (column: string, count: number): ReturnType<typeof select.all> =>
+    count > 0 ? select.all(`${column}: (${phrases})`, Math.max(count, MAX_RANKED), count) : [];
+  const requests = searchColumn('request', limit);
+  return [...requests, ...searchColumn('other', limit - requests.length)].map(({ text, ...hit }) => {
     const from = Math.max(0, text.search(anyTerm) - 50);
     return { ...hit, excerpt: `${from > 0 ? '…' : ''}${oneLine(text.slice(from), 160)}` };
   });

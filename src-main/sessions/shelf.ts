@@ -1,17 +1,17 @@
-// Keeps a long session's texts out of memory. A shelved field reads like a plain one, but comes from a spill file.
+// Keeps a long session's texts out of memory. An offloaded field reads like any other, but is a getter on a spill file.
 import v8 from 'node:v8';
 import { Spill } from './spill';
 
 /** Most sessions hold less than this, and never touch the disk. */
-const KEPT_IN_MEMORY = 8 << 20;
-/** A shorter text takes less room than the note of where it is. */
-const SMALLEST_SHELVED = 200;
+const MAX_IN_MEMORY_BYTES = 8 << 20;
+/** A shorter text takes less memory than the record of its location. */
+const MIN_OFFLOADED_BYTES = 200;
 /** Callers read one field many times in a row, as in `seen.lines[n]`. */
-const RECENT_BYTES = 8 << 20;
+const MAX_CACHED_BYTES = 8 << 20;
 
 /** V8 lets its heap grow to four times what is live. Past this much text, time is spent to keep it smaller. */
-const FRUGAL_FROM = 256 << 20;
-let frugal = false;
+const SMALL_HEAP_FROM_BYTES = 256 << 20;
+let isHeapLimited = false;
 
 type Encoding = 'latin1' | 'utf16le' | 'bytes' | 'json';
 
@@ -45,12 +45,17 @@ function accessorFor(name: string): { slot: symbol; descriptor: PropertyDescript
 }
 
 /** Roughly the bytes that a value takes in memory. */
-function weightOf(value: unknown): number {
+function estimateBytes(value: unknown): number {
   if (typeof value === 'string' || value instanceof Uint8Array) return value.length + 16;
   if (typeof value !== 'object' || value === null) return 0;
   let weight = 16;
-  for (const part of Array.isArray(value) ? value : Object.values(value)) weight += weightOf(part);
+  for (const part of Array.isArray(value) ? value : Object.values(value)) weight += estimateBytes(part);
   return weight;
+}
+
+function decode(bytes: Buffer, encoding: Encoding): unknown {
+  if (encoding === 'bytes') return bytes;
+  return encoding === 'json' ? JSON.parse(bytes.toString()) : bytes.toString(encoding);
 }
 
 export class Shelf {
@@ -59,12 +64,12 @@ export class Shelf {
   private recentBytes = 0;
   private kept = 0;
 
-  /** The object itself, or an equal one in which the named fields are shelved. They hold text, bytes or JSON data. */
+  /** Returns the object, or an equal one with the named fields on disk. They must hold text, bytes or JSON data. */
   hold<T extends object>(object: T, ...names: (keyof T & string)[]): T {
     const heavy = names.filter((name) => {
       if (accessors.has(name) && accessorFor(name).slot in object) return false;
-      const weight = weightOf(object[name]);
-      return weight >= SMALLEST_SHELVED && (this.kept += weight) > KEPT_IN_MEMORY;
+      const weight = estimateBytes(object[name]);
+      return weight >= MIN_OFFLOADED_BYTES && (this.kept += weight) > MAX_IN_MEMORY_BYTES;
     });
     if (heavy.length === 0) return object;
     const held = {} as T;
@@ -79,30 +84,29 @@ export class Shelf {
     return held;
   }
 
-  take(place: Place): unknown {
-    if (this.recent.has(place)) return this.recent.get(place);
-    const { start, length, encoding } = place;
+  take(location: Place): unknown {
+    if (this.recent.has(location)) return this.recent.get(location);
+    const { start, length, encoding } = location;
     const bytes = this.spill.read(start, length);
-    const value: unknown =
-      encoding === 'bytes' ? bytes : encoding === 'json' ? JSON.parse(bytes.toString()) : bytes.toString(encoding);
-    if (this.recentBytes > RECENT_BYTES) {
+    const value = decode(bytes, encoding);
+    if (this.recentBytes > MAX_CACHED_BYTES) {
       this.recent.clear();
       this.recentBytes = 0;
     }
-    this.recent.set(place, value);
+    this.recent.set(location, value);
     this.recentBytes += length;
     return value;
   }
 
   private put(value: unknown): Place {
     const start = this.spill.length;
-    if (start > FRUGAL_FROM && !frugal) {
-      frugal = true;
+    if (start > SMALL_HEAP_FROM_BYTES && !isHeapLimited) {
+      isHeapLimited = true;
       v8.setFlagsFromString('--heap-growing-percent=25');
     }
     let encoding: Encoding = 'json';
     if (typeof value === 'string') {
-      // These two are how strings lie in memory, so writing is a plain copy, and lone surrogates survive it.
+      // V8 stores strings in these two encodings, so writing is a plain copy, and lone surrogates survive it.
       encoding = /[\u0100-\uffff]/.test(value) ? 'utf16le' : 'latin1';
       this.spill.append(value, encoding);
     } else if (value instanceof Uint8Array) {

@@ -22,7 +22,7 @@ const REFUSAL = new RegExp(
   ].join('|')})`,
 );
 
-/** Whether a tool's answer opens with a refusal by the person, a rule or a hook. A command that ran may print the same. */
+/** Whether a result starts with a refusal by the user, a rule or a hook. A command that ran may print the same. */
 export const readsAsRefusal = (answer: string): boolean =>
   REFUSAL.test(answer.slice(0, 20_000)) && !/^(Command exited with code|Exit code:?) \d+$/im.test(answer);
 

@@ -4,7 +4,7 @@ import { withLineFeeds } from '../platform/text';
 import { isExactText } from './exactness';
 
 /** Read tools cut a line of this many characters or more. */
-const LONGEST_SHOWN_LINE = 2000;
+const MAX_SHOWN_LINE = 2000;
 
 export const plainText = (text: string): string => withLineFeeds(text.startsWith('\ufeff') ? text.slice(1) : text);
 
@@ -22,8 +22,8 @@ export function sightingOfLines(first: number, text: string): Sighting {
 }
 
 /**
- * A listing with each line after its number. `numbered` captures the two. `reachesEnd` is given the count of lines
- * and tells whether the file has no more.
+ * Parses text with each line after its number. `numbered` captures the two. `reachesEnd` is given the count of lines
+ * and says whether the file ends there.
  */
 export function sightingOfListing(shown: string, numbered: RegExp, reachesEnd: (lines: number) => boolean): Sighting {
   const lines: string[] = [];
@@ -32,7 +32,7 @@ export function sightingOfListing(shown: string, numbered: RegExp, reachesEnd: (
     const [, number, line = ''] = numbered.exec(row) ?? [];
     first ||= Number(number ?? 0);
     if (number === undefined || Number(number) !== first + lines.length) break;
-    if (line.length >= LONGEST_SHOWN_LINE) return { form: 'present' };
+    if (line.length >= MAX_SHOWN_LINE) return { form: 'present' };
     lines.push(line);
   }
   if (lines.length === 0) return { form: 'present' };
@@ -41,6 +41,7 @@ export function sightingOfListing(shown: string, numbered: RegExp, reachesEnd: (
   return { form: 'text', text: plainText(text), trimmed: true };
 }
 
+/** An observation of a file just before a tool changed it. */
 export function preImage(path: string, { start, end }: Span, seen: Sighting): Observation {
   return { kind: 'observation', start, end, path, seen, source: 'pre-image' };
 }

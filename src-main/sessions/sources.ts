@@ -1,31 +1,31 @@
-// What reading a log looked at on disk. While all of that is the same, reading it again would give the same session.
+// Tracks the files and folders that reading a log touched. While none has changed, the log need not be read again.
 import { version } from '../../package.json';
 import { sha256Of } from '../platform/folder';
 import { DISK, type LogFiles } from './log-files';
 import { stampOf } from './open-database';
 
-type Look = ['file' | 'repository', string] | ['list', string, number];
+type Access = ['file' | 'repository', string] | ['list', string, number];
 
 export interface Sources {
   /** Another Cutpoint may read more from the same files. */
   version: string;
-  looks: [Look, string][];
+  looks: [Access, string][];
 }
 
 const listStamp = (files: string[]): string => (files.length > 0 ? sha256Of([files.join('\0')]).slice(0, 16) : '');
 
-function stampNow(look: Look): string {
-  if (look[0] === 'list') return listStamp(DISK.list(look[1], look[2]));
-  return look[0] === 'file' ? stampOf(look[1]) : String(DISK.repository(look[1]));
+function readStamp(access: Access): string {
+  if (access[0] === 'list') return listStamp(DISK.list(access[1], access[2]));
+  return access[0] === 'file' ? stampOf(access[1]) : String(DISK.repository(access[1]));
 }
 
-/** Each stamp is taken before the first look, so a file that grows while it is read counts as changed. */
+/** Each stamp is taken before the first access, so a file that grows while it is read counts as changed. */
 export class SourceNotes {
-  private readonly looks = new Map<string, [Look, string]>();
+  private readonly looks = new Map<string, [Access, string]>();
 
-  note(look: Look, stamp = (): string => stampNow(look)): void {
-    const key = look.join('\0');
-    if (!this.looks.has(key)) this.looks.set(key, [look, stamp()]);
+  note(access: Access, stamp = (): string => readStamp(access)): void {
+    const key = access.join('\0');
+    if (!this.looks.has(key)) this.looks.set(key, [access, stamp()]);
   }
 
   noting(files: LogFiles): LogFiles {
@@ -52,13 +52,13 @@ export class SourceNotes {
   }
 }
 
-/** For one pass over many sessions, which share folders: it looks at each place once. */
+/** Returns a test of whether a log's sources are unchanged. It stats each path once, so use it for one pass only. */
 export function sourcesChecker(): (sources: Sources) => boolean {
   const stamps = new Map<string, string>();
-  const holds = ([look, stamp]: [Look, string]): boolean => {
-    const key = look.join('\0');
-    if (!stamps.has(key)) stamps.set(key, stampNow(look));
+  const isUnchanged = ([access, stamp]: [Access, string]): boolean => {
+    const key = access.join('\0');
+    if (!stamps.has(key)) stamps.set(key, readStamp(access));
     return stamps.get(key) === stamp;
   };
-  return (sources) => sources.version === version && sources.looks.every(holds);
+  return (sources) => sources.version === version && sources.looks.every(isUnchanged);
 }

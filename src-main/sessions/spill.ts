@@ -1,4 +1,4 @@
-// Room on disk for what would not fit in memory. The file has no name, so it goes when the process does.
+// A temporary file for data that would not fit in memory. It is unlinked at once, so it goes when the process does.
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -20,9 +20,9 @@ export class Spill {
   }
 
   append(data: string | Uint8Array, encoding: BufferEncoding = 'utf8'): void {
-    const most = typeof data === 'string' ? data.length * 3 : data.length;
-    if (this.buffered + most > BUFFER_BYTES) this.flush();
-    if (most > BUFFER_BYTES) return this.write(typeof data === 'string' ? Buffer.from(data, encoding) : data);
+    const maxBytes = typeof data === 'string' ? data.length * 3 : data.length;
+    if (this.buffered + maxBytes > BUFFER_BYTES) this.flush();
+    if (maxBytes > BUFFER_BYTES) return this.write(typeof data === 'string' ? Buffer.from(data, encoding) : data);
     this.buffer ??= Buffer.allocUnsafeSlow(BUFFER_BYTES);
     if (typeof data === 'string') this.buffered += this.buffer.write(data, this.buffered, encoding);
     else {

@@ -1,4 +1,4 @@
-// A tool call in the shape that most formats can give it, and what follows from that shape alone.
+// A tool call in a shape that most formats share, and the transcript entries, notices and barriers that follow from it.
 import type { Span } from '../model/events';
 import { type ToolStatus, USER_SHELL } from '../model/session';
 import type { SessionBuilder } from './builder';
@@ -35,12 +35,15 @@ export function showCall(builder: SessionBuilder, call: ToolCall, paths: string[
 }
 
 /** For a file tool that may or may not have changed its files. One with no result was over by the next turn. */
-export function addUnknownOutcome(builder: SessionBuilder, call: ToolCall, paths: string[]): void {
+export function addUnknownOutcome(
+  builder: SessionBuilder,
+  call: Span & Pick<ToolCall, 'name' | 'status'>,
+  paths: string[],
+): void {
   const { start, name } = call;
   if (call.status === 'done') builder.notUnderstood('what was changed by a call of', name);
   const end = call.end < Infinity ? call.end : builder.turnEndAfter(start);
-  const what = `a call of ${name} whose outcome is not in the log`;
-  builder.event({ kind: 'barrier', start, end, what, paths, gap: paths.length === 0 });
+  builder.barrier({ start, end }, `a call of ${name} whose outcome is not in the log`, paths, paths.length === 0);
 }
 
 export function addMissingSubAgent(builder: SessionBuilder, span: Span & { where?: string }): void {

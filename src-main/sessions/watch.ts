@@ -1,21 +1,22 @@
+// Watches log files and folders for changes.
 import fs from 'node:fs';
 import path from 'node:path';
 import { watch } from 'chokidar';
 import { isWithin } from '../platform/disk';
 import { isClutter, isDatabaseName, isLogName } from './log-names';
 
-const SETTLE_MS = 700;
-const LOOK_FOR_NEW_FOLDERS_MS = 2000;
+const THROTTLE_MS = 700;
+const POLL_MS = 2000;
 
 /** New rows of a database go to its write-ahead log, and the file itself may not change for hours. */
-const logBehind = (file: string): string => file.replace(/-wal$/, '');
+const stripWalSuffix = (file: string): string => file.replace(/-wal$/, '');
 
 export interface LogWatcher {
   add(place: string): void;
   close(): Promise<void>;
 }
 
-/** Calls `changed` with the logs that appeared, grew or went, at most every so often. Places may not exist yet. */
+/** Calls `changed`, throttled, with the logs that appeared, grew or were deleted. The paths need not exist yet. */
 export function watchLogs(
   places: string[],
   changed: (logs: string[]) => void,
@@ -26,20 +27,20 @@ export function watchLogs(
   const watched: string[] = [];
   let timer: NodeJS.Timeout | undefined;
   const note = (file: string): void => {
-    pending.add(path.resolve(logBehind(file)));
+    pending.add(path.resolve(stripWalSuffix(file)));
     timer ??= setTimeout(() => {
       const logs = [...pending];
       pending.clear();
       timer = undefined;
       changed(logs);
-    }, SETTLE_MS);
+    }, THROTTLE_MS);
   };
 
   // Files are reported as they are first seen too, so that one which grows while the watcher starts is not missed.
   const watcher = watch([], {
     followSymlinks: false,
     ignored: (file, stat) =>
-      !watched.includes(file) && (stat?.isFile() ? !isLogName(logBehind(file)) : isClutter(file)),
+      !watched.includes(file) && (stat?.isFile() ? !isLogName(stripWalSuffix(file)) : isClutter(file)),
   })
     .on('add', note)
     .on('change', note)
@@ -58,7 +59,7 @@ export function watchLogs(
     if (isDatabaseName(real)) add(`${real}-wal`);
   };
   places.forEach(add);
-  const poll = setInterval(() => [...awaited].forEach(add), LOOK_FOR_NEW_FOLDERS_MS).unref();
+  const poll = setInterval(() => [...awaited].forEach(add), POLL_MS).unref();
 
   return {
     add,

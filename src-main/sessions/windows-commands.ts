@@ -1,4 +1,4 @@
-// Replay reads commands as a POSIX shell would. PowerShell and cmd have other words for what it must not miss.
+// Replay reads commands as a POSIX shell would, so it would miss PowerShell and cmd commands that copy or detach.
 import type { Barrier, Command } from '../model/events';
 import { isWindowsPath } from '../model/paths';
 

@@ -1,3 +1,4 @@
+// Streaming zstd decompression, with a limit on memory.
 import { Decompress } from 'fzstd';
 import { CutpointError, messageOf } from '../model/errors';
 import { LIMITS } from '../model/limits';
@@ -8,9 +9,9 @@ const ZSTD_STEP = 4096;
 
 const REPEATED_BYTE = 1;
 
-/** Follows the headers of RFC 8878 ahead of the decoder, which would allocate whatever window a frame asks for. */
-class Frames {
-  /** The start of a header that has not come whole. */
+/** Checks the headers (RFC 8878) ahead of the decoder, which would allocate whatever window a frame asks for. */
+class FrameChecker {
+  /** The start of a header that has not fully arrived. */
   private held = Buffer.alloc(0);
   private toSkip = 0;
   /** Undefined between frames. */
@@ -64,7 +65,7 @@ class Frames {
 export function* unpacked(blocks: Iterable<Buffer>, name: string): Generator<Buffer> {
   const ready: Buffer[] = [];
   const zstd = new Decompress((data) => ready.push(Buffer.from(data)));
-  const frames = new Frames(name);
+  const frames = new FrameChecker(name);
   const push = (data: Buffer, last: boolean): Buffer[] => {
     frames.check(data);
     try {

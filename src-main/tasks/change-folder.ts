@@ -20,33 +20,33 @@ export async function changeTaskFolder<T>(task: Task, change: (task: Task) => T 
 
   const staging = path.join(task.id, `.cutpoint-${randomUUID()}`);
   const moves: [from: string, to: string][] = [];
-  const stage = (name: string, write: (place: string) => void): void => {
-    const place = path.join(staging, String(moves.length));
+  const stage = (name: string, write: (staged: string) => void): void => {
+    const staged = path.join(staging, String(moves.length));
     fs.mkdirSync(staging, { recursive: true });
-    write(place);
-    const mode = fs.lstatSync(place).isFile() ? statOf(path.join(task.id, name))?.mode : undefined;
-    if (mode !== undefined) fs.chmodSync(place, mode);
-    moves.push([place, path.join(task.id, name)]);
+    write(staged);
+    const mode = fs.lstatSync(staged).isFile() ? statOf(path.join(task.id, name))?.mode : undefined;
+    if (mode !== undefined) fs.chmodSync(staged, mode);
+    moves.push([staged, path.join(task.id, name)]);
   };
   try {
     for (const { part, was } of parts) {
       const { entries, git } = partOf(task, part);
       for (const { path: name } of changesBetween(was, folderOf(entries), [...entries.keys()])) {
         const entry = entries.get(name);
-        stage(`${PART_FOLDERS[part]}/${name}`, (place) =>
+        stage(`${PART_FOLDERS[part]}/${name}`, (staged) =>
           entry?.kind === 'link'
-            ? fs.symlinkSync(entry.target, place)
-            : fs.writeFileSync(place, entry?.content.read() ?? ''),
+            ? fs.symlinkSync(entry.target, staged)
+            : fs.writeFileSync(staged, entry?.content.read() ?? ''),
         );
       }
       const aside = `${FOR_GIT}/${part}`;
       if (git && git !== was.git)
-        stage(statOf(path.join(task.id, aside)) ? aside : `${PART_FOLDERS[part]}/.git`, (place) =>
-          writeEntries(git, place),
+        stage(statOf(path.join(task.id, aside)) ? aside : `${PART_FOLDERS[part]}/.git`, (staged) =>
+          writeEntries(git, staged),
         );
     }
     for (const [name, text] of textFilesOf(task))
-      if (text !== texts.get(name)) stage(name, (place) => fs.writeFileSync(place, text));
+      if (text !== texts.get(name)) stage(name, (staged) => fs.writeFileSync(staged, text));
 
     for (const [from, to] of moves) {
       if (fs.lstatSync(from).isDirectory()) fs.renameSync(to, `${from}-old`);

@@ -1,5 +1,5 @@
-// The wrong deliveries that an author keeps with a task. Each is a folder of the `controls` part, and beside it lie
-// its closing message and its commands, where those are known.
+// Controls: deliberately wrong deliveries that an author keeps with a task. Each is a folder in the `controls` part,
+// with its closing message and its commands in files beside it, where those are known.
 import { z } from 'zod';
 import { CutpointError } from '../model/errors';
 import { comparePaths } from '../model/paths';
@@ -16,7 +16,7 @@ export function controlNames(task: Task): string[] {
   return [...new Set([...inFolders, ...emptyFolders].map((path) => path.replace(/\/.*/s, '')))].sort(comparePaths);
 }
 
-function readCommands(name: string, text: string): string[] {
+function parseCommands(name: string, text: string): string[] {
   try {
     return z.array(z.string()).parse(JSON.parse(text));
   } catch {
@@ -24,7 +24,7 @@ function readCommands(name: string, text: string): string[] {
   }
 }
 
-/** It has the workspace's history. */
+/** A control as a delivery, with the workspace's git history. */
 export function controlDelivery(task: Task, name: string): TaskDelivery {
   const { entries, emptyFolders } = partOf(task, 'controls');
   const within = (path: string): string[] => (path.startsWith(`${name}/`) ? [path.slice(name.length + 1)] : []);
@@ -41,7 +41,7 @@ export function controlDelivery(task: Task, name: string): TaskDelivery {
     label: name,
     files,
     message,
-    commands: commands === undefined ? undefined : readCommands(name, commands),
+    commands: commands === undefined ? undefined : parseCommands(name, commands),
     warnings: [],
   };
 }
@@ -70,9 +70,12 @@ export function addControl(
 export function removeControl(task: Task, name: string): void {
   if (!controlNames(task).includes(name)) throw new CutpointError('not-found', `${task.id} has no control ${name}.`);
   const { entries, emptyFolders } = partOf(task, 'controls');
-  const stays = (path: string): boolean =>
+  const isKept = (path: string): boolean =>
     !`${path}/`.startsWith(`${name}/`) && path !== messageFile(name) && path !== commandsFile(name);
-  const rest = { ...folderOf([...entries].filter(([path]) => stays(path))), emptyFolders: emptyFolders.filter(stays) };
+  const rest = {
+    ...folderOf([...entries].filter(([path]) => isKept(path))),
+    emptyFolders: emptyFolders.filter(isKept),
+  };
   if (rest.entries.size + rest.emptyFolders.length > 0) task.parts.controls = rest;
   else delete task.parts.controls;
 }

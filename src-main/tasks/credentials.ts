@@ -1,4 +1,4 @@
-// A credential file that git does not track enters a task with its values replaced.
+// Replaces the values in a task's untracked credential files with placeholders, there and wherever else they appear.
 import { createHmac } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -29,44 +29,44 @@ const PLACEHOLDER = 'REDACTED-VALUE-';
 /** The checks are the author's own work, and no part of the project. */
 const PARTS: TaskPart[] = ['workspace', 'attachments', 'original', 'reference', 'controls'];
 
-const markOf = (key: string): string => sha256Of([key]).slice(0, 8);
+const keyFingerprint = (key: string): string => sha256Of([key]).slice(0, 8);
 
 /**
- * The same for the same value, so that a file which a delivery left alone stays equal to the workspace's, and one that
- * it edited does not. A value that could be guessed from its hash is hashed with the library's key.
+ * Deterministic, so that a file which a delivery left alone stays equal to the workspace's, and one that it edited
+ * does not. A value that could be guessed from its hash is hashed with the library's key.
  */
 function placeholderFor(value: string, key: string): Pick<Redaction, 'placeholder' | 'keyedBy'> {
   const isLong = value.length >= 16 && isDistinctive(value);
   const hash = isLong ? sha256Of([value]) : createHmac('sha256', key).update(value).digest('hex');
-  return { placeholder: `${PLACEHOLDER}${hash.slice(0, 6)}`, ...(!isLong && { keyedBy: markOf(key) }) };
+  return { placeholder: `${PLACEHOLDER}${hash.slice(0, 6)}`, ...(!isLong && { keyedBy: keyFingerprint(key) }) };
 }
 
-type Replaced = Replacement & Pick<Redaction, 'keyedBy'> & { isSecret: boolean };
+type RedactedValue = Replacement & Pick<Redaction, 'keyedBy'> & { isSecret: boolean };
 
 /** Whether the value is replaced in other files too. */
-const isCopied = ({ isSecret, value }: Replaced): boolean => isSecret && isDistinctive(value);
+const isRedactedEverywhere = ({ isSecret, value }: RedactedValue): boolean => isSecret && isDistinctive(value);
 
-function withoutValues(
+function redactEntry(
   path: string,
   entry: FolderEntry,
   key: string,
-  stays: (found: Replaced) => boolean,
-  replaced: Replaced[] = [],
+  shouldKeep: (found: RedactedValue) => boolean,
+  replaced: RedactedValue[] = [],
 ): FolderEntry {
   if (entry.kind !== 'file') return entry;
   if (isKeyStore(path)) {
     if (entry.content.size === 0 || entry.content.read().includes(PLACEHOLDER)) return entry;
     const value = hashContent(entry.content);
-    const found: Replaced = { kind: 'secret', value, isSecret: false, ...placeholderFor(value, key) };
-    if (stays(found)) return entry;
+    const found: RedactedValue = { kind: 'secret', value, isSecret: false, ...placeholderFor(value, key) };
+    if (shouldKeep(found)) return entry;
     replaced.push(found);
     return { ...entry, content: contentOf(`${found.placeholder}\n`) };
   }
   return changeEntry(path, entry, (text) =>
     credentialsIn(path, text).reduceRight((changed, { start, end, isSecret }) => {
       const value = text.slice(start, end);
-      const found: Replaced = { kind: 'secret', value, isSecret, ...placeholderFor(value, key) };
-      if (stays(found)) return changed;
+      const found: RedactedValue = { kind: 'secret', value, isSecret, ...placeholderFor(value, key) };
+      if (shouldKeep(found)) return changed;
       replaced.push(found);
       return `${changed.slice(0, start)}${found.placeholder}${changed.slice(end)}`;
     }, text),
@@ -79,64 +79,69 @@ const credentialPaths = ({ entries }: Folder): string[] =>
 export const hasCredentialFiles = ({ parts }: Task): boolean =>
   Object.values(parts).some((part) => part && credentialPaths(part).length > 0);
 
-function fromHistory<T>({ git }: Folder, read: (dotGit: Folder) => T): T | undefined {
+function tryReadHistory<T>({ git }: Folder, read: (dotGit: Folder) => T): T | undefined {
   try {
     return git && read(git);
   } catch (error) {
-    // `check` says that the history cannot be read, and the gate stops it.
+    // `check` reports that the history cannot be read, and the privacy gate blocks the export.
     if (error instanceof GitError) return undefined;
     throw error;
   }
 }
 
-function historyHolds(folder: Folder, replacements: Replacement[]): boolean {
+function isInHistory(folder: Folder, replacements: Replacement[]): boolean {
   const holds = (dotGit: Folder): boolean => {
     for (const { bytes } of readHistory(dotGit))
       if (replacements.some(({ value }) => bytes?.includes(value))) return true;
     return false;
   };
-  return replacements.length > 0 && (fromHistory(folder, holds) ?? false);
+  return replacements.length > 0 && (tryReadHistory(folder, holds) ?? false);
 }
 
-/** What the author supplied in the library is meant to be as it is. */
+/** Whether the author supplied the file in the library, in which case it is left as it is. */
 function isSupplied({ provenance }: Omit<Task, 'id'>, path: string): boolean {
   const last = provenance.decisions.findLast((decision) => decision.path === path);
   return last?.decision === 'supplied' && !last.note.endsWith('the task folder');
 }
 
-interface Replacing {
-  /** Values that stay. */
+interface RedactOptions {
+  /** Values that must not be replaced. */
   kept?: Set<string>;
-  /** Where a delivery that has just entered came from. It may bring back values that the task had lost. */
+  /** The folders that a new delivery came from. It may bring back values that were redacted from the task. */
   sources?: Folder[];
 }
 
 /** Changes the task in place, and records that in its provenance. `key` is from `localKey`. Returns warnings. */
-export function replaceCredentials(task: Omit<Task, 'id'>, key: string, { kept, sources }: Replacing = {}): string[] {
+export function replaceCredentials(
+  task: Omit<Task, 'id'>,
+  key: string,
+  { kept, sources }: RedactOptions = {},
+): string[] {
   const { workspace } = task.parts;
-  const all = new Map<string, Replaced>();
+  const all = new Map<string, RedactedValue>();
   const paths = new Set<string>();
   const redactions = new Map<string, Redaction>();
-  for (const one of sources ? lostValues(task, key, sources) : []) all.set(one.value, one);
+  for (const one of sources ? recoverRedactedValues(task, key, sources) : []) all.set(one.value, one);
   // A setting that the request names is part of the work.
   const asked = new Set(`${task.text.inReplyTo} ${task.text.request}`.split(/[\s"'`=,]+|\.(?!\S)/));
-  const stays = ({ value, isSecret }: Replaced): boolean => kept?.has(value) || (!isSecret && asked.has(value));
+  const shouldKeep = ({ value, isSecret }: RedactedValue): boolean =>
+    kept?.has(value) || (!isSecret && asked.has(value));
   let tracked: Set<string> | undefined;
   for (const part of PARTS) {
     const folder = task.parts[part];
     for (const path of folder ? credentialPaths(folder) : []) {
-      tracked ??= (workspace && fromHistory(workspace, committedPaths)) ?? new Set();
+      tracked ??= (workspace && tryReadHistory(workspace, committedPaths)) ?? new Set();
       const entry = folder?.entries.get(path);
-      const replaced = [] as Replaced[];
+      const replaced: RedactedValue[] = [];
       const file = part === 'controls' ? path.slice(path.indexOf('/') + 1) : path;
       if (!entry || (part !== 'attachments' && (tracked.has(file) || isSupplied(task, file)))) continue;
-      folder?.entries.set(path, withoutValues(path, entry, key, stays, replaced));
+      folder?.entries.set(path, redactEntry(path, entry, key, shouldKeep, replaced));
       if (replaced.length === 0) continue;
       paths.add(file);
       if (part === 'workspace') noteReplaced(task, path, 'It is a credential file, and its values were replaced.');
       for (const one of replaced) {
         const { kind, placeholder, value, keyedBy } = one;
-        if (isCopied(one) && !all.has(value)) all.set(value, one);
+        if (isRedactedEverywhere(one) && !all.has(value)) all.set(value, one);
         const was =
           redactions.get(placeholder) ?? task.provenance.redactions?.find((other) => other.placeholder === placeholder);
         const parts = [...new Set([...(was?.parts ?? []), part])];
@@ -145,9 +150,9 @@ export function replaceCredentials(task: Omit<Task, 'id'>, key: string, { kept, 
     }
   }
 
-  // Once the file has lost it, nothing would tell that a copy of the value elsewhere is a secret.
+  // Once a value is gone from the credential file, nothing would show that a copy of it elsewhere is a secret.
   const copies = [...all.values()];
-  const inHistory = PARTS.some((part) => task.parts[part] && historyHolds(task.parts[part], copies));
+  const inHistory = PARTS.some((part) => task.parts[part] && isInHistory(task.parts[part], copies));
   replaceValues(task, copies, inHistory);
   if (paths.size === 0) return [];
   const { provenance } = task;
@@ -159,7 +164,7 @@ export function replaceCredentials(task: Omit<Task, 'id'>, key: string, { kept, 
 }
 
 /** The credential files of these folders on disk, under the names by which the task knows such files. */
-function filesOnDisk({ provenance }: Omit<Task, 'id'>, roots: (string | undefined)[]): Folder[] {
+function readCredentialFiles({ provenance }: Omit<Task, 'id'>, roots: (string | undefined)[]): Folder[] {
   const names = new Set((provenance.redactions ?? []).flatMap(({ file }) => file ?? []).filter(isWorkspacePath));
   const read = (root: string, name: string): [string, FolderEntry][] => {
     try {
@@ -173,26 +178,24 @@ function filesOnDisk({ provenance }: Omit<Task, 'id'>, roots: (string | undefine
   return roots.flatMap((root) => (root === undefined ? [] : folderOf([...names].flatMap((name) => read(root, name)))));
 }
 
-const placeholdersOf = ({ provenance }: Omit<Task, 'id'>): Set<string> =>
+const listPlaceholders = ({ provenance }: Omit<Task, 'id'>): Set<string> =>
   new Set(provenance.redactions?.map(({ placeholder }) => placeholder));
 
-/** The task keeps no value that it lost. They are found again in the `sources` and in its project. */
-function lostValues(task: Omit<Task, 'id'>, key: string, sources: Folder[]): Replaced[] {
-  const known = placeholdersOf(task);
-  const found = [] as Replaced[];
+/** The redacted values. The task does not store them, so they are found again in `sources` and in its project. */
+function recoverRedactedValues(task: Omit<Task, 'id'>, key: string, sources: Folder[]): RedactedValue[] {
+  const known = listPlaceholders(task);
+  const found: RedactedValue[] = [];
   if (known.size === 0) return [];
-  for (const folder of [
-    ...sources,
-    ...filesOnDisk(task, [task.provenance.project, ...sources.map(({ root }) => root)]),
-  ])
+  const roots = [task.provenance.project, ...sources.map(({ root }) => root)];
+  for (const folder of [...sources, ...readCredentialFiles(task, roots)])
     for (const path of credentialPaths(folder)) {
       const entry = folder.entries.get(path);
-      if (entry) withoutValues(path, entry, key, ({ placeholder }) => !known.has(placeholder), found);
+      if (entry) redactEntry(path, entry, key, ({ placeholder }) => !known.has(placeholder), found);
     }
-  return found.filter(isCopied);
+  return found.filter(isRedactedEverywhere);
 }
 
-const textOf = (entry: FolderEntry | undefined): string | undefined =>
+const readText = (entry: FolderEntry | undefined): string | undefined =>
   entry?.kind === 'file' && !isLarge(entry.content) ? decodeText(entry.content.read()) : undefined;
 
 /** Whether `now` differs from `was` only where one of the `placeholders` stands. */
@@ -203,33 +206,34 @@ function differsOnlyAt(was: string, now: string, placeholders: string[]): boolea
 }
 
 /**
- * A delivery made in the real project has the real values. Those that the task lost become the task's placeholders, in
- * its files and its words, and any other value stays. `undecided` names the files where that cannot be told.
+ * A delivery made in the real project has the real values. Those that were redacted from the task become its
+ * placeholders, in the delivery's files and texts. `undecided` names the files where that cannot be determined.
  */
 export function withTaskCredentials<Delivery extends TaskDelivery>(
   task: Task,
   delivery: Delivery,
   key: string,
 ): Delivery {
-  const known = placeholdersOf(task);
+  const known = listPlaceholders(task);
   if (known.size === 0) return delivery;
   const { files, label, warnings, ...words } = delivery;
   const entries = new Map(files.entries);
-  const copies = lostValues(task, key, [files]);
+  const copies = recoverRedactedValues(task, key, [files]);
   const change = changeFor(copies);
   const foreign = (task.provenance.redactions ?? []).flatMap(({ placeholder, keyedBy }) =>
-    keyedBy === undefined || keyedBy === markOf(key) ? [] : placeholder,
+    keyedBy === undefined || keyedBy === keyFingerprint(key) ? [] : placeholder,
   );
-  const ownText = (path: string): string | undefined => textOf(partOf(task, 'workspace').entries.get(path));
+  const ownText = (path: string): string | undefined => readText(partOf(task, 'workspace').entries.get(path));
   const paths = new Set(credentialPaths(files));
   for (const [path, entry] of entries) {
     const own = paths.has(path) ? ownText(path) : undefined;
-    const stays = ({ placeholder }: Replaced): boolean => !(own?.includes(placeholder) ?? known.has(placeholder));
-    const next = paths.has(path) ? withoutValues(path, entry, key, stays) : entry;
+    const shouldKeep = ({ placeholder }: RedactedValue): boolean =>
+      !(own?.includes(placeholder) ?? known.has(placeholder));
+    const next = paths.has(path) ? redactEntry(path, entry, key, shouldKeep) : entry;
     entries.set(path, copies.length > 0 ? changeEntry(path, next, change) : next);
   }
   const undecided = [...paths].filter((path) =>
-    differsOnlyAt(ownText(path) ?? '', textOf(entries.get(path)) ?? '', foreign),
+    differsOnlyAt(ownText(path) ?? '', readText(entries.get(path)) ?? '', foreign),
   );
   return {
     ...delivery,

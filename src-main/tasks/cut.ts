@@ -16,7 +16,7 @@ export interface CutOrder {
   replay: Replay;
   request: number;
   instruction: Instruction;
-  /** The replayed workspace, with whatever was run again and with the author's `decisions`. */
+  /** The replayed workspace, after any commands that were run again and the author's `decisions`. */
   decided: Workspace;
   decisions: FileDecision[];
   origin: Pick<Provenance, 'session' | 'project' | 'sources' | 'outside'>;
@@ -27,10 +27,10 @@ export interface RecordedDelivery {
   record: DeliveryRecord;
 }
 
-const IMAGE_ENDINGS: Record<string, string> = { 'image/jpeg': 'jpg', 'image/gif': 'gif', 'image/webp': 'webp' };
+const IMAGE_EXTENSIONS: Record<string, string> = { 'image/jpeg': 'jpg', 'image/gif': 'gif', 'image/webp': 'webp' };
 
 export function attachmentNames({ images }: Request): string[] {
-  return images.map(({ mediaType }, index) => `image-${index + 1}.${IMAGE_ENDINGS[mediaType] ?? 'png'}`);
+  return images.map(({ mediaType }, index) => `image-${index + 1}.${IMAGE_EXTENSIONS[mediaType] ?? 'png'}`);
 }
 
 function refuseConflicts({ files }: Workspace, request: number): void {
@@ -58,24 +58,21 @@ export function deliveryBetween(
     earlier.delete(path);
     if (entry) {
       if (decision || !sameEntry(was?.entry, entry)) entries.set(path, entry);
-      // A tracked file that changed in a way that is lost is kept as it was, and only its doubt tells.
+      // If a change to a tracked file was lost, the file keeps its old content, and only `doubtful` shows that.
       if (isDoubted && (!was?.doubtful || was.writtenIn !== writtenIn)) doubtful.push(path);
     } else if (decision) entries.delete(path);
     else if (!was || was.entry || was.writtenIn !== writtenIn) doubtful.push(path);
   }
   for (const path of earlier.keys()) entries.delete(path);
   const files = { ...workspace, entries, emptyFolders: after.emptyFolders };
-  // A file that replay does not know of gives way to what the agent put at its name.
+  // A file that replay does not know of is removed if it clashes with a path that the agent created.
   const replayed = new Set(after.files.flatMap(({ path, entry }) => (entry ? path : [])));
   for (const path of entries.keys()) if (!replayed.has(path) && !hasRoomFor(files, path)) entries.delete(path);
-  return {
-    files,
-    record: { label, message: closingMessage(work), commands: commandsRun(work), doubtful },
-  };
+  return { files, record: { label, message: closingMessage(work), commands: commandsRun(work), doubtful } };
 }
 
-export function cutTask(order: CutOrder): Omit<Task, 'id'> {
-  const { replay, request: n, instruction, decided, decisions, origin } = order;
+export function cutTask(input: CutOrder): Omit<Task, 'id'> {
+  const { replay, request: n, instruction, decided, decisions, origin } = input;
   const request = requestAt(replay.session, n);
   refuseConflicts(decided, n);
 
@@ -93,14 +90,9 @@ export function cutTask(order: CutOrder): Omit<Task, 'id'> {
   }
   if (request.midTurn) warnings.push('This request was typed while the agent was at work on an earlier one.');
 
+  const title = oneLine(instruction.request) || `Request ${n}`;
   return {
-    text: {
-      ...instruction,
-      title: oneLine(instruction.request) || `Request ${n}`,
-      stages: [],
-      limits: {},
-      rubric: EMPTY_RUBRIC,
-    },
+    text: { ...instruction, title, stages: [], limits: {}, rubric: EMPTY_RUBRIC },
     provenance: {
       ...origin,
       cut: { request: n, time: new Date(request.time).toISOString() },

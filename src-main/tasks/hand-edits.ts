@@ -1,4 +1,4 @@
-// A file that was edited in a task folder is no longer the one that replay vouched for.
+// Detects files that were edited by hand in a task folder, since replay's certainty no longer applies to them.
 import { createHash } from 'node:crypto';
 import { comparePaths } from '../model/paths';
 import type { Provenance } from '../model/task';
@@ -6,7 +6,7 @@ import { isWithheld, type WorkspaceFile } from '../model/workspace';
 import { type Folder, type FolderEntry, hashContent, isLarge } from '../platform/folder';
 
 /** Git's object id where there can be one, because the library knows that without reading the file. */
-function fingerprintOf(entry: FolderEntry): string {
+function computeFingerprint(entry: FolderEntry): string {
   if (entry.kind === 'link') return `link:${entry.target}`;
   const { content } = entry;
   if (content.oid) return `git:${content.oid}`;
@@ -16,7 +16,7 @@ function fingerprintOf(entry: FolderEntry): string {
 }
 
 export function fingerprintsOf({ entries }: Folder): Record<string, string> {
-  return Object.fromEntries([...entries].map(([path, entry]) => [path, fingerprintOf(entry)]));
+  return Object.fromEntries([...entries].map(([path, entry]) => [path, computeFingerprint(entry)]));
 }
 
 /** Records every difference from the `written` fingerprints as a decision of the author's. */
@@ -27,8 +27,9 @@ export function withHandEdits(provenance: Provenance, workspace: Folder, written
     const file = files.get(path);
     const entry = workspace.entries.get(path);
     const was = file !== undefined && !isWithheld(file);
-    if (entry ? was && written.get(path) === fingerprintOf(entry) : !was) continue;
-    const note = `${!entry ? 'removed from' : was ? 'edited in' : 'added to'} the task folder`;
+    if (entry ? was && written.get(path) === computeFingerprint(entry) : !was) continue;
+    const verb = was ? 'edited in' : 'added to';
+    const note = `${entry ? verb : 'removed from'} the task folder`;
     const record = {
       path,
       certainty: entry ? 'inferred' : 'unknown',

@@ -1,4 +1,4 @@
-// A delivery's file times, by which `make` and its like tell what is stale when it is graded again.
+// A delivery's file times are stored, since tools such as `make` need them when it is graded again.
 import { z } from 'zod';
 import type { Folder } from '../platform/folder';
 

@@ -1,4 +1,4 @@
-// Two editors, such as the window and a command, changed the same task from the same start.
+// A three-way merge, for when two editors, such as the window and a command, change the same task at once.
 import { isDeepStrictEqual } from 'node:util';
 import { diffArrays } from 'diff';
 import { CutpointError } from '../model/errors';
@@ -14,17 +14,17 @@ export interface Editing {
 }
 
 /** A longer search would hold up every other writer. */
-const DIFF_LIMIT_MS = 1000;
+const DIFF_TIMEOUT_MS = 1000;
 
-/** The items from `start` up to `end` of the base give way to `put`. */
+/** The items from `start` up to `end` of the base are replaced by `put`. */
 interface Change<T> {
   start: number;
   end: number;
   put: T[];
 }
 
-function changesOf<T>(base: T[], edited: T[]): Change<T>[] {
-  const parts = diffArrays(base, edited, { comparator: isDeepStrictEqual, timeout: DIFF_LIMIT_MS });
+function diffLists<T>(base: T[], edited: T[]): Change<T>[] {
+  const parts = diffArrays(base, edited, { comparator: isDeepStrictEqual, timeout: DIFF_TIMEOUT_MS });
   if (!parts) return [{ start: 0, end: base.length, put: edited }];
   const changes: Change<T>[] = [];
   let at = 0;
@@ -41,7 +41,7 @@ function changesOf<T>(base: T[], edited: T[]): Change<T>[] {
 
 /** Undefined if both changed the same items. Additions at one place are both kept only if `independent`. */
 function mergeLists<T>(base: T[], mine: T[], theirs: T[], independent: boolean): T[] | undefined {
-  const changes = [...changesOf(base, theirs), ...changesOf(base, mine)].sort(
+  const changes = [...diffLists(base, theirs), ...diffLists(base, mine)].sort(
     (a, b) => a.start - b.start || a.end - b.end,
   );
   let merged: T[] = [];
@@ -58,7 +58,7 @@ function mergeLists<T>(base: T[], mine: T[], theirs: T[], independent: boolean):
 
 export class EditConflict extends CutpointError {}
 
-/** A text is merged by lines, and a list by items. Where that would lose either change, it throws unless told which to keep. */
+/** Merges a text by lines, and a list by items. On a conflict it throws, unless `keep` says which side wins. */
 export function mergeValue<T>(what: string, { base, mine, theirs }: Record<'base' | Side, T>, keep?: Side): T {
   // Whether a key is absent or undefined means nothing.
   const same = (a: T, b: T): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
@@ -81,9 +81,9 @@ export function mergeFields(
   { base = {}, keep }: Editing,
 ): Partial<TaskText> {
   const names = (Object.keys(fields) as (keyof TaskText)[]).filter((name) => fields[name] !== undefined);
-  const valueOf = (name: keyof TaskText): unknown =>
+  const mergeField = (name: keyof TaskText): unknown =>
     base[name] === undefined
       ? fields[name]
       : mergeValue(`the task's ${name}`, { base: base[name], mine: fields[name], theirs: current[name] }, keep);
-  return Object.fromEntries(names.map((name) => [name, valueOf(name)]));
+  return Object.fromEntries(names.map((name) => [name, mergeField(name)]));
 }

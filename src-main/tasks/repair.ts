@@ -22,7 +22,7 @@ export function hasRoomFor({ entries, emptyFolders }: Folder, path: string): boo
   );
 }
 
-/** The task's deliveries follow, wherever they had left the file alone. */
+/** Supplies or drops a file in the workspace, and in each of the task's deliveries that had not changed it. */
 export function decideTaskFile({ parts, provenance }: Task, decided: FileDecision): void {
   const { path, supplied, note } = decided;
   const workspace = (parts.workspace ??= folderOf());

@@ -1,4 +1,4 @@
-// Replaces a private value by one placeholder everywhere in a task, so that what agreed before still agrees.
+// Replaces a private value with one placeholder everywhere in a task, so that texts which were equal stay equal.
 import { isUtf8 } from 'node:buffer';
 import { CutpointError } from '../model/errors';
 import { type Redaction, TASK_PARTS } from '../model/task';
@@ -16,11 +16,11 @@ import type { Task } from './task';
 export type Replacement = Pick<Redaction, 'kind' | 'placeholder'> & { value: string };
 
 /** `path` is empty for a text that is no file. */
-type Change = (text: string, path: string) => string;
+type Replacer = (text: string, path: string) => string;
 
 const LABEL = /(?:pass|pwd|secret|token|key|auth)\w*\W{1,8}(?:str\W{1,4})?$|:\/\/[^\s:/@]*:$/i;
-/** No name in a program is this long and looks like a key. */
-const NEVER_CODE = 20;
+/** A secret of this length is replaced even in code, since no identifier this long looks like a key. */
+const MIN_KEY_LENGTH = 20;
 
 const isWord = (value: string): boolean => /^[\w.-]+$/.test(value) && !isDistinctive(value);
 
@@ -29,7 +29,7 @@ function patternFor({ kind, value }: Replacement): string {
   return kind !== 'secret' || isWord(value) ? `${literal}(?![\\w-]|\\.\\w)` : literal;
 }
 
-export function changeFor(replacements: Replacement[]): Change {
+export function changeFor(replacements: Replacement[]): Replacer {
   const byValue = new Map(replacements.map((one) => [one.value, one]));
   const patterns = replacements.toSorted((a, b) => b.value.length - a.value.length).map(patternFor);
   const pattern = new RegExp(patterns.join('|'), 'g');
@@ -43,49 +43,50 @@ export function changeFor(replacements: Replacement[]): Change {
       const { kind, placeholder = value } = byValue.get(value) ?? {};
       if (kind !== 'secret') return isCode(at) ? value : placeholder;
       if (isWord(value)) return isLabelled(at) && !isCode(at) ? placeholder : value;
-      return value.length < NEVER_CODE && isCode(at) ? value : placeholder;
+      return value.length < MIN_KEY_LENGTH && isCode(at) ? value : placeholder;
     });
   };
 }
 
 /** Keeps the file's encoding, and so every byte that is not replaced. */
-function changeBytes(bytes: Buffer, path: string, change: Change): Buffer {
+function replaceInBytes(bytes: Buffer, path: string, change: Replacer): Buffer {
   if (isBinary(bytes)) return bytes;
   const wide = bytes.length % 2 === 0 ? utf16Encoding(bytes) : undefined;
-  const swapped = (data: Buffer): Buffer => (wide === 'utf-16be' ? Buffer.from(data).swap16() : data);
-  const encoding = wide ? 'utf16le' : isUtf8(bytes) ? 'utf8' : 'latin1';
-  const text = swapped(bytes).toString(encoding);
+  const toLittleEndian = (data: Buffer): Buffer => (wide === 'utf-16be' ? Buffer.from(data).swap16() : data);
+  const narrow = isUtf8(bytes) ? 'utf8' : 'latin1';
+  const encoding = wide ? 'utf16le' : narrow;
+  const text = toLittleEndian(bytes).toString(encoding);
   const changed = change(text, path);
-  return changed === text ? bytes : swapped(Buffer.from(changed, encoding));
+  return changed === text ? bytes : toLittleEndian(Buffer.from(changed, encoding));
 }
 
 /** The same entry, if nothing changes. */
-export function changeEntry(path: string, entry: FolderEntry, change: Change): FolderEntry {
+export function changeEntry(path: string, entry: FolderEntry, change: Replacer): FolderEntry {
   if (entry.kind === 'link') {
     const target = change(entry.target, '');
     return target === entry.target ? entry : { ...entry, target };
   }
   if (isLarge(entry.content)) return entry;
   const bytes = entry.content.read();
-  const changed = changeBytes(bytes, path, change);
+  const changed = replaceInBytes(bytes, path, change);
   return changed === bytes ? entry : { ...entry, content: contentOf(changed) };
 }
 
-function changeHistory(dotGit: Folder, change: Change): Folder {
+function replaceInHistory(dotGit: Folder, change: Replacer): Folder {
   try {
-    return rewriteHistory(dotGit, (bytes, path) => changeBytes(bytes, path, change));
+    return rewriteHistory(dotGit, (bytes, path) => replaceInBytes(bytes, path, change));
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     throw new CutpointError('damaged', `Nothing was redacted: the git history cannot be rewritten (${error.message}).`);
   }
 }
 
-/** `verified` promises the exact bytes. Such a file is now the author's, and no guess. */
-export function noteReplaced({ provenance }: Omit<Task, 'id'>, path: string, says: string): void {
+/** Updates a redacted file's certainty: `verified` promises the original bytes, so it now counts as supplied. */
+export function noteReplaced({ provenance }: Omit<Task, 'id'>, path: string, reason: string): void {
   const file = provenance.files.find((one) => one.path === path);
   if (!file) return;
   const decision = file.certainty === 'verified' ? 'supplied' : file.decision;
-  const evidence = `${says} Before that: ${file.evidence}`;
+  const evidence = `${reason} Before that: ${file.evidence}`;
   Object.assign(file, { certainty: 'inferred', proof: undefined, evidence, decision });
 }
 
@@ -101,7 +102,7 @@ export function replaceValues(task: Omit<Task, 'id'>, replacements: Replacement[
       folder.entries.set(path, next);
       if (next !== entry && part === 'workspace') noteReplaced(task, path, 'Private values in it were redacted.');
     }
-    if (folder.git && inHistory) folder.git = changeHistory(folder.git, change);
+    if (folder.git && inHistory) folder.git = replaceInHistory(folder.git, change);
   }
   task.text = changeStrings(task.text, (text) => change(text, ''));
   task.provenance = changeStrings(task.provenance, (text) => change(text, ''));

@@ -32,13 +32,13 @@ interface ResultRow {
 
 const RESULTS = `SELECT r.*, v.text ->> 'title' AS title FROM results r JOIN task_versions v USING (task, version)`;
 
-function resultRow({ db }: Library, id: string): ResultRow {
+function getResultRow({ db }: Library, id: string): ResultRow {
   const row = db.prepare<[string], ResultRow>(`${RESULTS} WHERE r.id = ?`).get(id);
   if (!row) throw new CutpointError('not-found', `The library has no result ${id}. \`cutpoint results\` lists them.`);
   return row;
 }
 
-function resultOf({ db }: Library, row: ResultRow): KeptResult {
+function loadResult({ db }: Library, row: ResultRow): KeptResult {
   const decisions = db
     .prepare<[string], Decision & { item: string }>(
       'SELECT item, verdict, reason, time FROM result_decisions WHERE result = ? ORDER BY id',
@@ -101,7 +101,7 @@ export async function saveResult(
   return { ...result, id };
 }
 
-/** Each judge's majority on each item. It replaces only that judge's earlier word, and only with a verdict. */
+/** Saves each judge's majority verdict on each item, in place of that judge's earlier one. `ungraded` is skipped. */
 export function saveOpinions({ db }: Pick<Library, 'db'>, id: string, items: GradedItem[]): void {
   const insert = db.prepare('INSERT OR REPLACE INTO result_opinions VALUES (?, ?, ?, ?)');
   for (const { id: item, votes = [] } of items) {
@@ -113,10 +113,10 @@ export function saveOpinions({ db }: Pick<Library, 'db'>, id: string, items: Gra
   }
 }
 
-/** Puts new verdicts in place of those of the same items. What people decided stays on top of them. */
+/** Replaces the verdicts of the same items. People's decisions still override them. */
 export function replaceVerdicts(library: Library, id: string, fresh: GradedItem[], sandboxed: boolean): void {
   inTransaction(library, () => {
-    const items = (JSON.parse(resultRow(library, id).items) as GradedItem[]).map(
+    const items = (JSON.parse(getResultRow(library, id).items) as GradedItem[]).map(
       (earlier) => fresh.find((item) => item.id === earlier.id) ?? earlier,
     );
     library.db
@@ -126,9 +126,9 @@ export function replaceVerdicts(library: Library, id: string, fresh: GradedItem[
   });
 }
 
-/** All that is needed to grade it again. */
+/** Loads all that is needed to grade a result's delivery again. */
 export async function keptDelivery(library: Library, id: string): Promise<LoggedDelivery> {
-  const { delivery: label, message, commands, warnings } = resultRow(library, id);
+  const { delivery: label, message, commands, warnings } = getResultRow(library, id);
   const log = library.db.prepare<[string], Buffer>('SELECT log FROM result_logs WHERE result = ?').pluck().get(id);
   return {
     label,
@@ -141,11 +141,11 @@ export async function keptDelivery(library: Library, id: string): Promise<Logged
 }
 
 export function getResult(library: Library, id: string): KeptResult {
-  return resultOf(library, resultRow(library, id));
+  return loadResult(library, getResultRow(library, id));
 }
 
 export async function deliveredFiles(library: Library, id: string): Promise<Folder> {
-  const stored = JSON.parse(resultRow(library, id).files) as StoredDelivery;
+  const stored = JSON.parse(getResultRow(library, id).files) as StoredDelivery;
   return withTimes(await loadFolder(library.objects, stored), stored.times);
 }
 
@@ -156,7 +156,7 @@ export function listResults(library: Library, task?: string): KeptResult[] {
       `${RESULTS} WHERE @task IS NULL OR r.task = @task ORDER BY r.rowid DESC`,
     )
     .all({ task: task ?? null })
-    .map((row) => resultOf(library, row));
+    .map((row) => loadResult(library, row));
 }
 
 /** `blind`: the person had not been shown the grader's verdict. */
@@ -180,5 +180,5 @@ export function decideItem(
 }
 
 export function deleteResult(library: Library, id: string): void {
-  library.db.prepare('DELETE FROM results WHERE id = ?').run(resultRow(library, id).id);
+  library.db.prepare('DELETE FROM results WHERE id = ?').run(getResultRow(library, id).id);
 }

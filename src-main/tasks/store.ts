@@ -23,20 +23,20 @@ export interface TaskVersion {
   created: number;
 }
 
-const textOf = (row: TaskRow): TaskText => TaskText.parse(JSON.parse(row.text));
+const parseText = (row: TaskRow): TaskText => TaskText.parse(JSON.parse(row.text));
 const encodeText = (text: TaskText): string => JSON.stringify(TaskText.parse(text));
 
-function draftRow({ db }: Library, id: string): TaskRow {
+function getDraftRow({ db }: Library, id: string): TaskRow {
   const row = db.prepare<[string], TaskRow>('SELECT text, material FROM tasks WHERE id = ?').get(id);
   if (!row) throw new CutpointError('not-found', `The library has no task ${id}. \`cutpoint tasks\` lists them.`);
   return row;
 }
 
 export function requireTask(library: Library, id: string): void {
-  draftRow(library, id);
+  getDraftRow(library, id);
 }
 
-function versionRow(library: Library, id: string, version: number): TaskRow {
+function getVersionRow(library: Library, id: string, version: number): TaskRow {
   requireTask(library, id);
   const row = library.db
     .prepare<[string, number], TaskRow>('SELECT text, material FROM task_versions WHERE task = ? AND version = ?')
@@ -45,7 +45,7 @@ function versionRow(library: Library, id: string, version: number): TaskRow {
   return row;
 }
 
-/** Writes the objects, and returns what a row holds to name them. */
+/** Writes the task's files to the object store, and returns the JSON that refers to them. */
 function storeMaterial({ objects, holds }: Library, { provenance, parts }: Omit<Task, 'id'>): Promise<string> {
   return holds.during(async () => {
     const material: Material = { provenance: Provenance.parse(provenance), parts: {} };
@@ -69,14 +69,14 @@ export async function createTask(library: Library, task: Omit<Task, 'id'>, id = 
 
 /** Without a `version`, the draft. */
 export async function loadTask(library: Library, id: string, version?: number): Promise<Task> {
-  const row = version === undefined ? draftRow(library, id) : versionRow(library, id, version);
+  const row = version === undefined ? getDraftRow(library, id) : getVersionRow(library, id, version);
   const material = JSON.parse(row.material) as Material;
   const parts: TaskParts = {};
   for (const part of TASK_PARTS) {
     const stored = material.parts[part];
     if (stored) parts[part] = await loadFolder(library.objects, stored);
   }
-  return { id, version, text: textOf(row), provenance: Provenance.parse(material.provenance), parts };
+  return { id, version, text: parseText(row), provenance: Provenance.parse(material.provenance), parts };
 }
 
 /** Changes only the fields that are given, and keeps what another editor has changed since `base`. */
@@ -88,14 +88,14 @@ export function editTask(library: Library, id: string, fields: Partial<TaskText>
   });
 }
 
-/** Lets `change` edit the whole draft in place. It runs again if another writer got there first. */
+/** Lets `change` edit the whole draft in place. It is retried if another writer got there first. */
 export async function changeTask<T>(library: Library, id: string, change: (task: Task) => T | Promise<T>): Promise<T> {
   for (;;) {
-    const before = draftRow(library, id);
+    const before = getDraftRow(library, id);
     const task = await loadTask(library, id);
     const outcome = await change(task);
     const after = { material: await storeMaterial(library, task), text: encodeText(task.text) };
-    // Typing goes on while files are stored. It is in the way only if `change` edits the text too.
+    // The user may type while files are being stored. That is a conflict only if `change` edits the text too.
     const update = library.db.prepare(
       `UPDATE tasks SET material = @material, text = iif(@text = @oldText, text, @text), updated = @now
        WHERE id = @id AND material = @oldMaterial AND (@text = @oldText OR text = @oldText)`,
@@ -105,14 +105,14 @@ export async function changeTask<T>(library: Library, id: string, change: (task:
   }
 }
 
-/** Differs whenever the content does. A version has the stamp of the draft that it was sealed from. */
+/** A hash of the task's content. A version has the same hash as the draft that it was sealed from. */
 export function stampOf(library: Library, id: string, version?: number): string {
-  const { text, material } = version === undefined ? draftRow(library, id) : versionRow(library, id, version);
+  const { text, material } = version === undefined ? getDraftRow(library, id) : getVersionRow(library, id, version);
   return sha256Of([text, material]);
 }
 
 export function draftText(library: Library, id: string): TaskText {
-  return textOf(draftRow(library, id));
+  return parseText(getDraftRow(library, id));
 }
 
 /** Edits that are in no version yet are sealed first, so that none is lost. */
@@ -135,9 +135,9 @@ export function taskVersions({ db }: Library, id: string): TaskVersion[] {
 
 /** The newest version, if the draft has not changed since. */
 export function sealedVersion(library: Library, id: string): number | undefined {
-  const draft = draftRow(library, id);
+  const draft = getDraftRow(library, id);
   const version = taskVersions(library, id).at(-1)?.version;
-  const newest = version === undefined ? undefined : versionRow(library, id, version);
+  const newest = version === undefined ? undefined : getVersionRow(library, id, version);
   return newest?.text === draft.text && newest.material === draft.material ? version : undefined;
 }
 
@@ -146,8 +146,8 @@ export function sealTask(library: Library, id: string): number {
   return inTransaction(library, () => {
     const sealed = sealedVersion(library, id);
     if (sealed !== undefined) return sealed;
-    const draft = draftRow(library, id);
-    readRubric(textOf(draft).rubric, `The rubric in the draft of ${id}`);
+    const draft = getDraftRow(library, id);
+    readRubric(parseText(draft).rubric, `The rubric in the draft of ${id}`);
     const version = taskVersions(library, id).length + 1;
     library.db
       .prepare('INSERT INTO task_versions VALUES (?, ?, ?, ?, ?)')

@@ -35,7 +35,7 @@ export const PART_FOLDERS: Record<TaskPart, string> = {
   reference: 'private/reference',
   controls: 'private/controls',
 };
-/** Git holds neither a `.git` nor an empty folder, so a suite's folder keeps a task's here, in a form that it does. */
+/** Git can store neither a `.git` nor an empty folder, so in a suite's folder a task keeps those here, encoded. */
 export const FOR_GIT = 'private/for-git';
 const DELIVERIES = ['original', 'reference'] as const;
 const messageFile = (delivery: string): string => `private/${delivery}.message.md`;
@@ -90,7 +90,7 @@ export function writeTaskFolder(task: Task, out: string): string[] {
 
 /**
  * Reads the folder as it is now. `audit` also reads every file, to tell the provenance which were edited by hand.
- * `anyRubric` takes one that is not valid, for a caller that reports its faults itself.
+ * `anyRubric` accepts an invalid rubric, for a caller that reports its errors itself.
  */
 export function readTaskFolder(given: string, { audit = false, anyRubric = false } = {}): Task {
   const folder = requireFolder(given, 'The task folder');
@@ -103,11 +103,11 @@ export function readTaskFolder(given: string, { audit = false, anyRubric = false
   const read = (name: string): string => readLines(locate(name), "The task's file");
   if (!has('task.yaml')) throw new CutpointError('bad-input', `${given} is not a task folder: it has no task.yaml.`);
 
-  const header = readHeader(read('task.yaml'), locate('task.yaml'));
+  const header = parseHeader(read('task.yaml'), locate('task.yaml'));
   const rubric = (anyRubric ? readRubricText : readRubricFile)(locate('private/rubric.yaml'));
 
   const provenanceFile = 'private/provenance.json';
-  const { fingerprints, ...provenance } = readProvenance(
+  const { fingerprints, ...provenance } = parseProvenance(
     has(provenanceFile) ? read(provenanceFile) : '{}',
     locate(provenanceFile),
   );
@@ -168,7 +168,7 @@ function keepTextAsWritten(document: Document): void {
     if (isScalar(node) && node.source) node.value = node.source;
 }
 
-function readHeader(text: string, file: string): z.infer<typeof Header> {
+function parseHeader(text: string, file: string): z.infer<typeof Header> {
   const { value, raw, problems } = parseYaml(text, Header, keepTextAsWritten);
   if (raw === null) return { format: TASK_FORMAT };
   const format = (raw as { format?: unknown } | null | undefined)?.format;
@@ -180,7 +180,7 @@ function readHeader(text: string, file: string): z.infer<typeof Header> {
   throw new CutpointError('bad-input', `${file} is not valid: ${problems.map(describeProblem).join('; ')}`);
 }
 
-function readProvenance(text: string, file: string): z.infer<typeof FolderProvenance> {
+function parseProvenance(text: string, file: string): z.infer<typeof FolderProvenance> {
   try {
     return FolderProvenance.parse(JSON.parse(text));
   } catch (error) {

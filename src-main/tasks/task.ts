@@ -1,3 +1,4 @@
+// A task in memory, with the files of its parts.
 import { CutpointError } from '../model/errors';
 import { type BuiltInDelivery, DELIVERY_NAMES, type Provenance, type TaskPart, type TaskText } from '../model/task';
 import { type Folder, folderOf } from '../platform/folder';

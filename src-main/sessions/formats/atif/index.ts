@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { CutpointError } from '../../../model/errors';
 import type { Format } from '../../format';
-import { type Fields, fields, list, string, textOf } from '../../json';
+import { type Fields, objects, string, textOf } from '../../json';
 import { readTrajectory, rootOf } from './reader';
 
 const isTrajectory = (row: Fields): boolean => string(row.schema_version)?.startsWith('ATIF-') ?? false;
@@ -17,9 +17,7 @@ export const atif: Format = {
     const version = String(trajectory.schema_version).slice(0, 20);
     if (!version.startsWith('ATIF-v1.'))
       throw new CutpointError('newer-format', `${log} is in ${version}; Cutpoint reads ATIF-v1.`);
-    const request = list(trajectory.steps)
-      .map(fields)
-      .find(({ source }) => source === 'user');
+    const request = objects(trajectory.steps).find(({ source }) => source === 'user');
     return {
       nativeId: string(trajectory.trajectory_id ?? trajectory.session_id) ?? '',
       root: rootOf(trajectory),

@@ -1,3 +1,4 @@
+// Reads an ATIF trajectory, with its continuations and its sub-agents' trajectories.
 import path from 'node:path';
 import type { Span } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
@@ -6,7 +7,7 @@ import type { Header, SessionBuilder } from '../../builder';
 import { Clock, TICK } from '../../clock';
 import { UNKNOWN_ROOT } from '../../format';
 import { imageOf, imagesIn } from '../../images';
-import { type Fields, fields, list, parsedFields, string, strings, textOf, time } from '../../json';
+import { type Fields, fields, list, objects, parsedFields, string, strings, textOf, time } from '../../json';
 import { wholeFile } from '../../log-files';
 import { addMissingSubAgent, type ToolCall } from '../../tool-calls';
 import { PROMPT, ToolEffects } from './tools';
@@ -14,29 +15,37 @@ import { PROMPT, ToolEffects } from './tools';
 const INJECTED =
   /^\s*(<(environment_context|user_instructions|system-reminder|local-command-\w+|task-notification|turn_aborted)>[^]*<\/\2>\s*$|# AGENTS\.md instructions|This session is being continued from a previous conversation)/;
 const HAND_OFF = /summari[sz]|hand-?off/i;
-const MAX_NESTED = 50;
+const MAX_DEPTH = 50;
 
-const stepsOf = (trajectory: Fields): Fields[] => list(trajectory.steps).map(fields);
-const resultsOf = (step: Fields): Fields[] => list(fields(step.observation).results).map(fields);
+const listSteps = (trajectory: Fields): Fields[] => objects(trajectory.steps);
+const listResults = (step: Fields): Fields[] => objects(fields(step.observation).results);
 
 /** Times are ISO 8601, and a harness that gives no zone runs in a container on UTC. */
-function timeOf(step: Fields | undefined): number | undefined {
+function stepTime(step: Fields | undefined): number | undefined {
   const stamp = string(step?.timestamp);
   return time(stamp && /T[\d:.]+$/.test(stamp) ? `${stamp}Z` : stamp);
 }
 
-/** The format has no field for it. Converters put it under `extra`, and a terminal shows it in its prompt. */
+/** The project folder. ATIF has no field for it, but converters put it under `extra`, and a shell prompt shows it. */
 export function rootOf(trajectory: Fields): string {
-  const steps = stepsOf(trajectory);
+  const steps = listSteps(trajectory);
   const extras = [fields(trajectory.agent), trajectory, ...steps].map((one) => fields(one.extra));
   const stated = strings(extras.flatMap((extra) => [extra.cwd, extra.working_directory, ...list(extra.cwds)]))[0];
   const shown = (): string | undefined =>
     steps
       .slice(0, 20)
-      .flatMap((step) => [step.message, ...resultsOf(step).map((result) => result.content)].map(textOf))
+      .flatMap((step) => [step.message, ...listResults(step).map((result) => result.content)].map(textOf))
       .map((text) => /<cwd>(.+)<\/cwd>/.exec(text)?.[1] ?? PROMPT.exec(text)?.[1])
       .find((folder) => folder !== undefined && folder !== '/');
   return resolveRecorded('/', stated || (shown() ?? UNKNOWN_ROOT));
+}
+
+interface Thread {
+  trajectory: Fields;
+  tools: ToolEffects;
+  clock: Clock;
+  /** How many sub-agents deep it is. */
+  depth: number;
 }
 
 class TrajectoryReader {
@@ -70,15 +79,15 @@ class TrajectoryReader {
     }
   }
 
-  /** A path in a trajectory is believed only if it stays in the trajectory's folder. */
-  private beside(name: string): string | undefined {
+  /** A path in a trajectory is followed only if it stays in the trajectory's folder. */
+  private findBeside(name: string): string | undefined {
     const folder = path.dirname(this.log);
     const files = this.builder.files.list(folder, 2);
     return [name, path.posix.basename(name)].map((one) => path.join(folder, one)).find((file) => files.includes(file));
   }
 
   private follow(name: string, span: Span | undefined, agent: string | undefined): boolean {
-    const file = this.beside(name);
+    const file = this.findBeside(name);
     if (file !== undefined && !this.started.has(file)) this.waiting.push({ file, span, agent });
     this.started.add(file);
     return file !== undefined;
@@ -87,7 +96,7 @@ class TrajectoryReader {
   private readSteps(trajectory: Fields, clock: Clock, owner: string | undefined, depth: number): void {
     const { builder } = this;
     const tools = new ToolEffects(builder, this.header?.root ?? UNKNOWN_ROOT);
-    const steps = stepsOf(trajectory);
+    const steps = listSteps(trajectory);
     // Copied steps repeat what was read already, unless the session opens with them.
     let opening = !owner && builder.requests.length === 0;
     for (const [index, step] of steps.entries()) {
@@ -96,69 +105,47 @@ class TrajectoryReader {
       if (copied && !opening) continue;
       const key = `${owner ?? 'step'}-${index + 1}`;
       const text = textOf(step.message);
-      const logged = timeOf(step);
+      const logged = stepTime(step);
       const agent = owner ?? (fields(step.extra).is_sidechain === true ? 'sub-agent' : undefined);
       const before = steps[index - 1];
       const handOff = before?.source === 'system' && index > 1 && HAND_OFF.test(textOf(before.message).slice(0, 200));
 
       if (step.source === 'user' && !agent && !handOff && !INJECTED.test(text)) {
-        const pictures = list(step.message)
-          .map(fields)
-          .filter(({ type }) => type === 'image');
-        const images = pictures.flatMap(({ source }) => this.imageAt(fields(source)));
+        const pictures = objects(step.message).filter(({ type }) => type === 'image');
+        const images = pictures.flatMap(({ source }) => this.readImage(fields(source)));
         const missingImages = pictures.length - images.length;
         builder.request({ key, text, time: clock.startTurn(logged), inherited: copied, images, missingImages });
       } else if (step.source === 'agent') {
         builder.answeredBy(step.model_name ?? fields(trajectory.agent).model_name, agent);
-        builder.entry({
-          key,
-          kind: 'thinking',
-          time: clock.advance(logged),
-          text: string(step.reasoning_content) ?? '',
-          agent,
-        });
+        const thoughts = string(step.reasoning_content) ?? '';
+        builder.entry({ key, kind: 'thinking', time: clock.advance(logged), text: thoughts, agent });
         builder.entry({ key, kind: 'reply', time: clock.advance(logged), text, agent });
-        this.readCalls(
-          step,
-          timeOf(steps[index + 1]),
-          clock,
-          agent,
-          (call, delegated) => tools.add(call, delegated),
-          trajectory,
-          depth,
-        );
+        this.readCalls(step, stepTime(steps[index + 1]), agent, { trajectory, tools, clock, depth });
       } else if (step.source === 'user' || step.source === 'system')
         builder.entry({ key, kind: 'note', time: clock.advance(logged), text, agent });
       else builder.unknownMessage('a step from', step.source, clock, logged);
     }
   }
 
-  private readCalls(
-    step: Fields,
-    nextTime: number | undefined,
-    clock: Clock,
-    agent: string | undefined,
-    add: (call: ToolCall, delegated: boolean) => void,
-    trajectory: Fields,
-    depth: number,
-  ): void {
-    const results = resultsOf(step);
-    const calls = list(step.tool_calls).map(fields);
+  private readCalls(step: Fields, nextTime: number | undefined, agent: string | undefined, thread: Thread): void {
+    const { trajectory, tools, clock, depth } = thread;
+    const results = listResults(step);
+    const calls = objects(step.tool_calls);
     const unnamed = results.filter((result) => !result.source_call_id);
     for (const [index, logged] of calls.entries()) {
       const key = string(logged.tool_call_id) ?? '';
       const named = results.filter((result) => result.source_call_id === key);
       // A terminal gives one screen for all the calls of a step.
-      const own = named.length > 0 ? named : index === calls.length - 1 ? unnamed : [];
+      const own = named.length === 0 && index === calls.length - 1 ? unnamed : named;
       const start = clock.advance(undefined);
-      const refs = own.flatMap((result) => list(result.subagent_trajectory_ref).map(fields));
+      const refs = own.flatMap((result) => objects(result.subagent_trajectory_ref));
       // A call's end is not logged, but it came before the next step. A sub-agent's steps need room within it.
       const end = Math.max(refs.length > 0 ? clock.advance(start + 1) : start, (nextTime ?? 0) - 1);
       const output = own.map((result) => textOf(result.content)).join('\n');
       const status = named.length + unnamed.length > 0 ? 'done' : 'unfinished';
       const name = string(logged.function_name) ?? '';
       const input = parsedFields(logged.arguments);
-      add({ key, name, input, output, status, start, end, agent, where: this.builder.where }, refs.length > 0);
+      tools.add({ key, name, input, output, status, start, end, agent, where: this.builder.where }, refs.length > 0);
       for (const ref of refs) this.readSubAgent(ref, { start, end }, trajectory, depth);
     }
     // Some harnesses take commands from the text of a reply, and log only what came back.
@@ -172,19 +159,19 @@ class TrajectoryReader {
   private readSubAgent(ref: Fields, span: Span, parent: Fields, depth: number): void {
     const id = string(ref.trajectory_id ?? ref.session_id);
     const agent = (id ?? 'sub-agent').slice(-12);
-    const embedded = list(parent.subagent_trajectories)
-      .map(fields)
-      .find((one) => id !== undefined && (one.trajectory_id ?? one.session_id) === id);
-    if (embedded && depth < MAX_NESTED) {
+    const embedded = objects(parent.subagent_trajectories).find(
+      (one) => id !== undefined && (one.trajectory_id ?? one.session_id) === id,
+    );
+    if (embedded && depth < MAX_DEPTH) {
       if (!this.started.has(embedded)) this.readSteps(embedded, clockFrom(span), agent, depth + 1);
       this.started.add(embedded);
     } else if (!this.follow(string(ref.trajectory_path) ?? '', span, agent)) addMissingSubAgent(this.builder, span);
   }
 
-  private imageAt(source: Fields): Image[] {
+  private readImage(source: Fields): Image[] {
     const name = string(source.path) ?? '';
     if (name.startsWith('data:')) return imagesIn([name]);
-    const file = /\.(png|jpe?g|gif|webp)$/i.test(name) ? this.beside(name) : undefined;
+    const file = /\.(png|jpe?g|gif|webp)$/i.test(name) ? this.findBeside(name) : undefined;
     return file === undefined ? [] : imageOf(source.media_type, wholeFile(this.builder.files, file).toString('base64'));
   }
 }

@@ -1,5 +1,5 @@
-// A trajectory keeps each agent's own tools, and has no flag for failure. So a tool is known by its name and
-// arguments, and a change is believed only if the result reads like a success.
+// The effects of a trajectory's tool calls. ATIF keeps each agent's own tools and has no flag for failure, so a tool is
+// recognized by its name and arguments, and a change counts only if the result reads like a success.
 import type { Change } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
 import type { SessionBuilder } from '../../builder';
@@ -18,7 +18,7 @@ const SHELLS = /^(bash|bash_command|execute_bash|shell|shell_command|exec_comman
 const FRESH_SHELLS = /^(shell|shell_command|exec_command|run_shell_command)$/;
 const FILE_TOOLS =
   /^(write|write_file|edit|multiedit|replace|apply_patch|str_replace_(based_)?edit(or|_tool)|file_editor)$/i;
-const WRITE_NOTHING =
+const READ_ONLY_TOOLS =
   /^(read|read_file|glob|grep|ls|think|finish|submit|mark_task_complete|todo_?write|update_plan|task_tracker|web_?(search|fetch))$/i;
 const SUCCESS =
   /^(File created successfully|Successfully |Success\. |Wrote file successfully|Edit applied successfully|The file .+ has been (updated|edited))/m;
@@ -42,20 +42,16 @@ export class ToolEffects {
       ? commandText(input.keystrokes ?? input.command ?? input.cmd)?.replace(/\n$/, '')
       : undefined;
     const target = string(input.file_path ?? input.filePath ?? input.path);
-    const patch = /^apply_patch$/i.test(name)
-      ? patchFromText(string(input.input ?? input.patch ?? input.patchText) ?? '', root, {
-          start: call.start,
-          end: call.end,
-        })
-      : undefined;
+    const patchText = string(input.input ?? input.patch ?? input.patchText) ?? '';
+    const patch = /^apply_patch$/i.test(name) ? patchFromText(patchText, root, call) : undefined;
     const paths = patch?.paths ?? (target ? [resolveRecorded(root, target)] : []);
     const refused = (text ?? commandIn(name, input)) !== undefined && readsAsRefusal(call.output);
     showCall(builder, refused ? { ...call, status: 'refused' } : call, paths, text);
 
     if (text !== undefined) return this.addCommand(call, text);
-    if (delegated || WRITE_NOTHING.test(name) || input.command === 'view') return;
+    if (delegated || READ_ONLY_TOOLS.test(name) || input.command === 'view') return;
     if (!FILE_TOOLS.test(name)) return addForeignCall(builder, { ...call, cwd: root });
-    const events = patch ? (patch.whole ? patch.events : undefined) : changeOf(call, paths[0]);
+    const events = patch ? patch.whole && patch.events : parseChange(call, paths[0]);
     if (events && SUCCESS.test(call.output.slice(0, 400))) events.forEach((event) => builder.event(event));
     else addUnknownOutcome(builder, call, paths);
   }
@@ -85,7 +81,7 @@ function folderAfter(cwd: string | undefined, command: string): string | undefin
   return cwd !== undefined || folder.startsWith('/') ? resolveRecorded(cwd ?? '/', folder) : undefined;
 }
 
-function changeOf({ input, start, end }: ToolCall, path: string | undefined): Change[] | undefined {
+function parseChange({ input, start, end }: ToolCall, path: string | undefined): Change[] | undefined {
   if (path === undefined) return undefined;
   const text = string(input.content ?? input.file_text);
   if (text !== undefined) return [{ kind: 'write', start, end, path, text }];
@@ -93,13 +89,6 @@ function changeOf({ input, start, end }: ToolCall, path: string | undefined): Ch
   const replacement = string(input.new_string ?? input.new_str ?? input.newString ?? input.newText);
   if (!old || replacement === undefined) return undefined;
   const all = (input.replace_all ?? input.replaceAll ?? input.allow_multiple) === true;
-  return [
-    {
-      kind: 'edit',
-      start,
-      end,
-      path,
-      edit: { form: 'replace', replacements: [{ old, new: replacement, all }], hunks: [] },
-    },
-  ];
+  const replacements = [{ old, new: replacement, all }];
+  return [{ kind: 'edit', start, end, path, edit: { form: 'replace', replacements, hunks: [] } }];
 }

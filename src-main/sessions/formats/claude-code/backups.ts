@@ -11,7 +11,7 @@ import { shelvedSighting } from '../../shelved-events';
 /** A snapshot that took longer than this may show what a person did after sending the request. */
 const SNAPSHOT_DELAY_MS = 10_000;
 
-interface Copy {
+interface Backup {
   trackingPath: string;
   folder?: string;
   /** Null: the file did not exist. */
@@ -19,18 +19,20 @@ interface Copy {
   copiedAt: number;
 }
 
+type BackupContent = { path: string; seen: Sighting };
+
 export class Backups {
   /** Every snapshot lists every tracked file again, so each copy is held once and snapshots point to it. */
-  private readonly copies = new Map<string, Copy>();
-  private readonly latest = new Map<string | undefined, { stamp?: string; copy: Copy }>();
-  private readonly snapshots = new Map<string, { takenAt: number; copies: Copy[] }>();
+  private readonly copies = new Map<string, Backup>();
+  private readonly latest = new Map<string | undefined, { stamp?: string; copy: Backup }>();
+  private readonly snapshots = new Map<string, { takenAt: number; copies: Backup[] }>();
   /** Copies that show a file at their own time, not at that of a request. */
-  private readonly single = new Set<Copy>();
+  private readonly single = new Set<Backup>();
 
   constructor(private readonly builder: SessionBuilder) {}
 
   addDelta(row: Fields): void {
-    const copy = this.copyOf(string(row.trackingPath), fields(row.backup));
+    const copy = this.parseBackup(string(row.trackingPath), fields(row.backup));
     if (copy) this.single.add(copy);
   }
 
@@ -41,14 +43,14 @@ export class Backups {
     this.snapshots.set(messageId, snapshot);
     const listed = new Set(snapshot.copies.map((copy) => copy.trackingPath));
     for (const [trackingPath, backup] of Object.entries(fields(logged.trackedFileBackups))) {
-      const copy = this.copyOf(trackingPath, fields(backup));
+      const copy = this.parseBackup(trackingPath, fields(backup));
       // An entry that joined a snapshot later in the turn shows the file as it was then.
       if (copy && copy.copiedAt > snapshot.takenAt) this.single.add(copy);
       else if (copy && !listed.has(trackingPath)) snapshot.copies.push(copy);
     }
   }
 
-  private copyOf(trackingPath: string | undefined, backup: Fields): Copy | undefined {
+  private parseBackup(trackingPath: string | undefined, backup: Fields): Backup | undefined {
     const name = backup.backupFileName === null ? null : string(backup.backupFileName);
     const stamp = string(backup.backupTime);
     const latest = this.latest.get(trackingPath);
@@ -66,9 +68,9 @@ export class Backups {
 
   finish(log: string, sessionIds: string[], root: string, requestsByUuid: Map<string, Request>): void {
     const { builder } = this;
-    const shown = this.whatCopiesShow(log, sessionIds, root);
+    const readBackup = this.createBackupReader(log, sessionIds, root);
     // A relative path does not say which checkout it is of.
-    const isPlaced = ({ folder, trackingPath }: Copy): boolean =>
+    const isPlaced = ({ folder, trackingPath }: Backup): boolean =>
       builder.worktrees.size === 0 || folder !== undefined || /^([\\/]|[a-z]:)/i.test(trackingPath);
     for (const [messageId, { takenAt, copies }] of this.snapshots) {
       const request = requestsByUuid.get(messageId);
@@ -78,48 +80,39 @@ export class Backups {
       }
       const start = request.time;
       const end = Math.max(request.time, takenAt);
-      for (const copy of [...copies].filter(isPlaced)) {
-        const { path, seen } = shown(copy);
+      for (const copy of copies.filter(isPlaced)) {
+        const { path, seen } = readBackup(copy);
         const copiedAt = copy.copiedAt < start ? copy.copiedAt : undefined;
         builder.event({ kind: 'observation', start, end, path, seen, source: 'snapshot', copiedAt });
       }
     }
     for (const copy of [...this.single].filter(isPlaced)) {
-      builder.event({
-        kind: 'observation',
-        start: copy.copiedAt,
-        end: copy.copiedAt,
-        ...shown(copy),
-        source: 'backup',
-      });
+      const { copiedAt } = copy;
+      builder.event({ kind: 'observation', start: copiedAt, end: copiedAt, ...readBackup(copy), source: 'backup' });
     }
   }
 
-  private whatCopiesShow(
-    log: string,
-    sessionIds: string[],
-    root: string,
-  ): (copy: Copy) => { path: string; seen: Sighting } {
+  private createBackupReader(log: string, sessionIds: string[], root: string): (copy: Backup) => BackupContent {
     const { builder } = this;
     const history = path.join(path.dirname(log), '..', '..', 'file-history');
     // Each session numbers its copies anew, so a name is looked for in the newest session first.
     const files = new Map(
       sessionIds.flatMap((id) => builder.files.list(path.join(history, id))).map((file) => [path.basename(file), file]),
     );
-    const reused = this.reusedNames();
-    const sightingOf = (name: string): Sighting => {
+    const reused = this.findReusedNames();
+    const readContent = (name: string): Sighting => {
       const file = files.get(name);
       if (!file) builder.notice('missing', "One of the agent's file backups is not beside the log");
       if (!file || reused.has(name)) return { form: 'present' };
       return shelvedSighting(builder.shelf, { form: 'bytes', bytes: wholeFile(builder.files, file) });
     };
-    const known = new Map<Copy, { path: string; seen: Sighting }>();
+    const known = new Map<Backup, BackupContent>();
     return (copy) => {
       let shown = known.get(copy);
       if (!shown) {
         const tracked = resolveRecorded(root, copy.trackingPath);
         const real = copy.folder === undefined ? tracked : resolveRecorded(copy.folder, nameOf(tracked));
-        const seen: Sighting = copy.name === null ? { form: 'absent' } : sightingOf(copy.name);
+        const seen: Sighting = copy.name === null ? { form: 'absent' } : readContent(copy.name);
         known.set(copy, (shown = { path: relativeToRoot(root, real) ? real : tracked, seen }));
       }
       return shown;
@@ -127,7 +120,7 @@ export class Backups {
   }
 
   /** Names that were given to two different copies, so that the file of that name may be either. */
-  private reusedNames(): Set<string | null> {
+  private findReusedNames(): Set<string | null> {
     const times = new Map<string | null, number>();
     const reused = new Set<string | null>();
     for (const { name, copiedAt } of this.copies.values()) {

@@ -1,4 +1,4 @@
-// Kinds of record that are known, and say nothing about requests or files that other records do not.
+// Known kinds of record that can be ignored, since they say nothing new about requests or files.
 const names = (text: string): ReadonlySet<unknown> => new Set(text.trim().split(/\s+/));
 
 export const QUIET_ROWS = names(`

@@ -1,23 +1,23 @@
-// A rewind writes no record. It shows only in that a request's parent is not the latest row.
+// Finds rewinds. A rewind writes no record: it shows only in that a request's parent is not the latest row.
 import type { Request } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
 import { TICK } from '../../clock';
 import { type Fields, string } from '../../json';
 import { addRewind } from '../../rewinds';
 
-interface Node {
+interface RowNode {
   /** Null where a new conversation starts. */
   parent: string | null | undefined;
-  previous: Node | undefined;
+  previous: RowNode | undefined;
   request?: Request;
   where?: string;
 }
 
 /** The tree of every row that has a uuid, whatever its type. */
 export class Branches {
-  private readonly nodes = new Map<string, Node>();
-  private readonly requests: Node[] = [];
-  private last?: Node;
+  private readonly nodes = new Map<string, RowNode>();
+  private readonly requests: RowNode[] = [];
+  private last?: RowNode;
 
   constructor(private readonly builder: SessionBuilder) {}
 
@@ -42,7 +42,7 @@ export class Branches {
     for (const node of this.requests) {
       const { request } = node;
       if (!request || request.midTurn) continue;
-      request.parent = this.requestAbove(node, request.n);
+      request.parent = this.findRequestAbove(node, request.n);
       const firstUndone = this.builder.requests[request.parent];
       if (!firstUndone || firstUndone === request) continue;
       const paths = changed
@@ -53,9 +53,9 @@ export class Branches {
     }
   }
 
-  private requestAbove(start: Node, n: number): number {
-    const visited = new Set<Node>();
-    for (let node: Node | undefined = start; node; node = this.parentOf(node)) {
+  private findRequestAbove(start: RowNode, n: number): number {
+    const visited = new Set<RowNode>();
+    for (let node: RowNode | undefined = start; node; node = this.findParent(node)) {
       if (visited.has(node)) {
         this.builder.notice('repaired', 'Parent links form a loop; the order of the file was used', node.where);
         return n - 1;
@@ -66,15 +66,11 @@ export class Branches {
     return 0;
   }
 
-  private parentOf(node: Node): Node | undefined {
+  private findParent(node: RowNode): RowNode | undefined {
     if (node.parent === null) return undefined;
     const parent = node.parent === undefined ? node.previous : this.nodes.get(node.parent);
     if (parent || !node.previous) return parent;
-    this.builder.notice(
-      'repaired',
-      "A record's parent is missing; the chain was repaired from the order of the file",
-      node.where,
-    );
+    this.builder.missingParent(node.where);
     node.parent = undefined;
     return node.previous;
   }

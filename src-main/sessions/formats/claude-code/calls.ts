@@ -23,12 +23,12 @@ export interface CallResult {
   /** The row's `toolUseResult`, which sub-agents often lack. */
   details: Fields;
   deniedBeforeRun: boolean;
-  /** Of Claude Code. */
+  /** The version of Claude Code that logged it. */
   version?: string;
   where?: string;
 }
 
-/** Publishers put one word over many ids, so such an id says nothing about which record it is. */
+/** Publishers of logs replace many ids with the same word, and such an id identifies nothing. */
 export function isRealId(id: string): boolean {
   return id !== '' && !isRedacted(id);
 }
@@ -38,7 +38,7 @@ export class CallPairs {
   private readonly results = new Map<string, CallResult[]>();
   private readonly seen = { call: new Set<string>(), result: new Set<string>() };
 
-  constructor(private readonly settle: (call: Call, result?: CallResult) => void) {}
+  constructor(private readonly onPair: (call: Call, result?: CallResult) => void) {}
 
   has(id: string): boolean {
     return this.seen.call.has(id);
@@ -47,22 +47,22 @@ export class CallPairs {
   /** False if this call was already read from another record. */
   addCall(id: string, call: Call): boolean {
     if (!this.isNew('call', id)) return false;
-    const result = take(this.results, id);
-    if (result) this.settle(call, result);
+    const result = dequeue(this.results, id);
+    if (result) this.onPair(call, result);
     else this.calls.set(id, [...(this.calls.get(id) ?? []), call]);
     return true;
   }
 
   addResult(id: string, result: CallResult): void {
     if (!this.isNew('result', id)) return;
-    const call = take(this.calls, id);
-    if (call) this.settle(call, result);
+    const call = dequeue(this.calls, id);
+    if (call) this.onPair(call, result);
     else this.results.set(id, [...(this.results.get(id) ?? []), result]);
   }
 
-  /** Settles the calls that have no result, and returns the results that have no call. */
+  /** Reports the calls that have no result, and returns the results that have no call. */
   finish(): CallResult[] {
-    for (const call of [...this.calls.values()].flat()) this.settle(call);
+    for (const call of [...this.calls.values()].flat()) this.onPair(call);
     return [...this.results.values()].flat();
   }
 
@@ -73,7 +73,7 @@ export class CallPairs {
   }
 }
 
-function take<T>(queues: Map<string, T[]>, id: string): T | undefined {
+function dequeue<T>(queues: Map<string, T[]>, id: string): T | undefined {
   const first = queues.get(id)?.shift();
   if (queues.get(id)?.length === 0) queues.delete(id);
   return first;

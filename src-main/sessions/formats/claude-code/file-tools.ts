@@ -1,7 +1,7 @@
 // What Read, Write, Edit, MultiEdit and NotebookEdit saw and changed.
 import type { Change, Edit, Hunk, Observation, Sighting, Span } from '../../../model/events';
 import { hunkOf } from '../../hunks';
-import { type Fields, fields, list, number, string, strings } from '../../json';
+import { type Fields, fields, number, objects, string, strings } from '../../json';
 import { preImage, reading, sightingOfLines, sightingOfListing, sightingOfText } from '../../sightings';
 import type { Call, CallResult } from './calls';
 
@@ -10,7 +10,7 @@ type FileEvent = Observation | Change;
 type FileTool = (path: string, call: Call, result: CallResult, span: Span) => FileEvent[] | undefined;
 
 /** Without a range, Read shows at most this many lines. */
-const READ_LIMIT = 2000;
+const MAX_READ_LINES = 2000;
 const NUMBERED = /^\s*(\d+)[\t→]([^]*)$/;
 
 export function sightingOfRead(details: Fields): Sighting {
@@ -23,10 +23,10 @@ export function sightingOfRead(details: Fields): Sighting {
   return number(file.numLines) === 0 ? { form: 'present' } : sightingOfLines(first, text);
 }
 
-/** What the model was shown: each line after its number. */
-function sightingOfNumberedText(shown: string, input: Fields): Sighting {
+/** Parses the text that the LLM was shown: each line after its number. */
+function parseNumberedText(shown: string, input: Fields): Sighting {
   const uncut = input.limit === undefined && !/truncated/i.test(shown.slice(-400));
-  return sightingOfListing(shown, NUMBERED, (lines) => uncut && lines < READ_LIMIT);
+  return sightingOfListing(shown, NUMBERED, (lines) => uncut && lines < MAX_READ_LINES);
 }
 
 /** The lines around a change that Claude Code noticed but did not make. */
@@ -42,7 +42,7 @@ export function sightingOfSnippet({ snippet, rereadEntry }: Fields): Sighting {
 }
 
 const read: FileTool = (path, { input }, { details, text }, span) => {
-  const seen = details.type === undefined ? sightingOfNumberedText(text, input) : sightingOfRead(details);
+  const seen = details.type === undefined ? parseNumberedText(text, input) : sightingOfRead(details);
   return [reading(path, span, seen)];
 };
 
@@ -65,15 +65,13 @@ const write: FileTool = (path, { input }, { details, text: reply }, span) => {
 export function hunksOf(patch: unknown): Hunk[] {
   // These hunks have context, so a side with no lines is an empty file, whichever start is given for it.
   const start = (line: unknown, length: unknown): number => (number(length) === 0 ? 0 : (number(line) ?? 1));
-  return list(patch)
-    .map(fields)
-    .map(({ oldStart, oldLines, newStart, newLines, lines }) =>
-      hunkOf({ oldStart: start(oldStart, oldLines), newStart: start(newStart, newLines) }, strings(lines)),
-    );
+  return objects(patch).map(({ oldStart, oldLines, newStart, newLines, lines }) =>
+    hunkOf({ oldStart: start(oldStart, oldLines), newStart: start(newStart, newLines) }, strings(lines)),
+  );
 }
 
 const edit: FileTool = (path, { input }, { details }, span) => {
-  const asked = list(details.edits ?? input.edits ?? [input]).map(fields);
+  const asked = objects(details.edits ?? input.edits ?? [input]);
   const replacements = asked.flatMap((one) => {
     const old = string(details.oldString) ?? string(one.old_string);
     const replacement = string(details.newString) ?? string(one.new_string);
@@ -89,10 +87,8 @@ const edit: FileTool = (path, { input }, { details }, span) => {
   // Where straight quotes matched curly ones, curly ones were written, and only the diff shows that.
   const requoted = hunks.length > 0 && first.old !== (input.old_string ?? first.old) && /[‘’“”]/.test(first.old);
   const change: Edit = requoted ? { form: 'loose-diff', hunks } : { form: 'replace', replacements, hunks };
-  const before =
-    first.old === ''
-      ? { form: 'absent' as const }
-      : textOrPresent(details.originalFile ?? details.originalFileContents);
+  const original = details.originalFile ?? details.originalFileContents;
+  const before: Sighting = first.old === '' ? { form: 'absent' } : textOrPresent(original);
   return [preImage(path, span, before), { kind: 'edit', ...span, path, edit: change }];
 };
 

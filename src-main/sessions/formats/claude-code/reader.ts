@@ -1,8 +1,9 @@
+// Reads a Claude Code log row by row, and then its sub-agents' logs.
 import { resolveRecorded } from '../../../model/paths';
 import type { Request } from '../../../model/session';
 import type { Header, SessionBuilder } from '../../builder';
 import { Clock, TICK } from '../../clock';
-import { type Fields, fields, list, string, textOf, time } from '../../json';
+import { type Fields, fields, list, objects, string, textOf, time } from '../../json';
 import { reading } from '../../sightings';
 import { addMissingCall, addMissingSubAgent } from '../../tool-calls';
 import { Backups } from './backups';
@@ -15,14 +16,14 @@ import { SubAgentActivity, subAgentLogs } from './sub-agents';
 import { ToolEffects } from './tools';
 import { classifyPrompt, classifyUserRow, tagged, type UserRow } from './user-rows';
 
-/** Whose rows are being read. */
+/** The conversation whose rows are being read: the main one, or a sub-agent's. */
 interface Thread {
   clock: Clock;
   /** Set for a sub-agent. */
   agent?: { id?: string };
 }
 
-const keyOf = (row: Fields): string => string(row.uuid) ?? `${string(row.timestamp)}`;
+const rowKey = (row: Fields): string => string(row.uuid) ?? `${string(row.timestamp)}`;
 const agentName = ({ agent }: Thread): string | undefined => agent && (agent.id ?? 'sub-agent');
 
 export class ClaudeReader {
@@ -134,9 +135,7 @@ export class ClaudeReader {
   }
 
   private readUser(row: Fields, thread: Thread): void {
-    const results = list(fields(row.message).content)
-      .map(fields)
-      .filter((block) => block.type === 'tool_result');
+    const results = objects(fields(row.message).content).filter((block) => block.type === 'tool_result');
     for (const block of results) {
       this.calls.addResult(string(block.tool_use_id) ?? '', {
         end: thread.clock.advance(time(row.timestamp)),
@@ -168,14 +167,14 @@ export class ClaudeReader {
   private addRequest(row: Fields, user: UserRow & { is: 'request' }, when: Partial<Request> & { time: number }): void {
     const { text, images, missingImages } = user;
     const folder = this.identity.cwdOf(row);
-    const request = this.builder.request({ key: keyOf(row), text, images, missingImages, folder, ...when });
+    const request = this.builder.request({ key: rowKey(row), text, images, missingImages, folder, ...when });
     this.branches.markRequest(request);
-    this.requestsByUuid.set(keyOf(row), request);
+    this.requestsByUuid.set(rowKey(row), request);
     this.awaitingExpansion = user.slashCommand ? request : undefined;
   }
 
   private readOtherUserRow(row: Fields, { is, text }: UserRow, at: number): void {
-    const key = keyOf(row);
+    const key = rowKey(row);
     if (is === 'note') this.builder.entry({ key, kind: 'note', time: at, text });
     else if (is === 'notification') this.readNotification(text, at);
     else if (is === 'injected' && this.awaitingExpansion && row.isMeta && !text.startsWith('<system-reminder>')) {
@@ -183,24 +182,12 @@ export class ClaudeReader {
       this.awaitingExpansion = undefined;
     } else if (is === 'shell') {
       if (this.userCommand) this.tools.add(this.userCommand);
-      this.userCommand = {
-        key,
-        name: 'Bash',
-        byUser: true,
-        input: { command: text },
-        cwd: this.identity.cwdOf(row),
-        start: at,
-        time: at,
-      };
+      const cwd = this.identity.cwdOf(row);
+      this.userCommand = { key, name: 'Bash', byUser: true, input: { command: text }, cwd, start: at, time: at };
     } else if (is === 'shell-output' && this.userCommand) {
       // The exit status of the user's own command is not logged.
-      this.tools.add(this.userCommand, {
-        end: at,
-        text,
-        failed: false,
-        details: { interrupted: true },
-        deniedBeforeRun: false,
-      });
+      const details = { interrupted: true };
+      this.tools.add(this.userCommand, { end: at, text, failed: false, details, deniedBeforeRun: false });
       this.userCommand = undefined;
     }
   }
@@ -216,13 +203,12 @@ export class ClaudeReader {
     this.builder.answeredBy(model, agent);
     let toolCalls = 0;
     this.awaitingExpansion = undefined;
-    for (const block of typeof content === 'string'
-      ? [{ type: 'text', text: content } as Fields]
-      : list(content).map(fields)) {
+    const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+    for (const block of objects(blocks)) {
       const at = thread.clock.advance(logged);
       if (block.type === 'text' || block.type === 'thinking') {
         const kind = block.type === 'text' ? 'reply' : 'thinking';
-        this.builder.entry({ key: keyOf(row), kind, time: at, text: string(block[block.type]) ?? '', agent });
+        this.builder.entry({ key: rowKey(row), kind, time: at, text: string(block[block.type]) ?? '', agent });
       } else if (block.type === 'tool_use') {
         const key = string(block.id) ?? '';
         const name = string(block.name) ?? '';
@@ -276,7 +262,7 @@ export class ClaudeReader {
         if (file === undefined) return;
         const at = clock.advance(logged);
         const paths = [resolveRecorded(this.identity.cwdOf(row), file)];
-        return void this.builder.event({ kind: 'barrier', start: at, end: at, what: 'a hook', paths, gap: false });
+        return this.builder.barrier({ start: at, end: at }, 'a hook', paths);
       }
     }
     if (!QUIET_ATTACHMENTS.has(attachment.type)) this.builder.notUnderstood('an attachment of type', attachment.type);

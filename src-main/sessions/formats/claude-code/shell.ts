@@ -6,19 +6,19 @@ import type { CallResult } from './calls';
 import { hunksOf } from './file-tools';
 
 /** Longer output is cut short or spilled to a file, and not every version says so. */
-const OUTPUT_LIMIT = 30_000;
-const isCut = (text: string): boolean => text.includes(' truncated] ...') || text.includes('<persisted-output>');
+const MAX_OUTPUT_LENGTH = 30_000;
+const isTruncated = (text: string): boolean => text.includes(' truncated] ...') || text.includes('<persisted-output>');
 
-const whole = (text: string | undefined): string | undefined =>
-  text === undefined || text.length >= OUTPUT_LIMIT || isCut(text) ? undefined : text;
+const ifComplete = (text: string | undefined): string | undefined =>
+  text === undefined || text.length >= MAX_OUTPUT_LENGTH || isTruncated(text) ? undefined : text;
 
-function printed(details: Fields): string | undefined {
+function parseOutput(details: Fields): string | undefined {
   // Where errors are logged apart from the rest, their order is lost.
   const errors = (string(details.stderr) ?? '').replace(/^Shell cwd was reset to .*$/m, '').trim();
-  return errors || details.isImage || details.persistedOutputPath ? undefined : whole(string(details.stdout));
+  return errors || details.isImage || details.persistedOutputPath ? undefined : ifComplete(string(details.stdout));
 }
 
-function reportedChanges(report: Fields, cwd: string): ReportedChange[] {
+function parseReportedChanges(report: Fields, cwd: string): ReportedChange[] {
   const diffs = new Map(list(report.files).map((file) => [fields(file).filePath, fields(file)]));
   const created = new Set(strings(report.createdFiles));
   const deleted = new Set(strings(report.deletedFiles));
@@ -26,11 +26,10 @@ function reportedChanges(report: Fields, cwd: string): ReportedChange[] {
   return [...names].map((name) => {
     const diff = diffs.get(name);
     const hunks = hunksOf(diff?.hunks);
-    return {
-      path: resolveRecorded(cwd, name),
-      change: created.has(name) || diff?.created ? 'added' : deleted.has(name) || diff?.deleted ? 'removed' : 'changed',
-      ...(hunks.length > 0 && { hunks }),
-    };
+    let change: ReportedChange['change'] = 'changed';
+    if (created.has(name) || diff?.created) change = 'added';
+    else if (deleted.has(name) || diff?.deleted) change = 'removed';
+    return { path: resolveRecorded(cwd, name), change, ...(hunks.length > 0 && { hunks }) };
   });
 }
 
@@ -38,13 +37,13 @@ export function outcomeOf(result: CallResult, cwd: string): Pick<Command, 'exitC
   const { details, text } = result;
   if (result.failed) {
     const [head, code] = /^Exit code (\d+)\n?/.exec(text) ?? [];
-    return head === undefined ? {} : { exitCode: Number(code), output: whole(text.slice(head.length)) };
+    return head === undefined ? {} : { exitCode: Number(code), output: ifComplete(text.slice(head.length)) };
   }
   if (details.interrupted === true) return {};
   return {
-    // An interpretation stands for a status other than 0 that is no error, as when grep finds nothing.
+    // `returnCodeInterpretation` means a status other than 0 that is not an error, as when grep finds nothing.
     exitCode: details.returnCodeInterpretation ? undefined : 0,
-    output: printed(details),
-    changed: details.bashEditDiff ? reportedChanges(fields(details.bashEditDiff), cwd) : undefined,
+    output: parseOutput(details),
+    changed: details.bashEditDiff ? parseReportedChanges(fields(details.bashEditDiff), cwd) : undefined,
   };
 }

@@ -7,6 +7,7 @@ import { addForeignCall } from '../../foreign-tools';
 import { number, showFields, string } from '../../json';
 import { acpShellOutcome, isAcpShell, mcpPathOf } from '../../mcp-tools';
 import { commandIn, readsAsRefusal } from '../../shell-tools';
+import { addUnknownOutcome } from '../../tool-calls';
 import { TOOLS_THAT_WRITE_NOTHING } from './bookkeeping';
 import type { Call, CallResult } from './calls';
 import { FILE_TOOLS } from './file-tools';
@@ -23,7 +24,7 @@ export interface Delegation extends Span {
 /** A file tool that was stopped like this may have written first. */
 const CUT_SHORT = /^(<tool_use_error>)?(Cancelled|Sibling|\[Request interrupted|Interrupted)/;
 
-function statusOf(result: CallResult | undefined): ToolStatus {
+function parseStatus(result: CallResult | undefined): ToolStatus {
   if (!result) return 'unfinished';
   if (result.deniedBeforeRun) return 'refused';
   // A call that was cancelled or interrupted may have run in part. Other tool errors come from checks before it ran.
@@ -31,23 +32,23 @@ function statusOf(result: CallResult | undefined): ToolStatus {
   return result.failed ? 'failed' : 'done';
 }
 
-const isSince = (first: string, { version = '0' }: CallResult): boolean =>
+const isVersionAtLeast = (first: string, { version = '0' }: CallResult): boolean =>
   version.localeCompare(first, 'en', { numeric: true }) >= 0;
 
-/** Said both of a command that was turned down at the prompt, and of one that was interrupted. */
+/** Logged both for a command that the user declined, and for one that was interrupted. */
 const isRejection = ({ failed, text }: CallResult): boolean =>
   failed && /^(The user doesn't want to proceed|User rejected tool use)/.test(text) && !/the user said:/.test(text);
 
 /** Later versions mark a call that was denied, so there a rejection without the mark is an interruption. */
-const marksDenials = (result: CallResult): boolean => isSince('2.1.358', result);
+const marksDenials = (result: CallResult): boolean => isVersionAtLeast('2.1.358', result);
 
 /** Whether the command of a call that failed never began. */
-function neverBegan(tool: string, result: CallResult): boolean {
+function hasNeverStarted(tool: string, result: CallResult): boolean {
   if (isRejection(result)) return !marksDenials(result);
   if (readsAsRefusal(result.text) || /^<tool_use_error>(Cancelled: parallel|Sibling)/.test(result.text)) return true;
-  // A hook may give any reason. But since 2.1 the agent's own shells say how each command that they began has ended.
+  // A hook may give any reason. But since 2.1 the agent's own shells report the end of every command that they start.
   const saysEnding = /^Exit code|timed out|interrupt|abort|killed|cancel/im.test(result.text);
-  return /^(Bash|PowerShell)$/.test(tool) && isSince('2.1', result) && !saysEnding;
+  return /^(Bash|PowerShell)$/.test(tool) && isVersionAtLeast('2.1', result) && !saysEnding;
 }
 
 export class ToolEffects {
@@ -61,7 +62,7 @@ export class ToolEffects {
 
   add(call: Call, result?: CallResult): void {
     const { name, input } = call;
-    const status = statusOf(result);
+    const status = parseStatus(result);
     const span = { start: call.start, end: Math.max(call.start, result?.end ?? Infinity) };
     const target = string(input.file_path) ?? string(input.notebook_path);
     const path = target === undefined ? mcpPathOf(call) : resolveRecorded(call.cwd, target);
@@ -69,7 +70,7 @@ export class ToolEffects {
 
     const line = command ?? commandIn(name, input);
     // Only for the transcript. Replay still allows that such a command changed files.
-    const refused = line !== undefined && result?.failed === true && neverBegan(name, result);
+    const refused = line !== undefined && result?.failed === true && hasNeverStarted(name, result);
     if (refused && status !== 'refused' && isRejection(result)) {
       this.builder.notice('missing', 'A rejected command counts as not run, but may have been interrupted', call.where);
     }
@@ -93,13 +94,7 @@ export class ToolEffects {
       this.addWorktree(result?.details.worktreePath ?? /\bworktree at (\S+)/.exec(result?.text ?? '')?.[1]);
     else if (name === 'Agent' || name === 'Task') this.addDelegation(call, result, span);
     else if (name === 'Skill' || name === 'SlashCommand') {
-      this.builder.event({
-        kind: 'barrier',
-        ...span,
-        what: 'a skill',
-        paths: [],
-        gap: result?.details.status === 'forked',
-      });
+      this.builder.barrier(span, 'a skill', [], result?.details.status === 'forked');
     } else if (status !== 'failed' || !(FILE_TOOLS.has(name) || mcpPathOf(call))) {
       addForeignCall(this.builder, { ...span, name, input, cwd: call.cwd, output: result?.text ?? '', status });
     }
@@ -119,7 +114,7 @@ export class ToolEffects {
     const taskId =
       string(result?.details.backgroundTaskId) ??
       /^Command .{0,80}background.{0,20}ID: (\w+)/.exec(result?.text ?? '')?.[1];
-    // A command that was turned down, or failed to start, is not running whatever it asked for.
+    // A command that was declined, or failed to start, is not running even if it asked for the background.
     const runsOn = taskId !== undefined || (input.run_in_background === true && !result?.failed);
     const outcome = result && (isAcpShell(name) ? acpShellOutcome(result.text) : outcomeOf(result, cwd));
     const ending = runsOn ? { end: Infinity } : outcome;
@@ -133,10 +128,8 @@ export class ToolEffects {
     const events = unsure ? undefined : FILE_TOOLS.get(call.name)?.(path, call, result, span);
     if (call.name !== 'Read') this.changed.push({ path, time: call.start });
     if (events) return events.forEach((event) => this.builder.event(event));
-    if (!unsure) this.builder.notUnderstood('what was changed by a call of', call.name);
-    const end = result ? span.end : this.builder.turnEndAfter(span.start);
-    const what = `a call of ${call.name} whose outcome is not in the log`;
-    this.builder.event({ kind: 'barrier', start: span.start, end, what, paths: [path], gap: false });
+    const { name } = call;
+    addUnknownOutcome(this.builder, { ...span, name, status: unsure ? 'unfinished' : 'done' }, [path]);
   }
 
   private addDelegation({ key, input, where }: Call, result: CallResult | undefined, span: Span): void {

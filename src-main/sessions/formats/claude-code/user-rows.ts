@@ -1,13 +1,11 @@
 // Most `user` rows are not requests. This tells them apart.
 import type { Image } from '../../../model/session';
-import { type Fields, fields, list, string } from '../../json';
+import { type Fields, fields, objects, string } from '../../json';
 import { withoutPasteMarks } from '../../paste-marks';
 
 export type UserRow =
   | { is: 'request'; text: string; images: Image[]; missingImages: number; slashCommand: boolean }
-  | { is: 'shell'; text: string }
-  | { is: 'shell-output' | 'notification' | 'injected'; text: string }
-  | { is: 'note'; text: string };
+  | { is: 'shell' | 'shell-output' | 'notification' | 'injected' | 'note'; text: string };
 
 const INJECTED_TAGS = [
   'system-reminder',
@@ -30,7 +28,7 @@ export function tagged(text: string, tag: string): string | undefined {
   return end < 0 ? undefined : text.slice(start + tag.length + 2, end);
 }
 
-function withoutInjected(text: string): string {
+function stripInjected(text: string): string {
   while (INJECTED.test(text)) text = text.replace(INJECTED, '');
   return text;
 }
@@ -39,21 +37,21 @@ export function classifyUserRow(row: Fields): UserRow {
   return classifyPrompt(fields(row.message).content, row);
 }
 
-export function classifyPrompt(content: unknown, marks: Fields): UserRow {
-  const blocks = typeof content === 'string' ? [{ text: content } as Fields] : list(content).map(fields);
+export function classifyPrompt(content: unknown, flags: Fields): UserRow {
+  const blocks = typeof content === 'string' ? [{ text: content } as Fields] : objects(content);
   const texts = blocks.flatMap((block) => string(block.text) ?? []);
   const whole = texts.join('\n');
-  const origin = string(fields(marks.origin).kind);
-  const typed = marks.promptSource === 'typed' || marks.promptSource === 'sdk';
+  const origin = string(fields(flags.origin).kind);
+  const typed = flags.promptSource === 'typed' || flags.promptSource === 'sdk';
 
-  if (marks.isCompactSummary) return { is: 'note', text: `The conversation was compacted.\n\n${whole}` };
+  if (flags.isCompactSummary) return { is: 'note', text: `The conversation was compacted.\n\n${whole}` };
   if (origin === 'task-notification' || (!typed && /^\s*<(task|bash|agent)-notification>/.test(whole))) {
     return { is: 'notification', text: whole };
   }
-  const byMachine = marks.isMeta || marks.promptSource === 'system' || (origin && origin !== 'human' && !typed);
+  const byMachine = flags.isMeta || flags.promptSource === 'system' || (origin && origin !== 'human' && !typed);
   if (byMachine || blocks.some((block) => block.type === 'tool_result')) return { is: 'injected', text: whole };
 
-  const text = texts.map(withoutInjected).filter(Boolean).join('\n');
+  const text = texts.map(stripInjected).filter(Boolean).join('\n');
   const pasted = blocks.filter((block) => block.type === 'image').map((block) => fields(block.source));
   const images = pasted.flatMap(({ media_type, data }) =>
     typeof data === 'string' && data ? { mediaType: string(media_type) ?? 'image/png', base64: data } : [],
@@ -69,7 +67,7 @@ export function classifyPrompt(content: unknown, marks: Fields): UserRow {
   const command = /^\s*<command-(name|message)>/.exec(text);
   if (command) {
     const line = `${tagged(text, 'command-name') ?? ''} ${tagged(text, 'command-args') ?? ''}`.trim();
-    // A command that the model answers opens with its message. One that the program handles opens with its name.
+    // A command that the LLM answers starts with its message. One that the program handles starts with its name.
     const answered = command[1] === 'message' || origin === 'human';
     return answered ? { ...request, text: withoutPasteMarks(line), slashCommand: true } : { is: 'note', text: line };
   }

@@ -1,3 +1,4 @@
+// Codex's logs: JSONL files, which may be compressed with zstd.
 import os from 'node:os';
 import path from 'node:path';
 import { resolveRecorded } from '../../../model/paths';

@@ -1,12 +1,13 @@
+// Parses what the person sent to Codex, leaving out injected text.
 import { fileURLToPath } from 'node:url';
 import { resolveRecorded } from '../../../model/paths';
 import type { Image } from '../../../model/session';
 import { imagesIn } from '../../images';
-import { type Fields, fields, list, string, strings } from '../../json';
+import { type Fields, fields, list, objects, string, strings } from '../../json';
 
 export interface UserMessage {
   text: string;
-  /** How many images came with it. Their bytes are in the copy that went to the model. */
+  /** How many images came with it. Their bytes are in the copy that was sent to the LLM. */
   imageCount: number;
   images: Image[];
 }
@@ -19,15 +20,12 @@ export function userMessageOf(event: Fields): UserMessage | undefined {
   if (event.type === 'user_message') {
     const text = string(event.message) ?? '';
     if (INJECTED.test(text)) return undefined;
-    return {
-      text,
-      images: imagesIn(list(event.images)),
-      imageCount: list(event.images).length + list(event.local_images).length,
-    };
+    const imageCount = list(event.images).length + list(event.local_images).length;
+    return { text, images: imagesIn(list(event.images)), imageCount };
   }
   const item = fields(event.item);
   if (event.type !== 'item_completed' || item.type !== 'UserMessage') return undefined;
-  const parts = list(item.content).map(fields);
+  const parts = objects(item.content);
   const pictures = parts.filter(({ type }) => /image/i.test(string(type) ?? ''));
   return {
     text: strings(parts.map((part) => part.text)).join('\n'),
@@ -36,11 +34,11 @@ export function userMessageOf(event: Fields): UserMessage | undefined {
   };
 }
 
-/** The same from a user-role item that went to the model. Undefined if that was injected text. */
+/** What the person sent, from a user-role item that was sent to the LLM. Undefined for injected text. */
 export function modelCopyOf(item: Fields): UserMessage | undefined {
   const kinds = strings(fields(item.internal_chat_message_metadata_passthrough).content_item_kinds);
   if (kinds.length > 0 && !kinds.some((kind) => kind.startsWith('user.'))) return undefined;
-  const parts = list(item.content).map(fields);
+  const parts = objects(item.content);
   const texts = strings(parts.map((part) => part.text)).filter((text) => !INJECTED.test(text));
   const images = imagesIn(parts.map((part) => part.image_url));
   return texts.length + images.length > 0 ? { text: texts.join('\n'), images, imageCount: images.length } : undefined;

@@ -4,7 +4,7 @@ import { fields, number, parsedFields, string } from '../../json';
 const TRUNCATED =
   /…\d+ \w+ truncated…|\[\.\.\. (omitted \d+|output truncated)|\.\.\. (command output truncated|\d+ bytes omitted)|^(Total output lines: \d+|Warning: truncated output)/m;
 /** Some versions stop collecting output here, and leave no mark. */
-const COLLECTED_BYTES = 1024 * 1024;
+const MAX_COLLECTED_BYTES = 1024 * 1024;
 
 export interface Output {
   /** Without the wrapping. */
@@ -31,6 +31,6 @@ export function readOutput(output = ''): Output {
 /** A command that was killed is logged with the status -1, and with only what it had printed by then. */
 export function outcomeOf(exitCode: number | undefined, text?: string): { exitCode?: number; output?: string } {
   if (exitCode === undefined || exitCode < 0) return {};
-  const whole = text !== undefined && Buffer.byteLength(text) < COLLECTED_BYTES && !TRUNCATED.test(text);
+  const whole = text !== undefined && Buffer.byteLength(text) < MAX_COLLECTED_BYTES && !TRUNCATED.test(text);
   return { exitCode, output: whole ? text : undefined };
 }

@@ -1,10 +1,10 @@
-// What `apply_patch` changed: as its structured record tells.
+// What `apply_patch` changed, according to its structured record.
 import type { Span } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
 import { parseHunks } from '../../hunks';
 import { type Fields, fields, string } from '../../json';
 import type { Patch } from '../../patch-text';
-import { sightingOfVerbatim } from '../../sightings';
+import { preImage, sightingOfVerbatim } from '../../sightings';
 
 export function patchFromChanges(changes: Fields, cwd: string, span: Span): Patch {
   const patch: Patch = { events: [], paths: [], whole: Object.keys(changes).length > 0, shown: '' };
@@ -24,10 +24,7 @@ export function patchFromChanges(changes: Fields, cwd: string, span: Span): Patc
     else if (change.type === 'delete') {
       // An empty text may stand for a file that was not UTF-8.
       const seen = text ? sightingOfVerbatim(text) : { form: 'present' as const };
-      patch.events.push(
-        { kind: 'observation', ...span, path, seen, source: 'pre-image' },
-        { kind: 'delete', ...span, path },
-      );
+      patch.events.push(preImage(path, span, seen), { kind: 'delete', ...span, path });
     } else if (change.type === 'update' && hunks) {
       if (hunks.length > 0) patch.events.push({ kind: 'edit', ...span, path, edit: { form: 'exact-diff', hunks } });
       if (to && to !== path) patch.events.push({ kind: 'move', ...span, path, to });

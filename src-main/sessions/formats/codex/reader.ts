@@ -10,11 +10,18 @@ import { folderFrom, modelCopyOf, type UserMessage, userMessageOf } from './mess
 import { type Rollout, timeInId } from './rollouts';
 import { ToolEffects } from './tools';
 
-const QUIET_RECORDS = /^(world_state|token_usage_record|inter_agent_communication\w*)$/;
-const QUIET_ITEMS =
+const IGNORED_RECORDS = /^(world_state|token_usage_record|inter_agent_communication\w*)$/;
+const IGNORED_ITEMS =
   /^(ghost_snapshot|additional_tools|agent_message|compaction|web_search_call|tool_search_(call|output))$/;
-const QUIET_EVENTS =
+const IGNORED_EVENTS =
   /^(token_count|agent_reasoning\w*|context_compacted|thread_(settings_applied|name_updated|goal_updated)|web_search_end|mcp_tool_call_end|view_image_tool_call|(entered|exited)_review_mode|item_started|error|collab_\w+|Reasoning|ContextCompaction|WebSearch|ImageView)$/;
+
+interface Turn {
+  /** `repeat`: a fork's copy of a turn that was already read. `copy`: such a copy whose original is not available. */
+  is: 'own' | 'repeat' | 'copy';
+  requests: number;
+  running: boolean;
+}
 
 export class ThreadReader {
   /** When each sub-agent of this thread was at work, by its thread id. */
@@ -30,12 +37,7 @@ export class ThreadReader {
   private key = '';
   private ordinal = 0;
   private forkedAt?: number;
-  /** `repeat`: a fork's copy of a turn that was already read. `copy`: such a copy with no original at hand. */
-  private turn: { is: 'own' | 'repeat' | 'copy'; requests: number; running: boolean } = {
-    is: 'own',
-    requests: 0,
-    running: false,
-  };
+  private turn: Turn = { is: 'own', requests: 0, running: false };
   private modelCopy?: UserMessage & { time: number };
   private lastRequest?: { request: Request; form: string };
   private lastReply?: string;
@@ -97,17 +99,14 @@ export class ThreadReader {
     else if (row.type === 'response_item') this.readItem(payload, logged);
     else if (row.type === 'compacted')
       this.note(`The conversation was compacted.\n\n${string(payload.message) ?? ''}`, logged);
-    else if (!QUIET_RECORDS.test(string(row.type) ?? '')) this.builder.notUnderstood('a record of type', row.type);
+    else if (!IGNORED_RECORDS.test(string(row.type) ?? '')) this.builder.notUnderstood('a record of type', row.type);
   }
 
   private startTurn(id: string | undefined): void {
     const copied = (timeInId(id) ?? Infinity) < (this.forkedAt ?? 0);
     const repeated = id !== undefined && this.turns.has(id) && !isRedacted(id);
-    this.turn = {
-      is: repeated || (copied && this.agent) ? 'repeat' : copied ? 'copy' : 'own',
-      requests: 0,
-      running: true,
-    };
+    this.turn = { is: copied ? 'copy' : 'own', requests: 0, running: true };
+    if (repeated || (copied && this.agent)) this.turn.is = 'repeat';
     if (id !== undefined) this.turns.add(id);
     if (repeated && !this.agent) this.builder.notice('repaired', "A fork's copy of an earlier turn was read only once");
   }
@@ -122,13 +121,13 @@ export class ThreadReader {
     const midTurn = this.turn.running && this.turn.requests++ > 0;
     const inherited = this.turn.is === 'copy';
     const images = copy && copy.images.length > message.images.length ? copy.images : message.images;
-    // Text typed in mid-turn is logged when the agent gets to it, and a fork stamps its copies anew.
-    const earliest = inherited ? 0 : midTurn ? this.builder.requests.at(-1)?.time : logged;
+    // Text typed in mid-turn is logged when the agent gets to it, and a fork gives its copies new times.
+    const earliest = midTurn ? this.builder.requests.at(-1)?.time : logged;
     const request = this.builder.request({
       key: this.key,
       text: message.text,
       time: this.clock.startTurn(logged),
-      earliest,
+      earliest: inherited ? 0 : earliest,
       parent: this.conversation.at(-1)?.request.n ?? 0,
       midTurn,
       inherited,
@@ -141,7 +140,7 @@ export class ThreadReader {
     this.lastReply = undefined;
   }
 
-  /** A log with no request events at all has its requests only as they went to the model. */
+  /** A log with no request events has its requests only as they were sent to the LLM. */
   private flushModelCopy(): void {
     const copy = this.modelCopy;
     if (copy && !this.requestsAreEvents && !this.turn.running) this.addRequest(copy, 'model', copy.time);
@@ -198,18 +197,14 @@ export class ThreadReader {
         this.turn.running = false;
         return record.type === 'turn_aborted' ? this.note('Interrupted by the user', logged) : undefined;
       case 'thread_rolled_back': {
-        const turns = this.conversation
-          .filter(({ request }) => !request.midTurn)
-          .slice(-(number(record.num_turns) ?? 1));
-        return this.rewindBy(
-          this.conversation.filter(({ request }) => request.n >= (turns[0]?.request.n ?? Infinity)).length,
-          logged,
-        );
+        const turns = this.conversation.filter(({ request }) => !request.midTurn);
+        const first = turns.slice(-(number(record.num_turns) ?? 1))[0]?.request.n ?? Infinity;
+        return this.rewindBy(this.conversation.filter(({ request }) => request.n >= first).length, logged);
       }
       case 'undo_completed':
         return this.builder.gap({ start: this.clock.now + TICK, end: this.clock.advance(logged) }, 'an undo');
     }
-    if (QUIET_EVENTS.test(string(record.type) ?? '')) return;
+    if (IGNORED_EVENTS.test(string(record.type) ?? '')) return;
     this.builder.notUnderstood(record === event ? 'an event of type' : 'an item of type', record.type);
     if (record !== event) this.builder.gap(span(), 'a record that was not understood');
   }
@@ -229,14 +224,15 @@ export class ThreadReader {
       if (copy) this.modelCopy = { ...copy, time: logged ?? this.clock.now };
     } else if (type === 'reasoning') {
       this.flushModelCopy();
+      const text = textOf(item.summary);
       this.builder.entry({
         key: this.key,
         kind: 'thinking',
         time: this.clock.advance(logged),
-        text: textOf(item.summary),
+        text,
         agent: this.agent,
       });
-    } else if (QUIET_ITEMS.test(type)) return;
+    } else if (IGNORED_ITEMS.test(type)) return;
     else if (type.endsWith('_call')) {
       this.flushModelCopy();
       this.lastReply = undefined;

@@ -1,4 +1,4 @@
-// Finds the files that make up a thread: its own, those written after each rewind, and those of related threads.
+// Finds the log files ("rollouts" in Codex) of a thread: its own, those written after rewinds, and related threads'.
 import path from 'node:path';
 import { type Fields, fields, number, string, time } from '../../json';
 import type { LogFiles } from '../../log-files';
@@ -74,10 +74,7 @@ export class Rollouts {
     const found =
       home === undefined
         ? this.files.list(folder)
-        : [
-            ...this.files.list(path.join(home, 'sessions'), 3),
-            ...this.files.list(path.join(home, 'archived_sessions')),
-          ];
+        : this.files.list(path.join(home, 'sessions'), 3).concat(this.files.list(path.join(home, 'archived_sessions')));
     // A rollout can be there both plain and compressed. The one that was asked for wins, then the plain one.
     const byName = new Map<string, string>();
     for (const file of [this.log, ...found.filter((name) => /\.jsonl(\.zst)?$/.test(name)).sort()]) {

@@ -13,7 +13,7 @@ const MAX_FORKS = 200;
 export async function readThreads(log: string, builder: SessionBuilder): Promise<Header> {
   const rollouts = new Rollouts(log, builder.files);
   const given = rollouts.open(log);
-  const segmentsOf = (rollout: Rollout): Rollout[] => {
+  const findSegments = (rollout: Rollout): Rollout[] => {
     // A copy of a file under another name is not a further segment.
     const others = rollouts
       .named(rollout.id)
@@ -28,7 +28,7 @@ export async function readThreads(log: string, builder: SessionBuilder): Promise
     const baseId = first?.base?.id ?? first?.forkedFrom;
     if (first && baseId !== undefined) {
       const base = rollouts.named(baseId).find(({ id }) => id !== first.id);
-      if (base && depth < MAX_FORKS) await readThread(segmentsOf(base), first, depth + 1);
+      if (base && depth < MAX_FORKS) await readThread(findSegments(base), first, depth + 1);
       else if (first.base) {
         builder.notice(
           'missing',
@@ -49,7 +49,7 @@ export async function readThreads(log: string, builder: SessionBuilder): Promise
     }
     if (until) for (const request of builder.requests) request.inherited = true;
   };
-  await readThread(segmentsOf(given));
+  await readThread(findSegments(given));
 
   const readers = [main];
   const started = new Set([given.id]);

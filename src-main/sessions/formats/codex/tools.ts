@@ -1,5 +1,5 @@
-// One action can be logged three times: as a call, as its output, and as a structured record of what happened.
-// The structured record is believed where there is one. Scripts are never run or parsed for their effects.
+// The effects of Codex's tool calls. One action can be logged three times: as a call, as its output, and as a
+// structured record. The structured record wins where there is one. Scripts are never run or parsed for their effects.
 import type { Command, Span } from '../../../model/events';
 import { type ToolStatus, USER_SHELL } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
@@ -14,7 +14,7 @@ import { outcomeOf, readOutput } from './output';
 import { patchFromChanges } from './patches';
 
 const SHELLS = new Set(['shell', 'shell_command', 'exec_command', 'local_shell', 'container.exec']);
-const WRITE_NOTHING =
+const READ_ONLY_TOOLS =
   /^(update_plan|view_image|read_file|list_dir|grep_files|request_user_input|wait|web_search|tool_search|(list|read)_mcp_\w+|(spawn|wait|close|resume|list)_agents?|send_(input|message)|followup_task|(get|create|update)_goal)$/;
 const NEVER_RAN =
   /^(exec_command failed|exec command rejected|patch rejected|apply_patch verification failed|failed to parse)/;
@@ -32,12 +32,22 @@ export interface Call extends Span {
   result?: { output: string };
   /** Its command, if the record shows no output. Some versions blank that field, so the call's own output decides. */
   silent?: Command;
-  /** The structured records that stand for it. */
+  /** How many structured records were found for it. */
   recorded: { commands: number; patches: number; tools: number };
 }
 
 const patchText = ({ input }: Call): string => string(parsedFields(input).input) ?? input;
-const repeats = (names: string[]): boolean => new Set(names).size < names.length;
+const hasDuplicates = (names: string[]): boolean => new Set(names).size < names.length;
+
+function recordStatus(record: Fields, failed: boolean): ToolStatus {
+  if (record.status === 'declined') return 'refused';
+  return failed ? 'failed' : 'done';
+}
+
+function patchStatus(output: string): ToolStatus {
+  if (/^Success\b/m.test(output)) return 'done';
+  return NEVER_RAN.test(output) ? 'refused' : 'failed';
+}
 
 export class ToolEffects {
   private readonly calls: Call[] = [];
@@ -53,10 +63,8 @@ export class ToolEffects {
   ) {}
 
   addCall(given: Omit<Call, 'end' | 'recorded'>): void {
-    const call = this.builder.shelf.hold<Call>(
-      { ...given, end: Infinity, recorded: { commands: 0, patches: 0, tools: 0 } },
-      'input',
-    );
+    const recorded = { commands: 0, patches: 0, tools: 0 };
+    const call = this.builder.shelf.hold<Call>({ ...given, end: Infinity, recorded }, 'input');
     this.calls.push(call);
     this.byId.set(call.key, call);
     if (call.name === 'exec') this.scripts.push(call);
@@ -79,8 +87,8 @@ export class ToolEffects {
     return call;
   }
 
-  /** A record says too late when its action began, so the call or script behind it gives the start. */
-  private callBehind(id: string, began: number): Call | undefined {
+  /** A record's start time is too late, so the start is taken from the call or script that caused it. */
+  private findCause(id: string, began: number): Call | undefined {
     const open = this.scripts.slice(-20).filter(({ start }) => start <= began + 1);
     return this.byId.get(id) ?? open.find(({ end }) => end >= began) ?? open.at(-1);
   }
@@ -88,7 +96,7 @@ export class ToolEffects {
   addCommandRecord(record: Fields, cwd: string, logged: Span): void {
     const key = string(record.id) ?? string(record.call_id) ?? '';
     const byUser = record.source === 'user_shell';
-    const call = byUser ? undefined : this.callBehind(key, logged.start);
+    const call = byUser ? undefined : this.findCause(key, logged.start);
     if (call) call.recorded.commands++;
     // This form stands for text sent to a running process, whose own record comes when it ends.
     if (record.source === 'unified_exec_interaction') return;
@@ -96,7 +104,7 @@ export class ToolEffects {
     const text = commandText(record.command) ?? '';
     const span = { start: Math.min(call?.start ?? Infinity, logged.start), end: logged.end };
     const exitCode = number(record.exit_code);
-    const status = record.status === 'declined' ? 'refused' : exitCode === 0 ? 'done' : 'failed';
+    const status = recordStatus(record, exitCode !== 0);
     const output = string(record.aggregated_output) || readOutput(this.byId.get(key)?.result?.output).text;
     this.builder.toolUse({ key, time: Math.max(span.start, call?.time ?? 0), agent: this.agent }, text, {
       name: byUser ? USER_SHELL : 'shell',
@@ -116,17 +124,16 @@ export class ToolEffects {
 
   addPatchRecord(record: Fields, cwd: string, logged: Span): void {
     const key = string(record.id) ?? string(record.call_id) ?? '';
-    const call = this.callBehind(key, logged.start);
+    const call = this.findCause(key, logged.start);
     if (call) call.recorded.patches++;
     const span = { start: Math.min(call?.start ?? Infinity, logged.start), end: logged.end };
-    const failed = record.status === 'failed' || record.success === false;
-    const status = record.status === 'declined' ? 'refused' : failed ? 'failed' : 'done';
+    const status = recordStatus(record, record.status === 'failed' || record.success === false);
     const output = `${string(record.stdout) ?? ''}${string(record.stderr) ?? ''}`;
     let patch = patchFromChanges(fields(record.changes), cwd, span);
     // Where a patch has several sections for one file, the record keeps only one of them.
     const asked = call?.name === 'apply_patch' ? patchFromText(patchText(call), cwd, span) : undefined;
     const listed = output.match(/^[AMD] .+$/gm)?.map((line) => line.slice(2)) ?? [];
-    if (repeats(asked?.paths ?? []) || repeats(listed)) patch = asked ?? { ...patch, whole: false };
+    if (hasDuplicates(asked?.paths ?? []) || hasDuplicates(listed)) patch = asked ?? { ...patch, whole: false };
     this.addPatch({ key, time: logged.end }, patch, span, status, output);
   }
 
@@ -138,7 +145,7 @@ export class ToolEffects {
     const status = record.status === 'completed' && result.isError !== true ? 'done' : 'failed';
     const input = parsedFields(record.arguments);
     const output = textOf(result.content);
-    // Inside a script it has no call of its own to stand for it.
+    // Inside a script it has no call of its own to appear in the transcript.
     if (!call && commandIn(name, input) !== undefined) {
       const key = string(record.id) ?? name;
       showCall(this.builder, { ...span, key, name, input, output, status, agent: this.agent });
@@ -146,65 +153,52 @@ export class ToolEffects {
     addForeignCall(this.builder, { ...span, name, input, cwd, output, status });
   }
 
-  private settleForeign({ name, input, result, recorded, cwd, start, end }: Call): void {
+  private finishForeign({ name, input, result, recorded, cwd, start, end }: Call): void {
     if (recorded.tools > 0) return;
     const { text } = readOutput(result?.output);
     // An MCP server's answer is logged as the JSON of its content blocks.
     const output = textOf(parsedFields(`{"blocks":${text}}`).blocks ?? text) || text;
-    addForeignCall(this.builder, {
-      start,
-      end,
-      name,
-      input: parsedFields(input),
-      cwd,
-      output,
-      status: result ? 'done' : 'unfinished',
-    });
+    const status = result ? 'done' : 'unfinished';
+    addForeignCall(this.builder, { start, end, name, input: parsedFields(input), cwd, output, status });
   }
 
   private addPatch(at: Pick<Call, 'key' | 'time'>, patch: Patch, span: Span, status: ToolStatus, output: string): void {
     const { paths, shown: input } = patch;
-    this.builder.toolUse({ key: at.key, time: at.time, agent: this.agent }, paths.join(', '), {
-      name: 'apply_patch',
-      input,
-      output,
-      status,
-      paths,
-    });
+    const use = { name: 'apply_patch', input, output, status, paths };
+    this.builder.toolUse({ key: at.key, time: at.time, agent: this.agent }, paths.join(', '), use);
     if (status === 'refused') return;
     if (status === 'done' && patch.whole) return patch.events.forEach((event) => this.builder.event(event));
     if (status === 'done') this.builder.notice('not-understood', 'A patch could not be recovered from the log');
     // A patch that fails while writing leaves its earlier files written.
     const what = status === 'failed' ? 'a patch that failed part-way' : 'a patch whose outcome is not in the log';
-    this.builder.event({ kind: 'barrier', ...span, what, paths, gap: paths.length === 0 });
+    this.builder.barrier(span, what, paths, paths.length === 0);
   }
 
-  /** Settles the calls for which no structured record came. */
+  /** Adds the calls for which no structured record came. */
   finish(): void {
     for (const call of this.calls) {
       this.builder.where = call.where;
       const recorded = call.recorded.commands + call.recorded.patches > 0;
       if (!call.result && !recorded) this.builder.notice('missing', 'A tool call has no result in the log');
-      if (call.name === 'exec') this.settleScript(call);
-      else if (call.name === 'write_stdin') this.settleTyping(call);
+      if (call.name === 'exec') this.finishScript(call);
+      else if (call.name === 'write_stdin') this.finishStdin(call);
       else if (recorded) continue;
-      else if (call.name === 'apply_patch') this.settlePatch(call, patchText(call), call.cwd);
-      else if (SHELLS.has(call.name)) this.settleCommand(call);
+      else if (call.name === 'apply_patch') this.finishPatch(call, patchText(call), call.cwd);
+      else if (SHELLS.has(call.name)) this.finishCommand(call);
       else {
         const command = commandIn(call.name, parsedFields(call.input));
         const refused = command !== undefined && readsAsRefusal(readOutput(call.result?.output).text);
-        this.show(call, command ?? call.input, refused ? 'refused' : 'done', command);
-        if (!WRITE_NOTHING.test(call.name)) this.settleForeign(call);
+        this.addToTranscript(call, command ?? call.input, refused ? 'refused' : 'done', command);
+        if (!READ_ONLY_TOOLS.test(call.name)) this.finishForeign(call);
       }
     }
     this.builder.where = undefined;
   }
 
-  private show(call: Call, input: string, status: ToolStatus = 'done', command?: string): void {
-    const name = call.name;
+  private addToTranscript(call: Call, input: string, status: ToolStatus = 'done', command?: string): void {
     const output = call.result?.output;
     this.builder.toolUse({ key: call.key, time: call.time, agent: this.agent }, input, {
-      name: command === undefined ? name : 'shell',
+      name: command === undefined ? call.name : 'shell',
       input,
       output: readOutput(output).text,
       status: output === undefined ? 'unfinished' : status,
@@ -213,15 +207,14 @@ export class ToolEffects {
     });
   }
 
-  private settlePatch(call: Call, text: string, cwd: string): void {
+  private finishPatch(call: Call, text: string, cwd: string): void {
     const output = readOutput(call.result?.output).text;
-    const done = /^Success\b/m.test(output);
-    const status = !call.result ? 'unfinished' : done ? 'done' : NEVER_RAN.test(output) ? 'refused' : 'failed';
+    const status = call.result ? patchStatus(output) : 'unfinished';
     const span = { start: call.start, end: Math.min(call.end, this.builder.turnEndAfter(call.start)) };
     this.addPatch(call, patchFromText(text, cwd, span), span, status, output);
   }
 
-  private settleCommand(call: Call): void {
+  private finishCommand(call: Call): void {
     const input = parsedFields(call.input);
     const text = commandText(input.cmd ?? input.command);
     if (text === undefined) return addForeignTool(this.builder, call.name, call);
@@ -229,11 +222,13 @@ export class ToolEffects {
     const patch = PATCH_BY_SHELL.exec(text);
     if (patch) {
       const words = strings(input.command);
-      return this.settlePatch(call, words[0] === 'apply_patch' ? words.join('\n') : text, folderFrom(cwd, patch[1]));
+      return this.finishPatch(call, words[0] === 'apply_patch' ? words.join('\n') : text, folderFrom(cwd, patch[1]));
     }
     const { text: output, exitCode, process } = readOutput(call.result?.output);
     const refused = exitCode === undefined && !process && (NEVER_RAN.test(output) || readsAsRefusal(output));
-    this.show(call, text, refused ? 'refused' : exitCode === 0 ? 'done' : process ? 'unfinished' : 'failed', text);
+    let status: ToolStatus = process ? 'unfinished' : 'failed';
+    if (exitCode === 0) status = 'done';
+    this.addToTranscript(call, text, refused ? 'refused' : status, text);
     // An interrupted call returns at once, but its process may live on.
     const stopped = call.name !== 'exec_command' || exitCode !== undefined;
     const later = this.processEnds.get(process ?? 'none');
@@ -243,48 +238,41 @@ export class ToolEffects {
     if (!refused) this.builder.event({ kind: 'command', start: call.start, text, cwd, ...ending });
   }
 
-  private settleTyping(call: Call): void {
+  private finishStdin(call: Call): void {
     const { chars, session_id: process } = parsedFields(call.input);
     const text = string(chars) ?? '';
     if (text === '') return;
     const isCommand = this.shells.has(String(number(process))) && /\w/.test(text);
-    this.show(call, text, 'done', isCommand ? text.trimEnd() : undefined);
+    this.addToTranscript(call, text, 'done', isCommand ? text.trimEnd() : undefined);
     // The process may be a shell or an interpreter, so anything but a key press may have done anything.
-    if (/\w{2}.*\s/s.test(text))
-      this.builder.event({
-        kind: 'barrier',
-        start: call.start,
-        end: call.end,
-        what: 'text typed into a running process',
-        paths: [],
-        gap: /\b(mv|cp|ln|tar|unzip|rsync|touch|rename|replace|move|copy\w*|utime)\b/.test(text),
-      });
+    if (!/\w{2}.*\s/s.test(text)) return;
+    const mayKeepTimes = /\b(mv|cp|ln|tar|unzip|rsync|touch|rename|replace|move|copy\w*|utime)\b/.test(text);
+    this.builder.barrier(call, 'text typed into a running process', [], mayKeepTimes);
   }
 
-  private settleScript(call: Call): void {
+  private finishScript(call: Call): void {
     const { input, recorded } = call;
     const output = call.result?.output ?? '';
-    const turnedDown = /verification failed|reject/i.test(output);
+    const declined = /verification failed|reject/i.test(output);
     const asked = (tool: string): number => input.split(`tools.${tool}(`).length - 1;
-    const lostPatch = asked('apply_patch') > 0 && recorded.patches === 0 && !turnedDown;
-    const lostCommand = asked('exec_command') > 0 && recorded.commands + recorded.patches === 0 && !turnedDown;
+    const lostPatch = asked('apply_patch') > 0 && recorded.patches === 0 && !declined;
+    const lostCommand = asked('exec_command') > 0 && recorded.commands + recorded.patches === 0 && !declined;
     const running = [...output.matchAll(/"session_id":\s*(\d+)/g)].some(([, id]) => !this.processEnds.has(id ?? ''));
     // The script's text is then all that is known of its commands.
     const command = lostCommand ? input : undefined;
-    if (recorded.commands + recorded.patches === 0) this.show(call, input, turnedDown ? 'refused' : 'done', command);
+    if (recorded.commands + recorded.patches === 0)
+      this.addToTranscript(call, input, declined ? 'refused' : 'done', command);
     if (lostPatch) this.builder.notice('not-understood', 'A patch inside a script could not be recovered');
     if (lostCommand || running) this.builder.notice('missing', 'A command inside a script has no record of its end');
     if (lostPatch || lostCommand || running) {
       const open = running || (lostCommand && !output.startsWith('Script completed'));
-      this.builder.gap(
-        { start: call.start, end: open ? Infinity : call.end },
-        'a script whose effects are not in the log',
-      );
+      const end = open ? Infinity : call.end;
+      this.builder.gap({ start: call.start, end }, 'a script whose effects are not in the log');
     }
     for (const name of new Set([...input.matchAll(/\btools\.(\w+)/g)].map((match) => match[1] ?? ''))) {
       const known =
         ['apply_patch', 'exec_command', 'write_stdin'].includes(name) ||
-        WRITE_NOTHING.test(name.split('__').at(-1) ?? '');
+        READ_ONLY_TOOLS.test(name.split('__').at(-1) ?? '');
       if (!known) addForeignTool(this.builder, name, call);
     }
   }

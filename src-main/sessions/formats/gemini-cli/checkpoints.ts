@@ -8,17 +8,16 @@ import { parsedFields, string, time } from '../../json';
 import { hasFile, type LogFiles, wholeFile } from '../../log-files';
 
 const TIME_IN_NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)_(\d{3})Z-.*\.json$/;
-const LONGEST_COMMIT = 1 << 20;
+const MAX_COMMIT_BYTES = 1 << 20;
 
 /** Undefined once git has packed the commit. */
-function treeOf(files: LogFiles, gitdir: string, commit: string): string | undefined {
+function readCommitTree(files: LogFiles, gitdir: string, commit: string): string | undefined {
   const object = path.join(gitdir, 'objects', commit.slice(0, 2), commit.slice(2));
   if (!/^[\da-f]{40}$/.test(commit) || !hasFile(files, object)) return undefined;
   const packed = wholeFile(files, object);
   try {
-    return /^commit \d+\0tree ([\da-f]{40})\n/.exec(
-      zlib.inflateSync(packed, { maxOutputLength: LONGEST_COMMIT }).toString(),
-    )?.[1];
+    const text = zlib.inflateSync(packed, { maxOutputLength: MAX_COMMIT_BYTES }).toString();
+    return /^commit \d+\0tree ([\da-f]{40})\n/.exec(text)?.[1];
   } catch {
     return undefined;
   }
@@ -37,7 +36,7 @@ export function addCheckpoints(builder: SessionBuilder, log: string, sessionId: 
     const checkpoint = parsedFields(wholeFile(files, file).toString());
     if (!string(checkpoint.messageId)?.startsWith(sessionId)) continue;
     const gitdir = files.repository(place);
-    const tree = treeOf(files, place, string(checkpoint.commitHash) ?? '');
+    const tree = readCommitTree(files, place, string(checkpoint.commitHash) ?? '');
     const start = Math.min(...waiting.map((edit) => edit.start));
     if (gitdir && tree)
       builder.event({ kind: 'saved-tree', start: start - TICK / 2, end: at, tree, gitdir, forRequest: false });

@@ -1,3 +1,4 @@
+// Gemini CLI's logs: a JSON document or a JSONL file for each chat.
 import os from 'node:os';
 import path from 'node:path';
 import type { Format } from '../../format';

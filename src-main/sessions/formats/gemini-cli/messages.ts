@@ -1,7 +1,7 @@
 // The messages in a record, and what a user message holds besides the person's words.
 import type { Image } from '../../../model/session';
 import { imageOf } from '../../images';
-import { type Fields, fields, list, string, strings } from '../../json';
+import { type Fields, fields, objects, string, strings } from '../../json';
 
 const USER_COMMAND =
   /^I ran the following shell command:\n```sh\n([^]*?)\n```\n\nThis produced the following result:\n```\n([^]*?)\n?```\s*$/;
@@ -25,7 +25,7 @@ export const isHeader = (row: Fields): boolean => typeof row.sessionId === 'stri
 /** A line is one message. A whole document, and a `$set` line, hold a list of them. */
 export function messagesIn(row: Fields): Fields[] {
   if (typeof row.type === 'string' && 'id' in row) return [row];
-  return list(row.messages ?? fields(row.$set).messages).map(fields);
+  return objects(row.messages ?? fields(row.$set).messages);
 }
 
 export function partsOf(content: unknown): Fields[] {
@@ -34,9 +34,9 @@ export function partsOf(content: unknown): Fields[] {
   );
 }
 
-const textsOf = (content: unknown): string[] => strings(partsOf(content).map((part) => part.text));
+const partTexts = (content: unknown): string[] => strings(partsOf(content).map((part) => part.text));
 
-function referencedFiles(texts: string[]): UserMessage['files'] {
+function parseReferencedFiles(texts: string[]): UserMessage['files'] {
   return texts.flatMap((heading, index) => {
     const path = /^\nContent from @(.+):\n$/.exec(heading)?.[1];
     const text = texts[index + 1];
@@ -49,8 +49,8 @@ function referencedFiles(texts: string[]): UserMessage['files'] {
 export function userMessageOf({ content, displayContent }: Fields): UserMessage {
   const parts = partsOf(content);
   if (parts.some((part) => part.functionResponse)) return { text: '', images: [], commands: [], files: [] };
-  const texts = textsOf(content);
-  const shown = textsOf(displayContent);
+  const texts = partTexts(content);
+  const shown = partTexts(displayContent);
   const typed = (shown.length > 0 ? shown : texts).filter((text) => !INJECTED.test(text) && !USER_COMMAND.test(text));
   return {
     text: typed.join('').split(`\n${FILES_START}`)[0] ?? '',
@@ -60,13 +60,13 @@ export function userMessageOf({ content, displayContent }: Fields): UserMessage 
       const [, text, output = ''] = USER_COMMAND.exec(part) ?? [];
       return text === undefined ? [] : { text, output };
     }),
-    files: referencedFiles(texts),
+    files: parseReferencedFiles(texts),
   };
 }
 
-/** What a tool gave back to the model. */
+/** What a tool returned to the LLM. */
 export function responseOf(call: Fields): string {
   const parts = partsOf(call.result);
   const response = fields(fields(parts.find((part) => part.functionResponse)?.functionResponse).response);
-  return string(response.output) ?? string(response.error) ?? textsOf(call.result).join('\n');
+  return string(response.output) ?? string(response.error) ?? partTexts(call.result).join('\n');
 }

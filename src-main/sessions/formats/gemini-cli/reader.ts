@@ -1,11 +1,11 @@
-// A message is logged again each time it grows, and removals only shape what the model sees. So each message and call
-// counts once, where it first appears, and nothing that was removed is forgotten.
+// Reads a Gemini CLI chat. A message is logged again each time it grows, and removals only change what the LLM sees.
+// So each message and call counts once, where it first appears, and removed ones are kept.
 import path from 'node:path';
 import { resolveRecorded } from '../../../model/paths';
 import type { Entry, Request } from '../../../model/session';
 import type { Header, SessionBuilder } from '../../builder';
 import { Clock, TICK } from '../../clock';
-import { type Fields, fields, list, string, strings, time } from '../../json';
+import { type Fields, fields, list, objects, string, strings, time } from '../../json';
 import { firstRows } from '../../records';
 import { addRewind } from '../../rewinds';
 import { reading, sightingOfText } from '../../sightings';
@@ -40,7 +40,7 @@ class ChatReader {
 
   async read(file: string): Promise<void> {
     await this.builder.readFile(file, this.clock, (row) => this.readRow(row));
-    this.settleRewind(undefined);
+    this.flushRewind(undefined);
     this.tools.finish();
   }
 
@@ -65,7 +65,7 @@ class ChatReader {
   }
 
   /** A rewind has no time, and does not say whether the files went back too. */
-  private settleRewind(next: number | undefined): void {
+  private flushRewind(next: number | undefined): void {
     const { undone, clock } = this;
     if (!undone) return;
     this.undone = undefined;
@@ -83,7 +83,7 @@ class ChatReader {
     const seen = known ?? { after: this.builder.requests.length, isCopy };
     this.messages.set(key, seen);
     if (seen.isCopy) return;
-    if (!known) this.settleRewind(logged);
+    if (!known) this.flushRewind(logged);
 
     if (message.type === 'gemini') this.readAnswer(message, key, seen, !known);
     else if (known) return;
@@ -109,12 +109,8 @@ class ChatReader {
       // It is logged when it ends, and without its exit status.
       const start = clock.now + TICK / 2;
       const end = clock.advance(logged);
-      showCall(
-        builder,
-        { key, name: 'shell', input: {}, output, status: 'done', byUser: true, start: end, end },
-        [],
-        command,
-      );
+      const call = { key, name: 'shell', input: {}, output, byUser: true, start: end, end };
+      showCall(builder, { ...call, status: 'done' }, [], command);
       builder.event({ kind: 'command', start, end, text: command, cwd: root });
     }
     const isRead = (part: Fields): boolean => Boolean(string(part.text) ?? part.functionResponse);
@@ -133,7 +129,7 @@ class ChatReader {
   private readAnswer(message: Fields, key: string, seen: { reply?: Entry }, isNew: boolean): void {
     const { builder, clock, agent } = this;
     const logged = time(message.timestamp);
-    const calls = list(message.toolCalls).map(fields);
+    const calls = objects(message.toolCalls);
     builder.answeredBy(message.model, agent);
     if (!Array.isArray(message.toolCalls ?? [])) builder.unknownMessage('the field', 'toolCalls', clock, logged);
     // Older versions log an answer only once its calls have ended, so they began some time after the message before.

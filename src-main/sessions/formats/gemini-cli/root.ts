@@ -4,7 +4,7 @@ import { isWindowsPath, parentOf, resolveRecorded } from '../../../model/paths';
 import { sha256Of } from '../../../platform/folder';
 import { decodeText } from '../../../platform/text';
 import { UNKNOWN_ROOT } from '../../format';
-import { type Fields, fields, list, string, strings, textOf } from '../../json';
+import { type Fields, fields, list, objects, string, strings, textOf } from '../../json';
 import { hasFile, type LogFiles, wholeFile } from '../../log-files';
 import { isHeader, messagesIn, responseOf } from './messages';
 
@@ -14,16 +14,16 @@ const IN_RESPONSE =
 
 const isAbsolute = (name: string): boolean => name.startsWith('/') || isWindowsPath(name);
 
-function foldersHolding(file: string): string[] {
+function parentFolders(file: string): string[] {
   const folders: string[] = [];
   for (let at = parentOf(file); at.includes('/'); at = parentOf(at)) folders.push(at);
   return folders;
 }
 
-/** For each call on a file: the path as the model gave it, and the absolute one if the log has that. */
-function pathsIn(messages: Fields[]): { given: string; absolute: string }[] {
+/** For each call on a file: the path as the LLM gave it, and the absolute one if the log has that. */
+function listFilePaths(messages: Fields[]): { given: string; absolute: string }[] {
   return messages
-    .flatMap((message) => list(message.toolCalls).map(fields))
+    .flatMap((message) => objects(message.toolCalls))
     .flatMap((call) => {
       const given = string(fields(call.args).file_path ?? fields(call.args).absolute_path) ?? '';
       const reported = string(fields(call.resultDisplay).filePath) ?? IN_RESPONSE.exec(responseOf(call))?.[1];
@@ -46,15 +46,15 @@ export function projectRoot(rows: Fields[], log: string, files: LogFiles): strin
     .filter(isAbsolute)
     .map((folder) => resolveRecorded('/', folder));
 
-  const paths = pathsIn(messages);
+  const paths = listFilePaths(messages);
   const hasHash = (folder: string): boolean =>
     [folder, folder.replaceAll('/', '\\')].some((spelling) => sha256Of([spelling]) === header.projectHash);
-  const hashed = [...new Set([...stated, ...paths.flatMap(({ absolute }) => foldersHolding(absolute))])].find(hasHash);
+  const hashed = [...new Set([...stated, ...paths.flatMap(({ absolute }) => parentFolders(absolute))])].find(hasHash);
   const implied = (): string | undefined =>
     paths
       .filter(({ given }) => given !== '' && !isAbsolute(given) && !given.includes('..'))
       .flatMap(({ given, absolute }) =>
-        foldersHolding(absolute).filter((folder) => resolveRecorded(folder, given) === absolute),
+        parentFolders(absolute).filter((folder) => resolveRecorded(folder, given) === absolute),
       )[0];
   // The marker of a Windows project is in lower case, and the log's own spelling is the better one.
   const [first] = stated;

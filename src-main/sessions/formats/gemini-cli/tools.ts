@@ -11,7 +11,7 @@ import { plainText, preImage, reading, sightingOfLines, sightingOfText, sighting
 import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
 import { responseOf } from './messages';
 
-const WRITE_NOTHING =
+const READ_ONLY_TOOLS =
   /^(list_directory|glob|search_file_content|grep_search|read_many_files|google_web_search|web_fetch|write_todos|save_memory|ask_user|activate_skill|get_internal_docs|(enter|exit)_plan_mode|complete_task|update_topic|tracker_\w+|codebase_investigator|cli_help|list_background_processes|read_background_output)$/;
 const DELEGATES = /^(invoke_agent|delegate_to_agent|generalist)$/;
 const ENDED = /^(success|error|cancelled)$/;
@@ -23,19 +23,20 @@ const NEVER_RAN =
   /^(Tool ".*" not found|params[/ ]|Command (injection detected|substitution|was cancelled by user before)|Directory .* (is not|does not))/;
 const SHELL_TRAILER = /\n(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$/;
 
-function statusOf(call: Fields, output: string): ToolStatus {
+function parseStatus(call: Fields, output: string): ToolStatus {
   if (call.status === 'cancelled') return /User denied|did not allow/.test(output) ? 'refused' : 'failed';
-  return call.status === 'success' ? 'done' : call.status === 'error' ? 'failed' : 'unfinished';
+  if (call.status === 'success') return 'done';
+  return call.status === 'error' ? 'failed' : 'unfinished';
 }
 
-function sightingOfRead(output: string, call: Fields): Sighting {
+function parseRead(output: string, call: Fields): Sighting {
   const [banner = '', first] = PARTIAL_READ.exec(output) ?? [];
   const hasMedia = Array.isArray(call.result) && call.result.length > 1;
   if (hasMedia || NOT_TEXT.test(output) || output.includes('... [truncated]')) return { form: 'present' };
   return first === undefined ? sightingOfText(output) : sightingOfLines(Number(first), output.slice(banner.length));
 }
 
-function outcomeOf(call: ToolCall, display: unknown): Partial<Command> {
+function parseOutcome(call: ToolCall, display: unknown): Partial<Command> {
   let text = call.output.replace(/^<untrusted_context>\n/, '').replace(/\n<\/untrusted_context>$/, '');
   const facts = new Map<string, string>();
   for (
@@ -60,7 +61,7 @@ function outcomeOf(call: ToolCall, display: unknown): Partial<Command> {
     typeof display === 'string' &&
     printed !== undefined &&
     !/\[(\.\.\. )?(CONTENT )?truncated|output truncated/i.test(printed);
-  return { exitCode: Number(code), output: exact ? (printed === '(empty)' ? '' : printed) : undefined };
+  return { exitCode: Number(code), output: exact ? printed.replace(/^\(empty\)$/, '') : undefined };
 }
 
 export class ToolEffects {
@@ -68,7 +69,7 @@ export class ToolEffects {
   /** The calls of file tools that write, done or not. */
   readonly edits: (Span & { path: string; done: boolean })[] = [];
   private readonly open = new Map<string, { logged: Fields; start: number; where?: string }>();
-  private readonly settled = new Set<string>();
+  private readonly finished = new Set<string>();
 
   constructor(
     private readonly builder: SessionBuilder,
@@ -77,63 +78,63 @@ export class ToolEffects {
     private readonly agent?: string,
   ) {}
 
-  /** The calls of one message, as they stand now. */
+  /** The calls of one message, in their current state. */
   addCalls(calls: Fields[], messageId: string): void {
     const ended: string[] = [];
     for (const [index, logged] of calls.entries()) {
       const key = `${messageId}-${string(logged.id) ?? index}`;
-      if (this.settled.has(key)) continue;
+      if (this.finished.has(key)) continue;
       const start = this.open.get(key)?.start ?? this.clock.advance(undefined);
       this.open.set(key, { logged, start, where: this.builder.where });
       if (ENDED.test(string(logged.status) ?? '')) ended.push(key);
     }
-    for (const key of ended) this.settle(key, this.clock.advance(time(this.open.get(key)?.logged.timestamp)));
+    for (const key of ended) this.finishCall(key, this.clock.advance(time(this.open.get(key)?.logged.timestamp)));
   }
 
   finish(): void {
-    for (const key of [...this.open.keys()]) this.settle(key, Infinity);
+    for (const key of [...this.open.keys()]) this.finishCall(key, Infinity);
   }
 
   changedSince(moment: number): string[] {
     return this.edits.filter(({ start, done }) => done && start > moment).map(({ path }) => path);
   }
 
-  private settle(key: string, end: number): void {
+  private finishCall(key: string, end: number): void {
     const { builder, root, agent } = this;
     const { logged = {}, start = end, where } = this.open.get(key) ?? {};
     this.open.delete(key);
-    this.settled.add(key);
+    this.finished.add(key);
     const name = string(logged.name) ?? '';
     const input = fields(logged.args);
     const output = responseOf(logged);
-    const call: ToolCall = { key, name, input, output, status: statusOf(logged, output), start, end, agent, where };
+    const call: ToolCall = { key, name, input, output, status: parseStatus(logged, output), start, end, agent, where };
     const target = /^(read_file|write_file|replace)$/.test(name)
       ? string(input.file_path ?? input.absolute_path)
       : undefined;
     // The tool may correct the path that it was given.
     const path = target && resolveRecorded(root, string(fields(logged.resultDisplay).filePath) ?? target);
     const text = name === 'run_shell_command' ? string(input.command) : undefined;
-    const outcome = text === undefined ? {} : outcomeOf(call, logged.resultDisplay);
+    const outcome = text === undefined ? {} : parseOutcome(call, logged.resultDisplay);
     const waited = /^(validating|scheduled|awaiting_approval)$/.test(string(logged.status) ?? '');
     const neverBegan = text !== undefined && (waited || (call.status === 'failed' && NEVER_RAN.test(output)));
-    const status = neverBegan ? 'refused' : outcome.exitCode ? 'failed' : call.status;
-    showCall(builder, { ...call, status }, path ? [path] : [], text);
+    const status = outcome.exitCode ? 'failed' : call.status;
+    showCall(builder, { ...call, status: neverBegan ? 'refused' : status }, path ? [path] : [], text);
     if (path && name !== 'read_file') this.edits.push({ start, end, path, done: call.status === 'done' });
 
     const agentId = string(logged.agentId);
-    if (call.status === 'refused' || WRITE_NOTHING.test(name)) return;
+    if (call.status === 'refused' || READ_ONLY_TOOLS.test(name)) return;
     if (text !== undefined) {
       const cwd = resolveRecorded(root, string(input.dir_path ?? input.directory) ?? '.');
       builder.event({ kind: 'command', start, end, text, cwd, ...outcome });
     } else if (agentId !== undefined || DELEGATES.test(name)) this.delegations.push({ start, end, agentId, where });
     else if (!path) addForeignCall(builder, { ...call, cwd: root });
     else if (name === 'read_file') {
-      if (call.status === 'done') builder.event(reading(path, call, sightingOfRead(output, logged)));
+      if (call.status === 'done') builder.event(reading(path, call, parseRead(output, logged)));
     } else if (call.status === 'done') this.addChange(call, path, fields(logged.resultDisplay));
     else if (logged.status !== 'error') addUnknownOutcome(builder, call, [path]);
   }
 
-  /** The images in the display are believed over the arguments: matching is loose, and the person may have edited. */
+  /** The texts in `display` win over the arguments: matching is loose, and the user may have edited the change. */
   private addChange(call: ToolCall, path: string, display: Fields): void {
     const { builder } = this;
     const { input, start, end } = call;
@@ -141,24 +142,16 @@ export class ToolEffects {
     const after = string(display.newContent);
     const created = display.isNewFile === true || /^(Successfully created|Created new file)/.test(call.output);
     // Some versions drop carriage returns from the pre-image, so only one that has them is known to be exact.
-    const seen = before?.includes('\r')
-      ? sightingOfVerbatim(before)
-      : before
-        ? sightingOfText(before)
-        : { form: 'present' as const };
+    let seen: Sighting = { form: 'present' };
+    if (before) seen = before.includes('\r') ? sightingOfVerbatim(before) : sightingOfText(before);
     builder.event(preImage(path, call, created ? { form: 'absent' } : seen));
 
     if (call.name === 'write_file' || created) {
       const text = after ?? string(input.content ?? input.new_string);
       if (text === undefined) return addUnknownOutcome(builder, call, [path]);
       const crlf = created ? isWindowsPath(this.root) : before?.includes('\r\n');
-      return void builder.event({
-        kind: 'write',
-        start,
-        end,
-        path,
-        text: crlf ? text.replace(/\r?\n/g, '\r\n') : text,
-      });
+      const written = crlf ? text.replace(/\r?\n/g, '\r\n') : text;
+      return void builder.event({ kind: 'write', start, end, path, text: written });
     }
     const old = string(input.old_string);
     const replacement = string(input.new_string);
@@ -167,13 +160,8 @@ export class ToolEffects {
       if (hunks.length > 0) builder.event({ kind: 'edit', start, end, path, edit: { form: 'loose-diff', hunks } });
     } else if (old && replacement !== undefined) {
       const all = input.allow_multiple === true || (number(input.expected_replacements) ?? 1) > 1;
-      builder.event({
-        kind: 'edit',
-        start,
-        end,
-        path,
-        edit: { form: 'replace', replacements: [{ old, new: replacement, all }], hunks: [] },
-      });
+      const replacements = [{ old, new: replacement, all }];
+      builder.event({ kind: 'edit', start, end, path, edit: { form: 'replace', replacements, hunks: [] } });
     } else addUnknownOutcome(builder, call, [path]);
   }
 }

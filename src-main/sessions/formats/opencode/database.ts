@@ -15,18 +15,18 @@ interface Reverted {
   parts: Map<string, Map<string, Fields>>;
 }
 
-const tablesOf = (db: Database): Set<unknown> =>
+const listTables = (db: Database): Set<unknown> =>
   new Set(db.prepare("SELECT name FROM sqlite_master WHERE type = 'table'").pluck().all());
 
-function dataOf({ id, data }: DataRow): Fields {
+function parseRow({ id, data }: DataRow): Fields {
   const parsed = parsedFields(data);
   return Object.keys(parsed).length > 0 ? { ...parsed, id } : { id, damaged: id };
 }
 
 /** The request after a revert deletes the reverted rows. Only the table of events still has them. */
-function revertedIn(db: Database, session: string): Reverted {
+function readReverted(db: Database, session: string): Reverted {
   const reverted: Reverted = { messages: new Map(), parts: new Map() };
-  if (!tablesOf(db).has('event')) return reverted;
+  if (!listTables(db).has('event')) return reverted;
   const events = db.prepare<[string, string], { type: string; data: string }>(
     'SELECT type, data FROM event WHERE aggregate_id = ? AND type LIKE ? ORDER BY seq',
   );
@@ -44,10 +44,8 @@ function revertedIn(db: Database, session: string): Reverted {
     const owner = string(part.messageID);
     if (event.type.startsWith('message.removed')) justRemoved.push(string(data.messageID) ?? '');
     else if (owner !== undefined && (removed.has(owner) || removed.has(part.id))) {
-      reverted.parts.set(
-        owner,
-        (reverted.parts.get(owner) ?? new Map<string, Fields>()).set(string(part.id) ?? '', part),
-      );
+      const parts = reverted.parts.get(owner) ?? new Map<string, Fields>();
+      reverted.parts.set(owner, parts.set(string(part.id) ?? '', part));
     } else if (id !== undefined) {
       if (removed.has(id)) reverted.messages.set(id, { info });
       if (known.has(id)) continue;
@@ -59,8 +57,8 @@ function revertedIn(db: Database, session: string): Reverted {
   return reverted;
 }
 
-function* messagesOf(db: Database, session: string): Generator<Fields> {
-  const reverted = revertedIn(db, session);
+function* readMessages(db: Database, session: string): Generator<Fields> {
+  const reverted = readReverted(db, session);
   const partRows = db.prepare<[string], DataRow>('SELECT id, data FROM part WHERE message_id = ? ORDER BY id');
   const stored = db.prepare<[string], DataRow & { created: number }>(
     'SELECT id, data, time_created AS created FROM message WHERE session_id = ? ORDER BY time_created, id',
@@ -69,7 +67,7 @@ function* messagesOf(db: Database, session: string): Generator<Fields> {
   // A user message's `summary` repeats the turn's changes as whole-file diffs.
   const brief = (info: Fields): Fields => (info.role === 'user' ? { ...info, summary: undefined } : info);
   for (const row of stored.iterate(session)) {
-    const info = brief(dataOf(row));
+    const info = brief(parseRow(row));
     messages.push({ id: row.id, created: createdAt(info) ?? row.created, info });
     reverted.messages.delete(row.id);
   }
@@ -80,7 +78,7 @@ function* messagesOf(db: Database, session: string): Generator<Fields> {
   for (const { id, info, undoneBefore } of messages.sort((a, b) => a.created - b.created || byId(a, b))) {
     const parts = new Map([
       ...(reverted.parts.get(id) ?? []),
-      ...partRows.all(id).map((row) => [row.id, dataOf(row)] as const),
+      ...partRows.all(id).map((row) => [row.id, parseRow(row)] as const),
     ]);
     yield { info, parts: [...parts.values()].sort(byId), undoneBefore };
   }
@@ -90,7 +88,7 @@ export const database: DatabaseFormat = {
   fileName: /^opencode[\w.-]*\.db$/,
 
   sessions(db) {
-    const tables = tablesOf(db);
+    const tables = listTables(db);
     if (!['session', 'message', 'part'].every((name) => tables.has(name))) return undefined;
     return db
       .prepare<[], Fields>(
@@ -120,7 +118,7 @@ export const database: DatabaseFormat = {
         info: { ...info, time: { created: time_created }, revert: pending && { messageID: pending } },
         messages: [],
       };
-      yield* messagesOf(db, one);
+      yield* readMessages(db, one);
       for (const child of children.all(one)) ids.add(child);
     }
   },

@@ -2,7 +2,7 @@
 import type { Change, Edit, Hunk, Observation, Sighting } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
 import { hunksBetween, parseHunks, sideOf } from '../../hunks';
-import { type Fields, fields, list, string } from '../../json';
+import { type Fields, fields, objects, string } from '../../json';
 import { patchFromText } from '../../patch-text';
 import { plainText, preImage, reading, sightingOfListing, sightingOfText } from '../../sightings';
 import type { ToolCall } from '../../tool-calls';
@@ -34,14 +34,10 @@ const write: FileTool = (call) => {
   return metadata.exists === true ? [preImage(path, call, { form: 'present' }), change] : [change];
 };
 
-/** Whether `old` was in the file as it stands, given a diff from which common indentation may have been cut. */
-function matchedExactly(old: string, hunks: Hunk[]): boolean {
-  const indents = new Set(
-    old
-      .split('\n')
-      .slice(0, 20)
-      .map((line) => /^[ \t]*/.exec(line)?.[0] ?? ''),
-  );
+/** Whether `old` was in the file exactly, given a diff from which common indentation may have been removed. */
+function isExactMatch(old: string, hunks: Hunk[]): boolean {
+  const lines = old.split('\n').slice(0, 20);
+  const indents = new Set(lines.map((line) => /^[ \t]*/.exec(line)?.[0] ?? ''));
   const cuts = new Set(
     [...indents].flatMap((indent) => Array.from({ length: indent.length + 1 }, (_, n) => indent.slice(0, n))),
   );
@@ -68,13 +64,13 @@ const edit: FileTool = (call) => {
 
   const hunks = parseHunks(string(metadata.diff) ?? '') ?? [];
   const replacements = [{ old: plainText(old), new: plainText(replacement), all: input.replaceAll === true }];
-  const literal = hunks.length === 0 || matchedExactly(plainText(old), hunks);
+  const literal = hunks.length === 0 || isExactMatch(plainText(old), hunks);
   const change: Edit = literal ? { form: 'replace', replacements, hunks } : { form: 'loose-diff', hunks };
   return [preImage(path, call, { form: 'present' }), { kind: 'edit', start, end, path, edit: change }];
 };
 
 /** The diff is of the real bytes unless indentation was cut from it, which the lines that the patch adds show. */
-function editOfDiff(hunks: Hunk[], patchLines: Set<string>): Edit {
+function toEdit(hunks: Hunk[], patchLines: Set<string>): Edit {
   const added = hunks.flatMap(({ lines }) => lines.filter((line) => line[0] === '+' && line.trim() !== '+'));
   const uncut = added.some((line) => patchLines.has(line.replace(/\r?\n$/, '')));
   return { form: uncut ? 'exact-diff' : 'loose-diff', hunks };
@@ -85,7 +81,7 @@ const applyPatch: FileTool = (call) => {
   const span = { start: call.start, end: call.end };
   const text = string(call.input.patchText) ?? '';
   const asked = patchFromText(text, cwd, span);
-  const files = list(metadata.files).map(fields);
+  const files = objects(metadata.files);
   if (files.length === 0) return asked.whole ? asked.events : undefined;
 
   const patchLines = new Set(text.split(/\r?\n/));
@@ -102,14 +98,11 @@ const applyPatch: FileTool = (call) => {
       events.push(added);
     } else if (file.type === 'delete') {
       const old = before ?? hunks?.map((hunk) => sideOf(hunk, '-')).join('');
-      events.push(preImage(path, span, old ? sightingOfText(old) : { form: 'present' }), {
-        kind: 'delete',
-        ...span,
-        path,
-      });
+      const seen: Sighting = old ? sightingOfText(old) : { form: 'present' };
+      events.push(preImage(path, span, seen), { kind: 'delete', ...span, path });
     } else {
       if (before !== undefined && after !== undefined) events.push(...changeBetween(call, path, before, after));
-      else if (hunks?.length) events.push({ kind: 'edit', ...span, path, edit: editOfDiff(hunks, patchLines) });
+      else if (hunks?.length) events.push({ kind: 'edit', ...span, path, edit: toEdit(hunks, patchLines) });
       else if (to === undefined) return undefined;
       if (to !== undefined) events.push({ kind: 'move', ...span, path, to: resolveRecorded(cwd, to) });
     }

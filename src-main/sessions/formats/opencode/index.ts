@@ -1,3 +1,4 @@
+// OpenCode's logs: a SQLite database, a tree of JSON files, or an export.
 import os from 'node:os';
 import path from 'node:path';
 import type { Format } from '../../format';
@@ -17,12 +18,8 @@ export const opencode: Format = {
   glance([row = {}, ...rest]) {
     const info = sessionIn(row) ?? rest.map(sessionIn).find(Boolean);
     if (!info) return undefined;
-    return {
-      nativeId: string(info.id) ?? '',
-      root: rootOf(info),
-      title: string(info.title),
-      subAgent: typeof info.parentID === 'string',
-    };
+    const subAgent = typeof info.parentID === 'string';
+    return { nativeId: string(info.id) ?? '', root: rootOf(info), title: string(info.title), subAgent };
   },
 
   read: readSessions,

@@ -1,10 +1,11 @@
+// Reads an OpenCode session message by message, and then its sub-agents' sessions.
 import type { Span } from '../../../model/events';
 import { relativeToRoot, resolveRecorded } from '../../../model/paths';
 import type { Request } from '../../../model/session';
 import type { Header, SessionBuilder } from '../../builder';
 import { Clock, TICK } from '../../clock';
 import { imagesIn } from '../../images';
-import { type Fields, fields, list, moment, string, strings } from '../../json';
+import { type Fields, fields, list, moment, objects, string, strings } from '../../json';
 import { addRewind } from '../../rewinds';
 import { reading } from '../../sightings';
 import { addMissingSubAgent } from '../../tool-calls';
@@ -13,7 +14,7 @@ import { Snapshots } from './snapshots';
 import { createdAt, fileOfChild, messagesInTree, rootOf, sessionIn } from './stores';
 import { ToolEffects } from './tools';
 
-const QUIET_PARTS = /^(snapshot|agent|retry|file|compaction|subtask)$/;
+const IGNORED_PARTS = /^(snapshot|agent|retry|file|compaction|subtask)$/;
 const USER_COMMAND = 'The following tool was executed by the user';
 /** A first step that began later than this may show what a person did after sending the request. */
 const SNAPSHOT_DELAY_MS = 10_000;
@@ -48,8 +49,8 @@ class ThreadReader {
   readMessage(message: Fields): void {
     const info = fields(message.info);
     const id = string(info.id) ?? '';
-    const parts = list(message.parts).map(fields);
-    this.settleRevert(id, createdAt(info));
+    const parts = objects(message.parts);
+    this.flushRevert(id, createdAt(info));
     this.pendingRevert ||= id === fields(this.info.revert).messageID;
     const undoneBefore = string(message.undoneBefore) ?? (this.pendingRevert ? '' : undefined);
     if (undoneBefore !== undefined) {
@@ -69,20 +70,18 @@ class ThreadReader {
       this.builder.unknownMessage('a message of role', info.role, this.clock, moment(fields(info.time).completed));
     for (const where of strings([info, ...parts].map((one) => one.damaged))) {
       this.builder.notice('bad-line', 'A record is not valid JSON and was skipped', where);
-      this.builder.gap(
-        { start, end: info.damaged ? Infinity : this.clock.advance(undefined) },
-        'a record that could not be read',
-      );
+      const end = info.damaged ? Infinity : this.clock.advance(undefined);
+      this.builder.gap({ start, end }, 'a record that could not be read');
     }
   }
 
   finish(): void {
-    this.settleRevert('', undefined);
+    this.flushRevert('', undefined);
     this.tools.finish();
   }
 
   /** A revert restores files, those that commands changed too, some time before the next message. */
-  private settleRevert(nextId: string, nextTime: number | undefined): void {
+  private flushRevert(nextId: string, nextTime: number | undefined): void {
     const revert = this.reverts.get(nextId);
     if (!revert) return;
     this.reverts.delete(nextId);
@@ -91,7 +90,7 @@ class ThreadReader {
     const index = this.conversation.findIndex(({ id }) => id === revert.from);
     const [undone] = index === -1 ? [] : this.conversation.splice(index);
     if (undone) addRewind(this.builder, undone.request, span, revert.paths);
-    else this.builder.event({ kind: 'barrier', ...span, what: 'a rewind', paths: revert.paths, gap: false });
+    else this.builder.barrier(span, 'a rewind', revert.paths);
   }
 
   private readUser(id: string, info: Fields, parts: Fields[]): void {
@@ -144,35 +143,31 @@ class ThreadReader {
     const began = clock.advance(createdAt(info));
     const completed = moment(fields(info.time).completed);
     const cwd = resolveRecorded(this.root, string(fields(info.path).cwd) ?? '.');
-    // The session names the folder as it is now, and answers as it was. A project that moved has two.
+    // The session has the folder's current path, and answers have the path at their time. They differ if it moved.
     if (!this.hasFolder && relativeToRoot(this.root, cwd) === undefined) this.root = cwd;
     this.hasFolder = true;
     const folders = { project: this.root, worktree: string(fields(info.path).root) };
-    const startOf = (part: Fields): number | undefined => moment(fields(part.time ?? fields(part.state).time).start);
+    const startTime = (part: Fields): number | undefined => moment(fields(part.time ?? fields(part.state).time).start);
     for (const [index, part] of parts.entries()) {
       const key = string(part.id) ?? id;
       if (part.type === 'step-start') {
         const request = this.fresh && began - this.fresh.time < SNAPSHOT_DELAY_MS ? this.fresh : undefined;
-        const next = parts.slice(index).map(startOf).find(Boolean) ?? completed ?? 0;
+        const next = parts.slice(index).map(startTime).find(Boolean) ?? completed ?? 0;
         const span = { start: request?.time ?? clock.now, end: clock.advance(next - TICK) };
         this.snapshots?.add(part.snapshot, folders, span, request !== undefined);
       } else if (part.type === 'step-finish') {
         const start = clock.advance(this.tools.lastEnd);
         const isLast = !parts.slice(index).some(({ type }) => type === 'step-start');
-        this.snapshots?.add(
-          part.snapshot,
-          folders,
-          { start, end: clock.advance(isLast ? completed : undefined) },
-          false,
-        );
+        const end = clock.advance(isLast ? completed : undefined);
+        this.snapshots?.add(part.snapshot, folders, { start, end }, false);
       } else if (part.type === 'tool') this.tools.add(key, part, cwd, this.byUser);
       else if (part.type === 'text' || part.type === 'reasoning') {
         const isSummary = info.summary === true && part.type === 'text';
         const text = `${isSummary ? 'The conversation was compacted.\n\n' : ''}${string(part.text) ?? ''}`;
-        const kind = isSummary ? 'note' : part.type === 'text' ? 'reply' : 'thinking';
-        builder.entry({ key, kind, time: clock.advance(startOf(part)), text, agent });
-      } else if (part.type !== 'patch' && !part.damaged && !QUIET_PARTS.test(string(part.type) ?? ''))
-        builder.unknownMessage('a part of type', part.type, clock, startOf(part));
+        const kind = part.type === 'text' ? 'reply' : 'thinking';
+        builder.entry({ key, kind: isSummary ? 'note' : kind, time: clock.advance(startTime(part)), text, agent });
+      } else if (part.type !== 'patch' && !part.damaged && !IGNORED_PARTS.test(string(part.type) ?? ''))
+        builder.unknownMessage('a part of type', part.type, clock, startTime(part));
       if (part.type === 'step-start' || part.type === 'tool') this.fresh = undefined;
     }
     const ended = clock.advance(Math.max(completed ?? 0, this.tools.lastEnd));

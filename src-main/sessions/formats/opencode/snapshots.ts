@@ -34,10 +34,8 @@ export class Snapshots {
   private find(worktree: string, root: string): string | undefined {
     const { builder } = this;
     if (resolveRecorded('/', worktree) !== root) {
-      return void builder.notice(
-        'project',
-        "The agent's snapshots are of another folder than the session's, and were not used",
-      );
+      builder.notice('project', "The agent's snapshots are of another folder than the session's, and were not used");
+      return undefined;
     }
     const project = string(this.session.projectID) ?? '';
     const store = path.join(dataFolderOf(this.log), 'snapshot', project);

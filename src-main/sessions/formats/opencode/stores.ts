@@ -20,17 +20,17 @@ export const rootOf = (info: Fields): string => resolveRecorded('/', string(info
 export const createdAt = (info: Fields): number | undefined => moment(fields(info.time).created);
 
 /** The `storage` folder, if the log is a session's file in the JSON tree. */
-function treeAbove(log: string): string | undefined {
+function findStorageFolder(log: string): string | undefined {
   const sessions = path.dirname(path.dirname(log));
   return path.basename(sessions) === 'session' ? path.dirname(sessions) : undefined;
 }
 
 /** The folder that holds the database or the tree, and the snapshots. */
 export function dataFolderOf(log: string): string {
-  return path.dirname(treeAbove(log) ?? log);
+  return path.dirname(findStorageFolder(log) ?? log);
 }
 
-function documentsIn(builder: SessionBuilder, folder: string, id: unknown): Fields[] {
+function readDocuments(builder: SessionBuilder, folder: string, id: unknown): Fields[] {
   if (!SAFE_ID.test(string(id) ?? '')) return [];
   return builder.files
     .list(path.join(folder, String(id)))
@@ -42,13 +42,13 @@ function documentsIn(builder: SessionBuilder, folder: string, id: unknown): Fiel
 }
 
 export function* messagesInTree(builder: SessionBuilder, log: string, sessionId: unknown): Generator<Fields> {
-  const storage = treeAbove(log);
+  const storage = findStorageFolder(log);
   if (storage === undefined) return;
   // Ids count up, but start over about every two years.
-  const messages = documentsIn(builder, path.join(storage, 'message'), sessionId);
+  const messages = readDocuments(builder, path.join(storage, 'message'), sessionId);
   if (messages.every((info) => createdAt(info) !== undefined))
     messages.sort((a, b) => (createdAt(a) ?? 0) - (createdAt(b) ?? 0));
-  for (const info of messages) yield { info, parts: documentsIn(builder, path.join(storage, 'part'), info.id) };
+  for (const info of messages) yield { info, parts: readDocuments(builder, path.join(storage, 'part'), info.id) };
 }
 
 /** A child session's own file: in the tree, or an export that is named after it and lies beside the log. */

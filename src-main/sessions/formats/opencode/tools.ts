@@ -10,20 +10,20 @@ import { patchFromText } from '../../patch-text';
 import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
 import { FILE_TOOLS } from './file-tools';
 
-const WRITE_NOTHING =
+const READ_ONLY_TOOLS =
   /^(glob|grep|list|webfetch|websearch|codesearch|todo(read|write)|question|skill|lsp\w*|plan_(enter|exit)|invalid|batch)$/;
 const NEVER_RAN = /rejected permission|has specified a rule|called with invalid arguments|verification failed/;
 
-function statusOf({ status, error }: Fields): ToolStatus {
+function parseStatus({ status, error }: Fields): ToolStatus {
   if (status === 'error') return NEVER_RAN.test(string(error) ?? '') ? 'refused' : 'failed';
   return status === 'completed' ? 'done' : 'unfinished';
 }
 
-function outcomeOf({ status, output }: ToolCall, metadata: Fields): Pick<Command, 'exitCode' | 'output'> {
+function parseOutcome({ status, output }: ToolCall, metadata: Fields): Pick<Command, 'exitCode' | 'output'> {
   const exitCode = status === 'done' ? number(metadata.exit) : undefined;
   if (exitCode === undefined) return {};
   const cut = metadata.truncated === true || /<(bash|shell)_metadata>|\(Output was truncated|^<stdout>\n/.test(output);
-  return { exitCode, output: cut ? undefined : output === '(no output)' ? '' : output };
+  return { exitCode, output: cut ? undefined : output.replace(/^\(no output\)$/, '') };
 }
 
 export class ToolEffects {
@@ -44,7 +44,7 @@ export class ToolEffects {
     const name = string(part.tool) ?? '';
     const input = fields(state.input);
     const metadata = fields(state.metadata);
-    const status = statusOf(state);
+    const status = parseStatus(state);
     const start = this.clock.advance(moment(fields(state.time).start));
     const end = status === 'unfinished' ? Infinity : Math.max(start, moment(fields(state.time).end) ?? start);
     if (end < Infinity) this.lastEnd = Math.max(this.lastEnd, end);
@@ -54,18 +54,20 @@ export class ToolEffects {
     const tool = FILE_TOOLS.get(name);
     const target = string(input.filePath);
     const patch = string(input.patchText);
-    const paths = !tool ? [] : target ? [resolveRecorded(cwd, target)] : patchFromText(patch ?? '', cwd, call).paths;
+    let paths: string[] = [];
+    if (tool) paths = target ? [resolveRecorded(cwd, target)] : patchFromText(patch ?? '', cwd, call).paths;
     const text = name === 'bash' || name === 'shell' ? string(input.command) : undefined;
-    const outcome = text === undefined ? {} : outcomeOf(call, metadata);
+    const outcome = text === undefined ? {} : parseOutcome(call, metadata);
     // A command that fails still completes its call. A plugin that blocks one may give any reason.
     const blocked =
       status === 'failed' &&
       !/abort|interrupt|time[ds]? ?out|exit/i.test(string(state.error) ?? '') &&
       !metadata.output;
     const neverBegan = text !== undefined && (blocked || state.status === 'pending');
-    showCall(builder, { ...call, status: neverBegan ? 'refused' : outcome.exitCode ? 'failed' : status }, paths, text);
+    const shownStatus = outcome.exitCode ? 'failed' : status;
+    showCall(builder, { ...call, status: neverBegan ? 'refused' : shownStatus }, paths, text);
     // A call that is still pending has no arguments yet, and has not begun.
-    if (status === 'refused' || state.status === 'pending' || WRITE_NOTHING.test(name)) return;
+    if (status === 'refused' || state.status === 'pending' || READ_ONLY_TOOLS.test(name)) return;
 
     if (text !== undefined) {
       const folder = resolveRecorded(cwd, string(input.workdir) ?? '.');

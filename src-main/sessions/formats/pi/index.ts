@@ -1,3 +1,4 @@
+// pi's logs: one JSONL file for each session.
 import os from 'node:os';
 import path from 'node:path';
 import { resolveRecorded } from '../../../model/paths';

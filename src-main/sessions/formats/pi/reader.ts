@@ -1,4 +1,4 @@
-// pi's entries form a tree in one file. Going back leaves the disk alone, so files follow the order of the lines.
+// Reads a pi log. Its entries form a tree, but a rewind leaves the disk alone, so files follow the order of the lines.
 import path from 'node:path';
 import { resolveRecorded } from '../../../model/paths';
 import type { Header, SessionBuilder } from '../../builder';
@@ -6,12 +6,12 @@ import { Clock, TICK } from '../../clock';
 import { isRedacted } from '../../exactness';
 import { UNKNOWN_ROOT } from '../../format';
 import { imageOf } from '../../images';
-import { type Fields, fields, list, moment, number, string, textOf, time } from '../../json';
+import { type Fields, fields, moment, number, objects, string, textOf, time } from '../../json';
 import { addRewind } from '../../rewinds';
 import { addMissingCall, showCall, type ToolCall } from '../../tool-calls';
 import { ToolEffects } from './tools';
 
-const QUIET_ENTRIES = /^(model_change|thinking_level_change|label|custom|usage|context_edit)$/;
+const IGNORED_ENTRIES = /^(model_change|thinking_level_change|label|custom|usage|context_edit)$/;
 const NOTES = new Map([
   ['compaction', 'The conversation was compacted.'],
   ['compactionSummary', 'The conversation was compacted.'],
@@ -21,10 +21,10 @@ const NOTES = new Map([
   ['custom', 'An extension added a message.'],
   ['hookMessage', 'An extension added a message.'],
 ]);
-/** pi sends a mistyped built-in command to the model, and the person then stops it. */
+/** pi sends a mistyped built-in command to the LLM, and the person then stops it. */
 const LONE_COMMAND = /^\/[a-z-]*$/;
 
-const timeOf = (row: Fields): number | undefined => time(row.timestamp) ?? moment(fields(row.message).timestamp);
+const rowTime = (row: Fields): number | undefined => time(row.timestamp) ?? moment(fields(row.message).timestamp);
 
 export class PiReader {
   private readonly clock = new Clock();
@@ -33,7 +33,7 @@ export class PiReader {
   private readonly calls = new Map<string, ToolCall>();
   /** The latest request at or above each entry. */
   private readonly requestAt = new Map<string, number>();
-  /** That of the entry being read. */
+  /** The request of the entry being read. */
   private request = 0;
   private key = '';
   private index = 0;
@@ -52,8 +52,8 @@ export class PiReader {
 
   async read(): Promise<Header> {
     await this.builder.readFile(this.log, this.clock, (row) => this.readRow(row));
-    // One that is still unanswered may yet be stopped, and a request that was numbered must stay.
-    this.settleLoneCommand({ stopReason: 'aborted' });
+    // An unanswered one may still be stopped, and a request must never lose its number in a later import.
+    this.flushLoneCommand({ stopReason: 'aborted' });
     for (const call of this.calls.values()) this.tools.add(call, {});
     return this.header;
   }
@@ -64,19 +64,15 @@ export class PiReader {
     const parent = string(row.parentId);
     if (id !== undefined && this.requestAt.has(id) && !isRedacted(id))
       return this.builder.notice('repaired', 'A repeated record was read only once');
-    this.settleLoneCommand(fields(row.message));
+    this.flushLoneCommand(fields(row.message));
     if (row.parentId === null) this.request = 0;
-    else if (parent !== undefined && !this.requestAt.has(parent))
-      this.builder.notice(
-        'repaired',
-        "A record's parent is missing; the chain was repaired from the order of the file",
-      );
+    else if (parent !== undefined && !this.requestAt.has(parent)) this.builder.missingParent();
     else this.request = this.requestAt.get(parent ?? '') ?? this.request;
     this.key = id ?? `line-${this.index++}`;
 
     if (row.type === 'message') this.readMessage(row);
     else if (row.type === 'session_info') this.header.title = string(row.name) || this.header.title;
-    else if (!QUIET_ENTRIES.test(string(row.type) ?? '')) this.addNote(row.type, row, time(row.timestamp));
+    else if (!IGNORED_ENTRIES.test(string(row.type) ?? '')) this.addNote(row.type, row, time(row.timestamp));
     if (id !== undefined) this.requestAt.set(id, this.request);
   }
 
@@ -97,7 +93,7 @@ export class PiReader {
 
   private readMessage(row: Fields): void {
     const message = fields(row.message);
-    const logged = timeOf(row);
+    const logged = rowTime(row);
     switch (message.role) {
       case 'user':
         if (LONE_COMMAND.test(textOf(message.content).trim())) this.loneCommand = { row, key: this.key };
@@ -116,13 +112,13 @@ export class PiReader {
     }
   }
 
-  private settleLoneCommand(answer: Fields): void {
+  private flushLoneCommand(answer: Fields): void {
     if (!this.loneCommand) return;
     const { row, key } = this.loneCommand;
     this.loneCommand = undefined;
     if (answer.stopReason === 'aborted') {
       const text = textOf(fields(row.message).content);
-      this.builder.entry({ key, kind: 'note', time: this.clock.advance(timeOf(row)), text });
+      this.builder.entry({ key, kind: 'note', time: this.clock.advance(rowTime(row)), text });
     } else {
       this.addRequest(row, key);
       if (typeof row.id === 'string') this.requestAt.set(row.id, this.request);
@@ -132,15 +128,13 @@ export class PiReader {
   private addRequest(row: Fields, key: string): void {
     const { builder, clock } = this;
     const message = fields(row.message);
-    const logged = timeOf(row);
+    const logged = rowTime(row);
     // Text typed while the agent works is stamped at once, and logged when the agent gets to it.
     const typed = moment(message.timestamp) ?? logged;
     const midTurn = this.working && typed !== undefined && Math.floor(clock.now) > typed;
     const undone = builder.requests[this.request];
     if (undone) addRewind(builder, undone, { start: clock.now + TICK / 2, end: clock.now + TICK / 2 });
-    const pictures = list(message.content)
-      .map(fields)
-      .filter(({ type }) => type === 'image');
+    const pictures = objects(message.content).filter(({ type }) => type === 'image');
     const images = pictures.flatMap(({ mimeType, data }) => imageOf(mimeType, data));
     this.request = builder.request({
       key,
@@ -159,10 +153,10 @@ export class PiReader {
     const { builder, key } = this;
     builder.answeredBy(message.model);
     // The calls of an answer that broke off are never run.
-    const brokeOff = message.stopReason === 'aborted' || message.stopReason === 'error';
+    const interrupted = message.stopReason === 'aborted' || message.stopReason === 'error';
     const blocks = typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
     this.working = false;
-    for (const block of list(blocks).map(fields)) {
+    for (const block of objects(blocks)) {
       const at = this.clock.advance(logged);
       if (block.type === 'text') builder.entry({ key, kind: 'reply', time: at, text: string(block.text) ?? '' });
       else if (block.type === 'thinking')
@@ -171,20 +165,20 @@ export class PiReader {
         const id = string(block.id) ?? key;
         const earlier = this.calls.get(id);
         if (earlier) this.tools.add(earlier, {});
-        this.working = !brokeOff;
+        this.working = !interrupted;
         this.calls.set(id, {
           key: id,
           name: string(block.name) ?? '',
           input: fields(block.arguments),
           output: '',
-          status: brokeOff ? 'refused' : 'unfinished',
+          status: interrupted ? 'refused' : 'unfinished',
           start: at,
           end: Infinity,
           where: builder.where,
         });
       } else builder.notUnderstood('a content block of type', block.type);
     }
-    if (!brokeOff) return;
+    if (!interrupted) return;
     const text = message.stopReason === 'aborted' ? 'Interrupted by the user' : (string(message.errorMessage) ?? '');
     builder.entry({ key, kind: 'note', time: this.clock.advance(logged), text });
   }

@@ -1,20 +1,20 @@
 // What pi's read, write, edit and bash saw and changed.
-import type { Command, Hunk, Observation, Sighting } from '../../../model/events';
+import type { Command, Edit, Hunk, Observation, Sighting } from '../../../model/events';
 import { isWindowsPath, resolveRecorded } from '../../../model/paths';
 import type { Header, SessionBuilder } from '../../builder';
 import { addForeignCall } from '../../foreign-tools';
-import { type Fields, fields, list, number, parsedFields, string } from '../../json';
+import { type Fields, fields, number, objects, parsedFields, string } from '../../json';
 import { plainText, reading, sightingOfLines, sightingOfVerbatim } from '../../sightings';
 import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
 
-const WRITE_NOTHING = /^(grep|find|ls|tool_search)$/;
+const READ_ONLY_TOOLS = /^(grep|find|ls|tool_search)$/;
 const NEVER_RAN = /^(Skipped due to|Validation failed|Tool \S+ not found|Tool execution was blocked)/;
 const SAYS_ENDING = /Command (exited|timed out|aborted|terminated|failed|was killed)|aborted/i;
 const READ_TRAILER = /\n\n(\[[^\n]*Use offset=\d+[^\n]*\]|\.\.\. \([^\n]*(not shown|truncated)[^\n]*\))$/;
 const NOT_TEXT = /^(Read image file \[|\[Line \d+ is [^\n]*exceeds)/;
 const OUTPUT_CUT = /\[Showing (lines|last) [^\n]*Full output: /;
 
-function sightingOfRead({ input, output }: ToolCall): Sighting {
+function parseRead({ input, output }: ToolCall): Sighting {
   const trailer = READ_TRAILER.exec(output.slice(-400))?.[0] ?? '';
   if (NOT_TEXT.test(output) || /lines were truncated/.test(trailer)) return { form: 'present' };
   const first = Math.max(1, number(input.offset) ?? 1);
@@ -23,10 +23,10 @@ function sightingOfRead({ input, output }: ToolCall): Sighting {
 }
 
 /** The diff is an excerpt with a line number on each row: of the new file for an added line, else of the old one. */
-function hunksOf(diff: string): Hunk[] {
+function parseNumberedDiff(diff: string): Hunk[] {
   const hunks: Hunk[] = [];
-  let hunk: Hunk | undefined = undefined;
-  let grown: number = 0;
+  let hunk: Hunk | undefined;
+  let grown = 0;
   for (const row of diff.split('\n')) {
     const [, mark, line, text] = /^([ +-]) *(\d+) ([^]*)$/.exec(row) ?? [];
     if (mark === undefined) hunk = undefined;
@@ -34,14 +34,15 @@ function hunksOf(diff: string): Hunk[] {
       const before = Number(line) - 1 - (mark === '+' ? grown : 0);
       if (!hunk) hunks.push((hunk = { at: { before, after: before + grown }, lines: [] }));
       hunk.lines.push(`${mark}${text}\n`);
-      grown += mark === '+' ? 1 : mark === '-' ? -1 : 0;
+      if (mark === '+') grown++;
+      if (mark === '-') grown--;
     }
   }
   return hunks.filter(({ lines }) => lines.some((line) => line[0] !== ' '));
 }
 
-/** The form in which pi compares texts when an edit does not match as it stands. */
-function loosened(text: string): string {
+/** The form in which pi compares texts when an edit does not match exactly. */
+function normalizeForMatching(text: string): string {
   return text
     .normalize('NFKC')
     .replace(/[\u2018-\u201b]/g, "'")
@@ -52,19 +53,20 @@ function loosened(text: string): string {
     .join('\n');
 }
 
-function textSeen(seen: Sighting | undefined): string {
+function toText(seen: Sighting | undefined): string {
   if (seen?.form === 'bytes') return plainText(Buffer.from(seen.bytes).toString());
-  return seen?.form === 'text' ? seen.text : seen?.form === 'lines' ? seen.lines.join('\n') : '';
+  if (seen?.form === 'lines') return seen.lines.join('\n');
+  return seen?.form === 'text' ? seen.text : '';
 }
 
-function outcomeOf({ status, output }: ToolCall, details: Fields): Pick<Command, 'exitCode' | 'output'> {
+function parseOutcome({ status, output }: ToolCall, details: Fields): Pick<Command, 'exitCode' | 'output'> {
   const [trailer = '', code] = /\n*Command exited with code (\d+)$/.exec(output.slice(-60)) ?? [];
   if (status !== 'done' && code === undefined) return {};
   const printed = status === 'done' ? output : output.slice(0, -trailer.length);
   const cut = fields(details.truncation).truncated === true || OUTPUT_CUT.test(output.slice(-600));
   return {
     exitCode: status === 'done' ? 0 : Number(code),
-    output: cut ? undefined : printed === '(no output)' ? '' : printed,
+    output: cut ? undefined : printed.replace(/^\(no output\)$/, ''),
   };
 }
 
@@ -82,16 +84,16 @@ export class ToolEffects {
     const call: ToolCall =
       given.status === 'failed' && NEVER_RAN.test(given.output) ? { ...given, status: 'refused' } : given;
     const { name, input, start, end } = call;
-    const path = /^(read|write|edit)$/.test(name) ? this.pathOf(string(input.path ?? input.file_path)) : undefined;
+    const path = /^(read|write|edit)$/.test(name) ? this.resolvePath(string(input.path ?? input.file_path)) : undefined;
     const isShell = name === 'bash' || (name === 'powershell' && isWindowsPath(this.header.root));
     const text = isShell ? string(input.command) : undefined;
     // An extension that blocks a command may give any reason.
     const blocked = text !== undefined && call.status === 'failed' && !SAYS_ENDING.test(call.output);
     showCall(builder, blocked ? { ...call, status: 'refused' } : call, path === undefined ? [] : [path], text);
-    if (call.status === 'refused' || WRITE_NOTHING.test(name)) return;
+    if (call.status === 'refused' || READ_ONLY_TOOLS.test(name)) return;
 
     if (text !== undefined) {
-      builder.event({ kind: 'command', start, end, text, cwd: this.header.root, ...outcomeOf(call, details) });
+      builder.event({ kind: 'command', start, end, text, cwd: this.header.root, ...parseOutcome(call, details) });
     } else if (path === undefined) addForeignCall(builder, { ...call, cwd: this.header.root });
     else if (name === 'read') this.addRead(call, path);
     else if (call.status === 'done') this.addChange(call, path, details);
@@ -110,11 +112,9 @@ export class ToolEffects {
       builder.notice('missing', 'The log may not have every tool call that a script made');
       builder.gap(script, 'a script whose calls are not all in the log');
     }
-    const acting = list(calls)
-      .map(fields)
-      .filter(({ name }) => name !== 'read' && !WRITE_NOTHING.test(string(name) ?? ''));
+    const acting = objects(calls).filter(({ name }) => name !== 'read' && !READ_ONLY_TOOLS.test(string(name) ?? ''));
     const paths = acting.map((one) =>
-      one.name === 'bash' ? undefined : this.pathOf(string(fields(one.arguments).path)),
+      one.name === 'bash' ? undefined : this.resolvePath(string(fields(one.arguments).path)),
     );
     const inAnyOrder = !paths.includes(undefined) && new Set(paths).size === paths.length;
     for (const [index, one] of acting.entries()) {
@@ -130,24 +130,19 @@ export class ToolEffects {
         builder.event({ kind: 'command', start, end, text, cwd: this.header.root });
       }
       if (path === undefined || (inAnyOrder && status === 'done')) continue;
-      builder.event({ kind: 'barrier', start, end, what: 'a script that called tools', paths: [path], gap: false });
+      builder.barrier(script, 'a script that called tools', [path]);
     }
   }
 
-  private pathOf(typed: string | undefined): string | undefined {
+  private resolvePath(typed: string | undefined): string | undefined {
     const { root } = this.header;
     const home = /^(?:[A-Z]:)?\/(?:(?:home|Users)\/[^/]+|root(?=\/|$))/.exec(root)?.[0] ?? '/~';
-    return (
-      typed &&
-      resolveRecorded(
-        root,
-        typed.replace(/^@/, '').replace(/^~(?=[\\/]|$)/, () => home),
-      )
-    );
+    const expanded = typed?.replace(/^@/, '').replace(/^~(?=[\\/]|$)/, () => home);
+    return typed && resolveRecorded(root, expanded ?? '');
   }
 
   private addRead(call: ToolCall, path: string): void {
-    if (call.status === 'done') this.lastRead.set(path, this.builder.event(reading(path, call, sightingOfRead(call))));
+    if (call.status === 'done') this.lastRead.set(path, this.builder.event(reading(path, call, parseRead(call))));
     else if (call.output.startsWith('ENOENT')) this.builder.event(reading(path, call, { form: 'absent' }));
   }
 
@@ -159,7 +154,7 @@ export class ToolEffects {
     const content = call.name === 'write' ? string(input.content) : undefined;
     if (content !== undefined) return void builder.event({ kind: 'write', start, end, path, text: content });
 
-    // Some models send one edit and no list, or the list as JSON text.
+    // Some LLMs send one edit and no list, or the list as JSON text.
     const edits = typeof input.edits === 'string' ? parsedFields(`{"edits":${input.edits}}`).edits : input.edits;
     const asked = [edits ?? [], 'oldText' in input ? input : []].flat().map(fields);
     const replacements = asked.flatMap(({ oldText, newText }) =>
@@ -169,22 +164,25 @@ export class ToolEffects {
     );
     if (replacements.length === 0 || replacements.length < asked.length)
       return addUnknownOutcome(builder, call, [path]);
-    const hunks = hunksOf(string(details.diff) ?? '');
+    const hunks = parseNumberedDiff(string(details.diff) ?? '');
     // All edits of a call are matched against the file as it was, so one must not find what another has put there.
     const inTurn = replacements.every(({ old }, index) =>
       replacements.slice(0, index).every((one) => !one.new.includes(old)),
     );
-    const edit =
-      inTurn || hunks.length === 0
-        ? ({ form: 'replace', replacements, hunks } as const)
-        : ({ form: 'loose-diff', hunks } as const);
+    const edit: Edit =
+      inTurn || hunks.length === 0 ? { form: 'replace', replacements, hunks } : { form: 'loose-diff', hunks };
     builder.event({ kind: 'edit', start, end, path, edit });
 
-    const text = textSeen(known);
-    if (replacements.some(({ old }) => !text.includes(old) && text !== '' && loosened(text).includes(loosened(old)))) {
+    const text = toText(known);
+    if (
+      replacements.some(
+        ({ old }) =>
+          !text.includes(old) && text !== '' && normalizeForMatching(text).includes(normalizeForMatching(old)),
+      )
+    ) {
       const what =
         'an edit that matched loosely, after which pi normalises quotes, dashes and spaces in the whole file';
-      builder.event({ kind: 'barrier', start, end, what, paths: [path], gap: false });
+      builder.barrier(call, what, [path]);
     }
   }
 }
