@@ -23,6 +23,12 @@ describe('the stat cache', () => {
     expect(one.latest()).toEqual({ a: '1', b: '2', 'sub/c': '1', 'sub/d': '2' });
   });
 
+  test('leaves the working directory as it was', () => {
+    const cwd = process.cwd();
+    new Recording({ files: { 'sub/a': '1' } }).ask().ask();
+    expect(process.cwd()).toBe(cwd);
+  });
+
   test.each([
     ['a rewrite that keeps size and mtime', 'echo 2 > d/a && touch -r d/b d/a'],
     ['a swap of two files alike in size and mtime', 'mv d/a t && mv d/b d/a && mv t d/b'],
