@@ -1,31 +1,27 @@
-// One run of a setup on a work package, in the sandbox. It gives the setup's answer and its log, with keys masked.
+// Runs a setup on one work package, and returns its answer and its log, with keys masked.
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../model/errors';
+import { CutpointError, messageOf } from '../model/errors';
+import { UNWATCHED } from '../model/job';
 import { AGENT_INPUTS, BODY_BYTES } from '../model/ledger/inputs';
-import { DEFAULT_MINUTES, type Setup } from '../model/suite';
+import { DEFAULT_MINUTES, type Setup } from '../model/setup';
 import { count } from '../model/words';
 import { isWithin, realPath, removeScratch } from '../platform/disk';
-import { fileOf, folderOf } from '../platform/folder';
-import { openLibrary } from '../platform/library/library';
-import { withGpus } from '../platform/sandbox/gpus';
-import { limitsOf } from '../platform/sandbox/limits';
-import { makeScratch, runSandboxed, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
+import { changesBetween, folderOf } from '../platform/folder';
+import { type Library, openLibrary } from '../platform/library/library';
+import { makeScratch, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
+import { scanFolder, withGitFolder } from '../platform/scan';
 import { decodeText } from '../platform/text';
-import { writeEntries } from '../platform/write-folder';
-import { keepAgentLog } from '../rollouts/agent-log';
 import { presetOf } from '../rollouts/agents';
-import { Keys, secretsInLogin } from '../rollouts/keys';
+import type { Keys } from '../rollouts/keys';
 import { launchOf } from '../rollouts/launch';
-import { Listener } from '../rollouts/listener';
+import { maskFiles } from '../rollouts/masking';
+import { type AgentRun, runAgent } from '../rollouts/run-agent';
 import { keptFiles } from '../sessions/log-copy';
 import { wholeFile } from '../sessions/log-files';
 import { getSession } from '../sessions/store';
 import { ANSWER_FILE } from './instruction';
 import type { Upload } from './uploads';
-
-const OUTPUT_LIMIT = 256 * 1024 * 1024;
-const SHOWN_IN_FAULT = 1000;
 
 export interface Job {
   id: string;
@@ -39,70 +35,57 @@ export interface Job {
 }
 
 export interface Shift {
-  /** One of these two is set. */
+  /** Either `answer` or `error` is set. */
   answer?: object;
-  fault?: string;
+  error?: string;
   upload?: Upload;
   kept?: string;
   warnings: string[];
 }
 
-/** The setup could have put a link there, to any file that this process can read. */
-function readPlain(file: string, most: number): string | undefined {
+function readAnswer(file: string, keys: Keys): { answer: object } | { error: string } {
+  // The setup could have left a link there, to any file that this process can read.
   const stat = fs.lstatSync(file, { throwIfNoEntry: false });
-  return stat?.isFile() && stat.size <= most ? decodeText(fs.readFileSync(file)) : undefined;
-}
-
-function answerIn(cwd: string, keys: Keys): { answer: object } | { fault: string } {
-  const text = readPlain(path.join(cwd, ANSWER_FILE), BODY_BYTES);
-  if (text === undefined) return { fault: `The setup left no ${ANSWER_FILE} that could be read.` };
+  if (!stat?.isFile() || stat.size > BODY_BYTES)
+    return { error: `The setup left no ${ANSWER_FILE} that could be read.` };
+  const text = keys.mask(decodeText(fs.readFileSync(file)));
   try {
-    const answer: unknown = JSON.parse(keys.mask(text));
-    return answer?.constructor === Object ? { answer } : { fault: `${ANSWER_FILE} holds no JSON object.` };
+    const answer: unknown = JSON.parse(text);
+    return answer?.constructor === Object ? { answer } : { error: `${ANSWER_FILE} holds no JSON object.` };
   } catch (error) {
-    return { fault: `${ANSWER_FILE} is not JSON: ${messageOf(error)}` };
+    return { error: `${ANSWER_FILE} is not JSON: ${messageOf(error)}` };
   }
 }
 
-/** An import into a throwaway library finds the log, masks it, and tells which files belong with it. */
-async function uploadOf(
-  scratch: string,
-  home: string,
-  keys: Keys,
-  signal: AbortSignal,
-): Promise<Pick<Shift, 'upload' | 'warnings'>> {
-  const library = openLibrary(path.join(scratch, 'library'));
-  try {
-    const { id, warnings } = await keepAgentLog(library, home, keys, { signal, report: () => undefined });
-    if (!id) return { warnings };
-    const { log } = getSession(library, id);
-    const files = keptFiles(library, id, log);
-    // The server takes no hidden names, so the folder that the agent made in its home loses its dot.
-    const nameOf = (file: string): string =>
-      path
-        .relative(home, file)
-        .replaceAll(path.sep, '/')
-        .replace(/(^|\/)\./g, '$1');
-    const entryOf = (file: string): Upload['companions'][number] => ({
-      name: nameOf(file),
-      text: wholeFile(files, file).toString(),
-    });
-    const others = files.all.filter((file) => file !== log);
-    const fits = (entry: Upload['companions'][number], file: string): boolean =>
-      AGENT_INPUTS.attach.shape.name.safeParse(entry.name).success &&
-      Buffer.byteLength(entry.text) === files.size(file) &&
-      !entry.text.includes('\ufffd');
-    const companions = others.flatMap((file) => [entryOf(file)].filter((entry) => fits(entry, file)));
-    if (companions.length < others.length)
-      warnings.push(`The session is attached without ${count(others.length - companions.length, 'side file')}.`);
-    const { name, text } = entryOf(log);
-    return { upload: { log: text, name, companions }, warnings };
-  } finally {
-    library.db.close();
-  }
+/** Explains a run that left no answer. A plain command's exit code is only quoted, since it can mean anything. */
+function describeRunEnd(setup: Setup, { facts, failure, refusals, lastOutput }: AgentRun): string {
+  if (failure && (presetOf(setup) || facts.timedOut)) return failure;
+  const ending = facts.timedOut ? 'It was stopped at its limit.' : `It exited with ${facts.exitCode}.`;
+  return `${[ending, ...refusals].join(' ')}\n${lastOutput}`.trim();
 }
 
-/** Links stay links, and what holds answers or tokens stays behind. */
+/** The imported session's log and side files, as `attach` takes them. Adds to `warnings`. */
+function buildUpload(library: Library, session: string, home: string, warnings: string[]): Upload {
+  const { log } = getSession(library, session);
+  const files = keptFiles(library, session, log);
+  const read = (file: string): Upload['companions'][number] => {
+    const name = path.relative(home, file).replaceAll(path.sep, '/');
+    // The server refuses hidden names, so a folder such as `.claude` loses its dot.
+    return { name: name.replace(/(^|\/)\./g, '$1'), text: wholeFile(files, file).toString() };
+  };
+  const others = files.all.filter((file) => file !== log);
+  const companions = others.flatMap((file) => {
+    const { name, text } = read(file);
+    const isText = Buffer.byteLength(text) === files.size(file) && !text.includes('\ufffd');
+    return isText && AGENT_INPUTS.attach.shape.name.safeParse(name).success ? { name, text } : [];
+  });
+  if (companions.length < others.length)
+    warnings.push(`The session is attached without ${count(others.length - companions.length, 'side file')}.`);
+  const { name, text } = read(log);
+  return { log: text, name, companions };
+}
+
+/** Keeps links as links, and skips the paths in `without` and special files such as sockets. */
 function copyFolder(from: string, to: string, without: string[]): void {
   const filter = (source: string): boolean => {
     const stat = fs.lstatSync(source);
@@ -117,73 +100,69 @@ function copyFolder(from: string, to: string, without: string[]): void {
   });
 }
 
-/** Another ledger's package may have had the same id. */
-function freePlace(wanted: string): string {
+/** `wanted`, with a number added if it exists: a package of another ledger may have had the same id. */
+function findUnusedPath(wanted: string): string {
   let place = wanted;
   for (let n = 2; fs.lstatSync(place, { throwIfNoEntry: false }); n++) place = `${wanted}-${n}`;
   return place;
 }
 
+/** Masks keys in what the agent wrote, by the rules for a rollout's delivery. Returns warnings. */
+function maskKeptCopy(kept: string, workspace: string | undefined, keys: Keys): string[] {
+  if (keys.values.length === 0) return [];
+  try {
+    const copy = withGitFolder(scanFolder(kept));
+    const { files, warnings } = maskFiles(copy, workspace ? withGitFolder(scanFolder(workspace)) : folderOf(), keys);
+    for (const { path: name } of changesBetween(copy, files)) {
+      const entry = files.entries.get(name);
+      const file = path.join(kept, name);
+      removeScratch(file);
+      if (entry?.kind === 'file')
+        fs.writeFileSync(file, entry.content.read(), { mode: entry.executable ? 0o755 : 0o644 });
+    }
+    if (copy.git && !files.git) removeScratch(path.join(kept, '.git'));
+    return warnings;
+  } catch (error) {
+    if (!(error instanceof CutpointError)) throw error;
+    return [`The agent's keys were not masked in ${kept}: ${error.message}`];
+  }
+}
+
+/** Rejects only when it is cancelled or a folder cannot be copied. */
 export async function workOn(
   { id, setup, instruction, policy, workspace, keep }: Job,
   signal: AbortSignal,
 ): Promise<Shift> {
   const scratch = makeScratch();
+  // The launcher imports the agent's log, which masks it and finds its side files. This library is thrown away.
+  let library: Library | undefined;
   try {
     const cwd = path.join(scratch, WORKSPACE);
-    const home = path.join(scratch, 'home');
-    const input = path.join(scratch, 'instruction.md');
     const launch = await launchOf(setup);
     fs.mkdirSync(cwd);
     if (workspace) {
       const inside = policy.hidden.filter((place) => place !== workspace && isWithin(workspace, place));
       copyFolder(workspace, cwd, [...inside, path.join(workspace, ANSWER_FILE), ...(keep ? [realPath(keep)] : [])]);
     }
-    writeEntries(folderOf(Object.entries(launch.files).map(([name, text]) => [name, fileOf(text)])), home);
-    fs.writeFileSync(input, instruction);
+    library = openLibrary(path.join(scratch, 'library'));
+    const answerFile = path.join(cwd, ANSWER_FILE);
+    const extras = { env: { CUTPOINT_ANSWER: answerFile } };
+    const input = { setup, launch, policy, scratch, instruction, minutes: setup.minutes ?? DEFAULT_MINUTES, extras };
+    const run = await runAgent(library, input, { ...UNWATCHED, signal });
+    if ('error' in run) return { ...run, warnings: [] };
 
-    const listener = new Listener(launch.keys, presetOf(setup));
-    const own: SandboxPolicy = {
-      ...policy,
-      workplace: cwd,
-      limits: limitsOf(setup),
-      allowed: launch.allowed,
-      variables: launch.variables,
-      network: launch.network,
-    };
-    const outcome = await runSandboxed(
-      {
-        command: launch.command,
-        cwd,
-        writable: [cwd, home],
-        readable: [input],
-        env: { ...launch.env, HOME: home, CUTPOINT_INSTRUCTION: input, CUTPOINT_ANSWER: path.join(cwd, ANSWER_FILE) },
-        input,
-        onOutput: (chunk, stream) => listener.add(chunk, stream),
-        outputLimit: OUTPUT_LIMIT,
-        timeoutMs: (setup.minutes ?? DEFAULT_MINUTES) * 60_000,
-        signal,
-      },
-      setup.gpus ? withGpus(own) : own,
-    );
-    listener.end();
-    if (outcome.state === 'could-not-start')
-      return { fault: `The setup was not started. ${outcome.reason}`, warnings: [] };
-
-    // The agent may have logged in anew, and the new keys are as secret as the old.
-    const login = launch.login && readPlain(path.join(home, launch.login), BODY_BYTES);
-    const keys = new Keys([...launch.keys.values, ...(login ? secretsInLogin(login) : [])]);
-    const found = answerIn(cwd, keys);
-    const ending = outcome.state === 'exited' ? `It exited with ${outcome.exitCode}.` : 'It was stopped at its limit.';
-    const output = keys.mask(listener.shown.text()).trim().slice(-SHOWN_IN_FAULT).toWellFormed();
-    const kept = keep && freePlace(path.join(realPath(keep), id));
-    if (kept) copyFolder(cwd, kept, []);
-    return {
-      ...('fault' in found ? { fault: `${found.fault} ${ending}\n${output}`.trim() } : found),
-      ...(await uploadOf(scratch, home, keys, signal)),
-      kept,
-    };
+    const found = readAnswer(answerFile, run.keys);
+    const warnings = [...('answer' in found ? run.warnings : []), ...run.log.warnings];
+    const kept = keep && findUnusedPath(path.join(realPath(keep), id));
+    if (kept) {
+      copyFolder(cwd, kept, []);
+      warnings.push(...maskKeptCopy(kept, workspace, run.keys));
+    }
+    const upload = run.log.id ? buildUpload(library, run.log.id, path.join(scratch, 'home'), warnings) : undefined;
+    const result = 'error' in found ? { error: `${found.error} ${describeRunEnd(setup, run)}` } : found;
+    return { ...result, upload, kept, warnings };
   } finally {
+    library?.db.close();
     removeScratch(scratch);
   }
 }

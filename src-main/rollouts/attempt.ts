@@ -1,4 +1,4 @@
-// One run of an agent on a fresh copy of a task's workspace, and whether it counts.
+// One run of an agent on a fresh copy of a task's workspace, and the delivery that it left.
 import path from 'node:path';
 import { transcriptOf } from '../grading/judge/transcript';
 import { renderInstruction } from '../model/instruction';
@@ -22,9 +22,9 @@ export interface AttemptOrder {
   rollout: Rollout;
   task: Task;
   setup: Setup;
-  /** What the task's checks get. The agent gets that, and what its setup names. */
+  /** The policy of the task's checks. The agent gets that, plus what its setup allows. */
   policy: SandboxPolicy;
-  /** The variables that the suite lets in. */
+  /** The environment variables that the suite passes through. */
   variables: string[];
   /** An empty folder, which has to stay until the delivery is graded. */
   scratch: string;
@@ -39,36 +39,34 @@ export interface Attempt {
   keys: Keys;
 }
 
-export async function attempt(library: Library, order: AttemptOrder, progress: Progress): Promise<Attempt> {
-  const { rollout, task, setup, policy, scratch, onOutput } = order;
+export async function attempt(library: Library, input: AttemptOrder, progress: Progress): Promise<Attempt> {
+  const { rollout, task, setup, policy, scratch, onOutput } = input;
   const cwd = path.join(scratch, WORKSPACE);
-  const launch = await launchOf(setup, order.variables);
+  const launch = await launchOf(setup, input.variables);
   const preset = presetOf(setup);
   const environment = await policy.environment?.(progress.signal);
   const staged = await stageWorkspace(task, cwd, environment, progress.signal);
   const instruction = renderInstruction(rollout.withheld ? { ...task.text, background: [] } : task.text);
   const minutes = setup.minutes ?? task.text.limits.minutes ?? DEFAULT_MINUTES;
-  const using = usingEnvironment(environment, cwd);
-  using.env.CUTPOINT_ROUND = `${rollout.round}`;
-  const run = await runAgent(
-    library,
-    { setup, launch, policy, scratch, instruction, minutes, using, onOutput },
-    progress,
-  );
+  const extras = usingEnvironment(environment, cwd);
+  extras.env.CUTPOINT_ROUND = `${rollout.round}`;
+  const agentInput = { setup, launch, policy, scratch, instruction, minutes, extras, onOutput };
+  const run = await runAgent(library, agentInput, progress);
   if ('error' in run) return { facts: {}, keys: launch.keys, outcome: run };
 
   const { facts, keys, log } = run;
-  if (run.fault) return { facts, keys, session: log.id, outcome: { error: run.fault } };
+  if (run.failure) return { facts, keys, session: log.id, outcome: { error: run.failure } };
   const workspace = partOf(task, 'workspace');
   const collected = collectDelivery({ cwd, root: path.join(scratch, 'delivered') }, { workspace, staged, keys });
   const kept = maskFiles(collected.files, workspace, keys);
 
   const entries = log.session?.entries;
+  const printed = preset ? undefined : run.printed.masked;
   const delivery = {
     label: describeRollout(rollout),
     files: kept.files,
-    // An agent that was stopped in mid-work said nothing in closing, which is not the same as not being heard.
-    message: entries ? (closingMessage(entries) ?? '') : preset ? undefined : run.printed.masked,
+    // Empty means that the agent was stopped before a closing message. Undefined means that the message is unknown.
+    message: entries ? (closingMessage(entries) ?? '') : printed,
     commands: log.unmasked?.commands.map((line) => keys.mask(line)) ?? (entries && commandsRun(entries)),
     log: log.session && transcriptOf(log.session),
     warnings: [

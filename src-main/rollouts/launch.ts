@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { parse } from 'unbash';
 import { CutpointError } from '../model/errors';
-import type { Setup } from '../model/suite';
+import type { Setup } from '../model/setup';
 import { statOf } from '../platform/disk';
 import { type Network, sortNetwork } from '../platform/sandbox/network';
 import { shellQuote } from '../platform/sandbox/process';

@@ -1,7 +1,7 @@
 // The copy of the user's login that an agent gets. A refresh token works once, so to use it would log the user out.
 import fs from 'node:fs';
 import { CutpointError } from '../model/errors';
-import type { Setup } from '../model/suite';
+import type { Setup } from '../model/setup';
 import { statOf } from '../platform/disk';
 import type { AgentPreset } from './agents/preset';
 

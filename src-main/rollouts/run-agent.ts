@@ -1,8 +1,8 @@
-// One run of a setup in the sandbox, with a fresh home.
+// The one agent launcher: runs a setup in the sandbox, with a fresh home, for rollouts, episodes and `ledger work`.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Progress } from '../model/job';
-import type { RunFacts, Setup } from '../model/suite';
+import type { RunFacts, Setup } from '../model/setup';
 import { listSome } from '../model/words';
 import { fileOf, folderOf } from '../platform/folder';
 import type { Library } from '../platform/library/library';
@@ -18,8 +18,10 @@ import { Keys, secretsInLogin } from './keys';
 import type { Launch } from './launch';
 import { Listener } from './listener';
 
-const LIVE_EVERY_MS = 500;
-/** A fresh home names nobody, and git then refuses to commit. */
+const LIVE_OUTPUT_EVERY_MS = 500;
+const MAX_REFUSED_HOSTS = 100;
+const MAX_LOGIN_BYTES = 1024 * 1024;
+/** A fresh home has no git identity, and without one git refuses to commit. */
 const GIT_IDENTITY = {
   GIT_AUTHOR_NAME: 'Agent',
   GIT_AUTHOR_EMAIL: 'agent@example.invalid',
@@ -30,67 +32,78 @@ const GIT_IDENTITY = {
 export interface AgentOrder {
   setup: Setup;
   launch: Launch;
-  /** The agent gets this, and what its setup names. */
+  /** The agent gets this policy, plus what its setup allows. */
   policy: SandboxPolicy;
-  /** Its `WORKSPACE` has to be filled already. */
+  /** A scratch folder whose `WORKSPACE` is filled already. */
   scratch: string;
   instruction: string;
   minutes: number;
-  using: ReturnType<typeof usingEnvironment>;
-  onOutput: (text: string) => void;
+  /** Further readable folders, PATH entries and variables. */
+  extras: Partial<ReturnType<typeof usingEnvironment>>;
+  /** Called with all output so far, keys masked. */
+  onOutput?: (text: string) => void;
 }
 
 export interface AgentRun {
   facts: RunFacts;
+  /** Includes any login that the agent stored during the run. */
   keys: Keys;
   log: KeptLog;
-  /** What a command that is no preset printed on standard output. */
+  /** Standard output, if the setup is a command and not a preset. */
   printed: { masked: string; unmasked: string };
-  /** How it ended, if not well, and what the sandbox refused it. */
+  /** How it ended, if not normally, and `refusals`. */
   warnings: string[];
-  /** Why the run does not count, if it does not. */
-  fault?: string;
+  /** A sentence that names the hosts that the sandbox blocked, if it blocked any. */
+  refusals: string[];
+  /** The end of its output, keys masked. */
+  lastOutput: string;
+  /** Why the run does not count, if it does not: a crash, a failed login, or a memory or disk limit. */
+  failure?: string;
 }
 
-/** The agent may have logged in anew, and the new keys are as secret as the old. */
+/** The agent may have logged in again, and the new keys are as secret as the old. */
 function withNewLogin(keys: Keys, home: string, login: string | undefined): Keys {
   const file = login && path.join(home, login);
   const stat = file ? fs.lstatSync(file, { throwIfNoEntry: false }) : undefined;
-  if (!file || !stat?.isFile() || stat.size > 1 << 20) return keys;
+  if (!file || !stat?.isFile() || stat.size > MAX_LOGIN_BYTES) return keys;
   return new Keys([...keys.values, ...secretsInLogin(fs.readFileSync(file, 'utf8'))]);
 }
 
+/** Imports the agent's log into `library`. Returns `error` if the sandbox could not start it. */
 export async function runAgent(
   library: Library,
-  order: AgentOrder,
+  input: AgentOrder,
   progress: Progress,
 ): Promise<AgentRun | { error: string }> {
-  const { setup, launch, policy, scratch, minutes, using } = order;
+  const { setup, launch, policy, scratch, minutes, extras, onOutput } = input;
   const { signal } = progress;
   const preset = presetOf(setup);
   const cwd = path.join(scratch, WORKSPACE);
   const home = path.join(scratch, 'home');
-  const input = path.join(scratch, 'instruction.md');
+  const instructionFile = path.join(scratch, 'instruction.md');
   writeEntries(folderOf(Object.entries(launch.files).map(([name, text]) => [name, fileOf(text)])), home);
-  fs.writeFileSync(input, order.instruction);
+  fs.writeFileSync(instructionFile, input.instruction);
 
   const listener = new Listener(launch.keys, preset);
   const refused = new Set<string>();
-  const own: SandboxPolicy = {
+  const agentPolicy: SandboxPolicy = {
     ...policy,
     workplace: cwd,
     limits: limitsOf(setup),
     allowed: [...(policy.allowed ?? []), ...launch.allowed],
     variables: [...(policy.variables ?? []), ...launch.variables],
-    network: launch.network && { ...launch.network, onRefused: (at) => void (refused.size < 100 && refused.add(at)) },
+    network: launch.network && {
+      ...launch.network,
+      onRefused: (host) => void (refused.size < MAX_REFUSED_HOSTS && refused.add(host)),
+    },
   };
   const live = setInterval(() => {
     try {
-      order.onOutput(listener.shown.text());
+      onOutput?.(listener.shown.text());
     } catch {
-      // If the library cannot be written, the same call at the end says so.
+      // If the library cannot be written, the same call at the end reports it.
     }
-  }, LIVE_EVERY_MS);
+  }, LIVE_OUTPUT_EVERY_MS);
   let started = Date.now();
   let outcome: Outcome;
   try {
@@ -99,28 +112,22 @@ export async function runAgent(
         command: launch.command,
         cwd,
         writable: [cwd, home],
-        readable: [input, ...using.readable],
-        programs: using.programs,
-        env: {
-          ...GIT_IDENTITY,
-          ...using.env,
-          ...launch.env,
-          HOME: home,
-          CUTPOINT_INSTRUCTION: input,
-        },
-        input,
+        readable: [instructionFile, ...(extras.readable ?? [])],
+        programs: extras.programs,
+        env: { ...GIT_IDENTITY, ...extras.env, ...launch.env, HOME: home, CUTPOINT_INSTRUCTION: instructionFile },
+        input: instructionFile,
         onOutput: (chunk, stream) => listener.add(chunk, stream),
         onStart: () => (started = Date.now()),
         outputLimit: OUTPUT_LIMIT,
         timeoutMs: minutes * 60_000,
         signal,
       },
-      setup.gpus ? withGpus(own) : own,
+      setup.gpus ? withGpus(agentPolicy) : agentPolicy,
     );
   } finally {
     clearInterval(live);
     listener.end();
-    order.onOutput(listener.shown.text());
+    onOutput?.(listener.shown.text());
   }
   if (outcome.state === 'could-not-start') return { error: `The agent was not started. ${outcome.reason}` };
 
@@ -129,18 +136,21 @@ export async function runAgent(
   const facts = { started, seconds: (Date.now() - started) / 1000, ...ending, tokens, cost };
   const keys = withNewLogin(launch.keys, home, launch.login);
   const output = keys.mask(listener.shown.text());
-  order.onOutput(output);
+  onOutput?.(output);
   const log = await keepAgentLog(library, home, keys, progress);
-  const refusals = refused.size > 0 ? [`The sandbox refused the agent ${listSome([...refused])}.`] : [];
+  const refusals = refused.size > 0 ? [keys.mask(`The sandbox refused the agent ${listSome([...refused])}.`)] : [];
   const usedTools = log.session?.entries.some(({ tool }) => tool) === true;
-  const fault = faultOf(outcome, preset && listener.account, usedTools);
-  const last = output.trim().slice(-SHOWN_IN_ERROR).toWellFormed();
+  const cause = keys.mask(faultOf(outcome, preset && listener.account, usedTools) ?? '');
+  const lastOutput = output.trim().slice(-SHOWN_IN_ERROR).toWellFormed();
+  const quote = cause.includes(lastOutput) ? '' : `\n${lastOutput}`;
   return {
     facts,
     keys,
     log,
     printed: { masked: keys.mask(listener.stdout.text()).trim(), unmasked: listener.unmasked.text().trim() },
     warnings: [...describeEnding(outcome, minutes), ...refusals],
-    fault: fault && [fault, ...refusals].join(' ') + (last && !fault.includes(last) ? `\n${last}` : ''),
+    refusals,
+    lastOutput,
+    failure: cause ? [cause, ...refusals].join(' ') + quote : undefined,
   };
 }

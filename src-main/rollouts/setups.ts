@@ -1,6 +1,6 @@
 // The setups that the user has defined, and the two controls that every library has.
 import { CutpointError } from '../model/errors';
-import { CONTROLS, isControl, Setup } from '../model/suite';
+import { CONTROLS, isControl, Setup } from '../model/setup';
 import { requireFolder } from '../platform/disk';
 import type { Library } from '../platform/library/library';
 import { sortNetwork } from '../platform/sandbox/network';

@@ -1,7 +1,7 @@
 // `ledger work`, with shell commands as setups, in the real sandbox.
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { saveProfile } from '../../src-main/api/ledger/profiles';
 import { ClaudeLog } from '../support/claude-log.js';
 import { newUser } from '../support/cli.js';
@@ -77,6 +77,53 @@ it('releases a package whose answer is missing or refused, with the reason, and 
     'The ledger refused its answer: trials.0.candidate is not a finite number.',
     expect.stringContaining('ledger-answer.json is not JSON'),
   ]);
+});
+
+it('lets the setup commit, and names the hosts that the sandbox refused it', async () => {
+  const { admin, objective, project, work } = await started();
+  await admin.propose({ objective, title: 'Batch it' });
+  const command = `git init -q && git commit -q --allow-empty -m Work || exit 9
+    curl -s http://blocked.invalid/ > /dev/null
+    case $(head -n 1) in *pkg-1) ${ANSWER};; esac`;
+  const { stdout } = await work(command, '--host', 'allowed.invalid', '--most', 2, '--json').ended;
+  const refusal = 'The sandbox refused the agent blocked.invalid:80.';
+  expect(JSON.parse(stdout).packages).toMatchObject([
+    { state: 'completed', warnings: [refusal] },
+    { state: 'released' },
+  ]);
+  expect((await admin.packages({ project, state: 'released' })).rows[0].reason).toBe(
+    `The setup left no ledger-answer.json that could be read. It exited with 0. ${refusal}`,
+  );
+});
+
+it('masks the agent’s keys in the copy that it keeps, as in a rollout’s delivery', async () => {
+  const { api, project } = await started();
+  vi.stubEnv('LAB_API_KEY', 'made-up-key-0123456789');
+  onTestFinished(() => vi.unstubAllEnvs());
+  const command = `echo "key=$LAB_API_KEY" > notes.txt; git init -q && git add . && git commit -q -m Work && ${ANSWER}`;
+  const { packages } = await api.ledger.work({
+    project,
+    roles: ['experimenter'],
+    setup: { command, variables: ['LAB_API_KEY'] },
+    workspace: folderWith({ 'train.py': 'print(1)\n' }),
+    keep: folderWith(),
+  });
+  const [{ state, kept, warnings }] = packages;
+  expect(state).toBe('completed');
+  expect(readFiles(kept)).toMatchObject({ 'notes.txt': 'key=[masked key]\n', 'train.py': 'print(1)\n' });
+  expect(fs.readdirSync(kept)).not.toContain('.git');
+  expect(warnings).toEqual([
+    expect.stringContaining('masked in: notes.txt'),
+    expect.stringContaining('.git was not kept'),
+  ]);
+});
+
+it('reports the error on which a preset stopped', async () => {
+  const { api, project } = await started();
+  const command = `echo '{"type": "result", "is_error": true, "result": "Credit balance is too low"}'; true`;
+  const setup = { agent: 'claude-code', command };
+  const { packages } = await api.ledger.work({ project, roles: ['experimenter'], setup, most: 1 });
+  expect(packages[0].reason).toContain('The agent stopped on an error: Credit balance is too low');
 });
 
 it('says why it waits, takes work once there is some, and gives it back on Ctrl-C', async () => {

@@ -1,4 +1,4 @@
-// An agent's calls, to a server or to a library on this machine.
+// Makes an agent's calls: over HTTP to a server, or directly to a library on this machine.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { InferRouterOutputs } from '@orpc/server';
@@ -13,16 +13,16 @@ import type { Profile } from './profiles';
 
 /** Long enough for a server or a tunnel to be restarted. */
 const RETRY_AFTER_MS = [100, 400, 1000, 2500];
-const PATIENCE_MS = 120_000;
+const REQUEST_TIMEOUT_MS = 120_000;
 
 export type Replies = InferRouterOutputs<typeof agentRouter>;
 export type AgentClient = <Name extends AgentOperation>(operation: Name, input: object) => Promise<Replies[Name]>;
 
-/** JSON would turn such a number into null, and the refusal should name it. */
+/** JSON would turn NaN and Infinity into null. As text, the ledger can name them in its refusal. */
 const keepNonFinite = (_: string, value: unknown): unknown =>
   typeof value === 'number' && !Number.isFinite(value) ? `${value}` : value;
 
-async function post(url: string, token: string, body: string, signal: AbortSignal): Promise<unknown> {
+async function postWithRetry(url: string, token: string, body: string, signal: AbortSignal): Promise<unknown> {
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
   for (const wait of [...RETRY_AFTER_MS, 0]) {
     const answer = await fetch(url, {
@@ -30,11 +30,11 @@ async function post(url: string, token: string, body: string, signal: AbortSigna
       headers,
       body,
       redirect: 'error',
-      signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]),
+      signal: AbortSignal.any([signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]),
     })
       .then(async (response) => ({ status: response.status, text: await response.text() }))
       .catch(() => signal.throwIfAborted());
-    if (answer) return replyOf(url, answer);
+    if (answer) return parseReply(url, answer);
     await sleep(wait, undefined, { signal });
   }
   throw new CutpointError(
@@ -43,12 +43,12 @@ async function post(url: string, token: string, body: string, signal: AbortSigna
   );
 }
 
-function replyOf(url: string, { status, text }: { status: number; text: string }): unknown {
+function parseReply(url: string, { status, text }: { status: number; text: string }): unknown {
   let reply: { code?: string; message?: string } | undefined;
   try {
     reply = JSON.parse(text) as typeof reply;
   } catch {
-    // It is told below.
+    // Reported below, as a server that is not a ledger.
   }
   if (status === 200 && reply) return reply;
   if (reply?.code && Object.hasOwn(REFUSALS, reply.code))
@@ -59,24 +59,35 @@ function replyOf(url: string, { status, text }: { status: number; text: string }
   );
 }
 
-/** A request that gets no answer is repeated under its id, and so is done once. */
-export function agentClient(own: Engine, { token, url, library }: Profile, signal: AbortSignal): AgentClient {
+/** Calls a library directly. One other than `own`'s is closed again, since the caller may be a long-lived process. */
+async function callLibrary(
+  own: Engine,
+  { token, library }: Profile,
+  operation: string,
+  body: Buffer,
+): Promise<unknown> {
   const engine = library === undefined || library === own.folder ? own : new Engine({ library });
-  const call = async (operation: AgentOperation, input: object): Promise<unknown> => {
-    const given = input as { requestId?: string };
-    const whole = aboutOf(agentRouter[operation]).reads
-      ? input
-      : { ...input, requestId: given.requestId ?? randomUUID() };
-    const body = JSON.stringify(whole, keepNonFinite);
-    if (url) return post(`${url}/api/ledger/${operation}`, token, body, signal);
-    if (!libraryExists(engine.folder))
-      throw new CutpointError('not-found', `There is no library in ${engine.folder}. Check the profile.`);
-    const bytes = Buffer.from(body);
-    return answerAgent(engine, {
-      token,
-      operation,
-      body: (limit) => Promise.resolve(bytes.length > limit ? undefined : bytes),
-    });
+  if (!libraryExists(engine.folder))
+    throw new CutpointError('not-found', `There is no library in ${engine.folder}. Check the profile.`);
+  try {
+    const readBody = (limit: number): Promise<Buffer | undefined> =>
+      Promise.resolve(body.length > limit ? undefined : body);
+    return await answerAgent(engine, { token, operation, body: readBody });
+  } finally {
+    if (engine !== own) await engine.close();
+  }
+}
+
+/** Every write gets a request id, which makes it idempotent and so safe to retry. */
+export function agentClient(engine: Engine, profile: Profile, signal: AbortSignal): AgentClient {
+  const call = (operation: AgentOperation, input: { requestId?: string }): Promise<unknown> => {
+    const { reads } = aboutOf(agentRouter[operation]);
+    const body = JSON.stringify(
+      reads ? input : { ...input, requestId: input.requestId ?? randomUUID() },
+      keepNonFinite,
+    );
+    if (profile.url) return postWithRetry(`${profile.url}/api/ledger/${operation}`, profile.token, body, signal);
+    return callLibrary(engine, profile, operation, Buffer.from(body));
   };
   return call as AgentClient;
 }

@@ -1,7 +1,7 @@
-// The administrator's side of the ledger. It can neither lease, renew nor submit: those need an agent's token.
+// The ledger's routes. The administrator's are here. Leasing, renewing and submitting need an agent's token.
 import { z } from 'zod';
 import { addAgent, authorize, issueToken, revoke, withdrawToken } from '../../ledger/agents';
-import { exportPart } from '../../ledger/export';
+import { exportPart, exportHistoryFile } from '../../ledger/export';
 import { listChanges, listContributions, listEvents, listIntegrations, listPackages } from '../../ledger/history';
 import { administer, refuse, view } from '../../ledger/journal';
 import { linkTo } from '../../ledger/links';
@@ -27,7 +27,6 @@ import {
   listWaiting,
   overviewOf,
 } from '../../ledger/views';
-import { CutpointError } from '../../model/errors';
 import { ACTORS } from '../../model/ledger';
 import {
   ADMIN_INPUTS as INPUTS,
@@ -37,19 +36,20 @@ import {
   ThreadInput,
 } from '../../model/ledger/inputs';
 import type { Library } from '../../platform/library/library';
-import { writeReportFile } from '../../reports/report-file';
 import { asJob, changing, type Context, procedure } from '../procedure';
+import { agentOperationRoutes, profileRoutes, workRoute } from './agent-routes';
 import { importWaiting } from './attaching';
 import type { About } from './operations';
 import { refusalOf } from './refusals';
 
-interface Call<Input> {
+interface HandlerOptions<Input> {
   context: Context;
   input: Input;
   path: readonly string[];
 }
 
-const change = (summary: string, example: string, argument?: string): typeof procedure =>
+/** A route that writes. Input that fails its schema is refused with an audit event, as an agent's is. */
+const writeRoute = (summary: string, example: string, argument?: string): typeof procedure =>
   changing('ledger')
     .meta({ summary, example, argument } satisfies About)
     .use(async ({ context, path, next }, input) => {
@@ -63,62 +63,62 @@ const change = (summary: string, example: string, argument?: string): typeof pro
       }
     });
 
-const show = (summary: string, example: string, argument?: string, columns?: string): typeof procedure =>
+const readRoute = (summary: string, example: string, argument?: string, columns?: string): typeof procedure =>
   procedure.meta({ summary, example, argument, columns: columns?.split(' '), reads: true } satisfies About);
 
-const writing =
+const writeHandler =
   <Input, Reply>(work: (writes: Writes, input: Input, library: Library) => Reply) =>
-  ({ context: { engine }, input, path }: Call<Input>): Reply =>
+  ({ context: { engine }, input, path }: HandlerOptions<Input>): Reply =>
     administer(engine.library, { operation: path.at(-1) ?? '', input }, (writes) =>
       work(writes, input, engine.library),
     );
 
-const reading =
+const readHandler =
   <Input, Reply>(read: (records: Records, input: Input, library: Library) => Reply) =>
-  ({ context: { engine }, input }: Call<Input>): Reply =>
+  ({ context: { engine }, input }: HandlerOptions<Input>): Reply =>
     view(engine.library, (records) => read(records, input, engine.library));
 
 const Format = z.enum(['jsonl', 'csv']);
 
 export const adminRouter = {
-  projects: show('List the projects', '', undefined, 'id state leases review accepted adopted name').handler(
-    reading(listProjects),
+  projects: readRoute('List the projects', '', undefined, 'id state leases review accepted adopted name').handler(
+    readHandler(listProjects),
   ),
-  project: show('Show a project: its settings, objectives, and what waits', 'prj-1', 'project')
+  project: readRoute('Show a project: its settings, objectives, and what waits', 'prj-1', 'project')
     .input(INPUTS.project)
-    .handler(reading((records, { project }) => overviewOf(records, project))),
-  addProject: change('Start a project', 'speed --context-file CONTEXT.md', 'name')
+    .handler(readHandler((records, { project }) => overviewOf(records, project))),
+  addProject: writeRoute('Start a project', 'speed --context-file CONTEXT.md', 'name')
     .input(INPUTS.addProject)
-    .handler(writing(addProject)),
-  editProject: change(
+    .handler(writeHandler(addProject)),
+  editProject: writeRoute(
     'Change its context, limits, gates, roles or state',
     'prj-1 --max-leases 4 --result-gate off',
     'project',
   )
     .input(INPUTS.editProject)
-    .handler(writing(editProject)),
-  limitAccount: change('Limit the leases over all projects', '--max-leases 8')
+    .handler(writeHandler(editProject)),
+  limitAccount: writeRoute('Limit the leases over all projects', '--max-leases 8')
     .input(INPUTS.limitAccount)
-    .handler(writing(limitAccount)),
+    .handler(writeHandler(limitAccount)),
 
-  addObjective: change(
+  addObjective: writeRoute(
     'Add an objective',
     'prj-1 --name "Faster tests" --metric "Wall time" --unit s --direction lower',
     'project',
   )
     .input(INPUTS.addObjective)
-    .handler(writing(addObjective)),
-  editObjective: change(
+    .handler(writeHandler(addObjective)),
+  editObjective: writeRoute(
     'Change an objective. A new definition is a new version',
     'obj-1 --constraints "No test is removed"',
     'objective',
   )
     .input(INPUTS.editObjective)
-    .handler(writing(editObjective)),
-  setBaseline: change('Set a version’s canonical baseline', 'obj-1 --value 97', 'objective')
+    .handler(writeHandler(editObjective)),
+  setBaseline: writeRoute('Set a version’s canonical baseline', 'obj-1 --value 97', 'objective')
     .input(INPUTS.setBaseline)
-    .handler(writing(setBaseline)),
-  progress: show(
+    .handler(writeHandler(setBaseline)),
+  progress: readRoute(
     'Show how one version of an objective stands',
     'obj-1 --objective-version 2',
     'objective',
@@ -126,7 +126,7 @@ export const adminRouter = {
   )
     .input(ProgressInput)
     .handler(
-      reading((records, input, library) => {
+      readHandler((records, input, library) => {
         const progress = progressOf(records, input);
         const { suite } = progress.definition;
         return {
@@ -137,71 +137,79 @@ export const adminRouter = {
       }),
     ),
 
-  agents: show(
+  agents: readRoute(
     'List the agents, and when each was last seen',
     '',
     undefined,
     'id name state lastSeen leases projects',
-  ).handler(reading(listAgents)),
-  addAgent: change('Make an agent, and print its token this once', 'lab-1 --project prj-1 --roles experimenter', 'name')
+  ).handler(readHandler(listAgents)),
+  addAgent: writeRoute(
+    'Make an agent, and print its token this once',
+    'lab-1 --project prj-1 --roles experimenter',
+    'name',
+  )
     .input(INPUTS.addAgent)
-    .handler(writing(addAgent)),
-  issueToken: change('Replace an agent’s token, which ends its leases', 'lab-1 --days 30', 'agent')
+    .handler(writeHandler(addAgent)),
+  issueToken: writeRoute('Replace an agent’s token, which ends its leases', 'lab-1 --days 30', 'agent')
     .input(INPUTS.issueToken)
-    .handler(writing(issueToken)),
-  withdrawToken: change('Leave an agent with no token', 'lab-1', 'agent')
+    .handler(writeHandler(issueToken)),
+  withdrawToken: writeRoute('Leave an agent with no token', 'lab-1', 'agent')
     .input(INPUTS.withdrawToken)
-    .handler(writing(withdrawToken)),
-  authorize: change('Set an agent’s roles in a project', 'lab-1 --project prj-1 --roles proposer reviewer', 'agent')
+    .handler(writeHandler(withdrawToken)),
+  authorize: writeRoute('Set an agent’s roles in a project', 'lab-1 --project prj-1 --roles proposer reviewer', 'agent')
     .input(INPUTS.authorize)
-    .handler(writing(authorize)),
-  revoke: change('Revoke an agent for good, or one authorization', 'lab-1 --project prj-1', 'agent')
+    .handler(writeHandler(authorize)),
+  revoke: writeRoute('Revoke an agent for good, or one authorization', 'lab-1 --project prj-1', 'agent')
     .input(INPUTS.revoke)
-    .handler(writing(revoke)),
-  why: show('Name the first check that keeps an agent from work', 'lab-1 --project prj-1 --role experimenter', 'agent')
+    .handler(writeHandler(revoke)),
+  why: readRoute(
+    'Name the first check that keeps an agent from work',
+    'lab-1 --project prj-1 --role experimenter',
+    'agent',
+  )
     .input(INPUTS.why)
-    .handler(reading(diagnose)),
+    .handler(readHandler(diagnose)),
 
-  queue: show(
+  queue: readRoute(
     'List what waits for a review, changes or integration, or is on hold',
     'prj-1 --waiting integration',
     'project',
     'id created author state title',
   )
     .input(INPUTS.queue)
-    .handler(reading(listWaiting)),
-  thread: show('Follow one idea to its outcome, with its evidence', 'res-3', 'id')
+    .handler(readHandler(listWaiting)),
+  thread: readRoute('Follow one idea to its outcome, with its evidence', 'res-3', 'id')
     .input(ThreadInput)
-    .handler(reading((records, { id }, library) => linkedThread(records, id, library))),
-  propose: change('Add a hypothesis of your own', 'obj-1 --title "Cache the tokenizer"', 'objective')
+    .handler(readHandler((records, { id }, library) => linkedThread(records, id, library))),
+  propose: writeRoute('Add a hypothesis of your own', 'obj-1 --title "Cache the tokenizer"', 'objective')
     .input(INPUTS.propose)
-    .handler(writing(proposeAsAdministrator)),
-  review: change(
+    .handler(writeHandler(proposeAsAdministrator)),
+  review: writeRoute(
     'Review a hypothesis or result',
     'res-3 --decision approve --reason "It follows the procedure"',
     'subject',
   )
     .input(INPUTS.review)
-    .handler(writing(reviewAsAdministrator)),
-  hold: change('Block new leases on something', 'res-3 --reason "The figure is in doubt"', 'id')
+    .handler(writeHandler(reviewAsAdministrator)),
+  hold: writeRoute('Block new leases on something', 'res-3 --reason "The figure is in doubt"', 'id')
     .input(INPUTS.hold)
-    .handler(writing(setHold)),
-  lift: change('Lift a hold', 'res-3', 'id').input(INPUTS.lift).handler(writing(setHold)),
-  report: change(
+    .handler(writeHandler(setHold)),
+  lift: writeRoute('Lift a hold', 'res-3', 'id').input(INPUTS.lift).handler(writeHandler(setHold)),
+  report: writeRoute(
     'Record an external outcome, or append a correction',
     'cs-1 --outcome declined --reason "Closed" --corrects out-1',
     'changeSet',
   )
     .input(INPUTS.report)
-    .handler(writing(reportOutcome)),
+    .handler(writeHandler(reportOutcome)),
 
-  packages: show('List the work packages', 'prj-1 --state expired', 'project', 'id created agent role state title')
+  packages: readRoute('List the work packages', 'prj-1 --state expired', 'project', 'id created agent role state title')
     .input(INPUTS.packages)
-    .handler(reading(listPackages)),
-  package: show('Show a package with its snapshot, renewals and session', 'pkg-7', 'package')
+    .handler(readHandler(listPackages)),
+  package: readRoute('Show a package with its snapshot, renewals and session', 'pkg-7', 'package')
     .input(PackageInput)
-    .handler(reading((records, input, library) => linkedPackage(records, input.package, library))),
-  importLog: change('Import an attached log that waits for your consent', 'pkg-7', 'package')
+    .handler(readHandler((records, input, library) => linkedPackage(records, input.package, library))),
+  importLog: writeRoute('Import an attached log that waits for your consent', 'pkg-7', 'package')
     .input(PackageInput)
     .handler(async (call) => {
       const { engine } = call.context;
@@ -212,39 +220,39 @@ export const adminRouter = {
       return imported;
     }),
 
-  contributions: show(
+  contributions: readRoute(
     'List the contributions, failures included',
     'prj-1 --agent lab-1 --since 2030-01-01',
     'project',
     'id time author role outcome title',
   )
     .input(ContributionsInput)
-    .handler(reading(listContributions)),
-  integrations: show(
+    .handler(readHandler(listContributions)),
+  integrations: readRoute(
     'List the change sets with their outcome reports',
     'prj-1 --outcome not-reported',
     'project',
     'id created author results outcome reference',
   )
     .input(INPUTS.integrations)
-    .handler(reading(listIntegrations)),
-  events: show(
+    .handler(readHandler(listIntegrations)),
+  events: readRoute(
     'List the audit events',
     'prj-1 --outcome denied',
     'project',
     'seq time actor operation target outcome code request',
   )
     .input(INPUTS.events)
-    .handler(reading(listEvents)),
-  changes: show('List the public changes', 'prj-1 --id res-3', 'project', 'seq time actor action id request')
+    .handler(readHandler(listEvents)),
+  changes: readRoute('List the public changes', 'prj-1 --id res-3', 'project', 'seq time actor action id request')
     .input(INPUTS.changes)
-    .handler(reading(listChanges)),
+    .handler(readHandler(listChanges)),
 
-  /** For a page, which gathers the parts into a download. */
+  /** For the window, which joins the parts into a download. */
   exportPart: procedure
     .input(INPUTS.project.extend({ format: Format, after: z.int().min(0).optional() }))
-    .handler(reading(exportPart)),
-  export: show('Write a project’s whole history to a file', 'prj-1 --out history.jsonl', 'project')
+    .handler(readHandler(exportPart)),
+  export: readRoute('Write a project’s whole history to a file', 'prj-1 --out history.jsonl', 'project')
     .input(
       INPUTS.project.extend({
         out: z.string().min(1).describe('The file'),
@@ -252,24 +260,19 @@ export const adminRouter = {
         overwrite: z.boolean().optional().describe('Replace the file if it exists'),
       }),
     )
-    .handler(
-      reading((records, { project, out, overwrite, ...input }) => {
-        const format = input.format ?? Format.safeParse(out.split('.').at(-1)?.toLowerCase()).data;
-        if (!format) throw new CutpointError('bad-input', `End ${out} in .jsonl or .csv, or name a format.`);
-        let events = 0;
-        // Every package has its own copy of the context, so a history can outgrow the longest string.
-        const parts = function* (): Generator<string> {
-          for (let after: number | null = 0; after !== null;) {
-            const part = exportPart(records, { project, format, after });
-            events = events + part.events;
-            after = part.next;
-            yield part.text;
-          }
-        };
-        return { file: writeReportFile(out, parts(), { overwrite }), format, events };
-      }),
-    ),
-  verify: show('Check that the public changes rebuild every record', '').handler(reading(verify)),
+    .handler(readHandler(exportHistoryFile)),
+  verify: readRoute('Check that the public changes rebuild every record', '').handler(readHandler(verify)),
 };
 
-export const ledgerRoutes = { ledger: adminRouter };
+export const ledgerRoutes = {
+  ledger: {
+    // Where an agent's operation and the administrator's have the same name, the administrator's wins.
+    ...agentOperationRoutes,
+    ...adminRouter,
+    /** All of an agent's operations, including those whose names the administrator's routes take. */
+    agent: agentOperationRoutes,
+    /** Leases packages, runs a setup on each, and hands in its answers. */
+    work: workRoute,
+    profiles: profileRoutes,
+  },
+};

@@ -1,4 +1,4 @@
-// An agent's named ways to reach a ledger. They hold tokens, so they live in a private file and never in a library.
+// A profile names an agent's token and its ledger's address. Tokens are kept in private files, never in a library.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,13 +8,13 @@ import { CutpointError } from '../../model/errors';
 import { listSome } from '../../model/words';
 import { readTextFile, statOf } from '../../platform/disk';
 
-/** Without a `url` it opens `library` itself, and needs no server. */
+/** Without a `url` it opens `library` directly, and needs no server. */
 const Profile = z.object({ token: z.string(), url: z.string().optional(), library: z.string().optional() });
 export type Profile = z.infer<typeof Profile>;
 
 export const profilesFolder = (): string => path.join(envPaths('cutpoint', { suffix: '' }).config, 'ledger-profiles');
 
-function fileOf(name: string): string {
+function profilePath(name: string): string {
   if (/^\w[\w.-]{0,63}$/.test(name)) return path.join(profilesFolder(), `${name}.json`);
   throw new CutpointError('bad-input', 'A profile’s name has up to 64 letters, digits, dots and dashes.');
 }
@@ -25,7 +25,7 @@ export function profileNames(): string[] {
 }
 
 export function readProfile(name: string): Profile {
-  const file = fileOf(name);
+  const file = profilePath(name);
   if (!statOf(file))
     throw new CutpointError('not-found', `There is no profile ${name}. \`cutpoint ledger profile add\` makes one.`);
   const text = readTextFile(file, 'The profile');
@@ -36,7 +36,7 @@ export function readProfile(name: string): Profile {
   }
 }
 
-/** Drops all but the origin, since the address that `serve` prints carries the administrator's own token. */
+/** Keeps only the origin, since the address that `serve` prints carries the administrator's token. */
 export function ledgerAddress(given: string): string {
   const url = URL.canParse(given) ? new URL(given) : undefined;
   if (url?.protocol === 'http:' && ['localhost', '127.0.0.1', '[::1]'].includes(url.hostname)) return url.origin;
@@ -55,7 +55,7 @@ export function checkedToken(given: string): string {
   );
 }
 
-/** The named one, else what the environment gives, else the only one. */
+/** The named profile, else the one that the environment gives, else the only one. */
 export function chooseProfile(given: string | undefined): Profile {
   const { CUTPOINT_LEDGER_PROFILE: named, CUTPOINT_LEDGER_TOKEN: token, CUTPOINT_LEDGER_URL: url } = process.env;
   const name = given ?? (named || undefined);
@@ -72,7 +72,7 @@ export function chooseProfile(given: string | undefined): Profile {
 }
 
 export function saveProfile(name: string, profile: Profile, overwrite = false): void {
-  const file = fileOf(name);
+  const file = profilePath(name);
   if (statOf(file) && !overwrite)
     throw new CutpointError('bad-input', `There is a profile ${name}. Choose another name, or pass --overwrite.`);
   fs.mkdirSync(profilesFolder(), { recursive: true, mode: 0o700 });
@@ -81,7 +81,24 @@ export function saveProfile(name: string, profile: Profile, overwrite = false): 
   fs.renameSync(temporary, file);
 }
 
+type ListedProfile = Omit<Profile, 'token'> & { name: string };
+
+/** `library` is what the profile opens if it is given no `url`. */
+export function addProfile(
+  { name, token, url, overwrite }: { name: string; token: string; url?: string; overwrite?: boolean },
+  library: string,
+): ListedProfile {
+  const address = url === undefined ? { library } : { url: ledgerAddress(url) };
+  saveProfile(name, { token: checkedToken(token), ...address }, overwrite);
+  return { name, ...address };
+}
+
+export function listProfiles(): ListedProfile[] {
+  return profileNames().map((name) => ({ name, ...Profile.omit({ token: true }).parse(readProfile(name)) }));
+}
+
+/** A missing profile is reported by `readProfile`. A damaged one can be removed. */
 export function removeProfile(name: string): void {
-  if (!statOf(fileOf(name))) readProfile(name);
-  fs.rmSync(fileOf(name));
+  if (!statOf(profilePath(name))) readProfile(name);
+  fs.rmSync(profilePath(name));
 }

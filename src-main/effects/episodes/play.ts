@@ -1,8 +1,8 @@
-// One agent's episode, in the sandbox.
+// Runs one episode of a study: an agent in the sandbox buys measurements from a local server and hands in a table.
 import path from 'node:path';
 import { CutpointError, messageOf } from '../../model/errors';
 import type { Episode, Study } from '../../model/study';
-import { DEFAULT_MINUTES, type Setup } from '../../model/suite';
+import { DEFAULT_MINUTES, type Setup } from '../../model/setup';
 import { removeScratch } from '../../platform/disk';
 import { contentOf, fileOf, type Folder, folderOf } from '../../platform/folder';
 import type { JobProgress } from '../../platform/jobs';
@@ -21,11 +21,11 @@ import { Game } from './game';
 import { type EpisodeServer, type Referee, serveEpisode } from './server';
 import { saveEpisode, saveEpisodeOutput } from './store';
 
-const KEPT_REFUSALS = 50;
+const MAX_REFUSALS = 50;
 
 export interface EpisodeOrder {
   study: Study;
-  /** A copy, so nothing that happens to the study can change an episode that is under way. */
+  /** A copy, so that changes to the study cannot affect a running episode. */
   reference: Reference;
   setup: Setup;
   budget: number;
@@ -35,17 +35,17 @@ export interface EpisodeOrder {
   changed: () => void;
 }
 
-/** Opens the episode's port to the agent, and gives it the small command and the MCP server's settings. */
-async function equip(
+/** Opens the episode's port to the agent, and gives it the `cutpoint-study` command and the MCP server's settings. */
+async function prepareAgentTools(
   setup: Setup,
   { port, token }: EpisodeServer,
   folder: string,
-): Promise<Pick<AgentOrder, 'launch' | 'using'>> {
+): Promise<Pick<AgentOrder, 'launch' | 'extras'>> {
   const url = `http://127.0.0.1:${port}`;
   const tools = { name: 'study', url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } };
   const script = command.replace('{port}', `${port}`).replace('{token}', token);
   const program = { kind: 'file', content: contentOf(script), executable: true } as const;
-  // Some agents run each command in a login shell, which may set PATH anew.
+  // Some agents run each command in a login shell, which may reset PATH.
   const files = { '.profile': `PATH=${shellQuote(folder)}:"$PATH"\n` };
   writeEntries(
     folderOf([
@@ -62,28 +62,25 @@ async function equip(
   };
   return {
     launch: { ...launch, files: { ...launch.files, ...files }, keys: new Keys([...launch.keys.values, token]) },
-    using: { readable: [folder], programs: [folder], env },
+    extras: { readable: [folder], programs: [folder], env },
   };
 }
 
-/** Rejects only when it is cancelled, or the library cannot be written. */
-export async function playEpisode(library: Library, order: EpisodeOrder, progress: JobProgress): Promise<Episode> {
-  const { study, reference, setup, budget, workflow, policy } = order;
+/** Rejects only when it is cancelled or the library cannot be written. Other errors are saved on the episode. */
+export async function playEpisode(library: Library, input: EpisodeOrder, progress: JobProgress): Promise<Episode> {
+  const { study, reference, setup, budget, workflow, policy } = input;
   const game = new Game(reference, budget);
   const minutes = setup.minutes ?? DEFAULT_MINUTES;
   const started = Date.now();
   const episode: Episode = {
     ...{ id: newId('e'), study: study.id, setup, budget, view: workflow ? 'code' : 'options', sandboxed: !policy.off },
-    ...{ state: 'running', started, bought: [], values: reference.values, refusals: [], warnings: order.warnings },
+    ...{ state: 'running', started, bought: [], values: reference.values, refusals: [], warnings: input.warnings },
   };
   const scratch = makeScratch();
-  const save = (changes: Partial<Episode>, held = true): void => {
-    saveEpisode(
-      library,
-      Object.assign(episode, game.record(), changes),
-      held ? { job: progress.job, scratch } : undefined,
-    );
-    order.changed();
+  const save = (changes: Partial<Episode>, isRunning = true): void => {
+    const claim = isRunning ? { job: progress.job, scratch } : undefined;
+    saveEpisode(library, Object.assign(episode, game.record(), changes), claim);
+    input.changed();
   };
 
   let keys = new Keys([]);
@@ -93,47 +90,39 @@ export async function playEpisode(library: Library, order: EpisodeOrder, progres
       move(game);
     } catch (error) {
       if (!(error instanceof CutpointError)) throw error;
-      if (episode.refusals.length < KEPT_REFUSALS) save({ refusals: [...episode.refusals, keys.mask(error.message)] });
+      if (episode.refusals.length < MAX_REFUSALS) save({ refusals: [...episode.refusals, keys.mask(error.message)] });
       return { accepted: false, text: JSON.stringify({ error: `${error.message} Nothing was changed.` }) };
     }
     const receipt = game.receipt();
-    // An accepted table counts from this moment, whatever becomes of the agent.
+    // An accepted table counts from this moment, even if the agent then crashes.
     if (receipt.closed !== before.closed) save({ state: 'valid', score: game.score() });
     else if (receipt.creditsLeft !== before.creditsLeft) save({});
     const secondsLeft = Math.max(0, Math.floor(minutes * 60 - (Date.now() - started) / 1000));
     return { accepted: true, text: JSON.stringify({ ...receipt, secondsLeft }) };
   };
 
-  const ending = (otherwise: Partial<Episode>): Partial<Episode> => (episode.state === 'valid' ? {} : otherwise);
+  const unlessValid = (otherwise: Partial<Episode>): Partial<Episode> => (episode.state === 'valid' ? {} : otherwise);
   let server: EpisodeServer | undefined;
   try {
     save({});
     server = await serveEpisode(referee);
     writeEntries(workflow?.code ?? folderOf(), path.join(scratch, WORKSPACE));
-    const equipment = await equip(setup, server, path.join(scratch, 'tools'));
-    ({ keys } = equipment.launch);
+    const tools = await prepareAgentTools(setup, server, path.join(scratch, 'tools'));
+    ({ keys } = tools.launch);
     const instruction = briefOf(study, game, minutes, workflow?.data);
     const onOutput = (text: string): void => saveEpisodeOutput(library, episode.id, text);
-    const run = await runAgent(
-      library,
-      { ...equipment, setup, policy, scratch, instruction, minutes, onOutput },
-      progress,
-    );
+    const run = await runAgent(library, { ...tools, setup, policy, scratch, instruction, minutes, onOutput }, progress);
     server.close();
     if ('error' in run) throw new CutpointError('bad-input', run.error);
-    const error = run.fault;
-    const warnings = [...order.warnings, ...run.warnings, ...run.log.warnings];
+    const error = run.failure;
+    const warnings = [...input.warnings, ...run.warnings, ...run.log.warnings];
+    const result = unlessValid(error ? { state: 'error', error } : { state: 'invalid', score: game.score() });
+    save({ ...run.facts, session: run.log.id, warnings, ...result }, false);
+  } catch (error) {
     save(
-      {
-        ...run.facts,
-        session: run.log.id,
-        warnings,
-        ...ending(error ? { state: 'error', error } : { state: 'invalid', score: game.score() }),
-      },
+      unlessValid(progress.signal.aborted ? { state: 'cancelled' } : { state: 'error', error: messageOf(error) }),
       false,
     );
-  } catch (error) {
-    save(ending(progress.signal.aborted ? { state: 'cancelled' } : { state: 'error', error: messageOf(error) }), false);
     progress.signal.throwIfAborted();
   } finally {
     server?.close();

@@ -12,18 +12,18 @@ import {
   STATES,
   SUITE_SCORES,
 } from './index';
-import { Name } from '../suite';
+import { Name, Setup } from '../setup';
 
 export const BODY_BYTES = 1024 * 1024;
 export const ATTACHMENT_BYTES = 64 * 1024 * 1024;
 /** A field that may be this long can be given as a file on the command line. */
 export const LONG_TEXT = 20_000;
 
-const words = (most: number): z.ZodString => z.string().trim().min(1, 'must not be empty').max(most);
-const id = (what: string): z.ZodString => words(200).describe(what);
-const Reason = words(4000);
-const Prose = z.string().max(LONG_TEXT).trim();
-const Moment = z.union(
+const nonEmptyText = (maxLength: number): z.ZodString => z.string().trim().min(1, 'must not be empty').max(maxLength);
+const id = (what: string): z.ZodString => nonEmptyText(200).describe(what);
+const Reason = nonEmptyText(4000);
+const LongText = z.string().max(LONG_TEXT).trim();
+const DateOrTime = z.union(
   [z.iso.datetime({ offset: true }), z.iso.date()],
   'must be a date or a time with its zone, as in 2030-01-31T09:00:00Z',
 );
@@ -40,15 +40,19 @@ const Paged = z.strictObject({
 export type Paged = z.infer<typeof Paged>;
 
 const period = {
-  since: Moment.optional().describe('From this time, or the start of this day in UTC'),
-  until: Moment.optional().describe('Up to this time, or the end of this day in UTC'),
+  since: DateOrTime.optional().describe('From this time, or the start of this day in UTC'),
+  until: DateOrTime.optional().describe('Up to this time, or the end of this day in UTC'),
 };
-const whose = { objective: objective.optional(), agent: agent.optional(), role: Role.optional().describe('The role') };
+const actorFilters = {
+  objective: objective.optional(),
+  agent: agent.optional(),
+  role: Role.optional().describe('The role'),
+};
 
 export const ProgressInput = Paged.extend({ objective, version });
 export const ContributionsInput = Paged.extend({
   project,
-  ...whose,
+  ...actorFilters,
   outcome: z.enum(STANDINGS).optional().describe('How the contribution stands'),
   ...period,
 });
@@ -71,8 +75,8 @@ const Leased = z.strictObject({
 export type Leased = z.infer<typeof Leased>;
 
 const idea = {
-  title: words(300).describe('The hypothesis in one sentence'),
-  rationale: Prose.default('').describe('Why it should help, and how to test it'),
+  title: nonEmptyText(300).describe('The hypothesis in one sentence'),
+  rationale: LongText.default('').describe('Why it should help, and how to test it'),
 };
 const verdict = {
   subject: id('The id of the hypothesis or result under review'),
@@ -91,15 +95,15 @@ const TrialInput = z.strictObject({
   baseline: z.number().optional().describe('The metric without it, if this trial measured that'),
   conditions: z.string().max(2000).default('').describe('Seed, machine, commit and the like'),
   setup: Name.optional().describe('If the metric is a suite’s score, the setup that scored it'),
-  time: Moment.optional().describe('When it was measured (default: now)'),
+  time: DateOrTime.optional().describe('When it was measured (default: now)'),
 });
 
 const EvidenceInput = z.strictObject({
   kind: z.enum(['note', 'url', ...LINK_KINDS]),
-  value: words(4000).describe('The note, the address, or the id in Cutpoint’s library. Nothing is fetched'),
+  value: nonEmptyText(4000).describe('The note, the address, or the id in Cutpoint’s library. Nothing is fetched'),
 });
 
-/** Names within the upload only: no dots in front, so nothing can climb out of it. */
+/** No part may start with a dot, which rules out path traversal. */
 const LogName = z
   .string()
   .max(500)
@@ -117,7 +121,7 @@ export const AGENT_INPUTS = {
   release: Leased.extend({ reason: Reason.describe('Why the work was not done') }),
   propose: Leased.extend(idea),
   submit: Leased.extend({
-    summary: words(LONG_TEXT).describe('What was done and found'),
+    summary: nonEmptyText(LONG_TEXT).describe('What was done and found'),
     trials: z
       .array(TrialInput)
       .max(200)
@@ -133,8 +137,8 @@ export const AGENT_INPUTS = {
       .min(1)
       .max(100)
       .describe('Those of the package’s results that the change holds'),
-    reference: words(2000).describe('Where the change is: a pull request, branch or commit'),
-    summary: Prose.default('').describe('What the change does'),
+    reference: nonEmptyText(2000).describe('Where the change is: a pull request, branch or commit'),
+    summary: LongText.default('').describe('What the change does'),
   }),
   report: z.strictObject({ ...report, ...Request.shape }),
   attach: Leased.extend({
@@ -149,8 +153,27 @@ export const AGENT_INPUTS = {
 };
 export type AgentInput<Name extends keyof typeof AGENT_INPUTS> = z.infer<(typeof AGENT_INPUTS)[Name]>;
 
+export const WorkInput = z.strictObject({
+  project,
+  /** Tried in this order. */
+  roles: z.array(Role).min(1),
+  objective: objective.optional(),
+  /** A saved setup's name, or the fields of a setup, such as `{ command }`. */
+  setup: z.union([z.string(), z.strictObject(Setup.shape).partial()]),
+  /** The setup works in a fresh copy of this folder, and by default in an empty one. */
+  workspace: z.string().min(1).optional(),
+  /** Each worked copy is saved in this folder, under its package's id. */
+  keep: z.string().min(1).optional(),
+  noSandbox: z.boolean().optional(),
+  /** Stop after this many packages. */
+  most: z.int().min(0).optional(),
+  /** Seconds to wait when there is no work. Without it, the loop then stops. */
+  poll: z.number().min(1).optional(),
+});
+export type WorkInput = z.infer<typeof WorkInput>;
+
 const Gate = z.enum(['required', 'off']);
-const most = (what: string): z.ZodOptional<z.ZodNullable<z.ZodInt>> =>
+const optionalLimit = (what: string): z.ZodOptional<z.ZodNullable<z.ZodInt>> =>
   z.int().min(0).nullable().optional().describe(what);
 
 const settings = {
@@ -158,10 +181,10 @@ const settings = {
   roles: z.array(Role).optional().describe('The roles that are enabled'),
   hypothesisGate: Gate.optional().describe('Whether a hypothesis needs a review before it is tested'),
   resultGate: Gate.optional().describe('Whether a result needs a review before it is accepted'),
-  reviewInstructions: Prose.optional().describe('What reviewers are told'),
+  reviewInstructions: LongText.optional().describe('What reviewers are told'),
   leaseMinutes: z.number().min(0.01).max(10_080).optional().describe('How long a lease or a renewal lasts'),
-  maxLeases: most('The most leases at once'),
-  maxPackages: most('The budget: the most packages ever'),
+  maxLeases: optionalLimit('The most leases at once'),
+  maxPackages: optionalLimit('The budget: the most packages ever'),
   maxOpenHypotheses: z.int().min(0).optional().describe('Proposers rest while an objective has this many untested'),
   intervals: z
     .partialRecord(Role, z.number().min(0).max(31_536_000))
@@ -170,11 +193,11 @@ const settings = {
 };
 
 const definition = {
-  metric: words(200).optional().describe('What is measured'),
+  metric: nonEmptyText(200).optional().describe('What is measured'),
   unit: z.string().trim().max(40).optional().describe('Its unit'),
   direction: z.enum(['higher', 'lower']).optional().describe('Which way is better'),
-  procedure: Prose.optional().describe('How to measure it'),
-  constraints: z.array(words(2000)).max(100).optional().describe('What must still hold'),
+  procedure: LongText.optional().describe('How to measure it'),
+  constraints: z.array(nonEmptyText(2000)).max(100).optional().describe('What must still hold'),
   suite: id('A suite whose score is the metric').nullable().optional(),
   score: z.enum(SUITE_SCORES).optional().describe('Which of the suite’s scores (default: isr)'),
 };
@@ -186,7 +209,7 @@ const inProject = Paged.extend({ project });
 export const ADMIN_INPUTS = {
   addProject: z.strictObject({ name: Name.describe('Its name'), ...settings }),
   editProject: z.strictObject({ project, name: Name.optional().describe('A new name'), state, ...settings }),
-  limitAccount: z.strictObject({ maxLeases: most('The most leases at once, over all projects').unwrap() }),
+  limitAccount: z.strictObject({ maxLeases: optionalLimit('The most leases at once, over all projects').unwrap() }),
   addObjective: z.strictObject({ project, name: Name.describe('Its name'), ...definition }),
   editObjective: z.strictObject({ objective, name: Name.optional().describe('A new name'), state, ...definition }),
   setBaseline: z.strictObject({
@@ -226,7 +249,11 @@ export const ADMIN_INPUTS = {
   queue: inProject.extend({
     waiting: z.enum(['review', 'changes', 'integration', 'hold']).default('review').describe('What it waits for'),
   }),
-  packages: inProject.extend({ ...whose, state: z.enum(PACKAGE_STATES).optional().describe('Its state'), ...period }),
+  packages: inProject.extend({
+    ...actorFilters,
+    state: z.enum(PACKAGE_STATES).optional().describe('Its state'),
+    ...period,
+  }),
   integrations: inProject.extend({
     outcome: z
       .enum([...OUTCOMES, 'not-reported'])

@@ -1,4 +1,4 @@
-import type { Preset, Setup } from '../../model/suite';
+import type { Preset, Setup } from '../../model/setup';
 import { claudeCode } from './claude-code';
 import { codex } from './codex';
 import { geminiCli } from './gemini-cli';

@@ -1,4 +1,4 @@
-import type { Setup, Tokens } from '../../model/suite';
+import type { Setup, Tokens } from '../../model/setup';
 import type { Fields } from '../../sessions/json';
 
 /** What an agent's own stream of events has said so far. */

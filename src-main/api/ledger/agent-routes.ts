@@ -1,0 +1,69 @@
+// Acting as a ledger agent through the main router, as scripts do: every agent operation, the work loop and profiles.
+// The profile decides which ledger is reached, so it need not be this library's. No route returns an agent's token.
+import type { InferRouterInputs, Procedure, Schema } from '@orpc/server';
+import { z } from 'zod';
+import { CutpointError } from '../../model/errors';
+import { UNWATCHED } from '../../model/job';
+import { WorkInput } from '../../model/ledger/inputs';
+import { type Context, procedure } from '../procedure';
+import { type AgentOperation, agentRouter } from './agent';
+import type { Replies } from './client';
+import { addProfile, chooseProfile, listProfiles, removeProfile } from './profiles';
+
+/** Without `profile`: `$CUTPOINT_LEDGER_PROFILE`, else `$CUTPOINT_LEDGER_TOKEN`, else the only profile. */
+const AsAgent = z.object({ profile: z.string().min(1).optional() });
+type AsAgent = z.infer<typeof AsAgent>;
+
+type Inputs = InferRouterInputs<typeof agentRouter>;
+/** An operation with no fields has the type `Record<string, never>`, and can be called with no input. */
+type RouteInput<Input> = string extends keyof Input ? AsAgent | undefined : Input & AsAgent;
+type Route<Input, Reply> = Procedure<Context, Context, Schema<Input, Input>, Schema<Reply, Reply>, object, object>;
+
+/** An aborted timer or request throws an error of Node's own, which would be reported as internal. */
+const cancellable = procedure.use(async ({ next, signal }) => {
+  try {
+    return await next();
+  } catch (error) {
+    throw signal?.aborted ? new CutpointError('cancelled', 'Cancelled.') : error;
+  }
+});
+
+// The other fields pass unchecked, so that the ledger itself refuses them, with its error code and an audit event.
+const forwarding = cancellable.input(AsAgent.loose().default({}));
+
+/** One route for each operation of the agent router. */
+export const agentOperationRoutes = Object.fromEntries(
+  Object.keys(agentRouter).map((name) => [
+    name,
+    forwarding.handler(async ({ context, input: { profile, ...input }, signal = UNWATCHED.signal }) => {
+      const { agentClient } = await import('./client');
+      return agentClient(context.engine, chooseProfile(profile), signal)(name as AgentOperation, input);
+    }),
+  ]),
+) as unknown as { [Name in AgentOperation]: Route<RouteInput<Inputs[Name]>, Replies[Name]> };
+
+export const workRoute = cancellable
+  .input(WorkInput.extend(AsAgent.shape))
+  .handler(async ({ context: { engine, report }, input, signal = UNWATCHED.signal }) => {
+    const { workLoop } = await import('./work');
+    return workLoop(engine, chooseProfile(input.profile), input, signal, {
+      onWorked: (worked) => report?.(`${worked.package}: ${worked.state}`),
+      onIdle: () => report?.('Waiting for work'),
+    });
+  });
+
+const Named = z.strictObject({ name: z.string() });
+
+export const profileRoutes = {
+  /** Without `url` the profile opens this library directly, and needs no server. */
+  add: procedure
+    .input(Named.extend({ token: z.string(), url: z.string().optional(), overwrite: z.boolean().optional() }))
+    .handler(({ context, input }) => addProfile(input, context.engine.folder)),
+  /** Leaves out the tokens. */
+  list: procedure.handler(() => listProfiles()),
+  /** Its token stays valid. */
+  remove: procedure.input(Named).handler(({ input: { name } }) => {
+    removeProfile(name);
+    return { name };
+  }),
+};
