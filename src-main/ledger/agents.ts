@@ -1,4 +1,4 @@
-// Agents' identities, tokens and authorizations.
+// Agents' identities, tokens and authorizations, as the administrator manages them.
 import { ROLES, type Stored } from '../model/ledger';
 import { LedgerError } from '../model/ledger/errors';
 import type { AdminInput } from '../model/ledger/inputs';
@@ -16,15 +16,15 @@ export interface Issued {
   token: string;
 }
 
-function activeAgent(records: Records, given: string): Stored<'agent'> {
+function getActiveAgent(records: Records, given: string): Stored<'agent'> {
   const agent = records.get('agent', given);
   if (agent.state === 'revoked') throw new LedgerError('closed', `The agent ${agent.name} is revoked.`);
   return agent;
 }
 
-/** A token that is replaced may be in the wrong hands, so the leases that it took end with it. */
+/** A replaced token may have been stolen, so the leases that were taken with it end too. */
 function replaceToken(writes: Writes, given: string, token: string | null, days?: number): Stored<'agent'> {
-  const { id } = activeAgent(writes, given);
+  const { id } = getActiveAgent(writes, given);
   const tokenExpires = days === undefined ? null : new Date(Date.parse(writes.now) + days * DAY_MS).toISOString();
   const agent = writes.update('agent', id, { tokenIssued: token && writes.now, tokenExpires });
   keepToken(writes, id, token);
@@ -49,7 +49,7 @@ export function addAgent(writes: Writes, { name, days, project, roles }: AdminIn
 }
 
 export function authorize(writes: Writes, input: AdminInput<'authorize'>): Stored<'authorization'> {
-  const agent = activeAgent(writes, input.agent).id;
+  const agent = getActiveAgent(writes, input.agent).id;
   const project = openProject(writes, input.project).id;
   const roles = ROLES.filter((role) => input.roles.includes(role));
   const old = authorizationOf(writes, agent, project);
@@ -61,9 +61,9 @@ export function authorize(writes: Writes, input: AdminInput<'authorize'>): Store
   return authorization;
 }
 
-/** The hash of a revoked agent's token is kept, so that its attempts are told why and attributed. */
+/** A revoked agent's token hash is kept, so that its later requests can be attributed and told why they fail. */
 export function revoke(writes: Writes, input: AdminInput<'revoke'>): Stored<'agent'> {
-  const agent = activeAgent(writes, input.agent);
+  const agent = getActiveAgent(writes, input.agent);
   const project = input.project === undefined ? undefined : writes.get('project', input.project).id;
   if (project && !authorizationOf(writes, agent.id, project)) {
     throw new LedgerError('not-found', `${agent.name} is not authorized for ${input.project}.`);

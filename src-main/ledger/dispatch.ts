@@ -1,11 +1,11 @@
-// Decides what a request for work gets. Leasing and "Why no work?" both ask here, so they cannot disagree.
+// Decides which work a lease request gets, or why it gets none. `lease` and `why` both use it, so they always agree.
 import type { NoWork, Role, Stored } from '../model/ledger';
 import { count } from '../model/words';
 import { missing, type Records } from './records';
 import { lockout } from './tokens';
 
-/** An integrator chooses among this many results. Any other package holds one task. */
-const INTEGRATED_AT_ONCE = 20;
+/** An integrator chooses among this many results. Any other package has one task. */
+const MAX_RESULTS_PER_PACKAGE = 20;
 
 export interface Wish {
   agent: Stored<'agent'>;
@@ -20,20 +20,21 @@ export interface Offer {
   tasks: Stored<'task'>[];
 }
 
-type Miss = [code: NoWork['code'], reason: string] | undefined;
+/** Why a check fails, or undefined if it passes. */
+type Blocker = [code: NoWork['code'], reason: string] | undefined;
 
 export function authorizationOf(records: Records, agent: string, project: string): Stored<'authorization'> | undefined {
   return records.first('authorization', `agent = ? AND project = ? AND state = 'active'`, agent, project);
 }
 
-function checkProject({ project, objective }: Wish, active: Stored<'objective'>[]): Miss {
+function checkProject({ project, objective }: Wish, active: Stored<'objective'>[]): Blocker {
   if (project.state !== 'active') return ['project-inactive', `The project is ${project.state}.`];
   if (active.length === 0)
     return ['no-objective', objective ? `${objective} is not active.` : 'The project has no active objective.'];
   return project.context === '' ? ['no-context', 'The project has no saved context.'] : undefined;
 }
 
-function checkAgent(records: Records, { agent, project, role }: Wish): Miss {
+function checkAgent(records: Records, { agent, project, role }: Wish): Blocker {
   const locked = lockout(agent, records.now);
   if (locked) return ['agent-inactive', locked.reason];
   const authorization = authorizationOf(records, agent.id, project.id);
@@ -47,34 +48,25 @@ function hasEnoughHypotheses(records: Records, project: Stored<'project'>, objec
   return records.count('hypothesis', open, objective) >= project.maxOpenHypotheses;
 }
 
-function offerOf(records: Records, { agent, project, role }: Wish, objective: Stored<'objective'>): Offer | [] {
+function findOffer(records: Records, { agent, project, role }: Wish, objective: Stored<'objective'>): Offer | [] {
   if (objective.hold !== null) return [];
   const onlyRevisions = role === 'proposer' && hasEnoughHypotheses(records, project, objective.id);
   const eligible = `objective = ? AND role = ? AND state = 'queued' AND NOT held AND author IS NOT ?`;
   const values = [objective.id, role, agent.id];
-  const oldest = records.first(
-    'task',
-    `${eligible} ${onlyRevisions ? 'AND subject IS NOT NULL' : ''} ORDER BY seq`,
-    ...values,
-  );
+  const filter = `${eligible} ${onlyRevisions ? 'AND subject IS NOT NULL' : ''}`;
+  const oldest = records.first('task', `${filter} ORDER BY seq`, ...values);
   if (!oldest) return [];
   const version = oldest.version ?? objective.version;
   if (role !== 'integrator') return { objective, version, tasks: [oldest] };
-  const tasks = records.all(
-    'task',
-    `${eligible} AND version = ? ORDER BY seq LIMIT ?`,
-    ...values,
-    version,
-    INTEGRATED_AT_ONCE,
-  );
-  return { objective, version, tasks };
+  const batch = `${eligible} AND version = ? ORDER BY seq LIMIT ${MAX_RESULTS_PER_PACKAGE}`;
+  return { objective, version, tasks: records.all('task', batch, ...values, version) };
 }
 
 function explainEmptyQueue(
   records: Records,
   { project, role }: Wish,
   active: Stored<'objective'>[],
-): NonNullable<Miss> {
+): NonNullable<Blocker> {
   const held = [project, ...active].find(({ hold }) => hold !== null);
   if (held) return ['on-hold', `${held.name} is on hold: ${held.hold}`];
   const total = (kind: 'task' | 'hypothesis' | 'result', clauses: string, ...values: string[]): number =>
@@ -87,18 +79,15 @@ function explainEmptyQueue(
   const waiting = gate ? total(gate, `state IN ('proposed', 'submitted')`) : 0;
   if (waiting > 0) return ['gate-waiting', `The ${gate} gate has ${waiting} waiting for a review.`];
   if (tasks(`state = 'queued'`) > 0) {
-    return role === 'proposer'
-      ? [
-          'enough-hypotheses',
-          `Every free objective has its limit of ${count(project.maxOpenHypotheses, 'untested hypothesis', 'untested hypotheses')}.`,
-        ]
-      : ['own-work', 'Only the agent’s own work waits for a review.'];
+    if (role !== 'proposer') return ['own-work', 'Only the agent’s own work waits for a review.'];
+    const limit = count(project.maxOpenHypotheses, 'untested hypothesis', 'untested hypotheses');
+    return ['enough-hypotheses', `Every free objective has its limit of ${limit}.`];
   }
   if (tasks(`state = 'leased'`) > 0) return ['all-leased', 'All the work for this role is leased.'];
   return ['nothing-queued', `No earlier work has reached the stage of the ${role}.`];
 }
 
-function checkLimits(records: Records, { project, role }: Wish): Miss {
+function checkLimits(records: Records, { project, role }: Wish): Blocker {
   const { id, maxLeases, maxPackages, intervals } = project;
   if (maxLeases !== null && records.count('package', `project = ? AND state = 'leased'`, id) >= maxLeases) {
     return ['project-limit', `The project allows ${count(maxLeases, 'lease')} at once.`];
@@ -117,20 +106,23 @@ function checkLimits(records: Records, { project, role }: Wish): Miss {
 }
 
 /** The oldest eligible task, or the first check that fails. */
-export function findWork(records: Records, wish: Wish): Offer | NoWork {
-  const fails = (check: number, miss: Miss): NoWork | undefined => miss && { check, code: miss[0], reason: miss[1] };
+export function findWork(records: Records, request: Wish): Offer | NoWork {
+  const fails = (check: number, blocker: Blocker): NoWork | undefined =>
+    blocker && { check, code: blocker[0], reason: blocker[1] };
   const objectives = records
-    .all('objective', 'project = ?', wish.project.id)
-    .filter(({ id }) => id === (wish.objective ?? id));
-  if (wish.objective && objectives.length === 0) throw missing('objective', `${wish.objective} in ${wish.project.id}`);
+    .all('objective', 'project = ?', request.project.id)
+    .filter(({ id }) => id === (request.objective ?? id));
+  if (request.objective && objectives.length === 0)
+    throw missing('objective', `${request.objective} in ${request.project.id}`);
   const active = objectives.filter(({ state }) => state === 'active');
-  const early = fails(1, checkProject(wish, active)) ?? fails(2, checkAgent(records, wish));
+  const early = fails(1, checkProject(request, active)) ?? fails(2, checkAgent(records, request));
   if (early) return early;
 
   const age = ({ tasks }: Offer): number => tasks[0]?.event ?? 0;
-  const offers = wish.project.hold === null ? active.flatMap((objective) => offerOf(records, wish, objective)) : [];
+  const offers =
+    request.project.hold === null ? active.flatMap((objective) => findOffer(records, request, objective)) : [];
   const [oldest] = offers.sort((a, b) => age(a) - age(b));
-  if (oldest) return fails(4, checkLimits(records, wish)) ?? oldest;
-  const [code, reason] = explainEmptyQueue(records, wish, active);
+  if (oldest) return fails(4, checkLimits(records, request)) ?? oldest;
+  const [code, reason] = explainEmptyQueue(records, request, active);
   return { check: 3, code, reason };
 }

@@ -1,4 +1,4 @@
-// The lists of what happened. Each is read a page at a time, newest first.
+// The ledger's history: packages, contributions, integrations, audit events and changes, in pages, newest first.
 import type { z } from 'zod';
 import {
   ACTORS,
@@ -13,8 +13,8 @@ import { LedgerError } from '../model/ledger/errors';
 import type { AdminInput, ContributionsInput } from '../model/ledger/inputs';
 import { type Filters, missing, pageOf, type Records, whereOf } from './records';
 
-/** A misspelt filter is an error, where an empty list would pass for an answer. */
-function filtersOf(
+/** A misspelt filter is an error, since an empty list would look like an answer. */
+function buildFilters(
   records: Records,
   input: { project: string; objective?: string; role?: string; since?: string; until?: string },
   time: string,
@@ -35,13 +35,13 @@ function filtersOf(
   };
 }
 
-const actorOf = (records: Records, given: string | undefined): string | undefined =>
+const resolveActor = (records: Records, given: string | undefined): string | undefined =>
   given === undefined || Object.hasOwn(ACTORS, given) ? given : records.get('agent', given).id;
 
 export function listPackages(records: Records, input: AdminInput<'packages'>): Page<Stored<'package'>> {
   const filters = {
-    ...filtersOf(records, input, 'created'),
-    'agent = ?': actorOf(records, input.agent),
+    ...buildFilters(records, input, 'created'),
+    'agent = ?': resolveActor(records, input.agent),
     'state = ?': input.state,
   };
   return records.page('package', filters, input);
@@ -68,19 +68,16 @@ export function titleOf(records: Records, id: string): string {
 /** One event can release several packages, so a page ends only between events, and may then exceed its limit. */
 export function listContributions(records: Records, input: z.infer<typeof ContributionsInput>): Page<Contribution> {
   const read = (more: Filters, limit: number): Omit<Contribution, 'title'>[] => {
-    const own = { 'author = ?': actorOf(records, input.agent), 'outcome = ?': input.outcome };
-    const [where, values] = whereOf({ ...filtersOf(records, input, 'time'), ...own, ...more });
+    const own = { 'author = ?': resolveActor(records, input.agent), 'outcome = ?': input.outcome };
+    const [where, values] = whereOf({ ...buildFilters(records, input, 'time'), ...own, ...more });
     const select = CONTRIBUTIONS.map((one) => `${one} WHERE ${where}`).join(' UNION ALL ');
     return records.sql<Contribution>(`${select} ORDER BY event DESC LIMIT ?`).all(
       CONTRIBUTIONS.flatMap(() => values),
       limit,
     );
   };
-  const { rows, next } = pageOf(
-    read({ 'event < ?': input.before }, input.limit + 1),
-    input.limit,
-    ({ event }) => event,
-  );
+  const latest = read({ 'event < ?': input.before }, input.limit + 1);
+  const { rows, next } = pageOf(latest, input.limit, ({ event }) => event);
   const whole =
     next === null ? rows : [...rows.filter(({ event }) => event > next), ...read({ 'event = ?': next }, -1)];
   return { rows: whole.map((row) => ({ ...row, title: titleOf(records, row.id) })), next };
@@ -90,15 +87,18 @@ export function listIntegrations(
   records: Records,
   input: AdminInput<'integrations'>,
 ): Page<Stored<'change-set'> & { reports: Stored<'outcome'>[] }> {
-  const filters = { ...filtersOf(records, input, 'created'), [`coalesce(outcome, 'not-reported') = ?`]: input.outcome };
+  const filters = {
+    ...buildFilters(records, input, 'created'),
+    [`coalesce(outcome, 'not-reported') = ?`]: input.outcome,
+  };
   const { rows, next } = records.page('change-set', filters, input);
-  return { rows: rows.map((row) => ({ ...row, reports: reportsOn(records, row.id) })), next };
+  return { rows: rows.map((row) => ({ ...row, reports: listOutcomeReports(records, row.id) })), next };
 }
 
-const reportsOn = (records: Records, changeSet: string): Stored<'outcome'>[] =>
+const listOutcomeReports = (records: Records, changeSet: string): Stored<'outcome'>[] =>
   records.all('outcome', 'changeSet = ? ORDER BY seq', changeSet);
 
-/** Those of the project, and those of no project, such as agents' identities and callers without a token. */
+/** The project's events, and those of no project, such as changes to agents and requests without a token. */
 export function listEvents(
   records: Records,
   input: AdminInput<'events'>,
@@ -107,7 +107,7 @@ export function listEvents(
   const [where, values] = whereOf({
     'project IS NULL OR project = ?': project,
     'request = ?': input.request,
-    'actor = ?': actorOf(records, input.agent),
+    'actor = ?': resolveActor(records, input.agent),
     'outcome = ?': input.outcome,
     'seq < ?': input.before,
   });
@@ -131,7 +131,7 @@ export const changeOf = <Row extends ChangeRow>(row: Row): Omit<Row, 'fields'> &
 type Attributed = Pick<AuditEvent, 'request' | 'time' | 'actor'>;
 
 export function listChanges(records: Records, input: AdminInput<'changes'>): Page<PublicChange & Attributed> {
-  // An id or a request picks few rows, and the plus keeps SQLite from preferring the project's index to theirs.
+  // An id or a request matches few rows. The unary plus keeps SQLite from using the project's index instead.
   const scope = `${(input.id ?? input.request) ? '+' : ''}c.project IS ?`;
   const read = (project: string | null): (ChangeRow & Attributed)[] => {
     const [where, values] = whereOf({
@@ -152,16 +152,17 @@ export function listChanges(records: Records, input: AdminInput<'changes'>): Pag
   return pageOf(rows.map(changeOf), input.limit, ({ seq }) => seq);
 }
 
-function hypothesesBehind(records: Records, id: string): string[] {
+function findSourceHypotheses(records: Records, id: string): string[] {
   const [kind, record] = records.oneOf(['hypothesis', 'result', 'review', 'change-set'], id);
   if (kind === 'hypothesis') return [id];
-  const earlier = kind === 'result' ? [record.hypothesis] : kind === 'review' ? [record.subject] : record.results;
-  return earlier.flatMap((one) => hypothesesBehind(records, one));
+  if (kind === 'result') return findSourceHypotheses(records, record.hypothesis);
+  if (kind === 'review') return findSourceHypotheses(records, record.subject);
+  return record.results.flatMap((one) => findSourceHypotheses(records, one));
 }
 
 /** Everything on the path of the idea that `id` belongs to, its revisions included. */
 export function threadOf(records: Records, id: string): Thread {
-  const ids = new Set(hypothesesBehind(records, id));
+  const ids = new Set(findSourceHypotheses(records, id));
   const hypotheses: Stored<'hypothesis'>[] = [];
   for (const one of ids) {
     const hypothesis = records.get('hypothesis', one);
@@ -171,14 +172,8 @@ export function threadOf(records: Records, id: string): Thread {
   hypotheses.sort((a, b) => a.event - b.event);
   const results = hypotheses.flatMap((one) => records.all('result', 'hypothesis = ? ORDER BY seq', one.id));
   const reviews = [...hypotheses, ...results].flatMap((one) => records.all('review', 'subject = ?', one.id));
-  const changeSets = [...new Set(results.flatMap(({ changeSet }) => changeSet ?? []))].map((one) =>
-    records.get('change-set', one),
-  );
-  return {
-    hypotheses,
-    results,
-    reviews,
-    changeSets,
-    outcomes: changeSets.flatMap((one) => reportsOn(records, one.id)),
-  };
+  const changeSetIds = new Set(results.flatMap(({ changeSet }) => changeSet ?? []));
+  const changeSets = [...changeSetIds].map((one) => records.get('change-set', one));
+  const outcomes = changeSets.flatMap((one) => listOutcomeReports(records, one.id));
+  return { hypotheses, results, reviews, changeSets, outcomes };
 }

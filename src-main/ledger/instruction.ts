@@ -1,8 +1,8 @@
-// What a setup is told about a package. It holds the snapshot, and no token.
+// The instruction that a setup gets for a work package. It contains the snapshot, and no token.
 import type { Brief, Role, Stored } from '../model/ledger';
 
 export const ANSWER_FILE = 'ledger-answer.json';
-/** The loop adds these itself. */
+/** The work loop adds these itself. */
 const LEASE_FIELDS = ['package', 'leaseToken', 'requestId'];
 
 const DUTIES: Record<Role, string> = {
@@ -22,11 +22,11 @@ export function instructionFor(
   details = '',
   { properties = {}, required = [] }: { properties?: object; required?: string[] } = {},
 ): string {
-  const own = (name: string): boolean => !LEASE_FIELDS.includes(name);
+  const isAnswerField = (name: string): boolean => !LEASE_FIELDS.includes(name);
   const schema = {
     type: 'object',
-    properties: Object.fromEntries(Object.entries(properties).filter(([name]) => own(name))),
-    required: required.filter(own),
+    properties: Object.fromEntries(Object.entries(properties).filter(([name]) => isAnswerField(name))),
+    required: required.filter(isAnswerField),
   };
   return `${[
     `# Work package ${id}`,

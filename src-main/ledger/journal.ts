@@ -1,4 +1,5 @@
-// Runs operations. State, public changes, the audit event and the reply commit together, or only a refusal's event does.
+// Runs each operation in one transaction: its writes, public changes, audit event and stored reply commit together.
+// A refused operation leaves only its audit event.
 import { randomUUID } from 'node:crypto';
 import { ACTORS, type AuditEvent, type Stored } from '../model/ledger';
 import { LedgerError, type RefusalCode, REFUSALS } from '../model/ledger/errors';
@@ -8,7 +9,7 @@ import { endPackage } from './queue';
 import { kindOf, projectOf, Records, Writes } from './records';
 import { hashOf, lockout, ownerOf, withoutTokens } from './tokens';
 
-/** How many events one caller without a valid token gets. All who have no known token count as one caller. */
+/** Caps the audit events of one caller without a valid token. All callers with an unknown token count as one. */
 export const STRANGER_EVENTS = { anHour: 20, ever: 5000 };
 const SEEN_EVERY_MS = 5000;
 const TARGET_FIELDS = ['package', 'changeSet', 'subject', 'id', 'objective', 'project', 'agent'];
@@ -24,34 +25,34 @@ export interface Caller {
   token: string;
 }
 
-type Ending<Reply> = { reply: Reply } | { refusal: LedgerError };
-type KeptEnding = { reply: unknown } | { code: RefusalCode; reason: string };
+type Outcome<Reply> = { reply: Reply } | { refusal: LedgerError };
+type StoredOutcome = { reply: unknown } | { code: RefusalCode; reason: string };
 
-function fieldOf(input: unknown, name: string): string | undefined {
+function textField(input: unknown, name: string): string | undefined {
   const value = (input as Record<string, unknown> | null | undefined)?.[name];
   return typeof value === 'string' ? oneLine(value, 200) : undefined;
 }
 
-/** What the input names, so that a refusal too is filed under its project. */
-function aboutInput(records: Records, input: unknown): Writes['about'] {
-  const field = TARGET_FIELDS.find((name) => fieldOf(input, name) !== undefined);
-  const target = field && fieldOf(input, field);
+/** The record that the input names, so that a refusal too is filed under its project. */
+function findInputTarget(records: Records, input: unknown): Writes['about'] {
+  const field = TARGET_FIELDS.find((name) => textField(input, name) !== undefined);
+  const target = field && textField(input, field);
   const kind = field === 'project' ? field : kindOf(target ?? '');
   const record = kind && target ? records.find(kind, target) : undefined;
   return { target: record?.id ?? target, project: record && projectOf(record) };
 }
 
-function record(
+function writeAuditEvent(
   records: Records,
   actor: string,
   attempt: Attempt,
   about: Writes['about'],
   refusal?: LedgerError,
 ): void {
-  const named = aboutInput(records, attempt.input);
+  const named = findInputTarget(records, attempt.input);
   const event: Omit<AuditEvent, 'seq'> = {
     time: records.now,
-    request: fieldOf(attempt.input, 'requestId') ?? randomUUID(),
+    request: textField(attempt.input, 'requestId') ?? randomUUID(),
     actor,
     operation: oneLine(withoutTokens(attempt.operation), 60),
     project: about.project === undefined ? (named.project ?? null) : about.project,
@@ -67,55 +68,63 @@ function record(
     .run(event);
 }
 
-/** To be called within a transaction. A refusal undoes whatever `work` wrote. */
-function run<Reply>({ db }: Library, actor: string, attempt: Attempt, work: (writes: Writes) => Reply): Ending<Reply> {
+/** Call it within a transaction. A refusal rolls back whatever `work` wrote. */
+function runOperation<Reply>(
+  { db }: Library,
+  actor: string,
+  attempt: Attempt,
+  work: (writes: Writes) => Reply,
+): Outcome<Reply> {
   const event = new Records(db).sql<number>('SELECT coalesce(max(seq), 0) + 1 FROM ledger_events').pluck().get() ?? 1;
   const writes = new Writes(db, actor, event);
   try {
     const reply = db.transaction(work)(writes);
-    record(writes, actor, attempt, writes.about);
+    writeAuditEvent(writes, actor, attempt, writes.about);
     return { reply };
   } catch (error) {
     if (!(error instanceof LedgerError)) throw error;
-    record(writes, actor, attempt, {}, error);
+    writeAuditEvent(writes, actor, attempt, {}, error);
     return { refusal: error };
   }
 }
 
-function settle<Reply>(ending: Ending<Reply>): Reply {
-  if ('refusal' in ending) throw ending.refusal;
-  return ending.reply;
+function unwrap<Reply>(outcome: Outcome<Reply>): Reply {
+  if ('refusal' in outcome) throw outcome.refusal;
+  return outcome.reply;
 }
 
-/** Expiry is the ledger's own operation, so that no request's event answers for it. Returns how many expired. */
+/** Expiry is an operation of the ledger itself, so no request's event is blamed for it. Returns how many expired. */
 export function expireLeases(library: Library): number {
   const due = (records = new Records(library.db)): Stored<'package'>[] =>
     records.all('package', `state = 'leased' AND expires <= ? ORDER BY expires`, records.now);
   if (due().length === 0) return 0;
   const expire = (pkg: Stored<'package'>): unknown =>
-    run(library, ACTORS.ledger, { operation: 'expire' }, (writes) => endPackage(writes, pkg, { state: 'expired' }));
+    runOperation(library, ACTORS.ledger, { operation: 'expire' }, (writes) =>
+      endPackage(writes, pkg, { state: 'expired' }),
+    );
   return inTransaction(library, () => due().map(expire).length);
 }
 
-/** Reads one consistent state, in which no lease is past its time. */
+/** Reads one consistent state, after expiring overdue leases. */
 export function view<T>(library: Library, read: (records: Records) => T): T {
   expireLeases(library);
   return library.db.transaction(read).deferred(new Records(library.db));
 }
 
+/** Runs an operation of the administrator. */
 export function administer<Reply>(library: Library, attempt: Attempt, work: (writes: Writes) => Reply): Reply {
   expireLeases(library);
-  return settle(inTransaction(library, () => run(library, ACTORS.administrator, attempt, work)));
+  return unwrap(inTransaction(library, () => runOperation(library, ACTORS.administrator, attempt, work)));
 }
 
 /** Records a refusal that came before any operation ran, and returns it. */
 export function refuse(library: Library, actor: string, attempt: Attempt, refusal: LedgerError): LedgerError {
-  inTransaction(library, () => record(new Records(library.db), actor, attempt, {}, refusal));
+  inTransaction(library, () => writeAuditEvent(new Records(library.db), actor, attempt, {}, refusal));
   return refusal;
 }
 
-/** Beyond its allowance, a stranger's attempts are only counted. */
-function turnAway(library: Library, actor: string, attempt: Attempt, refusal: LedgerError): LedgerError {
+/** Records a failed authentication. Beyond the cap it is only counted, so that a flood cannot fill the disk. */
+function recordFailedAuth(library: Library, actor: string, attempt: Attempt, refusal: LedgerError): LedgerError {
   inTransaction(library, () => {
     const records = new Records(library.db);
     const hour = records.now.slice(0, 13);
@@ -128,7 +137,7 @@ function turnAway(library: Library, actor: string, attempt: Attempt, refusal: Le
     const listed = old?.listed ?? 0;
     const unlisted = old?.unlisted ?? 0;
     const lists = Number(inHour < STRANGER_EVENTS.anHour && listed < STRANGER_EVENTS.ever);
-    if (lists) record(records, actor, attempt, {}, refusal);
+    if (lists) writeAuditEvent(records, actor, attempt, {}, refusal);
     records
       .sql('INSERT OR REPLACE INTO ledger_strangers VALUES (?, ?, ?, ?, ?)')
       .run(actor, hour, inHour + lists, listed + lists, unlisted + 1 - lists);
@@ -151,7 +160,7 @@ export function lastSeen(records: Records, agent: string): string | null {
 export function authenticate(library: Library, token: string | undefined, attempt: Attempt): Caller {
   const records = new Records(library.db);
   const caller = identify(records, token);
-  if ('refusal' in caller) throw turnAway(library, caller.actor, attempt, caller.refusal);
+  if ('refusal' in caller) throw recordFailedAuth(library, caller.actor, attempt, caller.refusal);
   const seen = lastSeen(records, caller.agent.id);
   if (seen === null || Math.abs(Date.now() - Date.parse(seen)) >= SEEN_EVERY_MS) {
     records.sql('INSERT OR REPLACE INTO ledger_last_seen VALUES (?, ?)').run(caller.agent.id, records.now);
@@ -160,7 +169,7 @@ export function authenticate(library: Library, token: string | undefined, attemp
 }
 
 /** The same for the same JSON, whatever the order of its keys. */
-function fingerprintOf(token: string, { operation, input }: Attempt): string {
+function hashRequest(token: string, { operation, input }: Attempt): string {
   const sorted = (_: string, value: unknown): unknown =>
     value?.constructor === Object
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
@@ -172,7 +181,7 @@ export function isAnswered({ db }: Library, requestId: string | undefined): bool
   return new Records(db).sql('SELECT 1 FROM ledger_replies WHERE request = ?').get(requestId ?? null) !== undefined;
 }
 
-/** An agent's operation, done once for each request id. The reply is stored, so it must hold no token. */
+/** Runs an agent's operation, idempotently for each request id. The reply is stored, so it must contain no token. */
 export function act<Reply>(
   library: Library,
   { token }: Caller,
@@ -180,31 +189,32 @@ export function act<Reply>(
   work: (writes: Writes) => Reply,
 ): Reply {
   expireLeases(library);
-  const ending = inTransaction(library, (): Ending<Reply> => {
+  const outcome = inTransaction(library, (): Outcome<Reply> => {
     const records = new Records(library.db);
-    // Another process may have revoked the agent since it was let in.
+    // Another process may have revoked the agent since it was authenticated.
     const caller = identify(records, token);
-    if ('refusal' in caller) return { refusal: turnAway(library, caller.actor, attempt, caller.refusal) };
+    if ('refusal' in caller) return { refusal: recordFailedAuth(library, caller.actor, attempt, caller.refusal) };
     const actor = caller.agent.id;
-    const request = fieldOf(attempt.input, 'requestId');
-    if (request === undefined) return run(library, actor, attempt, work);
+    const request = textField(attempt.input, 'requestId');
+    if (request === undefined) return runOperation(library, actor, attempt, work);
 
-    const fingerprint = fingerprintOf(token, attempt);
+    const fingerprint = hashRequest(token, attempt);
     const first = records
       .sql<{ fingerprint: string; reply: string }>('SELECT * FROM ledger_replies WHERE request = ?')
       .get(request);
     if (first) {
       if (first.fingerprint !== fingerprint)
         return { refusal: refuse(library, actor, attempt, new LedgerError('request-conflict')) };
-      const kept = JSON.parse(first.reply) as KeptEnding;
-      const refusal = 'code' in kept ? new LedgerError(kept.code, kept.reason) : undefined;
-      record(records, actor, attempt, { code: 'repeated' }, refusal);
-      return refusal ? { refusal } : (kept as { reply: Reply });
+      const stored = JSON.parse(first.reply) as StoredOutcome;
+      const refusal = 'code' in stored ? new LedgerError(stored.code, stored.reason) : undefined;
+      writeAuditEvent(records, actor, attempt, { code: 'repeated' }, refusal);
+      return refusal ? { refusal } : (stored as { reply: Reply });
     }
-    const fresh = run(library, actor, attempt, work);
-    const kept: KeptEnding = 'refusal' in fresh ? { code: fresh.refusal.code, reason: fresh.refusal.reason } : fresh;
-    records.sql('INSERT INTO ledger_replies VALUES (?, ?, ?)').run(request, fingerprint, JSON.stringify(kept));
+    const fresh = runOperation(library, actor, attempt, work);
+    const stored: StoredOutcome =
+      'refusal' in fresh ? { code: fresh.refusal.code, reason: fresh.refusal.reason } : fresh;
+    records.sql('INSERT INTO ledger_replies VALUES (?, ?, ?)').run(request, fingerprint, JSON.stringify(stored));
     return fresh;
   });
-  return settle(ending);
+  return unwrap(outcome);
 }

@@ -1,5 +1,5 @@
-// Leasing a package, keeping it, and giving it back.
-import { type Brief, COMPLETED_BY, type NoWork, type Role, type Stored } from '../model/ledger';
+// Leasing a work package, renewing the lease, and releasing it.
+import { type Brief, COMPLETED_BY, Definition, type NoWork, type Role, type Stored } from '../model/ledger';
 import { LedgerError } from '../model/ledger/errors';
 import type { AgentInput, Leased } from '../model/ledger/inputs';
 import { count } from '../model/words';
@@ -11,40 +11,28 @@ import { keepToken, leaseTokenOf, ownerOf } from './tokens';
 
 const RECENT_HYPOTHESES = 20;
 
-/** A project that does not exist is refused in the same words, so an agent cannot list the others. */
+/** A project that does not exist gets the same refusal, so an agent cannot enumerate projects. */
 export function authorizedProject(records: Records, agent: string, given: string): Stored<'project'> {
   const project = records.find('project', given);
   if (project && authorizationOf(records, agent, project.id)) return project;
   throw new LedgerError('not-authorized');
 }
 
-const expiryOf = (now: string, { leaseMinutes }: Stored<'project'>): string =>
+const leaseExpiry = (now: string, { leaseMinutes }: Stored<'project'>): string =>
   new Date(Date.parse(now) + leaseMinutes * 60_000).toISOString();
 
-function briefOf(
+function buildSnapshot(
   records: Records,
   project: Stored<'project'>,
   role: Role,
   { objective, version, tasks }: Offer,
 ): Brief {
   const definition = records.versionOf({ objective: objective.id, version });
-  const { metric, unit, direction, procedure, constraints, suite, score } = definition;
   const recent = records.all('hypothesis', 'objective = ? ORDER BY seq DESC LIMIT ?', objective.id, RECENT_HYPOTHESES);
   return {
     completeWith: COMPLETED_BY[role],
     project: { id: project.id, name: project.name, context: project.context },
-    objective: {
-      id: objective.id,
-      name: objective.name,
-      version,
-      metric,
-      unit,
-      direction,
-      procedure,
-      constraints,
-      suite,
-      score,
-    },
+    objective: { id: objective.id, name: objective.name, version, ...Definition.parse(definition) },
     progress: standingsOf(records, definition),
     reviewInstructions: project.reviewInstructions,
     tasks: tasks.map(({ id, subject }) => {
@@ -56,7 +44,7 @@ function briefOf(
   };
 }
 
-function titleOf({ tasks, objective }: Brief): string {
+function formatPackageTitle({ tasks, objective }: Brief): string {
   if (tasks.length > 1) return `${count(tasks.length, 'result')} of ${objective.name}`;
   return tasks[0]?.hypothesis?.title ?? `A hypothesis for ${objective.name}`;
 }
@@ -65,18 +53,13 @@ export type Granted = { package: Stored<'package'> } | { noWork: NoWork };
 
 export function lease(writes: Writes, input: AgentInput<'lease'>, agentToken: string): Granted {
   const project = authorizedProject(writes, writes.actor, input.project);
-  const { role } = input;
-  const offer = findWork(writes, {
-    agent: writes.get('agent', writes.actor),
-    project,
-    role,
-    objective: input.objective,
-  });
+  const { role, objective } = input;
+  const offer = findWork(writes, { agent: writes.get('agent', writes.actor), project, role, objective });
   if ('check' in offer) {
     writes.about = { code: 'no-work', message: offer.reason };
     return { noWork: offer };
   }
-  const brief = briefOf(writes, project, role, offer);
+  const brief = buildSnapshot(writes, project, role, offer);
   const pkg = writes.create('package', {
     project: project.id,
     objective: offer.objective.id,
@@ -85,8 +68,8 @@ export function lease(writes: Writes, input: AgentInput<'lease'>, agentToken: st
     role,
     state: 'leased',
     tasks: offer.tasks.map(({ id }) => id),
-    title: titleOf(brief),
-    expires: expiryOf(writes.now, project),
+    title: formatPackageTitle(brief),
+    expires: leaseExpiry(writes.now, project),
     ended: null,
     endEvent: null,
     reason: null,
@@ -104,7 +87,7 @@ export function snapshotOf(records: Records, pkg: string): Brief {
   return snapshot.brief;
 }
 
-/** Another agent's package looks like none at all. */
+/** Another agent's package is reported as not found. */
 export function ownPackage(records: Records, agent: string, id: string): Stored<'package'> {
   const pkg = records.find('package', id);
   if (pkg?.agent !== agent) throw missing('package', `${id} of this agent`);
@@ -112,7 +95,7 @@ export function ownPackage(records: Records, agent: string, id: string): Stored<
   return pkg;
 }
 
-/** The package, if the token is its own and has not expired. It may have ended in another way. */
+/** The package, if the lease token is right and has not expired. It may have been completed or released. */
 export function provenPackage(records: Records, agent: string, input: Leased): Stored<'package'> {
   const pkg = ownPackage(records, agent, input.package);
   if (ownerOf(records, input.leaseToken) !== pkg.id) throw new LedgerError('wrong-lease-token');
@@ -133,7 +116,7 @@ export function livePackage(writes: Writes, input: Leased, role?: Role): Stored<
 
 export function renew(writes: Writes, input: AgentInput<'renew'>): Stored<'package'> {
   const { id, project } = livePackage(writes, input);
-  const expires = expiryOf(writes.now, writes.get('project', project));
+  const expires = leaseExpiry(writes.now, writes.get('project', project));
   writes.about.target = id;
   writes.create('renewal', { project, package: id, expires });
   return writes.update('package', id, { expires });

@@ -1,5 +1,5 @@
-// Where the ledger points into the rest of the library. Only the administrator's calls come here: an agent's ids are
-// stored as it gave them, so no reply tells it what the library holds.
+// Resolves the ledger's links to suites, rollouts, audits, studies and sessions. Only the administrator's calls use
+// it: an agent's ids are stored as given, so that no reply reveals what the library contains.
 import type { Definition, Evidence } from '../model/ledger';
 import { LedgerError } from '../model/ledger/errors';
 import type { SetupScores } from '../model/report';
@@ -16,7 +16,7 @@ export function suiteNamed(library: Library, given: string): string {
 
 export type Scored = { value: number } | { problem: string };
 
-/** Scores setups on a definition's suite, as it is now. A score that is not settled is no figure. */
+/** Scores setups on a definition's suite, as it is now. A score that could still change is reported as a problem. */
 export function suiteScore(library: Library, { suite, score }: Definition): (setup: string) => Scored {
   let setups: SetupScores[] | undefined;
   return (setup) => {

@@ -1,5 +1,5 @@
-// How one version of an objective stands. Nothing here looks at another version, or takes a baseline from a trial.
-import type { Page, Standings, Stored } from '../model/ledger';
+// The progress of one version of an objective. Other versions never count, and no baseline is taken from a trial.
+import type { MeasuredResult, Page, Standings, Stored } from '../model/ledger';
 import type { Paged } from '../model/ledger/inputs';
 import type { Records } from './records';
 
@@ -27,25 +27,13 @@ export function standingsOf(records: Records, definition: Stored<'version'>): St
   };
 }
 
-export type Measured = Pick<
-  Stored<'result'>,
-  'id' | 'created' | 'author' | 'state' | 'value' | 'trials' | 'changeSet'
-> & {
-  title: string;
-  /** That of its change set. */
-  outcome: Stored<'change-set'>['outcome'];
-};
-
-export type Progress = Standings & Page<Measured> & { definition: Stored<'version'> };
+export type Progress = Standings & Page<MeasuredResult> & { definition: Stored<'version'> };
 
 export function progressOf(records: Records, input: Paged & { objective: string; version?: number }): Progress {
   const objective = records.get('objective', input.objective);
   const definition = records.versionOf({ objective: objective.id, version: input.version ?? objective.version });
-  const { rows, next } = records.page(
-    'result',
-    { 'objective = ?': objective.id, 'version = ?': definition.version },
-    input,
-  );
+  const filters = { 'objective = ?': objective.id, 'version = ?': definition.version };
+  const { rows, next } = records.page('result', filters, input);
   const measured = rows.map(({ id, created, author, state, value, trials, changeSet, hypothesis }) => ({
     ...{ id, created, author, state, value, trials, changeSet },
     title: records.get('hypothesis', hypothesis).title,

@@ -1,18 +1,18 @@
-// The queue of tasks, and the ways in which a package gives them back.
+// The queue of ledger tasks (not eval tasks), and how they return to it when a package ends.
 import type { Role, Stored } from '../model/ledger';
 import { type Filters, whereOf, type Writes } from './records';
 
 export type Subject = Stored<'hypothesis'> | Stored<'result'>;
 
-/** An objective always has one such task open. */
+/** Queues a call for new hypotheses. An objective always has one open. */
 export function callForHypotheses(writes: Writes, project: string, objective: string): void {
   const task = { project, objective, subject: null, author: null, version: null, held: false, package: null };
   writes.create('task', { ...task, role: 'proposer', state: 'queued' });
 }
 
 export function enqueue(writes: Writes, role: Role, { id, project, objective, version, author, hold }: Subject): void {
-  // What exists is judged and integrated under its own version. New work takes the current one.
-  const judges = role === 'reviewer' || role === 'integrator';
+  // A review or integration uses its subject's version of the objective. New work uses the current one.
+  const keepsVersion = role === 'reviewer' || role === 'integrator';
   writes.create('task', {
     project,
     objective,
@@ -20,7 +20,7 @@ export function enqueue(writes: Writes, role: Role, { id, project, objective, ve
     state: 'queued',
     subject: id,
     author: role === 'reviewer' ? author : null,
-    version: judges ? version : null,
+    version: keepsVersion ? version : null,
     held: hold !== null,
     package: null,
   });
@@ -47,7 +47,7 @@ export function endPackage(writes: Writes, pkg: Stored<'package'>, end: End): St
   return ended;
 }
 
-/** Ends the live leases that match, whose holders have lost their right to them. */
+/** Releases the live leases that match, because their agents have lost the right to them. */
 export function takeBack(writes: Writes, filters: Filters, reason: string): void {
   const [where, values] = whereOf(filters);
   for (const pkg of writes.all('package', `state = 'leased' AND ${where}`, ...values)) {

@@ -7,7 +7,7 @@ import type { Paged } from '../model/ledger/inputs';
 import { oneLine } from '../model/words';
 import type { Database } from '../platform/library/sqlite';
 
-const SHELVES: Record<Kind, [prefix: string, table: string]> = {
+const TABLES: Record<Kind, [prefix: string, table: string]> = {
   account: ['acct', 'accounts'],
   project: ['prj', 'projects'],
   objective: ['obj', 'objectives'],
@@ -27,9 +27,9 @@ const SHELVES: Record<Kind, [prefix: string, table: string]> = {
   attachment: ['att', 'attachments'],
 };
 
-export const tableOf = (kind: Kind): string => `ledger_${SHELVES[kind][1]}`;
-export const kindOf = (id: string): Kind | undefined => KINDS.find((kind) => id.startsWith(`${SHELVES[kind][0]}-`));
-const seqOf = (id: string): number => Number(id.slice(id.indexOf('-') + 1));
+export const tableOf = (kind: Kind): string => `ledger_${TABLES[kind][1]}`;
+export const kindOf = (id: string): Kind | undefined => KINDS.find((kind) => id.startsWith(`${TABLES[kind][0]}-`));
+const seqFromId = (id: string): number => Number(id.slice(id.indexOf('-') + 1));
 
 export type Value = string | number | null;
 /** Conditions in SQL, each with its one parameter. Those whose value is undefined are left out. */
@@ -40,10 +40,10 @@ export function whereOf(filters: Filters): [sql: string, values: Value[]] {
   return [given.map(([condition]) => `(${condition})`).join(' AND ') || 'TRUE', given.map(([, value]) => value)];
 }
 
-/** `rows` were read with a limit one higher than the page's. */
-export function pageOf<Row>(rows: Row[], limit: number, placeOf: (row: Row) => number): Page<Row> {
+/** Makes a page of `rows`, which were read with a limit one higher than the page's. */
+export function pageOf<Row>(rows: Row[], limit: number, cursorFor: (row: Row) => number): Page<Row> {
   const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return { rows: rows.slice(0, limit), next: last === undefined ? null : placeOf(last) };
+  return { rows: rows.slice(0, limit), next: last === undefined ? null : cursorFor(last) };
 }
 
 const prepared = new WeakMap<Database, Map<string, Sqlite.Statement>>();
@@ -53,7 +53,7 @@ export class Records {
 
   constructor(readonly db: Database) {}
 
-  /** Values go in parameters, so there are only so many statements. */
+  /** A cached prepared statement. Values go in parameters, so the cache stays small. */
   sql<Row = unknown>(source: string): Sqlite.Statement<unknown[], Row> {
     const known = prepared.get(this.db) ?? new Map<string, Sqlite.Statement>();
     if (!known.has(source)) prepared.set(this.db, known.set(source, this.db.prepare(source)));
@@ -73,18 +73,14 @@ export class Records {
   }
 
   count(kind: Kind, clauses: string, ...values: Value[]): number {
-    return (
-      this.sql<number>(`SELECT count(*) FROM ${tableOf(kind)} WHERE ${clauses}`)
-        .pluck()
-        .get(values) ?? 0
-    );
+    const statement = this.sql<number>(`SELECT count(*) FROM ${tableOf(kind)} WHERE ${clauses}`);
+    return statement.pluck().get(values) ?? 0;
   }
 
   page<K extends Kind>(kind: K, filters: Filters, { before, limit }: Paged): Page<Stored<K>> {
     const [where, values] = whereOf({ ...filters, 'seq < ?': before });
-    return pageOf(this.all(kind, `${where} ORDER BY seq DESC LIMIT ?`, ...values, limit + 1), limit, ({ id }) =>
-      seqOf(id),
-    );
+    const rows = this.all(kind, `${where} ORDER BY seq DESC LIMIT ?`, ...values, limit + 1);
+    return pageOf(rows, limit, ({ id }) => seqFromId(id));
   }
 
   /** A project or an agent may also be given by name. */
@@ -120,8 +116,8 @@ export const missing = (what: string, id: string): LedgerError =>
 /** The writes of one operation. */
 export class Writes extends Records {
   /**
-   * For the audit event. Its target is the first record that is written, unless the operation names one. It has a project
-   * only if all its changes have that one, so whichever project shows a change also shows its event.
+   * For the audit event. Its target is the first record written, unless the operation names one. It has a project only
+   * if all its changes belong to that one, so that any project that shows a change also shows its event.
    */
   about: { project?: string | null; target?: string; code?: string; message?: string } = {};
 
@@ -137,7 +133,7 @@ export class Writes extends Records {
     const seq = this.sql<number>(`SELECT coalesce(max(seq), 0) + 1 FROM ${tableOf(kind)}`)
       .pluck()
       .get();
-    const record = { id: `${SHELVES[kind][0]}-${seq}`, ...fields, created: this.now, event: this.event } as Stored<K>;
+    const record = { id: `${TABLES[kind][0]}-${seq}`, ...fields, created: this.now, event: this.event } as Stored<K>;
     this.sql(`INSERT INTO ${tableOf(kind)} (seq, data) VALUES (?, ?)`).run(seq, JSON.stringify(record));
     this.log(kind, record, 'create', record);
     return record;
@@ -165,9 +161,11 @@ export class Writes extends Records {
 }
 
 export function projectOf(record: Stored<Kind>): string | null {
-  return 'project' in record ? record.project : kindOf(record.id) === 'project' ? record.id : null;
+  if ('project' in record) return record.project;
+  return kindOf(record.id) === 'project' ? record.id : null;
 }
 
+/** The fields of `wanted` that are defined and differ from `old`. */
 export function differences<T extends object>(old: T, wanted: Partial<T>): Partial<T> {
   const changed = Object.entries(wanted).filter(
     ([name, value]) => value !== undefined && !isDeepStrictEqual(value, old[name as keyof T]),

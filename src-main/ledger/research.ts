@@ -1,5 +1,5 @@
-// The path of an idea: hypothesis, review, result, review, change set, outcome.
-import { ACTORS, type Decision, type Stored } from '../model/ledger';
+// The life cycle of an idea: hypothesis, review, result, review, change set, outcome.
+import { ACTORS, type Stored } from '../model/ledger';
 import { LedgerError } from '../model/ledger/errors';
 import type { AdminInput, AgentInput } from '../model/ledger/inputs';
 import { authorizationOf } from './dispatch';
@@ -8,58 +8,53 @@ import { callForHypotheses, endPackage, enqueue, openTasksOn, type Subject, take
 import { missing, type Writes } from './records';
 import { openObjective } from './settings';
 
-type Place = Pick<Subject, 'project' | 'objective' | 'version'>;
+type Scope = Pick<Subject, 'project' | 'objective' | 'version'>;
 type Verdict = Pick<Stored<'review'>, 'author' | 'package' | 'decision' | 'reason'>;
 
-const placeOf = ({ project, objective, version }: Place): Place => ({ project, objective, version });
+const pickScope = ({ project, objective, version }: Scope): Scope => ({ project, objective, version });
 const isResult = (subject: Subject): subject is Stored<'result'> => 'trials' in subject;
-const subjectNamed = (writes: Writes, id: string): Subject => writes.oneOf(['hypothesis', 'result'], id)[1];
-const subjectOf = (writes: Writes, { tasks }: Stored<'package'>): string | null =>
+const getSubject = (writes: Writes, id: string): Subject => writes.oneOf(['hypothesis', 'result'], id)[1];
+const getLeasedSubjectId = (writes: Writes, { tasks }: Stored<'package'>): string | null =>
   writes.get('task', tasks[0] ?? '').subject;
-const gateOf = (writes: Writes, subject: Subject): string =>
+const getGate = (writes: Writes, subject: Subject): string =>
   writes.get('project', subject.project)[isResult(subject) ? 'resultGate' : 'hypothesisGate'];
 
-const REFUSED_AS = { reject: 'rejected', 'request-changes': 'changes-requested' } as const satisfies Partial<
-  Record<Decision, string>
->;
+const REFUSED_AS = { reject: 'rejected', 'request-changes': 'changes-requested' } as const;
 
-function decide(writes: Writes, subject: Subject, verdict: Verdict): Stored<'review'> {
-  const review = writes.create('review', { ...placeOf(subject), subject: subject.id, ...verdict });
+function recordReview(writes: Writes, subject: Subject, verdict: Verdict): Stored<'review'> {
+  const review = writes.create('review', { ...pickScope(subject), subject: subject.id, ...verdict });
   const { decision } = verdict;
   if (decision !== 'approve') {
     writes.update(isResult(subject) ? 'result' : 'hypothesis', subject.id, { state: REFUSED_AS[decision] });
     if (decision === 'request-changes') enqueue(writes, isResult(subject) ? 'experimenter' : 'proposer', subject);
   } else if (isResult(subject)) {
-    enqueue(
-      writes,
-      'integrator',
-      writes.update('result', subject.id, { state: 'accepted', acceptedEvent: writes.event }),
-    );
+    const accepted = writes.update('result', subject.id, { state: 'accepted', acceptedEvent: writes.event });
+    enqueue(writes, 'integrator', accepted);
   } else enqueue(writes, 'experimenter', writes.update('hypothesis', subject.id, { state: 'approved' }));
   return review;
 }
 
-function reachGate(writes: Writes, subject: Subject): void {
-  if (gateOf(writes, subject) === 'required') return enqueue(writes, 'reviewer', subject);
+function queueReviewOrApprove(writes: Writes, subject: Subject): void {
+  if (getGate(writes, subject) === 'required') return enqueue(writes, 'reviewer', subject);
   const reason = `The ${isResult(subject) ? 'result' : 'hypothesis'} gate was off, so nobody reviewed it.`;
-  decide(writes, subject, { author: ACTORS.ledger, package: null, decision: 'approve', reason });
+  recordReview(writes, subject, { author: ACTORS.ledger, package: null, decision: 'approve', reason });
 }
 
 function addHypothesis(
   writes: Writes,
-  place: Place,
+  scope: Scope,
   idea: Pick<Stored<'hypothesis'>, 'title' | 'rationale' | 'package' | 'revises'>,
 ): Stored<'hypothesis'> {
   const fresh = { author: writes.actor, state: 'proposed', hold: null, answeredBy: null } as const;
-  const hypothesis = writes.create('hypothesis', { ...placeOf(place), ...fresh, ...idea });
+  const hypothesis = writes.create('hypothesis', { ...pickScope(scope), ...fresh, ...idea });
   if (idea.revises) writes.update('hypothesis', idea.revises, { answeredBy: hypothesis.id });
-  reachGate(writes, hypothesis);
+  queueReviewOrApprove(writes, hypothesis);
   return writes.get('hypothesis', hypothesis.id);
 }
 
 export function propose(writes: Writes, { title, rationale, ...input }: AgentInput<'propose'>): Stored<'hypothesis'> {
   const pkg = livePackage(writes, input, 'proposer');
-  const revises = subjectOf(writes, pkg);
+  const revises = getLeasedSubjectId(writes, pkg);
   const hypothesis = addHypothesis(writes, pkg, { title, rationale, package: pkg.id, revises });
   endPackage(writes, pkg, { state: 'completed', produced: hypothesis.id });
   if (revises === null) callForHypotheses(writes, pkg.project, pkg.objective);
@@ -70,15 +65,12 @@ export function proposeAsAdministrator(
   writes: Writes,
   { objective, ...idea }: AdminInput<'propose'>,
 ): Stored<'hypothesis'> {
-  return addHypothesis(
-    writes,
-    { ...openObjective(writes, objective), objective },
-    { ...idea, package: null, revises: null },
-  );
+  const scope = { ...openObjective(writes, objective), objective };
+  return addHypothesis(writes, scope, { ...idea, package: null, revises: null });
 }
 
-/** Stays finite where the sum would not. */
-function meanOf(values: number[]): number {
+/** The mean, which stays finite even if the sum overflows. */
+function safeMean(values: number[]): number {
   const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
   const scaled = Number.isFinite(mean) ? mean : values.reduce((sum, value) => sum + value / values.length, 0);
   return Math.min(Math.max(scaled, Math.min(...values)), Math.max(...values));
@@ -92,16 +84,16 @@ export function submit(
   if ((failure === undefined) === (trials.length === 0)) {
     throw new LedgerError('bad-input', 'A result has either `trials` or a `failure`.');
   }
-  const subject = subjectNamed(writes, subjectOf(writes, pkg) ?? '');
+  const subject = getSubject(writes, getLeasedSubjectId(writes, pkg) ?? '');
   const result = writes.create('result', {
-    ...placeOf(pkg),
+    ...pickScope(pkg),
     author: writes.actor,
     package: pkg.id,
     hypothesis: isResult(subject) ? subject.hypothesis : subject.id,
     state: failure === undefined ? 'submitted' : 'failed',
     summary,
     failure: failure ?? null,
-    value: failure === undefined ? meanOf(trials.map(({ candidate }) => candidate)) : null,
+    value: failure === undefined ? safeMean(trials.map(({ candidate }) => candidate)) : null,
     trials: trials.map(({ candidate, baseline = null, conditions, setup = null, time = writes.now }) => ({
       ...{ candidate, baseline, conditions, setup },
       time: new Date(time).toISOString(),
@@ -116,7 +108,7 @@ export function submit(
   if (result.revises) writes.update('result', result.revises, { answeredBy: result.id });
   writes.update('hypothesis', result.hypothesis, { state: 'tested' });
   endPackage(writes, pkg, { state: 'completed', produced: result.id });
-  if (failure === undefined) reachGate(writes, result);
+  if (failure === undefined) queueReviewOrApprove(writes, result);
   return writes.get('result', result.id);
 }
 
@@ -127,14 +119,10 @@ export function review(
   const own = (kind: 'hypothesis' | 'result'): boolean => writes.find(kind, subject)?.author === writes.actor;
   if (own('hypothesis') || own('result')) throw new LedgerError('self-review', `${subject} is this agent’s own work.`);
   const pkg = livePackage(writes, input, 'reviewer');
-  const leased = subjectOf(writes, pkg);
+  const leased = getLeasedSubjectId(writes, pkg);
   if (leased !== subject) throw new LedgerError('bad-input', `${pkg.id} is for a review of ${leased}.`);
-  const made = decide(writes, subjectNamed(writes, subject), {
-    author: writes.actor,
-    package: pkg.id,
-    decision,
-    reason,
-  });
+  const verdict = { author: writes.actor, package: pkg.id, decision, reason };
+  const made = recordReview(writes, getSubject(writes, subject), verdict);
   endPackage(writes, pkg, { state: 'completed', produced: made.id });
   return made;
 }
@@ -143,13 +131,13 @@ export function reviewAsAdministrator(
   writes: Writes,
   { decision, reason, ...input }: AdminInput<'review'>,
 ): Stored<'review'> {
-  const subject = subjectNamed(writes, input.subject);
+  const subject = getSubject(writes, input.subject);
   openObjective(writes, subject.objective);
   if (subject.state !== 'proposed' && subject.state !== 'submitted') {
     throw new LedgerError('already-reviewed', `${subject.id} is ${subject.state}, and waits for no review.`);
   }
-  // Once the gate is off it guards nothing, and what it left waiting must not wait for ever.
-  if (subject.author === writes.actor && gateOf(writes, subject) === 'required') {
+  // Self-review is allowed once the gate is off, or what was already waiting could wait for ever.
+  if (subject.author === writes.actor && getGate(writes, subject) === 'required') {
     throw new LedgerError('self-review', `${subject.id} is the administrator’s own, and its gate is required.`);
   }
   writes.about.target = subject.id;
@@ -157,7 +145,7 @@ export function reviewAsAdministrator(
     takeBack(writes, { 'id = ?': task.package }, 'The administrator reviewed it first.');
     writes.update('task', task.id, { state: 'done' });
   }
-  return decide(writes, subject, { author: writes.actor, package: null, decision, reason });
+  return recordReview(writes, subject, { author: writes.actor, package: null, decision, reason });
 }
 
 export function integrate(
@@ -175,7 +163,7 @@ export function integrate(
     return task;
   });
   const changeSet = writes.create('change-set', {
-    ...placeOf(pkg),
+    ...pickScope(pkg),
     ...{ author: writes.actor, package: pkg.id, results, reference, summary, outcome: null },
   });
   for (const id of results) writes.update('result', id, { changeSet: changeSet.id });
@@ -183,7 +171,7 @@ export function integrate(
   return changeSet;
 }
 
-/** The target project decides long after the lease has ended, so this needs none. */
+/** Needs no lease, since the target project decides long after the lease has ended. */
 export function reportOutcome(
   writes: Writes,
   { outcome, reason, corrects, ...input }: AdminInput<'report'>,

@@ -36,7 +36,7 @@ export function openObjective(records: Records, id: string): Stored<'objective'>
   return objective;
 }
 
-/** A name stands in for an id, so it must not look like one, nor like an actor that is no agent. */
+/** A name can be given in place of an id, so it must not look like an id or like a built-in actor. */
 export function requireFreeName(records: Records, kind: 'project' | 'agent', name: string): void {
   if ((kindOf(name) && /^[a-z]+-\d+$/.test(name)) || /^(administrator|ledger|anonymous)$/i.test(name)) {
     throw new LedgerError('name-taken', `${name} has a meaning of its own in the ledger.`);
@@ -69,9 +69,9 @@ export function limitAccount(writes: Writes, limits: AdminInput<'limitAccount'>)
 
 const SCORE_NAMES = { isr: 'ISR', csr: 'CSR', request: 'request score', context: 'context score' };
 
-type Defining = Omit<AdminInput<'addObjective'>, 'project' | 'name'>;
+type DefinitionInput = Omit<AdminInput<'addObjective'>, 'project' | 'name'>;
 
-function definitionOf(library: Library, given: Defining, old?: Definition): Definition {
+function buildDefinition(library: Library, given: DefinitionInput, old?: Definition): Definition {
   const named =
     given.suite === undefined || given.suite === old?.suite
       ? (old?.suite ?? null)
@@ -101,7 +101,7 @@ export function addObjective(
   library: Library,
 ): Stored<'objective'> {
   const project = openProject(writes, input.project).id;
-  const definition = definitionOf(library, input);
+  const definition = buildDefinition(library, input);
   const objective = writes.create('objective', { project, version: 1, name, state: 'active', hold: null });
   writes.create('version', { project, objective: objective.id, version: 1, ...definition });
   callForHypotheses(writes, project, objective.id);
@@ -116,7 +116,7 @@ export function editObjective(
 ): Stored<'objective'> {
   const { id, project, version } = openObjective(writes, input.objective);
   const old = writes.versionOf({ objective: id, version });
-  const definition = definitionOf(library, input, old);
+  const definition = buildDefinition(library, input, old);
   const next = Object.keys(differences<Definition>(old, definition)).length > 0 ? version + 1 : version;
   const edited = writes.update('objective', id, { name, state, version: next });
   if (next > version) writes.create('version', { project, objective: id, version: next, ...definition });
@@ -138,16 +138,11 @@ export function setBaseline(
     return writes.create('baseline', { project, objective, version, value: input.value ?? null, note });
   const scored = suiteScore(library, definition)(setup);
   if ('problem' in scored) throw new LedgerError('bad-input', scored.problem);
-  return writes.create('baseline', {
-    project,
-    objective,
-    version,
-    value: scored.value,
-    note: note || `The score of ${setup}.`,
-  });
+  const source = note || `The score of ${setup}.`;
+  return writes.create('baseline', { project, objective, version, value: scored.value, note: source });
 }
 
-/** A hold blocks new leases. Those that are live go on. */
+/** Sets a hold, or without a reason lifts it. A hold blocks new leases, and live ones continue. */
 export function setHold(
   writes: Writes,
   { id, reason: hold = null }: { id: string; reason?: string | null },

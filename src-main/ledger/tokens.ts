@@ -8,11 +8,11 @@ export const hashOf = (text: string): string => createHash('sha256').update(text
 
 export const newAgentToken = (): string => `cpa_${randomBytes(32).toString('base64url')}`;
 
-/** Derived from what only the agent holds, so a repeated request can be given it again although it is not stored. */
+/** An HMAC of the agent's token, so a retried request gets the same lease token although it is never stored. */
 export const leaseTokenOf = (agentToken: string, pkg: string): string =>
   `cpl_${createHmac('sha256', agentToken).update(pkg).digest('base64url')}`;
 
-/** For text that an agent sends, which the administrator will read. Two texts that differed still do. */
+/** Masks tokens in text that an agent sends. Different tokens get different masks, so distinct texts stay distinct. */
 export const withoutTokens = (text: string): string =>
   text.replace(/cp[al]_[\w-]{43}/g, (token) => `masked-token-${hashOf(hashOf(token)).slice(0, 8)}`);
 

@@ -1,4 +1,4 @@
-// The log that an agent attaches. It comes as text, and whatever paths it names, nothing outside it is read for it.
+// The log that an agent attaches is untrusted text. Whatever paths it names, nothing outside the upload is read.
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
@@ -15,10 +15,10 @@ import { listSessions } from '../sessions/store';
 
 export type Upload = Pick<AgentInput<'attach'>, 'log' | 'name' | 'companions'>;
 
-/** Readers look for side files in the folders above a log, so there have to be some of our own. */
-const NEST = 'agent/home/logs/upload';
+/** Log readers look for side files in the folders above a log, so those have to be inside the scratch folder. */
+const UPLOAD_FOLDER = 'agent/home/logs/upload';
 
-/** Lays the upload out for as long as `work` runs. `work` gets the log's path, and the folder that holds it all. */
+/** Writes the upload to a scratch folder while `work` runs. `work` gets the log's path and that folder. */
 export async function withUpload<T>(
   { log, name, companions }: Upload,
   work: (log: string, scratch: string) => Promise<T>,
@@ -26,7 +26,7 @@ export async function withUpload<T>(
   const scratch = makeScratch();
   try {
     for (const file of [{ name, text: log }, ...companions]) {
-      const target = path.join(scratch, NEST, file.name);
+      const target = path.join(scratch, UPLOAD_FOLDER, file.name);
       try {
         fs.mkdirSync(path.dirname(target), { recursive: true });
         fs.writeFileSync(target, file.text, { flag: 'wx' });
@@ -35,32 +35,32 @@ export async function withUpload<T>(
         throw new LedgerError('bad-input', `The name ${file.name} clashes with another of the upload.`);
       }
     }
-    return await work(path.join(scratch, NEST, name), scratch);
+    return await work(path.join(scratch, UPLOAD_FOLDER, name), scratch);
   } finally {
     removeScratch(scratch);
   }
 }
 
-/** Reads it as an import would, and refuses it if that would reach outside. An import after this therefore does not. */
+/** Reads the log as an import would, and refuses it if that reaches outside `scratch`. An import is then safe. */
 export async function readConfined(log: string, scratch: string): Promise<Session> {
-  let strayed = false;
-  const inside = (place: string): boolean => isWithin(scratch, place) || !(strayed = true);
+  let reachedOutside = false;
+  const inside = (place: string): boolean => isWithin(scratch, place) || !(reachedOutside = true);
   const files: LogFiles = {
     list: (folder, depth) => (inside(folder) ? DISK.list(folder, depth) : []),
     size: (file) => (inside(file) ? DISK.size(file) : 0),
     blocks: (file) => (inside(file) ? DISK.blocks(file) : []),
-    // No upload has a use for a repository, and one could borrow objects from anywhere.
-    repository: (gitdir) => void (inside(gitdir) && DISK.repository(gitdir) && (strayed = true)),
+    // No upload needs a git repository, and one could refer to objects anywhere.
+    repository: (gitdir) => void (inside(gitdir) && DISK.repository(gitdir) && (reachedOutside = true)),
   };
   const session = await readSession(log, files).catch((error: unknown) => {
     if (!(error instanceof CutpointError)) throw error;
-    throw new LedgerError('not-a-session', error.message.replaceAll(path.join(scratch, NEST, path.sep), ''));
+    throw new LedgerError('not-a-session', error.message.replaceAll(path.join(scratch, UPLOAD_FOLDER, path.sep), ''));
   });
-  if (strayed) throw new LedgerError('not-a-session', 'The log refers to files outside the upload.');
+  if (reachedOutside) throw new LedgerError('not-a-session', 'The log refers to files outside the upload.');
   return session;
 }
 
-/** Replay reads the folder that a session names, and takes sessions in one folder as evidence for each other. */
+/** Why the import needs consent: replay reads a session's folder, and uses its other sessions as evidence. */
 export function whyWait(library: Library, { root, format, nativeId }: Session): string | undefined {
   const known = listSessions(library);
   if (known.some((other) => other.format === format && other.nativeId === nativeId)) {
@@ -71,7 +71,7 @@ export function whyWait(library: Library, { root, format, nativeId }: Session): 
   try {
     exists = statOf(root) !== undefined;
   } catch {
-    // A folder that cannot be looked at may well be there.
+    // A folder that cannot be read may still exist.
   }
   const byUser = known.some((other) => other.root === root && !isWithin(packedPlace(library, 'ledger'), other.log));
   return exists || byUser
@@ -79,11 +79,11 @@ export function whyWait(library: Library, { root, format, nativeId }: Session): 
     : undefined;
 }
 
-/** Its scratch folder is gone, and another could take that name, so the session's log is said to lie where nothing does. */
+/** Points the session at a log path that never exists, since another folder could reuse the scratch folder's name. */
 export function forgetPlace(library: Library, session: string, pkg: string, { name }: Upload, scratch: string): void {
   library.db
     .prepare(
       'UPDATE sessions SET log = @place, revision = revision + 1 WHERE id = @session AND instr(log, @scratch) = 1',
     )
-    .run({ place: packedPlace(library, `ledger/${pkg}/${NEST}/${name}`), session, scratch });
+    .run({ place: packedPlace(library, `ledger/${pkg}/${UPLOAD_FOLDER}/${name}`), session, scratch });
 }

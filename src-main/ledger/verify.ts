@@ -1,4 +1,4 @@
-// Checks that the public changes alone rebuild every record, and that each belongs to a successful event.
+// Checks that replaying the public changes rebuilds every record, and that each change has a successful event.
 import { isDeepStrictEqual } from 'node:util';
 import { KINDS } from '../model/ledger';
 import { changeOf, type ChangeRow } from './history';
@@ -24,9 +24,8 @@ export function verify(records: Records): Verified {
     rebuilt.set(id, { ...rebuilt.get(id), ...fields });
   }
   for (const kind of KINDS) {
-    for (const { id, data } of records
-      .sql<{ id: string; data: string }>(`SELECT id, data FROM ${tableOf(kind)}`)
-      .iterate()) {
+    const stored = records.sql<{ id: string; data: string }>(`SELECT id, data FROM ${tableOf(kind)}`);
+    for (const { id, data } of stored.iterate()) {
       found.records++;
       if (!isDeepStrictEqual(JSON.parse(data), rebuilt.get(id)))
         found.problems.push(`${id} is not what its changes make it.`);

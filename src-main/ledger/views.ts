@@ -1,9 +1,10 @@
-// What the administrator sees of the present. No view reads the table of token hashes.
+// Read-only views of the ledger's current state, mostly for the administrator. None reads the table of token hashes.
 import {
-  type Brief,
+  type AgentIdentity,
   CHECKS,
   type Evidence,
   type NoWork,
+  type PackageView,
   type Page,
   type Role,
   ROLES,
@@ -33,20 +34,11 @@ const WAITING: Record<Waiting, Record<'hypothesis' | 'result', string>> = {
 };
 const SUBJECTS = ['hypothesis', 'result'] as const;
 
-export type Counts = Record<
-  | Exclude<Waiting, 'hold'>
-  | 'held'
-  | 'objectives'
-  | 'authorizations'
-  | 'leases'
-  | 'unresolved'
-  | 'accepted'
-  | 'adopted'
-  | 'unreported',
-  number
->;
+type Counted =
+  'held' | 'objectives' | 'authorizations' | 'leases' | 'unresolved' | 'accepted' | 'adopted' | 'unreported';
+export type Counts = Record<Exclude<Waiting, 'hold'> | Counted, number>;
 
-function countsOf(records: Records, project: string): Counts {
+function readCounts(records: Records, project: string): Counts {
   const count = (kind: Parameters<Records['count']>[0], clauses: string): number =>
     records.count(kind, `project = ? AND ${clauses}`, project);
   const waiting = (on: Waiting): number =>
@@ -69,15 +61,9 @@ function countsOf(records: Records, project: string): Counts {
 export function listProjects(
   records: Records,
 ): (Pick<Stored<'project'>, 'id' | 'name' | 'state' | 'hold' | 'scripted' | 'created'> & Counts)[] {
-  return records.all('project', 'TRUE ORDER BY seq DESC').map(({ id, name, state, hold, scripted, created }) => ({
-    id,
-    name,
-    state,
-    hold,
-    scripted,
-    created,
-    ...countsOf(records, id),
-  }));
+  return records.all('project', 'TRUE ORDER BY seq DESC').map(({ id, name, state, hold, scripted, created }) => {
+    return { id, name, state, hold, scripted, created, ...readCounts(records, id) };
+  });
 }
 
 export interface Overview {
@@ -96,17 +82,14 @@ export function overviewOf(records: Records, given: string): Overview {
     const definition = records.versionOf({ objective: objective.id, version: objective.version });
     return { ...objective, definition, ...standingsOf(records, definition) };
   });
+  const active = objectives.filter(({ state }) => state === 'active');
+  const isQueued = `objective = ? AND role = ? AND state = 'queued'`;
   const queued = (role: Role): number =>
-    objectives
-      .filter(({ state }) => state === 'active')
-      .reduce(
-        (sum, { id }) => sum + records.count('task', `objective = ? AND role = ? AND state = 'queued'`, id, role),
-        0,
-      );
+    active.reduce((sum, { id }) => sum + records.count('task', isQueued, id, role), 0);
   return {
     project,
     accountMaxLeases: records.first('account', 'TRUE')?.maxLeases ?? null,
-    counts: countsOf(records, project.id),
+    counts: readCounts(records, project.id),
     queued: Object.fromEntries(ROLES.map((role) => [role, queued(role)])) as Record<Role, number>,
     objectives,
     names: Object.fromEntries(records.all('agent').map(({ id, name }) => [id, name])),
@@ -119,33 +102,15 @@ export type Queued = Pick<Subject, 'id' | 'event' | 'created' | 'objective' | 'a
 
 export function listWaiting(records: Records, { waiting, before, limit, ...input }: AdminInput<'queue'>): Page<Queued> {
   const project = records.get('project', input.project).id;
-  const subjects = SUBJECTS.flatMap((kind): Subject[] =>
-    records.all(
-      kind,
-      `project = ? AND ${WAITING[waiting][kind]} AND +event < ? ORDER BY seq DESC LIMIT ?`,
-      project,
-      before ?? Infinity,
-      limit + 1,
-    ),
-  );
-  const { rows, next } = pageOf(
-    subjects.sort((a, b) => b.event - a.event),
-    limit,
-    ({ event }) => event,
-  );
-  return {
-    rows: rows.map(({ id, event, created, objective, author, state, hold }) => ({
-      id,
-      event,
-      created,
-      objective,
-      author,
-      state,
-      hold,
-      title: titleOf(records, id),
-    })),
-    next,
-  };
+  const subjects = SUBJECTS.flatMap((kind): Subject[] => {
+    const clauses = `project = ? AND ${WAITING[waiting][kind]} AND +event < ? ORDER BY seq DESC LIMIT ?`;
+    return records.all(kind, clauses, project, before ?? Infinity, limit + 1);
+  }).sort((a, b) => b.event - a.event);
+  const { rows, next } = pageOf(subjects, limit, ({ event }) => event);
+  const queued = rows.map(({ id, event, created, objective, author, state, hold }) => {
+    return { id, event, created, objective, author, state, hold, title: titleOf(records, id) };
+  });
+  return { rows: queued, next };
 }
 
 export type AgentRow = Stored<'agent'> & { lastSeen: string | null; leases: number; projects: Record<string, Role[]> };
@@ -167,7 +132,7 @@ export interface Diagnosis {
   /** Null if a request would get a lease. */
   noWork: NoWork | null;
   checks: { check: number; text: string; state: 'passes' | 'fails' | 'not-reached' }[];
-  /** Whether the agent reaches the server cannot be seen from here, so this is only a hint. */
+  /** Only a hint: whether the agent can reach the server is not known here. */
   lastSeen: string | null;
 }
 
@@ -176,29 +141,20 @@ export function diagnose(records: Records, { role, objective, ...input }: AdminI
   const project = records.get('project', input.project);
   const found = findWork(records, { agent, project, role, objective });
   const noWork = 'check' in found ? found : null;
-  const failing = noWork?.check ?? Infinity;
-  return {
-    noWork,
-    checks: CHECKS.map((text, index) => ({
-      check: index + 1,
-      text,
-      state: index + 1 < failing ? 'passes' : index + 1 === failing ? 'fails' : 'not-reached',
-    })),
-    lastSeen: lastSeen(records, agent.id),
+  const stateAt = (check: number): Diagnosis['checks'][number]['state'] => {
+    if (!noWork || check < noWork.check) return 'passes';
+    return check === noWork.check ? 'fails' : 'not-reached';
   };
+  const checks = CHECKS.map((text, index) => ({ check: index + 1, text, state: stateAt(index + 1) }));
+  return { noWork, checks, lastSeen: lastSeen(records, agent.id) };
 }
 
 export type Attached = Link | { package: string; waits: string } | null;
 
-function sessionOf(records: Records, library: Library, pkg: string): Attached {
+function findAttachedSession(records: Records, library: Library, pkg: string): Attached {
   const { session, waits } = records.first('attachment', 'package = ?', pkg) ?? {};
-  return session ? linkTo(library, 'session', session) : waits ? { package: pkg, waits } : null;
-}
-
-export interface PackageView {
-  package: Stored<'package'>;
-  snapshot: Brief;
-  renewals: Stored<'renewal'>[];
+  if (session) return linkTo(library, 'session', session);
+  return waits ? { package: pkg, waits } : null;
 }
 
 export const packageView = (records: Records, pkg: Stored<'package'>): PackageView => ({
@@ -208,13 +164,13 @@ export const packageView = (records: Records, pkg: Stored<'package'>): PackageVi
 });
 
 export function linkedPackage(records: Records, id: string, library: Library): PackageView & { session: Attached } {
-  return { ...packageView(records, records.get('package', id)), session: sessionOf(records, library, id) };
+  return { ...packageView(records, records.get('package', id)), session: findAttachedSession(records, library, id) };
 }
 
 export interface LinkedThread extends Omit<Thread, 'results'> {
   results: (Omit<Stored<'result'>, 'evidence' | 'trials'> & {
     unit: string;
-    /** `suite` is what the library gives that setup today, to set against the agent's figure. */
+    /** `suite` is that setup's score in the library today, to compare with the agent's figure. */
     trials: (Stored<'result'>['trials'][number] & { suite: Scored | null })[];
     evidence: (Evidence & { link: Link | null })[];
     session: Attached;
@@ -226,52 +182,32 @@ export function linkedThread(records: Records, id: string, library: Library): Li
   const results = thread.results.map((result) => {
     const definition = records.versionOf(result);
     const score = suiteScore(library, definition);
+    const scoreSetup = (setup: string | null): Scored =>
+      setup === null ? { problem: 'The trial names no setup.' } : score(setup);
     return {
       ...result,
       unit: definition.unit,
       trials: result.trials.map((trial) => ({
         ...trial,
-        suite:
-          definition.suite === null
-            ? null
-            : trial.setup === null
-              ? { problem: 'The trial names no setup.' }
-              : score(trial.setup),
+        suite: definition.suite === null ? null : scoreSetup(trial.setup),
       })),
       evidence: result.evidence.map(({ kind, value }) => ({
         kind,
         value,
         link: kind === 'note' || kind === 'url' ? null : linkTo(library, kind, value),
       })),
-      session: sessionOf(records, library, result.package),
+      session: findAttachedSession(records, library, result.package),
     };
   });
   return { ...thread, results };
 }
 
-export function identityOf(
-  records: Records,
-  { id, name, tokenExpires }: Stored<'agent'>,
-): {
-  agent: Pick<Stored<'agent'>, 'id' | 'name' | 'tokenExpires'>;
-  projects: (Pick<Stored<'project'>, 'id' | 'name' | 'state' | 'roles'> & { objectives: Stored<'objective'>[] })[];
-  leases: Stored<'package'>[];
-} {
-  const projects = records.all('project').flatMap((project) => {
-    const roles = authorizationOf(records, id, project.id)?.roles;
-    return roles
-      ? {
-          id: project.id,
-          name: project.name,
-          state: project.state,
-          roles,
-          objectives: records.all('objective', 'project = ?', project.id),
-        }
-      : [];
+export function identityOf(records: Records, agent: Stored<'agent'>): AgentIdentity {
+  const projects = records.all('project').flatMap(({ id, name, state }) => {
+    const roles = authorizationOf(records, agent.id, id)?.roles;
+    return roles ? { id, name, state, roles, objectives: records.all('objective', 'project = ?', id) } : [];
   });
-  return {
-    agent: { id, name, tokenExpires },
-    projects,
-    leases: records.all('package', `state = 'leased' AND agent = ?`, id),
-  };
+  const { id, name, tokenExpires } = agent;
+  const leases = records.all('package', `state = 'leased' AND agent = ?`, id);
+  return { agent: { id, name, tokenExpires }, projects, leases };
 }

@@ -1,4 +1,4 @@
-// Finds the log that an agent wrote in its fresh home. The agent could have put anything there.
+// Finds, masks and imports the log that an agent wrote in its fresh home. Nothing in that folder is trusted.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Progress } from '../model/job';
@@ -13,20 +13,20 @@ import { isDatabase } from '../sessions/open-database';
 import { readLog } from '../sessions/read';
 import { type Keys, MASK } from './keys';
 
-const LARGEST_FILE = 256 * 1024 * 1024;
-const DEEPEST = 12;
+const MAX_FILE_BYTES = 256 * 1024 * 1024;
+const MAX_DEPTH = 12;
 
-/** Leaves only plain files, so that no reader is led out of the home, and returns them. */
+/** Deletes all but plain files, so that no link leads a log reader out of the home. Returns the files. */
 function keepPlainFiles(folder: string, depth = 0): string[] {
   return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    if (entry.isFile() && fs.statSync(file).size <= LARGEST_FILE) return file;
-    // A repository can borrow objects from outside, and a key in it cannot be masked.
+    if (entry.isFile() && fs.statSync(file).size <= MAX_FILE_BYTES) return file;
+    // A git repository can refer to objects outside it (alternates), and a key in it cannot be masked.
     const isRepository = ['HEAD', 'objects'].every(
       (name) => entry.isDirectory() && fs.existsSync(path.join(file, name)),
     );
     const isCache = depth === 0 && ['.cache', '.npm'].includes(entry.name);
-    const wanted = entry.isDirectory() && depth < DEEPEST && !isLeftOutName(entry.name) && !isRepository && !isCache;
+    const wanted = entry.isDirectory() && depth < MAX_DEPTH && !isLeftOutName(entry.name) && !isRepository && !isCache;
     if (wanted) return keepPlainFiles(file, depth + 1);
     removeScratch(file);
     return [];
@@ -69,7 +69,7 @@ function maskHome(files: string[], found: FoundSession[], keys: Keys): void {
 export interface KeptLog {
   id?: string;
   session?: Session;
-  /** For checks alone, and with the commands of all its sessions. Absent where `session` has just the same. */
+  /** For checks only. It has the commands of all the agent's sessions, and is absent if `session` has the same. */
   unmasked?: { message?: string; commands: string[] };
   warnings: string[];
 }
@@ -79,19 +79,19 @@ export async function keepAgentLog(library: Library, home: string, keys: Keys, p
   try {
     const files = keepPlainFiles(home);
     const found = new SessionFinder().find([home]).sessions;
-    // One that the agent started itself ends before the agent's own does.
+    // A session that the agent started itself ends before the agent's own, so the newest is the agent's.
     const [last, ...others] = found.toSorted((a, b) => b.modified - a.modified);
     if (!last) return { warnings: [] };
     const optionsFor = ({ log, nativeId }: FoundSession): { session?: string } => ({
       session: isDatabase(log) ? nativeId : undefined,
     });
-    const entriesOf = async (one: FoundSession): Promise<Entry[]> =>
+    const readEntries = async (one: FoundSession): Promise<Entry[]> =>
       (await readLog(one.log, progress, optionsFor(one))).entries;
     let unmasked: KeptLog['unmasked'];
     if (keys.values.length + others.length > 0) {
-      const entries = await entriesOf(last);
+      const entries = await readEntries(last);
       const earlier: string[] = [];
-      for (const other of others.toReversed()) earlier.push(...commandsRun(await entriesOf(other)));
+      for (const other of others.toReversed()) earlier.push(...commandsRun(await readEntries(other)));
       unmasked = { message: closingMessage(entries), commands: [...earlier, ...commandsRun(entries)] };
     }
     if (keys.values.length > 0) maskHome(files, found, keys);

@@ -1,22 +1,18 @@
-// Takes in what an agent left in its workspace, whatever that is: links out, huge files, files that cannot be read.
+// Collects what an agent left in its workspace as a delivery, coping with escaping links and huge or unreadable files.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { withinRoot } from '../grading/links';
-import { byteSize, listSome } from '../model/words';
+import { byteSize } from '../model/words';
 import { removeScratch } from '../platform/disk';
 import { type Content, type Folder, followLinks, isLarge, sameEntry } from '../platform/folder';
 import { type Scan, scanFolder, withGitFolder } from '../platform/scan';
 import type { Keys } from './keys';
 import { type Staged, unstage } from './staging';
+import { warningAbout } from './warnings';
 
 /** How much new content one delivery may have. Past that, its largest files are dropped unread. */
 const MAX_NEW_BYTES = 1024 ** 3;
-
-export interface Collected {
-  files: Scan;
-  warnings: string[];
-}
 
 function scanAll(root: string, workspace: Folder): Scan {
   const tracked = [...workspace.entries.keys()];
@@ -26,7 +22,7 @@ function scanAll(root: string, workspace: Folder): Scan {
   return withGitFolder(scanFolder(root, { tracked }));
 }
 
-/** Returns the new and changed files. The others take the workspace's content, which the library has already. */
+/** Returns the new and changed files. Unchanged ones are given the workspace's content, which is stored already. */
 export function newFiles(delivery: Folder, workspace: Folder | undefined): [string, Content][] {
   return [...delivery.entries].flatMap(([name, entry]): [string, Content][] => {
     if (entry.kind !== 'file') return [];
@@ -40,16 +36,13 @@ export function newFiles(delivery: Folder, workspace: Folder | undefined): [stri
 const isTooLarge = (added: Content[]): boolean =>
   added.some(isLarge) || added.reduce((sum, { size }) => sum + size, 0) > MAX_NEW_BYTES;
 
-/** `cwd` is where the agent worked. It is moved to `root`, and so is free for the checks' copies. */
+/** `cwd` is where the agent worked. It is moved to `root`, which frees that path for the checks' copies. */
 export function collectDelivery(
   { cwd, root }: { cwd: string; root: string },
   { workspace, staged, keys }: { workspace: Folder; staged: Staged; keys: Keys },
-): Collected {
+): { files: Scan; warnings: string[] } {
   fs.renameSync(cwd, root);
   const files = scanAll(root, workspace);
-  const warnings: string[] = [];
-  const warn = (names: string[], what: string): void =>
-    void (names.length > 0 && warnings.push(`${what}: ${listSome(names)}.`));
   unstage(files, workspace, staged);
 
   const links = [...files.entries].filter(
@@ -57,25 +50,24 @@ export function collectDelivery(
   );
   for (const [name, link] of links) files.entries.set(name, withinRoot(cwd, name, link));
   const escaping = links.map(([name]) => name).filter((name) => followLinks(files.entries, name) === undefined);
-  warn(escaping, 'These links lead out of the workspace, and were not followed');
 
   const added = newFiles(files, workspace).sort(([, a], [, b]) => a.size - b.size);
   const dropped: string[] = [];
-  let room = MAX_NEW_BYTES;
+  let bytesLeft = MAX_NEW_BYTES;
   for (const [name, content] of added) {
-    if ((room -= content.size) < 0) {
+    if ((bytesLeft -= content.size) < 0) {
       dropped.push(`${name} (${byteSize(content.size)})`);
       files.entries.delete(name);
       files.leftOut.push(name);
       removeScratch(path.join(root, name));
     }
   }
-  warn(
-    dropped,
-    `The delivery has over ${byteSize(MAX_NEW_BYTES)} of new files, so these were neither kept nor shown to checks`,
-  );
-  warn(files.unreadable, 'These could not be read');
-
+  const tooMuch = `The delivery has over ${byteSize(MAX_NEW_BYTES)} of new files`;
+  const warnings = [
+    ...warningAbout('These links lead out of the workspace, and were not followed', escaping),
+    ...warningAbout(`${tooMuch}, so these were neither kept nor shown to checks`, dropped),
+    ...warningAbout('These could not be read', files.unreadable),
+  ];
   if (files.git && isTooLarge(newFiles(files.git, workspace.git).map(([, content]) => content))) {
     files.git = undefined;
     warnings.push("The delivery's .git was not kept, because it is too large.");

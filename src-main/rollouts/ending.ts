@@ -1,4 +1,4 @@
-// How an agent's run ended, and whether that says anything about its ability.
+// Classifies how an agent's run ended. A crash or a failed login says nothing about its ability, and does not count.
 import { byteSize, clip, count } from '../model/words';
 import type { Outcome } from '../platform/sandbox/sandbox';
 import type { Account } from './agents/preset';
@@ -6,35 +6,35 @@ import type { Account } from './agents/preset';
 export const OUTPUT_LIMIT = 256 * 1024 * 1024;
 export const SHOWN_IN_ERROR = 1000;
 
-/** From the start of a line, so that an agent may still say that it mended a 401. */
+/** Matches only at the start of a line, so that an agent may still say that it fixed a 401. */
 const LOGIN_REFUSED =
   /^\W*(?:(?:api |fatal )?error\W+|fatal\W+|http\W+)*(?:401\W+(?:unauthori[sz]ed\W*$|\{)|(?:invalid|incorrect|missing) (?:x-)?api[ _-]key\W*(?:$|provided|please|fix)|not logged in\W*(?:$|please|run)|please run \/login|[\w.]*AuthenticationError: )/i;
 
 type Ended = Exclude<Outcome, { state: 'could-not-start' }>;
 
 /**
- * Why the run does not count, if it does not. The files that it left are no evidence: an agent may open its log file
- * and then crash. Only a preset has an `account`.
+ * Why the run does not count, if it does not. Files that it left prove nothing: an agent may create its log and then
+ * crash. Only a preset has a `summary`.
  */
-export function faultOf(outcome: Ended, account: Account | undefined, usedTools: boolean): string | undefined {
+export function faultOf(outcome: Ended, summary: Account | undefined, usedTools: boolean): string | undefined {
   if (outcome.state === 'timed-out' && outcome.exceeded) {
     return `The agent was stopped for ${outcome.exceeded}. --memory and --disk set the limits.`;
   }
-  if (account?.fault) return `The agent stopped on an error: ${clip(account.fault, SHOWN_IN_ERROR)}`;
-  if (account && !account.answered) return 'The agent never got an answer from its model.';
+  if (summary?.fault) return `The agent stopped on an error: ${clip(summary.fault, SHOWN_IN_ERROR)}`;
+  if (summary && !summary.answered) return 'The agent never got an answer from its model.';
   if (outcome.state === 'exited' && outcome.exitCode !== 0) {
-    if (account) return `The agent exited with ${outcome.exitCode}.`;
+    if (summary) return `The agent exited with ${outcome.exitCode}.`;
     return [126, 127].includes(outcome.exitCode)
       ? `The command could not start (exit code ${outcome.exitCode}). It runs in the workspace and sees only the folders that are allowed.`
       : `The command exited with ${outcome.exitCode}, so it crashed or could not log in.`;
   }
   // A pipe, as into `tee`, hides the exit code.
   const lastLine = outcome.output.trimEnd().split('\n').at(-1) ?? '';
-  return !account && !usedTools && LOGIN_REFUSED.test(lastLine.slice(0, 200))
-    ? 'The command could not log in.'
-    : undefined;
+  const isLoginRefused = !summary && !usedTools && LOGIN_REFUSED.test(lastLine.slice(0, 200));
+  return isLoginRefused ? 'The command could not log in.' : undefined;
 }
 
+/** Warnings about a run that did not end normally. */
 export function describeEnding(outcome: Ended, minutes: number): string[] {
   if (outcome.state === 'exited') return outcome.exitCode === 0 ? [] : [`The command exited with ${outcome.exitCode}.`];
   if (outcome.exceeded) return [`The agent was stopped for ${outcome.exceeded}.`];

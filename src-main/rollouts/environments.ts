@@ -1,4 +1,4 @@
-// A task's set-up command: what to suggest, which hosts it may have, and where its work is kept.
+// A task's environment is what its set-up command installs. This suggests commands, vets hosts and caches the result.
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
@@ -25,7 +25,7 @@ const NPM = ['registry.npmjs.org'];
 const CONDA = ['conda.anaconda.org', 'repo.anaconda.com'];
 const VENV = 'python3 -m venv .venv && .venv/bin/pip install';
 
-/** In each group the first file that the workspace has decides. Every command installs into the workspace. */
+/** One group for each language, in which the first file that exists wins. All install into the workspace. */
 const SUGGESTIONS: [file: string, command: string, hosts: string[]][][] = [
   [
     ['uv.lock', 'uv sync --frozen', PYPI],
@@ -56,9 +56,7 @@ const SUGGESTIONS: [file: string, command: string, hosts: string[]][][] = [
 export const REGISTRY_HOSTS = [...new Set(SUGGESTIONS.flat().flatMap(([, , hosts]) => hosts))];
 
 export function suggestSetup({ entries }: Folder): SetupSuggestion | undefined {
-  const found = SUGGESTIONS.map((group) => group.find(([file]) => entries.has(file))).filter(
-    (one) => one !== undefined,
-  );
+  const found = SUGGESTIONS.flatMap((group) => group.filter(([file]) => entries.has(file)).slice(0, 1));
   if (found.length === 0) return undefined;
   return {
     file: found.map(([file]) => file).join(', '),
@@ -77,30 +75,30 @@ export function allowHost({ db }: Library, host: string, allowed: boolean): void
   ).run(host);
 }
 
-/** A task may come from anyone, so it cannot open a host by naming it. */
+/** A task may come from anyone, so naming a host does not allow it. */
 export function unallowedHosts(library: Library | undefined, { text }: Task): string[] {
   const allowed = [...REGISTRY_HOSTS, ...allowedHosts(library)];
   return text.setup?.hosts.filter((host) => !allowed.includes(host.trim().toLowerCase())) ?? [];
 }
 
-/** What the set-up made, with a folder that the workspace lacks in place of all that is in it. */
+/** Lists what the set-up command made. A folder that the workspace lacks is listed in place of its contents. */
 export function outlineOf({ folders, files }: Environment, workspace: Folder): string[] {
   const own = new Set(['', ...[...workspace.entries.keys()].flatMap(foldersAbove)]);
-  const topOf = (name: string): string | undefined => foldersAbove(name).findLast((above) => !own.has(above));
+  const outermostNew = (name: string): string | undefined => foldersAbove(name).findLast((above) => !own.has(above));
   const names = [
-    ...folders.map((name) => `${topOf(name) ?? name}/`),
-    ...files.map((name) => (topOf(name) === undefined ? name : `${topOf(name)}/`)),
+    ...folders.map((name) => `${outermostNew(name) ?? name}/`),
+    ...files.map((name) => (outermostNew(name) === undefined ? name : `${outermostNew(name)}/`)),
   ];
   return [...new Set(names)];
 }
 
 export const hasSetup = ({ text }: Task): boolean => Boolean(text.setup?.command.trim());
 
-/** The environments of one library. Callers that want the same one at once share its building. */
+/** The cached environments of one library. Concurrent callers that want the same one share one build. */
 export class Environments {
   private readonly folder: string;
   private readonly building = new Map<string, Promise<Environment>>();
-  private readonly places = new WeakMap<Task, string>();
+  private readonly cachePaths = new WeakMap<Task, string>();
 
   constructor(
     libraryFolder: string,
@@ -109,18 +107,18 @@ export class Environments {
     this.folder = path.join(libraryFolder, 'environments');
   }
 
-  private placeOf(task: Task): string {
-    let place = this.places.get(task);
+  private cachePath(task: Task): string {
+    let place = this.cachePaths.get(task);
     if (place === undefined) {
       const files = Object.entries(fingerprintsOf(partOf(task, 'workspace'))).sort(([a], [b]) => comparePaths(a, b));
       const key = JSON.stringify([process.platform, process.arch, task.text.setup?.command, files]);
-      this.places.set(task, (place = path.join(this.folder, sha256Of([key]).slice(0, 20))));
+      this.cachePaths.set(task, (place = path.join(this.folder, sha256Of([key]).slice(0, 20))));
     }
     return place;
   }
 
   kept(task: Task): Environment | undefined {
-    return hasSetup(task) ? keptEnvironment(this.placeOf(task)) : undefined;
+    return hasSetup(task) ? keptEnvironment(this.cachePath(task)) : undefined;
   }
 
   /** Refuses a task whose set-up has yet to run and names a host that the user has not allowed. */
@@ -133,17 +131,17 @@ export class Environments {
     );
   }
 
-  /** The policy with the task's environment in it. A set-up that fails is tried once for each policy. */
+  /** Adds the task's environment, built on first use. A set-up that fails is tried only once for each policy. */
   policyFor(task: Task, policy: SandboxPolicy): SandboxPolicy {
     if (!hasSetup(task)) return policy;
     let wanted: Promise<Environment> | undefined;
-    return { ...policy, environment: (signal) => (wanted ??= this.obtain(task, policy, signal)) };
+    return { ...policy, environment: (signal) => (wanted ??= this.build(task, policy, signal)) };
   }
 
-  private async obtain(task: Task, policy: SandboxPolicy, signal: AbortSignal): Promise<Environment> {
-    const place = this.placeOf(task);
+  private async build(task: Task, policy: SandboxPolicy, signal: AbortSignal): Promise<Environment> {
+    const place = this.cachePath(task);
     const secrets = await secretsAmong(policy.variables ?? []);
-    // If the other caller fails or is cancelled, this one tries for itself.
+    // If the other caller's build fails or is cancelled, this one tries again.
     for (let other; (other = this.building.get(place));) await other.catch(() => undefined);
     this.check(task);
     const { command = '', hosts = [] } = task.text.setup ?? {};
@@ -158,7 +156,7 @@ export class Environments {
     if (!task) return removeScratch(this.folder);
     const kept = this.kept(task);
     if (!kept) return;
-    fs.rmSync(`${this.placeOf(task)}.json`);
+    fs.rmSync(`${this.cachePath(task)}.json`);
     removeScratch(kept.folder);
   }
 }

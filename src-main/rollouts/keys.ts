@@ -1,16 +1,16 @@
-// An agent holds keys, and may print them or write them down. Cutpoint masks them in all that it keeps.
+// Masks known secret values. An agent has API keys, and may print them or write them to files that Cutpoint keeps.
 import { escapeRegExp } from '../model/words';
 import { findSecrets } from '../platform/secrets';
 
 export const MASK = '[masked key]';
 
-const SHORTEST = 8;
+const MIN_KEY_LENGTH = 8;
 const SECRET_NAME = /key|token|secret|passw|credential|auth|cookie|^(access|refresh)$/i;
 const ORDINARY_WORD = /tokeni[sz]|author(?!i[sz])|key(word|board)|monkey/gi;
 
-/** Not every value is one: to mask a folder's name would damage the delivery. */
+/** Not every value is a secret, and masking a folder's name would damage the delivery. */
 const isNamedSecret = (name: string, value: string): boolean =>
-  value.length >= SHORTEST &&
+  value.length >= MIN_KEY_LENGTH &&
   SECRET_NAME.test(name.replace(ORDINARY_WORD, '')) &&
   !/(^|_)(type|mode|file|path|dir)$/i.test(name);
 
@@ -22,9 +22,10 @@ export async function secretsAmong(names: string[]): Promise<string[]> {
     if (isNamedSecret(name, value)) secrets.push(value);
     else for (const { start, end } of await findSecrets(value)) secrets.push(value.slice(start, end));
   }
-  return secrets.filter(({ length }) => length >= SHORTEST);
+  return secrets.filter(({ length }) => length >= MIN_KEY_LENGTH);
 }
 
+/** The secrets in an agent's stored login. If that is not JSON, every long word counts as one. */
 export function secretsInLogin(json: string): string[] {
   const secrets: string[] = [];
   try {
@@ -39,7 +40,7 @@ export function secretsInLogin(json: string): string[] {
 }
 
 export class Keys {
-  /** Longest first, each also as JSON writes it. */
+  /** Longest first, each also in its JSON-escaped form. */
   readonly values: string[];
 
   constructor(secrets: string[]) {
@@ -48,21 +49,20 @@ export class Keys {
   }
 
   mask(text: string): string {
-    return this.values.length === 0
-      ? text
-      : text.replace(new RegExp(this.values.map(escapeRegExp).join('|'), 'g'), MASK);
+    if (this.values.length === 0) return text;
+    return text.replace(new RegExp(this.values.map(escapeRegExp).join('|'), 'g'), MASK);
   }
 
-  /** For a quote, which may have been cut off inside a key. */
+  /** Also masks parts of keys, since a quote may have been cut off inside one. */
   maskQuote(quote: string): string {
     const text = this.mask(quote);
     let masked = '';
     let reached = -1;
     for (let at = 0; at < text.length; at++) {
-      const piece = text.slice(at, at + SHORTEST);
-      if (piece.length === SHORTEST && this.values.some((value) => value.includes(piece))) {
+      const piece = text.slice(at, at + MIN_KEY_LENGTH);
+      if (piece.length === MIN_KEY_LENGTH && this.values.some((value) => value.includes(piece))) {
         if (at > reached) masked += MASK;
-        reached = at + SHORTEST;
+        reached = at + MIN_KEY_LENGTH;
       } else if (at >= reached) masked += text.charAt(at);
     }
     return masked;
@@ -77,14 +77,14 @@ export class Keys {
     return Buffer.from(asBytes.mask(bytes.toString('latin1')), 'latin1');
   }
 
-  /** Masks text that comes in pieces, holding back an end that may be the start of a key until the `last` one. */
+  /** Masks text that comes in chunks. An end that may be the start of a key is held back until the `last` chunk. */
   stream(): (piece: string, last?: boolean) => string {
-    let held = '';
+    let pending = '';
     return (piece, last = false) => {
-      const text = this.mask(held + piece);
+      const text = this.mask(pending + piece);
       let start = last ? text.length : Math.max(0, text.length - (this.values[0]?.length ?? 0));
       while (start < text.length && !this.values.some((value) => value.startsWith(text.slice(start)))) start++;
-      held = text.slice(start);
+      pending = text.slice(start);
       return text.slice(0, start);
     };
   }

@@ -1,4 +1,4 @@
-// Turns a setup into a command line, a home and the things that the sandbox has to let in.
+// Turns a setup into a command line, the files of a fresh home, and what the sandbox has to allow.
 import path from 'node:path';
 import { parse } from 'unbash';
 import { CutpointError } from '../model/errors';
@@ -32,10 +32,10 @@ const INTERPRETER = /^(sh|bash|zsh|python[\d.]*|node|ruby|perl)$/;
 const PREPARATION = /^(export|printf|set|exit)$/;
 
 /** The words of the first simple command that does more than prepare. */
-function openingWords(command: string): string[] {
+function firstCommandWords(command: string): string[] {
   type Node = { type?: string; name?: { value?: string }; suffix?: { type?: string; value?: string }[] };
   let first: Node | undefined;
-  // The tree's parts are lazy, and only its JSON form shows them all.
+  // The syntax tree's nodes are lazy getters, and only serialising it visits them all.
   JSON.stringify(parse(command), (_, node: Node | null) => {
     if (node?.type !== 'Command') return first ? undefined : node;
     const name = node.name?.value ?? '';
@@ -46,11 +46,12 @@ function openingWords(command: string): string[] {
   return [first?.name, ...(first?.suffix ?? [])].map((word) => word?.value ?? '');
 }
 
-/** The program that a command starts with, and the script that it gives an interpreter. An npm package comes whole. */
-function programFiles(command: string): string[] {
-  const [name = '', ...rest] = openingWords(command);
+/** The program that a command starts with, and the script that it gives an interpreter. For npm: all node_modules. */
+function findProgramFiles(command: string): string[] {
+  const [name = '', ...rest] = firstCommandWords(command);
   const script = rest.find((word) => !word.startsWith('-') || /^-\w*[cem]$/.test(word)) ?? '';
-  const program = path.isAbsolute(name) ? name : name.includes('/') ? undefined : findProgram(name);
+  const onPath = name.includes('/') ? undefined : findProgram(name);
+  const program = path.isAbsolute(name) ? name : onPath;
   const files = [program, INTERPRETER.test(path.basename(name)) && path.isAbsolute(script) ? script : undefined];
   return files.flatMap((file) => {
     const real = file && statOf(file)?.isFile() ? existingPath(file) : undefined;
@@ -58,14 +59,14 @@ function programFiles(command: string): string[] {
   });
 }
 
-function networkOf(setup: Setup, own: string[]): Network | undefined {
+function buildNetwork(setup: Setup, presetHosts: string[]): Network | undefined {
   const url = setup.baseUrl === undefined ? undefined : new URL(setup.baseUrl);
-  const model = url ? [`${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`] : own;
+  const model = url ? [`${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`] : presetHosts;
   const network = sortNetwork({ hosts: [...model, ...setup.hosts], ports: setup.ports });
   return network.hosts.length + network.ports.length > 0 ? network : undefined;
 }
 
-/** Refuses a setup that plainly cannot start, so that a run can fail before it has made any rollout. */
+/** Throws for a setup that cannot start, so a run can fail early. `shared` names more variables to pass through. */
 export async function launchOf(setup: Setup, shared: string[] = [], tools?: ToolServer): Promise<Launch> {
   const unset = [...setup.variables, ...shared].find((name) => process.env[name] === undefined);
   if (unset) {
@@ -82,9 +83,9 @@ export async function launchOf(setup: Setup, shared: string[] = [], tools?: Tool
   }
 
   // The user's own key and login go only to the agent's own hosts, never to an address that a setup gives.
-  const own = setup.baseUrl === undefined ? preset : undefined;
-  const keys = own?.keys(setup).filter((name) => process.env[name]) ?? [];
-  const login = own && keys.length === 0 ? copyOfLogin(own, setup) : undefined;
+  const atVendor = setup.baseUrl === undefined ? preset : undefined;
+  const keys = atVendor?.keys(setup).filter((name) => process.env[name]) ?? [];
+  const login = atVendor && keys.length === 0 ? copyOfLogin(atVendor, setup) : undefined;
   const launch = preset?.launch(setup, tools);
   const variables = [...new Set([...keys, ...setup.variables, ...shared])];
   return {
@@ -97,8 +98,8 @@ export async function launchOf(setup: Setup, shared: string[] = [], tools?: Tool
     files: { ...launch?.files, ...(login && { [login.to]: login.text }) },
     login: login?.to,
     variables,
-    allowed: [...setup.allow, ...programFiles(start)],
-    network: networkOf(setup, preset?.hosts(setup) ?? []),
+    allowed: [...setup.allow, ...findProgramFiles(start)],
+    network: buildNetwork(setup, preset?.hosts(setup) ?? []),
     keys: new Keys([...(await secretsAmong(variables)), ...(login ? secretsInLogin(login.text) : [])]),
   };
 }

@@ -1,4 +1,4 @@
-// Follows what an agent prints: as text for people, and for a preset also as events.
+// Reads an agent's output as it comes: as masked text for people, and for a preset also as JSON events.
 import { StringDecoder } from 'node:string_decoder';
 import { BoundedOutput } from '../platform/sandbox/process';
 import type { Fields } from '../sessions/json';
@@ -7,9 +7,9 @@ import type { Keys } from './keys';
 
 type Stream = 'stdout' | 'stderr';
 
-const LONGEST_EVENT = 16 * 1024 * 1024;
+const MAX_EVENT_LENGTH = 16 * 1024 * 1024;
 
-function eventOf(line: string): Fields | undefined {
+function parseEvent(line: string): Fields | undefined {
   try {
     return line.startsWith('{') ? (JSON.parse(line) as Fields) : undefined;
   } catch {
@@ -19,10 +19,10 @@ function eventOf(line: string): Fields | undefined {
 
 export class Listener {
   readonly account: Account = { answered: false };
-  /** Both streams, with a preset's events in words. Keys are masked. */
+  /** Both streams, with a preset's events as readable text. Keys are masked. */
   readonly shown = new BoundedOutput();
   readonly stdout = new BoundedOutput();
-  /** Standard output as it came, for checks alone. */
+  /** Standard output with keys in it, for checks only. */
   readonly unmasked = new BoundedOutput();
   private readonly decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
   private readonly masks: Record<Stream | 'events', ReturnType<Keys['stream']>>;
@@ -37,30 +37,30 @@ export class Listener {
 
   add(chunk: Buffer, stream: Stream): void {
     if (stream === 'stdout' && !this.preset) this.unmasked.add(chunk);
-    this.take(this.masks[stream](this.decoders[stream].write(chunk)), stream);
+    this.addMasked(this.masks[stream](this.decoders[stream].write(chunk)), stream);
   }
 
   end(): void {
     for (const stream of ['stdout', 'stderr'] as const) {
-      this.take(this.masks[stream](this.decoders[stream].end(), true), stream);
+      this.addMasked(this.masks[stream](this.decoders[stream].end(), true), stream);
     }
-    if (this.line !== '') this.take('\n', 'stdout');
+    if (this.line !== '') this.addMasked('\n', 'stdout');
     this.shown.add(Buffer.from(this.masks.events('', true)));
   }
 
-  private take(text: string, stream: Stream): void {
+  private addMasked(text: string, stream: Stream): void {
     const { preset } = this;
     if (stream === 'stdout' && !preset) this.stdout.add(Buffer.from(text));
     if (stream === 'stderr' || !preset) return this.shown.add(Buffer.from(text));
     this.line += text;
-    if (!text.includes('\n') && this.line.length < LONGEST_EVENT) return;
+    if (!text.includes('\n') && this.line.length < MAX_EVENT_LENGTH) return;
     const lines = this.line.split('\n');
     this.line = lines.length > 1 ? (lines.pop() ?? '') : '';
     const words = lines.map((line) => {
-      const event = eventOf(line);
+      const event = parseEvent(line);
       return event ? (preset.hear(event, this.account) ?? '') : `${line}\n`;
     });
-    // A model's reply comes in pieces, which may part a key.
+    // A model's reply is streamed in chunks, so a key may span two events.
     this.shown.add(Buffer.from(this.masks.events(words.join(''))));
   }
 }

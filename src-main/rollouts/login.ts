@@ -1,4 +1,4 @@
-// The copy of the user's login that an agent gets. A refresh token works once, so to use it would log the user out.
+// Copies the user's login for an agent, without its refresh token: that works once, so using it would log the user out.
 import fs from 'node:fs';
 import { CutpointError } from '../model/errors';
 import type { Setup } from '../model/setup';
@@ -7,14 +7,14 @@ import type { AgentPreset } from './agents/preset';
 
 const REFRESH_TOKEN = /^refresh(_?token)?$/i;
 
-/** Its place in the fresh home, and its text. Undefined if the user has no stored login. */
+/** The copy's path in the fresh home, and its text. Undefined if the user has no stored login. */
 export function copyOfLogin(preset: AgentPreset, setup: Setup): { to: string; text: string } | undefined {
   const { from, to } = preset.login();
   const stored = statOf(from)?.isFile() ? fs.readFileSync(from, 'utf8').trim() : '';
   if (stored === '') return undefined;
-  const refusal = (fault: string, remedy: string): CutpointError => {
+  const loginError = (problem: string, remedy: string): CutpointError => {
     const [key = 'a key'] = preset.keys(setup);
-    return new CutpointError('bad-input', `${preset.title}'s login in ${from} ${fault}. ${remedy}, or set ${key}.`);
+    return new CutpointError('bad-input', `${preset.title}'s login in ${from} ${problem}. ${remedy}, or set ${key}.`);
   };
 
   let login: unknown;
@@ -22,11 +22,11 @@ export function copyOfLogin(preset: AgentPreset, setup: Setup): { to: string; te
     // Emptied and not removed, since some agents cannot read a login without the field.
     login = JSON.parse(stored, (name, value: unknown) => (REFRESH_TOKEN.test(name) ? '' : value));
   } catch {
-    throw refusal('is not JSON', 'Log in again');
+    throw loginError('is not JSON', 'Log in again');
   }
   const expiry = preset.loginExpiry(login, setup);
   if (expiry > 0 && expiry <= Date.now()) {
-    throw refusal('has run out, and a rollout may not renew it', `Use \`${preset.program}\` once yourself`);
+    throw loginError('has run out, and a rollout may not renew it', `Use \`${preset.program}\` once yourself`);
   }
   return { to, text: JSON.stringify(login) };
 }

@@ -1,17 +1,17 @@
-// Checks see a delivery as the agent left it. What is kept, or shown to a judge, has the agent's keys masked.
+// Checks see a delivery as the agent left it. The stored copy, which LLM judges see too, has the agent's keys masked.
 import zlib from 'node:zlib';
 import { LIMITS } from '../model/limits';
 import type { Item } from '../model/rubric';
 import type { GradedItem } from '../model/verdict';
-import { listSome } from '../model/words';
 import { blocksOf, type Content, contentOf, type Folder, isLarge } from '../platform/folder';
 import type { LoggedDelivery } from '../tasks/results';
 import { newFiles } from './collect';
 import { type Keys, MASK } from './keys';
+import { warningAbout } from './warnings';
 
 const THE_KEYS = "agent's keys";
 
-function inflated(object: Buffer): Buffer {
+function tryInflate(object: Buffer): Buffer {
   try {
     return zlib.inflateSync(object, { maxOutputLength: LIMITS.storedFileBytes });
   } catch {
@@ -19,7 +19,7 @@ function inflated(object: Buffer): Buffer {
   }
 }
 
-function holdsKey(content: Content, keys: Keys): boolean {
+function containsKey(content: Content, keys: Keys): boolean {
   const overlap = Math.max(...keys.values.map((key) => Buffer.byteLength(key)));
   let tail: Buffer = Buffer.alloc(0);
   for (const block of isLarge(content) && content.locate ? blocksOf(content.locate()) : [content.read()]) {
@@ -45,22 +45,19 @@ export function maskFiles(delivered: Folder, workspace: Folder, keys: Keys): { f
   const masked: string[] = [];
   for (const [name, content] of newFiles(files, workspace)) {
     const entry = files.entries.get(name);
-    if (entry?.kind !== 'file' || dropped.includes(name) || !holdsKey(content, keys)) continue;
+    if (entry?.kind !== 'file' || dropped.includes(name) || !containsKey(content, keys)) continue;
     (isLarge(content) ? dropped : masked).push(name);
     if (!isLarge(content)) files.entries.set(name, { ...entry, content: contentOf(keys.maskBytes(content.read())) });
   }
   for (const name of dropped) files.entries.delete(name);
 
+  const droppedNames = dropped.map((name) => keys.mask(name));
   const warnings = [
-    ...(dropped.length > 0
-      ? [
-          `These were not kept, because they hold one of the ${THE_KEYS}: ${listSome(dropped.map((name) => keys.mask(name)))}.`,
-        ]
-      : []),
-    ...(masked.length > 0 ? [`The ${THE_KEYS} were masked in: ${listSome(masked)}.`] : []),
+    ...warningAbout(`These were not kept, because they hold one of the ${THE_KEYS}`, droppedNames),
+    ...warningAbout(`The ${THE_KEYS} were masked in`, masked),
   ];
   // A key in a commit could be masked only by rewriting history.
-  if (files.git && newFiles(files.git, workspace.git).some(([, content]) => keys.areIn(inflated(content.read())))) {
+  if (files.git && newFiles(files.git, workspace.git).some(([, content]) => keys.areIn(tryInflate(content.read())))) {
     files.git = undefined;
     warnings.push(`The delivery's .git was not kept, because it holds one of the ${THE_KEYS}.`);
   }
@@ -71,7 +68,7 @@ export function maskFinding(item: GradedItem, keys: Keys): GradedItem {
   return { ...item, evidence: keys.maskQuote(item.evidence), ...(item.file && { file: keys.mask(item.file) }) };
 }
 
-/** Whether a mask in the kept delivery may be what decided this verdict. */
+/** Whether masking the stored delivery may have decided this verdict. */
 export function restsOnMask({ check, when }: Item, { file }: GradedItem, kept: LoggedDelivery): boolean {
   return [when, check].some((one) => {
     if (!one || one.kind === 'judge' || one.kind === 'person') return false;
@@ -82,7 +79,7 @@ export function restsOnMask({ check, when }: Item, { file }: GradedItem, kept: L
   });
 }
 
-/** For a kept delivery that is graded again: a miss that a mask may have caused is no verdict. */
+/** For regrading a stored delivery: a failure that masking may have caused becomes `ungraded`. */
 export function doubtMasked(graded: GradedItem[], items: Item[], kept: LoggedDelivery): GradedItem[] {
   return graded.map((one) => {
     const item = items.find(({ id }) => id === one.id);

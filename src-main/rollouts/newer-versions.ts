@@ -1,4 +1,4 @@
-// Moves a suite to newer versions of its tasks, keeping the verdicts that still hold.
+// Moves a suite to newer versions of its tasks, keeping the verdicts that are still valid.
 import { isDeepStrictEqual } from 'node:util';
 import { CutpointError } from '../model/errors';
 import { renderInstruction } from '../model/instruction';
@@ -14,33 +14,33 @@ import { partOf, type Task } from '../tasks/task';
 import { requireIdle } from './queue';
 import { notYetGraded } from './store';
 
-const samePart = (a: Task, b: Task, part: TaskPart): boolean =>
+const isSamePart = (a: Task, b: Task, part: TaskPart): boolean =>
   changesBetween(partOf(a, part), partOf(b, part)).length === 0;
 
-/** What an agent would have met differently in the newer version, if anything. */
-function visibleChange(old: Task, next: Task): string | undefined {
+/** The first difference between the versions that an agent would have seen, if any. */
+function findVisibleChange(old: Task, next: Task): string | undefined {
   if (renderInstruction(old.text) !== renderInstruction(next.text)) return 'instruction';
   if (old.text.setup?.command !== next.text.setup?.command) return 'set-up command';
   if (old.text.limits.minutes !== next.text.limits.minutes) return 'time limit';
-  return (['workspace', 'attachments'] as const).find((part) => !samePart(old, next, part));
+  return (['workspace', 'attachments'] as const).find((part) => !isSamePart(old, next, part));
 }
 
 /** The ids of the items that ask the same thing in the same way in both versions. */
-function unchangedItems(old: Task, next: Task): Set<string> {
+function findUnchangedItems(old: Task, next: Task): Set<string> {
   const earlier = new Map(readRubric(old.text.rubric).items.map((item) => [item.id, item]));
-  const sameScripts = samePart(old, next, 'checks');
+  const sameScripts = isSamePart(old, next, 'checks');
   const asked = (item?: Item): unknown => [item?.text, item?.when, item?.check];
   const same = readRubric(next.text.rubric).items.filter(
     (item) =>
       isDeepStrictEqual(asked(item), asked(earlier.get(item.id))) &&
       (sameScripts || ![item.check, item.when].some(runsCommand)) &&
-      (testsChecksOf([item]).length === 0 || samePart(old, next, 'reference')),
+      (testsChecksOf([item]).length === 0 || isSamePart(old, next, 'reference')),
   );
   return new Set(same.map(({ id }) => id));
 }
 
 function moveRollouts({ db }: Library, suite: string, old: Task, next: Task): void {
-  const unchanged = unchangedItems(old, next);
+  const unchanged = findUnchangedItems(old, next);
   const { items } = readRubric(next.text.rubric);
   const rows = db
     .prepare<[string, string], { id: string; result: string; items: string }>(
@@ -66,7 +66,7 @@ function moveRollouts({ db }: Library, suite: string, old: Task, next: Task): vo
     db.prepare(`UPDATE rollouts SET result = ?, state = 'grading' WHERE id = ?`).run(names.id, row.id);
   }
   // The reference control's delivery is the task's own, so a new reference has to be handed in again.
-  if (!samePart(old, next, 'reference')) {
+  if (!isSamePart(old, next, 'reference')) {
     db.prepare(
       `UPDATE rollouts SET result = NULL, state = 'queued' WHERE suite = @suite AND task = @task
        AND setup IN (SELECT name FROM suite_setups WHERE suite = @suite AND definition ->> 'agent' = 'reference')`,
@@ -89,7 +89,7 @@ export async function moveToLatest(library: Library, suite: Suite): Promise<void
     const delivered = library.db
       .prepare('SELECT 1 FROM rollouts WHERE suite = ? AND task = ? AND result NOT NULL')
       .get(suite.id, task);
-    const change = delivered === undefined ? undefined : visibleChange(old, next);
+    const change = delivered === undefined ? undefined : findVisibleChange(old, next);
     if (change) {
       throw new CutpointError(
         'bad-input',

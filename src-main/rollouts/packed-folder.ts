@@ -1,4 +1,4 @@
-// A folder on its way to another library: a listing, whose files are named by their hashes.
+// A folder in a pack, for transfer to another library: a listing that names its files by their hashes.
 import fs from 'node:fs';
 import { z } from 'zod';
 import { blocksOf, checkNames, type Content, type Folder, type FolderEntry } from '../platform/folder';
@@ -20,7 +20,7 @@ export class FolderPacker {
   /** `put` adds bytes to the pack and returns their hash. */
   constructor(private readonly put: (blocks: Iterable<Uint8Array>) => string) {}
 
-  private file(content: Content): string {
+  private addFile(content: Content): string {
     const name = content.oid ?? content.sha256;
     const known = name === undefined ? undefined : this.hashes.get(name);
     const hash = known ?? this.put(content.locate ? blocksOf(content.locate()) : [content.read()]);
@@ -36,7 +36,7 @@ export class FolderPacker {
     for (const [name, entry] of entries) {
       try {
         if (entry.kind === 'link') listing.links.push([name, entry.target]);
-        else listing.files.push([name, this.file(entry.content), entry.executable]);
+        else listing.files.push([name, this.addFile(entry.content), entry.executable]);
       } catch (error) {
         if (!onLost || entry.kind !== 'file' || entry.content.sha256 === undefined) throw error;
         listing.leftOut.push(name);

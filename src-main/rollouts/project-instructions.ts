@@ -1,4 +1,4 @@
-// Each agent reads project instructions under a name of its own. All have to be told the same.
+// Each agent reads project instructions from a file of its own (AGENTS.md, CLAUDE.md…). All must get the same text.
 import path from 'node:path';
 import { nameOf, parentOf } from '../model/paths';
 import { type Folder, type FolderEntry, fileOf, followLinks, isLarge } from '../platform/folder';
@@ -7,11 +7,11 @@ import { hasRoomFor } from '../tasks/repair';
 
 const NAMES = ['AGENTS.md', 'CLAUDE.md', 'GEMINI.md'];
 /** These are read by one agent only, so their text goes to the others too. */
-const FURTHER = ['.claude/CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.override.md'];
-/** A line that only brings in another of the files, whose text the merged one holds anyway. */
+const EXTRA_NAMES = ['.claude/CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.override.md'];
+/** A line that only imports another of these files, whose text the merged file has anyway. */
 const IMPORT = /^@(\.{1,2}\/)?(AGENTS|CLAUDE|GEMINI)\.md[ \t]*\r?$/gm;
 
-/** The files to add or replace, so that in each folder that has instructions every name holds all of them. */
+/** The files to add or replace, so that in each folder with instructions every agent's file has all of them. */
 export function sharedInstructions(workspace: Folder): Map<string, FolderEntry> {
   const { entries } = workspace;
   const read = (name: string): string | undefined => {
@@ -19,13 +19,13 @@ export function sharedInstructions(workspace: Folder): Map<string, FolderEntry> 
     return entry?.kind === 'file' && !isLarge(entry.content) ? decodeText(entry.content.read()) : undefined;
   };
   const folders = [...entries.keys()]
-    .filter((name) => [...NAMES, ...FURTHER].includes(nameOf(name)))
+    .filter((name) => [...NAMES, ...EXTRA_NAMES].includes(nameOf(name)))
     .map((name) => parentOf(name.replace(/(^|\/)\.claude\/CLAUDE\.md$/, '$1CLAUDE.md')));
 
   const files = new Map<string, FolderEntry>();
   for (const folder of new Set(folders)) {
     const within = (name: string): string => path.posix.join(folder, name);
-    const texts = [...NAMES, ...FURTHER].flatMap((name) => read(within(name)) ?? []);
+    const texts = [...NAMES, ...EXTRA_NAMES].flatMap((name) => read(within(name)) ?? []);
     const parts = [...new Set(texts.map((text) => text.replace(IMPORT, '').trim()))].filter(Boolean);
     if (parts.length === 0) continue;
     const merged = parts.join('\n\n');

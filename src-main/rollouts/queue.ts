@@ -1,4 +1,4 @@
-// Which rollouts are to be run, and by whom. A job claims each one, so that two processes never run the same.
+// The queue of rollouts in the database. A job claims each one, so that two processes never run the same.
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import type { Rollout, RolloutState, RunFacts, Setup, Suite } from '../model/suite';
@@ -17,7 +17,7 @@ export interface Plan {
   tasks?: string[];
 }
 
-/** Adds the rollouts that the suite lacks, and returns all of the plan's. Whole rounds come first, so that a run which is cut short is even. */
+/** Adds the rollouts that the suite lacks, and returns the plan's, round by round so that a partial run is balanced. */
 export function planRollouts(library: Library, suite: Suite, plan: Plan): Rollout[] {
   return inTransaction(library, () => {
     for (const setup of plan.setups) pinSetup(library, suite.id, setup, { local: true });
@@ -46,7 +46,7 @@ export function markLeaked({ db }: Library, rollouts: Rollout[], leaking: string
   }
 }
 
-/** New facts replace the old, but for the mark of a leak. */
+/** New facts replace the old, except for `leaked`. */
 const SET_FACTS = `facts = json_patch(?, json_object('leaked', facts -> 'leaked'))`;
 
 /** The ids of the suite's rollouts that a live job has claimed. */
@@ -63,7 +63,7 @@ export function requireIdle(library: Library, suite: Suite): void {
   throw new CutpointError('bad-input', `The suite ${suite.name} is being run. Wait for that, or cancel it.`);
 }
 
-/** Frees what dead jobs held, and removes their scratch folders, which may hold a login. */
+/** Releases the claims of dead jobs, and removes their scratch folders, which may contain a login. */
 export function recoverRollouts(library: Library): void {
   const orphans = (): { id: string; scratch: string | null }[] =>
     library.db
@@ -82,14 +82,14 @@ export function recoverRollouts(library: Library): void {
     if (scratch && /^cutpoint-\w{6}$/.test(path.basename(scratch))) removeScratch(scratch);
 }
 
-/** One job's hold on its rollouts. A write to one that it has lost, or that was removed, changes nothing. */
+/** One job's claims on rollouts. A write to a rollout that it has lost, or that was removed, changes nothing. */
 export class Claims {
   constructor(
     private readonly library: Library,
     private readonly job: number,
   ) {}
 
-  /** Returns those of the rollouts that are in one of the `states` and that no other job holds. */
+  /** Claims and returns those of the rollouts that are in one of the `states` and that no other job has claimed. */
   take(ids: string[], states: RolloutState[]): Rollout[] {
     recoverRollouts(this.library);
     const claim = this.library.db.prepare(
@@ -131,19 +131,19 @@ export class Claims {
   /** Records the agent's run, and with `addResult` its delivery, which from then on no crash can lose. */
   ran(rollout: Rollout, facts: RunFacts, session: string | undefined, addResult?: (rollout: Rollout) => string): void {
     inTransaction(this.library, () => {
-      const held = this.update(rollout.id, `${SET_FACTS}, session = ?`, JSON.stringify(facts), session ?? null);
-      if (held && addResult) this.update(rollout.id, `state = 'grading', result = ?`, addResult(rollout));
+      const isClaimed = this.update(rollout.id, `${SET_FACTS}, session = ?`, JSON.stringify(facts), session ?? null);
+      if (isClaimed && addResult) this.update(rollout.id, `state = 'grading', result = ?`, addResult(rollout));
     });
   }
 
-  /** Lets go of it. `alongside` runs in the same transaction, if the rollout was still held. */
+  /** Sets the final state and releases the claim. `alongside` runs in the same transaction, if it was still claimed. */
   finish(id: string, state: RolloutState, error?: string, alongside?: () => void): void {
     inTransaction(this.library, () => {
       if (this.update(id, 'state = ?, error = ?, job = NULL, scratch = NULL', state, error ?? null)) alongside?.();
     });
   }
 
-  /** Lets go of all that are left, as cancelled. */
+  /** Releases all remaining claims, and marks their rollouts as cancelled. */
   release(): void {
     this.library.db
       .prepare(

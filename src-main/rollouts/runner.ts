@@ -1,9 +1,9 @@
-// Takes claimed rollouts to their verdicts, several at once.
+// Runs and grades claimed rollouts, several at once.
 import { setMaxListeners } from 'node:events';
 import { lostFolders } from '../grading/command-check';
 import type { Progress } from '../model/job';
 import { nameOf } from '../model/paths';
-import type { Item } from '../model/rubric';
+import { type Item, runsCommand } from '../model/rubric';
 import { readRubric } from '../model/rubric-text';
 import { describeRollout, isControl, type Rollout, type Setup, type Suite } from '../model/suite';
 import type { GradedItem } from '../model/verdict';
@@ -22,10 +22,10 @@ import type { Claims } from './queue';
 import { getRollout, notYetGraded, prepareResult, withoutDecisions } from './store';
 
 const WATCH_EVERY_MS = 250;
-/** Their loss changes no verdict. */
+/** Folders whose loss changes no verdict. */
 const CACHE = /^(__pycache__|\.\w+_cache|\.ipynb_checkpoints)$/;
 
-/** The work that spans features, which the api does. */
+/** What the runner needs from other features. */
 export interface Bench {
   policyFor(task: Task): SandboxPolicy;
   grade(
@@ -33,7 +33,7 @@ export interface Bench {
     policy: SandboxPolicy,
     progress: Progress,
   ): Promise<GradedItem[]>;
-  /** Called whenever a rollout has moved on. */
+  /** Called whenever a rollout's state has changed. */
   changed(): void;
 }
 
@@ -45,22 +45,19 @@ export interface RunOrder {
   allItems?: boolean;
 }
 
-interface Prepared {
+interface PreparedTask {
   task: Task;
   items: Item[];
   policy: SandboxPolicy;
 }
 
-const runsCommand = ({ check, when }: Item): boolean =>
-  [check.kind, when?.kind].some((kind) => kind === 'command' || kind === 'tests');
-
 export class Runner {
-  private readonly tasks = new Map<string, Promise<Prepared>>();
+  private readonly tasks = new Map<string, Promise<PreparedTask>>();
 
   constructor(
     private readonly library: Library,
-    private readonly bench: Bench,
-    private readonly order: RunOrder,
+    private readonly deps: Bench,
+    private readonly options: RunOrder,
     private readonly progress: Progress,
   ) {}
 
@@ -75,21 +72,21 @@ export class Runner {
       try {
         for (let rollout; (rollout = waiting.pop()); finished++) {
           report();
-          await this.watch(rollout);
+          await this.runOne(rollout);
         }
       } finally {
         waiting.length = 0;
       }
     };
-    const workers = await Promise.allSettled(Array.from({ length: this.order.parallel }, work));
-    this.order.claims.release();
-    this.bench.changed();
+    const workers = await Promise.allSettled(Array.from({ length: this.options.parallel }, work));
+    this.options.claims.release();
+    this.deps.changed();
     for (const worker of workers) if (worker.status === 'rejected') throw worker.reason;
   }
 
   /** Runs one rollout, and ends it if another process cancels or removes it. */
-  private async watch(rollout: Rollout): Promise<void> {
-    const { claims } = this.order;
+  private async runOne(rollout: Rollout): Promise<void> {
+    const { claims } = this.options;
     if (!claims.holds(rollout.id)) return;
     const stopping = new AbortController();
     const stop = (): void => stopping.abort(this.progress.signal.reason);
@@ -98,7 +95,7 @@ export class Runner {
     const progress = { signal: stopping.signal, report: () => stopping.signal.throwIfAborted() };
     try {
       const prepared = await this.prepare(rollout);
-      if (rollout.result === undefined) await this.deliver(rollout, prepared, progress);
+      if (rollout.result === undefined) await this.runAndGrade(rollout, prepared, progress);
       else await this.regrade(rollout, rollout.result, prepared, progress);
     } catch (error) {
       this.progress.signal.throwIfAborted();
@@ -106,15 +103,15 @@ export class Runner {
     } finally {
       clearInterval(timer);
       this.progress.signal.removeEventListener('abort', stop);
-      this.bench.changed();
+      this.deps.changed();
     }
   }
 
-  private prepare({ task: id, version }: Rollout): Promise<Prepared> {
-    const load = async (): Promise<Prepared> => {
+  private prepare({ task: id, version }: Rollout): Promise<PreparedTask> {
+    const load = async (): Promise<PreparedTask> => {
       const task = await loadTask(this.library, id, version);
-      const { environment, ...policy } = this.bench.policyFor(task);
-      // The set-up serves all of the task's rollouts, so cancelling one of them does not end it.
+      const { environment, ...policy } = this.deps.policyFor(task);
+      // The environment serves all of the task's rollouts, so cancelling one of them does not stop its build.
       const shared = environment && (() => environment(this.progress.signal));
       return { task, items: readRubric(task.text.rubric).items, policy: { ...policy, environment: shared } };
     };
@@ -123,30 +120,34 @@ export class Runner {
     return prepared;
   }
 
-  private async control(rollout: Rollout, task: Task, { agent }: Setup): Promise<Attempt> {
+  private async runControl(rollout: Rollout, task: Task, { agent }: Setup): Promise<Attempt> {
     const delivery = {
       ...builtInDelivery(task, agent === 'reference' ? agent : 'workspace'),
       label: describeRollout(rollout),
     };
-    const keys = new Keys(await secretsAmong(this.order.suite.access.variables));
+    const keys = new Keys(await secretsAmong(this.options.suite.access.variables));
     return { facts: { started: Date.now() }, outcome: { delivery }, keys };
   }
 
-  private async deliver(rollout: Rollout, { task, items, policy }: Prepared, progress: Progress): Promise<void> {
-    const { library, bench } = this;
-    const { claims, suite } = this.order;
+  private async runAndGrade(
+    rollout: Rollout,
+    { task, items, policy }: PreparedTask,
+    progress: Progress,
+  ): Promise<void> {
+    const { library, deps } = this;
+    const { claims, suite } = this.options;
     const setup = suite.setups.find(({ name }) => name === rollout.setup);
     if (!setup) throw new Error(`The suite has no setup ${rollout.setup}.`);
     const scratch = makeScratch();
     try {
       claims.start(rollout.id, scratch);
-      bench.changed();
+      deps.changed();
       // A set-up that fails is an error of the rollout, even where only its checks would have needed it.
       await policy.environment?.(progress.signal);
       const onOutput = (text: string): void => claims.output(rollout.id, text);
       const order = { rollout, task, setup, policy, variables: suite.access.variables, scratch, onOutput };
       const { facts, session, outcome, keys } = isControl(setup)
-        ? await this.control(rollout, task, setup)
+        ? await this.runControl(rollout, task, setup)
         : await attempt(library, order, progress);
       if ('error' in outcome) {
         claims.ran(rollout, facts, session);
@@ -154,16 +155,12 @@ export class Runner {
       }
 
       const { delivery, unmasked = delivery, workplace } = outcome;
-      const addResult = await prepareResult(library, {
-        delivery,
-        items: items.map(notYetGraded),
-        sandboxed: !policy.off,
-      });
-      claims.ran(rollout, facts, session, addResult);
-      bench.changed();
+      const delivered = { delivery, items: items.map(notYetGraded), sandboxed: !policy.off };
+      claims.ran(rollout, facts, session, await prepareResult(library, delivered));
+      deps.changed();
       const checking = { ...policy, workplace, limits: limitsOf(setup) };
       const whole = { ...unmasked, masked: delivery };
-      const graded = await bench.grade({ task, items, delivery: whole }, checking, progress);
+      const graded = await deps.grade({ task, items, delivery: whole }, checking, progress);
       this.finish(rollout, graded, keys, !policy.off);
     } finally {
       removeScratch(scratch);
@@ -173,17 +170,18 @@ export class Runner {
   private async regrade(
     rollout: Rollout,
     result: string,
-    { task, items, policy }: Prepared,
+    { task, items, policy }: PreparedTask,
     progress: Progress,
   ): Promise<void> {
     const delivery = await keptDelivery(this.library, result);
     const earlier = getResult(this.library, result).items.map(withoutDecisions);
-    const isOpen = ({ id }: { id: string }): boolean => earlier.find((item) => item.id === id)?.verdict === 'ungraded';
-    const wanted = items.filter((item) => this.order.allItems || isOpen(item));
-    const commands = new Set(wanted.filter(runsCommand).map(({ id }) => id));
-    const setup = this.order.suite.setups.find(({ name }) => name === rollout.setup);
+    const isUngraded = ({ id }: { id: string }): boolean =>
+      earlier.find((item) => item.id === id)?.verdict === 'ungraded';
+    const wanted = items.filter((item) => this.options.allItems || isUngraded(item));
+    const commands = new Set(wanted.filter(({ check, when }) => [check, when].some(runsCommand)).map(({ id }) => id));
+    const setup = this.options.suite.setups.find(({ name }) => name === rollout.setup);
     const checking = { ...policy, limits: limitsOf(setup ?? {}) };
-    const graded = await this.bench.grade({ task, items: wanted, delivery }, checking, progress);
+    const graded = await this.deps.grade({ task, items: wanted, delivery }, checking, progress);
 
     const environment =
       commands.size > 0 ? await policy.environment?.(progress.signal).catch(() => undefined) : undefined;
@@ -195,18 +193,18 @@ export class Runner {
         item.evidence = `The command may have failed only for lack of ${listSome(lost)}. ${item.evidence}`;
       }
     }
-    const keys = new Keys(await secretsAmong(this.order.suite.access.variables));
-    // The check is the same, so a verdict that was reached stands where none can be now.
-    const isSound = (one: GradedItem): boolean =>
+    const keys = new Keys(await secretsAmong(this.options.suite.access.variables));
+    // The check is the same, so an earlier verdict stands if no reliable one can be reached now.
+    const isReliable = (one: GradedItem): boolean =>
       one.verdict !== 'ungraded' &&
       (one.reviewable ?? !wanted.some((item) => item.id === one.id && restsOnMask(item, one, delivery)));
-    const fresh = doubtMasked(graded, wanted, delivery).filter((item) => isOpen(item) || isSound(item));
+    const fresh = doubtMasked(graded, wanted, delivery).filter((item) => isUngraded(item) || isReliable(item));
     this.finish(rollout, fresh, keys, !policy.off || commands.size === 0);
   }
 
   private finish({ id }: Rollout, graded: GradedItem[], keys: Keys, sandboxed: boolean): void {
     const items = graded.map((item) => maskFinding(item, keys));
-    this.order.claims.finish(id, 'done', undefined, () => {
+    this.options.claims.finish(id, 'done', undefined, () => {
       const { result } = getRollout(this.library, id);
       if (result === undefined) throw new Error('Its result was removed.');
       replaceVerdicts(this.library, result, items, sandboxed);

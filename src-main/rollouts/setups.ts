@@ -68,7 +68,7 @@ export async function saveSetup(library: Library, given: Setup, { replace = fals
   return setup;
 }
 
-/** Suites keep their own record of it. */
+/** Suites keep their own copy of it. */
 export function deleteSetup(library: Library, name: string): void {
   if (isControl(getSetup(library, name))) throw new CutpointError('bad-input', `${name} is a built-in control.`);
   library.db.prepare('DELETE FROM setups WHERE name = ?').run(name);

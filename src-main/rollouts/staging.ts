@@ -1,9 +1,9 @@
-// An agent's copy of the workspace has more in it than the task's. What it left alone is no part of its delivery.
+// Stages an agent's working copy: the workspace, plus attachments, merged instructions and the environment.
+// `unstage` takes the additions that the agent left alone out of its delivery again.
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { foldersAbove } from '../model/paths';
-import { listSome } from '../model/words';
 import { type Folder, type FolderEntry, hashContent } from '../platform/folder';
 import { type Environment, layEnvironment } from '../platform/sandbox/environment';
 import { contentOnDisk } from '../platform/scan';
@@ -11,19 +11,20 @@ import { writeEntries } from '../platform/write-folder';
 import { hasRoomFor } from '../tasks/repair';
 import { partOf, type Task } from '../tasks/task';
 import { sharedInstructions } from './project-instructions';
+import { warningAbout } from './warnings';
 
-/** The paths at which the copy differs from the workspace, each with a stamp of what the copy had there. */
+/** The paths at which the copy differs from the workspace, each with a fingerprint of what the copy had there. */
 export interface Staged {
   stamps: Map<string, string | undefined>;
   warnings: string[];
 }
 
-function stampOf(entry: FolderEntry | undefined): string | undefined {
+function fingerprint(entry: FolderEntry | undefined): string | undefined {
   if (entry?.kind === 'file') return `${entry.content.size} ${hashContent(entry.content)}`;
   return entry && `link ${entry.target}`;
 }
 
-function entryOnDisk(file: string): FolderEntry | undefined {
+function readEntry(file: string): FolderEntry | undefined {
   const stat = fs.lstatSync(file, { throwIfNoEntry: false });
   if (stat?.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(file) };
   return stat?.isFile()
@@ -31,7 +32,7 @@ function entryOnDisk(file: string): FolderEntry | undefined {
     : undefined;
 }
 
-/** So that `git status` shows the agent what the recorded one saw, and `git add .` commits none of ours. */
+/** So that `git status` shows what it showed in the recorded session, and `git add .` commits no staged file. */
 function hideFromGit(cwd: string, names: string[]): void {
   const info = path.join(cwd, '.git', 'info');
   const kinds = [path.dirname(info), info, path.join(info, 'exclude')].map((at) =>
@@ -60,26 +61,21 @@ export async function stageWorkspace(
   }
   const entries = new Map([...workspace.entries, ...added]);
   const escaping = writeEntries({ ...workspace, entries }, cwd);
-  // Else the order of writing would decide what is stale. In the past, for a `make` that knows only whole seconds.
+  // One time for all, or write order would decide what is stale. In the past, as `make` may know only whole seconds.
   const time = Math.floor(Date.now() / 1000) - 2;
   for (const [name, { kind }] of entries) if (kind === 'file') fs.utimesSync(path.join(cwd, name), time, time);
   if (environment) await layEnvironment(environment, cwd, () => true, signal);
-  hideFromGit(
-    cwd,
-    [...added.keys()].filter((name) => !workspace.entries.has(name)),
-  );
+  const newNames = [...added.keys()].filter((name) => !workspace.entries.has(name));
+  hideFromGit(cwd, newNames);
 
   const differing = [...added.keys(), ...escaping, ...(environment?.files ?? [])];
   return {
-    stamps: new Map(differing.map((name) => [name, stampOf(entryOnDisk(path.join(cwd, name)))])),
-    warnings:
-      escaping.length > 0
-        ? [`The agent did not get these links, which lead out of the workspace: ${listSome(escaping)}.`]
-        : [],
+    stamps: new Map(differing.map((name) => [name, fingerprint(readEntry(path.join(cwd, name)))])),
+    warnings: warningAbout('The agent did not get these links, which lead out of the workspace', escaping),
   };
 }
 
-/** Puts the workspace's own entry, or none, back wherever the agent left what it was given. */
+/** Wherever the agent left a staged file alone, restores the workspace's own entry, or removes the file. */
 export function unstage(delivery: Folder, workspace: Folder, { stamps }: Staged): void {
   const ownFolders = new Set(
     [...workspace.entries.keys(), ...workspace.emptyFolders.map((name) => `${name}/`)].flatMap(foldersAbove),
@@ -88,7 +84,7 @@ export function unstage(delivery: Folder, workspace: Folder, { stamps }: Staged)
     const entry = delivery.entries.get(name);
     const own = workspace.entries.get(name);
     const sameSize = entry?.kind !== 'file' || stamp?.startsWith(`${entry.content.size} `);
-    if (!sameSize || stampOf(entry) !== stamp) continue;
+    if (!sameSize || fingerprint(entry) !== stamp) continue;
     if (!own) delivery.entries.delete(name);
     else if (entry || hasRoomFor(delivery, name)) delivery.entries.set(name, own);
   }

@@ -1,4 +1,4 @@
-// Suites and their rollouts in the library. A rollout's delivery and verdicts are an ordinary result.
+// Rollouts in the database. A rollout's delivery and verdicts are stored as an ordinary result.
 import { gzipSync } from 'node:zlib';
 import { CutpointError } from '../model/errors';
 import { type Progress, UNWATCHED } from '../model/job';
@@ -31,7 +31,7 @@ interface RolloutRow extends Pick<Rollout, 'id' | 'suite' | 'task' | 'version' |
 const COLUMNS = 'o.id, o.suite, o.task, t.version, setup, round, state, withheld, o.result, session, facts, error';
 const ROLLOUTS = 'rollouts o JOIN suite_tasks t USING (suite, task)';
 
-function rolloutOf({ withheld, result, session, facts, error, ...row }: RolloutRow): Rollout {
+function toRollout({ withheld, result, session, facts, error, ...row }: RolloutRow): Rollout {
   return {
     ...row,
     ...(JSON.parse(facts) as RunFacts),
@@ -44,7 +44,7 @@ function rolloutOf({ withheld, result, session, facts, error, ...row }: RolloutR
 
 export function getRollout({ db }: Library, id: string): Rollout {
   const row = db.prepare<[string], RolloutRow>(`SELECT ${COLUMNS} FROM ${ROLLOUTS} WHERE o.id = ?`).get(id);
-  if (row) return rolloutOf(row);
+  if (row) return toRollout(row);
   throw new CutpointError('not-found', `The library has no rollout ${id}. \`cutpoint suite show\` lists a suite's.`);
 }
 
@@ -60,8 +60,8 @@ export function findRollout(library: Library, suite: string, key: RolloutKey): R
 
 type ItemDecision = Decision & { item: string };
 
-/** By result. */
-function decisionsIn({ db }: Library, suite: string): Map<string, ItemDecision[]> {
+/** People's decisions on the suite's verdicts, by result. */
+function readDecisions({ db }: Library, suite: string): Map<string, ItemDecision[]> {
   const rows = db
     .prepare<[string], ItemDecision & { result: string }>(
       `SELECT result, item, verdict, reason, time FROM result_decisions d JOIN rollouts o USING (result)
@@ -73,21 +73,17 @@ function decisionsIn({ db }: Library, suite: string): Map<string, ItemDecision[]
   return decisions;
 }
 
-function decidedItems(json: string, decisions: ItemDecision[] | undefined): GradedItem[] {
+function applyDecisions(json: string, decisions: ItemDecision[] | undefined): GradedItem[] {
   const items = JSON.parse(json) as GradedItem[];
   if (!decisions) return items;
-  return items.map((graded) =>
-    withDecisions(
-      graded,
-      decisions.flatMap(({ item, ...decision }) => (item === graded.id ? decision : [])),
-    ),
-  );
+  const decisionsOn = (id: string): Decision[] => decisions.flatMap(({ item, ...one }) => (item === id ? one : []));
+  return items.map((graded) => withDecisions(graded, decisionsOn(graded.id)));
 }
 
 /** Every rollout of a suite, given by id or name, in the order in which they were planned. */
 export function listRollouts(library: Library, suite: string): GradedRollout[] {
   const { id } = getSuite(library, suite);
-  const decisions = decisionsIn(library, id);
+  const decisions = readDecisions(library, id);
   return library.db
     .prepare<[string], RolloutRow & { items: string | null; sandboxed: number | null }>(
       `SELECT ${COLUMNS}, r.items, r.sandboxed FROM ${ROLLOUTS}
@@ -95,12 +91,21 @@ export function listRollouts(library: Library, suite: string): GradedRollout[] {
     )
     .all(id)
     .map(({ items, sandboxed, ...row }) => ({
-      ...rolloutOf(row),
+      ...toRollout(row),
       sandboxed: sandboxed === null ? undefined : sandboxed === 1,
-      items: decidedItems(items ?? '[]', decisions.get(row.result ?? '')),
+      items: applyDecisions(items ?? '[]', decisions.get(row.result ?? '')),
     }));
 }
 
+/** Each rollout's delivery label or, if it has no result, its error. */
+export function listRolloutLabels({ db }: Library, suite: string): { id: string; label: string }[] {
+  return db
+    .prepare<[string], { id: string; label: string }>(
+      `SELECT o.id, coalesce(r.delivery, o.error, '') AS label FROM rollouts o LEFT JOIN results r ON r.id = o.result
+       WHERE o.suite = ?`,
+    )
+    .all(suite);
+}
 /** The rollout with this key, which is made as a queued one if the suite lacks it. */
 export function ensureRollout(library: Library, suite: string, key: RolloutKey): Rollout {
   const known = findRollout(library, suite, key);
@@ -131,15 +136,15 @@ export interface Delivered {
 }
 
 /**
- * Stores a delivery's files, and returns what adds its result and gives the id. The caller runs that in the
- * transaction which updates the rollout, so that no crash leaves a result that belongs to nothing.
+ * Stores a delivery's files, and returns a function that inserts its result and returns the id. The caller runs that
+ * in the transaction that updates the rollout, so that no crash leaves an orphaned result.
  */
 export async function prepareResult(
   { db, objects }: Library,
   { delivery, items, sandboxed }: Delivered,
 ): Promise<(rollout: Rollout) => string> {
   const log = delivery.log === undefined ? undefined : gzipSync(await maskSecrets(delivery.log));
-  // Last, so that the objects are still held when the row is written.
+  // Last, so that the objects are still protected from garbage collection when the row is written.
   const files = JSON.stringify(await storeDelivered(objects, delivery.files));
   return ({ task, version }) => {
     const id = newId('r');

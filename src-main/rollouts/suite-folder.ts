@@ -1,4 +1,4 @@
-// A suite as a plain folder that git can hold, and task folders on their way into a suite.
+// Saves a suite as a plain folder that can be committed to git, opens one, and adds task folders to the library.
 import fs from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
@@ -20,6 +20,7 @@ import { hasRoomFor } from '../tasks/repair';
 import { createTask, loadTask, rememberTaskFolder, replaceDraft, sealTask } from '../tasks/store';
 import type { Task } from '../tasks/task';
 import { FOR_GIT, readTaskFolder, writeTaskFolder } from '../tasks/task-folder';
+import { warningAbout } from './warnings';
 import { createSuite, freeSuiteName } from './suites';
 
 const FORMAT = 1;
@@ -53,10 +54,8 @@ export async function writeSuiteFolder(library: Library, suite: Suite, out: stri
   const tasks: Task[] = [];
   for (const { task, version } of suite.tasks) tasks.push(await loadTask(library, task, version));
   const escaping = writeOutput(out, (folder) => {
-    fs.writeFileSync(
-      path.join(folder, HEADER),
-      stringify({ format: FORMAT, name: suite.name, tasks: tasks.map(folderName) }),
-    );
+    const header = { format: FORMAT, name: suite.name, tasks: tasks.map(folderName) };
+    fs.writeFileSync(path.join(folder, HEADER), stringify(header));
     fs.writeFileSync(path.join(folder, '.gitattributes'), '# A task needs its files byte for byte.\n* -text\n');
     return tasks.flatMap((task) =>
       writeForGit(task, path.join(folder, folderName(task))).map((link) => `${folderName(task)}/${link}`),
@@ -64,28 +63,27 @@ export async function writeSuiteFolder(library: Library, suite: Suite, out: stri
   });
   for (const task of tasks) rememberTaskFolder(library, realPath(path.join(out, folderName(task))));
   const names = tasks.flatMap(({ parts }) => Object.values(parts).flatMap(({ entries }) => [...entries.keys()]));
-  return [
-    ...(escaping.length > 0 ? [`Links that lead out of their folder were left out: ${listSome(escaping)}.`] : []),
-    ...(names.some((name) => nameOf(name) === '.gitignore')
-      ? [
-          'The tasks have .gitignore files of their own. Use `git add --force`, or git will leave out files that they need.',
-        ]
-      : []),
-  ];
+  const warnings = warningAbout('Links that lead out of their folder were left out', escaping);
+  if (names.some((name) => nameOf(name) === '.gitignore')) {
+    warnings.push(
+      'The tasks have .gitignore files of their own. Use `git add --force`, or git will leave out files that they need.',
+    );
+  }
+  return warnings;
 }
 
-/** Reads a task folder as it is now, with whatever a suite's folder keeps aside for git. */
+/** Reads a task folder, with what a suite's folder stores apart because git cannot: `.git` and empty folders. */
 export function readWholeTask(given: string): Task {
   const task = readTaskFolder(given, { audit: true });
-  const aside = (name: string): string | undefined => {
+  const findSideFile = (name: string): string | undefined => {
     const file = path.join(task.id, FOR_GIT, name);
     return statOf(file) && isWithin(task.id, realPath(file)) ? realPath(file) : undefined;
   };
-  const list = aside('empty-folders.json');
+  const list = findSideFile('empty-folders.json');
   const empty = list === undefined ? {} : parseYaml(readTextFile(list, 'The list'), EmptyFolders).value;
   if (!empty) throw new CutpointError('bad-input', `${list} is not a valid list of folders.`);
   for (const part of TASK_PARTS) {
-    const git = aside(part);
+    const git = findSideFile(part);
     const names = empty[part];
     if (!git && !names) continue;
     const files = (task.parts[part] ??= folderOf());
@@ -98,7 +96,7 @@ export function readWholeTask(given: string): Task {
   return task;
 }
 
-/** A folder has one task in the library, which gets a new version whenever the folder has changed. Adds to `warnings`. */
+/** Saves a task folder as its one task in the library, with a new version if it has changed. Adds to `warnings`. */
 export async function pinFolder(library: Library, task: Task, warnings: string[]): Promise<TaskPin> {
   const { db } = library;
   rememberTaskFolder(library, task.id);

@@ -1,4 +1,4 @@
-// A suite pins task versions, and the setups that have run on them.
+// Suites in the database. A suite pins task versions, and the setups that have run on them.
 import { CutpointError } from '../model/errors';
 import { Access, Name, ROLLOUT_STATES, Setup, type Suite, type SuiteSummary, type TaskPin } from '../model/suite';
 import { inTransaction, type Library, newId } from '../platform/library/library';
@@ -7,7 +7,7 @@ import { requireTask, taskVersions } from '../tasks/store';
 
 type SuiteRow = Pick<Suite, 'id' | 'name' | 'created'>;
 
-/** What decides how a setup performs. The rest only lets it reach things, and may be mended between runs. */
+/** The fields that decide how a setup performs. The others only grant access, and may be corrected between runs. */
 const IDENTITY = ['agent', 'command', 'model', 'minutes', 'web'] as const;
 
 export function findSuite({ db }: Library, idOrName: string): Suite | undefined {
@@ -62,7 +62,7 @@ export function listSuites({ db }: Library): SuiteSummary[] {
     }));
 }
 
-function unusedName(library: Library, given: string, owner?: string): string {
+function requireUnusedName(library: Library, given: string, owner?: string): string {
   const { data: name, error } = Name.safeParse(given);
   if (name === undefined) throw new CutpointError('bad-input', `A suite's name ${error.issues[0]?.message}.`);
   const holder = findSuite(library, name);
@@ -82,14 +82,14 @@ export function createSuite(library: Library, name: string, tasks: TaskPin[], id
   return inTransaction(library, () => {
     library.db
       .prepare('INSERT INTO suites (id, name, created) VALUES (?, ?, ?)')
-      .run(id, unusedName(library, name), Date.now());
+      .run(id, requireUnusedName(library, name), Date.now());
     for (const pin of tasks) pinTask(library, id, pin);
     return getSuite(library, id);
   });
 }
 
 export function renameSuite(library: Library, id: string, name: string): void {
-  library.db.prepare('UPDATE suites SET name = ? WHERE id = ?').run(unusedName(library, name, id), id);
+  library.db.prepare('UPDATE suites SET name = ? WHERE id = ?').run(requireUnusedName(library, name, id), id);
 }
 
 function hasRollouts({ db }: Library, suite: string, column: 'task' | 'setup', value: string): boolean {
@@ -119,7 +119,7 @@ export function pinTask(library: Library, suite: string, { task, version }: Task
     .run(suite, task, version);
 }
 
-/** Refuses a setup that differs from the one whose rollouts the suite holds under that name: they would be pooled. */
+/** Refuses a changed setup if the suite has rollouts under its name, since their results would be pooled. */
 export function pinSetup(library: Library, suite: string, setup: Setup, { local = false } = {}): void {
   const pinned = getSuite(library, suite).setups.find(({ name }) => name === setup.name);
   const changed = pinned && IDENTITY.find((field) => (pinned[field] || undefined) !== (setup[field] || undefined));
@@ -159,7 +159,7 @@ export function unpinTask({ db }: Library, suite: string, task: string): void {
   }
 }
 
-/** Its rollouts' results and sessions go with it, unless another suite has them too. Its tasks stay. */
+/** Also deletes its rollouts' results, and their sessions unless another suite has them too. Its tasks stay. */
 export function deleteSuite(library: Library, id: string): void {
   const { db } = library;
   inTransaction(library, () => {

@@ -1,4 +1,4 @@
-// All that an agent's token opens. The HTTP routes, the OpenAPI document, the commands and the MCP tools come from here.
+// Every operation that an agent's token allows. The HTTP API, OpenAPI document, commands and MCP tools derive from it.
 import { os } from '@orpc/server';
 import { z } from 'zod';
 import { listContributions, threadOf } from '../../ledger/history';
@@ -11,15 +11,17 @@ import { leaseTokenOf } from '../../ledger/tokens';
 import { identityOf, packageView } from '../../ledger/views';
 import { authorizationOf } from '../../ledger/dispatch';
 import {
+  AgentIdentity,
   Brief,
   ChangeSet,
   Contribution,
   Definition,
   Hypothesis,
+  MeasuredResult,
   NoWork,
   OutcomeReport,
   Package,
-  RECORDS,
+  PackageView,
   Result,
   Review,
   Standings,
@@ -36,30 +38,24 @@ import {
 } from '../../model/ledger/inputs';
 import type { Engine } from '../engine';
 import { attach } from './attaching';
-import type { About } from './operations';
+import type { About, HandlerOptions } from './operations';
 
-interface Context {
+interface AgentContext {
   engine: Engine;
   caller: Caller;
 }
 
-interface Call<Input> {
-  context: Context;
-  input: Input;
-  path: readonly string[];
-}
+const operation = os.$context<AgentContext>().$meta<Partial<About>>({});
 
-const operation = os.$context<Context>().$meta<Partial<About>>({});
-
-const acting =
+const writeHandler =
   <Input, Reply>(work: (writes: Writes, input: Input, token: string) => Reply) =>
-  ({ context: { engine, caller }, input, path }: Call<Input>): Reply =>
+  ({ context: { engine, caller }, input, path }: HandlerOptions<AgentContext, Input>): Reply =>
     act(engine.library, caller, { operation: path.join(), input }, (writes) => work(writes, input, caller.token));
 
-/** A read leaves an audit event only if it is refused. */
-const reading =
+/** A read writes an audit event only if it is refused. */
+const readHandler =
   <Input, Reply>(read: (records: Records, input: Input, caller: Caller) => Reply) =>
-  ({ context: { engine, caller }, input, path }: Call<Input>): Reply => {
+  ({ context: { engine, caller }, input, path }: HandlerOptions<AgentContext, Input>): Reply => {
     try {
       return view(engine.library, (records) => read(records, input, caller));
     } catch (error) {
@@ -69,8 +65,8 @@ const reading =
     }
   };
 
-/** A record of a project that is closed to the agent looks like none at all. */
-function requireOpen(
+/** A record of a project that the agent is not authorized for is reported as not found. */
+function requireVisible(
   records: Records,
   { agent }: Caller,
   kinds: ('objective' | 'hypothesis' | 'result' | 'review' | 'change-set')[],
@@ -80,12 +76,12 @@ function requireOpen(
   if (!authorizationOf(records, agent.id, project)) throw missing(kinds.join(' or '), id);
 }
 
-const paged = <Row extends z.ZodType>(row: Row): { rows: z.ZodArray<Row>; next: z.ZodNullable<z.ZodInt> } => ({
+const pageShape = <Row extends z.ZodType>(row: Row): { rows: z.ZodArray<Row>; next: z.ZodNullable<z.ZodInt> } => ({
   rows: z.array(row).describe('Newest first'),
   next: z.int().nullable().describe('Goes in `before` for the following page. Null on the last'),
 });
 
-const LEASED: RefusalCode[] = [
+const LEASE_REFUSALS: RefusalCode[] = [
   'not-found',
   'not-authorized',
   'wrong-lease-token',
@@ -93,8 +89,8 @@ const LEASED: RefusalCode[] = [
   'lease-ended',
   'already-submitted',
 ];
-const COMPLETING: RefusalCode[] = [...LEASED, 'wrong-role'];
-const HELD = 'pkg-7 --lease-token cpl_…';
+const COMPLETION_REFUSALS: RefusalCode[] = [...LEASE_REFUSALS, 'wrong-role'];
+const LEASE_EXAMPLE = 'pkg-7 --lease-token cpl_…';
 
 export const agentRouter = {
   whoami: operation
@@ -104,18 +100,8 @@ export const agentRouter = {
       reads: true,
     })
     .input(z.strictObject({}))
-    .output(
-      z.object({
-        agent: RECORDS.agent.pick({ id: true, name: true, tokenExpires: true }),
-        projects: z.array(
-          RECORDS.project
-            .pick({ id: true, name: true, state: true, roles: true })
-            .extend({ objectives: z.array(RECORDS.objective) }),
-        ),
-        leases: z.array(Package),
-      }),
-    )
-    .handler(reading((records, _, { agent }) => identityOf(records, agent))),
+    .output(AgentIdentity)
+    .handler(readHandler((records, _, { agent }) => identityOf(records, agent))),
 
   lease: operation
     .meta({
@@ -140,7 +126,7 @@ export const agentRouter = {
       }),
     )
     .handler((call) => {
-      const granted = acting(lease)(call);
+      const granted = writeHandler(lease)(call);
       if ('noWork' in granted) return { work: null, ...granted };
       const { engine, caller } = call.context;
       const snapshot = view(engine.library, (records) => snapshotOf(records, granted.package.id));
@@ -153,74 +139,74 @@ export const agentRouter = {
   renew: operation
     .meta({
       summary: 'Keep a lease for another full term from now',
-      example: HELD,
+      example: LEASE_EXAMPLE,
       argument: 'package',
-      refusals: LEASED,
+      refusals: LEASE_REFUSALS,
     })
     .input(AGENT_INPUTS.renew)
     .output(Package)
-    .handler(acting(renew)),
+    .handler(writeHandler(renew)),
 
   release: operation
     .meta({
       summary: 'Give a package back undone, for another agent',
-      example: `${HELD} --reason "No GPU is free"`,
+      example: `${LEASE_EXAMPLE} --reason "No GPU is free"`,
       argument: 'package',
-      refusals: LEASED,
+      refusals: LEASE_REFUSALS,
     })
     .input(AGENT_INPUTS.release)
     .output(Package)
-    .handler(acting(release)),
+    .handler(writeHandler(release)),
 
   propose: operation
     .meta({
       summary: 'Complete a proposer’s package with a hypothesis',
       details: 'If the snapshot’s task has a hypothesis, its review asked for changes, and this one answers it.',
-      example: `${HELD} --title "Cache the tokenizer"`,
+      example: `${LEASE_EXAMPLE} --title "Cache the tokenizer"`,
       argument: 'package',
-      refusals: COMPLETING,
+      refusals: COMPLETION_REFUSALS,
     })
     .input(AGENT_INPUTS.propose)
     .output(Hypothesis)
-    .handler(acting(propose)),
+    .handler(writeHandler(propose)),
 
   submit: operation
     .meta({
       summary: 'Complete an experimenter’s package with a result',
       details:
         'Give `trials`, measured by the objective’s procedure and in its unit, or else a `failure`. Report every trial, not only the best. If the snapshot’s task has a result, its review asked for changes, and this one answers it.',
-      example: `${HELD} --summary "7 s faster" --trials '[{"candidate": 90, "baseline": 97}]'`,
+      example: `${LEASE_EXAMPLE} --summary "7 s faster" --trials '[{"candidate": 90, "baseline": 97}]'`,
       argument: 'package',
-      refusals: [...COMPLETING, 'non-finite'],
+      refusals: [...COMPLETION_REFUSALS, 'non-finite'],
     })
     .input(AGENT_INPUTS.submit)
     .output(Result)
-    .handler(acting(submit)),
+    .handler(writeHandler(submit)),
 
   review: operation
     .meta({
       summary: 'Complete a reviewer’s package with a decision',
       details: 'Approving a result accepts it as evidence. That never means that it is adopted.',
-      example: `${HELD} --subject res-3 --decision approve --reason "It follows the procedure"`,
+      example: `${LEASE_EXAMPLE} --subject res-3 --decision approve --reason "It follows the procedure"`,
       argument: 'package',
-      refusals: [...COMPLETING, 'self-review'],
+      refusals: [...COMPLETION_REFUSALS, 'self-review'],
     })
     .input(AGENT_INPUTS.review)
     .output(Review)
-    .handler(acting(review)),
+    .handler(writeHandler(review)),
 
   integrate: operation
     .meta({
       summary: 'Complete an integrator’s package with a change set',
       details:
         'Results that are left out go back to the queue. The change set has no outcome until one is reported with `report`.',
-      example: `${HELD} --results res-3 --reference https://example.org/pull/12`,
+      example: `${LEASE_EXAMPLE} --results res-3 --reference https://example.org/pull/12`,
       argument: 'package',
-      refusals: [...COMPLETING, 'on-hold'],
+      refusals: [...COMPLETION_REFUSALS, 'on-hold'],
     })
     .input(AGENT_INPUTS.integrate)
     .output(ChangeSet)
-    .handler(acting(integrate)),
+    .handler(writeHandler(integrate)),
 
   report: operation
     .meta({
@@ -233,14 +219,14 @@ export const agentRouter = {
     })
     .input(AGENT_INPUTS.report)
     .output(OutcomeReport)
-    .handler(acting(reportOutcome)),
+    .handler(writeHandler(reportOutcome)),
 
   attach: operation
     .meta({
       summary: 'Attach the session in which a package was worked on',
       details:
         'Once for each package, before or after it is completed or released. No agent can read the session back.',
-      example: `${HELD} --log-file session.jsonl`,
+      example: `${LEASE_EXAMPLE} --log-file session.jsonl`,
       argument: 'package',
       refusals: [
         'not-found',
@@ -265,9 +251,9 @@ export const agentRouter = {
       refusals: ['not-found', 'not-authorized'],
     })
     .input(PackageInput)
-    .output(z.object({ package: Package, snapshot: Brief, renewals: z.array(RECORDS.renewal) }))
+    .output(PackageView)
     .handler(
-      reading((records, input, { agent }) => packageView(records, ownPackage(records, agent.id, input.package))),
+      readHandler((records, input, { agent }) => packageView(records, ownPackage(records, agent.id, input.package))),
     ),
 
   progress: operation
@@ -280,28 +266,10 @@ export const agentRouter = {
       refusals: ['not-found'],
     })
     .input(ProgressInput)
-    .output(
-      Standings.extend({
-        definition: Definition.extend({ version: z.int() }),
-        ...paged(
-          Result.pick({
-            id: true,
-            created: true,
-            author: true,
-            state: true,
-            value: true,
-            trials: true,
-            changeSet: true,
-          }).extend({
-            title: z.string(),
-            outcome: ChangeSet.shape.outcome,
-          }),
-        ),
-      }),
-    )
+    .output(Standings.extend({ definition: Definition.extend({ version: z.int() }), ...pageShape(MeasuredResult) }))
     .handler(
-      reading((records, input, caller) => {
-        requireOpen(records, caller, ['objective'], input.objective);
+      readHandler((records, input, caller) => {
+        requireVisible(records, caller, ['objective'], input.objective);
         return progressOf(records, input);
       }),
     ),
@@ -316,9 +284,9 @@ export const agentRouter = {
       refusals: ['not-found', 'not-authorized'],
     })
     .input(ContributionsInput)
-    .output(z.object(paged(Contribution)))
+    .output(z.object(pageShape(Contribution)))
     .handler(
-      reading((records, input, { agent }) =>
+      readHandler((records, input, { agent }) =>
         listContributions(records, { ...input, project: authorizedProject(records, agent.id, input.project).id }),
       ),
     ),
@@ -334,8 +302,8 @@ export const agentRouter = {
     .input(ThreadInput)
     .output(Thread)
     .handler(
-      reading((records, { id }, caller) => {
-        requireOpen(records, caller, ['hypothesis', 'result', 'review', 'change-set'], id);
+      readHandler((records, { id }, caller) => {
+        requireVisible(records, caller, ['hypothesis', 'result', 'review', 'change-set'], id);
         return threadOf(records, id);
       }),
     ),

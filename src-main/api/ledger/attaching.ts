@@ -1,4 +1,4 @@
-// Makes an agent's log a session of the library, so that it can be cut.
+// Imports the log that an agent attaches to a package as a session, so that it can be cut into tasks.
 import zlib from 'node:zlib';
 import { act, administer, type Caller, isAnswered, view } from '../../ledger/journal';
 import { attachablePackage } from '../../ledger/leases';
@@ -10,9 +10,9 @@ import { importLog } from '../../sessions/import';
 import type { Engine } from '../engine';
 import { importSession } from '../sessions/importing';
 
-type Taken = { session: string; waits: null } | { session: null; waits: string };
+type ImportOutcome = { session: string; waits: null } | { session: null; waits: string };
 
-function take(engine: Engine, pkg: string, upload: Upload): Promise<Taken> {
+function importIfSafe(engine: Engine, pkg: string, upload: Upload): Promise<ImportOutcome> {
   const { library } = engine;
   return withUpload(upload, async (log, scratch) => {
     const waits = whyWait(library, await readConfined(log, scratch));
@@ -25,7 +25,7 @@ function take(engine: Engine, pkg: string, upload: Upload): Promise<Taken> {
   });
 }
 
-/** The reply is the same whether the log is imported or has to wait, so it tells nothing of this machine. */
+/** The reply is the same whether the log is imported or waits for consent, so it reveals nothing about this machine. */
 export async function attach(
   engine: Engine,
   caller: Caller,
@@ -33,32 +33,31 @@ export async function attach(
 ): Promise<{ package: string }> {
   const { library } = engine;
   const { log, name, companions } = input;
-  // An import cannot wait inside a transaction, so it comes first, and its refusal is raised again within.
-  let taken: Taken | LedgerError = new LedgerError('request-conflict');
+  // A transaction cannot await, so the import comes first, and its refusal is thrown again inside the transaction.
+  let outcome: ImportOutcome | LedgerError = new LedgerError('request-conflict');
   try {
     if (!isAnswered(library, input.requestId)) {
       const { id } = view(library, (records) => attachablePackage(records, caller.agent.id, input));
-      taken = await take(engine, id, input);
+      outcome = await importIfSafe(engine, id, input);
     }
   } catch (error) {
     if (!(error instanceof LedgerError)) throw error;
-    taken = error;
+    outcome = error;
   }
   return act(library, caller, { operation: 'attach', input }, (writes) => {
-    if (taken instanceof LedgerError) throw taken;
+    if (outcome instanceof LedgerError) throw outcome;
     const { id, project, agent } = attachablePackage(writes, writes.actor, input);
     writes.about.target = id;
-    writes.create('attachment', { project, package: id, agent, ...taken });
-    if (taken.waits) {
-      writes
-        .sql('INSERT INTO ledger_waiting_logs VALUES (?, ?)')
-        .run(id, zlib.gzipSync(JSON.stringify({ log, name, companions })));
+    writes.create('attachment', { project, package: id, agent, ...outcome });
+    if (outcome.waits) {
+      const packed = zlib.gzipSync(JSON.stringify({ log, name, companions }));
+      writes.sql('INSERT INTO ledger_waiting_logs VALUES (?, ?)').run(id, packed);
     }
     return { package: id };
   });
 }
 
-/** The administrator's consent to a log that waits. Its project folder is then copied, as for any other import. */
+/** Imports a log that waited for the administrator's consent. Its project folder is copied, as for any import. */
 export async function importWaiting(engine: Engine, pkg: string, progress: Progress): Promise<{ session: string }> {
   const { library } = engine;
   const { attachment, packed } = view(library, (records) => ({

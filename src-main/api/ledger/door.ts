@@ -1,4 +1,4 @@
-// The one way in for an agent's request, over HTTP or in this process.
+// The single entry point for an agent's request, over HTTP or in this process: authenticates, parses and dispatches it.
 import { type AnyProcedure, createProcedureClient } from '@orpc/server';
 import { authenticate, refuse } from '../../ledger/journal';
 import { withoutTokens } from '../../ledger/tokens';
@@ -11,8 +11,8 @@ import { agentRouter } from './agent';
 import { aboutOf } from './operations';
 import { refusalOf } from './refusals';
 
-/** Agents may write hundreds of times a second, and a page need not be told of each. */
-const ANNOUNCE_EVERY_MS = 250;
+/** Change events are throttled, since agents may write hundreds of times a second. */
+const PUBLISH_EVERY_MS = 250;
 
 export interface AgentRequest {
   token: string | undefined;
@@ -21,16 +21,16 @@ export interface AgentRequest {
   body(limit: number): Promise<Buffer | undefined>;
 }
 
-const announcing = new WeakSet<Engine>();
+const publishPending = new WeakSet<Engine>();
 
-function announce(engine: Engine): void {
-  if (announcing.has(engine)) return;
-  announcing.add(engine);
-  setTimeout(() => announcing.delete(engine) && engine.publish({ changed: 'ledger' }), ANNOUNCE_EVERY_MS).unref();
+function publishChange(engine: Engine): void {
+  if (publishPending.has(engine)) return;
+  publishPending.add(engine);
+  setTimeout(() => publishPending.delete(engine) && engine.publish({ changed: 'ledger' }), PUBLISH_EVERY_MS).unref();
 }
 
-/** An agent’s log or notes may quote its tokens, and the record is for ever. */
-function parse(bytes: Buffer): unknown {
+/** Masks tokens: an agent's log or notes may quote them, and the ledger's record is permanent. */
+function parseBody(bytes: Buffer): unknown {
   const text = decodeText(bytes).trim() || '{}';
   try {
     return JSON.parse(text, (key, value: unknown) =>
@@ -43,7 +43,7 @@ function parse(bytes: Buffer): unknown {
   }
 }
 
-/** Every refusal is a `LedgerError`, and has left its audit event. */
+/** Throws a `LedgerError` for every refusal, after writing its audit event. */
 export async function answerAgent(engine: Engine, request: AgentRequest): Promise<unknown> {
   const { library } = engine;
   const { operation } = request;
@@ -53,25 +53,25 @@ export async function answerAgent(engine: Engine, request: AgentRequest): Promis
       ? (agentRouter as Record<string, AnyProcedure>)[operation]
       : undefined;
     let input: unknown;
-    const refused = (refusal: LedgerError): LedgerError =>
+    const audit = (refusal: LedgerError): LedgerError =>
       refuse(library, caller.agent.id, { operation, input }, refusal);
-    if (!procedure) throw refused(new LedgerError('unknown-operation'));
+    if (!procedure) throw audit(new LedgerError('unknown-operation'));
 
     const limit = aboutOf(procedure).bodyBytes ?? BODY_BYTES;
     const bytes = await request.body(limit);
-    if (!bytes) throw refused(new LedgerError('too-large', `The body is over the limit of ${byteSize(limit)}.`));
+    if (!bytes) throw audit(new LedgerError('too-large', `The body is over the limit of ${byteSize(limit)}.`));
     try {
-      input = parse(bytes);
+      input = parseBody(bytes);
     } catch (error) {
-      throw refused(error as LedgerError);
+      throw audit(error as LedgerError);
     }
     try {
       return await createProcedureClient(procedure, { context: { engine, caller }, path: [operation] })(input);
     } catch (error) {
       const refusal = refusalOf(error, input);
-      throw refusal ? refused(refusal) : error;
+      throw refusal ? audit(refusal) : error;
     }
   } finally {
-    announce(engine);
+    publishChange(engine);
   }
 }

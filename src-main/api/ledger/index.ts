@@ -39,14 +39,8 @@ import type { Library } from '../../platform/library/library';
 import { asJob, changing, type Context, procedure } from '../procedure';
 import { agentOperationRoutes, profileRoutes, workRoute } from './agent-routes';
 import { importWaiting } from './attaching';
-import type { About } from './operations';
+import type { About, HandlerOptions } from './operations';
 import { refusalOf } from './refusals';
-
-interface HandlerOptions<Input> {
-  context: Context;
-  input: Input;
-  path: readonly string[];
-}
 
 /** A route that writes. Input that fails its schema is refused with an audit event, as an agent's is. */
 const writeRoute = (summary: string, example: string, argument?: string): typeof procedure =>
@@ -68,14 +62,14 @@ const readRoute = (summary: string, example: string, argument?: string, columns?
 
 const writeHandler =
   <Input, Reply>(work: (writes: Writes, input: Input, library: Library) => Reply) =>
-  ({ context: { engine }, input, path }: HandlerOptions<Input>): Reply =>
+  ({ context: { engine }, input, path }: HandlerOptions<Context, Input>): Reply =>
     administer(engine.library, { operation: path.at(-1) ?? '', input }, (writes) =>
       work(writes, input, engine.library),
     );
 
 const readHandler =
   <Input, Reply>(read: (records: Records, input: Input, library: Library) => Reply) =>
-  ({ context: { engine }, input }: HandlerOptions<Input>): Reply =>
+  ({ context: { engine }, input }: HandlerOptions<Context, Input>): Reply =>
     view(engine.library, (records) => read(records, input, engine.library));
 
 const Format = z.enum(['jsonl', 'csv']);

@@ -1,4 +1,4 @@
-// The OpenAPI document, which has to be enough for a stranger to work from.
+// The OpenAPI document of the agent API. It has to be enough for someone to write an agent from, with no other docs.
 import { type OpenAPI, OpenAPIGenerator } from '@orpc/openapi';
 import { ZodToJsonSchemaConverter } from '@orpc/zod/zod4';
 import { version } from '../../../package.json';
@@ -23,13 +23,20 @@ const PROTOCOL = `Every operation is a POST of one JSON object, with the header 
 
 Give every request that changes something a new \`requestId\`. If no reply comes, send the same request again: it is done once, and you get the first reply, lease token included. A reply with status 200 is on disk. A refusal changes nothing, and its body is \`{ code, message, remedy }\`. Status 500, with the code \`internal\`, is a fault of the server: repeat the request later.`;
 
-const ALWAYS: RefusalCode[] = ['no-token', 'bad-token', 'token-expired', 'agent-revoked', 'bad-input', 'too-large'];
+const COMMON_REFUSALS: RefusalCode[] = [
+  'no-token',
+  'bad-token',
+  'token-expired',
+  'agent-revoked',
+  'bad-input',
+  'too-large',
+];
 const AGENT_CODES = (Object.keys(REFUSALS) as RefusalCode[]).filter(
   (code) => !['name-taken', 'closed', 'already-reviewed'].includes(code),
 );
 
-function responsesOf({ refusals = [], reads }: Operation): OpenAPI.ResponsesObject {
-  const codes: RefusalCode[] = [...ALWAYS, ...refusals, ...(reads ? [] : (['request-conflict'] as const))];
+function buildErrorResponses({ refusals = [], reads }: Operation): OpenAPI.ResponsesObject {
+  const codes: RefusalCode[] = [...COMMON_REFUSALS, ...refusals, ...(reads ? [] : (['request-conflict'] as const))];
   const responses: OpenAPI.ResponsesObject = {};
   for (const status of new Set(codes.map((code) => REFUSALS[code].status))) {
     const own = codes.filter((code) => REFUSALS[code].status === status);
@@ -45,7 +52,16 @@ export async function openApiDocument(): Promise<OpenAPI.Document> {
   const table = AGENT_CODES.map(
     (code) => `| \`${code}\` | ${REFUSALS[code].status} | ${REFUSALS[code].meaning} | ${REFUSALS[code].remedy} |`,
   );
-  const named = { Package, Snapshot: Brief, Hypothesis, Result, Review, ChangeSet, OutcomeReport };
+  // The keys are public: they name the document's schemas.
+  const named = {
+    Package: Package,
+    Snapshot: Brief,
+    Hypothesis,
+    Result: Result,
+    Review: Review,
+    ChangeSet,
+    OutcomeReport,
+  };
   const generator = new OpenAPIGenerator({ schemaConverters: [new ZodToJsonSchemaConverter()] });
   const document = await generator.generate(
     { api: { ledger: agentRouter } },
@@ -84,12 +100,8 @@ export async function openApiDocument(): Promise<OpenAPI.Document> {
     const { name, summary, details: description } = operation;
     const route = document.paths?.[`/api/ledger/${name}`]?.post;
     if (!route) throw new Error(`The OpenAPI document lacks ${name}.`);
-    Object.assign(route, {
-      operationId: name,
-      summary,
-      description,
-      responses: { ...route.responses, ...responsesOf(operation) },
-    });
+    const responses = { ...route.responses, ...buildErrorResponses(operation) };
+    Object.assign(route, { operationId: name, summary, description, responses });
   }
   return document;
 }

@@ -14,10 +14,12 @@ export interface About {
   /** The fields of its rows that a terminal shows. */
   columns?: string[];
   reads?: boolean;
-  /** Beyond those that any request can get. */
+  /** Besides those that any request can get. */
   refusals?: RefusalCode[];
   bodyBytes?: number;
 }
+
+export type HandlerOptions<Context, Input> = { context: Context; input: Input; path: readonly string[] };
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 

@@ -1,3 +1,4 @@
+// Turns a failed input schema into a ledger refusal.
 import { ORPCError, ValidationError } from '@orpc/server';
 import { withoutTokens } from '../../ledger/tokens';
 import { LedgerError } from '../../model/ledger/errors';
@@ -5,7 +6,7 @@ import { listSome } from '../../model/words';
 
 const MEASUREMENTS: unknown[] = ['candidate', 'baseline', 'value'];
 
-/** JSON has no such numbers, so they also come as text, or as the null that JavaScript writes for them. */
+/** JSON has no NaN or Infinity, so they also come as text, or as the null that JavaScript writes for them. */
 const isNonFinite = (value: unknown): boolean =>
   value === null ||
   (typeof value === 'number' && !Number.isFinite(value)) ||
@@ -19,16 +20,11 @@ export function refusalOf(error: unknown, input: unknown): LedgerError | undefin
     const keys = path.map((step) => String(typeof step === 'object' ? step.key : step));
     const value = keys.reduce((within, key) => (within as Record<string, unknown> | null)?.[key], input);
     const nonFinite = MEASUREMENTS.includes(keys.at(-1)) && keys[0] !== 'evidence' && isNonFinite(value);
-    return {
-      at: keys.join('.'),
-      nonFinite,
-      message: value === undefined && keys.length > 0 ? 'is required' : withoutTokens(message).slice(0, 300),
-    };
+    const isMissing = value === undefined && keys.length > 0;
+    return { at: keys.join('.'), nonFinite, message: isMissing ? 'is required' : withoutTokens(message).slice(0, 300) };
   });
   const measurement = issues.find(({ nonFinite }) => nonFinite);
   if (measurement) return new LedgerError('non-finite', `${measurement.at} is not a finite number.`);
-  return new LedgerError(
-    'bad-input',
-    `${listSome(issues.map(({ at, message }) => (at ? `${at}: ${message}` : message)))}.`,
-  );
+  const problems = issues.map(({ at, message }) => (at ? `${at}: ${message}` : message));
+  return new LedgerError('bad-input', `${listSome(problems)}.`);
 }

@@ -1,4 +1,4 @@
-// The agents' HTTP API, under /api. Only an agent's token opens it, and that token opens nothing else.
+// The ledger's HTTP API for agents, under /api. It accepts only an agent's token, which is valid nowhere else.
 import type http from 'node:http';
 import type { Engine } from '../../api';
 import { answerAgent } from '../../api/ledger/door';
@@ -11,8 +11,8 @@ const OPENAPI = '/api/openapi.json';
 
 let document: Promise<unknown> | undefined;
 
-/** What is over the limit is read and dropped, or the caller would see a broken connection and not the refusal. */
-function bodyOf(request: http.IncomingMessage, limit: number): Promise<Buffer | undefined> {
+/** A body over the limit is read and discarded, or the caller would see a broken connection and not the refusal. */
+function readBody(request: http.IncomingMessage, limit: number): Promise<Buffer | undefined> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let length = 0;
@@ -46,13 +46,13 @@ export async function answerApi(
     const reply = await answerAgent(engine, {
       token: /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1],
       operation: isOperation ? pathname.slice(OPERATIONS.length) : `${request.method} ${pathname}`,
-      body: (limit) => bodyOf(request, limit),
+      body: (limit) => readBody(request, limit),
     });
     send(200, reply);
   } catch (error) {
     if (error instanceof LedgerError)
       return send(REFUSALS[error.code].status, { code: error.code, message: error.reason, remedy: error.remedy });
-    // The cause may name what the library holds, so only the administrator is told it.
+    // The cause may reveal the library's contents, so only the administrator sees it.
     if (!request.errored) engine.publish({ failed: `An agent’s request to the ledger failed: ${messageOf(error)}` });
     send(500, {
       code: 'internal',

@@ -1,4 +1,4 @@
-// The agent's operations as MCP tools, on standard input and output.
+// Serves a ledger agent's operations as MCP tools, on standard input and output.
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import {
@@ -15,7 +15,7 @@ import { operationsOf } from '../../api/ledger/operations';
 import { CutpointError } from '../../model/errors';
 import { LedgerError } from '../../model/ledger/errors';
 
-const resultOf = (value: object, isError = false): CallToolResult => ({
+const toToolResult = (value: object, isError = false): CallToolResult => ({
   content: [{ type: 'text', text: JSON.stringify(value) }],
   structuredContent: value as Record<string, unknown>,
   isError,
@@ -25,11 +25,11 @@ const resultOf = (value: object, isError = false): CallToolResult => ({
 async function callTool(call: AgentClient, name: string, input: object): Promise<CallToolResult> {
   try {
     if (!Object.hasOwn(agentRouter, name)) throw new LedgerError('unknown-operation');
-    return resultOf(await call(name as AgentOperation, input));
+    return toToolResult(await call(name as AgentOperation, input));
   } catch (error) {
     if (error instanceof LedgerError)
-      return resultOf({ code: error.code, message: error.reason, remedy: error.remedy }, true);
-    if (error instanceof CutpointError) return resultOf({ code: error.code, message: error.message }, true);
+      return toToolResult({ code: error.code, message: error.reason, remedy: error.remedy }, true);
+    if (error instanceof CutpointError) return toToolResult({ code: error.code, message: error.message }, true);
     throw error;
   }
 }

@@ -3,7 +3,7 @@ import { CutpointError } from '../errors';
 
 interface Refusal {
   status: number;
-  /** How the audit event ends. */
+  /** The outcome that its audit event gets. */
   outcome: 'denied' | 'conflict' | 'invalid';
   meaning: string;
   remedy: string;

@@ -1,4 +1,4 @@
-// The research ledger's records. Whatever is absent is null, so that a change can say that it went.
+// The research ledger's records. An absent value is null, never undefined, so that a change can record its removal.
 import { z } from 'zod';
 
 export const ROLES = ['proposer', 'experimenter', 'reviewer', 'integrator'] as const;
@@ -20,7 +20,7 @@ export const LINK_KINDS = ['rollout', 'audit', 'study'] as const;
 const HYPOTHESIS_STATES = ['proposed', 'approved', 'rejected', 'changes-requested', 'tested'] as const;
 const RESULT_STATES = ['submitted', 'accepted', 'rejected', 'changes-requested', 'failed'] as const;
 
-/** How a contribution stands. A result that waits for review is `unreviewed`, as `submitted` is also an outcome. */
+/** A contribution's status. A result that waits for review is `unreviewed`, as `submitted` is also an outcome. */
 export const STANDINGS = [
   ...HYPOTHESIS_STATES,
   ...(['unreviewed', 'accepted', 'failed', 'reviewed', 'released', 'expired', 'not-reported'] as const),
@@ -44,11 +44,11 @@ export const COMPLETED_BY = {
 } as const;
 
 const text = z.string();
-const maybe = text.nullable();
+const nullableText = text.nullable();
 const Time = text.describe('ISO 8601, in UTC');
 const Author = text.describe('An agent’s id, or `administrator`');
-const Hold = maybe.describe('Why it is on hold, if it is');
-const Gate = z.enum(['required', 'off']);
+const Hold = nullableText.describe('Why it is on hold, if it is');
+export const Gate = z.enum(['required', 'off']);
 
 const Stamped = z.object({ id: text, created: Time, event: z.int().describe('The audit event that made it') });
 export type Stamped = z.infer<typeof Stamped>;
@@ -83,7 +83,7 @@ export const Definition = z.object({
   direction: z.enum(['higher', 'lower']).describe('Which way is better'),
   procedure: text.describe('How to measure it'),
   constraints: z.array(text),
-  suite: maybe.describe('The suite whose score is the metric, if it is one'),
+  suite: nullableText.describe('The suite whose score is the metric, if it is one'),
   score: z.enum(SUITE_SCORES).nullable(),
 });
 export type Definition = z.infer<typeof Definition>;
@@ -101,18 +101,18 @@ const Agent = Stamped.extend({
 
 const Authorization = InProject.extend({ agent: text, roles: z.array(Role), state: z.enum(['active', 'revoked']) });
 
-/** One piece of work in the queue. It is no eval task. */
+/** One piece of work in the queue, unrelated to eval tasks. */
 const Task = InObjective.extend({
   role: Role,
   state: z.enum(['queued', 'leased', 'done']),
   /** The hypothesis or result that it is about. A call for new hypotheses has none. */
-  subject: maybe,
-  /** Who must not lease it. */
-  author: maybe,
+  subject: nullableText,
+  /** The subject's author, who may not lease its review. */
+  author: nullableText,
   /** Null if it takes the version that is current when it is leased. */
   version: z.int().nullable(),
   held: z.boolean(),
-  package: maybe,
+  package: nullableText,
 });
 
 export const Package = InVersion.extend({
@@ -124,28 +124,28 @@ export const Package = InVersion.extend({
   expires: Time,
   ended: Time.nullable(),
   endEvent: z.int().nullable(),
-  reason: maybe.describe('Why it was released'),
-  produced: maybe.describe('The hypothesis, result, review or change set that completed it'),
+  reason: nullableText.describe('Why it was released'),
+  produced: nullableText.describe('The hypothesis, result, review or change set that completed it'),
 });
 
 const Renewal = InProject.extend({ package: text, expires: Time });
 
 export const Hypothesis = InVersion.extend({
   author: Author,
-  package: maybe,
+  package: nullableText,
   state: z.enum(HYPOTHESIS_STATES),
   title: text,
   rationale: text,
   hold: Hold,
-  revises: maybe.describe('The hypothesis whose requested changes it answers'),
-  answeredBy: maybe,
+  revises: nullableText.describe('The hypothesis whose requested changes it answers'),
+  answeredBy: nullableText,
 });
 
 const Trial = z.object({
   candidate: z.number(),
   baseline: z.number().nullable().describe('This trial’s own baseline, never the canonical one'),
   conditions: text,
-  setup: maybe,
+  setup: nullableText,
   time: Time,
 });
 export type Trial = z.infer<typeof Trial>;
@@ -159,20 +159,20 @@ export const Result = InVersion.extend({
   hypothesis: text,
   state: z.enum(RESULT_STATES).describe('`accepted` is good evidence. It never means adopted'),
   summary: text,
-  failure: maybe,
+  failure: nullableText,
   value: z.number().nullable().describe('The mean of its trials’ candidates'),
   trials: z.array(Trial),
   evidence: z.array(Evidence),
   hold: Hold,
-  revises: maybe.describe('The result whose requested changes it answers'),
-  answeredBy: maybe,
+  revises: nullableText.describe('The result whose requested changes it answers'),
+  answeredBy: nullableText,
   acceptedEvent: z.int().nullable(),
-  changeSet: maybe,
+  changeSet: nullableText,
 });
 
 export const Review = InVersion.extend({
   author: text.describe('An agent’s id, `administrator`, or `ledger` for a gate that was off'),
-  package: maybe,
+  package: nullableText,
   subject: text,
   decision: z.enum(DECISIONS),
   reason: text,
@@ -192,7 +192,7 @@ export const OutcomeReport = InProject.extend({
   changeSet: text,
   outcome: z.enum(OUTCOMES),
   reason: text,
-  corrects: maybe,
+  corrects: nullableText,
 });
 
 const Candidate = z.object({ result: text, value: z.number() });
@@ -215,7 +215,7 @@ export const Brief = z
     tasks: z.array(
       z.object({
         id: text,
-        subject: maybe.describe('The id of the hypothesis or result to work on'),
+        subject: nullableText.describe('The id of the hypothesis or result to work on'),
         hypothesis: Hypothesis.nullable(),
         result: Result.nullable(),
         review: Review.nullable().describe('The subject’s review. If it requests changes, answer it'),
@@ -229,7 +229,7 @@ export type Brief = z.infer<typeof Brief>;
 const Snapshot = InProject.extend({ package: text, brief: Brief });
 
 /** Only the administrator sees it. `waits` says why the log is not imported yet. */
-const Attachment = InProject.extend({ package: text, agent: text, session: maybe, waits: maybe });
+const Attachment = InProject.extend({ package: text, agent: text, session: nullableText, waits: nullableText });
 
 export const RECORDS = {
   account: Account,
@@ -254,7 +254,7 @@ export type Kind = keyof typeof RECORDS;
 export type Stored<K extends Kind> = z.infer<(typeof RECORDS)[K]>;
 export const KINDS = Object.keys(RECORDS) as [Kind, ...Kind[]];
 
-/** An attempt, and how it ended. */
+/** A request, and how it ended. */
 export interface AuditEvent {
   seq: number;
   time: string;
@@ -333,6 +333,32 @@ export const Thread = z.object({
   outcomes: z.array(OutcomeReport),
 });
 export type Thread = z.infer<typeof Thread>;
+
+/** What `whoami` returns. */
+export const AgentIdentity = z.object({
+  agent: Agent.pick({ id: true, name: true, tokenExpires: true }),
+  projects: z.array(
+    Project.pick({ id: true, name: true, state: true, roles: true }).extend({ objectives: z.array(Objective) }),
+  ),
+  leases: z.array(Package),
+});
+export type AgentIdentity = z.infer<typeof AgentIdentity>;
+
+export const PackageView = z.object({ package: Package, snapshot: Brief, renewals: z.array(Renewal) });
+export type PackageView = z.infer<typeof PackageView>;
+
+const LISTED = {
+  id: true,
+  created: true,
+  author: true,
+  state: true,
+  value: true,
+  trials: true,
+  changeSet: true,
+} as const;
+/** A result in an objective's progress, with its hypothesis's title and its change set's outcome. */
+export const MeasuredResult = Result.pick(LISTED).extend({ title: text, outcome: ChangeSet.shape.outcome });
+export type MeasuredResult = z.infer<typeof MeasuredResult>;
 
 /** Newest first. `next` goes in `before` for the following page. */
 export interface Page<Row> {

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import {
   DECISIONS,
   EVENT_OUTCOMES,
+  Gate,
   KINDS,
   LINK_KINDS,
   OUTCOMES,
@@ -172,7 +173,6 @@ export const WorkInput = z.strictObject({
 });
 export type WorkInput = z.infer<typeof WorkInput>;
 
-const Gate = z.enum(['required', 'off']);
 const optionalLimit = (what: string): z.ZodOptional<z.ZodNullable<z.ZodInt>> =>
   z.int().min(0).nullable().optional().describe(what);
 

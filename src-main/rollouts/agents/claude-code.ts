@@ -32,7 +32,7 @@ export const claudeCode: AgentPreset = {
       ...option('--model', model),
     ],
     env: {
-      // Without it, root may not skip the prompts.
+      // Without it, Claude Code refuses to skip permission prompts when it runs as root.
       IS_SANDBOX: '1',
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       DISABLE_AUTOUPDATER: '1',
@@ -41,10 +41,10 @@ export const claudeCode: AgentPreset = {
     files: tools && { '.claude.json': mcpSettings(tools) },
   }),
 
-  hear(event, account) {
+  hear(event, summary) {
     if (event.type === 'assistant') {
-      // It words its own faults as replies of a model named so.
-      account.answered ||= textAt(event, 'message.model') !== '<synthetic>';
+      // It reports its own errors as replies of a model with this name.
+      summary.answered ||= textAt(event, 'message.model') !== '<synthetic>';
       const describe = (block: unknown): string => {
         const text = textAt(block, 'text');
         if (text !== undefined) return `${text}\n`;
@@ -55,7 +55,7 @@ export const claudeCode: AgentPreset = {
     if (event.subtype === 'api_retry') return `The model did not answer (${textAt(event, 'error')}). Trying again.\n`;
     if (event.type !== 'result') return undefined;
     // Each result holds the totals so far, those of sub-agents included.
-    account.tokens = account.cost = undefined;
+    summary.tokens = summary.cost = undefined;
     for (const usage of Object.values(at(event, 'modelUsage') ?? {})) {
       const input = numberAt(usage, 'inputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens');
       const tokens = {
@@ -63,9 +63,9 @@ export const claudeCode: AgentPreset = {
         output: numberAt(usage, 'outputTokens'),
         cached: numberAt(usage, 'cacheReadInputTokens'),
       };
-      addUsage(account, tokens, numberAt(usage, 'costUSD'));
+      addUsage(summary, tokens, numberAt(usage, 'costUSD'));
     }
-    account.fault = event.is_error === true ? (textAt(event, 'result') ?? textAt(event, 'subtype')) : undefined;
+    summary.fault = event.is_error === true ? (textAt(event, 'result') ?? textAt(event, 'subtype')) : undefined;
     return undefined;
   },
 };

@@ -14,7 +14,7 @@ import {
   textAt,
 } from './preset';
 
-const FEATURES = ['apps', 'plugins', 'remote_plugin', 'daemon_auto_start', 'daemon_updates', 'api_key_model_discovery'];
+const DISABLED = ['apps', 'plugins', 'remote_plugin', 'daemon_auto_start', 'daemon_updates', 'api_key_model_discovery'];
 
 export const codex: AgentPreset = {
   title: 'Codex',
@@ -39,11 +39,11 @@ export const codex: AgentPreset = {
       : [plainKey && 'https://api.openai.com/v1', 'OPENAI_API_KEY'];
     const settings = {
       check_for_update_on_startup: false,
-      // A login shell would set PATH anew, and lose the task's environment.
+      // A login shell would reset PATH, and lose the task's environment.
       allow_login_shell: false,
       analytics: { enabled: false },
       feedback: { enabled: false },
-      features: Object.fromEntries(FEATURES.map((name) => [name, false])),
+      features: Object.fromEntries(DISABLED.map((name) => [name, false])),
       ...(tools && { mcp_servers: { [tools.name]: { url: tools.url, http_headers: tools.headers } } }),
       ...(url && {
         model_provider: 'setup',
@@ -53,7 +53,7 @@ export const codex: AgentPreset = {
     return {
       arguments: [
         ...['exec', '--json', '--skip-git-repo-check', '--dangerously-bypass-approvals-and-sandbox'],
-        // Here it outranks the project's own settings.
+        // On the command line it overrides the project's own settings.
         ...['--config', `web_search="${setup.web ? 'live' : 'disabled'}"`],
         ...option('--model', setup.model),
         '-',
@@ -63,10 +63,10 @@ export const codex: AgentPreset = {
     };
   },
 
-  hear(event, account) {
-    if (event.type === 'turn.failed') account.fault = textAt(event, 'error.message') ?? 'Its turn failed.';
+  hear(event, summary) {
+    if (event.type === 'turn.failed') summary.fault = textAt(event, 'error.message') ?? 'Its turn failed.';
     if (event.type === 'turn.completed') {
-      addUsage(account, {
+      addUsage(summary, {
         input: numberAt(event, 'usage.input_tokens'),
         output: numberAt(event, 'usage.output_tokens'),
         cached: numberAt(event, 'usage.cached_input_tokens'),
@@ -75,7 +75,7 @@ export const codex: AgentPreset = {
     if (event.type === 'error') return `${textAt(event, 'message')}\n`;
     const kind = textAt(event, 'item.type');
     if (kind === undefined) return undefined;
-    account.answered ||= kind !== 'error';
+    summary.answered ||= kind !== 'error';
     if (event.type !== (kind === 'command_execution' ? 'item.started' : 'item.completed')) return undefined;
     const text = textAt(event, 'item.text') ?? textAt(event, 'item.message');
     return text === undefined

@@ -35,19 +35,19 @@ export const geminiCli: AgentPreset = {
     },
   }),
 
-  hear(event, account) {
+  hear(event, summary) {
     if (event.type === 'result') {
-      addUsage(account, {
+      addUsage(summary, {
         input: numberAt(event, 'stats.input_tokens'),
         output: numberAt(event, 'stats.output_tokens'),
         cached: numberAt(event, 'stats.cached'),
       });
-      if (event.status === 'error') account.fault = textAt(event, 'error.message') ?? 'It ended with an error.';
+      if (event.status === 'error') summary.fault = textAt(event, 'error.message') ?? 'It ended with an error.';
       return '\n';
     }
     if (event.type === 'error') return `${textAt(event, 'message')}\n`;
     if (event.type !== 'tool_use' && event.role !== 'assistant') return undefined;
-    account.answered = true;
+    summary.answered = true;
     return textAt(event, 'content') ?? describeCall(event.tool_name, event.parameters);
   },
 };

@@ -47,7 +47,7 @@ export const opencode: AgentPreset = {
       arguments: ['run', '--auto', '--format', 'json', '--model', name],
       env: {
         ...Object.fromEntries(DISABLED.map((what) => [`OPENCODE_DISABLE_${what}`, '1'])),
-        // Here it outranks the project's own settings.
+        // As a variable it overrides the project's own settings.
         ...(!setup.web && { OPENCODE_PERMISSION: JSON.stringify(NO_WEB) }),
         // At every start it tries to fetch a package for plugins.
         ...(setup.hosts.length === 0 && { npm_config_offline: 'true' }),
@@ -56,19 +56,19 @@ export const opencode: AgentPreset = {
     };
   },
 
-  hear(event, account) {
+  hear(event, summary) {
     if (event.type === 'error') {
-      account.fault = textAt(event, 'error.data.message') ?? textAt(event, 'error.name') ?? 'It ended with an error.';
-      return `${account.fault}\n`;
+      summary.fault = textAt(event, 'error.data.message') ?? textAt(event, 'error.name') ?? 'It ended with an error.';
+      return `${summary.fault}\n`;
     }
     if (event.type === 'step_finish') {
       const tokens = at(event, 'part.tokens');
       const input = numberAt(tokens, 'input', 'cache.read', 'cache.write');
       const output = numberAt(tokens, 'output', 'reasoning');
-      addUsage(account, { input, output, cached: numberAt(tokens, 'cache.read') }, numberAt(event, 'part.cost'));
-      account.fault = undefined;
+      addUsage(summary, { input, output, cached: numberAt(tokens, 'cache.read') }, numberAt(event, 'part.cost'));
+      summary.fault = undefined;
     }
-    account.answered ||= ['step_start', 'text', 'tool_use'].includes(textAt(event, 'type') ?? '');
+    summary.answered ||= ['step_start', 'text', 'tool_use'].includes(textAt(event, 'type') ?? '');
     if (event.type === 'tool_use') return describeCall(at(event, 'part.tool'), at(event, 'part.state.input'));
     return event.type === 'text' ? `${textAt(event, 'part.text')}\n` : undefined;
   },

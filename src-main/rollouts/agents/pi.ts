@@ -28,7 +28,7 @@ export const pi: AgentPreset = {
   launch(setup) {
     const { model = '', baseUrl } = setup;
     const key = keyVariable(setup);
-    // Versions of pi differ in how a variable is named here, but all run a command. Each wants some key.
+    // Versions of pi differ in how to name a variable here, but all can run a command. All require some key.
     const provider = {
       baseUrl,
       api: 'openai-completions',
@@ -42,16 +42,16 @@ export const pi: AgentPreset = {
     };
   },
 
-  hear(event, account) {
+  hear(event, summary) {
     if (event.type !== 'message_end' || at(event, 'message.role') !== 'assistant') return undefined;
     const usage = at(event, 'message.usage');
     const input = numberAt(usage, 'input', 'cacheRead', 'cacheWrite');
     const output = numberAt(usage, 'output');
-    addUsage(account, { input, output, cached: numberAt(usage, 'cacheRead') }, numberAt(usage, 'cost.total'));
+    addUsage(summary, { input, output, cached: numberAt(usage, 'cacheRead') }, numberAt(usage, 'cost.total'));
     const failed = at(event, 'message.stopReason') === 'error';
-    account.fault = failed ? (textAt(event, 'message.errorMessage') ?? 'The model did not answer.') : undefined;
-    if (failed) return `${account.fault}\n`;
-    account.answered = true;
+    summary.fault = failed ? (textAt(event, 'message.errorMessage') ?? 'The model did not answer.') : undefined;
+    if (failed) return `${summary.fault}\n`;
+    summary.answered = true;
     const describe = (block: unknown): string => {
       if (at(block, 'type') === 'toolCall') return describeCall(at(block, 'name'), at(block, 'arguments'));
       return at(block, 'type') === 'text' ? `${textAt(block, 'text')}\n` : '';

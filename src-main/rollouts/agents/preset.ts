@@ -1,13 +1,14 @@
+// What Cutpoint has to know of each agent CLI that it can run (a preset), and helpers for reading its JSON events.
 import type { Setup, Tokens } from '../../model/setup';
 import type { Fields } from '../../sessions/json';
 
-/** What an agent's own stream of events has said so far. */
+/** What an agent's stream of events has reported so far. */
 export interface Account {
   /** Whether the model has answered at all. */
   answered: boolean;
   tokens?: Tokens;
   cost?: number;
-  /** The fault that ended its last call to the model, if one did. */
+  /** The error that ended its last call to the model, if any. */
   fault?: string;
 }
 
@@ -25,32 +26,32 @@ export interface ToolServer {
   headers: Record<string, string>;
 }
 
-/** As most MCP clients take it. */
+/** The server's settings, in the format that most MCP clients read. */
 export const mcpSettings = ({ name, ...server }: ToolServer): string =>
   JSON.stringify({ mcpServers: { [name]: { type: 'http', ...server } } });
 
 export interface AgentPreset {
   title: string;
   program: string;
-  /** On npm. */
+  /** Its name on npm. */
   package: string;
   /** The variables in which it looks for a key. */
   keys(setup: Pick<Setup, 'model'>): string[];
-  /** The hosts of its models and its login. */
+  /** The hosts of its model API and its login. */
   hosts(setup: Setup): string[];
-  /** Its stored login: where that lies on this machine, and where it goes in the fresh home. */
+  /** Its stored login: the file on this machine, and the path in the fresh home. */
   login(): { from: string; to: string };
-  /** When the access token in that login runs out, in epoch milliseconds, or 0 if it does not say. */
+  /** When the access token in that login expires, in epoch milliseconds, or 0 if it does not say. */
   loginExpiry(login: unknown, setup: Setup): number;
-  /** The instruction comes on standard input. The sandbox stands in for the agent's own permission prompts. */
+  /** The instruction comes on standard input. The sandbox replaces the agent's own permission prompts. */
   launch(setup: Setup, tools?: ToolServer): Launch;
-  /** Adds one event to the account, and returns the text to show for it. */
-  hear(event: Fields, account: Account): string | undefined;
+  /** Adds one event to the summary, and returns the text to show for it. */
+  hear(event: Fields, summary: Account): string | undefined;
 }
 
 export const option = (name: string, value: string | undefined): string[] => (value ? [name, value] : []);
 
-/** The value at a dotted path of an event, which the agent's own commands could have forged in any shape. */
+/** The value at a dotted path of an event. It can have any shape, since the agent's commands can print events too. */
 export function at(event: unknown, path: string): unknown {
   return path.split('.').reduce((value, key) => (value as Fields | null | undefined)?.[key], event);
 }
@@ -60,6 +61,7 @@ export function textAt(event: unknown, path: string): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
+/** The sum of the numbers at these paths. Anything else counts as 0. */
 export function numberAt(event: unknown, ...paths: string[]): number {
   const values = paths.map((path) => at(event, path));
   return values.reduce<number>((sum, value) => sum + (Number.isFinite(value) ? Number(value) : 0), 0);
@@ -70,12 +72,12 @@ export function listAt(event: unknown, path: string): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-export function addUsage(account: Account, { input, output, cached }: Required<Tokens>, cost = 0): void {
-  if (cost > 0) account.cost = (account.cost ?? 0) + cost;
+export function addUsage(summary: Account, { input, output, cached }: Required<Tokens>, cost = 0): void {
+  if (cost > 0) summary.cost = (summary.cost ?? 0) + cost;
   // An agent writes zero where its provider reported nothing.
   if (input + output === 0) return;
-  const sum = { input: 0, output: 0, cached: 0, ...account.tokens };
-  account.tokens = { input: sum.input + input, output: sum.output + output, cached: sum.cached + cached };
+  const sum = { input: 0, output: 0, cached: 0, ...summary.tokens };
+  summary.tokens = { input: sum.input + input, output: sum.output + output, cached: sum.cached + cached };
 }
 
 export const describeCall = (name: unknown, input: unknown): string =>
@@ -102,6 +104,6 @@ export function providerOf({ model = '' }: Pick<Setup, 'model'>): { keys: string
 export const expiryAtProvider = (login: unknown, { model = '' }: Setup): number =>
   numberAt(login, `${model.split('/')[0]}.expires`);
 
-/** The variable that holds the key for a setup's own `baseUrl`: the first that it names as one. */
+/** The variable with the key for a setup's `baseUrl`: the first whose name contains "key" or "token". */
 export const keyVariable = ({ variables }: Setup): string | undefined =>
   variables.find((name) => /key|token/i.test(name));

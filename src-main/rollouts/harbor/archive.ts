@@ -1,4 +1,4 @@
-// Folders travel as archives, because Harbor drops caches, back-up files and empty folders from what it publishes.
+// Folders are exported as tar archives, because Harbor drops caches, backup files and empty folders when it publishes.
 import fs from 'node:fs';
 import { removeScratch } from '../../platform/disk';
 import type { Folder } from '../../platform/folder';
@@ -13,7 +13,7 @@ export async function archiveOf<T>(file: string, fill: (folder: string) => T | P
   const scratch = makeScratch();
   try {
     const outcome = await fill(scratch);
-    // Named one by one, since an entry for `.` would pass the scratch folder's private mode on.
+    // Listed one by one, since an entry for `.` would carry the scratch folder's private mode.
     const names = fs.readdirSync(scratch).map((name) => `./${name}`);
     if (names.length === 0) fs.writeFileSync(file, EMPTY_ARCHIVE);
     else await create({ file, cwd: scratch, portable: true, strict: true }, names);

@@ -1,4 +1,4 @@
-// What the export, the verifier and the import agree on.
+// The paths, names and file formats that the Harbor export, the verifier and the import share.
 import { z } from 'zod';
 import { FAILURE_REASONS, ModelSettings } from '../../model/models';
 import { Item } from '../../model/rubric';
@@ -19,7 +19,7 @@ export const LOGS = {
 
 export const DIGEST_LENGTH = 12;
 
-/** What a task's name in Harbor tells. A trial that never reached the verifier records nothing else of its task. */
+/** What a task's name in Harbor encodes. A trial that never reached the verifier records nothing else of its task. */
 export interface TaskMark {
   digest: string;
   withheld: boolean;
@@ -55,7 +55,7 @@ export const VerifierTask = z.object({
   setup: z.string().optional(),
   /** The workspace's dependency folders, which are listed but not exported. */
   leftOut: z.array(z.string()),
-  /** The stamps of what the agent's folder has beside the workspace, such as attachments. */
+  /** Fingerprints of the files that the agent gets besides the workspace, such as attachments. */
   staged: z.array(z.object({ path: z.string(), stamp: z.string().optional() })),
 });
 export type VerifierTask = z.infer<typeof VerifierTask>;
@@ -78,7 +78,7 @@ export const VerdictFile = z.object({
   ),
   message: z.string().optional(),
   commands: z.array(z.string()).optional(),
-  /** Files that were put in for the agent, and that it left alone. They count as they are in the workspace. */
+  /** Files that were added for the agent, and that it left alone. They are graded as the workspace has them. */
   restored: z.array(z.string()),
   warnings: z.array(z.string()),
 });

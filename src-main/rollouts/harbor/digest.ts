@@ -1,4 +1,4 @@
-// A job names its tasks by content, so it imports into any library that holds them, under whatever ids.
+// A job identifies its tasks by a content hash, so it imports into any library that has them, whatever their ids.
 import { renderInstruction } from '../../model/instruction';
 import { comparePaths } from '../../model/paths';
 import { testsChecksOf } from '../../model/rubric';
@@ -13,7 +13,7 @@ import { DIGEST_LENGTH } from './contract';
 
 export const setupCommandOf = ({ text }: Task): string | undefined => text.setup?.command.trim() || undefined;
 
-/** Of all that the agent sees and the grader uses. The reference counts only where it says which tests must pass. */
+/** Hashes all that the agent sees and the grader uses. The reference counts only if it says which tests must pass. */
 export function taskDigest(task: Task): string {
   const { items } = readRubric(task.text.rubric);
   const reference = task.parts.reference && testsChecksOf(items).length > 0 ? (['reference'] as const) : [];
@@ -26,7 +26,7 @@ export function taskDigest(task: Task): string {
 
 export type PinnedTask = Task & { version: number };
 
-/** Looks among the `preferred` versions, then among all from the newest down, and stops once each is found. */
+/** Searches the `preferred` versions, then all others from the newest down, and stops once every digest is found. */
 export async function tasksWithDigests(
   library: Library,
   digests: Set<string>,

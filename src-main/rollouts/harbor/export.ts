@@ -1,4 +1,4 @@
-// Tasks as a Harbor dataset. Only `instruction.md` and `environment/` reach the agent.
+// Exports tasks as a Harbor dataset. Only `instruction.md` and `environment/` reach the agent.
 import fs from 'node:fs';
 import path from 'node:path';
 import { isJudged } from '../../grading/grade';
@@ -7,13 +7,13 @@ import { renderInstruction } from '../../model/instruction';
 import type { Progress } from '../../model/job';
 import { runsCommand } from '../../model/rubric';
 import { readRubric } from '../../model/rubric-text';
-import { listSome } from '../../model/words';
 import { removeScratch, statOf } from '../../platform/disk';
 import { packageFile } from '../../platform/locations';
 import { makeScratch } from '../../platform/sandbox/sandbox';
 import { checkOutput, writeOutput } from '../../platform/write-folder';
 import { partOf, type Task } from '../../tasks/task';
 import { stageWorkspace } from '../staging';
+import { warningAbout } from '../warnings';
 import { archiveOf, writeArchive } from './archive';
 import { type ExportedPanel, HARBOR_FORMAT, harborName, type VerifierTask } from './contract';
 import { setupCommandOf, taskDigest } from './digest';
@@ -27,7 +27,7 @@ export interface ExportOptions {
   image?: string;
   /** Leaves the Background out of the instruction. */
   withheld?: boolean;
-  /** Who judges. Without one, judged items stay ungraded. */
+  /** The LLM judges. Without them, judged items stay ungraded. */
   panel?: ExportedPanel;
 }
 
@@ -40,27 +40,23 @@ export interface ExportedTask {
   warnings: string[];
 }
 
-function verifierBundle(): string {
+function findVerifierBundle(): string {
   const bundle = packageFile('out', 'verifier', 'verifier.mjs');
   if (statOf(bundle)) return bundle;
   throw new CutpointError('not-found', `The verifier, ${bundle}, is missing. \`npm run build\` makes it.`);
 }
 
-function caveats(task: Task, { items, panel, setup }: VerifierTask, escaping: string[]): string[] {
-  const open = items.filter(
-    (item) => [item.when?.kind, item.check.kind].includes('person') || (!panel && isJudged(item)),
-  );
+function listCaveats(task: Task, { items, panel, setup }: VerifierTask, escaping: string[]): string[] {
+  const ungraded = items
+    .filter((item) => [item.when?.kind, item.check.kind].includes('person') || (!panel && isJudged(item)))
+    .map(({ id }) => id);
   const missing = setup
     ? []
     : partOf(task, 'workspace').leftOut.filter((name) => /(^|\/)(node_modules|\.?venv)$/.test(name));
-  const about = (names: string[], text: string): string[] => (names.length > 0 ? [`${text}: ${listSome(names)}.`] : []);
   return [
-    ...about(
-      open.map(({ id }) => id),
-      'These items stay ungraded on Harbor, and a trial that fails no other gets no reward',
-    ),
-    ...about(escaping, 'Links that lead out of the checks are left out'),
-    ...about(missing, 'The task has no set-up command, and its dependency folders are not exported'),
+    ...warningAbout('These items stay ungraded on Harbor, and a trial that fails no other gets no reward', ungraded),
+    ...warningAbout('Links that lead out of the checks are left out', escaping),
+    ...warningAbout('The task has no set-up command, and its dependency folders are not exported', missing),
   ];
 }
 
@@ -94,7 +90,7 @@ async function writeTask(
   );
 
   const { panel, warnings } = panelToExport(items, options.panel);
-  const graded: VerifierTask = {
+  const verifierTask: VerifierTask = {
     format: HARBOR_FORMAT,
     digest,
     items,
@@ -104,13 +100,13 @@ async function writeTask(
     leftOut: workspace.leftOut,
     staged: [...staged.stamps].map(([name, stamp]) => ({ path: name, stamp })),
   };
-  fs.writeFileSync(at('task.toml'), taskConfig(task, name, graded));
-  fs.writeFileSync(at('tests/task.json'), `${JSON.stringify(graded, null, 2)}\n`);
+  fs.writeFileSync(at('task.toml'), taskConfig(task, name, verifierTask));
+  fs.writeFileSync(at('tests/task.json'), `${JSON.stringify(verifierTask, null, 2)}\n`);
   fs.writeFileSync(at('tests/Dockerfile'), verifierDockerfile(image, setup));
   fs.writeFileSync(at('tests/test.sh'), TEST_SCRIPT, { mode: 0o755 });
-  // The grader knows its own folder by this file.
+  // The verifier finds its own folder by this file.
   fs.writeFileSync(at('tests/package.json'), '{ "private": true }\n');
-  fs.copyFileSync(verifierBundle(), at('tests/verifier.mjs'));
+  fs.copyFileSync(findVerifierBundle(), at('tests/verifier.mjs'));
   await writeArchive(workspace, at('tests/workspace.tar'));
   await writeArchive(partOf(task, 'attachments'), at('tests/attachments.tar'));
   if (task.parts.reference && items.some(({ when, check }) => [when, check].some(runsCommand)))
@@ -118,16 +114,11 @@ async function writeTask(
   const escaping = await writeArchive(partOf(task, 'checks'), at('tests/checks.tar'));
 
   if (task.parts.reference) await writeSolution(task, task.parts.reference, instruction, at('solution'));
-  return {
-    name,
-    task: task.id,
-    version: task.version,
-    title,
-    warnings: [...staged.warnings, ...warnings, ...caveats(task, graded, escaping)],
-  };
+  warnings.push(...listCaveats(task, verifierTask, escaping));
+  return { name, task: task.id, version: task.version, title, warnings: [...staged.warnings, ...warnings] };
 }
 
-/** The dataset appears whole or not at all. */
+/** The dataset is written atomically. */
 export async function exportDataset(
   tasks: Task[],
   out: string,

@@ -1,4 +1,4 @@
-// An agent's folder holds more than the workspace: what was staged for it, and what the set-up command wrote.
+// An agent's folder also holds staged files and the set-up command's output. What it left alone is not its work.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Folder } from '../../platform/folder';

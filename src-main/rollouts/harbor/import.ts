@@ -1,4 +1,4 @@
-// A Harbor job becomes rollouts of a suite. Importing it again adds only what has finished since.
+// Imports a Harbor job as rollouts of a suite. Importing it again adds only the trials that have finished since.
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
@@ -11,7 +11,7 @@ import { removeScratch } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
 import { makeScratch } from '../../platform/sandbox/sandbox';
 import { type Imported, importLog } from '../../sessions/import';
-import { createSuite, findRollout, findSuite, getRollout, getSuite, recordRollout } from '../store';
+import { createSuite, findRollout, findSuite, getRollout, getSuite, listRolloutLabels, recordRollout } from '../store';
 import { pinTask } from '../suites';
 import { LOGS, markIn } from './contract';
 import { type PinnedTask, tasksWithDigests } from './digest';
@@ -36,24 +36,13 @@ export interface ImportedJob {
 
 const Trajectory = z.record(z.string(), z.unknown());
 
-function skipReason(name: string): string {
+function describeSkip(name: string): string {
   return markIn(name)
     ? `The library lacks its task, ${name}. Add the task folder or suite that was exported, unchanged, and import again.`
     : `Its task, ${name}, was not exported by Cutpoint.`;
 }
 
-/** The suite's rollouts that came from Harbor, by their trial's label. */
-function earlierTrials({ db }: Library, suite: string): Map<string, string> {
-  const rows = db
-    .prepare<[string], { id: string; label: string }>(
-      `SELECT o.id, coalesce(r.delivery, o.error, '') AS label FROM rollouts o LEFT JOIN results r ON r.id = o.result
-       WHERE o.suite = ?`,
-    )
-    .all(suite);
-  return new Map(rows.map(({ id, label }) => [label.replace(/(?<=\)): [^]*/, ''), id]));
-}
-
-/** Sessions are told apart by their ids, which a trajectory may lack or share. So each is given its trial's. */
+/** Sessions are identified by their ids, which a trajectory may lack or share, so each gets its trial's id. */
 async function importTrajectory(library: Library, trial: Trial, progress: Progress): Promise<Imported | undefined> {
   const trajectory = readJson(trial.folder, LOGS.trajectory, Trajectory);
   if (!trajectory) return undefined;
@@ -76,8 +65,9 @@ async function importTrajectory(library: Library, trial: Trial, progress: Progre
 }
 
 class JobImport {
+  /** The suite's rollouts that came from Harbor, by their trial's label. */
   private readonly earlier: Map<string, string>;
-  /** Rollouts that stand for this job's trials. */
+  /** The rollouts that belong to this job's trials. */
   private readonly own: Set<string | undefined>;
 
   constructor(
@@ -86,12 +76,14 @@ class JobImport {
     trials: Trial[],
     private readonly progress: Progress,
   ) {
-    this.earlier = earlierTrials(library, suite);
+    const labels = listRolloutLabels(library, suite);
+    // An error's text starts with the label.
+    this.earlier = new Map(labels.map(({ id, label }) => [label.replace(/(?<=\)): [^]*/, ''), id]));
     this.own = new Set(trials.map((trial) => this.earlier.get(labelOf(trial))));
   }
 
-  /** Harbor does not number its attempts. One with verdicts may take the round of another job's error, as its retry. */
-  private freeRound(key: Omit<RolloutKey, 'round'>, isRetry: boolean): number {
+  /** Harbor does not number its trials. A retry (one with verdicts) may take the round of another job's error. */
+  private findFreeRound(key: Omit<RolloutKey, 'round'>, isRetry: boolean): number {
     for (let round = 1; ; round++) {
       const holder = findRollout(this.library, this.suite, { ...key, round });
       if (!holder || (isRetry && holder.state === 'error' && !holder.result && !this.own.has(holder.id))) return round;
@@ -113,17 +105,10 @@ class JobImport {
       return undefined;
     });
     if (log && 'delivery' in outcome) outcome.delivery.log = transcriptOf(log.session);
-    const round = known?.round ?? this.freeRound({ task: task.id, setup: setup.name, withheld }, !('error' in outcome));
-    const finished = {
-      ...factsOf(trial.result),
-      suite,
-      task: task.id,
-      setup,
-      round,
-      withheld,
-      outcome,
-      session: log?.id,
-    };
+    const round =
+      known?.round ?? this.findFreeRound({ task: task.id, setup: setup.name, withheld }, !('error' in outcome));
+    const key = { suite, task: task.id, setup, round, withheld };
+    const finished = { ...factsOf(trial.result), ...key, outcome, session: log?.id };
     const { rollout } = await recordRollout(library, finished, progress);
     this.own.add(rollout.id);
     return { trial: trial.name, rollout, added: !known || rollout.state === 'done', warnings };
@@ -153,7 +138,7 @@ export async function importJob(
   const usable = trials.flatMap((trial) => {
     const mark = markIn(trial.result.task_name);
     const task = mark && tasks.get(mark.digest);
-    if (!task) skipped.push({ trial: trial.name, reason: skipReason(trial.result.task_name) });
+    if (!task) skipped.push({ trial: trial.name, reason: describeSkip(trial.result.task_name) });
     return task ? { trial, task, ...mark } : [];
   });
   if (usable.length === 0) {

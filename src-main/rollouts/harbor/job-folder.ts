@@ -1,4 +1,4 @@
-// Reads a Harbor job as it lies on disk, finished or not.
+// Reads a Harbor job's folder, whether the job has finished or not.
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
@@ -46,7 +46,7 @@ export interface JobFolder {
   notStarted: number;
 }
 
-/** The path of something in a trial, if it is there. An agent can leave links, and none is followed out. */
+/** The path of a file in a trial, if it exists. An agent can leave links, so one that leads out is an error. */
 export function inTrial(folder: string, name: string): string | undefined {
   const file = path.join(folder, name);
   if (!statOf(file)) return undefined;
@@ -69,7 +69,7 @@ export function readJson<Value>(folder: string, name: string, schema: z.ZodType<
 
 const has = (folder: string, name: string): boolean => statOf(path.join(folder, name)) !== undefined;
 
-function foldersIn(folder: string): string[] {
+function listFolders(folder: string): string[] {
   return fs
     .readdirSync(folder, { withFileTypes: true })
     .filter((entry) => !entry.name.startsWith('.') && statOf(path.join(folder, entry.name))?.isDirectory())
@@ -82,20 +82,17 @@ function isTrial(folder: string): boolean {
   return named || has(folder, 'trial.log') || (has(folder, 'result.json') && has(folder, 'agent'));
 }
 
-const trialsIn = (job: string): string[] => foldersIn(job).filter((name) => isTrial(path.join(job, name)));
+const listTrials = (job: string): string[] => listFolders(job).filter((name) => isTrial(path.join(job, name)));
 
-function noTrials(given: string, job: string): CutpointError {
-  const jobs = foldersIn(job).filter((name) => trialsIn(path.join(job, name)).length > 0);
-  const remedy = isTrial(job)
-    ? 'It is one trial: give the folder above it.'
-    : jobs.length > 0
-      ? `Give one of the jobs in it: ${listSome(jobs)}.`
-      : 'Give the folder that `harbor run` made under jobs/.';
-  return new CutpointError('bad-input', `${given} holds no Harbor trials. ${remedy}`);
+function suggestJobFolder(job: string): string {
+  if (isTrial(job)) return 'It is one trial: give the folder above it.';
+  const jobs = listFolders(job).filter((name) => listTrials(path.join(job, name)).length > 0);
+  if (jobs.length > 0) return `Give one of the jobs in it: ${listSome(jobs)}.`;
+  return 'Give the folder that `harbor run` made under jobs/.';
 }
 
-/** Harbor writes the job's own result again after every trial, so it may be missing or cut off. */
-function plannedTrials(job: string): number {
+/** Harbor rewrites the job's own result after every trial, so it may be missing or truncated. */
+function readPlannedCount(job: string): number {
   try {
     return readJson(job, 'result.json', z.object({ n_total_trials: z.int() }))?.n_total_trials ?? 0;
   } catch (error) {
@@ -106,8 +103,9 @@ function plannedTrials(job: string): number {
 
 export function readJobFolder(given: string): JobFolder {
   const job = requireFolder(given, 'The Harbor job');
-  const names = trialsIn(job);
-  if (names.length === 0) throw noTrials(given, job);
+  const names = listTrials(job);
+  if (names.length === 0)
+    throw new CutpointError('bad-input', `${given} holds no Harbor trials. ${suggestJobFolder(job)}`);
 
   const byId = new Map<string, Trial>();
   const skipped: SkippedTrial[] = [];
@@ -116,9 +114,9 @@ export function readJobFolder(given: string): JobFolder {
     try {
       if (!isWithin(job, folder)) throw new CutpointError('bad-input', "It is a link out of the job's folder.");
       const result = readJson(folder, 'result.json', TrialResult);
-      const twin = result && byId.get(result.id);
+      const original = result && byId.get(result.id);
       if (!result) skipped.push({ trial: name, reason: 'It has not finished: there is no result.json.' });
-      else if (twin) skipped.push({ trial: name, reason: `It is a copy of ${twin.name}.` });
+      else if (original) skipped.push({ trial: name, reason: `It is a copy of ${original.name}.` });
       else byId.set(result.id, { name, folder, result });
     } catch (error) {
       if (!(error instanceof CutpointError)) throw error;
@@ -126,5 +124,5 @@ export function readJobFolder(given: string): JobFolder {
     }
   }
   const trials = [...byId.values()].sort((a, b) => comparePaths(a.result.started_at ?? '', b.result.started_at ?? ''));
-  return { name: path.basename(job), trials, skipped, notStarted: Math.max(0, plannedTrials(job) - names.length) };
+  return { name: path.basename(job), trials, skipped, notStarted: Math.max(0, readPlannedCount(job) - names.length) };
 }

@@ -1,4 +1,4 @@
-// The judges that an exported verifier asks. Their keys stay with whoever runs the job, and only names are written.
+// The LLM judges of an exported task. Only the names of key variables are written: whoever runs the job has the keys.
 import { isJudged } from '../../grading/grade';
 import { type ModelSettings, PROVIDER_FACTS } from '../../model/models';
 import type { Item } from '../../model/rubric';
@@ -18,7 +18,7 @@ function withKeyVariable({ keychain, ...settings }: ModelSettings): ModelSetting
   };
 }
 
-/** A panel goes whole or not at all, since a part of it could vote otherwise. */
+/** A panel is exported whole or not at all, since a subset could vote differently. */
 export function panelToExport(items: Item[], panel?: ExportedPanel): { panel?: ExportedPanel; warnings: string[] } {
   if (!panel || !items.some(isJudged)) return { warnings: [] };
   const command = panel.models.find(({ provider }) => PROVIDER_FACTS[provider].command);

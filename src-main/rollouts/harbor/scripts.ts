@@ -9,7 +9,7 @@ const NODE_IS_RECENT = `node -e "if (parseInt(process.versions.node) < 20) throw
 export const lines = (...all: (string | false)[]): string => `${all.filter((line) => line !== false).join('\n')}\n`;
 
 /** Both images start alike, so that a check finds the programs that the agent had. */
-function base(image: string, setup: string | undefined): string[] {
+function baseInstructions(image: string, setup: string | undefined): string[] {
   const tools = ['uv', 'poetry', 'pipenv'].filter((tool) => new RegExp(`(^|[\\s;&|(])${tool}\\s`).test(setup ?? ''));
   return [
     `FROM ${image}`,
@@ -22,7 +22,7 @@ function base(image: string, setup: string | undefined): string[] {
 export function agentDockerfile(image: string, setup: string | undefined): string {
   const { workspace } = PLACES;
   return lines(
-    ...base(image, setup),
+    ...baseInstructions(image, setup),
     'COPY workspace.tar /tmp/workspace.tar',
     `RUN rm -rf ${workspace} && mkdir ${workspace} && tar -xf /tmp/workspace.tar -C ${workspace} --no-same-owner && rm /tmp/workspace.tar`,
     `WORKDIR ${workspace}`,
@@ -35,7 +35,7 @@ export function agentDockerfile(image: string, setup: string | undefined): strin
 /** The image has no workspace folder, so that one which Harbor failed to hand over is never graded as empty. */
 export function verifierDockerfile(image: string, setup: string | undefined): string {
   return lines(
-    ...base(image, setup),
+    ...baseInstructions(image, setup),
     `RUN ${NODE_IS_RECENT}`,
     `WORKDIR ${PLACES.tests}`,
     `COPY . ${PLACES.tests}`,

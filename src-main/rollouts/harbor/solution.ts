@@ -1,4 +1,4 @@
-// The reference as a solution, which Harbor's oracle hands in.
+// Exports a task's reference as a Harbor solution, which Harbor's `oracle` agent hands in.
 import fs from 'node:fs';
 import path from 'node:path';
 import { foldersAbove } from '../../model/paths';
@@ -9,7 +9,7 @@ import { writeArchive } from './archive';
 import { LOGS, PLACES } from './contract';
 import { lines } from './scripts';
 
-/** Dependency folders and `.git` stay, so it removes by name what the reference lacks. */
+/** Removes by name what the reference lacks, because dependency folders and `.git` have to stay. */
 const SOLVE_SCRIPT = lines(
   '#!/bin/sh',
   'set -e',
@@ -23,8 +23,8 @@ const SOLVE_SCRIPT = lines(
   'fi',
 );
 
-/** Harbor's oracle keeps no log, and the reference's message and commands are graded too. */
-function trajectoryOf(instruction: string, { message, commands }: DeliveryRecord): object | undefined {
+/** The oracle writes no log, so this makes one: the reference's message and commands are graded too. */
+function buildTrajectory(instruction: string, { message, commands }: DeliveryRecord): object | undefined {
   // A log with no commands would say that none was run.
   if (commands === undefined) return undefined;
   const calls = commands.map((command, index) => ({
@@ -45,7 +45,7 @@ function trajectoryOf(instruction: string, { message, commands }: DeliveryRecord
   };
 }
 
-function foldersOf({ entries, emptyFolders, leftOut }: Folder): Set<string> {
+function listFolders({ entries, emptyFolders, leftOut }: Folder): Set<string> {
   return new Set([...emptyFolders, ...[...entries.keys(), ...emptyFolders, ...leftOut].flatMap(foldersAbove)]);
 }
 
@@ -54,9 +54,9 @@ export async function writeSolution(task: Task, reference: Folder, instruction: 
   const changes = changesBetween(workspace, reference);
   const changed = new Set(changes.map((change) => change.path));
   const entries = [...reference.entries].filter(([name]) => changed.has(name));
-  const kept = foldersOf(reference);
-  const removed = [...changed, ...[...foldersOf(workspace)].filter((name) => name !== '' && !kept.has(name))];
-  const trajectory = task.provenance.reference && trajectoryOf(instruction, task.provenance.reference);
+  const kept = listFolders(reference);
+  const removed = [...changed, ...[...listFolders(workspace)].filter((name) => name !== '' && !kept.has(name))];
+  const trajectory = task.provenance.reference && buildTrajectory(instruction, task.provenance.reference);
   fs.mkdirSync(folder);
   fs.writeFileSync(path.join(folder, 'solve.sh'), SOLVE_SCRIPT, { mode: 0o755 });
   fs.writeFileSync(path.join(folder, 'removed'), removed.map((name) => `${name}\0`).join(''));

@@ -1,4 +1,4 @@
-// What one trial comes to, in Cutpoint's words.
+// Converts one Harbor trial into a rollout's setup, measurements and outcome.
 import path from 'node:path';
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
@@ -17,8 +17,8 @@ import { inTrial, readJson, type Trial, type TrialResult } from './job-folder';
 
 const CONTROLS: Record<string, Setup['agent']> = { nop: 'nothing', oracle: 'reference' };
 
-/** The agent had its turn, so its work is graded as it stands. Any other exception is not the agent's failure. */
-const FAIR_ENDINGS = new Set([
+/** After these the agent had its chance, so its work is graded as it stands. Any other exception is an error. */
+const GRADABLE_EXCEPTIONS = new Set([
   'AgentTimeoutError',
   'NonZeroAgentExitCodeError',
   'ContextWindowExceededError',
@@ -51,90 +51,83 @@ export function setupOf({ agent_info: agent, config }: TrialResult): Setup {
   });
 }
 
-export function factsOf({
-  agent_execution: timing,
-  agent_result: spent,
-  exception_info: fault,
-}: TrialResult): RunFacts {
-  const [started, finished] = [timing?.started_at, timing?.finished_at].map(
-    (time) => Date.parse(time ?? '') || undefined,
-  );
+export function factsOf(result: TrialResult): RunFacts {
+  const { agent_execution: timing, agent_result: spent, exception_info: exception } = result;
+  const started = Date.parse(timing?.started_at ?? '') || undefined;
+  const finished = Date.parse(timing?.finished_at ?? '') || undefined;
   const input = spent?.n_input_tokens ?? undefined;
   const output = spent?.n_output_tokens ?? undefined;
   const cached = spent?.n_cache_tokens ?? undefined;
   return {
     started,
     seconds: started !== undefined && finished !== undefined ? (finished - started) / 1000 : undefined,
-    timedOut: fault?.exception_type === 'AgentTimeoutError',
+    timedOut: exception?.exception_type === 'AgentTimeoutError',
     tokens: input !== undefined && output !== undefined ? { input, output, cached } : undefined,
     cost: spent?.cost_usd ?? undefined,
   };
 }
 
-/** Names a trial in its result or its error, which is how a later import knows it again. */
+/** Names a trial in its result or its error, which is how a later import recognises it. */
 export const labelOf = ({ name, result }: Trial): string => `Harbor trial ${name} (${result.id})`;
 
-const fault = (message: string): CutpointError => new CutpointError('bad-input', message);
+const trialError = (message: string): CutpointError => new CutpointError('bad-input', message);
 
-function itemsOf(file: VerdictFile, task: Task, digest: string, { verifier_result }: TrialResult): GradedItem[] {
+function toGradedItems(file: VerdictFile, task: Task, digest: string, { verifier_result }: TrialResult): GradedItem[] {
   const rubric = readRubric(task.text.rubric).items;
   const items = rubric.flatMap(({ id, text, source, dimension }, index) => {
     const found = file.items[index];
     return found?.id === id ? { text, source, dimension, ...found } : [];
   });
   if (file.digest !== digest || items.length !== rubric.length || file.items.length !== rubric.length) {
-    throw fault("Its verdicts are not those of this task's rubric.");
+    throw trialError("Its verdicts are not those of this task's rubric.");
   }
   const reward = verifier_result?.rewards?.reward;
   const { allPass } = scoreOf(items);
   if (reward !== undefined && (allPass === null || reward !== Number(allPass))) {
-    throw fault(`Its reward of ${reward} contradicts its verdicts, so something else wrote one of them.`);
+    throw trialError(`Its reward of ${reward} contradicts its verdicts, so something else wrote one of them.`);
   }
   return items;
 }
 
-function filesOf(
+function readDeliveredFiles(
   { folder }: Trial,
   { restored }: VerdictFile,
   workspace: Folder,
 ): { files: Folder; warnings: string[] } {
-  const status = readJson(folder, 'artifacts/manifest.json', Manifest)?.find(
-    ({ source }) => source === PLACES.workspace,
-  )?.status;
+  const manifest = readJson(folder, 'artifacts/manifest.json', Manifest);
+  const status = manifest?.find(({ source }) => source === PLACES.workspace)?.status;
   if (status === 'failed' || status === 'skipped') {
-    throw fault("Harbor could not collect the workspace, so the verifier did not see the agent's work.");
+    throw trialError("Harbor could not collect the workspace, so the verifier did not see the agent's work.");
   }
   const root = inTrial(folder, path.posix.join('artifacts', PLACES.workspace));
   if (root !== undefined && statOf(root)?.isDirectory()) {
     const scan = scanFolder(root, { tracked: workspace.entries.keys() });
-    return {
-      files: withRestored(scan, restored, workspace),
-      warnings: scan.unreadable.map((name) => `${name} cannot be read.`),
-    };
+    const warnings = scan.unreadable.map((name) => `${name} cannot be read.`);
+    return { files: withRestored(scan, restored, workspace), warnings };
   }
   // The whole folder is listed as not kept, so that a later check is not told that the agent deleted everything.
   const warning = 'The job folder lacks the delivered files, so only the verdicts were imported.';
   return { files: { ...folderOf(), leftOut: [''] }, warnings: [warning] };
 }
 
-function deliveredBy(trial: Trial, task: Task, digest: string): Delivered {
+function readDelivery(trial: Trial, task: Task, digest: string): Delivered {
   const { exception_info: exception, agent_result: spent } = trial.result;
   const ending = exception && `${exception.exception_type}: ${oneLine(exception.exception_message, 300)}`;
-  if (ending && !FAIR_ENDINGS.has(exception.exception_type)) throw fault(ending);
+  if (ending && !GRADABLE_EXCEPTIONS.has(exception.exception_type)) throw trialError(ending);
   const file = readJson(trial.folder, LOGS.verdicts, VerdictFile);
-  if (!file) throw fault(`The verifier wrote no verdicts; see verifier/test-stdout.txt. ${ending ?? ''}`.trim());
+  if (!file) throw trialError(`The verifier wrote no verdicts; see verifier/test-stdout.txt. ${ending ?? ''}`.trim());
 
   const workspace = partOf(task, 'workspace');
-  const { files, warnings } = filesOf(trial, file, workspace);
-  // A missing reward takes the place of whatever ended the agent. A control has no model, and so never says a word.
+  const { files, warnings } = readDeliveredFiles(trial, file, workspace);
+  // The missing-reward exception hides an earlier crash. A control has no model, so its silence means nothing.
   const isSilent = file.message === undefined && !Object.hasOwn(CONTROLS, trial.result.agent_info.name);
   const crashed =
     exception?.exception_type === 'NonZeroAgentExitCodeError' ||
     (exception?.exception_type === 'RewardFileNotFoundError' && isSilent);
   const didNothing = (): boolean => files.root === undefined || changesBetween(workspace, files).length === 0;
-  if (crashed && !spent?.n_output_tokens && didNothing()) throw fault(`The agent never got to work. ${ending}`);
+  if (crashed && !spent?.n_output_tokens && didNothing()) throw trialError(`The agent never got to work. ${ending}`);
   return {
-    items: itemsOf(file, task, digest, trial.result),
+    items: toGradedItems(file, task, digest, trial.result),
     sandboxed: true,
     delivery: {
       label: labelOf(trial),
@@ -146,10 +139,10 @@ function deliveredBy(trial: Trial, task: Task, digest: string): Delivered {
   };
 }
 
-/** Whatever keeps a trial from having verdicts that can be trusted makes it an error, never a failure. */
+/** A trial whose verdicts cannot be trusted is an error, and never counts as the agent's failure. */
 export function outcomeOf(trial: Trial, task: Task, digest: string): Delivered | { error: string } {
   try {
-    return deliveredBy(trial, task, digest);
+    return readDelivery(trial, task, digest);
   } catch (error) {
     if (!(error instanceof CutpointError)) throw error;
     return { error: `${labelOf(trial)}: ${error.message}` };

@@ -1,4 +1,4 @@
-// Runs in Harbor's verifier container. That container is the sandbox, so checks run in no other.
+// Grades a trial inside Harbor's verifier container. That container is the sandbox, so checks need no other.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -28,37 +28,33 @@ interface OpenTask extends VerifierTask {
   environment?: Environment;
 }
 
-async function withTask<T>(places: Places, work: (task: OpenTask) => Promise<T>): Promise<T> {
-  const task = VerifierTask.parse(JSON.parse(fs.readFileSync(path.join(places.tests, 'task.json'), 'utf8')));
+async function withTask<T>(paths: Places, work: (task: OpenTask) => Promise<T>): Promise<T> {
+  const task = VerifierTask.parse(JSON.parse(fs.readFileSync(path.join(paths.tests, 'task.json'), 'utf8')));
   const scratch = makeScratch();
   const unpack = (name: string): Folder => {
     const folder = path.join(scratch, name);
     fs.mkdirSync(folder);
-    execFileSync('tar', ['-xf', path.join(places.tests, `${name}.tar`), '-C', folder, '--no-same-owner']);
-    // No root, like a folder of the library: what was left out of it is not on this disk either.
+    execFileSync('tar', ['-xf', path.join(paths.tests, `${name}.tar`), '-C', folder, '--no-same-owner']);
+    // No `root`, as for a stored folder: what was left out of it is not on this disk either.
     const tracked = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' });
     return { ...withGitFolder(scanFolder(folder, { tracked })), root: undefined };
   };
   try {
     const workspace = { ...unpack('workspace'), leftOut: task.leftOut };
-    const order = task.setup && { command: task.setup, hosts: [], secrets: [], workspace, place: places.environment };
+    const order = task.setup && { command: task.setup, hosts: [], secrets: [], workspace, place: paths.environment };
     const environment = order ? await buildEnvironment(order, IN_CONTAINER) : undefined;
-    return await work({
-      ...task,
-      workspace,
-      checks: unpack('checks'),
-      attachments: unpack('attachments'),
-      reference: statOf(path.join(places.tests, 'reference.tar')) && unpack('reference'),
-      environment,
-    });
+    const checks = unpack('checks');
+    const attachments = unpack('attachments');
+    const reference = statOf(path.join(paths.tests, 'reference.tar')) && unpack('reference');
+    return await work({ ...task, workspace, checks, attachments, reference, environment });
   } finally {
     removeScratch(scratch);
   }
 }
 
 /** Runs the task's set-up command, while the image is built and there still is a network. */
-export function prepare(places: Places): Promise<void> {
-  return withTask(places, () => Promise.resolve());
+export function prepare(paths: Places): Promise<void> {
+  return withTask(paths, () => Promise.resolve());
 }
 
 /** Without a log, the items that look in the message or the commands stay ungraded. */
@@ -76,16 +72,16 @@ async function readTrajectory(log: string): Promise<Omit<Delivery, 'files'> & { 
 }
 
 /** Writes the verdicts, and a reward unless an ungraded item could still decide it. Returns lines to print. */
-export async function verify(places: Places): Promise<string[]> {
-  const inLogs = (name: string): string => path.join(places.logs, name);
+export async function verify(paths: Places): Promise<string[]> {
+  const inLogs = (name: string): string => path.join(paths.logs, name);
   const clear = (): void => {
     for (const name of [LOGS.verdicts, LOGS.reward, 'verifier/reward.txt']) removeScratch(inLogs(name));
   };
   clear();
-  const root = requireFolder(places.workspace, "Harbor did not hand over the agent's work:");
+  const root = requireFolder(paths.workspace, "Harbor did not hand over the agent's work:");
   const { warnings, log, ...said } = await readTrajectory(inLogs(LOGS.trajectory));
 
-  return withTask(places, async ({ digest, items, staged, environment, ...task }) => {
+  return withTask(paths, async ({ digest, items, staged, environment, ...task }) => {
     const { instruction, workspace, attachments, checks, reference } = task;
     const panel = task.panel && { ...task.panel, models: task.panel.models.map((settings) => openModel(settings)) };
     const scan = scanFolder(root, { tracked: workspace.entries.keys() });
