@@ -4,11 +4,14 @@ import type { InferRouterInputs, Procedure, Schema } from '@orpc/server';
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { UNWATCHED } from '../../model/job';
-import { WorkInput } from '../../model/ledger/inputs';
+import { AGENT_INPUTS, WorkInput } from '../../model/ledger/inputs';
 import { type Context, procedure } from '../procedure';
-import { type AgentOperation, agentRouter } from './agent';
+import type { AgentOperation, agentRouter } from './agent';
 import type { Replies } from './client';
-import { addProfile, chooseProfile, listProfiles, removeProfile } from './profiles';
+import type * as Profiles from './profiles';
+
+// Every command loads the main router, so what only these routes need is loaded on first use.
+const loadProfiles = (): Promise<typeof Profiles> => import('./profiles');
 
 /** Without `profile`: `$CUTPOINT_LEDGER_PROFILE`, else `$CUTPOINT_LEDGER_TOKEN`, else the only profile. */
 const AsAgent = z.object({ profile: z.string().min(1).optional() });
@@ -31,12 +34,13 @@ const cancellable = procedure.use(async ({ next, signal }) => {
 // The other fields pass unchecked, so that the ledger itself refuses them, with its error code and an audit event.
 const forwarding = cancellable.input(AsAgent.loose().default({}));
 
-/** One route for each operation of the agent router. */
+/** One route for each operation of the agent router, which is itself loaded only by the first call. */
 export const agentOperationRoutes = Object.fromEntries(
-  Object.keys(agentRouter).map((name) => [
+  Object.keys(AGENT_INPUTS).map((name) => [
     name,
     forwarding.handler(async ({ context, input: { profile, ...input }, signal = UNWATCHED.signal }) => {
       const { agentClient } = await import('./client');
+      const { chooseProfile } = await loadProfiles();
       return agentClient(context.engine, chooseProfile(profile), signal)(name as AgentOperation, input);
     }),
   ]),
@@ -46,6 +50,7 @@ export const workRoute = cancellable
   .input(WorkInput.extend(AsAgent.shape))
   .handler(async ({ context: { engine, report }, input, signal = UNWATCHED.signal }) => {
     const { workLoop } = await import('./work');
+    const { chooseProfile } = await loadProfiles();
     return workLoop(engine, chooseProfile(input.profile), input, signal, {
       onWorked: (worked) => report?.(`${worked.package}: ${worked.state}`),
       onIdle: () => report?.('Waiting for work'),
@@ -58,12 +63,12 @@ export const profileRoutes = {
   /** Without `url` the profile opens this library directly, and needs no server. */
   add: procedure
     .input(Named.extend({ token: z.string(), url: z.string().optional(), overwrite: z.boolean().optional() }))
-    .handler(({ context, input }) => addProfile(input, context.engine.folder)),
+    .handler(async ({ context, input }) => (await loadProfiles()).addProfile(input, context.engine.folder)),
   /** Leaves out the tokens. */
-  list: procedure.handler(() => listProfiles()),
+  list: procedure.handler(async () => (await loadProfiles()).listProfiles()),
   /** Its token stays valid. */
-  remove: procedure.input(Named).handler(({ input: { name } }) => {
-    removeProfile(name);
+  remove: procedure.input(Named).handler(async ({ input: { name } }) => {
+    (await loadProfiles()).removeProfile(name);
     return { name };
   }),
 };

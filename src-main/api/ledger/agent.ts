@@ -28,14 +28,7 @@ import {
   Thread,
 } from '../../model/ledger';
 import { LedgerError, type RefusalCode } from '../../model/ledger/errors';
-import {
-  AGENT_INPUTS,
-  ATTACHMENT_BYTES,
-  ContributionsInput,
-  PackageInput,
-  ProgressInput,
-  ThreadInput,
-} from '../../model/ledger/inputs';
+import { AGENT_INPUTS, ATTACHMENT_BYTES, PackageInput } from '../../model/ledger/inputs';
 import type { Engine } from '../engine';
 import { attach } from './attaching';
 import type { About, HandlerOptions } from './operations';
@@ -99,7 +92,7 @@ export const agentRouter = {
       example: '--profile lab',
       reads: true,
     })
-    .input(z.strictObject({}))
+    .input(AGENT_INPUTS.whoami)
     .output(AgentIdentity)
     .handler(readHandler((records, _, { agent }) => identityOf(records, agent))),
 
@@ -250,7 +243,7 @@ export const agentRouter = {
       reads: true,
       refusals: ['not-found', 'not-authorized'],
     })
-    .input(PackageInput)
+    .input(AGENT_INPUTS.package)
     .output(PackageView)
     .handler(
       readHandler((records, input, { agent }) => packageView(records, ownPackage(records, agent.id, input.package))),
@@ -265,7 +258,7 @@ export const agentRouter = {
       reads: true,
       refusals: ['not-found'],
     })
-    .input(ProgressInput)
+    .input(AGENT_INPUTS.progress)
     .output(Standings.extend({ definition: Definition.extend({ version: z.int() }), ...pageShape(MeasuredResult) }))
     .handler(
       readHandler((records, input, caller) => {
@@ -283,7 +276,7 @@ export const agentRouter = {
       reads: true,
       refusals: ['not-found', 'not-authorized'],
     })
-    .input(ContributionsInput)
+    .input(AGENT_INPUTS.contributions)
     .output(z.object(pageShape(Contribution)))
     .handler(
       readHandler((records, input, { agent }) =>
@@ -299,7 +292,7 @@ export const agentRouter = {
       reads: true,
       refusals: ['not-found'],
     })
-    .input(ThreadInput)
+    .input(AGENT_INPUTS.thread)
     .output(Thread)
     .handler(
       readHandler((records, { id }, caller) => {
@@ -307,6 +300,6 @@ export const agentRouter = {
         return threadOf(records, id);
       }),
     ),
-};
+} satisfies Record<AgentOperation, unknown>;
 
-export type AgentOperation = keyof typeof agentRouter;
+export type AgentOperation = keyof typeof AGENT_INPUTS;

@@ -111,7 +111,9 @@ const LogName = z
   .regex(/^[\w-][\w.@+-]{0,199}(\/[\w-][\w.@+-]{0,199}){0,7}$/, 'must be a relative name of letters, digits and . _ -');
 const LogText = z.string().max(ATTACHMENT_BYTES);
 
+/** The input of every operation of the agent router, by its name. */
 export const AGENT_INPUTS = {
+  whoami: z.strictObject({}),
   lease: z.strictObject({
     project,
     role: Role.describe('The role to work in'),
@@ -151,6 +153,10 @@ export const AGENT_INPUTS = {
       .default([])
       .describe('Files that belong with it, such as sub-agents’ logs, named from the same folder as `name`'),
   }),
+  package: PackageInput,
+  progress: ProgressInput,
+  contributions: ContributionsInput,
+  thread: ThreadInput,
 };
 export type AgentInput<Name extends keyof typeof AGENT_INPUTS> = z.infer<(typeof AGENT_INPUTS)[Name]>;
 
@@ -160,7 +166,7 @@ export const WorkInput = z.strictObject({
   roles: z.array(Role).min(1),
   objective: objective.optional(),
   /** A saved setup's name, or the fields of a setup, such as `{ command }`. */
-  setup: z.union([z.string(), z.strictObject(Setup.shape).partial()]),
+  setup: z.lazy(() => z.union([z.string(), z.strictObject(Setup.shape).partial()])),
   /** The setup works in a fresh copy of this folder, and by default in an empty one. */
   workspace: z.string().min(1).optional(),
   /** Each worked copy is saved in this folder, under its package's id. */
