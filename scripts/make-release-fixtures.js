@@ -1,39 +1,17 @@
 // Makes this release's fixtures with the built command: a library with every feature's rows, and a task folder.
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
-import { promisify } from 'node:util';
-import { create } from 'tar';
 import { ClaudeLog } from '../test/support/claude-log.js';
 import { startModelServer } from '../test/support/model-server.js';
 import { anyQuote, pass, scriptedJudge } from '../test/support/scripted-judge.js';
+import { cutpoint, env, folder, inFreshFolder, saveFixture } from './lib/release-fixture.js';
 import { inRoot } from './lib/run.js';
 
-const CLI = process.env.CUTPOINT_TEST_CLI ?? inRoot('out/main/cli.js');
 /** What these print, later releases have to print too. */
 const VIEWS = [
   ...['sessions', 'tasks', 'results', 'agreement', 'suite list', 'setup list', 'audit list', 'effects list'],
   ...['ledger admin projects', 'trash list'],
-].map((command) => command.split(' '));
-
-/** A library records where its logs lay, so the place is one that says nothing of this machine. */
-const folder = '/tmp/cutpoint-release';
-fs.mkdirSync(folder, { mode: 0o700 });
-const library = path.join(folder, 'library');
-const env = { PATH: process.env.PATH, HOME: path.join(folder, 'home'), CUTPOINT_LIBRARY: library };
-const cutpoint = async (...args) =>
-  JSON.parse((await promisify(execFile)(process.execPath, [CLI, ...args, '--json'], { env, cwd: folder })).stdout);
-
-function rowCounts() {
-  const driver = Number(process.versions.napi) >= 10 ? 'better-sqlite3' : 'better-sqlite3-node20';
-  const db = new (createRequire(import.meta.url)(driver))(path.join(library, 'library.sqlite'));
-  const tables = `SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name`;
-  const names = db.prepare(tables).pluck().all();
-  const counts = names.map((name) => [name, db.prepare(`SELECT count(*) FROM ${name}`).pluck().get()]);
-  db.close();
-  return Object.fromEntries(counts);
-}
+];
 
 async function playEpisode() {
   fs.writeFileSync(path.join(folder, 'surface.csv'), 'A,B,value\n0,0,0.1\n0,1,0.2\n1,0,0.4\n1,1,0.3\n');
@@ -110,7 +88,7 @@ async function measureCommand({ id }) {
   await cutpoint('effects', 'run', 'length');
 }
 
-try {
+await inFreshFolder(async () => {
   const { session, task, audit } = await cutpoint('sample');
   // The sample leaves out what only a person's own work adds.
   const [decided, removed] = await cutpoint('results');
@@ -131,23 +109,6 @@ try {
   await cutpoint('task', 'edit', task, '--title', 'A draft that is in no version');
   await cutpoint('library', 'reclaim');
 
-  const views = [];
-  for (const args of VIEWS) views.push({ args, json: await cutpoint(...args) });
-  const rows = rowCounts();
   const { version } = JSON.parse(fs.readFileSync(inRoot('package.json'), 'utf8'));
-  const out = inRoot(`fixtures/releases/${version}`);
-  fs.mkdirSync(out, { recursive: true });
-  // Archives, because git would keep neither an empty folder nor the workspace's own `.git`.
-  const archive = (name, filter) =>
-    create(
-      { file: path.join(out, `${name}.tar.gz`), cwd: folder, gzip: { level: 9 }, portable: true, sync: true, filter },
-      [name],
-    );
-  archive('library', (name) => name !== 'library/sample');
-  archive('task');
-  fs.writeFileSync(path.join(out, 'contents.json'), `${JSON.stringify({ task, rows, views })}\n`);
-  const empty = Object.keys(rows).filter((name) => rows[name] === 0);
-  console.log(`Wrote ${out}. These tables have no rows in it: ${empty.join(', ')}.`);
-} finally {
-  fs.rmSync(folder, { recursive: true, force: true });
-}
+  await saveFixture(version, { archives: ['library', 'task'], commands: VIEWS, facts: { task } });
+});
