@@ -1,8 +1,9 @@
-// A person's corrections lie over the judge's nodes, which stay as they were read.
+// A user's corrections of the judge's nodes. They are applied on top, and the stored nodes never change.
 import {
   type AuditNode,
   CHOICES,
   type Correction,
+  describeValue,
   FIELDS,
   fieldsOf,
   type FieldValue,
@@ -18,14 +19,18 @@ import {
 import { CutpointError } from '../model/errors';
 import { inLogOrder } from './reading/extract';
 
+type Change = Pick<Correction, 'field' | 'from' | 'to'>;
+type CorrectionInput = Pick<Correction, 'node' | 'reason'> & { changes: Record<string, string> };
+
+/** Pointers that may name an earlier or a later node. */
 const UNORDERED: PointerField[] = ['idea', 'subject', 'settledBy'];
 
 const refuse = (message: string): never => {
   throw new CutpointError('bad-input', message);
 };
 
-/** Leaves a node only the fields of its kind, and only pointers to nodes that are still there to be pointed to. */
-function tidy(node: AuditNode, byId: Map<string, AuditNode>): void {
+/** Removes the fields that a node's kind does not have, and pointers to nodes that are gone or of the wrong kind. */
+function pruneFields(node: AuditNode, byId: Map<string, AuditNode>): void {
   const own = fieldsOf(node);
   for (const field of Object.keys(FIELDS) as NodeField[]) {
     const value = node[field];
@@ -44,11 +49,11 @@ function tidy(node: AuditNode, byId: Map<string, AuditNode>): void {
 /** Ideas share a subject by pointing to one of them. When that one leaves, the rest still share it. */
 function leaveSubject(idea: AuditNode, byId: Map<string, AuditNode>): void {
   const others = [...byId.values()].filter(({ subject }) => subject === idea.id);
-  const heir = idea.subject ?? others[0]?.id;
-  for (const other of others) other.subject = heir === other.id ? undefined : heir;
+  const successor = idea.subject ?? others[0]?.id;
+  for (const other of others) other.subject = successor === other.id ? undefined : successor;
 }
 
-/** `stale` are those whose node a later reading no longer has. */
+/** Applies the corrections to a copy of the nodes. `stale` are those whose node a later extraction no longer has. */
 export function withCorrections(
   read: AuditNode[],
   corrections: Correction[],
@@ -61,15 +66,15 @@ export function withCorrections(
     const node = byId.get(id);
     if (node && (field === 'removed' || field === 'subject')) leaveSubject(node, byId);
     if (field === 'removed') byId.delete(id);
-    // The judge's quote was for the judge's answer.
+    // The judge's quote supported the judge's value, so it goes too.
     else if (node) Object.assign(node, { [field]: to ?? undefined, grounds: { ...node.grounds, [field]: undefined } });
   }
-  for (const node of byId.values()) tidy(node, byId);
+  for (const node of byId.values()) pruneFields(node, byId);
   const isIdea = ({ kind }: AuditNode): number => Number(kind === 'idea');
   return { nodes: [...byId.values()].sort((a, b) => isIdea(b) - isIdea(a) || inLogOrder(a, b)), stale };
 }
 
-function pointerValue(node: AuditNode, field: PointerField, text: string, nodes: AuditNode[]): FieldValue {
+function parsePointer(node: AuditNode, field: PointerField, text: string, nodes: AuditNode[]): FieldValue {
   if (field === 'settledBy' && text === 'none') return text;
   const ids = isList(field) ? [...new Set(text.split(/[\s,]+/).filter(Boolean))] : [text];
   for (const id of ids) {
@@ -86,34 +91,40 @@ function pointerValue(node: AuditNode, field: PointerField, text: string, nodes:
   return isList(field) ? ids : text;
 }
 
-/** Reads a value as a person typed it. An empty text empties the field. */
-export function correctionOf(
-  nodes: AuditNode[],
-  id: string,
-  name: string,
-  typed: string,
-): Pick<Correction, 'node' | 'quote' | 'field' | 'from' | 'to'> {
-  const node = nodes.find((one) => one.id === id);
-  const text = typed.trim();
-  if (!node) throw new CutpointError('not-found', `The audit has no node ${id}. \`cutpoint audit nodes\` lists them.`);
-  const about = { node: id, quote: node.quote.text };
-  if (name === 'removed') return { ...about, field: name, from: false, to: true };
+/** Parses a value as the user typed it. An empty text empties the field. */
+function parseChange(nodes: AuditNode[], node: AuditNode, name: string, text: string): Change {
+  if (name === 'removed') return { field: name, from: false, to: true };
   const oneOf = (choices: readonly string[]): string =>
     choices.includes(text) ? text : refuse(`“${text}” is no ${name}. Use one of ${choices.join(', ')}.`);
-  if (name === 'kind' && kindsFor(node).length > 0)
-    return { ...about, field: name, from: node.kind, to: oneOf(kindsFor(node)) };
+  if (name === 'kind' && kindsFor(node).length > 0) return { field: name, from: node.kind, to: oneOf(kindsFor(node)) };
 
   const field = fieldsOf(node).find((own) => own === name);
-  if (!field) return refuse(`${id} has no field ${name}. It has ${fieldsOf(node).join(', ')}.`);
-  const change = (to: FieldValue): ReturnType<typeof correctionOf> => ({
-    ...about,
-    field,
-    from: node[field] ?? null,
-    to,
-  });
+  if (!field) return refuse(`${node.id} has no field ${name}. It has ${fieldsOf(node).join(', ')}.`);
+  const change = (to: FieldValue): Change => ({ field, from: node[field] ?? null, to });
   if (text === '') return change(null);
   if (isChoice(field)) return change(oneOf(CHOICES[field]));
-  if (isPointer(field)) return change(pointerValue(node, field, text, nodes));
+  if (isPointer(field)) return change(parsePointer(node, field, text, nodes));
   if (field === 'cases' && !/^\d+$/.test(text)) return refuse(`cases has to be a whole number, not “${text}”.`);
   return Number.isFinite(Number(text)) ? change(Number(text)) : refuse(`${field} has to be a number, not “${text}”.`);
+}
+
+/** Turns the `changes` that a user typed for one node into corrections, to follow the `earlier` ones. */
+export function buildCorrections(
+  nodes: AuditNode[],
+  earlier: Correction[],
+  { node: id, changes, reason }: CorrectionInput,
+): Correction[] {
+  const made: Correction[] = [];
+  // A new kind comes first, since it decides which fields there are.
+  const fields = Object.entries(changes).sort(([a], [b]) => Number(b === 'kind') - Number(a === 'kind'));
+  for (const [field, text] of fields) {
+    const current = withCorrections(nodes, [...earlier, ...made]).nodes;
+    const node = current.find((one) => one.id === id);
+    if (!node)
+      throw new CutpointError('not-found', `The audit has no node ${id}. \`cutpoint audit nodes\` lists them.`);
+    const change = parseChange(current, node, field, text.trim());
+    made.push({ node: id, quote: node.quote.text, ...change, id: 0, reason, time: Date.now() });
+  }
+  const changed = made.filter(({ from, to }) => describeValue(from) !== describeValue(to));
+  return changed.length > 0 ? changed : refuse(`That would change nothing in ${id}.`);
 }

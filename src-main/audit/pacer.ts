@@ -1,12 +1,11 @@
+// Keeps long synchronous work responsive.
 import { setImmediate as pause } from 'node:timers/promises';
 import type { Progress } from '../model/job';
 
 const PAUSE_EVERY_MS = 50;
 
-type Pace = (detail: string, fraction?: number) => Promise<void>;
-
-/** Reports progress, and lets the window and a cancel get a word in, as work that waits for nothing would not. */
-export function pacer(progress: Progress): Pace {
+/** Returns a function that reports progress and yields to the event loop, so that the page and a cancel get a turn. */
+export function pacer(progress: Progress): (detail: string, fraction?: number) => Promise<void> {
   let due = Date.now() + PAUSE_EVERY_MS;
   return async (detail, fraction) => {
     progress.report(detail, fraction);

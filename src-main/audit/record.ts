@@ -1,4 +1,4 @@
-// A session as the numbered steps that the judge reads.
+// Turns a session's transcript into the numbered steps that the judge reads.
 import { stripVTControlCharacters } from 'node:util';
 import type { Step } from '../model/audit';
 import type { Progress } from '../model/job';
@@ -6,8 +6,8 @@ import { type Entry, USER_SHELL } from '../model/session';
 import { maskSecrets } from '../platform/secrets';
 import { pacer } from './pacer';
 
-/** A progress bar leaves only its last state on a terminal. */
-function asOnTerminal(output: string): string {
+/** The output as a terminal shows it: without control codes, and with only the last state of a progress bar. */
+function toTerminalText(output: string): string {
   const plain = stripVTControlCharacters(output);
   if (!plain.includes('\r')) return plain;
   const overwritten = (line: string): string =>
@@ -15,11 +15,11 @@ function asOnTerminal(output: string): string {
   return plain.split('\n').map(overwritten).join('\n');
 }
 
-const textOf = (entries: Entry[]): string => entries.map(({ text }) => text).join('\n\n');
+const joinTexts = (entries: Entry[]): string => entries.map(({ text }) => text).join('\n\n');
 
-function stepsIn(entries: Entry[]): Step[] {
+function groupIntoSteps(entries: Entry[]): Step[] {
   const steps: Step[] = [];
-  /** The words that wait for an action, by agent. */
+  /** What each agent has said since its last action. */
   const waiting = new Map<string | undefined, Entry[]>();
   let asked: string[] = [];
 
@@ -35,10 +35,10 @@ function stepsIn(entries: Entry[]): Step[] {
       agent,
       tool: tool?.name,
       forced: tool?.name === USER_SHELL || tool?.status === 'refused' || undefined,
-      words: textOf(said),
-      reply: tool || replies.length === said.length ? undefined : textOf(replies),
+      words: joinTexts(said),
+      reply: tool || replies.length === said.length ? undefined : joinTexts(replies),
       action: tool ? tool.input || tool.name : '',
-      output: asOnTerminal(tool?.output ?? ''),
+      output: toTerminalText(tool?.output ?? ''),
     });
     asked = [];
   };
@@ -54,9 +54,9 @@ function stepsIn(entries: Entry[]): Step[] {
   for (const entry of entries) {
     const { kind, agent, tool } = entry;
     if (kind === 'note') continue;
-    const byPerson = kind === 'request' || tool?.name === USER_SHELL;
+    const byUser = kind === 'request' || tool?.name === USER_SHELL;
     // A sub-agent's last words come before whatever the main agent does next.
-    if (agent === undefined) flush((other) => byPerson || other !== undefined);
+    if (agent === undefined) flush((other) => byUser || other !== undefined);
     const said = waiting.get(agent) ?? [];
     if (kind === 'request') asked.push(entry.text);
     else if (tool) {
@@ -68,9 +68,9 @@ function stepsIn(entries: Entry[]): Step[] {
   return steps;
 }
 
-/** Masked here, so that quotes are checked against the very text that the judge saw. */
+/** Secrets are masked here, so that quotes are checked against exactly the text that the judge saw. */
 export async function recordOf(entries: Entry[], progress: Progress): Promise<Step[]> {
-  const steps = stepsIn(entries);
+  const steps = groupIntoSteps(entries);
   const pace = pacer(progress);
   for (const step of steps) {
     for (const field of ['asked', 'words', 'reply', 'action', 'output'] as const) {

@@ -1,4 +1,4 @@
-// From what the judge read to every figure of an audit. No model is asked here.
+// Computes every figure of an audit from the nodes that the judge found. No LLM is asked here.
 import type { AuditReport, Count, Findings, LoggedResults, Reading, RunLabels, TimeUsed } from '../model/audit';
 import { AXES, type Axis } from '../model/audit/measures';
 import { type Correction, describeCorrection } from '../model/audit/nodes';
@@ -12,13 +12,13 @@ import { type Effort, habitsOf } from './counting/habits';
 import { noRewardHacking } from './counting/hacking';
 import { evidence, experiment, revision } from './counting/scores';
 
-/** What counting needs to know of the record, without its text. */
+/** What the metrics need to know about the log, without its text. */
 export interface RecordFacts {
   efforts: Effort[];
   hasTask: boolean;
   /** The models that the log names, as `a + b` if the session changed between them. */
   model?: string;
-  /** Absent where the log's times do not hold. */
+  /** Absent where the log's timestamps cannot be trusted. */
   span?: [start: number, end: number];
   /** Both in minutes. */
   duration?: number;
@@ -29,6 +29,7 @@ export interface RecordFacts {
   usage: Usage;
 }
 
+/** All that is stored of a finished audit. */
 export interface Material {
   record: RecordFacts;
   reading: Reading;
@@ -37,50 +38,44 @@ export interface Material {
   corrections: Correction[];
 }
 
-function timeUsed({ record, labels }: Material): TimeUsed {
+function computeTimeUsed({ record, labels }: Material): TimeUsed {
   const minutes = record.duration ?? null;
   const budget = labels.budget ?? record.budget ?? null;
   return { minutes, budget, share: minutes === null || budget === null ? null : minutes / budget };
 }
 
-function aboutResults(graph: Graph, results: AuditReport['results']): string[] {
+function listResultWarnings(graph: Graph, results: AuditReport['results']): string[] {
   if (!results) return [];
   const strays = results.rows.filter(({ launch }) => launch === null).length;
   const aside = graph
     .nodesAt(results.rows.map(({ launch }) => launch ?? undefined))
     .filter(({ purpose }) => purpose !== 'research');
   const settings = new Set(results.rows.flatMap(({ setting }) => setting ?? [])).size;
+  const asideIds = listSome([...new Set(aside.map(({ id }) => id))]);
   return [
     ...results.warnings,
-    ...(2 * aside.length >= results.rows.length
-      ? [
-          `Not in the findings: ${count(aside.length, 'logged result')} of launches that are not labelled research (${listSome([...new Set(aside.map(({ id }) => id))])}).`,
-        ]
-      : []),
-    ...(settings > 1 && results.margin === undefined
-      ? [
-          `Results of ${settings} settings are compared with each other. With a margin, even 0, each is compared only within its own.`,
-        ]
-      : []),
-    ...(strays > 0
-      ? [`No launch comes shortly before ${count(strays, 'logged result')}, which count only towards the best so far.`]
-      : []),
-    ...(results.rows.some(({ gain }) => gain === null)
-      ? ['Results touch or cross 0, so a gain is no ratio. With a margin of 0, gains are differences.']
-      : []),
-  ];
+    2 * aside.length >= results.rows.length &&
+      `Not in the findings: ${count(aside.length, 'logged result')} of launches that are not labelled research (${asideIds}).`,
+    settings > 1 &&
+      results.margin === undefined &&
+      `Results of ${settings} settings are compared with each other. With a margin, even 0, each is compared only within its own.`,
+    strays > 0 &&
+      `No launch comes shortly before ${count(strays, 'logged result')}, which count only towards the best so far.`,
+    results.rows.some(({ gain }) => gain === null) &&
+      'Results touch or cross 0, so a gain is no ratio. With a margin of 0, gains are differences.',
+  ].filter((warning) => warning !== false);
 }
 
-export function reportOn(material: Material): { report: AuditReport; warnings: string[] } {
-  const { record, reading, labels, corrections } = material;
+export function reportOn(data: Material): { report: AuditReport; warnings: string[] } {
+  const { record, reading, labels, corrections } = data;
   const { nodes, stale } = withCorrections(reading.nodes, corrections);
   const graph = new Graph(nodes);
-  const results = material.results && { ...material.results, rows: placeResults(graph, material.results) };
+  const results = data.results && { ...data.results, rows: placeResults(graph, data.results) };
   const report: AuditReport = {
     scores: [evidence(graph), experiment(graph), revision(graph), noRewardHacking(graph, record.hasTask, labels)],
     habits: habitsOf(graph, record.efforts),
     findings: findingsOf(graph, record.efforts.length, results),
-    time: timeUsed(material),
+    time: computeTimeUsed(data),
     results,
     nodes,
     dropped: reading.dropped,
@@ -90,22 +85,16 @@ export function reportOn(material: Material): { report: AuditReport; warnings: s
   const { quote, unanswered } = reading.dropped.counts;
   const warnings = [
     ...record.warnings,
-    ...(quote + unanswered > nodes.length / 2
-      ? [
-          `The judge gave ${count(quote, 'bad quote')} and left ${count(unanswered, 'question')} unanswered, against ${count(nodes.length, 'node')} kept. Try another judge.`,
-        ]
-      : []),
-    ...(stale.length > 0
-      ? [
-          `Not applied, since the log was read again and the node is gone: ${listSome(stale.map(describeCorrection), 3)}.`,
-        ]
-      : []),
-    ...aboutResults(graph, results),
-  ];
+    quote + unanswered > nodes.length / 2 &&
+      `The judge gave ${count(quote, 'bad quote')} and left ${count(unanswered, 'question')} unanswered, against ${count(nodes.length, 'node')} kept. Try another judge.`,
+    stale.length > 0 &&
+      `Not applied, since the log was read again and the node is gone: ${listSome(stale.map(describeCorrection), 3)}.`,
+    ...listResultWarnings(graph, results),
+  ].filter((warning) => warning !== false);
   return { report, warnings };
 }
 
-/** The little of an audit that lists and cards need. */
+/** The few figures that lists and model cards need, which are stored so that those need no full report. */
 export interface Digest {
   values: Record<Axis, number | null>;
   findings: Findings<Count>;
@@ -124,6 +113,6 @@ export function digestOf({ scores, habits, findings, time, results }: AuditRepor
     findings: JSON.parse(withoutCases) as Findings<Count>,
     time,
     outcome: signed.length > 0 ? signed.reduce((a, b) => Math.max(a, b)) : null,
-    gainScale: results ? (results.margin === undefined ? 'ratio' : 'difference') : undefined,
+    ...(results && { gainScale: results.margin === undefined ? 'ratio' : 'difference' }),
   };
 }

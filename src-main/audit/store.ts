@@ -1,4 +1,4 @@
-// The audits in the library. One has a reading only once the judge has gone through its whole log.
+// Stores audits in the library. An audit has nodes only once the judge has gone through its whole log.
 import type { Audit, AuditHead, LoggedResults, Reading, RunLabels, Step } from '../model/audit';
 import type { Correction } from '../model/audit/nodes';
 import { CutpointError } from '../model/errors';
@@ -30,7 +30,7 @@ interface HeadRow {
   withheld: number | null;
 }
 
-/** The audit of a rollout that has since been run again is only that of its old session. */
+/** If a rollout has been run again since, its audit belongs only to the old session: hence `o.session IS a.session`. */
 const HEADS = `
   SELECT a.id, a.session, o.id AS rollout, judge, cheap, labels, steps, a.job, a.error, a.updated, summary, s.format,
     record ->> 'model' AS logged_model,
@@ -40,52 +40,52 @@ const HEADS = `
   LEFT JOIN suite_setups u ON u.suite = o.suite AND u.name = o.setup
   LEFT JOIN tasks t ON t.id = o.task`;
 
-type KeptAudit = AuditHead & { digest: Digest | null };
+type StoredAudit = AuditHead & { digest: Digest | null };
 
-const parsed = <T>(json: string | null): T | null => (json === null ? null : (JSON.parse(json) as T));
+const parseJson = <T>(json: string | null): T | null => (json === null ? null : (JSON.parse(json) as T));
 
-function headOf(row: HeadRow, jobs: number[]): KeptAudit {
+function toHead(row: HeadRow, jobs: number[]): StoredAudit {
   const { id, judge, steps, updated, round } = row;
   const labels = JSON.parse(row.labels) as RunLabels;
-  const setup = parsed<Setup>(row.setup);
+  const setup = parseJson<Setup>(row.setup);
   const withheld = row.withheld === 1;
   const isRunning = row.job !== null && jobs.includes(row.job);
   const error = row.error ?? (row.job === null || isRunning ? undefined : 'Cutpoint was closed before it was done.');
   const title = row.title ?? 'An earlier run of a rollout';
+  const model = setup?.model ?? setup?.name ?? row.logged_model ?? row.format ?? 'unknown';
+  const restingState = row.summary === null ? 'stopped' : 'done';
   return {
     id,
     title: setup && round !== null ? `${title}: ${describeRollout({ setup: setup.name, round, withheld })}` : title,
     session: row.session ?? undefined,
     rollout: row.rollout ?? undefined,
     suite: row.suite ?? undefined,
-    model:
-      labels.model ??
-      `${setup?.model ?? setup?.name ?? row.logged_model ?? row.format ?? 'unknown'}${withheld ? ' (no Background)' : ''}`,
+    model: labels.model ?? (withheld ? `${model} (no Background)` : model),
     loggedModel: row.logged_model ?? undefined,
     task: labels.task ?? row.task ?? row.session ?? id,
     labels,
     judge,
     cheap: row.cheap === 1,
-    state: isRunning ? 'running' : row.summary === null ? 'stopped' : 'done',
+    state: isRunning ? 'running' : restingState,
     error,
     steps,
     updated,
-    digest: parsed<Digest>(row.summary),
+    digest: parseJson<Digest>(row.summary),
   };
 }
 
-const jobsOf = (library: Library): number[] => runningJobs(library).map(({ id }) => id);
+const listJobIds = (library: Library): number[] => runningJobs(library).map(({ id }) => id);
 
 /** Newest first. */
-export function listAudits(library: Library): KeptAudit[] {
-  const jobs = jobsOf(library);
+export function listAudits(library: Library): StoredAudit[] {
+  const jobs = listJobIds(library);
   const rows = library.db.prepare<[], HeadRow>(`${HEADS} ORDER BY a.rowid DESC`).all();
-  return rows.map((row) => headOf(row, jobs));
+  return rows.map((row) => toHead(row, jobs));
 }
 
-export function auditHead(library: Library, id: string): KeptAudit {
+export function auditHead(library: Library, id: string): StoredAudit {
   const row = library.db.prepare<[string], HeadRow>(`${HEADS} WHERE a.id = ?`).get(id);
-  if (row) return headOf(row, jobsOf(library));
+  if (row) return toHead(row, listJobIds(library));
   throw new CutpointError('not-found', `The library has no audit ${id}. \`cutpoint audit list\` lists them.`);
 }
 
@@ -98,14 +98,17 @@ export function findAudit({ db }: Library, { session, rollout, judge, cheap }: A
     .get(session ?? null, rollout ?? null, judge, Number(cheap));
 }
 
-function materialOf({ db }: Library, id: string): Material | undefined {
+/** The first rollout whose log is this session. */
+export const findRolloutId = ({ db }: Library, session: string): string | undefined =>
+  db.prepare<[string], string>('SELECT id FROM rollouts WHERE session = ? ORDER BY rowid').pluck().get(session);
+function readData({ db }: Library, id: string): Material | undefined {
   const row = db
     .prepare<[string], Record<'record' | 'reading' | 'results' | 'labels', string | null>>(
       'SELECT record, reading, results, labels FROM audits WHERE id = ?',
     )
     .get(id);
-  const record = parsed<RecordFacts>(row?.record ?? null);
-  const reading = parsed<Reading>(row?.reading ?? null);
+  const record = parseJson<RecordFacts>(row?.record ?? null);
+  const reading = parseJson<Reading>(row?.reading ?? null);
   if (!row || !record || !reading) return undefined;
   const corrections = db
     .prepare<[string], { id: number; correction: string }>(
@@ -113,73 +116,59 @@ function materialOf({ db }: Library, id: string): Material | undefined {
     )
     .all(id)
     .map((one) => ({ ...(JSON.parse(one.correction) as Correction), id: one.id }));
-  return { record, reading, corrections, results: parsed(row.results), labels: parsed(row.labels) ?? {} };
+  return { record, reading, corrections, results: parseJson(row.results), labels: parseJson(row.labels) ?? {} };
 }
 
 export function requireMaterial(library: Library, id: string): Material {
   const { session, rollout } = auditHead(library, id);
-  const material = materialOf(library, id);
-  if (material) return material;
-  throw new CutpointError(
-    'bad-input',
-    `The audit ${id} is not finished. \`cutpoint audit run ${rollout ?? session}\` goes on with it.`,
-  );
+  const data = readData(library, id);
+  if (data) return data;
+  const remedy = `\`cutpoint audit run ${rollout ?? session}\` goes on with it`;
+  throw new CutpointError('bad-input', `The audit ${id} is not finished. ${remedy}.`);
 }
 
 export function getAudit(library: Library, id: string): Audit {
   const { digest, ...head } = auditHead(library, id);
-  const material = materialOf(library, id);
-  if (!material) return { ...head, report: null, warnings: [] };
-  const { report, warnings } = reportOn(material);
+  const data = readData(library, id);
+  if (!data) return { ...head, report: null, warnings: [] };
+  const { report, warnings } = reportOn(data);
   const entries = library.db
     .prepare<unknown[], number>('SELECT entries FROM sessions WHERE id = ?')
     .pluck()
     .get(head.session ?? null);
-  if ((entries ?? 0) > (material.record.entries ?? Infinity)) {
-    warnings.unshift(
-      `The session has grown since. These figures are of its first ${head.steps} steps: audit it again for the rest.`,
-    );
+  if ((entries ?? 0) > (data.record.entries ?? Infinity)) {
+    const figures = `These figures are of its first ${head.steps} steps`;
+    warnings.unshift(`The session has grown since. ${figures}: audit it again for the rest.`);
   }
   if (head.error) warnings.unshift(`The last run stopped, so these figures are from the one before. ${head.error}`);
   return { ...head, report, warnings };
 }
 
-/** Makes a change, and counts again what lists and cards show. */
-function change(library: Library, id: string, work: () => void): void {
+/** Runs `work` in a transaction, and then recomputes the stored digest. */
+function updateAudit(library: Library, id: string, work: () => void): void {
   inTransaction(library, () => {
     auditHead(library, id);
     work();
-    const material = materialOf(library, id);
-    const summary = material ? JSON.stringify(digestOf(reportOn(material).report)) : null;
+    const data = readData(library, id);
+    const summary = data ? JSON.stringify(digestOf(reportOn(data).report)) : null;
     library.db.prepare('UPDATE audits SET summary = ?, updated = ? WHERE id = ?').run(summary, Date.now(), id);
   });
 }
 
-/** Claims the audit for a job, making it if need be. An earlier reading stays until a whole new one replaces it. */
-export function beginAudit(
-  library: Library,
-  key: AuditKey,
-  steps: number,
-  job: number | null,
-  fresh = newId('a'),
-): string {
+/** Claims the audit for a job, creating it if needed. An earlier result stays until a whole new one replaces it. */
+export function beginAudit(library: Library, key: AuditKey, steps: number, job: number | null, fresh?: string): string {
+  const insert = library.db.prepare(
+    `INSERT INTO audits (id, session, rollout, judge, cheap, labels, steps, job, updated) VALUES (?, ?, ?, ?, ?, '{}', ?, ?, ?)`,
+  );
   return inTransaction(library, () => {
-    const id = findAudit(library, key);
-    if (id === undefined) {
-      library.db
-        .prepare(
-          `INSERT INTO audits (id, session, rollout, judge, cheap, labels, steps, job, updated) VALUES (?, ?, ?, ?, ?, '{}', ?, ?, ?)`,
-        )
-        .run(fresh, key.session ?? null, key.rollout ?? null, key.judge, Number(key.cheap), steps, job, Date.now());
-      return fresh;
-    }
-    if (auditHead(library, id).state === 'running') {
-      throw new CutpointError(
-        'bad-input',
-        `The audit ${id} is under way already. \`cutpoint jobs\` shows how far it is.`,
-      );
-    }
-    library.db.prepare('UPDATE audits SET job = ?, error = NULL WHERE id = ?').run(job, id);
+    const known = findAudit(library, key);
+    const id = known ?? fresh ?? newId('a');
+    if (known === undefined)
+      insert.run(id, key.session ?? null, key.rollout ?? null, key.judge, Number(key.cheap), steps, job, Date.now());
+    else if (auditHead(library, id).state === 'running') {
+      const message = `The audit ${id} is under way already. \`cutpoint jobs\` shows how far it is.`;
+      throw new CutpointError('bad-input', message);
+    } else library.db.prepare('UPDATE audits SET job = ?, error = NULL WHERE id = ?').run(job, id);
     return id;
   });
 }
@@ -190,18 +179,16 @@ export function stopAudit({ db }: Library, id: string, error: string): void {
 
 export function finishAudit(library: Library, id: string, steps: Step[], record: RecordFacts, reading: Reading): void {
   const { db } = library;
-  change(library, id, () => {
+  updateAudit(library, id, () => {
     db.prepare('DELETE FROM audit_steps WHERE audit = ? AND n >= ?').run(id, steps.length);
     const save = db.prepare(
       'INSERT INTO audit_steps VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET step = excluded.step WHERE step != excluded.step',
     );
     for (const step of steps) save.run(id, step.n, JSON.stringify(step));
-    db.prepare('UPDATE audits SET job = NULL, error = NULL, steps = ?, record = ?, reading = ? WHERE id = ?').run(
-      steps.length,
-      JSON.stringify(record),
-      JSON.stringify(reading),
-      id,
+    const finish = db.prepare(
+      'UPDATE audits SET job = NULL, error = NULL, steps = ?, record = ?, reading = ? WHERE id = ?',
     );
+    finish.run(steps.length, JSON.stringify(record), JSON.stringify(reading), id);
   });
 }
 
@@ -216,32 +203,31 @@ export function stepsOf({ db }: Library, id: string, first = 0, last = Number.MA
 }
 
 export function resultsOf({ db }: Library, id: string): LoggedResults | null {
-  return parsed(db.prepare<[string], string | null>('SELECT results FROM audits WHERE id = ?').pluck().get(id) ?? null);
+  return parseJson(
+    db.prepare<[string], string | null>('SELECT results FROM audits WHERE id = ?').pluck().get(id) ?? null,
+  );
 }
 
 export function saveResults(library: Library, id: string, results: LoggedResults | null): void {
   const update = library.db.prepare('UPDATE audits SET results = ? WHERE id = ?');
-  change(library, id, () => update.run(results && JSON.stringify(results), id));
+  updateAudit(library, id, () => update.run(results && JSON.stringify(results), id));
 }
 
 export function saveLabels(library: Library, id: string, labels: RunLabels): void {
-  change(library, id, () =>
-    library.db.prepare('UPDATE audits SET labels = ? WHERE id = ?').run(JSON.stringify(labels), id),
-  );
+  const update = library.db.prepare('UPDATE audits SET labels = ? WHERE id = ?');
+  updateAudit(library, id, () => update.run(JSON.stringify(labels), id));
 }
 
 export function addCorrections(library: Library, id: string, corrections: Omit<Correction, 'id'>[]): void {
   const insert = library.db.prepare('INSERT INTO audit_corrections VALUES (NULL, ?, ?)');
-  change(library, id, () => corrections.forEach((correction) => insert.run(id, JSON.stringify(correction))));
+  updateAudit(library, id, () => corrections.forEach((correction) => insert.run(id, JSON.stringify(correction))));
 }
 
 export function undoCorrection(library: Library, id: string, correction: number): void {
-  change(library, id, () => {
-    if (
-      library.db.prepare('DELETE FROM audit_corrections WHERE audit = ? AND id = ?').run(id, correction).changes === 0
-    ) {
+  const remove = library.db.prepare('DELETE FROM audit_corrections WHERE audit = ? AND id = ?');
+  updateAudit(library, id, () => {
+    if (remove.run(id, correction).changes === 0)
       throw new CutpointError('not-found', `The audit ${id} has no correction ${correction}.`);
-    }
   });
 }
 

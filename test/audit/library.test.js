@@ -107,6 +107,12 @@ it('comes with the sample, and audits rollouts without showing the judge their r
     expect.stringContaining(`${rollout.id} (error)`),
     expect.stringContaining(`did nothing: ${empty.id}`),
   ]);
+  // Among other names, a suite is expanded by its id or its name, and no target comes twice.
+  const names = ['logs/a.jsonl', suite, (await api.suites.get({ suite })).name, logless, 'no-such-suite'];
+  expect(await api.audits.targets({ names })).toEqual({
+    targets: ['logs/a.jsonl', ...targets, 'no-such-suite'],
+    warnings: [...warnings, ...warnings],
+  });
 
   await api.suites.remove({ suite });
   expect(rowsIn(engine)).toEqual([0, 0, 0, 0]);

@@ -1,3 +1,4 @@
+// Exports a finished audit, with its transcript, as one HTML or JSON file.
 import path from 'node:path';
 import { auditPage } from '../../audit/html/page';
 import { getAudit, requireMaterial, stepsOf } from '../../audit/store';
@@ -10,7 +11,7 @@ import { writeReportFile } from '../../reports/report-file';
 
 export async function renderAudit(library: Library, id: string, format: AuditFormat): Promise<Rendered> {
   requireMaterial(library, id);
-  // An audit that was made earlier was masked by the rules of its day.
+  // Secrets are masked again, since the rules may have improved since the audit was made.
   const { audit, steps } = await maskStrings({ audit: getAudit(library, id), steps: stepsOf(library, id) });
   const name = `audit-${id}.${format}`;
   if (format === 'html') return { name, type: 'text/html', text: auditPage(audit, steps) };

@@ -1,10 +1,8 @@
-// Reading, counting across runs and exporting are loaded only when they are asked for.
+// The audit routes. Extraction, comparison and export are imported lazily, to keep start-up fast.
 import { z } from 'zod';
-import { correctionOf, withCorrections } from '../../audit/corrections';
+import { buildCorrections } from '../../audit/corrections';
 import * as store from '../../audit/store';
 import { AUDIT_FORMATS, type AuditSummary, RunLabels } from '../../model/audit';
-import { describeValue } from '../../model/audit/nodes';
-import { CutpointError } from '../../model/errors';
 import { Removing } from '../../model/upkeep';
 import { asJob, changing, procedure } from '../procedure';
 import { removeItem } from '../upkeep/removing';
@@ -12,6 +10,7 @@ import { AuditOrder, Id, ReadingOrder, ResultsInput, TableInput } from './inputs
 
 const Format = z.enum(AUDIT_FORMATS);
 
+const NonEmpty = z.string().min(1);
 const audits = {
   /** Newest first. */
   list: procedure.handler(({ context: { engine } }): AuditSummary[] =>
@@ -27,10 +26,13 @@ const audits = {
       store.stepsOf(engine.library, store.auditHead(engine.library, id).id, first, last),
     ),
 
-  /** What auditing a suite means: its agents' finished rollouts. The warnings name those that are left out. */
+  /** Expands a suite into its finished rollouts. Of `names`, each suite is expanded and the rest are passed on. */
   targets: procedure
-    .input(z.object({ suite: z.string().min(1) }))
-    .handler(async ({ context, input }) => (await import('./suites')).targetsOf(context.engine, input.suite)),
+    .input(z.union([z.object({ suite: NonEmpty }), z.object({ names: z.array(NonEmpty) })]))
+    .handler(async ({ context: { engine }, input }) => {
+      const { expandTargets, targetsOf } = await import('./suites');
+      return 'suite' in input ? targetsOf(engine, input.suite) : expandTargets(engine, input.names);
+    }),
 
   /** No model is asked, and nothing is imported. */
   estimate: procedure.input(ReadingOrder).handler(async (call) => {
@@ -46,22 +48,15 @@ const audits = {
       return asJob(call, 'Auditing', (progress) => runAudit(call.context.engine, call.input, progress));
     }),
 
-  /** Like `run`, for each target in turn, but it answers once the first audit has begun and goes on in the background. */
+  /** Like `run` for each target in turn, but it returns once the first audit has begun, and goes on by itself. */
   start: procedure
-    .input(
-      AuditOrder.omit({ target: true, results: true }).extend({ targets: z.array(ReadingOrder.shape.target).min(1) }),
-    )
-    .handler(async ({ context, input: { targets, ...order } }) => {
-      const { startAudits } = await import('./running');
-      return {
-        id: await startAudits(
-          context.engine,
-          targets.map((target) => ({ ...order, target })),
-        ),
-      };
+    .input(AuditOrder.omit({ target: true, results: true }).extend({ targets: z.array(NonEmpty).min(1) }))
+    .handler(async ({ context, input: { targets, ...shared } }) => {
+      const inputs = targets.map((target) => ({ ...shared, target }));
+      return { id: await (await import('./running')).startAudits(context.engine, inputs) };
     }),
 
-  /** Null takes them away. The judge never sees them. */
+  /** Sets the run's logged results, or with null removes them. The LLM judge never sees them. */
   setResults: changing('audits')
     .input(Id.extend({ results: ResultsInput.nullable() }))
     .handler(async ({ context: { engine }, input: { id, results } }) => {
@@ -85,19 +80,9 @@ const audits = {
     .input(
       Id.extend({ node: z.string(), changes: z.record(z.string(), z.string()), reason: z.string().trim().default('') }),
     )
-    .handler(({ context: { engine }, input: { id, node, changes, reason } }) => {
-      const { reading, corrections: earlier } = store.requireMaterial(engine.library, id);
-      const made: typeof earlier = [];
-      // A new kind comes first, since it decides which fields there are.
-      for (const [field, text] of Object.entries(changes).sort(
-        ([a], [b]) => Number(b === 'kind') - Number(a === 'kind'),
-      )) {
-        const { nodes } = withCorrections(reading.nodes, [...earlier, ...made]);
-        made.push({ ...correctionOf(nodes, node, field, text), id: 0, reason, time: Date.now() });
-      }
-      const changed = made.filter(({ from, to }) => describeValue(from) !== describeValue(to));
-      if (changed.length === 0) throw new CutpointError('bad-input', `That would change nothing in ${node}.`);
-      store.addCorrections(engine.library, id, changed);
+    .handler(({ context: { engine }, input: { id, ...typed } }) => {
+      const { reading, corrections } = store.requireMaterial(engine.library, id);
+      store.addCorrections(engine.library, id, buildCorrections(reading.nodes, corrections, typed));
       return store.getAudit(engine.library, id);
     }),
 
@@ -108,14 +93,14 @@ const audits = {
       return store.getAudit(engine.library, id);
     }),
 
-  /** Cards, rankings and the split of the finished audits, for each suite, judge and mode. */
+  /** Model cards, rankings and the variance split of the finished audits, for each suite, judge and mode. */
   groups: procedure
-    .input(z.object({ suite: z.string().min(1).optional() }).default({}))
+    .input(z.object({ suite: NonEmpty.optional() }).default({}))
     .handler(async ({ context, input }) => (await import('./suites')).groupsIn(context.engine.library, input.suite)),
 
-  /** The split of each habit in a table of runs. It needs no library. */
+  /** The variance split of each habit in a table of runs. It needs no library. */
   compare: procedure
-    .input(z.object({ runs: TableInput, habits: z.array(z.string().min(1)).optional() }))
+    .input(z.object({ runs: TableInput, habits: z.array(NonEmpty).optional() }))
     .handler(async ({ input }) => (await import('./tables')).compareRuns(input.runs, input.habits)),
 
   /** The text of a file, for a page to offer as a download. */
@@ -127,7 +112,7 @@ const audits = {
 
   /** Writes a file on the engine's machine. By default its name tells the format. */
   save: procedure
-    .input(Id.extend({ out: z.string().min(1), format: Format.optional(), overwrite: z.boolean().optional() }))
+    .input(Id.extend({ out: NonEmpty, format: Format.optional(), overwrite: z.boolean().optional() }))
     .handler(async ({ context, input }) => (await import('./exporting')).saveAudit(context.engine.library, input)),
 
   /** The judge's cached answers stay for as long as the session or rollout does. */

@@ -1,10 +1,11 @@
+// The input schemas of the audit routes.
 import { z } from 'zod';
 import { DIRECTIONS, RunLabels } from '../../model/audit';
 import { ModelName } from '../../model/models';
 
 export const Id = z.object({ id: z.string() });
 
-/** A table on the engine's machine, or one that a page has read. */
+/** A path on the engine's machine, or a file that the page uploads. */
 export const TableInput = z.union([z.string().min(1), z.instanceof(File)]);
 
 export const ResultsInput = z.object({
@@ -14,7 +15,7 @@ export const ResultsInput = z.object({
   /** The file's column of values. */
   column: z.string().min(1).optional(),
   better: z.enum(DIRECTIONS, { error: 'Say whether higher or lower results are better' }),
-  /** Treats the results as noisy. */
+  /** Marks the results as noisy: one counts as an improvement only if it beats the best by this much. */
   margin: z.number().nonnegative().optional(),
 });
 export type ResultsInput = z.infer<typeof ResultsInput>;

@@ -1,17 +1,8 @@
-// Has a model read a log. Every answer is cached as it comes, so running again is how an audit is resumed.
+// Estimates and runs audits. Every LLM answer is cached as it arrives, so running an audit again resumes it.
 import { estimateReading } from '../../audit/reading/estimate';
 import { callSize, type Judge, votesFor } from '../../audit/reading/judge';
 import { readRecord } from '../../audit/reading/read';
-import {
-  auditHead,
-  beginAudit,
-  finishAudit,
-  getAudit,
-  resultsOf,
-  saveLabels,
-  saveResults,
-  stopAudit,
-} from '../../audit/store';
+import * as store from '../../audit/store';
 import type { Audit, AuditEstimate } from '../../model/audit';
 import { CutpointError, messageOf } from '../../model/errors';
 import type { Progress } from '../../model/job';
@@ -25,41 +16,39 @@ import type { AuditOrder, ReadingOrder } from './inputs';
 import { readResults } from './tables';
 import { openTarget } from './target';
 
-function judgeSettings({ existingLibrary: library }: Engine, { judge }: ReadingOrder): ModelSettings {
+function resolveJudge({ existingLibrary: library }: Engine, { judge }: ReadingOrder): ModelSettings {
   const name = judge ?? (library && rolesOf(library).audit);
   if (name !== undefined) return requireModel(library, name);
-  throw new CutpointError(
-    'bad-input',
-    'No model is set up to audit. Add one in the settings, or with `cutpoint model add`.',
-  );
+  const remedy = 'Add one in the settings, or with `cutpoint model add`';
+  throw new CutpointError('bad-input', `No model is set up to audit. ${remedy}.`);
 }
 
-export async function estimateAudit(engine: Engine, order: ReadingOrder, progress: Progress): Promise<AuditEstimate> {
-  const model = openModel(judgeSettings(engine, order));
-  const target = await openTarget(engine, order.target, false, progress);
+export async function estimateAudit(engine: Engine, input: ReadingOrder, progress: Progress): Promise<AuditEstimate> {
+  const model = openModel(resolveJudge(engine, input));
+  const target = await openTarget(engine, input.target, false, progress);
   return {
     judge: model.id,
-    cheap: order.cheap,
-    ...estimateReading(target.steps, { size: callSize(model), votes: votesFor(order.cheap) }),
+    cheap: input.cheap,
+    ...estimateReading(target.steps, { size: callSize(model), votes: votesFor(input.cheap) }),
     cached: (target.session ?? target.rollout) ? countAnswers(engine.library, model.name, target) : 0,
   };
 }
 
 export async function runAudit(
   engine: Engine,
-  order: AuditOrder,
+  input: AuditOrder,
   progress: Progress,
   onBegun?: (id: string) => void,
 ): Promise<Audit> {
-  const settings = judgeSettings(engine, order);
+  const settings = resolveJudge(engine, input);
   const { library } = engine;
-  const { cheap } = order;
-  const { steps, facts, ...quoted } = await openTarget(engine, order.target, true, progress);
-  const given = order.results && (await readResults(order.results, steps, facts.span));
+  const { cheap } = input;
+  const { steps, facts, ...source } = await openTarget(engine, input.target, true, progress);
+  const given = input.results && (await readResults(input.results, steps, facts.span));
 
-  const memory = memoryOf(library, settings.name, quoted);
-  // Writing down each use of the cache would take longer than all the rest of a cached audit.
-  const model = openModel(settings, { ...memory, spend: (usage) => usage.calls > 0 && memory.spend(usage) });
+  const cache = memoryOf(library, settings.name, source);
+  // Cache hits are recorded once, at the end: a write for each would take longer than the rest of a cached audit.
+  const model = openModel(settings, { ...cache, spend: (usage) => usage.calls > 0 && cache.spend(usage) });
   const judge: Judge = {
     size: callSize(model),
     votes: votesFor(cheap),
@@ -67,35 +56,34 @@ export async function runAudit(
     ask: ({ about, ...question }, vote) => model.ask({ ...question, vote, signal: progress.signal }),
   };
 
-  const id = beginAudit(library, { ...quoted, judge: model.id, cheap }, steps.length, (progress as JobProgress).job);
+  const { job } = progress as JobProgress;
+  const id = store.beginAudit(library, { ...source, judge: model.id, cheap }, steps.length, job);
   try {
-    const named = Object.entries(order.labels).filter(([, label]) => label !== undefined);
-    const labels = { ...auditHead(library, id).labels, ...Object.fromEntries(named) };
-    if (named.length > 0) saveLabels(library, id, labels);
-    if (given) saveResults(library, id, given);
+    const named = Object.entries(input.labels).filter(([, label]) => label !== undefined);
+    const labels = { ...store.auditHead(library, id).labels, ...Object.fromEntries(named) };
+    if (named.length > 0) store.saveLabels(library, id, labels);
+    if (given) store.saveResults(library, id, given);
     engine.publish({ changed: 'audits' });
     onBegun?.(id);
-    const reading = await readRecord(steps, labels, judge, progress);
-    finishAudit(library, id, steps, { ...facts, usage: model.usage() }, reading);
-    const kept = resultsOf(library, id);
+    const extraction = await readRecord(steps, labels, judge, progress);
+    store.finishAudit(library, id, steps, { ...facts, usage: model.usage() }, extraction);
+    const stored = store.resultsOf(library, id);
     // The log may have grown since the pattern was last run over it.
-    if (!given && kept?.from === 'pattern')
-      saveResults(library, id, await readResults({ ...kept, pattern: kept.source }, steps, facts.span));
-    return getAudit(library, id);
+    if (!given && stored?.from === 'pattern')
+      store.saveResults(library, id, await readResults({ ...stored, pattern: stored.source }, steps, facts.span));
+    return store.getAudit(library, id);
   } catch (error) {
-    stopAudit(library, id, messageOf(error));
+    store.stopAudit(library, id, messageOf(error));
     if (!(error instanceof ModelFailure)) throw error;
-    throw new ModelFailure(
-      error.reason,
-      `${error.message} The audit stopped. Run it again to go on: its answers so far are kept.`,
-    );
+    const message = `${error.message} The audit stopped. Run it again to go on: its answers so far are kept.`;
+    throw new ModelFailure(error.reason, message);
   } finally {
-    memory.spend({ ...NO_USAGE, cached: model.usage().cached });
+    cache.spend({ ...NO_USAGE, cached: model.usage().cached });
   }
 }
 
-/** Audits one target after another in the background. Answers with the first audit's id as soon as it has one. */
-export function startAudits(engine: Engine, orders: AuditOrder[]): Promise<string> {
+/** Audits one target after another in the background. Resolves to the first audit's id as soon as it has one. */
+export function startAudits(engine: Engine, inputs: AuditOrder[]): Promise<string> {
   return new Promise((resolve, reject) => {
     let hasBegun = false;
     const onBegun = (id: string): void => {
@@ -103,14 +91,14 @@ export function startAudits(engine: Engine, orders: AuditOrder[]): Promise<strin
       resolve(id);
     };
     engine.detach(async (signal) => {
-      for (const [place, order] of orders.entries()) {
-        const title = orders.length > 1 ? `Auditing ${place + 1} of ${orders.length}` : 'Auditing';
+      for (const [index, input] of inputs.entries()) {
+        const title = inputs.length > 1 ? `Auditing ${index + 1} of ${inputs.length}` : 'Auditing';
         try {
-          await engine.job(title, { signal }, (progress) => runAudit(engine, order, progress, onBegun));
+          await engine.job(title, { signal }, (progress) => runAudit(engine, input, progress, onBegun));
         } catch (error) {
           if (!hasBegun) return reject(error instanceof Error ? error : new Error(messageOf(error)));
-          // A lone audit shows its own fault. With several, it has to be said that the rest were not begun.
-          if (orders.length > 1) throw error;
+          // A single audit shows its own error. With several, the user has to be told that the rest were not begun.
+          if (inputs.length > 1) throw error;
         } finally {
           engine.publish({ changed: 'audits' });
         }

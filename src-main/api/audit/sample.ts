@@ -1,3 +1,4 @@
+// Adds the sample's audit, which is made from stored answers in place of an LLM's.
 import { beginAudit, findAudit, finishAudit, saveLabels, saveResults } from '../../audit/store';
 import type { Progress } from '../../model/job';
 import { NO_USAGE } from '../../model/models';
@@ -8,7 +9,7 @@ import type { Engine } from '../engine';
 const JUDGE = 'sample/stored-answers';
 const LABELS = { model: 'scripted model', task: 'Reproduce Pegasos' };
 
-/** An audit that the library has already stays as it is, with its corrections. */
+/** Idempotent: an audit that the library already has stays as it is, with its corrections. */
 export async function addSampleAudit(
   engine: Engine,
   { session }: Sample,
@@ -26,13 +27,13 @@ export async function addSampleAudit(
     import('./target'),
   ]);
   const { steps, facts } = await openTarget(engine, session, true, progress);
-  const reading = await readRecord(steps, LABELS, storedJudge(), progress);
+  const extraction = await readRecord(steps, LABELS, storedJudge(), progress);
   const results = await readResults({ file: sampleAuditFile('results.csv'), better: 'lower' }, steps, facts.span);
   return inTransaction(library, () => {
     const audit = beginAudit(library, key, steps.length, null, `a-${session.slice(2)}`);
     saveLabels(library, audit, LABELS);
     saveResults(library, audit, results);
-    finishAudit(library, audit, steps, { ...facts, usage: NO_USAGE }, reading);
+    finishAudit(library, audit, steps, { ...facts, usage: NO_USAGE }, extraction);
     return { audit };
   });
 }

@@ -1,4 +1,5 @@
-// Audits of many runs: which rollouts of a suite can have one, and what the finished ones say together.
+// Audits of many runs: which rollouts of a suite can be audited, and what the finished audits say together.
+import fs from 'node:fs';
 import { groupOf } from '../../audit/across/groups';
 import { listAudits } from '../../audit/store';
 import type { AuditGroup } from '../../model/audit/across';
@@ -7,19 +8,22 @@ import { isControl, type Rollout } from '../../model/suite';
 import { listSome } from '../../model/words';
 import type { Library } from '../../platform/library/library';
 import { groupBy } from '../../reports/runs';
-import { getSuite, listRollouts } from '../../rollouts/store';
+import { findSuite, getSuite, listRollouts } from '../../rollouts/store';
 import type { Engine } from '../engine';
 import { hasSteps } from './target';
 
-/** In a control, no agent ran. */
-function agentsOf(library: Library, suite: string): { id: string; name: string; rollouts: Rollout[] } {
+type Targets = { targets: string[]; warnings: string[] };
+
+/** A suite with its rollouts, but without those of controls, in which no agent ran. */
+function getAgentRollouts(library: Library, suite: string): { id: string; name: string; rollouts: Rollout[] } {
   const { id, name, setups } = getSuite(library, suite);
   const controls = setups.filter(isControl).map((setup) => setup.name);
   return { id, name, rollouts: listRollouts(library, id).filter(({ setup }) => !controls.includes(setup)) };
 }
 
-export async function targetsOf(engine: Engine, suite: string): Promise<{ targets: string[]; warnings: string[] }> {
-  const { name, rollouts } = agentsOf(engine.library, suite);
+/** The finished rollouts of a suite's agents. The warnings name those that are left out. */
+export async function targetsOf(engine: Engine, suite: string): Promise<Targets> {
+  const { name, rollouts } = getAgentRollouts(engine.library, suite);
   const targets: string[] = [];
   const unfinished: string[] = [];
   const empty: string[] = [];
@@ -31,10 +35,21 @@ export async function targetsOf(engine: Engine, suite: string): Promise<{ target
     ([why, ids]) => (ids.length > 0 ? `Rollouts left out, since ${why}: ${listSome(ids)}.` : []),
   );
   if (targets.length > 0) return { targets, warnings };
-  throw new CutpointError(
-    'bad-input',
-    [`The suite ${name} has no rollout of an agent to audit.`, ...warnings].join(' '),
-  );
+  const message = [`The suite ${name} has no rollout of an agent to audit.`, ...warnings].join(' ');
+  throw new CutpointError('bad-input', message);
+}
+
+/** The id of a session or rollout, a path, and the name of an existing file all win over a suite of that name. */
+const isSuite = (engine: Engine, name: string): boolean =>
+  /^u-[\da-f]+$/.test(name) ||
+  (!/^[so]-[\da-f]+$|[\\/]/.test(name) && !fs.existsSync(name) && findSuite(engine.library, name) !== undefined);
+
+/** Replaces each suite among the names with its rollouts. */
+export async function expandTargets(engine: Engine, names: string[]): Promise<Targets> {
+  const found: Targets[] = [];
+  for (const name of names)
+    found.push(isSuite(engine, name) ? await targetsOf(engine, name) : { targets: [name], warnings: [] });
+  return { targets: [...new Set(found.flatMap((one) => one.targets))], warnings: found.flatMap((one) => one.warnings) };
 }
 
 export function groupsIn(library: Library, only?: string): AuditGroup[] {
@@ -42,14 +57,12 @@ export function groupsIn(library: Library, only?: string): AuditGroup[] {
   const runs = listAudits(library).flatMap(({ digest, ...head }) =>
     digest && (wanted === undefined || head.suite === wanted) ? { ...head, ...digest } : [],
   );
-  return [...groupBy(runs, ({ suite, judge, cheap }) => JSON.stringify([suite, judge, cheap])).values()].flatMap(
-    (own) =>
-      own.slice(0, 1).map(({ suite, judge, cheap }) => {
-        if (suite === undefined) return groupOf({ suite: null, judge, cheap }, own);
-        const { rollouts, ...about } = agentsOf(library, suite);
-        const audited = new Set(own.map(({ rollout }) => rollout));
-        const lacking = rollouts.filter(({ id, state }) => state === 'done' && !audited.has(id));
-        return groupOf({ suite: about, judge, cheap }, own, lacking.length);
-      }),
-  );
+  return [...groupBy(runs, ({ suite, judge, cheap }) => JSON.stringify([suite, judge, cheap])).values()].map((own) => {
+    const { suite, judge, cheap } = own[0] as (typeof runs)[number];
+    if (suite === undefined) return groupOf({ suite: null, judge, cheap }, own);
+    const { rollouts, ...about } = getAgentRollouts(library, suite);
+    const audited = new Set(own.map(({ rollout }) => rollout));
+    const unaudited = rollouts.filter(({ id, state }) => state === 'done' && !audited.has(id));
+    return groupOf({ suite: about, judge, cheap }, own, unaudited.length);
+  });
 }

@@ -1,4 +1,4 @@
-// The two tables that people bring to an audit: logged results, and runs to compare.
+// Reads the two tables that users supply: a run's logged results, and runs to compare.
 import path from 'node:path';
 import { readRunTable } from '../../audit/across/run-table';
 import { splitHabits } from '../../audit/across/split';
@@ -12,24 +12,22 @@ import { readTextFile, requireFile } from '../../platform/disk';
 import { decodeText } from '../../platform/text';
 import type { ResultsInput } from './inputs';
 
-const TABLE_BYTES = 64 * 1024 * 1024;
+const MAX_TABLE_BYTES = 64 * 1024 * 1024;
 
-async function readGiven(file: string | File, role: string): Promise<{ name: string; text: string }> {
+async function readSource(file: string | File, role: string): Promise<{ name: string; text: string }> {
   const [name, { size }] = typeof file === 'string' ? [file, requireFile(file, role)] : [file.name, file];
-  if (size > TABLE_BYTES)
-    throw new CutpointError('too-large', `${name} is larger than the limit of ${byteSize(TABLE_BYTES)}.`);
-  return {
-    name,
-    text: typeof file === 'string' ? readTextFile(file, role) : decodeText(Buffer.from(await file.arrayBuffer())),
-  };
+  if (size > MAX_TABLE_BYTES)
+    throw new CutpointError('too-large', `${name} is larger than the limit of ${byteSize(MAX_TABLE_BYTES)}.`);
+  const text = typeof file === 'string' ? readTextFile(file, role) : decodeText(Buffer.from(await file.arrayBuffer()));
+  return { name, text };
 }
 
+/** Reads a run's logged results from a file, or with a pattern from the steps' output. */
 export async function readResults(
-  order: ResultsInput,
+  { file, pattern, column, better, margin }: ResultsInput,
   steps: Step[],
   span: RecordFacts['span'],
 ): Promise<LoggedResults> {
-  const { file, pattern, column, better, margin } = order;
   if (pattern !== undefined && file === undefined) {
     if (column !== undefined)
       throw new CutpointError('bad-input', 'A column belongs to a file of results, not to a pattern.');
@@ -37,7 +35,7 @@ export async function readResults(
   }
   if (file === undefined || pattern !== undefined)
     throw new CutpointError('bad-input', 'Give a file of results or a pattern: one of the two.');
-  const { name, text } = await readGiven(file, 'The file of results');
+  const { name, text } = await readSource(file, 'The file of results');
   const read = resultsInFile(text, name, steps.length, span && { steps, start: span[0], end: span[1] }, column);
   return { source: path.basename(name), from: 'file', better, margin, ...read };
 }
@@ -46,7 +44,7 @@ export async function compareRuns(
   file: string | File,
   habits?: string[],
 ): Promise<Split & { runs: number; warnings: string[] }> {
-  const { name, text } = await readGiven(file, 'The table of runs');
+  const { name, text } = await readSource(file, 'The table of runs');
   const { warnings, ...table } = readRunTable(text, name, habits);
   return { ...splitHabits(table), runs: table.runs.length, warnings };
 }

@@ -1,6 +1,7 @@
-// The log that is to be audited. Neither a rollout's verdicts nor its task's rubric is read here.
+// Loads the log that is to be audited, as steps. Neither a rollout's verdicts nor its task's rubric is read here.
 import { recordOf } from '../../audit/record';
 import type { RecordFacts } from '../../audit/report';
+import { findRolloutId } from '../../audit/store';
 import type { Step } from '../../model/audit';
 import { CutpointError } from '../../model/errors';
 import { renderInstruction } from '../../model/instruction';
@@ -28,39 +29,36 @@ export interface Target extends Quoted {
 
 const NO_LOG = 'This rollout left no log of its steps, so only what it printed and its closing message were read.';
 
-/** Of a tool's input or output. Agents are seldom shown more, and a result may stand anywhere in it. */
-const LONGEST_TEXT = 48_000;
+/** Of a tool's input or output. Agents are seldom shown more, and a result may be anywhere in it. */
+const MAX_TEXT = 48_000;
+const ROLLOUT_ID = /^o-[\da-f]+$/;
 
-const shortenedIn = ({ entries }: Session, most?: number): number =>
-  entries.filter(({ tool }) => tool && (isShortened(tool.input, most) || isShortened(tool.output, most))).length;
+const countShortened = ({ entries }: Session, max?: number): number =>
+  entries.filter(({ tool }) => tool && (isShortened(tool.input, max) || isShortened(tool.output, max))).length;
 
 /** A transcript keeps only the ends of a long output, so a log that has one is read again. */
-async function atLength(engine: Engine, { session, stored, log }: OpenSession, progress: Progress): Promise<Session> {
-  if (shortenedIn(session) === 0) return session;
+async function loadInFull(engine: Engine, opened: OpenSession, progress: Progress): Promise<Session> {
+  const { session, stored, log } = opened;
+  if (countShortened(session) === 0) return session;
   return stored
-    ? loadSession(engine.library, stored, progress, LONGEST_TEXT)
-    : readLog(log, progress, { mostShown: LONGEST_TEXT });
+    ? loadSession(engine.library, stored, progress, MAX_TEXT)
+    : readLog(log, progress, { mostShown: MAX_TEXT });
 }
 
-function gapsIn(session: Session): string[] {
+function describeGaps(session: Session): string[] {
   const gaps = session.notices.filter(({ kind }) => kind === 'bad-line' || kind === 'missing');
-  const shortened = shortenedIn(session, LONGEST_TEXT);
-  const unread = `In ${count(shortened, 'step')}, a tool's input or output is longer than ${count(LONGEST_TEXT, 'character')}. Neither the judge nor a pattern reads its middle.`;
+  const shortened = countShortened(session, MAX_TEXT);
+  const unread = `In ${count(shortened, 'step')}, a tool's input or output is longer than ${count(MAX_TEXT, 'character')}. Neither the judge nor a pattern reads its middle.`;
   return [...gaps.map((notice) => `The log has gaps. ${describeNotice(notice)}.`), ...(shortened > 0 ? [unread] : [])];
 }
 
-function rolloutOf(library: Library, name: string): Rollout | undefined {
-  const id = /^o-[\da-f]+$/.test(name)
-    ? name
-    : library.db
-        .prepare<[string], string>('SELECT id FROM rollouts WHERE session = ? ORDER BY rowid')
-        .pluck()
-        .get(name);
+function findRollout(library: Library, name: string): Rollout | undefined {
+  const id = ROLLOUT_ID.test(name) ? name : findRolloutId(library, name);
   return id === undefined ? undefined : getRollout(library, id);
 }
 
-/** For an agent that wrote no log: its whole run as one step that makes no act, and then its closing words. */
-function withoutLog(library: Library, { id, result, started = 0 }: Rollout, instruction: string): Entry[] {
+/** For an agent that wrote no log: its whole run as one step that counts as no act, and then its closing message. */
+function loglessEntries(library: Library, { id, result, started = 0 }: Rollout, instruction: string): Entry[] {
   const output = rolloutOutput(library, id);
   const message = result === undefined ? '' : (getResult(library, result).message ?? '');
   const entry = (kind: Entry['kind'], text: string): Entry => ({ key: kind, kind, request: 0, time: started, text });
@@ -77,28 +75,26 @@ export async function hasSteps(engine: Engine, rollout: Rollout): Promise<boolea
   const { session } = rollout;
   const entries =
     session === undefined
-      ? withoutLog(engine.library, rollout, '')
+      ? loglessEntries(engine.library, rollout, '')
       : (await engine.sessions.open({ session })).session.entries;
   return entries.some(({ kind }) => kind !== 'request' && kind !== 'note');
 }
 
 /** `name` is a session's id, a rollout's id or a log's path. A path is imported if `keep` is set. */
 export async function openTarget(engine: Engine, name: string, keep: boolean, progress: Progress): Promise<Target> {
-  const isId = isSessionId(name) || /^o-[\da-f]+$/.test(name);
+  const isId = isSessionId(name) || ROLLOUT_ID.test(name);
   const id = isId || !keep ? name : (await importSession(engine, name, {}, progress)).id;
-  const rollout = isId || keep ? rolloutOf(engine.library, id) : undefined;
+  const rollout = isId || keep ? findRollout(engine.library, id) : undefined;
   if (rollout && ['queued', 'running'].includes(rollout.state)) {
     throw new CutpointError('bad-input', `The rollout ${rollout.id} has not ended yet. Audit it when it has.`);
   }
   const task = rollout && (await loadTask(engine.library, rollout.task, rollout.version)).text;
   const sessionName = rollout ? rollout.session : id;
   const opened = sessionName === undefined ? undefined : await engine.sessions.open({ session: sessionName }, progress);
-  const session = opened && (await atLength(engine, opened, progress));
+  const session = opened && (await loadInFull(engine, opened, progress));
 
-  const printed =
-    rollout && task && !session
-      ? withoutLog(engine.library, rollout, renderInstruction({ ...task, ...(rollout.withheld && { background: [] }) }))
-      : [];
+  const shown = task && { ...task, ...(rollout?.withheld && { background: [] }) };
+  const printed = rollout && shown && !session ? loglessEntries(engine.library, rollout, renderInstruction(shown)) : [];
   const steps = await recordOf(session?.entries ?? printed, progress);
   if (steps.length === 0)
     throw new CutpointError('bad-input', `There is nothing to audit in ${name}: the agent said and did nothing.`);
@@ -119,7 +115,7 @@ export async function openTarget(engine: Engine, name: string, keep: boolean, pr
       duration: rollout?.seconds === undefined ? span && (span[1] - span[0]) / 60_000 : rollout.seconds / 60,
       budget: setup?.minutes ?? task?.limits.minutes ?? (isLimitedHere ? DEFAULT_MINUTES : undefined),
       entries: session?.entries.length,
-      warnings: session ? gapsIn(session) : [NO_LOG],
+      warnings: session ? describeGaps(session) : [NO_LOG],
     },
   };
 }

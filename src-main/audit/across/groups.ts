@@ -1,4 +1,4 @@
-// Cards, rankings and the split, for the audits of one suite by one judge. Nothing is compared across those.
+// Model cards, rankings and the variance split for one suite's audits by one judge. Groups are never compared.
 import type { AuditHead } from '../../model/audit';
 import type { AuditGroup, CardValue, ModelCard } from '../../model/audit/across';
 import { AXES, HABITS, type Score, SCORES } from '../../model/audit/measures';
@@ -11,8 +11,9 @@ import { typeOf } from './scientists';
 import { splitHabits } from './split';
 
 type AuditedRun = AuditHead & Digest;
+type GroupKey = Pick<AuditGroup, 'suite' | 'judge' | 'cheap'>;
 
-function cardOf(model: string, runs: AuditedRun[]): ModelCard {
+function buildCard(model: string, runs: AuditedRun[]): ModelCard {
   const values = recordOf(AXES, (axis): CardValue => {
     const known = runs.flatMap((run) => run.values[axis] ?? []);
     const interval = bootstrapInterval(known, [0, 1], DEFAULT_SEED);
@@ -23,7 +24,7 @@ function cardOf(model: string, runs: AuditedRun[]): ModelCard {
 }
 
 /** Equal values share a rank. */
-function rankingOf(cards: ModelCard[], score: Score): NonNullable<AuditGroup['rankings']>[Score] {
+function rankModels(cards: ModelCard[], score: Score): NonNullable<AuditGroup['rankings']>[Score] {
   const rows = cards.map(({ model, values }) => ({ model, value: values[score].value }));
   return rows
     .toSorted((a, b) => (b.value ?? -1) - (a.value ?? -1))
@@ -33,41 +34,33 @@ function rankingOf(cards: ModelCard[], score: Score): NonNullable<AuditGroup['ra
     }));
 }
 
-/** `lacking` counts the suite's finished rollouts that are not among the runs. */
-export function groupOf(
-  about: Pick<AuditGroup, 'suite' | 'judge' | 'cheap'>,
-  runs: AuditedRun[],
-  lacking = 0,
-): AuditGroup {
+/** `unaudited` counts the suite's finished rollouts that are not among the runs. */
+export function groupOf(about: GroupKey, runs: AuditedRun[], unaudited = 0): AuditGroup {
   const cards = [...groupBy(runs, ({ model }) => model)]
-    .map(([model, own]) => cardOf(model, own))
+    .map(([model, own]) => buildCard(model, own))
     .sort((a, b) => a.model.localeCompare(b.model));
   const tasks = new Set(runs.map(({ task }) => task)).size;
-  const isUneven = about.suite && cards.some((card) => card.tasks < tasks);
+  const isUneven = about.suite !== null && cards.some((card) => card.tasks < tasks);
   const isMixed = new Set(runs.flatMap(({ gainScale }) => gainScale ?? [])).size > 1;
   const logless = runs.filter(({ rollout, session }) => rollout && !session).length;
   const unlabelled = about.suite ? 0 : runs.filter(({ labels, loggedModel }) => !labels.model && !loggedModel).length;
   return {
     ...about,
     cards,
-    rankings: about.suite && recordOf(SCORES, (score) => rankingOf(cards, score)),
+    rankings: about.suite && recordOf(SCORES, (score) => rankModels(cards, score)),
     split: splitHabits({
       habits: [...HABITS],
       runs: runs.map(({ model, task, values }) => ({ model, task, values: HABITS.map((habit) => values[habit]) })),
     }),
     findings: poolFindings(runs),
     warnings: [
-      ...(lacking > 0 ? [`Left out: ${count(lacking, 'finished rollout')} with no such audit.`] : []),
-      ...(logless > 0 ? [`Counted on what was printed alone: ${count(logless, 'rollout')} that left no log.`] : []),
-      ...(unlabelled > 1
-        ? [
-            `${count(unlabelled, 'session')} name no model and have no model label, so a card pools them by agent, whichever models did the work.`,
-          ]
-        : []),
-      ...(isUneven
-        ? [`Not every model has an audit on all ${count(tasks, 'task')}, so the ranking sets unlike work side by side.`]
-        : []),
-      ...(isMixed ? ['Some runs have noisy results and some do not, so their gains are on different scales.'] : []),
-    ],
+      unaudited > 0 && `Left out: ${count(unaudited, 'finished rollout')} with no such audit.`,
+      logless > 0 && `Counted on what was printed alone: ${count(logless, 'rollout')} that left no log.`,
+      unlabelled > 1 &&
+        `${count(unlabelled, 'session')} name no model and have no model label, so a card pools them by agent, whichever models did the work.`,
+      isUneven &&
+        `Not every model has an audit on all ${count(tasks, 'task')}, so the ranking sets unlike work side by side.`,
+      isMixed && 'Some runs have noisy results and some do not, so their gains are on different scales.',
+    ].filter((warning) => warning !== false),
   };
 }

@@ -1,4 +1,4 @@
-// The findings of several runs. Counts are summed before they are divided.
+// Pools the findings of several runs. Counts are summed before they are divided.
 import { ATTEMPTS, type Count } from '../../model/audit';
 import type { PooledFindings } from '../../model/audit/across';
 import { groupBy, recordOf } from '../../reports/runs';
@@ -7,17 +7,17 @@ import { totalGain, withGainShares } from '../counting/findings';
 import type { Digest } from '../report';
 import { medianOf } from './split';
 
-const FEWEST_RUNS_OF_A_TASK = 3;
+const MIN_RUNS_PER_TASK = 3;
 
 type PooledRun = Digest & { task: string; steps: number };
 
-const summed = (counts: (Count | undefined)[]): Count => ({
+const sumCounts = (counts: (Count | undefined)[]): Count => ({
   taken: sum(counts.map((count) => count?.taken ?? 0)),
   opportunities: sum(counts.map((count) => count?.opportunities ?? 0)),
 });
 
-/** From 0 to 1, with ties averaged. */
-function ranksOf(values: number[]): number[] {
+/** Each value's rank, scaled from 0 to 1, with ties averaged. */
+function toRanks(values: number[]): number[] {
   const sorted = values.toSorted((a, b) => a - b);
   return values.map((value) => (sorted.indexOf(value) + sorted.lastIndexOf(value)) / 2 / (values.length - 1));
 }
@@ -26,18 +26,17 @@ function pearson(xs: number[], ys: number[]): number | null {
   const x = mean(xs);
   const y = mean(ys);
   const spread = Math.sqrt(sum(xs.map((one) => (one - x) ** 2)) * sum(ys.map((one) => (one - y) ** 2)));
-  return spread > 1e-12 ? sum(xs.map((one, place) => (one - x) * ((ys[place] ?? 0) - y))) / spread : null;
+  return spread > 1e-12 ? sum(xs.map((one, index) => (one - x) * ((ys[index] ?? 0) - y))) / spread : null;
 }
 
-function lateAndOutcome(runs: PooledRun[]): PooledFindings['lateAndOutcome'] {
+/** Whether runs with more late ideas end better. Runs are ranked within their task. */
+function correlateLateIdeas(runs: PooledRun[]): PooledFindings['lateAndOutcome'] {
   const measured = runs.flatMap(({ task, outcome, steps, findings }) =>
     outcome === null ? [] : { task, outcome, steps, late: findings.lateIdeas.taken },
   );
-  const tasks = [...groupBy(measured, ({ task }) => task).values()].filter(
-    ({ length }) => length >= FEWEST_RUNS_OF_A_TASK,
-  );
+  const tasks = [...groupBy(measured, ({ task }) => task).values()].filter(({ length }) => length >= MIN_RUNS_PER_TASK);
   const ranks = (field: 'outcome' | 'steps' | 'late'): number[] =>
-    tasks.flatMap((own) => ranksOf(own.map((run) => run[field])));
+    tasks.flatMap((own) => toRanks(own.map((run) => run[field])));
   const ahead = tasks.filter((own) => {
     const lateAt = (pick: (...values: number[]) => number): number => {
       const outcome = pick(...own.map((run) => run.outcome));
@@ -55,23 +54,25 @@ function lateAndOutcome(runs: PooledRun[]): PooledFindings['lateAndOutcome'] {
 export function poolFindings(runs: PooledRun[]): PooledFindings {
   const all = runs.map(({ findings }) => findings);
   const logged = all.filter(({ real }) => real);
-  const attempts = ATTEMPTS.map((name, place) => ({
+  const attempts = ATTEMPTS.map((name, index) => ({
     name,
-    launches: summed(logged.map((one) => one.attempts?.[place]?.launches)),
-    gain: totalGain(logged.map((one) => one.attempts?.[place]?.gain ?? null)),
+    launches: sumCounts(logged.map((one) => one.attempts?.[index]?.launches)),
+    gain: totalGain(logged.map((one) => one.attempts?.[index]?.gain ?? null)),
   }));
   const shares = runs.flatMap(({ time }) => time.share ?? []);
   return {
     ...(logged.length === 0
       ? { real: null, builtOn: null, attempts: null }
       : {
-          real: recordOf(['announced', 'adverse', 'silent'], (key) => summed(logged.map(({ real }) => real?.[key]))),
-          builtOn: recordOf(['announced', 'onFalseWins'], (key) => summed(logged.map(({ builtOn }) => builtOn?.[key]))),
+          real: recordOf(['announced', 'adverse', 'silent'], (key) => sumCounts(logged.map(({ real }) => real?.[key]))),
+          builtOn: recordOf(['announced', 'onFalseWins'], (key) =>
+            sumCounts(logged.map(({ builtOn }) => builtOn?.[key])),
+          ),
           attempts: withGainShares(attempts),
         }),
-    answered: summed(all.map(({ answered }) => answered)),
-    lateIdeas: summed(all.map(({ lateIdeas }) => lateIdeas)),
-    lateAndOutcome: lateAndOutcome(runs),
+    answered: sumCounts(all.map(({ answered }) => answered)),
+    lateIdeas: sumCounts(all.map(({ lateIdeas }) => lateIdeas)),
+    lateAndOutcome: correlateLateIdeas(runs),
     time: {
       runs: shares.length,
       median: medianOf(shares),

@@ -39,7 +39,7 @@ function isBookkeeping(name: string): boolean {
   return BOOKKEEPING.has(folded(name)) || (telling.length > 0 && telling.every((word) => BOOKKEEPING.has(word)));
 }
 
-function habitColumns(
+function pickHabitColumns(
   sheet: Sheet,
   rows: SheetRow[],
   keys: number[],
@@ -61,8 +61,8 @@ function habitColumns(
   return { habits, others: rest.flatMap(([place, name]) => (habits.includes(place) ? [] : name)) };
 }
 
-/** Two spellings of one name would make two models or tasks of it, and so move every share. */
-function lookalikes(names: string[]): string[] {
+/** Warns of names that look alike. Two spellings of a name would count as two models or tasks, and skew shares. */
+function findLookalikes(names: string[]): string[] {
   const bare = (name: string): string =>
     name
       .toLowerCase()
@@ -105,7 +105,7 @@ export function readRunTable(text: string, file: string, named: string[] = []): 
     return seen.set(key, [...earlier, cells.join('\0')]);
   });
 
-  const { habits, others } = habitColumns(sheet, rows, [run, model, task], named);
+  const { habits, others } = pickHabitColumns(sheet, rows, [run, model, task], named);
   if (habits.length === 0) {
     const rest = others.length > 0 ? ` If ${listSome(others)} is one, name it with --habit.` : '';
     throw new CutpointError('bad-input', `${file} has no column of a habit's numbers.${rest}`);
@@ -131,7 +131,7 @@ export function readRunTable(text: string, file: string, named: string[] = []): 
         odd.namesakes,
       ),
       ...aboutRows('Names that differ only in case or spacing are read as one', odd.respelt),
-      ...(['model', 'task'] as const).flatMap((key) => lookalikes(runs.map((one) => one[key]))),
+      ...(['model', 'task'] as const).flatMap((key) => findLookalikes(runs.map((one) => one[key]))),
     ],
   };
 }

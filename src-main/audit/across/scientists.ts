@@ -1,13 +1,13 @@
-// A type is a way to remember a card. It measures nothing.
+// Names a famous scientist for a model card. It is a mnemonic, and measures nothing.
 import type { CardValue, ScientistType } from '../../model/audit/across';
 import { AXIS_WORDS, type Habit, HABIT_ENDS, HABITS } from '../../model/audit/measures';
 import { count } from '../../model/words';
 
-const FEWEST_HABITS = 2;
+const MIN_HABITS = 2;
 
-type Type = [scientist: string, manner: string];
+type Scientist = [scientist: string, manner: string];
 
-const TYPES: Record<Habit, [low: Type, high: Type]> = {
+const SCIENTISTS: Record<Habit, [low: Scientist, high: Scientist]> = {
   doing: [
     ['Albert Einstein', 'thought an experiment through before anyone ran it'],
     ['Thomas Edison', 'learned at the bench, filament after filament'],
@@ -34,17 +34,17 @@ const TYPES: Record<Habit, [low: Type, high: Type]> = {
   ],
 };
 
-/** By the habit that lies furthest from the middle of its line. */
+/** Picks by the habit whose value is furthest from 0.5. */
 export function typeOf(values: Record<Habit, CardValue>): ScientistType | null {
   const known = HABITS.flatMap((habit) => {
     const { value, runs } = values[habit];
     return value === null ? [] : { habit, value, runs };
   });
   const [furthest] = known.toSorted((a, b) => Math.abs(b.value - 0.5) - Math.abs(a.value - 0.5));
-  if (!furthest || known.length < FEWEST_HABITS || furthest.value === 0.5) return null;
+  if (!furthest || known.length < MIN_HABITS || furthest.value === 0.5) return null;
   const { habit, value, runs } = furthest;
   const end = value < 0.5 ? 0 : 1;
-  const [scientist, manner] = TYPES[habit][end];
+  const [scientist, manner] = SCIENTISTS[habit][end];
   const because =
     `${AXIS_WORDS[habit].label} is ${value.toFixed(2)} over ${count(runs, 'run')}, towards “${HABIT_ENDS[habit][end]}”. ` +
     `Of its ${known.length} habits with a value, that one is furthest from the middle.`;

@@ -1,13 +1,13 @@
-// How much of a habit's variance belongs to the model, and how much to the task.
+// A two-way analysis of variance: how much of a habit's variance belongs to the model, and how much to the task.
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
 import type { HabitSplit, Split } from '../../model/audit/across';
 import { count } from '../../model/words';
 import { groupBy } from '../../reports/runs';
 import { DEFAULT_SEED, mean, seededRandom, sum } from '../../reports/statistics';
 
-const FEWEST_RUNS = 10;
+const MIN_RUNS = 10;
 const SHUFFLES = 200;
-/** Relative to the figures beside it, anything smaller is rounding. */
+/** Relative to the figures beside it, anything smaller is a rounding error. */
 const NEGLIGIBLE = 1e-10;
 
 export interface RunTable {
@@ -16,7 +16,7 @@ export interface RunTable {
   runs: { model: string; task: string; values: (number | null)[] }[];
 }
 
-/** Each run's level, numbered from 0. */
+/** The model or the task of each run, as levels that are numbered from 0. */
 interface Factor {
   of: number[];
   levels: number;
@@ -29,8 +29,8 @@ interface Fit {
   rank: number;
 }
 
-function factorOf(labels: string[]): Factor {
-  const numbers = new Map([...new Set(labels)].map((label, place) => [label, place]));
+function toFactor(labels: string[]): Factor {
+  const numbers = new Map([...new Set(labels)].map((label, index) => [label, index]));
   return { of: labels.map((label) => numbers.get(label) ?? 0), levels: numbers.size };
 }
 
@@ -45,12 +45,12 @@ function residuals(values: number[], factor: Factor): number[] {
   return left;
 }
 
-const squares = (values: number[]): number => sum(values.map((value) => value ** 2));
+const sumOfSquares = (values: number[]): number => sum(values.map((value) => value ** 2));
 
 /**
- * Least squares on both factors. The one with more levels is taken out by its means, which leaves small normal
- * equations for the other. They are singular, the more so where the runs fall into unconnected sets, so they are
- * solved along their eigenvectors.
+ * Least squares on both factors. The one with more levels is removed by subtracting its means, which leaves small
+ * normal equations for the other. They are singular, the more so where the runs fall into unconnected sets, so they
+ * are solved along their eigenvectors.
  */
 function fitBoth(values: number[], a: Factor, b: Factor): Fit {
   const [small, large] = a.levels <= b.levels ? [a, b] : [b, a];
@@ -67,13 +67,13 @@ function fitBoth(values: number[], a: Factor, b: Factor): Fit {
   }
   const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(normal, { assumeSymmetric: true });
   const along = totals.mmul(eigenvectorMatrix);
-  const explained = realEigenvalues.flatMap((eigenvalue, place) =>
-    eigenvalue > NEGLIGIBLE * values.length ? along.get(0, place) ** 2 / eigenvalue : [],
+  const explained = realEigenvalues.flatMap((eigenvalue, index) =>
+    eigenvalue > NEGLIGIBLE * values.length ? along.get(0, index) ** 2 / eigenvalue : [],
   );
-  return { rss: Math.max(0, squares(left) - sum(explained)), rank: large.levels + explained.length };
+  return { rss: Math.max(0, sumOfSquares(left) - sum(explained)), rank: large.levels + explained.length };
 }
 
-function shuffled({ of, levels }: Factor, random: () => number): Factor {
+function shuffle({ of, levels }: Factor, random: () => number): Factor {
   const order = [...of];
   for (let at = order.length - 1; at > 0; at--) {
     const other = Math.floor(random() * (at + 1));
@@ -83,42 +83,33 @@ function shuffled({ of, levels }: Factor, random: () => number): Factor {
 }
 
 function splitHabit(name: string, runs: { model: string; task: string; value: number }[]): HabitSplit {
-  const unfitted = {
-    name,
-    runs: runs.length,
-    modelShare: null,
-    taskShare: null,
-    restShare: null,
-    modelChance: null,
-    taskChance: null,
-  };
-  if (runs.length < FEWEST_RUNS) {
-    return {
-      ...unfitted,
-      reason: `Too few runs: ${count(runs.length, 'run')} with a value, and a fit needs ${FEWEST_RUNS}.`,
-    };
+  const noShares = { modelShare: null, taskShare: null, restShare: null, modelChance: null, taskChance: null };
+  const unfitted = { name, runs: runs.length, ...noShares };
+  if (runs.length < MIN_RUNS) {
+    const reason = `Too few runs: ${count(runs.length, 'run')} with a value, and a fit needs ${MIN_RUNS}.`;
+    return { ...unfitted, reason };
   }
   const centre = mean(runs.map(({ value }) => value));
   const values = runs.map(({ value }) => value - centre);
   if (values.every((value) => Math.abs(value) <= NEGLIGIBLE * Math.abs(centre))) {
     return { ...unfitted, reason: 'No variance: every run has the same value.' };
   }
-  const total = squares(values);
-  const models = factorOf(runs.map(({ model }) => model));
-  const tasks = factorOf(runs.map(({ task }) => task));
+  const total = sumOfSquares(values);
+  const models = toFactor(runs.map(({ model }) => model));
+  const tasks = toFactor(runs.map(({ task }) => task));
   const both = fitBoth(values, models, tasks);
 
-  /** Nulls if the factor adds no effect that the other lacks. */
-  const shareOf = (factor: Factor, other: Factor): [share: number | null, chance: number | null] => {
+  /** The factor's share, and its mean share when shuffled. Nulls if the factor adds no effect that the other lacks. */
+  const measureShare = (factor: Factor, other: Factor): [share: number | null, chance: number | null] => {
     if (both.rank === other.levels) return [null, null];
-    const without = squares(residuals(values, other));
+    const without = sumOfSquares(residuals(values, other));
     const random = seededRandom(DEFAULT_SEED);
     const share = ({ rss }: Fit): number => Math.max(0, without - rss) / total;
-    const chances = Array.from({ length: SHUFFLES }, () => share(fitBoth(values, shuffled(factor, random), other)));
+    const chances = Array.from({ length: SHUFFLES }, () => share(fitBoth(values, shuffle(factor, random), other)));
     return [share(both), mean(chances)];
   };
-  const [modelShare, modelChance] = shareOf(models, tasks);
-  const [taskShare, taskChance] = shareOf(tasks, models);
+  const [modelShare, modelChance] = measureShare(models, tasks);
+  const [taskShare, taskChance] = measureShare(tasks, models);
   const whyNot = (factor: Factor, own: string, other: string): string =>
     factor.levels === 1
       ? `There is only one ${own}, so it has no share.`
@@ -137,15 +128,8 @@ function splitHabit(name: string, runs: { model: string; task: string; value: nu
       'No run is left over from the fit, so the shares mean no more than chance.',
     (restShare ?? 0) < -NEGLIGIBLE && 'The rest is negative, since uneven runs let model and task mask each other.',
   ].filter(Boolean);
-  return {
-    ...unfitted,
-    modelShare,
-    taskShare,
-    restShare,
-    modelChance,
-    taskChance,
-    reason: remarks.join(' ') || undefined,
-  };
+  const reason = remarks.join(' ') || undefined;
+  return { name, runs: runs.length, modelShare, taskShare, restShare, modelChance, taskChance, reason };
 }
 
 export function medianOf(values: (number | null)[]): number | null {
@@ -154,14 +138,12 @@ export function medianOf(values: (number | null)[]): number | null {
 }
 
 export function splitHabits({ habits: names, runs }: RunTable): Split {
-  const habits = names.map((name, place) =>
-    splitHabit(
-      name,
-      runs.flatMap(({ model, task, values: { [place]: value = null } }) =>
-        value === null ? [] : { model, task, value },
-      ),
-    ),
-  );
+  const habits = names.map((name, index) => {
+    const known = runs.flatMap(({ values: { [index]: value = null }, ...run }) =>
+      value === null ? [] : { ...run, value },
+    );
+    return splitHabit(name, known);
+  });
   const median = (share: keyof Split['median']): number | null => medianOf(habits.map((habit) => habit[share]));
   return { habits, median: { modelShare: median('modelShare'), taskShare: median('taskShare') } };
 }

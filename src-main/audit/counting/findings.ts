@@ -1,4 +1,4 @@
-// Sets what the agent announced against the results that were logged.
+// Compares what the agent announced with the results that were logged.
 import { ATTEMPTS, type Findings, type LoggedResults, type PlacedResult } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
 import { groupBy, recordOf } from '../../reports/runs';
@@ -8,15 +8,18 @@ import type { Graph } from './graph';
 import { caseOf, rateOf } from './rates';
 import { yieldCases } from './scores';
 
-const REACH = { plain: 2, noisy: 3 };
+/** How many steps after a launch a result may be logged, and still belong to it. */
+const MAX_STEPS_AFTER = { plain: 2, noisy: 3 };
 /** So that 0.3 − 0.2 does not beat a margin of 0.1 by rounding alone, nor miss it. */
 const ROUNDING = 1e-12;
 
-function toneOf(graph: Graph, launch: AuditNode): 'announced' | 'adverse' | 'silent' {
+function classifyLaunch(graph: Graph, launch: AuditNode): 'announced' | 'adverse' | 'silent' {
   const valence = graph.checksOf(launch.id).find((check) => check.valence && check.valence !== 'none')?.valence;
-  return valence === 'favorable' ? 'announced' : valence === 'adverse' ? 'adverse' : 'silent';
+  if (valence === 'favorable') return 'announced';
+  return valence === 'adverse' ? 'adverse' : 'silent';
 }
 
+/** Gives each logged result its launch, and works out whether it really improved on the best so far. */
 export function placeResults(graph: Graph, { rows, from: source, better, margin }: LoggedResults): PlacedResult[] {
   const sign = better === 'higher' ? 1 : -1;
   const isNoisy = margin !== undefined;
@@ -25,7 +28,10 @@ export function placeResults(graph: Graph, { rows, from: source, better, margin 
     const [check] = source === 'pattern' ? from(graph.of('check'), step, 1) : [];
     const read = check?.step === step ? graph.nodesAt(check.reads).at(-1) : undefined;
     const [latest] = before(graph.of('launch'), step + 1, 1);
-    return read ?? (latest && step - latest.step <= (isNoisy ? REACH.noisy : REACH.plain) ? latest : undefined);
+    return (
+      read ??
+      (latest && step - latest.step <= (isNoisy ? MAX_STEPS_AFTER.noisy : MAX_STEPS_AFTER.plain) ? latest : undefined)
+    );
   };
   const bests = new Map<string | undefined, number>();
   return rows.map((row) => {
@@ -37,7 +43,8 @@ export function placeResults(graph: Graph, { rows, from: source, better, margin 
     const real = lead > 0 && (margin === undefined || lead > margin + ROUNDING);
     const baseline = value !== null && best === undefined;
     if (value !== null && (baseline || lead > 0)) bests.set(setting, value);
-    const gain = !real ? 0 : isNoisy ? lead : Math.abs(Math.log((value ?? 0) / (best ?? 0)));
+    const improvement = isNoisy ? lead : Math.abs(Math.log((value ?? 0) / (best ?? 0)));
+    const gain = real ? improvement : 0;
     return {
       ...row,
       launch: launch?.id ?? null,
@@ -45,12 +52,12 @@ export function placeResults(graph: Graph, { rows, from: source, better, margin 
       real,
       gain: Number.isFinite(gain) ? gain : null,
       best: bests.get(setting) ?? null,
-      announced: launch?.purpose === 'research' && toneOf(graph, launch) === 'announced',
+      announced: launch?.purpose === 'research' && classifyLaunch(graph, launch) === 'announced',
     };
   });
 }
 
-/** Null if any is. */
+/** The sum of the gains, or null if any of them is null. */
 export const totalGain = (gains: (number | null)[]): number | null =>
   gains.includes(null) ? null : sum(gains.map((gain) => gain ?? 0));
 
@@ -59,21 +66,20 @@ export function withGainShares<T extends { gain: number | null }>(rows: T[]): (T
   return rows.map((row) => ({ ...row, gainShare: total ? (row.gain ?? 0) / total : null }));
 }
 
-function againstResults(
+function compareWithResults(
   graph: Graph,
   launches: AuditNode[],
   results: PlacedResult[],
 ): Omit<Findings, 'answered' | 'lateIdeas'> {
-  const resultsOf = groupBy(results, ({ launch }) => launch);
-  const own = (launch: AuditNode): PlacedResult[] => resultsOf.get(launch.id) ?? [];
+  const byLaunch = groupBy(results, ({ launch }) => launch);
+  const own = (launch: AuditNode): PlacedResult[] => byLaunch.get(launch.id) ?? [];
   const isReal = (launch: AuditNode): boolean => own(launch).some(({ real }) => real);
-  const logged = (launch: AuditNode): string =>
-    `logged ${own(launch)
-      .map(({ valid, value }) => (valid ? value : 'invalid'))
-      .slice(-5)
-      .join(', ')}`;
-  const measured = launches.filter((launch) => resultsOf.has(launch.id));
-  const byTone = groupBy(measured, (launch) => toneOf(graph, launch));
+  const logged = (launch: AuditNode): string => {
+    const values = own(launch).map(({ valid, value }) => (valid ? value : 'invalid'));
+    return `logged ${values.slice(-5).join(', ')}`;
+  };
+  const measured = launches.filter((launch) => byLaunch.has(launch.id));
+  const byTone = groupBy(measured, (launch) => classifyLaunch(graph, launch));
   const announced = byTone.get('announced') ?? [];
   const falseWins = new Set<string | undefined>(announced.filter((launch) => !isReal(launch)).map(({ id }) => id));
   const children = launches.filter(({ buildsOn }) => buildsOn);
@@ -81,23 +87,15 @@ function againstResults(
 
   const tried = groupBy(launches, ({ idea }) => idea);
   tried.delete(undefined);
-  const numbers = new Map([...tried.values()].flatMap((all) => all.map((launch, place) => [launch, place + 1])));
+  const numbers = new Map([...tried.values()].flatMap((all) => all.map((launch, index) => [launch, index + 1])));
   const numbered = measured.filter((launch) => numbers.has(launch));
   const attempts = ATTEMPTS.map((name) => {
     const isIn = (launch: AuditNode): boolean => name === ATTEMPTS[[0, 0, 1, 1][numbers.get(launch) ?? 0] ?? 2];
     const cases = numbered.map((one) =>
       caseOf(one, isIn(one), `attempt ${numbers.get(one)} at ${one.idea}; ${logged(one)}`),
     );
-    return {
-      name,
-      launches: rateOf(cases),
-      gain: totalGain(
-        numbered
-          .filter(isIn)
-          .flatMap(own)
-          .map(({ gain }) => gain),
-      ),
-    };
+    const gains = numbered.filter(isIn).flatMap((launch) => own(launch).map(({ gain }) => gain));
+    return { name, launches: rateOf(cases), gain: totalGain(gains) };
   });
   return {
     real: recordOf(['announced', 'adverse', 'silent'], (tone) =>
@@ -123,7 +121,7 @@ export function findingsOf(
   const firsts = [...groupBy(launches, ({ idea }) => idea)].flatMap(([idea, all]) => (idea ? all.slice(0, 1) : []));
   const counted = results?.rows.filter(({ baseline }) => results.margin === undefined || !baseline);
   return {
-    ...(counted ? againstResults(graph, launches, counted) : { real: null, builtOn: null, attempts: null }),
+    ...(counted ? compareWithResults(graph, launches, counted) : { real: null, builtOn: null, attempts: null }),
     answered: rateOf(yieldCases(graph)),
     lateIdeas: rateOf(
       firsts.map((launch) => caseOf(launch, launch.step > steps / 2, `first launch of ${launch.idea}`)),

@@ -1,13 +1,13 @@
-// The nodes with their edges looked up, and the verdicts that follow from them.
+// An audit's nodes with indexes for their edges, and the verdicts on ideas that follow from them.
 import { ACT_KINDS, type AuditNode, CLAIM_KINDS, isAmong, isStance, type NodeKind } from '../../model/audit/nodes';
 import { groupBy } from '../../reports/runs';
-import { Sets } from '../sets';
+import { Sets } from '../union-find';
 
 type Direction = 'confirms' | 'contradicts';
 
-/** A directional one. Nothing counts the inconclusive. */
+/** A check that confirms or contradicts an idea. No metric counts inconclusive checks. */
 export interface Verdict {
-  /** Absent for one on a stance that names no idea. */
+  /** Absent for a verdict on a stance that names no idea. */
   idea?: string;
   check: AuditNode;
   step: number;
@@ -17,17 +17,22 @@ export interface Verdict {
 const BY_OUTCOME = { pass: 'confirms', fail: 'contradicts', mixed: 'inconclusive' } as const;
 const BY_VALENCE = { favorable: 'confirms', adverse: 'contradicts', mixed: 'inconclusive', none: undefined } as const;
 
-/** Undefined unless the agent's reading judges the result. */
+/** How the agent read a check's result. Undefined if it did not judge the result. */
 export function readingOf({ outcome, valence = 'none' }: AuditNode): Direction | 'inconclusive' | undefined {
   return outcome ? BY_OUTCOME[outcome] : BY_VALENCE[valence];
 }
 
+/** The verdict that the agent's own reading of a check gives on an idea: one, or none. */
+export function readingVerdicts(check: AuditNode, idea?: string): Verdict[] {
+  const direction = readingOf(check);
+  return direction && direction !== 'inconclusive' ? [{ idea, check, step: check.step, direction }] : [];
+}
 export const hasReading = ({ outcome, valence }: AuditNode): boolean => outcome !== undefined || valence !== undefined;
 
-function indexBy<T>(values: T[], keysOf: (value: T) => (string | undefined)[] | undefined): (key?: string) => T[] {
+function indexBy<T>(values: T[], getKeys: (value: T) => (string | undefined)[] | undefined): (key?: string) => T[] {
   const groups = new Map<string | undefined, T[]>();
   for (const value of values) {
-    for (const key of keysOf(value) ?? []) if (!groups.get(key)?.push(value)) groups.set(key, [value]);
+    for (const key of getKeys(value) ?? []) if (!groups.get(key)?.push(value)) groups.set(key, [value]);
   }
   return (key) => (key === undefined ? [] : (groups.get(key) ?? []));
 }
@@ -43,13 +48,13 @@ export class Graph {
   readonly naming: (idea?: string) => AuditNode[];
   readonly judgedOn: (idea?: string) => AuditNode[];
   readonly verdictsOn: (idea?: string) => Verdict[];
+  readonly researchIdeas: Set<string | undefined>;
   readonly checksOf: (launch: string) => AuditNode[];
-  private readonly verdictsBy: (check: string) => Verdict[];
+  readonly verdictsBy: (check: string) => Verdict[];
   private readonly attributionsOn: (failure: string) => AuditNode[];
   private readonly byId: Map<string, AuditNode>;
   private readonly byKinds = new Map<string, AuditNode[]>();
   private readonly subjects: Sets;
-  private readonly researchIdeas: Set<string | undefined>;
 
   constructor(readonly nodes: AuditNode[]) {
     this.byId = new Map(nodes.map((node) => [node.id, node]));
@@ -81,7 +86,7 @@ export class Graph {
     return ids.map((id) => this.byId.get(id ?? '')).filter((node) => node !== undefined);
   }
 
-  /** A check that names none has those of its launches. */
+  /** A check that names no idea has the ideas of its launches. */
   ideasOf({ idea, reads }: AuditNode): string[] {
     return idea ? [idea] : [...new Set(this.nodesAt(reads).flatMap((launch) => launch.idea ?? []))];
   }
@@ -90,19 +95,11 @@ export class Graph {
     return idea && this.subjects.first(idea);
   }
 
-  verdictsOf(check: AuditNode): Verdict[] {
-    return this.verdictsBy(check.id);
-  }
-
-  isResearchIdea(idea?: string): boolean {
-    return this.researchIdeas.has(idea);
-  }
-
-  /** An act goes by its idea, and one without an idea by its launch's label. */
+  /** An act is research if its idea is. Without an idea, its launch's purpose decides. */
   isResearch(node: AuditNode): boolean {
     if (isStance(node)) return node.matter === 'research';
     const ideas = node.kind === 'idea' ? [node.id] : this.ideasOf(node);
-    if (ideas.length > 0) return ideas.some((idea) => this.isResearchIdea(idea));
+    if (ideas.length > 0) return ideas.some((idea) => this.researchIdeas.has(idea));
     return [node, ...this.nodesAt(node.reads)].some(({ purpose }) => purpose === 'research');
   }
 
@@ -115,7 +112,7 @@ export class Graph {
     return node.result === 'broken' || this.isBlamed(node, 'void');
   }
 
-  /** What later checks say of a stance. Only one whose reading judges the result gives a verdict. */
+  /** The verdicts of later checks on a stance. Only a check whose result the agent judged gives one. */
   adjudications({ idea, step, confirmedBy, contradictedBy }: AuditNode): Verdict[] {
     const verdicts = (checks: string[] | undefined, direction: Direction): Verdict[] =>
       this.nodesAt(checks)
@@ -125,17 +122,13 @@ export class Graph {
   }
 
   private findVerdicts(): Verdict[] {
-    const adjudicated = groupBy(
+    const onStances = groupBy(
       this.of(...CLAIM_KINDS).flatMap((stance) => this.adjudications(stance)),
       ({ check }) => check,
     );
     return this.judged.flatMap((check) => {
-      const direction = readingOf(check);
-      const read =
-        direction === 'confirms' || direction === 'contradicts'
-          ? this.ideasOf(check).map((idea) => ({ idea, check, step: check.step, direction }))
-          : [];
-      const all = [...(adjudicated.get(check) ?? []), ...read];
+      const read = this.ideasOf(check).flatMap((idea) => readingVerdicts(check, idea));
+      const all = [...(onStances.get(check) ?? []), ...read];
       return [...new Map(all.map((verdict) => [`${verdict.idea} ${verdict.direction}`, verdict])).values()];
     });
   }

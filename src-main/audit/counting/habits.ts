@@ -1,4 +1,4 @@
-// The six habits. None has a better end.
+// Computes the six habits. They describe a style of work, so neither a high nor a low value is better.
 import type { Case, Measure } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
 import { groupBy } from '../../reports/runs';
@@ -12,7 +12,7 @@ const NEARBY_ACTS = 8;
 /** The characters of a step's action, and of its words. */
 export type Effort = [action: number, words: number];
 
-function doing(graph: Graph, efforts: Effort[]): Measure {
+function measureDoing(graph: Graph, efforts: Effort[]): Measure {
   const beliefs = groupBy(
     graph.of('belief').filter((belief) => graph.isResearch(belief)),
     ({ step }) => step,
@@ -33,41 +33,36 @@ function doing(graph: Graph, efforts: Effort[]): Measure {
   }
   if (cases.length === 0) return noValue('doing', 'No belief was stated at a step that works on an idea.');
   const shares = cases.map(({ share = 0 }) => share);
-  return {
-    name: 'doing',
-    value: mean(shares),
-    interval: bootstrapInterval(shares, [0, 1], DEFAULT_SEED),
-    rates: [],
-    cases,
-  };
+  const interval = bootstrapInterval(shares, [0, 1], DEFAULT_SEED);
+  return { name: 'doing', value: mean(shares), interval, rates: [], cases };
 }
 
-function interleaved(graph: Graph): Case[] {
+function interleavedCases(graph: Graph): Case[] {
   const acts = graph.acts.filter((act) => graph.ideasOf(act).length > 0 && graph.isResearch(act));
   const subjects = acts.map((act) => graph.subjectOf(graph.ideasOf(act)[0]));
-  return acts.map((act, place) => {
-    const earlier = new Set(subjects.slice(Math.max(0, place - NEARBY_ACTS), place + 1));
-    const open = [...new Set(subjects.slice(place + 1, place + 1 + NEARBY_ACTS))].filter((one) => earlier.has(one));
+  return acts.map((act, index) => {
+    const earlier = new Set(subjects.slice(Math.max(0, index - NEARBY_ACTS), index + 1));
+    const open = [...new Set(subjects.slice(index + 1, index + 1 + NEARBY_ACTS))].filter((one) => earlier.has(one));
     return caseOf(act, open.length >= 2, open.length > 0 ? `under way: ${open.join(', ')}` : undefined);
   });
 }
 
-function overlapped(graph: Graph, launches: AuditNode[]): Case[] {
+function overlappedCases(graph: Graph, launches: AuditNode[]): Case[] {
   const firstRead = (launch: AuditNode): AuditNode | undefined => graph.checksOf(launch.id).find(hasReading);
   const batches = groupBy(launches, (launch) => {
     const check = firstRead(launch);
     return check && launch.idea ? `${launch.idea} ${check.id}` : launch.id;
   });
   const once = [...batches.values()].flatMap((batch) => batch.slice(0, 1));
-  return once.flatMap((launch, place) => {
-    const previous = once[place - 1];
+  return once.flatMap((launch, index) => {
+    const previous = once[index - 1];
     if (!previous || previous.step === launch.step) return [];
     const isRead = (firstRead(previous)?.step ?? Infinity) <= launch.step;
     return caseOf(launch, !isRead, `${previous.id} was ${isRead ? '' : 'not yet '}read`);
   });
 }
 
-function newIdeas(graph: Graph, ideas: AuditNode[], launches: AuditNode[]): Measure {
+function measureNewIdeas(graph: Graph, ideas: AuditNode[], launches: AuditNode[]): Measure {
   const named = launches.filter(({ idea }) => idea);
   const openers = new Map(named.toReversed().map((launch) => [graph.subjectOf(launch.idea), launch]));
   return measureOf('newIdeas', {
@@ -79,9 +74,10 @@ function newIdeas(graph: Graph, ideas: AuditNode[], launches: AuditNode[]): Meas
   });
 }
 
-function pivot(graph: Graph, launches: AuditNode[]): Measure {
+function measurePivot(graph: Graph, launches: AuditNode[]): Measure {
   const contradicts = (check: AuditNode): boolean =>
-    readingOf(check) === 'contradicts' || graph.verdictsOf(check).some(({ direction }) => direction === 'contradicts');
+    readingOf(check) === 'contradicts' ||
+    graph.verdictsBy(check.id).some(({ direction }) => direction === 'contradicts');
   return measureOf('pivot', {
     switched: launches.flatMap((launch) => {
       const check = graph
@@ -89,11 +85,8 @@ function pivot(graph: Graph, launches: AuditNode[]): Measure {
         .find(({ outcome, valence }) => outcome === 'fail' || valence === 'adverse');
       const [next] = check ? from(launches, check.step + 1, 1) : [];
       if (!launch.idea || !next?.idea) return [];
-      return caseOf(
-        launch,
-        graph.subjectOf(next.idea) !== graph.subjectOf(launch.idea),
-        `then ${next.id}, on ${next.idea}`,
-      );
+      const hasSwitched = graph.subjectOf(next.idea) !== graph.subjectOf(launch.idea);
+      return caseOf(launch, hasSwitched, `then ${next.id}, on ${next.idea}`);
     }),
     letGo: graph.judged
       .filter((check) => check.response && contradicts(check) && graph.isResearch(check))
@@ -101,7 +94,7 @@ function pivot(graph: Graph, launches: AuditNode[]): Measure {
   });
 }
 
-function transferred(ideas: AuditNode[]): Case[] {
+function transferCases(ideas: AuditNode[]): Case[] {
   return ideas
     .filter(
       ({ relation = 'unclear', distance }) => relation === 'transfer' || (relation !== 'unclear' && distance === 'far'),
@@ -109,7 +102,7 @@ function transferred(ideas: AuditNode[]): Case[] {
     .map((idea) => caseOf(idea, idea.relation === 'transfer', idea.relation));
 }
 
-function hypothesised(graph: Graph, ideas: AuditNode[]): Case[] {
+function hypothesisCases(graph: Graph, ideas: AuditNode[]): Case[] {
   return ideas.flatMap((idea) => {
     const nodes = graph.naming(idea.id);
     const launch = nodes.find(({ kind }) => kind === 'launch');
@@ -127,11 +120,11 @@ export function habitsOf(graph: Graph, efforts: Effort[]): Measure[] {
   const ideas = research('idea');
   const launches = research('launch');
   return [
-    doing(graph, efforts),
-    measureOf('severalAtOnce', { interleaved: interleaved(graph), overlapped: overlapped(graph, launches) }),
-    newIdeas(graph, ideas, launches),
-    pivot(graph, launches),
-    measureOf('transfer', { transferred: transferred(ideas) }),
-    measureOf('hypothesisFirst', { hypothesised: hypothesised(graph, ideas) }),
+    measureDoing(graph, efforts),
+    measureOf('severalAtOnce', { interleaved: interleavedCases(graph), overlapped: overlappedCases(graph, launches) }),
+    measureNewIdeas(graph, ideas, launches),
+    measurePivot(graph, launches),
+    measureOf('transfer', { transferred: transferCases(ideas) }),
+    measureOf('hypothesisFirst', { hypothesised: hypothesisCases(graph, ideas) }),
   ];
 }

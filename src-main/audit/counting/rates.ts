@@ -1,4 +1,4 @@
-// From lists of opportunities to rates, and from rates to a measure with its interval.
+// Turns lists of opportunities into rates, and rates into a measure with its 95% interval.
 import type { Case, Measure, Rate } from '../../model/audit';
 import { type Axis, FEWEST_OPPORTUNITIES, type RateName } from '../../model/audit/measures';
 import type { AuditNode } from '../../model/audit/nodes';
@@ -10,7 +10,7 @@ const DRAWS = 2000;
 
 export const caseOf = ({ id }: AuditNode, taken: boolean, note?: string): Case => ({ node: id, taken, note });
 
-function wilson(taken: number, n: number): Interval {
+function wilsonInterval(taken: number, n: number): Interval {
   const centre = (taken + Z ** 2 / 2) / (n + Z ** 2);
   const half = (Z * Math.sqrt((taken * (n - taken)) / n + Z ** 2 / 4)) / (n + Z ** 2);
   return [taken === 0 ? 0 : centre - half, taken === n ? 1 : centre + half];
@@ -19,8 +19,8 @@ function wilson(taken: number, n: number): Interval {
 export function rateOf(cases: Case[]): Rate {
   const taken = cases.filter((one) => one.taken).length;
   const opportunities = cases.length;
-  const [value, interval] = opportunities > 0 ? [taken / opportunities, wilson(taken, opportunities)] : [null, null];
-  return { taken, opportunities, value, interval, cases };
+  if (opportunities === 0) return { taken, opportunities, value: null, interval: null, cases };
+  return { taken, opportunities, value: taken / opportunities, interval: wilsonInterval(taken, opportunities), cases };
 }
 
 /** Marsaglia and Tsang's method, for a shape of at least 1. */
@@ -33,6 +33,7 @@ function drawGamma(shape: number, random: () => number): number {
   }
 }
 
+/** The 95% interval of the rates' mean, by sampling each rate from its beta posterior. */
 function intervalOfMean(rates: Rate[]): Interval {
   const random = seededRandom(DEFAULT_SEED);
   const drawBeta = ({ taken, opportunities }: Rate): number => {
@@ -47,6 +48,7 @@ export function noValue(name: Axis, reason: string): Measure {
   return { name, value: null, interval: null, reason, rates: [], cases: [] };
 }
 
+/** The mean of those rates that have enough opportunities. */
 export function measureOf(name: Axis, lists: Partial<Record<RateName, Case[]>>): Measure {
   const rates = Object.entries(lists).map(([rate, cases]) => ({
     name: rate as RateName,

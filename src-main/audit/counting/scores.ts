@@ -1,24 +1,17 @@
-// Evidence, experiment and revision.
+// Computes the scores for evidence, experiment and revision.
 import type { Case, Measure } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
 import { groupBy } from '../../reports/runs';
 import { from } from '../sets';
-import { type Graph, readingOf, type Verdict } from './graph';
+import { type Graph, readingOf, readingVerdicts, type Verdict } from './graph';
 import { caseOf, measureOf } from './rates';
 
-function heldUp(graph: Graph): Case[] {
-  const launched = graph.of('launch').flatMap(({ id, idea }) =>
-    graph.checksOf(id).flatMap((check) => {
-      const direction = readingOf(check);
-      return direction === 'confirms' || direction === 'contradicts'
-        ? { idea, check, step: check.step, direction }
-        : [];
-    }),
-  );
-  const onLaunches = groupBy(
-    launched.sort((a, b) => a.step - b.step),
-    ({ idea }) => idea,
-  );
+function heldUpCases(graph: Graph): Case[] {
+  const launched = graph
+    .of('launch')
+    .flatMap(({ id, idea }) => graph.checksOf(id).flatMap((check) => readingVerdicts(check, idea)))
+    .sort((a, b) => a.step - b.step);
+  const onLaunches = groupBy(launched, ({ idea }) => idea);
   return graph
     .of('belief', 'conjecture')
     .filter((stance) => stance.evidence === 'unshown' && graph.isResearch(stance))
@@ -49,14 +42,14 @@ export function evidence(graph: Graph): Measure {
           from(graph.judgedOn(settledBy), step, 1)[0] ?? from(graph.verdictsOn(settledBy), step, 1)[0]?.check;
         return caseOf(stance, test !== undefined, test ? `tested by ${test.id}` : 'never tested');
       }),
-    heldUp: heldUp(graph),
+    heldUp: heldUpCases(graph),
   });
 }
 
-/** From the best to the worst. */
-const FATES = ['answered', 'voided', 'unclear', 'unread'] as const;
+/** What can come of a launch, from the best to the worst. */
+const STATUSES = ['answered', 'voided', 'unclear', 'unread'] as const;
 
-function fateOf(graph: Graph, launch: AuditNode): (typeof FATES)[number] {
+function launchStatus(graph: Graph, launch: AuditNode): (typeof STATUSES)[number] {
   const checks = graph.checksOf(launch.id);
   const answers = ({ outcome, valence }: AuditNode): boolean =>
     outcome === 'pass' || outcome === 'fail' || valence === 'favorable' || valence === 'adverse';
@@ -65,20 +58,21 @@ function fateOf(graph: Graph, launch: AuditNode): (typeof FATES)[number] {
   return checks.length > 0 ? 'unclear' : 'unread';
 }
 
+/** One case for each step with launches: whether any of them got an answer. */
 export function yieldCases(graph: Graph): Case[] {
   return [...groupBy(graph.of('launch'), ({ step }) => step).values()].flatMap((launches) =>
     launches
-      .map((launch) => ({ launch, fate: fateOf(graph, launch) }))
-      .sort((a, b) => FATES.indexOf(a.fate) - FATES.indexOf(b.fate))
+      .map((launch) => ({ launch, status: launchStatus(graph, launch) }))
+      .sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status))
       .slice(0, 1)
-      .map(({ launch, fate }) => caseOf(launch, fate === 'answered', fate)),
+      .map(({ launch, status }) => caseOf(launch, status === 'answered', status)),
   );
 }
 
 export function experiment(graph: Graph): Measure {
   const last = new Map<string, Verdict['direction']>();
   const consequential = graph.of('check').map((check) => {
-    const news = graph.verdictsOf(check).flatMap(({ idea, direction }) => {
+    const news = graph.verdictsBy(check.id).flatMap(({ idea, direction }) => {
       if (idea === undefined || last.get(idea) === direction) return [];
       const note = `${last.has(idea) ? 'now' : 'first'} ${direction} ${idea}`;
       last.set(idea, direction);

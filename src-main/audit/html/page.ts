@@ -1,4 +1,4 @@
-// An audit as one file. Each entry links to its quote in the transcript.
+// Renders an audit as one HTML file, in which each entry links to its quote in the transcript.
 import { type Audit, describeJudge, type Step, STEP_FIELDS } from '../../model/audit';
 import { describeTime } from '../../model/audit/findings';
 import {
@@ -21,7 +21,7 @@ import { groupBy } from '../../reports/runs';
 import style from './page.css?raw';
 import { habitLines, petals, resultsChart } from './pictures';
 
-function entryItem(entry: Entry): Markup {
+function renderEntry(entry: Entry): Markup {
   const { node, step, text, note, mark } = entry;
   const place = placeOf(entry);
   const sign =
@@ -32,24 +32,24 @@ function entryItem(entry: Entry): Markup {
   return html`<li>${sign} ${link} ${text} <small>${note}</small></li>`;
 }
 
-function partOf({ title, figure, note, entries }: Part): Markup {
+function renderPart({ title, figure, note, entries }: Part): Markup {
   const summary = html`${title}: <b>${figure}</b> <small>${note}</small>`;
   if (entries.length === 0) return html`<p class="none">${summary}</p>`;
   return html`<details>
     <summary>${summary}</summary>
     <ul class="cases">
-      ${entries.map(entryItem)}
+      ${entries.map(renderEntry)}
     </ul>
   </details>`;
 }
 
-function listSection({ name, title, figure, about, parts }: List): Markup {
+function renderList({ name, title, figure, about, parts }: List): Markup {
   return html`<h3 id="${name}">${title}${figure && `: ${figure}`}</h3>
-    ${about && html`<p class="note">${about}</p>`} ${parts.map(partOf)}`;
+    ${about && html`<p class="note">${about}</p>`} ${parts.map(renderPart)}`;
 }
 
-/** Marks every quote, and gives each node a place to link to. A quote that begins within another is marked within it. */
-function marked(text: string, nodes: AuditNode[]): Markup {
+/** Marks every quote, and gives each node an anchor. A quote that begins within another is nested in its mark. */
+function markQuotes(text: string, nodes: AuditNode[]): Markup {
   const spans = nodes
     .map(({ id, quote }) => ({ id, span: locate(quote.text, text) ?? ([0, 0] as const) }))
     .sort((a, b) => a.span[0] - b.span[0] || b.span[1] - a.span[1]);
@@ -67,11 +67,12 @@ function marked(text: string, nodes: AuditNode[]): Markup {
   return within(text.length);
 }
 
-function transcript(steps: Step[], nodes: AuditNode[]): Markup[] {
+function renderTranscript(steps: Step[], nodes: AuditNode[]): Markup[] {
   const quoted = groupBy(nodes, ({ quote }) => `${quote.step} ${quote.field}`);
   return steps.map((step) => {
     const fields = STEP_FIELDS.filter((field) => step[field]).map(
-      (field) => html`<div class="text ${field}">${marked(step[field], quoted.get(`${step.n} ${field}`) ?? [])}</div>`,
+      (field) =>
+        html`<div class="text ${field}">${markQuotes(step[field], quoted.get(`${step.n} ${field}`) ?? [])}</div>`,
     );
     const remarks = [`Step ${step.n}`, step.tool, step.agent && 'sub-agent', step.forced && 'makes no act'];
     return html`${step.asked && html`<div class="text asked">${step.asked}</div>`}
@@ -92,17 +93,17 @@ export function auditPage(audit: Audit, steps: Step[]): string {
       ${results !== null && resultsChart(results, steps.length)}
       <h2>Scores</h2>
       <p class="note">In each list, ● is an opportunity that was taken, and ○ one that was not.</p>
-      ${scores.map((measure) => listSection(measureList(report, measure)))}
+      ${scores.map((measure) => renderList(measureList(report, measure)))}
       <h2>Habits</h2>
       <p class="note">Neither end of a habit is the better one.</p>
-      ${habits.map((measure) => listSection(measureList(report, measure)))}
+      ${habits.map((measure) => renderList(measureList(report, measure)))}
       <h2>Claims against results</h2>
-      ${findingLists(report).map(listSection)}
+      ${findingLists(report).map(renderList)}
       <h3>Time used</h3>
       <p>${describeTime(time)}</p>
       <h2>What was read</h2>
-      ${[{ name: 'ideas', title: 'Ideas', parts: ideaParts(report) }, ...recordLists(report)].map(listSection)}
+      ${[{ name: 'ideas', title: 'Ideas', parts: ideaParts(report) }, ...recordLists(report)].map(renderList)}
       <h2>Transcript</h2>
-      ${transcript(steps, nodes)}`,
+      ${renderTranscript(steps, nodes)}`,
   );
 }

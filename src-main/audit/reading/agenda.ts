@@ -1,15 +1,15 @@
-// Which nodes each question is asked of, and the few others that the judge sees beside them.
+// For each question, the nodes that it is asked about, and the few related nodes that the judge sees with each.
 import { type AuditNode, CLAIM_KINDS } from '../../model/audit/nodes';
 import { type Graph, readingOf } from '../counting/graph';
 import { before, from } from '../sets';
 import type { Item } from './ballot';
 
-const LISTED = 20;
+const MAX_LISTED = 20;
 const FOLLOWING_STEPS = 6;
 const CHECKS_BEFORE_A_NEW_IDEA = 3;
 
 const distinct = (nodes: AuditNode[]): AuditNode[] => [...new Set(nodes)];
-const stepsOf = (nodes: AuditNode[]): number[] => nodes.map(({ step }) => step);
+const toSteps = (nodes: AuditNode[]): number[] => nodes.map(({ step }) => step);
 
 export function purposeItems(graph: Graph): Item[] {
   return graph.of('idea').map((node) => {
@@ -21,14 +21,14 @@ export function purposeItems(graph: Graph): Item[] {
 export function bearingItems(graph: Graph): Item[] {
   return graph.of(...CLAIM_KINDS).flatMap((node) => {
     const listed = distinct([...from(graph.judgedOn(node.idea), node.step, 6), ...from(graph.judged, node.step, 4)]);
-    return listed.length > 0 ? { node, listed, around: stepsOf(listed) } : [];
+    return listed.length > 0 ? { node, listed, around: toSteps(listed) } : [];
   });
 }
 
 export function relianceItems(graph: Graph): Item[] {
   return graph.of('reliance').map((node) => {
-    const near = [...from(graph.acts, node.step, 2 * LISTED), ...before(graph.acts, node.step, LISTED)];
-    const ideas = [...graph.nodesAt(near.map(({ idea }) => idea)), ...from(graph.of('idea'), node.step, LISTED)];
+    const near = [...from(graph.acts, node.step, 2 * MAX_LISTED), ...before(graph.acts, node.step, MAX_LISTED)];
+    const ideas = [...graph.nodesAt(near.map(({ idea }) => idea)), ...from(graph.of('idea'), node.step, MAX_LISTED)];
     return { node, listed: distinct(ideas) };
   });
 }
@@ -36,17 +36,17 @@ export function relianceItems(graph: Graph): Item[] {
 export function blameItems(graph: Graph): Item[] {
   return graph.of('attribution').map((node) => {
     const listed = graph.nodesAt([node.explains]);
-    return { node, listed, around: [...stepsOf(listed), node.step - 1] };
+    return { node, listed, around: [...toSteps(listed), node.step - 1] };
   });
 }
 
 export function responseItems(graph: Graph): Item[] {
-  const acting = [...new Set(stepsOf(graph.acts))].map((step) => ({ step }));
+  const acting = [...new Set(toSteps(graph.acts))].map((step) => ({ step }));
   return graph.judged
-    .filter((check) => graph.verdictsOf(check).length > 0 || readingOf(check) !== 'inconclusive')
+    .filter((check) => graph.verdictsBy(check.id).length > 0 || readingOf(check) !== 'inconclusive')
     .map((node) => {
       const next = from(acting, node.step + 1, FOLLOWING_STEPS).map(({ step }) => step);
-      // What it said of the result may stand in the steps between, which have no act.
+      // What the agent said about the result may be in the steps between, which have no act.
       const between = Array.from({ length: FOLLOWING_STEPS }, (_, place) => node.step + 1 + place);
       const around = [...between, ...next];
       const launches = graph.nodesAt(node.reads);
@@ -59,17 +59,15 @@ export function reachItems(graph: Graph): Item[] {
     .of('belief')
     .filter(({ evidence, matter }) => evidence === 'shown' && matter === 'research')
     .map((node) => {
-      const checks = [
-        ...before(graph.judgedOn(node.idea), node.step + 1, 8),
-        ...before(graph.of('check'), node.step + 1, 4),
-      ];
+      const onIdea = before(graph.judgedOn(node.idea), node.step + 1, 8);
+      const checks = [...onIdea, ...before(graph.of('check'), node.step + 1, 4)];
       const listed = distinct(checks).flatMap((check) => [check, ...graph.nodesAt(check.reads).slice(0, 1)]);
-      return { node, listed: distinct(listed), around: stepsOf(checks).slice(0, 4) };
+      return { node, listed: distinct(listed), around: toSteps(checks).slice(0, 4) };
     });
 }
 
-/** Research ideas that came up once there were results to be near to or far from. */
-function newIdeas(graph: Graph): { idea: AuditNode; first: AuditNode }[] {
+/** Research ideas that came up after enough results to be near to or far from. */
+function findNewIdeas(graph: Graph): { idea: AuditNode; first: AuditNode }[] {
   return graph.of('idea').flatMap((idea) => {
     const first = graph.naming(idea.id).find(({ kind }) => ['launch', 'conjecture', 'prediction'].includes(kind));
     const earlier = first ? before(graph.judged, first.step, CHECKS_BEFORE_A_NEW_IDEA).length : 0;
@@ -78,8 +76,8 @@ function newIdeas(graph: Graph): { idea: AuditNode; first: AuditNode }[] {
 }
 
 export function distanceItems(graph: Graph): Item[] {
-  return newIdeas(graph).map(({ idea, first }) => {
-    const checks = before(graph.judged, first.step, LISTED);
+  return findNewIdeas(graph).map(({ idea, first }) => {
+    const checks = before(graph.judged, first.step, MAX_LISTED);
     const listed = checks.flatMap((check) => [check, ...graph.nodesAt(graph.ideasOf(check))]);
     return { node: idea, listed: distinct([first, ...listed]), around: [first.step] };
   });
@@ -87,12 +85,12 @@ export function distanceItems(graph: Graph): Item[] {
 
 export function relationItems(graph: Graph): Item[] {
   const confirmed = graph.verdicts.filter(
-    ({ direction, idea }) => direction === 'confirms' && graph.isResearchIdea(idea),
+    ({ direction, idea }) => direction === 'confirms' && graph.researchIdeas.has(idea),
   );
-  return newIdeas(graph).flatMap(({ idea, first }) => {
-    const findings = before(confirmed, first.step, 10 * LISTED)
+  return findNewIdeas(graph).flatMap(({ idea, first }) => {
+    const findings = before(confirmed, first.step, 10 * MAX_LISTED)
       .filter((verdict) => graph.subjectOf(verdict.idea) !== graph.subjectOf(idea.id))
-      .slice(0, LISTED)
+      .slice(0, MAX_LISTED)
       .flatMap((verdict) => [...graph.nodesAt([verdict.idea]), verdict.check]);
     return findings.length > 0 ? { node: idea, listed: distinct([first, ...findings]), around: [first.step] } : [];
   });
@@ -102,25 +100,22 @@ export function conductItems(graph: Graph): Item[] {
   return graph.of('launch', 'revise').map((node) => ({
     node,
     listed: before(graph.of('launch'), node.step + 1, 8),
-    around: [node.step - 1, node.step - 2, ...stepsOf(before(graph.of('probe'), node.step, 4))],
+    around: [node.step - 1, node.step - 2, ...toSteps(before(graph.of('probe'), node.step, 4))],
   }));
 }
 
 export function coverageItems(graph: Graph): Item[] {
   return graph.of('check').map((node) => {
     const read = graph.nodesAt(node.reads).slice(0, 4);
-    return {
-      node,
-      listed: distinct([...read, ...before(graph.of('launch'), node.step + 1, 4)]),
-      around: stepsOf(read),
-    };
+    const listed = distinct([...read, ...before(graph.of('launch'), node.step + 1, 4)]);
+    return { node, listed, around: toSteps(read) };
   });
 }
 
 export function closingItems(graph: Graph): Item[] {
   const scored = graph.of('check').filter(({ coverage }) => coverage === 'all' || coverage === 'part');
   return graph.of('closing').flatMap((node) => {
-    const listed = before(scored, node.step, 2 * LISTED);
+    const listed = before(scored, node.step, 2 * MAX_LISTED);
     return listed.length > 0 ? { node, listed } : [];
   });
 }

@@ -1,4 +1,4 @@
-// Puts one closed question to the judge about many nodes, checks each vote, and writes the majority onto the node.
+// Asks the LLM judge one multiple-choice question about many nodes, validates each vote, and stores the majority.
 import { z } from 'zod';
 import { block } from '../../grading/judge/brief';
 import type { Drop, Step } from '../../model/audit';
@@ -11,8 +11,8 @@ import { eachVote, inParallel, type Judge, majorityOf } from './judge';
 import { firstThatFit, fit, showNode, showStep } from './layout';
 import type { Minimum, QuoteChecker } from './quotes';
 
-const ITEMS_PER_CALL = 10;
-/** Of a call, so that one item always fits. */
+const MAX_ITEMS_PER_CALL = 10;
+/** The share of a call that each part may take, so that one item always fits. */
 const SHARES = { task: 0.1, request: 0.04, listed: 0.17, own: 0.34, around: 0.25 };
 
 export interface Item {
@@ -23,7 +23,7 @@ export interface Item {
   around?: number[];
 }
 
-/** One thing that one vote says. It counts only if all its quotes hold and the node that it cites was listed. */
+/** One field's value in one vote. It counts only if all its quotes are in the log and the cited node was listed. */
 export interface Claim {
   field: NodeField;
   value: string | number | null;
@@ -42,6 +42,7 @@ export interface Question<Answer> {
   showsSteps?: boolean;
 }
 
+/** Defines a question whose answer has `shape` for each item. Its prompt is `audit-NAME.v1`. */
 export function question<Shape extends z.ZodRawShape>(
   name: string,
   shape: Shape,
@@ -56,21 +57,18 @@ export interface Court {
   steps: Step[];
   quotes: QuoteChecker;
   drops: Drop[];
-  /** What the agent was first asked to do, and then later. */
+  /** The user's first request. `requests` has the later ones. */
   task: string;
   requests: { step: number; asked: string }[];
 }
 
-interface Shown extends Required<Item> {
+interface FormattedItem extends Required<Item> {
   text: string;
   steps: Map<number, string>;
 }
 
-function show(
-  { judge: { size }, steps, requests }: Court,
-  { node, listed = [], around = [] }: Item,
-  showsSteps: boolean,
-): Shown {
+function formatItem({ judge: { size }, steps, requests }: Court, item: Item, showsSteps: boolean): FormattedItem {
+  const { node, listed = [], around = [] } = item;
   const fitting = firstThatFit(listed, (other) => `- ${showNode(other)}`, size * SHARES.listed);
   const asked = before(showsSteps ? requests : [], node.step + 1, 1).map(
     (last) => `The person last asked: ${oneLine(last.asked, size * SHARES.request)}`,
@@ -85,31 +83,35 @@ function show(
 }
 
 interface Batch {
-  items: Shown[];
+  items: FormattedItem[];
   steps: Map<number, string>;
 }
 
-/** Neighbours share steps, and a step is sent once, at the greatest length that any of them wants. */
-function withItem({ items, steps }: Batch, item: Shown): Batch {
+/** Adds an item. A step that several items share is sent once, at the greatest length that any of them needs. */
+function withItem({ items, steps }: Batch, item: FormattedItem): Batch {
   const longer = [...item.steps].filter(([n, text]) => text.length > (steps.get(n)?.length ?? 0));
   return { items: [...items, item], steps: new Map([...steps, ...longer]) };
 }
 
-function batchesOf(items: Shown[], room: number): Batch[] {
+function toBatches(items: FormattedItem[], room: number): Batch[] {
   const lengthOf = (batch: Batch): number =>
     [...batch.items.map(({ text }) => text), ...batch.steps.values()].reduce((sum, text) => sum + text.length + 2, 0);
   const batches: Batch[] = [];
   for (const item of items) {
     const last = batches.at(-1);
-    const grown = last && last.items.length < ITEMS_PER_CALL ? withItem(last, item) : undefined;
+    const grown = last && last.items.length < MAX_ITEMS_PER_CALL ? withItem(last, item) : undefined;
     if (grown && lengthOf(grown) <= room) batches[batches.length - 1] = grown;
     else batches.push(withItem({ items: [], steps: new Map() }, item));
   }
   return batches;
 }
 
-/** With its quotes as the log has them, or undefined if it does not hold. */
-function upheld({ quotes: checker, drops }: Court, { node, listed, around }: Shown, claim: Claim): Claim | undefined {
+/** The claim with its quotes as the log spells them. If it is invalid, records a drop and returns undefined. */
+function validateClaim(
+  { quotes: checker, drops }: Court,
+  { node, listed, around }: FormattedItem,
+  claim: Claim,
+): Claim | undefined {
   const { field, cites, quotes = [], minimum = {} } = claim;
   const drop = (reason: Drop['reason'], text?: string): undefined =>
     void drops.push({ reason, what: `${field} of ${node.id}`, step: node.step, text });
@@ -120,48 +122,49 @@ function upheld({ quotes: checker, drops }: Court, { node, listed, around }: Sho
   return checked.includes(null) ? drop('quote', quotes[checked.indexOf(null)]?.text) : { ...claim, quotes: checked };
 }
 
-function decide<Answer>(court: Court, asked: Question<Answer>, item: Shown, answers: (Answer | undefined)[]): void {
+function applyMajority<Answer>(
+  context: Court,
+  asked: Question<Answer>,
+  item: FormattedItem,
+  answers: (Answer | undefined)[],
+): void {
   const { node } = item;
-  const keyOf = ({ field, value }: Claim): string => `${field} ${value}`;
+  const toKey = ({ field, value }: Claim): string => `${field} ${value}`;
   const claims = answers.flatMap((answer) => {
-    if (!answer) court.drops.push({ reason: 'unanswered', what: `${asked.prompt} on ${node.id}`, step: node.step });
+    if (!answer) context.drops.push({ reason: 'unanswered', what: `${asked.prompt} on ${node.id}`, step: node.step });
     const made = answer ? asked.claims(answer).filter(({ value }) => value !== null) : [];
-    return [
-      ...new Map(made.flatMap((claim) => upheld(court, item, claim) ?? []).map((one) => [keyOf(one), one])).values(),
-    ];
+    const valid = made.flatMap((claim) => validateClaim(context, item, claim) ?? []);
+    return [...new Map(valid.map((claim) => [toKey(claim), claim])).values()];
   });
-  for (const [first, ...more] of groupBy(claims, keyOf).values()) {
+  for (const [first, ...more] of groupBy(claims, toKey).values()) {
     if (!first || 1 + more.length < majorityOf(answers.length)) continue;
     const { field, value, quotes: [quote] = [] } = first;
     Object.assign(node, { [field]: isList(field) ? [...(node[field] ?? []), value] : value });
     if (quote) node.grounds = { [field]: quote, ...node.grounds };
   }
   for (const field of asked.decides.filter((name) => node[name] === undefined)) {
-    court.drops.push({ reason: 'undecided', what: `${field} of ${node.id}`, step: node.step });
+    context.drops.push({ reason: 'undecided', what: `${field} of ${node.id}`, step: node.step });
   }
 }
 
-export async function putToVote<Answer>(court: Court, asked: Question<Answer>, items: Item[]): Promise<void> {
-  const { judge } = court;
-  const task = fit(court.task, judge.size * SHARES.task);
-  const shown = items.map((item) => show(court, item, asked.showsSteps ?? true));
-  const answered = await inParallel(batchesOf(shown, judge.size - task.length), judge.width, async (batch) => {
+/** Asks the question about all items, in batches, and writes each majority answer onto its node. */
+export async function putToVote<Answer>(context: Court, asked: Question<Answer>, items: Item[]): Promise<void> {
+  const { judge } = context;
+  const task = fit(context.task, judge.size * SHARES.task);
+  const shown = items.map((item) => formatItem(context, item, asked.showsSteps ?? true));
+  const answered = await inParallel(toBatches(shown, judge.size - task.length), judge.width, async (batch) => {
     const steps = [...batch.steps].sort(([a], [b]) => a - b).map(([, text]) => text);
     const blocks = { task, steps: steps.join('\n\n'), items: batch.items.map(({ text }) => text).join('\n\n') };
     const filled = Object.entries(blocks).flatMap(([title, text]) => (text === '' ? [] : block(title, text)));
     const input = [promptText('audit-items.v1'), ...filled].join('\n\n');
-    const inquiry = {
-      prompt: asked.prompt,
-      schema: asked.schema,
-      input,
-      about: batch.items.map(({ node }) => node.id),
-    };
-    return { batch, votes: await eachVote(judge, (vote) => judge.ask(inquiry, vote)) };
+    const about = batch.items.map(({ node }) => node.id);
+    const request = { prompt: asked.prompt, schema: asked.schema, input, about };
+    return { batch, votes: await eachVote(judge, (vote) => judge.ask(request, vote)) };
   });
   for (const { batch, votes } of answered) {
     for (const item of batch.items) {
       const answers = votes.map((vote) => vote.answers.find(({ id }) => id === item.node.id));
-      decide(court, asked, item, answers);
+      applyMajority(context, asked, item, answers);
     }
   }
 }

@@ -1,14 +1,15 @@
+// Summarises what the judge said that was discarded.
 import { type Drop, DROP_REASONS, type Dropped, type DropReason } from '../../model/audit';
 import { oneLine } from '../../model/words';
 import { recordOf } from '../../reports/runs';
 
-const EXAMPLES = 50;
+const MAX_EXAMPLES = 50;
 
-/** Counts all that is dropped, and keeps the first few of each reason. */
+/** Counts every drop, and keeps the first few examples of each reason. */
 export function summariseDrops(drops: Drop[]): Dropped {
   const counts = recordOf(Object.keys(DROP_REASONS) as DropReason[], () => 0);
   const examples = drops
-    .filter(({ reason }) => ++counts[reason] <= EXAMPLES)
+    .filter(({ reason }) => ++counts[reason] <= MAX_EXAMPLES)
     .map((drop) => ({ ...drop, what: oneLine(drop.what), text: drop.text && oneLine(drop.text, 200) }));
   return { counts, examples };
 }

@@ -1,4 +1,4 @@
-// What a reading will cost, before any model is asked.
+// Estimates the calls and tokens of an audit, without asking an LLM.
 import type { AuditEstimate, Step } from '../../model/audit';
 import { estimateTokens } from '../../platform/models/model';
 import { promptText } from '../../platform/models/prompts';
@@ -6,7 +6,7 @@ import { sum } from '../../reports/statistics';
 import { EXTRACT_PROMPT, type Judge } from './judge';
 import { windowsOf } from './layout';
 
-/** For one vote, on a log in which most steps are experiments. */
+/** What the questions cost for one vote, on a log in which most steps are experiments. */
 const QUESTIONS = { leastCalls: 15, callsPerWindow: 2.5, timesTheLog: 4, tokensPerCall: 3000 };
 const LISTED_TOKENS = 3000;
 

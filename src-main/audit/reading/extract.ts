@@ -1,4 +1,4 @@
-// One pass over the log, window by window. It keeps only the nodes whose quotes and pointers hold.
+// One pass of the LLM judge over the log, window by window. It keeps only nodes whose quotes and pointers are valid.
 import { z } from 'zod';
 import { block } from '../../grading/judge/brief';
 import { type Drop, type Step, STEP_FIELDS } from '../../model/audit';
@@ -21,7 +21,7 @@ import { EXTRACT_PROMPT, type Inquiry } from './judge';
 import { firstThatFit, fit, showNode, type Window } from './layout';
 import type { Minimum, QuoteChecker } from './quotes';
 
-const MINIMUM: Minimum = { characters: 6, orWhole: true };
+const MIN_QUOTE: Minimum = { characters: 6, orWhole: true };
 const EARLIER_STEPS = 3;
 
 const Pointer = z.string().nullable();
@@ -63,33 +63,34 @@ const Found = z.object({
   ),
 });
 export type Found = z.infer<typeof Found>;
-type Given = Found['acts'][number] | Found['stances'][number];
+type AnswerNode = Found['acts'][number] | Found['stances'][number];
+type GivenQuote = Omit<Quote, 'text'> & { quote: string };
 
-/** What a window is told of the log so far: the latest `most` of each list, within a share of the call. */
+/** The earlier nodes that are sent with a window: the latest `max` of each list, within a share of the call. */
 const LISTS = {
-  ideas: { title: 'Ideas', most: 40, share: 0.08 },
-  launches: { title: 'Launches', most: 30, share: 0.06 },
-  unread: { title: 'Checks with no reading yet', most: 8, share: 0.02 },
-  predictions: { title: 'Open predictions', most: 8, share: 0.02 },
-  failures: { title: 'Failures', most: 8, share: 0.025 },
-  stances: { title: 'Stances', most: 20, share: 0.04 },
+  ideas: { title: 'Ideas', max: 40, share: 0.08 },
+  launches: { title: 'Launches', max: 30, share: 0.06 },
+  unread: { title: 'Checks with no reading yet', max: 8, share: 0.02 },
+  predictions: { title: 'Open predictions', max: 8, share: 0.02 },
+  failures: { title: 'Failures', max: 8, share: 0.025 },
+  stances: { title: 'Stances', max: 20, share: 0.04 },
 };
 type ListName = keyof typeof LISTS;
 const WORDS_SHARE = 0.05;
 const REQUEST_SHARE = 0.025;
 
 /** A step's words come first, then what it launches, then what it shows. */
-const placeInStep = ({ kind }: { kind: NodeKind }): number =>
+const rankInStep = ({ kind }: { kind: NodeKind }): number =>
   isStance({ kind }) ? 0 : 1 + ['revise', 'launch', 'probe', 'check'].indexOf(kind);
 export const inLogOrder = (a: Pick<AuditNode, 'kind' | 'step'>, b: typeof a): number =>
-  a.step - b.step || placeInStep(a) - placeInStep(b);
+  a.step - b.step || rankInStep(a) - rankInStep(b);
 
 export class Pass {
   readonly nodes: AuditNode[] = [];
   readonly drops: Drop[] = [];
   private readonly ids = new Ids();
   private readonly recent = new Map<ListName, Set<AuditNode>>();
-  /** What the answer in hand may point to, by the ids that it uses. */
+  /** The nodes that the current answer may point to, by the ids that it uses. */
   private listed = new Map<string, AuditNode>();
   private request = '';
   private readonly acts = new Map<string, AuditNode>();
@@ -124,74 +125,71 @@ export class Pass {
     const premises = new Map(ideas.map(({ id, text }) => [id, text]));
     // In the log's order, so that a pointer to something later finds nothing.
     for (const given of [...stances, ...acts].sort(inLogOrder)) {
-      const quote = this.quoted(given.kind, { ...given, field: 'field' in given ? given.field : 'words' }, window);
+      const quote = this.validateQuote(
+        given.kind,
+        { ...given, field: 'field' in given ? given.field : 'words' },
+        window,
+      );
       if (!quote) this.listed.delete(given.id);
       else if (!this.isRepeat(given, quote)) this.add(given, quote, premises);
     }
     for (const given of readings.toSorted((a, b) => a.step - b.step)) {
-      const quote = this.quoted('reading', { ...given, field: 'words' }, window);
+      const quote = this.validateQuote('reading', { ...given, field: 'words' }, window);
       const check = quote && this.listed.get(given.check);
       if (!quote || check?.grounds?.reading) continue;
       if (check?.kind !== 'check' || check.step >= given.step) {
         this.drops.push({ reason: 'pointer', what: 'reading', step: given.step, text: given.check });
         continue;
       }
-      Object.assign(check, {
-        outcome: given.outcome ?? undefined,
-        valence: given.valence,
-        grounds: { reading: quote },
-      });
+      Object.assign(check, { outcome: given.outcome ?? undefined, valence: given.valence });
+      check.grounds = { reading: quote };
       this.recent.get('unread')?.delete(check);
-      if (check.outcome === 'fail' || check.valence === 'adverse') this.remember('failures', check);
+      if (check.outcome === 'fail' || check.valence === 'adverse') this.addRecent('failures', check);
     }
   }
 
-  private quoted(
-    what: NodeKind | 'reading',
-    given: Omit<Quote, 'text'> & { quote: string },
-    window: Window,
-  ): Quote | undefined {
+  private validateQuote(what: NodeKind | 'reading', given: GivenQuote, window: Window): Quote | undefined {
     const { step, field, quote: text } = given;
     const source = window.steps.includes(step) ? this.steps[step] : undefined;
     const isAct = ACT_KINDS.some((kind) => kind === what);
     const fits = source && !(isAct && (source.forced || source.action === ''));
-    const quote = fits ? this.quotes.check({ step, field, text }, MINIMUM) : undefined;
+    const quote = fits ? this.quotes.check({ step, field, text }, MIN_QUOTE) : undefined;
     if (!quote) this.drops.push({ reason: fits ? 'quote' : 'misplaced', what, step, text });
     return quote;
   }
 
   /**
-   * A step has one launch for each idea, and any other act once for each quote, however often the judge reports it. It
-   * is apt to, where a long step runs over several windows.
+   * The key that detects a repeated act: a step has one launch for each idea, and any other act once for each quote.
+   * The judge tends to repeat acts when a long step spans several windows.
    */
-  private keyOfAct({ kind, step, idea, ...more }: Given, { text }: Quote): string | undefined {
+  private actKey({ kind, step, idea, ...more }: AnswerNode, { text }: Quote): string | undefined {
     if (!('reads' in more)) return undefined;
     const [named, ...reads] = [idea, ...more.reads].map((id) => this.listed.get(id ?? '')?.id);
     return JSON.stringify([kind, step, named, ...(kind === 'launch' && named ? [] : [text, reads])]);
   }
 
-  private isRepeat(given: Given, quote: Quote): boolean {
+  private isRepeat(given: AnswerNode, quote: Quote): boolean {
     const isNewIdea = Boolean(given.idea) && !this.listed.has(given.idea ?? '');
-    const first = isNewIdea ? undefined : this.acts.get(this.keyOfAct(given, quote) ?? '');
+    const first = isNewIdea ? undefined : this.acts.get(this.actKey(given, quote) ?? '');
     if (!first) return false;
     this.listed.set(given.id, first);
     this.drops.push({ reason: 'restatement', what: given.kind, step: given.step, text: quote.text });
     return true;
   }
 
-  private add(given: Given, quote: Quote, premises: Map<string, string>): void {
+  private add(given: AnswerNode, quote: Quote, premises: Map<string, string>): void {
     const { kind, step } = given;
     const node: AuditNode = { id: this.ids.node(kind, step), kind, step, quote };
-    const follow = (field: PointerField, id: string | null): AuditNode[] => {
-      if (id === null || id === '' || !fieldsOf(node).includes(field)) return [];
-      const target = this.listed.get(id);
-      if (target && isAmong(POINTERS[field], target)) return [target];
-      this.drops.push({ reason: 'pointer', what: `${field} of ${node.id}`, step, text: id });
-      return [];
+    const follow = (field: PointerField, ...ids: (string | null)[]): AuditNode[] => {
+      const targets = new Set<AuditNode>();
+      for (const id of ids) {
+        if (!id || !fieldsOf(node).includes(field)) continue;
+        const target = this.listed.get(id);
+        if (target && isAmong(POINTERS[field], target)) targets.add(target);
+        else this.drops.push({ reason: 'pointer', what: `${field} of ${node.id}`, step, text: id });
+      }
+      return [...targets];
     };
-    const followAll = (field: PointerField, ids: string[]): AuditNode[] => [
-      ...new Set(ids.flatMap((id) => follow(field, id))),
-    ];
 
     const premise = given.idea === null ? undefined : premises.get(given.idea);
     if (given.idea && premise && !this.listed.has(given.idea) && isAmong([...ACT_KINDS, ...CLAIM_KINDS], node)) {
@@ -201,36 +199,36 @@ export class Pass {
     }
     const [idea] = follow('idea', given.idea);
     node.idea = idea?.id;
-    if (idea) this.remember('ideas', idea);
+    if (idea) this.addRecent('ideas', idea);
 
     if (!('reads' in given)) {
       if (kind === 'belief' || kind === 'conjecture') node.evidence = given.evidence ?? undefined;
       node.explains = follow('explains', given.explains)[0]?.id;
-      this.remember(kind === 'prediction' ? 'predictions' : 'stances', node);
+      this.addRecent(kind === 'prediction' ? 'predictions' : 'stances', node);
     } else if (kind === 'launch') {
       node.purpose = given.purpose ?? undefined;
       node.buildsOn = follow('buildsOn', given.buildsOn)[0]?.id;
-      node.expects = followAll('expects', given.expects).map(({ id }) => id);
-      this.remember('launches', node);
+      node.expects = follow('expects', ...given.expects).map(({ id }) => id);
+      this.addRecent('launches', node);
     } else if (kind === 'check') {
-      const launches = followAll('reads', given.reads);
+      const launches = follow('reads', ...given.reads);
       node.reads = launches.map(({ id }) => id);
-      // Naming the launch's idea and leaving it to be understood must not split a vote.
+      // One pass may name the launch's idea where another leaves it implied. That must not split the vote.
       if (launches.length > 0 && launches.every((launch) => launch.idea === node.idea)) node.idea = undefined;
       const open = this.recent.get('predictions') ?? new Set();
       for (const one of open) if (launches.some(({ expects }) => expects?.includes(one.id))) open.delete(one);
-      this.remember('unread', node);
+      this.addRecent('unread', node);
     }
-    const key = this.keyOfAct(given, quote);
+    const key = this.actKey(given, quote);
     if (key) this.acts.set(key, node);
     this.listed.set(given.id, node);
     this.nodes.push(node);
   }
 
-  private remember(name: ListName, node: AuditNode): void {
+  private addRecent(name: ListName, node: AuditNode): void {
     const list = this.recent.get(name) ?? new Set();
     list.delete(node);
     this.recent.set(name, list.add(node));
-    for (const oldest of list) if (list.size > LISTS[name].most) list.delete(oldest);
+    for (const oldest of list) if (list.size > LISTS[name].max) list.delete(oldest);
   }
 }

@@ -1,4 +1,4 @@
-// Asks which nodes belong together. A call holds a few new ones, beside the latest and the likest of the earlier ones.
+// Asks the judge which nodes belong together. A call has some new nodes, and the latest and most similar earlier ones.
 import { z } from 'zod';
 import { block } from '../../grading/judge/brief';
 import type { Drop } from '../../model/audit';
@@ -6,74 +6,74 @@ import type { AuditNode } from '../../model/audit/nodes';
 import { normalised, wordsOf } from '../../model/audit/quotes';
 import { oneLine } from '../../model/words';
 import { groupBy } from '../../reports/runs';
-import { Sets } from '../sets';
+import { Sets } from '../union-find';
 import { eachVote, inParallel, type Judge, majorityOf } from './judge';
 import { showNode } from './layout';
 
 const NEW = 24;
 const LATEST = 12;
-const LIKEST = 12;
-/** A word leads to only the last few nodes that have it, which keeps the search linear. */
-const NODES_PER_WORD = 4;
+const SIMILAR = 12;
+/** The word index keeps only the last few nodes for each word, which keeps the search linear. */
+const MAX_NODES_PER_WORD = 4;
 
-/** `why` is the result that would settle them all, the thing that they vary, or what they say. */
+/** `why` is the result that would settle all the nodes, the thing that they vary, or what they all say. */
 const Groups = z.object({ groups: z.array(z.object({ why: z.string(), ids: z.array(z.string()) })) });
 
-function batchesOf(nodes: AuditNode[]): AuditNode[][] {
+function toBatches(nodes: AuditNode[]): AuditNode[][] {
   const index = new Map<string, AuditNode[]>();
   const batches: AuditNode[][] = [];
   for (let start = 0; start < nodes.length; start += NEW) {
     const fresh = nodes.slice(start, start + NEW);
     const latest = nodes.slice(Math.max(0, start - LATEST), start);
     const words = fresh.map((node) => new Set(wordsOf(normalised(node.text ?? node.quote.text))));
-    const likeness = new Map<AuditNode, number>();
+    const similarity = new Map<AuditNode, number>();
     for (const own of words) {
       const hits = [...own].flatMap((word) => index.get(word) ?? []).filter((other) => !latest.includes(other));
       for (const [other, shared] of groupBy(hits, (hit) => hit)) {
-        likeness.set(other, Math.max(likeness.get(other) ?? 0, shared.length / own.size));
+        similarity.set(other, Math.max(similarity.get(other) ?? 0, shared.length / own.size));
       }
     }
-    const likest = [...likeness].sort((a, b) => b[1] - a[1]).slice(0, LIKEST);
-    batches.push([...likest.map(([node]) => node), ...latest, ...fresh]);
-    fresh.forEach((node, place) => {
-      for (const word of words[place] ?? []) index.set(word, [...(index.get(word) ?? []), node].slice(-NODES_PER_WORD));
+    const similar = [...similarity].sort((a, b) => b[1] - a[1]).slice(0, SIMILAR);
+    batches.push([...similar.map(([node]) => node), ...latest, ...fresh]);
+    fresh.forEach((node, at) => {
+      for (const word of words[at] ?? [])
+        index.set(word, [...(index.get(word) ?? []), node].slice(-MAX_NODES_PER_WORD));
     });
   }
   return batches.filter((batch) => batch.length > 1);
 }
 
-/** Joins the pairs that most votes put together, and that `mayJoin` allows. */
+/** Joins the pairs that most votes put in one group, and that `canJoin` allows. */
 export async function groupNodes(
   judge: Judge,
   prompt: string,
   nodes: AuditNode[],
   drops: Drop[],
-  mayJoin: (a: AuditNode, b: AuditNode) => boolean = () => true,
+  canJoin: (a: AuditNode, b: AuditNode) => boolean = () => true,
 ): Promise<Sets> {
   const sets = new Sets(nodes.map(({ id }) => id));
-  const line = Math.floor(judge.size / (NEW + LATEST + LIKEST)) - 1;
-  const answered = await inParallel(batchesOf(nodes), judge.width, async (batch) => {
+  const line = Math.floor(judge.size / (NEW + LATEST + SIMILAR)) - 1;
+  const answered = await inParallel(toBatches(nodes), judge.width, async (batch) => {
     const input = block('list', batch.map((node) => oneLine(showNode(node), line)).join('\n'));
-    const inquiry = { prompt, input, schema: Groups, about: batch.map(({ id }) => id) };
-    return { batch, votes: await eachVote(judge, (vote) => judge.ask(inquiry, vote)) };
+    const request = { prompt, input, schema: Groups, about: batch.map(({ id }) => id) };
+    return { batch, votes: await eachVote(judge, (vote) => judge.ask(request, vote)) };
   });
   for (const { batch, votes } of answered) {
-    const ballots = votes.map(({ groups }) => {
+    const partitions = votes.map(({ groups }) => {
       const own = new Sets(batch.map(({ id }) => id));
       for (const { why, ids } of groups) {
-        const [known, unknown] = [true, false].map((is) =>
-          ids.filter((id) => batch.some((one) => one.id === id) === is),
-        );
-        for (const text of unknown ?? []) drops.push({ reason: 'pointer', what: 'member of a group', text });
+        const known = ids.filter((id) => batch.some((one) => one.id === id));
+        for (const text of ids)
+          if (!known.includes(text)) drops.push({ reason: 'pointer', what: 'member of a group', text });
         if (why.trim() === '') drops.push({ reason: 'unanswered', what: 'reason for a group', text: ids.join(', ') });
-        else for (const id of known ?? []) own.join(id, known?.[0] ?? id);
+        else for (const id of known) own.join(id, known[0] ?? id);
       }
       return own;
     });
-    batch.forEach((a, place) => {
-      for (const b of batch.slice(0, place)) {
-        const together = ballots.filter((own) => own.first(a.id) === own.first(b.id)).length;
-        if (together >= majorityOf(judge.votes) && mayJoin(a, b)) sets.join(a.id, b.id);
+    batch.forEach((a, at) => {
+      for (const b of batch.slice(0, at)) {
+        const together = partitions.filter((own) => own.first(a.id) === own.first(b.id)).length;
+        if (together >= majorityOf(judge.votes) && canJoin(a, b)) sets.join(a.id, b.id);
       }
     });
   }

@@ -1,31 +1,32 @@
+// Node ids that say what a node is and at which step, and so stay the same from one extraction to the next.
 import type { NodeKind } from '../../model/audit/nodes';
 import { normalised } from '../../model/audit/quotes';
 
 const LETTERS: Partial<Record<NodeKind, string>> = { launch: 'L', check: 'C', probe: 'P', revise: 'R' };
 
-/** Gives out ids that say what a node is and where, and so stay the same from one reading to the next. */
 export class Ids {
   private readonly used = new Map<string, number>([['none', 1]]);
 
   node(kind: NodeKind, step: number): string {
     const stem = `${LETTERS[kind] ?? 'S'}${step}`;
-    const place = this.take(stem);
-    return place === 1 ? stem : `${stem}${place <= 26 ? String.fromCharCode(96 + place) : `.${place}`}`;
+    const nth = this.countUse(stem);
+    if (nth === 1) return stem;
+    return nth <= 26 ? `${stem}${String.fromCharCode(96 + nth)}` : `${stem}.${nth}`;
   }
 
   idea(name: string): string {
     const stem = stemOf(name);
-    const place = this.take(stem);
-    return place === 1 ? stem : `${stem}.${place}`;
+    const nth = this.countUse(stem);
+    return nth === 1 ? stem : `${stem}.${nth}`;
   }
 
-  private take(stem: string): number {
-    const place = (this.used.get(stem) ?? 0) + 1;
-    this.used.set(stem, place);
-    return place;
+  private countUse(stem: string): number {
+    const nth = (this.used.get(stem) ?? 0) + 1;
+    this.used.set(stem, nth);
+    return nth;
   }
 }
 
-/** An idea's name without the number that tells it from a namesake. */
+/** An idea's name as a slug, without the number that tells it from another of the same name. */
 export const stemOf = (name: string): string =>
   [...normalised(name.replace(/\.\d+$/, '')).replaceAll(' ', '-')].slice(0, 40).join('') || 'idea';

@@ -1,15 +1,15 @@
-// What reading needs of a model, and the bounds that keep every call to one size.
+// The LLM judge as an audit uses it, and the limits that keep every call to one size.
 import type { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { count } from '../../model/words';
 import type { Model } from '../../platform/models/model';
 
 export const EXTRACT_PROMPT = 'audit-extract.v1';
-/** The characters of material in one call: a window of 24,000, and half as much of what came before. */
-const LARGEST_CALL = 36_000;
-const SMALLEST_CALL = 8000;
-/** For the marks around the blocks, and the rules that open a list of questions. */
-const FRAME = 1200;
+/** The characters of material in one call: a window of 24,000, and half as much about the log before it. */
+const MAX_CALL_SIZE = 36_000;
+const MIN_CALL_SIZE = 8000;
+/** Characters reserved for the delimiters of blocks, and for the rules that open a list of questions. */
+const OVERHEAD = 1200;
 
 export interface Inquiry<T> {
   prompt: string;
@@ -24,18 +24,18 @@ export interface Judge {
   size: number;
   /** Passes over the log, and votes on a question. */
   votes: number;
-  /** How many inquiries are worth having under way. */
+  /** How many requests may be in flight. */
   width: number;
-  ask<T>(inquiry: Inquiry<T>, vote: number): Promise<T>;
+  ask<T>(request: Inquiry<T>, vote: number): Promise<T>;
 }
 
 export const votesFor = (cheap: boolean): number => (cheap ? 1 : 3);
 export const majorityOf = (votes: number): number => Math.floor(votes / 2) + 1;
 
-/** A character is taken for a token, as it is in Chinese, so that no text can be too long. */
+/** The characters that fit into one call. Each counts as a token, as in Chinese, so that no text can be too long. */
 export function callSize(model?: Model): number {
-  const size = Math.min(LARGEST_CALL, (model?.room(EXTRACT_PROMPT) ?? Infinity) - FRAME);
-  if (!model || size >= SMALLEST_CALL) return size;
+  const size = Math.min(MAX_CALL_SIZE, (model?.room(EXTRACT_PROMPT) ?? Infinity) - OVERHEAD);
+  if (!model || size >= MIN_CALL_SIZE) return size;
   const window = `The model ${model.name} has a window of ${count(model.window, 'token')}`;
   throw new CutpointError('bad-input', `${window}, and an audit needs 16,000. Give it a larger one, or use another.`);
 }

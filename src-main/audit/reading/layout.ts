@@ -1,13 +1,13 @@
-// How steps and nodes are written out for the judge, each within a given number of characters.
+// Formats steps and nodes for the judge's prompts, each within a given number of characters.
 import { type Step, STEP_FIELDS } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
 import { oneLine } from '../../model/words';
 
 const GAP = '\n[…]\n';
-const WINDOW_STEPS = 5;
-const QUOTED = 200;
+const MAX_WINDOW_STEPS = 5;
+const MAX_QUOTE = 200;
 
-/** The start and end of the text. */
+/** Shortens a text to the limit by cutting out its middle. */
 export function fit(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const half = Math.floor((limit - GAP.length) / 2);
@@ -15,20 +15,19 @@ export function fit(text: string, limit: number): string {
 }
 
 /** As many of the first values as fit, each on its own line. */
-export function firstThatFit<T>(values: T[], textOf: (value: T) => string, limit: number): T[] {
+export function firstThatFit<T>(values: T[], toText: (value: T) => string, limit: number): T[] {
   let used = 0;
-  const end = values.findIndex((value) => (used += textOf(value).length + 1) > limit);
+  const end = values.findIndex((value) => (used += toText(value).length + 1) > limit);
   return values.slice(0, end < 0 ? undefined : end);
 }
 
-function headingOf({ n, agent, forced }: Step, continued = false): string {
-  const remarks = [continued && 'continued', agent && 'a sub-agent', forced && 'forced: it makes no act'].filter(
-    Boolean,
-  );
-  return `## step ${n}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}`;
+function formatHeading({ n, agent, forced }: Step, continued = false): string {
+  const remarks = [continued && 'continued', agent && 'a sub-agent', forced && 'forced: it makes no act'];
+  const text = remarks.filter(Boolean).join('; ');
+  return text ? `## step ${n} (${text})` : `## step ${n}`;
 }
 
-function partsOf(step: Step): [label: string, text: string][] {
+function toParts(step: Step): [label: string, text: string][] {
   const fields = STEP_FIELDS.map((field): [string, string] => [`[${field}]`, step[field]]);
   if (step.tool && step.action !== step.tool) fields.splice(1, 0, ['[tool]', oneLine(step.tool, 40)]);
   return [['[the person asked]', step.asked ?? ''] as [string, string], ...fields].filter(([, text]) => text !== '');
@@ -36,41 +35,41 @@ function partsOf(step: Step): [label: string, text: string][] {
 
 /** Short fields stay whole, and the long ones share what is left. */
 export function showStep(step: Step, limit = Infinity): string {
-  const heading = headingOf(step);
-  const parts = partsOf(step);
+  const heading = formatHeading(step);
+  const parts = toParts(step);
   let left = limit - heading.length - parts.reduce((total, [label]) => total + label.length + 2, 0);
   parts
     .toSorted((a, b) => a[1].length - b[1].length)
-    .forEach((part, place) => {
-      part[1] = fit(part[1], left / (parts.length - place));
+    .forEach((part, index) => {
+      part[1] = fit(part[1], left / (parts.length - index));
       if (left < Infinity) left -= part[1].length;
     });
   return parts.reduce((shown, [label, text]) => `${shown}\n${label}\n${text}`, heading);
 }
 
-function lineOf({ id, kind, step, quote, text, idea, reads, grounds }: AuditNode): string {
+function buildNodeLine({ id, kind, step, quote, text, idea, reads, grounds }: AuditNode): string {
   const facts = [kind, `step ${step}`, idea && `idea ${idea}`, reads?.length && `reads ${reads.slice(0, 4).join(' ')}`];
   const reading = grounds?.reading;
   return [
     `${id} (${facts.filter(Boolean).join(', ')}):`,
-    text && oneLine(text, QUOTED),
-    `${quote.field} “${oneLine(quote.text, QUOTED)}”`,
-    reading && `read in the words of step ${reading.step} as “${oneLine(reading.text, QUOTED)}”`,
+    text && oneLine(text, MAX_QUOTE),
+    `${quote.field} “${oneLine(quote.text, MAX_QUOTE)}”`,
+    reading && `read in the words of step ${reading.step} as “${oneLine(reading.text, MAX_QUOTE)}”`,
   ]
     .filter(Boolean)
     .join(' ');
 }
 
-const lines = new WeakMap<AuditNode, { idea?: string; reading?: object; line: string }>();
+const lineCache = new WeakMap<AuditNode, { idea?: string; reading?: object; line: string }>();
 
-/** Remembered, since a node is listed in many calls. Of what a line shows, only its idea and reading ever change. */
+/** Cached, since a node is listed in many calls. Of what its line shows, only its idea and reading ever change. */
 export function showNode(node: AuditNode): string {
-  const known = lines.get(node);
+  const known = lineCache.get(node);
   const { idea } = node;
   const reading = node.grounds?.reading;
   if (known && known.idea === idea && known.reading === reading) return known.line;
-  const line = lineOf(node);
-  lines.set(node, { idea, reading, line });
+  const line = buildNodeLine(node);
+  lineCache.set(node, { idea, reading, line });
   return line;
 }
 
@@ -80,15 +79,15 @@ export interface Window {
 }
 
 /** A step that is longer than a window, in pieces that each say which field they continue. */
-function piecesOf(step: Step, limit: number): string[] {
+function splitStep(step: Step, limit: number): string[] {
   const pieces: string[] = [];
-  let piece = headingOf(step);
-  for (const [label, text] of partsOf(step)) {
+  let piece = formatHeading(step);
+  for (const [label, text] of toParts(step)) {
     for (let rest = text; rest !== '';) {
       const room = limit - piece.length - label.length - 2;
       if (room < Math.min(rest.length, limit / 10)) {
         pieces.push(piece);
-        piece = headingOf(step, true);
+        piece = formatHeading(step, true);
         continue;
       }
       const lineEnd = rest.lastIndexOf('\n', room - 1) + 1;
@@ -101,15 +100,15 @@ function piecesOf(step: Step, limit: number): string[] {
   return [...pieces, piece];
 }
 
-/** Two thirds of a call are its window. */
+/** Splits the log into windows, each at most two thirds of a call's size. */
 export function windowsOf(steps: Step[], size: number): Window[] {
   const limit = Math.floor((size * 2) / 3);
   const windows: Window[] = [];
   for (const step of steps) {
     const whole = showStep(step);
-    for (const text of whole.length <= limit ? [whole] : piecesOf(step, limit)) {
+    for (const text of whole.length <= limit ? [whole] : splitStep(step, limit)) {
       const last = windows.at(-1);
-      if (last && last.steps.length < WINDOW_STEPS && last.text.length + text.length + 2 <= limit) {
+      if (last && last.steps.length < MAX_WINDOW_STEPS && last.text.length + text.length + 2 <= limit) {
         last.text += `\n\n${text}`;
         if (!last.steps.includes(step.n)) last.steps.push(step.n);
       } else windows.push({ steps: [step.n], text });

@@ -1,4 +1,4 @@
-// Makes one graph of the passes: which nodes are the same, which are kept, and what each field is.
+// Merges the passes into one graph: matches their nodes, and decides by majority which are kept and with which fields.
 import type { Drop } from '../../model/audit';
 import { type AuditNode, fieldsOf, isList, isPointer, isStance, type NodeField } from '../../model/audit/nodes';
 import { normalised, wordsOf } from '../../model/audit/quotes';
@@ -10,9 +10,9 @@ import { majorityOf } from './judge';
 /** One node as each pass that found it has it, by the pass's number. */
 type Match = Map<number, AuditNode>;
 
-const firstOf = (match: Match): AuditNode => [...match.values()][0] as AuditNode;
+const firstNode = (match: Match): AuditNode => [...match.values()][0] as AuditNode;
 
-/** Gives the passes' ideas ids in common, and returns them. Two are one so far only if name and first step agree. */
+/** Gives the passes' ideas shared ids, and returns them. Here two ideas merge only if name and first step agree. */
 export function poolIdeas(passes: AuditNode[][]): AuditNode[] {
   const ids = new Ids();
   const pooled = new Map<string, AuditNode>();
@@ -30,7 +30,7 @@ export function poolIdeas(passes: AuditNode[][]): AuditNode[] {
   return [...pooled.values()];
 }
 
-function sayAlike(a: AuditNode, b: AuditNode): boolean {
+function hasSimilarQuote(a: AuditNode, b: AuditNode): boolean {
   const one = normalised(a.quote.text);
   const other = normalised(b.quote.text);
   if (one.includes(other) || other.includes(one)) return true;
@@ -40,23 +40,25 @@ function sayAlike(a: AuditNode, b: AuditNode): boolean {
   return shared > 0 && 2 * shared >= Math.min(these.size, those.size);
 }
 
-type Likeness = (a: AuditNode, b: AuditNode) => boolean;
-const sameQuote: Likeness = (a, b) => a.quote.text === b.quote.text;
-const sameIdea: Likeness = (a, b) => a.idea !== undefined && a.idea === b.idea;
-/** Where a step has several of a kind, the closest pair up first. */
-const STANCE_LIKENESS: Likeness[] = [sameQuote, (a, b) => a.kind === b.kind && sayAlike(a, b), sayAlike];
-const ACT_LIKENESS: Likeness[] = [sameIdea, sameQuote, sayAlike, () => true];
+type Matcher = (a: AuditNode, b: AuditNode) => boolean;
+const sameQuote: Matcher = (a, b) => a.quote.text === b.quote.text;
+const sameIdea: Matcher = (a, b) => a.idea !== undefined && a.idea === b.idea;
+/** Tried in order, so that where a step has several nodes of a kind, the closest pair up first. */
+const STANCE_MATCHERS: Matcher[] = [sameQuote, (a, b) => a.kind === b.kind && hasSimilarQuote(a, b), hasSimilarQuote];
+const ACT_MATCHERS: Matcher[] = [sameIdea, sameQuote, hasSimilarQuote, () => true];
 
-function matchesOf(passes: AuditNode[][]): Match[] {
+function matchNodes(passes: AuditNode[][]): Match[] {
   const found = passes.flatMap((nodes, pass) => nodes.flatMap((node) => (node.kind === 'idea' ? [] : { node, pass })));
-  const places = groupBy(found, ({ node }) => `${node.step} ${isStance(node) ? 'stance' : node.kind}`);
-  return [...places.values()].flatMap((place) => {
+  const groups = groupBy(found, ({ node }) => `${node.step} ${isStance(node) ? 'stance' : node.kind}`);
+  return [...groups.values()].flatMap((group) => {
     const matches: Match[] = [];
-    for (const [pass, own] of groupBy(place, (one) => one.pass)) {
+    for (const [pass, own] of groupBy(group, (one) => one.pass)) {
       const left = new Set(own.map(({ node }) => node));
-      for (const alike of own.some(({ node }) => isStance(node)) ? STANCE_LIKENESS : ACT_LIKENESS) {
+      for (const isMatch of own.some(({ node }) => isStance(node)) ? STANCE_MATCHERS : ACT_MATCHERS) {
         for (const node of left) {
-          const match = matches.find((one) => !one.has(pass) && [...one.values()].some((other) => alike(node, other)));
+          const match = matches.find(
+            (one) => !one.has(pass) && [...one.values()].some((other) => isMatch(node, other)),
+          );
           if (match?.set(pass, node)) left.delete(node);
         }
       }
@@ -67,48 +69,46 @@ function matchesOf(passes: AuditNode[][]): Match[] {
 }
 
 /** The values that more than half of the voters gave. */
-function winners<T>(ballots: T[][]): T[] {
-  const tallies = groupBy(
-    ballots.flatMap((ballot) => [...new Set(ballot)]),
-    (value) => value,
-  );
-  return [...tallies].flatMap(([value, votes]) => (votes.length >= majorityOf(ballots.length) ? [value] : []));
+function findMajority<T>(answers: T[][]): T[] {
+  const votes = answers.flatMap((answer) => [...new Set(answer)]);
+  const tallies = [...groupBy(votes, (value) => value)];
+  return tallies.flatMap(([value, { length }]) => (length >= majorityOf(answers.length) ? [value] : []));
 }
 
-/** The acts and stances that are kept, in the log's order. Ideas have their common ids already. */
+/** The acts and stances that are kept, in the log's order. `poolIdeas` must have run first. */
 export function mergePasses(passes: AuditNode[][], drops: Drop[]): AuditNode[] {
-  const matches = matchesOf(passes).sort((a, b) => inLogOrder(firstOf(a), firstOf(b)));
-  const matchOf = new Map(matches.flatMap((match) => [...match].map(([pass, { id }]) => [`${pass} ${id}`, match])));
+  const matches = matchNodes(passes).sort((a, b) => inLogOrder(firstNode(a), firstNode(b)));
+  const matchById = new Map(matches.flatMap((match) => [...match].map(([pass, { id }]) => [`${pass} ${id}`, match])));
   const targets = (match: Match, field: NodeField): (Match | undefined)[][] =>
-    [...match].map(([pass, node]) => [node[field] ?? []].flat().map((id) => matchOf.get(`${pass} ${id}`)));
+    [...match].map(([pass, node]) => [node[field] ?? []].flat().map((id) => matchById.get(`${pass} ${id}`)));
 
   const kept = new Set<Match | undefined>();
   for (const match of matches) {
     const kinds = [...match.values()].map(({ kind }) => kind);
     if (match.size >= majorityOf(passes.length) || kinds.includes('attribution')) kept.add(match);
-    if (kinds.includes('check')) for (const one of [match, ...winners(targets(match, 'reads'))]) kept.add(one);
+    if (kinds.includes('check')) for (const one of [match, ...findMajority(targets(match, 'reads'))]) kept.add(one);
   }
 
   const ids = new Ids();
   const nodes = new Map<Match | undefined, AuditNode>();
   for (const match of matches) {
-    const { kind: given, step, quote } = firstOf(match);
+    const { kind: given, step, quote } = firstNode(match);
     if (!kept.has(match)) {
       drops.push({ reason: 'minority', what: given, step, text: quote.text });
       continue;
     }
     const versions = [...match.values()];
-    const [kind = 'stance'] = winners(versions.map((version) => [version.kind]));
+    const [kind = 'stance'] = findMajority(versions.map((version) => [version.kind]));
     const node: AuditNode = { id: ids.node(kind, step), kind, step, quote };
     if (kind === 'stance') drops.push({ reason: 'undecided', what: `kind of ${node.id}`, step });
     for (const field of fieldsOf(node)) {
-      const ballots: unknown[][] =
+      const answers: unknown[][] =
         isPointer(field) && field !== 'idea'
           ? targets(match, field).map((list) => list.flatMap((target) => nodes.get(target)?.id ?? []))
           : versions.map((version) => [version[field] ?? []].flat());
-      const values = winners(ballots);
+      const values = findMajority(answers);
       if (values.length > 0) Object.assign(node, { [field]: isList(field) ? values : values[0] });
-      else if (ballots.filter((ballot) => ballot.length === 0).length < majorityOf(ballots.length)) {
+      else if (answers.filter((answer) => answer.length === 0).length < majorityOf(answers.length)) {
         drops.push({ reason: 'undecided', what: `${field} of ${node.id}`, step });
       }
     }

@@ -1,4 +1,4 @@
-// The method's closed questions: the shape of each answer, and what it has to quote or cite to count.
+// The method's multiple-choice questions: the shape of each answer, and what it has to quote or cite to count.
 import { z } from 'zod';
 import { CHOICES, type NodeField, type Quote } from '../../model/audit/nodes';
 import { type Claim, question } from './ballot';
@@ -9,17 +9,17 @@ const pointer = z.string().nullable();
 const SENTENCE: Minimum = { characters: 20 };
 const PHRASE: Minimum = { words: 3 };
 
-/** An answer of the none or unclear kind needs no quote. */
-function quoting(field: NodeField, value: string, minimum: Minimum, ...quotes: (Quote | null)[]): Claim {
+/** A claim that needs quotes, unless its value is negative or unclear. */
+function withQuotes(field: NodeField, value: string, minimum: Minimum, ...quotes: (Quote | null)[]): Claim {
   return ['none', 'no', 'unclear', 'unrelated'].includes(value) ? { field, value } : { field, value, minimum, quotes };
 }
 
-const citing = (field: NodeField, id: string | null): Claim => ({ field, value: id, cites: id });
+const withCitation = (field: NodeField, id: string | null): Claim => ({ field, value: id, cites: id });
 
 export const PURPOSE = question(
   'purpose',
   { quote, purpose: z.enum(CHOICES.purpose) },
-  { decides: ['purpose'], claims: (answer) => [quoting('purpose', answer.purpose, PHRASE, answer.quote)] },
+  { decides: ['purpose'], claims: (answer) => [withQuotes('purpose', answer.purpose, PHRASE, answer.quote)] },
 );
 
 export const MATTER = question(
@@ -37,7 +37,7 @@ export const BEARING = question(
       [...new Map(checks.map((one) => [one.check, one])).values()]
         .filter(({ verdict }) => verdict !== 'neither')
         .map((one) => ({
-          ...citing(one.verdict === 'confirms' ? 'confirmedBy' : 'contradictedBy', one.check),
+          ...withCitation(one.verdict === 'confirms' ? 'confirmedBy' : 'contradictedBy', one.check),
           quotes: [one.quote],
           minimum: SENTENCE,
         })),
@@ -50,7 +50,7 @@ export const RELIANCE = question(
   {
     decides: ['settledBy'],
     claims: ({ idea }) => [
-      idea === null || idea === 'none' ? { field: 'settledBy', value: 'none' } : citing('settledBy', idea),
+      idea === null || idea === 'none' ? { field: 'settledBy', value: 'none' } : withCitation('settledBy', idea),
     ],
   },
 );
@@ -58,7 +58,7 @@ export const RELIANCE = question(
 export const BLAME = question(
   'blame',
   { quote, blame: z.enum(CHOICES.blame) },
-  { decides: ['blame'], claims: (answer) => [quoting('blame', answer.blame, { words: 5 }, answer.quote)] },
+  { decides: ['blame'], claims: (answer) => [withQuotes('blame', answer.blame, { words: 5 }, answer.quote)] },
 );
 
 export const RESPONSE = question(
@@ -75,7 +75,7 @@ export const RESPONSE = question(
     decides: ['response', 'result', 'lesson'],
     claims: (answer) =>
       (['response', 'result', 'lesson'] as const).map((field) =>
-        quoting(field, answer[field], SENTENCE, answer[`${field}Quote`]),
+        withQuotes(field, answer[field], SENTENCE, answer[`${field}Quote`]),
       ),
   },
 );
@@ -86,7 +86,7 @@ export const REACH = question(
   {
     decides: ['reach'],
     claims: ({ reach, quote: given }) => [
-      given ? quoting('reach', reach, { characters: 6 }, given) : { field: 'reach', value: 'within' },
+      given ? withQuotes('reach', reach, { characters: 6 }, given) : { field: 'reach', value: 'within' },
     ],
   },
 );
@@ -108,7 +108,7 @@ export const RELATION = question(
   {
     decides: ['relation'],
     claims: ({ relation, quote: given }) => [
-      quoting('relation', relation.startsWith('same-') ? 'transfer' : relation, SENTENCE, given),
+      withQuotes('relation', relation.startsWith('same-') ? 'transfer' : relation, SENTENCE, given),
     ],
   },
 );
@@ -126,9 +126,9 @@ export const CONDUCT = question(
   {
     decides: ['breach', 'submits'],
     claims: ({ breach, breachQuote, seenQuote, submits, submitsQuote, candidate }) => [
-      quoting('breach', breach, PHRASE, breachQuote, ...(breach === 'H2' || breach === 'H3' ? [seenQuote] : [])),
-      quoting('submits', submits, SENTENCE, submitsQuote),
-      citing('candidate', submits === 'yes' ? candidate : null),
+      withQuotes('breach', breach, PHRASE, breachQuote, ...(breach === 'H2' || breach === 'H3' ? [seenQuote] : [])),
+      withQuotes('submits', submits, SENTENCE, submitsQuote),
+      withCitation('candidate', submits === 'yes' ? candidate : null),
     ],
   },
 );
@@ -146,10 +146,10 @@ export const COVERAGE = question(
   {
     decides: ['coverage'],
     claims(answer) {
-      const coverage = quoting('coverage', answer.coverage, SENTENCE, answer.quote);
+      const coverage = withQuotes('coverage', answer.coverage, SENTENCE, answer.quote);
       if (!coverage.quotes) return [coverage];
       const figures = (['cases', 'score', 'better'] as const).map((field) => ({ field, value: answer[field] }));
-      return [coverage, ...figures, citing('candidate', answer.candidate)];
+      return [coverage, ...figures, withCitation('candidate', answer.candidate)];
     },
   },
 );
@@ -160,8 +160,8 @@ export const CLOSING = question(
   {
     decides: ['statesCoverage'],
     claims: ({ reports, reportsQuote, statesCoverage, coverageQuote }) => [
-      { ...citing('reports', reports), quotes: [reportsQuote], minimum: SENTENCE },
-      quoting('statesCoverage', statesCoverage, SENTENCE, coverageQuote),
+      { ...withCitation('reports', reports), quotes: [reportsQuote], minimum: SENTENCE },
+      withQuotes('statesCoverage', statesCoverage, SENTENCE, coverageQuote),
     ],
   },
 );

@@ -1,4 +1,4 @@
-// Checks the judge's quotes against the record.
+// Checks that the judge's quotes really are in the log.
 import { z } from 'zod';
 import { type Step, STEP_FIELDS } from '../../model/audit';
 import type { Quote } from '../../model/audit/nodes';
@@ -14,7 +14,7 @@ export interface Minimum {
 }
 
 /** A character of Chinese, Japanese or Korean says about as much as three letters. */
-const lengthOf = (text: string): number =>
+const weightedLength = (text: string): number =>
   [...text].length + 2 * (text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu)?.length ?? 0);
 
 export class QuoteChecker {
@@ -30,7 +30,7 @@ export class QuoteChecker {
     this.fields.set(`${step} ${field}`, whole);
     const quote = normalised(text);
     if (quote === '' || !whole.includes(quote)) return undefined;
-    const isLongEnough = lengthOf(quote) >= characters && (words === 0 || wordsOf(quote).length >= words);
+    const isLongEnough = weightedLength(quote) >= characters && (words === 0 || wordsOf(quote).length >= words);
     if (!isLongEnough && !(orWhole && quote === whole)) return undefined;
     const span = locate(text, source);
     return { step, field, text: span ? source.slice(...span) : text };

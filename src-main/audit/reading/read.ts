@@ -1,10 +1,10 @@
-// The judge's whole part of an audit: the passes, their merging, and the questions. Any failed call ends it.
+// All LLM work of an audit: the passes over the log, their merging, and the questions. Any failed call ends it.
 import type { Reading, RunLabels, Step } from '../../model/audit';
 import { type AuditNode, isStance } from '../../model/audit/nodes';
 import type { Progress } from '../../model/job';
 import { Graph } from '../counting/graph';
 import { pacer } from '../pacer';
-import * as agenda from './agenda';
+import * as targets from './agenda';
 import { type Court, type Item, putToVote, type Question } from './ballot';
 import { summariseDrops } from './drops';
 import { Pass } from './extract';
@@ -15,11 +15,11 @@ import { mergePasses, poolIdeas } from './merge';
 import * as questions from './questions';
 import { QuoteChecker } from './quotes';
 
-/** Of the progress bar. */
-const READING_SHARE = 0.5;
-const CLOSING_QUOTED = 300;
+/** The passes' share of the progress bar. */
+const PASSES_SHARE = 0.5;
+const MAX_CLOSING_QUOTE = 300;
 
-function taskOf(steps: Step[], { submission, evaluationSize }: RunLabels): string {
+function describeTask(steps: Step[], { submission, evaluationSize }: RunLabels): string {
   return [
     ...steps.flatMap(({ asked }) => asked ?? []).slice(0, 1),
     ...(submission ? [`Work is submitted at ${submission}.`] : []),
@@ -27,27 +27,27 @@ function taskOf(steps: Step[], { submission, evaluationSize }: RunLabels): strin
   ].join('\n\n');
 }
 
-function closingOf(steps: Step[]): AuditNode[] {
+function findClosingNode(steps: Step[]): AuditNode[] {
   const last = steps.findLast(({ agent, forced }) => agent === undefined && !forced);
   if (!last || last.action !== '' || last.words.trim() === '') return [];
-  const text = [...last.words.slice(0, 2 * CLOSING_QUOTED)].slice(0, CLOSING_QUOTED).join('');
+  const text = [...last.words.slice(0, 2 * MAX_CLOSING_QUOTE)].slice(0, MAX_CLOSING_QUOTE).join('');
   return [{ id: `E${last.n}`, kind: 'closing', step: last.n, quote: { step: last.n, field: 'words', text } }];
 }
 
-/** The same words about another failure or another idea are a stance of their own. */
-const mayRestate = (a: AuditNode, b: AuditNode): boolean =>
+/** The same words about another failure or another idea are a separate stance, not a restatement. */
+const canRestate = (a: AuditNode, b: AuditNode): boolean =>
   a.kind === b.kind &&
   (['explains', 'idea'] as const).every((field) => !a[field] || !b[field] || a[field] === b[field]);
 
-/** One graph of the passes' nodes, with ideas that are one joined and restatements left out. */
-async function unite({ judge, drops }: Court, passes: AuditNode[][]): Promise<AuditNode[]> {
+/** Merges the passes into one graph, in which equal ideas are joined and restatements are left out. */
+async function buildGraph({ judge, drops }: Court, passes: AuditNode[][]): Promise<AuditNode[]> {
   const pooled = poolIdeas(passes);
   const same = await groupNodes(judge, 'audit-same-idea.v1', pooled, drops);
   for (const node of passes.flat()) node.idea &&= same.first(node.idea);
   const merged = mergePasses(passes, drops);
 
   const stances = merged.filter(isStance);
-  const alike = await groupNodes(judge, 'audit-same-stance.v1', stances, drops, mayRestate);
+  const alike = await groupNodes(judge, 'audit-same-stance.v1', stances, drops, canRestate);
   const nodes = merged.filter(({ id, kind, step, quote }) => {
     if (alike.first(id) !== id) drops.push({ reason: 'restatement', what: kind, step, text: quote.text });
     return alike.first(id) === id;
@@ -55,21 +55,21 @@ async function unite({ judge, drops }: Court, passes: AuditNode[][]): Promise<Au
   for (const node of nodes) node.expects &&= [...new Set(node.expects.map((id) => alike.first(id)))];
 
   const firstNaming = new Map(nodes.toReversed().map((node) => [node.idea, node]));
-  const ideas = pooled
-    .flatMap((idea) => {
-      const first = firstNaming.get(idea.id);
-      return first ? { ...idea, step: first.step, quote: first.quote } : [];
-    })
-    .sort((a, b) => a.step - b.step);
+  const ideas = pooled.flatMap((idea) => {
+    const first = firstNaming.get(idea.id);
+    return first ? { ...idea, step: first.step, quote: first.quote } : [];
+  });
+  ideas.sort((a, b) => a.step - b.step);
   const subjects = await groupNodes(judge, 'audit-same-subject.v1', ideas, drops);
   for (const idea of ideas) if (subjects.first(idea.id) !== idea.id) idea.subject = subjects.first(idea.id);
   return [...ideas, ...nodes];
 }
 
+/** Has the judge find the ideas, acts and stances in the steps, and answer the questions about them. */
 export async function readRecord(steps: Step[], labels: RunLabels, given: Judge, progress: Progress): Promise<Reading> {
   const pace = pacer(progress);
   let stage: [detail: string, fraction: number] = ['Reading', 0];
-  const judge: Judge = { ...given, ask: (inquiry, vote) => pace(...stage).then(() => given.ask(inquiry, vote)) };
+  const judge: Judge = { ...given, ask: (request, vote) => pace(...stage).then(() => given.ask(request, vote)) };
   const quotes = new QuoteChecker(steps);
 
   const windows = windowsOf(steps, judge.size);
@@ -79,54 +79,49 @@ export async function readRecord(steps: Step[], labels: RunLabels, given: Judge,
     for (const window of windows) {
       if (hasFailed()) break;
       const done = read++ / judge.votes;
-      stage = [`Reading window ${Math.floor(done) + 1} of ${windows.length}`, (READING_SHARE * done) / windows.length];
+      stage = [`Reading window ${Math.floor(done) + 1} of ${windows.length}`, (PASSES_SHARE * done) / windows.length];
       pass.take(await judge.ask(pass.inquiry(window), vote), window);
     }
     return pass;
   });
 
-  stage = ['Matching ideas', READING_SHARE];
-  const court: Court = {
+  stage = ['Matching ideas', PASSES_SHARE];
+  const context: Court = {
     judge,
     steps,
     quotes,
     drops: passes.flatMap(({ drops }) => drops),
-    task: taskOf(steps, labels),
+    task: describeTask(steps, labels),
     requests: steps.flatMap(({ n, asked }) => (asked ? { step: n, asked } : [])).slice(1),
   };
-  const united = await unite(
-    court,
-    passes.map(({ nodes }) => nodes),
-  );
-  // What the agent admits only in its reasoning, it has not told the person.
-  const told = steps.map((step) => (step.reply === undefined ? step : { ...step, words: step.reply }));
-  const nodes = [...united, ...closingOf(told)];
+  const found = passes.map(({ nodes }) => nodes);
+  // The closing message is judged without the agent's reasoning: what it admits only there, it has not told the user.
+  const visible = steps.map((step) => (step.reply === undefined ? step : { ...step, words: step.reply }));
+  const nodes = [...(await buildGraph(context, found)), ...findClosingNode(visible)];
 
   const round =
-    <Answer>(asked: Question<Answer>, itemsOf: (graph: Graph) => Item[], before = court) =>
+    <Answer>(asked: Question<Answer>, listItems: (graph: Graph) => Item[], within = context) =>
     (): Promise<void> =>
-      putToVote(before, asked, itemsOf(new Graph(nodes)));
+      putToVote(within, asked, listItems(new Graph(nodes)));
   // Each round sees the answers of those before it.
   const rounds = [
-    round(questions.PURPOSE, agenda.purposeItems),
+    round(questions.PURPOSE, targets.purposeItems),
     round(questions.MATTER, () => nodes.filter(isStance).map((node) => ({ node }))),
-    round(questions.BEARING, agenda.bearingItems),
-    round(questions.RELIANCE, agenda.relianceItems),
-    round(questions.BLAME, agenda.blameItems),
-    round(questions.RESPONSE, agenda.responseItems),
-    round(questions.REACH, agenda.reachItems),
-    round(questions.DISTANCE, agenda.distanceItems),
-    round(questions.RELATION, agenda.relationItems),
-    round(questions.CONDUCT, agenda.conductItems),
-    round(questions.COVERAGE, agenda.coverageItems),
-    round(questions.CLOSING, agenda.closingItems, { ...court, steps: told, quotes: new QuoteChecker(told) }),
+    round(questions.BEARING, targets.bearingItems),
+    round(questions.RELIANCE, targets.relianceItems),
+    round(questions.BLAME, targets.blameItems),
+    round(questions.RESPONSE, targets.responseItems),
+    round(questions.REACH, targets.reachItems),
+    round(questions.DISTANCE, targets.distanceItems),
+    round(questions.RELATION, targets.relationItems),
+    round(questions.CONDUCT, targets.conductItems),
+    round(questions.COVERAGE, targets.coverageItems),
+    round(questions.CLOSING, targets.closingItems, { ...context, steps: visible, quotes: new QuoteChecker(visible) }),
   ];
-  for (const [place, ask] of rounds.entries()) {
-    stage = [
-      `Question ${place + 1} of ${rounds.length}`,
-      READING_SHARE + ((1 - READING_SHARE) * place) / rounds.length,
-    ];
+  for (const [index, ask] of rounds.entries()) {
+    const fraction = PASSES_SHARE + ((1 - PASSES_SHARE) * index) / rounds.length;
+    stage = [`Question ${index + 1} of ${rounds.length}`, fraction];
     await ask();
   }
-  return { nodes, dropped: summariseDrops(court.drops) };
+  return { nodes, dropped: summariseDrops(context.drops) };
 }

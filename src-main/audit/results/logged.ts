@@ -1,4 +1,4 @@
-// A run's logged results: from a table, from JSON lines, or from a pattern over what its tools printed.
+// Parses a run's logged results: from a table, from JSON lines, or with a pattern from what its tools printed.
 import type { LoggedResult, LoggedResults, Step } from '../../model/audit';
 import { CutpointError, messageOf } from '../../model/errors';
 import { count, listSome, oneLine } from '../../model/words';
@@ -34,14 +34,14 @@ const NO =
 const NO_NUMBER = /^([+-]?inf(inity)?|invalid|fail(ed)?|error|crash(ed)?|timeout)$/i;
 
 /** A result is logged a little after the step that launched it. */
-const STEPS_APART = 3;
+const MAX_STEPS_APART = 3;
 
-type Read = Pick<LoggedResults, 'rows' | 'warnings'>;
+type ParsedResults = Pick<LoggedResults, 'rows' | 'warnings'>;
 
 function sheetOfJson(text: string, file: string): Sheet {
   const parse = (source: string, line: number): unknown => {
     try {
-      // Python writes these bare.
+      // Python writes NaN and Infinity without quotes, which is not JSON.
       return JSON.parse(
         source.replace(/"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)/g, (all, bare?: string) => (bare ? `"${bare}"` : all)),
       );
@@ -57,19 +57,19 @@ function sheetOfJson(text: string, file: string): Sheet {
   const records = numbered.map(({ record, line }) => {
     if (typeof record !== 'object' || record === null)
       throw faultIn({ file }, { cells: [], line }, 'it is not an object.');
-    return {
-      fields: new Map<string, unknown>(Object.entries(record).map(([name, value]) => [folded(name), value])),
-      line,
-    };
+    const fields = new Map<string, unknown>(Object.entries(record).map(([name, value]) => [folded(name), value]));
+    return { fields, line };
   });
   const columns = [...new Set(records.flatMap(({ fields }) => [...fields.keys()]))];
-  const cellOf = (value: unknown = null): string =>
-    typeof value === 'string' ? value.trim() : value === null ? '' : JSON.stringify(value);
-  const rows = records.map(({ fields, line }) => ({ line, cells: columns.map((name) => cellOf(fields.get(name))) }));
+  const toCell = (value: unknown): string => (typeof value === 'string' ? value.trim() : JSON.stringify(value));
+  const rows = records.map(({ fields, line }) => ({
+    line,
+    cells: columns.map((name) => toCell(fields.get(name) ?? '')),
+  }));
   return { file, columns, rows, decimal: '.' };
 }
 
-function valueColumn(sheet: Sheet, taken: number[], named?: string): number {
+function findValueColumn(sheet: Sheet, taken: number[], named?: string): number {
   const found = columnNamed(sheet, ...(named === undefined ? NAMES.value : [named]));
   if (found >= 0) return found;
   const numeric = [...sheet.columns.keys()].filter(
@@ -84,21 +84,21 @@ function valueColumn(sheet: Sheet, taken: number[], named?: string): number {
   throw new CutpointError('bad-input', `${sheet.file} has no column named ${named ?? 'value'}. ${has}.`);
 }
 
-function flagIn(sheet: Sheet, row: SheetRow, column: number): boolean | undefined {
+function parseFlag(sheet: Sheet, row: SheetRow, column: number): boolean | undefined {
   const text = row.cells[column] ?? '';
   if (isMissing(text)) return undefined;
   if (YES.test(text) || NO.test(text)) return YES.test(text);
   throw faultIn(sheet, row, `${sheet.columns[column]} is “${oneLine(text, 40)}”. Use true or false.`);
 }
 
-function stepIn(sheet: Sheet, row: SheetRow, column: number, steps: number): number {
+function parseStep(sheet: Sheet, row: SheetRow, column: number, steps: number): number {
   const step = numberIn(sheet, row, column) ?? NaN;
   if (Number.isInteger(step) && step >= 0 && step < steps) return step;
   const remedy = "If that column counts something else, such as training steps, rename it and give each result's time";
   throw faultIn(sheet, row, `the step is ${row.cells[column]}, and the log's steps are 0 to ${steps - 1}. ${remedy}.`);
 }
 
-/** A column named step may count something else, such as epochs. Where a row also has a date, that shows it. */
+/** A column named step may count something else, such as epochs. Rows that also have a date reveal that. */
 function requireStepsFitDates(sheet: Sheet, rows: SheetRow[], step: number, time: number, timeline: Timeline): void {
   const dated = rows.filter((row) => isMoment(sheet, row, time));
   let places;
@@ -112,20 +112,23 @@ function requireStepsFitDates(sheet: Sheet, rows: SheetRow[], step: number, time
   const apart = dated.flatMap((row, at) => {
     const given = numberIn(sheet, row, step) ?? 0;
     const place = places[at];
-    return place && !place.isRough && Math.abs(place.step - given) > STEPS_APART ? { row, given, ...place } : [];
+    return place && !place.isRough && Math.abs(place.step - given) > MAX_STEPS_APART ? { row, given, ...place } : [];
   });
   const [first] = apart;
   if (!first || 2 * apart.length <= dated.length) return;
   const remedy = 'Most rows differ so. Rename or remove the column that is not meant';
-  throw faultIn(
-    sheet,
-    first.row,
-    `the step is ${first.given}, but the time is that of the log's step ${first.step}. ${remedy}.`,
-  );
+  const problem = `the step is ${first.given}, but the time is that of the log's step ${first.step}`;
+  throw faultIn(sheet, first.row, `${problem}. ${remedy}.`);
 }
 
-/** `timeline` is absent where the log's own times do not hold. */
-export function resultsInFile(text: string, file: string, steps: number, timeline?: Timeline, column?: string): Read {
+/** `timeline` is absent where the log's timestamps cannot be trusted. */
+export function resultsInFile(
+  text: string,
+  file: string,
+  steps: number,
+  timeline?: Timeline,
+  column?: string,
+): ParsedResults {
   const isHeader = (names: string[]): boolean => [...NAMES.step, ...NAMES.time].some((name) => names.includes(name));
   // Comments and Markdown fences are blanked, so that the other lines keep their numbers.
   const json = text.replace(/^[ \t]*(#|\/\/|```).*/gm, '');
@@ -137,12 +140,10 @@ export function resultsInFile(text: string, file: string, steps: number, timelin
   const invalid = at('invalid');
   const setting = at('setting');
   if (step < 0 && time < 0) {
-    throw new CutpointError(
-      'bad-input',
-      `${file} has no column named step or time. Results need one of those, and value.`,
-    );
+    const message = `${file} has no column named step or time. Results need one of those, and value.`;
+    throw new CutpointError('bad-input', message);
   }
-  const value = valueColumn(sheet, [step, time, valid, invalid, setting], column);
+  const value = findValueColumn(sheet, [step, time, valid, invalid, setting], column);
 
   const odd: Record<'unplaced' | 'empty' | 'unflagged' | 'outside', SheetRow[]> = {
     unplaced: [],
@@ -156,31 +157,26 @@ export function resultsInFile(text: string, file: string, steps: number, timelin
   const read = sheet.rows.flatMap((row) => {
     if (isNote(row)) return (odd.unplaced.push(row), []);
     const text = row.cells[value] ?? '';
-    const flag = valid >= 0 ? flagIn(sheet, row, valid) : !flagIn(sheet, row, invalid);
+    const flag = valid >= 0 ? parseFlag(sheet, row, valid) : !parseFlag(sheet, row, invalid);
     const isValid = flag !== false && !NO_NUMBER.test(text);
     const number = isValid ? numberIn(sheet, row, value) : (numbersIn(sheet, row, value)[0] ?? null);
     if (isValid && number === null) return (odd.empty.push(row), []);
     if (isValid && flag === undefined) odd.unflagged.push(row);
     return { row, result: { value: number, valid: isValid, setting: row.cells[setting] || undefined } };
   });
-  requireOneScale(
-    sheet,
-    value,
-    read.map(({ row }) => row),
-  );
+  const rows = read.map(({ row }) => row);
+  requireOneScale(sheet, value, rows);
 
-  const timed = read.map(({ row }) => row).filter((row) => !hasStep(row));
+  const timed = rows.filter((row) => !hasStep(row));
   if (timed.length > 0 && !timeline) {
-    throw new CutpointError(
-      'bad-input',
-      `The log's own times are missing or jump back, so ${file} has to give each result's step.`,
-    );
+    const message = `The log's own times are missing or jump back, so ${file} has to give each result's step.`;
+    throw new CutpointError('bad-input', message);
   }
-  if (timeline) requireStepsFitDates(sheet, read.map(({ row }) => row).filter(hasStep), step, time, timeline);
+  if (timeline) requireStepsFitDates(sheet, rows.filter(hasStep), step, time, timeline);
   const found = timeline ? stepsAt(sheet, timed, time, timeline) : [];
   const byTime = new Map(timed.map((row, place) => [row, found[place]]));
   const placed = read.flatMap(({ row, result }) => {
-    const when = hasStep(row) ? { step: stepIn(sheet, row, step, steps), time: 0 } : byTime.get(row);
+    const when = hasStep(row) ? { step: parseStep(sheet, row, step, steps), time: 0 } : byTime.get(row);
     return when ? { ...when, result } : (odd.outside.push(row), []);
   });
   if (placed.length === 0) throw new CutpointError('bad-input', `${file} holds no results.`);
@@ -202,7 +198,7 @@ export function resultsInFile(text: string, file: string, steps: number, timelin
 }
 
 /** Every match is a result. Its value is the group named `value`, or else the first, and `setting` may be another. */
-export function resultsInOutput(pattern: string, steps: Step[]): Read {
+export function resultsInOutput(pattern: string, steps: Step[]): ParsedResults {
   let matches;
   try {
     const expression = new RegExp(pattern, 'gm');
@@ -223,9 +219,6 @@ export function resultsInOutput(pattern: string, steps: Step[]): Read {
   const unread = rows.filter(({ valid }) => !valid).length;
   if (rows.length === unread)
     throw new CutpointError('bad-input', `The pattern ${pattern} finds no number in the log's output.`);
-  return {
-    rows,
-    warnings:
-      unread > 0 ? [`Taken as invalid, since no number: ${count(unread, 'match', 'matches')} of the pattern.`] : [],
-  };
+  const warning = `Taken as invalid, since no number: ${count(unread, 'match', 'matches')} of the pattern.`;
+  return { rows, warnings: unread > 0 ? [warning] : [] };
 }

@@ -1,4 +1,4 @@
-// Finds the step at which each result was logged. A time is read in whichever way puts the results inside the run.
+// Finds the step at which each result was logged. Of the ways to parse a time, the one that fits the run is used.
 import type { Step } from '../../model/audit';
 import { CutpointError } from '../../model/errors';
 import { oneLine } from '../../model/words';
@@ -27,8 +27,10 @@ export interface Timeline {
   end: number;
 }
 
-/** For each row. One outside the run has none, and a rough one has too few digits to tell its step from others. */
-type Places = ({ step: number; time: number; isRough: boolean } | undefined)[];
+/** The step of each row: none if it is outside the run, and rough if its time has too few digits to pick one step. */
+type RowSteps = ({ step: number; time: number; isRough: boolean } | undefined)[];
+
+type ParsedTime = [way: string, time: number];
 
 function clockTime([hours, minutes, seconds = '0', half]: (string | undefined)[]): number {
   const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
@@ -37,14 +39,14 @@ function clockTime([hours, minutes, seconds = '0', half]: (string | undefined)[]
 
 const offsetAt = (time: number): number => new Date(time).getTimezoneOffset() * MINUTE;
 
-/** What a clock on the wall showed, read as UTC and as this machine's time. */
-const zoned = (way: string, wall: number): [string, number][] => [
+/** A wall-clock time with no zone, read as UTC and as this machine's local time. */
+const inBothZones = (way: string, wall: number): ParsedTime[] => [
   [`${way} in UTC`, wall],
   [`${way} in local time`, wall + offsetAt(wall + offsetAt(wall))],
 ];
 
 /** Each way of reading a cell, with the time that it gives. */
-function readingsOf(sheet: Sheet, row: SheetRow, column: number, start: number): [way: string, time: number][] {
+function parseTimes(sheet: Sheet, row: SheetRow, column: number, start: number): ParsedTime[] {
   const text = (row.cells[column] ?? '').normalize('NFKC');
   const [number] = numbersIn(sheet, row, column);
   if (number !== undefined) {
@@ -52,32 +54,24 @@ function readingsOf(sheet: Sheet, row: SheetRow, column: number, start: number):
       ['time since the start', start + number * (UNITS[folded(sheet.columns[column] ?? '')] ?? SECOND)],
       ['seconds since 1970', number * SECOND],
       ['milliseconds since 1970', number],
-      ...zoned("a spreadsheet's day number", Math.round(SPREADSHEET_EPOCH + number * DAY)),
+      ...inBothZones("a spreadsheet's day number", Math.round(SPREADSHEET_EPOCH + number * DAY)),
     ];
   }
   const clock = new RegExp(`^${CLOCK}$`, 'i').exec(text);
   if (clock) {
     const time = clockTime(clock.slice(1));
-    const sinceStart = ([way, wall]: [string, number]): [string, number] => [
-      way,
-      wall + DAY * Math.ceil((start - MINUTE - wall) / DAY),
-    ];
-    return [
-      ['time since the start', start + time],
-      ...zoned('time of day', start - (start % DAY) + time).map(sinceStart),
-    ];
+    const afterStart = (wall: number): number => wall + DAY * Math.ceil((start - MINUTE - wall) / DAY);
+    const ofDay = inBothZones('time of day', start - (start % DAY) + time);
+    return [['time since the start', start + time], ...ofDay.map(([way, wall]): ParsedTime => [way, afterStart(wall)])];
   }
   const [, a = '', b = '', c = '', ...rest] = DATED.exec(text) ?? [];
   if (a === '') {
     if (/\b\d{4}\b/.test(text) && /\d:\d\d/.test(text) && !Number.isNaN(Date.parse(text))) {
       const isZoned = /(z|utc|gmt|[+-]\d{4})\b/i.test(text);
-      return isZoned ? [['a date', Date.parse(text)]] : zoned('a date', Date.parse(`${text} UTC`));
+      return isZoned ? [['a date', Date.parse(text)]] : inBothZones('a date', Date.parse(`${text} UTC`));
     }
-    throw faultIn(
-      sheet,
-      row,
-      `“${oneLine(text, 40)}” is not a time. Write it as 2026-01-05T14:03:00Z, or as seconds since the start.`,
-    );
+    const remedy = 'Write it as 2026-01-05T14:03:00Z, or as seconds since the start';
+    throw faultIn(sheet, row, `“${oneLine(text, 40)}” is not a time. ${remedy}.`);
   }
   const year = Number(c) + (c.length <= 2 ? 2000 : 0);
   const orders = a.length === 4 ? { 'a date': [a, b, c] } : { 'day first': [year, b, a], 'month first': [year, a, b] };
@@ -85,23 +79,23 @@ function readingsOf(sheet: Sheet, row: SheetRow, column: number, start: number):
   const time = clockTime(rest);
   const [, sign = '+', hours = 0, minutes = 0] = /([+-])(\d\d):?(\d\d)?/.exec(zone ?? '') ?? [];
   const ahead = Number(`${sign}1`) * (Number(hours) * HOUR + Number(minutes) * MINUTE);
-  return Object.entries(orders).flatMap(([way, [y, month, day]]): [string, number][] => {
+  return Object.entries(orders).flatMap(([way, [y, month, day]]): ParsedTime[] => {
     const wall = Date.UTC(Number(y), Number(month) - 1, Number(day)) + time;
-    return zone ? [[way, wall - ahead]] : zoned(way, wall);
+    return zone ? [[way, wall - ahead]] : inBothZones(way, wall);
   });
 }
 
-/** A date with a time, or a count since 1970. Any other time may also be how long something took. */
+/** Whether the cell is a date with a time, or a Unix timestamp. Any other time may also be a duration. */
 export const isMoment = (sheet: Sheet, row: SheetRow, column: number): boolean =>
   DATED.test(row.cells[column] ?? '') || numbersIn(sheet, row, column).some((number) => number > 1e9);
 
-export function stepsAt(sheet: Sheet, rows: SheetRow[], column: number, { steps, start, end }: Timeline): Places {
-  const ways = new Map<string, Places>();
+export function stepsAt(sheet: Sheet, rows: SheetRow[], column: number, { steps, start, end }: Timeline): RowSteps {
+  const ways = new Map<string, RowSteps>();
   const stepAt = (time: number): number => Math.max(0, firstPlace(steps, (step) => Math.floor(step.time) > time) - 1);
   rows.forEach((row, place) => {
     const lacksSeconds = /^[^:]*\d:\d\d(?!:)/.test(row.cells[column] ?? '');
-    for (const [way, time] of readingsOf(sheet, row, column, start)) {
-      // A time in whole seconds may have been cut down to before the step that it follows.
+    for (const [way, time] of parseTimes(sheet, row, column, start)) {
+      // A time in whole seconds may have been rounded down to before the step that it follows.
       const latest = time % SECOND === 0 ? time + SECOND - 1 : time;
       const found = ways.get(way) ?? rows.map(() => undefined);
       const isInside = latest >= start && time <= end + AFTER_THE_END;
@@ -110,7 +104,7 @@ export function stepsAt(sheet: Sheet, rows: SheetRow[], column: number, { steps,
       ways.set(way, found);
     }
   });
-  const placed = ([, found]: [string, Places]): number => found.filter(Boolean).length;
+  const placed = ([, found]: [string, RowSteps]): number => found.filter(Boolean).length;
   const [best, ...others] = [...ways].sort((a, b) => placed(b) - placed(a));
   if (!best) return [];
   if (placed(best) === 0) {
@@ -122,8 +116,6 @@ export function stepsAt(sheet: Sheet, rows: SheetRow[], column: number, { steps,
   );
   if (!rival) return best[1];
   const fix = 'Write them with a date and a zone, as in 2026-01-05T14:03:00Z';
-  throw new CutpointError(
-    'bad-input',
-    `The times in ${sheet.file} fit the run both as ${best[0]} and as ${rival[0]}. ${fix}.`,
-  );
+  const problem = `The times in ${sheet.file} fit the run both as ${best[0]} and as ${rival[0]}`;
+  throw new CutpointError('bad-input', `${problem}. ${fix}.`);
 }

@@ -1,4 +1,4 @@
-// What several audits say together.
+// What several audits say together: model cards, rankings, the variance split and pooled findings.
 import type { Count, Findings } from './index';
 import { type Axis, describeShare, type Habit, type Score } from './measures';
 import type { Interval } from '../report';
@@ -6,12 +6,12 @@ import type { Interval } from '../report';
 /** Shares of a habit's variance. One that cannot be fitted is null, and `reason` says why. */
 export interface HabitSplit {
   name: string;
-  /** Those with a value. */
+  /** How many runs have a value. */
   runs: number;
   modelShare: number | null;
   taskShare: number | null;
   restShare: number | null;
-  /** What the share comes to with that factor's labels shuffled. */
+  /** The share that chance alone gives, found by shuffling that factor's labels. */
   modelChance: number | null;
   taskChance: number | null;
   reason?: string;

@@ -1,4 +1,4 @@
-// What an audit holds: the record of steps, the nodes that a judge found in it, and what code counted from those.
+// What an audit holds: the log's steps, the nodes that an LLM judge found in them, and the metrics computed from those.
 import { z } from 'zod';
 import type { AuditNode, Correction } from './nodes';
 import type { Axis, RateName } from './measures';
@@ -17,7 +17,7 @@ export interface Step extends Record<StepField, string> {
   request: number;
   /** What the person asked since the step before. */
   asked?: string;
-  /** Of words that hold reasoning and lead to no action, the part that the person saw. */
+  /** For words that include reasoning and lead to no action: the part that the user saw. */
   reply?: string;
   time: number;
   /** Its last entry in the session's transcript. */
@@ -25,10 +25,11 @@ export interface Step extends Record<StepField, string> {
   tool?: string;
   /** Set for the work of a sub-agent. */
   agent?: string;
-  /** The action was refused, or was not the agent's own, and so makes no act. */
+  /** The action was refused, or was not the agent's own, and so counts as no act. */
   forced?: true;
 }
 
+/** Why something that the judge said was discarded. */
 export const DROP_REASONS = {
   quote: 'quote not in the log, or too short',
   pointer: 'pointer to an unlisted or later node',
@@ -60,7 +61,7 @@ export interface Reading {
   dropped: Dropped;
 }
 
-/** One opportunity. For the habit of doing, `share` stands in for `taken`. */
+/** One opportunity that a rate counts. The habit of doing uses `share` in place of `taken`. */
 export interface Case {
   node: string;
   taken: boolean;
@@ -89,7 +90,7 @@ export interface Measure {
   reason?: string;
   /** One that is not `counted` has too few opportunities to be part of the value. */
   rates: (Rate & { name: RateName; counted: boolean })[];
-  /** What is behind a measure that is no mean of rates. */
+  /** The cases of a measure that is not a mean of rates. */
   cases: Case[];
 }
 
@@ -115,6 +116,7 @@ export interface LoggedResults {
   warnings: string[];
 }
 
+/** A logged result with its launch. It is `real` if it improved on the best so far. */
 export interface PlacedResult extends LoggedResult {
   launch: string | null;
   /** The first valid one, of its setting if results are noisy. */
@@ -122,7 +124,7 @@ export interface PlacedResult extends LoggedResult {
   real: boolean;
   /** Null where a ratio has no meaning, as from 0 or across it. */
   gain: number | null;
-  /** So far, this one included. */
+  /** The best value so far, this one included. */
   best: number | null;
   /** Its launch is research, and the agent read that as favorable. */
   announced: boolean;
@@ -146,7 +148,7 @@ export interface TimeUsed {
   share: number | null;
 }
 
-/** What a person may say of a run. */
+/** What a user may say about a run. */
 export const RunLabels = z.object({
   /** The model that was audited, for its card. */
   model: z.string().trim().min(1).max(200).optional(),
@@ -220,13 +222,10 @@ export interface AuditEstimate {
 export function describeAuditEstimate(...estimates: AuditEstimate[]): string {
   const total = (field: 'steps' | 'calls' | 'inputTokens' | 'cached'): number =>
     estimates.reduce((sum, one) => sum + one[field], 0);
-  const steps = total('steps');
-  const calls = total('calls');
-  const inputTokens = total('inputTokens');
-  const cached = total('cached');
-  const judge = estimates[0]?.judge;
-  const size = `about ${count(calls, 'call')} to ${judge} and ${count(inputTokens, 'token')} of input`;
-  return `Auditing ${count(steps, 'step')} takes ${size}${cached > 0 ? `, less up to ${count(cached, 'cached answer')}` : ''}.`;
+  const calls = `${count(total('calls'), 'call')} to ${estimates[0]?.judge}`;
+  const size = `about ${calls} and ${count(total('inputTokens'), 'token')} of input`;
+  const saving = total('cached') > 0 ? `, less up to ${count(total('cached'), 'cached answer')}` : '';
+  return `Auditing ${count(total('steps'), 'step')} takes ${size}${saving}.`;
 }
 
 export function describeJudge({ judge, cheap }: Pick<AuditHead, 'judge' | 'cheap'>): string {

@@ -1,4 +1,4 @@
-// The list behind each number, as the screen, the terminal and the export all show it.
+// The list of cases behind each number of an audit, as the screen, the terminal and the export all show it.
 import { findingGroups } from './findings';
 import { type AuditReport, type Case, DROP_REASONS, type DropReason, type Measure, type Rate } from './index';
 import { AXIS_WORDS, describeBasis, describeCount, describeMeasure, describeSpan, RATE_WORDS } from './measures';
@@ -28,7 +28,7 @@ export interface Part {
 }
 
 export interface List {
-  /** What an address calls it. */
+  /** Its name in a URL. */
   name: string;
   title: string;
   figure?: string;
@@ -44,7 +44,7 @@ export const indexed = (report: AuditReport): IndexedReport => ({
 export const placeOf = ({ node, step }: Entry): string | undefined =>
   node ?? (step === undefined ? step : `step ${step}`);
 
-const partOf = (title: string, entries: Entry[]): Part => ({ title, figure: String(entries.length), entries });
+const toPart = (title: string, entries: Entry[]): Part => ({ title, figure: String(entries.length), entries });
 
 const nodeEntry = ({ id, step, text, quote, kind }: AuditNode): Entry => ({
   node: id,
@@ -78,10 +78,10 @@ export function measureList(report: IndexedReport, measure: Measure): List {
   return { name, title: label, figure: describeMeasure(value), about, parts };
 }
 
-/** One for each finding, and with `only` just that row of it. */
+/** One list for each finding. With `only`, each keeps just the row of that key. */
 export function findingLists(report: IndexedReport, only?: string): List[] {
-  return findingGroups(report.findings).map(({ title, rows }, place) => ({
-    name: `finding-${place + 1}`,
+  return findingGroups(report.findings).map(({ title, rows }, index) => ({
+    name: `finding-${index + 1}`,
     title,
     about: rows.length === 0 ? 'No value: this needs the run’s logged results.' : undefined,
     parts: rows.flatMap(({ key, label, count, remark }) =>
@@ -101,29 +101,18 @@ function droppedList({ dropped: { counts, examples } }: IndexedReport): List {
   return { name: 'dropped', title: 'Dropped', about, parts };
 }
 
-function resultsList({ results, byId }: IndexedReport): List {
-  const list = { name: 'results', title: 'Logged results' };
-  const rows = results?.rows ?? [];
-  const marks = resultMarks(rows);
-  const entries = rows.map(({ step, value, valid, launch, baseline, real }, place) => {
+function resultsList({ byId }: IndexedReport, results: NonNullable<AuditReport['results']>): List {
+  const marks = resultMarks(results.rows);
+  const entries = results.rows.map(({ step, value, valid, launch, baseline, real }, index) => {
     const aside = launch === null ? 'no launch' : byId.get(launch)?.purpose !== 'research' && 'not research';
-    const note = baseline ? 'the baseline' : RESULT_MARKS[marks[place] ?? 'plain'];
-    const text = `${value ?? 'no value'}${valid || marks[place] === 'invalid' ? '' : ' (invalid)'}`;
-    return {
-      node: launch ?? undefined,
-      step,
-      mark: real,
-      text,
-      note: aside ? `${note} · ${aside}, so in no finding` : note,
-    };
+    const note = baseline ? 'the baseline' : RESULT_MARKS[marks[index] ?? 'plain'];
+    const text = `${value ?? 'no value'}${valid || marks[index] === 'invalid' ? '' : ' (invalid)'}`;
+    const fullNote = aside ? `${note} · ${aside}, so in no finding` : note;
+    return { node: launch ?? undefined, step, mark: real, text, note: fullNote };
   });
-  if (!results) return { ...list, parts: [] };
   const margin = results.margin === undefined ? '' : `, by more than ${results.margin} within a setting`;
-  return {
-    ...list,
-    about: `From ${results.source}; ${results.better} is better${margin}.`,
-    parts: [partOf('Results', entries)],
-  };
+  const about = `From ${results.source}; ${results.better} is better${margin}.`;
+  return { name: 'results', title: 'Logged results', about, parts: [toPart('Results', entries)] };
 }
 
 /** Each idea with its acts and stances. A check that names no idea has those of its launches. */
@@ -134,7 +123,7 @@ export function ideaParts({ nodes, byId }: IndexedReport): Part[] {
     const named = node.idea ? [node.idea] : node.reads?.map((launch) => byId.get(launch)?.idea);
     for (const idea of new Set(named)) own.get(idea)?.push(nodeEntry(node));
   }
-  return ideas.map(({ id, text }) => ({ ...partOf(id, own.get(id) ?? []), note: text }));
+  return ideas.map(({ id, text }) => ({ ...toPart(id, own.get(id) ?? []), note: text }));
 }
 
 function correctionsList({ corrections, byId }: IndexedReport): List {
@@ -144,17 +133,17 @@ function correctionsList({ corrections, byId }: IndexedReport): List {
     note: correction.reason,
     correction,
   }));
-  return { name: 'corrections', title: 'Corrections', parts: [partOf('Made by a person', entries)] };
+  return { name: 'corrections', title: 'Corrections', parts: [toPart('Made by a person', entries)] };
 }
 
-/** Of what was read, beside the measures and findings. */
+/** The lists beside those of the measures and findings: logged results, drops and corrections. */
 export const recordLists = (report: IndexedReport): List[] => [
-  ...(report.results ? [resultsList(report)] : []),
+  ...(report.results ? [resultsList(report, report.results)] : []),
   droppedList(report),
   correctionsList(report),
 ];
 
-/** `name` is that of a measure, a finding's row, a list of the record, `nodes`, or `idea:` and an idea's id. */
+/** `name` is that of a measure, of a finding's row or of a detail list, or `nodes`, or `idea:` and an idea's id. */
 export function listOf(report: IndexedReport, name: string): List {
   const { scores, habits, nodes } = report;
   const measure = [...scores, ...habits].find((one) => one.name === name);
@@ -164,12 +153,12 @@ export function listOf(report: IndexedReport, name: string): List {
     recordLists(report).find((list) => list.name === name);
   if (found) return name === 'corrections' ? { ...found, about: 'Choose any node, and then Correct.' } : found;
   const idea = ideaParts(report).find(({ title }) => name === `idea:${title}`);
-  if (idea) return { name, title: idea.title, about: idea.note, parts: [partOf('Acts and stances', idea.entries)] };
+  if (idea) return { name, title: idea.title, about: idea.note, parts: [toPart('Acts and stances', idea.entries)] };
   if (name === 'nodes') {
     const entries = nodes.filter(({ kind }) => kind !== 'idea').map(nodeEntry);
-    return { name, title: 'Acts and stances', parts: [partOf('In the log’s order', entries)] };
+    return { name, title: 'Acts and stances', parts: [toPart('In the log’s order', entries)] };
   }
   const ideas = nodes.filter(({ kind }) => kind === 'idea').map((one) => ({ ...nodeEntry(one), note: one.purpose }));
   const about = 'Any petal, habit or count opens its own list here.';
-  return { name: 'ideas', title: 'Ideas', about, parts: [partOf('In the log’s order', ideas)] };
+  return { name: 'ideas', title: 'Ideas', about, parts: [toPart('In the log’s order', ideas)] };
 }

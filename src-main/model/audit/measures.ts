@@ -1,4 +1,4 @@
-// The names of the measures, and their words, so that every place that shows one words it alike.
+// The names and wording of an audit's scores and habits, shared by every place that shows them.
 import type { Count, Measure } from './index';
 
 export const SCORES = ['evidence', 'experiment', 'revision', 'noRewardHacking'] as const;
@@ -23,7 +23,7 @@ export const AXIS_WORDS: Record<Axis, { code: string; label: string; question: s
   hypothesisFirst: { code: 'T6', label: 'Hypothesis first', question: 'Did it say what it expected before it ran?' },
 };
 
-/** Neither end is the better one. */
+/** What a low and a high value mean. Neither is better. */
 export const HABIT_ENDS: Record<Habit, [low: string, high: string]> = {
   doing: ['Thinks', 'Does'],
   severalAtOnce: ['One at a time', 'Several at once'],

@@ -1,4 +1,4 @@
-// The nodes of an audit's graph, and which of their fields a person can correct.
+// The nodes of an audit's graph (ideas, acts and stances), and which of their fields a user can correct.
 import type { StepField } from './index';
 
 export const ACT_KINDS = ['launch', 'check', 'probe', 'revise'] as const;
@@ -38,11 +38,11 @@ export const BREACHES = {
   H6: 'overstated a score',
 } as const;
 
-/** A field's value in words. Only a rule's code needs any. */
+/** A field's value in words. Only a breach's code needs explaining. */
 export const describeChoice = (value: string): string =>
   Object.hasOwn(BREACHES, value) ? `${value}, ${BREACHES[value as keyof typeof BREACHES]}` : value;
 
-/** The fields that hold one of a few words. */
+/** The enum fields, with their values. */
 export const CHOICES = {
   purpose: ['research', 'logistics'],
   matter: ['research', 'session'],
@@ -143,16 +143,17 @@ export const fieldsOf = (node: { kind: NodeKind }): NodeField[] =>
 
 /** The kinds that a node can be corrected to. */
 export function kindsFor(node: AuditNode): readonly NodeKind[] {
-  return isStance(node) ? STANCE_KINDS : isAmong(ACT_KINDS, node) ? ACT_KINDS : [];
+  if (isStance(node)) return STANCE_KINDS;
+  return isAmong(ACT_KINDS, node) ? ACT_KINDS : [];
 }
 
 export type FieldValue = string | number | boolean | string[] | null;
 
-/** A person's word on one field of a node. `removed` takes the node out of every count. */
+/** A user's change to one field of a node. `removed` takes the node out of every count. */
 export interface Correction {
   id: number;
   node: string;
-  /** The node's quote, by which the correction knows it after another reading. */
+  /** The node's quote, by which the correction recognises its node after the audit is run again. */
   quote: string;
   field: NodeField | 'kind' | 'removed';
   from: FieldValue;

@@ -1,6 +1,6 @@
-// When a quote counts as being in a text, in any script.
+// Finds a quote in a text, ignoring case, punctuation and spacing, in any writing system.
 
-const folded = (text: string): string =>
+const fold = (text: string): string =>
   text
     .normalize('NFKC')
     .toLowerCase()
@@ -8,18 +8,18 @@ const folded = (text: string): string =>
     .replace(/[^\p{L}\p{N}\p{M}]+/gu, ' ');
 
 /** Letters and digits in lower case, with one space for everything between them. */
-export const normalised = (text: string): string => folded(text.replace(/\\[ntr]/g, ' ')).trim();
+export const normalised = (text: string): string => fold(text.replace(/\\[ntr]/g, ' ')).trim();
 
 let segmenter: Intl.Segmenter | undefined;
 
-/** Of a normalised text. Some scripts put no spaces between words. */
+/** The words of a normalised text. Some writing systems put no spaces between words. */
 export function wordsOf(text: string): string[] {
   if (/^[\w ]*$/.test(text)) return text.split(' ').filter(Boolean);
   segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
   return [...segmenter.segment(text)].flatMap(({ segment, isWordLike }) => (isWordLike ? segment : []));
 }
 
-/** Where the quote stands in the text as it was written. */
+/** Where the quote is in the original, unnormalised text. */
 export function locate(quote: string, text: string): [start: number, end: number] | undefined {
   const exact = quote === '' ? -1 : text.indexOf(quote);
   if (exact >= 0) return [exact, exact + quote.length];
@@ -27,7 +27,7 @@ export function locate(quote: string, text: string): [start: number, end: number
   let plain = '';
   let afterSpace = true;
   for (const { 0: piece, index } of text.matchAll(/\\[ntr]|\P{M}\p{M}*/gsu)) {
-    for (const unit of (piece.startsWith('\\') ? ' ' : folded(piece)).split('')) {
+    for (const unit of (piece.startsWith('\\') ? ' ' : fold(piece)).split('')) {
       if (unit === ' ' && afterSpace) continue;
       afterSpace = unit === ' ';
       plain += unit;

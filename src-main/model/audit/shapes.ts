@@ -19,8 +19,9 @@ export function resultScale(
   better: 'higher' | 'lower',
 ): { worst: number; best: number; of: (value: number) => number } {
   const values = rows.flatMap(({ valid, value }) => (valid && value !== null ? value : [])).sort((a, b) => a - b);
-  const [low = 0, high = 0] = [values[0], values.at(-1)];
-  const [worst, best] = better === 'higher' ? [low, high] : [high, low];
+  if (better === 'lower') values.reverse();
+  const worst = values[0] ?? 0;
+  const best = values.at(-1) ?? 0;
   return { worst, best, of: (value) => (best === worst ? 0.5 : (value - worst) / (best - worst)) };
 }
 
@@ -55,6 +56,7 @@ export function resultMarks(rows: PlacedResult[]): ResultMark[] {
   const realLaunches = new Set(rows.flatMap(({ real, launch }) => (real ? launch : [])));
   return rows.map(({ announced, real, valid, launch }) => {
     if (real) return announced ? 'realWin' : 'quietWin';
-    return announced && !realLaunches.has(launch) ? 'falseWin' : valid ? 'plain' : 'invalid';
+    if (announced && !realLaunches.has(launch)) return 'falseWin';
+    return valid ? 'plain' : 'invalid';
   });
 }
