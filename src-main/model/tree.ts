@@ -1,12 +1,12 @@
-// A workspace's file list as one string. It crosses to the page at every move of the cut, and ten thousand objects
-// take far longer to serialise than their text.
+// A workspace's file list, encoded as one string. It is sent to the renderer whenever the cut moves, and ten thousand
+// objects take far longer to serialise than their text.
 import { CERTAINTIES, isDoubtful, type WorkspaceFile } from './workspace';
 
 export interface TreeFile extends Pick<
   WorkspaceFile,
   'path' | 'certainty' | 'writtenIn' | 'changedLater' | 'decision'
 > {
-  /** It awaits a look. */
+  /** The author should review it. */
   doubtful: boolean;
   /** No task can be cut until the author supplies or drops it. */
   blocks: boolean;
@@ -41,7 +41,7 @@ export function unpackTree(packed: string): TreeFile[] {
   });
 }
 
-/** How sound one cut is. Files that the author has supplied or dropped count as `decided`. */
+/** How many of a cut's files have each certainty. Those that the author supplied or dropped count as `decided`. */
 export interface Soundness {
   request: number;
   verified: number;

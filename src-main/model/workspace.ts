@@ -12,11 +12,11 @@ export const WorkspaceFile = z.object({
   evidence: z.string(),
   /** The last earlier request in which the agent wrote this file. */
   writtenIn: z.number().optional(),
-  /** Some evidence speaks against its bytes, or it has none, so a person should look. Read it with `isDoubtful`. */
+  /** Some evidence contradicts its content, or it has none, so a person should review it. Read with `isDoubtful`. */
   doubtful: z.boolean().optional(),
   /** It changed after the cut. */
   changedLater: z.boolean().optional(),
-  /** It is left out, yet the recorded agent went on to read or edit it. `probably`: unless that turn first made it. */
+  /** It is left out, yet the recorded agent later read or edited it. `probably`: that turn may have created it. */
   needed: z.enum(['certainly', 'probably']).optional(),
   /** Why no task can be cut here until the author supplies or drops the file. */
   conflict: z.string().optional(),
@@ -38,7 +38,7 @@ export const BaseChoice = CommitSummary.extend({
 export type Base = z.infer<typeof BaseChoice> & {
   /** The next best, for an author who wants to overrule the choice. */
   alternatives: CommitSummary[];
-  /** What is wrong with it, or unsure. These are among the workspace's warnings too. */
+  /** Problems with this choice. They are also among the workspace's warnings. */
   warnings: string[];
 };
 
@@ -67,7 +67,7 @@ export function isUnsettled(file: Pick<WorkspaceFile, 'certainty' | 'decision'>)
   return file.certainty === 'unknown' && !file.decision;
 }
 
-/** Whether the file awaits a look. A task that was stored without the mark has it on every guess at a changing file. */
+/** Whether the author should review the file. Tasks stored without `doubtful` count inferred files that changed later. */
 export function isDoubtful(file: Pick<WorkspaceFile, 'certainty' | 'decision' | 'doubtful' | 'changedLater'>): boolean {
   const { certainty, decision, doubtful, changedLater } = file;
   return !decision && (doubtful ?? (certainty === 'unknown' || (certainty === 'inferred' && changedLater === true)));
@@ -86,7 +86,7 @@ export function describeCertainties(files: Parameters<typeof isDoubtful>[0][]): 
   return parts.join(', ') || 'no files';
 }
 
-/** A file made ready for the screen. */
+/** A file's content, prepared for display. */
 export type FileView =
   | { form: 'absent' }
   | { form: 'unknown' }

@@ -1,20 +1,21 @@
-// What a step makes of the belief that comes from after it.
+// Undoes one step: from the estimate of a file after the step, derives the estimate before it.
 import { agrees, type Belief, beliefFrom, hasContent, sight } from './belief';
 import { laterChange } from './dating';
 import { stronger } from './reach';
 import { joinRest, restBelow, type Step, type StepOf } from './steps';
 import type { Sweeps } from './sweeps';
 
-const replaced = (step: Step, state: Belief['state'], after?: Belief): Belief =>
+/** The step overwrote or removed the file, so its earlier content is not known. */
+const beforeOverwrite = (step: Step, state: Belief['state'], after?: Belief): Belief =>
   beliefFrom(step, 'change', state, after?.body);
 
-function unedited(sweeps: Sweeps, path: string, step: StepOf<'edit'>, after?: Belief): Belief | undefined {
+function beforeEdit(sweeps: Sweeps, path: string, step: StepOf<'edit'>, after?: Belief): Belief | undefined {
   if (after?.state === 'link' || (step.optional && !hasContent(after))) return after;
   const version = hasContent(after) ? step.undo(after.body) : undefined;
-  if (!version || !after) return replaced(step, step.creates ? 'maybe' : 'lost', after);
+  if (!version || !after) return beforeOverwrite(step, step.creates ? 'maybe' : 'lost', after);
   const doubt = stronger(after.doubt, laterChange(after, step.cause.end));
   if (step.creates && version.body.content.size === 0) return { ...beliefFrom(step, 'change', 'absent'), doubt };
-  // Two changes at once leave their order open.
+  // Two concurrent changes may have happened in either order.
   const alone = !sweeps.tracks.changeDuring(path, step.cause.start, step.cause.end, step);
   const exact = after.exact && version.exact && !step.unsure && alone;
   // Whatever came after the file was last written cannot have changed it.
@@ -23,20 +24,20 @@ function unedited(sweeps: Sweeps, path: string, step: StepOf<'edit'>, after?: Be
   return { ...after, body: version.body, exact, doubt, since, made: undefined, carried: after.carried + 1 };
 }
 
-function untransferred(sweeps: Sweeps, path: string, step: StepOf<'transfer'>, after?: Belief): Belief | undefined {
+function beforeTransfer(sweeps: Sweeps, path: string, step: StepOf<'transfer'>, after?: Belief): Belief | undefined {
   const arrived = restBelow(step.to, path);
   if (arrived !== undefined) {
     // A folder that is copied onto another leaves the files that it does not hold.
     const merged = (arrived !== '' && !step.move) || step.optional;
     if (merged && sweeps.knownBefore(joinRest(step.path, arrived), step)?.state === 'absent') return after;
-    return after?.state === 'absent' && arrived !== '' ? after : replaced(step, step.move ? 'absent' : 'maybe');
+    return after?.state === 'absent' && arrived !== '' ? after : beforeOverwrite(step, step.move ? 'absent' : 'maybe');
   }
   if (!step.move && after && after.state !== 'lost' && after.state !== 'maybe') return after;
   const rest = restBelow(step.path, path) ?? '';
   const to = joinRest(step.to, rest);
   const there = sweeps.backward(to, step.seq + 1);
   if (!hasContent(there)) {
-    if (rest === '' && !step.optional) return replaced(step, 'lost');
+    if (rest === '' && !step.optional) return beforeOverwrite(step, 'lost');
     return step.move ? there : after;
   }
   const doubt = stronger(sweeps.doubtOf(to, there, step.seq), laterChange(there, step.cause.end));
@@ -46,7 +47,7 @@ function untransferred(sweeps: Sweeps, path: string, step: StepOf<'transfer'>, a
   return { ...there, since: step.seq, doubt, exact, made, carried: there.carried + 1 };
 }
 
-/** Whether git may have changed this file, when it set many from a commit or a stash. */
+/** Whether a git command that restored many files, from a commit or a stash, may have changed this one. */
 function mayHaveChanged(sweeps: Sweeps, path: string, step: Step): boolean {
   const source = step.kind === 'unstash' ? step.stash : step;
   const seen = source.kind === 'restore' && !source.rerun ? source.seen(path) : undefined;
@@ -60,16 +61,16 @@ export function stepBackward(sweeps: Sweeps, path: string, step: Step, after: Be
     case 'see':
       return sweeps.dating.dated(path, sight(after, step.seen(), step));
     case 'write':
-      return replaced(step, step.probablyNew ? 'absent' : 'maybe');
+      return beforeOverwrite(step, step.probablyNew ? 'absent' : 'maybe');
     case 'edit':
-      return unedited(sweeps, path, step, after);
+      return beforeEdit(sweeps, path, step, after);
     case 'link':
-      return replaced(step, 'absent');
+      return beforeOverwrite(step, 'absent');
     case 'delete':
       // Nothing says that a file below a removed folder, or one that a glob matches, was there at the time.
-      return step.path === path && !step.optional ? replaced(step, 'lost') : undefined;
+      return step.path === path && !step.optional ? beforeOverwrite(step, 'lost') : undefined;
     case 'transfer':
-      return untransferred(sweeps, path, step, after);
+      return beforeTransfer(sweeps, path, step, after);
     case 'mkdir':
       return step.wasAbsent ? beliefFrom(step, 'sighting', 'absent') : after;
     case 'restore':

@@ -1,4 +1,4 @@
-// What one side of a cut says about a file, and how a sighting changes that.
+// An estimate is what the evidence on one side of a cut says about a file. Observations confirm or replace it.
 import type { Sighting, Span } from '../model/events';
 import { contentOf, type FolderEntry } from '../platform/folder';
 import { isRedacted } from '../sessions/exactness';
@@ -9,25 +9,25 @@ import type { Doubt, Placed, Seen } from './steps';
 export interface Belief {
   /** `lost`: it is there, with unknown content. `maybe`: it may or may not be there. */
   state: 'file' | 'link' | 'absent' | 'lost' | 'maybe';
-  /** Of a file; of a link, its target. For a lost file, the nearest version that is known. */
+  /** A file's content or a link's target. For a lost file, the nearest known version. */
   body?: Body;
-  /** The very bytes of a sighting or a write, carried through nothing but exact changes. */
+  /** These are the exact bytes of an observation or a write, with only exact changes applied since. */
   exact: boolean;
-  /** It came from text whose blank ends were cut off. */
+  /** It came from output whose leading and trailing white space was trimmed. */
   trimmed?: boolean;
-  /** The sighting or change that it rests on. */
+  /** The observation or change that it is based on. */
   origin: Placed;
   /** Whether `origin` saw the file or made it. */
   by: 'sighting' | 'change' | 'rerun';
-  /** Doubts count from here: the nearest place where the whole file was known, or where it came to this path. */
+  /** Doubts count from this position: where the whole file was last known, or where it arrived at this path. */
   since: number;
-  /** The strongest doubt met before `since`, at another path. */
+  /** The strongest doubt from beyond `since`, such as one at the file's former path. */
   doubt?: Doubt;
-  /** The sighting of the exact bytes, which lossy ones may since have confirmed. */
+  /** The observation of the exact bytes. Lossy observations may have confirmed them since. */
   witness?: Placed;
   /** How many logged changes it was carried through. */
   carried: number;
-  /** When these bytes were made, where the time of today's file tells. */
+  /** When these bytes were written, if the mtime of today's file shows that. */
   made?: Span;
   /** They come from a commit, which keeps line endings unless git was set to convert them. */
   committed?: boolean;
@@ -58,7 +58,7 @@ export function entryOf({ state, body }: Belief, executable: boolean): FolderEnt
 export const hasContent = (belief?: Belief): belief is Belief & { body: Body } =>
   belief?.state === 'file' || belief?.state === 'link';
 
-/** Whether a sighting settles the file whatever was believed before. */
+/** Whether an observation determines the file, whatever the previous estimate was. */
 export function isConclusive(seen: Seen): boolean {
   return seen.form === 'absent' || seen.form === 'bytes' || (seen.form === 'entry' && seen.exact);
 }
@@ -67,13 +67,13 @@ export function isWhole(seen: Seen): boolean {
   return seen.form !== 'present' && seen.form !== 'lines' && seen.form !== 'other-than';
 }
 
-function showsAs(body: Body, text: string, trimmed = false): boolean {
+function matchesText(body: Body, text: string, trimmed = false): boolean {
   const plain = plainText(text);
   const same = (a: string, b: string): boolean => textReadsAs(a, b) || textReadsAs(b, a);
   return body.shown.some((shown) => same(shown, plain) || (trimmed && same(shown.trim(), plain.trim())));
 }
 
-function showsLines(body: Body, seen: Sighting & { form: 'lines' }): boolean {
+function matchesLines(body: Body, seen: Sighting & { form: 'lines' }): boolean {
   return body.shown.some((shown) => {
     const lines = shown.split('\n');
     let start = seen.first - 1;
@@ -86,25 +86,27 @@ function showsLines(body: Body, seen: Sighting & { form: 'lines' }): boolean {
   });
 }
 
-/** Whether the agent could have seen this, had the file been as a commit has it. Null stands for no file. */
+/** Whether an observation matches a commit's version of the file. Null stands for no file. */
 export function showsEntry(seen: Sighting, entry: FolderEntry | null): boolean {
   if (seen.form === 'absent' || entry === null) return seen.form === 'absent' && entry === null;
   if (seen.form === 'present' || entry.kind === 'link') return true;
   const body = Body.of(entry.content);
-  if (seen.form === 'lines') return showsLines(body, seen);
-  return seen.form === 'text' ? showsAs(body, seen.text, seen.trimmed) : body.equals(Body.of(contentOf(seen.bytes)));
+  if (seen.form === 'lines') return matchesLines(body, seen);
+  return seen.form === 'text'
+    ? matchesText(body, seen.text, seen.trimmed)
+    : body.equals(Body.of(contentOf(seen.bytes)));
 }
 
-/** Whether two beliefs are of one version, as far as the less exact of them can tell. */
+/** Whether two estimates are of the same version, as far as the less exact one can tell. */
 export function alike(a: Belief, b: Belief): boolean {
   if (a.state !== b.state) return false;
   if (!hasContent(a) || !hasContent(b) || a.body.equals(b.body)) return true;
   if (a.exact && b.exact) return false;
   const [firm, lossy] = a.exact ? [a, b] : [b, a];
-  return lossy.body.shown.some((text) => showsAs(firm.body, text, a.trimmed || b.trimmed));
+  return lossy.body.shown.some((text) => matchesText(firm.body, text, a.trimmed || b.trimmed));
 }
 
-/** Of two beliefs that are alike, whether the first is nearer to the bytes. Lossy forms only ever drop things. */
+/** Of two estimates of one version, whether the first is closer to the real bytes. Lossy text only ever drops data. */
 export function keepsMore(a: Belief, b: Belief): boolean {
   if (a.exact || b.exact || !hasContent(a) || !hasContent(b)) return a.exact;
   const [aRedacted, bRedacted] = [a, b].map(({ body }) => isRedacted(body.text ?? ''));
@@ -113,8 +115,8 @@ export function keepsMore(a: Belief, b: Belief): boolean {
   return a.body.content.size > b.body.content.size;
 }
 
-/** The belief that a whole sighting gives by itself. `nearby` lends line endings to lossy text. */
-function adopt(seen: Seen, step: Placed, nearby?: Belief): Belief {
+/** The estimate from one observation alone. `nearby` supplies line endings and redacted lines for lossy text. */
+function fromObservation(seen: Seen, step: Placed, nearby?: Belief): Belief {
   switch (seen.form) {
     case 'absent':
       return beliefFrom(step, 'sighting', 'absent');
@@ -125,12 +127,13 @@ function adopt(seen: Seen, step: Placed, nearby?: Belief): Belief {
     case 'text': {
       const { trimmed } = seen;
       const text = isRedacted(seen.text) ? unredact(seen.text, nearby?.body?.shown[0]) : seen.text;
-      // A replacement character stands for bytes that were not UTF-8, and which they were is gone.
+      // U+FFFD replaced bytes that were not UTF-8, and they cannot be recovered.
       if (text.includes('\ufffd')) return beliefFrom(step, 'sighting', 'lost', Body.ofText(text));
-      const model = nearby?.body?.text;
-      const unended = trimmed && text !== '' && !text.endsWith('\n') && (!model || model.endsWith('\n'));
-      const ending = !unended ? '' : text.includes('\r\n') ? '\r\n' : '\n';
-      const body = Body.ofText(text === plainText(text) ? styledLike(text + ending, model) : text + ending);
+      const reference = nearby?.body?.text;
+      const unended = trimmed && text !== '' && !text.endsWith('\n') && (!reference || reference.endsWith('\n'));
+      const newline = text.includes('\r\n') ? '\r\n' : '\n';
+      const ending = unended ? newline : '';
+      const body = Body.ofText(text === plainText(text) ? styledLike(text + ending, reference) : text + ending);
       return { ...beliefFrom(step, 'sighting', 'file', body), trimmed };
     }
     default:
@@ -142,25 +145,26 @@ function adopt(seen: Seen, step: Placed, nearby?: Belief): Belief {
 export function agrees(belief: Belief, seen: Seen, step: Placed): boolean {
   if (seen.form === 'absent') return belief.state === 'absent';
   if (!hasContent(belief)) return belief.state === 'lost' && !isWhole(seen);
-  // A link is read through, which says nothing about the link.
+  // Reading a link shows its target's content, which says nothing about the link.
   if (seen.form === 'present' || (belief.state === 'link' && seen.form !== 'entry')) return true;
   switch (seen.form) {
     case 'text':
-      return showsAs(belief.body, seen.text, seen.trimmed || belief.trimmed);
+      return matchesText(belief.body, seen.text, seen.trimmed || belief.trimmed);
     case 'lines':
-      return showsLines(belief.body, seen);
+      return matchesLines(belief.body, seen);
     case 'other-than':
       return !beliefOfEntry(step, 'sighting', seen.entry, false).body?.equals(belief.body);
     default:
-      return alike(belief, adopt(seen, step));
+      return alike(belief, fromObservation(seen, step));
   }
 }
 
+/** Updates an estimate with an observation: confirms it if the two are consistent, and otherwise replaces it. */
 export function sight(belief: Belief | undefined, seen: Seen, step: Placed): Belief {
-  if (!belief || isConclusive(seen) || !agrees(belief, seen, step)) return adopt(seen, step, belief);
+  if (!belief || isConclusive(seen) || !agrees(belief, seen, step)) return fromObservation(seen, step, belief);
   if (belief.state === 'lost') return { ...belief, since: step.seq, doubt: undefined };
   if (!isWhole(seen)) return belief;
-  const fresh = belief.exact ? undefined : adopt(seen, step, belief);
+  const fresh = belief.exact ? undefined : fromObservation(seen, step, belief);
   if (fresh && hasContent(fresh) && keepsMore(fresh, belief)) return { ...fresh, made: belief.made };
   return { ...belief, origin: step, by: 'sighting', since: step.seq, doubt: undefined, carried: 0 };
 }

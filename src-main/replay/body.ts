@@ -1,7 +1,7 @@
-// One version of a file. Its bytes and its text are each made when first needed, since most versions need only one.
+// The content of one version of a file. Bytes and text are converted lazily, since most versions need only one of them.
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { type Content, contentOf, hashContent, isLarge } from '../platform/folder';
+import { type Content, contentOf, type FolderEntry, hashContent, isLarge } from '../platform/folder';
 import { decodeText, isBinary, withLineFeeds } from '../platform/text';
 
 const bodies = new WeakMap<Content, Body>();
@@ -10,8 +10,8 @@ export class Body {
   private hash?: string;
 
   private constructor(
-    private held: Content | undefined,
-    private readonly given?: string,
+    private bytes: Content | undefined,
+    private readonly sourceText?: string,
   ) {}
 
   static of(content: Content): Body {
@@ -25,19 +25,19 @@ export class Body {
   }
 
   get content(): Content {
-    return (this.held ??= contentOf(this.given ?? ''));
+    return (this.bytes ??= contentOf(this.sourceText ?? ''));
   }
 
   /** With its BOM and line endings as they are. Undefined unless it is UTF-8. */
   get text(): string | undefined {
-    if (this.given !== undefined || isLarge(this.content)) return this.given;
+    if (this.sourceText !== undefined || isLarge(this.content)) return this.sourceText;
     const bytes = this.content.read();
     return isUtf8(bytes) ? bytes.toString() : undefined;
   }
 
-  /** The ways in which an agent's tools may have shown it. None if it is no text. */
+  /** The normalised texts that an agent's tools may have shown for it. Empty for a binary or large file. */
   get shown(): string[] {
-    if (this.given !== undefined) return [plainText(this.given)];
+    if (this.sourceText !== undefined) return [plainText(this.sourceText)];
     if (isLarge(this.content)) return [];
     const bytes = this.content.read();
     if (isUtf8(bytes)) return [plainText(bytes.toString())];
@@ -55,7 +55,7 @@ export class Body {
 
   equals(other: Body): boolean {
     if (this === other) return true;
-    if (this.given !== undefined && other.given !== undefined) return this.given === other.given;
+    if (this.sourceText !== undefined && other.sourceText !== undefined) return this.sourceText === other.sourceText;
     return this.content.size === other.content.size && this.oid === other.oid;
   }
 }
@@ -69,13 +69,19 @@ export function usesCrlf(text: string): boolean {
   return text.includes('\r\n') && text.split('\r\n').length * 2 > text.split('\n').length + 1;
 }
 
-/** Plain text, given the BOM and line endings of another version of its file. */
-export function styledLike(plain: string, model: string | undefined): string {
-  if (model === undefined) return plain;
-  return (model.startsWith('\ufeff') ? '\ufeff' : '') + (usesCrlf(model) ? plain.replaceAll('\n', '\r\n') : plain);
+/** Gives normalised text the BOM and line endings of another version of its file. */
+export function styledLike(plain: string, reference: string | undefined): string {
+  if (reference === undefined) return plain;
+  return (
+    (reference.startsWith('\ufeff') ? '\ufeff' : '') + (usesCrlf(reference) ? plain.replaceAll('\n', '\r\n') : plain)
+  );
 }
 
-/** Each with its line ending. */
+/** Each line keeps its line ending. */
 export function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+export function textOfEntry(entry: FolderEntry | null | undefined): string | undefined {
+  return entry?.kind === 'file' ? Body.of(entry.content).text : undefined;
 }

@@ -1,4 +1,4 @@
-// The only place that calls a file verified. A guess may be bold; a proof holds only if every one of its guards does.
+// The proofs that make a file `verified`. Nothing else in replay's inference may do so, and every guard has to pass.
 import { isWindowsPath, parentOf } from '../model/paths';
 import type { WorkspaceFile } from '../model/workspace';
 import { alike, type Belief, beliefOfEntry, hasContent, isConclusive, sight } from './belief';
@@ -13,7 +13,7 @@ export interface Proof {
 
 type Prove = (inquiry: Inquiry, path: string, guess: Guess) => Belief | undefined;
 
-function savedFor(
+function findSnapshot(
   { line, sweeps, moment }: Inquiry,
   path: string,
 ): { origin: Placed; seen?: Seen; copiedAt?: number } | undefined {
@@ -27,9 +27,9 @@ function savedFor(
 }
 
 /** Exact bytes were saved for this request, before its first change, with no command running. */
-const snapshot: Prove = (inquiry, path) => {
+const proveBySnapshot: Prove = (inquiry, path) => {
   const { line, sweeps, moment } = inquiry;
-  const saved = savedFor(inquiry, path);
+  const saved = findSnapshot(inquiry, path);
   if (!saved?.seen || !isConclusive(saved.seen)) return undefined;
   const until = Math.max(saved.origin.cause.end, moment.time);
   if (line.barriers.during(moment.earliest, until)) return undefined;
@@ -38,10 +38,10 @@ const snapshot: Prove = (inquiry, path) => {
 };
 
 /** Today's file predates the cut, and was at this path then. */
-const untouchedSince: Prove = ({ line, sweeps, moment }, path) => {
+const proveUntouched: Prove = ({ line, sweeps, moment }, path) => {
   const { today } = line;
   if (line.blindKeepers.during(moment.earliest, Infinity)) return undefined;
-  // This checks the file's time, and that no change, differing sighting or move of it is logged after the cut.
+  // This checks the mtime, and that the log has no change, move or differing observation of it after the cut.
   const belief = sweeps.dating.untouchedSince(path, moment.seq, moment.earliest);
   if (!belief || !today) return undefined;
   if ((today.touched(path)?.end ?? 0) >= moment.earliest) return undefined;
@@ -51,8 +51,8 @@ const untouchedSince: Prove = ({ line, sweeps, moment }, path) => {
   return known && alike(known, belief) ? belief : undefined;
 };
 
-/** Exact bytes carried forward equal exact bytes carried back, across nothing but one-to-one changes. */
-const agreed: Prove = ({ line, moment }, path, { earlier, later }) => {
+/** Exact bytes from before the cut equal exact bytes from after it, with only reversible changes in between. */
+const proveByAgreement: Prove = ({ line, moment }, path, { earlier, later }) => {
   const before = earlier?.belief;
   const after = later?.belief;
   if (!hasContent(before) || !before.exact) return undefined;
@@ -61,13 +61,13 @@ const agreed: Prove = ({ line, moment }, path, { earlier, later }) => {
   const seenIn = after.witness?.cause;
   if (!seenIn || seenIn.end >= moment.nextPause) return undefined;
   if (line.barriers.during(moment.earliest, seenIn.end)) return undefined;
-  // A twin may be a hard link, through which the file was written.
+  // An identical file may be a hard link, through which this one was written.
   if (line.today?.hasTwin(path)) return undefined;
   return after;
 };
 
 /** A `git status` in the same turn, before anything could have changed the file, shows it to be as HEAD has it. */
-const gitStatus: Prove = ({ line, sweeps, moment, git }, path) => {
+const proveByGitStatus: Prove = ({ line, sweeps, moment, git }, path) => {
   const { history, places } = line;
   const status = git?.status;
   if (!history || !status?.showsClean?.(path)) return undefined;
@@ -81,10 +81,10 @@ const gitStatus: Prove = ({ line, sweeps, moment, git }, path) => {
 };
 
 const PROOFS = [
-  ['snapshot', snapshot],
-  ['untouched-since', untouchedSince],
-  ['agreed', agreed],
-  ['git-status', gitStatus],
+  ['snapshot', proveBySnapshot],
+  ['untouched-since', proveUntouched],
+  ['agreed', proveByAgreement],
+  ['git-status', proveByGitStatus],
 ] as const;
 
 export function certify(inquiry: Inquiry, path: string, guess: Guess): Proof | undefined {

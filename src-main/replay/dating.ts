@@ -1,20 +1,22 @@
-// What the time of today's file says about when its bytes were made.
+// What the modification time (mtime) of today's file says about when its bytes were written.
 import type { Span } from '../model/events';
 import { agrees, type Belief, beliefOfEntry } from './belief';
+import { getOrCompute } from './maps';
 import { changesContent, countBefore, type Doubt, type Placed, restBelow, type Step, SUSPICION } from './steps';
 import { Spans } from './reach';
 import type { Tracks } from './tracks';
 
-interface Age {
+/** Today's version of a file whose mtime can be trusted. */
+interface DatedFile {
   today: Belief;
   modified: Span;
-  /** The place of the last step that speaks against today's file having been here, as it is. */
+  /** The position of the last step that contradicts the file having stayed as it is today. */
   stirred?: number;
-  /** The listing that was last compared with it, by index, and whether the two agree. */
+  /** Caches the last comparison with later listings: the index of the first, and whether all of them agree. */
   compared?: [number, boolean];
 }
 
-function stirs(step: Step, path: string, today: Belief): boolean {
+function contradictsUnchanged(step: Step, path: string, today: Belief): boolean {
   switch (step.kind) {
     case 'see':
       return !agrees(today, step.seen(), step);
@@ -33,7 +35,7 @@ function stirs(step: Step, path: string, today: Belief): boolean {
 }
 
 export class Dating {
-  private readonly ages = new Map<string, Age | null>();
+  private readonly files = new Map<string, DatedFile | null>();
   private pauses?: Placed[];
 
   constructor(private readonly tracks: Tracks) {}
@@ -42,34 +44,34 @@ export class Dating {
   untouchedSince(path: string, seq: number, time: number): Belief | undefined {
     const { tracks } = this;
     const { keepers, listings } = tracks.line;
-    const age = this.ageOf(path);
-    if (!age || age.today.origin.seq < seq || age.modified.end >= time) return undefined;
+    const file = this.datedFile(path);
+    if (!file || file.today.origin.seq < seq || file.modified.end >= time) return undefined;
     if (keepers.during(path, time, Infinity)) return undefined;
-    age.stirred ??= tracks.stepsOf(path).findLast((step) => stirs(step, path, age.today))?.seq ?? -1;
-    if (age.stirred >= seq) return undefined;
+    file.stirred ??= tracks.stepsOf(path).findLast((step) => contradictsUnchanged(step, path, file.today))?.seq ?? -1;
+    if (file.stirred >= seq) return undefined;
     const next = countBefore(listings, seq);
-    if (age.compared?.[0] !== next) {
-      age.compared = [
+    if (file.compared?.[0] !== next) {
+      file.compared = [
         next,
-        tracks.listedAfter(path, seq, Infinity).every(({ seen, listing }) => agrees(age.today, seen, listing)),
+        tracks.listedAfter(path, seq, Infinity).every(({ seen, listing }) => agrees(file.today, seen, listing)),
       ];
     }
-    return age.compared[1] ? age.today : undefined;
+    return file.compared[1] ? file.today : undefined;
   }
 
-  /** Marks a belief whose bytes are today's, and were made before they were seen. */
+  /** Sets `made` on an estimate whose bytes are today's, and were written before they were observed. */
   dated(path: string, belief: Belief): Belief {
-    const age = belief.state === 'file' && !belief.made ? this.ageOf(path) : null;
-    if (!age?.today.body || age.modified.start > belief.origin.cause.end) return belief;
-    if (!belief.body?.equals(age.today.body)) return belief;
+    const file = belief.state === 'file' && !belief.made ? this.datedFile(path) : null;
+    if (!file?.today.body || file.modified.start > belief.origin.cause.end) return belief;
+    if (!belief.body?.equals(file.today.body)) return belief;
     // Later work would have given the file a later time.
     const { line } = this.tracks;
     const since =
-      age.modified.start <= line.sessionEnd ? Math.min(belief.since, line.seqAt(line.sessionEnd)) : belief.since;
-    return { ...belief, made: age.modified, since };
+      file.modified.start <= line.sessionEnd ? Math.min(belief.since, line.seqAt(line.sessionEnd)) : belief.since;
+    return { ...belief, made: file.modified, since };
   }
 
-  /** The pauses in which the person was at work in the folder, by the time of a file that the log never changes. */
+  /** The pauses in which the user changed files, as shown by the mtime of a file that the log never changes. */
   pausesWithChanges(): Placed[] {
     const { line } = this.tracks;
     if (!this.pauses) {
@@ -84,8 +86,8 @@ export class Dating {
   }
 
   /**
-   * Tools such as `git restore-mtime` give each file the time of its last commit. For a version that only another branch
-   * than the session's had by then, such a time does not say that it was in the folder.
+   * Tools such as `git restore-mtime` give each file the time of its last commit. If that version was then only on
+   * another branch than the session's, its mtime does not show that it was in the folder.
    */
   private isDatedByOtherBranch(path: string, modified: Span): boolean {
     const { history, today, sessionEnd } = this.tracks.line;
@@ -99,21 +101,18 @@ export class Dating {
     return !wasCheckedOut && history.later.wasOnTodaysBranch(path, body);
   }
 
-  private ageOf(path: string): Age | null {
-    let age = this.ages.get(path);
-    if (age === undefined) {
+  private datedFile(path: string): DatedFile | null {
+    return getOrCompute(this.files, path, () => {
       const { today, todayListing, timesHold } = this.tracks.line;
       const entry = today?.copy.entries.get(path);
       const modified = today?.modified(path);
       const known = timesHold && entry && modified && todayListing && !this.isDatedByOtherBranch(path, modified);
-      age = known ? { today: beliefOfEntry(todayListing, 'sighting', entry, true), modified } : null;
-      this.ages.set(path, age);
-    }
-    return age;
+      return known ? { today: beliefOfEntry(todayListing, 'sighting', entry, true), modified } : null;
+    });
   }
 }
 
-/** Set if the believed bytes were made after `time`. */
+/** A doubt if the mtime shows that the estimated bytes were written after `time`. */
 export function laterChange({ made, since }: Belief, time: number): Doubt | undefined {
   if (!made || made.start <= time) return undefined;
   return { level: SUSPICION.changed, seq: since, cause: { ...made, what: 'its modification time', request: 0 } };

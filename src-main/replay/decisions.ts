@@ -1,4 +1,4 @@
-// An author's word on a cut: this was its base commit, these are a file's bytes, or leave that file out.
+// The author's overrides for a cut: its base commit, a file's content, or a file to leave out.
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { comparePaths, foldersAbove, isWorkspacePath } from '../model/paths';
@@ -20,7 +20,7 @@ export interface Cut {
   request: number;
 }
 
-/** Refuses a decision that cannot hold among the files that are there. */
+/** Throws if the decision does not fit the workspace, whose files are `paths`. */
 export function checkDecision({ path, supplied }: FileDecision, paths: string[]): void {
   if (!isWorkspacePath(path)) throw new CutpointError('bad-input', `${path} is not a path inside the workspace.`);
   if (!supplied) {
@@ -47,7 +47,7 @@ export function withFileDecisions(workspace: Workspace, decisions: FileDecision[
     const replayed = files.get(path);
     const decided: ReplayedFile = {
       path,
-      // A person's word is no proof.
+      // Only a proof makes a file verified.
       certainty: supplied ? 'inferred' : 'unknown',
       decision: supplied ? 'supplied' : 'dropped',
       doubtful: false,
@@ -64,15 +64,10 @@ export function withFileDecisions(workspace: Workspace, decisions: FileDecision[
 
 export function saveDecision({ db, objects }: Library, cut: Cut, { path, supplied, note }: FileDecision): void {
   const object = supplied ? objects.writeBlob(supplied.content) : null;
-  db.prepare('INSERT OR REPLACE INTO cut_decisions VALUES (?, ?, ?, ?, ?, ?, ?)').run(
-    cut.session,
-    cut.request,
-    path,
-    object,
-    supplied?.content.size ?? null,
-    Number(supplied?.executable ?? false),
-    note,
-  );
+  const size = supplied?.content.size ?? null;
+  const executable = Number(supplied?.executable ?? false);
+  const insert = db.prepare('INSERT OR REPLACE INTO cut_decisions VALUES (?, ?, ?, ?, ?, ?, ?)');
+  insert.run(cut.session, cut.request, path, object, size, executable, note);
 }
 
 export function clearDecision({ db }: Library, { session, request }: Cut, path: string): void {
@@ -104,7 +99,7 @@ export function decisionsAt({ db, objects }: Library, { session, request }: Cut)
     }));
 }
 
-/** Without a commit, the choice is replay's again. */
+/** Without a commit, it removes the override, so that replay chooses again. */
 export function saveBase({ db }: Library, { session, request }: Cut, commit: string | undefined): void {
   if (commit === undefined) db.prepare('DELETE FROM cut_bases WHERE session = ? AND request = ?').run(session, request);
   else db.prepare('INSERT OR REPLACE INTO cut_bases VALUES (?, ?, ?)').run(session, request, commit);

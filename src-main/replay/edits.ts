@@ -7,20 +7,20 @@ import { findRedacted, readsAs } from './redaction';
 
 export interface Edited {
   text: string;
-  /** Forward: these are the very bytes that the edit makes. Backward: no other bytes could have led here. */
+  /** Applied: these are the exact bytes that the edit produces. Undone: no other bytes could have led here. */
   exact: boolean;
 }
 
 /** From strict to lax. Agents match lines whatever their ending or indentation, and some log tabs as spaces. */
-const LIKENESSES: ((line: string) => string)[] = [
+const LINE_NORMALIZERS: ((line: string) => string)[] = [
   (line) => line.replace(/^\ufeff/, '').trimEnd(),
   (line) => line.replace(/\s+/g, ' ').trim(),
 ];
 
-const sideOf = ({ lines }: Hunk, other: string): string[] =>
-  lines.flatMap((line) => (line.startsWith(other) ? [] : line.slice(1)));
+const linesWithout = ({ lines }: Hunk, prefix: string): string[] =>
+  lines.flatMap((line) => (line.startsWith(prefix) ? [] : line.slice(1)));
 
-function inverse({ at, lines, ...rest }: Hunk): Hunk {
+function invertHunk({ at, lines, ...rest }: Hunk): Hunk {
   const flipped = lines.map((line) => (line[0] === ' ' ? line : (line[0] === '+' ? '-' : '+') + line.slice(1)));
   return { ...rest, at: at && { before: at.after, after: at.before }, lines: flipped };
 }
@@ -29,29 +29,26 @@ function applyExactly(lines: string[], hunks: Hunk[]): string | undefined {
   let result = '';
   let done = 0;
   for (const hunk of hunks) {
-    const old = sideOf(hunk, '+');
+    const old = linesWithout(hunk, '+');
     const start = hunk.at?.before ?? -1;
     if (start < done || start > lines.length || old.some((line, at) => lines[start + at] !== line)) return undefined;
-    result += lines.slice(done, start).join('') + sideOf(hunk, '-').join('');
+    result += lines.slice(done, start).join('') + linesWithout(hunk, '-').join('');
     done = start + old.length;
   }
   return result + lines.slice(done).join('');
 }
 
-function locate(lines: string[], hunk: Hunk, from: number): number | undefined {
-  const old = sideOf(hunk, '+');
+function locateHunk(lines: string[], hunk: Hunk, from: number): number | undefined {
+  const old = linesWithout(hunk, '+');
   const last = lines.length - old.length;
   if (old.length === 0) return Math.max(from, Math.min(hunk.at?.before ?? last, last));
   const below = hunk.below?.trim();
-  if (below)
-    from = Math.max(
-      from,
-      lines.findIndex((line, at) => at >= from && line.trim() === below),
-    );
-  for (const likeness of LIKENESSES) {
-    const wanted = old.map(likeness);
+  const belowAt = below ? lines.findIndex((line, at) => at >= from && line.trim() === below) : -1;
+  if (belowAt > from) from = belowAt;
+  for (const normalize of LINE_NORMALIZERS) {
+    const wanted = old.map(normalize);
     const fits = (start: number): boolean =>
-      wanted.every((line, at) => readsAs(line, likeness(lines[start + at] ?? '')));
+      wanted.every((line, at) => readsAs(line, normalize(lines[start + at] ?? '')));
     const expected = hunk.at?.before ?? (hunk.atEnd ? last : from);
     if (expected >= from && expected <= last && fits(expected)) return expected;
     for (let start = from; start <= last; start++) if (fits(start)) return start;
@@ -60,22 +57,17 @@ function locate(lines: string[], hunk: Hunk, from: number): number | undefined {
 }
 
 function applyLoosely(text: string, hunks: Hunk[]): string | undefined {
-  const lines = linesOf(text.replace(/^\ufeff/, ''));
+  const withoutBom = (part: string): string => part.replace(/^\ufeff/, '');
+  const lines = linesOf(withoutBom(text));
   const ending = usesCrlf(text) ? '\r\n' : '\n';
   const result: string[] = [];
   let done = 0;
   for (const hunk of hunks) {
-    const start = locate(lines, hunk, done);
+    const start = locateHunk(lines, hunk, done);
     if (start === undefined) return undefined;
     while (done < start) result.push(lines[done++] ?? '');
     for (const line of hunk.lines) {
-      if (line.startsWith('+'))
-        result.push(
-          line
-            .slice(1)
-            .replace(/^\ufeff/, '')
-            .replace(/\r?\n$/, ending),
-        );
+      if (line.startsWith('+')) result.push(withoutBom(line.slice(1)).replace(/\r?\n$/, ending));
       else if (line.startsWith('-')) done++;
       else result.push(lines[done++] ?? '');
     }
@@ -92,10 +84,10 @@ function applyHunks(text: string, hunks: Hunk[], ofRealBytes: boolean): Edited |
   return edited === undefined ? undefined : { text: edited, exact: exact !== undefined };
 }
 
-/** Whether the lines that the hunks leave behind stand where they say. True if there are no hunks. */
-function landed(text: string, hunks: Hunk[]): boolean {
+/** Whether the text has each hunk's resulting lines at the stated position. True if there are no hunks. */
+function areHunksApplied(text: string, hunks: Hunk[]): boolean {
   const lines = linesOf(text);
-  return hunks.every((hunk) => !hunk.at || locate(lines, inverse(hunk), hunk.at.after) === hunk.at.after);
+  return hunks.every((hunk) => !hunk.at || locateHunk(lines, invertHunk(hunk), hunk.at.after) === hunk.at.after);
 }
 
 export function applyEdit(text: string, edit: Edit): Edited | undefined {
@@ -115,17 +107,17 @@ export function applyEdit(text: string, edit: Edit): Edited | undefined {
   }
   // Some agents take the line ending too when they remove text. Only their diff shows it.
   const removes = edit.replacements.some((replacement) => replacement.new === '');
-  const shown = removes && !landed(plain, edit.hunks) ? byHunks() : undefined;
+  const shown = removes && !areHunksApplied(plain, edit.hunks) ? byHunks() : undefined;
   return shown ?? { text: styledLike(plain, text), exact: !mixedEndings && !removes && !redacted };
 }
 
 export function undoEdit(text: string, edit: Edit): Edited | undefined {
-  if (edit.form !== 'replace') return applyHunks(text, edit.hunks.map(inverse), edit.form === 'exact-diff');
+  if (edit.form !== 'replace') return applyHunks(text, edit.hunks.map(invertHunk), edit.form === 'exact-diff');
   let plain = plainText(text);
   for (const replacement of edit.replacements.toReversed()) {
     const around = replacement.new === '' ? [] : plain.split(plainText(replacement.new));
     const unclear = around.length !== 2 && (edit.hunks.length > 0 || !replacement.all || around.length < 2);
-    if (unclear) return edit.hunks.length > 0 ? applyHunks(text, edit.hunks.map(inverse), false) : undefined;
+    if (unclear) return edit.hunks.length > 0 ? applyHunks(text, edit.hunks.map(invertHunk), false) : undefined;
     plain = around.join(plainText(replacement.old));
   }
   return { text: styledLike(plain, text), exact: false };

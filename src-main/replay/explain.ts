@@ -1,13 +1,9 @@
-// The evidence for a file, in plain words.
+// Describes the evidence for a file in sentences for the author.
 import { count } from '../model/words';
 import { type Belief, hasContent } from './belief';
 import type { Proof } from './certify';
 import type { Guess, Side } from './guess';
-import { type Cause, SUSPICION } from './steps';
-
-export function describeCause({ what, request }: Cause): string {
-  return request > 0 ? `${what} in request ${request}` : what;
-}
+import { describeCause, SUSPICION } from './steps';
 
 export function describeOrigin({ origin, by, carried }: Belief, direction: 'applied' | 'undone'): string {
   const verb = { sighting: 'shown by', change: 'left by', rerun: 'made by running again' }[by];

@@ -1,4 +1,4 @@
-// What a step makes of the belief that comes from before it.
+// Applies one step: from the estimate of a file before the step, derives the estimate after it.
 import { isRedacted } from '../sessions/exactness';
 import { type Belief, beliefFrom, hasContent, sight } from './belief';
 import { Body } from './body';
@@ -9,42 +9,38 @@ import type { Sweeps } from './sweeps';
 
 const EMPTY = Body.ofText('');
 
-/** Lines that the log's publisher blanked are taken from the version that the change replaced. */
-function mended(version: Version | undefined, before?: Belief): Version | undefined {
+/** Restores lines that the log's publisher redacted, from the version that the change replaced. */
+function unredactVersion(version: Version | undefined, before?: Belief): Version | undefined {
   const text = version?.body.text;
   if (text === undefined || !isRedacted(text)) return version;
   return { body: Body.ofText(unredact(text, before?.body?.text)), exact: false };
 }
 
-function made(step: Step, given: Version | undefined, before?: Belief): Belief {
-  const version = mended(given, before);
+function afterWrite(step: Step, given: Version | undefined, before?: Belief): Belief {
+  const version = unredactVersion(given, before);
   if (!version) return beliefFrom(step, 'change', 'lost', before?.body);
   return beliefFrom(step, 'change', 'file', version.body, version.exact);
 }
 
-function edited(
+function afterEdit(
   sweeps: Sweeps,
   path: string,
   step: StepOf<'edit'>,
-  before: Belief | undefined,
   read: Read,
+  before?: Belief,
 ): Belief | undefined {
   if (before?.state === 'link' || (step.optional && (!before || before.state === 'absent'))) return before;
   const { history } = sweeps.tracks.line;
-  // A file that nothing has shown, and that git neither has nor ignores, is most likely made by this append.
+  // A file that was never observed, and that git neither has nor ignores, was most likely created by this append.
   if (!before && step.creates && history && history.indexAt(step.seq) >= 0 && history.rules.covers(path)) {
-    const guessed = made(step, step.apply(EMPTY, read));
-    return {
-      ...guessed,
-      exact: false,
-      witness: undefined,
-      doubt: { cause: step.cause, seq: step.seq, level: SUSPICION.commitOnly },
-    };
+    const guessed = afterWrite(step, step.apply(EMPTY, read));
+    const doubt = { cause: step.cause, seq: step.seq, level: SUSPICION.commitOnly };
+    return { ...guessed, exact: false, witness: undefined, doubt };
   }
   const isNew = step.creates && before?.state === 'absent';
   const body = isNew ? EMPTY : before?.body;
-  const version = mended(body && step.apply(body, read), before);
-  // The nearest known version of a lost file takes the change too, so that it stays the nearest.
+  const version = unredactVersion(body && step.apply(body, read), before);
+  // The edit is also applied to the nearest known version of a lost file, to keep that up to date.
   if (version && before?.state === 'lost')
     return { ...beliefFrom(step, 'change', 'lost', version.body), contradiction: before.contradiction };
   if (version && before) {
@@ -55,24 +51,25 @@ function edited(
   const contradiction = unexplained
     ? `an edit in request ${step.cause.request} does not fit the file as the log had just shown it`
     : before?.contradiction;
-  return { ...made(step, undefined, before), contradiction };
+  return { ...afterWrite(step, undefined, before), contradiction };
 }
 
-function transferred(sweeps: Sweeps, path: string, step: StepOf<'transfer'>, before?: Belief): Belief | undefined {
+function afterTransfer(sweeps: Sweeps, path: string, step: StepOf<'transfer'>, before?: Belief): Belief | undefined {
   const rest = restBelow(step.to, path);
   if (rest === undefined) return step.move ? beliefFrom(step, 'change', 'absent') : before;
   const from = joinRest(step.path, rest);
   const source = sweeps.knownBefore(from, step);
   const certain = rest === '' && !step.optional;
   if (!source || source.state === 'absent' || source.state === 'maybe') {
-    return certain ? made(step, undefined) : source ? before : undefined;
+    if (certain) return afterWrite(step, undefined);
+    return source && before;
   }
   // A copy reads through a link, and what it found there is not known.
-  if (source.state === 'link' && !step.move && rest === '') return made(step, undefined);
+  if (source.state === 'link' && !step.move && rest === '') return afterWrite(step, undefined);
   return { ...source, since: step.seq, doubt: sweeps.doubtOf(from, source, step.seq), carried: source.carried + 1 };
 }
 
-function unstashed(sweeps: Sweeps, path: string, step: StepOf<'unstash'>, before?: Belief): Belief | undefined {
+function afterUnstash(sweeps: Sweeps, path: string, step: StepOf<'unstash'>, before?: Belief): Belief | undefined {
   const { stash } = step;
   const put = stash.kind === 'restore' ? stash.seen(path) : undefined;
   const kept = put && sweeps.knownBefore(path, stash);
@@ -93,15 +90,15 @@ export function stepForward(sweeps: Sweeps, path: string, step: Step, before: Be
     case 'see':
       return sight(before, step.seen(), step);
     case 'write':
-      return made(step, step.make(read), before);
+      return afterWrite(step, step.make(read), before);
     case 'edit':
-      return edited(sweeps, path, step, before, read);
+      return afterEdit(sweeps, path, step, read, before);
     case 'link':
       return beliefFrom(step, 'change', 'link', Body.ofText(step.target));
     case 'delete':
       return beliefFrom(step, 'change', 'absent');
     case 'transfer':
-      return transferred(sweeps, path, step, before);
+      return afterTransfer(sweeps, path, step, before);
     case 'mkdir':
       return step.wasAbsent ? beliefFrom(step, 'sighting', 'absent') : before;
     case 'restore': {
@@ -109,7 +106,7 @@ export function stepForward(sweeps: Sweeps, path: string, step: Step, before: Be
       return seen ? { ...sight(undefined, seen, step), by: step.rerun ? 'rerun' : 'change' } : before;
     }
     case 'unstash':
-      return unstashed(sweeps, path, step, before);
+      return afterUnstash(sweeps, path, step, before);
     case 'chmod':
       return before;
   }

@@ -1,4 +1,4 @@
-// The best guess at one file, from what the two sides of a cut say.
+// Makes the best guess at one file, by weighing the estimate from before the cut against the one from after it.
 import { agrees, alike, type Belief, beliefOfEntry, hasContent, isWhole, keepsMore } from './belief';
 import { Body, plainText, styledLike } from './body';
 import { laterChange } from './dating';
@@ -16,18 +16,18 @@ export interface Side {
 
 export interface Guess {
   /**
-   * `untouched`: today's file, by its time. `stale`: a tracked file that has changed unseen since this version.
-   * `unknown`: it may have been there, but nothing is written for it.
+   * `untouched`: today's file, as its mtime is older than the cut. `stale`: a tracked file with an unlogged change since
+   * this version. `unknown`: it may have existed, but nothing is written for it.
    */
   outcome: 'untouched' | 'both' | 'earlier' | 'later' | 'stale' | 'unknown' | 'absent';
   chosen?: Belief;
   earlier?: Side;
   later?: Side;
-  /** The later path whose bytes this file's are taken from. */
+  /** The path that the file was later renamed to, which supplies its bytes. */
   renamed?: string;
 }
 
-/** What it takes to ask about a file at one moment. */
+/** All that is needed to resolve files at one moment. */
 export interface Inquiry {
   line: Timeline;
   sweeps: Sweeps;
@@ -36,9 +36,9 @@ export interface Inquiry {
   git?: GitAtCut;
 }
 
-const levelOf = (side?: Side): number => side?.doubt?.level ?? SUSPICION.none;
+const doubtLevel = (side?: Side): number => side?.doubt?.level ?? SUSPICION.none;
 
-/** The place of the first glimpse after the cut that the earlier side cannot explain. */
+/** The position of the first partial observation after the cut that contradicts the earlier estimate. */
 export function refutedAt({ sweeps, moment }: Inquiry, path: string, earlier: Belief): number | undefined {
   const steps = sweeps.tracks.stepsOf(path);
   for (let at = countBefore(steps, moment.seq), step = steps[at]; step && !changesContent(step); step = steps[++at]) {
@@ -49,48 +49,45 @@ export function refutedAt({ sweeps, moment }: Inquiry, path: string, earlier: Be
   return undefined;
 }
 
-/** Only what came before the later version is known to have been in place can have made it. */
+/** The estimate from after the cut. Doubts count only up to where that version is known to have been in place. */
 function laterSide(inquiry: Inquiry, path: string, earlier: Belief | undefined): Side | undefined {
   const { line, sweeps, moment } = inquiry;
   const belief = sweeps.backward(path, moment.seq);
   if (!belief) return undefined;
   const gone = belief.state === 'absent' && belief.origin === line.todayListing && line.timesHold;
-  const made = line.keepers.during(path, moment.time, Infinity)
-    ? undefined
-    : gone
-      ? line.today?.folderModified(path)
-      : belief.made;
+  const written = gone ? line.today?.folderModified(path) : belief.made;
+  const made = line.keepers.during(path, moment.time, Infinity) ? undefined : written;
   if (made && made.end < moment.time) return { belief };
 
   const refuted = earlier && belief.state !== 'maybe' ? refutedAt(inquiry, path, earlier) : undefined;
   const inPlace = Math.min(belief.since, made ? line.seqAt(made.end) : Infinity);
   let doubt = stronger(belief.doubt, line.doubts.between(path, moment.seq - 0.5, inPlace));
-  // Nothing worse than a pause lies ahead, so the change that the glimpse shows is likely the only one.
+  // With no doubt stronger than a pause ahead, the change that the partial observation shows is likely the only one.
   if (refuted !== undefined && (doubt?.level ?? 0) <= SUSPICION.pause)
     doubt = line.doubts.between(path, moment.seq - 0.5, refuted);
-  // A new file whose coarse time spans the cut goes to the side on which the log shows a program at work.
+  // If a new file's coarse mtime spans the cut, it belongs to the side on which the log shows a program running.
   const isNew = made && !hasContent(earlier) && moment.request !== 1 && !line.barriers.during(made.start, moment.time);
   const madeAfter = isNew && line.barriers.during(moment.time, made.end) ? -Infinity : moment.time;
   return { belief, doubt: stronger(doubt, laterChange(belief, madeAfter)) };
 }
 
 /** Lossy text takes the line endings and BOM of an exact version from the other side. */
-function restyled(belief: Belief, other?: Belief): Belief {
-  const model =
+function withExactStyle(belief: Belief, other?: Belief): Belief {
+  const reference =
     belief.state === 'file' && !belief.exact && !belief.committed && other?.exact ? other.body?.text : undefined;
-  const text = model === undefined ? undefined : belief.body?.text;
-  if (text === undefined || text !== plainText(text) || model === plainText(model ?? '')) return belief;
-  return { ...belief, body: Body.ofText(styledLike(text, model)) };
+  const text = reference === undefined ? undefined : belief.body?.text;
+  if (text === undefined || text !== plainText(text) || reference === plainText(reference ?? '')) return belief;
+  return { ...belief, body: Body.ofText(styledLike(text, reference)) };
 }
 
-/** Whether the log gives a reason to think that the file changed unseen between the earlier side and the cut. */
+/** Whether the file probably changed between the earlier estimate and the cut, in a way that the log does not show. */
 export function changedUnseen(earlier: Side | undefined): boolean {
   if (!earlier) return false;
   const { belief } = earlier;
   // A formatter leaves alone what was committed, since that has been through it before.
   const isFresh = !belief.committed || belief.carried > 0;
   const isLost = belief.state === 'lost' && (belief.by === 'change' || belief.body !== undefined);
-  return isLost || levelOf(earlier) >= (isFresh ? SUSPICION.formatter : SUSPICION.writer);
+  return isLost || doubtLevel(earlier) >= (isFresh ? SUSPICION.formatter : SUSPICION.writer);
 }
 
 /** Whether the log shows the file to be there, before the cut or right after it. */
@@ -104,20 +101,20 @@ function isKnownToExist({ line, sweeps, moment }: Inquiry, path: string, earlier
 }
 
 /**
- * Whether the later side may speak for the time of the cut. That takes positive evidence: its file time, that nothing
- * could have changed the file in between, or that something did change it before the cut and only a pause came after.
- * Where git has no version to offer, the session's own later look at a file will also do.
+ * Whether the later estimate may be used for the cut. That takes positive evidence: its mtime, that nothing could have
+ * changed the file in between, or that something did change it before the cut and only a pause came after.
+ * If git has no version of the file, the session's own later observation of it is enough.
  */
-function reachesBack(inquiry: Inquiry, path: string, earlier: Side | undefined, later: Side): boolean {
+function isLaterUsable(inquiry: Inquiry, path: string, earlier: Side | undefined, later: Side): boolean {
   const { git, line, moment } = inquiry;
-  const doubt = levelOf(later);
+  const doubt = doubtLevel(later);
   const { committed, carried, made, origin } = later.belief;
   if (doubt > SUSPICION.pause) return false;
   const isCommit = committed === true && !made;
-  // A commit holds the turn’s own answer. After a command that cannot be read, the base’s version is the safer one.
+  // A later commit holds the turn's solution. After an opaque command, the base commit's version is the safer one.
   const followsCommand = doubt === SUSPICION.pause ? line.barriers.during(moment.time, origin.cause.start) : doubt > 0;
   if (changedUnseen(earlier)) return !(isCommit && followsCommand && git?.tracks(path));
-  // A commit also holds what its hooks made of the logged changes, and undoing those does not undo that.
+  // A commit also holds what its hooks changed, which undoing the logged edits does not remove.
   if (hasContent(earlier?.belief) && (isCommit || git?.tracks(path)))
     return doubt === SUSPICION.none && !(isCommit && carried > 0);
   if (doubt === SUSPICION.none) return true;
@@ -125,20 +122,20 @@ function reachesBack(inquiry: Inquiry, path: string, earlier: Side | undefined, 
   return doubt < SUSPICION.pause || !git?.wouldTrack(path) || isKnownToExist(inquiry, path, earlier);
 }
 
-/** Between two pauses, a change by hand more likely lies in one in which today's file times show the person at work. */
+/** Whether mtimes show the user changing files in a pause before the cut, and in none after it. */
 function wasChangedByHand({ sweeps, moment }: Inquiry, earlier: Belief, later: Belief): boolean {
   const pauses = sweeps.dating.pausesWithChanges();
   const isBetween = (from: number, to: number): boolean => pauses.some(({ seq }) => seq > from && seq < to);
   return isBetween(earlier.since, moment.seq) && !isBetween(moment.seq - 0.5, later.since);
 }
 
-/** Whether something that the log shows between the cut and a later place probably changed the file. */
+/** Whether something in the log between the cut and position `seq` probably changed the file. */
 export function isChangedAfterCut({ line, moment }: Inquiry, path: string, seq: number): boolean {
   const doubt = line.doubts.between(path, moment.seq - 0.5, Math.min(seq, line.seqAt(line.sessionEnd)));
   return (doubt?.level ?? SUSPICION.none) > SUSPICION.pause;
 }
 
-/** Whether a file that git first has after the cut was also first made then, as far as anything shows. */
+/** Whether a file that git first has after the cut was also created after it, as far as the evidence shows. */
 function isAddedLater(inquiry: Inquiry, path: string, { belief }: Side): boolean {
   const { git, line } = inquiry;
   if (!git?.wouldTrack(path)) return false;
@@ -150,12 +147,17 @@ function isAddedLater(inquiry: Inquiry, path: string, { belief }: Side): boolean
   );
 }
 
-function choose(inquiry: Inquiry, path: string, earlier: Side | undefined, later: Side | undefined): Guess['outcome'] {
+function chooseOutcome(
+  inquiry: Inquiry,
+  path: string,
+  earlier: Side | undefined,
+  later: Side | undefined,
+): Guess['outcome'] {
   const before = earlier?.belief;
   const after = later?.belief;
-  const doubtBefore = levelOf(earlier) === SUSPICION.gap ? SUSPICION.pause : levelOf(earlier);
-  const doubtAfter = levelOf(later);
-  const laterHolds = later !== undefined && reachesBack(inquiry, path, earlier, later);
+  const doubtBefore = doubtLevel(earlier) === SUSPICION.gap ? SUSPICION.pause : doubtLevel(earlier);
+  const doubtAfter = doubtLevel(later);
+  const laterHolds = later !== undefined && isLaterUsable(inquiry, path, earlier, later);
   const laterIsSafe = hasContent(after) && laterHolds;
   const isTracked = inquiry.git?.tracks(path) === true;
 
@@ -178,16 +180,16 @@ function choose(inquiry: Inquiry, path: string, earlier: Side | undefined, later
     return isTracked && (before.body ?? inquiry.git?.entry(path)) ? 'stale' : 'unknown';
   }
   if (!hasContent(after)) return 'earlier';
-  // Later work may have changed just the line endings, and git kept the earlier ones.
+  // Later work may have changed only the line endings, while git has the earlier ones.
   if (before.committed && doubtAfter > SUSPICION.writer && !inquiry.git?.converts(path)) return 'earlier';
   if (alike(before, after)) return 'both';
-  // A rerun may meet another clock or seed than the first run did, so a real sighting outranks it.
+  // A rerun may get another clock or seed than the first run did, so a real observation outranks it.
   if (before.by === 'rerun' && laterIsSafe && doubtAfter < SUSPICION.pause) return 'later';
   if (!laterIsSafe || doubtAfter > doubtBefore) return 'earlier';
   return doubtAfter < doubtBefore || wasChangedByHand(inquiry, before, after) ? 'later' : 'earlier';
 }
 
-/** A tracked file is never left out for doubt. */
+/** The stand-in for a tracked file whose content is lost. Such a file is never left out because of doubt. */
 function nearestKnown({ git }: Inquiry, path: string, lost: Belief): Belief {
   const entry = git?.entry(path);
   return lost.body || !entry ? { ...lost, state: 'file' } : beliefOfEntry(lost.origin, 'sighting', entry, false);
@@ -208,13 +210,13 @@ export function guess(inquiry: Inquiry, path: string): Guess {
   if (untouched) return { outcome: 'untouched', chosen: untouched };
 
   const { earlier, later } = sidesOf(inquiry, path);
-  const outcome = choose(inquiry, path, earlier, later);
+  const outcome = chooseOutcome(inquiry, path, earlier, later);
   const before = earlier?.belief;
   const after = later?.belief;
   let chosen: Belief | undefined;
-  if (outcome === 'earlier' && before) chosen = restyled(before, after);
+  if (outcome === 'earlier' && before) chosen = withExactStyle(before, after);
   else if (outcome === 'stale' && before) chosen = nearestKnown(inquiry, path, before);
-  else if (outcome === 'later' && after) chosen = restyled(after, before);
+  else if (outcome === 'later' && after) chosen = withExactStyle(after, before);
   else if (outcome === 'both' && before && after) chosen = keepsMore(after, before) ? after : before;
   return { outcome, chosen, earlier, later };
 }

@@ -1,4 +1,4 @@
-// The workspace at one moment: a guess at each file, then its proof if one holds.
+// Resolves the workspace at one moment: guesses each file, then looks for a proof of it.
 import { posix } from 'node:path';
 import { nameOf, parentOf, relativeToRoot } from '../model/paths';
 import type { Certainty, WorkspaceFile } from '../model/workspace';
@@ -6,27 +6,26 @@ import { type FolderEntry, followLinks, sameEntry } from '../platform/folder';
 import { isRedacted } from '../sessions/exactness';
 import { entryOf, hasContent } from './belief';
 import { certify, type Proof } from './certify';
-import { describeCause, describeOrigin, explainGuess, explainProof } from './explain';
+import { describeOrigin, explainGuess, explainProof } from './explain';
 import { shortId } from './git/trail';
 import { guess, type Guess, type Inquiry, sidesOf } from './guess';
 import { heldByRewritten, objectionTo, withRedactionsMended } from './objections';
 import type { Places } from './places';
 import { undoRenames } from './renames';
-import { changesContent } from './steps';
+import { changesContent, describeCause } from './steps';
 import { emptyFoldersAt, isExecutable, neededInTurn, writtenIn } from './traits';
 import type { Candidate, ReplayedFile, Workspace } from './workspace';
 
 /** A class, so that ten thousand files share their methods. */
-class JudgedFile implements ReplayedFile {
-  certainty: Certainty;
+class ResolvedFile implements ReplayedFile {
+  certainty: Certainty = 'unknown';
   proof?: WorkspaceFile['proof'];
   entry?: FolderEntry;
   writtenIn?: number;
   changedLater?: boolean;
   needed?: WorkspaceFile['needed'];
   conflict?: string;
-  /** What speaks against its bytes. */
-  private objection?: string;
+  private doubtReason?: string;
   /** Why it is left out although its content is known. */
   private withheld?: string;
 
@@ -39,18 +38,19 @@ class JudgedFile implements ReplayedFile {
     const { line, sweeps, moment } = inquiry;
     const belief = proved?.belief ?? guessed.chosen;
     // Most files of a large project are never touched at all.
-    const quiet =
+    const isUntouched =
       guessed.outcome === 'untouched' && belief === guessed.chosen && sweeps.tracks.actionsOn(path).length === 0;
-    this.entry = quiet
+    this.entry = isUntouched
       ? line.today?.copy.entries.get(path)
       : belief && entryOf(belief, isExecutable(line, sweeps, path, moment.seq));
-    this.certainty = proved ? 'verified' : this.entry ? 'inferred' : 'unknown';
+    if (proved) this.certainty = 'verified';
+    else if (this.entry) this.certainty = 'inferred';
     this.proof = proved?.name;
-    if (quiet) return;
+    if (isUntouched) return;
     this.writtenIn = writtenIn(sweeps, path, moment.seq);
     if (guessed.outcome === 'untouched') return;
     if (!this.entry) this.needed = neededInTurn(inquiry, path, guessed);
-    else if (!proved) this.objection = objectionTo(inquiry, path, guessed);
+    else if (!proved) this.doubtReason = objectionTo(inquiry, path, guessed);
 
     const last = sweeps.tracks.actionsOn(path).findLast(changesContent);
     const today = line.today?.copy.entries.get(path);
@@ -64,7 +64,7 @@ class JudgedFile implements ReplayedFile {
   }
 
   get doubtful(): boolean {
-    return this.certainty === 'unknown' || this.objection !== undefined || this.conflict !== undefined;
+    return this.certainty === 'unknown' || this.doubtReason !== undefined || this.conflict !== undefined;
   }
 
   withhold(why: string): void {
@@ -74,7 +74,7 @@ class JudgedFile implements ReplayedFile {
   evidence(): string {
     if (this.withheld !== undefined) return this.withheld;
     if (this.proved) return explainProof(this.proved);
-    return `${this.objection ? `Doubtful, because ${this.objection}. ` : ''}${explainGuess(this.guessed)}`;
+    return `${this.doubtReason ? `Doubtful, because ${this.doubtReason}. ` : ''}${explainGuess(this.guessed)}`;
   }
 
   candidates(): Candidate[] {
@@ -119,7 +119,7 @@ function reasonToWithhold(inquiry: Inquiry, path: string, { outcome }: Guess): s
   return isNameLost ? 'Left out: the log’s publisher replaced a part of its name.' : undefined;
 }
 
-function judgeFile(inquiry: Inquiry, path: string, found: Guess): JudgedFile | undefined {
+function resolveFile(inquiry: Inquiry, path: string, found: Guess): ResolvedFile | undefined {
   const { line, sweeps, moment } = inquiry;
   // A file that is being made at the cut may be there in part.
   const underWay = found.outcome === 'absent' && sweeps.tracks.changeDuring(path, moment.time, moment.time);
@@ -129,13 +129,13 @@ function judgeFile(inquiry: Inquiry, path: string, found: Guess): JudgedFile | u
   const withheld = proof ? undefined : reasonToWithhold(inquiry, path, guessed);
   const isFolder = guessed.outcome === 'unknown' && line.places.isFolder(path);
   if (!proof && (isFolder || (guessed.outcome === 'absent' && !withheld))) return undefined;
-  const file = new JudgedFile(inquiry, path, guessed, proof);
+  const file = new ResolvedFile(inquiry, path, guessed, proof);
   if (withheld) file.withhold(withheld);
   return file;
 }
 
-/** No folder can hold a file and a folder of one name, and a workspace holds no link that leads out of it. */
-function settleShapes(files: JudgedFile[], all: ReplayedFile[], places: Places): void {
+/** Withholds a file whose path is also a folder, and a link that leads outside. Other absolute links become relative. */
+function withholdInvalidEntries(files: ResolvedFile[], all: ReplayedFile[], places: Places): void {
   const { root } = places;
   for (const file of files.filter(({ entry, path }) => entry && places.isFolder(path))) {
     const filled = all.some(({ entry, path }) => entry && path.startsWith(`${file.path}/`));
@@ -156,40 +156,40 @@ function settleShapes(files: JudgedFile[], all: ReplayedFile[], places: Places):
   }
 }
 
-/** A file that is proved untouched since one cut is so since every later one, and need not be judged again. */
+/** `proved` caches a proof: a file that is untouched since one cut is also untouched since every later one. */
 export interface Subject {
   path: string;
   proved?: { from: number; file: ReplayedFile };
 }
 
-/** Whether no evidence could make a later cut say anything else of the file. */
-function isBeyondChange({ line, sweeps }: Inquiry, path: string): boolean {
+/** Whether no evidence could give the file another result at a later cut. */
+function isProofReusable({ line, sweeps }: Inquiry, path: string): boolean {
   const listedAlike = line.listings.length === 1 || (line.snapshots.size === 0 && line.history?.trees.isConstant(path));
   const bySnapshot = sweeps.tracks.stepsOf(path).some((step) => step.kind !== 'see' || step.snapshot);
   return listedAlike === true && !bySnapshot && !line.places.isFolder(path) && line.today?.copy.takenAt === undefined;
 }
 
-/** `subjects` are in the order of their paths. */
-export function judge(inquiry: Inquiry, subjects: Subject[]): Pick<Workspace, 'files' | 'emptyFolders' | 'leftOut'> {
+/** `items` are sorted by path. */
+export function judge(inquiry: Inquiry, items: Subject[]): Pick<Workspace, 'files' | 'emptyFolders' | 'leftOut'> {
   const { line, sweeps, moment } = inquiry;
   const provedFile = ({ proved }: Subject): ReplayedFile | undefined =>
     proved && proved.from <= moment.request ? proved.file : undefined;
   const guesses = new Map<string, Guess>();
-  for (const subject of subjects) if (!provedFile(subject)) guesses.set(subject.path, guess(inquiry, subject.path));
+  for (const item of items) if (!provedFile(item)) guesses.set(item.path, guess(inquiry, item.path));
   undoRenames(inquiry, guesses);
 
   const files: ReplayedFile[] = [];
-  const judged: JudgedFile[] = [];
-  for (const subject of subjects) {
-    const known = provedFile(subject);
-    const file = known ?? judgeFile(inquiry, subject.path, guesses.get(subject.path) as Guess);
+  const resolved: ResolvedFile[] = [];
+  for (const item of items) {
+    const known = provedFile(item);
+    const file = known ?? resolveFile(inquiry, item.path, guesses.get(item.path) as Guess);
     if (file) files.push(file);
     if (known || !file) continue;
-    judged.push(file as JudgedFile);
-    if (file.proof === 'untouched-since' && isBeyondChange(inquiry, subject.path))
-      subject.proved = { from: moment.request, file };
+    resolved.push(file as ResolvedFile);
+    if (file.proof === 'untouched-since' && isProofReusable(inquiry, item.path))
+      item.proved = { from: moment.request, file };
   }
-  settleShapes(judged, files, line.places);
+  withholdInvalidEntries(resolved, files, line.places);
   return {
     files,
     emptyFolders: emptyFoldersAt(line, sweeps, moment, files),

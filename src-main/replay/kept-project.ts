@@ -1,4 +1,4 @@
-// The library's copy of the outside evidence, because projects move on: files, their times and the git history.
+// The library's copy of a session's project (files, their times and the git history), since the original keeps changing.
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
@@ -18,11 +18,11 @@ import { asWorktreeOf, type Checkout, LOG_ALONE, type ProjectChoice, ProjectFind
 import type { ProjectCopy } from './today';
 import { findWorkFolders, type WorkFolder } from './work-folders';
 
-/** `oid` is absent for a file that stays in the project, being too large or beyond what one import copies. */
-type KeptEntry = { oid?: string; size: number; executable: boolean } | { target: string };
+/** `oid` is absent for a file that was not copied, because it is too large or the import's limit was reached. */
+type StoredEntry = { oid?: string; size: number; executable: boolean } | { target: string };
 
 export interface KeptCopy {
-  entries: [string, KeptEntry][];
+  entries: [string, StoredEntry][];
   /** Path, modification time and change time, of files and folders. */
   times: [string, number, number][];
   emptyFolders: string[];
@@ -32,12 +32,12 @@ export interface KeptCopy {
   repository?: Repository;
   /** The work folder that it is a copy of, as recorded. By default, the one in which the session began. */
   root?: string;
-  /** Only its repository was at hand, so it lists no files. */
+  /** Only its repository was available, so it lists no files. */
   bare?: boolean;
 }
 
 /** With the folder on this machine that it was taken from. */
-type PlacedCopy = KeptCopy & { folder: string };
+type SourcedCopy = KeptCopy & { folder: string };
 
 export interface KeptListing extends KeptCopy {
   /** How far the log went when the copy was taken. */
@@ -45,7 +45,7 @@ export interface KeptListing extends KeptCopy {
   /** The worktrees that the repository listed, as recorded. */
   worktrees?: string[];
   /** The further folders that the session worked in. */
-  others?: PlacedCopy[];
+  others?: SourcedCopy[];
 }
 
 export interface KeptProject {
@@ -102,12 +102,8 @@ async function storeEntries(
     // A file that changes while it is copied is listed without its bytes.
     const stable = (): boolean =>
       fs.lstatSync(path.join(copy.root, name), { throwIfNoEntry: false })?.mtimeMs === times?.mtime;
-    const oid =
-      same && old.oid
-        ? old.oid
-        : room >= 0 && !isLarge(content) && stable()
-          ? objects.writeBlob(content, batch)
-          : undefined;
+    let oid = same && old.oid ? old.oid : undefined;
+    if (!oid && room >= 0 && !isLarge(content) && stable()) oid = objects.writeBlob(content, batch);
     entries.push([name, { oid, size: content.size, executable }]);
   }
   return entries;
@@ -119,17 +115,8 @@ async function storeCopy(
   before: KeptCopy | undefined,
   progress: Progress,
 ): Promise<KeptCopy> {
-  if (!project)
-    return {
-      entries: [],
-      times: [],
-      emptyFolders: [],
-      leftOut: [],
-      unreadable: [],
-      original: false,
-      repository,
-      bare: true,
-    };
+  const empty = { entries: [], times: [], emptyFolders: [], leftOut: [], unreadable: [], original: false };
+  if (!project) return { ...empty, repository, bare: true };
   const { emptyFolders, leftOut, unreadable, original } = project;
   const entries = await library.objects.inBatch((batch) => storeEntries(library, project, before, progress, batch));
   const times = [...project.times].map(([name, { mtime, ctime }]): KeptCopy['times'][number] => [name, mtime, ctime]);
@@ -144,23 +131,23 @@ export interface KeepOrder extends ProjectChoice {
 }
 
 /**
- * Takes a new copy if the log has grown or a folder is named. Otherwise the old one is nearer to the session, and
- * stays. Returns what the user should know.
+ * Takes a new copy if the log has grown or a folder is named. Otherwise the old copy stays, as it is closer in time to
+ * the session. Returns warnings for the user.
  */
-export function keepProject(library: Library, id: string, session: Session, order: KeepOrder): Promise<string[]> {
+export function keepProject(library: Library, id: string, session: Session, input: KeepOrder): Promise<string[]> {
   return library.holds.during(async () => {
-    const { project, grown, progress, copies } = order;
-    const kept = keptProject(library, id);
-    if (kept && !grown && project === undefined) return [];
-    const given = project ?? (kept?.given && statOf(kept.folder)?.isDirectory() ? kept.folder : undefined);
+    const { project, grown, progress, copies } = input;
+    const stored = keptProject(library, id);
+    if (stored && !grown && project === undefined) return [];
+    const given = project ?? (stored?.given && statOf(stored.folder)?.isDirectory() ? stored.folder : undefined);
     const finder = new ProjectFinder(session, {
-      ...order,
+      ...input,
       project: given,
-      isLogsRepository: order.isLogsRepository ?? project === undefined,
+      isLogsRepository: input.isLogsRepository ?? project === undefined,
     });
-    const old = kept ? copiesIn(kept, keptListing(library, id), session) : [];
+    const old = stored ? listCopies(stored, keptListing(library, id), session) : [];
 
-    const copyOf = async (site: Site, folder: WorkFolder, before?: PlacedCopy): Promise<PlacedCopy | string> => {
+    const takeCopy = async (site: Site, folder: WorkFolder, before?: SourcedCopy): Promise<SourcedCopy | string> => {
       const key = JSON.stringify([site, folder.root]);
       let copy = copies?.get(key);
       if (!copy) {
@@ -172,8 +159,8 @@ export function keepProject(library: Library, id: string, session: Session, orde
       return { ...copy, root: folder.root, folder: site.folder };
     };
 
-    const remarks: string[] = [];
-    const taken: PlacedCopy[] = [];
+    const warnings: string[] = [];
+    const taken: SourcedCopy[] = [];
     const { all, byRequest } = finder.folders;
     for (const folder of all.filter((one) => byRequest.length === 0 || byRequest.includes(one))) {
       const site = finder.locate(folder);
@@ -183,16 +170,16 @@ export function keepProject(library: Library, id: string, session: Session, orde
         taken.push(before);
         continue;
       }
-      const copy = typeof site === 'string' ? site : await copyOf(site, folder, before);
-      if (typeof copy === 'string') remarks.push(copy);
+      const copy = typeof site === 'string' ? site : await takeCopy(site, folder, before);
+      if (typeof copy === 'string') warnings.push(copy);
       else taken.push(copy);
     }
 
     const repositories = new Map(taken.map(({ repository }) => [repository?.folders[0], repository]));
     for (const repository of taken.length > 0 ? repositories.values() : [undefined])
-      remarks.push(...keepHistory(library, session, repository));
+      warnings.push(...keepHistory(library, session, repository));
     const [first, ...others] = taken;
-    if (!first || taken.every((copy) => old.includes(copy))) return remarks;
+    if (!first || taken.every((copy) => old.includes(copy))) return warnings;
     const { folder, ...copy } = first;
     const listing: KeptListing = {
       ...copy,
@@ -210,18 +197,18 @@ export function keepProject(library: Library, id: string, session: Session, orde
     const left = taken.flatMap(({ entries }) => entries).filter(([, entry]) => 'size' in entry && !entry.oid).length;
     const limits = `over ${byteSize(LIMITS.storedFileBytes)} each or ${byteSize(LIMITS.keptProjectBytes)} in all`;
     if (left > 0)
-      remarks.push(`${count(left, 'file')} of the project (${limits}) stay where they are, and are needed there.`);
-    return remarks;
+      warnings.push(`${count(left, 'file')} of the project (${limits}) stay where they are, and are needed there.`);
+    return warnings;
   });
 }
 
-function copiesIn({ folder }: KeptProject, listing: KeptListing | undefined, session: Session): PlacedCopy[] {
+function listCopies({ folder }: KeptProject, listing: KeptListing | undefined, session: Session): SourcedCopy[] {
   if (!listing) return [];
   const { logEnd, worktrees, others = [], ...first } = listing;
   return [{ root: session.root, ...first, folder }, ...others];
 }
 
-function loadCopy({ objects }: Library, copy: PlacedCopy, takenAt: number | undefined): ProjectCopy {
+function loadCopy({ objects }: Library, copy: SourcedCopy, takenAt: number | undefined): ProjectCopy {
   const { folder, emptyFolders, leftOut, original } = copy;
   const times = new Map(copy.times.map(([name, mtime, ctime]) => [name, { mtime, ctime }]));
   const entries = new Map<string, FolderEntry>();
@@ -232,7 +219,8 @@ function loadCopy({ objects }: Library, copy: PlacedCopy, takenAt: number | unde
       continue;
     }
     const { oid, size, executable } = entry;
-    const [file, mtime = 0] = [path.join(folder, name), times.get(name)?.mtime];
+    const file = path.join(folder, name);
+    const mtime = times.get(name)?.mtime ?? 0;
     const now = oid ? undefined : statOf(file);
     if (oid) entries.set(name, { kind: 'file', content: objects.content(oid, size), executable });
     else if (now?.size === size && now.mtimeMs === mtime)
@@ -243,23 +231,21 @@ function loadCopy({ objects }: Library, copy: PlacedCopy, takenAt: number | unde
 }
 
 export function loadKeptProject(library: Library, id: string, session: Session): Project | undefined {
-  const kept = keptProject(library, id);
+  const stored = keptProject(library, id);
   const listing = keptListing(library, id);
-  if (!kept || !listing) return undefined;
-  const copies = copiesIn(kept, listing, session);
+  if (!stored || !listing) return undefined;
+  const copies = listCopies(stored, listing, session);
   const takenAt = session.lastTime > listing.logEnd ? listing.logEnd + 1 : undefined;
   return {
     folders: findWorkFolders(session, listing.worktrees ?? []),
     checkout({ root, isWorktree }) {
       const copy = copies.find((one) => one.root === root);
-      if (copy)
-        return {
-          source: copy.folder,
-          repository: copy.repository,
-          project: copy.bare ? undefined : loadCopy(library, copy, takenAt),
-        };
+      if (copy) {
+        const project = copy.bare ? undefined : loadCopy(library, copy, takenAt);
+        return { source: copy.folder, repository: copy.repository, project };
+      }
       if (isWorktree && listing.repository)
-        return { source: kept.folder, repository: asWorktreeOf(listing.repository) };
+        return { source: stored.folder, repository: asWorktreeOf(listing.repository) };
       return `The library has no copy of ${root}, where this request was worked, ${LOG_ALONE}`;
     },
   };

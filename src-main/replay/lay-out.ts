@@ -1,4 +1,4 @@
-// Puts a session and all the evidence about it on one timeline.
+// Builds the timeline: puts a session's events and all other evidence about its folder into one order.
 import type { Command, SavedTree, SessionEvent } from '../model/events';
 import { foldersAbove } from '../model/paths';
 import type { Session } from '../model/session';
@@ -21,9 +21,9 @@ import { isMissedByName, type WorkFolder } from './work-folders';
 /** Longer than a file's time can lag behind the last logged moment of a turn. */
 const TURN_MARGIN_MS = 50;
 
-/** What there is to know besides the log. */
+/** All the evidence besides the log. */
 export interface Evidence extends GitSources {
-  /** The one that is replayed. */
+  /** The work folder to replay. */
   folder: WorkFolder;
   /** That folder as it is today. Absent if it is gone, although its repository may be at hand. */
   project?: ProjectCopy;
@@ -42,30 +42,21 @@ export interface Layout {
   turnEnds: number[];
 }
 
-function readCall({ event, cause }: Caused<Command>, requestTimes: number[]): ReadCall {
+function toParsedCommand({ event, cause }: Caused<Command>, requestTimes: number[]): ReadCall {
   const { effects, detaches } = readCommand(event);
   const { start, end } = cause;
   const spansRequest = countBelow(requestTimes, end) > countBelow(requestTimes, start + INSTANT);
   if (detaches) cause.end = Infinity;
   const times: ReadCall['times'] = end === Infinity || spansRequest ? [start, Math.min(end, LOG_END)] : [end];
-  return {
-    cause,
-    text: event.text,
-    cwd: event.cwd,
-    exitCode: event.exitCode,
-    output: () => event.output,
-    changed: event.changed,
-    effects,
-    times,
-    runs: [],
-  };
+  const { text, cwd, exitCode, changed } = event;
+  return { cause, text, cwd, exitCode, output: () => event.output, changed, effects, times, runs: [] };
 }
 
 /**
- * Another session's changes count only if they can still have been in the folder. What it did before the first known
- * commit is either in that commit or long gone, and without a reflog, so is what it did on another branch.
+ * Another session's changes count only if they can still have been in the folder. Those from before the first known
+ * commit are either in that commit or long gone. Without a reflog, the same goes for those on another branch.
  */
-function bearsOn({ history }: Timeline, start: number, { cause, other }: Caused): boolean {
+function isRelevant({ history }: Timeline, start: number, { cause, other }: Caused): boolean {
   const first = history?.moves[0];
   if (!other || !first || cause.start > start) return true;
   if (first.verb !== 'found') return cause.end >= first.time || first.commit.parents.length === 0;
@@ -73,9 +64,9 @@ function bearsOn({ history }: Timeline, start: number, { cause, other }: Caused)
   return cause.start > first.commit.time + 1000 && (other.branch ?? branch) === (branch ?? other.branch);
 }
 
-function turnEndsOf({ requests, entries, events }: Session): number[] {
-  const ends = [0, ...requests.map(({ time }) => time)];
+function findTurnEnds({ requests, entries, events }: Session): number[] {
   const turns = requests.map(({ time }) => time);
+  const ends = [0, ...turns];
   const note = (request: number, time: number): void => void (ends[request] = Math.max(ends[request] ?? 0, time));
   for (const { request, time, kind } of entries) if (kind !== 'note') note(request, time);
   // The agent's snapshots and notes are not its work.
@@ -109,7 +100,7 @@ function seenInRecording(folder: RecordedFolder, path: string): Seen | undefined
   return path.startsWith('/') || foldersAbove(path).some(unseen) ? undefined : ABSENT;
 }
 
-function enterToday(places: Places, { entries, unreadable, emptyFolders }: ProjectCopy): void {
+function indexTodaysPaths(places: Places, { entries, unreadable, emptyFolders }: ProjectCopy): void {
   for (const path of [...entries.keys(), ...unreadable]) places.addFile(path, true);
   for (const [path, entry] of entries) if (entry.kind === 'link') places.addLink(path, entry.target);
   for (const path of emptyFolders) places.addFolder(path);
@@ -123,22 +114,19 @@ export function layOut(session: Session, evidence: Evidence): Layout {
   const { events: merged, requestTimes, warnings } = mergeSessions({ ...session, events: own }, evidence.others);
   line.warnings.push(...evidence.warnings, ...warnings);
   line.timesHold = session.timesHold;
-  if (today) enterToday(places, today.copy);
+  if (today) indexTodaysPaths(places, today.copy);
 
   const turns = session.requests.map(({ time }) => time);
   const commands = merged.flatMap(({ event, cause }) =>
-    event.kind === 'command' ? readCall({ event, cause }, turns) : [],
+    event.kind === 'command' ? toParsedCommand({ event, cause }, turns) : [],
   );
   commands.sort((a, b) => a.times[0] - b.times[0]);
   const busy = new Spans<Cause>();
   for (const { effects, cause } of commands)
     if (effects.some((effect) => effect.kind === 'run' && effect.argv[0] !== 'git')) busy.add(cause);
 
-  const git = new GitEvidence(
-    line,
-    evidence,
-    merged.map(({ event }) => event),
-  );
+  const allEvents = merged.map(({ event }) => event);
+  const git = new GitEvidence(line, evidence, allEvents);
   // A gap for a missing earlier log starts at 0.
   const start = session.events.reduce(
     (first, event) => Math.min(first, event.start || first),
@@ -148,9 +136,9 @@ export function layOut(session: Session, evidence: Evidence): Layout {
     { start, end: session.lastTime, events: merged, commands, timesHold: session.timesHold },
     { requests: turns, busy: (from, to) => busy.during(from, to) !== undefined },
   );
-  const passedOver = new Set(merged.flatMap((caused) => (bearsOn(line, start, caused) ? [] : caused.cause)));
-  const events = merged.filter(({ cause }) => !passedOver.has(cause));
-  const calls = commands.filter(({ cause }) => !passedOver.has(cause));
+  const irrelevant = new Set(merged.flatMap((caused) => (isRelevant(line, start, caused) ? [] : caused.cause)));
+  const events = merged.filter(({ cause }) => !irrelevant.has(cause));
+  const calls = commands.filter(({ cause }) => !irrelevant.has(cause));
   for (const call of calls) notePlaces(line, call);
 
   for (const { event, cause } of events) {
@@ -167,17 +155,13 @@ export function layOut(session: Session, evidence: Evidence): Layout {
   commandSteps.finish();
   gitSteps.finish();
 
-  const turnEnds = turnEndsOf(session);
+  const turnEnds = findTurnEnds(session);
   line.sessionEnd = turnEnds.at(-1) ?? Infinity;
   addPauses(line, session, turnEnds, requestTimes);
   for (const cut of evidence.recorded) {
     const time = session.requests[cut.request - 1]?.time ?? cut.end;
-    const cause = {
-      start: cut.start,
-      end: cut.end,
-      what: `the recorder’s snapshot before request ${cut.request}`,
-      request: 0,
-    };
+    const what = `the recorder’s snapshot before request ${cut.request}`;
+    const cause = { start: cut.start, end: cut.end, what, request: 0 };
     const seen = (path: string): Seen | undefined => {
       const folder = cut.load();
       return folder && seenInRecording(folder, path);

@@ -20,16 +20,19 @@ export interface Merged {
   warnings: string[];
 }
 
-function describe(event: SessionEvent): string {
+function describeEvent(event: SessionEvent): string {
   if (event.kind === 'command') return `\`${oneLine(event.text, 70)}\``;
   if (event.kind === 'barrier') return event.what;
   if (event.kind === 'head' || event.kind === 'saved-tree') return 'the agent’s snapshot';
   return DESCRIPTIONS[event.kind === 'observation' ? event.source : event.kind];
 }
 
-/** A fork repeats the events of the session that it came from. */
-const identityOf = (event: SessionEvent): string =>
-  `${event.kind} ${Math.round(event.start)} ${'path' in event ? event.path : event.kind === 'command' ? event.text : ''}`;
+/** Identifies an event across sessions, since a fork repeats the events of the session that it came from. */
+function eventKey(event: SessionEvent): string {
+  const prefix = `${event.kind} ${Math.round(event.start)} `;
+  if ('path' in event) return prefix + event.path;
+  return event.kind === 'command' ? prefix + event.text : prefix;
+}
 
 export function mergeSessions(session: Session, others: Session[]): Merged {
   const turns = session.requests.map(({ time }) => time);
@@ -41,39 +44,32 @@ export function mergeSessions(session: Session, others: Session[]): Merged {
     const isSnapshot = event.kind === 'observation' && event.source === 'snapshot';
     if (isSnapshot && snapshot?.start === start && snapshot.end === end) return { event, cause: snapshot };
     const request = countBelow(turns, start + INSTANT);
-    const cause = { start, end, request, what: describe(event), tool: isTool(event) };
+    const cause = { start, end, request, what: describeEvent(event), tool: isTool(event) };
     if (isSnapshot) snapshot = cause;
     return { event, cause };
   });
 
   const warnings: string[] = [];
-  const [first = 0, known] = [
-    session.requests[0]?.time,
-    new Set(others.length > 0 ? session.events.map(identityOf) : []),
-  ];
+  const first = session.requests[0]?.time ?? 0;
+  const known = new Set(others.length > 0 ? session.events.map(eventKey) : []);
   for (const other of session.timesHold ? others : []) {
     const name = `the session “${oneLine(other.title, 50)}”`;
-    const fresh = other.events.filter((event) => !known.has(identityOf(event)));
-    for (const event of fresh) known.add(identityOf(event));
-    const atOnce = fresh.some(
+    const fresh = other.events.filter((event) => !known.has(eventKey(event)));
+    for (const event of fresh) known.add(eventKey(event));
+    const isConcurrent = fresh.some(
       ({ kind, start }) => kind !== 'observation' && kind !== 'head' && start > first && start < session.lastTime,
     );
-    if (atOnce)
+    if (isConcurrent)
       warnings.push(`Another session worked in this folder at the same time: ${name}. Its changes are merged in.`);
-    // Without sound times its events cannot be put in order, and only their span is known.
+    // Without reliable times its events cannot be ordered, so the whole session becomes one barrier.
     const span = { start: other.requests[0]?.time ?? 0, end: other.lastTime };
     const usable: SessionEvent[] = other.timesHold
       ? fresh
       : [{ kind: 'barrier', ...span, what: 'work', paths: [], gap: true }];
     const heads = other.events.filter((event) => event.kind === 'head');
     for (const event of usable) {
-      const cause = {
-        start: event.start,
-        end: event.end,
-        request: 0,
-        what: `${describe(event)} in ${name}`,
-        tool: isTool(event),
-      };
+      const what = `${describeEvent(event)} in ${name}`;
+      const cause = { start: event.start, end: event.end, request: 0, what, tool: isTool(event) };
       // A call that never got its result ended with its session.
       if (cause.end === Infinity) cause.end = Math.max(other.lastTime, cause.start);
       const branch = (heads.findLast(({ start }) => start <= event.start) ?? heads[0])?.branch;

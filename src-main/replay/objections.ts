@@ -1,19 +1,17 @@
-// What speaks against the bytes that were chosen for a file. Lack of proof alone does not: it would mark every file.
+// The reasons for which an inferred file is marked doubtful. Lack of proof is not one, as it would mark nearly all.
 import { sameEntry } from '../platform/folder';
 import { isRedacted } from '../sessions/exactness';
 import { alike, type Belief, hasContent } from './belief';
-import { Body } from './body';
-import { describeCause } from './explain';
-import { textOfEntry } from './git/file-clues';
+import { Body, textOfEntry } from './body';
 import { shortId } from './git/trail';
 import { changedUnseen, type Guess, type Inquiry, isChangedAfterCut, refutedAt } from './guess';
 import { staysRedacted, unredact } from './redaction';
-import { changesContent, countBefore, SUSPICION } from './steps';
+import { changesContent, countBefore, describeCause, SUSPICION } from './steps';
 
-type Objection = (inquiry: Inquiry, path: string, guess: Guess, chosen: Belief) => string | false | undefined;
+type DoubtCheck = (inquiry: Inquiry, path: string, guess: Guess, chosen: Belief) => string | false | undefined;
 
-/** The versions in which lines that the log's publisher blanked can be looked up. */
-function realVersions({ git }: Inquiry, path: string, { later }: Guess): string[] {
+/** The versions in which lines that the log's publisher redacted can be looked up. */
+function unredactedVersions({ git }: Inquiry, path: string, { later }: Guess): string[] {
   const committed = git ? [git.entry(path), ...git.nextVersions(path)].map(textOfEntry) : [];
   const { exact, body } = later?.belief ?? {};
   return [...committed, exact ? body?.text : undefined].flatMap((text) => text ?? []);
@@ -24,19 +22,19 @@ export function withRedactionsMended(inquiry: Inquiry, path: string, guess: Gues
   const { chosen } = guess;
   const text = chosen && isFromLog(chosen) ? chosen.body?.text : undefined;
   if (!chosen || text === undefined || !isRedacted(text)) return guess;
-  const mended = realVersions(inquiry, path, guess).reduce(unredact, text);
-  return { ...guess, chosen: { ...chosen, body: Body.ofText(mended) } };
+  const restored = unredactedVersions(inquiry, path, guess).reduce(unredact, text);
+  return { ...guess, chosen: { ...chosen, body: Body.ofText(restored) } };
 }
 
 const isFromLog = ({ exact, committed, carried }: Belief): boolean => !exact && (!committed || carried > 0);
 
-const redacted: Objection = (inquiry, path, guess, chosen) => {
+const checkRedaction: DoubtCheck = (inquiry, path, guess, chosen) => {
   const text = isFromLog(chosen) ? chosen.body?.text : undefined;
-  const stays = text !== undefined && isRedacted(text) && staysRedacted(text, realVersions(inquiry, path, guess));
+  const stays = text !== undefined && isRedacted(text) && staysRedacted(text, unredactedVersions(inquiry, path, guess));
   return stays && 'the log’s publisher replaced some of its text, and git does not have those lines';
 };
 
-const changedBefore: Objection = ({ git, moment }, path, { outcome, earlier, later }, chosen) => {
+const checkEarlierChange: DoubtCheck = ({ git, moment }, path, { outcome, earlier, later }, chosen) => {
   if (outcome === 'stale' && git?.history.trackedAt(path, moment.seq)?.unfiltered)
     return 'git stores it through a filter, and these are the stored bytes';
   if (outcome === 'stale') return `it had changed by the time of ${describeCause(chosen.origin.cause)}`;
@@ -45,7 +43,7 @@ const changedBefore: Objection = ({ git, moment }, path, { outcome, earlier, lat
 };
 
 /** The session, or the commit that follows the cut, has other bytes, and nothing after the cut accounts for that. */
-const differsLater: Objection = (inquiry, path, { outcome, later }, chosen) => {
+const checkLaterDifference: DoubtCheck = (inquiry, path, { outcome, later }, chosen) => {
   const { line, git } = inquiry;
   if (outcome !== 'earlier' || !later || later.doubt?.level === SUSPICION.changed) return false;
   const { belief } = later;
@@ -63,7 +61,7 @@ const differsLater: Objection = (inquiry, path, { outcome, later }, chosen) => {
   );
 };
 
-const editMisfits: Objection = (inquiry, path, _, { body }) => {
+const checkNextEdit: DoubtCheck = (inquiry, path, _, { body }) => {
   const { sweeps, moment } = inquiry;
   const steps = sweeps.tracks.actionsOn(path);
   const next = steps.slice(countBefore(steps, moment.seq)).find(changesContent);
@@ -73,7 +71,7 @@ const editMisfits: Objection = (inquiry, path, _, { body }) => {
 };
 
 /** Bytes from after the cut are sure only if nothing can have come in between. */
-const takenFromLater: Objection = ({ git }, path, { outcome, earlier, later, renamed }) => {
+const checkLaterSource: DoubtCheck = ({ git }, path, { outcome, earlier, later, renamed }) => {
   if (outcome !== 'later') return false;
   if (renamed !== undefined) return 'the move is only a guess';
   const isContested = hasContent(earlier?.belief) ? !changedUnseen(earlier) : git?.wouldTrack(path);
@@ -85,8 +83,8 @@ const takenFromLater: Objection = ({ git }, path, { outcome, earlier, later, ren
   );
 };
 
-/** Only a file of which the log shows nothing rests on the choice of base alone. */
-const otherBase: Objection = (inquiry, path, { outcome }, chosen) => {
+/** A file that the log never shows depends entirely on the choice of base commit. */
+const checkOtherBase: DoubtCheck = (inquiry, path, { outcome }, chosen) => {
   if (outcome !== 'earlier' || !chosen.committed || chosen.doubt?.level !== SUSPICION.commitOnly) return false;
   const rival = inquiry.git?.rivalVersion(path);
   if (rival) return `commit ${shortId(rival.commit)} fits the evidence as well as the base, and has another version`;
@@ -101,14 +99,21 @@ export function heldByRewritten({ git, sweeps }: Inquiry, path: string): string 
   return `commit ${shortId(version.commit)} holds the session’s work and changes this file too, perhaps from before the cut`;
 }
 
-const OBJECTIONS = [changedBefore, redacted, editMisfits, differsLater, takenFromLater, otherBase];
+const DOUBT_CHECKS = [
+  checkEarlierChange,
+  checkRedaction,
+  checkNextEdit,
+  checkLaterDifference,
+  checkLaterSource,
+  checkOtherBase,
+];
 
 /** The first reason to doubt a guess, as a clause. */
 export function objectionTo(inquiry: Inquiry, path: string, guess: Guess): string | undefined {
   const { chosen, outcome } = guess;
   if (!chosen || outcome === 'untouched') return undefined;
-  for (const objection of OBJECTIONS) {
-    const reason = objection(inquiry, path, guess, chosen);
+  for (const check of DOUBT_CHECKS) {
+    const reason = check(inquiry, path, guess, chosen);
     if (reason) return reason;
   }
   return undefined;

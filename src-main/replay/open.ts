@@ -1,4 +1,4 @@
-// Gathers the evidence for a session, from the disk or from the library.
+// The entry point of replay: gathers a session's evidence, from disk or from the library, and caches its replays.
 import { remembering } from '../model/remembering';
 import { requestAt, type Session } from '../model/session';
 import type { Library } from '../platform/library/library';
@@ -6,17 +6,18 @@ import { recordedCuts } from '../recorder/snapshots';
 import { keptHistoryFolder } from './git/kept-history';
 import { loadKeptProject } from './kept-project';
 import type { Evidence } from './lay-out';
+import { getOrCompute } from './maps';
 import { type Checkout, type ProjectChoice, ProjectFinder } from './project';
 import { Replay } from './replay';
 import type { WorkFolder, WorkFolders } from './work-folders';
 
-/** How many replays of one session stay in memory: one for each folder, and for each cut whose base was overruled. */
-const REMEMBERED = 4;
+/** A session has one replay for each folder, and one for each cut whose base commit was overridden. */
+const MAX_CACHED_REPLAYS = 4;
 
 export interface ReplaySources extends ProjectChoice {
   /** The library's folder, which may hold the recorder's snapshots even if nothing was ever imported. */
   libraryFolder: string;
-  /** Set for a session that is in the library. Its kept copy serves unless a `project` is named. */
+  /** Set for a session that is in the library. Its stored copy is used unless a `project` is named. */
   stored?: { library: Library; id: string };
   others: Session[];
 }
@@ -47,11 +48,12 @@ export class SessionReplays {
     private readonly sources: ReplaySources,
   ) {
     const { stored, project } = sources;
-    const kept = stored && project === undefined ? loadKeptProject(stored.library, stored.id, session) : undefined;
-    this.project = kept ?? findProject(session, sources);
+    const storedProject =
+      stored && project === undefined ? loadKeptProject(stored.library, stored.id, session) : undefined;
+    this.project = storedProject ?? findProject(session, sources);
   }
 
-  /** The replay of the folder in which request `n` was worked. `base` overrules the commit that was checked out then. */
+  /** The replay of the folder in which request `n` was worked. `base` overrides the commit that was checked out then. */
   of(n: number, base?: string): Replay {
     requestAt(this.session, n);
     const { byRequest } = this.project.folders;
@@ -59,21 +61,20 @@ export class SessionReplays {
     return this.open(base === undefined ? `${first}` : `${n} ${base}`);
   }
 
-  private readonly open = remembering(REMEMBERED, (key: string): Replay => {
+  private readonly open = remembering(MAX_CACHED_REPLAYS, (key: string): Replay => {
     const [, n, name] = /^(\d+)(?: ([^]*))?$/.exec(key) ?? [];
     const { time } = requestAt(this.session, Number(n));
-    const evidence = this.evidenceOn(this.project.folders.byRequest[Number(n) - 1] as WorkFolder);
+    const evidence = this.loadEvidence(this.project.folders.byRequest[Number(n) - 1] as WorkFolder);
     return new Replay(this.session, { ...evidence, base: name === undefined ? undefined : { name, time } });
   });
 
-  private evidenceOn(folder: WorkFolder): Evidence {
+  private loadEvidence(folder: WorkFolder): Evidence {
     const { session } = this;
     const { stored, libraryFolder, others } = this.sources;
-    let evidence = this.evidence.get(folder);
-    if (!evidence) {
+    return getOrCompute(this.evidence, folder, () => {
       const found = this.project.checkout(folder);
       const checkout = typeof found === 'string' ? undefined : found;
-      evidence = {
+      return {
         ...checkout,
         folder,
         kept: stored && keptHistoryFolder(stored.library, session),
@@ -81,8 +82,6 @@ export class SessionReplays {
         others,
         warnings: typeof found === 'string' ? [found] : [],
       };
-      this.evidence.set(folder, evidence);
-    }
-    return evidence;
+    });
   }
 }

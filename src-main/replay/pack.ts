@@ -1,4 +1,4 @@
-// A session's outside evidence and its author's decisions, on their way to another library.
+// Exports a session's stored project, history and author's decisions to a pack, and imports them into another library.
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
@@ -76,17 +76,17 @@ export const PackedEvidence = z.object({
 });
 export type PackedEvidence = z.infer<typeof PackedEvidence>;
 
-function eachCopy<Whole extends KeptListing>(
+function mapCopies<Whole extends KeptListing>(
   listing: Whole,
   change: <Kept extends KeptCopy>(copy: Kept) => Kept,
 ): Whole {
   return { ...change(listing), ...(listing.others && { others: listing.others.map(change) }) };
 }
 
-/** The same evidence, with every stored file under another name. `size` is given where the evidence states one. */
-function renamed(evidence: PackedEvidence, rename: (name: string, size?: number) => string): PackedEvidence {
+/** The evidence with each stored file's id replaced. `size` is given where the evidence states one. */
+function mapObjectIds(evidence: PackedEvidence, rename: (name: string, size?: number) => string): PackedEvidence {
   const { project, history, decisions, remade, bases } = evidence;
-  const withRenamed = <Kept extends KeptCopy>(copy: Kept): Kept => ({
+  const mapCopy = <Kept extends KeptCopy>(copy: Kept): Kept => ({
     ...copy,
     entries: copy.entries.map(([name, entry]) => [
       name,
@@ -94,7 +94,7 @@ function renamed(evidence: PackedEvidence, rename: (name: string, size?: number)
     ]),
   });
   return {
-    project: project && { ...project, listing: eachCopy(project.listing, withRenamed) },
+    project: project && { ...project, listing: mapCopies(project.listing, mapCopy) },
     history,
     bases,
     decisions: decisions.map((row) => ({ ...row, object: row.object && rename(row.object, row.size ?? -1) })),
@@ -102,7 +102,7 @@ function renamed(evidence: PackedEvidence, rename: (name: string, size?: number)
   };
 }
 
-function gitPacksIn(objects: string): string[] {
+function listGitPacks(objects: string): string[] {
   const folder = path.join(objects, 'pack');
   const indexes = statOf(folder) ? fs.readdirSync(folder).filter((name) => name.endsWith('.idx')) : [];
   return indexes.map((name) => path.join(folder, name.replace(/idx$/, 'pack')));
@@ -115,7 +115,7 @@ export function packEvidence(
   session: Session,
   put: (blocks: Iterable<Uint8Array>) => string,
 ): { packed: PackedEvidence; warnings: string[] } {
-  const kept = keptProject(library, id);
+  const stored = keptProject(library, id);
   const listing = keptListing(library, id);
   const withoutFolders = <Kept extends KeptCopy>(copy: Kept): Kept => ({
     ...copy,
@@ -123,8 +123,8 @@ export function packEvidence(
   });
   const rows = (table: string): unknown[] => library.db.prepare(`SELECT * FROM ${table} WHERE session = ?`).all(id);
   const evidence = PackedEvidence.parse({
-    project: kept && listing && { folder: kept.folder, listing: eachCopy(listing, withoutFolders) },
-    history: gitPacksIn(keptHistoryFolder(library, session)).map((file) => put(blocksOf(file))),
+    project: stored && listing && { folder: stored.folder, listing: mapCopies(listing, withoutFolders) },
+    history: listGitPacks(keptHistoryFolder(library, session)).map((file) => put(blocksOf(file))),
     decisions: rows('cut_decisions'),
     remade: rows('remade_files'),
     bases: rows('cut_bases'),
@@ -132,21 +132,21 @@ export function packEvidence(
 
   const left = listing?.entries.flatMap(([name, entry]) => ('size' in entry && !entry.oid ? name : [])) ?? [];
   const warnings = [
-    !kept && 'The library has no copy of its project, so the pack has none. Give --project.',
+    !stored && 'The library has no copy of its project, so the pack has none. Give --project.',
     left.length > 0 && `The pack lacks ${count(left.length, 'file')} too large for the library: ${listSome(left)}.`,
     listing?.repository?.head &&
       evidence.history.length === 0 &&
       'The pack lacks its git history, which the library could not copy.',
   ].filter((warning) => typeof warning === 'string');
-  return { packed: renamed(evidence, (oid) => put([library.objects.readBlob(oid)])), warnings };
+  return { packed: mapObjectIds(evidence, (oid) => put([library.objects.readBlob(oid)])), warnings };
 }
 
 /**
- * Checks the evidence against the pack's files, and has git check and index each of its own packs in `folder`. The
- * index is made here, since a foreign one could give any object of this library's history other content.
+ * Checks the evidence against the pack's files, and has git check and index each git pack in `folder`. The index is
+ * built here, since a foreign one could map any object id in this library's history to other content.
  */
 export function unpackEvidence(evidence: PackedEvidence, locate: (hash: string) => string, folder: string): void {
-  renamed(evidence, (hash, stated) => {
+  mapObjectIds(evidence, (hash, stated) => {
     const { size } = fs.statSync(locate(hash));
     if (size > LIMITS.storedFileBytes || (stated ?? size) !== size)
       throw new Error(`its file ${hash} has the wrong size`);
@@ -164,10 +164,10 @@ export function unpackEvidence(evidence: PackedEvidence, locate: (hash: string) 
   }
 }
 
-/** Git uses no pack before its index is there. */
-function addHistory(from: string, objects: string): void {
-  const held = new Set(gitPacksIn(objects).map((file) => path.basename(file)));
-  for (const pack of gitPacksIn(from).filter((file) => !held.has(path.basename(file)))) {
+/** The index is copied last, because git ignores a pack that has none. */
+function copyGitPacks(from: string, objects: string): void {
+  const held = new Set(listGitPacks(objects).map((file) => path.basename(file)));
+  for (const pack of listGitPacks(from).filter((file) => !held.has(path.basename(file)))) {
     fs.mkdirSync(path.join(objects, 'pack'), { recursive: true });
     for (const file of [pack, pack.replace(/pack$/, 'idx')]) {
       const partial = path.join(objects, `partial-${process.pid}`);
@@ -178,14 +178,14 @@ function addHistory(from: string, objects: string): void {
   }
 }
 
-/** The later copy is nearer to the session's end. Between equals, one that the user chose stays. */
-function prefersPacked(library: Library, id: string, packed: KeptListing): boolean {
+/** The later copy wins, as it is closer to the session's end. In a tie, a copy that the user chose stays. */
+function shouldUsePacked(library: Library, id: string, packed: KeptListing): boolean {
   const own = keptListing(library, id);
   if (own?.logEnd !== packed.logEnd) return !own || own.logEnd < packed.logEnd;
   return !keptProject(library, id)?.given && JSON.stringify(own.times) !== JSON.stringify(packed.times);
 }
 
-/** Adds what `unpackEvidence` checked. `place` stands for the project's folder. Returns what the user should know. */
+/** Imports what `unpackEvidence` checked. `place` is stored as the project's folder. Returns warnings for the user. */
 export function importEvidence(
   library: Library,
   { id, session }: { id: string; session: Session },
@@ -193,12 +193,12 @@ export function importEvidence(
   { locate, folder, place }: { locate: (hash: string) => string; folder: string; place: string },
 ): string[] {
   const { db, objects } = library;
-  addHistory(folder, keptHistoryFolder(library, session));
-  const { project, decisions, remade, bases } = renamed(evidence, (hash) =>
+  copyGitPacks(folder, keptHistoryFolder(library, session));
+  const { project, decisions, remade, bases } = mapObjectIds(evidence, (hash) =>
     objects.writeBlob(contentOf(fs.readFileSync(locate(hash)))),
   );
   return inTransaction(library, () => {
-    if (project && prefersPacked(library, id, project.listing)) {
+    if (project && shouldUsePacked(library, id, project.listing)) {
       const others = project.listing.others?.map((copy) => ({ ...copy, folder: place }));
       db.prepare(
         `INSERT INTO kept_projects VALUES (@id, @place, 0, @listing, 1)

@@ -1,4 +1,4 @@
-// The paths that a session may have had, under one spelling each.
+// Every file and folder path that the project may have had during a session, each under one canonical spelling.
 import {
   foldersAbove,
   ignoresCase,
@@ -9,6 +9,7 @@ import {
   resolveRecorded,
 } from '../model/paths';
 import { isLeftOutName } from '../platform/scan';
+import { getOrCompute } from './maps';
 import { baseOf, matcherOf } from './reach';
 import type { WorkFolder } from './work-folders';
 
@@ -30,30 +31,26 @@ export class Places {
     if (ignoresCase(folder.root)) this.spellings = new Map();
   }
 
-  /** The name that replay uses for an absolute recorded path. */
+  /** Replay's name for an absolute recorded path: relative if it is in the project, and otherwise absolute. */
   nameFor(recorded: string): string {
-    let name = this.names.get(recorded);
-    if (name === undefined) {
+    return getOrCompute(this.names, recorded, () => {
       const { root, aliases, nested } = this.folder;
       const inside = [root, ...aliases]
         .map((name) => relativeToRoot(name, recorded))
         .find((path) => path !== undefined);
       const relative = nested.some((worktree) => relativeToRoot(worktree, recorded) !== undefined) ? undefined : inside;
-      name = relative !== undefined ? this.spelled(relative) : recorded.startsWith('/') ? recorded : `/${recorded}`;
-      this.names.set(recorded, name);
-    }
-    return name;
+      if (relative !== undefined) return this.canonicalCase(relative);
+      return recorded.startsWith('/') ? recorded : `/${recorded}`;
+    });
   }
 
-  /** Where a path leads through the links that the project ever had. */
+  /** Resolves a path through every symbolic link that the project ever had. */
   throughLinks(path: string): string {
     for (let hops = 0; this.links.size > 0 && hops < 8; hops++) {
       const link = [path, ...foldersAbove(path)].find((place) => this.links.has(place));
       if (link === undefined) break;
-      path = (this.links.get(link) + path.slice(link.length)).replace(
-        /^\/(?=.)/,
-        this.links.get(link) === '' ? '' : '/',
-      );
+      const target = this.links.get(link);
+      path = (target + path.slice(link.length)).replace(/^\/(?=.)/, target === '' ? '' : '/');
     }
     return path;
   }
@@ -62,12 +59,12 @@ export class Places {
     this.links.set(path, this.nameFor(resolveRecorded(resolveRecorded(this.root, parentOf(path)), target)));
   }
 
-  /** `exact`: this spelling comes from the disk, so it stands even beside another. */
+  /** `exact`: this spelling comes from the disk, so it is kept even if another differs from it only in case. */
   addFile(path: string, exact = false): void {
-    if (exact) this.spelled(path);
+    if (exact) this.canonicalCase(path);
     if (path === '' || this.files.has(path)) return;
     this.files.add(path);
-    this.enter(path);
+    this.addToParent(path);
   }
 
   /** A file that git has is part of the project wherever it lies. */
@@ -79,7 +76,7 @@ export class Places {
   addFolder(path: string): void {
     if (this.children.has(path)) return;
     this.children.set(path, new Set());
-    this.enter(path);
+    this.addToParent(path);
   }
 
   isFile(path: string): boolean {
@@ -117,20 +114,17 @@ export class Places {
     return [path, ...foldersAbove(path)].every((place) => !this.leftOut.has(place) && !isLeftOutName(nameOf(place)));
   }
 
-  private enter(path: string): void {
+  private addToParent(path: string): void {
     const parent = parentOf(path);
     this.addFolder(parent);
     this.children.get(parent)?.add(path);
   }
 
-  private spelled(path: string): string {
+  private canonicalCase(path: string): string {
     if (!this.spellings || path === '' || this.files.has(path)) return path;
-    let known = this.spellings.get(path.toLowerCase());
-    if (known === undefined) {
-      const parent = this.spelled(parentOf(path));
-      known = parent === '' ? path : `${parent}/${nameOf(path)}`;
-      this.spellings.set(path.toLowerCase(), known);
-    }
-    return known;
+    return getOrCompute(this.spellings, path.toLowerCase(), () => {
+      const parent = this.canonicalCase(parentOf(path));
+      return parent === '' ? path : `${parent}/${nameOf(path)}`;
+    });
   }
 }

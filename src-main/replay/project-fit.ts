@@ -1,4 +1,4 @@
-// Whether a folder is the project that a log worked on, by the files that the log shows there.
+// Checks that a folder is the project that a log worked on, by looking for the files that the log shows.
 import fs from 'node:fs';
 import path from 'node:path';
 import ignore from 'ignore';
@@ -19,11 +19,11 @@ const MAX_PATHS = 40;
 const MAX_COMMANDS = 200;
 const MAX_FOLDERS = 2000;
 const MAX_DEPTH = 3;
-/** The shares of the paths with which a folder fits well, and under which it is another project. */
-const FITS = 0.6;
-const UNRELATED = 0.2;
+/** The share of the logged paths from which a folder matches, and that under which it is another project. */
+const MIN_MATCHING_SHARE = 0.6;
+const UNRELATED_SHARE = 0.2;
 /** Fewer files than this may all have been removed since. */
-const FILES_TO_TELL = 3;
+const MIN_MISSING_FILES = 3;
 
 export interface Misfit {
   reason: string;
@@ -56,7 +56,7 @@ function loggedPaths({ events }: Session, { root, aliases, nested }: WorkFolder)
   return paths;
 }
 
-function subfoldersOf(folder: string): string[] {
+function listSubfolders(folder: string): string[] {
   try {
     const children = fs.readdirSync(folder, { withFileTypes: true });
     return children.flatMap((child) =>
@@ -69,20 +69,20 @@ function subfoldersOf(folder: string): string[] {
 }
 
 /** The folders above, and those below, nearest first. */
-function neighboursOf(folder: string): string[] {
+function listNearbyFolders(folder: string): string[] {
   const neighbours = foldersAbove(folder.replaceAll(path.sep, '/'))
     .slice(0, MAX_DEPTH)
     .filter(Boolean)
     .map((above) => path.resolve(above));
   let level = [folder];
   for (let depth = 0; depth < MAX_DEPTH; depth++) {
-    level = level.flatMap(subfoldersOf).slice(0, MAX_FOLDERS);
+    level = level.flatMap(listSubfolders).slice(0, MAX_FOLDERS);
     neighbours.push(...level);
   }
   return neighbours;
 }
 
-function isThere(folder: string, name: string): boolean {
+function hasPath(folder: string, name: string): boolean {
   try {
     return statOf(path.join(folder, name)) !== undefined;
   } catch (error) {
@@ -91,16 +91,14 @@ function isThere(folder: string, name: string): boolean {
   }
 }
 
-/** What the history can say in favour of a folder whose files have moved on. */
-function askHistory(
+/** For a folder whose files have changed since: which of the paths git ever tracked, and whether it has a logged id. */
+function searchHistory(
   repository: Repository | undefined,
   session: Session,
   names: string[],
 ): { everHad: string[]; isNamed: boolean } {
-  const tips = [
-    ...Object.values(repository?.refs ?? {}).map(({ oid }) => oid),
-    ...(repository?.head ? [repository.head] : []),
-  ];
+  const refTips = Object.values(repository?.refs ?? {}).map(({ oid }) => oid);
+  const tips = repository?.head ? [...refTips, repository.head] : refTips;
   if (!repository || tips.length === 0) return { everHad: [], isNamed: false };
   const reader = new ObjectReader(repository);
   const printed = session.events.flatMap((event) => {
@@ -119,27 +117,27 @@ function askHistory(
 /** Undefined if `project` fits, or if the log shows too little to tell. */
 export function misfitOf(project: string, session: Session, folder: WorkFolder): Misfit | undefined {
   const logged = loggedPaths(session, folder);
-  const rules = statOf(path.join(project, '.gitignore'))?.isFile()
-    ? fs.readFileSync(path.join(project, '.gitignore'), 'utf8')
-    : '';
+  const gitignore = path.join(project, '.gitignore');
+  const rules = statOf(gitignore)?.isFile() ? fs.readFileSync(gitignore, 'utf8') : '';
   const ignored = ignore({ allowRelativePaths: true }).add(rules);
   // A clone rightly lacks what git ignores.
-  const names = [...logged.keys()].filter((name) => isThere(project, name) || !ignored.ignores(name));
-  const shareIn = (place: string): number => names.filter((name) => isThere(place, name)).length / names.length;
-  const lacking = names.filter((name) => !isThere(project, name));
+  const names = [...logged.keys()].filter((name) => hasPath(project, name) || !ignored.ignores(name));
+  const shareIn = (place: string): number => names.filter((name) => hasPath(place, name)).length / names.length;
+  const lacking = names.filter((name) => !hasPath(project, name));
   if (lacking.length === 0) return undefined;
 
-  const holdsMore = (place: string): boolean => lacking.slice(0, 5).some((name) => isThere(place, name));
-  const near = isGitDir(project) ? [] : neighboursOf(project).filter(holdsMore);
+  const holdsMore = (place: string): boolean => lacking.slice(0, 5).some((name) => hasPath(place, name));
+  const near = isGitDir(project) ? [] : listNearbyFolders(project).filter(holdsMore);
   const [best] = near.map((place) => ({ place, share: shareIn(place) })).sort((a, b) => b.share - a.share);
-  const beats = (share: number): boolean => !!best && best.share >= FITS && best.share > share + UNRELATED;
-  if (!beats(shareIn(project)) && shareIn(project) >= UNRELATED) return undefined;
+  const beats = (share: number): boolean =>
+    !!best && best.share >= MIN_MATCHING_SHARE && best.share > share + UNRELATED_SHARE;
+  if (!beats(shareIn(project)) && shareIn(project) >= UNRELATED_SHARE) return undefined;
 
-  const { everHad, isNamed } = askHistory(findRepository(project), session, lacking);
+  const { everHad, isNamed } = searchHistory(findRepository(project), session, lacking);
   const missing = lacking.filter((name) => !everHad.includes(name));
   const share = 1 - missing.length / names.length;
   const reason = `it lacks ${missing.length === names.length ? '' : `${missing.length} of `}the ${count(names.length, 'file')} that the session worked with in ${folder.root}, such as ${listSome(missing.slice(0, 3))}`;
   if (beats(share)) return { reason, better: best?.place };
   const wereThere = missing.filter((name) => logged.get(name)).length;
-  return share < UNRELATED && wereThere >= FILES_TO_TELL && !isNamed ? { reason } : undefined;
+  return share < UNRELATED_SHARE && wereThere >= MIN_MISSING_FILES && !isNamed ? { reason } : undefined;
 }

@@ -1,4 +1,4 @@
-// Finds where the folders that a session worked in lie today, and lists them.
+// Finds the folders that a session worked in on this machine, and scans them.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -18,7 +18,7 @@ export const LOG_ALONE =
 export interface ProjectChoice {
   /** By default, the recorded folder. */
   project?: string;
-  /** The project is the repository that held the log. It is then no fault of the user's if it does not fit. */
+  /** The project is the repository that held the log. A mismatch is then not the user's error. */
   isLogsRepository?: boolean;
   /** Folders that are no part of it, even if they lie inside. */
   except: string[];
@@ -38,12 +38,12 @@ export interface Checkout {
   repository?: Repository;
 }
 
-const existing = (folder: string): string | undefined =>
+const findRealFolder = (folder: string): string | undefined =>
   path.isAbsolute(folder) && statOf(folder)?.isDirectory() ? fs.realpathSync(folder) : undefined;
 
-const describeMisfit = (project: string, { reason }: Misfit): string => `${project} does not fit the log: ${reason}`;
+const describeMismatch = (project: string, { reason }: Misfit): string => `${project} does not fit the log: ${reason}`;
 
-/** The repository as a worktree of it would have it, of which nothing is left but its commits. */
+/** The repository as seen from a worktree that was removed: its commits, but no reflog of HEAD and no stash. */
 export function asWorktreeOf(repository: Repository | undefined): Repository | undefined {
   if (!repository) return undefined;
   const { 'refs/stash': _, ...refs } = repository.refs;
@@ -55,108 +55,105 @@ export class ProjectFinder {
   readonly worktrees: string[];
   readonly folders: WorkFolders;
   /** The folder that the user named, or else the one in which the session began. */
-  private readonly home?: string;
+  private readonly main?: string;
   private readonly registered: string[];
-  private readonly misfits = new Map<WorkFolder, Misfit | undefined>();
+  private readonly mismatches = new Map<WorkFolder, Misfit | undefined>();
 
   /** Refuses a folder that the user named, if it fits none of those that the session worked in. */
   constructor(
     private readonly session: Session,
     private readonly choice: ProjectChoice,
   ) {
-    const home = choice.project ?? existing(session.root);
-    this.home = home;
-    this.registered = home === undefined ? [] : listWorktrees(home).filter((folder) => folder !== home);
+    const main = choice.project ?? findRealFolder(session.root);
+    this.main = main;
+    this.registered = main === undefined ? [] : listWorktrees(main).filter((folder) => folder !== main);
     this.worktrees = this.registered.map((folder) =>
-      home !== undefined && isWithin(home, folder)
-        ? resolveRecorded(session.root, path.relative(home, folder).replaceAll(path.sep, '/'))
+      main !== undefined && isWithin(main, folder)
+        ? resolveRecorded(session.root, path.relative(main, folder).replaceAll(path.sep, '/'))
         : resolveRecorded('/', folder),
     );
     this.folders = findWorkFolders(session, this.worktrees);
     if (choice.project === undefined || choice.isLogsRepository) return;
-    const misfits = [...new Set(this.folders.byRequest)].map((folder) => this.misfitFor(folder));
-    const [misfit] = misfits;
-    if (!misfit || misfits.includes(undefined)) return;
+    const mismatches = [...new Set(this.folders.byRequest)].map((folder) => this.mismatchFor(folder));
+    const [mismatch] = mismatches;
+    if (!mismatch || mismatches.includes(undefined)) return;
     const remedy =
-      misfit.better === undefined
+      mismatch.better === undefined
         ? 'Name the folder that the session ran in, or a clone of it.'
-        : `${misfit.better} does fit: name that folder.`;
-    throw new CutpointError('bad-input', `${describeMisfit(choice.project, misfit)}. ${remedy}`);
+        : `${mismatch.better} does fit: name that folder.`;
+    throw new CutpointError('bad-input', `${describeMismatch(choice.project, mismatch)}. ${remedy}`);
   }
 
-  /** Gives the reason instead, where nothing can serve. */
+  /** Where a work folder is on this machine, or else a message that says why none can be used. */
   locate(folder: WorkFolder): Site | string {
-    const { home } = this;
-    const own = this.choice.project === undefined ? this.recorded(folder) : this.worktreeFor(folder);
-    if (own !== undefined && own !== home) return this.unlessHome(own, folder);
-    if (home === undefined) return `The project folder ${folder.root} is not on this machine, ${LOG_ALONE}`;
+    const { main } = this;
+    const own = this.choice.project === undefined ? this.findRecordedFolder(folder) : this.findWorktree(folder);
+    if (own !== undefined && own !== main) return this.locateUnlessUserHome(own, folder);
+    if (main === undefined) return `The project folder ${folder.root} is not on this machine, ${LOG_ALONE}`;
 
-    const misfit = this.misfitFor(folder);
-    if (misfit?.better !== undefined && this.choice.isLogsRepository && isWithin(home, misfit.better))
-      return { folder: misfit.better, hasFiles: true };
-    if (misfit)
-      return `${describeMisfit(home, misfit)}, ${LOG_ALONE}${misfit.better ? ` ${misfit.better} does fit.` : ''}`;
-    if (this.choice.project === undefined && isWithin(home, realPath(os.homedir())))
-      return this.unlessHome(home, folder);
-    return { folder: home, hasFiles: !isGitDir(home) && folder === this.folderOfHome() };
+    const mismatch = this.mismatchFor(folder);
+    if (mismatch?.better !== undefined && this.choice.isLogsRepository && isWithin(main, mismatch.better))
+      return { folder: mismatch.better, hasFiles: true };
+    if (mismatch)
+      return `${describeMismatch(main, mismatch)}, ${LOG_ALONE}${mismatch.better ? ` ${mismatch.better} does fit.` : ''}`;
+    if (this.choice.project === undefined && isWithin(main, realPath(os.homedir())))
+      return this.locateUnlessUserHome(main, folder);
+    return { folder: main, hasFiles: !isGitDir(main) && folder === this.mainWorkFolder() };
   }
 
-  /** A folder that the user named has to be readable. For the recorded one, the reason is given instead. */
+  /** Throws if a folder that the user named is unreadable. For a recorded folder, it returns a message instead. */
   read({ folder, hasFiles }: Site, { root, aliases }: WorkFolder): Checkout | string {
     if (!hasFiles) return { source: folder, repository: asWorktreeOf(findRepository(folder)) };
     try {
       const scan = scanFolder(folder, { except: this.choice.except.map(realPath), isForeign: isLinkedWorktree });
-      const original = [root, ...aliases].some((recorded) => existing(recorded) === folder);
-      return {
-        source: folder,
-        project: { ...scan, original },
-        repository: findRepository(folder) ?? this.repositoryOfMoved(folder),
-      };
+      const original = [root, ...aliases].some((recorded) => findRealFolder(recorded) === folder);
+      const repository = findRepository(folder) ?? this.findMovedRepository(folder);
+      return { source: folder, project: { ...scan, original }, repository };
     } catch (error) {
       if (this.choice.project !== undefined || !(error instanceof CutpointError)) throw error;
       return `${error.message.replace(/\.$/, '')}, ${LOG_ALONE}`;
     }
   }
 
-  private recorded({ root, aliases }: WorkFolder): string | undefined {
-    return [root, ...aliases].map(existing).find(Boolean);
+  private findRecordedFolder({ root, aliases }: WorkFolder): string | undefined {
+    return [root, ...aliases].map(findRealFolder).find(Boolean);
   }
 
-  private unlessHome(place: string, { root }: WorkFolder): Site | string {
+  private locateUnlessUserHome(place: string, { root }: WorkFolder): Site | string {
     if (!isWithin(place, realPath(os.homedir()))) return { folder: place, hasFiles: true };
     return `The session ran in ${root}, which holds a whole home folder and is not read unasked, ${LOG_ALONE}`;
   }
 
-  /** Beside a folder that the user named, a log can have only that repository's own worktrees read. */
-  private worktreeFor({ root }: WorkFolder): string | undefined {
-    const { home, session } = this;
-    if (home === undefined || root === session.root) return undefined;
+  /** If the user named a folder, the only others that a log can make replay read are that repository's worktrees. */
+  private findWorktree({ root }: WorkFolder): string | undefined {
+    const { main, session } = this;
+    if (main === undefined || root === session.root) return undefined;
     const inside = relativeToRoot(session.root, root);
-    const nested = inside === undefined ? [] : [path.join(home, inside)];
+    const nested = inside === undefined ? [] : [path.join(main, inside)];
     const named = this.registered.filter((folder) => path.basename(folder) === nameOf(root));
-    return [...nested, ...named].map(existing).find((folder) => folder !== undefined && isLinkedWorktree(folder));
+    return [...nested, ...named].map(findRealFolder).find((folder) => folder !== undefined && isLinkedWorktree(folder));
   }
 
   /** A worktree names its repository by an absolute path, which leads nowhere once the project has been moved. */
-  private repositoryOfMoved(folder: string): Repository | undefined {
-    return this.home !== undefined && isLinkedWorktree(folder) ? asWorktreeOf(findRepository(this.home)) : undefined;
+  private findMovedRepository(folder: string): Repository | undefined {
+    return this.main !== undefined && isLinkedWorktree(folder) ? asWorktreeOf(findRepository(this.main)) : undefined;
   }
 
-  /** The work folder whose files `home` holds: the one of its name, or else the first that it fits. */
-  private folderOfHome(): WorkFolder | undefined {
+  /** The work folder whose files `main` holds: the one of the same name, or else the first that it matches. */
+  private mainWorkFolder(): WorkFolder | undefined {
     const { all } = this.folders;
-    const { home = '' } = this;
+    const { main = '' } = this;
     if (this.choice.project === undefined || all.length === 1) return all[0];
     const namesake = all.find(
-      ({ root, isWorktree }) => nameOf(root) === path.basename(home) && (!isWorktree || isLinkedWorktree(home)),
+      ({ root, isWorktree }) => nameOf(root) === path.basename(main) && (!isWorktree || isLinkedWorktree(main)),
     );
-    return namesake ?? all.find((folder) => !folder.isWorktree && !this.misfitFor(folder));
+    return namesake ?? all.find((folder) => !folder.isWorktree && !this.mismatchFor(folder));
   }
 
-  private misfitFor(folder: WorkFolder): Misfit | undefined {
-    const { home } = this;
-    if (home !== undefined && !this.misfits.has(folder) && !isWithin(home, realPath(os.homedir())))
-      this.misfits.set(folder, misfitOf(home, this.session, folder));
-    return this.misfits.get(folder);
+  private mismatchFor(folder: WorkFolder): Misfit | undefined {
+    const { main } = this;
+    if (main !== undefined && !this.mismatches.has(folder) && !isWithin(main, realPath(os.homedir())))
+      this.mismatches.set(folder, misfitOf(main, this.session, folder));
+    return this.mismatches.get(folder);
   }
 }

@@ -1,7 +1,8 @@
-// Finds what was filed under the folders and globs that hold a path, without listing each file of each.
+// Lookups of doubts and time spans. They are stored by folder or glob, so that these need not be expanded to files.
 import picomatch from 'picomatch';
 import type { Span } from '../model/events';
 import { foldersAbove } from '../model/paths';
+import { getOrCompute } from './maps';
 import { countBefore, type Doubt, type Target } from './steps';
 
 export const matcherOf = (glob: string): ((path: string) => boolean) =>
@@ -10,7 +11,8 @@ export const matcherOf = (glob: string): ((path: string) => boolean) =>
 /** The folders of a glob before its first wildcard. */
 export const baseOf = (glob: string): string => /^([^*?[\\]*)\//.exec(glob)?.[1] ?? '';
 
-class Reach<Group> {
+/** Keeps one group of items for each target, and finds the groups whose target covers a path. */
+class TargetIndex<Group> {
   private readonly byPath = new Map<string, Group>();
   private readonly byBase = new Map<string, Map<string, { matches(path: string): boolean; group: Group }>>();
   private readonly found = new Map<string, Group[]>();
@@ -19,11 +21,7 @@ class Reach<Group> {
 
   groupFor(target: Target): Group {
     if (this.found.size > 0) this.found.clear();
-    if ('path' in target) {
-      const group = this.byPath.get(target.path) ?? this.create();
-      this.byPath.set(target.path, group);
-      return group;
-    }
+    if ('path' in target) return getOrCompute(this.byPath, target.path, this.create);
     const base = baseOf(target.glob);
     const globs = this.byBase.get(base) ?? new Map<string, { matches(path: string): boolean; group: Group }>();
     const filed = globs.get(target.glob) ?? { matches: matcherOf(target.glob), group: this.create() };
@@ -31,7 +29,7 @@ class Reach<Group> {
     return filed.group;
   }
 
-  groupsOf(path: string): Group[] {
+  groupsCovering(path: string): Group[] {
     if (this.byPath.size + this.byBase.size === 0) return [];
     let groups = this.found.get(path);
     if (groups) return groups;
@@ -49,21 +47,20 @@ class Reach<Group> {
 
 export const stronger = (a?: Doubt, b?: Doubt): Doubt | undefined => (a && a.level >= (b?.level ?? 0) ? a : b);
 
-/** What may have changed a file unseen, by its place in the order. */
+/** Everything that may have changed a file without the log showing it, by path and position. */
 export class Doubts {
-  private readonly reach = new Reach(() => new Map<number, Doubt[]>());
+  private readonly index = new TargetIndex(() => new Map<number, Doubt[]>());
 
   add(target: Target, doubt: Doubt): void {
-    const levels = this.reach.groupFor(target);
-    const doubts = levels.get(doubt.level) ?? [];
+    const levels = this.index.groupFor(target);
+    const doubts = getOrCompute(levels, doubt.level, () => []);
     doubts.splice(countBefore(doubts, doubt.seq), 0, doubt);
-    levels.set(doubt.level, doubts);
   }
 
-  /** The strongest that lies strictly between two places, whichever of them comes first. */
+  /** The strongest doubt strictly between two positions, which may be given in either order. */
   between(path: string, a: number, b: number): Doubt | undefined {
     let strongest: Doubt | undefined;
-    for (const levels of this.reach.groupsOf(path)) {
+    for (const levels of this.index.groupsCovering(path)) {
       for (const doubts of levels.values()) {
         const last = doubts[countBefore(doubts, Math.max(a, b)) - 1];
         if (last && last.seq > Math.min(a, b)) strongest = stronger(strongest, last);
@@ -75,7 +72,7 @@ export class Doubts {
 
 export class Spans<Item extends Span> {
   private readonly items: Item[] = [];
-  /** For each item, by its start, the one up to there that ends last. */
+  /** For each item in order of start, the item up to there that ends last. */
   private longest?: { seq: number; item: Item }[];
 
   add(item: Item): void {
@@ -83,7 +80,7 @@ export class Spans<Item extends Span> {
     this.longest = undefined;
   }
 
-  /** One that was under way at some time strictly between `from` and `to`. */
+  /** An item that was in progress at some time strictly between `from` and `to`. */
   during(from: number, to: number): Item | undefined {
     if (!this.longest) {
       let item: Item | undefined;
@@ -98,14 +95,14 @@ export class Spans<Item extends Span> {
 
 /** Spans of time that concern only some files. */
 export class SpansByPath<Item extends Span> {
-  private readonly reach = new Reach(() => new Spans<Item>());
+  private readonly index = new TargetIndex(() => new Spans<Item>());
 
   add(target: Target, item: Item): void {
-    this.reach.groupFor(target).add(item);
+    this.index.groupFor(target).add(item);
   }
 
   during(path: string, from: number, to: number): Item | undefined {
-    for (const spans of this.reach.groupsOf(path)) {
+    for (const spans of this.index.groupsCovering(path)) {
       const item = spans.during(from, to);
       if (item) return item;
     }

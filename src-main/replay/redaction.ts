@@ -1,12 +1,12 @@
-// Publishers of logs put a word in place of whatever looks like a secret: hashes, keys and long names. Other versions
-// of the same file usually still have those lines whole.
+// Publishers of logs put `REDACTED` in place of whatever looks like a secret: hashes, keys and long names. This matches
+// such text against other versions of the same file, which usually still have the real lines.
 import { diffArrays } from 'diff';
 import { isRedacted, REDACTED } from '../sessions/exactness';
 
 /** Beyond this many differing lines, two texts are not versions of one file in any useful sense. */
 const MAX_DIFFERING_LINES = 2000;
 
-/** Whether a logged line is the real one, with any redacted parts standing for some text each. */
+/** Whether a logged line equals the real one, with each redacted part standing for any non-empty text. */
 export function readsAs(logged: string, real: string): boolean {
   if (logged === real) return true;
   const [first = '', ...rest] = logged.split(REDACTED);
@@ -41,14 +41,14 @@ export function unredact(text: string, other: string | undefined): string {
 export function findRedacted(fragment: string, text: string): string | undefined {
   const wanted = fragment.split('\n');
   const lines = text.split('\n');
-  const places = new Set<string>();
+  const matches = new Set<string>();
   for (let start = 0; start + wanted.length <= lines.length; start++) {
     const found = wanted.map((line, at) =>
       matchWithin(line, lines[start + at] ?? '', at === 0, at === wanted.length - 1),
     );
-    if (found.every((line) => line !== undefined)) places.add(found.join('\n'));
+    if (found.every((line) => line !== undefined)) matches.add(found.join('\n'));
   }
-  return places.size === 1 ? [...places][0] : undefined;
+  return matches.size === 1 ? [...matches][0] : undefined;
 }
 
 /** A fragment may begin and end in the middle of a line. */

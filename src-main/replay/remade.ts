@@ -1,4 +1,4 @@
-// Files that were made by running a logged command again.
+// Stores the files that were produced by rerunning logged commands, and applies them to a workspace.
 import { comparePaths } from '../model/paths';
 import { oneLine } from '../model/words';
 import { type FolderEntry, sameEntry } from '../platform/folder';
@@ -13,11 +13,11 @@ export interface Remade {
   command: string;
 }
 
-/** A proof outranks a rerun, which may meet another clock, seed or library than the first run did. */
-export function withRemade(workspace: Workspace, remade: Remade[]): Workspace {
-  if (remade.length === 0) return workspace;
+/** A verified file is never replaced, since a rerun may get another clock, seed or library than the first run did. */
+export function withRemade(workspace: Workspace, rerunFiles: Remade[]): Workspace {
+  if (rerunFiles.length === 0) return workspace;
   const files = new Map(workspace.files.map((file) => [file.path, file]));
-  for (const { path, entry, command } of remade) {
+  for (const { path, entry, command } of rerunFiles) {
     const replayed = files.get(path);
     if (replayed?.certainty === 'verified' || (entry && sameEntry(replayed?.entry, entry))) continue;
     const label = `Made by running \`${oneLine(command)}\` again`;
@@ -38,9 +38,9 @@ export function withRemade(workspace: Workspace, remade: Remade[]): Workspace {
   return { ...workspace, files: [...files.values()].sort((a, b) => comparePaths(a.path, b.path)) };
 }
 
-export function keepRemade(library: Library, { session, request }: Cut, remade: Remade[]): void {
+export function keepRemade(library: Library, { session, request }: Cut, rerunFiles: Remade[]): void {
   const { db, objects } = library;
-  const rows = remade.map(({ path, entry, command }) => {
+  const rows = rerunFiles.map(({ path, entry, command }) => {
     return [path, entry ? objects.writeBlob(entry.content) : null, Number(entry?.executable ?? false), command];
   });
   inTransaction(library, () => {

@@ -1,10 +1,10 @@
-// A file that an unseen step moved keeps its old time, so by its time alone it would seem to have been here all along.
+// Detects unlogged renames. A moved file keeps its mtime, so by that alone it would seem to have always been there.
 import { nameOf, parentOf } from '../model/paths';
 import { hasContent } from './belief';
 import type { Guess, Inquiry } from './guess';
 import { SUSPICION } from './steps';
 
-/** Changes the guesses at files that came to their place after the cut, and at those that they came from. */
+/** Corrects the guesses for files that were moved to their path after the cut, and for the paths that they came from. */
 export function undoRenames({ line, sweeps, moment }: Inquiry, guesses: Map<string, Guess>): void {
   const { today } = line;
   const vanishing = [...guesses].filter(

@@ -1,4 +1,4 @@
-// A session's project folder, at any of its cuts.
+// Rebuilds one work folder of a session as it was at any cut.
 import { comparePaths, parentOf } from '../model/paths';
 import { remembering } from '../model/remembering';
 import { requestAt, type Session } from '../model/session';
@@ -18,28 +18,28 @@ import { writtenIn } from './traits';
 import { filesOf, type ReplayedFile, type Workspace } from './workspace';
 
 /** How many workspaces, and how many of the recorder's snapshots, stay in memory. */
-const REMEMBERED = 6;
+const MAX_CACHED = 6;
 
-const subjectsOf = (paths: string[]): Subject[] => [...new Set(paths)].sort(comparePaths).map((path) => ({ path }));
+const toSortedItems = (paths: string[]): Subject[] => [...new Set(paths)].sort(comparePaths).map((path) => ({ path }));
 
 export class Replay {
   readonly layout: Layout;
   private sweeps: Sweeps;
-  private subjects: Subject[];
+  private items: Subject[];
   private readonly evidence: Evidence;
 
   constructor(
     readonly session: Session,
     evidence: Evidence,
   ) {
-    const load = remembering(REMEMBERED, (index: number) => evidence.recorded[index]?.load());
+    const load = remembering(MAX_CACHED, (index: number) => evidence.recorded[index]?.load());
     this.evidence = {
       ...evidence,
       recorded: evidence.recorded.map((cut, index) => ({ ...cut, load: () => load(index) })),
     };
     this.layout = layOut(session, this.evidence);
     this.sweeps = Sweeps.over(this.layout.line);
-    this.subjects = subjectsOf(this.layout.line.places.inProject());
+    this.items = toSortedItems(this.layout.line.places.inProject());
   }
 
   /** The folder on this machine that today's files, or the repository, come from. */
@@ -53,7 +53,7 @@ export class Replay {
   }
 
   /** Just before request `n` was sent. */
-  readonly at = remembering(REMEMBERED, (n: number): Workspace => {
+  readonly at = remembering(MAX_CACHED, (n: number): Workspace => {
     const moment = this.cutAt(n);
     const cut = this.evidence.recorded.find(({ request }) => request === n);
     const recorded = cut?.load();
@@ -64,7 +64,7 @@ export class Replay {
   });
 
   /** When the agent had done its work on request `n`, and on any that were typed meanwhile. */
-  readonly after = remembering(REMEMBERED, (n: number): Workspace => this.when(this.endOf(n)));
+  readonly after = remembering(MAX_CACHED, (n: number): Workspace => this.when(this.endOf(n)));
 
   endOf(n: number): Moment {
     const { requests } = this.session;
@@ -99,16 +99,15 @@ export class Replay {
       .flatMap((cut) => [...(cut.load()?.entries.keys() ?? [])])
       .filter((path) => !this.layout.line.places.isFile(path));
     for (const path of more) this.layout.line.places.addFolder(parentOf(path));
-    const subjects =
-      recorded.length > 0 ? subjectsOf([...this.subjects.map(({ path }) => path), ...more]) : this.subjects;
+    const items = recorded.length > 0 ? toSortedItems([...this.items.map(({ path }) => path), ...more]) : this.items;
     const { line } = this.layout;
-    const judged = judge({ line, sweeps: this.sweeps, moment, git: GitAtCut.of(line, moment) }, subjects);
-    return { ...judged, ...this.baseOf(moment) };
+    const resolved = judge({ line, sweeps: this.sweeps, moment, git: GitAtCut.of(line, moment) }, items);
+    return { ...resolved, ...this.resolveBase(moment) };
   }
 
   /**
-   * The `.git` of a moment, if the project was a repository then. The commits that the log makes after `since`, and that
-   * the project has lost, are made anew.
+   * The `.git` at a moment, if the project was a repository then. Commits that the log makes after `since`, and that the
+   * project no longer has, are recreated.
    */
   repositoryAt(moment: Moment, since = moment): { git?: Folder; warnings: string[] } {
     const { history } = this.layout.line;
@@ -130,10 +129,10 @@ export class Replay {
 
   refresh(): void {
     this.sweeps = Sweeps.over(this.layout.line);
-    this.subjects = subjectsOf(this.layout.line.places.inProject());
+    this.items = toSortedItems(this.layout.line.places.inProject());
   }
 
-  private baseOf(moment: Moment): Pick<Workspace, 'base' | 'warnings'> {
+  private resolveBase(moment: Moment): Pick<Workspace, 'base' | 'warnings'> {
     const { history, warnings } = this.layout.line;
     if (!history) return { warnings };
     const aboutBase = baseWarnings(history, moment, this.session.timesHold);
@@ -183,7 +182,7 @@ export class Replay {
       files: [...folder.entries.keys(), ...folder.lost].sort(comparePaths).map(fileAt),
       emptyFolders: folder.emptyFolders,
       leftOut: folder.leftOut.filter((path) => path !== '.git'),
-      ...this.baseOf(moment),
+      ...this.resolveBase(moment),
     };
   }
 }

@@ -1,4 +1,4 @@
-// Runs the logged commands whose effects cannot be read once more, in the sandbox, each on the folder as it found it.
+// Reruns opaque commands (those whose effects cannot be parsed) in the sandbox, each on the folder as it was then.
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
@@ -11,7 +11,7 @@ import { scanFolder } from '../platform/scan';
 import { writeEntries } from '../platform/write-folder';
 import type { Remade } from './remade';
 import type { Replay } from './replay';
-import { textOf } from './shell/effects';
+import { type Effect, textOf } from './shell/effects';
 import type { ReadCall } from './shell/steps';
 import { ABSENT, type Placed, type Seen } from './steps';
 import { unprovedAt } from './timeline';
@@ -21,7 +21,7 @@ const MAX_COMMANDS = 100;
 /** A command gets several times as long as it first took, within these limits. */
 const TIME_LIMIT_MS = { least: 20_000, most: 120_000, times: 5 };
 /** Git is read from the history. The rest need the network, which the sandbox does not give. */
-const POINTLESS =
+const NOT_WORTH_RUNNING =
   /^(git|gh|curl|wget|ssh|scp|docker|apt(-get)?|brew|pip3?|conda)( |$)|^(npm|pnpm|yarn|uv|poetry) (install|ci|add|sync)\b/;
 const GIT_IDENTITY = { GIT_AUTHOR_NAME: 'Cutpoint', GIT_COMMITTER_NAME: 'Cutpoint', EMAIL: 'rerun@localhost' };
 
@@ -37,26 +37,20 @@ export interface RerunReport {
   warnings: string[];
 }
 
+function writesUnknownText(effect: Effect): boolean {
+  if (effect.kind !== 'write' || textOf(effect.pieces) !== undefined) return false;
+  return !effect.pieces.every(({ derive, typed }) => derive ?? typed);
+}
+
 function callsToRun(replay: Replay, n: number): ReadCall[] {
   const { line, calls } = replay.layout;
   const { time } = replay.cutAt(n);
   if (replay.isRecorded(n)) return [];
   const worthRunning = ({ cause, exitCode, cwd, runs, effects }: ReadCall): boolean => {
-    const unread =
-      runs.some(({ run }) => !POINTLESS.test(run.argv.join(' '))) ||
-      effects.some(
-        (effect) =>
-          effect.kind === 'write' &&
-          textOf(effect.pieces) === undefined &&
-          !effect.pieces.every(({ derive, typed }) => derive ?? typed),
-      );
-    return (
-      unread &&
-      cause.request > 0 &&
-      cause.end < time &&
-      exitCode !== undefined &&
-      !line.places.nameFor(cwd).startsWith('/')
-    );
+    const isInProject = (): boolean => !line.places.nameFor(cwd).startsWith('/');
+    const isOpaque =
+      runs.some(({ run }) => !NOT_WORTH_RUNNING.test(run.argv.join(' '))) || effects.some(writesUnknownText);
+    return isOpaque && cause.request > 0 && cause.end < time && exitCode !== undefined && isInProject();
   };
   return calls.filter(worthRunning);
 }
@@ -72,8 +66,14 @@ export function plannedCommands(replay: Replay, n: number): PlannedCommand[] {
     }));
 }
 
-/** What the command made of each file that it touched, or why that cannot be used. */
-async function runOne(
+/** Goes through Latin-1, which leaves all other bytes as they are. */
+function replacePath(bytes: Buffer, from: string, to: string): Buffer {
+  const text = bytes.toString('latin1').replaceAll(from, () => Buffer.from(to).toString('latin1'));
+  return Buffer.from(text, 'latin1');
+}
+
+/** The new version of each file that the command touched, or else the reason why the run cannot be used. */
+async function rerunCommand(
   replay: Replay,
   call: ReadCall,
   policy: SandboxPolicy,
@@ -105,22 +105,13 @@ async function runOne(
     const made = new Map<string, FolderEntry | undefined>();
     for (const name of before.entries.keys()) if (!after.entries.has(name)) made.set(name, undefined);
     for (const [name, entry] of after.entries) {
-      if (
-        entry.kind !== 'file' ||
-        isLarge(entry.content) ||
-        before.times.get(name)?.ctime === after.times.get(name)?.ctime
-      )
-        continue;
+      if (entry.kind !== 'file' || isLarge(entry.content)) continue;
+      if (before.times.get(name)?.ctime === after.times.get(name)?.ctime) continue;
       const bytes = entry.content.read();
-      const restored = bytes.includes(folder)
-        ? Buffer.from(
-            bytes.toString('latin1').replaceAll(folder, () => Buffer.from(places.root).toString('latin1')),
-            'latin1',
-          )
-        : bytes;
+      const restored = bytes.includes(folder) ? replacePath(bytes, folder, places.root) : bytes;
       made.set(name, { ...entry, content: contentOf(restored) });
     }
-    // What is added to a file whose start is lost is only its end, unless today's file begins that way.
+    // An append to a file whose content is lost gives only its end, so it counts only if today's file starts that way.
     for (const { path: name } of workspace.files.filter(({ entry }) => !entry)) {
       const first = call.effects.find((effect) => effect.kind === 'write' && places.nameFor(effect.path) === name);
       if (first?.kind === 'write' && first.append && first.pieces.length > 0) {
@@ -152,7 +143,7 @@ export async function rerun(
   const commands = new Map<string, string>();
   for (const [index, call] of calls.entries()) {
     progress.report(`Running ${oneLine(call.text, 60)}`, index / calls.length);
-    const made = await runOne(replay, call, policy, progress);
+    const made = await rerunCommand(replay, call, policy, progress);
     if (typeof made === 'string') {
       warnings.push(`Run again, \`${oneLine(call.text, 60)}\` ${made}, so what it made is not used.`);
       continue;
@@ -160,13 +151,8 @@ export async function rerun(
     for (const [name, entry] of made) {
       const seen: Seen = entry ? { form: 'entry', entry, exact: false } : ABSENT;
       line.places.addFile(name);
-      line.file({
-        ...(call.bounds?.[1] as Placed),
-        kind: 'restore',
-        path: name,
-        rerun: true,
-        seen: (at) => (at === name ? seen : undefined),
-      });
+      const seenAt = (at: string): Seen | undefined => (at === name ? seen : undefined);
+      line.file({ ...(call.bounds?.[1] as Placed), kind: 'restore', path: name, rerun: true, seen: seenAt });
       commands.set(name, call.text);
     }
     replay.refresh();

@@ -1,6 +1,7 @@
-// Adds what the text of unread programs gives away. Their scripts are files too, so this waits until the order stands.
+// Adds doubts from scanning opaque programs. Their scripts are files to estimate too, so the timeline has to be closed.
 import { nameOf } from '../model/paths';
 import { hasContent } from './belief';
+import { getOrCompute } from './maps';
 import { HOLE, isLiteral } from './shell/effects';
 import { type Findings, scanRun } from './shell/scan';
 import type { ReadCall } from './shell/steps';
@@ -9,9 +10,9 @@ import { type Placed, SUSPICION } from './steps';
 import { Sweeps } from './sweeps';
 import { EVERYWHERE, LOG_END, type Timeline } from './timeline';
 
-const MAX_NAMESAKES = 200;
+const MAX_SAME_NAME = 200;
 /** Each holds the texts of its scripts. */
-const MAX_REMEMBERED_RUNS = 300;
+const MAX_CACHED_SCANS = 300;
 
 export function addRunFindings(line: Timeline, calls: ReadCall[]): void {
   const { places } = line;
@@ -30,21 +31,19 @@ export function addRunFindings(line: Timeline, calls: ReadCall[]): void {
     if (isLiteral(recorded)) return [places.throughLinks(places.nameFor(recorded))];
     const target = targetOf(places, `${HOLE}/${nameOf(recorded)}`);
     if (!target || 'path' in target) return [];
-    const paths = named.get(target.glob) ?? places.matching(target.glob).slice(0, MAX_NAMESAKES);
-    named.set(target.glob, paths);
-    return paths;
+    return getOrCompute(named, target.glob, () => places.matching(target.glob).slice(0, MAX_SAME_NAME));
   };
 
   const found: [ReadCall, Placed[], Findings][] = [];
   // The same line is often run hundreds of times, and gives the same findings while its scripts stay as they are.
-  const memory = new Map<string, { findings: Findings; read: [string, string[]][] }>();
+  const cache = new Map<string, { findings: Findings; read: [string, string[]][] }>();
   for (const call of calls) {
     for (const { run, places: at } of call.runs) {
       const place = at[0] as Placed;
       const key = JSON.stringify([run.cwd, run.argv, run.input, run.inputFile]);
       const same = ([path, texts]: [string, string[]]): boolean =>
         versionsAt(path, place).every((text) => texts.includes(text));
-      let scan = memory.get(key);
+      let scan = cache.get(key);
       if (!scan?.read.every(same)) {
         const read: [string, string[]][] = [];
         const findings = scanRun(run, (recorded) => {
@@ -52,8 +51,8 @@ export function addRunFindings(line: Timeline, calls: ReadCall[]): void {
           read.push(...versions);
           return versions.flatMap(([, texts]) => texts);
         });
-        if (memory.size >= MAX_REMEMBERED_RUNS) memory.clear();
-        memory.set(key, (scan = { findings, read }));
+        if (cache.size >= MAX_CACHED_SCANS) cache.clear();
+        cache.set(key, (scan = { findings, read }));
       }
       found.push([call, at, scan.findings]);
     }

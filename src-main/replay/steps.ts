@@ -1,10 +1,10 @@
-// What replay works on: the events of the log and the outside evidence, in one order.
-// A path is relative to the project, or absolute if it lies outside, where a file may be parked for a while.
+// The items on the timeline: steps (an observation or change of one path), listings of the whole folder, and doubts.
+// A path is relative to the project, or absolute if it lies outside, since a file may be moved out and back in.
 import type { Sighting, Span } from '../model/events';
 import type { FolderEntry } from '../platform/folder';
 import type { Body } from './body';
 
-/** Where a step comes from. Steps of one event share it. */
+/** The event or other evidence that a step comes from. All steps of one event share it. */
 export interface Cause extends Span {
   /** A noun phrase for the evidence, such as "a read". */
   what: string;
@@ -12,6 +12,10 @@ export interface Cause extends Span {
   request: number;
   /** A file tool, as against a command or outside evidence. */
   tool?: boolean;
+}
+
+export function describeCause({ what, request }: Cause): string {
+  return request > 0 ? `${what} in request ${request}` : what;
 }
 
 export type Seen =
@@ -43,7 +47,7 @@ export type Action =
     }
   | { kind: 'link'; target: string }
   | { kind: 'chmod'; executable: boolean }
-  // The rest also reach every file below their path. An `optional` one does nothing where there is no file.
+  // The rest also apply to every file below their path. An `optional` one does nothing where there is no file.
   | { kind: 'delete'; optional?: boolean }
   | { kind: 'transfer'; to: string; move: boolean; optional?: boolean }
   | { kind: 'mkdir'; wasAbsent: boolean }
@@ -66,7 +70,7 @@ export type Step = Action &
   };
 export type StepOf<Kind extends Step['kind']> = Step & { kind: Kind };
 
-/** A look at the whole folder: a commit, a snapshot, or the project as it is today. */
+/** An observation of the whole folder: a commit, a snapshot, or the project as it is today. */
 export interface Listing extends Placed {
   /** Undefined for a path that it says nothing about, such as one that git ignores. */
   seen(path: string): Seen | undefined;
@@ -76,7 +80,7 @@ export interface Listing extends Placed {
   showsClean?(path: string): boolean;
 }
 
-/** How likely it is that something changed a file unseen. */
+/** The levels of doubt: how likely it is that something changed a file without the log showing it. */
 export const SUSPICION = {
   none: 0,
   command: 1,

@@ -1,4 +1,4 @@
-// Whether today's file times can be believed. A copy may have reset them, and a wrong folder has the wrong ones.
+// Checks whether today's mtimes can be trusted. Copying may have reset them, and a wrong folder has the wrong ones.
 import type { Session } from '../model/session';
 import { changesContent } from './steps';
 import { Sweeps } from './sweeps';
@@ -6,17 +6,17 @@ import type { Timeline } from './timeline';
 import type { Today } from './today';
 
 /** With fewer files than this, all of them may well have changed since the session. */
-const FILES_TO_TELL = 5;
+const MIN_FILES_FOR_COPY = 5;
 
-/** Turns the use of file times off where they say nothing. That needs no warning if git can do their work. */
+/** Turns the use of mtimes off if they are unreliable. A fresh copy needs no warning if git has its files. */
 export function checkFileTimes(line: Timeline, session: Session): void {
   const { today } = line;
   if (!today) return;
   const sweeps = Sweeps.over(line);
-  const fault = line.isOtherCheckout ? undefined : olderThanLog(sweeps, today, session);
-  const isCopy = !line.isOtherCheckout && !fault && isFreshCopy(sweeps, today, session);
-  line.timesHold = !line.isOtherCheckout && !fault && !isCopy;
-  if (fault) line.warnings.push(`${fault}, so file times are not used.`);
+  const error = line.isOtherCheckout ? undefined : findMtimeBeforeChange(sweeps, today, session);
+  const isCopy = !line.isOtherCheckout && !error && isFreshCopy(sweeps, today, session);
+  line.timesHold = !line.isOtherCheckout && !error && !isCopy;
+  if (error) line.warnings.push(`${error}, so file times are not used.`);
   else if (isCopy && !line.history) {
     line.warnings.push(
       'Every file of the project is newer than the session, as in a fresh copy, and git has none of them. ' +
@@ -25,7 +25,7 @@ export function checkFileTimes(line: Timeline, session: Session): void {
   }
 }
 
-function olderThanLog(sweeps: Sweeps, today: Today, session: Session): string | undefined {
+function findMtimeBeforeChange(sweeps: Sweeps, today: Today, session: Session): string | undefined {
   const { line } = sweeps.tracks;
   for (const path of line.stepsAt.keys()) {
     if (today.seen(path) === undefined || !line.places.isFile(path)) continue;
@@ -51,5 +51,5 @@ function isFreshCopy(sweeps: Sweeps, today: Today, session: Session): boolean {
     const body = today.body(path);
     return known?.state === 'file' && body !== undefined && known.body?.equals(body) === true;
   };
-  return files.length >= FILES_TO_TELL || files.some(unchanged);
+  return files.length >= MIN_FILES_FOR_COPY || files.some(unchanged);
 }

@@ -1,4 +1,4 @@
-// Everything that replay knows, in one order. It is filled, then closed, and only read after that.
+// All the evidence about one folder, in time order. `close` gives each item its position (`seq`) once all are added.
 import type { History } from './git/history';
 import type { Places } from './places';
 import { Doubts, Spans, SpansByPath } from './reach';
@@ -15,7 +15,7 @@ import {
 } from './steps';
 import type { Today } from './today';
 
-/** Less than any step between two logged moments. */
+/** Shorter than the time between any two logged moments, in milliseconds. */
 export const INSTANT = 2 ** -11;
 /** After everything in the log, and before today. */
 export const LOG_END = Number.MAX_VALUE;
@@ -28,7 +28,7 @@ export interface Moment {
   time: number;
   /** Before `time` where the log does not say exactly when the request was sent. */
   earliest: number;
-  /** The place of the first step after it. */
+  /** The position of the first step after it. */
   seq: number;
   /** When the agent's turn ended, after which a person may have edited. */
   nextPause: number;
@@ -36,7 +36,7 @@ export interface Moment {
   turnEnd: number;
 }
 
-/** A moment that is no cut. */
+/** A moment that is not a cut, so that no file is verified at it. */
 export function unprovedAt(time: number, seq: number): Moment {
   return { request: 0, time, earliest: time, seq, nextPause: time, turnEnd: time };
 }
@@ -50,9 +50,9 @@ export class Timeline {
   /** The listings that the agent saved for a request. */
   readonly snapshots = new Map<number, Listing>();
   readonly doubts = new Doubts();
-  /** When something was under way whose effects cannot be read. */
+  /** When something opaque was running: a program or tool whose effects on files cannot be parsed. */
   readonly barriers = new Spans<Cause>();
-  /** When a file may have been put in place with an old time: at certain paths, and anywhere. */
+  /** When a file may have been put in place with an old mtime, as by `mv` or `tar`: at known paths, and anywhere. */
   readonly keepers = new SpansByPath<Cause>();
   readonly blindKeepers = new Spans<Cause>();
   /** The pauses between the session's turns. */
@@ -60,31 +60,31 @@ export class Timeline {
   readonly warnings: string[] = [];
   todayListing?: Listing;
   history?: History;
-  /** Whether today's file times can be compared with the log's. */
+  /** Whether today's mtimes can be compared with the log's times. */
   timesHold = true;
   /** The project is another checkout than the one in which the session worked, so its files say nothing of that one. */
   isOtherCheckout = false;
   /** When the agent's last turn ended. */
   sessionEnd = Infinity;
 
-  /** The time of each place in the order. */
+  /** The time of each position. */
   private times: number[] = [];
-  private items: { time: number; item: Placed; file?: (placed: never) => void }[] = [];
-  private readonly fileStep = (step: Step): void => this.file(step);
+  private items: { time: number; item: Placed; onOrdered?: (placed: never) => void }[] = [];
+  private readonly onStepOrdered = (step: Step): void => this.file(step);
 
   constructor(
     readonly places: Places,
     readonly today?: Today,
   ) {}
 
-  /** Items with one time stay in the order in which they were placed. */
+  /** Items with the same time keep the order in which they were added. `onOrdered` is called by `close`. */
   place<Item extends { cause: Cause }>(
     time: number,
     item: Item,
-    file?: (placed: Item & Placed) => void,
+    onOrdered?: (placed: Item & Placed) => void,
   ): Item & Placed {
     const placed = Object.assign(item, { seq: -1 });
-    this.items.push({ time, item: placed, file });
+    this.items.push({ time, item: placed, onOrdered });
     return placed;
   }
 
@@ -93,7 +93,7 @@ export class Timeline {
   }
 
   add(time: number, step: Step): Step {
-    this.items.push({ time, item: step, file: this.fileStep });
+    this.items.push({ time, item: step, onOrdered: this.onStepOrdered });
     return step;
   }
 
@@ -109,13 +109,13 @@ export class Timeline {
     this.place(time, { cause, level }, (doubt) => targets.forEach((target) => this.doubts.add(target, doubt)));
   }
 
-  /** Something that may have changed any file. `times` are where it stands in the order. */
+  /** Adds something that may have changed any file, with a doubt at each of `times`. */
   barrier(times: number[], cause: Cause, level: number = SUSPICION.command): void {
     this.barriers.add(cause);
     for (const time of times) this.doubt(time, cause, level);
   }
 
-  /** Without a target, it may have reached any file. */
+  /** Without a target, it may have affected any file. */
   keeper(cause: Cause, target: Target | undefined): void {
     if (!target || ('path' in target && target.path === '')) this.blindKeepers.add(cause);
     else this.keepers.add(target, cause);
@@ -126,19 +126,20 @@ export class Timeline {
   }
 
   close(): void {
-    this.items.sort((a, b) => (a.time < b.time ? -1 : a.time > b.time ? 1 : 0));
+    // Two infinite times differ by NaN, which `sort` takes as equal.
+    this.items.sort((a, b) => a.time - b.time);
     this.items.forEach(({ item }, seq) => (item.seq = seq));
-    for (const { item, file } of this.items) file?.(item as never);
+    for (const { item, onOrdered } of this.items) onOrdered?.(item as never);
     this.times = this.items.map(({ time }) => time);
     this.items = [];
   }
 
-  /** The place of the first item at or after a time. */
+  /** The position of the first item at or after a time. */
   seqAt(time: number): number {
     return countBelow(this.times, time);
   }
 
-  /** Files a step that has its place, under each path that it names. */
+  /** Indexes a step that already has its position, under each path that it names. */
   file(step: Step): void {
     if (step.kind === 'mkdir' || step.kind === 'delete' || (step.kind === 'transfer' && step.move))
       this.folderSteps.push(step);

@@ -1,9 +1,10 @@
-// The project as it is today, and what its file times say.
+// The project folder as it is today, and what its file times say.
 import type { Span } from '../model/events';
 import { foldersAbove, parentOf } from '../model/paths';
 import type { Folder } from '../platform/folder';
 import type { FileTimes } from '../platform/scan';
 import { Body } from './body';
+import { getOrCompute } from './maps';
 import { ABSENT, PRESENT, type Seen } from './steps';
 
 /** File systems take their time from a coarse clock, which lags the one that a log uses. */
@@ -21,14 +22,14 @@ export interface ProjectCopy extends Folder {
 }
 
 /** Some archives and file systems keep whole seconds only. */
-function spanOf(time: number): Span {
+function toTimeSpan(time: number): Span {
   return { start: time, end: time + CLOCK_LAG_MS + (time % 1000 === 0 ? 1000 : 0) };
 }
 
 export class Today {
   private readonly hidden: Set<string>;
-  private twins?: Set<string>;
-  private readonly settled = new Map<string, number>();
+  private duplicates?: Set<string>;
+  private readonly folderChanges = new Map<string, number>();
 
   constructor(readonly copy: ProjectCopy) {
     this.hidden = new Set([...copy.unreadable, ...copy.leftOut]);
@@ -49,13 +50,13 @@ export class Today {
   /** When a file's bytes, or a folder's list of names, last changed. */
   modified(path: string): Span | undefined {
     const times = this.copy.times.get(path);
-    return times && spanOf(times.mtime);
+    return times && toTimeSpan(times.mtime);
   }
 
-  /** When anything about the file last changed, its place included. Unlike the other time, it cannot be set back. */
+  /** When anything about the file last changed, its path included. Unlike the mtime, it cannot be set back. */
   touched(path: string): Span | undefined {
     const times = this.copy.original ? this.copy.times.get(path) : undefined;
-    return times && spanOf(times.ctime);
+    return times && toTimeSpan(times.ctime);
   }
 
   /** When the nearest folder above a path last gained or lost a name. */
@@ -66,33 +67,27 @@ export class Today {
 
   /** The latest time at which a folder, or one above it, may have gained or lost a name. */
   foldersSettled(folder: string): number {
-    let time = this.settled.get(folder);
-    if (time === undefined) {
+    return getOrCompute(this.folderChanges, folder, () => {
       const above = foldersAbove(folder)[0];
-      time = Math.max(this.modified(folder)?.end ?? Infinity, above === undefined ? 0 : this.foldersSettled(above));
-      this.settled.set(folder, time);
-    }
-    return time;
+      return Math.max(this.modified(folder)?.end ?? Infinity, above === undefined ? 0 : this.foldersSettled(above));
+    });
   }
 
   /** Whether another file has the same bytes and time, so that one of the two may be a copy. */
   hasTwin(path: string): boolean {
     const { entries, times } = this.copy;
-    this.twins ??= new Set(
-      sharing([...entries.keys()], (name) => `${this.body(name)?.content.size} ${times.get(name)?.mtime}`)
-        .flatMap((names) => sharing(names, (name) => this.body(name)?.oid ?? name))
+    this.duplicates ??= new Set(
+      findDuplicates([...entries.keys()], (name) => `${this.body(name)?.content.size} ${times.get(name)?.mtime}`)
+        .flatMap((names) => findDuplicates(names, (name) => this.body(name)?.oid ?? name))
         .flat(),
     );
-    return this.twins.has(path);
+    return this.duplicates.has(path);
   }
 }
 
-/** The groups of two or more names that have one key. */
-function sharing(names: string[], keyOf: (name: string) => string): string[][] {
+/** The groups of two or more names that have the same key. */
+function findDuplicates(names: string[], toKey: (name: string) => string): string[][] {
   const groups = new Map<string, string[]>();
-  for (const name of names) {
-    const key = keyOf(name);
-    if (!groups.get(key)?.push(name)) groups.set(key, [name]);
-  }
+  for (const name of names) getOrCompute(groups, toKey(name), () => []).push(name);
   return [...groups.values()].filter((group) => group.length > 1);
 }

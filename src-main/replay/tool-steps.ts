@@ -1,4 +1,4 @@
-// Steps for what the agent's file tools saw and did. Their text is not touched until a cut needs it.
+// Adds steps for what the agent's file tools read and changed. Their text is not loaded until a cut needs it.
 import type { Barrier, Change, Edit, Observation } from '../model/events';
 import { fileOf } from '../platform/folder';
 import { Body } from './body';
@@ -28,7 +28,7 @@ export function editAction(edit: () => Edit): Action {
   return { kind: 'edit', apply: by(applyEdit), undo: by(undoEdit) };
 }
 
-/** The file that a path stands for. A change through a link lands elsewhere, and only probably where we think. */
+/** Resolves links and indexes the result. Where a change through a link lands is uncertain, so it adds a barrier. */
 export function fileBehind(line: Timeline, path: string, cause: Cause, changes: boolean): string {
   const real = line.places.throughLinks(path);
   if (real !== path && changes) line.barriers.add(cause);
@@ -37,7 +37,7 @@ export function fileBehind(line: Timeline, path: string, cause: Cause, changes: 
 }
 
 /** A class with no closures, since a long session has hundreds of thousands of these. */
-class Observed {
+class ObservationStep {
   readonly kind = 'see';
   seq = -1;
 
@@ -61,7 +61,7 @@ class Observed {
     const { line, path, throughLink } = this;
     const { seen, end, copiedAt } = this.event;
     if (seen.form !== 'bytes') return seen;
-    // The agent reuses an older copy while the file's time has not moved, which a file that keeps its time gets past.
+    // The agent reuses an older copy while the mtime is unchanged, so it misses a replacement that kept the mtime.
     if (copiedAt !== undefined && line.keepers.during(path, copiedAt, end)) return PRESENT;
     const mayBeStale = copiedAt !== undefined && line.blindKeepers.during(copiedAt, end);
     // A path that is a link at one time may have been a file of its own at this one.
@@ -73,7 +73,7 @@ export function addObservation(line: Timeline, event: Observation, cause: Cause)
   const name = line.places.nameFor(event.path);
   const path = fileBehind(line, name, cause, false);
   const time = event.source === 'snapshot' || event.end === Infinity ? event.start : event.end;
-  line.add(time, new Observed(line, event, cause, path, path !== name));
+  line.add(time, new ObservationStep(line, event, cause, path, path !== name));
 }
 
 export function addChange(line: Timeline, event: Change, cause: Cause): void {
@@ -88,13 +88,10 @@ export function addChange(line: Timeline, event: Change, cause: Cause): void {
       };
       return void line.step(time, cause, path, { kind: 'write', make, probablyNew: event.probablyNew });
     }
-    case 'edit':
-      return void line.step(
-        time,
-        cause,
-        path,
-        editAction(() => event.edit),
-      );
+    case 'edit': {
+      const action = editAction(() => event.edit);
+      return void line.step(time, cause, path, action);
+    }
     case 'delete':
       line.places.addFile(path);
       return void line.step(time, cause, path, { kind: 'delete' });

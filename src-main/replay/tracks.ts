@@ -1,13 +1,14 @@
-// The steps and listings that concern one file.
+// Finds the steps and listings that concern one file.
 import type { Span } from '../model/events';
 import { foldersAbove } from '../model/paths';
 import { isConclusive, isWhole } from './belief';
+import { getOrCompute } from './maps';
 import { Spans } from './reach';
 import { changesContent, countBefore, type Listing, type Seen, type Step } from './steps';
 import type { Timeline } from './timeline';
 
 /** How many listings in a row may say nothing of a path before the rest are taken to be silent too. */
-const LISTINGS_ASKED = 6;
+const MAX_SILENT_LISTINGS = 6;
 const NO_STEPS: Step[] = [];
 
 export interface Listed {
@@ -15,7 +16,7 @@ export interface Listed {
   seen: Seen;
 }
 
-const reachesBelow = (step: Step): boolean =>
+const affectsChildren = (step: Step): boolean =>
   step.kind === 'see' ? step.seen().form === 'absent' : !['write', 'edit', 'link', 'chmod'].includes(step.kind);
 
 export class Tracks {
@@ -31,7 +32,7 @@ export class Tracks {
     let steps = this.steps.get(path);
     if (!steps) {
       const above = foldersAbove(path).flatMap((folder) =>
-        folder === '' && path.startsWith('/') ? [] : this.passedDown(folder),
+        folder === '' && path.startsWith('/') ? [] : this.inheritedSteps(folder),
       );
       const own = this.line.stepsAt.get(path) ?? NO_STEPS;
       steps = above.length > 0 ? [...new Set([...own, ...above])].sort((a, b) => a.seq - b.seq) : own;
@@ -40,7 +41,7 @@ export class Tracks {
     return steps;
   }
 
-  /** The same without sightings, which far outnumber the rest. */
+  /** The same without observations, which far outnumber the other steps. */
   actionsOn(path: string): Step[] {
     const steps = this.stepsOf(path);
     if (steps.length === 0) return steps;
@@ -49,7 +50,7 @@ export class Tracks {
     return actions;
   }
 
-  /** A logged change of the file that was under way at some time strictly between `from` and `to`. */
+  /** A logged change of the file that was in progress at some time strictly between `from` and `to`. */
   changeDuring(path: string, from: number, to: number, except?: Step): Step | undefined {
     const steps = this.stepsOf(path);
     if (steps.length === 0) return undefined;
@@ -67,30 +68,25 @@ export class Tracks {
     return spans.during(from, to)?.step;
   }
 
-  /** What the listings between two places say of a file, from the latest back to the first that shows it whole. */
+  /** What the listings between two positions say of a file, from the latest back to the first that shows it whole. */
   listedBefore(path: string, seq: number, after: number): Listed[] {
-    return this.ask(path, countBefore(this.line.listings, seq) - 1, -1, after);
+    return this.queryListings(path, countBefore(this.line.listings, seq) - 1, -1, after);
   }
 
   /** The same from the earliest on. Today's folder comes last, unless an exact listing makes it needless. */
   listedAfter(path: string, seq: number, before: number): Listed[] {
     const { listings, todayListing: today } = this.line;
-    const found = this.ask(path, countBefore(listings, seq), 1, before);
+    const found = this.queryListings(path, countBefore(listings, seq), 1, before);
     const last = found.at(-1);
-    if (
-      !today ||
-      today.seq < seq ||
-      today.seq >= before ||
-      (last && (isConclusive(last.seen) || last.listing.seq >= today.seq))
-    )
-      return found;
+    if (!today || today.seq < seq || today.seq >= before) return found;
+    if (last && (isConclusive(last.seen) || last.listing.seq >= today.seq)) return found;
     const seen = today.seen(path);
     return seen ? [...found, { listing: today, seen }] : found;
   }
 
-  private ask(path: string, index: number, direction: 1 | -1, limit: number): Listed[] {
+  private queryListings(path: string, index: number, direction: 1 | -1, limit: number): Listed[] {
     const found: Listed[] = [];
-    for (let asked = 0; asked < LISTINGS_ASKED; asked++) {
+    for (let asked = 0; asked < MAX_SILENT_LISTINGS; asked++) {
       const listing = this.line.listings[index + asked * direction];
       if (!listing || (limit - listing.seq) * direction <= 0) break;
       const seen = listing.seen(path);
@@ -100,9 +96,11 @@ export class Tracks {
     return found;
   }
 
-  private passedDown(folder: string): Step[] {
-    const steps = this.inherited.get(folder) ?? this.line.stepsAt.get(folder)?.filter(reachesBelow) ?? NO_STEPS;
-    this.inherited.set(folder, steps);
-    return steps;
+  private inheritedSteps(folder: string): Step[] {
+    return getOrCompute(
+      this.inherited,
+      folder,
+      () => this.line.stepsAt.get(folder)?.filter(affectsChildren) ?? NO_STEPS,
+    );
   }
 }

@@ -1,4 +1,4 @@
-// What is known of a file besides its bytes, and which folders stood empty.
+// Resolves what is not file content: who wrote a file, whether it is needed or executable, and which folders are empty.
 import { foldersAbove, isWorkspacePath, parentOf } from '../model/paths';
 import type { WorkspaceFile } from '../model/workspace';
 import { type Guess, type Inquiry, isChangedAfterCut } from './guess';
@@ -8,7 +8,7 @@ import type { Moment, Timeline } from './timeline';
 import type { ReplayedFile } from './workspace';
 
 /** The path that a transfer brought this file from, if it brought it here. */
-function sourceOf(step: Step, path: string): string | undefined {
+function transferSource(step: Step, path: string): string | undefined {
   const rest = step.kind === 'transfer' ? restBelow(step.to, path) : undefined;
   return rest === undefined ? undefined : joinRest(step.path, rest);
 }
@@ -18,7 +18,7 @@ export function writtenIn(sweeps: Sweeps, path: string, seq: number): number | u
   const steps = sweeps.tracks.actionsOn(path);
   for (let at = countBefore(steps, seq) - 1; at >= 0; at--) {
     const step = steps[at] as Step;
-    const source = sourceOf(step, path);
+    const source = transferSource(step, path);
     if (step.kind === 'delete') return undefined;
     if (step.kind === 'transfer' && step.move)
       return source === undefined ? undefined : writtenIn(sweeps, source, step.seq);
@@ -52,7 +52,7 @@ export function isExecutable(line: Timeline, sweeps: Sweeps, path: string, seq: 
     const step = steps[at] as Step;
     if (step.kind === 'chmod') return step.executable;
     if (step.kind === 'delete') break;
-    const source = sourceOf(step, path);
+    const source = transferSource(step, path);
     if (source !== undefined && line.places.isFile(source)) return isExecutable(line, sweeps, source, step.seq);
   }
   for (let at = split; at < steps.length; at++) {

@@ -1,4 +1,4 @@
-// The folder in which each request was worked. A session may move on to a git worktree, or to another project.
+// Finds the folder in which each request was worked. A session may move on to a git worktree, or to another project.
 import type { Command, SessionEvent } from '../model/events';
 import { parentOf, relativeToRoot, resolveRecorded } from '../model/paths';
 import type { Session } from '../model/session';
@@ -23,11 +23,11 @@ export interface WorkFolder {
   isWorktree: boolean;
   /** The worktrees inside it, which are no part of it. */
   nested: string[];
-  /** From this time on `root` led nowhere, so the agent’s snapshots miss files that were only moved with it. */
+  /** When `root` stopped existing. The agent's later snapshots report files as absent that were only moved with it. */
   vanishedAt?: number;
 }
 
-const holds = (folder: string, path: string): boolean => relativeToRoot(folder, path) !== undefined;
+const containsPath = (folder: string, path: string): boolean => relativeToRoot(folder, path) !== undefined;
 
 function worktreeAddedBy(command: Command): string[] {
   return readCommand(command).effects.flatMap((git) => {
@@ -52,31 +52,32 @@ class Checkouts {
     const used = new Set([...requests.flatMap(({ folder }) => folder ?? []), ...events.flatMap(pathsChangedBy)]);
     const known = [...worktrees, ...registered, ...added];
     const usual = [...used].flatMap((path) =>
-      known.some((folder) => holds(folder, path)) ? [] : (NESTED_WORKTREE.exec(path)?.[0] ?? []),
+      known.some((folder) => containsPath(folder, path)) ? [] : (NESTED_WORKTREE.exec(path)?.[0] ?? []),
     );
     this.worktrees = [...new Set([...known, ...usual])]
-      .filter((folder) => !holds(folder, root))
+      .filter((folder) => !containsPath(folder, root))
       .sort((a, b) => b.length - a.length);
     this.others = [root];
   }
 
-  around(path: string): string | undefined {
-    return [...this.worktrees, ...this.others].find((folder) => holds(folder, path));
+  findContaining(path: string): string | undefined {
+    return [...this.worktrees, ...this.others].find((folder) => containsPath(folder, path));
   }
 
   /** The checkout that holds a working folder, which is a new one if none does. */
   enter(folder: string | undefined): string | undefined {
     if (folder === undefined) return undefined;
-    if (this.around(folder) === undefined && !HOME_OR_ABOVE.test(folder)) this.others.push(folder);
-    return this.around(folder);
+    if (this.findContaining(folder) === undefined && !HOME_OR_ABOVE.test(folder)) this.others.push(folder);
+    return this.findContaining(folder);
   }
 
   /** The checkout that most of the paths lie in. `usual` wins a tie, and over any folder that merely lies above it. */
-  busiest(paths: string[], usual: string): string | undefined {
+  findMostUsed(paths: string[], usual: string): string | undefined {
     const counts = new Map([[usual, 0]]);
     for (const path of paths) {
-      const folder = this.around(path);
-      const counted = folder !== undefined && !this.worktrees.includes(folder) && holds(usual, path) ? usual : folder;
+      const folder = this.findContaining(path);
+      const counted =
+        folder !== undefined && !this.worktrees.includes(folder) && containsPath(usual, path) ? usual : folder;
       if (counted !== undefined) counts.set(counted, (counts.get(counted) ?? 0) + 1);
     }
     const [[folder, most] = [usual, 0]] = [...counts].sort(([, a], [, b]) => b - a);
@@ -84,27 +85,27 @@ class Checkouts {
   }
 
   /** Changes count first. Without any, the agent worked where it read files and ran commands. */
-  workedIn(events: SessionEvent[], asked: string): string {
+  findWorkFolder(events: SessionEvent[], asked: string): string {
     const edited = events.flatMap(pathsChangedBy);
-    const strays = edited.length > 0 && edited.every((path) => this.around(path) === undefined);
-    if (this.worktrees.length + this.others.length === 1 && !strays) return asked;
+    const editsOutside = edited.length > 0 && edited.every((path) => this.findContaining(path) === undefined);
+    if (this.worktrees.length + this.others.length === 1 && !editsOutside) return asked;
 
     const effects = events.flatMap((event) => (event.kind === 'command' ? readCommand(event).effects : []));
     const gitFolders = effects.flatMap((git) => (git.kind === 'git' && isLiteral(git.cwd) ? git : []));
     // A folder outside is another checkout if the agent edited there and used a repository that it found there.
     const isNew = gitFolders.some(({ verb }) => verb === 'init' || verb === 'clone');
-    for (const { cwd } of strays && !isNew ? gitFolders.sort((a, b) => a.cwd.length - b.cwd.length) : [])
-      if (edited.some((path) => holds(cwd, path))) this.enter(cwd);
+    for (const { cwd } of editsOutside && !isNew ? gitFolders.sort((a, b) => a.cwd.length - b.cwd.length) : [])
+      if (edited.some((path) => containsPath(cwd, path))) this.enter(cwd);
 
     const changed = [...edited, ...effects.flatMap((effect) => touchedBy(effect).changed.filter(isLiteral))];
     const read = events.flatMap((event) => (event.kind === 'observation' && event.source === 'read' ? event.path : []));
     const ranIn = effects.flatMap((run) => (run.kind === 'run' && run.argv[0] !== 'git' ? run.cwd : []));
-    return this.busiest(changed, asked) ?? this.busiest([...read, ...ranIn], asked) ?? asked;
+    return this.findMostUsed(changed, asked) ?? this.findMostUsed([...read, ...ranIn], asked) ?? asked;
   }
 }
 
 /** Git lets only one worktree be on a branch, so a feature branch that goes on in another folder shows a renaming. */
-function formerName({ events }: Session, folder: string, others: string[]): string | undefined {
+function findFormerName({ events }: Session, folder: string, others: string[]): string | undefined {
   const heads = events.filter((event) => event.kind === 'head');
   const first = heads.find((head) => head.folder === folder);
   const before = first && heads.findLast((head) => head.start < first.start && others.includes(head.folder ?? ''));
@@ -114,9 +115,9 @@ function formerName({ events }: Session, folder: string, others: string[]): stri
 }
 
 /** The time from which the agent’s snapshots, which had files in a folder, lack every one of them for good. */
-function vanishingOf({ events }: Session, folder: string): number | undefined {
+function findVanishTime({ events }: Session, folder: string): number | undefined {
   const saved = events.flatMap((event) =>
-    event.kind === 'observation' && event.source === 'snapshot' && holds(folder, event.path) ? event : [],
+    event.kind === 'observation' && event.source === 'snapshot' && containsPath(folder, event.path) ? event : [],
   );
   const there = saved.filter(({ seen }) => seen.form !== 'absent');
   const lastThere = there.at(-1)?.start ?? Infinity;
@@ -144,16 +145,16 @@ export function findWorkFolders(session: Session, registered: string[]): WorkFol
   let asked = root;
   const worked = starts.map(({ folder }, turn) => {
     asked = checkouts.enter(folder) ?? asked;
-    return checkouts.workedIn(turns[turn] ?? [], asked);
+    return checkouts.findWorkFolder(turns[turn] ?? [], asked);
   });
 
   const folderAt = (name: string): WorkFolder => ({
     root: name,
     aliases: [],
     isWorktree: checkouts.worktrees.includes(name),
-    nested: checkouts.worktrees.filter((other) => other !== name && holds(name, other)),
+    nested: checkouts.worktrees.filter((other) => other !== name && containsPath(name, other)),
     vanishedAt: worked.slice(worked.indexOf(name) + 1).some((other) => other !== name)
-      ? vanishingOf(session, name)
+      ? findVanishTime(session, name)
       : undefined,
   });
   const first = folderAt(root);
@@ -166,7 +167,7 @@ export function findWorkFolders(session: Session, registered: string[]): WorkFol
     const moved = isBeside && (left.vanishedAt ?? Infinity) <= (times[turn] ?? 0) + INSTANT ? left : undefined;
     const renamed = checkouts.worktrees.includes(name)
       ? undefined
-      : (moved ?? byName.get(formerName(session, name, [...byName.keys()]) ?? ''));
+      : (moved ?? byName.get(findFormerName(session, name, [...byName.keys()]) ?? ''));
     renamed?.aliases.push(name);
     byName.set(name, renamed ?? folderAt(name));
   }
@@ -179,6 +180,9 @@ export function findWorkFolders(session: Session, registered: string[]): WorkFol
 /** Whether a snapshot misses a file only because it looked for it under a folder name that no longer held. */
 export function isMissedByName({ root, vanishedAt = Infinity }: WorkFolder, event: SessionEvent): boolean {
   return (
-    event.start >= vanishedAt && event.kind === 'observation' && event.source === 'snapshot' && holds(root, event.path)
+    event.start >= vanishedAt &&
+    event.kind === 'observation' &&
+    event.source === 'snapshot' &&
+    containsPath(root, event.path)
   );
 }

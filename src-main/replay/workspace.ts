@@ -1,4 +1,4 @@
-// What replay gives for one moment. Words and bytes are made on demand, since most are never asked for.
+// Replay's result for one moment. Explanations and content are computed lazily, since most are never asked for.
 import type { Base, WorkspaceFile } from '../model/workspace';
 import type { Folder, FolderEntry } from '../platform/folder';
 

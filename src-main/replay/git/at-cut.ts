@@ -1,4 +1,4 @@
-// What git has to say about the files at one moment.
+// Answers questions about files from git, for one moment.
 import type { FolderEntry } from '../../platform/folder';
 import type { Commit, TreeChanges } from '../../platform/git/objects';
 import { countBefore, type Listing } from '../steps';
@@ -9,9 +9,9 @@ import type { LaterVersion } from './later-commits';
 import type { Grounds } from './trail';
 
 export class GitAtCut {
-  /** The place just after the first commit that follows the cut, or -1. That commit may hold work from before it. */
+  /** The position just after the first commit that follows the cut, or -1. That commit may hold work from before it. */
   readonly nextCommitSeq: number;
-  /** The first `git status` of the turn, if nothing unread ran before it and HEAD is certain. */
+  /** The first `git status` of the turn, if nothing opaque ran before it and HEAD is certain. */
   readonly status?: Listing;
   private readonly grounds: Grounds;
   private rivals?: [Commit, TreeChanges][];
@@ -43,6 +43,7 @@ export class GitAtCut {
     return this.history.rules.covers(path) || this.history.later.isTrackedToday(path);
   }
 
+  /** Whether git may convert the file's line endings or keywords. */
   converts(path: string): boolean {
     return this.history.repository.autocrlf !== undefined || this.history.rules.converted.matches(path);
   }

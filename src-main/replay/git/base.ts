@@ -1,4 +1,4 @@
-// The base commit of a cut, with its grounds and with what an author has to know about it.
+// The base commit of a cut, with the evidence for it and the warnings that the author has to see.
 import { type Base, type CommitSummary, describeCommit } from '../../model/workspace';
 import { listSome } from '../../model/words';
 import type { Commit } from '../../platform/git/objects';
@@ -16,7 +16,7 @@ export function baseAt(history: History, { seq, time }: Moment, warnings: string
   return { ...summarize(commit), branch, chosenBy, evidence, alternatives: alternatives.map(summarize), warnings };
 }
 
-function whyNoBase({ repository }: History, { gone }: Grounds, timesHold: boolean): string {
+function explainMissingBase({ repository }: History, { gone }: Grounds, timesHold: boolean): string {
   const lacks =
     gone?.id === undefined ? 'has no commit from before the cut' : `lacks ${gone.id}, which was checked out`;
   if (repository.shallow.length > 0)
@@ -31,10 +31,10 @@ export function baseWarnings(history: History, moment: Moment, timesHold: boolea
   const commit = history.commitAt(seq);
   const grounds = history.trail.groundsAt(time);
   if (!commit) {
-    // The repository was made later, so there is nothing to miss.
+    // The repository was created later, so nothing is missing.
     if (grounds.chosenBy === 'reflog' || history.created || history.isUnborn(seq, time)) return [];
     return [
-      `${whyNoBase(history, grounds, timesHold)}. The workspace has no .git, and only the files that other evidence shows.`,
+      `${explainMissingBase(history, grounds, timesHold)}. The workspace has no .git, and only the files that other evidence shows.`,
     ];
   }
 

@@ -1,4 +1,4 @@
-// The calls of git in a log, and what their arguments say.
+// The git commands in a log, and the parsing of their arguments.
 import { type Effect, type GitCall, isLiteral } from '../shell/effects';
 import type { Cause } from '../steps';
 
@@ -13,11 +13,11 @@ export interface GitInProject {
   /** Relative to the project. */
   cwd: string;
   cause: Cause;
-  /** Where it stands in the order. */
+  /** Its time on the timeline. */
   time: number;
 }
 
-/** Of `git commit`: every tracked file. */
+/** `git commit -a`, which commits every tracked file. */
 export const TAKES_ALL = /^-[a-z]*a[a-z]*$|^--all$/;
 const MESSAGE_OPTION = /^-[a-z]*m$|^--message$/;
 const TAKES_VALUE = /^-[a-z]*[mF]$|^-[sbBcC]$|^--(message|source|file|author|date|trailer|fixup|squash|orphan)$/;

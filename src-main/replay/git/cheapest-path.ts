@@ -13,7 +13,7 @@ export interface Stage {
 export interface CheapestPath {
   /** The state at each stage. Among equals, the earlier state of the list wins. */
   states: number[];
-  /** For each state, how much dearer the cheapest path is that has it at this stage. */
+  /** For each state, how much more the cheapest path costs that has it at this stage. */
   regrets(stage: number): number[];
 }
 

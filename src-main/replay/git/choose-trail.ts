@@ -1,4 +1,4 @@
-// The reflog is believed where it covers the session and is this checkout's. Otherwise HEAD is inferred.
+// Chooses the source of HEAD's history: the reflog if it covers the session and is this checkout's, or else inference.
 import type { Commit, ObjectReader } from '../../platform/git/objects';
 import type { Repository } from '../../platform/git/refs';
 import { INSTANT } from '../timeline';
@@ -7,7 +7,7 @@ import { InferredTrail, type LogClues } from './inferred-trail';
 import { type Clock, entriesDuring, ReflogTrail } from './reflog';
 import type { HeadTrail, Move } from './trail';
 
-/** The rest of the evidence outweighs the reflog of a copy by this much: two files, or one commit of the session's work. */
+/** The margin by which other evidence overrides a copy's reflog: two files, or one commit of the session's work. */
 const OUTWEIGHS_REFLOG = 6;
 
 export interface TrailSources {
@@ -35,7 +35,7 @@ export function chooseTrail(sources: TrailSources): { trail: HeadTrail; isOtherC
   return { trail: isOtherCheckout ? inferred : reflog, isOtherCheckout };
 }
 
-/** The trail with the author's choice of commit at one time. The session's later commits are made anew on top of it. */
+/** HEAD's history with the author's choice of commit at one time. The session's later commits are recreated on top. */
 export function overrule(trail: HeadTrail, commit: Commit, time: number): HeadTrail {
   const earlier = trail.moves.filter((move) => move.time < time);
   const found = earlier.at(-1);

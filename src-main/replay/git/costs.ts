@@ -1,13 +1,14 @@
-// What it costs to assume that a commit was checked out in a period. The unit is arbitrary: only the order of the
-// figures here and of the weights in `periods.ts` matters.
+// The cost model for inferring HEAD: what it costs to assume that a commit was checked out in a period. The unit is
+// arbitrary: only the relative size of these figures and of the weights in `periods.ts` matters.
 import type { Commit } from '../../platform/git/objects';
+import { getOrCompute } from '../maps';
 import { countBelow } from '../steps';
 import type { Stage } from './cheapest-path';
 import type { VersionClue } from './file-clues';
 import type { CommitGraph } from './graph';
 import { isRewritten } from './own-commits';
 import type { Period } from './periods';
-import type { CommitFiles } from './trees';
+import type { CommitFiles, TreeEntry } from './trees';
 
 const COSTS = {
   /** For each file that the commit has in another version than the agent saw, and for all of them in one period. */
@@ -21,7 +22,7 @@ const COSTS = {
   loggedMove: 0.25,
   moveByHand: 3,
   unseenMove: 6,
-  /** For a move to a commit that was only just made, and for not following one's own new commit. */
+  /** For a move to a commit that was only just made, and for not moving on to the user's own new commit. */
   moveToNew: 0.5,
   ignoringOwnCommit: 1.5,
   /** For having no commit at all, although the branch had some. */
@@ -31,26 +32,24 @@ const COSTS = {
 /** A commit, or undefined for none. */
 export type State = Commit | undefined;
 
-/** A sighting, with the states that it fits. */
+/** An observation of a file, with whether each state matches it. */
 export interface Tested {
   clue: VersionClue;
   fitting: boolean[];
 }
 
-/** Leaves out the sightings that tell no two commits apart. */
+/** Tests each clue against each state, and leaves out the clues that distinguish no two commits. */
 export function testVersions(states: State[], files: CommitFiles, clues: VersionClue[]): Tested[] {
-  const versionsAt = new Map<string, ReturnType<CommitFiles['at']>[]>();
+  const versionsAt = new Map<string, TreeEntry[]>();
   return clues.flatMap((clue) => {
-    const versions = versionsAt.get(clue.path) ?? states.map((commit) => commit && files.at(commit, clue.path));
-    versionsAt.set(clue.path, versions);
+    const { path } = clue;
+    const versions = getOrCompute(versionsAt, path, () => states.map((commit) => commit && files.at(commit, path)));
     const distinct = [...new Set(versions)].filter((version) => version !== undefined);
     const fits = new Set<unknown>(distinct.length > 1 ? distinct.filter((version) => clue.fits(version)) : []);
     if (fits.size === 0 || fits.size === distinct.length) return [];
-    // A version whose object is missing may be the one.
-    return {
-      clue,
-      fitting: versions.map((version, at) => fits.has(version) || (version === undefined && !!states[at])),
-    };
+    // A version whose object is missing may be the matching one.
+    const fitting = versions.map((version, at) => fits.has(version) || (version === undefined && !!states[at]));
+    return { clue, fitting };
   });
 }
 
@@ -64,10 +63,7 @@ export class Costs {
     private readonly states: State[],
     private readonly since: number[],
   ) {
-    for (const commit of states.filter((state) => state !== undefined)) {
-      const parent = graph.parentOf(commit);
-      if (!this.children.get(parent)?.push(commit)) this.children.set(parent, [commit]);
-    }
+    for (const commit of states) if (commit) getOrCompute(this.children, graph.parentOf(commit), () => []).push(commit);
   }
 
   /** The commits of the logged branch, or else of the default branch, newest first. */
@@ -79,40 +75,38 @@ export class Costs {
 
   /** How many commits the line had gained since this one. Undefined if it is not on the line. */
   lag(commit: Commit, line: Commit[], time: number): number | undefined {
-    const ranks = this.ranks.get(line) ?? {
+    const ranks = getOrCompute(this.ranks, line, () => ({
       places: new Map(line.map((member, place) => [member, place])),
       ages: line.map((member) => -member.time),
-    };
-    this.ranks.set(line, ranks);
+    }));
     const place = ranks.places.get(commit);
     return place === undefined ? undefined : Math.max(0, place - countBelow(ranks.ages, -time));
   }
 
-  /** `lastChance` is when the person could last have moved HEAD, and undefined for the first period. */
+  /** The costs of one period. `lastChance` is when the user could last have moved HEAD, and undefined for the first. */
   stage(period: Period, lastChance: number | undefined, sightings: Tested[]): Stage {
     const possible = this.since.map((time) => time <= period.time);
-    const telling = sightings.filter(({ fitting }) => fitting.some((fits, at) => fits && possible[at]));
+    const relevant = sightings.filter(({ fitting }) => fitting.some((fits, at) => fits && possible[at]));
     const stage: Stage = { stay: [], enter: [], misfit: [] };
     const onLine = this.lineAt(period);
     this.states.forEach((state, at) => {
       const anchors = period.anchors.filter(({ commit }) => commit && commit !== state);
-      const wrong = telling.filter(({ fitting }) => !fitting[at]).length;
+      const wrong = relevant.filter(({ fitting }) => !fitting[at]).length;
       const misfit =
         anchors.reduce((total, { weight }) => total + weight, 0) +
         Math.min(wrong * COSTS.wrongVersion, COSTS.wrongVersions);
-      const prior = this.prior(state, period.time, onLine);
+      const prior = this.priorCost(state, period.time, onLine);
       stage.misfit.push(possible[at] ? misfit : Infinity);
-      stage.stay.push(this.stay(state, period, prior, lastChance ?? Infinity));
+      stage.stay.push(this.stayCost(state, period, prior, lastChance ?? Infinity));
       const isNew = (this.since[at] ?? 0) > (lastChance ?? Infinity);
-      stage.enter.push(
-        lastChance === undefined ? prior : state ? this.enter(period, prior, isNew, onLine.isLogged) : Infinity,
-      );
+      if (lastChance === undefined) stage.enter.push(prior);
+      else stage.enter.push(state ? this.enterCost(period, prior, isNew, onLine.isLogged) : Infinity);
     });
     return stage;
   }
 
   /** With no other evidence, the newest commit of the branch is the likeliest. */
-  private prior(state: State, time: number, { line, isLogged }: ReturnType<Costs['lineAt']>): number {
+  private priorCost(state: State, time: number, { line, isLogged }: ReturnType<Costs['lineAt']>): number {
     if (!state) return (line.at(-1)?.time ?? Infinity) <= time ? COSTS.noCommit : COSTS.stale;
     const lag = this.lag(state, line, time);
     if (lag !== undefined) return (COSTS.stale * lag) / (lag + 2);
@@ -120,7 +114,7 @@ export class Costs {
     return (isLogged ? COSTS.offLoggedBranch : COSTS.offDefaultBranch) + (superseded ? COSTS.moveToNew : 0);
   }
 
-  private enter({ opening, switched }: Period, prior: number, isNew: boolean, knowsBranch: boolean): number {
+  private enterCost({ opening, switched }: Period, prior: number, isNew: boolean, knowsBranch: boolean): number {
     if (opening === 'commit') return 0;
     if (opening === 'command' || (switched && knowsBranch)) return COSTS.loggedMove + prior;
     if (opening === 'nothing') return (isNew ? COSTS.moveByHand : COSTS.unseenMove) + prior;
@@ -128,7 +122,7 @@ export class Costs {
     return (switched ? COSTS.moveByHand / 2 : COSTS.moveByHand) + prior;
   }
 
-  private stay(state: State, period: Period, prior: number, lastChance: number): number {
+  private stayCost(state: State, period: Period, prior: number, lastChance: number): number {
     const { opening, switched, time } = period;
     if (opening === 'nothing' || opening === 'commit' || opening === 'failed') return 0;
     if (!state || (switched && this.lineAt(period).isLogged)) return prior > COSTS.stale || state ? prior : 0;

@@ -1,4 +1,4 @@
-// Opens the repositories that bear on a session. One that cannot be read costs certainty, and says so.
+// Opens the repositories that are relevant to a session. One that cannot be read gives a warning, and less certainty.
 import path from 'node:path';
 import { CutpointError } from '../../model/errors';
 import type { Head, SavedTree, SessionEvent, Span } from '../../model/events';
@@ -23,7 +23,7 @@ import { GitRules } from './rules';
 import { TreeSeries } from './trees';
 
 /** An agent leaves larger new files out of its snapshots, and may keep an old version of one that grew. */
-const SAVED_FILE_BYTES = 2 * 1024 * 1024;
+const MAX_SNAPSHOT_FILE_BYTES = 2 * 1024 * 1024;
 
 export interface GitSources {
   repository?: Repository;
@@ -33,7 +33,7 @@ export interface GitSources {
   base?: { name: string; time: number };
 }
 
-/** The session's own span, with all that happened in the folder according to it and to other sessions. */
+/** The session's time span, with all the events in the folder from it and from other sessions. */
 export interface GitLog extends Span {
   events: Caused[];
   commands: ReadCall[];
@@ -65,10 +65,8 @@ export function resolveCommit({ refs, head }: Repository, reader: ObjectReader, 
   const id = name === 'HEAD' ? head : (refs[ref ?? '']?.oid ?? /^[\da-f]{4,64}$/i.exec(name)?.[0]);
   const [commit] = id === undefined ? [] : reader.commits([`${id}${steps}`]);
   if (commit) return commit;
-  throw new CutpointError(
-    'not-found',
-    `The project’s repository has no commit ${given}, or more than one by that name.`,
-  );
+  const message = `The project’s repository has no commit ${given}, or more than one by that name.`;
+  throw new CutpointError('not-found', message);
 }
 
 export class GitEvidence {
@@ -96,7 +94,7 @@ export class GitEvidence {
     );
   }
 
-  /** Gives the timeline its history. */
+  /** Works out where HEAD was over time, and sets the timeline's `history`. */
   openHistory(log: GitLog, clock: Clock): void {
     const { line, reader, rules } = this;
     const { repository, base } = this.sources;
@@ -117,7 +115,7 @@ export class GitEvidence {
         );
       return;
     }
-    this.tolerating('The project’s git history', undefined, () => {
+    this.readOrWarn('The project’s git history', undefined, () => {
       const calls = new Map(log.commands.map((command) => [command, this.callsOf(command)]));
       const { start, end, timesHold } = log;
       const commands = log.commands.filter(isDuring);
@@ -154,36 +152,31 @@ export class GitEvidence {
   readStashes(): Commit[] {
     const { history, timesHold, isOtherCheckout } = this.line;
     if (!history || !timesHold || isOtherCheckout) return [];
-    const ids = stashIds(
-      history.repository,
-      history.log.calls.map(({ git }) => git),
-    );
-    return this.tolerating('The project’s stashes', [], () => this.reader.commits(ids).sort((a, b) => a.time - b.time));
+    const calls = history.log.calls.map(({ git }) => git);
+    const ids = stashIds(history.repository, calls);
+    return this.readOrWarn('The project’s stashes', [], () => this.reader.commits(ids).sort((a, b) => a.time - b.time));
   }
 
+  /** Adds a listing for each snapshot that the agent saved as a git tree. */
   addSavedTrees(saved: { event: SavedTree; cause: Cause }[]): void {
     const { line, reader, rules } = this;
     if (saved.length === 0) return;
-    this.tolerating('The agent’s snapshots', undefined, () => {
-      const there = reader.resolve(
-        [...new Set(saved.map(({ event }) => event.tree).filter((tree) => /^[\da-f]+$/.test(tree)))],
-        'tree',
-      );
+    this.readOrWarn('The agent’s snapshots', undefined, () => {
+      const ids = saved.map(({ event }) => event.tree).filter((tree) => /^[\da-f]+$/.test(tree));
+      const there = reader.resolve([...new Set(ids)], 'tree');
       const usable = saved.filter(({ event }) => there.has(event.tree));
       if (usable.length < saved.length)
         line.warnings.push(`${count(saved.length - usable.length, 'snapshot')} of the agent’s could not be found.`);
-      const trees = new TreeSeries(
-        reader,
-        usable.map(({ event }) => event.tree),
-        { prefix: line.history?.repository.prefix },
-      );
+      const usableIds = usable.map(({ event }) => event.tree);
+      const trees = new TreeSeries(reader, usableIds, { prefix: line.history?.repository.prefix });
       rules.learn((name) => trees.named(name));
       for (const file of trees.paths) line.places.addFile(file, true);
 
       usable.forEach(({ event, cause }, index) => {
         const seen = (file: string): Seen | undefined => {
           const entry = trees.at(file, index);
-          if (!rules.covers(file) || (line.today?.body(file)?.content.size ?? 0) > SAVED_FILE_BYTES) return undefined;
+          if (!rules.covers(file) || (line.today?.body(file)?.content.size ?? 0) > MAX_SNAPSHOT_FILE_BYTES)
+            return undefined;
           if (entry !== null) return rules.seen(file, entry, true);
           return trees.hidesBelow(file, index) ? undefined : ABSENT;
         };
@@ -206,17 +199,13 @@ export class GitEvidence {
   private readonly isPath = (word: string, { cwd }: GitCall): boolean => {
     const { places } = this.line;
     const refs = this.sources.repository?.refs ?? {};
-    if (
-      [`refs/heads/${word}`, `refs/remotes/origin/${word}`, `refs/remotes/${word}`, `refs/tags/${word}`].some((ref) =>
-        Object.hasOwn(refs, ref),
-      )
-    )
-      return false;
+    const prefixes = ['refs/heads/', 'refs/remotes/origin/', 'refs/remotes/', 'refs/tags/'];
+    if (prefixes.some((prefix) => Object.hasOwn(refs, prefix + word))) return false;
     const name = places.nameFor(resolveRecorded(cwd, word));
     return !isLiteral(word) || places.isFile(name) || places.isFolder(name) || /\.[a-z]\w*$|\/$/i.test(word);
   };
 
-  private tolerating<T>(what: string, otherwise: T, read: () => T): T {
+  private readOrWarn<T>(what: string, otherwise: T, read: () => T): T {
     try {
       return read();
     } catch (error) {

@@ -1,9 +1,9 @@
-// What the log shows of files, in a form that can be held against any commit.
+// Collects what the log shows of files, as clues that can be tested against any commit.
 import type { Change, Edit, Sighting } from '../../model/events';
 import { isWorkspacePath } from '../../model/paths';
 import type { FolderEntry } from '../../platform/folder';
 import { isWhole, showsEntry } from '../belief';
-import { Body } from '../body';
+import { textOfEntry } from '../body';
 import { applyEdit } from '../edits';
 import type { Caused } from '../merge';
 import type { Places } from '../places';
@@ -36,17 +36,13 @@ export interface FileClues {
   work: WorkClue[];
 }
 
-export function textOfEntry(entry: FolderEntry | null | undefined): string | undefined {
-  return entry?.kind === 'file' ? Body.of(entry.content).text : undefined;
-}
-
-function addedBy(edit: Edit): string {
+function addedText(edit: Edit): string {
   if (edit.form === 'replace') return edit.replacements.map((replacement) => replacement.new).join('\n');
   return edit.hunks.flatMap(({ lines }) => lines.flatMap((line) => (line[0] === '+' ? line.slice(1) : []))).join('');
 }
 
 /** Keeps each turn's first sighting of a file and its last change, which bounds the work on a long session. */
-class Collector {
+class ClueCollector {
   readonly paths = new Set<string>();
   readonly versions = new Map<string, VersionClue>();
   readonly work = new Map<string, WorkClue>();
@@ -60,14 +56,14 @@ class Collector {
 
   /** A part of a file that the session has changed could fit a commit only by chance. */
   addVersion(recorded: string, cause: Cause, whole: boolean, fits: VersionClue['fits']): void {
-    const path = this.admit(recorded);
+    const path = this.trackPath(recorded);
     const key = `${cause.request} ${whole} ${path}`;
     if (path === undefined || this.versions.has(key)) return;
     if (whole || (this.firstChanged.get(path) ?? Infinity) >= cause.end) this.versions.set(key, { path, cause, fits });
   }
 
   addWork(recorded: string, cause: Cause, added: WorkClue['added']): void {
-    const path = this.admit(recorded);
+    const path = this.trackPath(recorded);
     if (path === undefined) return;
     this.firstChanged.set(path, Math.min(cause.end, this.firstChanged.get(path) ?? Infinity));
     this.work.set(`${cause.request} ${path}`, { path, cause, added });
@@ -80,7 +76,7 @@ class Collector {
       const text = textOfEntry(entry);
       return text !== undefined && applyEdit(text, event.edit) !== undefined;
     });
-    this.addWork(event.path, cause, () => addedBy(event.edit));
+    this.addWork(event.path, cause, () => addedText(event.edit));
   }
 
   addCommand({ effects, cause }: ReadCall): void {
@@ -88,7 +84,7 @@ class Collector {
       if (effect.kind === 'see' && effect.seen) this.see(effect.path, cause, effect.seen);
       else if (effect.kind === 'write') this.addWork(effect.path, cause, () => textOf(effect.pieces) ?? '');
       else if (effect.kind === 'rewrite') this.addWork(effect.path, cause, (before) => effect.apply(before));
-      else if (effect.kind === 'git' && effect.verb === 'diff' && effect.args.every(comparesWithHead)) {
+      else if (effect.kind === 'git' && effect.verb === 'diff' && effect.args.every(isDiffAgainstHead)) {
         for (const [, path, id = ''] of effect.output?.matchAll(/^diff --git a\/(.+) b\/\1\nindex (\w+)\.\./gm) ?? []) {
           const fits = (entry: FolderEntry | null): boolean =>
             entry?.kind === 'file' && !!entry.content.oid?.startsWith(id);
@@ -98,7 +94,8 @@ class Collector {
     }
   }
 
-  private admit(recorded: string): string | undefined {
+  /** The project path, if it is or can still become one of those that are compared. */
+  private trackPath(recorded: string): string | undefined {
     const path = this.places.nameFor(recorded);
     if (this.paths.has(path)) return path;
     if (this.paths.size >= MAX_PATHS || !isLiteral(path) || !isWorkspacePath(path)) return undefined;
@@ -107,10 +104,10 @@ class Collector {
   }
 }
 
-const comparesWithHead = (arg: string): boolean => /^(HEAD|--|--cached|--staged|--no-color)$/.test(arg);
+const isDiffAgainstHead = (arg: string): boolean => /^(HEAD|--|--cached|--staged|--no-color)$/.test(arg);
 
 export function fileClues(places: Places, events: Caused[], commands: ReadCall[]): FileClues {
-  const collector = new Collector(places);
+  const collector = new ClueCollector(places);
   for (const { event, cause } of events) {
     if (event.kind === 'observation') collector.see(event.path, cause, event.seen);
     else if (event.kind === 'write' || event.kind === 'edit') collector.addChange(event, cause);

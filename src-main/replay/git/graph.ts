@@ -1,13 +1,14 @@
-// The commits around the time of a session, and the branches that they lay on.
+// The commits from around the time of a session, and the branches that they were on.
 import type { Span } from '../../model/events';
 import { escapeRegExp } from '../../model/words';
 import type { Commit, ObjectReader } from '../../platform/git/objects';
 import type { Repository } from '../../platform/git/refs';
+import { getOrCompute } from '../maps';
 
 export const DAY = 24 * 3600 * 1000;
 /** How far a checkout may lag behind its branch and still be recognised without its id. */
-const LOOK_BACK = 30 * DAY;
-const MAX_PER_LINE = 60;
+const LOOK_BACK_MS = 30 * DAY;
+const MAX_PER_BRANCH = 60;
 const MAX_SIDE_TIPS = 40;
 const MAX_DURING_SESSION = 200;
 
@@ -16,7 +17,7 @@ const newestFirst = (a: Commit, b: Commit): number => b.time - a.time;
 export class CommitGraph {
   private readonly byId = new Map<string, Commit>();
   private readonly byPrefix = new Map<string, Commit[]>();
-  private readonly lines = new Map<string | undefined, Commit[]>();
+  private readonly byBranch = new Map<string | undefined, Commit[]>();
 
   /** `named` are the ids in the log, which may be abbreviated, unreachable or gone. */
   constructor(
@@ -29,7 +30,7 @@ export class CommitGraph {
     const branches = Object.entries(refs).flatMap(([name, ref]) => (name === 'refs/stash' ? [] : ref));
     const visited = [...headLog, ...branches.flatMap(({ log }) => log)].map(({ to }) => to);
     const tips = [...new Set([...(head ? [head] : []), ...branches.map(({ oid }) => oid), ...visited, ...named])];
-    this.add(reader.commitsSince(tips, session.start - LOOK_BACK));
+    this.add(reader.commitsSince(tips, session.start - LOOK_BACK_MS));
     this.add(reader.commits(tips.filter((id) => !this.find(id))));
     const parents = named.flatMap((id) => this.find(id)?.parents ?? []);
     this.add(reader.commits(parents.filter((id) => !this.byId.has(id))));
@@ -64,18 +65,16 @@ export class CommitGraph {
    * Without a name, those of the default branch.
    */
   line(branch?: string): Commit[] {
-    let line = this.lines.get(branch);
-    if (!line) {
+    return getOrCompute(this.byBranch, branch, () => {
       const members = new Set<Commit>();
-      for (const tip of branch === undefined ? this.defaultTips() : this.tipsOf(branch)) {
+      for (const tip of branch === undefined ? this.defaultTips() : this.branchTips(branch)) {
         for (const commit of this.firstParents(this.find(tip))) {
           if (members.has(commit)) break;
           members.add(commit);
         }
       }
-      this.lines.set(branch, (line = [...members].sort(newestFirst)));
-    }
-    return line;
+      return [...members].sort(newestFirst);
+    });
   }
 
   /** The commits that may have been checked out during the session, given the branches that the log names. */
@@ -86,7 +85,7 @@ export class CommitGraph {
     const during = this.all.filter(({ time }) => time > start && time <= end).sort(newestFirst);
     const recentOn = (line: Commit[]): Commit[] => [
       ...line.filter(({ time }) => time > start && time <= end).slice(-MAX_DURING_SESSION),
-      ...line.filter(({ time }) => time <= start).slice(0, MAX_PER_LINE),
+      ...line.filter(({ time }) => time <= start).slice(0, MAX_PER_BRANCH),
     ];
     return [
       ...[undefined, ...branches].flatMap((branch) => recentOn(this.line(branch))),
@@ -97,9 +96,8 @@ export class CommitGraph {
 
   private add(commits: Commit[]): void {
     for (const commit of commits.filter(({ oid }) => !this.byId.has(oid))) {
-      const prefix = commit.oid.slice(0, 7);
       this.byId.set(commit.oid, commit);
-      if (!this.byPrefix.get(prefix)?.push(commit)) this.byPrefix.set(prefix, [commit]);
+      getOrCompute(this.byPrefix, commit.oid.slice(0, 7), () => []).push(commit);
     }
   }
 
@@ -115,7 +113,7 @@ export class CommitGraph {
     );
   }
 
-  private tipsOf(branch: string): string[] {
+  private branchTips(branch: string): string[] {
     const name = escapeRegExp(branch);
     const merged = new RegExp(`^Merge (pull request #\\d+ from [^/]+/${name}$|branch '${name}'(?! of ))`);
     const merges = this.all.filter(({ parents, subject }) => parents.length > 1 && merged.test(subject));

@@ -1,4 +1,4 @@
-// What the log itself says about HEAD: the ids that git printed, the branch, and the commands that moved it.
+// Collects what the log says about HEAD: the ids that git printed, the branch, and the commands that moved it.
 import type { Head } from '../../model/events';
 import { isRedacted } from '../../sessions/exactness';
 import type { Caused } from '../merge';
@@ -8,11 +8,11 @@ import type { Cause } from '../steps';
 import { hasArg, type LoggedGit, operandsOf } from './call';
 
 /** `noted` by the agent as soon as it changes, `printed` by git at some later time, or changed by a logged command. */
-type BranchNews = 'noted' | 'printed' | 'switched' | 'created';
+type BranchSource = 'noted' | 'printed' | 'switched' | 'created';
 
 export type HeadClue = { time: number; cause: Cause } & (
   | { kind: 'head'; ids: string[] } // HEAD, then as many of its ancestors as were listed
-  | { kind: 'branch'; name: string; how: BranchNews; call?: LoggedGit }
+  | { kind: 'branch'; name: string; how: BranchSource; call?: LoggedGit }
   | { kind: 'move'; sure: boolean; call?: LoggedGit }
   | { kind: 'commit'; id?: string; call: LoggedGit; redated: boolean }
 );
@@ -43,7 +43,7 @@ class CommandClues {
   readonly clues: HeadClue[] = [];
   private readonly output: string;
   private readonly committed: RegExpExecArray[];
-  private readonly listers: GitCall[];
+  private readonly idListingCalls: GitCall[];
 
   constructor(
     private readonly command: ReadCall,
@@ -52,7 +52,7 @@ class CommandClues {
   ) {
     this.output = command.output() ?? '';
     this.committed = [...this.output.matchAll(COMMITTED)];
-    this.listers = command.effects.flatMap((git) => (git.kind === 'git' && LISTS_IDS.test(git.verb) ? git : []));
+    this.idListingCalls = command.effects.flatMap((git) => (git.kind === 'git' && LISTS_IDS.test(git.verb) ? git : []));
     for (const call of calls) this.read(call);
   }
 
@@ -65,11 +65,11 @@ class CommandClues {
     if (id !== undefined) this.add({ kind: 'head', ids: [id] });
   }
 
-  private addBranch(name: string | undefined, how: BranchNews = 'printed', call?: LoggedGit): void {
+  private addBranch(name: string | undefined, how: BranchSource = 'printed', call?: LoggedGit): void {
     if (name !== undefined && isLiteral(name) && !isRedacted(name)) this.add({ kind: 'branch', name, how, call });
   }
 
-  private printed(pattern: string): (string | undefined)[] {
+  private matchOutput(pattern: string): (string | undefined)[] {
     return new RegExp(pattern, 'm').exec(this.output)?.slice(1) ?? [];
   }
 
@@ -80,9 +80,10 @@ class CommandClues {
     else if (git.verb === 'status' && git.output !== undefined) {
       this.addBranch(/^(?:On branch |## (?!HEAD |No commits))(\S+?)(?:\.\.\.|\s|$)/.exec(git.output)?.[1]);
       this.addHead(new RegExp(`^HEAD detached at (${ID})$`, 'm').exec(git.output)?.[1]);
-    } else if (git === this.listers[0] && isSure(git) && listsHeadFirst(git, this.listers.length === 1)) {
+    } else if (git === this.idListingCalls[0] && isSure(git) && listsHeadFirst(git, this.idListingCalls.length === 1)) {
       const ids = [...this.output.matchAll(LISTED_ID)].map(([, id = '']) => id);
-      if (ids.length > 0) this.add({ kind: 'head', ids: ids.slice(0, this.listers.length === 1 ? MAX_LISTED_IDS : 1) });
+      if (ids.length > 0)
+        this.add({ kind: 'head', ids: ids.slice(0, this.idListingCalls.length === 1 ? MAX_LISTED_IDS : 1) });
     }
   }
 
@@ -102,10 +103,11 @@ class CommandClues {
     if (git.verb === 'reset' && (onlyFiles || words.every((word) => word === 'HEAD'))) return;
     if (/^(pull|merge)$/.test(git.verb) && /^Already up.to.date/m.test(this.output)) return;
 
-    const [from, to] = /^(pull|merge)$/.test(git.verb) && sure ? this.printed(`^Updating (${ID})\\.\\.(${ID})$`) : [];
+    const [from, to] =
+      /^(pull|merge)$/.test(git.verb) && sure ? this.matchOutput(`^Updating (${ID})\\.\\.(${ID})$`) : [];
     this.addHead(from);
     this.add({ kind: 'move', sure, call });
-    this.addHead(git.verb === 'reset' ? this.printed(`^HEAD is now at (${ID}) `)[0] : to);
+    this.addHead(git.verb === 'reset' ? this.matchOutput(`^HEAD is now at (${ID}) `)[0] : to);
   }
 
   private readSwitch(call: LoggedGit, sure: boolean): void {
@@ -117,19 +119,21 @@ class CommandClues {
     if (created !== undefined && start === undefined)
       return sure ? this.addBranch(created, 'created', call) : undefined;
 
-    const [switched] = this.printed("^Switched to (?:a new )?branch '(.+)'$");
+    const [switched] = this.matchOutput("^Switched to (?:a new )?branch '(.+)'$");
     const name = created ?? (target === undefined || /[~^@]/.test(target) || isCommitId(target) ? switched : target);
     if (sure) this.addBranch(name, 'switched', call);
     this.add({ kind: 'move', sure, call });
     if (sure)
-      this.addHead(target !== undefined && isCommitId(target) ? target : this.printed(`^HEAD is now at (${ID}) `)[0]);
+      this.addHead(
+        target !== undefined && isCommitId(target) ? target : this.matchOutput(`^HEAD is now at (${ID}) `)[0],
+      );
   }
 }
 
 type DistributiveOmit<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 
 /** GitHub's and GitLab's own commands check out a branch, or go back to the default one after a merge. */
-const movesByForge = ({ effects }: ReadCall): boolean =>
+const movesHeadViaForgeCli = ({ effects }: ReadCall): boolean =>
   effects.some((run) => run.kind === 'run' && /^(gh pr|glab mr) (checkout|merge)\b/.test(run.argv.join(' ')));
 
 /** In time order. `calls` are those of each command that ran in the project's own repository. */
@@ -140,10 +144,11 @@ export function headClues(
 ): HeadClue[] {
   const clues: HeadClue[] = [];
   for (const [command, calls] of commands) {
-    if (movesByForge(command)) clues.push({ kind: 'move', time: command.cause.end, cause: command.cause, sure: true });
+    if (movesHeadViaForgeCli(command))
+      clues.push({ kind: 'move', time: command.cause.end, cause: command.cause, sure: true });
     if (calls.length > 0) clues.push(...new CommandClues(command, calls, isPath).clues);
   }
-  // The agent notes a new branch in the very row that reports the command which changed it, so these come second.
+  // The agent logs a new branch in the same row as the command that changed it, so these have to come second.
   for (const { event, cause } of heads) {
     const { start: time, branch, commit } = event;
     if (branch !== undefined && branch !== 'HEAD' && !isRedacted(branch))

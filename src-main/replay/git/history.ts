@@ -1,4 +1,4 @@
-// The project's git history, as it stood at each place in the order.
+// The project's git history, as it was at each position on the timeline.
 import type { Span } from '../../model/events';
 import type { FolderEntry } from '../../platform/folder';
 import type { Commit, ObjectReader } from '../../platform/git/objects';
@@ -13,7 +13,7 @@ import { isBranchName, refsAt } from './refs-at';
 import type { GitRules } from './rules';
 import { Submodules } from './submodules';
 import type { HeadTrail, Move } from './trail';
-import { TreeSeries } from './trees';
+import { type TreeEntry, TreeSeries } from './trees';
 
 /** Commits long after the session say little about it, and each costs time. */
 const MAX_MOVES_AFTER = 20;
@@ -29,12 +29,12 @@ export interface Tracked {
   /** Absent if its object is missing. */
   entry?: FolderEntry;
   origin: Placed;
-  /** The entry is what git stored, and a filter that is not at hand made the file on disk from it. */
+  /** The entry is as git stores it. The file on disk was made from it by a filter that is not available. */
   unfiltered?: boolean;
 }
 
 export class History {
-  /** From the one in force when the evidence begins. */
+  /** The moves of HEAD, from the one in effect when the evidence begins. */
   readonly moves: Move[];
   /** Each move's place in the order. */
   readonly placed: Placed[] = [];
@@ -68,7 +68,7 @@ export class History {
     return [...this.trees.paths.filter((path) => !submodules.has(path)), ...this.submodules.paths];
   }
 
-  /** The index of the move in force just before a place, or -1. */
+  /** The index of the move in effect just before a position, or -1. */
   indexAt(seq: number): number {
     return countBefore(this.placed, seq) - 1;
   }
@@ -101,7 +101,7 @@ export class History {
       .map((folder) => ({ folder, found: this.submodules.filesAt(folder, index) !== undefined }));
   }
 
-  /** Undefined if the project was no repository of its own then. Nothing in it is later than the moment. */
+  /** The branch, refs and stashes at a moment, with nothing later. Undefined if the project was no repository then. */
   stateAt({ seq, time }: Moment): RepositoryState | undefined {
     const { repository, reader, trail } = this;
     const current = this.moves[this.indexAt(seq)];
@@ -110,7 +110,7 @@ export class History {
     const moves = { earlier: trail.moves.slice(0, position), later: trail.moves.slice(position) };
     const branch = this.branchAt(time);
     const refs = refsAt({ repository, reader, moves, calls: this.log.calls }, time);
-    // Git keeps a name as a file, so none can also be a folder of others.
+    // Git stores each ref as a file, so no ref's name can be a folder of another's.
     const own = `refs/heads/${branch}`;
     for (const name of refs.keys()) if (name.startsWith(`${own}/`) || own.startsWith(`${name}/`)) refs.delete(name);
     return {
@@ -142,7 +142,7 @@ export class History {
     return wasUsed && isFirstOfAll && (next !== undefined || this.repository.head === undefined);
   }
 
-  private storedAt(path: string, index: number): FolderEntry | undefined | null {
+  private storedAt(path: string, index: number): TreeEntry {
     const folder = this.submodules.around(path);
     if (folder === undefined || this.trees.at(folder, index) !== undefined) return this.trees.at(path, index);
     const files = this.submodules.filesAt(folder, index);

@@ -1,4 +1,4 @@
-// Where HEAD stood when no reflog says so: the sequence of commits that all the evidence together fits best.
+// Infers HEAD's history when there is no usable reflog: the sequence of commits that best fits all the evidence.
 import type { Span } from '../../model/events';
 import { count } from '../../model/words';
 import type { Commit, ObjectReader } from '../../platform/git/objects';
@@ -16,7 +16,7 @@ import { type Grounds, type HeadTrail, type LostCommit, type Move, SECOND } from
 import { CommitFiles } from './trees';
 
 /** Two commits whose costs are this near fit equally. */
-const TIE = 0.3;
+const TIE_MARGIN = 0.3;
 const MAX_ALTERNATIVES = 5;
 const MAX_REASONS = 3;
 /** The commits that one rebase writes get their times within this of each other. */
@@ -63,20 +63,19 @@ export class InferredTrail implements HeadTrail {
       ...[...named, ...reflog.flatMap(({ from, to }) => [from, to])].flatMap((id) => graph.find(id) ?? []),
     ];
     const withParents = [...later, ...logged.values()].flatMap((commit) => [commit, graph.parentOf(commit) ?? commit]);
-    const files = new CommitFiles(reader, [...likely, ...withParents], {
-      prefix: repository.prefix,
-      paths: clues.paths,
-    });
-    const holders = findHolders(graph, files, later, clues.work);
+    const scope = { prefix: repository.prefix, paths: clues.paths };
+    const files = new CommitFiles(reader, [...likely, ...withParents], scope);
+    const workCommits = findHolders(graph, files, later, clues.work);
 
     const start = log.start - 4 * INSTANT;
+    const pauses = [...requests, log.end + 1000];
     const { list, switches } = new Periods({
       graph,
       start,
-      pauses: [...requests, log.end + 1000],
+      pauses,
       clues: heads,
       logged,
-      holders,
+      holders: workCommits,
       reflog,
     });
     const anchored = list.flatMap(({ anchors }) => anchors.flatMap(({ commit }) => commit ?? []));
@@ -85,9 +84,11 @@ export class InferredTrail implements HeadTrail {
     this.switches = switches;
     this.times = list.map(({ time }) => time);
     this.lostCommits = list.flatMap(({ lost }) => lost ?? []);
-    this.rewritten = this.withRebasedBefore([...holders.keys()].filter((holder) => !anchored.includes(holder)));
+    this.rewritten = this.withRebasedBefore(
+      [...workCommits.keys()].filter((workCommit) => !anchored.includes(workCommit)),
+    );
     this.states = [...[...new Set([...likely, ...anchored])].sort((a, b) => b.time - a.time), undefined];
-    this.costs = new Costs(graph, this.states, this.earliestTimes(log, logged, holders));
+    this.costs = new Costs(graph, this.states, this.earliestTimes(log, logged, workCommits));
 
     this.sightings = list.map(() => []);
     for (const tested of testVersions(this.states, files, clues.versions))
@@ -108,7 +109,7 @@ export class InferredTrail implements HeadTrail {
 
   confirmedAt(time: number): Span | undefined {
     const index = this.indexAt(time);
-    const undisturbed = this.stretch(index, ({ opening, lost }) => opening === 'nothing' && !lost);
+    const undisturbed = this.sameCommitPeriods(index, ({ opening, lost }) => opening === 'nothing' && !lost);
     const causes = undisturbed
       .flatMap((at) => this.periods[at]?.anchors ?? [])
       .flatMap(({ commit, confirmedBy }) => (commit === this.stateAt(index) && confirmedBy) || []);
@@ -122,9 +123,9 @@ export class InferredTrail implements HeadTrail {
     const commit = this.stateAt(index);
     const others = this.path
       .regrets(index)
-      .flatMap((regret, at) => {
+      .flatMap((extraCost, at) => {
         const other = this.states[at];
-        return other && other !== commit && regret < Infinity ? { other, regret } : [];
+        return other && other !== commit && extraCost < Infinity ? { other, regret: extraCost } : [];
       })
       .sort((a, b) => a.regret - b.regret)
       .slice(0, MAX_ALTERNATIVES);
@@ -133,29 +134,31 @@ export class InferredTrail implements HeadTrail {
       other.tree !== commit.tree &&
       !this.graph.isAncestor(other, commit) &&
       !this.graph.isAncestor(commit, other);
-    const gone = this.goneAt(index, time);
-    const isNamed = this.stretch(index).some((at) => this.periods[at]?.anchors.some(({ confirmedBy }) => confirmedBy));
+    const gone = this.findMissingHead(index, time);
+    const isNamed = this.sameCommitPeriods(index).some((at) =>
+      this.periods[at]?.anchors.some(({ confirmedBy }) => confirmedBy),
+    );
     // A squash does not say when each of its parts was made.
     const mayBeEarlier = (copy: Commit): boolean =>
       copy.time > time && (copy.authorTime < time || copy.authorTime === copy.time);
     return {
       chosenBy: 'evidence',
       evidence: commit ? this.explain(commit, index) : [],
-      rivals: others.flatMap(({ other, regret }) => (regret < TIE && isRival(other) ? other : [])),
+      rivals: others.flatMap(({ other, regret: extraCost }) => (extraCost < TIE_MARGIN && isRival(other) ? other : [])),
       alternatives: others.map(({ other }) => other),
       gone,
       mayHoldEarlierWork: gone || !isNamed ? this.rewritten.filter(mayBeEarlier) : [],
     };
   }
 
-  /** By how much more the evidence speaks against another account of HEAD than against this one. */
+  /** How much better the evidence fits this history of HEAD than another, given by `headAt`. */
   advantageOver(headAt: (time: number) => string | undefined): number {
     return this.periods.reduce((advantage, { time }, index) => {
       const misfit = this.stages[index]?.misfit ?? [];
       const heads = [time - SECOND, time, time + SECOND].map((near) => this.graph.find(headAt(near)));
       const other = Math.min(...heads.map((head) => misfit[this.states.indexOf(head)] ?? Infinity));
       const own = misfit[this.path.states[index] ?? 0] ?? 0;
-      // Several periods can lie within one command, and the other account does not tell them apart.
+      // Several periods can lie within one command, and the other history does not tell them apart.
       const comparable = other < Infinity && this.times[index + 1] !== time;
       return comparable ? advantage + other - own : advantage;
     }, 0);
@@ -169,8 +172,8 @@ export class InferredTrail implements HeadTrail {
     return this.states[this.path.states[index] ?? -1];
   }
 
-  /** The periods around one that have its commit, as far as each `continues` the one before. */
-  private stretch(index: number, continues: (period: Period) => boolean = () => true): number[] {
+  /** The run of periods around one that have its commit, as far as each `continues` the one before. */
+  private sameCommitPeriods(index: number, continues: (period: Period) => boolean = () => true): number[] {
     const joins = (at: number): boolean => {
       const period = this.periods[at];
       return at > 0 && !!period && continues(period) && this.stateAt(at) === this.stateAt(at - 1);
@@ -186,9 +189,9 @@ export class InferredTrail implements HeadTrail {
   private earliestTimes(
     log: LogClues,
     logged: Map<HeadClueOf<'commit'>, Commit>,
-    holders: Map<Commit, WorkClue[]>,
+    workCommits: Map<Commit, WorkClue[]>,
   ): number[] {
-    const made = new Map([...holders].map(([holder, work]) => [holder, madeAt(holder, work)]));
+    const made = new Map([...workCommits].map(([workCommit, work]) => [workCommit, madeAt(workCommit, work)]));
     for (const [{ time }, commit] of logged) made.set(commit, time);
     const shown = new Map<Commit | undefined, number>();
     for (const { time, anchors } of this.periods.toReversed())
@@ -210,58 +213,53 @@ export class InferredTrail implements HeadTrail {
     if (!commit || commit === last) return;
     if (index === 0) return void this.moves.push({ commit, verb: 'found', time: Math.min(time, commit.time) });
     const isCommit = opening === 'commit' || (opening !== 'command' && !call && commit.parents[0] === last?.oid);
-    const verb = isCommit ? 'commit' : call?.git.verb === 'reset' ? 'reset' : 'checkout';
+    let verb = call?.git.verb === 'reset' ? 'reset' : 'checkout';
+    if (isCommit) verb = 'commit';
     this.moves.push({ commit, verb, time, call });
   }
 
   /** A rebase also rewrites the commits that the branch had before the session's. */
-  private withRebasedBefore(holders: Commit[]): Commit[] {
+  private withRebasedBefore(workCommits: Commit[]): Commit[] {
     const rewritten = new Set<Commit>();
-    for (const holder of holders) {
-      for (const commit of this.graph.firstParents(holder)) {
-        if (
-          commit !== holder &&
-          (!isRewritten(commit) || commit.time === commit.authorTime || holder.time - commit.time > REBASE_MS)
-        )
-          break;
+    for (const workCommit of workCommits) {
+      for (const commit of this.graph.firstParents(workCommit)) {
+        const isRebased = isRewritten(commit) && commit.time !== commit.authorTime;
+        if (commit !== workCommit && (!isRebased || workCommit.time - commit.time > REBASE_MS)) break;
         rewritten.add(commit);
       }
     }
     return [...rewritten].sort((a, b) => a.authorTime - b.authorTime);
   }
 
-  /** The nearest word on HEAD decides: the last on this branch before the time, or else the first after it. */
-  private goneAt(index: number, time: number): Grounds['gone'] {
+  /** Set if the real HEAD is gone. The nearest report of HEAD on this branch decides: the last before, else the next. */
+  private findMissingHead(index: number, time: number): Grounds['gone'] {
     const { branch } = this.periods[index] as Period;
-    const onBranch = new Set(this.stretch(index, ({ switched }) => !switched));
-    const words = this.stretch(index).flatMap((at) => {
+    const onBranch = new Set(this.sameCommitPeriods(index, ({ switched }) => !switched));
+    const reports = this.sameCommitPeriods(index).flatMap((at) => {
       const period = this.periods[at] as Period;
-      const speaks = period.lost ?? period.anchors.some(({ confirmedBy, goneId }) => confirmedBy ?? goneId);
-      return speaks && (onBranch.has(at) || period.branch === branch) ? period : [];
+      const namesHead = period.lost ?? period.anchors.some(({ confirmedBy, goneId }) => confirmedBy ?? goneId);
+      return namesHead && (onBranch.has(at) || period.branch === branch) ? period : [];
     });
-    const last = words.findLast((period) => period.time < time);
-    const next = words.find((period) => period.time >= time);
-    const word = last ?? (next?.lost ? undefined : next);
+    const last = reports.findLast((period) => period.time < time);
+    const next = reports.find((period) => period.time >= time);
+    const report = last ?? (next?.lost ? undefined : next);
     const rebased = this.rewritten.findLast((copy) => copy.authorTime < time && time < copy.time);
-    const id = word?.lost?.id ?? word?.anchors.find(({ goneId }) => goneId)?.goneId;
-    if (word?.lost || id) return { id, rebased };
-    // A commit that was made by hand since that word, and rebased later, leaves no other trace.
-    const isNewer = rebased && (last ? rebased.authorTime > last.time : !word);
+    const id = report?.lost?.id ?? report?.anchors.find(({ goneId }) => goneId)?.goneId;
+    if (report?.lost || id) return { id, rebased };
+    // A commit that was made by hand since that report, and rebased later, leaves no other trace.
+    const isNewer = rebased && (last ? rebased.authorTime > last.time : !report);
     return isNewer ? { rebased } : undefined;
   }
 
   private explain(commit: Commit, index: number): string[] {
-    const indexes = this.stretch(index).sort((a, b) => Math.abs(a - index) - Math.abs(b - index));
+    const indexes = this.sameCommitPeriods(index).sort((a, b) => Math.abs(a - index) - Math.abs(b - index));
     const anchors = indexes.flatMap((at) => this.periods[at]?.anchors ?? []).filter((one) => one.commit === commit);
-    const reasons = [...new Set(anchors.sort((a, b) => b.weight - a.weight).map(({ says }) => says))].slice(
-      0,
-      MAX_REASONS,
-    );
+    const strongestFirst = anchors.sort((a, b) => b.weight - a.weight).map(({ says }) => says);
+    const reasons = [...new Set(strongestFirst)].slice(0, MAX_REASONS);
 
     const state = this.states.indexOf(commit);
     const seen = indexes.flatMap((at) => this.sightings[at] ?? []);
-    const paths = (tested: Tested[]): number => new Set(tested.map(({ clue }) => clue.path)).size;
-    const fitting = paths(seen.filter((tested) => tested.fitting[state]));
+    const fitting = new Set(seen.flatMap((tested) => (tested.fitting[state] ? tested.clue.path : []))).size;
     if (fitting > 0)
       reasons.push(
         `It has ${count(fitting, 'file')} as the agent saw ${fitting === 1 ? 'it' : 'them'}, where other commits differ.`,

@@ -24,12 +24,11 @@ export function keptHistoryFolder(library: Pick<Library, 'folder'>, { root }: Pi
 
 function packedBytes(objects: string): number {
   const folder = path.join(objects, 'pack');
-  return statOf(folder)
-    ? fs.readdirSync(folder).reduce((sum, name) => sum + (statOf(path.join(folder, name))?.size ?? 0), 0)
-    : 0;
+  if (!statOf(folder)) return 0;
+  return fs.readdirSync(folder).reduce((sum, name) => sum + (statOf(path.join(folder, name))?.size ?? 0), 0);
 }
 
-/** Returns what the user should know. */
+/** Copies the commits and trees that replay may need into the library. Returns warnings for the user. */
 export function keepHistory(library: Library, session: Session, repository: Repository | undefined): string[] {
   const trees = session.events.flatMap((event) => (event.kind === 'saved-tree' ? event.tree : []));
   if (!repository && trees.length === 0) return [];
@@ -41,31 +40,29 @@ export function keepHistory(library: Library, session: Session, repository: Repo
   const gitCommands = session.events.filter(
     (event): event is Command => event.kind === 'command' && event.text.includes('git '),
   );
-  const stashCalls = gitCommands.flatMap((event) => (event.text.includes('stash') ? readCommand(event).effects : []));
+  const effects = gitCommands.flatMap((event) => (event.text.includes('stash') ? readCommand(event).effects : []));
+  const stashCalls = effects.filter((effect) => effect.kind === 'git');
   const commits = [
     ...Object.values(repository?.refs ?? {}).flatMap(({ oid, log }) => [oid, ...log.map(({ to }) => to)]),
     ...(repository?.headLog.flatMap(({ from, to }) => [from ?? to, to]) ?? []),
     ...session.events.flatMap((event) => (event.kind === 'head' && event.commit) || []),
-    ...stashIds(
-      repository,
-      stashCalls.flatMap((git) => (git.kind === 'git' ? git : [])),
-    ),
+    ...stashIds(repository, stashCalls),
     ...(repository?.head ? [repository.head] : []),
     ...(repository?.submoduleHeads ?? []),
     // A commit that the log names may no longer be on any branch.
     ...gitCommands.flatMap(({ output }) => output?.match(/\b[\da-f]{7,64}\b/g)?.slice(0, MAX_IDS_PER_COMMAND) ?? []),
   ];
-  const kept = keptHistoryFolder(library, session);
-  const objects = objectsOf({ repository, kept }, session.events);
-  const among = (folders: string[]): string[] => {
+  const stored = keptHistoryFolder(library, session);
+  const objects = objectsOf({ repository, kept: stored }, session.events);
+  const resolveIn = (folders: string[]): string[] => {
     const reader = new ObjectReader({ ...objects, folders });
     const ids = (names: string[]): string[] => [...new Set(names)].filter((name) => /^[\da-f]{7,64}$/.test(name));
     return [...reader.resolve(ids(commits), 'commit').keys(), ...reader.resolve(ids(trees), 'tree').keys()];
   };
   try {
-    const held = new Set(among([kept]));
-    const wanted = among(objects.folders).filter((oid) => !held.has(oid));
-    if (wanted.length > 0) copyHistory(objects, wanted, [...held], kept);
+    const held = new Set(resolveIn([stored]));
+    const wanted = resolveIn(objects.folders).filter((oid) => !held.has(oid));
+    if (wanted.length > 0) copyHistory(objects, wanted, [...held], stored);
     return [];
   } catch (error) {
     if (!(error instanceof GitError)) throw error;

@@ -1,22 +1,21 @@
-// What the history after a session says about it. It explains today's files and raises doubts, and gives no bytes.
-import type { FolderEntry } from '../../platform/folder';
+// Reads the history after a session. It explains today's files and raises doubts, but never supplies content.
 import type { Commit, ObjectReader, TreeChanges } from '../../platform/git/objects';
 import type { Repository } from '../../platform/git/refs';
 import { GitError } from '../../platform/git/run';
 import type { Body } from '../body';
+import type { TreeEntry } from './trees';
 
 /** How far today's branch is followed back to the time of the session. */
 const MAX_FIRST_PARENTS = 20_000;
 
 export interface LaterVersion {
   commit: Commit;
-  /** Null if the commit removes the file, undefined if its object is missing. */
-  entry: FolderEntry | undefined | null;
+  entry: TreeEntry;
 }
 
 export class LaterCommits {
   private today?: Map<string, string>;
-  private then?: Map<string, string>;
+  private atSessionEnd?: Map<string, string>;
   private changes?: [Commit, TreeChanges][];
 
   /** `rewritten` are the rebased or squashed commits that hold the session's work, oldest first. */
@@ -28,17 +27,17 @@ export class LaterCommits {
   ) {}
 
   isTrackedToday(path: string): boolean {
-    return (this.today ??= this.idsOf(this.repository.head)).has(path);
+    return (this.today ??= this.readBlobIds(this.repository.head)).has(path);
   }
 
   /** Whether today's branch had these very bytes by the end of the session. */
   wasOnTodaysBranch(path: string, body: Body): boolean {
     const { head } = this.repository;
-    if (!this.then) {
+    if (!this.atSessionEnd) {
       const line = head === undefined ? [] : this.reader.firstParents(head, MAX_FIRST_PARENTS);
-      this.then = this.idsOf(line.find(({ time }) => time <= this.sessionEnd)?.oid);
+      this.atSessionEnd = this.readBlobIds(line.find(({ time }) => time <= this.sessionEnd)?.oid);
     }
-    return this.then.get(path) === body.oid;
+    return this.atSessionEnd.get(path) === body.oid;
   }
 
   get rewrittenPaths(): string[] {
@@ -54,9 +53,8 @@ export class LaterCommits {
 
   /** What differs from one commit to another. */
   differences(from: string, to: string): TreeChanges {
-    return (
-      this.unlessMissing(() => this.reader.changes([[from, to]], this.repository)[0]) ?? (new Map() as TreeChanges)
-    );
+    const [changes] = this.unlessMissing(() => this.reader.changes([[from, to]], this.repository)) ?? [];
+    return changes ?? (new Map() as TreeChanges);
   }
 
   private rewrittenChanges(): [Commit, TreeChanges][] {
@@ -65,17 +63,15 @@ export class LaterCommits {
         this.reader.commits(this.rewritten.flatMap(({ parents }) => parents)).map(({ oid, tree }) => [oid, tree]),
       );
       const commits = this.rewritten.filter((commit) => parents.has(commit.parents[0] ?? ''));
-      const pairs = commits.map((commit): [string, string] => [
-        parents.get(commit.parents[0] ?? '') ?? '',
-        commit.tree,
-      ]);
+      const parentTree = (commit: Commit): string => parents.get(commit.parents[0] ?? '') ?? '';
+      const pairs = commits.map((commit): [string, string] => [parentTree(commit), commit.tree]);
       const changes = this.unlessMissing(() => this.reader.changes(pairs, this.repository)) ?? [];
       this.changes = changes.map((changed, at) => [commits[at] as Commit, changed]);
     }
     return this.changes;
   }
 
-  private idsOf(commit: string | undefined): Map<string, string> {
+  private readBlobIds(commit: string | undefined): Map<string, string> {
     const ids =
       commit === undefined ? undefined : this.unlessMissing(() => this.reader.ids(commit, this.repository.prefix));
     return ids ?? new Map<string, string>();

@@ -4,6 +4,7 @@ import { statOf } from '../../platform/disk';
 import { type Content, type FolderEntry, hashContent } from '../../platform/folder';
 import type { Repository } from '../../platform/git/refs';
 import { contentOnDisk } from '../../platform/scan';
+import { getOrCompute } from '../maps';
 import type { Today } from '../today';
 
 const MAX_POINTER_BYTES = 1024;
@@ -23,24 +24,19 @@ export class LfsObjects {
     private readonly today: Today | undefined,
   ) {}
 
-  /** Undefined if the entry is no pointer, or its object is not at hand. */
+  /** The file that a pointer stands for. Undefined if the entry is no pointer, or its object is not available. */
   resolve(file: string, entry: FolderEntry): FolderEntry | undefined {
     const pointer = parsePointer(entry);
     if (!pointer || entry.kind !== 'file') return undefined;
     const { sha256, size } = pointer;
-    const key = `${sha256} ${file}`;
-    if (!this.found.has(key)) {
-      const copies = [this.today?.body(file)?.content, this.stored(sha256)];
-      this.found.set(
-        key,
-        copies.find((copy) => copy?.size === size && hashContent(copy) === sha256),
-      );
-    }
-    const content = this.found.get(key);
+    const content = getOrCompute(this.found, `${sha256} ${file}`, () => {
+      const copies = [this.today?.body(file)?.content, this.readFromStore(sha256)];
+      return copies.find((copy) => copy?.size === size && hashContent(copy) === sha256);
+    });
     return content && { ...entry, content };
   }
 
-  private stored(sha256: string): Content | undefined {
+  private readFromStore(sha256: string): Content | undefined {
     const objects = this.repository?.folders[0];
     const file = objects && path.join(objects, '../lfs/objects', sha256.slice(0, 2), sha256.slice(2, 4), sha256);
     const stat = file ? statOf(file) : undefined;

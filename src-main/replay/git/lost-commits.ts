@@ -18,13 +18,13 @@ import type { LostCommit } from './trail';
  */
 export function parkLostWork(line: Timeline, history: History): void {
   const { lostCommits, switches } = history.trail;
-  const parked = new Map<string | undefined, Step>();
+  const stashed = new Map<string | undefined, Step>();
   let since = -Infinity;
   for (const { time, from, to, created, call } of lostCommits.length > 0 ? switches : []) {
     if (created) continue;
     const cause = call?.cause ?? { start: time, end: time, request: 0, what: `the change to the branch ${to}` };
     const last = lostCommits.findLast((lost) => lost.call.cause.end <= time);
-    if (last && (last.call.cause.end > since || parked.has(from))) {
+    if (last && (last.call.cause.end > since || stashed.has(from))) {
       const wasCommitted = (step: Step): boolean => changesContent(step) && step.cause.end <= last.call.cause.end;
       const seen = (path: string): Seen | undefined => {
         if (!line.stepsAt.get(path)?.some(wasCommitted)) return undefined;
@@ -34,22 +34,19 @@ export function parkLostWork(line: Timeline, history: History): void {
       };
       // It comes before the move of HEAD, which then sets the files that differ between the two commits.
       const step: Step = line.step(time - 2 ** -12, cause, '', { kind: 'restore', seen, unsure: true });
-      parked.set(from, step);
+      stashed.set(from, step);
     }
-    const stash = parked.get(to);
+    const stash = stashed.get(to);
     if (stash) line.step(time, cause, '', { kind: 'unstash', stash, unsure: true });
     since = time;
   }
 }
 
-/** Tells which files the commit took in, from its own arguments and the staging commands before it. */
-function stagedBy(
-  line: Timeline,
-  commands: ReadCall[],
-  { call }: LostCommit,
-): (path: string, tracked: boolean) => boolean {
-  const { places } = line;
-  const tests: ((path: string, tracked: boolean) => boolean)[] = [];
+type PathTest = (path: string, tracked: boolean) => boolean;
+
+/** Tests whether the commit included a file, going by its own arguments and the staging commands before it. */
+function stagedFilter({ places }: Timeline, commands: ReadCall[], { call }: LostCommit): PathTest {
+  const tests: PathTest[] = [];
   const addPath = (recorded: string, onlyTracked: boolean): void => {
     const target = hasHole(recorded) ? { path: '' } : targetOf(places, recorded);
     const matches =
@@ -79,7 +76,7 @@ function stagedBy(
 
 /**
  * The commits that the logged commands would make in a workspace whose HEAD has the files of `head`. `filesAt` gives
- * the folder as a command found it when it committed.
+ * the folder as it was when a command committed.
  */
 export function remakeCommits(
   line: Timeline,
@@ -93,7 +90,7 @@ export function remakeCommits(
   for (const commit of lost) {
     const { git, cause } = commit.call;
     const files = filesAt(commit);
-    const isStaged = stagedBy(line, commands, commit);
+    const isStaged = stagedFilter(line, commands, commit);
     const amended = hasArg(git, /^--amend$/) ? commits.pop() : undefined;
     const changes = new Map(amended?.changes);
     for (const { path } of changesBetween(committed, files)) {

@@ -1,15 +1,17 @@
 // Finds the session's own work in the repository: the commits that the log makes, and later ones that hold its edits.
 import type { Commit } from '../../platform/git/objects';
+import { textOfEntry } from '../body';
+import { getOrCompute } from '../maps';
 import { readsAs } from '../redaction';
 import { commitSubject } from './call';
-import { textOfEntry, type WorkClue } from './file-clues';
+import type { WorkClue } from './file-clues';
 import { type CommitGraph, DAY } from './graph';
 import type { HeadClueOf } from './head-clues';
 import { SECOND } from './trail';
-import type { CommitFiles } from './trees';
+import type { CommitFiles, TreeEntry } from './trees';
 
 /** A pull request may wait this long to be squashed. */
-const LOOK_AHEAD = 30 * DAY;
+const LOOK_AHEAD_MS = 30 * DAY;
 const MAX_LATER_COMMITS = 200;
 /** An edit is looked for in this many of the commits that changed its file next. */
 const MAX_TRIED = 4;
@@ -48,22 +50,22 @@ export function matchLoggedCommits(
 export function commitsAfter(graph: CommitGraph, work: WorkClue[]): Commit[] {
   const times = work.map(({ cause }) => cause.start);
   const from = Math.min(...times) - SECOND;
-  const to = Math.max(...times) + LOOK_AHEAD;
+  const to = Math.max(...times) + LOOK_AHEAD_MS;
   return graph.all
     .filter(({ authorTime, parents }) => authorTime > from && authorTime < to && parents.length < 2)
     .sort((a, b) => a.authorTime - b.authorTime || a.time - b.time)
     .slice(0, MAX_LATER_COMMITS);
 }
 
-const linesIn = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
+const nonBlankLines = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
 
-/** Whether most of the lines that the change brought in are lines that the commit brought in. */
-function holds(clue: WorkClue, before: string, after: string): boolean {
-  const old = new Set(linesIn(before));
-  const fresh = linesIn(after).filter((line) => !old.has(line));
+/** Whether most of the lines that the logged change added are also lines that the commit added. */
+function containsWork(clue: WorkClue, before: string, after: string): boolean {
+  const old = new Set(nonBlankLines(before));
+  const fresh = nonBlankLines(after).filter((line) => !old.has(line));
   const freshText = fresh.join('\n');
   // The first and last line of a replacement may be parts of lines.
-  const added = linesIn(clue.added(before)).filter((line) => !old.has(line) && !before.includes(line));
+  const added = nonBlankLines(clue.added(before)).filter((line) => !old.has(line) && !before.includes(line));
   const freshLines = new Set(fresh);
   const held = added.filter(
     (line, at) => freshLines.has(line) || (at % (added.length - 1 || 1) === 0 && freshText.includes(line)),
@@ -71,32 +73,31 @@ function holds(clue: WorkClue, before: string, after: string): boolean {
   return held.length > added.length / 2;
 }
 
-/** Each commit that holds changes of the session's, with those changes. An original goes before its rewritten copies. */
+/** Each commit that contains the session's changes, with those changes. An original wins over its rewritten copies. */
 export function findHolders(
   graph: CommitGraph,
   files: CommitFiles,
   later: Commit[],
   work: WorkClue[],
 ): Map<Commit, WorkClue[]> {
-  const holders = new Map<Commit, WorkClue[]>();
+  const workCommits = new Map<Commit, WorkClue[]>();
   const changing = new Map<string, Commit[]>();
   for (const clue of work) {
     const { path, cause } = clue;
-    const versions = (commit: Commit): ReturnType<CommitFiles['at']>[] => {
+    const versions = (commit: Commit): TreeEntry[] => {
       const parent = graph.parentOf(commit);
       return [parent ? files.at(parent, path) : null, files.at(commit, path)];
     };
-    const commits = changing.get(path) ?? later.filter((commit) => new Set(versions(commit)).size > 1);
-    changing.set(path, commits);
+    const commits = getOrCompute(changing, path, () => later.filter((commit) => new Set(versions(commit)).size > 1));
     const holding = commits
       .filter(({ time }) => time + SECOND > cause.start)
       .slice(0, MAX_TRIED)
       .filter((commit) => {
         const [before = '', after = ''] = versions(commit).map(textOfEntry);
-        return holds(clue, before, after);
+        return containsWork(clue, before, after);
       });
-    const holder = holding.find((commit) => !isRewritten(commit)) ?? holding[0];
-    if (holder && !holders.get(holder)?.push(clue)) holders.set(holder, [clue]);
+    const workCommit = holding.find((commit) => !isRewritten(commit)) ?? holding[0];
+    if (workCommit) getOrCompute(workCommits, workCommit, () => []).push(clue);
   }
-  return holders;
+  return workCommits;
 }

@@ -1,8 +1,7 @@
-// Divides a session's time into periods within which HEAD stays put, and files each piece of evidence under one.
+// Divides a session into periods within which HEAD does not move, and assigns each piece of evidence to one.
 import type { Commit } from '../../platform/git/objects';
 import type { RefLogEntry } from '../../platform/git/refs';
-import { describeCause } from '../explain';
-import type { Cause } from '../steps';
+import { type Cause, describeCause } from '../steps';
 import { INSTANT } from '../timeline';
 import { hasArg, type LoggedGit } from './call';
 import type { WorkClue } from './file-clues';
@@ -11,7 +10,7 @@ import type { HeadClue, HeadClueOf } from './head-clues';
 import { isRewritten } from './own-commits';
 import { type HeadTrail, type LostCommit, shortId } from './trail';
 
-/** What it costs to go against each kind of evidence. `costs.ts` has the other side of the scales. */
+/** What it costs to contradict each kind of evidence. `costs.ts` has the costs of moves and of file mismatches. */
 const WEIGHTS = { named: 20, ownCommit: 10, ancestor: 8, reflog: 8, ownWork: 2.5, rewrittenWork: 1 } as const;
 
 /** Evidence that one commit was checked out. */
@@ -29,13 +28,13 @@ export interface Anchor {
 export interface Period {
   time: number;
   /**
-   * What may have moved HEAD as it began: a `pause` in which the person could do anything, a `commit`, another logged
+   * What may have moved HEAD at its start: a `pause` in which the user could do anything, a `commit`, another logged
    * `command`, one that `failed`, or `nothing` that the log shows.
    */
   opening: 'pause' | 'commit' | 'command' | 'failed' | 'nothing';
   call?: LoggedGit;
   branch?: string;
-  /** The branch is another than before, and was not just created at the same commit. */
+  /** The branch changed, other than by creating one at the same commit. */
   switched?: boolean;
   anchors: Anchor[];
   lost?: LostCommit;
@@ -69,14 +68,14 @@ export class Periods {
     this.list = [{ time: start, opening: 'pause', anchors: [] }];
     const marks: { time: number; add: (time: number) => void }[] = [];
     for (const time of pauses) marks.push({ time: time - 2 * INSTANT, add: (at) => this.open(at, 'pause') });
-    for (const clue of clues) marks.push({ time: this.timeOf(clue), add: (at) => this.addClue(at, clue) });
+    for (const clue of clues) marks.push({ time: this.clueTime(clue), add: (at) => this.addClue(at, clue) });
     for (const entry of reflog) marks.push({ time: entry.time + 999, add: (at) => this.addReflogEntry(at, entry) });
     const isLogged = new Set(logged.values());
-    for (const [holder, work] of holders) {
+    for (const [workCommit, work] of holders) {
       const first = Math.min(...work.map(({ cause }) => cause.start));
-      marks.push({ time: first, add: (at) => this.addWork(at, holder) });
-      if (!isRewritten(holder) && !isLogged.has(holder))
-        marks.push({ time: madeAt(holder, work), add: (at) => this.addCommitByHand(at, holder) });
+      marks.push({ time: first, add: (at) => this.addWork(at, workCommit) });
+      if (!isRewritten(workCommit) && !isLogged.has(workCommit))
+        marks.push({ time: madeAt(workCommit, work), add: (at) => this.addCommitByHand(at, workCommit) });
     }
     for (const { time, add } of marks.sort((a, b) => a.time - b.time)) add(time);
   }
@@ -85,8 +84,8 @@ export class Periods {
     return this.list.at(-1) as Period;
   }
 
-  /** What the agent notes in the row of a request is about the time before it. */
-  private timeOf(clue: HeadClue): number {
+  /** What the agent logs in the same row as a request describes the time before that request. */
+  private clueTime(clue: HeadClue): number {
     const isNote = clue.cause.start === clue.cause.end;
     const request = isNote ? this.sources.pauses.find((time) => Math.abs(time - clue.time) < 1) : undefined;
     return request === undefined ? clue.time : request - 2 * INSTANT;
@@ -96,11 +95,11 @@ export class Periods {
     this.list.push({ time, opening, call, branch: this.current.branch, anchors: [] });
   }
 
-  /** HEAD may have moved unseen since the period began, so an anchor gets one of its own. */
-  private anchor(time: number, anchor: Anchor): void {
+  /** HEAD may have moved unlogged since the period began, so an anchor gets a period of its own. */
+  private addAnchor(time: number, addAnchor: Anchor): void {
     const { current } = this;
     if (current.time !== time || current.anchors.length > 0) this.open(time, 'nothing');
-    this.current.anchors.push(anchor);
+    this.current.anchors.push(addAnchor);
   }
 
   private addClue(time: number, clue: HeadClue): void {
@@ -121,18 +120,15 @@ export class Periods {
     const [id = ''] = ids;
     const head = this.graph.find(id);
     const source = cause.start === cause.end ? 'the log’s header' : describeCause(cause);
-    if (head)
-      return this.anchor(time, {
-        commit: head,
-        weight: WEIGHTS.named,
-        says: `It is HEAD according to ${source}.`,
-        confirmedBy: cause,
-      });
-    // A row of digits may be anything.
+    if (head) {
+      const says = `It is HEAD according to ${source}.`;
+      return this.addAnchor(time, { commit: head, weight: WEIGHTS.named, says, confirmedBy: cause });
+    }
+    // A string of digits alone may not be a commit id.
     if (!/[a-f]/.test(id)) return;
     const commit = ids.map((listed) => this.graph.find(listed)).find(Boolean);
     const says = `It is the newest surviving commit of those listed by ${source}.`;
-    this.anchor(time, { commit, weight: WEIGHTS.ancestor, says, goneId: id.slice(0, 7) });
+    this.addAnchor(time, { commit, weight: WEIGHTS.ancestor, says, goneId: id.slice(0, 7) });
   }
 
   private addBranch(time: number, { name, how, call }: HeadClueOf<'branch'>): void {
@@ -142,14 +138,15 @@ export class Periods {
     else if (how === 'created') this.open(time, 'nothing');
     else if (how === 'noted' && from !== undefined && this.current.time !== time) this.open(time, 'pause');
 
-    // Git prints the branch only when it is asked, so the change lies at the last chance for one.
+    // Git prints the branch only when asked, so the change is dated to the last point at which it was possible.
     const chance = this.list.findLastIndex(({ opening }) => opening === 'pause' || opening === 'command');
-    const isFirstNews = from === undefined && this.list.every(({ opening }) => opening !== 'command');
+    const isFirstBranch = from === undefined && this.list.every(({ opening }) => opening !== 'command');
     const byCommand = how === 'switched' || how === 'created';
-    const periods = this.list.slice(byCommand ? -1 : isFirstNews ? 0 : chance);
+    const earliest = isFirstBranch ? 0 : chance;
+    const periods = this.list.slice(byCommand ? -1 : earliest);
     for (const period of periods) period.branch = name;
     const [first] = periods;
-    if (!first || (isFirstNews && !byCommand)) return;
+    if (!first || (isFirstBranch && !byCommand)) return;
     first.switched = how !== 'created';
     this.switches.push({ time: first.time, from, to: name, created: how === 'created', call: first.call });
   }
@@ -163,51 +160,40 @@ export class Periods {
       this.current.lost = { call, id };
       return;
     }
-    const made = `${shortId(commit)}, which was made by ${describeCause(cause)}`;
+    const made = `made by ${describeCause(cause)}`;
     const parent = this.graph.parentOf(commit);
-    const amends = hasArg(call.git, /^--amend$/);
-    if (parent && amends)
-      this.anchor(time, { commit: parent, weight: WEIGHTS.ancestor, says: `It is the parent of ${made}.` });
-    else if (parent)
-      this.anchor(time, {
-        commit: parent,
-        weight: WEIGHTS.named,
-        says: `It is the parent of ${made}.`,
-        confirmedBy: cause,
-      });
+    const named = { weight: WEIGHTS.named, confirmedBy: cause };
+    const strength = hasArg(call.git, /^--amend$/) ? { weight: WEIGHTS.ancestor } : named;
+    const says = `It is the parent of ${shortId(commit)}, which was ${made}.`;
+    if (parent) this.addAnchor(time, { commit: parent, says, ...strength });
     this.open(time, 'commit', call);
-    this.anchor(time, {
-      commit,
-      weight: WEIGHTS.named,
-      says: `It was made by ${describeCause(cause)}.`,
-      confirmedBy: cause,
-    });
+    this.addAnchor(time, { commit, says: `It was ${made}.`, ...named });
   }
 
   private addCommitByHand(time: number, commit: Commit): void {
     const parent = this.graph.parentOf(commit);
     this.open(time, 'pause');
     const says = `It is the parent of ${shortId(commit)}, which holds the session’s own work.`;
-    if (parent) this.anchor(time, { commit: parent, weight: WEIGHTS.ownCommit, says });
+    if (parent) this.addAnchor(time, { commit: parent, weight: WEIGHTS.ownCommit, says });
     this.open(time, 'commit');
-    this.anchor(time, { commit, weight: WEIGHTS.ownCommit, says: 'It holds the session’s earlier work.' });
+    this.addAnchor(time, { commit, weight: WEIGHTS.ownCommit, says: 'It holds the session’s earlier work.' });
   }
 
-  /** The work was done on top of the newest ancestor that there was, unless the holder was moved elsewhere since. */
-  private addWork(time: number, holder: Commit): void {
-    const ancestors = [...this.graph.firstParents(this.graph.parentOf(holder))];
+  /** The work was done on the commit's newest ancestor that existed then, unless the commit was rebased since. */
+  private addWork(time: number, workCommit: Commit): void {
+    const ancestors = [...this.graph.firstParents(this.graph.parentOf(workCommit))];
     const commit = ancestors.find((ancestor) => ancestor.time <= time);
-    const weight = isRewritten(holder) ? WEIGHTS.rewrittenWork : WEIGHTS.ownWork;
-    const says = `It was then the newest ancestor of ${shortId(holder)}, which holds the session’s own work.`;
+    const weight = isRewritten(workCommit) ? WEIGHTS.rewrittenWork : WEIGHTS.ownWork;
+    const says = `It was then the newest ancestor of ${shortId(workCommit)}, which holds the session’s own work.`;
     if (commit) this.current.anchors.push({ commit, weight, says });
   }
 
   private addReflogEntry(time: number, { from, to }: RefLogEntry): void {
     const anchorAt = (id: string | undefined): void => {
       const commit = this.graph.find(id);
-      if (commit) this.anchor(time, { commit, weight: WEIGHTS.reflog, says: 'The reflog has it as HEAD.' });
+      if (commit) this.addAnchor(time, { commit, weight: WEIGHTS.reflog, says: 'The reflog has it as HEAD.' });
     };
-    // An entry that comes from nothing is the making of a worktree, which starts at the commit that was there.
+    // An entry with no previous commit is the creation of a worktree, which starts at the commit that was checked out.
     if (from !== undefined) {
       this.open(time, 'pause');
       anchorAt(from);

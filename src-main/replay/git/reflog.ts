@@ -1,5 +1,5 @@
-// Where HEAD stood according to the reflog, lined up with the git commands in the log.
-// Git keeps whole seconds, which is too coarse to tell on which side of a cut a commit fell. Its command can.
+// HEAD's history according to the reflog, matched to the git commands in the log. Git keeps whole seconds, which is too
+// coarse to tell on which side of a cut a commit fell, so the time of the matching command is used.
 import type { Span } from '../../model/events';
 import type { ObjectReader } from '../../platform/git/objects';
 import { isOid, type RefLogEntry, type Repository } from '../../platform/git/refs';
@@ -16,6 +16,7 @@ interface ReflogMove extends Move {
   left?: string;
 }
 
+/** For a verb in the reflog, the other git commands that write it. */
 const CAUSED_BY: Record<string, string[]> = {
   checkout: ['switch'],
   merge: ['pull'],
@@ -23,6 +24,7 @@ const CAUSED_BY: Record<string, string[]> = {
   commit: ['merge', 'cherry-pick', 'revert'],
 };
 
+/** Gives each move the logged command that made it, if there is one, and that command's time. */
 function matchCalls(moves: ReflogMove[], calls: LoggedGit[]): void {
   const candidates = calls.filter(({ git }) =>
     /^(commit|checkout|switch|reset|merge|pull|rebase|cherry-pick|revert|am|branch)$/.test(git.verb),
@@ -58,12 +60,12 @@ function matchRedated(moves: ReflogMove[], calls: LoggedGit[]): void {
 export interface Clock {
   /** When each request was sent. */
   requests: number[];
-  /** Whether a program that cannot be read, and so may have run git, was at work between two times. */
+  /** Whether an opaque program, which may have run git, was running between two times. */
   busy(from: number, to: number): boolean;
 }
 
 /** Gives each move that no command explains a time within its second. */
-function settleTimes(moves: ReflogMove[], clock: Clock): void {
+function assignTimes(moves: ReflogMove[], clock: Clock): void {
   for (const move of moves.filter(({ call }) => !call)) {
     const end = move.time + SECOND - 1;
     const request = clock.requests.find((time) => time > move.time && time <= end);
@@ -83,20 +85,20 @@ function settleTimes(moves: ReflogMove[], clock: Clock): void {
 
 const isClone = ({ from, message }: RefLogEntry): boolean => from === undefined && message.startsWith('clone:');
 
-/** Whether the reflog goes back to the start of the session, or to the making of the repository, with no entry expired. */
-function covers({ headLog }: Repository, { start, end }: Span, calls: LoggedGit[]): boolean {
+/** Whether the reflog goes back to the start of the session, or to the repository's creation, with no entry expired. */
+function coversSession({ headLog }: Repository, { start, end }: Span, calls: LoggedGit[]): boolean {
   const [first] = headLog;
   if (!first) return false;
-  const isBirth =
+  const isCreation =
     first.message.startsWith('commit (initial)') || (isClone(first) && calls.some(({ git }) => git.verb === 'clone'));
-  const followsHole = ({ from, time }: RefLogEntry, at: number): boolean => {
+  const followsGap = ({ from, time }: RefLogEntry, at: number): boolean => {
     const before = headLog[at - 1];
     return !!before && from !== undefined && from !== before.to && before.time <= end && time > start;
   };
-  return (first.time <= start || isBirth) && !headLog.some(followsHole);
+  return (first.time <= start || isCreation) && !headLog.some(followsGap);
 }
 
-/** The entries that bear on a session which the reflog does not cover: those during it, and the first after it. */
+/** The relevant entries of a reflog that does not cover the session: those during it, and the first after it. */
 export function entriesDuring({ headLog }: Repository, { start, end }: Span): RefLogEntry[] {
   const next = headLog.find(({ time }) => time > end);
   const during = headLog.filter((entry) => entry.time > start && entry.time <= end && !isClone(entry));
@@ -121,7 +123,7 @@ export class ReflogTrail implements HeadTrail {
     calls: LoggedGit[],
     clock: Clock,
   ): ReflogTrail | undefined {
-    if (!covers(repository, session, calls)) return undefined;
+    if (!coversSession(repository, session, calls)) return undefined;
     const log = repository.headLog.filter(
       ({ from, to, message }) => from !== to || /^(checkout|Branch): /.test(message),
     );
@@ -139,7 +141,7 @@ export class ReflogTrail implements HeadTrail {
     });
     matchCalls(moves, calls);
     matchRedated(moves, calls);
-    settleTimes(moves, clock);
+    assignTimes(moves, clock);
     return new ReflogTrail(repository, moves);
   }
 
@@ -158,12 +160,8 @@ export class ReflogTrail implements HeadTrail {
   }
 
   groundsAt(time: number): Grounds {
-    const visited = new Set(
-      this.moves
-        .filter((move) => move.time < time)
-        .map(({ commit }) => commit)
-        .reverse(),
-    );
+    const earlier = this.moves.filter((move) => move.time < time);
+    const visited = new Set(earlier.map(({ commit }) => commit).reverse());
     const alternatives = [...visited].slice(1, 1 + MAX_ALTERNATIVES);
     return { chosenBy: 'reflog', evidence: ['The reflog has it as HEAD at that time.'], rivals: [], alternatives };
   }
@@ -175,10 +173,10 @@ export class ReflogTrail implements HeadTrail {
         ({ time }, at) => time <= to + SECOND && (this.moves[at + 1]?.time ?? Infinity) >= from - SECOND,
       );
     const fits = clues.flatMap((clue) => {
-      const id = clue.kind === 'head' ? clue.ids[0] : clue.kind === 'commit' ? clue.id : undefined;
-      return id === undefined
-        ? []
-        : within(clue.cause.start, clue.cause.end).some(({ commit }) => commit.oid.startsWith(id));
+      if (clue.kind !== 'head' && clue.kind !== 'commit') return [];
+      const id = clue.kind === 'head' ? clue.ids[0] : clue.id;
+      if (id === undefined) return [];
+      return within(clue.cause.start, clue.cause.end).some(({ commit }) => commit.oid.startsWith(id));
     });
     const logged = clues.flatMap((clue) => (clue.kind === 'branch' ? clue.name : []));
     const visited = [start, ...within(start, end).map(({ time }) => time + INSTANT)].map((time) => this.branchAt(time));

@@ -1,4 +1,4 @@
-// The branches and tags that are known to have stood at a time, under the names that they had.
+// Finds the branches and tags that are known to have existed at a time, under the names that they had then.
 import type { ObjectReader } from '../../platform/git/objects';
 import type { RefLogEntry, Repository } from '../../platform/git/refs';
 import type { LoggedGit } from './call';
@@ -10,7 +10,7 @@ export const isBranchName = (name: string): boolean =>
 export interface RefSources {
   repository: Repository;
   reader: ObjectReader;
-  /** Those of HEAD up to the time, and those after it. */
+  /** The moves of HEAD up to the time, and those after it. */
   moves: { earlier: Move[]; later: Move[] };
   calls: LoggedGit[];
 }
@@ -19,13 +19,14 @@ export function refsAt({ repository, reader, moves, calls }: RefSources, time: n
   const visited = new Set(moves.earlier.map(({ commit }) => commit.oid));
   const madeLater = new Set(moves.later.flatMap(({ verb, commit }) => (verb === 'commit' ? commit.oid : [])));
   const tagged = new Set(calls.flatMap(({ git, cause }) => (git.verb === 'tag' && cause.end < time ? git.args : [])));
-  const early = ({ to, time: second }: RefLogEntry): boolean =>
+  const isEarlier = ({ to, time: second }: RefLogEntry): boolean =>
     visited.has(to) ? second <= time : second + 1000 <= time && !madeLater.has(to);
 
   const refs = new Map<string, string>();
   for (const [name, { oid, log, written }] of Object.entries(repository.refs)) {
     const isOld = written + (tagged.has(name.slice('refs/tags/'.length)) ? 0 : 1000) < time;
-    const then = log.length > 0 ? log.findLast(early)?.to : isOld ? oid : undefined;
+    const unlogged = isOld ? oid : undefined;
+    const then = log.length > 0 ? log.findLast(isEarlier)?.to : unlogged;
     const renamed = log.find((entry) => entry.time + 1000 > time && entry.message.startsWith('Branch: renamed '));
     const called = renamed?.message.split(' ')[2] ?? name;
     if (then && /^refs\/(heads|tags)\//.test(called) && isBranchName(called)) refs.set(called, then);

@@ -1,28 +1,24 @@
-// What `git status` and `git diff` printed about the files.
+// Adds observations from the output of `git status` and `git diff`.
 import { foldersAbove, resolveRecorded } from '../../model/paths';
 import { isRedacted } from '../../sessions/exactness';
 import { parseHunks } from '../../sessions/hunks';
-import { Body } from '../body';
+import { Body, textOfEntry } from '../body';
 import { applyEdit } from '../edits';
 import { ABSENT, type Placed, PRESENT, type Seen, type Step } from '../steps';
 import type { Timeline } from '../timeline';
 import { type GitInProject, hasArg } from './call';
 
-interface Status {
-  /** By path as printed. A folder that git does not look into ends with a slash. */
-  files: Map<string, 'modified' | 'present' | 'absent'>;
-}
+/** By path as printed. A folder that git does not look into ends with a slash. */
+type Status = Map<string, 'modified' | 'present' | 'absent'>;
 
-/** Undefined unless every line is understood, since silence about a file counts as evidence. */
+/** Undefined unless every line is understood, since a file not being listed counts as evidence. */
 function parseStatus(output: string, short: boolean): Status | undefined {
-  const files: Status['files'] = new Map();
+  const files: Status = new Map();
   const note = (state: string, names: string): void => {
     const [from = '', to] = names.split(' -> ').map((name) => name.replace(/^"([^\\]*)"$/, '$1'));
     if (to !== undefined && !files.has(from)) files.set(from, 'absent');
-    files.set(
-      to ?? from,
-      /^(D |.D|deleted)$/.test(state) ? 'absent' : /^( M|M |modified)$/.test(state) ? 'modified' : 'present',
-    );
+    const ifPresent = /^( M|M |modified)$/.test(state) ? 'modified' : 'present';
+    files.set(to ?? from, /^(D |.D|deleted)$/.test(state) ? 'absent' : ifPresent);
   };
   const lines = output.split('\n').filter((line) => line.trim() !== '');
   if (output.includes('\\') || isRedacted(output)) return undefined;
@@ -33,7 +29,7 @@ function parseStatus(output: string, short: boolean): Status | undefined {
       const [, state = '', names] = /^\t(?:([a-z ]+): +)?(.+)$/.exec(line) ?? [];
       if (names !== undefined) note(state, names);
     }
-    return { files };
+    return files;
   }
   for (const line of lines.filter((row) => !row.startsWith('## '))) {
     // The first line may have lost the space that it began with.
@@ -41,7 +37,7 @@ function parseStatus(output: string, short: boolean): Status | undefined {
     if (state === undefined || names === undefined) return undefined;
     note(state.padStart(2), names);
   }
-  return { files };
+  return files;
 }
 
 const WHOLE_STATUS = /^(-b?sb?|--short|--branch|--porcelain(=v?1)?|-uall|--untracked-files=all)$/;
@@ -56,14 +52,15 @@ export function addStatus(line: Timeline, { git, cwd, cause, time }: GitInProjec
   // With the wrong commit for HEAD, a clean status would undo the work in the right one.
   const isHeadKnown = history?.trail.confirmedAt(time) !== undefined;
   const listed = new Set<string>();
-  for (const [name, state] of status.files) {
+  for (const [name, state] of status) {
     const path = places.nameFor(resolveRecorded(resolveRecorded(places.root, fromTop ? '' : cwd), name));
     listed.add(path);
     if (name.endsWith('/') || places.isFolder(path)) continue;
     places.addFile(path);
     const seen = (): Seen => {
+      if (state === 'absent') return ABSENT;
       const entry = state === 'modified' && isHeadKnown ? history?.entryAt(path, step.seq)?.entry : undefined;
-      return state === 'absent' ? ABSENT : entry ? { form: 'other-than', entry } : PRESENT;
+      return entry ? { form: 'other-than', entry } : PRESENT;
     };
     const step: Step = line.step(time, cause, path, { kind: 'see', seen });
   }
@@ -90,8 +87,7 @@ export function addDiff(line: Timeline, { git, cause, time }: GitInProject): voi
     const hunks = path === undefined ? undefined : parseHunks(section);
     if (path === undefined || oid === undefined || !hunks) continue;
     const seen = (): Seen => {
-      const entry = history.entryAt(path, step.seq)?.entry;
-      const before = entry?.kind === 'file' ? Body.of(entry.content).text : undefined;
+      const before = textOfEntry(history.entryAt(path, step.seq)?.entry);
       const text = before === undefined ? undefined : applyEdit(before, { form: 'loose-diff', hunks })?.text;
       return text !== undefined && Body.ofText(text).oid.startsWith(oid) ? { form: 'text', text } : PRESENT;
     };

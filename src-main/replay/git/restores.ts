@@ -1,4 +1,4 @@
-// The calls of git that set files from a commit or a stash.
+// Adds steps for the git commands that restore files from a commit or a stash.
 import { resolveRecorded } from '../../model/paths';
 import type { Commit } from '../../platform/git/objects';
 import { GitError } from '../../platform/git/run';
@@ -28,12 +28,11 @@ export class Restores {
     if (git.verb === 'checkout' || git.verb === 'restore') return moves.length === 0 && this.addCheckout(call);
     if (history && git.verb === 'stash') return this.addStashCall(history, call);
     if (!history || git.verb !== 'reset' || !hasArg(git, /^--hard$/)) return false;
-    for (const [path, entry] of moves.flatMap((move) => [
-      ...(history.trees.changes[history.moves.indexOf(move)] ?? []),
-    ])) {
+    const changes = moves.flatMap((move) => [...(history.trees.changes[history.moves.indexOf(move)] ?? [])]);
+    for (const [path, entry] of changes) {
       if (entry === null) this.line.step(call.time, call.cause, path, { kind: 'delete', optional: true, unsure: true });
     }
-    this.restore(call, [], true);
+    this.addRestore(call, [], true);
     return true;
   }
 
@@ -47,7 +46,7 @@ export class Restores {
     history.stashes.sort((a, b) => a.commit.time - b.commit.time);
   }
 
-  private recorded({ cwd }: GitInProject, word: string): string {
+  private toRecordedPath({ cwd }: GitInProject, word: string): string {
     return resolveRecorded(resolveRecorded(this.line.places.root, cwd), word);
   }
 
@@ -55,22 +54,22 @@ export class Restores {
     const { git } = call;
     const { history, places } = this.line;
     if (git.verb === 'restore' && hasArg(git, /^(--staged|-S)$/) && !hasArg(git, /^(--worktree|-W)$/)) return true;
-    const nameOf = (word: string): string => places.nameFor(this.recorded(call, word));
+    const nameOf = (word: string): string => places.nameFor(this.toRecordedPath(call, word));
     const isPath = (word: string): boolean => git.verb === 'restore' || word === '.' || places.isFile(nameOf(word));
     const { words, paths = words.filter(isPath) } = operandsOf(git);
     if (paths.length === 0 || paths.some((word) => hasHole(word) || hasManyWildcards(word))) return false;
     const revision = hasArg(git, /^(-s|--source)/) ? 'another' : words.find((word) => !paths.includes(word));
-    this.restore(call, paths, revision === 'HEAD' || (revision === undefined && !this.staged));
+    this.addRestore(call, paths, revision === 'HEAD' || (revision === undefined && !this.staged));
     return history !== undefined || paths.every((word) => !places.isFolder(nameOf(word)));
   }
 
   /** Without `words`, the whole project. Unless it is `fromHead`, the content is not known. */
-  private restore(call: GitInProject, words: string[], fromHead: boolean): Step[] {
+  private addRestore(call: GitInProject, words: string[], fromHead: boolean): Step[] {
     const { line } = this;
     const { history, places } = line;
     const isStash = call.git.verb === 'stash';
     const untrackedToo = isStash && hasArg(call.git, /^(-u|--include-untracked)$/);
-    const targets = words.flatMap((word) => targetOf(places, this.recorded(call, word)) ?? []);
+    const targets = words.flatMap((word) => targetOf(places, this.toRecordedPath(call, word)) ?? []);
     const paths = targets.flatMap((target) => ('path' in target ? target.path : places.matching(target.glob)));
     const isHeadGone = !isStash && history?.trail.groundsAt(call.time).gone !== undefined;
     return (words.length > 0 ? paths : ['']).map((path) => {
@@ -96,7 +95,7 @@ export class Restores {
       const at = this.unclaimed.findIndex((commit) => commit.time <= cause.end && commit.time + 1000 > cause.start);
       const [commit] = at < 0 ? [] : this.unclaimed.splice(at, 1);
       const stash = commit && this.addStash(history, commit, cause, time);
-      const steps = this.restore(call, action === 'push' ? [...named, ...paths] : [], true);
+      const steps = this.addRestore(call, action === 'push' ? [...named, ...paths] : [], true);
       this.stack.push({ step: steps.length === 1 ? steps[0] : undefined, stash });
       return true;
     }
@@ -120,7 +119,7 @@ export class Restores {
       const [changed = []] = base ? reader.changes([[base, commit.tree]], { prefix }) : [];
       for (const [path, entry] of [...changed, ...(untracked ? reader.files(untracked, { prefix }) : [])]) {
         line.places.addFile(path);
-        line.step(time, cause, path, { kind: 'see', seen: () => (entry === null ? ABSENT : rules.seen(path, entry)) });
+        line.step(time, cause, path, { kind: 'see', seen: () => rules.seen(path, entry) });
       }
     } catch (error) {
       if (!(error instanceof GitError)) throw error;

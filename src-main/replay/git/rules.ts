@@ -3,11 +3,13 @@ import ignore, { type Ignore } from 'ignore';
 import { foldersAbove, parentOf } from '../../model/paths';
 import type { FolderEntry } from '../../platform/folder';
 import { decodeText } from '../../platform/text';
-import { PRESENT, type Seen } from '../steps';
+import { getOrCompute } from '../maps';
+import { ABSENT, PRESENT, type Seen } from '../steps';
 import type { LfsObjects } from './lfs';
+import type { TreeEntry } from './trees';
 
 /** Patterns as in `.gitignore`. Rules change over a session, so a path counts if any version matches it. */
-class Patterns {
+class PathPatterns {
   private readonly byFolder = new Map<string, Ignore[]>();
   private readonly answers = new Map<string, boolean>();
 
@@ -21,28 +23,26 @@ class Patterns {
   }
 
   matches(path: string): boolean {
-    let answer = this.answers.get(path);
-    if (answer === undefined) {
+    return getOrCompute(this.answers, path, () => {
       const within = (folder: string): string => path.slice(folder === '' ? 0 : folder.length + 1);
-      answer = foldersAbove(path).some((folder) =>
+      return foldersAbove(path).some((folder) =>
         this.byFolder.get(folder)?.some((rules) => rules.ignores(within(folder))),
       );
-      this.answers.set(path, answer);
-    }
-    return answer;
+    });
   }
 }
 
 /** Which files git leaves out, and which it stores in another form than they have on disk. */
 export class GitRules {
-  readonly ignored = new Patterns();
+  readonly ignored = new PathPatterns();
   /** A filter, such as LFS, stores something else altogether. */
-  readonly filtered = new Patterns();
+  readonly filtered = new PathPatterns();
   /** Line endings or keywords may be converted. */
-  readonly converted = new Patterns();
+  readonly converted = new PathPatterns();
 
   constructor(private readonly lfs: LfsObjects) {}
 
+  /** Reads every version of the rule files. `named` finds the files of a name. */
   learn(named: (name: string) => [string, FolderEntry][]): void {
     const withAttribute =
       (attribute: RegExp) =>
@@ -58,8 +58,9 @@ export class GitRules {
     }
   }
 
-  /** What a tree that has the path shows of the file on disk. */
-  seen(path: string, entry: FolderEntry | undefined, verbatim = false): Seen {
+  /** What a tree's entry shows of the file on disk. `verbatim`: the tree is a snapshot of the very bytes. */
+  seen(path: string, entry: TreeEntry, verbatim = false): Seen {
+    if (entry === null) return ABSENT;
     const onDisk = entry && this.checkedOut(path, entry);
     if (!onDisk) return PRESENT;
     return { form: 'entry', entry: onDisk, exact: verbatim && !this.converted.matches(path) };
@@ -70,7 +71,7 @@ export class GitRules {
     return this.filtered.matches(path) ? this.lfs.resolve(path, entry) : entry;
   }
 
-  /** Whether a look at all the files that git would take in proves that this one, if unlisted, was not there. */
+  /** Whether `git add -A` would include the file, so that its absence from such a commit proves it was not there. */
   covers(path: string): boolean {
     return !path.startsWith('/') && !this.ignored.matches(path);
   }

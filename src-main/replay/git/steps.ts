@@ -1,5 +1,6 @@
-// Steps from git's history and from the calls of git in the log.
+// Adds steps from git's history and from the git commands in the log.
 import type { Commit } from '../../platform/git/objects';
+import { getOrCompute } from '../maps';
 import { type Effect, type GitCall, isLiteral, isSure } from '../shell/effects';
 import type { ReadCall } from '../shell/steps';
 import { SUSPICION } from '../steps';
@@ -11,7 +12,7 @@ import { addDiff, addStatus } from './reports';
 import { Restores } from './restores';
 import { type Move, SECOND } from './trail';
 
-const REWRITING = /^(checkout|switch|restore|reset|stash|merge|pull|rebase|cherry-pick|revert|am|apply|clean)$/;
+const CHANGES_FILES = /^(checkout|switch|restore|reset|stash|merge|pull|rebase|cherry-pick|revert|am|apply|clean)$/;
 
 function leavesFilesAlone(git: GitCall): boolean {
   if (git.verb === 'reset') return !hasArg(git, /^--(hard|merge|keep)$/);
@@ -20,8 +21,8 @@ function leavesFilesAlone(git: GitCall): boolean {
 }
 
 export class GitSteps {
-  private readonly movesOf = new Map<GitCall, Move[]>();
-  /** Each logged commit, by the call that took its files in. */
+  private readonly movesByCall = new Map<GitCall, Move[]>();
+  /** Each logged commit, by the call that staged its files. */
   private readonly stagedBy = new Map<GitCall, Move>();
   private readonly restores: Restores;
 
@@ -34,11 +35,11 @@ export class GitSteps {
     const { history } = line;
     for (const move of history?.moves ?? []) {
       const git = move.call?.git;
-      if (git) this.movesOf.set(git, [...(this.movesOf.get(git) ?? []), move]);
+      if (git) getOrCompute(this.movesByCall, git, () => []).push(move);
       else if (history) addMove(line, history, move);
       if (git?.verb !== 'commit') continue;
       const earlier = calls.slice(0, calls.indexOf(git));
-      const before = earlier.findLast(({ verb }) => verb === 'add' || verb === 'commit' || REWRITING.test(verb));
+      const before = earlier.findLast(({ verb }) => verb === 'add' || verb === 'commit' || CHANGES_FILES.test(verb));
       this.stagedBy.set(before?.verb === 'add' && !hasArg(git, TAKES_ALL) ? before : git, move);
     }
   }
@@ -47,7 +48,8 @@ export class GitSteps {
     const { line, restores } = this;
     const { history } = line;
     const call = { git, cause, time: times[0], cwd: isLiteral(git.cwd) ? line.places.nameFor(git.cwd) : '' };
-    const [staged, moves = []] = [this.stagedBy.get(git), this.movesOf.get(git)];
+    const staged = this.stagedBy.get(git);
+    const moves = this.movesByCall.get(git) ?? [];
     if (history && staged) addCommit(line, history, staged, call);
     if (history) for (const move of moves) addMove(line, history, move, call);
     if (git.likelihood === 'unlikely' || call.cwd.startsWith('/')) return;
@@ -57,7 +59,7 @@ export class GitSteps {
     const sure = isSure(git) && times.length === 1 && isLiteral(git.cwd);
     if (git.verb === 'status' && sure) addStatus(line, call);
     if (git.verb === 'diff' && sure) addDiff(line, call);
-    if (!REWRITING.test(git.verb) || (sure && restores.add(call, moves))) return;
+    if (!CHANGES_FILES.test(git.verb) || (sure && restores.add(call, moves))) return;
     if (moves.length > 0 || leavesFilesAlone(git)) return;
     for (const time of times) line.doubt(time, cause, SUSPICION.formatter);
   }
@@ -67,7 +69,7 @@ export class GitSteps {
     this.restores.addUnloggedStashes();
     if (!line.history) return;
     parkLostWork(line, line.history);
-    // A command stands in the order at its end, so a commit that a script made would seem to come before its changes.
+    // A command is ordered by its end, so a commit that a script made would seem to come before the script's changes.
     for (const { time } of line.history.moves.filter(({ call }) => !call)) {
       const running = line.barriers.during(time - SECOND, time + SECOND);
       if (running && running.end > time) line.doubt(time - INSTANT, running, SUSPICION.command);

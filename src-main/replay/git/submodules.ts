@@ -1,6 +1,7 @@
-// The files of submodules, from the objects that the project has of the commits that it pinned.
+// The files of submodules, read from the commits that the project pins them to.
 import { foldersAbove } from '../../model/paths';
 import type { ObjectReader, TreeFiles } from '../../platform/git/objects';
+import { getOrCompute } from '../maps';
 
 export class Submodules {
   /** For each submodule, the commit that it is pinned to from a tree of the series on. */
@@ -10,7 +11,7 @@ export class Submodules {
   constructor(private readonly reader: ObjectReader) {}
 
   readonly notePin = (path: string, commit: string, index: number): void => {
-    this.pins.set(path, [...(this.pins.get(path) ?? []), { index, commit }]);
+    getOrCompute(this.pins, path, () => []).push({ index, commit });
   };
 
   get folders(): string[] {
@@ -20,7 +21,7 @@ export class Submodules {
   /** Every path that a pinned commit has, from the top of the project. */
   get paths(): string[] {
     return [...this.pins].flatMap(([folder, pins]) =>
-      pins.flatMap(({ commit }) => [...(this.filesOf(commit)?.keys() ?? [])].map((path) => `${folder}/${path}`)),
+      pins.flatMap(({ commit }) => [...(this.loadFiles(commit)?.keys() ?? [])].map((path) => `${folder}/${path}`)),
     );
   }
 
@@ -32,12 +33,11 @@ export class Submodules {
   /** Undefined if the project lacks the commit that the tree at that index pins. */
   filesAt(folder: string, index: number): TreeFiles | undefined {
     const pin = this.pins.get(folder)?.findLast((one) => one.index <= index);
-    return pin && this.filesOf(pin.commit);
+    return pin && this.loadFiles(pin.commit);
   }
 
-  private filesOf(commit: string): TreeFiles | undefined {
-    if (!this.trees.has(commit)) this.trees.set(commit, this.read(commit));
-    return this.trees.get(commit);
+  private loadFiles(commit: string): TreeFiles | undefined {
+    return getOrCompute(this.trees, commit, () => this.read(commit));
   }
 
   private read(commit: string): TreeFiles | undefined {
@@ -47,7 +47,7 @@ export class Submodules {
     const files = this.reader.files(tree, { onSubmodule: (path, pinned) => nested.set(path, pinned) });
     for (const [folder, pinned] of nested) {
       files.delete(folder);
-      for (const [path, entry] of this.filesOf(pinned) ?? []) files.set(`${folder}/${path}`, entry);
+      for (const [path, entry] of this.loadFiles(pinned) ?? []) files.set(`${folder}/${path}`, entry);
     }
     return files;
   }

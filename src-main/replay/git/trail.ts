@@ -1,4 +1,4 @@
-// Where the repository's HEAD stood over the time of a session.
+// The types that describe where the repository's HEAD was over the course of a session.
 import type { Span } from '../../model/events';
 import type { Commit } from '../../platform/git/objects';
 import type { LoggedGit } from './call';
@@ -45,8 +45,8 @@ export interface HeadTrail {
   branchAt(time: number): string | undefined;
   groundsAt(time: number): Grounds;
   /**
-   * Undefined unless HEAD is known for certain at that time. Otherwise the stretch of the log over which that knowledge
-   * is carried, which is empty if it rests on the reflog.
+   * Undefined unless HEAD is known for certain at that time. Otherwise the span between that time and the evidence,
+   * which is empty if the evidence is the reflog.
    */
   confirmedAt(time: number): Span | undefined;
 }

@@ -1,23 +1,23 @@
-// A row of git trees, held as the first one and the changes from each to the next.
+// A sequence of git trees, stored as the first one and the changes from each to the next.
 import { foldersAbove, nameOf } from '../../model/paths';
 import type { FolderEntry } from '../../platform/folder';
 import type { Commit, ObjectReader, TreeChanges, TreeScope } from '../../platform/git/objects';
 import { GitError } from '../../platform/git/run';
+import { getOrCompute } from '../maps';
 import { countBefore } from '../steps';
 
-type Held = FolderEntry | undefined | null;
+/** Null if the tree does not have the path, undefined if it does but the object is missing. */
+export type TreeEntry = FolderEntry | undefined | null;
 
 export class TreeSeries {
   /** For each tree, what differs from the one before. The first has everything. */
   readonly changes: TreeChanges[];
-  private readonly versions = new Map<string, { seq: number; held: Held }[]>();
+  private readonly versions = new Map<string, { seq: number; held: TreeEntry }[]>();
 
   constructor(reader: ObjectReader, trees: string[], scope: TreeScope) {
     this.changes = reader.series(trees, scope);
     this.changes.forEach((changes, seq) => {
-      for (const [path, held] of changes) {
-        if (!this.versions.get(path)?.push({ seq, held })) this.versions.set(path, [{ seq, held }]);
-      }
+      for (const [path, entry] of changes) getOrCompute(this.versions, path, () => []).push({ seq, held: entry });
     });
   }
 
@@ -25,8 +25,7 @@ export class TreeSeries {
     return [...this.versions.keys()];
   }
 
-  /** Null if that tree does not have the path, undefined if it has but its content is missing. */
-  at(path: string, index: number): Held {
+  at(path: string, index: number): TreeEntry {
     const versions = this.versions.get(path) ?? [];
     const version = versions[countBefore(versions, index + 1) - 1];
     return version ? version.held : null;
@@ -47,7 +46,7 @@ export class TreeSeries {
   named(name: string): [string, FolderEntry][] {
     return [...this.versions].flatMap(([path, versions]) =>
       nameOf(path) === name
-        ? versions.flatMap(({ held }): [string, FolderEntry][] => (held ? [[path, held]] : []))
+        ? versions.flatMap(({ held: entry }): [string, FolderEntry][] => (entry ? [[path, entry]] : []))
         : [],
     );
   }
@@ -74,7 +73,7 @@ export class CommitFiles {
   }
 
   /** Null if the commit does not have the path, undefined if that or its content is not known. */
-  at({ tree }: Commit, path: string): Held {
+  at({ tree }: Commit, path: string): TreeEntry {
     const index = this.indexes.get(tree);
     return index === undefined ? undefined : this.trees?.at(path, index);
   }

@@ -1,19 +1,21 @@
-// The words in a command or in source code that give away what it does to files.
+// Patterns in a command line or in source code that suggest what it does to files.
 import { ANY_TEXT, HOLE } from './effects';
 
-const anyOf = (names: string): RegExp =>
+const anyCommand = (names: string): RegExp =>
   new RegExp(`(?:^|[\\s/;&|(\`'"=])(?:${names.replaceAll(' ', '|')})(?:\\.exe)?(?=$|[\\s;&|)\`'",])`, 'im');
 
-export const DETACHERS = anyOf(
+/** These start a process that may outlive the command. */
+export const DETACHERS = anyCommand(
   'nohup setsid tmux screen\\s+-\\w+ sbatch qsub bsub disown crontab systemd-run pm2 daemonize coproc Start-Process Start-Job',
 );
 export const DETACHES_IN_CODE =
   /\bPopen\(|\bos\.(fork|spawn\w*)\(|\bdetached: *true|\.unref\(|\b(docker|podman)\b.{0,300}\s(-d|--detach)\b|^at\s/m;
 /** These unpack or fetch files with their old times, wherever they like. */
-export const UNPACKERS = anyOf(
+export const UNPACKERS = anyCommand(
   'tar bsdtar unzip unrar 7za? cpio pax rsync scp rclone ditto gunzip gzip bunzip2 bzip2 unxz xz unzstd zstd wget dvc gsutil rename mmv ' +
     'robocopy xcopy Expand-Archive Move-Item Copy-Item Rename-Item',
 );
+/** These put a file at another path and keep or set its mtime. */
 export const MOVERS =
   /(?:^|[\s/;&|(`'"])(?:mv|ln|(?:cp|install)\b.{0,300}(?<=[\s'"])-(?:[a-zA-Z]*[apls]|-(?:preserve|archive|link))\S*|touch\b.{0,300}(?<=[\s'"])-(?:[a-zA-Z]*[drt]|-date|-reference)\S*|curl\b.{0,300}\s-\w*R\w*|(?:docker|kubectl|s3) (?:cp|sync))(?=$|[\s'"])/m;
 const MOVES_IN_CODE =
@@ -25,7 +27,7 @@ export const SCRIPT_NAME = /\.(py|sh|bash|zsh|[cm]?[jt]s|rb|pl|R|jl|ps1|mk)$/;
 const RUNS_COMMANDS = /\b(?:subprocess|system|exec\w*|spawn\w*|run|call)\b/;
 const FILE_NAME = /^[^\s:]*[\w\ufdd1](\.[a-zA-Z]\w{0,7}|\/[^\s:]*)$/;
 const LITERAL = /"([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`/g;
-const MAX_REMEMBERED_LINES = 200_000;
+const MAX_CACHED_LINES = 200_000;
 
 /** Names are as the code gives them. Among `moves`, a hole stands for any file. */
 export interface Clues {
@@ -49,13 +51,13 @@ const matchesIn = (text: string, pattern: RegExp): RegExpExecArray[] =>
   text.search(pattern) < 0 ? [] : [...text.matchAll(pattern)];
 
 /** The short strings in some code, with a wildcard for each part that is filled in at run time. */
-function literalsIn(code: string): string[] {
+function findLiterals(code: string): string[] {
   return matchesIn(code, LITERAL).map((match) =>
     (match[1] ?? match[2] ?? match[3] ?? '').replace(/\$?\{[^}]*\}|%[sd]|\*+/g, ANY_TEXT),
   );
 }
 
-function importedBy(line: string): string[] {
+function importedFiles(line: string): string[] {
   const [, from, names] = /^[ \t]*(?:from +([\w.]+) +)?import +([\w., ]*)/.exec(line) ?? [];
   const modules = names?.split(',').map((name) => [from, name.trim().split(' ')[0]].filter(Boolean).join('.')) ?? [];
   return modules.flatMap((module) => {
@@ -66,11 +68,11 @@ function importedBy(line: string): string[] {
   });
 }
 
-function readLine(line: string, isShell: boolean): LineClues | null {
+function scanLine(line: string, isShell: boolean): LineClues | null {
   const runs = isShell || RUNS_COMMANDS.test(line);
-  const literals = literalsIn(line);
+  const literals = findLiterals(line);
   const moves = matchesIn(line, MOVES_IN_CODE).flatMap(([, args = '']) =>
-    /^\s*(['"][^'"{}$]+['"],?\s*){2}$/.test(args) ? literalsIn(args) : HOLE,
+    /^\s*(['"][^'"{}$]+['"],?\s*){2}$/.test(args) ? findLiterals(args) : HOLE,
   );
   // A command may be put together on another line than the one that runs it.
   const spellsCommand = runs || /['"`](mv|ln|cp|tar|rsync|unzip|touch|nohup|sbatch)[ '"`]/.test(line);
@@ -79,7 +81,7 @@ function readLine(line: string, isShell: boolean): LineClues | null {
     detaches: DETACHES_IN_CODE.test(line) || (spellsCommand && (DETACHERS.test(line) || /\s&\s*['"`]/.test(line))),
     moves,
     loads: [
-      ...importedBy(line),
+      ...importedFiles(line),
       ...literals.filter((name) => SCRIPT_NAME.test(name) && (runs || name.startsWith('.'))),
       // Shell that could not be parsed may have changed its folder in any way.
       ...(isShell ? line.split(/[\s;&|()'"`/]+/) : []).flatMap((word) =>
@@ -94,17 +96,17 @@ function readLine(line: string, isShell: boolean): LineClues | null {
 }
 
 /** The versions of a script share nearly all their lines. */
-const remembered = new Map<string, LineClues | null>();
+const lineCache = new Map<string, LineClues | null>();
 
 export function cluesIn(code: string, isShell: boolean): Clues {
-  if (remembered.size > MAX_REMEMBERED_LINES) remembered.clear();
+  if (lineCache.size > MAX_CACHED_LINES) lineCache.clear();
   const lines: LineClues[] = [];
   for (const line of code.split('\n')) {
-    let clues = isShell ? readLine(line, true) : remembered.get(line);
+    let clues = isShell ? scanLine(line, true) : lineCache.get(line);
     if (clues === undefined) {
       // A slice of a long text would keep all of that text in memory.
       const own = structuredClone(line);
-      remembered.set(own, (clues = readLine(own, false)));
+      lineCache.set(own, (clues = scanLine(own, false)));
     }
     if (clues) lines.push(clues);
   }

@@ -1,4 +1,4 @@
-// What a redirect or an in-place edit makes of a file's content, in both directions.
+// Turns a redirect or an in-place edit into an action that can be applied to a file's content, and undone.
 import { LIMITS } from '../../model/limits';
 import { escapeRegExp } from '../../model/words';
 import { contentOf, isLarge } from '../../platform/folder';
@@ -8,7 +8,7 @@ import type { Action, Read, Version } from '../steps';
 import { bytesOf, type Effect, hasHole, HOLE, isLiteral, type Piece, textOf } from './effects';
 import { bounded } from './sed';
 
-function versionOf(pieces: Piece[], read: Read, before?: Body): Version | undefined {
+function toVersion(pieces: Piece[], read: Read, before?: Body): Version | undefined {
   const bytes = bytesOf(pieces, read);
   if (bytes && before && before.content.size + bytes.length > LIMITS.storedFileBytes) return undefined;
   const whole = bytes && before ? Buffer.concat([before.content.read(), bytes]) : bytes;
@@ -17,7 +17,7 @@ function versionOf(pieces: Piece[], read: Read, before?: Body): Version | undefi
   );
 }
 
-/** Takes appended text off again. A hole in it stands for part of one line, such as a date. */
+/** Removes appended text again. A hole in it matches part of one line, such as a date. */
 function withoutSuffix(body: Body, pieces: Piece[]): Version | undefined {
   const text = body.text;
   const suffix = textOf(pieces);
@@ -40,11 +40,11 @@ export function contentAction(effect: Effect & { kind: 'write' | 'rewrite' }, pl
       (read: Read): Read =>
       (path) =>
         read(places.throughLinks(places.nameFor(path)));
-    if (!append) return { kind: 'write', make: (read) => versionOf(pieces, recorded(read)) };
+    if (!append) return { kind: 'write', make: (read) => toVersion(pieces, recorded(read)) };
     return {
       kind: 'edit',
       creates: true,
-      apply: (body, read) => versionOf(pieces, recorded(read), body),
+      apply: (body, read) => toVersion(pieces, recorded(read), body),
       undo: (body) => withoutSuffix(body, pieces),
     };
   }
@@ -59,18 +59,15 @@ export function contentAction(effect: Effect & { kind: 'write' | 'rewrite' }, pl
       exact: false,
     };
   };
-  const undo = (text: string): string | undefined => {
+  const apply = bounded((text) => effect.apply(text));
+  const undo = bounded((text) => {
     const before = effect.undo?.(text);
     return before !== undefined && effect.apply(before) === text ? before : undefined;
-  };
+  });
   return {
     kind: 'edit',
     optional: !isLiteral(effect.path),
-    apply: (body) =>
-      rewritten(
-        body,
-        bounded((text) => effect.apply(text)),
-      ),
-    undo: (body) => rewritten(body, bounded(undo)),
+    apply: (body) => rewritten(body, apply),
+    undo: (body) => rewritten(body, undo),
   };
 }

@@ -1,38 +1,38 @@
-// What a shell command did, as far as its text and output tell. Paths are absolute, as recorded.
+// The types for what a shell command did, as far as its text and output tell. Paths are absolute, as recorded.
 import type { Sighting } from '../../model/events';
 import { LIMITS } from '../../model/limits';
 import type { Read } from '../steps';
 
-// A word stays a plain string. These characters, which Unicode keeps out of text, mark what is not literal in it.
-/** Text that is not known, such as a variable from outside. */
+// An expanded word is a plain string, in which Unicode noncharacters mark the parts that are not literal.
+/** A hole: text that is not known, such as an environment variable. The other two are the wildcards `*` and `?`. */
 export const HOLE = '\ufdd0';
 export const ANY_TEXT = '\ufdd1';
 export const ANY_CHARACTER = '\ufdd2';
 
-/** Text that a command works out is followed only to this length: a few lines can double it past any memory. */
+/** The longest text that is computed for a command: a few lines of shell can double a text until memory runs out. */
 export const LONGEST_TEXT = 16 * 1024 * 1024;
 
 export const hasHole = (word: string): boolean => word.includes(HOLE);
 export const isLiteral = (word: string): boolean => !/[\ufdd0-\ufdd2]/.test(word);
 
-/** `certain`: the exit status vouches that it ran and worked. */
+/** Whether a part of a command ran. `certain`: the exit status proves that it ran and succeeded. */
 export type Likelihood = 'certain' | 'likely' | 'maybe' | 'unlikely';
 
-/** A stretch of a command's output. With none of its fields, it is unknown. */
+/** One part of a command's output. With none of its fields set, it is unknown. */
 export interface Piece {
-  /** Known from the command, holes aside, or heard in the log. */
+  /** Known from the command (it may have holes), or taken from the logged output. */
   text?: string;
   /** `text` may differ from the bytes that were printed. */
   lossy?: boolean;
   /** It came from the terminal, so running the command again would not give it. */
   typed?: boolean;
-  /** Works it out from the files that it reads. */
+  /** Computes it from the files that it reads. */
   derive?: (read: Read) => Buffer | undefined;
   /** The one file that it shows, from that line on, and at most that many lines. */
   view?: { path: string; first: number; most: number };
-  /** Takes the part of the log's output that this piece printed. `trimmed`: blank space at its ends may be missing. */
+  /** Receives this part's share of the logged output. `trimmed`: white space at its ends may be missing. */
   hear?: (text: string, trimmed: boolean) => void;
-  /** Takes output that ends with its own, where the start of that cannot be told. */
+  /** Receives output that ends with this part, where the start of the part cannot be found. */
   hearEnding?: (text: string) => void;
   /** Each of its lines matches this, which tells it apart from its neighbours. */
   line?: RegExp;
@@ -42,7 +42,7 @@ export interface Piece {
   startOf?: GitCall;
 }
 
-/** Names that a command listed. */
+/** The names that a command such as `ls` or `find` listed. */
 export interface Survey {
   kind: 'survey';
   folder: string;
@@ -68,7 +68,7 @@ export interface GitCall {
   input?: string;
 }
 
-/** A program whose effects cannot be read. */
+/** A run of an opaque program: one whose effects on files cannot be parsed. */
 export interface Run {
   kind: 'run';
   argv: string[];
@@ -108,7 +108,7 @@ export type Effect = Deed & { likelihood: Likelihood };
 
 export const isSure = ({ likelihood }: Effect): boolean => likelihood === 'certain' || likelihood === 'likely';
 
-/** One program's call, as the readers of programs get it. */
+/** One call of a program, as its parser gets it. */
 export interface Call {
   name: string;
   args: string[];
@@ -116,11 +116,11 @@ export interface Call {
   input: Piece[] | undefined;
   /** The absolute form of a word that names a file. */
   path(word: string): string;
-  /** Returns the deed itself, to be filled in once the output is heard. */
-  did<Done extends Deed>(deed: Done): Done;
+  /** Returns the operation itself, so that it can be filled in once the output is bound. */
+  did<Operation extends Deed>(deed: Operation): Operation;
 }
 
-/** Gives what the program printed, or undefined, before any deed, if this call of it cannot be read. */
+/** Records a call's operations and returns its output. If it cannot be parsed: undefined, with nothing recorded. */
 export type Program = (call: Call) => Piece[] | undefined;
 
 export interface Options {
@@ -156,6 +156,8 @@ export function parseOptions(args: string[], known: string): Options | undefined
   }
   return options;
 }
+
+export const wordSet = (text: string): Set<string> => new Set(text.split(' '));
 
 export const hasFlag = ({ flags }: Options, ...names: string[]): boolean => names.some((name) => flags.has(name));
 

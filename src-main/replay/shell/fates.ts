@@ -1,4 +1,4 @@
-// Which parts of a command ran, as far as its exit status and its error lines tell.
+// Infers which parts of a command ran, from its exit status and its error lines.
 import type { AndOr, CommandNode, Pipeline } from 'unbash';
 import type { Deed, Likelihood } from './effects';
 import { complaintAbout } from './output';
@@ -8,19 +8,21 @@ import { isCondition, isPlainProgram } from './programs';
 export type Fate = Likelihood | 'failed';
 export type Node = CommandNode | Pipeline | AndOr;
 
-const WEAKER: Fate[] = ['certain', 'likely', 'failed', 'maybe', 'unlikely'];
-export const atMost = (fate: Fate, limit: Fate): Fate => (WEAKER.indexOf(fate) > WEAKER.indexOf(limit) ? fate : limit);
-/** The fate of a part that ran before the one whose status counts. */
+const BY_CERTAINTY: Fate[] = ['certain', 'likely', 'failed', 'maybe', 'unlikely'];
+export const atMost = (fate: Fate, limit: Fate): Fate =>
+  BY_CERTAINTY.indexOf(fate) > BY_CERTAINTY.indexOf(limit) ? fate : limit;
+/** The status of a part that ran before the one whose exit status was logged. */
 export const unvouched = (fate: Fate): Fate => (fate === 'certain' || fate === 'failed' ? 'likely' : fate);
 
-/** The fate of one link of a chain that stops at its first failure, where the chain is known to have failed. */
+/** The status of one link of a chain that stops at its first failure, where the chain is known to have failed. */
 export function cutShort(links: readonly Node[], at: number, output: string | undefined): Fate {
   const plain = (link: Node): boolean => link.type === 'Command' && isPlainProgram(link.name?.value);
   const fallible = links.flatMap((link, index) => (plain(link) ? [] : index));
   const blamed = links.findIndex((link) => link.type === 'Command' && complaintAbout(link, output));
   const [first = 0, last = links.length - 1] = blamed >= 0 ? [blamed, blamed] : [fallible[0], fallible.at(-1)];
   if (at < first) return 'likely';
-  return at > last ? 'unlikely' : at === first && (first === last || !plain(links[at] as Node)) ? 'failed' : 'maybe';
+  if (at > last) return 'unlikely';
+  return at === first && (first === last || !plain(links[at] as Node)) ? 'failed' : 'maybe';
 }
 
 /** The fate of each link of a chain of `&&` and `||`. */
@@ -39,7 +41,7 @@ export function fatesOfChain({ commands, operators }: AndOr, fate: Fate, output:
   });
 }
 
-/** A program that failed may have done some of its work if it had several files to do. */
+/** A program that failed may have done some of its work if it had several files to process. */
 export function likelihoodOf(deed: Deed, fate: Fate): Likelihood {
   if (fate !== 'failed') return fate;
   const inPart = deed.kind === 'transfer' ? deed.sources.length > 1 : deed.kind !== 'link' && deed.kind !== 'mkdir';

@@ -1,4 +1,4 @@
-// Programs that move, copy, remove and list files.
+// Parsers for the programs that move, copy, remove and list files.
 import { nameOf } from '../../model/paths';
 import {
   type Call,
@@ -11,7 +11,7 @@ import {
   type Survey,
 } from './effects';
 
-const verbose = (options: Options): Piece[] => (hasFlag(options, 'v', 'verbose') ? [{}] : []);
+const verboseOutput = (options: Options): Piece[] => (hasFlag(options, 'v', 'verbose') ? [{}] : []);
 
 export const moveOrCopy = (call: Call, args: string[], move: boolean): Piece[] | undefined => {
   const options = parseOptions(args, `f v T force verbose t= ${move ? '' : 'r R p a recursive archive'}`);
@@ -21,18 +21,16 @@ export const moveOrCopy = (call: Call, args: string[], move: boolean): Piece[] |
   const { operands } = options;
   const contents = operands.length === 1 && /(^|\/)\.$/.test(operands[0] ?? '');
   const many = folder !== undefined || operands.length > 1 || /(^|\/)\.\.?\/?$/.test(to);
+  const into = many || (to.endsWith('/') && nameOf(operands[0] ?? '').includes('.')) || undefined;
   call.did({
     kind: 'transfer',
     sources: operands.map((operand) => call.path(operand)),
     to: call.path(to),
-    into:
-      contents || hasFlag(options, 'T')
-        ? false
-        : many || (to.endsWith('/') && nameOf(operands[0] ?? '').includes('.')) || undefined,
+    into: contents || hasFlag(options, 'T') ? false : into,
     move,
     keepsTimes: move || hasFlag(options, 'p', 'a', 'archive'),
   });
-  return verbose(options);
+  return verboseOutput(options);
 };
 
 export const remove = (call: Call, args: string[]): Piece[] | undefined => {
@@ -40,7 +38,7 @@ export const remove = (call: Call, args: string[]): Piece[] | undefined => {
   if (!options) return undefined;
   for (const operand of options.operands)
     call.did({ kind: 'remove', path: call.path(operand), force: hasFlag(options, 'f', 'force') });
-  return verbose(options);
+  return verboseOutput(options);
 };
 
 const mkdir: Program = (call) => {
@@ -48,10 +46,10 @@ const mkdir: Program = (call) => {
   if (!options) return undefined;
   for (const operand of options.operands)
     call.did({ kind: 'mkdir', path: call.path(operand), parents: hasFlag(options, 'p', 'parents') });
-  return verbose(options);
+  return verboseOutput(options);
 };
 
-/** To replay, a touch is an append of nothing: it makes a missing file, and moves the time of one that is there. */
+/** A touch is treated as an empty append: it creates a missing file, and updates the mtime of an existing one. */
 const touch: Program = (call) => {
   const options = parseOptions(call.args, 'a m');
   for (const operand of options?.operands ?? [])
@@ -75,11 +73,11 @@ const ln: Program = (call) => {
   if (!options || !hasFlag(options, 's', 'symbolic') || !target || !name || more.length > 0 || !isLiteral(target))
     return undefined;
   call.did({ kind: 'link', path: call.path(/(^|\/)\.?$/.test(name) ? `${name}/${nameOf(target)}` : name), target });
-  return verbose(options);
+  return verboseOutput(options);
 };
 
-/** `nameIn` gives the name that a line lists, '' for a line to pass over, and undefined for one that does not belong. */
-function surveyed(call: Call, given: Omit<Survey, 'kind'>, nameIn: (line: string) => string | undefined): Piece[] {
+/** `nameIn` gives the name that a line lists, '' for a line to skip, and undefined for one that does not belong. */
+function recordListing(call: Call, given: Omit<Survey, 'kind'>, nameIn: (line: string) => string | undefined): Piece[] {
   if (!isLiteral(given.folder)) return [{}];
   const survey = call.did<Survey>({ kind: 'survey', ...given });
   const hear = (text: string): void => {
@@ -103,13 +101,11 @@ const ls: Program = (call) => {
     const [, type, name] =
       /^([-dl])\S{9,10} +\d+ +\S+ +\S+ +\S+ +(?:\p{L}+ +\d+|\d+ +\p{L}+) +[\d:]+ (.+?)(?: -> .*)?$/u.exec(line) ?? [];
     if (name === undefined) return /^total \S+$/.test(line) ? '' : undefined;
-    return /['"/]/.test(name) || isNamed(name) ? undefined : type === 'd' ? `${name}/` : name;
+    if (/['"/]/.test(name) || isNamed(name)) return undefined;
+    return type === 'd' ? `${name}/` : name;
   };
-  return surveyed(
-    call,
-    { folder: call.path(folder), covers: 'names', hidesDotFiles: !hasFlag(options, 'a', 'A') },
-    nameIn,
-  );
+  const hidesDotFiles = !hasFlag(options, 'a', 'A');
+  return recordListing(call, { folder: call.path(folder), covers: 'names', hidesDotFiles }, nameIn);
 };
 
 const find: Program = (call) => {
@@ -122,18 +118,15 @@ const find: Program = (call) => {
     .trim();
   if (!/^(-maxdepth \d+ )?-type f( (-not |! )?-(i?name|path|maxdepth) \S+)*$/.test(rest)) return [{}];
   const start = `${folder.replace(/\/$/, '')}/`;
-  const survey = {
-    folder: call.path(folder),
-    covers: rest === '-type f' ? 'files' : 'some',
-    hidesDotFiles: false,
-  } as const;
-  return surveyed(call, survey, (line) => (line.startsWith(start) ? line.slice(start.length) : undefined));
+  const covers = rest === '-type f' ? 'files' : 'some';
+  const survey = { folder: call.path(folder), covers, hidesDotFiles: false } as const;
+  return recordListing(call, survey, (line) => (line.startsWith(start) ? line.slice(start.length) : undefined));
 };
 
 const rg: Program = (call) => {
   if (call.args.some((arg) => arg.startsWith('--pre'))) return undefined;
   if (call.args.join(' ') !== '--files') return [{}];
-  return surveyed(call, { folder: call.cwd, covers: 'some', hidesDotFiles: true }, (line) => line);
+  return recordListing(call, { folder: call.cwd, covers: 'some', hidesDotFiles: true }, (line) => line);
 };
 
 const sort: Program = ({ args, input }) => {

@@ -1,26 +1,27 @@
-// Git as a command in the log. What a call means for the files depends on the history, so most are only noted here.
-import { type Call, type GitCall, HOLE, type Piece, type Program, textOf } from './effects';
+// The parser for git. What a call does to files depends on the history, so most are only recorded here.
+import { type Call, type GitCall, HOLE, type Piece, type Program, textOf, wordSet } from './effects';
 import { moveOrCopy, remove } from './file-programs';
 
-const words = (text: string): Set<string> => new Set(text.split(' '));
-
 /** These leave the work tree alone. */
-const HARMLESS = words(
+const READ_ONLY_VERBS = wordSet(
   'add blame branch cat-file check-ignore config count-objects describe diff fetch for-each-ref fsck grep init log ' +
     'ls-files ls-remote ls-tree merge-base name-rev reflog remote rev-list rev-parse shortlog show show-ref status ' +
     'symbolic-ref tag version',
 );
-const QUIET = words('add tag checkout restore');
+const QUIET_VERBS = wordSet('add tag checkout restore');
 const STATUS_LINE = /^(?:[ MADRCUT][ MADRCUT]|\?\?|##|M) \S/;
 
-function printedBy(git: GitCall): Piece[] {
+function gitOutput(git: GitCall): Piece[] {
   const { verb, args } = git;
   const has = (pattern: RegExp): boolean => args.some((arg) => pattern.test(arg));
   const hear = (text: string): void => void (git.output = text);
   if (verb === 'status') return [{ hear, line: has(/^-b?sb?$|^--short|^--porcelain/) ? STATUS_LINE : undefined }];
   if (verb === 'log' && has(/^--oneline$/) && !has(/^(-p|--stat|--graph|--name)/))
     return [{ line: /^[\da-f]{7,} /, startOf: git }];
-  if (has(/^-[a-z]*q[a-z]*$|^--quiet$/) || (QUIET.has(verb) && args.length > 0 && (verb !== 'checkout' || has(/^--$/))))
+  if (
+    has(/^-[a-z]*q[a-z]*$|^--quiet$/) ||
+    (QUIET_VERBS.has(verb) && args.length > 0 && (verb !== 'checkout' || has(/^--$/)))
+  )
     return [];
   return [{ hear, startOf: git }];
 }
@@ -45,11 +46,11 @@ export const git: Program = (given) => {
   if (verb === 'rm') return args.includes('--cached') ? [{}] : remove(staging, args) && [{ line: /^rm '/ }];
 
   const deed = call.did<GitCall>({ kind: 'git', verb, args, cwd, input: textOf(call.input) });
-  const onlyLooks =
-    HARMLESS.has(verb) ||
+  const isReadOnly =
+    READ_ONLY_VERBS.has(verb) ||
     /^(stash (list|show|drop|clear)|worktree (list|prune)|submodule status)$/.test(`${verb} ${args[0]}`);
   // The rest change files, or run hooks that may.
-  if (!onlyLooks || args.some((arg) => arg.startsWith('--output') || (verb === 'config' && /^(-f|--file)/.test(arg))))
+  if (!isReadOnly || args.some((arg) => arg.startsWith('--output') || (verb === 'config' && /^(-f|--file)/.test(arg))))
     call.did({ kind: 'run', argv: ['git', verb, ...args], cwd });
-  return printedBy(deed);
+  return gitOutput(deed);
 };

@@ -1,4 +1,4 @@
-// A command's parts print into one output. This hands each part its own stretch, where that can be told for sure.
+// All parts of a command print into one output. This splits it among them, where that can be done with certainty.
 import type { Command } from 'unbash';
 import { nameOf } from '../../model/paths';
 import { escapeRegExp } from '../../model/words';
@@ -16,16 +16,16 @@ export function complaintAbout({ name, args, redirects }: Command, output: strin
   const shell = '\\S*sh(?::\\d+)?: (?:line \\d+: )?';
   if (new RegExp(`^${shell}(?:${escapeRegExp(name.value)}: |command not found: ${program}$)`, 'm').test(output))
     return true;
-  const complaints = output.match(
+  const errors = output.match(
     new RegExp(`^(?:${program}: |${shell}${name.value === 'git' ? '|fatal: |error: ' : ''}).*`, 'gm'),
   );
   const names = (line: string, operand: string): boolean =>
     new RegExp(`[ '‘"]${escapeRegExp(operand)}(?![\\w.-])`).test(line);
-  return complaints?.some((line) => operands.some((operand) => operand.length < 500 && names(line, operand))) ?? false;
+  return errors?.some((line) => operands.some((operand) => operand.length < 500 && names(line, operand))) ?? false;
 }
 
-/** Lines of a known shape are taken from both ends, and the rest goes to the one piece that is left. */
-function share(pieces: Piece[], text: string, trimmed: boolean): void {
+/** Lines of a known pattern are taken from both ends, and the rest goes to the one part that is left. */
+function splitAmong(pieces: Piece[], text: string, trimmed: boolean): void {
   const lines = linesOf(text);
   const rest = [...pieces];
   const fits = ({ line }: Piece, candidate?: string): boolean =>
@@ -49,12 +49,12 @@ export function hearOutput(pieces: Piece[], output: () => string | undefined): v
   if (logged === undefined) return;
   // A terminal ends every line with a carriage return. Where only some lines have one, they are a file's own.
   const text = /(?<!\r)\n/.test(logged) ? logged : plainText(logged);
-  const markOf = (piece: Piece): string | undefined =>
+  const literalText = (piece: Piece): string | undefined =>
     piece.text !== undefined && isLiteral(piece.text) ? piece.text : undefined;
 
-  // Text that the command itself spells out marks the borders, unless a file holds the same text too.
-  const places = new Map<string, number[]>();
-  const marks = pieces.map((piece) => markOf(piece)?.trim()).filter((mark): mark is string => !!mark);
+  // Literal text from the command, as in `echo ---`, marks the boundaries, unless a file has the same text too.
+  const positions = new Map<string, number[]>();
+  const marks = pieces.map((piece) => literalText(piece)?.trim()).filter((mark): mark is string => !!mark);
   for (const mark of new Set(marks)) {
     const found: number[] = [];
     for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + mark.length)) {
@@ -62,27 +62,27 @@ export function hearOutput(pieces: Piece[], output: () => string | undefined): v
         found.push(at);
     }
     if (found.length !== marks.filter((other) => other === mark).length) return;
-    places.set(mark, found);
+    positions.set(mark, found);
   }
 
-  const stretches: Parameters<typeof share>[] = [];
+  const segments: Parameters<typeof splitAmong>[] = [];
   let group: Piece[] = [];
   let from: number = 0;
-  let blurred: boolean = true;
+  let isTrimmed: boolean = true;
   for (const piece of pieces) {
-    const whole = markOf(piece);
+    const whole = literalText(piece);
     const mark = whole?.trim();
     if (whole === undefined) group.push(piece);
-    else if (!mark) blurred = true;
+    else if (!mark) isTrimmed = true;
     else {
-      const start = (places.get(mark)?.shift() ?? -1) - whole.indexOf(mark);
+      const start = (positions.get(mark)?.shift() ?? -1) - whole.indexOf(mark);
       if (start < from && from > 0) return;
-      stretches.push([group, text.slice(from, Math.max(0, start)), blurred]);
+      segments.push([group, text.slice(from, Math.max(0, start)), isTrimmed]);
       group = [];
       from = start + whole.length;
-      blurred = false;
+      isTrimmed = false;
     }
   }
-  stretches.push([group, text.slice(from), true]);
-  for (const stretch of stretches) share(...stretch);
+  segments.push([group, text.slice(from), true]);
+  for (const stretch of segments) splitAmong(...stretch);
 }

@@ -1,16 +1,14 @@
-// Which programs can be read, and which only read. Any other is a barrier.
-import { type Call, isLiteral, type Piece, type Program } from './effects';
+// The programs that can be parsed, and those that only read. Any other is opaque, and becomes a barrier.
+import { type Call, isLiteral, type Piece, type Program, wordSet } from './effects';
 import { FILE_PROGRAMS } from './file-programs';
 import { git } from './git-program';
 import { TEXT_PROGRAMS } from './text-programs';
 
-const words = (text: string): Set<string> => new Set(text.split(' '));
-
-const SILENT = words(': true false test [ sleep wait');
-const CONDITIONS = words('test [ grep rg cmp diff which command false');
-/** These fail only with a line that says so. */
-const PLAIN = words('cd echo printf mkdir touch chmod mv cp rm ln cat sed tee head tail true export set pwd');
-const READ_ONLY = words(
+const SILENT = wordSet(': true false test [ sleep wait');
+const CONDITIONS = wordSet('test [ grep rg cmp diff which command false');
+/** These print an error line whenever they fail. */
+const PLAIN = wordSet('cd echo printf mkdir touch chmod mv cp rm ln cat sed tee head tail true export set pwd');
+const READ_ONLY = wordSet(
   'basename cksum cmp column comm cut date df diff dirname du egrep fgrep file fold free grep hexdump hostname id ' +
     'jq less lscpu md5 md5sum more nl nproc od paste pgrep printenv ps readlink realpath rev sha1sum sha256sum ' +
     'shasum stat strings tac tr type uname uptime whereis which whoami zcat Get-ChildItem Get-Content ' +
@@ -18,16 +16,17 @@ const READ_ONLY = words(
 );
 
 /** The commands of GitHub's `gh` that leave the folder alone. */
-const ONLY_ON_FORGE =
+const READ_ONLY_GH =
   /^(api|search|issue (?!develop)|(pr|run|release|workflow|label) (view|list|create|edit|diff|checks|comment|review|status|ready|watch)$)/;
 
 /** Read-only unless an argument matches. */
-const unless =
+const readOnlyUnless =
   (writes: RegExp): Program =>
   ({ args }) =>
     args.some((arg) => writes.test(arg)) ? undefined : [{}];
 /** Read-only unless a second file is named, which takes the output. */
-const withOneFile: Program = ({ args }) => (args.filter((arg) => !/^-./.test(arg)).length > 1 ? undefined : [{}]);
+const readOnlyWithOneFile: Program = ({ args }) =>
+  args.filter((arg) => !/^-./.test(arg)).length > 1 ? undefined : [{}];
 
 const withoutStrings = (code: string): string => code.replace(/"(?:\\.|[^"\\\ufdd0])*"|\/[;}]\//g, '""');
 
@@ -36,17 +35,17 @@ const PROGRAMS = new Map<string, Program>(
     ...TEXT_PROGRAMS,
     ...FILE_PROGRAMS,
     git,
-    gh: ({ args }) => (ONLY_ON_FORGE.test(args.slice(0, 2).join(' ')) ? [{}] : undefined),
+    gh: ({ args }) => (READ_ONLY_GH.test(args.slice(0, 2).join(' ')) ? [{}] : undefined),
     awk: (call) =>
-      unless(/^-[fiE]|system|\bprintf?\b[^;}]*[>|]|\|\s*getline|\ufdd0/)({
+      readOnlyUnless(/^-[fiE]|system|\bprintf?\b[^;}]*[>|]|\|\s*getline|\ufdd0/)({
         ...call,
         args: call.args.map(withoutStrings),
       }),
-    tree: unless(/^-o/),
-    'nvidia-smi': unless(/^(-f|--filename)/),
+    tree: readOnlyUnless(/^-o/),
+    'nvidia-smi': readOnlyUnless(/^(-f|--filename)/),
     wc: () => [{ line: /^ *\d+( +\d+)*( \S.*)?$/m }],
-    uniq: withOneFile,
-    xxd: withOneFile,
+    uniq: readOnlyWithOneFile,
+    xxd: readOnlyWithOneFile,
     command: ({ args }) => (/^-[vV]$/.test(args[0] ?? '') ? [{}] : undefined),
     env: ({ args }) => (args.length === 0 ? [{}] : undefined),
   } satisfies Record<string, Program>),

@@ -1,5 +1,5 @@
-// Looks through a program that cannot be read, and the scripts that it runs, for what it is likely to have done.
-// What it finds only ever lowers certainty, so it errs on the side of finding too much.
+// Scans an opaque program's command line, and the scripts that it runs, for what it probably did to files.
+// The findings only ever lower certainty, so it errs on the side of finding too much.
 import { nameOf, parentOf, resolveRecorded } from '../../model/paths';
 import { fields, parsedFields, string } from '../../sessions/json';
 import { cluesIn, DETACHERS, DETACHES_IN_CODE, MOVERS, SCRIPT_NAME, UNPACKERS } from './clues';
@@ -14,7 +14,7 @@ const MAX_SCRIPT_CHARACTERS = 400_000;
 export interface Findings {
   /** It may outlive its command. */
   detaches: boolean;
-  /** Where it may have put files that keep an old time. A hole stands for anywhere. */
+  /** Where it may have put files that keep an old mtime. A hole stands for anywhere. */
   keepsTimes: Set<string>;
   writes: Set<string>;
   /** Files that it writes if the project has them. */
@@ -43,7 +43,7 @@ const MANIFESTS: [RegExp, string[]][] = [
   [/^cargo (add|remove|update)\b/, ['Cargo.toml', 'Cargo.lock']],
 ];
 
-/** The text of a pull request may well speak of `scp` or `tmux`, and nothing runs it. */
+/** Prose such as a pull request's body may mention `scp` or `tmux` without running it. */
 const isProse = (arg: string, before = ''): boolean =>
   PROSE_OPTION.exec(arg)?.[2] === '=' || PROSE_OPTION.exec(before)?.[2] === '';
 
@@ -72,10 +72,10 @@ const noFindings = (): Findings => ({
   mentions: new Set(),
 });
 
-const placeIn = (folder: string, word: string): string =>
+const resolveWord = (folder: string, word: string): string =>
   word.startsWith(HOLE) || hasHole(folder) ? `${HOLE}/${word}` : resolveRecorded(folder, word);
 
-class Scan {
+class ProgramScanner {
   readonly found = noFindings();
   private readonly visited = new Set<string>();
 
@@ -84,10 +84,10 @@ class Scan {
   run({ argv, cwd, input, inputFile }: Run, depth: number): void {
     const { found } = this;
     const [program = '', ...args] = argv;
-    const place = (word: string): string => placeIn(cwd, word);
+    const place = (word: string): string => resolveWord(cwd, word);
     const operands = args.filter((arg) => /^[^-\s][^\n]{0,200}$/.test(arg));
     if (program === 'git') {
-      // Git gives the files that it writes a new time. It only moves them for a verb that is not read.
+      // Git gives the files that it writes a new mtime. Only verbs that are not parsed may move files.
       if (/^(mv|submodule|worktree|lfs|annex|\ufdd0|-)/.test(args[0] ?? '')) found.keepsTimes.add(HOLE);
       return;
     }
@@ -115,13 +115,10 @@ class Scan {
     });
 
     const inline = args.filter((_, at) => /^-[a-z]*[ce]$|^--eval$/.test(args[at - 1] ?? ''));
-    for (const code of [
-      ...inline,
-      ...(input === undefined ? [] : [input]),
-      ...(program === 'eval' ? [args.join(' ')] : []),
-    ]) {
-      this.code(code, /^((ba|z|da)?sh|eval)$/.test(nameOf(program)), cwd, cwd, depth);
-    }
+    const isShell = /^((ba|z|da)?sh|eval)$/.test(nameOf(program));
+    if (input !== undefined) inline.push(input);
+    if (program === 'eval') inline.push(args.join(' '));
+    for (const code of inline) this.scanSource(code, isShell, cwd, cwd, depth);
     const module = args[args.indexOf('-m') + 1]?.replaceAll('.', '/');
     const scripts = [
       ...(program.includes('/') ? [program] : []),
@@ -135,20 +132,20 @@ class Scan {
       args.some((arg) => /^(-C|--directory|--prefix|--cwd)/.test(arg)) &&
       /^(make|just|npm|pnpm|yarn|uv)$/.test(program);
     const folder = elsewhere ? HOLE : cwd;
-    for (const script of formats ? [] : scripts) this.file(placeIn(folder, script), folder, depth + 1);
+    for (const script of formats ? [] : scripts) this.scanFile(resolveWord(folder, script), folder, depth + 1);
     if (!formats && /^(npm|pnpm|yarn|bun)$/.test(program)) this.packageScripts(operands, folder, depth + 1);
-    if (inputFile !== undefined && SCRIPT_NAME.test(inputFile)) this.file(inputFile, cwd, depth + 1);
+    if (inputFile !== undefined && SCRIPT_NAME.test(inputFile)) this.scanFile(inputFile, cwd, depth + 1);
   }
 
   private packageScripts(words: string[], cwd: string, depth: number): void {
     const key = `${cwd} ${words.join(' ')}`;
     if (depth > MAX_DEPTH || this.visited.has(key)) return;
     this.visited.add(key);
-    for (const text of this.scriptsAt(placeIn(cwd, 'package.json')))
-      for (const code of packageScripts(text, words)) this.code(code, true, cwd, cwd, depth);
+    for (const text of this.scriptsAt(resolveWord(cwd, 'package.json')))
+      for (const code of packageScripts(text, words)) this.scanSource(code, true, cwd, cwd, depth);
   }
 
-  private file(path: string, cwd: string, depth: number): void {
+  private scanFile(path: string, cwd: string, depth: number): void {
     if (depth > MAX_DEPTH || this.visited.has(path)) return;
     this.visited.add(path);
     for (const whole of this.scriptsAt(path)) {
@@ -156,12 +153,12 @@ class Scan {
       const recipes = /(^|\/)(makefile|justfile)$|\.mk$/i.test(path) ? /^[\t ]+[@-]*(.+)$/gm : undefined;
       const isShell = /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text);
       for (const code of recipes ? [...text.matchAll(recipes)].map((match) => match[1] ?? '') : [text]) {
-        this.code(code, isShell || recipes !== undefined, cwd, parentOf(path), depth);
+        this.scanSource(code, isShell || recipes !== undefined, cwd, parentOf(path), depth);
       }
     }
   }
 
-  private code(text: string, isShell: boolean, cwd: string, folder: string, depth: number): void {
+  private scanSource(text: string, isShell: boolean, cwd: string, folder: string, depth: number): void {
     const { found } = this;
     const { effects, detaches } =
       isShell && depth <= MAX_DEPTH ? readCommand({ text, cwd }, 'likely') : { effects: [], detaches: false };
@@ -177,20 +174,20 @@ class Scan {
       return;
     }
 
-    const place = (name: string): string => placeIn(cwd, name);
+    const place = (name: string): string => resolveWord(cwd, name);
     const clues = cluesIn(text, isShell);
     found.detaches ||= clues.detaches;
     for (const name of clues.moves) found.keepsTimes.add(place(name));
     for (const name of clues.writes) found.writes.add(place(name));
     for (const name of clues.mentions) found.mentions.add(place(name));
     for (const name of clues.loads) {
-      for (const base of new Set([cwd, folder, `${cwd}/src`])) this.file(placeIn(base, name), cwd, depth + 1);
+      for (const base of new Set([cwd, folder, `${cwd}/src`])) this.scanFile(resolveWord(base, name), cwd, depth + 1);
     }
   }
 }
 
 export function scanRun(run: Run, scriptsAt: ScriptsAt): Findings {
-  const scan = new Scan(scriptsAt);
+  const scan = new ProgramScanner(scriptsAt);
   scan.run(run, 0);
   return scan.found;
 }

@@ -1,4 +1,4 @@
-// Walks a parsed command: which parts ran, in which folder, with which variables, and where their output went.
+// Parses a shell command: which parts ran, in which folder, with which variables, and where their output went.
 import {
   type Command,
   type CommandNode,
@@ -26,10 +26,10 @@ import { complaintAbout, hearOutput } from './output';
 import { readProgram, unwrapped } from './programs';
 import { expandHereDoc, expandOne, expandWord, type Scope } from './words';
 
-/** A command with more parts than this, once its loops are unrolled, is not read. */
+/** A command with more parts than this, once its loops are unrolled, is opaque. */
 const MAX_PARTS = 3000;
 
-const UNKNOWN = (): Piece[] => [{}];
+const unknownOutput = (): Piece[] => [{}];
 
 export interface ReadCommand {
   effects: Effect[];
@@ -37,7 +37,7 @@ export interface ReadCommand {
   detaches: boolean;
 }
 
-class Walk implements Scope {
+class CommandWalker implements Scope {
   readonly effects: Effect[] = [];
   detaches = false;
   private variables = new Map<string, string>();
@@ -56,15 +56,15 @@ class Walk implements Scope {
   variable(name: string): string | undefined {
     if (name === 'HOME')
       return this.variables.get(name) ?? /^(\/(home|Users)\/[^/]+|\/root)(?=\/|$)/.exec(this.cwd)?.[0];
-    return this.counted(name === 'PWD' ? this.cwd : this.variables.get(name));
+    return this.countCharacters(name === 'PWD' ? this.cwd : this.variables.get(name));
   }
 
   substitute(script: ParsedScript | undefined): string | undefined {
     const fate = unvouched(this.fate);
-    return textOf(this.apart(() => (script ? this.script(script, fate) : this.opaque([HOLE], fate))));
+    return textOf(this.inSubshell(() => (script ? this.script(script, fate) : this.opaque([HOLE], fate))));
   }
 
-  private counted(text: string | undefined): string | undefined {
+  private countCharacters(text: string | undefined): string | undefined {
     if ((this.characters += text?.length ?? 0) > LONGEST_TEXT) throw new RangeError('too much text');
     return text;
   }
@@ -75,18 +75,14 @@ class Walk implements Scope {
   }
 
   private list(statements: readonly Statement[], fate: Fate, input?: Piece[]): Piece[] {
+    const commands = statements.map(({ command }) => command);
     return statements.flatMap(({ command, background }, at) => {
       if (background) {
         this.detaches = true;
-        return this.apart(() => [...this.node(command, atMost(fate, 'maybe')), {}]);
+        return this.inSubshell(() => [...this.node(command, atMost(fate, 'maybe')), {}]);
       }
       let own = at === statements.length - 1 ? fate : unvouched(fate);
-      if (this.stopsOnError && fate === 'failed')
-        own = cutShort(
-          statements.map((one) => one.command),
-          at,
-          this.output(),
-        );
+      if (this.stopsOnError && fate === 'failed') own = cutShort(commands, at, this.output());
       else if (this.stopsOnError && command.type === 'Command') own = fate;
       return this.node(command, this.mayHaveLeft ? unvouched(own) : own, input);
     });
@@ -95,9 +91,9 @@ class Walk implements Scope {
   private node(node: Node, fate: Fate, input?: Piece[]): Piece[] {
     if (++this.parts > MAX_PARTS) throw new RangeError('too many parts');
     this.fate = fate;
-    const perhaps = (...lists: ({ commands: readonly Statement[] } | undefined)[]): Piece[] => {
+    const walkBranches = (...lists: ({ commands: readonly Statement[] } | undefined)[]): Piece[] => {
       for (const list of lists) this.list(list?.commands ?? [], atMost(fate, 'maybe'));
-      return UNKNOWN();
+      return unknownOutput();
     };
     switch (node.type) {
       case 'Command':
@@ -111,30 +107,38 @@ class Walk implements Scope {
         const stage = (piped: Piece[] | undefined, command: CommandNode, at: number): Piece[] =>
           this.node(command, at === node.commands.length - 1 && !negated ? fate : unvouched(fate), piped);
         if (node.commands.length === 1) return node.commands.flatMap((command) => stage(input, command, 0));
-        return node.commands.reduce((piped, command, at) => this.apart(() => stage(piped, command, at)), input) ?? [];
+        return (
+          node.commands.reduce((piped, command, at) => this.inSubshell(() => stage(piped, command, at)), input) ?? []
+        );
       }
       case 'Redirected':
         return this.redirected(node.redirects, fate, input, (given) => this.node(node.command, fate, given));
       case 'Subshell':
-        return this.apart(() => this.list(node.body.commands, fate, input));
+        return this.inSubshell(() => this.list(node.body.commands, fate, input));
       case 'BraceGroup':
         return this.list(node.body.commands, fate, input);
       case 'For':
         return this.loop(node, fate);
       case 'If':
-        return perhaps(node.clause, node.then, ...node.elif.flatMap(({ clause, then }) => [clause, then]), node.else);
+        return walkBranches(
+          node.clause,
+          node.then,
+          ...node.elif.flatMap(({ clause, then }) => [clause, then]),
+          node.else,
+        );
       case 'While':
         this.variables.clear();
-        return perhaps(node.clause, node.body);
+        return walkBranches(node.clause, node.body);
       case 'Case':
         expandOne(node.word, this);
-        return perhaps(...node.items.map(({ body }) => body));
+        return walkBranches(...node.items.map(({ body }) => body));
       case 'ArithmeticFor':
         this.variables.clear();
-        return perhaps(node.body);
+        return walkBranches(node.body);
       default:
-        // A function may stand in for any program, and a test or a sum may hide a command or set a variable.
+        // A function may replace any program, so a command that defines one cannot be parsed.
         throw new SyntaxError(`${node.type} is not read`);
+      // A test or an arithmetic command may hide a command or set a variable.
       case 'TestCommand':
       case 'ArithmeticCommand':
         if (node.type === 'ArithmeticCommand') this.variables.clear();
@@ -182,18 +186,15 @@ class Walk implements Scope {
       case 'pushd':
       case 'popd': {
         const [to = (name === 'cd' && this.variable('HOME')) || HOLE] = args.filter((arg) => !/^-[-LP]/.test(arg));
-        if (fate === 'unlikely' || fate === 'failed') return fate === 'failed' ? UNKNOWN() : [];
+        if (fate === 'unlikely' || fate === 'failed') return fate === 'failed' ? unknownOutput() : [];
         this.cwd = fate === 'maybe' || to === '-' || !isLiteral(to) ? HOLE : this.path(to);
-        return name === 'cd' ? [] : UNKNOWN();
+        return name === 'cd' ? [] : unknownOutput();
       }
       case 'set':
         if (args.some((arg) => /^[-+][a-z]*e/.test(arg))) this.stopsOnError = args.some((arg) => /^-[a-z]*e/.test(arg));
         // Tracing prints between the parts, and the other two change what a wildcard or a redirect does.
-        return args.some((arg) => /^-[a-z]*[fC]|^no(glob|clobber)/.test(arg))
-          ? undefined
-          : args.some((arg) => /^-[a-z]*[xv]/.test(arg))
-            ? UNKNOWN()
-            : [];
+        if (args.some((arg) => /^-[a-z]*[fC]|^no(glob|clobber)/.test(arg))) return undefined;
+        return args.some((arg) => /^-[a-z]*[xv]/.test(arg)) ? unknownOutput() : [];
       case 'exit':
       case 'return':
       case 'break':
@@ -227,22 +228,21 @@ class Walk implements Scope {
     const [program = '', ...args] = words;
     const name = /^(\/usr)?(\/local)?\/bin\//.test(program) ? nameOf(program) : program;
     if (/^(ba|z|da)?sh$/.test(name) && /^-[lei]*c$/.test(args[0] ?? '') && isLiteral(args[1] ?? HOLE)) {
-      return this.apart(() => (this.variables.clear(), this.script(parse(args[1] ?? ''), fate)));
+      return this.inSubshell(() => (this.variables.clear(), this.script(parse(args[1] ?? ''), fate)));
     }
-    const did = <Done extends Deed>(deed: Done): Done => this.record(deed, fate);
+    const did = <Operation extends Deed>(deed: Operation): Operation => this.record(deed, fate);
     const printed = readProgram({ name, args, cwd: this.cwd, input, path: (word) => this.path(word), did });
     if (!printed) return this.opaque(words, fate, input);
     if (printed.length > MAX_PARTS) throw new RangeError('too many parts');
-    for (const { text } of printed) this.counted(text);
-    return fate === 'unlikely' ? [] : fate === 'maybe' || fate === 'failed' ? UNKNOWN() : printed;
+    for (const { text } of printed) this.countCharacters(text);
+    if (fate === 'unlikely') return [];
+    return fate === 'maybe' || fate === 'failed' ? unknownOutput() : printed;
   }
 
   private opaque(argv: string[], fate: Fate, input?: Piece[]): Piece[] {
-    this.record(
-      { kind: 'run', argv, cwd: this.cwd, input: textOf(input), inputFile: input?.[0]?.view?.path },
-      fate === 'failed' ? 'likely' : fate,
-    );
-    return fate === 'unlikely' ? [] : UNKNOWN();
+    const run: Deed = { kind: 'run', argv, cwd: this.cwd, input: textOf(input), inputFile: input?.[0]?.view?.path };
+    this.record(run, fate === 'failed' ? 'likely' : fate);
+    return fate === 'unlikely' ? [] : unknownOutput();
   }
 
   private redirected(
@@ -277,16 +277,15 @@ class Walk implements Scope {
     const pieces = run(input);
     for (const { path, append, takesOutput } of files) {
       // The shell opens the file first, so it is emptied even if the program then fails, or reads that very file.
-      const sound = takesOutput && !withErrors && !pieces.some(({ view }) => view?.path === path);
-      this.record(
-        { kind: 'write', path, append, pieces: sound ? pieces : UNKNOWN() },
-        fate === 'failed' ? 'likely' : fate,
-      );
+      const isKnown = takesOutput && !withErrors && !pieces.some(({ view }) => view?.path === path);
+      const write: Deed = { kind: 'write', path, append, pieces: isKnown ? pieces : unknownOutput() };
+      this.record(write, fate === 'failed' ? 'likely' : fate);
     }
-    return withErrors || (elsewhere && fate === 'failed') ? UNKNOWN() : elsewhere ? [] : pieces;
+    if (withErrors || (elsewhere && fate === 'failed')) return unknownOutput();
+    return elsewhere ? [] : pieces;
   }
 
-  private record<Done extends Deed>(deed: Done, fate: Fate): Done {
+  private record<Operation extends Deed>(deed: Operation, fate: Fate): Operation {
     const effect = Object.assign(deed, { likelihood: likelihoodOf(deed, fate) });
     this.effects.push(effect);
     return effect;
@@ -297,8 +296,8 @@ class Walk implements Scope {
     return hasHole(this.cwd) && !word.startsWith('/') ? `${HOLE}/${word}` : resolveRecorded(this.cwd, word);
   }
 
-  /** Reads part of the command as a subshell, whose folder and variables end with it. */
-  private apart(work: () => Piece[]): Piece[] {
+  /** Walks part of the command as a subshell, whose folder and variables end with it. */
+  private inSubshell(work: () => Piece[]): Piece[] {
     const { cwd, variables, stopsOnError, fate } = this;
     this.variables = new Map(variables);
     try {
@@ -309,22 +308,20 @@ class Walk implements Scope {
   }
 }
 
-/** A command that cannot be parsed is one run of an unknown program. Nothing is ever executed. */
+/** Finds a command's effects without executing anything. One that cannot be parsed is a single opaque run. */
 export function readCommand(
   command: Pick<LoggedCommand, 'text' | 'cwd' | 'exitCode' | 'output'>,
   ran?: Likelihood,
 ): ReadCommand {
   const { text, cwd, exitCode } = command;
-  let heard: { output?: string } | undefined;
-  const output = (): string | undefined => (heard ??= { output: command.output }).output;
+  let cached: { output?: string } | undefined;
+  const output = (): string | undefined => (cached ??= { output: command.output }).output;
   // On Windows the same words may be PowerShell's, and mean something else.
-  const vouched = isWindowsPath(cwd) ? 'likely' : 'certain';
-  const walk = new Walk(cwd, output);
+  const onSuccess = isWindowsPath(cwd) ? 'likely' : 'certain';
+  const onExit = exitCode === 0 ? onSuccess : 'failed';
+  const walk = new CommandWalker(cwd, output);
   try {
-    const pieces = walk.script(
-      parse(text),
-      ran ?? (exitCode === undefined ? 'maybe' : exitCode === 0 ? vouched : 'failed'),
-    );
+    const pieces = walk.script(parse(text), ran ?? (exitCode === undefined ? 'maybe' : onExit));
     hearOutput(pieces, output);
     for (const { startOf } of pieces) if (startOf) startOf.shown = true;
     return { effects: walk.effects, detaches: walk.detaches };

@@ -1,4 +1,4 @@
-// The plain part of sed, and Perl's substitution one-liner. A script with anything else in it is not read at all.
+// Emulates the simple subset of sed, and Perl's substitution one-liner. A script with anything else is unsupported.
 import { OutOfTime, withTimeLimit } from '../../platform/time-limit';
 import { linesOf } from '../body';
 import { LONGEST_TEXT } from './effects';
@@ -22,12 +22,12 @@ const CLASSES: Record<string, string> = {
 };
 const CONTROLS: Record<string, string> = { n: '\n', t: '\t', r: '\r' };
 
-class NotRead extends Error {}
+class UnsupportedScript extends Error {}
 const refuse = (): never => {
-  throw new NotRead();
+  throw new UnsupportedScript();
 };
 
-/** Gives nothing where a logged script takes too long on a text, or makes too much of it. */
+/** Wraps a rewrite so that it returns undefined if it takes too long or produces too much text. */
 export function bounded(rewrite: (text: string) => string | undefined): (text: string) => string | undefined {
   return (text) => {
     try {
@@ -40,7 +40,7 @@ export function bounded(rewrite: (text: string) => string | undefined): (text: s
 }
 
 /** Passes pieces of text on, and throws once they are much longer in all than `source`. */
-function growthOf(source: string): (piece: string) => string {
+function growthLimiter(source: string): (piece: string) => string {
   let room = source.length + LONGEST_TEXT;
   return (piece) => {
     if ((room -= piece.length) < 0) throw new RangeError('too much text');
@@ -48,7 +48,7 @@ function growthOf(source: string): (piece: string) => string {
   };
 }
 
-function regExpOf(pattern: string, dialect: Dialect, flags: string): RegExp {
+function toRegExp(pattern: string, dialect: Dialect, flags: string): RegExp {
   const token = (whole: string, at: number): string => {
     if (whole.startsWith('[') && whole.length > 1) {
       const inside = dialect === 'perl' ? whole : whole.replace(/\\(?![ntr])/g, '\\\\').replace(/^(\[\^?)\]/, '$1\\]');
@@ -80,9 +80,9 @@ interface Substitution {
   fixed?: { from: string; to: string; all: boolean };
 }
 
-function substitution(pattern: string, replacement: string, flags: string, dialect: Dialect): Substitution {
+function buildSubstitution(pattern: string, replacement: string, flags: string, dialect: Dialect): Substitution {
   if (!(dialect === 'perl' ? /^[gims]*$/ : /^[gIi]*$/).test(flags)) refuse();
-  const regExp = regExpOf(pattern, dialect, flags.toLowerCase());
+  const regExp = toRegExp(pattern, dialect, flags.toLowerCase());
   const references = dialect === 'perl' ? /\\([^])|\$\{?([1-9&])\}?|([$@][\w{])/g : /\\([^1-9])|\\([1-9])|(&)/g;
   const fill = (groups: (string | undefined)[]): string =>
     replacement.replace(references, (_, escaped?: string, group?: string, other?: string) => {
@@ -94,7 +94,7 @@ function substitution(pattern: string, replacement: string, flags: string, diale
     fill(Array<string>(10).fill('x')) === to && /^(?:\\[^\w(){}+?|]|[^\\*+?[(){}|^$])+$/.test(pattern) && to !== '';
   return {
     apply(text) {
-      const counted = growthOf('');
+      const counted = growthLimiter('');
       return text.replace(regExp, (...found: unknown[]) => counted(fill(found.slice(0, -2) as string[])));
     },
     fixed: isFixed ? { from: pattern.replace(/\\(.)/g, '$1'), to, all: flags.includes('g') } : undefined,
@@ -102,17 +102,17 @@ function substitution(pattern: string, replacement: string, flags: string, diale
 }
 
 /** Reads `s/a/b/flags` at the start of a script, and gives the rest. */
-function readSubstitution(script: string, dialect: Dialect): [Substitution, string] {
+function parseSubstitution(script: string, dialect: Dialect): [Substitution, string] {
   const mark = script[1] ?? '';
   if (!/[/|#,:@!%~;]/.test(mark)) refuse();
   const part = `((?:\\\\[^]|[^\\\\\\${mark}])*)\\${mark}`;
   const [whole, pattern = '', replacement = '', flags = ''] =
     new RegExp(`^s\\${mark}${part}${part}(\\w*)`).exec(script) ?? refuse();
   const bare = dialect === 'basic' ? pattern.replaceAll(`\\${mark}`, mark) : pattern;
-  return [substitution(bare, replacement, flags, dialect), script.slice(whole.length)];
+  return [buildSubstitution(bare, replacement, flags, dialect), script.slice(whole.length)];
 }
 
-function undoOf(steps: (Substitution | undefined)[]): Rewrite['undo'] {
+function buildUndo(steps: (Substitution | undefined)[]): Rewrite['undo'] {
   const fixed = steps.flatMap((step) => step?.fixed ?? []).reverse();
   if (fixed.length < steps.length) return undefined;
   const undoLine = (line: string): string =>
@@ -133,10 +133,10 @@ interface SedCommand {
   substitute?: Substitution;
 }
 
-function readSedCommands(script: string, dialect: Dialect): SedCommand[] {
+function parseSedCommands(script: string, dialect: Dialect): SedCommand[] {
   const address = (text: string | undefined): Address | undefined => {
     if (text === undefined) return undefined;
-    const regExp = text.startsWith('/') ? regExpOf(text.slice(1, -1), dialect, '') : undefined;
+    const regExp = text.startsWith('/') ? toRegExp(text.slice(1, -1), dialect, '') : undefined;
     return (line, number, last) => regExp?.test(line) ?? number === (text === '$' ? last : Number(text));
   };
   const commands: SedCommand[] = [];
@@ -145,7 +145,7 @@ function readSedCommands(script: string, dialect: Dialect): SedCommand[] {
     const [head, from, to, verb = ''] = new RegExp(`^(?:${one}(?:,${one})?)? *([sdpaic])`).exec(script) ?? refuse();
     const command: SedCommand = { from: address(from), to: address(to), toLine: Number(to) || undefined, verb };
     script = script.slice(head.length - 1);
-    if (verb === 's') [command.substitute, script] = readSubstitution(script, dialect);
+    if (verb === 's') [command.substitute, script] = parseSubstitution(script, dialect);
     else if ('dp'.includes(verb)) script = script.slice(1);
     else {
       const [whole, text = ''] =
@@ -164,7 +164,7 @@ function runSed(commands: SedCommand[], quiet: boolean, text: string): string {
   const lines = linesOf(text);
   const out: string[] = [];
   const inRange = new Set<SedCommand>();
-  const counted = growthOf(text);
+  const counted = growthLimiter(text);
   let unended = false;
   lines.forEach((whole, index) => {
     let line: string | undefined = whole.replace(/\n$/, '');
@@ -188,11 +188,11 @@ function runSed(commands: SedCommand[], quiet: boolean, text: string): string {
   return out.join('\n') + (out.length === 0 || unended ? '' : '\n');
 }
 
-function orUnread(read: () => Rewrite): Rewrite | undefined {
+function unlessUnsupported(read: () => Rewrite): Rewrite | undefined {
   try {
     return read();
   } catch (error) {
-    if (error instanceof NotRead || error instanceof SyntaxError) return undefined;
+    if (error instanceof UnsupportedScript || error instanceof SyntaxError) return undefined;
     throw error;
   }
 }
@@ -201,28 +201,28 @@ export function readSed(
   script: string,
   { extended, quiet }: { extended: boolean; quiet: boolean },
 ): Rewrite | undefined {
-  return orUnread(() => {
-    const commands = readSedCommands(script, extended ? 'extended' : 'basic');
-    const undo = quiet ? undefined : undoOf(commands.map(({ substitute }) => substitute));
+  return unlessUnsupported(() => {
+    const commands = parseSedCommands(script, extended ? 'extended' : 'basic');
+    const undo = quiet ? undefined : buildUndo(commands.map(({ substitute }) => substitute));
     return { apply: (text) => runSed(commands, quiet, text), undo };
   });
 }
 
 /** `whole`: Perl takes the file in one piece, not line by line. */
 export function readPerl(script: string, whole: boolean): Rewrite | undefined {
-  return orUnread(() => {
+  return unlessUnsupported(() => {
     const steps: Substitution[] = [];
     while ((script = script.replace(/^[\s;]+/, '')) !== '') {
-      const [step, rest] = script.startsWith('s') ? readSubstitution(script, 'perl') : refuse();
+      const [step, rest] = script.startsWith('s') ? parseSubstitution(script, 'perl') : refuse();
       if (!/^\s*($|;)/.test(rest)) refuse();
       steps.push(step);
       script = rest;
     }
     const applyAll = (part: string): string => steps.reduce((text, step) => step.apply(text), part);
     const apply = (text: string): string => {
-      const counted = growthOf(text);
+      const counted = growthLimiter(text);
       return (whole ? [text] : linesOf(text)).map((part) => counted(applyAll(part))).join('');
     };
-    return { apply, undo: undoOf(steps) };
+    return { apply, undo: buildUndo(steps) };
   });
 }

@@ -1,4 +1,4 @@
-// Steps for what a shell command did. What is not sure enough to be a step becomes a doubt.
+// Adds steps for what a shell command did. An effect that is too uncertain to be a step becomes a doubt.
 import type { ReportedChange } from '../../model/events';
 import { nameOf, parentOf } from '../../model/paths';
 import { Body } from '../body';
@@ -19,7 +19,7 @@ import { type Effect, type GitCall, hasHole, HOLE, isLiteral, isSure, type Run, 
 import { addEnding, addSighting } from './sightings';
 import { hasManyWildcards, reachOf, targetOf, touchedBy } from './targets';
 
-/** A logged command, once its text is read. */
+/** A logged command, with its parsed effects. */
 export interface ReadCall {
   cause: Cause;
   text: string;
@@ -28,15 +28,15 @@ export interface ReadCall {
   output(): string | undefined;
   effects: Effect[];
   changed?: ReportedChange[];
-  /** Where it stands in the order: at its end. If a request came while it ran, first at its start, then at its end. */
+  /** Its time on the timeline: its end. If a request came while it ran, both its start and its end. */
   times: [number, ...number[]];
-  /** The programs that cannot be read, each with its places in the order. */
+  /** The opaque programs, each with its positions on the timeline. */
   runs: { run: Run; places: Placed[] }[];
   /** Just before its first step, and just after its last. */
   bounds?: [Placed, Placed];
 }
 
-/** Enters the paths that a command names, so that wildcards and moves of folders can be resolved among all of them. */
+/** Indexes the paths that a command names, so that wildcards and folder moves can be resolved against all of them. */
 export function notePlaces({ places }: Timeline, { effects, changed = [] }: ReadCall): void {
   for (const { path } of changed) places.addFile(places.nameFor(path));
   for (const effect of effects.filter(({ likelihood }) => likelihood !== 'unlikely')) {
@@ -71,23 +71,23 @@ export class CommandSteps {
     const { line } = this;
     const { cause, times, effects } = call;
     const first = line.place(times[0], { cause });
-    const reported = this.reportedInstead(call);
-    const prompt = times.length === 1;
+    const reported = this.preferredReports(call);
+    const isWithinTurn = times.length === 1;
     for (const effect of effects) {
       if (effect.kind === 'run') {
         call.runs.push({ run: effect, places: times.map((time) => line.place(time, { cause })) });
         line.barrier(times, cause);
       } else if (effect.kind === 'git') this.addGit(effect, call);
       else if (effect.kind === 'see' || effect.kind === 'survey') {
-        if (prompt && isSure(effect)) addSighting(line, effect, call);
+        if (isWithinTurn && isSure(effect)) addSighting(line, effect, call);
       } else {
         const skipped = 'path' in effect && effect.kind !== 'chmod' && reported.has(line.places.nameFor(effect.path));
         const resolved = isSure(effect) && (skipped || this.addChange(effect, call));
-        const stillWriting = !prompt && effect.kind === 'write' && textOf(effect.pieces) === undefined;
+        const stillWriting = !isWithinTurn && effect.kind === 'write' && textOf(effect.pieces) === undefined;
         if (!resolved || stillWriting) this.addDoubt(effect, call);
-        const isPinned = resolved && prompt && effect.likelihood === 'certain';
-        if (!isPinned && effect.kind !== 'mkdir' && effect.kind !== 'chmod') line.barrier(times, cause);
-        if (effect.kind === 'write' && prompt) addEnding(line, effect, call);
+        const isExact = resolved && isWithinTurn && effect.likelihood === 'certain';
+        if (!isExact && effect.kind !== 'mkdir' && effect.kind !== 'chmod') line.barrier(times, cause);
+        if (effect.kind === 'write' && isWithinTurn) addEnding(line, effect, call);
       }
     }
     for (const [path, change] of reported) this.addReported(path, change, call);
@@ -110,7 +110,7 @@ export class CommandSteps {
   }
 
   /** The files for which the agent's own diff says more than the command's text does. */
-  private reportedInstead({ changed = [], effects, times }: ReadCall): Map<string, ReportedChange> {
+  private preferredReports({ changed = [], effects, times }: ReadCall): Map<string, ReportedChange> {
     const { places } = this.line;
     const reported = new Map<string, ReportedChange>();
     const runs = effects.some(({ kind }) => kind === 'run');
@@ -147,14 +147,12 @@ export class CommandSteps {
     return target && ('path' in target ? [target.path] : this.line.places.matching(target.glob));
   }
 
-  /** False if the change could not be pinned to its files. */
+  /** False if the files that it changed cannot be identified. */
   private addChange(effect: Exclude<Effect, { kind: 'run' | 'git' | 'see' | 'survey' }>, call: ReadCall): boolean {
     if (effect.kind === 'transfer') return this.addTransfer(effect, call);
     const { line } = this;
-    const {
-      cause,
-      times: [time],
-    } = call;
+    const { cause } = call;
+    const [time] = call.times;
     const literal = isLiteral(effect.path);
     const paths = this.resolve(effect.path);
     if (!paths || paths.includes('') || (!literal && ['write', 'mkdir', 'link'].includes(effect.kind))) return false;
@@ -182,16 +180,9 @@ export class CommandSteps {
     const { line } = this;
     const { places } = line;
     const { sources, move, keepsTimes } = effect;
-    if (
-      !isLiteral(effect.to) ||
-      sources.some(
-        (source) =>
-          hasHole(source) ||
-          hasManyWildcards(source) ||
-          (move && !reachOf(places, source.replace(/[\ufdd1\ufdd2]/g, '_'))),
-      )
-    )
-      return false;
+    const isUnresolvable = (source: string): boolean =>
+      hasHole(source) || hasManyWildcards(source) || (move && !reachOf(places, source.replace(/[\ufdd1\ufdd2]/g, '_')));
+    if (!isLiteral(effect.to) || sources.some(isUnresolvable)) return false;
     const named = places.nameFor(effect.to);
     const to = places.throughLinks(named);
     let certain = to === named;

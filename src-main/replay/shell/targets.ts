@@ -1,3 +1,4 @@
+// Resolves the paths in a command, which may have wildcards and holes, to the files that they may stand for.
 import { nameOf, parentOf } from '../../model/paths';
 import type { Places } from '../places';
 import type { Target } from '../steps';
@@ -21,7 +22,7 @@ export function targetOf(places: Places, recorded: string): Target | undefined {
   return { glob: anywhere ? `**/${glob}` : glob };
 }
 
-/** Where a command may have left old times. Undefined for anywhere: a hole may hold `..`, and a folder above may hold the project. */
+/** Where a command may have left old mtimes. Undefined for anywhere: a hole may hold `..`, or the path the project. */
 export function reachOf(places: Places, recorded: string): Target | undefined {
   const holdsProject = `${places.root}/`.startsWith(`${recorded.replace(/\/$/, '')}/`);
   if (!isLiteral(recorded) || holdsProject) return undefined;
@@ -33,7 +34,7 @@ export function reachOf(places: Places, recorded: string): Target | undefined {
   };
 }
 
-/** The paths that a deed may have changed, and those where it may have left old times. */
+/** The paths that an operation may have changed, and those where it may have left old mtimes. */
 export function touchedBy(effect: Effect): { changed: string[]; moved: string[] } {
   switch (effect.kind) {
     case 'transfer': {

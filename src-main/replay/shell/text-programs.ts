@@ -1,4 +1,4 @@
-// Programs that print text: from their arguments, from files or from a pipe.
+// Parsers for the programs that print text: from their arguments, from files or from a pipe.
 import { isUtf8 } from 'node:buffer';
 import type { Sighting } from '../../model/events';
 import { linesOf } from '../body';
@@ -21,7 +21,7 @@ const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\',
 /** Blank lines may have been trimmed from the output, so a view has to fall this far short to prove the file's end. */
 const END_MARGIN = 5;
 
-const unescaped = (text: string): string =>
+const expandEscapes = (text: string): string =>
   text.replace(/\\([^])/g, (whole, char: string) => ESCAPES[char] ?? (/[\dxuUbcfvE'?]/.test(char) ? HOLE : whole));
 
 const echo: Program = ({ args }) => {
@@ -31,7 +31,7 @@ const echo: Program = ({ args }) => {
   const has = (flag: string): boolean => flags.some((given) => given.includes(flag));
   // Shells disagree about options and backslashes.
   const lossy = flags.length > 0 || text.includes('\\');
-  return [{ text: (has('e') ? unescaped(text) : text) + (has('n') ? '' : '\n'), lossy }];
+  return [{ text: (has('e') ? expandEscapes(text) : text) + (has('n') ? '' : '\n'), lossy }];
 };
 
 const printf: Program = ({ args }) => {
@@ -42,51 +42,49 @@ const printf: Program = ({ args }) => {
     if (text.length > LONGEST_TEXT) return [{}];
     left = values.length;
     text += format.replace(/%(%|[^a-zA-Z%]*[a-zA-Z])|\\[^]/g, (whole, directive?: string) => {
-      if (directive === undefined || directive === '%') return directive ?? (whole === '\\"' ? '"' : unescaped(whole));
+      if (directive === undefined || directive === '%')
+        return directive ?? (whole === '\\"' ? '"' : expandEscapes(whole));
       const value = values.shift() ?? '';
-      return directive === 's' || (directive === 'd' && /^(0|[1-9]\d*)$/.test(value))
-        ? value
-        : directive === 'b'
-          ? unescaped(value)
-          : HOLE;
+      if (directive === 's' || (directive === 'd' && /^(0|[1-9]\d*)$/.test(value))) return value;
+      return directive === 'b' ? expandEscapes(value) : HOLE;
     });
   }
   return [{ text }];
 };
 
-function sightingOf(text: string, trimmed: boolean, { first, most }: NonNullable<Piece['view']>): Sighting {
+function toObservation(text: string, trimmed: boolean, { first, most }: NonNullable<Piece['view']>): Sighting {
   const lines = linesOf(text).map((line) => line.replace(/\n$/, ''));
   if (first === 1 && lines.length + (trimmed ? END_MARGIN : 1) <= most) return { form: 'text', text, trimmed };
   return { form: 'lines', first, lines };
 }
 
-/** A piece that shows lines of a file, and so is a sighting of it if it reaches the log. */
-function viewOf(call: Call, view: NonNullable<Piece['view']>): Piece {
+/** An output part that shows lines of a file, and so is an observation of it if it reaches the log. */
+function recordView(call: Call, view: NonNullable<Piece['view']>): Piece {
   if (!isLiteral(view.path)) return {};
-  const sight = call.did<DeedOf<'see'>>({ kind: 'see', path: view.path });
+  const operation = call.did<DeedOf<'see'>>({ kind: 'see', path: view.path });
   return {
     view,
     derive: (read) => read(view.path)?.body.content.read(),
-    hearEnding: view.first === 1 && view.most === Infinity ? (text) => void (sight.ending = text) : undefined,
+    hearEnding: view.first === 1 && view.most === Infinity ? (text) => void (operation.ending = text) : undefined,
     hear(text, trimmed) {
-      const complaint = /^\w+: .*(No such file|Is a directory|Permission denied)/.test(text);
+      const isError = /^\w+: .*(No such file|Is a directory|Permission denied)/.test(text);
       // No output may mean an error that was silenced.
-      if (!complaint && text !== '') sight.seen = sightingOf(text, trimmed, view);
+      if (!isError && text !== '') operation.seen = toObservation(text, trimmed, view);
     },
   };
 }
 
-function inputsOf(call: Call, operands: string[]): Piece[] {
+function openInputs(call: Call, operands: string[]): Piece[] {
   const open = (operand: string): Piece[] => {
     if (operand === '/dev/null') return [];
     return operand === '-'
       ? (call.input ?? [{ typed: true }])
-      : [viewOf(call, { path: call.path(operand), first: 1, most: Infinity })];
+      : [recordView(call, { path: call.path(operand), first: 1, most: Infinity })];
   };
   return (operands.length > 0 ? operands : ['-']).flatMap(open);
 }
 
-function filtered(inputs: Piece[], filter: (text: string) => string | undefined): Piece {
+function applyFilter(inputs: Piece[], filter: (text: string) => string | undefined): Piece {
   return {
     lossy: true,
     derive(read) {
@@ -98,40 +96,37 @@ function filtered(inputs: Piece[], filter: (text: string) => string | undefined)
 }
 
 /** Lines `first` to `last` of the input. */
-function ranged(call: Call, inputs: Piece[], first: number, last: number): Piece[] {
+function selectLines(call: Call, inputs: Piece[], first: number, last: number): Piece[] {
   const [only] = inputs.length === 1 ? inputs : [];
   if (only?.survey && first === 1) {
     only.survey.most = last;
     return inputs;
   }
-  const piece = filtered(inputs, (text) =>
-    linesOf(text)
-      .slice(first - 1, last)
-      .join(''),
-  );
+  const range = (text: string): string[] => linesOf(text).slice(first - 1, last);
+  const piece = applyFilter(inputs, (text) => range(text).join(''));
   if (only?.view?.most !== Infinity || only.view.first !== 1)
     return [{ ...piece, startOf: first === 1 ? only?.startOf : undefined }];
-  return [{ ...viewOf(call, { path: only.view.path, first, most: last - first + 1 }), ...piece }];
+  return [{ ...recordView(call, { path: only.view.path, first, most: last - first + 1 }), ...piece }];
 }
 
 const cat: Program = (call) => {
   const options = parseOptions(call.args, 'u');
-  return options ? inputsOf(call, options.operands) : [{}];
+  return options ? openInputs(call, options.operands) : [{}];
 };
 
 const headOrTail: Program = (call) => {
-  const options = parseOptions(
-    call.args.map((arg) => arg.replace(/^-(?=\d+$)/, '-n')),
-    'q n= lines=',
-  );
+  const args = call.args.map((arg) => arg.replace(/^-(?=\d+$)/, '-n'));
+  const options = parseOptions(args, 'q n= lines=');
   const [given = '10'] = options?.values.get('n') ?? options?.values.get('lines') ?? [];
   if (!options || !/^\+?\d+$/.test(given) || (options.operands.length > 1 && !hasFlag(options, 'q'))) return [{}];
   const count = Number(given);
   const lastLines = (text: string): string => (count === 0 ? '' : linesOf(text).slice(-count).join(''));
   return (options.operands.length > 0 ? options.operands : ['-']).flatMap((operand) => {
-    const inputs = inputsOf(call, [operand]);
-    if (call.name === 'head') return ranged(call, inputs, 1, count);
-    return given.startsWith('+') ? ranged(call, inputs, Math.max(1, count), Infinity) : [filtered(inputs, lastLines)];
+    const inputs = openInputs(call, [operand]);
+    if (call.name === 'head') return selectLines(call, inputs, 1, count);
+    return given.startsWith('+')
+      ? selectLines(call, inputs, Math.max(1, count), Infinity)
+      : [applyFilter(inputs, lastLines)];
   });
 };
 
@@ -155,7 +150,7 @@ const tee: Program = (call) => {
   return [{ derive: only.derive, lossy: true, hear, hearEnding }];
 };
 
-function inPlace(call: Call, files: string[], rewrite: Rewrite | undefined, backup: string): Piece[] {
+function recordInPlaceEdit(call: Call, files: string[], rewrite: Rewrite | undefined, backup: string): Piece[] {
   for (const path of files.map((file) => call.path(file))) {
     if (backup !== '')
       call.did({ kind: 'transfer', sources: [path], to: path + backup, into: false, move: false, keepsTimes: true });
@@ -171,32 +166,26 @@ const sed: Program = (call) => {
     if (arg === '' && /^-[a-zA-Z]*i$/.test(call.args[at - 1] ?? '')) return [];
     const [, flags, ending] = /^-([nEr]*)i(.*)$/.exec(arg) ?? /^--in-place()=?(.*)$/.exec(arg) ?? [];
     backup = ending ?? backup;
-    return flags === undefined ? arg : flags === '' ? [] : `-${flags}`;
+    if (flags === undefined) return arg;
+    return flags === '' ? [] : `-${flags}`;
   });
   const options = parseOptions(args, 'n E r quiet regexp-extended e= expression=');
   if (!options) return undefined;
-  const script = (options.values.get('e') ?? options.values.get('expression') ?? options.operands.splice(0, 1)).join(
-    '\n',
-  );
+  const scripts = options.values.get('e') ?? options.values.get('expression') ?? options.operands.splice(0, 1);
+  const script = scripts.join('\n');
   const quiet = hasFlag(options, 'n', 'quiet');
   const rewrite = isLiteral(script)
     ? readSed(script, { quiet, extended: hasFlag(options, 'E', 'r', 'regexp-extended') })
     : undefined;
-  // Its `w` and `e` write files and run commands, so a script that is not read must not seem to hold them.
+  // Sed's `w` and `e` write files and run commands, so an unsupported script that may have them is opaque.
   if (!rewrite && /(?<![a-zA-Z\\])[gIp]*[wWe](\s|;|$)/.test(script)) return undefined;
-  if (backup !== undefined) return inPlace(call, options.operands, rewrite, backup);
+  if (backup !== undefined) return recordInPlaceEdit(call, options.operands, rewrite, backup);
 
-  const inputs = inputsOf(call, options.operands);
+  const inputs = openInputs(call, options.operands);
   const [, first, last = first] = (quiet && /^([1-9]\d*)(?:,(\d+|\$))?p$/.exec(script)) || [];
-  if (first !== undefined) return ranged(call, inputs, Number(first), last === '$' ? Infinity : Number(last));
-  return [
-    rewrite
-      ? filtered(
-          inputs,
-          bounded((text) => rewrite.apply(text)),
-        )
-      : {},
-  ];
+  if (first !== undefined) return selectLines(call, inputs, Number(first), last === '$' ? Infinity : Number(last));
+  const apply = rewrite && bounded((text) => rewrite.apply(text));
+  return [apply ? applyFilter(inputs, apply) : {}];
 };
 
 const perl: Program = (call) => {
@@ -208,7 +197,7 @@ const perl: Program = (call) => {
     return undefined;
   const script = call.args[at] ?? HOLE;
   const rewrite = isLiteral(script) ? readPerl(script, letters.includes('0')) : undefined;
-  return rewrite && inPlace(call, call.args.slice(at + 1), rewrite, backup[1] ?? '');
+  return rewrite && recordInPlaceEdit(call, call.args.slice(at + 1), rewrite, backup[1] ?? '');
 };
 
 const seq: Program = ({ args }) => {

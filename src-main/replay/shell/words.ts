@@ -3,9 +3,9 @@ import type { HereDoc, ParsedScript, Word, WordPart } from 'unbash';
 import { ANY_CHARACTER, ANY_TEXT, HOLE, isLiteral } from './effects';
 
 const MAX_WORDS = 500;
-/** Stands where an unquoted value falls apart into words. */
+/** Marks where an unquoted value is split into words. */
 const BREAK = '\ufdd3';
-/** Stands after a quoted part, which makes a word even of nothing. */
+/** Marks the end of a quoted part, which makes a word even if it is empty. */
 const QUOTED = '\ufdd4';
 
 export interface Scope {
@@ -14,13 +14,13 @@ export interface Scope {
   substitute(script: ParsedScript | undefined): string | undefined;
 }
 
-const unquoted = (value: string): string =>
+const markUnquoted = (value: string): string =>
   value
     .replace(/[ \t\n]+/g, BREAK)
     .replaceAll('*', ANY_TEXT)
     .replaceAll('?', ANY_CHARACTER);
 
-function alternatives(text: string): string[] {
+function expandBraces(text: string): string[] {
   const range = /^\{(0|[1-9]\d{0,2})\.\.(0|[1-9]\d{0,2})\}$/.exec(text);
   const from = Number(range?.[1]);
   const to = Number(range?.[2]);
@@ -28,15 +28,18 @@ function alternatives(text: string): string[] {
   return /^\{[\w.,/@+-]*\}$/.test(text) && text.includes(',') ? text.slice(1, -1).split(',') : [HOLE];
 }
 
-/** An expansion that is not worked out may still run a command. */
-function unread({ text }: WordPart, scope: Scope): string {
+/** An expansion that is not evaluated may still run a command. */
+function expandUnsupported({ text }: WordPart, scope: Scope): string {
   if (/\$\((?!\()|`/.test(text)) scope.substitute(undefined);
   return HOLE;
 }
 
-function valueOf(part: WordPart, scope: Scope, quoted: boolean): string {
-  const expanded = (value: string | undefined): string =>
-    value === undefined ? HOLE : quoted ? value : scope.variable('IFS') === undefined ? unquoted(value) : HOLE;
+function expandPart(part: WordPart, scope: Scope, quoted: boolean): string {
+  const expanded = (value: string | undefined): string => {
+    if (value === undefined) return HOLE;
+    if (quoted) return value;
+    return scope.variable('IFS') === undefined ? markUnquoted(value) : HOLE;
+  };
   switch (part.type) {
     case 'Literal':
     case 'SingleQuoted':
@@ -45,9 +48,11 @@ function valueOf(part: WordPart, scope: Scope, quoted: boolean): string {
       // Other escapes stand for bytes, which need not be text.
       return part.text.replace(/\\[nrtae\\'"]/g, '').includes('\\') ? HOLE : part.value;
     case 'DoubleQuoted':
-      return part.parts.map((inner) => valueOf(inner, scope, true)).join('');
+      return part.parts.map((inner) => expandPart(inner, scope, true)).join('');
     case 'Glob':
-      return quoted ? part.text : part.kind === 'star' ? ANY_TEXT : part.kind === 'question' ? ANY_CHARACTER : HOLE;
+      if (quoted) return part.text;
+      if (part.kind === 'star') return ANY_TEXT;
+      return part.kind === 'question' ? ANY_CHARACTER : HOLE;
     case 'SimpleExpansion':
       return expanded(scope.variable(part.text.slice(1)));
     case 'CommandExpansion':
@@ -57,13 +62,13 @@ function valueOf(part: WordPart, scope: Scope, quoted: boolean): string {
       return `/dev/fd/${HOLE}`;
     case 'ParameterExpansion':
       if (!part.operation && !part.prefix && !part.index) return expanded(scope.variable(part.parameter));
-      return unread(part, scope);
+      return expandUnsupported(part, scope);
     default:
-      return unread(part, scope);
+      return expandUnsupported(part, scope);
   }
 }
 
-function withHome(word: Word, value: string, scope: Scope): string {
+function expandTilde(word: Word, value: string, scope: Scope): string {
   // Bash also expands a tilde in what looks like an assignment, and other shells do not.
   if (/^\w+=~|:~/.test(word.text)) value = value.replace(/(?<=[=:])~/g, HOLE);
   return word.text.startsWith('~')
@@ -73,20 +78,20 @@ function withHome(word: Word, value: string, scope: Scope): string {
 
 /** A word that is not split or matched against files: the value of an assignment, or a here-string. */
 export function expandOne(word: Word, scope: Scope): string {
-  return withHome(word, word.parts?.map((part) => valueOf(part, scope, true)).join('') ?? word.value, scope);
+  return expandTilde(word, word.parts?.map((part) => expandPart(part, scope, true)).join('') ?? word.value, scope);
 }
 
 export function expandWord(word: Word, scope: Scope): string[] {
-  if (!word.parts) return [withHome(word, word.value, scope)];
+  if (!word.parts) return [expandTilde(word, word.value, scope)];
   let words = [''];
   for (const part of word.parts) {
-    const values = part.type === 'BraceExpansion' ? alternatives(part.text) : [valueOf(part, scope, false)];
+    const values = part.type === 'BraceExpansion' ? expandBraces(part.text) : [expandPart(part, scope, false)];
     const mark = part.type.endsWith('Quoted') ? QUOTED : '';
     words = words.flatMap((start) => values.map((value) => start + value + mark));
     if (words.length > MAX_WORDS) return [HOLE];
   }
   return words
-    .flatMap((value) => withHome(word, value, scope).split(BREAK))
+    .flatMap((value) => expandTilde(word, value, scope).split(BREAK))
     .flatMap((value) => (value === '' ? [] : value.replaceAll(QUOTED, '')));
 }
 
@@ -97,7 +102,7 @@ export function expandHereDoc({ body, delimiter, operator }: HereDoc, scope: Sco
   const untabbed = (text: string, at = 0): string =>
     operator === '<<-' ? text.replace(at === 0 ? /(?<=^|\n)\t+/g : /(?<=\n)\t+/g, '') : text;
   const expanded = (part: WordPart, at: number): string =>
-    part.type === 'Literal' ? untabbed(unescape(part.text), at) : valueOf(part, scope, true);
+    part.type === 'Literal' ? untabbed(unescape(part.text), at) : expandPart(part, scope, true);
   const text = delimiter?.quoted
     ? untabbed(body.text)
     : (body.parts?.map(expanded).join('') ?? untabbed(unescape(body.text)));
