@@ -9,73 +9,78 @@ import type { Sweeps } from './sweeps';
 const beforeOverwrite = (step: Step, state: Belief['state'], after?: Belief): Belief =>
   beliefFrom(step, 'change', state, after?.body);
 
-function beforeEdit(sweeps: Sweeps, path: string, step: StepOf<'edit'>, after?: Belief): Belief | undefined {
+function beforeEdit(estimator: Sweeps, path: string, step: StepOf<'edit'>, after?: Belief): Belief | undefined {
   if (after?.state === 'link' || (step.optional && !hasContent(after))) return after;
   const version = hasContent(after) ? step.undo(after.body) : undefined;
   if (!version || !after) return beforeOverwrite(step, step.creates ? 'maybe' : 'lost', after);
   const doubt = stronger(after.doubt, laterChange(after, step.cause.end));
   if (step.creates && version.body.content.size === 0) return { ...beliefFrom(step, 'change', 'absent'), doubt };
   // Two concurrent changes may have happened in either order.
-  const alone = !sweeps.tracks.changeDuring(path, step.cause.start, step.cause.end, step);
+  const alone = !estimator.index.changeDuring(path, step.cause.start, step.cause.end, step);
   const exact = after.exact && version.exact && !step.unsure && alone;
   // Whatever came after the file was last written cannot have changed it.
-  const written = after.made && Math.max(step.seq + 1, sweeps.tracks.line.seqAt(after.made.end));
+  const written = after.made && Math.max(step.seq + 1, estimator.index.timeline.seqAt(after.made.end));
   const since = Math.min(after.since, written ?? Infinity);
   return { ...after, body: version.body, exact, doubt, since, made: undefined, carried: after.carried + 1 };
 }
 
-function beforeTransfer(sweeps: Sweeps, path: string, step: StepOf<'transfer'>, after?: Belief): Belief | undefined {
+function beforeTransfer(estimator: Sweeps, path: string, step: StepOf<'transfer'>, after?: Belief): Belief | undefined {
   const arrived = restBelow(step.to, path);
   if (arrived !== undefined) {
     // A folder that is copied onto another leaves the files that it does not hold.
     const merged = (arrived !== '' && !step.move) || step.optional;
-    if (merged && sweeps.knownBefore(joinRest(step.path, arrived), step)?.state === 'absent') return after;
+    if (merged && estimator.knownBefore(joinRest(step.path, arrived), step)?.state === 'absent') return after;
     return after?.state === 'absent' && arrived !== '' ? after : beforeOverwrite(step, step.move ? 'absent' : 'maybe');
   }
   if (!step.move && after && after.state !== 'lost' && after.state !== 'maybe') return after;
   const rest = restBelow(step.path, path) ?? '';
   const to = joinRest(step.to, rest);
-  const there = sweeps.backward(to, step.seq + 1);
+  const there = estimator.backward(to, step.seq + 1);
   if (!hasContent(there)) {
     if (rest === '' && !step.optional) return beforeOverwrite(step, 'lost');
     return step.move ? there : after;
   }
-  const doubt = stronger(sweeps.doubtOf(to, there, step.seq), laterChange(there, step.cause.end));
+  const doubt = stronger(estimator.doubtOf(to, there, step.seq), laterChange(there, step.cause.end));
   const exact = there.exact && step.move && !step.unsure && !step.optional;
-  // A move keeps the file's time, unless it was done by writing the file anew.
+  // A move keeps the file's mtime, unless it was done by writing the file anew.
   const made = step.move && !step.cause.tool ? there.made : undefined;
   return { ...there, since: step.seq, doubt, exact, made, carried: there.carried + 1 };
 }
 
 /** Whether a git command that restored many files, from a commit or a stash, may have changed this one. */
-function mayHaveChanged(sweeps: Sweeps, path: string, step: Step): boolean {
+function mayHaveChanged(estimator: Sweeps, path: string, step: Step): boolean {
   const source = step.kind === 'unstash' ? step.stash : step;
   const seen = source.kind === 'restore' && !source.rerun ? source.seen(path) : undefined;
   if (!seen) return false;
-  const before = sweeps.knownBefore(path, source);
+  const before = estimator.knownBefore(path, source);
   return source.path === path || !before || !agrees(before, seen, source);
 }
 
-export function stepBackward(sweeps: Sweeps, path: string, step: Step, after: Belief | undefined): Belief | undefined {
+export function stepBackward(
+  estimator: Sweeps,
+  path: string,
+  step: Step,
+  after: Belief | undefined,
+): Belief | undefined {
   switch (step.kind) {
     case 'see':
-      return sweeps.dating.dated(path, sight(after, step.seen(), step));
+      return estimator.mtimes.dated(path, sight(after, step.seen(), step));
     case 'write':
       return beforeOverwrite(step, step.probablyNew ? 'absent' : 'maybe');
     case 'edit':
-      return beforeEdit(sweeps, path, step, after);
+      return beforeEdit(estimator, path, step, after);
     case 'link':
       return beforeOverwrite(step, 'absent');
     case 'delete':
       // Nothing says that a file below a removed folder, or one that a glob matches, was there at the time.
       return step.path === path && !step.optional ? beforeOverwrite(step, 'lost') : undefined;
     case 'transfer':
-      return beforeTransfer(sweeps, path, step, after);
+      return beforeTransfer(estimator, path, step, after);
     case 'mkdir':
-      return step.wasAbsent ? beliefFrom(step, 'sighting', 'absent') : after;
+      return step.wasAbsent ? beliefFrom(step, 'observation', 'absent') : after;
     case 'restore':
     case 'unstash':
-      return mayHaveChanged(sweeps, path, step) ? undefined : after && { ...after, exact: false };
+      return mayHaveChanged(estimator, path, step) ? undefined : after && { ...after, exact: false };
     case 'chmod':
       return after;
   }

@@ -18,7 +18,7 @@ export interface Belief {
   /** The observation or change that it is based on. */
   origin: Placed;
   /** Whether `origin` saw the file or made it. */
-  by: 'sighting' | 'change' | 'rerun';
+  by: 'observation' | 'change' | 'rerun';
   /** Doubts count from this position: where the whole file was last known, or where it arrived at this path. */
   since: number;
   /** The strongest doubt from beyond `since`, such as one at the file's former path. */
@@ -55,8 +55,8 @@ export function entryOf({ state, body }: Belief, executable: boolean): FolderEnt
   return state === 'file' && body ? { kind: 'file', content: body.content, executable } : undefined;
 }
 
-export const hasContent = (belief?: Belief): belief is Belief & { body: Body } =>
-  belief?.state === 'file' || belief?.state === 'link';
+export const hasContent = (estimate?: Belief): estimate is Belief & { body: Body } =>
+  estimate?.state === 'file' || estimate?.state === 'link';
 
 /** Whether an observation determines the file, whatever the previous estimate was. */
 export function isConclusive(seen: Seen): boolean {
@@ -119,52 +119,52 @@ export function keepsMore(a: Belief, b: Belief): boolean {
 function fromObservation(seen: Seen, step: Placed, nearby?: Belief): Belief {
   switch (seen.form) {
     case 'absent':
-      return beliefFrom(step, 'sighting', 'absent');
+      return beliefFrom(step, 'observation', 'absent');
     case 'bytes':
-      return beliefFrom(step, 'sighting', 'file', Body.of(contentOf(seen.bytes)), true);
+      return beliefFrom(step, 'observation', 'file', Body.of(contentOf(seen.bytes)), true);
     case 'entry':
-      return { ...beliefOfEntry(step, 'sighting', seen.entry, seen.exact), committed: !seen.exact };
+      return { ...beliefOfEntry(step, 'observation', seen.entry, seen.exact), committed: !seen.exact };
     case 'text': {
       const { trimmed } = seen;
       const text = isRedacted(seen.text) ? unredact(seen.text, nearby?.body?.shown[0]) : seen.text;
       // U+FFFD replaced bytes that were not UTF-8, and they cannot be recovered.
-      if (text.includes('\ufffd')) return beliefFrom(step, 'sighting', 'lost', Body.ofText(text));
+      if (text.includes('\ufffd')) return beliefFrom(step, 'observation', 'lost', Body.ofText(text));
       const reference = nearby?.body?.text;
       const unended = trimmed && text !== '' && !text.endsWith('\n') && (!reference || reference.endsWith('\n'));
       const newline = text.includes('\r\n') ? '\r\n' : '\n';
       const ending = unended ? newline : '';
       const body = Body.ofText(text === plainText(text) ? styledLike(text + ending, reference) : text + ending);
-      return { ...beliefFrom(step, 'sighting', 'file', body), trimmed };
+      return { ...beliefFrom(step, 'observation', 'file', body), trimmed };
     }
     default:
-      return beliefFrom(step, 'sighting', 'lost', nearby?.body);
+      return beliefFrom(step, 'observation', 'lost', nearby?.body);
   }
 }
 
-/** Whether the file could be as believed, given the sighting. */
-export function agrees(belief: Belief, seen: Seen, step: Placed): boolean {
-  if (seen.form === 'absent') return belief.state === 'absent';
-  if (!hasContent(belief)) return belief.state === 'lost' && !isWhole(seen);
+/** Whether the file could be as believed, given the observation. */
+export function agrees(estimate: Belief, seen: Seen, step: Placed): boolean {
+  if (seen.form === 'absent') return estimate.state === 'absent';
+  if (!hasContent(estimate)) return estimate.state === 'lost' && !isWhole(seen);
   // Reading a link shows its target's content, which says nothing about the link.
-  if (seen.form === 'present' || (belief.state === 'link' && seen.form !== 'entry')) return true;
+  if (seen.form === 'present' || (estimate.state === 'link' && seen.form !== 'entry')) return true;
   switch (seen.form) {
     case 'text':
-      return matchesText(belief.body, seen.text, seen.trimmed || belief.trimmed);
+      return matchesText(estimate.body, seen.text, seen.trimmed || estimate.trimmed);
     case 'lines':
-      return matchesLines(belief.body, seen);
+      return matchesLines(estimate.body, seen);
     case 'other-than':
-      return !beliefOfEntry(step, 'sighting', seen.entry, false).body?.equals(belief.body);
+      return !beliefOfEntry(step, 'observation', seen.entry, false).body?.equals(estimate.body);
     default:
-      return alike(belief, fromObservation(seen, step));
+      return alike(estimate, fromObservation(seen, step));
   }
 }
 
 /** Updates an estimate with an observation: confirms it if the two are consistent, and otherwise replaces it. */
-export function sight(belief: Belief | undefined, seen: Seen, step: Placed): Belief {
-  if (!belief || isConclusive(seen) || !agrees(belief, seen, step)) return fromObservation(seen, step, belief);
-  if (belief.state === 'lost') return { ...belief, since: step.seq, doubt: undefined };
-  if (!isWhole(seen)) return belief;
-  const fresh = belief.exact ? undefined : fromObservation(seen, step, belief);
-  if (fresh && hasContent(fresh) && keepsMore(fresh, belief)) return { ...fresh, made: belief.made };
-  return { ...belief, origin: step, by: 'sighting', since: step.seq, doubt: undefined, carried: 0 };
+export function sight(estimate: Belief | undefined, seen: Seen, step: Placed): Belief {
+  if (!estimate || isConclusive(seen) || !agrees(estimate, seen, step)) return fromObservation(seen, step, estimate);
+  if (estimate.state === 'lost') return { ...estimate, since: step.seq, doubt: undefined };
+  if (!isWhole(seen)) return estimate;
+  const fresh = estimate.exact ? undefined : fromObservation(seen, step, estimate);
+  if (fresh && hasContent(fresh) && keepsMore(fresh, estimate)) return { ...fresh, made: estimate.made };
+  return { ...estimate, origin: step, by: 'observation', since: step.seq, doubt: undefined, carried: 0 };
 }

@@ -8,76 +8,76 @@ import { countBefore, type Placed, type Seen } from './steps';
 export interface Proof {
   name: NonNullable<WorkspaceFile['proof']>;
   /** The bytes that it proves. */
-  belief: Belief;
+  estimate: Belief;
 }
 
-type Prove = (inquiry: Inquiry, path: string, guess: Guess) => Belief | undefined;
+type Prove = (context: Inquiry, path: string, guess: Guess) => Belief | undefined;
 
 function findSnapshot(
-  { line, sweeps, moment }: Inquiry,
+  { timeline, estimator, moment }: Inquiry,
   path: string,
 ): { origin: Placed; seen?: Seen; copiedAt?: number } | undefined {
-  const steps = sweeps.tracks.stepsOf(path);
+  const steps = estimator.index.stepsOf(path);
   const own = steps[countBefore(steps, moment.seq)];
   if (own?.kind === 'see' && own.snapshot && own.cause.request === moment.request) {
     return { origin: own, seen: own.seen(), copiedAt: own.snapshot.copiedAt };
   }
-  const listing = line.snapshots.get(moment.request);
+  const listing = timeline.snapshots.get(moment.request);
   return listing && { origin: listing, seen: listing.seen(path) };
 }
 
 /** Exact bytes were saved for this request, before its first change, with no command running. */
-const proveBySnapshot: Prove = (inquiry, path) => {
-  const { line, sweeps, moment } = inquiry;
-  const saved = findSnapshot(inquiry, path);
+const proveBySnapshot: Prove = (context, path) => {
+  const { timeline, estimator, moment } = context;
+  const saved = findSnapshot(context, path);
   if (!saved?.seen || !isConclusive(saved.seen)) return undefined;
   const until = Math.max(saved.origin.cause.end, moment.time);
-  if (line.barriers.during(moment.earliest, until)) return undefined;
-  if (sweeps.tracks.changeDuring(path, saved.copiedAt ?? moment.earliest, until)) return undefined;
+  if (timeline.barriers.during(moment.earliest, until)) return undefined;
+  if (estimator.index.changeDuring(path, saved.copiedAt ?? moment.earliest, until)) return undefined;
   return sight(undefined, saved.seen, saved.origin);
 };
 
 /** Today's file predates the cut, and was at this path then. */
-const proveUntouched: Prove = ({ line, sweeps, moment }, path) => {
-  const { today } = line;
-  if (line.blindKeepers.during(moment.earliest, Infinity)) return undefined;
+const proveUntouched: Prove = ({ timeline, estimator, moment }, path) => {
+  const { today } = timeline;
+  if (timeline.backdatingAnywhere.during(moment.earliest, Infinity)) return undefined;
   // This checks the mtime, and that the log has no change, move or differing observation of it after the cut.
-  const belief = sweeps.dating.untouchedSince(path, moment.seq, moment.earliest);
-  if (!belief || !today) return undefined;
+  const estimate = estimator.mtimes.untouchedSince(path, moment.seq, moment.earliest);
+  if (!estimate || !today) return undefined;
   if ((today.touched(path)?.end ?? 0) >= moment.earliest) return undefined;
   if (today.hasTwin(path)) return undefined;
-  if (today.foldersSettled(parentOf(path)) < moment.earliest) return belief;
-  const known = sweeps.forward(path, moment.seq);
-  return known && alike(known, belief) ? belief : undefined;
+  if (today.foldersSettled(parentOf(path)) < moment.earliest) return estimate;
+  const known = estimator.forward(path, moment.seq);
+  return known && alike(known, estimate) ? estimate : undefined;
 };
 
 /** Exact bytes from before the cut equal exact bytes from after it, with only reversible changes in between. */
-const proveByAgreement: Prove = ({ line, moment }, path, { earlier, later }) => {
-  const before = earlier?.belief;
-  const after = later?.belief;
+const proveByAgreement: Prove = ({ timeline, moment }, path, { earlier, later }) => {
+  const before = earlier?.estimate;
+  const after = later?.estimate;
   if (!hasContent(before) || !before.exact) return undefined;
   if (!hasContent(after) || !after.exact) return undefined;
   if (!before.body.equals(after.body)) return undefined;
   const seenIn = after.witness?.cause;
   if (!seenIn || seenIn.end >= moment.nextPause) return undefined;
-  if (line.barriers.during(moment.earliest, seenIn.end)) return undefined;
+  if (timeline.barriers.during(moment.earliest, seenIn.end)) return undefined;
   // An identical file may be a hard link, through which this one was written.
-  if (line.today?.hasTwin(path)) return undefined;
+  if (timeline.today?.hasTwin(path)) return undefined;
   return after;
 };
 
 /** A `git status` in the same turn, before anything could have changed the file, shows it to be as HEAD has it. */
-const proveByGitStatus: Prove = ({ line, sweeps, moment, git }, path) => {
-  const { history, places } = line;
+const proveByGitStatus: Prove = ({ timeline, estimator, moment, git }, path) => {
+  const { history, pathIndex } = timeline;
   const status = git?.status;
   if (!history || !status?.showsClean?.(path)) return undefined;
   // Git calls a file clean whose line endings it would convert, as it does by default on Windows.
   const mayConvert =
-    history.repository.autocrlf !== undefined || isWindowsPath(places.root) || places.root.startsWith('/mnt/');
+    history.repository.autocrlf !== undefined || isWindowsPath(pathIndex.root) || pathIndex.root.startsWith('/mnt/');
   if (mayConvert || history.rules.converted.matches(path) || history.rules.filtered.matches(path)) return undefined;
-  if (sweeps.tracks.changeDuring(path, moment.earliest, status.cause.end)) return undefined;
+  if (estimator.index.changeDuring(path, moment.earliest, status.cause.end)) return undefined;
   const entry = history.trees.at(path, history.indexAt(status.seq));
-  return entry ? beliefOfEntry(status, 'sighting', entry, true) : undefined;
+  return entry ? beliefOfEntry(status, 'observation', entry, true) : undefined;
 };
 
 const PROOFS = [
@@ -87,13 +87,13 @@ const PROOFS = [
   ['git-status', proveByGitStatus],
 ] as const;
 
-export function certify(inquiry: Inquiry, path: string, guess: Guess): Proof | undefined {
-  const { line, sweeps, moment } = inquiry;
-  if (moment.request === 0 || line.places.throughLinks(path) !== path) return undefined;
-  if (sweeps.tracks.changeDuring(path, moment.earliest, moment.time)) return undefined;
+export function certify(context: Inquiry, path: string, guess: Guess): Proof | undefined {
+  const { timeline, estimator, moment } = context;
+  if (moment.request === 0 || timeline.pathIndex.throughLinks(path) !== path) return undefined;
+  if (estimator.index.changeDuring(path, moment.earliest, moment.time)) return undefined;
   for (const [name, prove] of PROOFS) {
-    const belief = prove(inquiry, path, guess);
-    if (belief?.state === 'file') return { name, belief };
+    const estimate = prove(context, path, guess);
+    if (estimate?.state === 'file') return { name, estimate };
   }
   return undefined;
 }

@@ -38,49 +38,51 @@ export class Dating {
   private readonly files = new Map<string, DatedFile | null>();
   private pauses?: Placed[];
 
-  constructor(private readonly tracks: Tracks) {}
+  constructor(private readonly index: Tracks) {}
 
   /** Today's file, if its time and the log both say that it has not changed since that moment. */
   untouchedSince(path: string, seq: number, time: number): Belief | undefined {
-    const { tracks } = this;
-    const { keepers, listings } = tracks.line;
+    const { index } = this;
+    const { backdating, listings } = index.timeline;
     const file = this.datedFile(path);
     if (!file || file.today.origin.seq < seq || file.modified.end >= time) return undefined;
-    if (keepers.during(path, time, Infinity)) return undefined;
-    file.stirred ??= tracks.stepsOf(path).findLast((step) => contradictsUnchanged(step, path, file.today))?.seq ?? -1;
+    if (backdating.during(path, time, Infinity)) return undefined;
+    file.stirred ??= index.stepsOf(path).findLast((step) => contradictsUnchanged(step, path, file.today))?.seq ?? -1;
     if (file.stirred >= seq) return undefined;
     const next = countBefore(listings, seq);
     if (file.compared?.[0] !== next) {
       file.compared = [
         next,
-        tracks.listedAfter(path, seq, Infinity).every(({ seen, listing }) => agrees(file.today, seen, listing)),
+        index.listedAfter(path, seq, Infinity).every(({ seen, listing }) => agrees(file.today, seen, listing)),
       ];
     }
     return file.compared[1] ? file.today : undefined;
   }
 
   /** Sets `made` on an estimate whose bytes are today's, and were written before they were observed. */
-  dated(path: string, belief: Belief): Belief {
-    const file = belief.state === 'file' && !belief.made ? this.datedFile(path) : null;
-    if (!file?.today.body || file.modified.start > belief.origin.cause.end) return belief;
-    if (!belief.body?.equals(file.today.body)) return belief;
+  dated(path: string, estimate: Belief): Belief {
+    const file = estimate.state === 'file' && !estimate.made ? this.datedFile(path) : null;
+    if (!file?.today.body || file.modified.start > estimate.origin.cause.end) return estimate;
+    if (!estimate.body?.equals(file.today.body)) return estimate;
     // Later work would have given the file a later time.
-    const { line } = this.tracks;
+    const { timeline } = this.index;
     const since =
-      file.modified.start <= line.sessionEnd ? Math.min(belief.since, line.seqAt(line.sessionEnd)) : belief.since;
-    return { ...belief, made: file.modified, since };
+      file.modified.start <= timeline.sessionEnd
+        ? Math.min(estimate.since, timeline.seqAt(timeline.sessionEnd))
+        : estimate.since;
+    return { ...estimate, made: file.modified, since };
   }
 
   /** The pauses in which the user changed files, as shown by the mtime of a file that the log never changes. */
   pausesWithChanges(): Placed[] {
-    const { line } = this.tracks;
+    const { timeline } = this.index;
     if (!this.pauses) {
       const written = new Spans<Span>();
-      for (const path of line.timesHold ? (line.today?.copy.entries.keys() ?? []) : []) {
-        const modified = line.today?.modified(path);
-        if (modified && this.tracks.actionsOn(path).length === 0) written.add(modified);
+      for (const path of timeline.timesHold ? (timeline.today?.copy.entries.keys() ?? []) : []) {
+        const modified = timeline.today?.modified(path);
+        if (modified && this.index.actionsOn(path).length === 0) written.add(modified);
       }
-      this.pauses = line.pauses.filter(({ cause }) => written.during(cause.start, cause.end));
+      this.pauses = timeline.pauses.filter(({ cause }) => written.during(cause.start, cause.end));
     }
     return this.pauses;
   }
@@ -90,7 +92,7 @@ export class Dating {
    * another branch than the session's, its mtime does not show that it was in the folder.
    */
   private isDatedByOtherBranch(path: string, modified: Span): boolean {
-    const { history, today, sessionEnd } = this.tracks.line;
+    const { history, today, sessionEnd } = this.index.timeline;
     const body = today?.body(path);
     if (!body || history?.moves[0]?.verb !== 'found' || modified.start % 1000 !== 0 || modified.start > sessionEnd)
       return false;
@@ -103,11 +105,11 @@ export class Dating {
 
   private datedFile(path: string): DatedFile | null {
     return getOrCompute(this.files, path, () => {
-      const { today, todayListing, timesHold } = this.tracks.line;
+      const { today, todayListing, timesHold } = this.index.timeline;
       const entry = today?.copy.entries.get(path);
       const modified = today?.modified(path);
       const known = timesHold && entry && modified && todayListing && !this.isDatedByOtherBranch(path, modified);
-      return known ? { today: beliefOfEntry(todayListing, 'sighting', entry, true), modified } : null;
+      return known ? { today: beliefOfEntry(todayListing, 'observation', entry, true), modified } : null;
     });
   }
 }

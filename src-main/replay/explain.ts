@@ -6,7 +6,7 @@ import type { Guess, Side } from './guess';
 import { describeCause, SUSPICION } from './steps';
 
 export function describeOrigin({ origin, by, carried }: Belief, direction: 'applied' | 'undone'): string {
-  const verb = { sighting: 'shown by', change: 'left by', rerun: 'made by running again' }[by];
+  const verb = { observation: 'shown by', change: 'left by', rerun: 'made by running again' }[by];
   return `${verb} ${describeCause(origin.cause)}${carried > 0 ? `, with ${count(carried, 'logged change')} ${direction}` : ''}`;
 }
 
@@ -23,26 +23,27 @@ function describeDoubt({ doubt }: Side): string {
 
 function describeSide(side: Side | undefined, when: 'Before' | 'After'): string {
   if (!side) return `Nothing shows it ${when.toLowerCase()} the cut.`;
-  const { belief } = side;
-  const cause = describeCause(belief.origin.cause);
-  if (hasContent(belief)) {
-    return `${when} the cut, its content is ${describeOrigin(belief, when === 'Before' ? 'applied' : 'undone')}.${describeDoubt(side)}`;
+  const { estimate } = side;
+  const cause = describeCause(estimate.origin.cause);
+  if (hasContent(estimate)) {
+    return `${when} the cut, its content is ${describeOrigin(estimate, when === 'Before' ? 'applied' : 'undone')}.${describeDoubt(side)}`;
   }
-  if (belief.state === 'absent') return `${when} the cut, it is not there according to ${cause}.${describeDoubt(side)}`;
-  if (belief.by === 'sighting')
+  if (estimate.state === 'absent')
+    return `${when} the cut, it is not there according to ${cause}.${describeDoubt(side)}`;
+  if (estimate.by === 'observation')
     return `${when} the cut, it is there according to ${cause}, but with content that is not known.`;
   return when === 'Before'
     ? `Before the cut, it was changed by ${cause}, in a way that the log does not show.`
     : `After the cut, whatever it held was replaced or removed by ${cause}.`;
 }
 
-export function explainProof({ name, belief }: Proof): string {
+export function explainProof({ name, estimate }: Proof): string {
   if (name === 'snapshot') return 'The agent saved these exact bytes for this request, with no command running.';
   if (name === 'untouched-since')
     return 'Today’s file is older than the cut, and nothing since could have moved it here.';
   if (name === 'git-status')
-    return `It is as the base commit has it, according to ${describeCause(belief.origin.cause)}, which came before any change.`;
-  const later = describeCause((belief.witness ?? belief.origin).cause);
+    return `It is as the base commit has it, according to ${describeCause(estimate.origin.cause)}, which came before any change.`;
+  const later = describeCause((estimate.witness ?? estimate.origin).cause);
   return `The exact bytes from before the cut equal those carried back from ${later}, across no pause and no unread command.`;
 }
 
@@ -52,8 +53,8 @@ export function explainGuess({ outcome, earlier, later, renamed }: Guess): strin
   }
   if (renamed !== undefined)
     return `This file is gone later and ${renamed} appears, so it was probably moved there. These are that file’s bytes.`;
-  if (outcome === 'earlier' && earlier?.doubt?.level === SUSPICION.commitOnly && earlier.belief.carried === 0)
-    return `It is as ${earlier.belief.origin.cause.what.replace(/^git \w+ to/, 'commit')} has it, and the log shows no change before the cut.`;
+  if (outcome === 'earlier' && earlier?.doubt?.level === SUSPICION.commitOnly && earlier.estimate.carried === 0)
+    return `It is as ${earlier.estimate.origin.cause.what.replace(/^git \w+ to/, 'commit')} has it, and the log shows no change before the cut.`;
   const verdict = {
     both: 'Both sides of the cut agree, but no proof holds.',
     earlier: 'Taken from before the cut.',

@@ -23,14 +23,14 @@ function afterWrite(step: Step, given: Version | undefined, before?: Belief): Be
 }
 
 function afterEdit(
-  sweeps: Sweeps,
+  estimator: Sweeps,
   path: string,
   step: StepOf<'edit'>,
   read: Read,
   before?: Belief,
 ): Belief | undefined {
   if (before?.state === 'link' || (step.optional && (!before || before.state === 'absent'))) return before;
-  const { history } = sweeps.tracks.line;
+  const { history } = estimator.index.timeline;
   // A file that was never observed, and that git neither has nor ignores, was most likely created by this append.
   if (!before && step.creates && history && history.indexAt(step.seq) >= 0 && history.rules.covers(path)) {
     const guessed = afterWrite(step, step.apply(EMPTY, read));
@@ -47,18 +47,18 @@ function afterEdit(
     const exact = version.exact && (before.exact || isNew === true);
     return { ...before, state: 'file', body: version.body, exact, carried: before.carried + 1 };
   }
-  const unexplained = hasContent(before) && step.cause.tool && !sweeps.doubtOf(path, before, step.seq);
+  const unexplained = hasContent(before) && step.cause.tool && !estimator.doubtOf(path, before, step.seq);
   const contradiction = unexplained
     ? `an edit in request ${step.cause.request} does not fit the file as the log had just shown it`
     : before?.contradiction;
   return { ...afterWrite(step, undefined, before), contradiction };
 }
 
-function afterTransfer(sweeps: Sweeps, path: string, step: StepOf<'transfer'>, before?: Belief): Belief | undefined {
+function afterTransfer(estimator: Sweeps, path: string, step: StepOf<'transfer'>, before?: Belief): Belief | undefined {
   const rest = restBelow(step.to, path);
   if (rest === undefined) return step.move ? beliefFrom(step, 'change', 'absent') : before;
   const from = joinRest(step.path, rest);
-  const source = sweeps.knownBefore(from, step);
+  const source = estimator.knownBefore(from, step);
   const certain = rest === '' && !step.optional;
   if (!source || source.state === 'absent' || source.state === 'maybe') {
     if (certain) return afterWrite(step, undefined);
@@ -66,24 +66,29 @@ function afterTransfer(sweeps: Sweeps, path: string, step: StepOf<'transfer'>, b
   }
   // A copy reads through a link, and what it found there is not known.
   if (source.state === 'link' && !step.move && rest === '') return afterWrite(step, undefined);
-  return { ...source, since: step.seq, doubt: sweeps.doubtOf(from, source, step.seq), carried: source.carried + 1 };
+  return { ...source, since: step.seq, doubt: estimator.doubtOf(from, source, step.seq), carried: source.carried + 1 };
 }
 
-function afterUnstash(sweeps: Sweeps, path: string, step: StepOf<'unstash'>, before?: Belief): Belief | undefined {
+function afterUnstash(estimator: Sweeps, path: string, step: StepOf<'unstash'>, before?: Belief): Belief | undefined {
   const { stash } = step;
   const put = stash.kind === 'restore' ? stash.seen(path) : undefined;
-  const kept = put && sweeps.knownBefore(path, stash);
+  const kept = put && estimator.knownBefore(path, stash);
   if (!put || !kept) return before;
   const clean = sight(undefined, put, stash);
   if (kept.state === clean.state && (!hasContent(kept) || clean.body?.equals(kept.body))) return before;
-  return { ...kept, exact: false, since: step.seq, doubt: sweeps.doubtOf(path, kept, stash.seq) };
+  return { ...kept, exact: false, since: step.seq, doubt: estimator.doubtOf(path, kept, stash.seq) };
 }
 
-export function stepForward(sweeps: Sweeps, path: string, step: Step, before: Belief | undefined): Belief | undefined {
+export function stepForward(
+  estimator: Sweeps,
+  path: string,
+  step: Step,
+  before: Belief | undefined,
+): Belief | undefined {
   const read: Read = (other) => {
-    const source = sweeps.knownBefore(other, step);
+    const source = estimator.knownBefore(other, step);
     if (source?.state !== 'file' || !source.body) return undefined;
-    const doubt = stronger(source.doubt, sweeps.doubtOf(other, source, step.seq));
+    const doubt = stronger(source.doubt, estimator.doubtOf(other, source, step.seq));
     return (doubt?.level ?? 0) < SUSPICION.writer ? { body: source.body, exact: source.exact } : undefined;
   };
   switch (step.kind) {
@@ -92,21 +97,21 @@ export function stepForward(sweeps: Sweeps, path: string, step: Step, before: Be
     case 'write':
       return afterWrite(step, step.make(read), before);
     case 'edit':
-      return afterEdit(sweeps, path, step, read, before);
+      return afterEdit(estimator, path, step, read, before);
     case 'link':
       return beliefFrom(step, 'change', 'link', Body.ofText(step.target));
     case 'delete':
       return beliefFrom(step, 'change', 'absent');
     case 'transfer':
-      return afterTransfer(sweeps, path, step, before);
+      return afterTransfer(estimator, path, step, before);
     case 'mkdir':
-      return step.wasAbsent ? beliefFrom(step, 'sighting', 'absent') : before;
+      return step.wasAbsent ? beliefFrom(step, 'observation', 'absent') : before;
     case 'restore': {
       const seen = step.seen(path);
       return seen ? { ...sight(undefined, seen, step), by: step.rerun ? 'rerun' : 'change' } : before;
     }
     case 'unstash':
-      return afterUnstash(sweeps, path, step, before);
+      return afterUnstash(estimator, path, step, before);
     case 'chmod':
       return before;
   }

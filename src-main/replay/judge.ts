@@ -30,35 +30,37 @@ class ResolvedFile implements ReplayedFile {
   private withheld?: string;
 
   constructor(
-    private readonly inquiry: Inquiry,
+    private readonly context: Inquiry,
     readonly path: string,
     private readonly guessed: Guess,
     private readonly proved: Proof | undefined,
   ) {
-    const { line, sweeps, moment } = inquiry;
-    const belief = proved?.belief ?? guessed.chosen;
+    const { timeline, estimator, moment } = context;
+    const estimate = proved?.estimate ?? guessed.chosen;
     // Most files of a large project are never touched at all.
     const isUntouched =
-      guessed.outcome === 'untouched' && belief === guessed.chosen && sweeps.tracks.actionsOn(path).length === 0;
+      guessed.outcome === 'untouched' && estimate === guessed.chosen && estimator.index.actionsOn(path).length === 0;
     this.entry = isUntouched
-      ? line.today?.copy.entries.get(path)
-      : belief && entryOf(belief, isExecutable(line, sweeps, path, moment.seq));
+      ? timeline.today?.copy.entries.get(path)
+      : estimate && entryOf(estimate, isExecutable(timeline, estimator, path, moment.seq));
     if (proved) this.certainty = 'verified';
     else if (this.entry) this.certainty = 'inferred';
     this.proof = proved?.name;
     if (isUntouched) return;
-    this.writtenIn = writtenIn(sweeps, path, moment.seq);
+    this.writtenIn = writtenIn(estimator, path, moment.seq);
     if (guessed.outcome === 'untouched') return;
-    if (!this.entry) this.needed = neededInTurn(inquiry, path, guessed);
-    else if (!proved) this.doubtReason = objectionTo(inquiry, path, guessed);
+    if (!this.entry) this.needed = neededInTurn(context, path, guessed);
+    else if (!proved) this.doubtReason = objectionTo(context, path, guessed);
 
-    const last = sweeps.tracks.actionsOn(path).findLast(changesContent);
-    const today = line.today?.copy.entries.get(path);
-    const differs = line.today !== undefined && this.entry !== undefined && !sameEntry(this.entry, today);
+    const last = estimator.index.actionsOn(path).findLast(changesContent);
+    const today = timeline.today?.copy.entries.get(path);
+    const differs = timeline.today !== undefined && this.entry !== undefined && !sameEntry(this.entry, today);
     if ((last?.seq ?? -1) >= moment.seq || differs) this.changedLater = true;
-    const underWay = proved ? undefined : sweeps.tracks.changeDuring(path, moment.time, moment.time);
+    const underWay = proved ? undefined : estimator.index.changeDuring(path, moment.time, moment.time);
     const contradiction =
-      guessed.outcome === 'unknown' || guessed.outcome === 'stale' ? guessed.earlier?.belief.contradiction : undefined;
+      guessed.outcome === 'unknown' || guessed.outcome === 'stale'
+        ? guessed.earlier?.estimate.contradiction
+        : undefined;
     if (underWay?.cause.tool) this.conflict = `The cut falls inside ${describeCause(underWay.cause)}.`;
     else if (contradiction) this.conflict = `The replay contradicts the transcript: ${contradiction}.`;
   }
@@ -79,9 +81,9 @@ class ResolvedFile implements ReplayedFile {
 
   candidates(): Candidate[] {
     if (this.certainty === 'verified') return [];
-    const { line, sweeps, moment, git } = this.inquiry;
-    const { earlier, later } = sidesOf(this.inquiry, this.path);
-    const executable = isExecutable(line, sweeps, this.path, moment.seq);
+    const { timeline, estimator, moment, git } = this.context;
+    const { earlier, later } = sidesOf(this.context, this.path);
+    const executable = isExecutable(timeline, estimator, this.path, moment.seq);
     const found: Candidate[] = [];
     const offer = (label: string, entry?: FolderEntry): void => {
       if (entry?.kind === 'file' && !found.some((other) => sameEntry(other.entry, entry))) found.push({ label, entry });
@@ -90,54 +92,57 @@ class ResolvedFile implements ReplayedFile {
       [earlier, 'before', 'applied'],
       [later, 'after', 'undone'],
     ] as const) {
-      if (!side?.belief.body || side.belief.state === 'link') continue;
-      const { belief } = side;
-      const label = hasContent(belief)
-        ? `From ${when} the cut, ${describeOrigin(belief, direction)}`
-        : `The nearest known version, from ${when} ${describeCause(belief.origin.cause)}`;
-      offer(label, entryOf({ ...belief, state: 'file' }, executable));
+      if (!side?.estimate.body || side.estimate.state === 'link') continue;
+      const { estimate } = side;
+      const label = hasContent(estimate)
+        ? `From ${when} the cut, ${describeOrigin(estimate, direction)}`
+        : `The nearest known version, from ${when} ${describeCause(estimate.origin.cause)}`;
+      offer(label, entryOf({ ...estimate, state: 'file' }, executable));
     }
-    const committed = line.history?.entryAt(this.path, moment.seq);
+    const committed = timeline.history?.entryAt(this.path, moment.seq);
     offer(`From ${committed?.origin.cause.what}, which was checked out at the cut`, committed?.entry);
     for (const other of [git?.rivalVersion(this.path), git?.rewrittenVersion(this.path)])
       if (other?.entry) offer(`From commit ${shortId(other.commit)}, which may be later than the cut`, other.entry);
-    offer('From the project as it is today, which may be later than the cut', line.today?.copy.entries.get(this.path));
+    offer(
+      'From the project as it is today, which may be later than the cut',
+      timeline.today?.copy.entries.get(this.path),
+    );
     return found;
   }
 }
 
 /** Why a file is listed and not written, where the guess alone does not tell. */
-function reasonToWithhold(inquiry: Inquiry, path: string, { outcome }: Guess): string | undefined {
-  const { line, git } = inquiry;
+function reasonToWithhold(context: Inquiry, path: string, { outcome }: Guess): string | undefined {
+  const { timeline, git } = context;
   if (outcome === 'absent') {
-    const held = git && !git.tracks(path) && git.rewrittenVersion(path)?.entry && heldByRewritten(inquiry, path);
+    const held = git && !git.tracks(path) && git.rewrittenVersion(path)?.entry && heldByRewritten(context, path);
     return held ? `Left out: ${held}.` : undefined;
   }
   if (outcome === 'unknown' && git?.tracks(path) && !git.entry(path))
     return 'Left out: the base commit has it, but the project lacks its object, as a partial clone or one without Git LFS does.';
-  const isNameLost = isRedacted(path) && !git?.tracks(path) && !line.today?.copy.entries.has(path);
+  const isNameLost = isRedacted(path) && !git?.tracks(path) && !timeline.today?.copy.entries.has(path);
   return isNameLost ? 'Left out: the log’s publisher replaced a part of its name.' : undefined;
 }
 
-function resolveFile(inquiry: Inquiry, path: string, found: Guess): ResolvedFile | undefined {
-  const { line, sweeps, moment } = inquiry;
+function resolveFile(context: Inquiry, path: string, found: Guess): ResolvedFile | undefined {
+  const { timeline, estimator, moment } = context;
   // A file that is being made at the cut may be there in part.
-  const underWay = found.outcome === 'absent' && sweeps.tracks.changeDuring(path, moment.time, moment.time);
+  const underWay = found.outcome === 'absent' && estimator.index.changeDuring(path, moment.time, moment.time);
   const guessed: Guess =
-    underWay && underWay.cause.tool ? { ...found, outcome: 'unknown' } : withRedactionsMended(inquiry, path, found);
-  const proof = certify(inquiry, path, guessed);
-  const withheld = proof ? undefined : reasonToWithhold(inquiry, path, guessed);
-  const isFolder = guessed.outcome === 'unknown' && line.places.isFolder(path);
+    underWay && underWay.cause.tool ? { ...found, outcome: 'unknown' } : withRedactionsMended(context, path, found);
+  const proof = certify(context, path, guessed);
+  const withheld = proof ? undefined : reasonToWithhold(context, path, guessed);
+  const isFolder = guessed.outcome === 'unknown' && timeline.pathIndex.isFolder(path);
   if (!proof && (isFolder || (guessed.outcome === 'absent' && !withheld))) return undefined;
-  const file = new ResolvedFile(inquiry, path, guessed, proof);
+  const file = new ResolvedFile(context, path, guessed, proof);
   if (withheld) file.withhold(withheld);
   return file;
 }
 
 /** Withholds a file whose path is also a folder, and a link that leads outside. Other absolute links become relative. */
-function withholdInvalidEntries(files: ResolvedFile[], all: ReplayedFile[], places: Places): void {
-  const { root } = places;
-  for (const file of files.filter(({ entry, path }) => entry && places.isFolder(path))) {
+function withholdInvalidEntries(files: ResolvedFile[], all: ReplayedFile[], pathIndex: Places): void {
+  const { root } = pathIndex;
+  for (const file of files.filter(({ entry, path }) => entry && pathIndex.isFolder(path))) {
     const filled = all.some(({ entry, path }) => entry && path.startsWith(`${file.path}/`));
     if (filled) file.withhold('It was a file at one time and a folder at another.');
   }
@@ -163,36 +168,42 @@ export interface Subject {
 }
 
 /** Whether no evidence could give the file another result at a later cut. */
-function isProofReusable({ line, sweeps }: Inquiry, path: string): boolean {
-  const listedAlike = line.listings.length === 1 || (line.snapshots.size === 0 && line.history?.trees.isConstant(path));
-  const bySnapshot = sweeps.tracks.stepsOf(path).some((step) => step.kind !== 'see' || step.snapshot);
-  return listedAlike === true && !bySnapshot && !line.places.isFolder(path) && line.today?.copy.takenAt === undefined;
+function isProofReusable({ timeline, estimator }: Inquiry, path: string): boolean {
+  const listedAlike =
+    timeline.listings.length === 1 || (timeline.snapshots.size === 0 && timeline.history?.trees.isConstant(path));
+  const bySnapshot = estimator.index.stepsOf(path).some((step) => step.kind !== 'see' || step.snapshot);
+  return (
+    listedAlike === true &&
+    !bySnapshot &&
+    !timeline.pathIndex.isFolder(path) &&
+    timeline.today?.copy.takenAt === undefined
+  );
 }
 
 /** `items` are sorted by path. */
-export function judge(inquiry: Inquiry, items: Subject[]): Pick<Workspace, 'files' | 'emptyFolders' | 'leftOut'> {
-  const { line, sweeps, moment } = inquiry;
+export function judge(context: Inquiry, items: Subject[]): Pick<Workspace, 'files' | 'emptyFolders' | 'leftOut'> {
+  const { timeline, estimator, moment } = context;
   const provedFile = ({ proved }: Subject): ReplayedFile | undefined =>
     proved && proved.from <= moment.request ? proved.file : undefined;
   const guesses = new Map<string, Guess>();
-  for (const item of items) if (!provedFile(item)) guesses.set(item.path, guess(inquiry, item.path));
-  undoRenames(inquiry, guesses);
+  for (const item of items) if (!provedFile(item)) guesses.set(item.path, guess(context, item.path));
+  undoRenames(context, guesses);
 
   const files: ReplayedFile[] = [];
   const resolved: ResolvedFile[] = [];
   for (const item of items) {
     const known = provedFile(item);
-    const file = known ?? resolveFile(inquiry, item.path, guesses.get(item.path) as Guess);
+    const file = known ?? resolveFile(context, item.path, guesses.get(item.path) as Guess);
     if (file) files.push(file);
     if (known || !file) continue;
     resolved.push(file as ResolvedFile);
-    if (file.proof === 'untouched-since' && isProofReusable(inquiry, item.path))
+    if (file.proof === 'untouched-since' && isProofReusable(context, item.path))
       item.proved = { from: moment.request, file };
   }
-  withholdInvalidEntries(resolved, files, line.places);
+  withholdInvalidEntries(resolved, files, timeline.pathIndex);
   return {
     files,
-    emptyFolders: emptyFoldersAt(line, sweeps, moment, files),
-    leftOut: line.today?.copy.leftOut.filter((path) => nameOf(path) !== '.git') ?? [],
+    emptyFolders: emptyFoldersAt(timeline, estimator, moment, files),
+    leftOut: timeline.today?.copy.leftOut.filter((path) => nameOf(path) !== '.git') ?? [],
   };
 }

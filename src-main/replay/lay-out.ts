@@ -18,14 +18,14 @@ import { type ProjectCopy, Today } from './today';
 import { addBarrier, addChange, addObservation } from './tool-steps';
 import { isMissedByName, type WorkFolder } from './work-folders';
 
-/** Longer than a file's time can lag behind the last logged moment of a turn. */
+/** Longer than a file's mtime can lag behind the last logged moment of a turn. */
 const TURN_MARGIN_MS = 50;
 
 /** All the evidence besides the log. */
 export interface Evidence extends GitSources {
   /** The work folder to replay. */
   folder: WorkFolder;
-  /** That folder as it is today. Absent if it is gone, although its repository may be at hand. */
+  /** That folder as it is today. Absent if it is gone, although its repository may be available. */
   project?: ProjectCopy;
   /** The folder on this machine that the files or the repository come from. */
   source?: string;
@@ -35,8 +35,8 @@ export interface Evidence extends GitSources {
   warnings: string[];
 }
 
-export interface Layout {
-  line: Timeline;
+interface BuiltTimeline {
+  timeline: Timeline;
   calls: ReadCall[];
   /** For each request, from 1, when the work on it had ended. */
   turnEnds: number[];
@@ -76,15 +76,15 @@ function findTurnEnds({ requests, entries, events }: Session): number[] {
   return ends.map((end, n) => Math.min(end + TURN_MARGIN_MS, (requests[n]?.time ?? Infinity) - 2 * INSTANT));
 }
 
-function addPauses(line: Timeline, { requests }: Session, turnEnds: number[], requestTimes: number[]): void {
+function addPauses(timeline: Timeline, { requests }: Session, turnEnds: number[], requestTimes: number[]): void {
   const pause = (start: number, end: number, what: string, level: number = SUSPICION.pause): Cause => {
     const cause: Cause = { start, end, what, request: 0 };
-    for (const time of new Set([start, end])) line.doubt(time, cause, level);
+    for (const time of new Set([start, end])) timeline.doubt(time, cause, level);
     return cause;
   };
   for (const { n, time } of requests) {
     const cause = pause(turnEnds[n - 1] ?? 0, time - INSTANT, `the pause before request ${n}`);
-    if (n > 1) line.pauses.push(line.place(cause.end, { cause }));
+    if (n > 1) timeline.pauses.push(timeline.place(cause.end, { cause }));
   }
   pause(turnEnds.at(-1) ?? 0, LOG_END, 'the time since the session', SUSPICION.laterWork);
   const own = new Set(requests.map(({ time }) => time));
@@ -100,21 +100,21 @@ function seenInRecording(folder: RecordedFolder, path: string): Seen | undefined
   return path.startsWith('/') || foldersAbove(path).some(unseen) ? undefined : ABSENT;
 }
 
-function indexTodaysPaths(places: Places, { entries, unreadable, emptyFolders }: ProjectCopy): void {
-  for (const path of [...entries.keys(), ...unreadable]) places.addFile(path, true);
-  for (const [path, entry] of entries) if (entry.kind === 'link') places.addLink(path, entry.target);
-  for (const path of emptyFolders) places.addFolder(path);
+function indexTodaysPaths(pathIndex: Places, { entries, unreadable, emptyFolders }: ProjectCopy): void {
+  for (const path of [...entries.keys(), ...unreadable]) pathIndex.addFile(path, true);
+  for (const [path, entry] of entries) if (entry.kind === 'link') pathIndex.addLink(path, entry.target);
+  for (const path of emptyFolders) pathIndex.addFolder(path);
 }
 
-export function layOut(session: Session, evidence: Evidence): Layout {
+export function layOut(session: Session, evidence: Evidence): BuiltTimeline {
   const today = evidence.project && new Today(evidence.project);
-  const places = new Places(evidence.folder, new Set(today?.copy.leftOut));
-  const line = new Timeline(places, today);
+  const pathIndex = new Places(evidence.folder, new Set(today?.copy.leftOut));
+  const timeline = new Timeline(pathIndex, today);
   const own = session.events.filter((event) => !isMissedByName(evidence.folder, event));
   const { events: merged, requestTimes, warnings } = mergeSessions({ ...session, events: own }, evidence.others);
-  line.warnings.push(...evidence.warnings, ...warnings);
-  line.timesHold = session.timesHold;
-  if (today) indexTodaysPaths(places, today.copy);
+  timeline.warnings.push(...evidence.warnings, ...warnings);
+  timeline.timesHold = session.timesHold;
+  if (today) indexTodaysPaths(pathIndex, today.copy);
 
   const turns = session.requests.map(({ time }) => time);
   const commands = merged.flatMap(({ event, cause }) =>
@@ -126,7 +126,7 @@ export function layOut(session: Session, evidence: Evidence): Layout {
     if (effects.some((effect) => effect.kind === 'run' && effect.argv[0] !== 'git')) busy.add(cause);
 
   const allEvents = merged.map(({ event }) => event);
-  const git = new GitEvidence(line, evidence, allEvents);
+  const git = new GitEvidence(timeline, evidence, allEvents);
   // A gap for a missing earlier log starts at 0.
   const start = session.events.reduce(
     (first, event) => Math.min(first, event.start || first),
@@ -136,28 +136,28 @@ export function layOut(session: Session, evidence: Evidence): Layout {
     { start, end: session.lastTime, events: merged, commands, timesHold: session.timesHold },
     { requests: turns, busy: (from, to) => busy.during(from, to) !== undefined },
   );
-  const irrelevant = new Set(merged.flatMap((caused) => (isRelevant(line, start, caused) ? [] : caused.cause)));
+  const irrelevant = new Set(merged.flatMap((caused) => (isRelevant(timeline, start, caused) ? [] : caused.cause)));
   const events = merged.filter(({ cause }) => !irrelevant.has(cause));
   const calls = commands.filter(({ cause }) => !irrelevant.has(cause));
-  for (const call of calls) notePlaces(line, call);
+  for (const call of calls) notePlaces(timeline, call);
 
   for (const { event, cause } of events) {
-    if (event.kind === 'observation') addObservation(line, event, cause);
-    else if (event.kind === 'barrier') addBarrier(line, event, cause);
+    if (event.kind === 'observation') addObservation(timeline, event, cause);
+    else if (event.kind === 'barrier') addBarrier(timeline, event, cause);
     else if (event.kind !== 'command' && event.kind !== 'head' && event.kind !== 'saved-tree')
-      addChange(line, event, cause);
+      addChange(timeline, event, cause);
   }
   git.addSavedTrees(events.filter((caused): caused is Caused<SavedTree> => caused.event.kind === 'saved-tree'));
   const gitCalls = calls.flatMap((call) => git.callsOf(call).map((logged) => logged.git));
-  const gitSteps = new GitSteps(line, git.readStashes(), gitCalls);
-  const commandSteps = new CommandSteps(line, (effect, call) => gitSteps.add(effect, call));
+  const gitSteps = new GitSteps(timeline, git.readStashes(), gitCalls);
+  const commandSteps = new CommandSteps(timeline, (effect, call) => gitSteps.add(effect, call));
   for (const call of calls) commandSteps.add(call);
   commandSteps.finish();
   gitSteps.finish();
 
   const turnEnds = findTurnEnds(session);
-  line.sessionEnd = turnEnds.at(-1) ?? Infinity;
-  addPauses(line, session, turnEnds, requestTimes);
+  timeline.sessionEnd = turnEnds.at(-1) ?? Infinity;
+  addPauses(timeline, session, turnEnds, requestTimes);
   for (const cut of evidence.recorded) {
     const time = session.requests[cut.request - 1]?.time ?? cut.end;
     const what = `the recorder’s snapshot before request ${cut.request}`;
@@ -166,16 +166,16 @@ export function layOut(session: Session, evidence: Evidence): Layout {
       const folder = cut.load();
       return folder && seenInRecording(folder, path);
     };
-    line.listing(time, { cause, seen });
+    timeline.listing(time, { cause, seen });
   }
   if (today) {
     const time = today.copy.takenAt ?? Infinity;
     const cause = { start: time, end: time, what: 'the project as it is today', request: 0 };
-    line.todayListing = line.listing(time, { cause, seen: (path) => today.seen(path) });
+    timeline.todayListing = timeline.listing(time, { cause, seen: (path) => today.seen(path) });
   }
 
-  line.close();
-  addRunFindings(line, calls);
-  if (line.timesHold) checkFileTimes(line, session);
-  return { line, calls, turnEnds };
+  timeline.close();
+  addRunFindings(timeline, calls);
+  if (timeline.timesHold) checkFileTimes(timeline, session);
+  return { timeline, calls, turnEnds };
 }

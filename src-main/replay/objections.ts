@@ -8,29 +8,29 @@ import { changedUnseen, type Guess, type Inquiry, isChangedAfterCut, refutedAt }
 import { staysRedacted, unredact } from './redaction';
 import { changesContent, countBefore, describeCause, SUSPICION } from './steps';
 
-type DoubtCheck = (inquiry: Inquiry, path: string, guess: Guess, chosen: Belief) => string | false | undefined;
+type DoubtCheck = (context: Inquiry, path: string, guess: Guess, chosen: Belief) => string | false | undefined;
 
 /** The versions in which lines that the log's publisher redacted can be looked up. */
 function unredactedVersions({ git }: Inquiry, path: string, { later }: Guess): string[] {
   const committed = git ? [git.entry(path), ...git.nextVersions(path)].map(textOfEntry) : [];
-  const { exact, body } = later?.belief ?? {};
+  const { exact, body } = later?.estimate ?? {};
   return [...committed, exact ? body?.text : undefined].flatMap((text) => text ?? []);
 }
 
 /** The guess with the redacted lines of its text restored, as far as other versions have them. */
-export function withRedactionsMended(inquiry: Inquiry, path: string, guess: Guess): Guess {
+export function withRedactionsMended(context: Inquiry, path: string, guess: Guess): Guess {
   const { chosen } = guess;
   const text = chosen && isFromLog(chosen) ? chosen.body?.text : undefined;
   if (!chosen || text === undefined || !isRedacted(text)) return guess;
-  const restored = unredactedVersions(inquiry, path, guess).reduce(unredact, text);
+  const restored = unredactedVersions(context, path, guess).reduce(unredact, text);
   return { ...guess, chosen: { ...chosen, body: Body.ofText(restored) } };
 }
 
 const isFromLog = ({ exact, committed, carried }: Belief): boolean => !exact && (!committed || carried > 0);
 
-const checkRedaction: DoubtCheck = (inquiry, path, guess, chosen) => {
+const checkRedaction: DoubtCheck = (context, path, guess, chosen) => {
   const text = isFromLog(chosen) ? chosen.body?.text : undefined;
-  const stays = text !== undefined && isRedacted(text) && staysRedacted(text, unredactedVersions(inquiry, path, guess));
+  const stays = text !== undefined && isRedacted(text) && staysRedacted(text, unredactedVersions(context, path, guess));
   return stays && 'the log’s publisher replaced some of its text, and git does not have those lines';
 };
 
@@ -39,42 +39,44 @@ const checkEarlierChange: DoubtCheck = ({ git, moment }, path, { outcome, earlie
     return 'git stores it through a filter, and these are the stored bytes';
   if (outcome === 'stale') return `it had changed by the time of ${describeCause(chosen.origin.cause)}`;
   if (outcome !== 'earlier' || !earlier?.doubt || !changedUnseen(earlier)) return false;
-  return !(later && alike(earlier.belief, later.belief)) && `${describeCause(earlier.doubt.cause)} probably changed it`;
+  return (
+    !(later && alike(earlier.estimate, later.estimate)) && `${describeCause(earlier.doubt.cause)} probably changed it`
+  );
 };
 
 /** The session, or the commit that follows the cut, has other bytes, and nothing after the cut accounts for that. */
-const checkLaterDifference: DoubtCheck = (inquiry, path, { outcome, later }, chosen) => {
-  const { line, git } = inquiry;
+const checkLaterDifference: DoubtCheck = (context, path, { outcome, later }, chosen) => {
+  const { timeline, git } = context;
   if (outcome !== 'earlier' || !later || later.doubt?.level === SUSPICION.changed) return false;
-  const { belief } = later;
-  const horizon = Math.max(line.seqAt(line.sessionEnd), git?.nextCommitSeq ?? -1);
-  const isSeenSoon = belief.by === 'sighting' && belief.since <= horizon;
-  const differs = isSeenSoon && (hasContent(belief) || belief.state === 'absent') && !alike(chosen, belief);
-  if (differs && !isChangedAfterCut(inquiry, path, belief.since))
-    return `it differs in ${describeCause(belief.origin.cause)}, and the log does not show when that came about`;
-  const refuted = refutedAt(inquiry, path, chosen);
+  const { estimate } = later;
+  const horizon = Math.max(timeline.seqAt(timeline.sessionEnd), git?.nextCommitSeq ?? -1);
+  const isSeenSoon = estimate.by === 'observation' && estimate.since <= horizon;
+  const differs = isSeenSoon && (hasContent(estimate) || estimate.state === 'absent') && !alike(chosen, estimate);
+  if (differs && !isChangedAfterCut(context, path, estimate.since))
+    return `it differs in ${describeCause(estimate.origin.cause)}, and the log does not show when that came about`;
+  const refuted = refutedAt(context, path, chosen);
   return (
     refuted !== undefined &&
     refuted < horizon &&
-    !isChangedAfterCut(inquiry, path, refuted) &&
+    !isChangedAfterCut(context, path, refuted) &&
     'a later look at a part of it shows other lines'
   );
 };
 
-const checkNextEdit: DoubtCheck = (inquiry, path, _, { body }) => {
-  const { sweeps, moment } = inquiry;
-  const steps = sweeps.tracks.actionsOn(path);
+const checkNextEdit: DoubtCheck = (context, path, _, { body }) => {
+  const { estimator, moment } = context;
+  const steps = estimator.index.actionsOn(path);
   const next = steps.slice(countBefore(steps, moment.seq)).find(changesContent);
   if (next?.kind !== 'edit' || !next.cause.tool || next.cause.end >= moment.nextPause || !body) return false;
   const fits = next.apply(body, () => undefined) !== undefined;
-  return !fits && !isChangedAfterCut(inquiry, path, next.seq) && 'the agent’s next edit does not fit it';
+  return !fits && !isChangedAfterCut(context, path, next.seq) && 'the agent’s next edit does not fit it';
 };
 
 /** Bytes from after the cut are sure only if nothing can have come in between. */
 const checkLaterSource: DoubtCheck = ({ git }, path, { outcome, earlier, later, renamed }) => {
   if (outcome !== 'later') return false;
   if (renamed !== undefined) return 'the move is only a guess';
-  const isContested = hasContent(earlier?.belief) ? !changedUnseen(earlier) : git?.wouldTrack(path);
+  const isContested = hasContent(earlier?.estimate) ? !changedUnseen(earlier) : git?.wouldTrack(path);
   const { doubt } = later ?? {};
   return (
     doubt &&
@@ -84,18 +86,18 @@ const checkLaterSource: DoubtCheck = ({ git }, path, { outcome, earlier, later, 
 };
 
 /** A file that the log never shows depends entirely on the choice of base commit. */
-const checkOtherBase: DoubtCheck = (inquiry, path, { outcome }, chosen) => {
+const checkOtherBase: DoubtCheck = (context, path, { outcome }, chosen) => {
   if (outcome !== 'earlier' || !chosen.committed || chosen.doubt?.level !== SUSPICION.commitOnly) return false;
-  const rival = inquiry.git?.rivalVersion(path);
-  if (rival) return `commit ${shortId(rival.commit)} fits the evidence as well as the base, and has another version`;
-  return heldByRewritten(inquiry, path);
+  const tie = context.git?.rivalVersion(path);
+  if (tie) return `commit ${shortId(tie.commit)} fits the evidence as well as the base, and has another version`;
+  return heldByRewritten(context, path);
 };
 
 /** A rebased or squashed commit changes the file in a way that the log does not show, perhaps before the cut. */
-export function heldByRewritten({ git, sweeps }: Inquiry, path: string): string | undefined {
+export function heldByRewritten({ git, estimator }: Inquiry, path: string): string | undefined {
   const version = git?.rewrittenVersion(path);
   if (!version || sameEntry(version.entry ?? undefined, git?.entry(path))) return undefined;
-  if (sweeps.tracks.actionsOn(path).some(changesContent)) return undefined;
+  if (estimator.index.actionsOn(path).some(changesContent)) return undefined;
   return `commit ${shortId(version.commit)} holds the session’s work and changes this file too, perhaps from before the cut`;
 }
 
@@ -109,11 +111,11 @@ const DOUBT_CHECKS = [
 ];
 
 /** The first reason to doubt a guess, as a clause. */
-export function objectionTo(inquiry: Inquiry, path: string, guess: Guess): string | undefined {
+export function objectionTo(context: Inquiry, path: string, guess: Guess): string | undefined {
   const { chosen, outcome } = guess;
   if (!chosen || outcome === 'untouched') return undefined;
   for (const check of DOUBT_CHECKS) {
-    const reason = check(inquiry, path, guess, chosen);
+    const reason = check(context, path, guess, chosen);
     if (reason) return reason;
   }
   return undefined;

@@ -27,7 +27,7 @@ export interface ProjectChoice {
 /** Where one work folder's evidence lies on this machine. */
 export interface Site {
   folder: string;
-  /** False if only its repository is at hand there, as for a worktree that was removed. */
+  /** False if only its repository is available there, as for a worktree that was removed. */
   hasFiles: boolean;
 }
 

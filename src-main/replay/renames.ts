@@ -5,12 +5,12 @@ import type { Guess, Inquiry } from './guess';
 import { SUSPICION } from './steps';
 
 /** Corrects the guesses for files that were moved to their path after the cut, and for the paths that they came from. */
-export function undoRenames({ line, sweeps, moment }: Inquiry, guesses: Map<string, Guess>): void {
-  const { today } = line;
+export function undoRenames({ timeline, estimator, moment }: Inquiry, guesses: Map<string, Guess>): void {
+  const { today } = timeline;
   const vanishing = [...guesses].filter(
-    ([, { outcome, later }]) => outcome !== 'absent' && later?.belief.state === 'absent',
+    ([, { outcome, later }]) => outcome !== 'absent' && later?.estimate.state === 'absent',
   );
-  const mover = line.blindKeepers.during(moment.time, Infinity);
+  const mover = timeline.backdatingAnywhere.during(moment.time, Infinity);
   if (vanishing.length === 0 && !mover) return;
 
   const byBytes = new Map<string, [string, Guess]>();
@@ -26,7 +26,7 @@ export function undoRenames({ line, sweeps, moment }: Inquiry, guesses: Map<stri
   for (const [path, found] of guesses) {
     const { outcome, chosen } = found;
     if ((outcome !== 'untouched' && outcome !== 'later') || !hasContent(chosen)) continue;
-    const settled = line.timesHold ? today?.foldersSettled(parentOf(path)) : undefined;
+    const settled = timeline.timesHold ? today?.foldersSettled(parentOf(path)) : undefined;
     if ((settled ?? Infinity) < moment.time) continue;
     const source =
       (sizes.has(chosen.body.content.size) ? byBytes.get(chosen.body.oid) : undefined) ?? byName.get(nameOf(path));
@@ -34,11 +34,11 @@ export function undoRenames({ line, sweeps, moment }: Inquiry, guesses: Map<stri
     const carrier =
       arrived &&
       arrived.end > moment.time &&
-      line.blindKeepers.during(Math.max(arrived.start, moment.time), arrived.end);
+      timeline.backdatingAnywhere.during(Math.max(arrived.start, moment.time), arrived.end);
     // With no step of its own, nothing has shown an untouched file to be absent.
-    if (!source && !carrier && (!mover || (outcome === 'untouched' && sweeps.tracks.stepsOf(path).length === 0)))
+    if (!source && !carrier && (!mover || (outcome === 'untouched' && estimator.index.stepsOf(path).length === 0)))
       continue;
-    const before = sweeps.forward(path, moment.seq);
+    const before = estimator.forward(path, moment.seq);
     if (before && before.state !== 'absent') continue;
 
     if (source) {
@@ -47,7 +47,7 @@ export function undoRenames({ line, sweeps, moment }: Inquiry, guesses: Map<stri
       if (!there.chosen) guesses.set(from, { ...there, outcome: 'later', chosen, renamed: path });
     } else if (carrier || (mover && before)) {
       const doubt = { level: SUSPICION.writer, seq: moment.seq, cause: carrier || mover || chosen.origin.cause };
-      guesses.set(path, { outcome: 'unknown', later: { belief: chosen, doubt } });
+      guesses.set(path, { outcome: 'unknown', later: { estimate: chosen, doubt } });
     }
   }
 }

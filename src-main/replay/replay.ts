@@ -11,9 +11,10 @@ import { GitAtCut } from './git/at-cut';
 import { baseAt, baseWarnings } from './git/base';
 import { remakeCommits } from './git/lost-commits';
 import { judge, type Subject } from './judge';
-import { type Evidence, type Layout, layOut } from './lay-out';
+import { type Evidence, layOut } from './lay-out';
+import type { ReadCall } from './shell/steps';
 import { Sweeps } from './sweeps';
-import { type Moment, unprovedAt } from './timeline';
+import { type Moment, type Timeline, unprovedAt } from './timeline';
 import { writtenIn } from './traits';
 import { filesOf, type ReplayedFile, type Workspace } from './workspace';
 
@@ -23,8 +24,10 @@ const MAX_CACHED = 6;
 const toSortedItems = (paths: string[]): Subject[] => [...new Set(paths)].sort(comparePaths).map((path) => ({ path }));
 
 export class Replay {
-  readonly layout: Layout;
-  private sweeps: Sweeps;
+  readonly timeline: Timeline;
+  readonly calls: ReadCall[];
+  private readonly turnEnds: number[];
+  private estimator: Sweeps;
   private items: Subject[];
   private readonly evidence: Evidence;
 
@@ -37,9 +40,9 @@ export class Replay {
       ...evidence,
       recorded: evidence.recorded.map((cut, index) => ({ ...cut, load: () => load(index) })),
     };
-    this.layout = layOut(session, this.evidence);
-    this.sweeps = Sweeps.over(this.layout.line);
-    this.items = toSortedItems(this.layout.line.places.inProject());
+    ({ timeline: this.timeline, calls: this.calls, turnEnds: this.turnEnds } = layOut(session, this.evidence));
+    this.estimator = Sweeps.over(this.timeline);
+    this.items = toSortedItems(this.timeline.pathIndex.inProject());
   }
 
   /** The folder on this machine that today's files, or the repository, come from. */
@@ -70,8 +73,8 @@ export class Replay {
     const { requests } = this.session;
     let last = requestAt(this.session, n).n;
     while (requests[last]?.midTurn) last++;
-    const time = this.layout.turnEnds[last] ?? Infinity;
-    return unprovedAt(time, this.layout.line.seqAt(time));
+    const time = this.turnEnds[last] ?? Infinity;
+    return unprovedAt(time, this.timeline.seqAt(time));
   }
 
   isRecorded(n: number): boolean {
@@ -84,8 +87,8 @@ export class Replay {
       request: n,
       time,
       earliest,
-      seq: this.layout.line.seqAt(time),
-      nextPause: this.layout.turnEnds[n] ?? time,
+      seq: this.timeline.seqAt(time),
+      nextPause: this.turnEnds[n] ?? time,
       turnEnd: this.endOf(n).time,
     };
   }
@@ -97,11 +100,11 @@ export class Replay {
     const beside = next < 0 ? recorded.slice(-1) : recorded.slice(Math.max(0, next - 1), next + 1);
     const more = beside
       .flatMap((cut) => [...(cut.load()?.entries.keys() ?? [])])
-      .filter((path) => !this.layout.line.places.isFile(path));
-    for (const path of more) this.layout.line.places.addFolder(parentOf(path));
+      .filter((path) => !this.timeline.pathIndex.isFile(path));
+    for (const path of more) this.timeline.pathIndex.addFolder(parentOf(path));
     const items = recorded.length > 0 ? toSortedItems([...this.items.map(({ path }) => path), ...more]) : this.items;
-    const { line } = this.layout;
-    const resolved = judge({ line, sweeps: this.sweeps, moment, git: GitAtCut.of(line, moment) }, items);
+    const { timeline } = this;
+    const resolved = judge({ timeline, estimator: this.estimator, moment, git: GitAtCut.of(timeline, moment) }, items);
     return { ...resolved, ...this.resolveBase(moment) };
   }
 
@@ -110,7 +113,7 @@ export class Replay {
    * project no longer has, are recreated.
    */
   repositoryAt(moment: Moment, since = moment): { git?: Folder; warnings: string[] } {
-    const { history } = this.layout.line;
+    const { history } = this.timeline;
     try {
       const state = history?.stateAt(moment);
       if (!history || !state) return { warnings: [] };
@@ -128,24 +131,24 @@ export class Replay {
   }
 
   refresh(): void {
-    this.sweeps = Sweeps.over(this.layout.line);
-    this.items = toSortedItems(this.layout.line.places.inProject());
+    this.estimator = Sweeps.over(this.timeline);
+    this.items = toSortedItems(this.timeline.pathIndex.inProject());
   }
 
   private resolveBase(moment: Moment): Pick<Workspace, 'base' | 'warnings'> {
-    const { history, warnings } = this.layout.line;
+    const { history, warnings } = this.timeline;
     if (!history) return { warnings };
     const aboutBase = baseWarnings(history, moment, this.session.timesHold);
     return { base: baseAt(history, moment, aboutBase), warnings: [...warnings, ...aboutBase] };
   }
 
   private lostCommitsBetween(from: Moment, to: Moment): NewCommit[] {
-    const { line, calls } = this.layout;
-    const { history } = line;
+    const { timeline, calls } = this;
+    const { history } = timeline;
     if (!history) return [];
     const branch = history.branchAt(to.time);
     const since = Math.max(from.time, history.moves[history.indexAt(to.seq)]?.time ?? 0);
-    const lost = history.trail.lostCommits.filter(
+    const lost = history.head.lostCommits.filter(
       ({ call: { cause } }) => cause.end > since && cause.end < to.time && history.branchAt(cause.end) === branch,
     );
     if (lost.length === 0) return [];
@@ -155,7 +158,7 @@ export class Replay {
         return entry && history.submodules.around(path) === undefined ? [[path, entry] as const] : [];
       }),
     );
-    return remakeCommits(line, calls, lost, head, ({ call }) => {
+    return remakeCommits(timeline, calls, lost, head, ({ call }) => {
       const after = calls.find(({ cause }) => cause === call.cause)?.bounds?.[1].seq ?? to.seq;
       return filesOf(this.when(unprovedAt(call.cause.end, after)));
     });
@@ -173,7 +176,7 @@ export class Replay {
         certainty: entry ? 'verified' : 'unknown',
         doubtful: !entry,
         proof: entry && 'snapshot',
-        writtenIn: writtenIn(this.sweeps, path, moment.seq),
+        writtenIn: writtenIn(this.estimator, path, moment.seq),
         evidence: () => evidence,
         candidates: () => [],
       };

@@ -43,11 +43,11 @@ function writesUnknownText(effect: Effect): boolean {
 }
 
 function callsToRun(replay: Replay, n: number): ReadCall[] {
-  const { line, calls } = replay.layout;
+  const { timeline, calls } = replay;
   const { time } = replay.cutAt(n);
   if (replay.isRecorded(n)) return [];
   const worthRunning = ({ cause, exitCode, cwd, runs, effects }: ReadCall): boolean => {
-    const isInProject = (): boolean => !line.places.nameFor(cwd).startsWith('/');
+    const isInProject = (): boolean => !timeline.pathIndex.nameFor(cwd).startsWith('/');
     const isOpaque =
       runs.some(({ run }) => !NOT_WORTH_RUNNING.test(run.argv.join(' '))) || effects.some(writesUnknownText);
     return isOpaque && cause.request > 0 && cause.end < time && exitCode !== undefined && isInProject();
@@ -62,7 +62,7 @@ export function plannedCommands(replay: Replay, n: number): PlannedCommand[] {
     .map(({ cause, text, cwd }) => ({
       request: cause.request,
       command: text,
-      folder: replay.layout.line.places.nameFor(cwd) || '.',
+      folder: replay.timeline.pathIndex.nameFor(cwd) || '.',
     }));
 }
 
@@ -79,7 +79,7 @@ async function rerunCommand(
   policy: SandboxPolicy,
   { signal }: Progress,
 ): Promise<Map<string, FolderEntry | undefined> | string> {
-  const { places } = replay.layout.line;
+  const { pathIndex } = replay.timeline;
   const { start, end } = call.cause;
   const moment = unprovedAt(start, call.bounds?.[0].seq ?? 0);
   const workspace = replay.when(moment);
@@ -87,11 +87,11 @@ async function rerunCommand(
   try {
     const git = /\bgit\b/.test(call.text) ? replay.repositoryAt(moment).git : undefined;
     writeEntries({ ...filesOf(workspace), git }, folder);
-    const cwd = path.join(folder, places.nameFor(call.cwd));
+    const cwd = path.join(folder, pathIndex.nameFor(call.cwd));
     fs.mkdirSync(cwd, { recursive: true });
     const before = scanFolder(folder);
     const timeoutMs = Math.min(TIME_LIMIT_MS.most, Math.max(TIME_LIMIT_MS.least, TIME_LIMIT_MS.times * (end - start)));
-    const env = { ...GIT_IDENTITY, LOGGED_COMMAND: call.text.replaceAll(places.root, () => folder) };
+    const env = { ...GIT_IDENTITY, LOGGED_COMMAND: call.text.replaceAll(pathIndex.root, () => folder) };
     const outcome = await runSandboxed(
       { command: 'exec bash -c "$LOGGED_COMMAND"', cwd, writable: [folder], env, timeoutMs, signal },
       policy,
@@ -108,15 +108,15 @@ async function rerunCommand(
       if (entry.kind !== 'file' || isLarge(entry.content)) continue;
       if (before.times.get(name)?.ctime === after.times.get(name)?.ctime) continue;
       const bytes = entry.content.read();
-      const restored = bytes.includes(folder) ? replacePath(bytes, folder, places.root) : bytes;
+      const restored = bytes.includes(folder) ? replacePath(bytes, folder, pathIndex.root) : bytes;
       made.set(name, { ...entry, content: contentOf(restored) });
     }
     // An append to a file whose content is lost gives only its end, so it counts only if today's file starts that way.
     for (const { path: name } of workspace.files.filter(({ entry }) => !entry)) {
-      const first = call.effects.find((effect) => effect.kind === 'write' && places.nameFor(effect.path) === name);
+      const first = call.effects.find((effect) => effect.kind === 'write' && pathIndex.nameFor(effect.path) === name);
       if (first?.kind === 'write' && first.append && first.pieces.length > 0) {
         const entry = made.get(name);
-        const today = replay.layout.line.today?.body(name)?.content;
+        const today = replay.timeline.today?.body(name)?.content;
         const bytes = entry?.kind === 'file' ? entry.content.read() : undefined;
         if (!bytes || !today || isLarge(today) || !today.read().subarray(0, bytes.length).equals(bytes))
           made.delete(name);
@@ -135,7 +135,7 @@ export async function rerun(
   progress: Progress,
 ): Promise<RerunReport> {
   const replay = original.scratchCopy();
-  const { line } = replay.layout;
+  const { timeline } = replay;
   const all = callsToRun(replay, n);
   const calls = all.slice(-MAX_COMMANDS);
   const warnings =
@@ -150,9 +150,9 @@ export async function rerun(
     }
     for (const [name, entry] of made) {
       const seen: Seen = entry ? { form: 'entry', entry, exact: false } : ABSENT;
-      line.places.addFile(name);
+      timeline.pathIndex.addFile(name);
       const seenAt = (at: string): Seen | undefined => (at === name ? seen : undefined);
-      line.file({ ...(call.bounds?.[1] as Placed), kind: 'restore', path: name, rerun: true, seen: seenAt });
+      timeline.file({ ...(call.bounds?.[1] as Placed), kind: 'restore', path: name, rerun: true, seen: seenAt });
       commands.set(name, call.text);
     }
     replay.refresh();

@@ -14,24 +14,24 @@ const MAX_SAME_NAME = 200;
 /** Each holds the texts of its scripts. */
 const MAX_CACHED_SCANS = 300;
 
-export function addRunFindings(line: Timeline, calls: ReadCall[]): void {
-  const { places } = line;
-  const sweeps = Sweeps.over(line);
+export function addRunFindings(timeline: Timeline, calls: ReadCall[]): void {
+  const { pathIndex } = timeline;
+  const estimator = Sweeps.over(timeline);
   const versionsAt = (path: string, { seq }: Placed): string[] => {
-    if (!places.isFile(path)) return [];
-    const earlier = sweeps.forward(path, seq);
-    const settled = hasContent(earlier) && (sweeps.doubtOf(path, earlier, seq)?.level ?? 0) < SUSPICION.pause;
-    const bodies = [earlier?.body, settled ? undefined : sweeps.backward(path, seq)?.body];
+    if (!pathIndex.isFile(path)) return [];
+    const earlier = estimator.forward(path, seq);
+    const settled = hasContent(earlier) && (estimator.doubtOf(path, earlier, seq)?.level ?? 0) < SUSPICION.pause;
+    const bodies = [earlier?.body, settled ? undefined : estimator.backward(path, seq)?.body];
     return [...new Set(bodies.flatMap((body) => body?.text ?? []))];
   };
 
   /** Where the folder is not known, any file of that name may be the script. */
   const named = new Map<string, string[]>();
   const scriptsFor = (recorded: string): string[] => {
-    if (isLiteral(recorded)) return [places.throughLinks(places.nameFor(recorded))];
-    const target = targetOf(places, `${HOLE}/${nameOf(recorded)}`);
+    if (isLiteral(recorded)) return [pathIndex.throughLinks(pathIndex.nameFor(recorded))];
+    const target = targetOf(pathIndex, `${HOLE}/${nameOf(recorded)}`);
     if (!target || 'path' in target) return [];
-    return getOrCompute(named, target.glob, () => places.matching(target.glob).slice(0, MAX_SAME_NAME));
+    return getOrCompute(named, target.glob, () => pathIndex.matching(target.glob).slice(0, MAX_SAME_NAME));
   };
 
   const found: [ReadCall, Placed[], Findings][] = [];
@@ -60,22 +60,22 @@ export function addRunFindings(line: Timeline, calls: ReadCall[]): void {
 
   for (const [call, at, { detaches, keepsTimes, writes, rewrites, formats, mentions }] of found) {
     const cause = detaches ? { ...call.cause, end: Infinity } : call.cause;
-    const seqs = [...at.map(({ seq }) => seq), ...(detaches ? [line.seqAt(LOG_END)] : [])];
+    const seqs = [...at.map(({ seq }) => seq), ...(detaches ? [timeline.seqAt(LOG_END)] : [])];
     const doubt = (paths: Set<string>, level: number): void => {
-      for (const target of [...paths].flatMap((path) => targetOf(places, path) ?? [])) {
+      for (const target of [...paths].flatMap((path) => targetOf(pathIndex, path) ?? [])) {
         // A folder that a program writes into holds other files too.
-        const inFolder = 'path' in target && places.isFolder(target.path);
+        const inFolder = 'path' in target && pathIndex.isFolder(target.path);
         for (const seq of seqs)
-          line.doubts.add(target, { cause, seq, level: inFolder ? Math.min(level, SUSPICION.formatter) : level });
+          timeline.doubts.add(target, { cause, seq, level: inFolder ? Math.min(level, SUSPICION.formatter) : level });
       }
     };
     if (detaches) {
-      line.barriers.add(cause);
-      for (const seq of seqs) line.doubts.add(EVERYWHERE, { cause, seq, level: SUSPICION.command });
+      timeline.barriers.add(cause);
+      for (const seq of seqs) timeline.doubts.add(EVERYWHERE, { cause, seq, level: SUSPICION.command });
     }
-    for (const path of keepsTimes) line.keeper(cause, reachOf(places, path));
+    for (const path of keepsTimes) timeline.keeper(cause, reachOf(pathIndex, path));
     doubt(new Set([...writes, ...[...keepsTimes].filter(isLiteral)]), SUSPICION.writer);
-    doubt(new Set([...rewrites].filter((path) => places.isFile(places.nameFor(path)))), SUSPICION.writer);
+    doubt(new Set([...rewrites].filter((path) => pathIndex.isFile(pathIndex.nameFor(path)))), SUSPICION.writer);
     doubt(formats, SUSPICION.formatter);
     doubt(mentions, SUSPICION.mention);
   }

@@ -58,7 +58,7 @@ export type Action =
 
 export interface Placed {
   cause: Cause;
-  /** Its place in the order. */
+  /** Its position on the timeline. */
   seq: number;
 }
 
@@ -94,7 +94,7 @@ export const SUSPICION = {
   writer: 3,
   /** The time since the session, in which the project has moved on. */
   laterWork: 3.5,
-  /** The file's time shows that it did change. */
+  /** The file's mtime shows that it did change. */
   changed: 4,
 } as const;
 

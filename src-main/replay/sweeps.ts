@@ -19,9 +19,9 @@ type EstimateCache = Map<number, Belief | undefined> & { newest?: number };
 const newCache = (): EstimateCache => new Map();
 
 /** Keeps the newest estimate, and periodic checkpoints along a long run of steps. */
-function cacheEstimate(cache: EstimateCache, at: number, belief: Belief | undefined, carried: number): void {
+function cacheEstimate(cache: EstimateCache, at: number, estimate: Belief | undefined, carried: number): void {
   if (cache.newest !== undefined) cache.delete(cache.newest);
-  cache.set(at, belief);
+  cache.set(at, estimate);
   cache.newest = carried % CHECKPOINT_EVERY === 0 ? undefined : at;
 }
 
@@ -37,59 +37,60 @@ export class Sweeps {
    * To end that recursion, backward estimates go to `withoutLookahead`, whose forward estimates never look ahead.
    */
   private constructor(
-    readonly tracks: Tracks,
-    readonly dating: Dating,
+    readonly index: Tracks,
+    readonly mtimes: Dating,
     private readonly withoutLookahead?: Sweeps,
   ) {}
 
-  static over(line: Timeline): Sweeps {
-    const tracks = new Tracks(line);
-    const dating = new Dating(tracks);
-    return new Sweeps(tracks, dating, new Sweeps(tracks, dating));
+  static over(timeline: Timeline): Sweeps {
+    const index = new Tracks(timeline);
+    const mtimes = new Dating(index);
+    return new Sweeps(index, mtimes, new Sweeps(index, mtimes));
   }
 
   /** The estimate from the steps before `seq`. */
   forward(path: string, seq: number): Belief | undefined {
-    const steps = this.tracks.stepsOf(path);
+    const steps = this.index.stepsOf(path);
     const cache = getOrCompute(this.after, path, newCache);
     const last = countBefore(steps, seq) - 1;
     let at = last;
     while (at >= 0 && !cache.has(at) && !isDecisive(steps[at] as Step)) at--;
-    let belief = cache.get(at);
+    let estimate = cache.get(at);
     let carried = 0;
     for (at = cache.has(at) ? at + 1 : Math.max(at, 0); at <= last; at++) {
       const step = steps[at] as Step;
-      if (!isDecisive(step)) belief = this.applyListingsForward(path, belief, steps[at - 1]?.seq ?? -1, step.seq);
-      belief = stepForward(this, path, step, belief);
-      cacheEstimate(cache, at, belief, ++carried);
+      if (!isDecisive(step)) estimate = this.applyListingsForward(path, estimate, steps[at - 1]?.seq ?? -1, step.seq);
+      estimate = stepForward(this, path, step, estimate);
+      cacheEstimate(cache, at, estimate, ++carried);
     }
-    return this.applyListingsForward(path, belief, steps[last]?.seq ?? -1, seq);
+    return this.applyListingsForward(path, estimate, steps[last]?.seq ?? -1, seq);
   }
 
   /** The estimate from the steps at and after `seq`. */
   backward(path: string, seq: number): Belief | undefined {
     if (this.withoutLookahead) return this.withoutLookahead.backward(path, seq);
-    const steps = this.tracks.stepsOf(path);
+    const steps = this.index.stepsOf(path);
     const cache = getOrCompute(this.before, path, newCache);
     const first = countBefore(steps, seq);
     const ends = (step: Step): boolean => isDecisive(step) || step.kind === 'write';
     let at = first;
     while (at < steps.length && !cache.has(at) && !ends(steps[at] as Step)) at++;
-    let belief = cache.get(at);
+    let estimate = cache.get(at);
     let carried = 0;
     for (at = cache.has(at) ? at - 1 : Math.min(at, steps.length - 1); at >= first; at--) {
       const step = steps[at] as Step;
-      if (!ends(step)) belief = this.applyListingsBackward(path, belief, step.seq + 1, steps[at + 1]?.seq ?? Infinity);
-      belief = stepBackward(this, path, step, belief);
-      cacheEstimate(cache, at, belief, ++carried);
+      if (!ends(step))
+        estimate = this.applyListingsBackward(path, estimate, step.seq + 1, steps[at + 1]?.seq ?? Infinity);
+      estimate = stepBackward(this, path, step, estimate);
+      cacheEstimate(cache, at, estimate, ++carried);
     }
-    return this.applyListingsBackward(path, belief, seq, steps[first]?.seq ?? Infinity);
+    return this.applyListingsBackward(path, estimate, seq, steps[first]?.seq ?? Infinity);
   }
 
   /** The file just before a step. An estimate from later evidence is never exact, or a proof would be circular. */
   knownBefore(path: string, step: Placed): Belief | undefined {
     const borrowed = (later: Belief): Belief => ({ ...later, since: step.seq, doubt: undefined, exact: false });
-    const today = this.dating.untouchedSince(path, step.seq, step.cause.start);
+    const today = this.mtimes.untouchedSince(path, step.seq, step.cause.start);
     if (today) return borrowed(today);
     const earlier = this.forward(path, step.seq);
     const doubt = earlier && this.doubtOf(path, earlier, step.seq);
@@ -101,37 +102,44 @@ export class Sweeps {
     return (laterDoubt?.level ?? 0) <= SUSPICION.pause ? borrowed(later) : earlier;
   }
 
-  /** The strongest reason to think that the file changed between a belief's origin and `seq`. */
-  doubtOf(path: string, belief: Belief, seq: number): Doubt | undefined {
-    return stronger(belief.doubt, this.tracks.line.doubts.between(path, belief.since, seq));
+  /** The strongest reason to think that the file changed between an estimate's origin and `seq`. */
+  doubtOf(path: string, estimate: Belief, seq: number): Doubt | undefined {
+    return stronger(estimate.doubt, this.index.timeline.doubts.between(path, estimate.since, seq));
   }
 
-  private applyListingsForward(path: string, belief: Belief | undefined, from: number, to: number): Belief | undefined {
-    const found = this.tracks.listedBefore(path, to, from);
-    if (!belief && !found.some(({ seen }) => isWhole(seen))) belief = this.fromCommit(path, to);
-    return found.reduceRight((carried, { listing, seen }) => sight(carried, seen, listing), belief);
+  private applyListingsForward(
+    path: string,
+    estimate: Belief | undefined,
+    from: number,
+    to: number,
+  ): Belief | undefined {
+    const found = this.index.listedBefore(path, to, from);
+    if (!estimate && !found.some(({ seen }) => isWhole(seen))) estimate = this.fromCommit(path, to);
+    return found.reduceRight((carried, { listing, seen }) => sight(carried, seen, listing), estimate);
   }
 
   private applyListingsBackward(
     path: string,
-    belief: Belief | undefined,
+    estimate: Belief | undefined,
     from: number,
     to: number,
   ): Belief | undefined {
-    const found = this.tracks.listedAfter(path, from, to);
+    const found = this.index.listedAfter(path, from, to);
     return found.reduceRight(
-      (carried, { listing, seen }) => this.dating.dated(path, sight(carried, seen, listing)),
-      belief,
+      (carried, { listing, seen }) => this.mtimes.dated(path, sight(carried, seen, listing)),
+      estimate,
     );
   }
 
   /** The version in the commit that was checked out, for a file of which nothing else is known. */
   private fromCommit(path: string, seq: number): Belief | undefined {
-    const tracked = this.tracks.line.history?.trackedAt(path, seq);
+    const tracked = this.index.timeline.history?.trackedAt(path, seq);
     if (!tracked) return undefined;
     const { origin, entry, unfiltered } = tracked;
-    const belief = entry ? beliefOfEntry(origin, 'sighting', entry, false) : beliefFrom(origin, 'sighting', 'lost');
-    const state = unfiltered ? 'lost' : belief.state;
-    return { ...belief, state, committed: true, doubt: { ...origin, level: SUSPICION.commitOnly } };
+    const estimate = entry
+      ? beliefOfEntry(origin, 'observation', entry, false)
+      : beliefFrom(origin, 'observation', 'lost');
+    const state = unfiltered ? 'lost' : estimate.state;
+    return { ...estimate, state, committed: true, doubt: { ...origin, level: SUSPICION.commitOnly } };
   }
 }

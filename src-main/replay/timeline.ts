@@ -53,8 +53,8 @@ export class Timeline {
   /** When something opaque was running: a program or tool whose effects on files cannot be parsed. */
   readonly barriers = new Spans<Cause>();
   /** When a file may have been put in place with an old mtime, as by `mv` or `tar`: at known paths, and anywhere. */
-  readonly keepers = new SpansByPath<Cause>();
-  readonly blindKeepers = new Spans<Cause>();
+  readonly backdating = new SpansByPath<Cause>();
+  readonly backdatingAnywhere = new Spans<Cause>();
   /** The pauses between the session's turns. */
   readonly pauses: Placed[] = [];
   readonly warnings: string[] = [];
@@ -73,7 +73,7 @@ export class Timeline {
   private readonly onStepOrdered = (step: Step): void => this.file(step);
 
   constructor(
-    readonly places: Places,
+    readonly pathIndex: Places,
     readonly today?: Today,
   ) {}
 
@@ -117,12 +117,12 @@ export class Timeline {
 
   /** Without a target, it may have affected any file. */
   keeper(cause: Cause, target: Target | undefined): void {
-    if (!target || ('path' in target && target.path === '')) this.blindKeepers.add(cause);
-    else this.keepers.add(target, cause);
+    if (!target || ('path' in target && target.path === '')) this.backdatingAnywhere.add(cause);
+    else this.backdating.add(target, cause);
   }
 
   keeperDuring(path: string, from: number, to: number): Cause | undefined {
-    return this.blindKeepers.during(from, to) ?? this.keepers.during(path, from, to);
+    return this.backdatingAnywhere.during(from, to) ?? this.backdating.during(path, from, to);
   }
 
   close(): void {

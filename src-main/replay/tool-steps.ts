@@ -29,10 +29,10 @@ export function editAction(edit: () => Edit): Action {
 }
 
 /** Resolves links and indexes the result. Where a change through a link lands is uncertain, so it adds a barrier. */
-export function fileBehind(line: Timeline, path: string, cause: Cause, changes: boolean): string {
-  const real = line.places.throughLinks(path);
-  if (real !== path && changes) line.barriers.add(cause);
-  line.places.addFile(real);
+export function fileBehind(timeline: Timeline, path: string, cause: Cause, changes: boolean): string {
+  const real = timeline.pathIndex.throughLinks(path);
+  if (real !== path && changes) timeline.barriers.add(cause);
+  timeline.pathIndex.addFile(real);
   return real;
 }
 
@@ -42,7 +42,7 @@ class ObservationStep {
   seq = -1;
 
   constructor(
-    private readonly line: Timeline,
+    private readonly timeline: Timeline,
     private readonly event: Observation,
     readonly cause: Cause,
     readonly path: string,
@@ -58,55 +58,55 @@ class ObservationStep {
   }
 
   seen(): Seen {
-    const { line, path, throughLink } = this;
+    const { timeline, path, throughLink } = this;
     const { seen, end, copiedAt } = this.event;
     if (seen.form !== 'bytes') return seen;
     // The agent reuses an older copy while the mtime is unchanged, so it misses a replacement that kept the mtime.
-    if (copiedAt !== undefined && line.keepers.during(path, copiedAt, end)) return PRESENT;
-    const mayBeStale = copiedAt !== undefined && line.blindKeepers.during(copiedAt, end);
+    if (copiedAt !== undefined && timeline.backdating.during(path, copiedAt, end)) return PRESENT;
+    const mayBeStale = copiedAt !== undefined && timeline.backdatingAnywhere.during(copiedAt, end);
     // A path that is a link at one time may have been a file of its own at this one.
     return mayBeStale || throughLink ? { form: 'entry', entry: fileOf(seen.bytes), exact: false } : seen;
   }
 }
 
-export function addObservation(line: Timeline, event: Observation, cause: Cause): void {
-  const name = line.places.nameFor(event.path);
-  const path = fileBehind(line, name, cause, false);
+export function addObservation(timeline: Timeline, event: Observation, cause: Cause): void {
+  const name = timeline.pathIndex.nameFor(event.path);
+  const path = fileBehind(timeline, name, cause, false);
   const time = event.source === 'snapshot' || event.end === Infinity ? event.start : event.end;
-  line.add(time, new ObservationStep(line, event, cause, path, path !== name));
+  timeline.add(time, new ObservationStep(timeline, event, cause, path, path !== name));
 }
 
-export function addChange(line: Timeline, event: Change, cause: Cause): void {
+export function addChange(timeline: Timeline, event: Change, cause: Cause): void {
   const time = event.end === Infinity ? event.start : event.end;
-  const name = line.places.nameFor(event.path);
-  const path = event.kind === 'write' || event.kind === 'edit' ? fileBehind(line, name, cause, true) : name;
+  const name = timeline.pathIndex.nameFor(event.path);
+  const path = event.kind === 'write' || event.kind === 'edit' ? fileBehind(timeline, name, cause, true) : name;
   switch (event.kind) {
     case 'write': {
       const make: (Action & { kind: 'write' })['make'] = (read) => {
         const bom = event.keepsBom && read(path)?.body.text?.startsWith('\ufeff') ? '\ufeff' : '';
         return { body: Body.ofText(bom + event.text), exact: true };
       };
-      return void line.step(time, cause, path, { kind: 'write', make, probablyNew: event.probablyNew });
+      return void timeline.step(time, cause, path, { kind: 'write', make, probablyNew: event.probablyNew });
     }
     case 'edit': {
       const action = editAction(() => event.edit);
-      return void line.step(time, cause, path, action);
+      return void timeline.step(time, cause, path, action);
     }
     case 'delete':
-      line.places.addFile(path);
-      return void line.step(time, cause, path, { kind: 'delete' });
+      timeline.pathIndex.addFile(path);
+      return void timeline.step(time, cause, path, { kind: 'delete' });
     case 'move': {
-      const to = line.places.nameFor(event.to);
-      for (const file of [path, to]) line.places.addFile(file);
-      if (to !== path) line.step(time, cause, path, { kind: 'transfer', to, move: true });
+      const to = timeline.pathIndex.nameFor(event.to);
+      for (const file of [path, to]) timeline.pathIndex.addFile(file);
+      if (to !== path) timeline.step(time, cause, path, { kind: 'transfer', to, move: true });
     }
   }
 }
 
-export function addBarrier(line: Timeline, { paths, gap, start, end }: Barrier, cause: Cause): void {
+export function addBarrier(timeline: Timeline, { paths, gap, start, end }: Barrier, cause: Cause): void {
   const times = [...new Set([start, Math.min(end, LOG_END)])];
-  line.barrier(times, cause, gap ? SUSPICION.gap : SUSPICION.command);
-  if (gap) line.keeper(cause, undefined);
-  const targets = paths.map((path) => ({ path: fileBehind(line, line.places.nameFor(path), cause, false) }));
-  for (const time of targets.length > 0 ? times : []) line.doubt(time, cause, SUSPICION.writer, targets);
+  timeline.barrier(times, cause, gap ? SUSPICION.gap : SUSPICION.command);
+  if (gap) timeline.keeper(cause, undefined);
+  const targets = paths.map((path) => ({ path: fileBehind(timeline, timeline.pathIndex.nameFor(path), cause, false) }));
+  for (const time of targets.length > 0 ? times : []) timeline.doubt(time, cause, SUSPICION.writer, targets);
 }

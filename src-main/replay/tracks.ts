@@ -25,7 +25,7 @@ export class Tracks {
   private readonly inherited = new Map<string, Step[]>();
   private readonly changes = new Map<string, Spans<Span & { step: Step }>>();
 
-  constructor(readonly line: Timeline) {}
+  constructor(readonly timeline: Timeline) {}
 
   /** Its own steps and those of the folders above it, in order. */
   stepsOf(path: string): Step[] {
@@ -34,7 +34,7 @@ export class Tracks {
       const above = foldersAbove(path).flatMap((folder) =>
         folder === '' && path.startsWith('/') ? [] : this.inheritedSteps(folder),
       );
-      const own = this.line.stepsAt.get(path) ?? NO_STEPS;
+      const own = this.timeline.stepsAt.get(path) ?? NO_STEPS;
       steps = above.length > 0 ? [...new Set([...own, ...above])].sort((a, b) => a.seq - b.seq) : own;
       this.steps.set(path, steps);
     }
@@ -70,12 +70,12 @@ export class Tracks {
 
   /** What the listings between two positions say of a file, from the latest back to the first that shows it whole. */
   listedBefore(path: string, seq: number, after: number): Listed[] {
-    return this.queryListings(path, countBefore(this.line.listings, seq) - 1, -1, after);
+    return this.queryListings(path, countBefore(this.timeline.listings, seq) - 1, -1, after);
   }
 
   /** The same from the earliest on. Today's folder comes last, unless an exact listing makes it needless. */
   listedAfter(path: string, seq: number, before: number): Listed[] {
-    const { listings, todayListing: today } = this.line;
+    const { listings, todayListing: today } = this.timeline;
     const found = this.queryListings(path, countBefore(listings, seq), 1, before);
     const last = found.at(-1);
     if (!today || today.seq < seq || today.seq >= before) return found;
@@ -87,7 +87,7 @@ export class Tracks {
   private queryListings(path: string, index: number, direction: 1 | -1, limit: number): Listed[] {
     const found: Listed[] = [];
     for (let asked = 0; asked < MAX_SILENT_LISTINGS; asked++) {
-      const listing = this.line.listings[index + asked * direction];
+      const listing = this.timeline.listings[index + asked * direction];
       if (!listing || (limit - listing.seq) * direction <= 0) break;
       const seen = listing.seen(path);
       if (seen) found.push({ listing, seen });
@@ -100,7 +100,7 @@ export class Tracks {
     return getOrCompute(
       this.inherited,
       folder,
-      () => this.line.stepsAt.get(folder)?.filter(affectsChildren) ?? NO_STEPS,
+      () => this.timeline.stepsAt.get(folder)?.filter(affectsChildren) ?? NO_STEPS,
     );
   }
 }

@@ -14,14 +14,14 @@ function transferSource(step: Step, path: string): string | undefined {
 }
 
 /** The last request before `seq` in which the agent wrote the file, under this name or an earlier one. */
-export function writtenIn(sweeps: Sweeps, path: string, seq: number): number | undefined {
-  const steps = sweeps.tracks.actionsOn(path);
+export function writtenIn(estimator: Sweeps, path: string, seq: number): number | undefined {
+  const steps = estimator.index.actionsOn(path);
   for (let at = countBefore(steps, seq) - 1; at >= 0; at--) {
     const step = steps[at] as Step;
     const source = transferSource(step, path);
     if (step.kind === 'delete') return undefined;
     if (step.kind === 'transfer' && step.move)
-      return source === undefined ? undefined : writtenIn(sweeps, source, step.seq);
+      return source === undefined ? undefined : writtenIn(estimator, source, step.seq);
     const wrote =
       step.kind === 'transfer'
         ? source !== undefined
@@ -32,60 +32,72 @@ export function writtenIn(sweeps: Sweeps, path: string, seq: number): number | u
 }
 
 /** Whether the agent went on to read or edit a file in the turn after the cut, without first making it. */
-export function neededInTurn(inquiry: Inquiry, path: string, { earlier }: Guess): WorkspaceFile['needed'] {
-  const { line, sweeps, moment, git } = inquiry;
-  const steps = sweeps.tracks.stepsOf(path);
+export function neededInTurn(context: Inquiry, path: string, { earlier }: Guess): WorkspaceFile['needed'] {
+  const { timeline, estimator, moment, git } = context;
+  const steps = estimator.index.stepsOf(path);
   const uses = (step: Step): boolean =>
     step.kind === 'edit' ? !step.creates : step.kind === 'see' && step.seen().form !== 'absent';
   // A listing names a file, and a snapshot or a commit copies it, without the agent having any need of it.
   const first = steps.slice(countBefore(steps, moment.seq)).find((step) => step.kind !== 'see' || step.isRead);
   if (!first || first.cause.end >= moment.turnEnd || !uses(first)) return undefined;
-  const wasThere = git?.tracks(path) === true || earlier?.belief.state === 'lost';
-  if (wasThere || !line.doubts.between(path, moment.seq - 0.5, first.seq)) return 'certainly';
-  return isChangedAfterCut(inquiry, path, first.seq) ? undefined : 'probably';
+  const wasThere = git?.tracks(path) === true || earlier?.estimate.state === 'lost';
+  if (wasThere || !timeline.doubts.between(path, moment.seq - 0.5, first.seq)) return 'certainly';
+  return isChangedAfterCut(context, path, first.seq) ? undefined : 'probably';
 }
 
-export function isExecutable(line: Timeline, sweeps: Sweeps, path: string, seq: number, lookBack = true): boolean {
-  const steps = sweeps.tracks.actionsOn(path);
+export function isExecutable(
+  timeline: Timeline,
+  estimator: Sweeps,
+  path: string,
+  seq: number,
+  lookBack = true,
+): boolean {
+  const steps = estimator.index.actionsOn(path);
   const split = countBefore(steps, seq);
   for (let at = lookBack ? split - 1 : -1; at >= 0; at--) {
     const step = steps[at] as Step;
     if (step.kind === 'chmod') return step.executable;
     if (step.kind === 'delete') break;
     const source = transferSource(step, path);
-    if (source !== undefined && line.places.isFile(source)) return isExecutable(line, sweeps, source, step.seq);
+    if (source !== undefined && timeline.pathIndex.isFile(source))
+      return isExecutable(timeline, estimator, source, step.seq);
   }
   for (let at = split; at < steps.length; at++) {
     const step = steps[at] as Step;
     if (step.kind === 'chmod')
-      return line.history?.entryAt(path, seq) ? isCommittedExecutable(line, path, seq) : !step.executable;
+      return timeline.history?.entryAt(path, seq) ? isCommittedExecutable(timeline, path, seq) : !step.executable;
     const rest = step.kind === 'transfer' && step.move ? restBelow(step.path, path) : undefined;
     if (step.kind === 'transfer' && rest !== undefined)
-      return isExecutable(line, sweeps, joinRest(step.to, rest), step.seq + 1, false);
+      return isExecutable(timeline, estimator, joinRest(step.to, rest), step.seq + 1, false);
   }
   // Today's mode may be later work, unless the file has not been touched since.
-  const entry = line.today?.copy.entries.get(path);
-  const changed = line.today?.touched(path) ?? line.today?.modified(path);
-  const isUntouched = line.timesHold && (changed?.start ?? Infinity) < line.sessionEnd;
-  if (line.history?.entryAt(path, seq) && !isUntouched) return isCommittedExecutable(line, path, seq);
+  const entry = timeline.today?.copy.entries.get(path);
+  const changed = timeline.today?.touched(path) ?? timeline.today?.modified(path);
+  const isUntouched = timeline.timesHold && (changed?.start ?? Infinity) < timeline.sessionEnd;
+  if (timeline.history?.entryAt(path, seq) && !isUntouched) return isCommittedExecutable(timeline, path, seq);
   return entry?.kind === 'file' && entry.executable;
 }
 
-function isCommittedExecutable(line: Timeline, path: string, seq: number): boolean {
-  const entry = line.history?.entryAt(path, seq)?.entry;
+function isCommittedExecutable(timeline: Timeline, path: string, seq: number): boolean {
+  const entry = timeline.history?.entryAt(path, seq)?.entry;
   return entry?.kind === 'file' && entry.executable;
 }
 
 /** Folders that a command made or emptied before the cut, and today's empty ones that are old enough. */
-export function emptyFoldersAt(line: Timeline, sweeps: Sweeps, moment: Moment, workspace: ReplayedFile[]): string[] {
-  const { today, places } = line;
+export function emptyFoldersAt(
+  timeline: Timeline,
+  estimator: Sweeps,
+  moment: Moment,
+  workspace: ReplayedFile[],
+): string[] {
+  const { today, pathIndex } = timeline;
   const since = new Map<string, number>();
   for (const folder of today?.copy.emptyFolders ?? []) {
-    if (line.timesHold && (today?.modified(folder)?.start ?? Infinity) < moment.time) since.set(folder, -1);
+    if (timeline.timesHold && (today?.modified(folder)?.start ?? Infinity) < moment.time) since.set(folder, -1);
   }
   // Git makes a folder for a submodule whether or not it is checked out.
-  for (const { folder } of line.history?.submodulesAt(moment.seq) ?? []) since.set(folder, -1);
-  for (const step of line.folderSteps.slice(0, countBefore(line.folderSteps, moment.seq))) {
+  for (const { folder } of timeline.history?.submodulesAt(moment.seq) ?? []) since.set(folder, -1);
+  for (const step of timeline.folderSteps.slice(0, countBefore(timeline.folderSteps, moment.seq))) {
     if (step.kind === 'mkdir') since.set(step.path, step.seq);
     else if (today?.copy.times.has(parentOf(step.path)) ?? true) since.set(parentOf(step.path), step.seq);
   }
@@ -93,14 +105,14 @@ export function emptyFoldersAt(line: Timeline, sweeps: Sweeps, moment: Moment, w
   const files = workspace.flatMap(({ path, entry }) => (entry ? path : []));
 
   const gone = (folder: string, seq: number): boolean =>
-    sweeps.tracks.actionsOn(folder).some((step) => {
+    estimator.index.actionsOn(folder).some((step) => {
       if (step.seq >= moment.seq) return seq < 0 && step.kind === 'mkdir' && step.path === folder;
       const leaves =
         step.kind === 'delete' || (step.kind === 'transfer' && step.move && restBelow(step.path, folder) !== undefined);
       return leaves && step.seq > seq && seq >= 0;
     });
   const standing = [...since]
-    .filter(([folder, seq]) => isWorkspacePath(folder) && places.isStored(folder) && !gone(folder, seq))
+    .filter(([folder, seq]) => isWorkspacePath(folder) && pathIndex.isStored(folder) && !gone(folder, seq))
     .map(([folder]) => folder);
   const taken = new Set(files);
   const filled = new Set(

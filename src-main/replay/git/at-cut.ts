@@ -13,25 +13,25 @@ export class GitAtCut {
   readonly nextCommitSeq: number;
   /** The first `git status` of the turn, if nothing opaque ran before it and HEAD is certain. */
   readonly status?: Listing;
-  private readonly grounds: Grounds;
-  private rivals?: [Commit, TreeChanges][];
+  private readonly choice: Grounds;
+  private ties?: [Commit, TreeChanges][];
 
   private constructor(
-    private readonly line: Timeline,
+    private readonly timeline: Timeline,
     readonly history: History,
     private readonly moment: Moment,
     private readonly commit: Commit,
   ) {
-    this.grounds = history.trail.groundsAt(moment.time);
+    this.choice = history.head.choiceAt(moment.time);
     const next = history.moves[history.indexAt(moment.seq) + 1];
-    const follows = next?.verb === 'commit' && next.time < line.sessionEnd + DAY;
-    this.nextCommitSeq = follows ? line.seqAt(next.time + 1) : -1;
+    const follows = next?.verb === 'commit' && next.time < timeline.sessionEnd + DAY;
+    this.nextCommitSeq = follows ? timeline.seqAt(next.time + 1) : -1;
     this.status = this.findStatus();
   }
 
-  static of(line: Timeline, moment: Moment): GitAtCut | undefined {
-    const commit = line.history?.commitAt(moment.seq);
-    return commit && line.history && new GitAtCut(line, line.history, moment, commit);
+  static of(timeline: Timeline, moment: Moment): GitAtCut | undefined {
+    const commit = timeline.history?.commitAt(moment.seq);
+    return commit && timeline.history && new GitAtCut(timeline, timeline.history, moment, commit);
   }
 
   tracks(path: string): boolean {
@@ -65,28 +65,28 @@ export class GitAtCut {
   /** A commit that fits the evidence as well as this one, and has another version of the file. */
   rivalVersion(path: string): LaterVersion | undefined {
     const { later } = this.history;
-    this.rivals ??= this.grounds.rivals.map((rival) => [rival, later.differences(this.commit.tree, rival.tree)]);
-    const [commit, changes] = this.rivals.find(([, differences]) => differences.has(path)) ?? [];
+    this.ties ??= this.choice.ties.map((tie) => [tie, later.differences(this.commit.tree, tie.tree)]);
+    const [commit, changes] = this.ties.find(([, differences]) => differences.has(path)) ?? [];
     return commit && { commit, entry: changes?.get(path) };
   }
 
   /** The file in the last rewritten commit that changes it and may hold work from before the cut. */
   rewrittenVersion(path: string): LaterVersion | undefined {
-    const { mayHoldEarlierWork = [] } = this.grounds;
+    const { mayHoldEarlierWork = [] } = this.choice;
     if (mayHoldEarlierWork.length === 0) return undefined;
     return this.history.later.rewrittenVersions(path).findLast(({ commit }) => mayHoldEarlierWork.includes(commit));
   }
 
   private findStatus(): Listing | undefined {
-    const { line, moment, history } = this;
-    const status = line.listings
-      .slice(countBefore(line.listings, moment.seq))
+    const { timeline, moment, history } = this;
+    const status = timeline.listings
+      .slice(countBefore(timeline.listings, moment.seq))
       .find((listing) => 'showsClean' in listing);
     if (!status || status.cause.end >= moment.nextPause || history.commitAt(status.seq) !== this.commit)
       return undefined;
-    const confirmed = history.trail.confirmedAt(status.cause.end);
-    if (!confirmed || (confirmed.start < confirmed.end && line.barriers.during(confirmed.start, confirmed.end)))
+    const confirmed = history.head.confirmedAt(status.cause.end);
+    if (!confirmed || (confirmed.start < confirmed.end && timeline.barriers.during(confirmed.start, confirmed.end)))
       return undefined;
-    return line.barriers.during(moment.earliest, status.cause.end) ? undefined : status;
+    return timeline.barriers.during(moment.earliest, status.cause.end) ? undefined : status;
   }
 }

@@ -11,7 +11,7 @@ const summarize = ({ oid, subject, time }: Commit): CommitSummary => ({ commit: 
 export function baseAt(history: History, { seq, time }: Moment, warnings: string[]): Base | undefined {
   const commit = history.commitAt(seq);
   if (!commit) return undefined;
-  const { chosenBy, evidence, alternatives } = history.trail.groundsAt(time);
+  const { chosenBy, evidence, alternatives } = history.head.choiceAt(time);
   const branch = history.branchAt(time);
   return { ...summarize(commit), branch, chosenBy, evidence, alternatives: alternatives.map(summarize), warnings };
 }
@@ -29,16 +29,16 @@ function explainMissingBase({ repository }: History, { gone }: Grounds, timesHol
 export function baseWarnings(history: History, moment: Moment, timesHold: boolean): string[] {
   const { seq, time } = moment;
   const commit = history.commitAt(seq);
-  const grounds = history.trail.groundsAt(time);
+  const choice = history.head.choiceAt(time);
   if (!commit) {
     // The repository was created later, so nothing is missing.
-    if (grounds.chosenBy === 'reflog' || history.created || history.isUnborn(seq, time)) return [];
+    if (choice.chosenBy === 'reflog' || history.created || history.isUnborn(seq, time)) return [];
     return [
-      `${explainMissingBase(history, grounds, timesHold)}. The workspace has no .git, and only the files that other evidence shows.`,
+      `${explainMissingBase(history, choice, timesHold)}. The workspace has no .git, and only the files that other evidence shows.`,
     ];
   }
 
-  const { gone, rivals, chosenBy } = grounds;
+  const { gone, ties, chosenBy } = choice;
   const warnings: string[] = [];
   if (gone) {
     const offer = gone.rebased
@@ -49,8 +49,8 @@ export function baseWarnings(history: History, moment: Moment, timesHold: boolea
         `The workspace is the older commit ${shortId(commit)} with the logged changes.${offer}`,
     );
   }
-  if (rivals.length > 0) {
-    const names = listSome(rivals.map((rival) => describeCommit(summarize(rival))));
+  if (ties.length > 0) {
+    const names = listSome(ties.map((tie) => describeCommit(summarize(tie))));
     warnings.push(
       `The evidence fits ${names} as well as the base commit, ${shortId(commit)}. The files in which they differ are doubtful.`,
     );

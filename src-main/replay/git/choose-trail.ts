@@ -21,35 +21,35 @@ export interface TrailSources {
 }
 
 /** `isOtherCheckout`: the project was there at the time, and is not the folder in which the session worked. */
-export function chooseTrail(sources: TrailSources): { trail: HeadTrail; isOtherCheckout: boolean } {
+export function chooseTrail(sources: TrailSources): { head: HeadTrail; isOtherCheckout: boolean } {
   const { repository, reader, log, calls, clock, original } = sources;
   const reflog = log.timesHold ? ReflogTrail.read(repository, reader, log, calls, clock) : undefined;
   if (!reflog) {
     const entries = log.timesHold ? entriesDuring(repository, log) : [];
-    return { trail: new InferredTrail(repository, reader, log, entries), isOtherCheckout: false };
+    return { head: new InferredTrail(repository, reader, log, entries), isOtherCheckout: false };
   }
   const contradicted = reflog.contradicts(log.heads, log);
-  if (original && !contradicted) return { trail: reflog, isOtherCheckout: false };
+  if (original && !contradicted) return { head: reflog, isOtherCheckout: false };
   const inferred = new InferredTrail(repository, reader, log, []);
   const isOtherCheckout = contradicted || inferred.advantageOver((time) => reflog.headAt(time)) >= OUTWEIGHS_REFLOG;
-  return { trail: isOtherCheckout ? inferred : reflog, isOtherCheckout };
+  return { head: isOtherCheckout ? inferred : reflog, isOtherCheckout };
 }
 
 /** HEAD's history with the author's choice of commit at one time. The session's later commits are recreated on top. */
-export function overrule(trail: HeadTrail, commit: Commit, time: number): HeadTrail {
-  const earlier = trail.moves.filter((move) => move.time < time);
+export function overrule(head: HeadTrail, commit: Commit, time: number): HeadTrail {
+  const earlier = head.moves.filter((move) => move.time < time);
   const found = earlier.at(-1);
   const evidence = ['The author chose it.'];
-  const groundsAt: HeadTrail['groundsAt'] = (at) => {
-    const { alternatives } = trail.groundsAt(at);
+  const choiceAt: HeadTrail['choiceAt'] = (at) => {
+    const { alternatives } = head.choiceAt(at);
     const others = [...(found ? [found.commit] : []), ...alternatives].filter(({ oid }) => oid !== commit.oid);
-    return { chosenBy: 'author', evidence, rivals: [], alternatives: others };
+    return { chosenBy: 'author', evidence, ties: [], alternatives: others };
   };
-  const { switches } = trail;
-  const branchAt: HeadTrail['branchAt'] = (at) => trail.branchAt(at);
+  const { switches } = head;
+  const branchAt: HeadTrail['branchAt'] = (at) => head.branchAt(at);
   if (found?.commit.oid === commit.oid) {
-    const { moves, lostCommits, rewritten } = trail;
-    return { moves, lostCommits, rewritten, switches, branchAt, groundsAt, confirmedAt: (at) => trail.confirmedAt(at) };
+    const { moves, lostCommits, rewritten } = head;
+    return { moves, lostCommits, rewritten, switches, branchAt, choiceAt, confirmedAt: (at) => head.confirmedAt(at) };
   }
 
   // A commit that was made during the session holds the logged changes before it, which must not be applied twice.
@@ -58,11 +58,11 @@ export function overrule(trail: HeadTrail, commit: Commit, time: number): HeadTr
     (move) => move.time < since && (move !== found || commit.authorTime > move.time),
   );
   moves.push({ commit, verb: moves.length === 0 ? 'found' : 'checkout', time: since });
-  const lostCommits = [...trail.lostCommits];
-  for (const move of trail.moves.slice(earlier.length)) {
+  const lostCommits = [...head.lostCommits];
+  for (const move of head.moves.slice(earlier.length)) {
     if (move.commit.parents[0] === moves.at(-1)?.commit.oid) moves.push(move);
     else if (move.call?.git.verb === 'commit') lostCommits.push({ call: move.call });
   }
   lostCommits.sort((a, b) => a.call.cause.end - b.call.cause.end);
-  return { moves, lostCommits, rewritten: [], switches, branchAt, groundsAt, confirmedAt: () => undefined };
+  return { moves, lostCommits, rewritten: [], switches, branchAt, choiceAt, confirmedAt: () => undefined };
 }

@@ -19,15 +19,15 @@ function stagingScope({ git, cwd }: GitInProject): 'all' | 'tracked' | undefined
 }
 
 /** `call` is the one that staged the files, if the log has it. */
-export function addCommit(line: Timeline, history: History, move: Move, call?: GitInProject): void {
+export function addCommit(timeline: Timeline, history: History, move: Move, call?: GitInProject): void {
   const { trees, rules } = history;
   const index = history.moves.indexOf(move);
   const cause = toCause(move, call);
   const time = call?.time ?? move.time;
   for (const [path, entry] of trees.changes[index] ?? []) {
     // A file that was only untracked (`git rm --cached`) is still there, and by then is ignored.
-    if ((entry === null && !rules.covers(path)) || line.places.isFolder(path)) continue;
-    line.step(time, cause, path, { kind: 'see', seen: () => rules.seen(path, entry) });
+    if ((entry === null && !rules.covers(path)) || timeline.pathIndex.isFolder(path)) continue;
+    timeline.step(time, cause, path, { kind: 'see', seen: () => rules.seen(path, entry) });
   }
   const scope = call && stagingScope(call);
   if (!scope) return;
@@ -36,27 +36,27 @@ export function addCommit(line: Timeline, history: History, move: Move, call?: G
     if (entry !== null) return rules.seen(path, entry);
     return scope === 'all' && rules.covers(path) && !trees.hidesBelow(path, index) ? ABSENT : undefined;
   };
-  line.listing(time, { cause, seen });
+  timeline.listing(time, { cause, seen });
 }
 
-export function addMove(line: Timeline, history: History, move: Move, call?: GitInProject): void {
+export function addMove(timeline: Timeline, history: History, move: Move, call?: GitInProject): void {
   const index = history.moves.indexOf(move);
   const cause = toCause(move, call);
   const time = call?.time ?? move.time;
-  history.placed[index] = line.place(time, { cause });
+  history.placed[index] = timeline.place(time, { cause });
   // The first tree lists all its files as changes, which is true only if it is the root commit.
   if (index === 0 && (move.verb !== 'commit' || move.commit.parents.length > 0)) return;
-  if (move.verb === 'commit') return call ? undefined : addCommit(line, history, move);
+  if (move.verb === 'commit') return call ? undefined : addCommit(timeline, history, move);
 
   const changed = [...(history.trees.changes[index] ?? [])];
   if (move.verb === 'reset') {
     // A reset changes files only if it is hard, which the reflog does not say.
     const targets = changed.map(([path]) => ({ path }));
-    if (!call) line.doubt(time, cause, SUSPICION.formatter, targets);
+    if (!call) timeline.doubt(time, cause, SUSPICION.formatter, targets);
     return;
   }
   for (const [path, entry] of changed) {
     const seen = history.rules.seen(path, entry);
-    line.step(time, cause, path, { kind: 'restore', seen: (file) => (file === path ? seen : undefined) });
+    timeline.step(time, cause, path, { kind: 'restore', seen: (file) => (file === path ? seen : undefined) });
   }
 }

@@ -84,9 +84,9 @@ export class Costs {
   }
 
   /** The costs of one period. `lastChance` is when the user could last have moved HEAD, and undefined for the first. */
-  stage(period: Period, lastChance: number | undefined, sightings: Tested[]): Stage {
+  stage(period: Period, lastChance: number | undefined, observations: Tested[]): Stage {
     const possible = this.since.map((time) => time <= period.time);
-    const relevant = sightings.filter(({ fitting }) => fitting.some((fits, at) => fits && possible[at]));
+    const relevant = observations.filter(({ fitting }) => fitting.some((fits, at) => fits && possible[at]));
     const stage: Stage = { stay: [], enter: [], misfit: [] };
     const onLine = this.lineAt(period);
     this.states.forEach((state, at) => {

@@ -74,15 +74,15 @@ export class GitEvidence {
   private readonly rules: GitRules;
 
   constructor(
-    private readonly line: Timeline,
+    private readonly timeline: Timeline,
     private readonly sources: GitSources,
     events: SessionEvent[],
   ) {
     this.reader = new ObjectReader(objectsOf(sources, events));
-    this.rules = new GitRules(new LfsObjects(sources.repository, line.today));
+    this.rules = new GitRules(new LfsObjects(sources.repository, timeline.today));
     if (!sources.repository && !events.some(({ kind }) => kind === 'saved-tree')) return;
     this.rules.ignored.addText('', sources.repository?.exclude ?? '');
-    this.rules.learn((name) => [...(line.today?.copy.entries ?? [])].filter(([file]) => nameOf(file) === name));
+    this.rules.learn((name) => [...(timeline.today?.copy.entries ?? [])].filter(([file]) => nameOf(file) === name));
   }
 
   /** The calls of git that a command made in the project's own repository. */
@@ -96,7 +96,7 @@ export class GitEvidence {
 
   /** Works out where HEAD was over time, and sets the timeline's `history`. */
   openHistory(log: GitLog, clock: Clock): void {
-    const { line, reader, rules } = this;
+    const { timeline, reader, rules } = this;
     const { repository, base } = this.sources;
     const isDuring = ({ cause }: { cause: Cause }): boolean => cause.start <= log.end && cause.end >= log.start;
     const events = log.events.filter(isDuring);
@@ -110,7 +110,7 @@ export class GitEvidence {
           `No repository is at hand in which to look for ${base.name}. Give the project with --project.`,
         );
       if (heads.some(({ event: { commit, branch = 'HEAD' } }) => commit ?? branch !== 'HEAD'))
-        line.warnings.push(
+        timeline.warnings.push(
           'The project was a git repository, but its history is not at hand, so the workspace has no .git.',
         );
       return;
@@ -125,32 +125,30 @@ export class GitEvidence {
         timesHold,
         requests: clock.requests,
         heads: headClues(heads, new Map([...calls].filter(([command]) => isDuring(command))), this.isPath),
-        files: () => fileClues(line.places, events, commands),
+        files: () => fileClues(timeline.pathIndex, events, commands),
       };
       const all = [...calls.values()].flat();
-      const original = line.today?.copy.original ?? false;
+      const original = timeline.today?.copy.original ?? false;
       const chosen = chooseTrail({ repository, reader, log: clues, calls: all, clock, original });
-      const trail = base
-        ? overrule(chosen.trail, resolveCommit(repository, reader, base.name), base.time)
-        : chosen.trail;
+      const head = base ? overrule(chosen.head, resolveCommit(repository, reader, base.name), base.time) : chosen.head;
       const first = log.events.reduce((time, { cause }) => Math.min(time, cause.start), start);
-      const history = new History(repository, reader, rules, trail, { start: first, end, calls: all });
+      const history = new History(repository, reader, rules, head, { start: first, end, calls: all });
       const { paths } = history;
       // The folder merely lies inside someone else's work tree.
       if (repository.prefix !== '' && paths.length === 0) return;
       rules.learn((name) => history.trees.named(name));
-      for (const file of paths) line.places.addTracked(file);
-      for (const file of history.later.rewrittenPaths) line.places.addFile(file, true);
-      line.history = history;
-      line.isOtherCheckout = chosen.isOtherCheckout;
+      for (const file of paths) timeline.pathIndex.addTracked(file);
+      for (const file of history.later.rewrittenPaths) timeline.pathIndex.addFile(file, true);
+      timeline.history = history;
+      timeline.isOtherCheckout = chosen.isOtherCheckout;
       if (repository.branch === '.invalid')
-        line.warnings.push('The project’s repository is in the reftable format, whose branches are not read.');
+        timeline.warnings.push('The project’s repository is in the reftable format, whose branches are not read.');
     });
   }
 
   /** Oldest first. */
   readStashes(): Commit[] {
-    const { history, timesHold, isOtherCheckout } = this.line;
+    const { history, timesHold, isOtherCheckout } = this.timeline;
     if (!history || !timesHold || isOtherCheckout) return [];
     const calls = history.log.calls.map(({ git }) => git);
     const ids = stashIds(history.repository, calls);
@@ -159,29 +157,29 @@ export class GitEvidence {
 
   /** Adds a listing for each snapshot that the agent saved as a git tree. */
   addSavedTrees(saved: { event: SavedTree; cause: Cause }[]): void {
-    const { line, reader, rules } = this;
+    const { timeline, reader, rules } = this;
     if (saved.length === 0) return;
     this.readOrWarn('The agent’s snapshots', undefined, () => {
       const ids = saved.map(({ event }) => event.tree).filter((tree) => /^[\da-f]+$/.test(tree));
       const there = reader.resolve([...new Set(ids)], 'tree');
       const usable = saved.filter(({ event }) => there.has(event.tree));
       if (usable.length < saved.length)
-        line.warnings.push(`${count(saved.length - usable.length, 'snapshot')} of the agent’s could not be found.`);
+        timeline.warnings.push(`${count(saved.length - usable.length, 'snapshot')} of the agent’s could not be found.`);
       const usableIds = usable.map(({ event }) => event.tree);
-      const trees = new TreeSeries(reader, usableIds, { prefix: line.history?.repository.prefix });
+      const trees = new TreeSeries(reader, usableIds, { prefix: timeline.history?.repository.prefix });
       rules.learn((name) => trees.named(name));
-      for (const file of trees.paths) line.places.addFile(file, true);
+      for (const file of trees.paths) timeline.pathIndex.addFile(file, true);
 
       usable.forEach(({ event, cause }, index) => {
         const seen = (file: string): Seen | undefined => {
           const entry = trees.at(file, index);
-          if (!rules.covers(file) || (line.today?.body(file)?.content.size ?? 0) > MAX_SNAPSHOT_FILE_BYTES)
+          if (!rules.covers(file) || (timeline.today?.body(file)?.content.size ?? 0) > MAX_SNAPSHOT_FILE_BYTES)
             return undefined;
           if (entry !== null) return rules.seen(file, entry, true);
           return trees.hidesBelow(file, index) ? undefined : ABSENT;
         };
         const snapshotFor = event.forRequest && cause.request > 0 ? cause.request : undefined;
-        line.listing(event.forRequest ? event.start : event.end, { cause, seen, snapshotFor });
+        timeline.listing(event.forRequest ? event.start : event.end, { cause, seen, snapshotFor });
       });
     });
   }
@@ -189,20 +187,20 @@ export class GitEvidence {
   /** False for a folder elsewhere, and for one in a repository of its own inside the project. */
   private isInRepository(recorded: string | undefined): boolean {
     if (recorded === undefined || !isLiteral(recorded)) return true;
-    const { places, today } = this.line;
-    const name = places.nameFor(recorded);
-    if (name.startsWith('/')) return !!this.sources.repository?.prefix && places.root.startsWith(`${recorded}/`);
+    const { pathIndex, today } = this.timeline;
+    const name = pathIndex.nameFor(recorded);
+    if (name.startsWith('/')) return !!this.sources.repository?.prefix && pathIndex.root.startsWith(`${recorded}/`);
     return ![name, ...foldersAbove(name)].some((folder) => today?.copy.leftOut.includes(`${folder}/.git`));
   }
 
   /** Tells a path from a branch or commit, among the words of `git checkout` and `git reset`. */
   private readonly isPath = (word: string, { cwd }: GitCall): boolean => {
-    const { places } = this.line;
+    const { pathIndex } = this.timeline;
     const refs = this.sources.repository?.refs ?? {};
     const prefixes = ['refs/heads/', 'refs/remotes/origin/', 'refs/remotes/', 'refs/tags/'];
     if (prefixes.some((prefix) => Object.hasOwn(refs, prefix + word))) return false;
-    const name = places.nameFor(resolveRecorded(cwd, word));
-    return !isLiteral(word) || places.isFile(name) || places.isFolder(name) || /\.[a-z]\w*$|\/$/i.test(word);
+    const name = pathIndex.nameFor(resolveRecorded(cwd, word));
+    return !isLiteral(word) || pathIndex.isFile(name) || pathIndex.isFolder(name) || /\.[a-z]\w*$|\/$/i.test(word);
   };
 
   private readOrWarn<T>(what: string, otherwise: T, read: () => T): T {
@@ -210,7 +208,7 @@ export class GitEvidence {
       return read();
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
-      this.line.warnings.push(`${what} cannot be read (${error.message}), so replay does without.`);
+      this.timeline.warnings.push(`${what} cannot be read (${error.message}), so replay does without.`);
       return otherwise;
     }
   }

@@ -14,7 +14,7 @@ import type { Cause } from '../steps';
 /** The paths go on git's command line, and a few hundred files tell commits apart as well as thousands do. */
 const MAX_PATHS = 250;
 
-/** A sighting of a file. */
+/** An observation of a file. */
 export interface VersionClue {
   path: string;
   cause: Cause;
@@ -41,14 +41,14 @@ function addedText(edit: Edit): string {
   return edit.hunks.flatMap(({ lines }) => lines.flatMap((line) => (line[0] === '+' ? line.slice(1) : []))).join('');
 }
 
-/** Keeps each turn's first sighting of a file and its last change, which bounds the work on a long session. */
+/** Keeps each turn's first observation of a file and its last change, which bounds the work on a long session. */
 class ClueCollector {
   readonly paths = new Set<string>();
   readonly versions = new Map<string, VersionClue>();
   readonly work = new Map<string, WorkClue>();
   private readonly firstChanged = new Map<string, number>();
 
-  constructor(private readonly places: Places) {}
+  constructor(private readonly pathIndex: Places) {}
 
   see(recorded: string, cause: Cause, seen: Sighting): void {
     if (seen.form !== 'present') this.addVersion(recorded, cause, isWhole(seen), (entry) => showsEntry(seen, entry));
@@ -88,7 +88,7 @@ class ClueCollector {
         for (const [, path, id = ''] of effect.output?.matchAll(/^diff --git a\/(.+) b\/\1\nindex (\w+)\.\./gm) ?? []) {
           const fits = (entry: FolderEntry | null): boolean =>
             entry?.kind === 'file' && !!entry.content.oid?.startsWith(id);
-          this.addVersion(`${this.places.root}/${path}`, cause, true, fits);
+          this.addVersion(`${this.pathIndex.root}/${path}`, cause, true, fits);
         }
       }
     }
@@ -96,7 +96,7 @@ class ClueCollector {
 
   /** The project path, if it is or can still become one of those that are compared. */
   private trackPath(recorded: string): string | undefined {
-    const path = this.places.nameFor(recorded);
+    const path = this.pathIndex.nameFor(recorded);
     if (this.paths.has(path)) return path;
     if (this.paths.size >= MAX_PATHS || !isLiteral(path) || !isWorkspacePath(path)) return undefined;
     this.paths.add(path);
@@ -106,8 +106,8 @@ class ClueCollector {
 
 const isDiffAgainstHead = (arg: string): boolean => /^(HEAD|--|--cached|--staged|--no-color)$/.test(arg);
 
-export function fileClues(places: Places, events: Caused[], commands: ReadCall[]): FileClues {
-  const collector = new ClueCollector(places);
+export function fileClues(pathIndex: Places, events: Caused[], commands: ReadCall[]): FileClues {
+  const collector = new ClueCollector(pathIndex);
   for (const { event, cause } of events) {
     if (event.kind === 'observation') collector.see(event.path, cause, event.seen);
     else if (event.kind === 'write' || event.kind === 'edit') collector.addChange(event, cause);

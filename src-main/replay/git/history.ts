@@ -36,7 +36,7 @@ export interface Tracked {
 export class History {
   /** The moves of HEAD, from the one in effect when the evidence begins. */
   readonly moves: Move[];
-  /** Each move's place in the order. */
+  /** Each move's position on the timeline. */
   readonly placed: Placed[] = [];
   readonly trees: TreeSeries;
   readonly submodules: Submodules;
@@ -49,17 +49,17 @@ export class History {
     readonly repository: Repository,
     readonly reader: ObjectReader,
     readonly rules: GitRules,
-    readonly trail: HeadTrail,
+    readonly head: HeadTrail,
     readonly log: Span & { calls: LoggedGit[] },
   ) {
-    const first = trail.moves.findLastIndex(({ time }) => time < log.start);
-    const last = trail.moves.findLastIndex(({ time }) => time <= log.end);
-    this.moves = trail.moves.slice(Math.max(0, first), last + 1 + MAX_MOVES_AFTER);
+    const first = head.moves.findLastIndex(({ time }) => time < log.start);
+    const last = head.moves.findLastIndex(({ time }) => time <= log.end);
+    this.moves = head.moves.slice(Math.max(0, first), last + 1 + MAX_MOVES_AFTER);
     this.submodules = new Submodules(reader);
     const scope = { prefix: repository.prefix, onSubmodule: this.submodules.notePin };
     const trees = this.moves.map(({ commit }) => commit.tree);
     this.trees = new TreeSeries(reader, trees, scope);
-    this.later = new LaterCommits(repository, reader, trail.rewritten, log.end);
+    this.later = new LaterCommits(repository, reader, head.rewritten, log.end);
   }
 
   /** Every file of a commit that was checked out, or that holds the session's work. */
@@ -103,11 +103,11 @@ export class History {
 
   /** The branch, refs and stashes at a moment, with nothing later. Undefined if the project was no repository then. */
   stateAt({ seq, time }: Moment): RepositoryState | undefined {
-    const { repository, reader, trail } = this;
+    const { repository, reader, head } = this;
     const current = this.moves[this.indexAt(seq)];
     if (repository.prefix !== '' || (!current && !this.isUnborn(seq, time))) return undefined;
-    const position = current ? trail.moves.indexOf(current) + 1 : 0;
-    const moves = { earlier: trail.moves.slice(0, position), later: trail.moves.slice(position) };
+    const position = current ? head.moves.indexOf(current) + 1 : 0;
+    const moves = { earlier: head.moves.slice(0, position), later: head.moves.slice(position) };
     const branch = this.branchAt(time);
     const refs = refsAt({ repository, reader, moves, calls: this.log.calls }, time);
     // Git stores each ref as a file, so no ref's name can be a folder of another's.
@@ -126,7 +126,7 @@ export class History {
   }
 
   branchAt(time: number): string | undefined {
-    const name = this.trail.branchAt(time);
+    const name = this.head.branchAt(time);
     return name !== undefined && isBranchName(name) ? name : undefined;
   }
 

@@ -41,7 +41,7 @@ export class InferredTrail implements HeadTrail {
   /** Newest first, which settles a tie. */
   private readonly states: State[];
   private readonly costs: Costs;
-  private readonly sightings: Tested[][];
+  private readonly observations: Tested[][];
   private readonly stages: Stage[];
   private readonly path: CheapestPath;
 
@@ -75,7 +75,7 @@ export class InferredTrail implements HeadTrail {
       pauses,
       clues: heads,
       logged,
-      holders: workCommits,
+      workCommits: workCommits,
       reflog,
     });
     const anchored = list.flatMap(({ anchors }) => anchors.flatMap(({ commit }) => commit ?? []));
@@ -90,12 +90,12 @@ export class InferredTrail implements HeadTrail {
     this.states = [...[...new Set([...likely, ...anchored])].sort((a, b) => b.time - a.time), undefined];
     this.costs = new Costs(graph, this.states, this.earliestTimes(log, logged, workCommits));
 
-    this.sightings = list.map(() => []);
+    this.observations = list.map(() => []);
     for (const tested of testVersions(this.states, files, clues.versions))
-      this.sightings[this.indexAt(tested.clue.cause.end)]?.push(tested);
+      this.observations[this.indexAt(tested.clue.cause.end)]?.push(tested);
     let lastChance: number | undefined;
     this.stages = list.map((period, index) => {
-      const stage = this.costs.stage(period, lastChance, this.sightings[index] ?? []);
+      const stage = this.costs.stage(period, lastChance, this.observations[index] ?? []);
       if (period.opening === 'pause') lastChance = period.time;
       return stage;
     });
@@ -118,7 +118,7 @@ export class InferredTrail implements HeadTrail {
     return nearest && { start: Math.min(time, nearest.end), end: Math.max(time, nearest.start) };
   }
 
-  groundsAt(time: number): Grounds {
+  choiceAt(time: number): Grounds {
     const index = this.indexAt(time);
     const commit = this.stateAt(index);
     const others = this.path
@@ -129,7 +129,7 @@ export class InferredTrail implements HeadTrail {
       })
       .sort((a, b) => a.regret - b.regret)
       .slice(0, MAX_ALTERNATIVES);
-    const isRival = (other: Commit): boolean =>
+    const isOnOtherBranch = (other: Commit): boolean =>
       !!commit &&
       other.tree !== commit.tree &&
       !this.graph.isAncestor(other, commit) &&
@@ -144,7 +144,9 @@ export class InferredTrail implements HeadTrail {
     return {
       chosenBy: 'evidence',
       evidence: commit ? this.explain(commit, index) : [],
-      rivals: others.flatMap(({ other, regret: extraCost }) => (extraCost < TIE_MARGIN && isRival(other) ? other : [])),
+      ties: others.flatMap(({ other, regret: extraCost }) =>
+        extraCost < TIE_MARGIN && isOnOtherBranch(other) ? other : [],
+      ),
       alternatives: others.map(({ other }) => other),
       gone,
       mayHoldEarlierWork: gone || !isNamed ? this.rewritten.filter(mayBeEarlier) : [],
@@ -254,11 +256,11 @@ export class InferredTrail implements HeadTrail {
   private explain(commit: Commit, index: number): string[] {
     const indexes = this.sameCommitPeriods(index).sort((a, b) => Math.abs(a - index) - Math.abs(b - index));
     const anchors = indexes.flatMap((at) => this.periods[at]?.anchors ?? []).filter((one) => one.commit === commit);
-    const strongestFirst = anchors.sort((a, b) => b.weight - a.weight).map(({ says }) => says);
+    const strongestFirst = anchors.sort((a, b) => b.weight - a.weight).map(({ reason }) => reason);
     const reasons = [...new Set(strongestFirst)].slice(0, MAX_REASONS);
 
     const state = this.states.indexOf(commit);
-    const seen = indexes.flatMap((at) => this.sightings[at] ?? []);
+    const seen = indexes.flatMap((at) => this.observations[at] ?? []);
     const fitting = new Set(seen.flatMap((tested) => (tested.fitting[state] ? tested.clue.path : []))).size;
     if (fitting > 0)
       reasons.push(

@@ -16,8 +16,8 @@ import type { LostCommit } from './trail';
  * The work in a lost commit is replayed as uncommitted changes. Unlike real ones, they have to stay behind when the
  * session leaves their branch, and to come back with it, as if they were stashed.
  */
-export function parkLostWork(line: Timeline, history: History): void {
-  const { lostCommits, switches } = history.trail;
+export function parkLostWork(timeline: Timeline, history: History): void {
+  const { lostCommits, switches } = history.head;
   const stashed = new Map<string | undefined, Step>();
   let since = -Infinity;
   for (const { time, from, to, created, call } of lostCommits.length > 0 ? switches : []) {
@@ -27,17 +27,17 @@ export function parkLostWork(line: Timeline, history: History): void {
     if (last && (last.call.cause.end > since || stashed.has(from))) {
       const wasCommitted = (step: Step): boolean => changesContent(step) && step.cause.end <= last.call.cause.end;
       const seen = (path: string): Seen | undefined => {
-        if (!line.stepsAt.get(path)?.some(wasCommitted)) return undefined;
+        if (!timeline.stepsAt.get(path)?.some(wasCommitted)) return undefined;
         const entry = history.trees.at(path, history.indexAt(step.seq));
         if (entry !== null) return history.rules.seen(path, entry);
         return history.rules.covers(path) ? ABSENT : undefined;
       };
       // It comes before the move of HEAD, which then sets the files that differ between the two commits.
-      const step: Step = line.step(time - 2 ** -12, cause, '', { kind: 'restore', seen, unsure: true });
+      const step: Step = timeline.step(time - 2 ** -12, cause, '', { kind: 'restore', seen, unsure: true });
       stashed.set(from, step);
     }
     const stash = stashed.get(to);
-    if (stash) line.step(time, cause, '', { kind: 'unstash', stash, unsure: true });
+    if (stash) timeline.step(time, cause, '', { kind: 'unstash', stash, unsure: true });
     since = time;
   }
 }
@@ -45,10 +45,10 @@ export function parkLostWork(line: Timeline, history: History): void {
 type PathTest = (path: string, tracked: boolean) => boolean;
 
 /** Tests whether the commit included a file, going by its own arguments and the staging commands before it. */
-function stagedFilter({ places }: Timeline, commands: ReadCall[], { call }: LostCommit): PathTest {
+function stagedFilter({ pathIndex }: Timeline, commands: ReadCall[], { call }: LostCommit): PathTest {
   const tests: PathTest[] = [];
   const addPath = (recorded: string, onlyTracked: boolean): void => {
-    const target = hasHole(recorded) ? { path: '' } : targetOf(places, recorded);
+    const target = hasHole(recorded) ? { path: '' } : targetOf(pathIndex, recorded);
     const matches =
       target && ('path' in target ? (name: string): boolean => name === target.path : matcherOf(target.glob));
     if (matches)
@@ -57,7 +57,7 @@ function stagedFilter({ places }: Timeline, commands: ReadCall[], { call }: Lost
   const addWords = (git: GitCall, onlyTracked: boolean, whole: boolean): void => {
     const { words, paths = [] } = operandsOf(git);
     const named = [...words, ...paths].map((word) => resolveRecorded(git.cwd, word));
-    for (const recorded of named.length === 0 && whole ? [places.root] : named) addPath(recorded, onlyTracked);
+    for (const recorded of named.length === 0 && whole ? [pathIndex.root] : named) addPath(recorded, onlyTracked);
   };
 
   const effects = commands.flatMap((command) => (command.cause.end <= call.cause.end ? command.effects : []));
@@ -79,7 +79,7 @@ function stagedFilter({ places }: Timeline, commands: ReadCall[], { call }: Lost
  * the folder as it was when a command committed.
  */
 export function remakeCommits(
-  line: Timeline,
+  timeline: Timeline,
   commands: ReadCall[],
   lost: LostCommit[],
   head: Folder,
@@ -90,12 +90,12 @@ export function remakeCommits(
   for (const commit of lost) {
     const { git, cause } = commit.call;
     const files = filesAt(commit);
-    const isStaged = stagedFilter(line, commands, commit);
+    const isStaged = stagedFilter(timeline, commands, commit);
     const amended = hasArg(git, /^--amend$/) ? commits.pop() : undefined;
     const changes = new Map(amended?.changes);
     for (const { path } of changesBetween(committed, files)) {
       const tracked = committed.entries.has(path);
-      if (!isStaged(path, tracked) || !(tracked || line.history?.rules.covers(path))) continue;
+      if (!isStaged(path, tracked) || !(tracked || timeline.history?.rules.covers(path))) continue;
       const entry = files.entries.get(path);
       changes.set(path, entry);
       if (entry) committed.entries.set(path, entry);

@@ -1,4 +1,4 @@
-// Divides a session into periods within which HEAD does not move, and assigns each piece of evidence to one.
+// Divides a session into periods within which HEAD does not move, and assigns each part of evidence to one.
 import type { Commit } from '../../platform/git/objects';
 import type { RefLogEntry } from '../../platform/git/refs';
 import { type Cause, describeCause } from '../steps';
@@ -18,7 +18,7 @@ export interface Anchor {
   /** Absent if the log names only commits that are gone. */
   commit?: Commit;
   weight: number;
-  says: string;
+  reason: string;
   /** Set if the log shows for certain that this was HEAD, at that point. */
   confirmedBy?: Cause;
   /** Set if HEAD was another commit, which is gone. */
@@ -47,7 +47,7 @@ export interface PeriodSources {
   pauses: number[];
   clues: HeadClue[];
   logged: Map<HeadClueOf<'commit'>, Commit>;
-  holders: Map<Commit, WorkClue[]>;
+  workCommits: Map<Commit, WorkClue[]>;
   /** The entries of a reflog that covers only a part of the session. */
   reflog: RefLogEntry[];
 }
@@ -63,7 +63,7 @@ export class Periods {
   private readonly graph: CommitGraph;
 
   constructor(private readonly sources: PeriodSources) {
-    const { graph, start, pauses, clues, logged, holders, reflog } = sources;
+    const { graph, start, pauses, clues, logged, workCommits, reflog } = sources;
     this.graph = graph;
     this.list = [{ time: start, opening: 'pause', anchors: [] }];
     const marks: { time: number; add: (time: number) => void }[] = [];
@@ -71,7 +71,7 @@ export class Periods {
     for (const clue of clues) marks.push({ time: this.clueTime(clue), add: (at) => this.addClue(at, clue) });
     for (const entry of reflog) marks.push({ time: entry.time + 999, add: (at) => this.addReflogEntry(at, entry) });
     const isLogged = new Set(logged.values());
-    for (const [workCommit, work] of holders) {
+    for (const [workCommit, work] of workCommits) {
       const first = Math.min(...work.map(({ cause }) => cause.start));
       marks.push({ time: first, add: (at) => this.addWork(at, workCommit) });
       if (!isRewritten(workCommit) && !isLogged.has(workCommit))
@@ -121,14 +121,14 @@ export class Periods {
     const head = this.graph.find(id);
     const source = cause.start === cause.end ? 'the log’s header' : describeCause(cause);
     if (head) {
-      const says = `It is HEAD according to ${source}.`;
-      return this.addAnchor(time, { commit: head, weight: WEIGHTS.named, says, confirmedBy: cause });
+      const reason = `It is HEAD according to ${source}.`;
+      return this.addAnchor(time, { commit: head, weight: WEIGHTS.named, reason, confirmedBy: cause });
     }
     // A string of digits alone may not be a commit id.
     if (!/[a-f]/.test(id)) return;
     const commit = ids.map((listed) => this.graph.find(listed)).find(Boolean);
-    const says = `It is the newest surviving commit of those listed by ${source}.`;
-    this.addAnchor(time, { commit, weight: WEIGHTS.ancestor, says, goneId: id.slice(0, 7) });
+    const reason = `It is the newest surviving commit of those listed by ${source}.`;
+    this.addAnchor(time, { commit, weight: WEIGHTS.ancestor, reason, goneId: id.slice(0, 7) });
   }
 
   private addBranch(time: number, { name, how, call }: HeadClueOf<'branch'>): void {
@@ -164,19 +164,19 @@ export class Periods {
     const parent = this.graph.parentOf(commit);
     const named = { weight: WEIGHTS.named, confirmedBy: cause };
     const strength = hasArg(call.git, /^--amend$/) ? { weight: WEIGHTS.ancestor } : named;
-    const says = `It is the parent of ${shortId(commit)}, which was ${made}.`;
-    if (parent) this.addAnchor(time, { commit: parent, says, ...strength });
+    const reason = `It is the parent of ${shortId(commit)}, which was ${made}.`;
+    if (parent) this.addAnchor(time, { commit: parent, reason, ...strength });
     this.open(time, 'commit', call);
-    this.addAnchor(time, { commit, says: `It was ${made}.`, ...named });
+    this.addAnchor(time, { commit, reason: `It was ${made}.`, ...named });
   }
 
   private addCommitByHand(time: number, commit: Commit): void {
     const parent = this.graph.parentOf(commit);
     this.open(time, 'pause');
-    const says = `It is the parent of ${shortId(commit)}, which holds the session’s own work.`;
-    if (parent) this.addAnchor(time, { commit: parent, weight: WEIGHTS.ownCommit, says });
+    const reason = `It is the parent of ${shortId(commit)}, which holds the session’s own work.`;
+    if (parent) this.addAnchor(time, { commit: parent, weight: WEIGHTS.ownCommit, reason });
     this.open(time, 'commit');
-    this.addAnchor(time, { commit, weight: WEIGHTS.ownCommit, says: 'It holds the session’s earlier work.' });
+    this.addAnchor(time, { commit, weight: WEIGHTS.ownCommit, reason: 'It holds the session’s earlier work.' });
   }
 
   /** The work was done on the commit's newest ancestor that existed then, unless the commit was rebased since. */
@@ -184,14 +184,14 @@ export class Periods {
     const ancestors = [...this.graph.firstParents(this.graph.parentOf(workCommit))];
     const commit = ancestors.find((ancestor) => ancestor.time <= time);
     const weight = isRewritten(workCommit) ? WEIGHTS.rewrittenWork : WEIGHTS.ownWork;
-    const says = `It was then the newest ancestor of ${shortId(workCommit)}, which holds the session’s own work.`;
-    if (commit) this.current.anchors.push({ commit, weight, says });
+    const reason = `It was then the newest ancestor of ${shortId(workCommit)}, which holds the session’s own work.`;
+    if (commit) this.current.anchors.push({ commit, weight, reason });
   }
 
   private addReflogEntry(time: number, { from, to }: RefLogEntry): void {
     const anchorAt = (id: string | undefined): void => {
       const commit = this.graph.find(id);
-      if (commit) this.addAnchor(time, { commit, weight: WEIGHTS.reflog, says: 'The reflog has it as HEAD.' });
+      if (commit) this.addAnchor(time, { commit, weight: WEIGHTS.reflog, reason: 'The reflog has it as HEAD.' });
     };
     // An entry with no previous commit is the creation of a worktree, which starts at the commit that was checked out.
     if (from !== undefined) {

@@ -159,11 +159,11 @@ export class ReflogTrail implements HeadTrail {
     return { start: time, end: time };
   }
 
-  groundsAt(time: number): Grounds {
+  choiceAt(time: number): Grounds {
     const earlier = this.moves.filter((move) => move.time < time);
     const visited = new Set(earlier.map(({ commit }) => commit).reverse());
     const alternatives = [...visited].slice(1, 1 + MAX_ALTERNATIVES);
-    return { chosenBy: 'reflog', evidence: ['The reflog has it as HEAD at that time.'], rivals: [], alternatives };
+    return { chosenBy: 'reflog', evidence: ['The reflog has it as HEAD at that time.'], ties: [], alternatives };
   }
 
   /** Whether the log names commits or branches that this checkout never had at the time, so that it is another one. */

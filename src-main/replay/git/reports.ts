@@ -42,27 +42,27 @@ function parseStatus(output: string, short: boolean): Status | undefined {
 
 const WHOLE_STATUS = /^(-b?sb?|--short|--branch|--porcelain(=v?1)?|-uall|--untracked-files=all)$/;
 
-export function addStatus(line: Timeline, { git, cwd, cause, time }: GitInProject): void {
-  const { history, places } = line;
+export function addStatus(timeline: Timeline, { git, cwd, cause, time }: GitInProject): void {
+  const { history, pathIndex } = timeline;
   const fromTop = hasArg(git, /^--porcelain/);
   if (git.output === undefined || !git.args.every((arg) => WHOLE_STATUS.test(arg))) return;
   const status = parseStatus(git.output, hasArg(git, /^(-b?s|--short|--porcelain)/));
   if (!status || (fromTop && history?.repository.prefix)) return;
 
   // With the wrong commit for HEAD, a clean status would undo the work in the right one.
-  const isHeadKnown = history?.trail.confirmedAt(time) !== undefined;
+  const isHeadKnown = history?.head.confirmedAt(time) !== undefined;
   const listed = new Set<string>();
   for (const [name, state] of status) {
-    const path = places.nameFor(resolveRecorded(resolveRecorded(places.root, fromTop ? '' : cwd), name));
+    const path = pathIndex.nameFor(resolveRecorded(resolveRecorded(pathIndex.root, fromTop ? '' : cwd), name));
     listed.add(path);
-    if (name.endsWith('/') || places.isFolder(path)) continue;
-    places.addFile(path);
+    if (name.endsWith('/') || pathIndex.isFolder(path)) continue;
+    pathIndex.addFile(path);
     const seen = (): Seen => {
       if (state === 'absent') return ABSENT;
       const entry = state === 'modified' && isHeadKnown ? history?.entryAt(path, step.seq)?.entry : undefined;
       return entry ? { form: 'other-than', entry } : PRESENT;
     };
-    const step: Step = line.step(time, cause, path, { kind: 'see', seen });
+    const step: Step = timeline.step(time, cause, path, { kind: 'see', seen });
   }
   if (!history || !isHeadKnown) return;
 
@@ -75,12 +75,12 @@ export function addStatus(line: Timeline, { git, cwd, cause, time }: GitInProjec
     if (entry !== null) return history.rules.seen(path, entry);
     return history.rules.covers(path) && !isListed(path) && !history.trees.hidesBelow(path, index) ? ABSENT : undefined;
   };
-  const listing: Placed = line.listing(time, { cause, seen, showsClean: (path) => !isListed(path) });
+  const listing: Placed = timeline.listing(time, { cause, seen, showsClean: (path) => !isListed(path) });
 }
 
 /** A diff names the object id of the file on disk, so the result of applying it to the commit's can be checked. */
-export function addDiff(line: Timeline, { git, cause, time }: GitInProject): void {
-  const { history } = line;
+export function addDiff(timeline: Timeline, { git, cause, time }: GitInProject): void {
+  const { history } = timeline;
   if (history?.repository.prefix !== '' || hasArg(git, /^--(cached|staged)$|\.\.|^[\da-f]{7,}$|^HEAD./)) return;
   for (const section of git.output?.split(/^(?=diff --git )/m) ?? []) {
     const [, path, oid] = /^diff --git a\/(.+) b\/\1\nindex \w+\.\.(\w+)/.exec(section) ?? [];
@@ -91,6 +91,6 @@ export function addDiff(line: Timeline, { git, cause, time }: GitInProject): voi
       const text = before === undefined ? undefined : applyEdit(before, { form: 'loose-diff', hunks })?.text;
       return text !== undefined && Body.ofText(text).oid.startsWith(oid) ? { form: 'text', text } : PRESENT;
     };
-    const step: Step = line.step(time, cause, path, { kind: 'see', seen });
+    const step: Step = timeline.step(time, cause, path, { kind: 'see', seen });
   }
 }

@@ -17,27 +17,28 @@ export class Restores {
 
   /** `unclaimed` are the stashes that the repository still has, oldest first. */
   constructor(
-    private readonly line: Timeline,
+    private readonly timeline: Timeline,
     private readonly unclaimed: Commit[],
   ) {}
 
   /** False for a call that is not understood. `moves` are those that it made. */
   add(call: GitInProject, moves: Move[]): boolean {
     const { git } = call;
-    const { history } = this.line;
+    const { history } = this.timeline;
     if (git.verb === 'checkout' || git.verb === 'restore') return moves.length === 0 && this.addCheckout(call);
     if (history && git.verb === 'stash') return this.addStashCall(history, call);
     if (!history || git.verb !== 'reset' || !hasArg(git, /^--hard$/)) return false;
     const changes = moves.flatMap((move) => [...(history.trees.changes[history.moves.indexOf(move)] ?? [])]);
     for (const [path, entry] of changes) {
-      if (entry === null) this.line.step(call.time, call.cause, path, { kind: 'delete', optional: true, unsure: true });
+      if (entry === null)
+        this.timeline.step(call.time, call.cause, path, { kind: 'delete', optional: true, unsure: true });
     }
     this.addRestore(call, [], true);
     return true;
   }
 
   addUnloggedStashes(): void {
-    const { history } = this.line;
+    const { history } = this.timeline;
     if (!history) return;
     for (const commit of this.unclaimed) {
       const end = commit.time + 999;
@@ -47,41 +48,41 @@ export class Restores {
   }
 
   private toRecordedPath({ cwd }: GitInProject, word: string): string {
-    return resolveRecorded(resolveRecorded(this.line.places.root, cwd), word);
+    return resolveRecorded(resolveRecorded(this.timeline.pathIndex.root, cwd), word);
   }
 
   private addCheckout(call: GitInProject): boolean {
     const { git } = call;
-    const { history, places } = this.line;
+    const { history, pathIndex } = this.timeline;
     if (git.verb === 'restore' && hasArg(git, /^(--staged|-S)$/) && !hasArg(git, /^(--worktree|-W)$/)) return true;
-    const nameOf = (word: string): string => places.nameFor(this.toRecordedPath(call, word));
-    const isPath = (word: string): boolean => git.verb === 'restore' || word === '.' || places.isFile(nameOf(word));
+    const nameOf = (word: string): string => pathIndex.nameFor(this.toRecordedPath(call, word));
+    const isPath = (word: string): boolean => git.verb === 'restore' || word === '.' || pathIndex.isFile(nameOf(word));
     const { words, paths = words.filter(isPath) } = operandsOf(git);
     if (paths.length === 0 || paths.some((word) => hasHole(word) || hasManyWildcards(word))) return false;
     const revision = hasArg(git, /^(-s|--source)/) ? 'another' : words.find((word) => !paths.includes(word));
     this.addRestore(call, paths, revision === 'HEAD' || (revision === undefined && !this.staged));
-    return history !== undefined || paths.every((word) => !places.isFolder(nameOf(word)));
+    return history !== undefined || paths.every((word) => !pathIndex.isFolder(nameOf(word)));
   }
 
   /** Without `words`, the whole project. Unless it is `fromHead`, the content is not known. */
   private addRestore(call: GitInProject, words: string[], fromHead: boolean): Step[] {
-    const { line } = this;
-    const { history, places } = line;
+    const { timeline } = this;
+    const { history, pathIndex } = timeline;
     const isStash = call.git.verb === 'stash';
     const untrackedToo = isStash && hasArg(call.git, /^(-u|--include-untracked)$/);
-    const targets = words.flatMap((word) => targetOf(places, this.toRecordedPath(call, word)) ?? []);
-    const paths = targets.flatMap((target) => ('path' in target ? target.path : places.matching(target.glob)));
-    const isHeadGone = !isStash && history?.trail.groundsAt(call.time).gone !== undefined;
+    const targets = words.flatMap((word) => targetOf(pathIndex, this.toRecordedPath(call, word)) ?? []);
+    const paths = targets.flatMap((target) => ('path' in target ? target.path : pathIndex.matching(target.glob)));
+    const isHeadGone = !isStash && history?.head.choiceAt(call.time).gone !== undefined;
     return (words.length > 0 ? paths : ['']).map((path) => {
       const seen = (file: string): Seen | undefined => {
         const entry = history ? history.trees.at(file, history.indexAt(step.seq)) : null;
         // The lost commit may have held any of the logged changes.
-        if (isHeadGone) return line.stepsAt.get(file)?.some(({ cause }) => cause.tool) ? PRESENT : undefined;
+        if (isHeadGone) return timeline.stepsAt.get(file)?.some(({ cause }) => cause.tool) ? PRESENT : undefined;
         if (entry !== null) return history?.rules.seen(file, fromHead ? entry : undefined);
         if (untrackedToo && history?.rules.covers(file)) return ABSENT;
         return file === path && !isStash ? PRESENT : undefined;
       };
-      const step: Step = line.step(call.time, call.cause, path, { kind: 'restore', seen, unsure: true });
+      const step: Step = timeline.step(call.time, call.cause, path, { kind: 'restore', seen, unsure: true });
       return step;
     });
   }
@@ -103,29 +104,29 @@ export class Restores {
     const at = this.stack.length - 1 - Number(/\{(\d+)\}/.exec(named.join())?.[1] ?? 0);
     const { step, stash } = this.stack[at] ?? {};
     if (action !== 'drop' && step)
-      this.line.step(time, cause, step.path, { kind: 'unstash', stash: step, unsure: true });
+      this.timeline.step(time, cause, step.path, { kind: 'unstash', stash: step, unsure: true });
     if (action !== 'apply' && at >= 0) this.stack.splice(at, 1);
-    if (action !== 'apply' && stash) stash.gone = this.line.place(time, { cause });
+    if (action !== 'apply' && stash) stash.gone = this.timeline.place(time, { cause });
     return action === 'drop' || step !== undefined;
   }
 
   /** A stash holds the changed files as they were on disk, and in a third parent any untracked ones. */
   private addStash(history: History, commit: Commit, cause: Cause, time: number): Stash {
-    const { line } = this;
+    const { timeline } = this;
     const { reader, rules } = history;
     const { prefix } = history.repository;
     try {
       const [base, , untracked] = reader.commits(commit.parents).map(({ tree }) => tree);
       const [changed = []] = base ? reader.changes([[base, commit.tree]], { prefix }) : [];
       for (const [path, entry] of [...changed, ...(untracked ? reader.files(untracked, { prefix }) : [])]) {
-        line.places.addFile(path);
-        line.step(time, cause, path, { kind: 'see', seen: () => rules.seen(path, entry) });
+        timeline.pathIndex.addFile(path);
+        timeline.step(time, cause, path, { kind: 'see', seen: () => rules.seen(path, entry) });
       }
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
-      line.warnings.push(`The stash ${commit.oid.slice(0, 7)} cannot be read: ${error.message}.`);
+      timeline.warnings.push(`The stash ${commit.oid.slice(0, 7)} cannot be read: ${error.message}.`);
     }
-    const stash = { commit, made: line.place(time, { cause }) };
+    const stash = { commit, made: timeline.place(time, { cause }) };
     history.stashes.push(stash);
     return stash;
   }

@@ -27,16 +27,16 @@ export class GitSteps {
   private readonly restores: Restores;
 
   constructor(
-    private readonly line: Timeline,
+    private readonly timeline: Timeline,
     stashes: Commit[],
     calls: GitCall[],
   ) {
-    this.restores = new Restores(line, stashes);
-    const { history } = line;
+    this.restores = new Restores(timeline, stashes);
+    const { history } = timeline;
     for (const move of history?.moves ?? []) {
       const git = move.call?.git;
       if (git) getOrCompute(this.movesByCall, git, () => []).push(move);
-      else if (history) addMove(line, history, move);
+      else if (history) addMove(timeline, history, move);
       if (git?.verb !== 'commit') continue;
       const earlier = calls.slice(0, calls.indexOf(git));
       const before = earlier.findLast(({ verb }) => verb === 'add' || verb === 'commit' || CHANGES_FILES.test(verb));
@@ -45,34 +45,34 @@ export class GitSteps {
   }
 
   add(git: GitCall & Effect, { cause, times }: ReadCall): void {
-    const { line, restores } = this;
-    const { history } = line;
-    const call = { git, cause, time: times[0], cwd: isLiteral(git.cwd) ? line.places.nameFor(git.cwd) : '' };
+    const { timeline, restores } = this;
+    const { history } = timeline;
+    const call = { git, cause, time: times[0], cwd: isLiteral(git.cwd) ? timeline.pathIndex.nameFor(git.cwd) : '' };
     const staged = this.stagedBy.get(git);
     const moves = this.movesByCall.get(git) ?? [];
-    if (history && staged) addCommit(line, history, staged, call);
-    if (history) for (const move of moves) addMove(line, history, move, call);
+    if (history && staged) addCommit(timeline, history, staged, call);
+    if (history) for (const move of moves) addMove(timeline, history, move, call);
     if (git.likelihood === 'unlikely' || call.cwd.startsWith('/')) return;
 
-    if (git.verb === 'init' && history && call.cwd === '') history.created ??= line.place(call.time, { cause });
+    if (git.verb === 'init' && history && call.cwd === '') history.created ??= timeline.place(call.time, { cause });
     if (git.verb === 'add' || git.verb === 'commit') restores.staged = git.verb === 'add';
     const sure = isSure(git) && times.length === 1 && isLiteral(git.cwd);
-    if (git.verb === 'status' && sure) addStatus(line, call);
-    if (git.verb === 'diff' && sure) addDiff(line, call);
+    if (git.verb === 'status' && sure) addStatus(timeline, call);
+    if (git.verb === 'diff' && sure) addDiff(timeline, call);
     if (!CHANGES_FILES.test(git.verb) || (sure && restores.add(call, moves))) return;
     if (moves.length > 0 || leavesFilesAlone(git)) return;
-    for (const time of times) line.doubt(time, cause, SUSPICION.formatter);
+    for (const time of times) timeline.doubt(time, cause, SUSPICION.formatter);
   }
 
   finish(): void {
-    const { line } = this;
+    const { timeline } = this;
     this.restores.addUnloggedStashes();
-    if (!line.history) return;
-    parkLostWork(line, line.history);
+    if (!timeline.history) return;
+    parkLostWork(timeline, timeline.history);
     // A command is ordered by its end, so a commit that a script made would seem to come before the script's changes.
-    for (const { time } of line.history.moves.filter(({ call }) => !call)) {
-      const running = line.barriers.during(time - SECOND, time + SECOND);
-      if (running && running.end > time) line.doubt(time - INSTANT, running, SUSPICION.command);
+    for (const { time } of timeline.history.moves.filter(({ call }) => !call)) {
+      const running = timeline.barriers.during(time - SECOND, time + SECOND);
+      if (running && running.end > time) timeline.doubt(time - INSTANT, running, SUSPICION.command);
     }
   }
 }

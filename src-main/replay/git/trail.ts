@@ -25,8 +25,8 @@ export interface Grounds {
   /** In plain words, the strongest first. */
   evidence: string[];
   /** Commits on other branches that fit the evidence just as well. */
-  rivals: Commit[];
-  /** The next best, for an author who wants to overrule the choice. */
+  ties: Commit[];
+  /** The next best, for an author who wants to override the choice. */
   alternatives: Commit[];
   /** Set if the real HEAD is gone from the repository, and this is only its nearest known ancestor. */
   gone?: { id?: string; rebased?: Commit };
@@ -43,7 +43,7 @@ export interface HeadTrail {
   /** Each time that the log changes to another branch. `created`: from the commit that was checked out. */
   switches: { time: number; from?: string; to: string; created: boolean; call?: LoggedGit }[];
   branchAt(time: number): string | undefined;
-  groundsAt(time: number): Grounds;
+  choiceAt(time: number): Grounds;
   /**
    * Undefined unless HEAD is known for certain at that time. Otherwise the span between that time and the evidence,
    * which is empty if the evidence is the reflog.

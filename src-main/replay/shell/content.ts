@@ -33,13 +33,13 @@ function withoutSuffix(body: Body, pieces: Piece[]): Version | undefined {
   return start < 0 ? undefined : { body: Body.ofText(text.slice(0, start)), exact };
 }
 
-export function contentAction(effect: Effect & { kind: 'write' | 'rewrite' }, places: Places): Action {
+export function contentAction(effect: Effect & { kind: 'write' | 'rewrite' }, pathIndex: Places): Action {
   if (effect.kind === 'write') {
     const { pieces, append } = effect;
     const recorded =
       (read: Read): Read =>
       (path) =>
-        read(places.throughLinks(places.nameFor(path)));
+        read(pathIndex.throughLinks(pathIndex.nameFor(path)));
     if (!append) return { kind: 'write', make: (read) => toVersion(pieces, recorded(read)) };
     return {
       kind: 'edit',

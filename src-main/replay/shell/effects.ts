@@ -31,20 +31,20 @@ export interface Piece {
   /** The one file that it shows, from that line on, and at most that many lines. */
   view?: { path: string; first: number; most: number };
   /** Receives this part's share of the logged output. `trimmed`: white space at its ends may be missing. */
-  hear?: (text: string, trimmed: boolean) => void;
+  onOutput?: (text: string, trimmed: boolean) => void;
   /** Receives output that ends with this part, where the start of the part cannot be found. */
-  hearEnding?: (text: string) => void;
+  onOutputEnd?: (text: string) => void;
   /** Each of its lines matches this, which tells it apart from its neighbours. */
   line?: RegExp;
   /** It names files, in an order that does not matter. */
-  survey?: Survey;
+  dirListing?: Survey;
   /** It begins with the first lines that this call printed. */
   startOf?: GitCall;
 }
 
 /** The names that a command such as `ls` or `find` listed. */
 export interface Survey {
-  kind: 'survey';
+  kind: 'list';
   folder: string;
   /** Relative to `folder`. A folder's name ends with a slash, where the listing tells. */
   names?: string[];
@@ -117,7 +117,7 @@ export interface Call {
   /** The absolute form of a word that names a file. */
   path(word: string): string;
   /** Returns the operation itself, so that it can be filled in once the output is bound. */
-  did<Operation extends Deed>(deed: Operation): Operation;
+  record<Operation extends Deed>(operation: Operation): Operation;
 }
 
 /** Records a call's operations and returns its output. If it cannot be parsed: undefined, with nothing recorded. */

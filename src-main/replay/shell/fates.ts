@@ -9,10 +9,10 @@ export type Fate = Likelihood | 'failed';
 export type Node = CommandNode | Pipeline | AndOr;
 
 const BY_CERTAINTY: Fate[] = ['certain', 'likely', 'failed', 'maybe', 'unlikely'];
-export const atMost = (fate: Fate, limit: Fate): Fate =>
-  BY_CERTAINTY.indexOf(fate) > BY_CERTAINTY.indexOf(limit) ? fate : limit;
+export const atMost = (status: Fate, limit: Fate): Fate =>
+  BY_CERTAINTY.indexOf(status) > BY_CERTAINTY.indexOf(limit) ? status : limit;
 /** The status of a part that ran before the one whose exit status was logged. */
-export const unvouched = (fate: Fate): Fate => (fate === 'certain' || fate === 'failed' ? 'likely' : fate);
+export const unvouched = (status: Fate): Fate => (status === 'certain' || status === 'failed' ? 'likely' : status);
 
 /** The status of one link of a chain that stops at its first failure, where the chain is known to have failed. */
 export function cutShort(links: readonly Node[], at: number, output: string | undefined): Fate {
@@ -25,12 +25,12 @@ export function cutShort(links: readonly Node[], at: number, output: string | un
   return at === first && (first === last || !plain(links[at] as Node)) ? 'failed' : 'maybe';
 }
 
-/** The fate of each link of a chain of `&&` and `||`. */
-export function fatesOfChain({ commands, operators }: AndOr, fate: Fate, output: () => string | undefined): Fate[] {
+/** The status of each link of a chain of `&&` and `||`. */
+export function fatesOfChain({ commands, operators }: AndOr, status: Fate, output: () => string | undefined): Fate[] {
   const firstOr = operators.indexOf('||');
   const complains = (link: Node): boolean => link.type === 'Command' && complaintAbout(link, output());
-  const failed = fate === 'failed' || (fate === 'likely' && commands.some(complains));
-  let own = firstOr < 0 ? fate : unvouched(fate);
+  const failed = status === 'failed' || (status === 'likely' && commands.some(complains));
+  let own = firstOr < 0 ? status : unvouched(status);
   return commands.map((_, at) => {
     const before = commands[at - 1];
     const afterTest = before?.type === 'TestCommand' || (before?.type === 'Command' && isCondition(before.name?.value));
@@ -42,8 +42,11 @@ export function fatesOfChain({ commands, operators }: AndOr, fate: Fate, output:
 }
 
 /** A program that failed may have done some of its work if it had several files to process. */
-export function likelihoodOf(deed: Deed, fate: Fate): Likelihood {
-  if (fate !== 'failed') return fate;
-  const inPart = deed.kind === 'transfer' ? deed.sources.length > 1 : deed.kind !== 'link' && deed.kind !== 'mkdir';
+export function likelihoodOf(operation: Deed, status: Fate): Likelihood {
+  if (status !== 'failed') return status;
+  const inPart =
+    operation.kind === 'transfer'
+      ? operation.sources.length > 1
+      : operation.kind !== 'link' && operation.kind !== 'mkdir';
   return inPart ? 'maybe' : 'unlikely';
 }

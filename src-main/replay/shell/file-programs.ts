@@ -22,7 +22,7 @@ export const moveOrCopy = (call: Call, args: string[], move: boolean): Piece[] |
   const contents = operands.length === 1 && /(^|\/)\.$/.test(operands[0] ?? '');
   const many = folder !== undefined || operands.length > 1 || /(^|\/)\.\.?\/?$/.test(to);
   const into = many || (to.endsWith('/') && nameOf(operands[0] ?? '').includes('.')) || undefined;
-  call.did({
+  call.record({
     kind: 'transfer',
     sources: operands.map((operand) => call.path(operand)),
     to: call.path(to),
@@ -37,7 +37,7 @@ export const remove = (call: Call, args: string[]): Piece[] | undefined => {
   const options = parseOptions(args, 'r R f v d q force recursive verbose');
   if (!options) return undefined;
   for (const operand of options.operands)
-    call.did({ kind: 'remove', path: call.path(operand), force: hasFlag(options, 'f', 'force') });
+    call.record({ kind: 'remove', path: call.path(operand), force: hasFlag(options, 'f', 'force') });
   return verboseOutput(options);
 };
 
@@ -45,7 +45,7 @@ const mkdir: Program = (call) => {
   const options = parseOptions(call.args, 'p v parents m=');
   if (!options) return undefined;
   for (const operand of options.operands)
-    call.did({ kind: 'mkdir', path: call.path(operand), parents: hasFlag(options, 'p', 'parents') });
+    call.record({ kind: 'mkdir', path: call.path(operand), parents: hasFlag(options, 'p', 'parents') });
   return verboseOutput(options);
 };
 
@@ -53,7 +53,7 @@ const mkdir: Program = (call) => {
 const touch: Program = (call) => {
   const options = parseOptions(call.args, 'a m');
   for (const operand of options?.operands ?? [])
-    call.did({ kind: 'write', path: call.path(operand), pieces: [], append: true });
+    call.record({ kind: 'write', path: call.path(operand), pieces: [], append: true });
   return options && [];
 };
 
@@ -63,7 +63,7 @@ const chmod: Program = (call) => {
   const sign = /^(?:[ugoa]*[ua][ugoa]*)?([+=-])[rw]*x[rw]*$/.exec(mode)?.[1];
   if (octal === undefined && sign === undefined) return [];
   const executable = octal === undefined ? sign !== '-' : Number(octal) % 2 === 1;
-  for (const file of files) call.did({ kind: 'chmod', path: call.path(file), executable });
+  for (const file of files) call.record({ kind: 'chmod', path: call.path(file), executable });
   return [];
 };
 
@@ -72,22 +72,22 @@ const ln: Program = (call) => {
   const [target, name, ...more] = options?.operands ?? [];
   if (!options || !hasFlag(options, 's', 'symbolic') || !target || !name || more.length > 0 || !isLiteral(target))
     return undefined;
-  call.did({ kind: 'link', path: call.path(/(^|\/)\.?$/.test(name) ? `${name}/${nameOf(target)}` : name), target });
+  call.record({ kind: 'link', path: call.path(/(^|\/)\.?$/.test(name) ? `${name}/${nameOf(target)}` : name), target });
   return verboseOutput(options);
 };
 
 /** `nameIn` gives the name that a line lists, '' for a line to skip, and undefined for one that does not belong. */
 function recordListing(call: Call, given: Omit<Survey, 'kind'>, nameIn: (line: string) => string | undefined): Piece[] {
   if (!isLiteral(given.folder)) return [{}];
-  const survey = call.did<Survey>({ kind: 'survey', ...given });
-  const hear = (text: string): void => {
+  const dirListing = call.record<Survey>({ kind: 'list', ...given });
+  const onOutput = (text: string): void => {
     const lines = text.split('\n').filter((line) => line !== '');
     const names = lines.map(nameIn);
     if (lines.length === 0 || names.includes(undefined) || lines.some((line) => /^\w+: |\t|\p{Cc}/u.test(line))) return;
-    if (lines.length >= (survey.most ?? Infinity)) survey.covers = 'some';
-    survey.names = names.filter((name): name is string => !!name && !/^\.\.?\/?$/.test(name));
+    if (lines.length >= (dirListing.most ?? Infinity)) dirListing.covers = 'some';
+    dirListing.names = names.filter((name): name is string => !!name && !/^\.\.?\/?$/.test(name));
   };
-  return [{ survey, hear }];
+  return [{ dirListing, onOutput }];
 }
 
 const ls: Program = (call) => {
@@ -119,8 +119,8 @@ const find: Program = (call) => {
   if (!/^(-maxdepth \d+ )?-type f( (-not |! )?-(i?name|path|maxdepth) \S+)*$/.test(rest)) return [{}];
   const start = `${folder.replace(/\/$/, '')}/`;
   const covers = rest === '-type f' ? 'files' : 'some';
-  const survey = { folder: call.path(folder), covers, hidesDotFiles: false } as const;
-  return recordListing(call, survey, (line) => (line.startsWith(start) ? line.slice(start.length) : undefined));
+  const dirListing = { folder: call.path(folder), covers, hidesDotFiles: false } as const;
+  return recordListing(call, dirListing, (line) => (line.startsWith(start) ? line.slice(start.length) : undefined));
 };
 
 const rg: Program = (call) => {
@@ -131,7 +131,7 @@ const rg: Program = (call) => {
 
 const sort: Program = ({ args, input }) => {
   if (args.some((arg) => /^-[a-zA-Z]*o|^--(output|compress)/.test(arg))) return undefined;
-  return args.length === 0 && input?.length === 1 && input[0]?.survey ? input : [{}];
+  return args.length === 0 && input?.length === 1 && input[0]?.dirListing ? input : [{}];
 };
 
 export const FILE_PROGRAMS: Record<string, Program> = {

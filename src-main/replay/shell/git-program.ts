@@ -14,8 +14,8 @@ const STATUS_LINE = /^(?:[ MADRCUT][ MADRCUT]|\?\?|##|M) \S/;
 function gitOutput(git: GitCall): Piece[] {
   const { verb, args } = git;
   const has = (pattern: RegExp): boolean => args.some((arg) => pattern.test(arg));
-  const hear = (text: string): void => void (git.output = text);
-  if (verb === 'status') return [{ hear, line: has(/^-b?sb?$|^--short|^--porcelain/) ? STATUS_LINE : undefined }];
+  const onOutput = (text: string): void => void (git.output = text);
+  if (verb === 'status') return [{ onOutput, line: has(/^-b?sb?$|^--short|^--porcelain/) ? STATUS_LINE : undefined }];
   if (verb === 'log' && has(/^--oneline$/) && !has(/^(-p|--stat|--graph|--name)/))
     return [{ line: /^[\da-f]{7,} /, startOf: git }];
   if (
@@ -23,7 +23,7 @@ function gitOutput(git: GitCall): Piece[] {
     (QUIET_VERBS.has(verb) && args.length > 0 && (verb !== 'checkout' || has(/^--$/)))
   )
     return [];
-  return [{ hear, startOf: git }];
+  return [{ onOutput, startOf: git }];
 }
 
 export const git: Program = (given) => {
@@ -41,16 +41,16 @@ export const git: Program = (given) => {
     cwd === given.cwd
       ? given
       : { ...given, path: (word) => given.path(word.startsWith('/') ? word : `${cwd}/${word}`) };
-  const staging: Call = { ...call, did: (deed) => call.did({ ...deed, staged: true }) };
+  const staging: Call = { ...call, record: (operation) => call.record({ ...operation, staged: true }) };
   if (verb === 'mv') return moveOrCopy(staging, args, true);
   if (verb === 'rm') return args.includes('--cached') ? [{}] : remove(staging, args) && [{ line: /^rm '/ }];
 
-  const deed = call.did<GitCall>({ kind: 'git', verb, args, cwd, input: textOf(call.input) });
+  const operation = call.record<GitCall>({ kind: 'git', verb, args, cwd, input: textOf(call.input) });
   const isReadOnly =
     READ_ONLY_VERBS.has(verb) ||
     /^(stash (list|show|drop|clear)|worktree (list|prune)|submodule status)$/.test(`${verb} ${args[0]}`);
   // The rest change files, or run hooks that may.
   if (!isReadOnly || args.some((arg) => arg.startsWith('--output') || (verb === 'config' && /^(-f|--file)/.test(arg))))
-    call.did({ kind: 'run', argv: ['git', verb, ...args], cwd });
-  return gitOutput(deed);
+    call.record({ kind: 'run', argv: ['git', verb, ...args], cwd });
+  return gitOutput(operation);
 };

@@ -33,19 +33,19 @@ function splitAmong(pieces: Piece[], text: string, trimmed: boolean): void {
   for (let piece = rest[0]; piece?.line && rest.length > 1; piece = rest[0]) {
     const own: string[] = [];
     while (fits(piece, lines[0])) own.push(lines.shift() ?? '');
-    rest.shift()?.hear?.(own.join(''), trimmed);
+    rest.shift()?.onOutput?.(own.join(''), trimmed);
   }
   for (let piece = rest.at(-1); piece?.line && rest.length > 1; piece = rest.at(-1)) {
     const own: string[] = [];
     while (fits(piece, lines.at(-1))) own.unshift(lines.pop() ?? '');
-    rest.pop()?.hear?.(own.join(''), trimmed);
+    rest.pop()?.onOutput?.(own.join(''), trimmed);
   }
-  if (rest.length === 1) rest[0]?.hear?.(lines.join(''), trimmed);
-  else rest.at(-1)?.hearEnding?.(lines.join(''));
+  if (rest.length === 1) rest[0]?.onOutput?.(lines.join(''), trimmed);
+  else rest.at(-1)?.onOutputEnd?.(lines.join(''));
 }
 
 export function hearOutput(pieces: Piece[], output: () => string | undefined): void {
-  const logged = pieces.some((piece) => piece.hear) ? output() : undefined;
+  const logged = pieces.some((piece) => piece.onOutput) ? output() : undefined;
   if (logged === undefined) return;
   // A terminal ends every line with a carriage return. Where only some lines have one, they are a file's own.
   const text = /(?<!\r)\n/.test(logged) ? logged : plainText(logged);

@@ -46,7 +46,7 @@ class CommandWalker implements Scope {
   private mayHaveLeft = false;
   private parts = 0;
   private characters = 0;
-  private fate: Fate = 'certain';
+  private status: Fate = 'certain';
 
   constructor(
     private cwd: string,
@@ -60,8 +60,8 @@ class CommandWalker implements Scope {
   }
 
   substitute(script: ParsedScript | undefined): string | undefined {
-    const fate = unvouched(this.fate);
-    return textOf(this.inSubshell(() => (script ? this.script(script, fate) : this.opaque([HOLE], fate))));
+    const status = unvouched(this.status);
+    return textOf(this.inSubshell(() => (script ? this.script(script, status) : this.opaque([HOLE], status))));
   }
 
   private countCharacters(text: string | undefined): string | undefined {
@@ -69,56 +69,56 @@ class CommandWalker implements Scope {
     return text;
   }
 
-  script(script: ParsedScript, fate: Fate): Piece[] {
+  script(script: ParsedScript, status: Fate): Piece[] {
     if (script.errors?.length) throw new SyntaxError(script.errors[0]?.message);
-    return this.list(script.commands, fate);
+    return this.list(script.commands, status);
   }
 
-  private list(statements: readonly Statement[], fate: Fate, input?: Piece[]): Piece[] {
+  private list(statements: readonly Statement[], status: Fate, input?: Piece[]): Piece[] {
     const commands = statements.map(({ command }) => command);
     return statements.flatMap(({ command, background }, at) => {
       if (background) {
         this.detaches = true;
-        return this.inSubshell(() => [...this.node(command, atMost(fate, 'maybe')), {}]);
+        return this.inSubshell(() => [...this.node(command, atMost(status, 'maybe')), {}]);
       }
-      let own = at === statements.length - 1 ? fate : unvouched(fate);
-      if (this.stopsOnError && fate === 'failed') own = cutShort(commands, at, this.output());
-      else if (this.stopsOnError && command.type === 'Command') own = fate;
+      let own = at === statements.length - 1 ? status : unvouched(status);
+      if (this.stopsOnError && status === 'failed') own = cutShort(commands, at, this.output());
+      else if (this.stopsOnError && command.type === 'Command') own = status;
       return this.node(command, this.mayHaveLeft ? unvouched(own) : own, input);
     });
   }
 
-  private node(node: Node, fate: Fate, input?: Piece[]): Piece[] {
+  private node(node: Node, status: Fate, input?: Piece[]): Piece[] {
     if (++this.parts > MAX_PARTS) throw new RangeError('too many parts');
-    this.fate = fate;
+    this.status = status;
     const walkBranches = (...lists: ({ commands: readonly Statement[] } | undefined)[]): Piece[] => {
-      for (const list of lists) this.list(list?.commands ?? [], atMost(fate, 'maybe'));
+      for (const list of lists) this.list(list?.commands ?? [], atMost(status, 'maybe'));
       return unknownOutput();
     };
     switch (node.type) {
       case 'Command':
-        return this.command(node, fate, input);
+        return this.command(node, status, input);
       case 'AndOr': {
-        const fates = fatesOfChain(node, fate, this.output);
-        return node.commands.flatMap((link, at) => this.node(link, fates[at] ?? fate, input));
+        const statuses = fatesOfChain(node, status, this.output);
+        return node.commands.flatMap((link, at) => this.node(link, statuses[at] ?? status, input));
       }
       case 'Pipeline': {
         const negated = node.prefixes.some(({ type }) => type === 'Negation');
         const stage = (piped: Piece[] | undefined, command: CommandNode, at: number): Piece[] =>
-          this.node(command, at === node.commands.length - 1 && !negated ? fate : unvouched(fate), piped);
+          this.node(command, at === node.commands.length - 1 && !negated ? status : unvouched(status), piped);
         if (node.commands.length === 1) return node.commands.flatMap((command) => stage(input, command, 0));
         return (
           node.commands.reduce((piped, command, at) => this.inSubshell(() => stage(piped, command, at)), input) ?? []
         );
       }
       case 'Redirected':
-        return this.redirected(node.redirects, fate, input, (given) => this.node(node.command, fate, given));
+        return this.redirected(node.redirects, status, input, (given) => this.node(node.command, status, given));
       case 'Subshell':
-        return this.inSubshell(() => this.list(node.body.commands, fate, input));
+        return this.inSubshell(() => this.list(node.body.commands, status, input));
       case 'BraceGroup':
-        return this.list(node.body.commands, fate, input);
+        return this.list(node.body.commands, status, input);
       case 'For':
-        return this.loop(node, fate);
+        return this.loop(node, status);
       case 'If':
         return walkBranches(
           node.clause,
@@ -143,24 +143,27 @@ class CommandWalker implements Scope {
       case 'ArithmeticCommand':
         if (node.type === 'ArithmeticCommand') this.variables.clear();
         return /"CommandExpansion"|"ArithmeticCommandExpansion"/.test(JSON.stringify(node))
-          ? this.opaque([HOLE], fate)
+          ? this.opaque([HOLE], status)
           : [];
     }
   }
 
-  private loop({ name, wordlist, body }: For, fate: Fate): Piece[] {
+  private loop({ name, wordlist, body }: For, status: Fate): Piece[] {
     const values = wordlist?.flatMap((word) => expandWord(word, this)) ?? [HOLE];
     return values.flatMap((value) => {
       this.variables.set(name.value, value.replace(/[\ufdd1\ufdd2]/g, HOLE));
       // A wildcard stands for any number of rounds.
-      return this.list(body.commands, isLiteral(value) && fate !== 'failed' ? unvouched(fate) : atMost(fate, 'maybe'));
+      return this.list(
+        body.commands,
+        isLiteral(value) && status !== 'failed' ? unvouched(status) : atMost(status, 'maybe'),
+      );
     });
   }
 
-  private command(node: Command, fate: Fate, input?: Piece[]): Piece[] {
-    if (fate === 'likely' && complaintAbout(node, this.output())) fate = 'failed';
+  private command(node: Command, status: Fate, input?: Piece[]): Piece[] {
+    if (status === 'likely' && complaintAbout(node, this.output())) status = 'failed';
     const assign = (name: string, value: string): void => {
-      if (fate !== 'unlikely') this.variables.set(name, fate === 'maybe' ? HOLE : value);
+      if (status !== 'unlikely') this.variables.set(name, status === 'maybe' ? HOLE : value);
     };
     const assignments = [...node.prefix, ...node.args].flatMap((part) => (part.type === 'Assignment' ? part : []));
     const values = assignments.map(({ value, append, index }) => {
@@ -174,20 +177,20 @@ class CommandWalker implements Scope {
     }
     return this.redirected(
       node.redirects,
-      fate,
+      status,
       input,
-      (given) => this.builtIn(words, fate) ?? this.program(unwrapped(words), fate, given),
+      (given) => this.builtIn(words, status) ?? this.program(unwrapped(words), status, given),
     );
   }
 
-  private builtIn([name, ...args]: string[], fate: Fate): Piece[] | undefined {
+  private builtIn([name, ...args]: string[], status: Fate): Piece[] | undefined {
     switch (name) {
       case 'cd':
       case 'pushd':
       case 'popd': {
         const [to = (name === 'cd' && this.variable('HOME')) || HOLE] = args.filter((arg) => !/^-[-LP]/.test(arg));
-        if (fate === 'unlikely' || fate === 'failed') return fate === 'failed' ? unknownOutput() : [];
-        this.cwd = fate === 'maybe' || to === '-' || !isLiteral(to) ? HOLE : this.path(to);
+        if (status === 'unlikely' || status === 'failed') return status === 'failed' ? unknownOutput() : [];
+        this.cwd = status === 'maybe' || to === '-' || !isLiteral(to) ? HOLE : this.path(to);
         return name === 'cd' ? [] : unknownOutput();
       }
       case 'set':
@@ -224,30 +227,30 @@ class CommandWalker implements Scope {
     }
   }
 
-  private program(words: string[], fate: Fate, input?: Piece[]): Piece[] {
+  private program(words: string[], status: Fate, input?: Piece[]): Piece[] {
     const [program = '', ...args] = words;
     const name = /^(\/usr)?(\/local)?\/bin\//.test(program) ? nameOf(program) : program;
     if (/^(ba|z|da)?sh$/.test(name) && /^-[lei]*c$/.test(args[0] ?? '') && isLiteral(args[1] ?? HOLE)) {
-      return this.inSubshell(() => (this.variables.clear(), this.script(parse(args[1] ?? ''), fate)));
+      return this.inSubshell(() => (this.variables.clear(), this.script(parse(args[1] ?? ''), status)));
     }
-    const did = <Operation extends Deed>(deed: Operation): Operation => this.record(deed, fate);
-    const printed = readProgram({ name, args, cwd: this.cwd, input, path: (word) => this.path(word), did });
-    if (!printed) return this.opaque(words, fate, input);
+    const record = <Operation extends Deed>(operation: Operation): Operation => this.record(operation, status);
+    const printed = readProgram({ name, args, cwd: this.cwd, input, path: (word) => this.path(word), record });
+    if (!printed) return this.opaque(words, status, input);
     if (printed.length > MAX_PARTS) throw new RangeError('too many parts');
     for (const { text } of printed) this.countCharacters(text);
-    if (fate === 'unlikely') return [];
-    return fate === 'maybe' || fate === 'failed' ? unknownOutput() : printed;
+    if (status === 'unlikely') return [];
+    return status === 'maybe' || status === 'failed' ? unknownOutput() : printed;
   }
 
-  private opaque(argv: string[], fate: Fate, input?: Piece[]): Piece[] {
+  private opaque(argv: string[], status: Fate, input?: Piece[]): Piece[] {
     const run: Deed = { kind: 'run', argv, cwd: this.cwd, input: textOf(input), inputFile: input?.[0]?.view?.path };
-    this.record(run, fate === 'failed' ? 'likely' : fate);
-    return fate === 'unlikely' ? [] : unknownOutput();
+    this.record(run, status === 'failed' ? 'likely' : status);
+    return status === 'unlikely' ? [] : unknownOutput();
   }
 
   private redirected(
     redirects: readonly Redirection[],
-    fate: Fate,
+    status: Fate,
     input: Piece[] | undefined,
     run: (input?: Piece[]) => Piece[],
   ): Piece[] {
@@ -263,7 +266,7 @@ class CommandWalker implements Scope {
         const { operator, descriptor } = redirect;
         const takesOutput =
           descriptor === undefined || (descriptor.type === 'FileDescriptor' && descriptor.value === 1);
-        if (operator === '<') input = this.program(['cat', '--', target], fate);
+        if (operator === '<') input = this.program(['cat', '--', target], status);
         else if (operator === '<&' || (operator === '>&' && /^[\d-]+$/.test(target))) withErrors ||= takesOutput;
         else if (/^\/dev\/(std|tty|fd)/.test(target)) withErrors = true;
         else {
@@ -279,14 +282,14 @@ class CommandWalker implements Scope {
       // The shell opens the file first, so it is emptied even if the program then fails, or reads that very file.
       const isKnown = takesOutput && !withErrors && !pieces.some(({ view }) => view?.path === path);
       const write: Deed = { kind: 'write', path, append, pieces: isKnown ? pieces : unknownOutput() };
-      this.record(write, fate === 'failed' ? 'likely' : fate);
+      this.record(write, status === 'failed' ? 'likely' : status);
     }
-    if (withErrors || (elsewhere && fate === 'failed')) return unknownOutput();
+    if (withErrors || (elsewhere && status === 'failed')) return unknownOutput();
     return elsewhere ? [] : pieces;
   }
 
-  private record<Operation extends Deed>(deed: Operation, fate: Fate): Operation {
-    const effect = Object.assign(deed, { likelihood: likelihoodOf(deed, fate) });
+  private record<Operation extends Deed>(operation: Operation, status: Fate): Operation {
+    const effect = Object.assign(operation, { likelihood: likelihoodOf(operation, status) });
     this.effects.push(effect);
     return effect;
   }
@@ -298,12 +301,12 @@ class CommandWalker implements Scope {
 
   /** Walks part of the command as a subshell, whose folder and variables end with it. */
   private inSubshell(work: () => Piece[]): Piece[] {
-    const { cwd, variables, stopsOnError, fate } = this;
+    const { cwd, variables, stopsOnError, status } = this;
     this.variables = new Map(variables);
     try {
       return work();
     } finally {
-      Object.assign(this, { cwd, variables, stopsOnError, fate });
+      Object.assign(this, { cwd, variables, stopsOnError, status });
     }
   }
 }

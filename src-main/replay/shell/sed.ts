@@ -208,7 +208,7 @@ export function readSed(
   });
 }
 
-/** `whole`: Perl takes the file in one piece, not line by line. */
+/** `whole`: Perl takes the file in one part, not line by line. */
 export function readPerl(script: string, whole: boolean): Rewrite | undefined {
   return unlessUnsupported(() => {
     const steps: Substitution[] = [];

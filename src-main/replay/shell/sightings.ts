@@ -23,47 +23,47 @@ function fileAtEnd(output: string, versions: (string | undefined)[]): string | u
   return undefined;
 }
 
-export function addSighting(line: Timeline, effect: Effect & { kind: 'see' | 'survey' }, call: ReadCall): void {
+export function addSighting(timeline: Timeline, effect: Effect & { kind: 'see' | 'list' }, call: ReadCall): void {
   const { cause } = call;
   const [time] = call.times;
-  if (effect.kind === 'survey') return addDirListing(line, effect, cause, time);
+  if (effect.kind === 'list') return addDirListing(timeline, effect, cause, time);
   const { seen } = effect;
-  if (!seen) return addEnding(line, effect, call);
-  const path = fileBehind(line, line.places.nameFor(effect.path), cause, false);
-  line.step(time, cause, path, { kind: 'see', seen: () => seen, isRead: true });
+  if (!seen) return addEnding(timeline, effect, call);
+  const path = fileBehind(timeline, timeline.pathIndex.nameFor(effect.path), cause, false);
+  timeline.step(time, cause, path, { kind: 'see', seen: () => seen, isRead: true });
 }
 
 /** For output that ends with a whole file, whose start has to be found. */
 export function addEnding(
-  line: Timeline,
+  timeline: Timeline,
   { path: recorded, ending }: Effect & { kind: 'see' | 'write' },
   { cause, times }: ReadCall,
 ): void {
   if (ending === undefined || !isLiteral(recorded)) return;
-  const path = fileBehind(line, line.places.nameFor(recorded), cause, false);
+  const path = fileBehind(timeline, timeline.pathIndex.nameFor(recorded), cause, false);
   const seen = (): Seen => {
-    const committed = textOfEntry(line.history?.entryAt(path, step.seq)?.entry);
-    const text = fileAtEnd(ending, [line.today?.body(path)?.text, committed]);
+    const committed = textOfEntry(timeline.history?.entryAt(path, step.seq)?.entry);
+    const text = fileAtEnd(ending, [timeline.today?.body(path)?.text, committed]);
     return text === undefined ? PRESENT : { form: 'text', text, trimmed: true };
   };
-  const step: Step = line.step(times[0], cause, path, { kind: 'see', seen });
+  const step: Step = timeline.step(times[0], cause, path, { kind: 'see', seen });
 }
 
-function addDirListing(line: Timeline, survey: Survey, cause: Cause, time: number): void {
-  const { folder: recorded, names, covers, hidesDotFiles } = survey;
-  const { places } = line;
-  const folder = places.nameFor(recorded);
-  if (!names || folder.startsWith('/') || places.throughLinks(folder) !== folder) return;
-  const listed = new Set(names.map((name) => places.nameFor(`${recorded}/${name.replace(/\/$/, '')}`)));
+function addDirListing(timeline: Timeline, dirListing: Survey, cause: Cause, time: number): void {
+  const { folder: recorded, names, covers, hidesDotFiles } = dirListing;
+  const { pathIndex } = timeline;
+  const folder = pathIndex.nameFor(recorded);
+  if (!names || folder.startsWith('/') || pathIndex.throughLinks(folder) !== folder) return;
+  const listed = new Set(names.map((name) => pathIndex.nameFor(`${recorded}/${name.replace(/\/$/, '')}`)));
   let known: Iterable<string> = listed;
-  if (covers !== 'some') known = covers === 'names' ? places.childrenOf(folder) : places.below(folder);
+  if (covers !== 'some') known = covers === 'names' ? pathIndex.childrenOf(folder) : pathIndex.below(folder);
   for (const path of known) {
-    const isFile = places.isFile(path) && !places.isFolder(path);
+    const isFile = pathIndex.isFile(path) && !pathIndex.isFolder(path);
     const unlisted =
       covers === 'files'
-        ? !isFile || places.throughLinks(path) !== path
+        ? !isFile || pathIndex.throughLinks(path) !== path
         : hidesDotFiles && nameOf(path).startsWith('.');
     if (listed.has(path) ? isFile : !unlisted)
-      line.step(time, cause, path, { kind: 'see', seen: () => (listed.has(path) ? PRESENT : ABSENT) });
+      timeline.step(time, cause, path, { kind: 'see', seen: () => (listed.has(path) ? PRESENT : ABSENT) });
   }
 }

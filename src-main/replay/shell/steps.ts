@@ -37,22 +37,23 @@ export interface ReadCall {
 }
 
 /** Indexes the paths that a command names, so that wildcards and folder moves can be resolved against all of them. */
-export function notePlaces({ places }: Timeline, { effects, changed = [] }: ReadCall): void {
-  for (const { path } of changed) places.addFile(places.nameFor(path));
+export function notePlaces({ pathIndex }: Timeline, { effects, changed = [] }: ReadCall): void {
+  for (const { path } of changed) pathIndex.addFile(pathIndex.nameFor(path));
   for (const effect of effects.filter(({ likelihood }) => likelihood !== 'unlikely')) {
-    if (effect.kind === 'survey') {
-      const folder = places.nameFor(effect.folder);
+    if (effect.kind === 'list') {
+      const folder = pathIndex.nameFor(effect.folder);
       for (const name of effect.names ?? []) {
-        const path = places.nameFor(`${effect.folder}/${name.replace(/\/$/, '')}`);
-        if (name.endsWith('/')) places.addFolder(path);
-        else if (!folder.startsWith('/') && (effect.covers !== 'names' || /.\.\w+$/.test(name))) places.addFile(path);
+        const path = pathIndex.nameFor(`${effect.folder}/${name.replace(/\/$/, '')}`);
+        if (name.endsWith('/')) pathIndex.addFolder(path);
+        else if (!folder.startsWith('/') && (effect.covers !== 'names' || /.\.\w+$/.test(name)))
+          pathIndex.addFile(path);
       }
     }
     if (!('path' in effect) || !isLiteral(effect.path) || (effect.kind === 'see' && !effect.seen)) continue;
-    const path = places.nameFor(effect.path);
-    if (effect.kind === 'mkdir') places.addFolder(path);
-    else if (effect.kind === 'link') places.addLink(path, effect.target);
-    if (effect.kind !== 'mkdir' && effect.kind !== 'remove' && effect.kind !== 'chmod') places.addFile(path);
+    const path = pathIndex.nameFor(effect.path);
+    if (effect.kind === 'mkdir') pathIndex.addFolder(path);
+    else if (effect.kind === 'link') pathIndex.addLink(path, effect.target);
+    if (effect.kind !== 'mkdir' && effect.kind !== 'remove' && effect.kind !== 'chmod') pathIndex.addFile(path);
   }
 }
 
@@ -63,67 +64,68 @@ export class CommandSteps {
   private readonly transfers: [string, string][] = [];
 
   constructor(
-    private readonly line: Timeline,
+    private readonly timeline: Timeline,
     private readonly addGit: (git: GitCall & Effect, call: ReadCall) => void,
   ) {}
 
   add(call: ReadCall): void {
-    const { line } = this;
+    const { timeline } = this;
     const { cause, times, effects } = call;
-    const first = line.place(times[0], { cause });
+    const first = timeline.place(times[0], { cause });
     const reported = this.preferredReports(call);
     const isWithinTurn = times.length === 1;
     for (const effect of effects) {
       if (effect.kind === 'run') {
-        call.runs.push({ run: effect, places: times.map((time) => line.place(time, { cause })) });
-        line.barrier(times, cause);
+        call.runs.push({ run: effect, places: times.map((time) => timeline.place(time, { cause })) });
+        timeline.barrier(times, cause);
       } else if (effect.kind === 'git') this.addGit(effect, call);
-      else if (effect.kind === 'see' || effect.kind === 'survey') {
-        if (isWithinTurn && isSure(effect)) addSighting(line, effect, call);
+      else if (effect.kind === 'see' || effect.kind === 'list') {
+        if (isWithinTurn && isSure(effect)) addSighting(timeline, effect, call);
       } else {
-        const skipped = 'path' in effect && effect.kind !== 'chmod' && reported.has(line.places.nameFor(effect.path));
+        const skipped =
+          'path' in effect && effect.kind !== 'chmod' && reported.has(timeline.pathIndex.nameFor(effect.path));
         const resolved = isSure(effect) && (skipped || this.addChange(effect, call));
         const stillWriting = !isWithinTurn && effect.kind === 'write' && textOf(effect.pieces) === undefined;
         if (!resolved || stillWriting) this.addDoubt(effect, call);
         const isExact = resolved && isWithinTurn && effect.likelihood === 'certain';
-        if (!isExact && effect.kind !== 'mkdir' && effect.kind !== 'chmod') line.barrier(times, cause);
-        if (effect.kind === 'write' && isWithinTurn) addEnding(line, effect, call);
+        if (!isExact && effect.kind !== 'mkdir' && effect.kind !== 'chmod') timeline.barrier(times, cause);
+        if (effect.kind === 'write' && isWithinTurn) addEnding(timeline, effect, call);
       }
     }
     for (const [path, change] of reported) this.addReported(path, change, call);
-    if (reported.size > 0) line.barrier(times, cause);
-    call.bounds = [first, line.place(times.at(-1) ?? times[0], { cause })];
+    if (reported.size > 0) timeline.barrier(times, cause);
+    call.bounds = [first, timeline.place(times.at(-1) ?? times[0], { cause })];
   }
 
   /** A file inside a folder that was moved or copied may be known by only one of its names. */
   finish(): void {
-    const { places } = this.line;
+    const { pathIndex } = this.timeline;
     const carry = (from: string, to: string): void => {
-      for (const path of places.below(from).filter((name) => places.isFile(name))) {
-        places.addFile(joinRest(to, restBelow(from, path) ?? ''));
+      for (const path of pathIndex.below(from).filter((name) => pathIndex.isFile(name))) {
+        pathIndex.addFile(joinRest(to, restBelow(from, path) ?? ''));
       }
     };
     for (const [from, to] of this.transfers.toReversed()) if (restBelow(to, from) === undefined) carry(to, from);
     for (const [from, to] of this.transfers) if (restBelow(from, to) === undefined) carry(from, to);
     for (const ends of this.transfers)
-      if (!ends.some((path) => places.isFolder(path))) for (const path of ends) places.addFile(path);
+      if (!ends.some((path) => pathIndex.isFolder(path))) for (const path of ends) pathIndex.addFile(path);
   }
 
   /** The files for which the agent's own diff says more than the command's text does. */
   private preferredReports({ changed = [], effects, times }: ReadCall): Map<string, ReportedChange> {
-    const { places } = this.line;
+    const { pathIndex } = this.timeline;
     const reported = new Map<string, ReportedChange>();
     const runs = effects.some(({ kind }) => kind === 'run');
     const unclear = new Set(
       effects.flatMap((effect) =>
-        effect.kind === 'write' && !isLiteral(textOf(effect.pieces) ?? HOLE) ? places.nameFor(effect.path) : [],
+        effect.kind === 'write' && !isLiteral(textOf(effect.pieces) ?? HOLE) ? pathIndex.nameFor(effect.path) : [],
       ),
     );
     const named = new Set(
-      effects.filter(isSure).flatMap((effect) => touchedBy(effect).changed.map((path) => places.nameFor(path))),
+      effects.filter(isSure).flatMap((effect) => touchedBy(effect).changed.map((path) => pathIndex.nameFor(path))),
     );
     for (const change of times.length === 1 ? changed : []) {
-      const path = places.nameFor(change.path);
+      const path = pathIndex.nameFor(change.path);
       const byGit = effects.some(({ kind }) => kind === 'git') && !change.hunks;
       if (unclear.has(path) ? change.hunks : runs && !named.has(path) && !byGit) reported.set(path, change);
     }
@@ -131,7 +133,7 @@ export class CommandSteps {
   }
 
   private addReported(path: string, { change, hunks }: ReportedChange, { cause, times: [time] }: ReadCall): void {
-    const step = (action: Action): void => void this.line.step(time, cause, path, { ...action, unsure: true });
+    const step = (action: Action): void => void this.timeline.step(time, cause, path, { ...action, unsure: true });
     if (change === 'removed') return step({ kind: 'delete' });
     const action = editAction(() => ({ form: 'loose-diff', hunks: hunks ?? [] }));
     if (change === 'changed')
@@ -143,14 +145,15 @@ export class CommandSteps {
 
   /** The paths that a word names. Undefined if it has a hole. */
   private resolve(recorded: string): string[] | undefined {
-    const target = hasHole(recorded) || hasManyWildcards(recorded) ? undefined : targetOf(this.line.places, recorded);
-    return target && ('path' in target ? [target.path] : this.line.places.matching(target.glob));
+    const target =
+      hasHole(recorded) || hasManyWildcards(recorded) ? undefined : targetOf(this.timeline.pathIndex, recorded);
+    return target && ('path' in target ? [target.path] : this.timeline.pathIndex.matching(target.glob));
   }
 
   /** False if the files that it changed cannot be identified. */
-  private addChange(effect: Exclude<Effect, { kind: 'run' | 'git' | 'see' | 'survey' }>, call: ReadCall): boolean {
+  private addChange(effect: Exclude<Effect, { kind: 'run' | 'git' | 'see' | 'list' }>, call: ReadCall): boolean {
     if (effect.kind === 'transfer') return this.addTransfer(effect, call);
-    const { line } = this;
+    const { timeline } = this;
     const { cause } = call;
     const [time] = call.times;
     const literal = isLiteral(effect.path);
@@ -158,66 +161,76 @@ export class CommandSteps {
     if (!paths || paths.includes('') || (!literal && ['write', 'mkdir', 'link'].includes(effect.kind))) return false;
     for (const path of paths) {
       const step = (action: Action, at = path): void =>
-        void line.step(time, cause, at, { ...action, unsure: effect.likelihood !== 'certain' });
+        void timeline.step(time, cause, at, { ...action, unsure: effect.likelihood !== 'certain' });
       if (effect.kind === 'write' || effect.kind === 'rewrite') {
-        step(contentAction(effect, line.places), fileBehind(line, path, cause, true));
+        step(contentAction(effect, timeline.pathIndex), fileBehind(timeline, path, cause, true));
       } else if (effect.kind === 'remove') {
-        if (!line.places.isFolder(path)) line.places.addFile(path);
-        const real = joinRest(line.places.throughLinks(parentOf(path)), `/${nameOf(path)}`);
+        if (!timeline.pathIndex.isFolder(path)) timeline.pathIndex.addFile(path);
+        const real = joinRest(timeline.pathIndex.throughLinks(parentOf(path)), `/${nameOf(path)}`);
         step({ kind: 'delete', optional: effect.force || !literal }, path.startsWith('/') ? path : real);
       } else if (effect.kind === 'mkdir') {
         this.made.add(path);
         step({ kind: 'mkdir', wasAbsent: !effect.parents });
       } else if (effect.kind === 'link') {
         step({ kind: 'link', target: effect.target });
-        line.keeper(cause, { path });
+        timeline.keeper(cause, { path });
       } else step({ kind: 'chmod', executable: effect.executable });
     }
     return true;
   }
 
   private addTransfer(effect: Effect & { kind: 'transfer' }, { cause, times: [time] }: ReadCall): boolean {
-    const { line } = this;
-    const { places } = line;
+    const { timeline } = this;
+    const { pathIndex } = timeline;
     const { sources, move, keepsTimes } = effect;
     const isUnresolvable = (source: string): boolean =>
-      hasHole(source) || hasManyWildcards(source) || (move && !reachOf(places, source.replace(/[\ufdd1\ufdd2]/g, '_')));
+      hasHole(source) ||
+      hasManyWildcards(source) ||
+      (move && !reachOf(pathIndex, source.replace(/[\ufdd1\ufdd2]/g, '_')));
     if (!isLiteral(effect.to) || sources.some(isUnresolvable)) return false;
-    const named = places.nameFor(effect.to);
-    const to = places.throughLinks(named);
+    const named = pathIndex.nameFor(effect.to);
+    const to = pathIndex.throughLinks(named);
     let certain = to === named;
     for (const source of sources) {
       for (const from of this.resolve(source) ?? []) {
         const inside = joinRest(to, `/${nameOf(from)}`);
-        const isFile = !places.isFolder(from) && (places.isFile(from) || /.\.\w+$/.test(nameOf(from)));
-        const seenInside = places.isFile(inside) || places.isFolder(inside);
+        const isFile = !pathIndex.isFolder(from) && (pathIndex.isFile(from) || /.\.\w+$/.test(nameOf(from)));
+        const seenInside = pathIndex.isFile(inside) || pathIndex.isFolder(inside);
         const into =
-          effect.into ?? (!isLiteral(source) || (places.isFolder(to) && (isFile || seenInside || this.made.has(to))));
+          effect.into ??
+          (!isLiteral(source) || (pathIndex.isFolder(to) && (isFile || seenInside || this.made.has(to))));
         // Whether a path is a folder today does not always say what it was then.
         certain &&=
-          effect.into !== undefined || (into ? isFile && this.made.has(to) : !places.isFolder(to) && places.isFile(to));
+          effect.into !== undefined ||
+          (into ? isFile && this.made.has(to) : !pathIndex.isFolder(to) && pathIndex.isFile(to));
         const target = into ? inside : to;
         if (target === from || target === '' || from === '') certain = false;
         else {
           const unsure = !certain || effect.likelihood !== 'certain';
-          line.step(time, cause, from, { kind: 'transfer', to: target, move, optional: !isLiteral(source), unsure });
+          timeline.step(time, cause, from, {
+            kind: 'transfer',
+            to: target,
+            move,
+            optional: !isLiteral(source),
+            unsure,
+          });
           this.transfers.push([from, target]);
-          if (isFile) places.addFile(target);
+          if (isFile) pathIndex.addFile(target);
         }
       }
     }
     const literal = sources.every(isLiteral);
-    if (keepsTimes) for (const path of touchedBy(effect).moved) line.keeper(cause, reachOf(places, path));
-    if (!certain || !literal) line.barriers.add(cause);
+    if (keepsTimes) for (const path of touchedBy(effect).moved) timeline.keeper(cause, reachOf(pathIndex, path));
+    if (!certain || !literal) timeline.barriers.add(cause);
     return true;
   }
 
   private addDoubt(effect: Effect, { cause, times }: ReadCall): void {
-    const { line } = this;
+    const { timeline } = this;
     const { changed, moved } = touchedBy(effect);
-    const targets = changed.flatMap((path) => targetOf(line.places, path) ?? []);
+    const targets = changed.flatMap((path) => targetOf(timeline.pathIndex, path) ?? []);
     const level = effect.likelihood === 'unlikely' ? SUSPICION.mention : SUSPICION.writer;
-    for (const time of times) line.doubt(time, cause, level, targets);
-    for (const path of moved) line.keeper(cause, reachOf(line.places, path));
+    for (const time of times) timeline.doubt(time, cause, level, targets);
+    for (const path of moved) timeline.keeper(cause, reachOf(timeline.pathIndex, path));
   }
 }

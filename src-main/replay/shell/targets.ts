@@ -7,9 +7,9 @@ import { ANY_CHARACTER, type Effect, HOLE, isLiteral } from './effects';
 export const hasManyWildcards = (word: string): boolean => word.split(/[\ufdd0\ufdd1]+/).length > 5;
 
 /** The files that a recorded path with wildcards or holes may stand for. Undefined if that could be any file. */
-export function targetOf(places: Places, recorded: string): Target | undefined {
+export function targetOf(pathIndex: Places, recorded: string): Target | undefined {
   const anywhere = recorded.startsWith(HOLE);
-  const name = anywhere ? nameOf(recorded) : places.nameFor(recorded);
+  const name = anywhere ? nameOf(recorded) : pathIndex.nameFor(recorded);
   if (isLiteral(name) && !anywhere) return { path: name };
   if (anywhere && /^[.\ufdd0-\ufdd2]*$/.test(name)) return undefined;
   // Matching takes longer with each wildcard. Past a few, the folder that they begin in stands for them.
@@ -23,14 +23,14 @@ export function targetOf(places: Places, recorded: string): Target | undefined {
 }
 
 /** Where a command may have left old mtimes. Undefined for anywhere: a hole may hold `..`, or the path the project. */
-export function reachOf(places: Places, recorded: string): Target | undefined {
-  const holdsProject = `${places.root}/`.startsWith(`${recorded.replace(/\/$/, '')}/`);
+export function reachOf(pathIndex: Places, recorded: string): Target | undefined {
+  const holdsProject = `${pathIndex.root}/`.startsWith(`${recorded.replace(/\/$/, '')}/`);
   if (!isLiteral(recorded) || holdsProject) return undefined;
-  const path = places.throughLinks(places.nameFor(recorded));
+  const path = pathIndex.throughLinks(pathIndex.nameFor(recorded));
   // A path outside may lead into the project through a link that we cannot see, and then ends like one inside.
   const endings = path.startsWith('/') ? path.split('/').map((_, at, names) => names.slice(at + 1).join('/')) : [];
   return {
-    path: endings.find((ending) => ending !== '' && (places.isFile(ending) || places.isFolder(ending))) ?? path,
+    path: endings.find((ending) => ending !== '' && (pathIndex.isFile(ending) || pathIndex.isFolder(ending))) ?? path,
   };
 }
 

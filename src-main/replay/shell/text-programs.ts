@@ -61,12 +61,12 @@ function toObservation(text: string, trimmed: boolean, { first, most }: NonNulla
 /** An output part that shows lines of a file, and so is an observation of it if it reaches the log. */
 function recordView(call: Call, view: NonNullable<Piece['view']>): Piece {
   if (!isLiteral(view.path)) return {};
-  const operation = call.did<DeedOf<'see'>>({ kind: 'see', path: view.path });
+  const operation = call.record<DeedOf<'see'>>({ kind: 'see', path: view.path });
   return {
     view,
     derive: (read) => read(view.path)?.body.content.read(),
-    hearEnding: view.first === 1 && view.most === Infinity ? (text) => void (operation.ending = text) : undefined,
-    hear(text, trimmed) {
+    onOutputEnd: view.first === 1 && view.most === Infinity ? (text) => void (operation.ending = text) : undefined,
+    onOutput(text, trimmed) {
       const isError = /^\w+: .*(No such file|Is a directory|Permission denied)/.test(text);
       // No output may mean an error that was silenced.
       if (!isError && text !== '') operation.seen = toObservation(text, trimmed, view);
@@ -98,8 +98,8 @@ function applyFilter(inputs: Piece[], filter: (text: string) => string | undefin
 /** Lines `first` to `last` of the input. */
 function selectLines(call: Call, inputs: Piece[], first: number, last: number): Piece[] {
   const [only] = inputs.length === 1 ? inputs : [];
-  if (only?.survey && first === 1) {
-    only.survey.most = last;
+  if (only?.dirListing && first === 1) {
+    only.dirListing.most = last;
     return inputs;
   }
   const range = (text: string): string[] => linesOf(text).slice(first - 1, last);
@@ -139,22 +139,22 @@ const tee: Program = (call) => {
   const append = options.flags.size > 0;
   const writes = options.operands
     .filter((operand) => !operand.startsWith('/dev/'))
-    .map((file) => call.did<DeedOf<'write'>>({ kind: 'write', path: call.path(file), pieces, append }));
+    .map((file) => call.record<DeedOf<'write'>>({ kind: 'write', path: call.path(file), pieces, append }));
   const [copy] = pieces;
   if (!only || !copy) return input;
-  const hear: Piece['hear'] = (text, trimmed) => {
-    only.hear?.(text, trimmed);
+  const onOutput: Piece['onOutput'] = (text, trimmed) => {
+    only.onOutput?.(text, trimmed);
     copy.text = trimmed && text !== '' && !text.endsWith('\n') ? `${text}\n` : text;
   };
-  const hearEnding = (text: string): void => writes.forEach((write) => (write.ending = append ? undefined : text));
-  return [{ derive: only.derive, lossy: true, hear, hearEnding }];
+  const onOutputEnd = (text: string): void => writes.forEach((write) => (write.ending = append ? undefined : text));
+  return [{ derive: only.derive, lossy: true, onOutput, onOutputEnd }];
 };
 
 function recordInPlaceEdit(call: Call, files: string[], rewrite: Rewrite | undefined, backup: string): Piece[] {
   for (const path of files.map((file) => call.path(file))) {
     if (backup !== '')
-      call.did({ kind: 'transfer', sources: [path], to: path + backup, into: false, move: false, keepsTimes: true });
-    call.did(rewrite ? { kind: 'rewrite', path, ...rewrite } : { kind: 'write', path, pieces: [{}], append: false });
+      call.record({ kind: 'transfer', sources: [path], to: path + backup, into: false, move: false, keepsTimes: true });
+    call.record(rewrite ? { kind: 'rewrite', path, ...rewrite } : { kind: 'write', path, pieces: [{}], append: false });
   }
   return [];
 }
