@@ -67,7 +67,7 @@ export function isUnsettled(file: Pick<WorkspaceFile, 'certainty' | 'decision'>)
   return file.certainty === 'unknown' && !file.decision;
 }
 
-/** Whether the author should review the file. Tasks stored without `doubtful` count inferred files that changed later. */
+/** Whether the author should review the file. If `doubtful` was not stored, inferred files that changed later count. */
 export function isDoubtful(file: Pick<WorkspaceFile, 'certainty' | 'decision' | 'doubtful' | 'changedLater'>): boolean {
   const { certainty, decision, doubtful, changedLater } = file;
   return !decision && (doubtful ?? (certainty === 'unknown' || (certainty === 'inferred' && changedLater === true)));

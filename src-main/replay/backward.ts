@@ -21,7 +21,7 @@ function beforeEdit(estimator: Sweeps, path: string, step: StepOf<'edit'>, after
   // Whatever came after the file was last written cannot have changed it.
   const written = after.made && Math.max(step.seq + 1, estimator.index.timeline.seqAt(after.made.end));
   const since = Math.min(after.since, written ?? Infinity);
-  return { ...after, body: version.body, exact, doubt, since, made: undefined, carried: after.carried + 1 };
+  return { ...after, body: version.body, exact, doubt, since, made: undefined, changeCount: after.changeCount + 1 };
 }
 
 function beforeTransfer(estimator: Sweeps, path: string, step: StepOf<'transfer'>, after?: Belief): Belief | undefined {
@@ -42,9 +42,9 @@ function beforeTransfer(estimator: Sweeps, path: string, step: StepOf<'transfer'
   }
   const doubt = stronger(estimator.doubtOf(to, there, step.seq), laterChange(there, step.cause.end));
   const exact = there.exact && step.move && !step.unsure && !step.optional;
-  // A move keeps the file's mtime, unless it was done by writing the file anew.
+  // A move keeps the file's mtime, unless a file tool did it by writing the file again.
   const made = step.move && !step.cause.tool ? there.made : undefined;
-  return { ...there, since: step.seq, doubt, exact, made, carried: there.carried + 1 };
+  return { ...there, since: step.seq, doubt, exact, made, changeCount: there.changeCount + 1 };
 }
 
 /** Whether a git command that restored many files, from a commit or a stash, may have changed this one. */
@@ -56,12 +56,7 @@ function mayHaveChanged(estimator: Sweeps, path: string, step: Step): boolean {
   return source.path === path || !before || !agrees(before, seen, source);
 }
 
-export function stepBackward(
-  estimator: Sweeps,
-  path: string,
-  step: Step,
-  after: Belief | undefined,
-): Belief | undefined {
+export function stepBackward(estimator: Sweeps, path: string, step: Step, after?: Belief): Belief | undefined {
   switch (step.kind) {
     case 'see':
       return estimator.mtimes.dated(path, sight(after, step.seen(), step));

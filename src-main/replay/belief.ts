@@ -24,9 +24,9 @@ export interface Belief {
   /** The strongest doubt from beyond `since`, such as one at the file's former path. */
   doubt?: Doubt;
   /** The observation of the exact bytes. Lossy observations may have confirmed them since. */
-  witness?: Placed;
-  /** How many logged changes it was carried through. */
-  carried: number;
+  exactSource?: Placed;
+  /** How many logged changes were applied or undone since `origin`. */
+  changeCount: number;
   /** When these bytes were written, if the mtime of today's file shows that. */
   made?: Span;
   /** They come from a commit, which keeps line endings unless git was set to convert them. */
@@ -42,12 +42,12 @@ export function beliefFrom(
   body?: Body,
   exact = false,
 ): Belief {
-  return { state, body, exact, origin, by, since: origin.seq, witness: exact ? origin : undefined, carried: 0 };
+  return { state, body, exact, origin, by, since: origin.seq, exactSource: exact ? origin : undefined, changeCount: 0 };
 }
 
-export function beliefOfEntry(origin: Placed, by: Belief['by'], entry: FolderEntry, exact: boolean): Belief {
+export function beliefOfEntry(origin: Placed, entry: FolderEntry, exact: boolean): Belief {
   const body = entry.kind === 'link' ? Body.ofText(entry.target) : Body.of(entry.content);
-  return beliefFrom(origin, by, entry.kind, body, exact);
+  return beliefFrom(origin, 'observation', entry.kind, body, exact);
 }
 
 export function entryOf({ state, body }: Belief, executable: boolean): FolderEntry | undefined {
@@ -92,9 +92,8 @@ export function showsEntry(seen: Sighting, entry: FolderEntry | null): boolean {
   if (seen.form === 'present' || entry.kind === 'link') return true;
   const body = Body.of(entry.content);
   if (seen.form === 'lines') return matchesLines(body, seen);
-  return seen.form === 'text'
-    ? matchesText(body, seen.text, seen.trimmed)
-    : body.equals(Body.of(contentOf(seen.bytes)));
+  if (seen.form === 'text') return matchesText(body, seen.text, seen.trimmed);
+  return body.equals(Body.of(contentOf(seen.bytes)));
 }
 
 /** Whether two estimates are of the same version, as far as the less exact one can tell. */
@@ -123,7 +122,7 @@ function fromObservation(seen: Seen, step: Placed, nearby?: Belief): Belief {
     case 'bytes':
       return beliefFrom(step, 'observation', 'file', Body.of(contentOf(seen.bytes)), true);
     case 'entry':
-      return { ...beliefOfEntry(step, 'observation', seen.entry, seen.exact), committed: !seen.exact };
+      return { ...beliefOfEntry(step, seen.entry, seen.exact), committed: !seen.exact };
     case 'text': {
       const { trimmed } = seen;
       const text = isRedacted(seen.text) ? unredact(seen.text, nearby?.body?.shown[0]) : seen.text;
@@ -141,7 +140,7 @@ function fromObservation(seen: Seen, step: Placed, nearby?: Belief): Belief {
   }
 }
 
-/** Whether the file could be as believed, given the observation. */
+/** Whether the file could be as estimated, given the observation. */
 export function agrees(estimate: Belief, seen: Seen, step: Placed): boolean {
   if (seen.form === 'absent') return estimate.state === 'absent';
   if (!hasContent(estimate)) return estimate.state === 'lost' && !isWhole(seen);
@@ -153,7 +152,7 @@ export function agrees(estimate: Belief, seen: Seen, step: Placed): boolean {
     case 'lines':
       return matchesLines(estimate.body, seen);
     case 'other-than':
-      return !beliefOfEntry(step, 'observation', seen.entry, false).body?.equals(estimate.body);
+      return !beliefOfEntry(step, seen.entry, false).body?.equals(estimate.body);
     default:
       return alike(estimate, fromObservation(seen, step));
   }
@@ -166,5 +165,5 @@ export function sight(estimate: Belief | undefined, seen: Seen, step: Placed): B
   if (!isWhole(seen)) return estimate;
   const fresh = estimate.exact ? undefined : fromObservation(seen, step, estimate);
   if (fresh && hasContent(fresh) && keepsMore(fresh, estimate)) return { ...fresh, made: estimate.made };
-  return { ...estimate, origin: step, by: 'observation', since: step.seq, doubt: undefined, carried: 0 };
+  return { ...estimate, origin: step, by: 'observation', since: step.seq, doubt: undefined, changeCount: 0 };
 }

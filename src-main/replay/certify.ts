@@ -58,7 +58,7 @@ const proveByAgreement: Prove = ({ timeline, moment }, path, { earlier, later })
   if (!hasContent(before) || !before.exact) return undefined;
   if (!hasContent(after) || !after.exact) return undefined;
   if (!before.body.equals(after.body)) return undefined;
-  const seenIn = after.witness?.cause;
+  const seenIn = after.exactSource?.cause;
   if (!seenIn || seenIn.end >= moment.nextPause) return undefined;
   if (timeline.barriers.during(moment.earliest, seenIn.end)) return undefined;
   // An identical file may be a hard link, through which this one was written.
@@ -77,7 +77,7 @@ const proveByGitStatus: Prove = ({ timeline, estimator, moment, git }, path) => 
   if (mayConvert || history.rules.converted.matches(path) || history.rules.filtered.matches(path)) return undefined;
   if (estimator.index.changeDuring(path, moment.earliest, status.cause.end)) return undefined;
   const entry = history.trees.at(path, history.indexAt(status.seq));
-  return entry ? beliefOfEntry(status, 'observation', entry, true) : undefined;
+  return entry ? beliefOfEntry(status, entry, true) : undefined;
 };
 
 const PROOFS = [

@@ -11,9 +11,9 @@ interface DatedFile {
   today: Belief;
   modified: Span;
   /** The position of the last step that contradicts the file having stayed as it is today. */
-  stirred?: number;
-  /** Caches the last comparison with later listings: the index of the first, and whether all of them agree. */
-  compared?: [number, boolean];
+  contradictedAt?: number;
+  /** Caches the last comparison with later listings, which began at the index `from`. */
+  compared?: { from: number; matches: boolean };
 }
 
 function contradictsUnchanged(step: Step, path: string, today: Belief): boolean {
@@ -25,7 +25,7 @@ function contradictsUnchanged(step: Step, path: string, today: Belief): boolean 
     case 'transfer':
       return step.move || restBelow(step.to, path) !== undefined;
     case 'restore': {
-      // Git gives whatever it writes a new time, so an old time shows that it left a file like this one alone.
+      // Git gives whatever it writes a new mtime, so an old one shows that it left a matching file alone.
       const seen = step.rerun ? undefined : step.seen(path);
       return seen !== undefined && !agrees(today, seen, step);
     }
@@ -40,23 +40,22 @@ export class Dating {
 
   constructor(private readonly index: Tracks) {}
 
-  /** Today's file, if its time and the log both say that it has not changed since that moment. */
+  /** Today's file, if its mtime and the log both say that it has not changed since that moment. */
   untouchedSince(path: string, seq: number, time: number): Belief | undefined {
     const { index } = this;
     const { backdating, listings } = index.timeline;
     const file = this.datedFile(path);
     if (!file || file.today.origin.seq < seq || file.modified.end >= time) return undefined;
     if (backdating.during(path, time, Infinity)) return undefined;
-    file.stirred ??= index.stepsOf(path).findLast((step) => contradictsUnchanged(step, path, file.today))?.seq ?? -1;
-    if (file.stirred >= seq) return undefined;
+    file.contradictedAt ??=
+      index.stepsOf(path).findLast((step) => contradictsUnchanged(step, path, file.today))?.seq ?? -1;
+    if (file.contradictedAt >= seq) return undefined;
     const next = countBefore(listings, seq);
-    if (file.compared?.[0] !== next) {
-      file.compared = [
-        next,
-        index.listedAfter(path, seq, Infinity).every(({ seen, listing }) => agrees(file.today, seen, listing)),
-      ];
+    if (file.compared?.from !== next) {
+      const listed = index.listedAfter(path, seq, Infinity);
+      file.compared = { from: next, matches: listed.every(({ seen, listing }) => agrees(file.today, seen, listing)) };
     }
-    return file.compared[1] ? file.today : undefined;
+    return file.compared.matches ? file.today : undefined;
   }
 
   /** Sets `made` on an estimate whose bytes are today's, and were written before they were observed. */
@@ -66,25 +65,20 @@ export class Dating {
     if (!estimate.body?.equals(file.today.body)) return estimate;
     // Later work would have given the file a later time.
     const { timeline } = this.index;
-    const since =
-      file.modified.start <= timeline.sessionEnd
-        ? Math.min(estimate.since, timeline.seqAt(timeline.sessionEnd))
-        : estimate.since;
-    return { ...estimate, made: file.modified, since };
+    const limit = file.modified.start <= timeline.sessionEnd ? timeline.seqAt(timeline.sessionEnd) : Infinity;
+    return { ...estimate, made: file.modified, since: Math.min(estimate.since, limit) };
   }
 
   /** The pauses in which the user changed files, as shown by the mtime of a file that the log never changes. */
   pausesWithChanges(): Placed[] {
-    const { timeline } = this.index;
-    if (!this.pauses) {
-      const written = new Spans<Span>();
-      for (const path of timeline.timesHold ? (timeline.today?.copy.entries.keys() ?? []) : []) {
-        const modified = timeline.today?.modified(path);
-        if (modified && this.index.actionsOn(path).length === 0) written.add(modified);
-      }
-      this.pauses = timeline.pauses.filter(({ cause }) => written.during(cause.start, cause.end));
+    if (this.pauses) return this.pauses;
+    const { today, timesHold, pauses } = this.index.timeline;
+    const written = new Spans<Span>();
+    for (const path of timesHold ? (today?.copy.entries.keys() ?? []) : []) {
+      const modified = today?.modified(path);
+      if (modified && this.index.actionsOn(path).length === 0) written.add(modified);
     }
-    return this.pauses;
+    return (this.pauses = pauses.filter(({ cause }) => written.during(cause.start, cause.end)));
   }
 
   /**
@@ -109,7 +103,7 @@ export class Dating {
       const entry = today?.copy.entries.get(path);
       const modified = today?.modified(path);
       const known = timesHold && entry && modified && todayListing && !this.isDatedByOtherBranch(path, modified);
-      return known ? { today: beliefOfEntry(todayListing, 'observation', entry, true), modified } : null;
+      return known ? { today: beliefOfEntry(todayListing, entry, true), modified } : null;
     });
   }
 }

@@ -5,9 +5,9 @@ import type { Proof } from './certify';
 import type { Guess, Side } from './guess';
 import { describeCause, SUSPICION } from './steps';
 
-export function describeOrigin({ origin, by, carried }: Belief, direction: 'applied' | 'undone'): string {
+export function describeOrigin({ origin, by, changeCount }: Belief, direction: 'applied' | 'undone'): string {
   const verb = { observation: 'shown by', change: 'left by', rerun: 'made by running again' }[by];
-  return `${verb} ${describeCause(origin.cause)}${carried > 0 ? `, with ${count(carried, 'logged change')} ${direction}` : ''}`;
+  return `${verb} ${describeCause(origin.cause)}${changeCount > 0 ? `, with ${count(changeCount, 'logged change')} ${direction}` : ''}`;
 }
 
 function describeDoubt({ doubt }: Side): string {
@@ -43,7 +43,7 @@ export function explainProof({ name, estimate }: Proof): string {
     return 'Today’s file is older than the cut, and nothing since could have moved it here.';
   if (name === 'git-status')
     return `It is as the base commit has it, according to ${describeCause(estimate.origin.cause)}, which came before any change.`;
-  const later = describeCause((estimate.witness ?? estimate.origin).cause);
+  const later = describeCause((estimate.exactSource ?? estimate.origin).cause);
   return `The exact bytes from before the cut equal those carried back from ${later}, across no pause and no unread command.`;
 }
 
@@ -53,7 +53,7 @@ export function explainGuess({ outcome, earlier, later, renamed }: Guess): strin
   }
   if (renamed !== undefined)
     return `This file is gone later and ${renamed} appears, so it was probably moved there. These are that file’s bytes.`;
-  if (outcome === 'earlier' && earlier?.doubt?.level === SUSPICION.commitOnly && earlier.estimate.carried === 0)
+  if (outcome === 'earlier' && earlier?.doubt?.level === SUSPICION.commitOnly && earlier.estimate.changeCount === 0)
     return `It is as ${earlier.estimate.origin.cause.what.replace(/^git \w+ to/, 'commit')} has it, and the log shows no change before the cut.`;
   const verdict = {
     both: 'Both sides of the cut agree, but no proof holds.',

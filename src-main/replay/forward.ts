@@ -35,7 +35,7 @@ function afterEdit(
   if (!before && step.creates && history && history.indexAt(step.seq) >= 0 && history.rules.covers(path)) {
     const guessed = afterWrite(step, step.apply(EMPTY, read));
     const doubt = { cause: step.cause, seq: step.seq, level: SUSPICION.commitOnly };
-    return { ...guessed, exact: false, witness: undefined, doubt };
+    return { ...guessed, exact: false, exactSource: undefined, doubt };
   }
   const isNew = step.creates && before?.state === 'absent';
   const body = isNew ? EMPTY : before?.body;
@@ -45,7 +45,7 @@ function afterEdit(
     return { ...beliefFrom(step, 'change', 'lost', version.body), contradiction: before.contradiction };
   if (version && before) {
     const exact = version.exact && (before.exact || isNew === true);
-    return { ...before, state: 'file', body: version.body, exact, carried: before.carried + 1 };
+    return { ...before, state: 'file', body: version.body, exact, changeCount: before.changeCount + 1 };
   }
   const unexplained = hasContent(before) && step.cause.tool && !estimator.doubtOf(path, before, step.seq);
   const contradiction = unexplained
@@ -66,7 +66,12 @@ function afterTransfer(estimator: Sweeps, path: string, step: StepOf<'transfer'>
   }
   // A copy reads through a link, and what it found there is not known.
   if (source.state === 'link' && !step.move && rest === '') return afterWrite(step, undefined);
-  return { ...source, since: step.seq, doubt: estimator.doubtOf(from, source, step.seq), carried: source.carried + 1 };
+  return {
+    ...source,
+    since: step.seq,
+    doubt: estimator.doubtOf(from, source, step.seq),
+    changeCount: source.changeCount + 1,
+  };
 }
 
 function afterUnstash(estimator: Sweeps, path: string, step: StepOf<'unstash'>, before?: Belief): Belief | undefined {
@@ -79,12 +84,7 @@ function afterUnstash(estimator: Sweeps, path: string, step: StepOf<'unstash'>, 
   return { ...kept, exact: false, since: step.seq, doubt: estimator.doubtOf(path, kept, stash.seq) };
 }
 
-export function stepForward(
-  estimator: Sweeps,
-  path: string,
-  step: Step,
-  before: Belief | undefined,
-): Belief | undefined {
+export function stepForward(estimator: Sweeps, path: string, step: Step, before?: Belief): Belief | undefined {
   const read: Read = (other) => {
     const source = estimator.knownBefore(other, step);
     if (source?.state !== 'file' || !source.body) return undefined;

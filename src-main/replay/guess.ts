@@ -16,7 +16,7 @@ export interface Side {
 
 export interface Guess {
   /**
-   * `untouched`: today's file, as its mtime is older than the cut. `stale`: a tracked file with an unlogged change since
+   * `untouched`: today's file, whose mtime predates the cut. `stale`: a tracked file with an unlogged change since
    * this version. `unknown`: it may have existed, but nothing is written for it.
    */
   outcome: 'untouched' | 'both' | 'earlier' | 'later' | 'stale' | 'unknown' | 'absent';
@@ -37,6 +37,10 @@ export interface Inquiry {
 }
 
 const doubtLevel = (side?: Side): number => side?.doubt?.level ?? SUSPICION.none;
+
+/** The strongest doubt between the cut and position `seq`. The cut lies just before the step at `moment.seq`. */
+export const doubtAfterCut = ({ timeline, moment }: Inquiry, path: string, seq: number): Doubt | undefined =>
+  timeline.doubts.between(path, moment.seq - 0.5, seq);
 
 /** The position of the first partial observation after the cut that contradicts the earlier estimate. */
 export function refutedAt({ estimator, moment }: Inquiry, path: string, earlier: Belief): number | undefined {
@@ -61,10 +65,9 @@ function laterSide(context: Inquiry, path: string, earlier: Belief | undefined):
 
   const refuted = earlier && estimate.state !== 'maybe' ? refutedAt(context, path, earlier) : undefined;
   const inPlace = Math.min(estimate.since, made ? timeline.seqAt(made.end) : Infinity);
-  let doubt = stronger(estimate.doubt, timeline.doubts.between(path, moment.seq - 0.5, inPlace));
+  let doubt = stronger(estimate.doubt, doubtAfterCut(context, path, inPlace));
   // With no doubt stronger than a pause ahead, the change that the partial observation shows is likely the only one.
-  if (refuted !== undefined && (doubt?.level ?? 0) <= SUSPICION.pause)
-    doubt = timeline.doubts.between(path, moment.seq - 0.5, refuted);
+  if (refuted !== undefined && (doubt?.level ?? 0) <= SUSPICION.pause) doubt = doubtAfterCut(context, path, refuted);
   // If a new file's coarse mtime spans the cut, it belongs to the side on which the log shows a program running.
   const isNew =
     made && !hasContent(earlier) && moment.request !== 1 && !timeline.barriers.during(made.start, moment.time);
@@ -86,19 +89,17 @@ export function changedUnseen(earlier: Side | undefined): boolean {
   if (!earlier) return false;
   const { estimate } = earlier;
   // A formatter leaves alone what was committed, since that has been through it before.
-  const isFresh = !estimate.committed || estimate.carried > 0;
+  const isFresh = !estimate.committed || estimate.changeCount > 0;
   const isLost = estimate.state === 'lost' && (estimate.by === 'change' || estimate.body !== undefined);
   return isLost || doubtLevel(earlier) >= (isFresh ? SUSPICION.formatter : SUSPICION.writer);
 }
 
 /** Whether the log shows the file to be there, before the cut or right after it. */
-function isKnownToExist({ timeline, estimator, moment }: Inquiry, path: string, earlier: Side | undefined): boolean {
+function isKnownToExist(context: Inquiry, path: string, earlier: Side | undefined): boolean {
   if (earlier) return true;
-  const steps = estimator.index.stepsOf(path);
-  const next = steps[countBefore(steps, moment.seq)];
-  return (
-    next?.kind === 'see' && next.seen().form !== 'absent' && !timeline.doubts.between(path, moment.seq - 0.5, next.seq)
-  );
+  const steps = context.estimator.index.stepsOf(path);
+  const next = steps[countBefore(steps, context.moment.seq)];
+  return next?.kind === 'see' && next.seen().form !== 'absent' && !doubtAfterCut(context, path, next.seq);
 }
 
 /**
@@ -109,7 +110,7 @@ function isKnownToExist({ timeline, estimator, moment }: Inquiry, path: string, 
 function isLaterUsable(context: Inquiry, path: string, earlier: Side | undefined, later: Side): boolean {
   const { git, timeline, moment } = context;
   const doubt = doubtLevel(later);
-  const { committed, carried, made, origin } = later.estimate;
+  const { committed, changeCount, made, origin } = later.estimate;
   if (doubt > SUSPICION.pause) return false;
   const isCommit = committed === true && !made;
   // A later commit holds the turn's solution. After an opaque command, the base commit's version is the safer one.
@@ -118,7 +119,7 @@ function isLaterUsable(context: Inquiry, path: string, earlier: Side | undefined
   if (changedUnseen(earlier)) return !(isCommit && followsCommand && git?.tracks(path));
   // A commit also holds what its hooks changed, which undoing the logged edits does not remove.
   if (hasContent(earlier?.estimate) && (isCommit || git?.tracks(path)))
-    return doubt === SUSPICION.none && !(isCommit && carried > 0);
+    return doubt === SUSPICION.none && !(isCommit && changeCount > 0);
   if (doubt === SUSPICION.none) return true;
   if (isCommit) return origin.cause.request > 0 && isKnownToExist(context, path, earlier);
   return doubt < SUSPICION.pause || !git?.wouldTrack(path) || isKnownToExist(context, path, earlier);
@@ -132,8 +133,9 @@ function wasChangedByHand({ estimator, moment }: Inquiry, earlier: Belief, later
 }
 
 /** Whether something in the log between the cut and position `seq` probably changed the file. */
-export function isChangedAfterCut({ timeline, moment }: Inquiry, path: string, seq: number): boolean {
-  const doubt = timeline.doubts.between(path, moment.seq - 0.5, Math.min(seq, timeline.seqAt(timeline.sessionEnd)));
+export function isChangedAfterCut(context: Inquiry, path: string, seq: number): boolean {
+  const { timeline } = context;
+  const doubt = doubtAfterCut(context, path, Math.min(seq, timeline.seqAt(timeline.sessionEnd)));
   return (doubt?.level ?? SUSPICION.none) > SUSPICION.pause;
 }
 
@@ -194,7 +196,7 @@ function chooseOutcome(
 /** The stand-in for a tracked file whose content is lost. Such a file is never left out because of doubt. */
 function nearestKnown({ git }: Inquiry, path: string, lost: Belief): Belief {
   const entry = git?.entry(path);
-  return lost.body || !entry ? { ...lost, state: 'file' } : beliefOfEntry(lost.origin, 'observation', entry, false);
+  return lost.body || !entry ? { ...lost, state: 'file' } : beliefOfEntry(lost.origin, entry, false);
 }
 
 export function sidesOf(context: Inquiry, path: string): Pick<Guess, 'earlier' | 'later'> {

@@ -42,7 +42,7 @@ class ResolvedFile implements ReplayedFile {
       guessed.outcome === 'untouched' && estimate === guessed.chosen && estimator.index.actionsOn(path).length === 0;
     this.entry = isUntouched
       ? timeline.today?.copy.entries.get(path)
-      : estimate && entryOf(estimate, isExecutable(timeline, estimator, path, moment.seq));
+      : estimate && entryOf(estimate, isExecutable(estimator.index, path, moment.seq));
     if (proved) this.certainty = 'verified';
     else if (this.entry) this.certainty = 'inferred';
     this.proof = proved?.name;
@@ -56,12 +56,10 @@ class ResolvedFile implements ReplayedFile {
     const today = timeline.today?.copy.entries.get(path);
     const differs = timeline.today !== undefined && this.entry !== undefined && !sameEntry(this.entry, today);
     if ((last?.seq ?? -1) >= moment.seq || differs) this.changedLater = true;
-    const underWay = proved ? undefined : estimator.index.changeDuring(path, moment.time, moment.time);
-    const contradiction =
-      guessed.outcome === 'unknown' || guessed.outcome === 'stale'
-        ? guessed.earlier?.estimate.contradiction
-        : undefined;
-    if (underWay?.cause.tool) this.conflict = `The cut falls inside ${describeCause(underWay.cause)}.`;
+    const inProgress = proved ? undefined : estimator.index.changeDuring(path, moment.time, moment.time);
+    const isLost = guessed.outcome === 'unknown' || guessed.outcome === 'stale';
+    const contradiction = isLost ? guessed.earlier?.estimate.contradiction : undefined;
+    if (inProgress?.cause.tool) this.conflict = `The cut falls inside ${describeCause(inProgress.cause)}.`;
     else if (contradiction) this.conflict = `The replay contradicts the transcript: ${contradiction}.`;
   }
 
@@ -83,7 +81,7 @@ class ResolvedFile implements ReplayedFile {
     if (this.certainty === 'verified') return [];
     const { timeline, estimator, moment, git } = this.context;
     const { earlier, later } = sidesOf(this.context, this.path);
-    const executable = isExecutable(timeline, estimator, this.path, moment.seq);
+    const executable = isExecutable(estimator.index, this.path, moment.seq);
     const found: Candidate[] = [];
     const offer = (label: string, entry?: FolderEntry): void => {
       if (entry?.kind === 'file' && !found.some((other) => sameEntry(other.entry, entry))) found.push({ label, entry });
@@ -103,10 +101,8 @@ class ResolvedFile implements ReplayedFile {
     offer(`From ${committed?.origin.cause.what}, which was checked out at the cut`, committed?.entry);
     for (const other of [git?.rivalVersion(this.path), git?.rewrittenVersion(this.path)])
       if (other?.entry) offer(`From commit ${shortId(other.commit)}, which may be later than the cut`, other.entry);
-    offer(
-      'From the project as it is today, which may be later than the cut',
-      timeline.today?.copy.entries.get(this.path),
-    );
+    const today = timeline.today?.copy.entries.get(this.path);
+    offer('From the project as it is today, which may be later than the cut', today);
     return found;
   }
 }
@@ -127,9 +123,9 @@ function reasonToWithhold(context: Inquiry, path: string, { outcome }: Guess): s
 function resolveFile(context: Inquiry, path: string, found: Guess): ResolvedFile | undefined {
   const { timeline, estimator, moment } = context;
   // A file that is being made at the cut may be there in part.
-  const underWay = found.outcome === 'absent' && estimator.index.changeDuring(path, moment.time, moment.time);
+  const inProgress = found.outcome === 'absent' && estimator.index.changeDuring(path, moment.time, moment.time);
   const guessed: Guess =
-    underWay && underWay.cause.tool ? { ...found, outcome: 'unknown' } : withRedactionsMended(context, path, found);
+    inProgress && inProgress.cause.tool ? { ...found, outcome: 'unknown' } : withRedactionsMended(context, path, found);
   const proof = certify(context, path, guessed);
   const withheld = proof ? undefined : reasonToWithhold(context, path, guessed);
   const isFolder = guessed.outcome === 'unknown' && timeline.pathIndex.isFolder(path);
@@ -139,9 +135,8 @@ function resolveFile(context: Inquiry, path: string, found: Guess): ResolvedFile
   return file;
 }
 
-/** Withholds a file whose path is also a folder, and a link that leads outside. Other absolute links become relative. */
+/** Withholds a file whose path is also a folder, or a link that leads outside. Other absolute links become relative. */
 function withholdInvalidEntries(files: ResolvedFile[], all: ReplayedFile[], pathIndex: Places): void {
-  const { root } = pathIndex;
   for (const file of files.filter(({ entry, path }) => entry && pathIndex.isFolder(path))) {
     const filled = all.some(({ entry, path }) => entry && path.startsWith(`${file.path}/`));
     if (filled) file.withhold('It was a file at one time and a folder at another.');
@@ -149,7 +144,7 @@ function withholdInvalidEntries(files: ResolvedFile[], all: ReplayedFile[], path
   const links = new Map<string, FolderEntry>();
   for (const file of files) {
     if (file.entry?.kind !== 'link') continue;
-    const inside = relativeToRoot(root, file.entry.target);
+    const inside = relativeToRoot(pathIndex.root, file.entry.target);
     if (inside !== undefined)
       file.entry = { kind: 'link', target: posix.relative(`/${parentOf(file.path)}`, `/${inside}`) || '.' };
     links.set(file.path, file.entry);
@@ -169,20 +164,15 @@ export interface Subject {
 
 /** Whether no evidence could give the file another result at a later cut. */
 function isProofReusable({ timeline, estimator }: Inquiry, path: string): boolean {
-  const listedAlike =
-    timeline.listings.length === 1 || (timeline.snapshots.size === 0 && timeline.history?.trees.isConstant(path));
+  const { listings, snapshots, history, pathIndex, today } = timeline;
+  const listedAlike = listings.length === 1 || (snapshots.size === 0 && history?.trees.isConstant(path));
   const bySnapshot = estimator.index.stepsOf(path).some((step) => step.kind !== 'see' || step.snapshot);
-  return (
-    listedAlike === true &&
-    !bySnapshot &&
-    !timeline.pathIndex.isFolder(path) &&
-    timeline.today?.copy.takenAt === undefined
-  );
+  return listedAlike === true && !bySnapshot && !pathIndex.isFolder(path) && today?.copy.takenAt === undefined;
 }
 
 /** `items` are sorted by path. */
 export function judge(context: Inquiry, items: Subject[]): Pick<Workspace, 'files' | 'emptyFolders' | 'leftOut'> {
-  const { timeline, estimator, moment } = context;
+  const { timeline, moment } = context;
   const provedFile = ({ proved }: Subject): ReplayedFile | undefined =>
     proved && proved.from <= moment.request ? proved.file : undefined;
   const guesses = new Map<string, Guess>();
@@ -203,7 +193,7 @@ export function judge(context: Inquiry, items: Subject[]): Pick<Workspace, 'file
   withholdInvalidEntries(resolved, files, timeline.pathIndex);
   return {
     files,
-    emptyFolders: emptyFoldersAt(timeline, estimator, moment, files),
+    emptyFolders: emptyFoldersAt(context, files),
     leftOut: timeline.today?.copy.leftOut.filter((path) => nameOf(path) !== '.git') ?? [],
   };
 }

@@ -1,4 +1,4 @@
-// The library's copy of a session's project (files, their times and the git history), since the original keeps changing.
+// The library's copy of a session's project (files, mtimes and git history), since the original keeps changing.
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';

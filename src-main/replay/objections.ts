@@ -26,7 +26,7 @@ export function withRedactionsMended(context: Inquiry, path: string, guess: Gues
   return { ...guess, chosen: { ...chosen, body: Body.ofText(restored) } };
 }
 
-const isFromLog = ({ exact, committed, carried }: Belief): boolean => !exact && (!committed || carried > 0);
+const isFromLog = ({ exact, committed, changeCount }: Belief): boolean => !exact && (!committed || changeCount > 0);
 
 const checkRedaction: DoubtCheck = (context, path, guess, chosen) => {
   const text = isFromLog(chosen) ? chosen.body?.text : undefined;

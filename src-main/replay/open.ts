@@ -53,7 +53,7 @@ export class SessionReplays {
     this.project = storedProject ?? findProject(session, sources);
   }
 
-  /** The replay of the folder in which request `n` was worked. `base` overrides the commit that was checked out then. */
+  /** The replay of the folder in which request `n` was worked. `base` overrides its base commit. */
   of(n: number, base?: string): Replay {
     requestAt(this.session, n);
     const { byRequest } = this.project.folders;
@@ -77,7 +77,7 @@ export class SessionReplays {
       return {
         ...checkout,
         folder,
-        kept: stored && keptHistoryFolder(stored.library, session),
+        storedObjects: stored && keptHistoryFolder(stored.library, session),
         recorded: recordedCuts(libraryFolder, { ...session, root: folder.root }, checkout?.project?.root),
         others,
         warnings: typeof found === 'string' ? [found] : [],

@@ -22,11 +22,9 @@ class TargetIndex<Group> {
   groupFor(target: Target): Group {
     if (this.found.size > 0) this.found.clear();
     if ('path' in target) return getOrCompute(this.byPath, target.path, this.create);
-    const base = baseOf(target.glob);
-    const globs = this.byBase.get(base) ?? new Map<string, { matches(path: string): boolean; group: Group }>();
-    const filed = globs.get(target.glob) ?? { matches: matcherOf(target.glob), group: this.create() };
-    this.byBase.set(base, globs.set(target.glob, filed));
-    return filed.group;
+    const { glob } = target;
+    const globs = getOrCompute(this.byBase, baseOf(glob), () => new Map());
+    return getOrCompute(globs, glob, () => ({ matches: matcherOf(glob), group: this.create() })).group;
   }
 
   groupsCovering(path: string): Group[] {
@@ -36,9 +34,8 @@ class TargetIndex<Group> {
     const places = [path, ...foldersAbove(path)];
     groups = places.flatMap((place) => this.byPath.get(place) ?? []);
     for (const place of places) {
-      for (const glob of this.byBase.get(place)?.values() ?? []) {
+      for (const glob of this.byBase.get(place)?.values() ?? [])
         if (places.some((name) => name !== '' && glob.matches(name))) groups.push(glob.group);
-      }
     }
     this.found.set(path, groups);
     return groups;

@@ -4,7 +4,7 @@ import { hasContent } from './belief';
 import type { Guess, Inquiry } from './guess';
 import { SUSPICION } from './steps';
 
-/** Corrects the guesses for files that were moved to their path after the cut, and for the paths that they came from. */
+/** Corrects the guesses for files that were moved to their path after the cut, and for their former paths. */
 export function undoRenames({ timeline, estimator, moment }: Inquiry, guesses: Map<string, Guess>): void {
   const { today } = timeline;
   const vanishing = [...guesses].filter(

@@ -55,7 +55,7 @@ export class Replay {
     return this.evidence.folder.root;
   }
 
-  /** Just before request `n` was sent. */
+  /** The workspace just before request `n` was sent. */
   readonly at = remembering(MAX_CACHED, (n: number): Workspace => {
     const moment = this.cutAt(n);
     const cut = this.evidence.recorded.find(({ request }) => request === n);
@@ -66,7 +66,7 @@ export class Replay {
     return cut ? { ...replayed, warnings: [...replayed.warnings, pruned] } : replayed;
   });
 
-  /** When the agent had done its work on request `n`, and on any that were typed meanwhile. */
+  /** The workspace when the agent had finished request `n`, and any requests that were typed meanwhile. */
   readonly after = remembering(MAX_CACHED, (n: number): Workspace => this.when(this.endOf(n)));
 
   endOf(n: number): Moment {
@@ -83,34 +83,27 @@ export class Replay {
 
   cutAt(n: number): Moment {
     const { time, earliest } = requestAt(this.session, n);
-    return {
-      request: n,
-      time,
-      earliest,
-      seq: this.timeline.seqAt(time),
-      nextPause: this.turnEnds[n] ?? time,
-      turnEnd: this.endOf(n).time,
-    };
+    const nextPause = this.turnEnds[n] ?? time;
+    return { request: n, time, earliest, seq: this.timeline.seqAt(time), nextPause, turnEnd: this.endOf(n).time };
   }
 
   when(moment: Moment): Workspace {
     // A file that only the recorder saw belongs to the moments beside that snapshot.
+    const { timeline, estimator } = this;
     const { recorded } = this.evidence;
     const next = recorded.findIndex(({ request }) => requestAt(this.session, request).time >= moment.time);
     const beside = next < 0 ? recorded.slice(-1) : recorded.slice(Math.max(0, next - 1), next + 1);
-    const more = beside
-      .flatMap((cut) => [...(cut.load()?.entries.keys() ?? [])])
-      .filter((path) => !this.timeline.pathIndex.isFile(path));
-    for (const path of more) this.timeline.pathIndex.addFolder(parentOf(path));
+    const recordedPaths = beside.flatMap((cut) => [...(cut.load()?.entries.keys() ?? [])]);
+    const more = recordedPaths.filter((path) => !timeline.pathIndex.isFile(path));
+    for (const path of more) timeline.pathIndex.addFolder(parentOf(path));
     const items = recorded.length > 0 ? toSortedItems([...this.items.map(({ path }) => path), ...more]) : this.items;
-    const { timeline } = this;
-    const resolved = judge({ timeline, estimator: this.estimator, moment, git: GitAtCut.of(timeline, moment) }, items);
+    const resolved = judge({ timeline, estimator, moment, git: GitAtCut.of(timeline, moment) }, items);
     return { ...resolved, ...this.resolveBase(moment) };
   }
 
   /**
-   * The `.git` at a moment, if the project was a repository then. Commits that the log makes after `since`, and that the
-   * project no longer has, are recreated.
+   * The `.git` at a moment, if the project was a repository then. Commits that the log makes after `since`, and that
+   * the project no longer has, are recreated.
    */
   repositoryAt(moment: Moment, since = moment): { git?: Folder; warnings: string[] } {
     const { history } = this.timeline;

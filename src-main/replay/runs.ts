@@ -38,7 +38,7 @@ export function addRunFindings(timeline: Timeline, calls: ReadCall[]): void {
   // The same line is often run hundreds of times, and gives the same findings while its scripts stay as they are.
   const cache = new Map<string, { findings: Findings; read: [string, string[]][] }>();
   for (const call of calls) {
-    for (const { run, places: at } of call.runs) {
+    for (const { run, positions: at } of call.runs) {
       const place = at[0] as Placed;
       const key = JSON.stringify([run.cwd, run.argv, run.input, run.inputFile]);
       const same = ([path, texts]: [string, string[]]): boolean =>

@@ -112,7 +112,7 @@ export function changesContent(step: Step): boolean {
   return step.kind !== 'see' && step.kind !== 'chmod' && step.kind !== 'mkdir';
 }
 
-/** The rest of `path` below `folder`, with its leading slash: '' for the folder itself, undefined if it is elsewhere. */
+/** The rest of `path` below `folder`, with its leading slash: '' for the folder itself, undefined if elsewhere. */
 export function restBelow(folder: string, path: string): string | undefined {
   if (folder === '') return path.startsWith('/') ? undefined : `/${path}`;
   return path === folder || path.startsWith(`${folder}/`) ? path.slice(folder.length) : undefined;

@@ -59,11 +59,11 @@ export class Sweeps {
     let carried = 0;
     for (at = cache.has(at) ? at + 1 : Math.max(at, 0); at <= last; at++) {
       const step = steps[at] as Step;
-      if (!isDecisive(step)) estimate = this.applyListingsForward(path, estimate, steps[at - 1]?.seq ?? -1, step.seq);
+      if (!isDecisive(step)) estimate = this.listingsForward(path, steps[at - 1]?.seq ?? -1, step.seq, estimate);
       estimate = stepForward(this, path, step, estimate);
       cacheEstimate(cache, at, estimate, ++carried);
     }
-    return this.applyListingsForward(path, estimate, steps[last]?.seq ?? -1, seq);
+    return this.listingsForward(path, steps[last]?.seq ?? -1, seq, estimate);
   }
 
   /** The estimate from the steps at and after `seq`. */
@@ -79,12 +79,11 @@ export class Sweeps {
     let carried = 0;
     for (at = cache.has(at) ? at - 1 : Math.min(at, steps.length - 1); at >= first; at--) {
       const step = steps[at] as Step;
-      if (!ends(step))
-        estimate = this.applyListingsBackward(path, estimate, step.seq + 1, steps[at + 1]?.seq ?? Infinity);
+      if (!ends(step)) estimate = this.listingsBackward(path, step.seq + 1, steps[at + 1]?.seq ?? Infinity, estimate);
       estimate = stepBackward(this, path, step, estimate);
       cacheEstimate(cache, at, estimate, ++carried);
     }
-    return this.applyListingsBackward(path, estimate, seq, steps[first]?.seq ?? Infinity);
+    return this.listingsBackward(path, seq, steps[first]?.seq ?? Infinity, estimate);
   }
 
   /** The file just before a step. An estimate from later evidence is never exact, or a proof would be circular. */
@@ -107,28 +106,17 @@ export class Sweeps {
     return stronger(estimate.doubt, this.index.timeline.doubts.between(path, estimate.since, seq));
   }
 
-  private applyListingsForward(
-    path: string,
-    estimate: Belief | undefined,
-    from: number,
-    to: number,
-  ): Belief | undefined {
+  /** Updates an estimate with the folder listings between two positions, oldest first. */
+  private listingsForward(path: string, from: number, to: number, estimate?: Belief): Belief | undefined {
     const found = this.index.listedBefore(path, to, from);
     if (!estimate && !found.some(({ seen }) => isWhole(seen))) estimate = this.fromCommit(path, to);
     return found.reduceRight((carried, { listing, seen }) => sight(carried, seen, listing), estimate);
   }
 
-  private applyListingsBackward(
-    path: string,
-    estimate: Belief | undefined,
-    from: number,
-    to: number,
-  ): Belief | undefined {
-    const found = this.index.listedAfter(path, from, to);
-    return found.reduceRight(
-      (carried, { listing, seen }) => this.mtimes.dated(path, sight(carried, seen, listing)),
-      estimate,
-    );
+  private listingsBackward(path: string, from: number, to: number, estimate?: Belief): Belief | undefined {
+    for (const { listing, seen } of this.index.listedAfter(path, from, to).toReversed())
+      estimate = this.mtimes.dated(path, sight(estimate, seen, listing));
+    return estimate;
   }
 
   /** The version in the commit that was checked out, for a file of which nothing else is known. */
@@ -136,9 +124,7 @@ export class Sweeps {
     const tracked = this.index.timeline.history?.trackedAt(path, seq);
     if (!tracked) return undefined;
     const { origin, entry, unfiltered } = tracked;
-    const estimate = entry
-      ? beliefOfEntry(origin, 'observation', entry, false)
-      : beliefFrom(origin, 'observation', 'lost');
+    const estimate = entry ? beliefOfEntry(origin, entry, false) : beliefFrom(origin, 'observation', 'lost');
     const state = unfiltered ? 'lost' : estimate.state;
     return { ...estimate, state, committed: true, doubt: { ...origin, level: SUSPICION.commitOnly } };
   }

@@ -12,10 +12,11 @@ const MIN_FILES_FOR_COPY = 5;
 export function checkFileTimes(timeline: Timeline, session: Session): void {
   const { today } = timeline;
   if (!today) return;
+  if (timeline.isOtherCheckout) return void (timeline.timesHold = false);
   const estimator = Sweeps.over(timeline);
-  const error = timeline.isOtherCheckout ? undefined : findMtimeBeforeChange(estimator, today, session);
-  const isCopy = !timeline.isOtherCheckout && !error && isFreshCopy(estimator, today, session);
-  timeline.timesHold = !timeline.isOtherCheckout && !error && !isCopy;
+  const error = findMtimeBeforeChange(estimator, today, session);
+  const isCopy = !error && isFreshCopy(estimator, today, session);
+  timeline.timesHold = !error && !isCopy;
   if (error) timeline.warnings.push(`${error}, so file times are not used.`);
   else if (isCopy && !timeline.history) {
     timeline.warnings.push(
@@ -25,6 +26,7 @@ export function checkFileTimes(timeline: Timeline, session: Session): void {
   }
 }
 
+/** Describes a file whose mtime is older than a change that the log makes to it. */
 function findMtimeBeforeChange(estimator: Sweeps, today: Today, session: Session): string | undefined {
   const { timeline } = estimator.index;
   for (const path of timeline.stepsAt.keys()) {

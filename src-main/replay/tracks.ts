@@ -44,10 +44,9 @@ export class Tracks {
   /** The same without observations, which far outnumber the other steps. */
   actionsOn(path: string): Step[] {
     const steps = this.stepsOf(path);
-    if (steps.length === 0) return steps;
-    const actions = this.actions.get(path) ?? steps.filter(({ kind }) => kind !== 'see');
-    this.actions.set(path, actions);
-    return actions;
+    return steps.length === 0
+      ? steps
+      : getOrCompute(this.actions, path, () => steps.filter(({ kind }) => kind !== 'see'));
   }
 
   /** A logged change of the file that was in progress at some time strictly between `from` and `to`. */
@@ -97,10 +96,7 @@ export class Tracks {
   }
 
   private inheritedSteps(folder: string): Step[] {
-    return getOrCompute(
-      this.inherited,
-      folder,
-      () => this.timeline.stepsAt.get(folder)?.filter(affectsChildren) ?? NO_STEPS,
-    );
+    const steps = this.timeline.stepsAt.get(folder);
+    return getOrCompute(this.inherited, folder, () => steps?.filter(affectsChildren) ?? NO_STEPS);
   }
 }

@@ -1,10 +1,11 @@
-// Resolves what is not file content: who wrote a file, whether it is needed or executable, and which folders are empty.
+// Resolves all but file content: who wrote a file, whether it is needed or executable, and which folders are empty.
 import { foldersAbove, isWorkspacePath, parentOf } from '../model/paths';
 import type { WorkspaceFile } from '../model/workspace';
-import { type Guess, type Inquiry, isChangedAfterCut } from './guess';
+import type { FolderEntry } from '../platform/folder';
+import { doubtAfterCut, type Guess, type Inquiry, isChangedAfterCut } from './guess';
 import { changesContent, countBefore, joinRest, restBelow, type Step } from './steps';
 import type { Sweeps } from './sweeps';
-import type { Moment, Timeline } from './timeline';
+import type { Tracks } from './tracks';
 import type { ReplayedFile } from './workspace';
 
 /** The path that a transfer brought this file from, if it brought it here. */
@@ -33,7 +34,7 @@ export function writtenIn(estimator: Sweeps, path: string, seq: number): number 
 
 /** Whether the agent went on to read or edit a file in the turn after the cut, without first making it. */
 export function neededInTurn(context: Inquiry, path: string, { earlier }: Guess): WorkspaceFile['needed'] {
-  const { timeline, estimator, moment, git } = context;
+  const { estimator, moment, git } = context;
   const steps = estimator.index.stepsOf(path);
   const uses = (step: Step): boolean =>
     step.kind === 'edit' ? !step.creates : step.kind === 'see' && step.seen().form !== 'absent';
@@ -41,55 +42,40 @@ export function neededInTurn(context: Inquiry, path: string, { earlier }: Guess)
   const first = steps.slice(countBefore(steps, moment.seq)).find((step) => step.kind !== 'see' || step.isRead);
   if (!first || first.cause.end >= moment.turnEnd || !uses(first)) return undefined;
   const wasThere = git?.tracks(path) === true || earlier?.estimate.state === 'lost';
-  if (wasThere || !timeline.doubts.between(path, moment.seq - 0.5, first.seq)) return 'certainly';
+  if (wasThere || !doubtAfterCut(context, path, first.seq)) return 'certainly';
   return isChangedAfterCut(context, path, first.seq) ? undefined : 'probably';
 }
 
-export function isExecutable(
-  timeline: Timeline,
-  estimator: Sweeps,
-  path: string,
-  seq: number,
-  lookBack = true,
-): boolean {
-  const steps = estimator.index.actionsOn(path);
+/** From the nearest `chmod` on either side, following moves, or else from the commit or today's file. */
+export function isExecutable(index: Tracks, path: string, seq: number, lookBack = true): boolean {
+  const { timeline } = index;
+  const steps = index.actionsOn(path);
   const split = countBefore(steps, seq);
   for (let at = lookBack ? split - 1 : -1; at >= 0; at--) {
     const step = steps[at] as Step;
     if (step.kind === 'chmod') return step.executable;
     if (step.kind === 'delete') break;
     const source = transferSource(step, path);
-    if (source !== undefined && timeline.pathIndex.isFile(source))
-      return isExecutable(timeline, estimator, source, step.seq);
+    if (source !== undefined && timeline.pathIndex.isFile(source)) return isExecutable(index, source, step.seq);
   }
+  const committed = timeline.history?.entryAt(path, seq)?.entry;
   for (let at = split; at < steps.length; at++) {
     const step = steps[at] as Step;
-    if (step.kind === 'chmod')
-      return timeline.history?.entryAt(path, seq) ? isCommittedExecutable(timeline, path, seq) : !step.executable;
+    if (step.kind === 'chmod') return committed ? hasExecutableBit(committed) : !step.executable;
     const rest = step.kind === 'transfer' && step.move ? restBelow(step.path, path) : undefined;
     if (step.kind === 'transfer' && rest !== undefined)
-      return isExecutable(timeline, estimator, joinRest(step.to, rest), step.seq + 1, false);
+      return isExecutable(index, joinRest(step.to, rest), step.seq + 1, false);
   }
   // Today's mode may be later work, unless the file has not been touched since.
-  const entry = timeline.today?.copy.entries.get(path);
   const changed = timeline.today?.touched(path) ?? timeline.today?.modified(path);
   const isUntouched = timeline.timesHold && (changed?.start ?? Infinity) < timeline.sessionEnd;
-  if (timeline.history?.entryAt(path, seq) && !isUntouched) return isCommittedExecutable(timeline, path, seq);
-  return entry?.kind === 'file' && entry.executable;
+  return hasExecutableBit(committed && !isUntouched ? committed : timeline.today?.copy.entries.get(path));
 }
 
-function isCommittedExecutable(timeline: Timeline, path: string, seq: number): boolean {
-  const entry = timeline.history?.entryAt(path, seq)?.entry;
-  return entry?.kind === 'file' && entry.executable;
-}
+const hasExecutableBit = (entry?: FolderEntry): boolean => entry?.kind === 'file' && entry.executable;
 
 /** Folders that a command made or emptied before the cut, and today's empty ones that are old enough. */
-export function emptyFoldersAt(
-  timeline: Timeline,
-  estimator: Sweeps,
-  moment: Moment,
-  workspace: ReplayedFile[],
-): string[] {
+export function emptyFoldersAt({ timeline, estimator, moment }: Inquiry, workspace: ReplayedFile[]): string[] {
   const { today, pathIndex } = timeline;
   const since = new Map<string, number>();
   for (const folder of today?.copy.emptyFolders ?? []) {

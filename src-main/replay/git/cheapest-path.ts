@@ -1,4 +1,4 @@
-// The Viterbi algorithm, for a chain in which the cost of changing to a state does not depend on the state that is left.
+// The Viterbi algorithm, for a chain in which the cost of entering a state does not depend on the previous state.
 
 /** One step of the chain. Each list has a cost for every state. */
 export interface Stage {
@@ -7,7 +7,7 @@ export interface Stage {
   /** Of changing to a state. At the first stage, of starting in it. */
   enter: number[];
   /** Of being in a state here, however it was reached. */
-  misfit: number[];
+  mismatch: number[];
 }
 
 export interface CheapestPath {
@@ -23,11 +23,11 @@ const cheapest = (costs: number[]): number => costs.indexOf(Math.min(...costs));
 
 export function cheapestPath(stages: Stage[]): CheapestPath {
   const upTo: number[][] = [];
-  for (const { stay, enter, misfit } of stages) {
+  for (const { stay, enter, mismatch } of stages) {
     const last = upTo.at(-1);
     const best = last ? Math.min(...last) : 0;
     const arrival = enter.map((price, state) => Math.min(cost(last, state) + cost(stay, state), best + price));
-    upTo.push(sum(arrival, misfit));
+    upTo.push(sum(arrival, mismatch));
   }
 
   const states: number[] = [];
@@ -38,10 +38,10 @@ export function cheapestPath(stages: Stage[]): CheapestPath {
     let state = cheapest(costs);
     let onward = costs.map(() => 0);
     if (next) {
-      const { stay, enter, misfit } = next.stage;
+      const { stay, enter, mismatch } = next.stage;
       const stayed = cost(costs, next.state) + cost(stay, next.state);
       if (stayed <= cost(costs, state) + cost(enter, next.state)) state = next.state;
-      const ahead = sum(next.onward, misfit);
+      const ahead = sum(next.onward, mismatch);
       const changed = Math.min(...sum(ahead, enter));
       onward = sum(ahead, stay).map((kept) => Math.min(kept, changed));
     }

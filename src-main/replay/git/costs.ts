@@ -87,16 +87,16 @@ export class Costs {
   stage(period: Period, lastChance: number | undefined, observations: Tested[]): Stage {
     const possible = this.since.map((time) => time <= period.time);
     const relevant = observations.filter(({ fitting }) => fitting.some((fits, at) => fits && possible[at]));
-    const stage: Stage = { stay: [], enter: [], misfit: [] };
+    const stage: Stage = { stay: [], enter: [], mismatch: [] };
     const onLine = this.lineAt(period);
     this.states.forEach((state, at) => {
       const anchors = period.anchors.filter(({ commit }) => commit && commit !== state);
       const wrong = relevant.filter(({ fitting }) => !fitting[at]).length;
-      const misfit =
+      const mismatch =
         anchors.reduce((total, { weight }) => total + weight, 0) +
         Math.min(wrong * COSTS.wrongVersion, COSTS.wrongVersions);
       const prior = this.priorCost(state, period.time, onLine);
-      stage.misfit.push(possible[at] ? misfit : Infinity);
+      stage.mismatch.push(possible[at] ? mismatch : Infinity);
       stage.stay.push(this.stayCost(state, period, prior, lastChance ?? Infinity));
       const isNew = (this.since[at] ?? 0) > (lastChance ?? Infinity);
       if (lastChance === undefined) stage.enter.push(prior);

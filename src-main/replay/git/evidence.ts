@@ -28,7 +28,7 @@ const MAX_SNAPSHOT_FILE_BYTES = 2 * 1024 * 1024;
 export interface GitSources {
   repository?: Repository;
   /** The library's copy of the objects. */
-  kept?: string;
+  storedObjects?: string;
   /** The commit that the author says was checked out at a time, by any name that the repository has for it. */
   base?: { name: string; time: number };
 }
@@ -40,11 +40,11 @@ export interface GitLog extends Span {
   timesHold: boolean;
 }
 
-export function objectsOf({ repository, kept }: GitSources, events: SessionEvent[]): Objects {
+export function objectsOf({ repository, storedObjects }: GitSources, events: SessionEvent[]): Objects {
   const saved = new Set(
     events.flatMap((event) => (event.kind === 'saved-tree' ? path.join(event.gitdir, 'objects') : [])),
   );
-  const folders = [...(repository?.folders ?? []), ...(kept ? [kept] : []), ...saved];
+  const folders = [...(repository?.folders ?? []), ...(storedObjects ? [storedObjects] : []), ...saved];
   return { folders, shallow: repository?.shallow ?? [], sha256: repository?.sha256 ?? false };
 }
 

@@ -69,24 +69,14 @@ export class InferredTrail implements HeadTrail {
 
     const start = log.start - 4 * INSTANT;
     const pauses = [...requests, log.end + 1000];
-    const { list, switches } = new Periods({
-      graph,
-      start,
-      pauses,
-      clues: heads,
-      logged,
-      workCommits: workCommits,
-      reflog,
-    });
+    const { list, switches } = new Periods({ graph, start, pauses, clues: heads, logged, workCommits, reflog });
     const anchored = list.flatMap(({ anchors }) => anchors.flatMap(({ commit }) => commit ?? []));
     this.graph = graph;
     this.periods = list;
     this.switches = switches;
     this.times = list.map(({ time }) => time);
     this.lostCommits = list.flatMap(({ lost }) => lost ?? []);
-    this.rewritten = this.withRebasedBefore(
-      [...workCommits.keys()].filter((workCommit) => !anchored.includes(workCommit)),
-    );
+    this.rewritten = this.withRebasedBefore([...workCommits.keys()].filter((commit) => !anchored.includes(commit)));
     this.states = [...[...new Set([...likely, ...anchored])].sort((a, b) => b.time - a.time), undefined];
     this.costs = new Costs(graph, this.states, this.earliestTimes(log, logged, workCommits));
 
@@ -110,9 +100,8 @@ export class InferredTrail implements HeadTrail {
   confirmedAt(time: number): Span | undefined {
     const index = this.indexAt(time);
     const undisturbed = this.sameCommitPeriods(index, ({ opening, lost }) => opening === 'nothing' && !lost);
-    const causes = undisturbed
-      .flatMap((at) => this.periods[at]?.anchors ?? [])
-      .flatMap(({ commit, confirmedBy }) => (commit === this.stateAt(index) && confirmedBy) || []);
+    const confirming = this.anchorsIn(undisturbed).filter(({ commit }) => commit === this.stateAt(index));
+    const causes = confirming.flatMap(({ confirmedBy }) => confirmedBy ?? []);
     const distance = ({ start, end }: Span): number => Math.max(start - time, time - end);
     const [nearest] = causes.sort((a, b) => distance(a) - distance(b));
     return nearest && { start: Math.min(time, nearest.end), end: Math.max(time, nearest.start) };
@@ -125,28 +114,25 @@ export class InferredTrail implements HeadTrail {
       .regrets(index)
       .flatMap((extraCost, at) => {
         const other = this.states[at];
-        return other && other !== commit && extraCost < Infinity ? { other, regret: extraCost } : [];
+        return other && other !== commit && extraCost < Infinity ? { other, extraCost } : [];
       })
-      .sort((a, b) => a.regret - b.regret)
+      .sort((a, b) => a.extraCost - b.extraCost)
       .slice(0, MAX_ALTERNATIVES);
-    const isOnOtherBranch = (other: Commit): boolean =>
+    const isDiverged = (other: Commit): boolean =>
       !!commit &&
       other.tree !== commit.tree &&
       !this.graph.isAncestor(other, commit) &&
       !this.graph.isAncestor(commit, other);
     const gone = this.findMissingHead(index, time);
-    const isNamed = this.sameCommitPeriods(index).some((at) =>
-      this.periods[at]?.anchors.some(({ confirmedBy }) => confirmedBy),
-    );
+    const anchors = this.anchorsIn(this.sameCommitPeriods(index));
+    const isNamed = anchors.some(({ confirmedBy }) => confirmedBy);
     // A squash does not say when each of its parts was made.
     const mayBeEarlier = (copy: Commit): boolean =>
       copy.time > time && (copy.authorTime < time || copy.authorTime === copy.time);
     return {
       chosenBy: 'evidence',
       evidence: commit ? this.explain(commit, index) : [],
-      ties: others.flatMap(({ other, regret: extraCost }) =>
-        extraCost < TIE_MARGIN && isOnOtherBranch(other) ? other : [],
-      ),
+      ties: others.flatMap(({ other, extraCost }) => (extraCost < TIE_MARGIN && isDiverged(other) ? other : [])),
       alternatives: others.map(({ other }) => other),
       gone,
       mayHoldEarlierWork: gone || !isNamed ? this.rewritten.filter(mayBeEarlier) : [],
@@ -156,10 +142,10 @@ export class InferredTrail implements HeadTrail {
   /** How much better the evidence fits this history of HEAD than another, given by `headAt`. */
   advantageOver(headAt: (time: number) => string | undefined): number {
     return this.periods.reduce((advantage, { time }, index) => {
-      const misfit = this.stages[index]?.misfit ?? [];
+      const mismatch = this.stages[index]?.mismatch ?? [];
       const heads = [time - SECOND, time, time + SECOND].map((near) => this.graph.find(headAt(near)));
-      const other = Math.min(...heads.map((head) => misfit[this.states.indexOf(head)] ?? Infinity));
-      const own = misfit[this.path.states[index] ?? 0] ?? 0;
+      const other = Math.min(...heads.map((head) => mismatch[this.states.indexOf(head)] ?? Infinity));
+      const own = mismatch[this.path.states[index] ?? 0] ?? 0;
       // Several periods can lie within one command, and the other history does not tell them apart.
       const comparable = other < Infinity && this.times[index + 1] !== time;
       return comparable ? advantage + other - own : advantage;
@@ -172,6 +158,10 @@ export class InferredTrail implements HeadTrail {
 
   private stateAt(index: number): State {
     return this.states[this.path.states[index] ?? -1];
+  }
+
+  private anchorsIn(indexes: number[]): Period['anchors'] {
+    return indexes.flatMap((at) => this.periods[at]?.anchors ?? []);
   }
 
   /** The run of periods around one that have its commit, as far as each `continues` the one before. */
@@ -193,7 +183,7 @@ export class InferredTrail implements HeadTrail {
     logged: Map<HeadClueOf<'commit'>, Commit>,
     workCommits: Map<Commit, WorkClue[]>,
   ): number[] {
-    const made = new Map([...workCommits].map(([workCommit, work]) => [workCommit, madeAt(workCommit, work)]));
+    const made = new Map([...workCommits].map(([commit, work]) => [commit, madeAt(commit, work)]));
     for (const [{ time }, commit] of logged) made.set(commit, time);
     const shown = new Map<Commit | undefined, number>();
     for (const { time, anchors } of this.periods.toReversed())
@@ -223,17 +213,17 @@ export class InferredTrail implements HeadTrail {
   /** A rebase also rewrites the commits that the branch had before the session's. */
   private withRebasedBefore(workCommits: Commit[]): Commit[] {
     const rewritten = new Set<Commit>();
-    for (const workCommit of workCommits) {
-      for (const commit of this.graph.firstParents(workCommit)) {
+    for (const tip of workCommits) {
+      for (const commit of this.graph.firstParents(tip)) {
         const isRebased = isRewritten(commit) && commit.time !== commit.authorTime;
-        if (commit !== workCommit && (!isRebased || workCommit.time - commit.time > REBASE_MS)) break;
+        if (commit !== tip && (!isRebased || tip.time - commit.time > REBASE_MS)) break;
         rewritten.add(commit);
       }
     }
     return [...rewritten].sort((a, b) => a.authorTime - b.authorTime);
   }
 
-  /** Set if the real HEAD is gone. The nearest report of HEAD on this branch decides: the last before, else the next. */
+  /** Set if the real HEAD is gone. The nearest report of HEAD on this branch decides, and an earlier one comes first. */
   private findMissingHead(index: number, time: number): Grounds['gone'] {
     const { branch } = this.periods[index] as Period;
     const onBranch = new Set(this.sameCommitPeriods(index, ({ switched }) => !switched));
@@ -255,17 +245,16 @@ export class InferredTrail implements HeadTrail {
 
   private explain(commit: Commit, index: number): string[] {
     const indexes = this.sameCommitPeriods(index).sort((a, b) => Math.abs(a - index) - Math.abs(b - index));
-    const anchors = indexes.flatMap((at) => this.periods[at]?.anchors ?? []).filter((one) => one.commit === commit);
+    const anchors = this.anchorsIn(indexes).filter((one) => one.commit === commit);
     const strongestFirst = anchors.sort((a, b) => b.weight - a.weight).map(({ reason }) => reason);
     const reasons = [...new Set(strongestFirst)].slice(0, MAX_REASONS);
 
     const state = this.states.indexOf(commit);
     const seen = indexes.flatMap((at) => this.observations[at] ?? []);
     const fitting = new Set(seen.flatMap((tested) => (tested.fitting[state] ? tested.clue.path : []))).size;
+    const them = fitting === 1 ? 'it' : 'them';
     if (fitting > 0)
-      reasons.push(
-        `It has ${count(fitting, 'file')} as the agent saw ${fitting === 1 ? 'it' : 'them'}, where other commits differ.`,
-      );
+      reasons.push(`It has ${count(fitting, 'file')} as the agent saw ${them}, where other commits differ.`);
 
     const period = this.periods[index] as Period;
     const { line, isLogged } = this.costs.lineAt(period);

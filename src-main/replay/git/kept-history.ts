@@ -53,7 +53,7 @@ export function keepHistory(library: Library, session: Session, repository: Repo
     ...gitCommands.flatMap(({ output }) => output?.match(/\b[\da-f]{7,64}\b/g)?.slice(0, MAX_IDS_PER_COMMAND) ?? []),
   ];
   const stored = keptHistoryFolder(library, session);
-  const objects = objectsOf({ repository, kept: stored }, session.events);
+  const objects = objectsOf({ repository, storedObjects: stored }, session.events);
   const resolveIn = (folders: string[]): string[] => {
     const reader = new ObjectReader({ ...objects, folders });
     const ids = (names: string[]): string[] => [...new Set(names)].filter((name) => /^[\da-f]{7,64}$/.test(name));

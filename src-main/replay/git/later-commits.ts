@@ -59,9 +59,8 @@ export class LaterCommits {
 
   private rewrittenChanges(): [Commit, TreeChanges][] {
     if (!this.changes) {
-      const parents = new Map(
-        this.reader.commits(this.rewritten.flatMap(({ parents }) => parents)).map(({ oid, tree }) => [oid, tree]),
-      );
+      const parentCommits = this.reader.commits(this.rewritten.flatMap(({ parents }) => parents));
+      const parents = new Map(parentCommits.map(({ oid, tree }) => [oid, tree]));
       const commits = this.rewritten.filter((commit) => parents.has(commit.parents[0] ?? ''));
       const parentTree = (commit: Commit): string => parents.get(commit.parents[0] ?? '') ?? '';
       const pairs = commits.map((commit): [string, string] => [parentTree(commit), commit.tree]);

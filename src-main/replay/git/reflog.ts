@@ -46,7 +46,7 @@ function matchCalls(moves: ReflogMove[], calls: LoggedGit[]): void {
   }
 }
 
-/** A commit can be given any date. One that the log surely made, and that no entry's time fits, is found by its subject. */
+/** A commit can be given any date, so a logged one that matches no entry by time is matched by its subject. */
 function matchRedated(moves: ReflogMove[], calls: LoggedGit[]): void {
   const claimed = new Set(moves.map(({ call }) => call));
   for (const call of calls.filter(({ git }) => git.verb === 'commit' && git.likelihood === 'certain')) {

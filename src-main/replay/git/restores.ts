@@ -2,8 +2,7 @@
 import { resolveRecorded } from '../../model/paths';
 import type { Commit } from '../../platform/git/objects';
 import { GitError } from '../../platform/git/run';
-import { hasHole } from '../shell/effects';
-import { hasManyWildcards, targetOf } from '../shell/targets';
+import { isTooVague, targetOf } from '../shell/targets';
 import { ABSENT, type Cause, PRESENT, type Seen, type Step } from '../steps';
 import type { Timeline } from '../timeline';
 import { type GitInProject, hasArg, operandsOf } from './call';
@@ -58,7 +57,7 @@ export class Restores {
     const nameOf = (word: string): string => pathIndex.nameFor(this.toRecordedPath(call, word));
     const isPath = (word: string): boolean => git.verb === 'restore' || word === '.' || pathIndex.isFile(nameOf(word));
     const { words, paths = words.filter(isPath) } = operandsOf(git);
-    if (paths.length === 0 || paths.some((word) => hasHole(word) || hasManyWildcards(word))) return false;
+    if (paths.length === 0 || paths.some(isTooVague)) return false;
     const revision = hasArg(git, /^(-s|--source)/) ? 'another' : words.find((word) => !paths.includes(word));
     this.addRestore(call, paths, revision === 'HEAD' || (revision === undefined && !this.staged));
     return history !== undefined || paths.every((word) => !pathIndex.isFolder(nameOf(word)));

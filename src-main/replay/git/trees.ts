@@ -12,12 +12,12 @@ export type TreeEntry = FolderEntry | undefined | null;
 export class TreeSeries {
   /** For each tree, what differs from the one before. The first has everything. */
   readonly changes: TreeChanges[];
-  private readonly versions = new Map<string, { seq: number; held: TreeEntry }[]>();
+  private readonly versions = new Map<string, { seq: number; entry: TreeEntry }[]>();
 
   constructor(reader: ObjectReader, trees: string[], scope: TreeScope) {
     this.changes = reader.series(trees, scope);
     this.changes.forEach((changes, seq) => {
-      for (const [path, entry] of changes) getOrCompute(this.versions, path, () => []).push({ seq, held: entry });
+      for (const [path, entry] of changes) getOrCompute(this.versions, path, () => []).push({ seq, entry });
     });
   }
 
@@ -28,7 +28,7 @@ export class TreeSeries {
   at(path: string, index: number): TreeEntry {
     const versions = this.versions.get(path) ?? [];
     const version = versions[countBefore(versions, index + 1) - 1];
-    return version ? version.held : null;
+    return version ? version.entry : null;
   }
 
   /** Whether every tree has one and the same version of the path. */
@@ -37,18 +37,18 @@ export class TreeSeries {
     return versions?.length === 1 && versions[0]?.seq === 0;
   }
 
-  /** Whether a folder above the path is itself an entry: a link, or another repository, which git does not look into. */
+  /** Whether a folder above the path is itself an entry (a link or a submodule), which git does not look into. */
   hidesBelow(path: string, index: number): boolean {
     return foldersAbove(path).some((folder) => this.at(folder, index) !== null);
   }
 
   /** Every version of the files that have this name. */
   named(name: string): [string, FolderEntry][] {
-    return [...this.versions].flatMap(([path, versions]) =>
-      nameOf(path) === name
-        ? versions.flatMap(({ held: entry }): [string, FolderEntry][] => (entry ? [[path, entry]] : []))
-        : [],
-    );
+    return [...this.versions]
+      .filter(([path]) => nameOf(path) === name)
+      .flatMap(([path, versions]) =>
+        versions.flatMap(({ entry }): [string, FolderEntry][] => (entry ? [[path, entry]] : [])),
+      );
   }
 }
 

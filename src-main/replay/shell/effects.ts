@@ -18,7 +18,7 @@ export const isLiteral = (word: string): boolean => !/[\ufdd0-\ufdd2]/.test(word
 /** Whether a part of a command ran. `certain`: the exit status proves that it ran and succeeded. */
 export type Likelihood = 'certain' | 'likely' | 'maybe' | 'unlikely';
 
-/** One part of a command's output. With none of its fields set, it is unknown. */
+/** One piece of a command's output. With none of its fields set, it is unknown. */
 export interface Piece {
   /** Known from the command (it may have holes), or taken from the logged output. */
   text?: string;
@@ -30,9 +30,9 @@ export interface Piece {
   derive?: (read: Read) => Buffer | undefined;
   /** The one file that it shows, from that line on, and at most that many lines. */
   view?: { path: string; first: number; most: number };
-  /** Receives this part's share of the logged output. `trimmed`: white space at its ends may be missing. */
+  /** Receives this piece's share of the logged output. `trimmed`: white space at its ends may be missing. */
   onOutput?: (text: string, trimmed: boolean) => void;
-  /** Receives output that ends with this part, where the start of the part cannot be found. */
+  /** Receives output that ends with this piece, where the start of the piece cannot be found. */
   onOutputEnd?: (text: string) => void;
   /** Each of its lines matches this, which tells it apart from its neighbours. */
   line?: RegExp;

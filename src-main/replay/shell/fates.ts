@@ -19,7 +19,8 @@ export function cutShort(links: readonly Node[], at: number, output: string | un
   const plain = (link: Node): boolean => link.type === 'Command' && isPlainProgram(link.name?.value);
   const fallible = links.flatMap((link, index) => (plain(link) ? [] : index));
   const blamed = links.findIndex((link) => link.type === 'Command' && complaintAbout(link, output));
-  const [first = 0, last = links.length - 1] = blamed >= 0 ? [blamed, blamed] : [fallible[0], fallible.at(-1)];
+  const first = blamed >= 0 ? blamed : (fallible[0] ?? 0);
+  const last = blamed >= 0 ? blamed : (fallible.at(-1) ?? links.length - 1);
   if (at < first) return 'likely';
   if (at > last) return 'unlikely';
   return at === first && (first === last || !plain(links[at] as Node)) ? 'failed' : 'maybe';
@@ -44,9 +45,6 @@ export function fatesOfChain({ commands, operators }: AndOr, status: Fate, outpu
 /** A program that failed may have done some of its work if it had several files to process. */
 export function likelihoodOf(operation: Deed, status: Fate): Likelihood {
   if (status !== 'failed') return status;
-  const inPart =
-    operation.kind === 'transfer'
-      ? operation.sources.length > 1
-      : operation.kind !== 'link' && operation.kind !== 'mkdir';
-  return inPart ? 'maybe' : 'unlikely';
+  if (operation.kind === 'transfer') return operation.sources.length > 1 ? 'maybe' : 'unlikely';
+  return operation.kind === 'link' || operation.kind === 'mkdir' ? 'unlikely' : 'maybe';
 }

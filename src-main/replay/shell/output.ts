@@ -24,7 +24,7 @@ export function complaintAbout({ name, args, redirects }: Command, output: strin
   return errors?.some((line) => operands.some((operand) => operand.length < 500 && names(line, operand))) ?? false;
 }
 
-/** Lines of a known pattern are taken from both ends, and the rest goes to the one part that is left. */
+/** Lines of a known pattern are taken from both ends, and the rest goes to the one piece that is left. */
 function splitAmong(pieces: Piece[], text: string, trimmed: boolean): void {
   const lines = linesOf(text);
   const rest = [...pieces];

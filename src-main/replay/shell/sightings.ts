@@ -1,10 +1,10 @@
 // Adds observations for what a command's output shows of files.
 import { nameOf } from '../../model/paths';
 import { linesOf, plainText, textOfEntry } from '../body';
-import { ABSENT, type Cause, PRESENT, type Seen, type Step } from '../steps';
+import { ABSENT, PRESENT, type Seen, type Step } from '../steps';
 import type { Timeline } from '../timeline';
 import { fileBehind } from '../tool-steps';
-import { type Effect, isLiteral, type Survey } from './effects';
+import { type DeedOf, isLiteral, type Survey } from './effects';
 import type { ReadCall } from './steps';
 
 const MIN_HEADER_LENGTH = 4;
@@ -23,33 +23,28 @@ function fileAtEnd(output: string, versions: (string | undefined)[]): string | u
   return undefined;
 }
 
-export function addSighting(timeline: Timeline, effect: Effect & { kind: 'see' | 'list' }, call: ReadCall): void {
-  const { cause } = call;
-  const [time] = call.times;
-  if (effect.kind === 'list') return addDirListing(timeline, effect, cause, time);
+export function addSighting(timeline: Timeline, effect: DeedOf<'see' | 'list'>, call: ReadCall): void {
+  if (effect.kind === 'list') return addDirListing(timeline, effect, call);
   const { seen } = effect;
   if (!seen) return addEnding(timeline, effect, call);
-  const path = fileBehind(timeline, timeline.pathIndex.nameFor(effect.path), cause, false);
-  timeline.step(time, cause, path, { kind: 'see', seen: () => seen, isRead: true });
+  const path = fileBehind(timeline, timeline.pathIndex.nameFor(effect.path), call.cause, false);
+  timeline.step(call.times[0], call.cause, path, { kind: 'see', seen: () => seen, isRead: true });
 }
 
 /** For output that ends with a whole file, whose start has to be found. */
-export function addEnding(
-  timeline: Timeline,
-  { path: recorded, ending }: Effect & { kind: 'see' | 'write' },
-  { cause, times }: ReadCall,
-): void {
+export function addEnding(timeline: Timeline, effect: DeedOf<'see' | 'write'>, call: ReadCall): void {
+  const { path: recorded, ending } = effect;
   if (ending === undefined || !isLiteral(recorded)) return;
-  const path = fileBehind(timeline, timeline.pathIndex.nameFor(recorded), cause, false);
+  const path = fileBehind(timeline, timeline.pathIndex.nameFor(recorded), call.cause, false);
   const seen = (): Seen => {
     const committed = textOfEntry(timeline.history?.entryAt(path, step.seq)?.entry);
     const text = fileAtEnd(ending, [timeline.today?.body(path)?.text, committed]);
     return text === undefined ? PRESENT : { form: 'text', text, trimmed: true };
   };
-  const step: Step = timeline.step(times[0], cause, path, { kind: 'see', seen });
+  const step: Step = timeline.step(call.times[0], call.cause, path, { kind: 'see', seen });
 }
 
-function addDirListing(timeline: Timeline, dirListing: Survey, cause: Cause, time: number): void {
+function addDirListing(timeline: Timeline, dirListing: Survey, { cause, times: [time] }: ReadCall): void {
   const { folder: recorded, names, covers, hidesDotFiles } = dirListing;
   const { pathIndex } = timeline;
   const folder = pathIndex.nameFor(recorded);

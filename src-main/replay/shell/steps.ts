@@ -2,6 +2,7 @@
 import type { ReportedChange } from '../../model/events';
 import { nameOf, parentOf } from '../../model/paths';
 import { Body } from '../body';
+import type { Places } from '../places';
 import {
   type Action,
   type Cause,
@@ -15,9 +16,9 @@ import {
 import type { Timeline } from '../timeline';
 import { editAction, fileBehind } from '../tool-steps';
 import { contentAction } from './content';
-import { type Effect, type GitCall, hasHole, HOLE, isLiteral, isSure, type Run, textOf } from './effects';
+import { type Effect, type GitCall, HOLE, isLiteral, isSure, type Run, textOf } from './effects';
 import { addEnding, addSighting } from './sightings';
-import { hasManyWildcards, reachOf, targetOf, touchedBy } from './targets';
+import { isTooVague, reachOf, targetOf, touchedBy } from './targets';
 
 /** A logged command, with its parsed effects. */
 export interface ReadCall {
@@ -31,7 +32,7 @@ export interface ReadCall {
   /** Its time on the timeline: its end. If a request came while it ran, both its start and its end. */
   times: [number, ...number[]];
   /** The opaque programs, each with its positions on the timeline. */
-  runs: { run: Run; places: Placed[] }[];
+  runs: { run: Run; positions: Placed[] }[];
   /** Just before its first step, and just after its last. */
   bounds?: [Placed, Placed];
 }
@@ -63,27 +64,30 @@ export class CommandSteps {
   /** Each move or copy, for finding the other names of the files that a folder took along. */
   private readonly transfers: [string, string][] = [];
 
+  private readonly pathIndex: Places;
+
   constructor(
     private readonly timeline: Timeline,
     private readonly addGit: (git: GitCall & Effect, call: ReadCall) => void,
-  ) {}
+  ) {
+    this.pathIndex = timeline.pathIndex;
+  }
 
   add(call: ReadCall): void {
-    const { timeline } = this;
+    const { timeline, pathIndex } = this;
     const { cause, times, effects } = call;
     const first = timeline.place(times[0], { cause });
     const reported = this.preferredReports(call);
     const isWithinTurn = times.length === 1;
     for (const effect of effects) {
       if (effect.kind === 'run') {
-        call.runs.push({ run: effect, places: times.map((time) => timeline.place(time, { cause })) });
+        call.runs.push({ run: effect, positions: times.map((time) => timeline.place(time, { cause })) });
         timeline.barrier(times, cause);
       } else if (effect.kind === 'git') this.addGit(effect, call);
       else if (effect.kind === 'see' || effect.kind === 'list') {
         if (isWithinTurn && isSure(effect)) addSighting(timeline, effect, call);
       } else {
-        const skipped =
-          'path' in effect && effect.kind !== 'chmod' && reported.has(timeline.pathIndex.nameFor(effect.path));
+        const skipped = 'path' in effect && effect.kind !== 'chmod' && reported.has(pathIndex.nameFor(effect.path));
         const resolved = isSure(effect) && (skipped || this.addChange(effect, call));
         const stillWriting = !isWithinTurn && effect.kind === 'write' && textOf(effect.pieces) === undefined;
         if (!resolved || stillWriting) this.addDoubt(effect, call);
@@ -99,11 +103,10 @@ export class CommandSteps {
 
   /** A file inside a folder that was moved or copied may be known by only one of its names. */
   finish(): void {
-    const { pathIndex } = this.timeline;
+    const { pathIndex } = this;
     const carry = (from: string, to: string): void => {
-      for (const path of pathIndex.below(from).filter((name) => pathIndex.isFile(name))) {
+      for (const path of pathIndex.below(from).filter((name) => pathIndex.isFile(name)))
         pathIndex.addFile(joinRest(to, restBelow(from, path) ?? ''));
-      }
     };
     for (const [from, to] of this.transfers.toReversed()) if (restBelow(to, from) === undefined) carry(to, from);
     for (const [from, to] of this.transfers) if (restBelow(from, to) === undefined) carry(from, to);
@@ -113,17 +116,16 @@ export class CommandSteps {
 
   /** The files for which the agent's own diff says more than the command's text does. */
   private preferredReports({ changed = [], effects, times }: ReadCall): Map<string, ReportedChange> {
-    const { pathIndex } = this.timeline;
+    const { pathIndex } = this;
     const reported = new Map<string, ReportedChange>();
     const runs = effects.some(({ kind }) => kind === 'run');
-    const unclear = new Set(
-      effects.flatMap((effect) =>
-        effect.kind === 'write' && !isLiteral(textOf(effect.pieces) ?? HOLE) ? pathIndex.nameFor(effect.path) : [],
-      ),
-    );
-    const named = new Set(
-      effects.filter(isSure).flatMap((effect) => touchedBy(effect).changed.map((path) => pathIndex.nameFor(path))),
-    );
+    const unclear = new Set<string>();
+    const named = new Set<string>();
+    for (const effect of effects)
+      if (effect.kind === 'write' && !isLiteral(textOf(effect.pieces) ?? HOLE))
+        unclear.add(pathIndex.nameFor(effect.path));
+    for (const effect of effects.filter(isSure))
+      for (const path of touchedBy(effect).changed) named.add(pathIndex.nameFor(path));
     for (const change of times.length === 1 ? changed : []) {
       const path = pathIndex.nameFor(change.path);
       const byGit = effects.some(({ kind }) => kind === 'git') && !change.hunks;
@@ -145,15 +147,14 @@ export class CommandSteps {
 
   /** The paths that a word names. Undefined if it has a hole. */
   private resolve(recorded: string): string[] | undefined {
-    const target =
-      hasHole(recorded) || hasManyWildcards(recorded) ? undefined : targetOf(this.timeline.pathIndex, recorded);
-    return target && ('path' in target ? [target.path] : this.timeline.pathIndex.matching(target.glob));
+    const target = isTooVague(recorded) ? undefined : targetOf(this.pathIndex, recorded);
+    return target && ('path' in target ? [target.path] : this.pathIndex.matching(target.glob));
   }
 
   /** False if the files that it changed cannot be identified. */
   private addChange(effect: Exclude<Effect, { kind: 'run' | 'git' | 'see' | 'list' }>, call: ReadCall): boolean {
     if (effect.kind === 'transfer') return this.addTransfer(effect, call);
-    const { timeline } = this;
+    const { timeline, pathIndex } = this;
     const { cause } = call;
     const [time] = call.times;
     const literal = isLiteral(effect.path);
@@ -163,10 +164,10 @@ export class CommandSteps {
       const step = (action: Action, at = path): void =>
         void timeline.step(time, cause, at, { ...action, unsure: effect.likelihood !== 'certain' });
       if (effect.kind === 'write' || effect.kind === 'rewrite') {
-        step(contentAction(effect, timeline.pathIndex), fileBehind(timeline, path, cause, true));
+        step(contentAction(effect, pathIndex), fileBehind(timeline, path, cause, true));
       } else if (effect.kind === 'remove') {
-        if (!timeline.pathIndex.isFolder(path)) timeline.pathIndex.addFile(path);
-        const real = joinRest(timeline.pathIndex.throughLinks(parentOf(path)), `/${nameOf(path)}`);
+        if (!pathIndex.isFolder(path)) pathIndex.addFile(path);
+        const real = joinRest(pathIndex.throughLinks(parentOf(path)), `/${nameOf(path)}`);
         step({ kind: 'delete', optional: effect.force || !literal }, path.startsWith('/') ? path : real);
       } else if (effect.kind === 'mkdir') {
         this.made.add(path);
@@ -180,25 +181,22 @@ export class CommandSteps {
   }
 
   private addTransfer(effect: Effect & { kind: 'transfer' }, { cause, times: [time] }: ReadCall): boolean {
-    const { timeline } = this;
-    const { pathIndex } = timeline;
+    const { timeline, pathIndex } = this;
     const { sources, move, keepsTimes } = effect;
     const isUnresolvable = (source: string): boolean =>
-      hasHole(source) ||
-      hasManyWildcards(source) ||
-      (move && !reachOf(pathIndex, source.replace(/[\ufdd1\ufdd2]/g, '_')));
+      isTooVague(source) || (move && !reachOf(pathIndex, source.replace(/[\ufdd1\ufdd2]/g, '_')));
     if (!isLiteral(effect.to) || sources.some(isUnresolvable)) return false;
     const named = pathIndex.nameFor(effect.to);
     const to = pathIndex.throughLinks(named);
     let certain = to === named;
     for (const source of sources) {
+      const optional = !isLiteral(source);
       for (const from of this.resolve(source) ?? []) {
         const inside = joinRest(to, `/${nameOf(from)}`);
         const isFile = !pathIndex.isFolder(from) && (pathIndex.isFile(from) || /.\.\w+$/.test(nameOf(from)));
         const seenInside = pathIndex.isFile(inside) || pathIndex.isFolder(inside);
         const into =
-          effect.into ??
-          (!isLiteral(source) || (pathIndex.isFolder(to) && (isFile || seenInside || this.made.has(to))));
+          effect.into ?? (optional || (pathIndex.isFolder(to) && (isFile || seenInside || this.made.has(to))));
         // Whether a path is a folder today does not always say what it was then.
         certain &&=
           effect.into !== undefined ||
@@ -207,30 +205,23 @@ export class CommandSteps {
         if (target === from || target === '' || from === '') certain = false;
         else {
           const unsure = !certain || effect.likelihood !== 'certain';
-          timeline.step(time, cause, from, {
-            kind: 'transfer',
-            to: target,
-            move,
-            optional: !isLiteral(source),
-            unsure,
-          });
+          timeline.step(time, cause, from, { kind: 'transfer', to: target, move, optional, unsure });
           this.transfers.push([from, target]);
           if (isFile) pathIndex.addFile(target);
         }
       }
     }
-    const literal = sources.every(isLiteral);
     if (keepsTimes) for (const path of touchedBy(effect).moved) timeline.keeper(cause, reachOf(pathIndex, path));
-    if (!certain || !literal) timeline.barriers.add(cause);
+    if (!certain || !sources.every(isLiteral)) timeline.barriers.add(cause);
     return true;
   }
 
   private addDoubt(effect: Effect, { cause, times }: ReadCall): void {
-    const { timeline } = this;
+    const { timeline, pathIndex } = this;
     const { changed, moved } = touchedBy(effect);
-    const targets = changed.flatMap((path) => targetOf(timeline.pathIndex, path) ?? []);
+    const targets = changed.flatMap((path) => targetOf(pathIndex, path) ?? []);
     const level = effect.likelihood === 'unlikely' ? SUSPICION.mention : SUSPICION.writer;
     for (const time of times) timeline.doubt(time, cause, level, targets);
-    for (const path of moved) timeline.keeper(cause, reachOf(timeline.pathIndex, path));
+    for (const path of moved) timeline.keeper(cause, reachOf(pathIndex, path));
   }
 }

@@ -2,9 +2,10 @@
 import { nameOf, parentOf } from '../../model/paths';
 import type { Places } from '../places';
 import type { Target } from '../steps';
-import { ANY_CHARACTER, type Effect, HOLE, isLiteral } from './effects';
+import { ANY_CHARACTER, type Effect, hasHole, HOLE, isLiteral } from './effects';
 
-export const hasManyWildcards = (word: string): boolean => word.split(/[\ufdd0\ufdd1]+/).length > 5;
+const hasManyWildcards = (word: string): boolean => word.split(/[\ufdd0\ufdd1]+/).length > 5;
+export const isTooVague = (word: string): boolean => hasHole(word) || hasManyWildcards(word);
 
 /** The files that a recorded path with wildcards or holes may stand for. Undefined if that could be any file. */
 export function targetOf(pathIndex: Places, recorded: string): Target | undefined {

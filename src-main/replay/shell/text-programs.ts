@@ -58,7 +58,7 @@ function toObservation(text: string, trimmed: boolean, { first, most }: NonNulla
   return { form: 'lines', first, lines };
 }
 
-/** An output part that shows lines of a file, and so is an observation of it if it reaches the log. */
+/** An output piece that shows lines of a file, and so is an observation of it if it reaches the log. */
 function recordView(call: Call, view: NonNullable<Piece['view']>): Piece {
   if (!isLiteral(view.path)) return {};
   const operation = call.record<DeedOf<'see'>>({ kind: 'see', path: view.path });
