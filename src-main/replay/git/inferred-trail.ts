@@ -223,7 +223,7 @@ export class InferredTrail implements HeadTrail {
     return [...rewritten].sort((a, b) => a.authorTime - b.authorTime);
   }
 
-  /** Set if the real HEAD is gone. The nearest report of HEAD on this branch decides, and an earlier one comes first. */
+  /** Set if the real HEAD is gone. The nearest report of HEAD on this branch decides, preferring an earlier one. */
   private findMissingHead(index: number, time: number): Grounds['gone'] {
     const { branch } = this.periods[index] as Period;
     const onBranch = new Set(this.sameCommitPeriods(index, ({ switched }) => !switched));
