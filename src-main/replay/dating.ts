@@ -1,20 +1,22 @@
-// What the time of today's file says about when its bytes were made.
+// What the modification time (mtime) of today's file says about when its bytes were written.
 import type { Span } from '../model/events';
 import { agrees, type Belief, beliefOfEntry } from './belief';
+import { getOrCompute } from './maps';
 import { changesContent, countBefore, type Doubt, type Placed, restBelow, type Step, SUSPICION } from './steps';
 import { Spans } from './reach';
 import type { Tracks } from './tracks';
 
-interface Age {
+/** Today's version of a file whose mtime can be trusted. */
+interface DatedFile {
   today: Belief;
   modified: Span;
-  /** The place of the last step that speaks against today's file having been here, as it is. */
-  stirred?: number;
-  /** The listing that was last compared with it, by index, and whether the two agree. */
-  compared?: [number, boolean];
+  /** The position of the last step that contradicts the file having stayed as it is today. */
+  contradictedAt?: number;
+  /** Caches the last comparison with later listings, which began at the index `from`. */
+  compared?: { from: number; matches: boolean };
 }
 
-function stirs(step: Step, path: string, today: Belief): boolean {
+function contradictsUnchanged(step: Step, path: string, today: Belief): boolean {
   switch (step.kind) {
     case 'see':
       return !agrees(today, step.seen(), step);
@@ -23,7 +25,7 @@ function stirs(step: Step, path: string, today: Belief): boolean {
     case 'transfer':
       return step.move || restBelow(step.to, path) !== undefined;
     case 'restore': {
-      // Git gives whatever it writes a new time, so an old time shows that it left a file like this one alone.
+      // Git gives whatever it writes a new mtime, so an old one shows that it left a matching file alone.
       const seen = step.rerun ? undefined : step.seen(path);
       return seen !== undefined && !agrees(today, seen, step);
     }
@@ -33,62 +35,58 @@ function stirs(step: Step, path: string, today: Belief): boolean {
 }
 
 export class Dating {
-  private readonly ages = new Map<string, Age | null>();
+  private readonly files = new Map<string, DatedFile | null>();
   private pauses?: Placed[];
 
-  constructor(private readonly tracks: Tracks) {}
+  constructor(private readonly index: Tracks) {}
 
-  /** Today's file, if its time and the log both say that it has not changed since that moment. */
+  /** Today's file, if its mtime and the log both say that it has not changed since that moment. */
   untouchedSince(path: string, seq: number, time: number): Belief | undefined {
-    const { tracks } = this;
-    const { keepers, listings } = tracks.line;
-    const age = this.ageOf(path);
-    if (!age || age.today.origin.seq < seq || age.modified.end >= time) return undefined;
-    if (keepers.during(path, time, Infinity)) return undefined;
-    age.stirred ??= tracks.stepsOf(path).findLast((step) => stirs(step, path, age.today))?.seq ?? -1;
-    if (age.stirred >= seq) return undefined;
+    const { index } = this;
+    const { backdating, listings } = index.timeline;
+    const file = this.datedFile(path);
+    if (!file || file.today.origin.seq < seq || file.modified.end >= time) return undefined;
+    if (backdating.during(path, time, Infinity)) return undefined;
+    file.contradictedAt ??=
+      index.stepsOf(path).findLast((step) => contradictsUnchanged(step, path, file.today))?.seq ?? -1;
+    if (file.contradictedAt >= seq) return undefined;
     const next = countBefore(listings, seq);
-    if (age.compared?.[0] !== next) {
-      age.compared = [
-        next,
-        tracks.listedAfter(path, seq, Infinity).every(({ seen, listing }) => agrees(age.today, seen, listing)),
-      ];
+    if (file.compared?.from !== next) {
+      const listed = index.listedAfter(path, seq, Infinity);
+      file.compared = { from: next, matches: listed.every(({ seen, listing }) => agrees(file.today, seen, listing)) };
     }
-    return age.compared[1] ? age.today : undefined;
+    return file.compared.matches ? file.today : undefined;
   }
 
-  /** Marks a belief whose bytes are today's, and were made before they were seen. */
-  dated(path: string, belief: Belief): Belief {
-    const age = belief.state === 'file' && !belief.made ? this.ageOf(path) : null;
-    if (!age?.today.body || age.modified.start > belief.origin.cause.end) return belief;
-    if (!belief.body?.equals(age.today.body)) return belief;
+  /** Sets `made` on an estimate whose bytes are today's, and were written before they were observed. */
+  dated(path: string, estimate: Belief): Belief {
+    const file = estimate.state === 'file' && !estimate.made ? this.datedFile(path) : null;
+    if (!file?.today.body || file.modified.start > estimate.origin.cause.end) return estimate;
+    if (!estimate.body?.equals(file.today.body)) return estimate;
     // Later work would have given the file a later time.
-    const { line } = this.tracks;
-    const since =
-      age.modified.start <= line.sessionEnd ? Math.min(belief.since, line.seqAt(line.sessionEnd)) : belief.since;
-    return { ...belief, made: age.modified, since };
+    const { timeline } = this.index;
+    const limit = file.modified.start <= timeline.sessionEnd ? timeline.seqAt(timeline.sessionEnd) : Infinity;
+    return { ...estimate, made: file.modified, since: Math.min(estimate.since, limit) };
   }
 
-  /** The pauses in which the person was at work in the folder, by the time of a file that the log never changes. */
+  /** The pauses in which the user changed files, as shown by the mtime of a file that the log never changes. */
   pausesWithChanges(): Placed[] {
-    const { line } = this.tracks;
-    if (!this.pauses) {
-      const written = new Spans<Span>();
-      for (const path of line.timesHold ? (line.today?.copy.entries.keys() ?? []) : []) {
-        const modified = line.today?.modified(path);
-        if (modified && this.tracks.actionsOn(path).length === 0) written.add(modified);
-      }
-      this.pauses = line.pauses.filter(({ cause }) => written.during(cause.start, cause.end));
+    if (this.pauses) return this.pauses;
+    const { today, timesHold, pauses } = this.index.timeline;
+    const written = new Spans<Span>();
+    for (const path of timesHold ? (today?.copy.entries.keys() ?? []) : []) {
+      const modified = today?.modified(path);
+      if (modified && this.index.actionsOn(path).length === 0) written.add(modified);
     }
-    return this.pauses;
+    return (this.pauses = pauses.filter(({ cause }) => written.during(cause.start, cause.end)));
   }
 
   /**
-   * Tools such as `git restore-mtime` give each file the time of its last commit. For a version that only another branch
-   * than the session's had by then, such a time does not say that it was in the folder.
+   * Tools such as `git restore-mtime` give each file the time of its last commit. If that version was then only on
+   * another branch than the session's, its mtime does not show that it was in the folder.
    */
   private isDatedByOtherBranch(path: string, modified: Span): boolean {
-    const { history, today, sessionEnd } = this.tracks.line;
+    const { history, today, sessionEnd } = this.index.timeline;
     const body = today?.body(path);
     if (!body || history?.moves[0]?.verb !== 'found' || modified.start % 1000 !== 0 || modified.start > sessionEnd)
       return false;
@@ -99,21 +97,18 @@ export class Dating {
     return !wasCheckedOut && history.later.wasOnTodaysBranch(path, body);
   }
 
-  private ageOf(path: string): Age | null {
-    let age = this.ages.get(path);
-    if (age === undefined) {
-      const { today, todayListing, timesHold } = this.tracks.line;
+  private datedFile(path: string): DatedFile | null {
+    return getOrCompute(this.files, path, () => {
+      const { today, todayListing, timesHold } = this.index.timeline;
       const entry = today?.copy.entries.get(path);
       const modified = today?.modified(path);
       const known = timesHold && entry && modified && todayListing && !this.isDatedByOtherBranch(path, modified);
-      age = known ? { today: beliefOfEntry(todayListing, 'sighting', entry, true), modified } : null;
-      this.ages.set(path, age);
-    }
-    return age;
+      return known ? { today: beliefOfEntry(todayListing, entry, true), modified } : null;
+    });
   }
 }
 
-/** Set if the believed bytes were made after `time`. */
+/** A doubt if the mtime shows that the estimated bytes were written after `time`. */
 export function laterChange({ made, since }: Belief, time: number): Doubt | undefined {
   if (!made || made.start <= time) return undefined;
   return { level: SUSPICION.changed, seq: since, cause: { ...made, what: 'its modification time', request: 0 } };

@@ -1,4 +1,4 @@
-// A session's project folder, at any of its cuts.
+// Rebuilds one work folder of a session as it was at any cut.
 import { comparePaths, parentOf } from '../model/paths';
 import { remembering } from '../model/remembering';
 import { requestAt, type Session } from '../model/session';
@@ -11,35 +11,38 @@ import { GitAtCut } from './git/at-cut';
 import { baseAt, baseWarnings } from './git/base';
 import { remakeCommits } from './git/lost-commits';
 import { judge, type Subject } from './judge';
-import { type Evidence, type Layout, layOut } from './lay-out';
+import { type Evidence, layOut } from './lay-out';
+import type { ReadCall } from './shell/steps';
 import { Sweeps } from './sweeps';
-import { type Moment, unprovedAt } from './timeline';
+import { type Moment, type Timeline, unprovedAt } from './timeline';
 import { writtenIn } from './traits';
 import { filesOf, type ReplayedFile, type Workspace } from './workspace';
 
 /** How many workspaces, and how many of the recorder's snapshots, stay in memory. */
-const REMEMBERED = 6;
+const MAX_CACHED = 6;
 
-const subjectsOf = (paths: string[]): Subject[] => [...new Set(paths)].sort(comparePaths).map((path) => ({ path }));
+const toSortedItems = (paths: string[]): Subject[] => [...new Set(paths)].sort(comparePaths).map((path) => ({ path }));
 
 export class Replay {
-  readonly layout: Layout;
-  private sweeps: Sweeps;
-  private subjects: Subject[];
+  readonly timeline: Timeline;
+  readonly calls: ReadCall[];
+  private readonly turnEnds: number[];
+  private estimator: Sweeps;
+  private items: Subject[];
   private readonly evidence: Evidence;
 
   constructor(
     readonly session: Session,
     evidence: Evidence,
   ) {
-    const load = remembering(REMEMBERED, (index: number) => evidence.recorded[index]?.load());
+    const load = remembering(MAX_CACHED, (index: number) => evidence.recorded[index]?.load());
     this.evidence = {
       ...evidence,
       recorded: evidence.recorded.map((cut, index) => ({ ...cut, load: () => load(index) })),
     };
-    this.layout = layOut(session, this.evidence);
-    this.sweeps = Sweeps.over(this.layout.line);
-    this.subjects = subjectsOf(this.layout.line.places.inProject());
+    ({ timeline: this.timeline, calls: this.calls, turnEnds: this.turnEnds } = layOut(session, this.evidence));
+    this.estimator = Sweeps.over(this.timeline);
+    this.items = toSortedItems(this.timeline.pathIndex.inProject());
   }
 
   /** The folder on this machine that today's files, or the repository, come from. */
@@ -52,8 +55,8 @@ export class Replay {
     return this.evidence.folder.root;
   }
 
-  /** Just before request `n` was sent. */
-  readonly at = remembering(REMEMBERED, (n: number): Workspace => {
+  /** The workspace just before request `n` was sent. */
+  readonly at = remembering(MAX_CACHED, (n: number): Workspace => {
     const moment = this.cutAt(n);
     const cut = this.evidence.recorded.find(({ request }) => request === n);
     const recorded = cut?.load();
@@ -63,15 +66,15 @@ export class Replay {
     return cut ? { ...replayed, warnings: [...replayed.warnings, pruned] } : replayed;
   });
 
-  /** When the agent had done its work on request `n`, and on any that were typed meanwhile. */
-  readonly after = remembering(REMEMBERED, (n: number): Workspace => this.when(this.endOf(n)));
+  /** The workspace when the agent had finished request `n`, and any requests that were typed meanwhile. */
+  readonly after = remembering(MAX_CACHED, (n: number): Workspace => this.when(this.endOf(n)));
 
   endOf(n: number): Moment {
     const { requests } = this.session;
     let last = requestAt(this.session, n).n;
     while (requests[last]?.midTurn) last++;
-    const time = this.layout.turnEnds[last] ?? Infinity;
-    return unprovedAt(time, this.layout.line.seqAt(time));
+    const time = this.turnEnds[last] ?? Infinity;
+    return unprovedAt(time, this.timeline.seqAt(time));
   }
 
   isRecorded(n: number): boolean {
@@ -80,38 +83,30 @@ export class Replay {
 
   cutAt(n: number): Moment {
     const { time, earliest } = requestAt(this.session, n);
-    return {
-      request: n,
-      time,
-      earliest,
-      seq: this.layout.line.seqAt(time),
-      nextPause: this.layout.turnEnds[n] ?? time,
-      turnEnd: this.endOf(n).time,
-    };
+    const nextPause = this.turnEnds[n] ?? time;
+    return { request: n, time, earliest, seq: this.timeline.seqAt(time), nextPause, turnEnd: this.endOf(n).time };
   }
 
   when(moment: Moment): Workspace {
     // A file that only the recorder saw belongs to the moments beside that snapshot.
+    const { timeline, estimator } = this;
     const { recorded } = this.evidence;
     const next = recorded.findIndex(({ request }) => requestAt(this.session, request).time >= moment.time);
     const beside = next < 0 ? recorded.slice(-1) : recorded.slice(Math.max(0, next - 1), next + 1);
-    const more = beside
-      .flatMap((cut) => [...(cut.load()?.entries.keys() ?? [])])
-      .filter((path) => !this.layout.line.places.isFile(path));
-    for (const path of more) this.layout.line.places.addFolder(parentOf(path));
-    const subjects =
-      recorded.length > 0 ? subjectsOf([...this.subjects.map(({ path }) => path), ...more]) : this.subjects;
-    const { line } = this.layout;
-    const judged = judge({ line, sweeps: this.sweeps, moment, git: GitAtCut.of(line, moment) }, subjects);
-    return { ...judged, ...this.baseOf(moment) };
+    const recordedPaths = beside.flatMap((cut) => [...(cut.load()?.entries.keys() ?? [])]);
+    const more = recordedPaths.filter((path) => !timeline.pathIndex.isFile(path));
+    for (const path of more) timeline.pathIndex.addFolder(parentOf(path));
+    const items = recorded.length > 0 ? toSortedItems([...this.items.map(({ path }) => path), ...more]) : this.items;
+    const resolved = judge({ timeline, estimator, moment, git: GitAtCut.of(timeline, moment) }, items);
+    return { ...resolved, ...this.resolveBase(moment) };
   }
 
   /**
-   * The `.git` of a moment, if the project was a repository then. The commits that the log makes after `since`, and that
-   * the project has lost, are made anew.
+   * The `.git` at a moment, if the project was a repository then. Commits that the log makes after `since`, and that
+   * the project no longer has, are recreated.
    */
   repositoryAt(moment: Moment, since = moment): { git?: Folder; warnings: string[] } {
-    const { history } = this.layout.line;
+    const { history } = this.timeline;
     try {
       const state = history?.stateAt(moment);
       if (!history || !state) return { warnings: [] };
@@ -129,24 +124,24 @@ export class Replay {
   }
 
   refresh(): void {
-    this.sweeps = Sweeps.over(this.layout.line);
-    this.subjects = subjectsOf(this.layout.line.places.inProject());
+    this.estimator = Sweeps.over(this.timeline);
+    this.items = toSortedItems(this.timeline.pathIndex.inProject());
   }
 
-  private baseOf(moment: Moment): Pick<Workspace, 'base' | 'warnings'> {
-    const { history, warnings } = this.layout.line;
+  private resolveBase(moment: Moment): Pick<Workspace, 'base' | 'warnings'> {
+    const { history, warnings } = this.timeline;
     if (!history) return { warnings };
     const aboutBase = baseWarnings(history, moment, this.session.timesHold);
     return { base: baseAt(history, moment, aboutBase), warnings: [...warnings, ...aboutBase] };
   }
 
   private lostCommitsBetween(from: Moment, to: Moment): NewCommit[] {
-    const { line, calls } = this.layout;
-    const { history } = line;
+    const { timeline, calls } = this;
+    const { history } = timeline;
     if (!history) return [];
     const branch = history.branchAt(to.time);
     const since = Math.max(from.time, history.moves[history.indexAt(to.seq)]?.time ?? 0);
-    const lost = history.trail.lostCommits.filter(
+    const lost = history.head.lostCommits.filter(
       ({ call: { cause } }) => cause.end > since && cause.end < to.time && history.branchAt(cause.end) === branch,
     );
     if (lost.length === 0) return [];
@@ -156,7 +151,7 @@ export class Replay {
         return entry && history.submodules.around(path) === undefined ? [[path, entry] as const] : [];
       }),
     );
-    return remakeCommits(line, calls, lost, head, ({ call }) => {
+    return remakeCommits(timeline, calls, lost, head, ({ call }) => {
       const after = calls.find(({ cause }) => cause === call.cause)?.bounds?.[1].seq ?? to.seq;
       return filesOf(this.when(unprovedAt(call.cause.end, after)));
     });
@@ -174,7 +169,7 @@ export class Replay {
         certainty: entry ? 'verified' : 'unknown',
         doubtful: !entry,
         proof: entry && 'snapshot',
-        writtenIn: writtenIn(this.sweeps, path, moment.seq),
+        writtenIn: writtenIn(this.estimator, path, moment.seq),
         evidence: () => evidence,
         candidates: () => [],
       };
@@ -183,7 +178,7 @@ export class Replay {
       files: [...folder.entries.keys(), ...folder.lost].sort(comparePaths).map(fileAt),
       emptyFolders: folder.emptyFolders,
       leftOut: folder.leftOut.filter((path) => path !== '.git'),
-      ...this.baseOf(moment),
+      ...this.resolveBase(moment),
     };
   }
 }

@@ -1,4 +1,4 @@
-// Runs the logged commands whose effects cannot be read once more, in the sandbox, each on the folder as it found it.
+// Reruns opaque commands (those whose effects cannot be parsed) in the sandbox, each on the folder as it was then.
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
@@ -11,7 +11,7 @@ import { scanFolder } from '../platform/scan';
 import { writeEntries } from '../platform/write-folder';
 import type { Remade } from './remade';
 import type { Replay } from './replay';
-import { textOf } from './shell/effects';
+import { type Effect, textOf } from './shell/effects';
 import type { ReadCall } from './shell/steps';
 import { ABSENT, type Placed, type Seen } from './steps';
 import { unprovedAt } from './timeline';
@@ -21,7 +21,7 @@ const MAX_COMMANDS = 100;
 /** A command gets several times as long as it first took, within these limits. */
 const TIME_LIMIT_MS = { least: 20_000, most: 120_000, times: 5 };
 /** Git is read from the history. The rest need the network, which the sandbox does not give. */
-const POINTLESS =
+const NOT_WORTH_RUNNING =
   /^(git|gh|curl|wget|ssh|scp|docker|apt(-get)?|brew|pip3?|conda)( |$)|^(npm|pnpm|yarn|uv|poetry) (install|ci|add|sync)\b/;
 const GIT_IDENTITY = { GIT_AUTHOR_NAME: 'Cutpoint', GIT_COMMITTER_NAME: 'Cutpoint', EMAIL: 'rerun@localhost' };
 
@@ -37,26 +37,20 @@ export interface RerunReport {
   warnings: string[];
 }
 
+function writesUnknownText(effect: Effect): boolean {
+  if (effect.kind !== 'write' || textOf(effect.pieces) !== undefined) return false;
+  return !effect.pieces.every(({ derive, typed }) => derive ?? typed);
+}
+
 function callsToRun(replay: Replay, n: number): ReadCall[] {
-  const { line, calls } = replay.layout;
+  const { timeline, calls } = replay;
   const { time } = replay.cutAt(n);
   if (replay.isRecorded(n)) return [];
   const worthRunning = ({ cause, exitCode, cwd, runs, effects }: ReadCall): boolean => {
-    const unread =
-      runs.some(({ run }) => !POINTLESS.test(run.argv.join(' '))) ||
-      effects.some(
-        (effect) =>
-          effect.kind === 'write' &&
-          textOf(effect.pieces) === undefined &&
-          !effect.pieces.every(({ derive, typed }) => derive ?? typed),
-      );
-    return (
-      unread &&
-      cause.request > 0 &&
-      cause.end < time &&
-      exitCode !== undefined &&
-      !line.places.nameFor(cwd).startsWith('/')
-    );
+    const isInProject = (): boolean => !timeline.pathIndex.nameFor(cwd).startsWith('/');
+    const isOpaque =
+      runs.some(({ run }) => !NOT_WORTH_RUNNING.test(run.argv.join(' '))) || effects.some(writesUnknownText);
+    return isOpaque && cause.request > 0 && cause.end < time && exitCode !== undefined && isInProject();
   };
   return calls.filter(worthRunning);
 }
@@ -68,18 +62,24 @@ export function plannedCommands(replay: Replay, n: number): PlannedCommand[] {
     .map(({ cause, text, cwd }) => ({
       request: cause.request,
       command: text,
-      folder: replay.layout.line.places.nameFor(cwd) || '.',
+      folder: replay.timeline.pathIndex.nameFor(cwd) || '.',
     }));
 }
 
-/** What the command made of each file that it touched, or why that cannot be used. */
-async function runOne(
+/** Goes through Latin-1, which leaves all other bytes as they are. */
+function replacePath(bytes: Buffer, from: string, to: string): Buffer {
+  const text = bytes.toString('latin1').replaceAll(from, () => Buffer.from(to).toString('latin1'));
+  return Buffer.from(text, 'latin1');
+}
+
+/** The new version of each file that the command touched, or else the reason why the run cannot be used. */
+async function rerunCommand(
   replay: Replay,
   call: ReadCall,
   policy: SandboxPolicy,
   { signal }: Progress,
 ): Promise<Map<string, FolderEntry | undefined> | string> {
-  const { places } = replay.layout.line;
+  const { pathIndex } = replay.timeline;
   const { start, end } = call.cause;
   const moment = unprovedAt(start, call.bounds?.[0].seq ?? 0);
   const workspace = replay.when(moment);
@@ -87,11 +87,11 @@ async function runOne(
   try {
     const git = /\bgit\b/.test(call.text) ? replay.repositoryAt(moment).git : undefined;
     writeEntries({ ...filesOf(workspace), git }, folder);
-    const cwd = path.join(folder, places.nameFor(call.cwd));
+    const cwd = path.join(folder, pathIndex.nameFor(call.cwd));
     fs.mkdirSync(cwd, { recursive: true });
     const before = scanFolder(folder);
     const timeoutMs = Math.min(TIME_LIMIT_MS.most, Math.max(TIME_LIMIT_MS.least, TIME_LIMIT_MS.times * (end - start)));
-    const env = { ...GIT_IDENTITY, LOGGED_COMMAND: call.text.replaceAll(places.root, () => folder) };
+    const env = { ...GIT_IDENTITY, LOGGED_COMMAND: call.text.replaceAll(pathIndex.root, () => folder) };
     const outcome = await runSandboxed(
       { command: 'exec bash -c "$LOGGED_COMMAND"', cwd, writable: [folder], env, timeoutMs, signal },
       policy,
@@ -105,27 +105,18 @@ async function runOne(
     const made = new Map<string, FolderEntry | undefined>();
     for (const name of before.entries.keys()) if (!after.entries.has(name)) made.set(name, undefined);
     for (const [name, entry] of after.entries) {
-      if (
-        entry.kind !== 'file' ||
-        isLarge(entry.content) ||
-        before.times.get(name)?.ctime === after.times.get(name)?.ctime
-      )
-        continue;
+      if (entry.kind !== 'file' || isLarge(entry.content)) continue;
+      if (before.times.get(name)?.ctime === after.times.get(name)?.ctime) continue;
       const bytes = entry.content.read();
-      const restored = bytes.includes(folder)
-        ? Buffer.from(
-            bytes.toString('latin1').replaceAll(folder, () => Buffer.from(places.root).toString('latin1')),
-            'latin1',
-          )
-        : bytes;
+      const restored = bytes.includes(folder) ? replacePath(bytes, folder, pathIndex.root) : bytes;
       made.set(name, { ...entry, content: contentOf(restored) });
     }
-    // What is added to a file whose start is lost is only its end, unless today's file begins that way.
+    // An append to a file whose content is lost gives only its end, so it counts only if today's file starts that way.
     for (const { path: name } of workspace.files.filter(({ entry }) => !entry)) {
-      const first = call.effects.find((effect) => effect.kind === 'write' && places.nameFor(effect.path) === name);
+      const first = call.effects.find((effect) => effect.kind === 'write' && pathIndex.nameFor(effect.path) === name);
       if (first?.kind === 'write' && first.append && first.pieces.length > 0) {
         const entry = made.get(name);
-        const today = replay.layout.line.today?.body(name)?.content;
+        const today = replay.timeline.today?.body(name)?.content;
         const bytes = entry?.kind === 'file' ? entry.content.read() : undefined;
         if (!bytes || !today || isLarge(today) || !today.read().subarray(0, bytes.length).equals(bytes))
           made.delete(name);
@@ -144,7 +135,7 @@ export async function rerun(
   progress: Progress,
 ): Promise<RerunReport> {
   const replay = original.scratchCopy();
-  const { line } = replay.layout;
+  const { timeline } = replay;
   const all = callsToRun(replay, n);
   const calls = all.slice(-MAX_COMMANDS);
   const warnings =
@@ -152,21 +143,16 @@ export async function rerun(
   const commands = new Map<string, string>();
   for (const [index, call] of calls.entries()) {
     progress.report(`Running ${oneLine(call.text, 60)}`, index / calls.length);
-    const made = await runOne(replay, call, policy, progress);
+    const made = await rerunCommand(replay, call, policy, progress);
     if (typeof made === 'string') {
       warnings.push(`Run again, \`${oneLine(call.text, 60)}\` ${made}, so what it made is not used.`);
       continue;
     }
     for (const [name, entry] of made) {
       const seen: Seen = entry ? { form: 'entry', entry, exact: false } : ABSENT;
-      line.places.addFile(name);
-      line.file({
-        ...(call.bounds?.[1] as Placed),
-        kind: 'restore',
-        path: name,
-        rerun: true,
-        seen: (at) => (at === name ? seen : undefined),
-      });
+      timeline.pathIndex.addFile(name);
+      const seenAt = (at: string): Seen | undefined => (at === name ? seen : undefined);
+      timeline.file({ ...(call.bounds?.[1] as Placed), kind: 'restore', path: name, rerun: true, seen: seenAt });
       commands.set(name, call.text);
     }
     replay.refresh();

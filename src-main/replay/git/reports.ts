@@ -1,28 +1,24 @@
-// What `git status` and `git diff` printed about the files.
+// Adds observations from the output of `git status` and `git diff`.
 import { foldersAbove, resolveRecorded } from '../../model/paths';
 import { isRedacted } from '../../sessions/exactness';
 import { parseHunks } from '../../sessions/hunks';
-import { Body } from '../body';
+import { Body, textOfEntry } from '../body';
 import { applyEdit } from '../edits';
 import { ABSENT, type Placed, PRESENT, type Seen, type Step } from '../steps';
 import type { Timeline } from '../timeline';
 import { type GitInProject, hasArg } from './call';
 
-interface Status {
-  /** By path as printed. A folder that git does not look into ends with a slash. */
-  files: Map<string, 'modified' | 'present' | 'absent'>;
-}
+/** By path as printed. A folder that git does not look into ends with a slash. */
+type Status = Map<string, 'modified' | 'present' | 'absent'>;
 
-/** Undefined unless every line is understood, since silence about a file counts as evidence. */
+/** Undefined unless every line is understood, since a file not being listed counts as evidence. */
 function parseStatus(output: string, short: boolean): Status | undefined {
-  const files: Status['files'] = new Map();
+  const files: Status = new Map();
   const note = (state: string, names: string): void => {
     const [from = '', to] = names.split(' -> ').map((name) => name.replace(/^"([^\\]*)"$/, '$1'));
     if (to !== undefined && !files.has(from)) files.set(from, 'absent');
-    files.set(
-      to ?? from,
-      /^(D |.D|deleted)$/.test(state) ? 'absent' : /^( M|M |modified)$/.test(state) ? 'modified' : 'present',
-    );
+    const ifPresent = /^( M|M |modified)$/.test(state) ? 'modified' : 'present';
+    files.set(to ?? from, /^(D |.D|deleted)$/.test(state) ? 'absent' : ifPresent);
   };
   const lines = output.split('\n').filter((line) => line.trim() !== '');
   if (output.includes('\\') || isRedacted(output)) return undefined;
@@ -33,7 +29,7 @@ function parseStatus(output: string, short: boolean): Status | undefined {
       const [, state = '', names] = /^\t(?:([a-z ]+): +)?(.+)$/.exec(line) ?? [];
       if (names !== undefined) note(state, names);
     }
-    return { files };
+    return files;
   }
   for (const line of lines.filter((row) => !row.startsWith('## '))) {
     // The first line may have lost the space that it began with.
@@ -41,31 +37,32 @@ function parseStatus(output: string, short: boolean): Status | undefined {
     if (state === undefined || names === undefined) return undefined;
     note(state.padStart(2), names);
   }
-  return { files };
+  return files;
 }
 
 const WHOLE_STATUS = /^(-b?sb?|--short|--branch|--porcelain(=v?1)?|-uall|--untracked-files=all)$/;
 
-export function addStatus(line: Timeline, { git, cwd, cause, time }: GitInProject): void {
-  const { history, places } = line;
+export function addStatus(timeline: Timeline, { git, cwd, cause, time }: GitInProject): void {
+  const { history, pathIndex } = timeline;
   const fromTop = hasArg(git, /^--porcelain/);
   if (git.output === undefined || !git.args.every((arg) => WHOLE_STATUS.test(arg))) return;
   const status = parseStatus(git.output, hasArg(git, /^(-b?s|--short|--porcelain)/));
   if (!status || (fromTop && history?.repository.prefix)) return;
 
   // With the wrong commit for HEAD, a clean status would undo the work in the right one.
-  const isHeadKnown = history?.trail.confirmedAt(time) !== undefined;
+  const isHeadKnown = history?.head.confirmedAt(time) !== undefined;
   const listed = new Set<string>();
-  for (const [name, state] of status.files) {
-    const path = places.nameFor(resolveRecorded(resolveRecorded(places.root, fromTop ? '' : cwd), name));
+  for (const [name, state] of status) {
+    const path = pathIndex.nameFor(resolveRecorded(resolveRecorded(pathIndex.root, fromTop ? '' : cwd), name));
     listed.add(path);
-    if (name.endsWith('/') || places.isFolder(path)) continue;
-    places.addFile(path);
+    if (name.endsWith('/') || pathIndex.isFolder(path)) continue;
+    pathIndex.addFile(path);
     const seen = (): Seen => {
+      if (state === 'absent') return ABSENT;
       const entry = state === 'modified' && isHeadKnown ? history?.entryAt(path, step.seq)?.entry : undefined;
-      return state === 'absent' ? ABSENT : entry ? { form: 'other-than', entry } : PRESENT;
+      return entry ? { form: 'other-than', entry } : PRESENT;
     };
-    const step: Step = line.step(time, cause, path, { kind: 'see', seen });
+    const step: Step = timeline.step(time, cause, path, { kind: 'see', seen });
   }
   if (!history || !isHeadKnown) return;
 
@@ -78,23 +75,22 @@ export function addStatus(line: Timeline, { git, cwd, cause, time }: GitInProjec
     if (entry !== null) return history.rules.seen(path, entry);
     return history.rules.covers(path) && !isListed(path) && !history.trees.hidesBelow(path, index) ? ABSENT : undefined;
   };
-  const listing: Placed = line.listing(time, { cause, seen, showsClean: (path) => !isListed(path) });
+  const listing: Placed = timeline.listing(time, { cause, seen, showsClean: (path) => !isListed(path) });
 }
 
 /** A diff names the object id of the file on disk, so the result of applying it to the commit's can be checked. */
-export function addDiff(line: Timeline, { git, cause, time }: GitInProject): void {
-  const { history } = line;
+export function addDiff(timeline: Timeline, { git, cause, time }: GitInProject): void {
+  const { history } = timeline;
   if (history?.repository.prefix !== '' || hasArg(git, /^--(cached|staged)$|\.\.|^[\da-f]{7,}$|^HEAD./)) return;
   for (const section of git.output?.split(/^(?=diff --git )/m) ?? []) {
     const [, path, oid] = /^diff --git a\/(.+) b\/\1\nindex \w+\.\.(\w+)/.exec(section) ?? [];
     const hunks = path === undefined ? undefined : parseHunks(section);
     if (path === undefined || oid === undefined || !hunks) continue;
     const seen = (): Seen => {
-      const entry = history.entryAt(path, step.seq)?.entry;
-      const before = entry?.kind === 'file' ? Body.of(entry.content).text : undefined;
+      const before = textOfEntry(history.entryAt(path, step.seq)?.entry);
       const text = before === undefined ? undefined : applyEdit(before, { form: 'loose-diff', hunks })?.text;
       return text !== undefined && Body.ofText(text).oid.startsWith(oid) ? { form: 'text', text } : PRESENT;
     };
-    const step: Step = line.step(time, cause, path, { kind: 'see', seen });
+    const step: Step = timeline.step(time, cause, path, { kind: 'see', seen });
   }
 }

@@ -1,4 +1,4 @@
-// Where the repository's HEAD stood over the time of a session.
+// The types that describe where the repository's HEAD was over the course of a session.
 import type { Span } from '../../model/events';
 import type { Commit } from '../../platform/git/objects';
 import type { LoggedGit } from './call';
@@ -25,8 +25,8 @@ export interface Grounds {
   /** In plain words, the strongest first. */
   evidence: string[];
   /** Commits on other branches that fit the evidence just as well. */
-  rivals: Commit[];
-  /** The next best, for an author who wants to overrule the choice. */
+  ties: Commit[];
+  /** The next best, for an author who wants to override the choice. */
   alternatives: Commit[];
   /** Set if the real HEAD is gone from the repository, and this is only its nearest known ancestor. */
   gone?: { id?: string; rebased?: Commit };
@@ -43,10 +43,10 @@ export interface HeadTrail {
   /** Each time that the log changes to another branch. `created`: from the commit that was checked out. */
   switches: { time: number; from?: string; to: string; created: boolean; call?: LoggedGit }[];
   branchAt(time: number): string | undefined;
-  groundsAt(time: number): Grounds;
+  choiceAt(time: number): Grounds;
   /**
-   * Undefined unless HEAD is known for certain at that time. Otherwise the stretch of the log over which that knowledge
-   * is carried, which is empty if it rests on the reflog.
+   * Undefined unless HEAD is known for certain at that time. Otherwise the span between that time and the evidence,
+   * which is empty if the evidence is the reflog.
    */
   confirmedAt(time: number): Span | undefined;
 }

@@ -1,7 +1,8 @@
-// Steps for what a shell command did. What is not sure enough to be a step becomes a doubt.
+// Adds steps for what a shell command did. An effect that is too uncertain to be a step becomes a doubt.
 import type { ReportedChange } from '../../model/events';
 import { nameOf, parentOf } from '../../model/paths';
 import { Body } from '../body';
+import type { Places } from '../places';
 import {
   type Action,
   type Cause,
@@ -15,11 +16,11 @@ import {
 import type { Timeline } from '../timeline';
 import { editAction, fileBehind } from '../tool-steps';
 import { contentAction } from './content';
-import { type Effect, type GitCall, hasHole, HOLE, isLiteral, isSure, type Run, textOf } from './effects';
+import { type Effect, type GitCall, HOLE, isLiteral, isSure, type Run, textOf } from './effects';
 import { addEnding, addSighting } from './sightings';
-import { hasManyWildcards, reachOf, targetOf, touchedBy } from './targets';
+import { isTooVague, reachOf, targetOf, touchedBy } from './targets';
 
-/** A logged command, once its text is read. */
+/** A logged command, with its parsed effects. */
 export interface ReadCall {
   cause: Cause;
   text: string;
@@ -28,31 +29,32 @@ export interface ReadCall {
   output(): string | undefined;
   effects: Effect[];
   changed?: ReportedChange[];
-  /** Where it stands in the order: at its end. If a request came while it ran, first at its start, then at its end. */
+  /** Its time on the timeline: its end. If a request came while it ran, both its start and its end. */
   times: [number, ...number[]];
-  /** The programs that cannot be read, each with its places in the order. */
-  runs: { run: Run; places: Placed[] }[];
+  /** The opaque programs, each with its positions on the timeline. */
+  runs: { run: Run; positions: Placed[] }[];
   /** Just before its first step, and just after its last. */
   bounds?: [Placed, Placed];
 }
 
-/** Enters the paths that a command names, so that wildcards and moves of folders can be resolved among all of them. */
-export function notePlaces({ places }: Timeline, { effects, changed = [] }: ReadCall): void {
-  for (const { path } of changed) places.addFile(places.nameFor(path));
+/** Indexes the paths that a command names, so that wildcards and folder moves can be resolved against all of them. */
+export function notePlaces({ pathIndex }: Timeline, { effects, changed = [] }: ReadCall): void {
+  for (const { path } of changed) pathIndex.addFile(pathIndex.nameFor(path));
   for (const effect of effects.filter(({ likelihood }) => likelihood !== 'unlikely')) {
-    if (effect.kind === 'survey') {
-      const folder = places.nameFor(effect.folder);
+    if (effect.kind === 'list') {
+      const folder = pathIndex.nameFor(effect.folder);
       for (const name of effect.names ?? []) {
-        const path = places.nameFor(`${effect.folder}/${name.replace(/\/$/, '')}`);
-        if (name.endsWith('/')) places.addFolder(path);
-        else if (!folder.startsWith('/') && (effect.covers !== 'names' || /.\.\w+$/.test(name))) places.addFile(path);
+        const path = pathIndex.nameFor(`${effect.folder}/${name.replace(/\/$/, '')}`);
+        if (name.endsWith('/')) pathIndex.addFolder(path);
+        else if (!folder.startsWith('/') && (effect.covers !== 'names' || /.\.\w+$/.test(name)))
+          pathIndex.addFile(path);
       }
     }
     if (!('path' in effect) || !isLiteral(effect.path) || (effect.kind === 'see' && !effect.seen)) continue;
-    const path = places.nameFor(effect.path);
-    if (effect.kind === 'mkdir') places.addFolder(path);
-    else if (effect.kind === 'link') places.addLink(path, effect.target);
-    if (effect.kind !== 'mkdir' && effect.kind !== 'remove' && effect.kind !== 'chmod') places.addFile(path);
+    const path = pathIndex.nameFor(effect.path);
+    if (effect.kind === 'mkdir') pathIndex.addFolder(path);
+    else if (effect.kind === 'link') pathIndex.addLink(path, effect.target);
+    if (effect.kind !== 'mkdir' && effect.kind !== 'remove' && effect.kind !== 'chmod') pathIndex.addFile(path);
   }
 }
 
@@ -62,68 +64,70 @@ export class CommandSteps {
   /** Each move or copy, for finding the other names of the files that a folder took along. */
   private readonly transfers: [string, string][] = [];
 
+  private readonly pathIndex: Places;
+
   constructor(
-    private readonly line: Timeline,
+    private readonly timeline: Timeline,
     private readonly addGit: (git: GitCall & Effect, call: ReadCall) => void,
-  ) {}
+  ) {
+    this.pathIndex = timeline.pathIndex;
+  }
 
   add(call: ReadCall): void {
-    const { line } = this;
+    const { timeline, pathIndex } = this;
     const { cause, times, effects } = call;
-    const first = line.place(times[0], { cause });
-    const reported = this.reportedInstead(call);
-    const prompt = times.length === 1;
+    const first = timeline.place(times[0], { cause });
+    const reported = this.preferredReports(call);
+    const isWithinTurn = times.length === 1;
     for (const effect of effects) {
       if (effect.kind === 'run') {
-        call.runs.push({ run: effect, places: times.map((time) => line.place(time, { cause })) });
-        line.barrier(times, cause);
+        call.runs.push({ run: effect, positions: times.map((time) => timeline.place(time, { cause })) });
+        timeline.barrier(times, cause);
       } else if (effect.kind === 'git') this.addGit(effect, call);
-      else if (effect.kind === 'see' || effect.kind === 'survey') {
-        if (prompt && isSure(effect)) addSighting(line, effect, call);
+      else if (effect.kind === 'see' || effect.kind === 'list') {
+        if (isWithinTurn && isSure(effect)) addSighting(timeline, effect, call);
       } else {
-        const skipped = 'path' in effect && effect.kind !== 'chmod' && reported.has(line.places.nameFor(effect.path));
+        const skipped = 'path' in effect && effect.kind !== 'chmod' && reported.has(pathIndex.nameFor(effect.path));
         const resolved = isSure(effect) && (skipped || this.addChange(effect, call));
-        const stillWriting = !prompt && effect.kind === 'write' && textOf(effect.pieces) === undefined;
+        const stillWriting = !isWithinTurn && effect.kind === 'write' && textOf(effect.pieces) === undefined;
         if (!resolved || stillWriting) this.addDoubt(effect, call);
-        const isPinned = resolved && prompt && effect.likelihood === 'certain';
-        if (!isPinned && effect.kind !== 'mkdir' && effect.kind !== 'chmod') line.barrier(times, cause);
-        if (effect.kind === 'write' && prompt) addEnding(line, effect, call);
+        const isExact = resolved && isWithinTurn && effect.likelihood === 'certain';
+        if (!isExact && effect.kind !== 'mkdir' && effect.kind !== 'chmod') timeline.barrier(times, cause);
+        if (effect.kind === 'write' && isWithinTurn) addEnding(timeline, effect, call);
       }
     }
     for (const [path, change] of reported) this.addReported(path, change, call);
-    if (reported.size > 0) line.barrier(times, cause);
-    call.bounds = [first, line.place(times.at(-1) ?? times[0], { cause })];
+    if (reported.size > 0) timeline.barrier(times, cause);
+    call.bounds = [first, timeline.place(times.at(-1) ?? times[0], { cause })];
   }
 
   /** A file inside a folder that was moved or copied may be known by only one of its names. */
   finish(): void {
-    const { places } = this.line;
+    const { pathIndex } = this;
     const carry = (from: string, to: string): void => {
-      for (const path of places.below(from).filter((name) => places.isFile(name))) {
-        places.addFile(joinRest(to, restBelow(from, path) ?? ''));
-      }
+      for (const path of pathIndex.below(from).filter((name) => pathIndex.isFile(name)))
+        pathIndex.addFile(joinRest(to, restBelow(from, path) ?? ''));
     };
     for (const [from, to] of this.transfers.toReversed()) if (restBelow(to, from) === undefined) carry(to, from);
     for (const [from, to] of this.transfers) if (restBelow(from, to) === undefined) carry(from, to);
     for (const ends of this.transfers)
-      if (!ends.some((path) => places.isFolder(path))) for (const path of ends) places.addFile(path);
+      if (!ends.some((path) => pathIndex.isFolder(path))) for (const path of ends) pathIndex.addFile(path);
   }
 
   /** The files for which the agent's own diff says more than the command's text does. */
-  private reportedInstead({ changed = [], effects, times }: ReadCall): Map<string, ReportedChange> {
-    const { places } = this.line;
+  private preferredReports({ changed = [], effects, times }: ReadCall): Map<string, ReportedChange> {
+    const { pathIndex } = this;
     const reported = new Map<string, ReportedChange>();
     const runs = effects.some(({ kind }) => kind === 'run');
-    const unclear = new Set(
-      effects.flatMap((effect) =>
-        effect.kind === 'write' && !isLiteral(textOf(effect.pieces) ?? HOLE) ? places.nameFor(effect.path) : [],
-      ),
-    );
-    const named = new Set(
-      effects.filter(isSure).flatMap((effect) => touchedBy(effect).changed.map((path) => places.nameFor(path))),
-    );
+    const unclear = new Set<string>();
+    const named = new Set<string>();
+    for (const effect of effects)
+      if (effect.kind === 'write' && !isLiteral(textOf(effect.pieces) ?? HOLE))
+        unclear.add(pathIndex.nameFor(effect.path));
+    for (const effect of effects.filter(isSure))
+      for (const path of touchedBy(effect).changed) named.add(pathIndex.nameFor(path));
     for (const change of times.length === 1 ? changed : []) {
-      const path = places.nameFor(change.path);
+      const path = pathIndex.nameFor(change.path);
       const byGit = effects.some(({ kind }) => kind === 'git') && !change.hunks;
       if (unclear.has(path) ? change.hunks : runs && !named.has(path) && !byGit) reported.set(path, change);
     }
@@ -131,7 +135,7 @@ export class CommandSteps {
   }
 
   private addReported(path: string, { change, hunks }: ReportedChange, { cause, times: [time] }: ReadCall): void {
-    const step = (action: Action): void => void this.line.step(time, cause, path, { ...action, unsure: true });
+    const step = (action: Action): void => void this.timeline.step(time, cause, path, { ...action, unsure: true });
     if (change === 'removed') return step({ kind: 'delete' });
     const action = editAction(() => ({ form: 'loose-diff', hunks: hunks ?? [] }));
     if (change === 'changed')
@@ -143,90 +147,81 @@ export class CommandSteps {
 
   /** The paths that a word names. Undefined if it has a hole. */
   private resolve(recorded: string): string[] | undefined {
-    const target = hasHole(recorded) || hasManyWildcards(recorded) ? undefined : targetOf(this.line.places, recorded);
-    return target && ('path' in target ? [target.path] : this.line.places.matching(target.glob));
+    const target = isTooVague(recorded) ? undefined : targetOf(this.pathIndex, recorded);
+    return target && ('path' in target ? [target.path] : this.pathIndex.matching(target.glob));
   }
 
-  /** False if the change could not be pinned to its files. */
-  private addChange(effect: Exclude<Effect, { kind: 'run' | 'git' | 'see' | 'survey' }>, call: ReadCall): boolean {
+  /** False if the files that it changed cannot be identified. */
+  private addChange(effect: Exclude<Effect, { kind: 'run' | 'git' | 'see' | 'list' }>, call: ReadCall): boolean {
     if (effect.kind === 'transfer') return this.addTransfer(effect, call);
-    const { line } = this;
-    const {
-      cause,
-      times: [time],
-    } = call;
+    const { timeline, pathIndex } = this;
+    const { cause } = call;
+    const [time] = call.times;
     const literal = isLiteral(effect.path);
     const paths = this.resolve(effect.path);
     if (!paths || paths.includes('') || (!literal && ['write', 'mkdir', 'link'].includes(effect.kind))) return false;
     for (const path of paths) {
       const step = (action: Action, at = path): void =>
-        void line.step(time, cause, at, { ...action, unsure: effect.likelihood !== 'certain' });
+        void timeline.step(time, cause, at, { ...action, unsure: effect.likelihood !== 'certain' });
       if (effect.kind === 'write' || effect.kind === 'rewrite') {
-        step(contentAction(effect, line.places), fileBehind(line, path, cause, true));
+        step(contentAction(effect, pathIndex), fileBehind(timeline, path, cause, true));
       } else if (effect.kind === 'remove') {
-        if (!line.places.isFolder(path)) line.places.addFile(path);
-        const real = joinRest(line.places.throughLinks(parentOf(path)), `/${nameOf(path)}`);
+        if (!pathIndex.isFolder(path)) pathIndex.addFile(path);
+        const real = joinRest(pathIndex.throughLinks(parentOf(path)), `/${nameOf(path)}`);
         step({ kind: 'delete', optional: effect.force || !literal }, path.startsWith('/') ? path : real);
       } else if (effect.kind === 'mkdir') {
         this.made.add(path);
         step({ kind: 'mkdir', wasAbsent: !effect.parents });
       } else if (effect.kind === 'link') {
         step({ kind: 'link', target: effect.target });
-        line.keeper(cause, { path });
+        timeline.keeper(cause, { path });
       } else step({ kind: 'chmod', executable: effect.executable });
     }
     return true;
   }
 
   private addTransfer(effect: Effect & { kind: 'transfer' }, { cause, times: [time] }: ReadCall): boolean {
-    const { line } = this;
-    const { places } = line;
+    const { timeline, pathIndex } = this;
     const { sources, move, keepsTimes } = effect;
-    if (
-      !isLiteral(effect.to) ||
-      sources.some(
-        (source) =>
-          hasHole(source) ||
-          hasManyWildcards(source) ||
-          (move && !reachOf(places, source.replace(/[\ufdd1\ufdd2]/g, '_'))),
-      )
-    )
-      return false;
-    const named = places.nameFor(effect.to);
-    const to = places.throughLinks(named);
+    const isUnresolvable = (source: string): boolean =>
+      isTooVague(source) || (move && !reachOf(pathIndex, source.replace(/[\ufdd1\ufdd2]/g, '_')));
+    if (!isLiteral(effect.to) || sources.some(isUnresolvable)) return false;
+    const named = pathIndex.nameFor(effect.to);
+    const to = pathIndex.throughLinks(named);
     let certain = to === named;
     for (const source of sources) {
+      const optional = !isLiteral(source);
       for (const from of this.resolve(source) ?? []) {
         const inside = joinRest(to, `/${nameOf(from)}`);
-        const isFile = !places.isFolder(from) && (places.isFile(from) || /.\.\w+$/.test(nameOf(from)));
-        const seenInside = places.isFile(inside) || places.isFolder(inside);
+        const isFile = !pathIndex.isFolder(from) && (pathIndex.isFile(from) || /.\.\w+$/.test(nameOf(from)));
+        const seenInside = pathIndex.isFile(inside) || pathIndex.isFolder(inside);
         const into =
-          effect.into ?? (!isLiteral(source) || (places.isFolder(to) && (isFile || seenInside || this.made.has(to))));
+          effect.into ?? (optional || (pathIndex.isFolder(to) && (isFile || seenInside || this.made.has(to))));
         // Whether a path is a folder today does not always say what it was then.
         certain &&=
-          effect.into !== undefined || (into ? isFile && this.made.has(to) : !places.isFolder(to) && places.isFile(to));
+          effect.into !== undefined ||
+          (into ? isFile && this.made.has(to) : !pathIndex.isFolder(to) && pathIndex.isFile(to));
         const target = into ? inside : to;
         if (target === from || target === '' || from === '') certain = false;
         else {
           const unsure = !certain || effect.likelihood !== 'certain';
-          line.step(time, cause, from, { kind: 'transfer', to: target, move, optional: !isLiteral(source), unsure });
+          timeline.step(time, cause, from, { kind: 'transfer', to: target, move, optional, unsure });
           this.transfers.push([from, target]);
-          if (isFile) places.addFile(target);
+          if (isFile) pathIndex.addFile(target);
         }
       }
     }
-    const literal = sources.every(isLiteral);
-    if (keepsTimes) for (const path of touchedBy(effect).moved) line.keeper(cause, reachOf(places, path));
-    if (!certain || !literal) line.barriers.add(cause);
+    if (keepsTimes) for (const path of touchedBy(effect).moved) timeline.keeper(cause, reachOf(pathIndex, path));
+    if (!certain || !sources.every(isLiteral)) timeline.barriers.add(cause);
     return true;
   }
 
   private addDoubt(effect: Effect, { cause, times }: ReadCall): void {
-    const { line } = this;
+    const { timeline, pathIndex } = this;
     const { changed, moved } = touchedBy(effect);
-    const targets = changed.flatMap((path) => targetOf(line.places, path) ?? []);
+    const targets = changed.flatMap((path) => targetOf(pathIndex, path) ?? []);
     const level = effect.likelihood === 'unlikely' ? SUSPICION.mention : SUSPICION.writer;
-    for (const time of times) line.doubt(time, cause, level, targets);
-    for (const path of moved) line.keeper(cause, reachOf(line.places, path));
+    for (const time of times) timeline.doubt(time, cause, level, targets);
+    for (const path of moved) timeline.keeper(cause, reachOf(pathIndex, path));
   }
 }
