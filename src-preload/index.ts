@@ -1,3 +1,4 @@
+// The preload script: all that the sandboxed page gets of Electron, as `window.cutpoint`.
 import { contextBridge, ipcRenderer, type IpcRendererEvent, webUtils } from 'electron';
 import { CHANNELS, type DesktopBridge, type MenuCommand } from '../src-main/model/desktop';
 

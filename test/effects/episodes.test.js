@@ -9,7 +9,7 @@ import { Game } from '../../src-main/effects/episodes/game';
 import { serveEpisode } from '../../src-main/effects/episodes/server';
 import { readSubmission } from '../../src-main/effects/episodes/submission';
 import { summarise } from '../../src-main/effects/episodes/summary';
-import { printable } from '../../src-main/hosts/cli/terminal';
+import { printable } from '../../src-main/cli/terminal';
 import { newApi } from '../api/support.js';
 import { taskFolder } from '../rollouts/support.js';
 import { newUser } from '../support/cli.js';

@@ -1,3 +1,4 @@
+// Who may use the server: checks against DNS rebinding and cross-site requests, and of the access token.
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 
@@ -15,6 +16,7 @@ export function foreignReason({ host = '', origin }: IncomingHttpHeaders): strin
   return undefined;
 }
 
+/** Compares in constant time. */
 export function isToken(given: string | null | undefined, token: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return timingSafeEqual(digest(given ?? ''), digest(token));

@@ -1,3 +1,4 @@
+// The Content Security Policy and the other security headers.
 const POLICY = [
   "default-src 'none'",
   "script-src 'self'",

@@ -1,5 +1,5 @@
-// The token comes in the page's address, and the page repeats it in a header. A cookie would not do: browsers send
-// one to every port of localhost, and so to any other program that listens there.
+// The loopback HTTP server of `cutpoint serve`. The access token comes in the page's address, and the page repeats it
+// in a header. A cookie would not do: browsers send it to every port of localhost, and so to any program there.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -17,12 +17,12 @@ import { answerApi, API } from './ledger';
 const LOOPBACK = '127.0.0.1';
 const NO_TOKEN = 'This address has no valid access token. Open the whole address that `cutpoint serve` printed.';
 
-export interface Server {
+export interface WorkbenchServer {
   url: string;
   close(): Promise<void>;
 }
 
-export async function startServer({ engine, port = 0 }: { engine: Engine; port?: number }): Promise<Server> {
+export async function startServer({ engine, port = 0 }: { engine: Engine; port?: number }): Promise<WorkbenchServer> {
   const folder = packageFile('out', 'renderer');
   if (!fs.existsSync(path.join(folder, 'index.html'))) {
     throw new CutpointError('not-found', 'The workbench has not been built. Run `npm run build`.');
@@ -32,23 +32,23 @@ export async function startServer({ engine, port = 0 }: { engine: Engine; port?:
   // `dev` looks at the disk for each request, so a rebuild under a running server does not crash it.
   const files = sirv(folder, { dev: true, etag: true });
 
-  async function answer(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+  async function handleRequest(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     for (const [name, value] of Object.entries(PAGE_HEADERS)) response.setHeader(name, value);
     const refuse = (status: number, reason: string): void => {
       response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(`${reason}\n`);
     };
-    const foreign = foreignReason(request.headers);
-    if (foreign) return refuse(403, foreign);
+    const refusal = foreignReason(request.headers);
+    if (refusal) return refuse(403, refusal);
 
     const { pathname, searchParams } = new URL(`http://${LOOPBACK}${request.url}`);
     if (API.test(pathname)) return answerApi(engine, pathname, request, response);
     const given = request.headers.authorization?.replace(/^Bearer /, '') ?? searchParams.get('token');
     // Scripts and styles hold nothing of the user's, and a browser asks for them without the token.
-    const open = /^\/assets\/\w[\w.-]*$/.test(request.url ?? '');
-    if (!open && !isToken(given, token)) return refuse(401, NO_TOKEN);
+    const isAsset = /^\/assets\/\w[\w.-]*$/.test(request.url ?? '');
+    if (!isAsset && !isToken(given, token)) return refuse(401, NO_TOKEN);
 
     const missing = (): void => refuse(404, 'There is nothing at this address.');
-    if (open || pathname === '/') return files(request, response, missing);
+    if (isAsset || pathname === '/') return files(request, response, missing);
     response.setHeader('Cache-Control', 'no-store');
     const { matched } = await rpc.handle(request, response, { prefix: '/rpc', context: { engine } });
     if (!matched) missing();
@@ -56,7 +56,9 @@ export async function startServer({ engine, port = 0 }: { engine: Engine; port?:
 
   const server = http.createServer((request, response) => {
     // The error is not logged, as it may quote the address and the token in it.
-    answer(request, response).catch(() => (response.headersSent ? response.destroy() : response.writeHead(400).end()));
+    handleRequest(request, response).catch(() =>
+      response.headersSent ? response.destroy() : response.writeHead(400).end(),
+    );
   });
   // At the default of 5 s, a busy server drops connections on which an agent's next request already waits.
   server.keepAliveTimeout = 120_000;

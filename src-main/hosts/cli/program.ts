@@ -1,40 +1,44 @@
-// Every command.
+// The `cutpoint` program: every command, in the order of the help.
 import { Command } from 'commander';
 import { description, version } from '../../../package.json';
-import { AUDIT_COMMANDS } from './audit';
-import { AUTHORING_COMMANDS } from './authoring';
-import { addDoctorCommand } from './doctor';
-import { EFFECTS_COMMANDS } from './effects';
-import { LEDGER_COMMANDS } from './ledger';
-import { MODELS_COMMANDS } from './models';
-import { addRecordCommands } from './record';
-import { REPORTS_COMMANDS } from './reports';
-import { addResultCommands } from './results';
-import { ROLLOUTS_COMMANDS } from './rollouts';
-import { addSessionCommands } from './sessions';
-import { addTaskCommands } from './tasks';
-import { printable } from './terminal';
-import { UPKEEP_COMMANDS } from './upkeep';
-import { addWorkbenchCommands } from './workbench';
-import { addWorkspaceCommands } from './workspace';
+import type { CommandList } from '../../cli/command';
+import { addCommands, type EngineLoader } from '../../cli/run';
+import { printable } from '../../cli/terminal';
+import { setupCommand } from '../../features/agents/commands';
+import { auditCommand } from '../../features/audits/commands';
+import { AUTHORING_COMMANDS } from '../../features/authoring/commands';
+import { cutCommand, CUTTING_SUBCOMMANDS } from '../../features/cutting/commands';
+import { doctorCommand } from '../../features/doctor/commands';
+import { environmentCommand } from '../../features/environments/commands';
+import { ledgerCommand } from '../../features/ledger/commands';
+import { jobsCommand, libraryCommand, trashCommand } from '../../features/maintenance/commands';
+import { MODEL_COMMANDS } from '../../features/models/commands';
+import { recordCommand } from '../../features/recorder/commands';
+import { reportCommand } from '../../features/reports/commands';
+import { RESULT_COMMANDS, REVIEW_COMMANDS } from '../../features/results/commands';
+import { HARBOR_COMMANDS, ROLLOUT_COMMANDS, suiteCommand } from '../../features/rollouts/commands';
+import { sampleCommand } from '../../features/sample/commands';
+import { effectsCommand } from '../../features/studies/commands';
+import { taskCommands } from '../../features/tasks/commands';
+import { SESSION_COMMANDS, WORKSPACE_COMMANDS } from '../../features/workspaces/commands';
+import { mcpCommand, serveCommand } from './servers';
 
-const GROUPS = [
-  addWorkbenchCommands,
-  addDoctorCommand,
-  addSessionCommands,
-  addWorkspaceCommands,
-  addTaskCommands,
-  ...AUTHORING_COMMANDS,
-  addResultCommands,
-  ...ROLLOUTS_COMMANDS,
-  ...REPORTS_COMMANDS,
-  ...AUDIT_COMMANDS,
-  ...EFFECTS_COMMANDS,
-  ...LEDGER_COMMANDS,
-  ...MODELS_COMMANDS,
-  addRecordCommands,
-  ...UPKEEP_COMMANDS,
-];
+export const COMMANDS: CommandList = [
+  ['Workbench:', serveCommand, sampleCommand, libraryCommand, jobsCommand, doctorCommand],
+  ['Sessions:', ...SESSION_COMMANDS],
+  ['Workspaces:', ...WORKSPACE_COMMANDS],
+  ['Tasks:', cutCommand, ...taskCommands(CUTTING_SUBCOMMANDS)],
+  ['Authoring:', ...AUTHORING_COMMANDS],
+  ['Results:', ...RESULT_COMMANDS],
+  ['Rollouts:', ...ROLLOUT_COMMANDS, suiteCommand, setupCommand, environmentCommand],
+  ['Reports:', reportCommand, ...HARBOR_COMMANDS],
+  ['Audits:', auditCommand],
+  ['Studies:', effectsCommand],
+  ['Ledger:', ledgerCommand(mcpCommand)],
+  ['Models:', ...MODEL_COMMANDS, ...REVIEW_COMMANDS],
+  ['Recorder:', recordCommand],
+  ['Library:', trashCommand],
+].flat();
 
 const EXIT_HELP = `
 Exit status:
@@ -46,7 +50,13 @@ Start with:
   cutpoint sample
   cutpoint serve --open`;
 
-export function newProgram(): Command {
+const loadEngine: EngineLoader = async (library) => {
+  const { connect, Engine } = await import('../../api');
+  const engine = new Engine({ library });
+  return { engine, connect: (report, signal) => connect({ engine, report }, signal) };
+};
+
+export function createProgram(): Command {
   const program = new Command('cutpoint')
     .description(description)
     .version(version)
@@ -56,6 +66,6 @@ export function newProgram(): Command {
     .configureOutput({ writeErr: (text) => process.stderr.write(printable(text)) })
     .addHelpText('after', EXIT_HELP)
     .exitOverride();
-  for (const addCommands of GROUPS) addCommands(program);
+  addCommands(program, COMMANDS, loadEngine);
   return program.commandsGroup('Help:').helpCommand('help [command]', 'Show the help of a command');
 }

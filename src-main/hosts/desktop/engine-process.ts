@@ -1,12 +1,13 @@
+// Starts and stops the Electron utility process that holds the engine.
 import { dialog, MessageChannelMain, type MessagePortMain, type UtilityProcess, utilityProcess } from 'electron';
 
-const STOP_WITHIN_MS = 5000;
-const KEPT_OUTPUT = 2000;
+const STOP_TIMEOUT_MS = 5000;
+const MAX_STDERR_CHARS = 2000;
 
-/** The engine turns Electron's reading of archives off, so a packaged app keeps its files beside the archive. */
-const unpacked = (file: string): string => file.replace(/([\\/]app\.asar)(?=[\\/]out[\\/])/, '$1.unpacked');
+/** The engine turns Electron's asar support off, so a packaged app keeps the engine's files beside the archive. */
+const toUnpackedPath = (file: string): string => file.replace(/([\\/]app\.asar)(?=[\\/]out[\\/])/, '$1.unpacked');
 
-/** The utility process that holds the engine. It starts when a page first asks for a port, and again after a crash. */
+/** The process starts when a page first asks for a port, and again after a crash. */
 export class EngineProcess {
   private child?: UtilityProcess;
   private stopping = false;
@@ -31,7 +32,7 @@ export class EngineProcess {
     const { child } = this;
     if (!child) return;
     this.stopping = true;
-    const overdue = setTimeout(() => child.kill(), STOP_WITHIN_MS);
+    const overdue = setTimeout(() => child.kill(), STOP_TIMEOUT_MS);
     const exited = new Promise((resolve) => child.once('exit', resolve));
     child.postMessage('stop');
     await exited;
@@ -39,14 +40,14 @@ export class EngineProcess {
   }
 
   private fork(): UtilityProcess {
-    const child = utilityProcess.fork(unpacked(this.script), [], {
+    const child = utilityProcess.fork(toUnpackedPath(this.script), [], {
       env: this.env,
       stdio: 'pipe',
       serviceName: 'Cutpoint',
     });
     let output = '';
     child.stdout?.resume();
-    child.stderr?.on('data', (chunk: Buffer) => (output = `${output}${chunk.toString()}`.slice(-KEPT_OUTPUT)));
+    child.stderr?.on('data', (chunk: Buffer) => (output = `${output}${chunk.toString()}`.slice(-MAX_STDERR_CHARS)));
     child.once('exit', (code) => {
       this.child = undefined;
       if (this.stopping) return;

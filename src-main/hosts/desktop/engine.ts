@@ -4,7 +4,7 @@ import { Engine, router } from '../../api';
 
 // Electron would otherwise read an `.asar` file in a workspace as a folder. So this script must be packaged unpacked.
 process.noAsar = true;
-// A utility process only warns of these, and would carry on in a state that nobody planned for.
+// A utility process only warns of an unhandled rejection, and would carry on in an unknown state.
 process.on('unhandledRejection', (error) => {
   throw error;
 });

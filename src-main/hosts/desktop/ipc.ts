@@ -1,3 +1,4 @@
+// What the page may ask of the main process: a port to the engine, and a native file dialog.
 import path from 'node:path';
 import { app, BrowserWindow, dialog, ipcMain, type OpenDialogOptions, type WebFrameMain } from 'electron';
 import { z } from 'zod';
@@ -5,7 +6,7 @@ import { CHANNELS, PATH_KINDS, type PathQuestion } from '../../model/desktop';
 import type { EngineProcess } from './engine-process';
 import { isOwnPage } from './protocol';
 
-const Question = z.object({ title: z.string(), kind: z.enum(PATH_KINDS) });
+const PathQuestionSchema = z.object({ title: z.string(), kind: z.enum(PATH_KINDS) });
 
 const DIALOGS: Record<PathQuestion['kind'], OpenDialogOptions['properties']> = {
   // Agents keep their logs in dot folders. On Linux only the user can have those shown.
@@ -14,7 +15,7 @@ const DIALOGS: Record<PathQuestion['kind'], OpenDialogOptions['properties']> = {
   'new-folder': ['openDirectory', 'createDirectory', 'promptToCreate'],
 };
 
-/** Ask before any await: a frame that navigates meanwhile becomes null or another page. */
+/** Call this before any await: a frame that navigates meanwhile becomes null or another page. */
 const isTrusted = (frame: WebFrameMain | null): frame is WebFrameMain => frame !== null && isOwnPage(frame.url);
 
 export function answerPage(engine: EngineProcess): void {
@@ -27,7 +28,7 @@ export function answerPage(engine: EngineProcess): void {
   ipcMain.handle(CHANNELS.choose, async ({ sender, senderFrame }, question: unknown) => {
     const window = BrowserWindow.fromWebContents(sender);
     if (!isTrusted(senderFrame) || !window) throw new Error('Only Cutpoint’s own page may open a dialog.');
-    const { title, kind } = Question.parse(question);
+    const { title, kind } = PathQuestionSchema.parse(question);
     const chosen = await dialog.showOpenDialog(window, {
       title,
       message: title,

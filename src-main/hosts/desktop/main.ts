@@ -11,12 +11,12 @@ import { registerScheme, servePage } from './protocol';
 import { withShellPath } from './shell-path';
 import { denyPermissions, openWindow } from './window';
 
-const built = (...names: string[]): string => path.join(import.meta.dirname, '..', ...names);
+const builtPath = (...names: string[]): string => path.join(import.meta.dirname, '..', ...names);
 
 const library = chosenLibrary(process.argv, process.env);
 
 function showWindow(): BrowserWindow {
-  const window = BrowserWindow.getAllWindows()[0] ?? openWindow(built('preload', 'index.cjs'));
+  const window = BrowserWindow.getAllWindows()[0] ?? openWindow(builtPath('preload', 'index.cjs'));
   if (window.isMinimized()) window.restore();
   window.focus();
   return window;
@@ -25,12 +25,12 @@ function showWindow(): BrowserWindow {
 async function start(): Promise<void> {
   // A terminal's own PATH, with whatever environment is active in it, is the one that its user means.
   const env = isatty(2) ? process.env : await withShellPath(process.env);
-  const engine = new EngineProcess(built('main', 'engine.js'), {
+  const engine = new EngineProcess(builtPath('main', 'engine.js'), {
     ...env,
     ...(library && { CUTPOINT_LIBRARY: library }),
   });
   denyPermissions();
-  servePage(built('renderer'));
+  servePage(builtPath('renderer'));
   answerPage(engine);
   Menu.setApplicationMenu(buildMenu(showWindow));
 

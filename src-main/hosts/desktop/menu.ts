@@ -1,3 +1,4 @@
+// The application menu. Its own items only send a command to the page.
 import { type BrowserWindow, Menu, type MenuItemConstructorOptions } from 'electron';
 import { CHANNELS, type MenuCommand } from '../../model/desktop';
 

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 
-/** Undefined for the default one. Any other argument is Electron's or Chromium's. */
+/** The library that --library or the environment names, if any. Other arguments are Electron's or Chromium's. */
 export function chosenLibrary(argv: string[], env: NodeJS.ProcessEnv): string | undefined {
   const { values } = parseArgs({ args: argv, options: { library: { type: 'string' } }, strict: false });
   const folder = typeof values.library === 'string' && values.library ? values.library : env.CUTPOINT_LIBRARY;
@@ -12,8 +12,8 @@ export function chosenLibrary(argv: string[], env: NodeJS.ProcessEnv): string | 
 }
 
 /**
- * Electron's own choice would, on macOS, be the default library's very folder. And since only one instance runs on a
- * profile, each library needs its own, or asking for a second library would bring up the window of the first.
+ * Electron's default would, on macOS, be the default library's own folder. Also, only one instance runs per profile,
+ * so each library needs its own, or asking for a second library would bring up the window of the first.
  */
 export function profileFolder(appData: string, library: string | undefined): string {
   const name = library ? createHash('sha256').update(library).digest('hex').slice(0, 12) : 'default';

@@ -1,3 +1,4 @@
+// Serves the built page to the window under the `app:` scheme.
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { net, protocol } from 'electron';

@@ -1,3 +1,4 @@
+// Finds the PATH of the user's login shell.
 import { execFile } from 'node:child_process';
 
 const MARK = '__CUTPOINT_PATH__';

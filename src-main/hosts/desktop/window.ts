@@ -1,3 +1,4 @@
+// The sandboxed window, which may not navigate, open other windows or get any browser permission.
 import { BrowserWindow, dialog, nativeTheme, session, shell } from 'electron';
 import { PAGE_URL } from './protocol';
 

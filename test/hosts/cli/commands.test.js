@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { CERTAINTY_LIMITS } from '../../../src-main/model/workspace';
 import { AT_CUT, RUBRIC, rubricOf, smallStudy } from '../../api/support.js';
 import { newUser } from '../../support/cli.js';
@@ -170,6 +172,41 @@ describe('tasks', () => {
     expect(await printed('task', 'try', id, 'prints-two')).toMatch(/workspace: fail[^]*agent: pass[^]*Reference: pass/);
   });
 
+  it('puts a dropped check back, by the command that the drop prints', async () => {
+    const id = await newTask();
+    fs.writeFileSync(path.join(user.cwd, 'tool'), 'exit 0\n', { mode: 0o755 });
+    await printed('task', 'supply', id, 'run.sh', 'tool', '--part', 'checks');
+    const { stderr } = await user.run('task', 'drop', id, 'run.sh', '--part', 'checks');
+    expect((await user.json('task', 'show', id)).checks).toEqual([]);
+
+    const undo = /^note: To undo: cutpoint (.*)$/m.exec(stderr)[1].split(' ');
+    expect(await user.json(...undo)).toEqual({ id, path: 'run.sh', part: 'checks' });
+    await printed('task', 'save', id, '--out', 'restored');
+    const file = path.join(user.cwd, 'restored/private/checks/run.sh');
+    expect([fs.readFileSync(file, 'utf8'), fs.statSync(file).mode & 0o100]).toEqual(['exit 0\n', 0o100]);
+    expect(await user.run(...undo)).toMatchObject({ status: 2, stderr: expect.stringContaining('taken its name') });
+  });
+
+  it('estimates a draft without asking the model', async () => {
+    const author = newUser({ home: user.home });
+    const { id } = await author.json('cut', study.log, '--at', 2);
+    expect(await author.run('estimate', id, 'items')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('No model is set up'),
+    });
+
+    let asked = 0;
+    const server = http.createServer((_, response) => response.end(String(++asked))).listen(0, '127.0.0.1');
+    onTestFinished(() => server.close());
+    await once(server, 'listening');
+    await author.json('model', 'add', 'local', 'compatible', 'm', '--url', `http://127.0.0.1:${server.address().port}`);
+    await author.json('model', 'use', 'draft', 'local');
+    const { calls, inputTokens } = await author.json('estimate', id, 'items');
+    expect(Math.min(calls, inputTokens)).toBeGreaterThan(0);
+    expect((await author.run('estimate', id, 'background')).stdout).toMatch(/^Drafting takes \d+ calls? and about/);
+    expect(asked).toBe(0);
+  });
+
   it('goes out as a folder, comes back, and is removed', async () => {
     const id = await newTask();
     expect(await user.json('task', 'save', id, '--out', 'saved')).toMatchObject({ version: 2 });
@@ -214,4 +251,12 @@ describe('results', () => {
     await printed('result', 'remove', id);
     expect(await user.json('results', task)).toEqual([]);
   });
+});
+
+it('lists the presets, and how to install one that is missing', async () => {
+  const bin = folderWith();
+  fs.writeFileSync(path.join(bin, 'codex'), '#!/bin/sh\n', { mode: 0o755 });
+  const { stdout } = await newUser({ env: { PATH: bin } }).run('setup', 'presets');
+  expect(stdout).toMatch(/^codex .* {2}installed$/m);
+  expect(stdout).toMatch(/^claude-code .* not installed: npm install -g @anthropic-ai\/claude-code$/m);
 });

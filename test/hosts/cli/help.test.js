@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'unbash';
 import { expect, it } from 'vitest';
-import { newProgram } from '../../../src-main/hosts/cli/program.ts';
+import { createProgram } from '../../../src-main/hosts/cli/program.ts';
 import { ROOT } from '../../support/files.js';
 
 const under = (command) => [command, ...command.commands.flatMap(under)];
@@ -11,7 +11,7 @@ const nameOf = (command) => (command.parent ? `${nameOf(command.parent)} ${comma
 
 /** Gives what the words would print, or the command that they would run. Throws if they do not parse. */
 async function tryOut(words) {
-  const program = newProgram();
+  const program = createProgram();
   const outcome = { printed: '', program };
   const write = (text) => (outcome.printed += text);
   // The ledger's commands are added only once it is named.

@@ -1,0 +1,140 @@
+// How a feature declares a command. Most commands are one route: each field of its input is mapped to an argument or
+// an option, and a printer gets its reply.
+//
+//   command('seal', 'Make the draft a version', 't-1a2b3c4d5e')
+//     .calls('tasks.seal', { id: argument('<id>', 'a library id') })
+//     .prints(({ version }, { id }) => `${id} is at version ${version}.`);
+//
+// The others have a body: `.takes(params).runs(routes, body)`. The router is known here only as a type, so the help
+// and errors of usage do not wait for it to load.
+import type { InferRouterInitialContext } from '@orpc/server';
+import type { Client, Router } from '../api/router';
+import { combine, type Param, type Params, type ParamValues } from './params';
+
+export type RouteName = { [Group in keyof Client]: `${Group}.${keyof Client[Group] & string}` }[keyof Client];
+
+type Procedure<R> = R extends `${infer Group extends keyof Client}.${infer Name}`
+  ? Client[Group][Name & keyof Client[Group]]
+  : never;
+export type RouteInput<R extends RouteName> =
+  Procedure<R> extends (...args: infer Args) => unknown ? NonNullable<Args[0]> : never;
+export type RouteReply<R extends RouteName> =
+  Procedure<R> extends (...args: never) => infer Reply ? Awaited<Reply> : never;
+
+/** The part of the client that has these routes, so that a body cannot call a route which it has not declared. */
+export type RouteClient<R extends RouteName> = { [Group in keyof Client]: Pick<Client[Group], NamesIn<Group, R>> };
+
+type NamesIn<Group extends keyof Client, R> = keyof Client[Group] & (R extends `${Group}.${infer Name}` ? Name : never);
+
+/** A param of the right type for each required field of the input. */
+type ParamsFor<Input> = Params & { [Field in keyof Input]: Param<Input[Field]> };
+type NoUnknownFields<P, Input> = Record<Exclude<keyof P, keyof Input>, never>;
+
+export interface CommandContext<R extends RouteName = never> {
+  api: RouteClient<R>;
+  engine: InferRouterInitialContext<Router>['engine'];
+  /** Aborts on Ctrl-C. Calls of `api` carry it already. */
+  signal: AbortSignal;
+  /** Whether --json was given. */
+  json: boolean;
+  /** For a command that keeps running after it has printed. Others return their output. */
+  printOutput: (output: CommandOutput) => void;
+}
+
+export interface CommandOutput {
+  json: unknown;
+  /** Printed in place of `json`, unless --json was given. */
+  lines: string[];
+  /** Warnings and notes go to standard error, with or without --json. */
+  warnings?: string[];
+  notes?: string[];
+  /** A note for when there are no lines. */
+  ifEmpty?: string;
+  status?: number;
+}
+
+/** What a printer returns: one line, or an output whose `json` is by default the route's reply. */
+export type Printed = string | (Omit<CommandOutput, 'json'> & { json?: unknown });
+
+type Body<R extends RouteName, Input> = (
+  context: CommandContext<R>,
+  input: Input,
+) => CommandOutput | Promise<CommandOutput | void>;
+
+/** A string is the heading, in the help, of the commands after it. */
+export type CommandList = (CommandSpec | string)[];
+
+interface CommandHelp {
+  name: string;
+  description: string;
+  /** Stands for a long description in the parent's list of commands. */
+  summary?: string;
+  /** The words that follow the command's name. */
+  example: string;
+}
+
+export interface CommandSpec extends CommandHelp {
+  action?: { routes: RouteName[]; input: Param<unknown>; run: Body<RouteName, never> };
+  /** A function loads them only when the command is named. */
+  subcommands?: CommandList | (() => Promise<CommandList>);
+}
+
+class CommandBuilder<P extends Params> {
+  constructor(
+    private readonly help: CommandHelp,
+    private readonly params: P,
+  ) {}
+
+  /** Makes this the command of one route. `fields` maps the route's input to arguments and options. */
+  calls<R extends RouteName, Fields extends ParamsFor<RouteInput<R>>>(
+    route: R,
+    fields: Fields & NoUnknownFields<Fields, RouteInput<R>>,
+  ): RouteCommandBuilder<R, ParamValues<Fields>> {
+    return new RouteCommandBuilder(this.help, route, fields, {});
+  }
+
+  takes<Taken extends Params>(params: Taken): CommandBuilder<Taken> {
+    return new CommandBuilder(this.help, params);
+  }
+
+  runs<R extends RouteName = never>(routes: R[], run: Body<NoInfer<R>, ParamValues<P>>): CommandSpec {
+    return { ...this.help, action: { routes, input: combine(this.params), run: run as never } };
+  }
+
+  groups(subcommands: CommandSpec['subcommands']): CommandSpec {
+    return { ...this.help, subcommands };
+  }
+}
+
+class RouteCommandBuilder<R extends RouteName, Input> {
+  constructor(
+    private readonly help: CommandHelp,
+    private readonly route: R,
+    private readonly fields: Params,
+    private readonly printerParams: Params,
+  ) {}
+
+  /** Adds params that only the printer gets. */
+  with<P extends Params>(params: P): RouteCommandBuilder<R, Input & ParamValues<P>> {
+    return new RouteCommandBuilder(this.help, this.route, this.fields, params);
+  }
+
+  prints(printer: (reply: RouteReply<R>, input: Input) => Printed): CommandSpec {
+    const params = { input: combine(this.fields), extra: combine(this.printerParams) };
+    return new CommandBuilder(this.help, params).runs([this.route], async ({ api }, { input, extra }) => {
+      const reply = await callRoute(api, this.route, input);
+      const printed = printer(reply as RouteReply<R>, { ...input, ...extra } as Input);
+      return { json: reply, ...(typeof printed === 'string' ? { lines: [printed] } : printed) };
+    });
+  }
+}
+
+export function callRoute(api: object, route: RouteName, input: unknown): Promise<unknown> {
+  const procedure = route.split('.').reduce((node, key) => Reflect.get(node, key) as object, api);
+  return (procedure as (input: unknown) => Promise<unknown>)(input);
+}
+
+/** `example` is what follows the command's name in the example of its help. */
+export function command(name: string, description: string, example = ''): CommandBuilder<Record<never, never>> {
+  return new CommandBuilder({ name, description, example }, {});
+}

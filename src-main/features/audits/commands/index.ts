@@ -1,0 +1,215 @@
+// The commands that run, read, correct and compare audits.
+import fs from 'node:fs';
+import { command, type RouteClient, type RouteReply } from '../../../cli/command';
+import { OVERWRITE } from '../../../cli/common-params';
+import { argument, combine, nonEmpty, option, repeatable, wholeNumber } from '../../../cli/params';
+import { FOREVER, removalOutput } from '../../../cli/removal';
+import { indent, printStderr, table } from '../../../cli/terminal';
+import { type Audit, AUDIT_FORMATS, describeAuditEstimate, STEP_FIELDS } from '../../../model/audit';
+import { AXIS_WORDS, describeMeasure, SCORES } from '../../../model/audit/measures';
+import { CutpointError } from '../../../model/errors';
+import { describeUsage } from '../../../model/models';
+import { count, oneLine } from '../../../model/words';
+import { auditGroupLines, auditNodeLines, auditOutput, varianceSplitLines } from './output';
+import { AUDIT_TARGET_PARAMS, LOGGED_RESULTS, RUN_LABELS } from './params';
+
+const AUDIT = 'a-1a2b3c4d5e';
+const ID = argument('<audit>', "an audit's id");
+const TARGET_ROUTES = ['suites.list', 'audits.targets', 'audits.estimate'] as const;
+
+/** Replaces each suite among the names with its rollouts. */
+async function resolveTargets(
+  api: RouteClient<'suites.list' | 'audits.targets'>,
+  names: string[],
+): Promise<RouteReply<'audits.targets'>> {
+  const isSuite = async (name: string): Promise<boolean> => {
+    if (/^u-[\da-f]+$/.test(name)) return true;
+    if (/^[so]-[\da-f]+$|[\\/]/.test(name) || fs.existsSync(name)) return false;
+    return (await api.suites.list()).some((suite) => suite.name === name);
+  };
+  const found = [];
+  for (const name of names)
+    found.push((await isSuite(name)) ? await api.audits.targets({ suite: name }) : { targets: [name], warnings: [] });
+  const targets = [...new Set(found.flatMap((one) => one.targets))];
+  return { targets, warnings: found.flatMap((one) => one.warnings) };
+}
+
+function parseChange(pair: string): [string, string] {
+  const [, field, value = ''] = /^(\w+)=(.*)$/s.exec(pair) ?? [];
+  if (field === undefined) throw new CutpointError('bad-input', `Write a change as FIELD=VALUE, not “${pair}”.`);
+  return [field, value];
+}
+
+export const auditCommand = command('audit', 'Audit how an agent did its research', 'run s-1a2b3c4d5e').groups([
+  command('estimate', 'Say what an audit will cost, without asking a model', 's-1a2b3c4d5e --cheap')
+    .takes(AUDIT_TARGET_PARAMS)
+    .runs([...TARGET_ROUTES], async ({ api }, { names, ...judging }) => {
+      const { targets, warnings } = await resolveTargets(api, names);
+      const json = [];
+      for (const target of targets) json.push({ target, ...(await api.audits.estimate({ target, ...judging })) });
+      return { json, lines: table(json.map((one) => [one.target, describeAuditEstimate(one)])), warnings };
+    }),
+
+  command(
+    'run',
+    'Audit sessions or rollouts, or go on with an audit that stopped',
+    's-1a2b3c4d5e --results scores.csv --better higher',
+  )
+    .takes({ ...AUDIT_TARGET_PARAMS, labels: RUN_LABELS, results: LOGGED_RESULTS })
+    .runs([...TARGET_ROUTES, 'audits.run'], async ({ api }, { names, labels, results, ...judging }) => {
+      const { targets, warnings: leftOut } = await resolveTargets(api, names);
+      const oneRun = 'A file of results belongs to one run. Add each with `cutpoint audit set`, or use --pattern.';
+      if (results?.file !== undefined && targets.length > 1) throw new CutpointError('bad-input', oneRun);
+      const audits: Audit[] = [];
+      for (const target of targets) {
+        printStderr(`note: ${describeAuditEstimate(await api.audits.estimate({ target, ...judging }))}`);
+        audits.push(await api.audits.run({ target, ...judging, results, labels }));
+      }
+      const own = audits.flatMap((one) =>
+        one.warnings.map((text) => (audits.length > 1 ? `${one.id}: ${text}` : text)),
+      );
+      return {
+        json: audits,
+        lines: audits.flatMap((audit) => [...auditOutput(audit).lines, '']),
+        warnings: [...leftOut, ...own],
+        notes: audits.flatMap(({ id, report }) => (report ? `${id} took ${describeUsage(report.usage)}.` : [])),
+      };
+    }),
+
+  command('list', "List the library's audits, newest first")
+    .calls('audits.list', {})
+    .prints((audits) => {
+      const scores = SCORES.map((score) => AXIS_WORDS[score].label.toLowerCase());
+      const rows = audits.map(({ id, state, model, judge, cheap, values, title }) => {
+        const figures = SCORES.map((score) => (values ? describeMeasure(values[score]) : ''));
+        return [id, state, model, `${judge}${cheap ? ' (cheap)' : ''}`, ...figures, oneLine(title, 60)];
+      });
+      return {
+        lines: rows.length > 0 ? table([['audit', 'state', 'model', 'judge', ...scores, 'title'], ...rows]) : [],
+        ifEmpty: 'The library has no audit. `cutpoint audit run` makes one, and `cutpoint sample` has one.',
+      };
+    }),
+
+  command('show', "Show an audit's scores, habits and findings", `${AUDIT} --all`)
+    .calls('audits.get', { id: ID })
+    .with({ all: option('--all', 'list what is behind every number') })
+    .prints((audit, { all }) => auditOutput(audit, all)),
+
+  command('nodes', 'List the ideas, acts and stances that the judge found', AUDIT)
+    .calls('audits.get', { id: ID })
+    .prints(({ report, state }, { id }) => {
+      if (!report) throw new CutpointError('bad-input', `The audit ${id} is ${state}, and has no nodes yet.`);
+      return { json: report.nodes, lines: auditNodeLines(report.nodes) };
+    }),
+
+  command('steps', 'Print the steps as the judge read them, each with the request that led to it', `${AUDIT} 4 6`)
+    .takes({
+      id: ID,
+      first: argument('[first]', 'a step, numbered from 0 (default: all)', wholeNumber),
+      last: argument('[last]', 'the last one to print (default: the first)', wholeNumber),
+    })
+    .runs(['audits.steps'], async ({ api }, { id, first, last = first }) => {
+      const steps = await api.audits.steps({ id, first, last });
+      if (steps.length === 0)
+        throw new CutpointError('not-found', `The audit ${id} has no such step, or is not finished.`);
+      const lines = steps.flatMap((step) => [
+        `Step ${step.n}, after request ${step.request}`,
+        ...STEP_FIELDS.flatMap((field) => (step[field] ? [`  ${field}`, indent(step[field])] : [])),
+      ]);
+      return { json: steps, lines };
+    }),
+
+  command('export', 'Write an audit, with its transcript, as one HTML or JSON file', `${AUDIT} --out audit.html`)
+    .calls('audits.save', {
+      id: ID,
+      out: option('--out <file>', 'a .html or .json file', nonEmpty).required(),
+      format: option('--format <format>', 'if the name does not tell it', AUDIT_FORMATS),
+      overwrite: OVERWRITE,
+    })
+    .prints(({ file }) => ({
+      lines: [`Wrote ${file}.`],
+      notes: ['It holds the transcript, with secrets masked. Read it before you share it.'],
+    })),
+
+  command(
+    'set',
+    "Give an audit its run's logged results, or labels. No model is asked",
+    `${AUDIT} --pattern 'loss ([\\d.]+)' --better lower`,
+  )
+    .takes({
+      id: ID,
+      labels: RUN_LABELS,
+      results: LOGGED_RESULTS,
+      clear: option('--clear', 'first take away its results and labels'),
+    })
+    .runs(['audits.get', 'audits.setResults', 'audits.setLabels'], async ({ api }, { id, labels, clear, ...input }) => {
+      const results = input.results ?? (clear ? null : undefined);
+      const before = await (results === undefined ? api.audits.get({ id }) : api.audits.setResults({ id, results }));
+      if (results === undefined && Object.keys(labels).length === 0)
+        throw new CutpointError('bad-input', 'Give results, a label or --clear. --help lists them.');
+      const audit = await api.audits.setLabels({ id, labels: clear ? labels : { ...before.labels, ...labels } });
+      const notes = labels.submission ? ['The judge learns of the submission’s path at the next `audit run`.'] : [];
+      return { ...auditOutput(audit), notes };
+    }),
+
+  command(
+    'correct',
+    'Correct a node. The numbers follow, and the correction is recorded',
+    `${AUDIT} S4 evidence=unshown --reason 'Only two rates were tried'`,
+  )
+    .calls('audits.correct', {
+      id: ID,
+      node: argument('<node>', 'its id, from `audit nodes`'),
+      changes: combine({
+        pairs: argument('[changes...]', 'each FIELD=VALUE; no value empties the field'),
+        remove: option('--remove', 'take the node out of every count'),
+      }).map(({ pairs, remove }) => {
+        if (pairs.length === 0 && !remove)
+          throw new CutpointError('bad-input', 'Give a change as FIELD=VALUE, or --remove.');
+        return { ...Object.fromEntries(pairs.map(parseChange)), ...(remove && { removed: '' }) };
+      }),
+      reason: option('--reason <text>', 'why'),
+    })
+    .prints((audit) => auditOutput(audit)),
+
+  command('undo', 'Take a correction back', `${AUDIT} 3`)
+    .calls('audits.undoCorrection', {
+      id: ID,
+      correction: argument('<correction>', 'its number, from `audit show`', wholeNumber),
+    })
+    .prints((audit) => auditOutput(audit)),
+
+  command('remove', 'Move an audit to the trash', AUDIT)
+    .calls('audits.remove', { id: ID, forever: FOREVER })
+    .prints(removalOutput),
+
+  command('cards', 'Show a card for each model, with the ranking and the split, for each suite and judge', 'nightly')
+    .calls('audits.groups', {
+      suite: argument('[suite]', 'an id or a name (default: all, and the sessions outside any)', nonEmpty),
+    })
+    .prints((groups) => ({
+      lines: groups.flatMap(auditGroupLines),
+      warnings: groups.flatMap(({ warnings }) => warnings),
+      ifEmpty: 'There is no finished audit to make a card of. `cutpoint audit run` makes one.',
+    })),
+
+  command('compare', 'Split each habit of a table of runs into model, task and rest', '--runs runs.csv')
+    .calls('audits.compare', {
+      runs: option(
+        '--runs <file>',
+        'a table with the columns run, model, task and one for each habit',
+        nonEmpty,
+      ).required(),
+      habits: repeatable(
+        '--habit <column>',
+        'read this column as a habit (repeatable; default: all that hold numbers)',
+      ),
+    })
+    .prints((split) => ({
+      lines: [count(split.runs, 'run'), ...varianceSplitLines(split)],
+      warnings: [
+        ...split.warnings,
+        ...split.habits.flatMap(({ name, reason }) => (reason ? `${name}: ${reason}` : [])),
+      ],
+    })),
+]);

@@ -1,0 +1,169 @@
+// Audits as lines of a terminal.
+import type { CommandOutput } from '../../../cli/command';
+import { table } from '../../../cli/terminal';
+import {
+  type Audit,
+  type Count,
+  describeJudge,
+  DROP_REASONS,
+  type DropReason,
+  type Findings,
+  type Measure,
+} from '../../../model/audit';
+import {
+  type AuditGroup,
+  describePooled,
+  describeSplitShare,
+  type ModelCard,
+  type Split,
+} from '../../../model/audit/across';
+import { describeTime, findingGroups } from '../../../model/audit/findings';
+import {
+  type Entry,
+  findingLists,
+  indexed,
+  type IndexedReport,
+  measureList,
+  placeOf,
+  recordLists,
+} from '../../../model/audit/lists';
+import {
+  AXES,
+  AXIS_WORDS,
+  describeBasis,
+  describeCount,
+  describeMeasure,
+  describeShare,
+  describeSpan,
+  type Habit,
+  HABIT_ENDS,
+  SCORES,
+} from '../../../model/audit/measures';
+import { type AuditNode, describeCorrection, describeValue, fieldsOf } from '../../../model/audit/nodes';
+import { count, oneLine } from '../../../model/words';
+
+const section = (title: string, rows: (string | number)[][]): string[] => [
+  '',
+  title,
+  ...table(rows).map((line) => `  ${line}`),
+];
+
+function measureRow(measure: Measure): string[] {
+  const { name, value, interval, reason = '' } = measure;
+  const ends = HABIT_ENDS[name as Habit] as string[] | undefined;
+  return [
+    AXIS_WORDS[name].label,
+    describeMeasure(value),
+    describeSpan(interval),
+    describeBasis(measure),
+    ...(ends ? [ends.join(' … ')] : []),
+    reason,
+  ];
+}
+
+function findingRows(findings: Findings<Count>): string[][] {
+  return findingGroups(findings).flatMap(({ title, rows }) =>
+    rows.length === 0
+      ? [[title, 'no value', 'needs logged results']]
+      : rows.map(({ label, count: counted, remark = '' }) => [label, describeCount(counted), remark]),
+  );
+}
+
+function entryRow(entry: Entry): string[] {
+  const { mark = '', text, note = '' } = entry;
+  const yesOrNo = mark ? 'yes' : 'no';
+  return [typeof mark === 'string' ? mark : yesOrNo, placeOf(entry) ?? '', oneLine(text, 60), note];
+}
+
+function listLines(report: IndexedReport): string[] {
+  const measures = [...report.scores, ...report.habits].map((measure) => measureList(report, measure));
+  return [...measures, ...findingLists(report), ...recordLists(report)].flatMap((list) =>
+    list.parts.flatMap(({ title, figure, note, entries }) =>
+      entries.length > 0
+        ? section(`${list.title}. ${title}: ${figure}${note ? ` (${note})` : ''}`, entries.map(entryRow))
+        : [],
+    ),
+  );
+}
+
+export function auditOutput(audit: Audit, all = false): CommandOutput {
+  const { id, title, steps, state, error = '', report, warnings } = audit;
+  const head = [`${id}  ${title}`, `${audit.model}, ${count(steps, 'step')}. ${describeJudge(audit)}.`];
+  if (!report) return { json: audit, lines: [...head, `It is ${state}, and so has no figures yet. ${error}`] };
+  const dropped = Object.entries(report.dropped.counts).flatMap(([reason, n]) =>
+    n > 0 ? `${n} × ${DROP_REASONS[reason as DropReason]}` : [],
+  );
+  const corrections = report.corrections.map((one) => [one.id, describeCorrection(one), one.reason]);
+  const lines = [
+    ...head,
+    ...section('Scores', report.scores.map(measureRow)),
+    ...section('Habits, of which neither end is better', report.habits.map(measureRow)),
+    ...section('Claims against results', findingRows(report.findings)),
+    `  Time used: ${describeTime(report.time)}`,
+    ...(corrections.length > 0 ? section('Corrected by a person', corrections) : []),
+    '',
+    `Kept ${count(report.nodes.length, 'node')}. Dropped: ${dropped.join('; ') || 'nothing'}.`,
+    ...(all ? listLines(indexed(report)) : []),
+  ];
+  return { json: audit, lines, warnings };
+}
+
+export function auditNodeLines(nodes: AuditNode[]): string[] {
+  return table(
+    nodes.map((node) => [
+      node.id,
+      node.kind,
+      node.step,
+      oneLine(node.text ?? node.quote.text, 60),
+      fieldsOf(node)
+        .flatMap((field) => (node[field] === undefined ? [] : `${field}=${describeValue(node[field])}`))
+        .join(' '),
+    ]),
+  );
+}
+
+export function varianceSplitLines({ habits, median }: Split): string[] {
+  const rows = habits.map((habit) => [
+    habit.name,
+    habit.runs,
+    describeSplitShare(habit.modelShare, habit.modelChance),
+    describeSplitShare(habit.taskShare, habit.taskChance),
+    describeShare(habit.restShare, 2),
+    habit.reason ?? '',
+  ]);
+  const middle =
+    habits.length > 1 ? [['median', '', describeShare(median.modelShare, 2), describeShare(median.taskShare, 2)]] : [];
+  return table([['habit', 'runs', 'model', 'task', 'rest'], ...rows, ...middle]);
+}
+
+function cardLines({ model, audits, tasks, values, type }: ModelCard): string[] {
+  const rows = AXES.map((axis) => {
+    const { value, interval, runs } = values[axis];
+    return [AXIS_WORDS[axis].label, describeMeasure(value), describeSpan(interval), count(runs, 'run')];
+  });
+  return [
+    ...section(`${model}: ${count(audits.length, 'run')} on ${count(tasks, 'task')}`, rows),
+    type
+      ? `  Works like ${type.scientist}, who ${type.manner}. ${type.because}`
+      : '  Too few habits have a value to give it a type.',
+  ];
+}
+
+export function auditGroupLines(group: AuditGroup): string[] {
+  const { suite, cards, rankings, split, findings } = group;
+  const ranks =
+    rankings &&
+    SCORES.map((score) => [
+      AXIS_WORDS[score].label,
+      ...rankings[score].map(({ model, rank }) => (rank === null ? `${model} (no value)` : `${rank}. ${model}`)),
+    ]);
+  return [
+    `${suite ? `Suite ${suite.name}` : 'Sessions outside any suite'}. ${describeJudge(group)}.`,
+    ...cards.flatMap(cardLines),
+    ...(ranks ? section('Ranking', ranks) : []),
+    ...['', 'Model or task', ...varianceSplitLines(split).map((line) => `  ${line}`)],
+    ...section('Claims against results, summed', findingRows(findings)),
+    ...describePooled(findings).map((line) => `  ${line}`),
+    '',
+  ];
+}

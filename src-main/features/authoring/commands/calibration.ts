@@ -1,0 +1,77 @@
+// The commands that try a rubric on controls, and keep an author's own controls.
+import { command, type CommandOutput } from '../../../cli/command';
+import { LIBRARY_ID, SANDBOX_PARAMS } from '../../../cli/common-params';
+import { argument, combine, noFlag, nonEmpty, option, wholeNumber } from '../../../cli/params';
+import { gradingStatus } from '../../../cli/run';
+import { indent, table } from '../../../cli/terminal';
+import { DEFAULT_REPEATS, type KeptCalibration } from '../../../model/calibration';
+import { CutpointError } from '../../../model/errors';
+import type { Usage } from '../../../model/models';
+import { describeShare } from '../../../model/verdict';
+import { count } from '../../../model/words';
+import { DELIVERY_PARAMS, EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
+import { CHECKED_TASK, CHECKED_TASK_PARAMS } from './check';
+import { usageNotes } from './drafts';
+
+function calibrationOutput(json: KeptCalibration & { usage?: Usage }): CommandOutput {
+  const { runs, flags, undecided, notes, usage } = json;
+  const verdictsAt = (index: number): string[] => runs.map(({ items }) => items[index]?.verdict ?? '');
+  const verdicts = (runs[0]?.items ?? []).map(({ id }, index) => [id, ...verdictsAt(index)]);
+  const lines = [
+    ...table([['', ...runs.map(({ label }) => label)], ...verdicts]),
+    '',
+    ...table(runs.map(({ label, score }) => [label, describeShare(score)])),
+    '',
+    ...flags.flatMap(({ kind, message, remedy }) => [`${kind}: ${message}`, indent(remedy)]),
+    `${flags.length > 0 ? count(flags.length, 'flag') : 'No flags'}.`,
+  ];
+  const status = gradingStatus(flags.length, undecided.length);
+  return { json, lines, warnings: undecided, notes: [...notes, ...usageNotes(usage)], status };
+}
+
+const CONTROL_SOURCE = combine({
+  given: argument('<delivery>', "a folder, a result's id, or :original", nonEmpty),
+  ...DELIVERY_PARAMS,
+}).map(({ given, ...files }) => {
+  const stored = given === ':original' ? ('original' as const) : /^r-[\da-f]{10}$/.test(given) && { result: given };
+  if (!stored) return { folder: given, ...files };
+  if (Object.keys(files).length === 0) return stored;
+  throw new CutpointError('bad-input', `${given} has its own message and log. --message and --log go with a folder.`);
+});
+
+export const CALIBRATION_COMMANDS = [
+  command('calibrate', 'Try the rubric on deliveries of known worth', EXAMPLE_TASK)
+    .takes({
+      name: CHECKED_TASK,
+      ...SANDBOX_PARAMS,
+      judges: noFlag('--no-judge', 'ask no model, and leave judged items ungraded').map((no) => (no ? [] : undefined)),
+      repeats: option('--repeats <n>', 'run each command this often, to find flaky ones', wholeNumber).default(
+        DEFAULT_REPEATS,
+      ),
+      show: option('--show', 'print the kept calibration, and run nothing'),
+    })
+    .runs(['calibration.run', 'calibration.get'], async ({ api }, { name, show, ...options }) => {
+      if (!show) return calibrationOutput(await api.calibration.run({ ...parseTaskRef(name), ...options }));
+      const kept = await api.calibration.get(parseTaskRef(name));
+      if (kept && !kept.stale) return calibrationOutput(kept);
+      const message = `${name} has not been calibrated as it is. Run \`cutpoint calibrate ${name}\`.`;
+      throw new CutpointError('not-found', message);
+    }),
+
+  command('control', 'Keep wrong deliveries that a task has to fail', `list ${EXAMPLE_TASK}`).groups([
+    command('add', 'Copy a wrong delivery into the draft', `${EXAMPLE_TASK} off-by-one ./attempt`)
+      .calls('controls.add', { id: LIBRARY_ID, name: argument('<name>', 'what to call it'), from: CONTROL_SOURCE })
+      .prints(({ warnings }, { id, name }) => {
+        return { json: { id, name }, lines: [`Kept ${name}. \`cutpoint calibrate ${id}\` tries it.`], warnings };
+      }),
+
+    command('list', "List a task's wrong deliveries", EXAMPLE_TASK)
+      .calls('controls.list', CHECKED_TASK_PARAMS)
+      .with({ name: CHECKED_TASK })
+      .prints((names, { name }) => (names.length > 0 ? { lines: names } : `${name} has no controls of its own.`)),
+
+    command('remove', 'Take a wrong delivery out of the draft', `${EXAMPLE_TASK} off-by-one`)
+      .calls('controls.remove', { id: LIBRARY_ID, name: argument('<name>', 'as `control list` prints it') })
+      .prints((_, { id, name }) => ({ json: { id, name }, lines: [`Removed ${name} from the draft.`] })),
+  ]),
+];

@@ -1,0 +1,75 @@
+// The commands that make a task from a session, choose its reference, and try one of its items.
+import { command } from '../../cli/command';
+import { ALLOW_SECRETS, LIBRARY_ID, SANDBOX_PARAMS } from '../../cli/common-params';
+import { argument, combine, nonEmpty, option, wholeNumber } from '../../cli/params';
+import { indent } from '../../cli/terminal';
+import { CutpointError } from '../../model/errors';
+import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../model/task';
+import { count, listSome } from '../../model/words';
+import { CERTAINTY_LIMITS, describeBase } from '../../model/workspace';
+import { statementBullet, unrecoveredWarning } from '../tasks/commands/output';
+import { DELIVERY_PARAMS, EXAMPLE_TASK } from '../tasks/commands/params';
+import { CUT_PARAMS, REPAIR_PARAMS } from '../workspaces/commands/params';
+
+export const cutCommand = command('cut', 'Make a task from a request', 'session.jsonl --at 6 --out my-task')
+  .calls('tasks.cut', {
+    ...CUT_PARAMS,
+    ...REPAIR_PARAMS,
+    allowSecrets: ALLOW_SECRETS,
+    out: option('--out <dir>', 'also write its task folder, to a new or empty folder', nonEmpty),
+    title: option('--title <text>', 'its title (default: the start of the request)', nonEmpty),
+  })
+  .prints(({ id, title, baseChoice, background, folder, review, warnings }) => {
+    const lines = [
+      `${id}  ${title}`,
+      ...(baseChoice ? describeBase(baseChoice) : []),
+      `Background: ${count(background.length, 'statement')}`,
+      ...background.map(statementBullet),
+      folder === undefined
+        ? `To write its folder: cutpoint task save ${id} --out DIR`
+        : `Wrote ${folder}. Its rubric goes in private/rubric.yaml.`,
+    ];
+    const doubts = review.length > 0 ? [`Review these doubtful files: ${listSome(review, 50)}.`] : [];
+    return { lines, warnings, notes: [...doubts, ...CERTAINTY_LIMITS] };
+  });
+
+const REFERENCE_SOURCE = combine({
+  ...DELIVERY_PARAMS,
+  at: option('--at <n>', "the project before request n; one past the last is the session's end", wholeNumber).conflicts(
+    'folder',
+    'message',
+    'log',
+  ),
+  folder: option('--folder <dir>', 'a delivery folder', nonEmpty),
+  none: option('--none', 'remove the reference').conflicts('at', 'folder', 'message', 'log'),
+}).map(({ at, folder, none, ...delivery }) => {
+  if (at !== undefined) return { at };
+  if (folder !== undefined) return { folder, ...delivery };
+  if (none) return null;
+  throw new CutpointError('bad-input', 'Give one of --at, --folder and --none.');
+});
+
+/** These go under `task`. */
+export const CUTTING_SUBCOMMANDS = [
+  command('reference', 'Choose the delivery that should pass', `${EXAMPLE_TASK} --at 8`)
+    .calls('tasks.setReference', { id: LIBRARY_ID, from: REFERENCE_SOURCE })
+    .prints(({ doubtful }, { id, from }) => ({
+      json: { id, doubtful },
+      lines: [`${from ? 'Set' : 'Removed'} the reference of ${id}.`],
+      warnings: doubtful.map(unrecoveredWarning),
+    })),
+
+  command('try', "Show what an item gives on each of the task's own deliveries", `${EXAMPLE_TASK} split-seed`)
+    .takes({ id: LIBRARY_ID, name: argument('<item>', "the item's id"), ...SANDBOX_PARAMS })
+    .runs(['tasks.get', 'tasks.tryItem'], async ({ api }, { id, name, ...sandbox }) => {
+      const { readRubric } = await import('../../model/rubric-text');
+      const item = readRubric((await api.tasks.get({ id })).text.rubric).items.find((one) => one.id === name);
+      if (!item) throw new CutpointError('not-found', `The rubric has no item ${name}.`);
+      const findings = await api.tasks.tryItem({ id, item, ...sandbox });
+      const lines = BUILT_IN_DELIVERIES.flatMap((delivery) => {
+        const finding = findings[delivery];
+        return finding ? [`${DELIVERY_NAMES[delivery]}: ${finding.verdict}`, indent(finding.evidence)] : [];
+      });
+      return { json: findings, lines };
+    }),
+];

@@ -1,0 +1,98 @@
+// Generates a command's arguments and options from the JSON schema of a ledger operation's input.
+import { InvalidArgumentError } from 'commander';
+import { parse } from 'yaml';
+import { readGiven } from '../../../api/ledger/files';
+import type { JsonSchema, Operation } from '../../../api/ledger/operations';
+import { argument, combine, fixed, kebabCase, nonEmpty, option, type Param } from '../../../cli/params';
+import { CutpointError, messageOf } from '../../../model/errors';
+import { LONG_TEXT } from '../../../model/ledger/inputs';
+
+type Input = Record<string, unknown>;
+
+/** `--version` is the program's own. */
+const FLAGS: Record<string, string> = { version: 'objective-version' };
+
+/** Stands for null, which Commander would turn into an empty text. */
+const NONE = Symbol('none');
+
+/** NaN and infinities are passed on as text, for the ledger to refuse and record. */
+function parseNumber(text: string): number | string {
+  if (/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text)) return Number(text);
+  if (/^[+-]?(nan|inf(inity)?)$/i.test(text)) return text;
+  throw new InvalidArgumentError('It must be a number, with a point for decimals.');
+}
+
+function parseData(text: string, toError: (problem: string) => Error): unknown {
+  try {
+    return parse(text, { logLevel: 'error' });
+  } catch (error) {
+    throw toError(`must be JSON or YAML: ${messageOf(error).split('\n')[0]}`);
+  }
+}
+
+async function readInputFile(file: string): Promise<Input> {
+  const data = parseData(await readGiven(file), (problem) => new CutpointError('bad-input', `${file} ${problem}`));
+  if (data?.constructor === Object) return data as Input;
+  throw new CutpointError('bad-input', `${file} must hold one object, with the operation’s fields.`);
+}
+
+function fieldOption(field: string, schema: JsonSchema, required: boolean): Param<unknown> {
+  const forms = schema.anyOf ?? [schema];
+  const [{ type, items, enum: values } = schema] = forms;
+  const nullable = forms.some((form) => [form.type].flat().includes('null'));
+  const kind = [type].flat()[0];
+  const item = kind === 'array' ? (items as JsonSchema) : undefined;
+  const choices = (values ?? item?.enum) as string[] | undefined;
+  const notes = [choices?.join(', '), nullable && '`none` for none', required && 'required'].filter(Boolean);
+  const about = (schema.description ?? '').replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase());
+  const help = notes.length > 0 ? `${about} (${notes.join('; ')})` : about;
+  const flag = `--${FLAGS[field] ?? kebabCase(field)}`;
+  const scalar = (placeholder: string, convert: (text: string) => unknown): Param<unknown> => {
+    const param = option(`${flag} <${placeholder}>`, help, (text) =>
+      nullable && text === 'none' ? NONE : convert(text),
+    );
+    if (field === 'leaseToken') param.env('CUTPOINT_LEASE_TOKEN');
+    return param.map((value) => (value === NONE ? null : value));
+  };
+
+  if (kind === 'boolean') return option(flag, help);
+  if (kind === 'number' || kind === 'integer') return scalar('n', parseNumber);
+  if (kind === 'string') return scalar('text', String);
+  if (item?.type !== 'string')
+    return option(`${flag} <json>`, help, (text) => parseData(text, (why) => new InvalidArgumentError(`It ${why}`)));
+  // Commas separate a list only where no item can hold one.
+  const split = (text: string): string[] => (choices ? text.split(',') : [text]).filter(Boolean);
+  return option(`${flag} <text...>`, help, split).map((lists) => lists?.flat());
+}
+
+/** A long text can also come from a file. */
+function fieldParam(
+  field: string,
+  schema: JsonSchema,
+  operation: Operation,
+): Param<{ value?: unknown; file?: string }> {
+  const name = kebabCase(field);
+  if (field === operation.argument) return combine({ value: argument(`[${name}]`, schema.description ?? '') });
+  const value = fieldOption(field, schema, operation.input.required?.includes(field) ?? false);
+  if ((schema.maxLength ?? 0) < LONG_TEXT) return combine({ value });
+  const file = option(`--${name}-file <file>`, `read --${name} from a file`, nonEmpty).conflicts(field);
+  return combine({ value, file });
+}
+
+/** Reads as a function that assembles the input, since files and standard input are read asynchronously. */
+export function operationInput(operation: Operation): Param<() => Promise<Input>> {
+  const schemas = Object.entries(operation.input.properties ?? {}) as [string, JsonSchema][];
+  const params = schemas.map(([field, schema]) => [field, fieldParam(field, schema, operation)] as const);
+  const help = 'read the fields from a JSON or YAML file, or - for standard input';
+  return combine({
+    fields: combine(Object.fromEntries(params)),
+    inputFile: params.length > 1 ? option('--input <file>', help, nonEmpty) : fixed(undefined),
+  }).map(({ fields, inputFile }) => async () => {
+    const input = inputFile === undefined ? {} : await readInputFile(inputFile);
+    for (const [field, { value, file }] of Object.entries(fields)) {
+      if (file !== undefined) input[field] = await readGiven(file);
+      else if (value !== undefined) input[field] = value;
+    }
+    return input;
+  });
+}

@@ -1,0 +1,52 @@
+// `ledger OPERATION` is an agent's and `ledger admin OPERATION` the administrator's. Both are generated.
+import { adminRouter } from '../../../api/ledger';
+import { type AgentOperation, agentRouter } from '../../../api/ledger/agent';
+import { agentClient } from '../../../api/ledger/client';
+import { type Operation, operationsOf } from '../../../api/ledger/operations';
+import { chooseProfile } from '../../../api/ledger/profiles';
+import { callRoute, command, type CommandList, type CommandSpec, type RouteName } from '../../../cli/command';
+import { kebabCase } from '../../../cli/params';
+import { LEDGER_PROFILE } from '.';
+import { operationInput } from './input';
+import { operationOutput } from './output';
+import { profileCommand } from './profiles';
+import { workCommand } from './work';
+
+const hasCommand = ({ example }: Operation): boolean => example !== undefined;
+
+const declare = ({ name, summary, details, example }: Operation): ReturnType<typeof command> =>
+  command(kebabCase(name), details ? `${summary}. ${details}` : summary, example);
+
+function toAdminCommand(operation: Operation): CommandSpec {
+  const route = `ledger.${operation.name}` as RouteName;
+  const spec = declare(operation)
+    .takes({ readInput: operationInput(operation) })
+    .runs([route], async ({ api }, { readInput }) =>
+      operationOutput(await callRoute(api, route, await readInput()), operation),
+    );
+  return { ...spec, summary: operation.summary };
+}
+
+function toAgentCommand(operation: Operation): CommandSpec {
+  const spec = declare(operation)
+    .takes({ readInput: operationInput(operation), profile: LEDGER_PROFILE })
+    .runs([], async ({ engine, signal }, { readInput, profile }) => {
+      const input = await readInput();
+      const call = agentClient(engine, chooseProfile(profile), signal);
+      return operationOutput(await call(operation.name as AgentOperation, input), operation);
+    });
+  return { ...spec, summary: operation.summary };
+}
+
+export const ledgerSubcommands = (mcpCommand: CommandSpec): CommandList => [
+  'Administrator:',
+  command('admin', 'Run this library’s projects, objectives and agents', 'add-project speed').groups(
+    operationsOf(adminRouter).filter(hasCommand).map(toAdminCommand),
+  ),
+  'Agent:',
+  profileCommand,
+  workCommand,
+  mcpCommand,
+  'Operations:',
+  ...operationsOf(agentRouter).filter(hasCommand).map(toAgentCommand),
+];

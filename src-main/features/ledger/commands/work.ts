@@ -1,0 +1,60 @@
+// `ledger work`: a worker that leases packages and runs a setup on each.
+import { chooseProfile } from '../../../api/ledger/profiles';
+import type { Idle, Worked } from '../../../api/ledger/work';
+import { command } from '../../../cli/command';
+import { argument, combine, noFlag, nonEmpty, option, wholeNumber } from '../../../cli/params';
+import { EXIT } from '../../../cli/run';
+import { printStderr } from '../../../cli/terminal';
+import { CutpointError } from '../../../model/errors';
+import { ROLES } from '../../../model/ledger';
+import { count } from '../../../model/words';
+import { AGENT_FOLDERS, AGENT_PARAMS } from '../../agents/commands';
+import { LEDGER_PROFILE } from '.';
+
+function onWorked({ package: id, state, produced, reason, attached, kept, warnings }: Worked): void {
+  const outcome = state === 'completed' ? `${id}: completed with ${produced}.` : `${id}: ${state}. ${reason}`;
+  const notes = [attached && 'Its session is attached.', kept && `Its folder is ${kept}.`].filter(Boolean);
+  printStderr([outcome, ...notes].join(' '));
+  for (const warning of warnings) printStderr(`warning: ${warning}`);
+}
+
+const describeIdle = (noWork: Idle): string =>
+  noWork.map(({ role, reason }) => `No work for the ${role}. ${reason}`).join(' ');
+
+export const workCommand = command(
+  'work',
+  'Lease packages, run a setup on each, and hand in its answers',
+  'prj-1 --role experimenter --setup sonnet --workspace . --poll 60',
+)
+  .takes({
+    project: argument('<project>', "the project's id or name", nonEmpty),
+    roles: option('--role <role...>', 'the roles to ask for, in this order', ROLES).required(),
+    objective: option('--objective <id>', 'only work on this objective', nonEmpty),
+    saved: option('--setup <name>', 'a saved setup, in place of --command or --agent', nonEmpty),
+    agent: combine(AGENT_PARAMS),
+    profile: LEDGER_PROFILE,
+    allow: AGENT_FOLDERS,
+    workspace: option('--workspace <dir>', 'work in a fresh copy of this folder (default: an empty one)', nonEmpty),
+    keep: option('--keep <dir>', "save each worked copy in here, under its package's id", nonEmpty),
+    most: option('--most <n>', 'stop after this many packages', wholeNumber),
+    poll: option('--poll <seconds>', 'with no work, wait this long and ask again (default: stop)', wholeNumber),
+    noSandbox: noFlag('--no-sandbox', 'run the setup with no sandbox, and so with all your rights'),
+  })
+  .runs([], async ({ engine, signal }, { saved, agent, allow, profile, ...options }) => {
+    const inline = { ...agent, ...(allow && { allow }) };
+    if ((saved === undefined) === (Object.keys(inline).length === 0))
+      throw new CutpointError('bad-input', 'Give either --setup, or --command or --agent with their options.');
+    if (options.poll === 0) throw new CutpointError('bad-input', '--poll must be at least 1.');
+    const { workLoop } = await import('../../../api/ledger/work');
+    let lastIdle = '';
+    const onIdle = (noWork: Idle): void => {
+      if (describeIdle(noWork) !== lastIdle) printStderr(`Waiting. ${(lastIdle = describeIdle(noWork))}`);
+    };
+    const input = { ...options, setup: saved ?? inline };
+    const json = await workLoop(engine, chooseProfile(profile), input, signal, { onWorked, onIdle });
+    const { packages, noWork, stopped } = json;
+    const completed = packages.filter(({ state }) => state === 'completed').length;
+    const why = { 'no-work': describeIdle(noWork), enough: '', failing: 'Stopped, because the setup keeps failing.' };
+    const lines = [`Completed ${completed} of ${count(packages.length, 'package')}. ${why[stopped]}`.trim()];
+    return { json, lines, status: completed < packages.length ? EXIT.failed : EXIT.done };
+  });

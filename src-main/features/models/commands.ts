@@ -1,0 +1,151 @@
+// The commands that set up LLMs, give them roles and test them.
+import path from 'node:path';
+import { text as readText } from 'node:stream/consumers';
+import { command, type CommandOutput, type RouteReply } from '../../cli/command';
+import { argument, nonEmpty, option, repeatable, wholeNumber } from '../../cli/params';
+import { FOREVER, removalOutput } from '../../cli/removal';
+import { EXIT, gradingStatus } from '../../cli/run';
+import { indent, table } from '../../cli/terminal';
+import { type Breakdown, describeAgreement } from '../../model/agreement';
+import { CutpointError } from '../../model/errors';
+import { describeUsage, PROVIDERS, ROLES } from '../../model/models';
+import { count, oneLine } from '../../model/words';
+
+/** The options of every command that asks an LLM judge. */
+export const JUDGE_PARAMS = {
+  judges: repeatable('--judge <name>', "judge with this model in place of the library's (repeatable)")
+    .negatable('ask no model')
+    .map((names) => (names === false ? [] : names)),
+  votes: option('--votes <n>', 'ask each judge this many times', wholeNumber),
+};
+
+const NAME = argument('<name>', 'the model');
+
+/** The program is run from another folder, so a path is made absolute. A bare name is left for the PATH. */
+const programPath = (text: string): string => (/[\\/]/.test(nonEmpty(text)) ? path.resolve(text) : text);
+
+/** A table of how far two graders agree, overall and by the items' source and dimension. */
+export function breakdownLines({ all, source, dimension }: Breakdown, first: string, second: string): string[] {
+  const rows = Object.entries({ all, ...source, ...dimension })
+    .filter(([name, { items }]) => name === 'all' || items > 0)
+    .map(([name, one]) => {
+      const { items, bothPass, bothFail, onlyFirst, onlySecond } = one;
+      return [name, items, ...describeAgreement(one), bothPass, bothFail, onlyFirst, onlySecond];
+    });
+  const counts = ['both pass', 'both fail', `only ${first} passes`, `only ${second} passes`];
+  return table([['', 'items', 'agreement', 'kappa', ...counts], ...rows]);
+}
+
+function modelsOutput(json: RouteReply<'models.list'>): CommandOutput {
+  const { votes } = json.roles;
+  const rows = json.models.map(({ settings: { name, provider, model }, roles, key, usage }) => {
+    const roleNames = roles.map((role) => (role === 'judge' && votes > 1 ? `judge ×${votes}` : role));
+    const keySource = key.from === 'environment' ? `$${key.variable}` : key.from.replace('none', 'no key');
+    return [
+      name,
+      `${provider}/${model ?? 'default'}`,
+      roleNames.join(', ') || 'no role',
+      key.from === 'environment' && !key.isSet ? `${keySource} (not set)` : keySource,
+      describeUsage(usage),
+    ];
+  });
+  const ifEmpty = 'No model is set up, so nothing leaves this machine. `cutpoint model add` sets one up.';
+  return { json, lines: table(rows), ifEmpty };
+}
+
+const modelGroup = command('model', 'Set a model up, test it or score it', 'add mine claude').groups([
+  command('add', 'Set a model up, or replace its settings', 'sonnet anthropic claude-sonnet-4-5')
+    .takes({
+      name: argument('<name>', 'your name for it'),
+      provider: argument('<provider>', 'who serves it', PROVIDERS),
+      model: argument('[model]', "the provider's id for it"),
+      url: option('--url <url>', "the API's address, such as http://localhost:11434/v1", nonEmpty),
+      keyVariable: option(
+        '--key-env <name>',
+        "the environment variable that holds the key (default: the provider's usual one)",
+      ),
+      program: option('--program <path>', 'where claude or codex is, if not on the PATH', programPath),
+      window: option('--window <tokens>', 'its context length', wholeNumber),
+      concurrency: option('--concurrency <n>', 'calls at once', wholeNumber),
+      timeout: option('--timeout <seconds>', 'for one call', wholeNumber),
+    })
+    .runs(['models.list', 'models.save'], async ({ api }, input) => {
+      const { name, provider, url, keyVariable } = input;
+      const earlier = (await api.models.list()).models.find(({ settings }) => settings.name === name)?.settings;
+      // A stored key is kept only while it would be sent to the same provider and address.
+      const keepsKey = !keyVariable && earlier?.provider === provider && earlier.url === url;
+      await api.models.save({ ...input, keychain: keepsKey ? earlier.keychain : undefined });
+      return { ...modelsOutput(await api.models.list()), notes: [`Try it with \`cutpoint model test ${name}\`.`] };
+    }),
+
+  command('key', "Store a model's key, from standard input, in the system keychain", 'sonnet < key.txt')
+    .takes({ name: NAME })
+    .runs(['models.storeKey', 'models.list'], async ({ api }, { name }) => {
+      if (process.stdin.isTTY)
+        throw new CutpointError('bad-input', 'Pipe the key in, so that it does not show on the screen.');
+      await api.models.storeKey({ name, key: await readText(process.stdin) });
+      return modelsOutput(await api.models.list());
+    }),
+
+  command('use', 'Give a role to a model. With no name, to none', 'judge sonnet gemini --votes 3')
+    .takes({
+      role: argument('<role>', 'what the model does', ROLES),
+      names: argument('[names...]', 'a model or, to judge, several'),
+      votes: option('--votes <n>', 'how many times each judge is asked', wholeNumber),
+    })
+    .runs(['models.list', 'models.assign'], async ({ api }, { role, names, votes }) => {
+      if (role !== 'judge' && (names.length > 1 || votes !== undefined))
+        throw new CutpointError('bad-input', 'Only the judge can have several models, or votes.');
+      if (names.length === 0 && votes !== undefined) throw new CutpointError('bad-input', 'Name the judges who vote.');
+      const change = role === 'judge' ? { judge: names, votes } : { [role]: names[0] };
+      await api.models.assign({ ...(await api.models.list()).roles, ...change });
+      return modelsOutput(await api.models.list());
+    }),
+
+  command('remove', 'Move a model to the trash, with its cached answers. A key in the keychain is erased', 'sonnet')
+    .calls('models.remove', { name: NAME, forever: FOREVER })
+    .prints((removal, { name }) => ({ ...removalOutput(removal), json: { name, ...removal } })),
+
+  command('clear-cache', 'Forget cached answers, so that models are asked again')
+    .calls('models.clearCache', { name: argument('[name]', 'only those of this model') })
+    .prints(({ removed }) => `Removed ${count(removed, 'answer')}.`),
+
+  command('test', 'Test the connection with one small question', 'sonnet')
+    .calls('models.test', { model: NAME })
+    .prints(({ model, milliseconds, failure, ok }, { model: name }) => ({
+      lines: [failure?.message ?? `${name} (${model}) answered in ${(milliseconds / 1000).toFixed(1)} s.`],
+      status: ok ? EXIT.done : EXIT.failed,
+    })),
+
+  command('eval', 'Score the judge on items with known answers', 'cases/*.yaml')
+    .calls('models.evaluate', { files: argument('<cases...>', 'YAML files'), ...JUDGE_PARAMS })
+    .prints((score) => {
+      const misses = score.items.filter(({ verdict, answer }) => verdict !== answer);
+      const shares = {
+        Right: score.right,
+        Ungraded: score.ungraded,
+        'False passes': score.falsePasses,
+        '  of the tempting': score.temptingPassed,
+        'False fails': score.falseFails,
+      };
+      const lines = [
+        ...misses.flatMap(({ id, verdict, answer, evidence }) => [
+          `${id}: ${verdict}, but should ${answer}`,
+          indent(oneLine(evidence, 200)),
+        ]),
+        ...(misses.length > 0 ? [''] : []),
+        ...table(Object.entries(shares).map(([name, share]) => [name, `${share.count} of ${share.of}`])),
+        '',
+        ...breakdownLines(score.agreement, 'judge', 'label'),
+      ];
+      const notes = score.usage && [`Used ${describeUsage(score.usage)}.`];
+      return { lines, notes, status: gradingStatus(0, score.ungraded.count) };
+    }),
+]);
+
+export const MODEL_COMMANDS = [
+  command('models', 'List the models, their roles and what they have used')
+    .calls('models.list', {})
+    .prints(modelsOutput),
+  modelGroup,
+];

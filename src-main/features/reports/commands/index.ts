@@ -1,0 +1,89 @@
+// The command that scores a suite, as text or as a file.
+import { command } from '../../../cli/command';
+import { OVERWRITE } from '../../../cli/common-params';
+import { argument, nonEmpty, option, wholeNumber } from '../../../cli/params';
+import { table } from '../../../cli/terminal';
+import { CutpointError } from '../../../model/errors';
+import { describeRange, type Report, REPORT_FORMATS, SCOPES } from '../../../model/report';
+import { gridTable, type ReportTable, reportTables } from '../../../model/report-tables';
+import { count, oneLine } from '../../../model/words';
+import { reportTableLines } from './output';
+
+const BAR_LENGTH = 40;
+const MAX_LISTED_ROWS = 5;
+
+function chartLines({ setups }: Report): string[] {
+  const rows = setups.flatMap(({ name, estimates }) =>
+    SCOPES.flatMap((scope, index) => {
+      if (!estimates) return [];
+      const { value, upTo } = estimates[scope];
+      const bar = '█'.repeat(Math.round(BAR_LENGTH * value)).padEnd(Math.round(BAR_LENGTH * upTo), '░');
+      return [[index === 0 ? name : '', scope, bar.padEnd(BAR_LENGTH, '·'), describeRange({ value, upTo })]];
+    }),
+  );
+  return table(rows);
+}
+
+function briefLines({ rows, ...rest }: ReportTable): string[] {
+  const brief = rest.isList ? rows.map((row) => row.map((cell) => oneLine(cell, 60))) : rows;
+  return reportTableLines({ ...rest, rows: brief }, MAX_LISTED_ROWS);
+}
+
+function reportLines(report: Report, all = false): string[] {
+  const { title, setups, grid, verdicts } = report;
+  const heading = `${title}: ${count(setups.length, 'setup')}, ${count(grid.length, 'task')}, ${count(verdicts, 'verdict')}`;
+  if (setups.length === 0) return [heading, 'It has no rollouts yet.'];
+  const tables = [...reportTables(report), gridTable(report)];
+  return [
+    heading,
+    '',
+    ...chartLines(report),
+    ...tables.flatMap((each) => (all ? reportTableLines(each) : briefLines(each))),
+  ];
+}
+
+function toPair(names: string[] | undefined): [string, string] | undefined {
+  if (!names) return undefined;
+  const [a, b, ...more] = names;
+  if (a !== undefined && b !== undefined && more.length === 0) return [a, b];
+  throw new CutpointError('bad-input', '--compare takes the names of two setups. Put the suite before it.');
+}
+
+export const reportCommand = command(
+  'report',
+  "Score a suite's rollouts, or a table of verdicts",
+  'my-suite --out report.html',
+)
+  .takes({
+    suite: argument('[suite]', 'an id or a name (default: the newest suite with rollouts)', nonEmpty),
+    verdicts: option('--verdicts <file>', 'score this table instead', nonEmpty),
+    compare: option('--compare <setups...>', 'compare these two setups').map(toPair),
+    all: option('--all', 'list every run, item and task'),
+    out: option('--out <file>', 'write the report to a .html, .json or .csv file', nonEmpty),
+    format: option('--format <format>', 'of the file, or of what is printed', REPORT_FORMATS),
+    overwrite: OVERWRITE,
+    hideItems: option('--hide-items', "leave out the items' text, ids and evidence"),
+    seed: option('--seed <n>', 'for the bootstrap (default: 1)', wholeNumber),
+  })
+  .runs(
+    ['reports.save', 'reports.render', 'reports.get'],
+    async ({ api }, { all, out, format, overwrite, ...input }) => {
+      if (out !== undefined) {
+        const { file, report } = await api.reports.save({ ...input, out, format, overwrite });
+        return { json: report, lines: [`Wrote ${file}.`], warnings: report.warnings };
+      }
+      if (format !== undefined && format !== 'json') {
+        const { warnings, ...rendered } = await api.reports.render({ ...input, format });
+        return { json: rendered, lines: [rendered.text], warnings };
+      }
+      const report = await api.reports.get(input);
+      return {
+        json: report,
+        // Laying out a large report is slow, and --json does not need it.
+        get lines() {
+          return format ? [JSON.stringify(report, null, 2)] : reportLines(report, all);
+        },
+        warnings: report.warnings,
+      };
+    },
+  );

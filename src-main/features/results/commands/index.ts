@@ -1,0 +1,2 @@
+export { RESULT_COMMANDS } from './results';
+export { REVIEW_COMMANDS } from './review';

@@ -1,0 +1,156 @@
+// The commands that grade a delivery, and that read, overrule and regrade its result.
+import { command, type CommandOutput, type RouteClient, type RouteInput } from '../../../cli/command';
+import { SANDBOX_PARAMS } from '../../../cli/common-params';
+import { argument, combine, nonEmpty, option } from '../../../cli/params';
+import { FOREVER, removalOutput } from '../../../cli/removal';
+import { gradingStatus } from '../../../cli/run';
+import { indent, localTime, printStderr, table } from '../../../cli/terminal';
+import { CutpointError } from '../../../model/errors';
+import { describeEstimate, describeUsage } from '../../../model/models';
+import { BUILT_IN_DELIVERIES } from '../../../model/task';
+import {
+  briefEvidence,
+  describeOutcome,
+  describeShare,
+  describeVote,
+  REGRADE_SCOPES,
+  type Result,
+} from '../../../model/verdict';
+import { JUDGE_PARAMS } from '../../models/commands';
+import { DELIVERY_PARAMS, EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
+import { changeLines, describeView } from '../../workspaces/commands/output';
+import { WHOLE_TEXT, workspacePath } from '../../workspaces/commands/params';
+
+const RESULT = 'r-1a2b3c4d5e';
+const ID = argument('<id>', 'a result id');
+const GRADING_PARAMS = {
+  ...SANDBOX_PARAMS,
+  ...JUDGE_PARAMS,
+  estimate: option('--estimate', 'say what the judge would be sent, and grade nothing'),
+};
+
+const DELIVERY = combine({
+  given: argument('<delivery>', "a folder, or one of the task's own: :workspace, :original, :reference", nonEmpty),
+  ...DELIVERY_PARAMS,
+}).map(({ given, ...files }) => {
+  const builtIn = BUILT_IN_DELIVERIES.find((name) => given === `:${name}`);
+  if (!builtIn) return { folder: given, ...files };
+  if (Object.keys(files).length === 0) return builtIn;
+  throw new CutpointError('bad-input', `--message and --log go with a folder. ${given} has its own.`);
+});
+
+function resultLines({ id, task, version, items, score, sandboxed }: Result): string[] {
+  const heads = table(items.map((item) => [item.verdict, item.id, item.source, item.text]));
+  const misses = (totals: Record<string, number>): string =>
+    Object.entries(totals)
+      .flatMap(([name, total]) => (total > 0 ? `${total} ${name}` : []))
+      .join(', ');
+  return [
+    ...items.flatMap(({ verdict, evidence, grader, votes = [] }, index) => [
+      heads[index] ?? '',
+      indent(verdict === 'pass' ? briefEvidence(evidence, 112) : evidence),
+      ...(new Set(votes.map((vote) => vote.verdict)).size > 1 ? votes.map((vote) => indent(describeVote(vote))) : []),
+      ...(grader ? [indent(`The grader had found: ${grader.verdict}. ${briefEvidence(grader.evidence)}`)] : []),
+    ]),
+    '',
+    `${describeOutcome(score)}: ${describeShare(score)}.`,
+    ...(score.failed > 0 ? [`Misses: ${misses(score.misses.source)}; ${misses(score.misses.dimension)}.`] : []),
+    ...(sandboxed ? [] : ['Commands were run without a sandbox.']),
+    ...(id === undefined ? [] : [`Result ${id}, of ${task} version ${version}.`]),
+  ];
+}
+
+/** Says what judging will cost before it starts, and what it did cost afterwards. */
+async function gradeWithEstimate(
+  api: RouteClient<'models.list' | 'results.estimate'>,
+  input: RouteInput<'results.estimate'>,
+  onlyEstimate: boolean | undefined,
+  grade: () => Promise<Result>,
+): Promise<CommandOutput> {
+  if (onlyEstimate || (input.judges ?? (await api.models.list()).roles.judge).length > 0) {
+    const estimate = await api.results.estimate(input);
+    if (onlyEstimate) return { json: estimate, lines: [describeEstimate(estimate)] };
+    if (estimate.calls > 0) printStderr(`note: ${describeEstimate(estimate)}`);
+  }
+  const json = await grade();
+  const { score, usage, warnings } = json;
+  const notes = usage && usage.calls + usage.cached > 0 ? [`The judge used ${describeUsage(usage)}.`] : [];
+  return { json, lines: resultLines(json), warnings, notes, status: gradingStatus(score.failed, score.ungraded) };
+}
+
+export const RESULT_COMMANDS = [
+  command('grade', "Grade a delivery against a task's rubric", 'my-task delivery --message reply.md')
+    .takes({
+      name: argument('<task>', 'a task folder, a library id, or ID@N for its version N', nonEmpty),
+      delivery: DELIVERY,
+      ...GRADING_PARAMS,
+    })
+    .runs(['results.grade', 'results.estimate', 'models.list'], ({ api }, { name, estimate, ...options }) => {
+      const input = { ...parseTaskRef(name), ...options };
+      return gradeWithEstimate(api, input, estimate, () => api.results.grade(input));
+    }),
+
+  command('results', "List the library's results, newest first", EXAMPLE_TASK)
+    .calls('results.list', { task: argument('[task]', 'only those of this task') })
+    .prints((results) => {
+      const rows = results.map(({ id, time, task, version, score, delivery }) => {
+        return [id, localTime(time), `${task}@${version}`, describeOutcome(score), describeShare(score), delivery];
+      });
+      const ifEmpty = 'There are no results. `cutpoint grade` keeps one when it is given a library id.';
+      return { lines: table(rows), ifEmpty };
+    }),
+
+  command('result', 'Read one result, or decide its items', `show ${RESULT}`).groups([
+    command('show', "Print a result's verdicts, and the files that the delivery changed", RESULT)
+      .calls('results.get', { id: ID })
+      .prints((result) => ({
+        lines: [...changeLines(result.changes), '', ...resultLines(result)],
+        warnings: result.warnings,
+      })),
+
+    command('file', 'Print a file as it was delivered', `${RESULT} train.py`)
+      .takes({
+        id: ID,
+        path: argument('<path>', 'in the delivery', workspacePath),
+        before: option('--before', 'as it was in the workspace'),
+        whole: WHOLE_TEXT,
+      })
+      .runs(['results.file'], async ({ api }, { before, ...input }) => {
+        const views = await api.results.file(input);
+        if (views.before.form === 'absent' && views.after.form === 'absent')
+          throw new CutpointError('not-found', `Neither the workspace nor the delivery has ${input.path}.`);
+        return { json: views, lines: [describeView(before ? views.before : views.after)] };
+      }),
+
+    command(
+      'decide',
+      "Give your verdict on an item. The grader's is kept",
+      `${RESULT} plot-is-clear pass --reason "Both axes are labelled."`,
+    )
+      .calls('results.decide', {
+        id: ID,
+        item: argument('<item>', "the item's id"),
+        verdict: argument('<verdict>', 'yours', ['pass', 'fail', 'not-applicable']),
+        reason: option('--reason <text>', 'why').required(),
+      })
+      .prints((result) => ({ lines: resultLines(result) })),
+
+    command('regrade', 'Grade the kept delivery again', `${RESULT} --judge gemini`)
+      .takes({
+        id: ID,
+        ...GRADING_PARAMS,
+        scope: option(
+          '--scope <scope>',
+          'those items, in place; a second opinion; or all, on the task as it is now',
+          REGRADE_SCOPES,
+        ).default('judged'),
+      })
+      .runs(['results.regrade', 'results.estimate', 'models.list'], ({ api }, { estimate, ...input }) =>
+        gradeWithEstimate(api, input, estimate, () => api.results.regrade(input)),
+      ),
+
+    command('remove', 'Move a result to the trash', RESULT)
+      .calls('results.remove', { id: ID, forever: FOREVER })
+      .prints(removalOutput),
+  ]),
+];

@@ -1,0 +1,68 @@
+// The commands for a person's blind review of judged items, and for how far judges agree with it.
+import { command } from '../../../cli/command';
+import { argument, option, wholeNumber } from '../../../cli/params';
+import { indent, table } from '../../../cli/terminal';
+import { count } from '../../../model/words';
+import { breakdownLines } from '../../models/commands';
+import { changeLines } from '../../workspaces/commands/output';
+
+const ENTRY = 'r-1a2b3c4d5e plot-is-clear';
+const ENTRY_PARAMS = { result: argument('<result>', 'a result id'), item: argument('<item>', "the item's id") };
+
+export const REVIEW_COMMANDS = [
+  command('review', "Decide judged items without seeing the judge's verdict", 'queue').groups([
+    command('queue', 'List the items that wait for a person', '--limit 20')
+      .calls('review.queue', {
+        task: argument('[task]', 'only those of this task'),
+        limit: option('--limit <n>', 'only the first n', wholeNumber),
+      })
+      .prints(({ entries, total, decided }) => ({
+        lines: table(entries.map(({ result, item, text }) => [result, item, text])),
+        notes: [`${count(total, 'item')} waiting, ${decided} decided.`],
+      })),
+
+    command('show', 'Print an item and the delivery, with no verdict', ENTRY)
+      .calls('review.get', ENTRY_PARAMS)
+      .with({ log: option('--log', "print the agent's log too") })
+      .prints((entry, { result, log }) => {
+        const sections = {
+          Instruction: entry.instruction,
+          Changes: changeLines(entry.changes).join('\n') || 'None.',
+          'Closing message': entry.message ?? 'None was recorded.',
+          ...(log ? { Log: entry.log ?? 'None was recorded.' } : {}),
+          Item: entry.item.text,
+        };
+        const lines = Object.entries(sections).flatMap(([title, text]) => [title, indent(text), '']);
+        return { lines, notes: [`\`cutpoint result file ${result} PATH\` prints a file.`] };
+      }),
+
+    command('decide', "Give your verdict. It counts in place of the judge's", `${ENTRY} pass`)
+      .takes({
+        ...ENTRY_PARAMS,
+        verdict: argument('<verdict>', 'yours', ['pass', 'fail', 'not-applicable']),
+        reason: option('--reason <text>', 'why'),
+      })
+      .runs(['review.decide', 'review.queue'], async ({ api }, { reason, ...decision }) => {
+        await api.review.decide({ ...decision, reason });
+        const { entries, total } = await api.review.queue({ limit: 1 });
+        const [next] = entries;
+        const line = next && `${count(total, 'item')} waiting. Next: ${next.result} ${next.item}`;
+        return { json: { ...decision, next }, lines: [line ?? 'No item is waiting.'] };
+      }),
+  ]),
+
+  command('agreement', 'Show how far judges agree with you and with each other')
+    .calls('review.agreement', {
+      task: argument('[task]', 'only on this task'),
+      withOverrides: option('--with-overrides', 'also count decisions that were made in sight of the verdict'),
+    })
+    .prints((comparisons) => ({
+      lines: comparisons.flatMap(({ first, second, notApplicable, ...breakdown }) => [
+        `${first} against ${second ?? 'a person'}`,
+        indent(breakdownLines(breakdown, second ? 'first' : 'judge', second ? 'second' : 'person').join('\n')),
+        ...(notApplicable > 0 ? [indent(`Left out as not applicable: ${count(notApplicable, 'item')}.`)] : []),
+        '',
+      ]),
+      ifEmpty: 'No item has two opinions yet. Use `cutpoint review`, or `cutpoint result regrade --scope opinion`.',
+    })),
+];

@@ -1,0 +1,58 @@
+// The commands that export tasks to Harbor, and import its trials as rollouts.
+import { command } from '../../../cli/command';
+import { ALLOW_SECRETS, OUT_DIR } from '../../../cli/common-params';
+import { argument, noFlag, nonEmpty, option } from '../../../cli/params';
+import { table } from '../../../cli/terminal';
+import { describeRollout } from '../../../model/suite';
+import { count } from '../../../model/words';
+import { JUDGE_PARAMS } from '../../models/commands';
+import { parseTaskId } from '../../tasks/commands/params';
+import { ALLOW_LEAKS } from './params';
+
+const JOB = 'jobs/first-run --suite my-suite';
+
+export const HARBOR_COMMANDS = [
+  command('export', 'Write tasks as a Harbor dataset', 'my-task --format harbor --out dataset')
+    .takes({
+      names: argument('[tasks...]', 'task folders, library ids, or ID@N for a version', nonEmpty),
+      allowLeaks: ALLOW_LEAKS,
+      allowSecrets: ALLOW_SECRETS,
+      ...JUDGE_PARAMS,
+      suite: option('--suite <suite>', "a suite's tasks, by its id or name", nonEmpty),
+      format: option('--format <format>', 'of the dataset', ['harbor']).default('harbor'),
+      out: OUT_DIR,
+      image: option('--image <name>', 'the Docker image to start from (default: python:3.12-trixie)', nonEmpty),
+      withheld: noFlag('--no-background', 'withhold the Background from the agent'),
+    })
+    .runs(['harbor.export'], async ({ api }, { names, format, ...options }) => {
+      const json = await api.harbor.export({ tasks: names.map(parseTaskId), ...options });
+      const rows = table(json.tasks.map(({ name, title }) => [name, title]));
+      const byTask = json.tasks.flatMap(({ name, warnings }) => warnings.map((text) => `${name}: ${text}`));
+      const lines = [...rows, `Wrote ${count(rows.length, 'task')} to ${json.out}.`];
+      return { json, lines, warnings: [...json.warnings, ...byTask] };
+    }),
+
+  command('harbor', "Bring Harbor's results back", `import ${JOB}`).groups([
+    command('import', "Take a job's trials in as rollouts. Run it again to add those that finish later", JOB)
+      .calls('harbor.import', {
+        job: argument('<job>', 'the folder that `harbor run` made', nonEmpty),
+        suite: option('--suite <suite>', 'add them to this suite (default: one named after the job)', nonEmpty),
+      })
+      .prints(({ suite, trials, skipped, notStarted }) => {
+        const added = trials.filter((trial) => trial.added);
+        const known = trials.length - added.length;
+        const already = known > 0 ? `, which had ${known} already` : '';
+        const rows = added.map(({ trial, rollout }) => [trial, describeRollout(rollout), rollout.result ?? 'error']);
+        return {
+          lines: [...table(rows), `Added ${count(added.length, 'rollout')} to ${suite.name}${already}.`],
+          warnings: [
+            ...trials.flatMap(({ rollout }) => rollout.error ?? []),
+            ...trials.flatMap(({ trial, warnings }) => warnings.map((text) => `${trial}: ${text}`)),
+            ...skipped.map(({ trial, reason }) => `${trial} was not imported. ${reason}`),
+            ...(notStarted > 0 ? [`The job has not started ${count(notStarted, 'trial')}.`] : []),
+          ],
+          notes: [`\`cutpoint report ${suite.id}\` scores them.`],
+        };
+      }),
+  ]),
+];

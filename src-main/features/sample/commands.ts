@@ -1,0 +1,36 @@
+// The command that adds the sample to the library, and says what to try on it.
+import { command } from '../../cli/command';
+import { nonEmpty, option } from '../../cli/params';
+import { table } from '../../cli/terminal';
+
+export const sampleCommand = command(
+  'sample',
+  'Add a scripted session, with its task, suite, audit, study and ledger project',
+  '--out sample-task',
+)
+  .takes({ out: option('--out <dir>', 'also write the task folder, to a new or empty folder', nonEmpty) })
+  .runs(['sample.open', 'tasks.saveFolder'], async ({ api }, { out }) => {
+    const sample = await api.sample.open();
+    const saved = out === undefined ? undefined : await api.tasks.saveFolder({ id: sample.task, out });
+    const lines = [
+      `Session ${sample.session} is scripted: a real agent program, driven by a scripted model.`,
+      `Task ${sample.task} is cut at its request ${sample.request}.${saved ? ` Wrote ${saved.folder}.` : ''}`,
+      '',
+      ...table([
+        [`cutpoint grade ${sample.task} :original`, "# the recorded agent's fix, which fails"],
+        [`cutpoint grade ${sample.task} :reference`, '# its later correction, which passes'],
+      ]),
+      '',
+      'The sample also holds:',
+      ...table(
+        [
+          sample.suite && [`cutpoint report ${sample.suite}`, '# a suite of rollouts on that task'],
+          [`cutpoint audit show ${sample.audit}`, '# an audit of the session'],
+          sample.study && [`cutpoint effects show ${sample.study}`, '# a study of what each change does'],
+          [`cutpoint ledger admin projects`, `# a research project in the ledger, ${sample.project}`],
+        ].filter((row) => Array.isArray(row)),
+      ),
+    ];
+    const notes = sample.note === undefined ? [] : [sample.note];
+    return { json: { ...sample, folder: saved?.folder }, lines, notes, warnings: saved?.warnings };
+  });

@@ -1,0 +1,39 @@
+// The arguments and options that several of the `effects` commands share.
+import { InvalidArgumentError } from 'commander';
+import { argument, nonEmpty, option, type Param, repeatable } from '../../../cli/params';
+import { DIRECTIONS, type Method, METHODS, parseRule, type Range } from '../../../model/effects';
+
+export const EXAMPLE_STUDY = 'y-1a2b3c4d5e';
+export const STUDY_NAME = argument('<study>', 'an id or a name', nonEmpty);
+
+export const methodOption = (purpose: string): Param<Method | undefined> =>
+  option('--method <method>', `${purpose} (default: gp_effect, or gp_code_effect if there are rules)`, METHODS);
+
+function parseRange(text: string): Range {
+  const [low = NaN, high = NaN, ...more] = text.split(',').map((part) => (part.trim() === '' ? NaN : Number(part)));
+  if (more.length === 0 && Number.isFinite(high - low) && low < high) return [low, high];
+  throw new InvalidArgumentError('It must be LOW,HIGH, such as 0,100.');
+}
+
+export const OPTION_COLUMNS = repeatable(
+  '--column <name>',
+  "an option's column in a table, in mask order (repeatable)",
+);
+
+export const STUDY_VALUE_PARAMS = {
+  direction: option('--direction <way>', 'minimize if lower is better', DIRECTIONS),
+  range: option('--range <low,high>', 'the least and the most that a value can be', parseRange),
+  equivalences: repeatable('--rule <rule>', 'an equivalence, such as "C=0 disables E" (repeatable)', parseRule),
+};
+
+export const STUDY_FACT_PARAMS = {
+  ...STUDY_VALUE_PARAMS,
+  name: option('--name <name>', "the study's name", nonEmpty),
+  utility: option('--utility <text>', 'what the value measures', nonEmpty),
+  family: option('--family <name>', 'the kind of workflow, for averaging episodes', nonEmpty),
+  dataSource: option('--data-source <name>', 'the data that it runs on, for averaging episodes', nonEmpty),
+  code: repeatable(
+    '--code <pattern>',
+    'files that an agent may read in an episode (repeatable; default: code and settings)',
+  ),
+};

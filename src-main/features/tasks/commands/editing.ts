@@ -1,0 +1,131 @@
+// The commands that change a task's draft.
+import { InvalidArgumentError } from 'commander';
+import { command } from '../../../cli/command';
+import { LIBRARY_ID } from '../../../cli/common-params';
+import { argument, combine, fixed, nonEmpty, option, splitList, wholeNumber } from '../../../cli/params';
+import { lastShellArgument } from '../../../cli/removal';
+import { indent } from '../../../cli/terminal';
+import { CutpointError } from '../../../model/errors';
+import { STAGES, type TaskText } from '../../../model/task';
+import { count } from '../../../model/words';
+import { workspacePath } from '../../workspaces/commands/params';
+import { unrecoveredWarning, withCitation } from './output';
+import { EXAMPLE_TASK } from './params';
+
+const PATH = argument('<path>', 'within the part', workspacePath);
+const FILE_PARAMS = {
+  id: LIBRARY_ID,
+  path: PATH,
+  part: option('--part <part>', 'where it lies', ['workspace', 'attachments', 'checks']).default('workspace'),
+};
+
+function parseStage(name: string): (typeof STAGES)[number] {
+  const stage = STAGES.find((known) => known === name);
+  if (!stage) throw new InvalidArgumentError(`The stages are ${STAGES.join(', ')}.`);
+  return stage;
+}
+
+export const TASK_EDITING_COMMANDS = [
+  command('edit', "Change the draft's text or rubric", `${EXAMPLE_TASK} --rubric rubric.yaml --stages code,execution`)
+    .takes({
+      id: LIBRARY_ID,
+      title: option('--title <text>', 'its title', nonEmpty),
+      stages: option('--stages <list>', `some of ${STAGES.join(', ')}`, (text) => splitList(text).map(parseStage)),
+      minutes: option('--minutes <n>', "an agent's time limit; 0 for none", wholeNumber),
+      script: option('--setup <command>', 'what prepares the environment before an agent starts; "" for nothing'),
+      hosts: option('--setup-hosts <list>', 'the hosts that this command may reach', splitList),
+      rubric: option('--rubric <file>', 'replace the rubric', nonEmpty),
+      instruction: option('--instruction <file>', 'replace every section with those of an instruction.md', nonEmpty),
+      inReplyTo: option('--in-reply-to <text>', 'replace that section'),
+      request: option('--request <text>', 'replace that section', nonEmpty),
+      requirements: option('--requirements <text>', 'replace that section'),
+      environment: option('--environment <text>', 'replace that section'),
+    })
+    .runs(['tasks.get', 'tasks.edit'], async ({ api }, { id, ...changes }) => {
+      if (Object.keys(changes).length === 0)
+        throw new CutpointError('bad-input', 'Nothing was given to change. See `cutpoint task edit --help`.');
+      const { rubric, instruction, minutes, script, hosts, ...fields } = changes;
+      const limits = minutes === undefined ? undefined : { minutes: minutes || undefined };
+      let setup: TaskText['setup'];
+      let base: Partial<TaskText> | undefined;
+      if (script !== undefined || hosts) {
+        const was = (await api.tasks.get({ id })).text.setup;
+        base = { setup: was };
+        setup = { command: script ?? was?.command ?? '', hosts: hosts ?? (script ? (was?.hosts ?? []) : []) };
+        if (setup.command.trim() === '' && setup.hosts.length > 0)
+          throw new CutpointError('bad-input', '--setup-hosts needs a set-up command. Give one with --setup.');
+      }
+      await api.tasks.edit({ id, fields: { ...fields, limits, setup }, files: { rubric, instruction }, base });
+      return { json: (await api.tasks.get({ id })).text, lines: [`Changed the draft of ${id}.`] };
+    }),
+
+  command(
+    'background',
+    "List or change the Background's statements",
+    `${EXAMPLE_TASK} --add "Keep the seed at 42." --cite 1,4`,
+  )
+    .takes({
+      id: LIBRARY_ID,
+      add: option('--add <text>', 'add a statement; with --drop, in the place of that one', nonEmpty),
+      cite: option('--cite <list>', 'the requests that it comes from', (text) => splitList(text).map(wholeNumber)),
+      drop: option('--drop <k>', 'drop statement k', wholeNumber),
+    })
+    .runs(['tasks.get', 'tasks.edit'], async ({ api }, { id, add, cite, drop }) => {
+      const { text, provenance } = await api.tasks.get({ id });
+      const background = [...text.background];
+      if (cite && add === undefined) throw new CutpointError('bad-input', '--cite goes with --add.');
+      if (drop !== undefined && !background[drop - 1])
+        throw new CutpointError('bad-input', `The Background has ${count(background.length, 'statement')}.`);
+      const late = cite?.find((n) => n >= (provenance.cut?.request ?? Infinity));
+      if (late !== undefined) throw new CutpointError('bad-input', `Request ${late} does not come before the cut.`);
+      const at = drop === undefined ? background.length : drop - 1;
+      const added = add === undefined ? [] : [{ text: add, requests: cite ?? background[at]?.requests ?? [] }];
+      background.splice(at, 1, ...added);
+      if (add !== undefined || drop !== undefined) await api.tasks.edit({ id, fields: { background }, base: text });
+      return { json: background, lines: background.map((statement, k) => `${k + 1}. ${withCitation(statement)}`) };
+    }),
+
+  command('supply', 'Put a file into the draft', `${EXAMPLE_TASK} agree.py ~/checks/agree.py --part checks`)
+    .calls('tasks.setFile', {
+      ...FILE_PARAMS,
+      choose: combine({ choice: fixed('file'), file: argument('<file>', 'the file that holds its bytes', nonEmpty) }),
+      note: option('--note <text>', 'where it came from'),
+    })
+    .prints((_, { id, path, part }) => ({ json: { id, path, part }, lines: [`Put ${path} into the ${part}.`] })),
+
+  command('drop', 'Take a file out of the draft', `${EXAMPLE_TASK} notes/answer.md`)
+    .calls('tasks.setFile', { ...FILE_PARAMS, choose: fixed({ choice: 'drop' }), note: option('--note <text>', 'why') })
+    .prints((dropped, { id, path, part }) => {
+      const flags = `--part ${part} --object ${dropped?.oid}${dropped?.executable ? ' --executable' : ''}`;
+      const notes = dropped && [`To undo: cutpoint task restore ${id} ${flags} ${lastShellArgument(path)}`];
+      return { json: { id, path, part }, lines: [`Took ${path} out of the ${part}.`], notes };
+    }),
+
+  command(
+    'restore',
+    'Put back an attachment or a check that was dropped',
+    `${EXAMPLE_TASK} --part checks --object e69de29bb2d1d6434b8b29ae775ad8c2e48c5391 agree.py`,
+  )
+    .calls('tasks.restoreFile', {
+      id: LIBRARY_ID,
+      path: PATH,
+      part: option('--part <part>', 'where it lay', ['attachments', 'checks']).required(),
+      oid: option('--object <id>', 'its content, as `task drop` named it').required(),
+      executable: option('--executable', 'let it be run as a program').map(Boolean),
+    })
+    .prints((_, { id, path, part }) => ({ json: { id, path, part }, lines: [`Put ${path} back into the ${part}.`] })),
+
+  command('tests', 'Make the tests that a delivery wrote the hidden tests', `${EXAMPLE_TASK} --from original`)
+    .calls('hiddenTests.take', {
+      id: LIBRARY_ID,
+      from: option('--from <delivery>', "by default the reference, else the recorded agent's", [
+        'original',
+        'reference',
+      ]),
+    })
+    .prints((taken, { id }) => ({
+      json: { id, ...taken },
+      lines: [`Put ${count(taken.paths.length, 'file')} into the checks:`, indent(taken.paths.join('\n'))],
+      warnings: taken.doubtful.map(unrecoveredWarning),
+    })),
+];

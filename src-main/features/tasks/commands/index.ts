@@ -1,0 +1,100 @@
+// The commands that list, read, seal, save and remove tasks.
+import { command, type CommandSpec } from '../../../cli/command';
+import { ALLOW_SECRETS, LIBRARY_ID, OUT_DIR } from '../../../cli/common-params';
+import { argument, nonEmpty, option } from '../../../cli/params';
+import { FOREVER, removalOutput } from '../../../cli/removal';
+import { localTime, table } from '../../../cli/terminal';
+import { CutpointError } from '../../../model/errors';
+import { TASK_PARTS } from '../../../model/task';
+import { unpackTree } from '../../../model/tree';
+import { listSome, oneLine } from '../../../model/words';
+import { describeCertainties } from '../../../model/workspace';
+import { describeView } from '../../workspaces/commands/output';
+import { WHOLE_TEXT, workspacePath } from '../../workspaces/commands/params';
+import { TASK_EDITING_COMMANDS } from './editing';
+import { EXAMPLE_TASK, parseTaskId } from './params';
+
+const TASK_PARAMS = argument('<task>', 'a library id; ID@N is version N, and ID alone the draft')
+  .map(parseTaskId)
+  .fields('id', 'version');
+
+const list = command('tasks', "List the library's tasks")
+  .calls('tasks.list', {})
+  .prints((tasks) => {
+    const rows = tasks.map(({ id, version, status, updated, session, request, title }) => {
+      const origin = session === undefined ? '' : `${session} at ${request}`;
+      return [id, `version ${version}`, status, localTime(updated), origin, oneLine(title)];
+    });
+    return { lines: table(rows), ifEmpty: 'The library has no tasks. Try `cutpoint cut` or `cutpoint sample`.' };
+  });
+
+const reading = [
+  command('show', 'Sum a task up', `${EXAMPLE_TASK}@1`)
+    .calls('tasks.get', TASK_PARAMS)
+    .with({ only: option('--only <what>', 'print just this', ['instruction', 'rubric', 'files']) })
+    .prints((task, { only }) => {
+      const { text, provenance, version, versions } = task;
+      const latest = versions.length;
+      const files = unpackTree(task.files);
+      const summary = table([
+        ['Title', text.title],
+        ['Version', version === undefined ? `a draft, edited since ${latest}` : `${version} of ${latest}`],
+        ['Status', task.status],
+        ['Cut', provenance.session ? `${provenance.session.id} at request ${provenance.cut?.request}` : 'none'],
+        ['Stages', text.stages.join(', ') || 'none'],
+        ['Workspace', describeCertainties(files)],
+        ['Attachments', listSome(task.attachments) || 'none'],
+        ['Checks', listSome(task.checks) || 'none'],
+        ['Reference', provenance.reference?.label ?? 'none'],
+      ]);
+      const parts = {
+        instruction: [task.instruction],
+        rubric: [text.rubric],
+        files: table(files.map(({ path, certainty, decision }) => [decision ?? certainty, path])),
+      };
+      const lines = only ? parts[only] : [...summary, '', task.instruction];
+      return { json: { ...task, files }, lines, warnings: task.warnings };
+    }),
+
+  command('file', "Print one of a task's files", `${EXAMPLE_TASK} train.py --part original`)
+    .calls('tasks.file', {
+      ...TASK_PARAMS,
+      path: argument('<path>', 'within the part', workspacePath),
+      part: option('--part <part>', 'where it lies', TASK_PARTS).default('workspace'),
+      whole: WHOLE_TEXT,
+    })
+    .prints(({ view, file }, { part, path }) => {
+      if (view.form === 'absent' && !file) throw new CutpointError('not-found', `The task's ${part} has no ${path}.`);
+      return {
+        lines: [describeView(view)],
+        notes: file && [`It is ${file.decision ?? file.certainty}. ${file.evidence}`],
+      };
+    }),
+];
+
+const storing = [
+  command('seal', 'Make the draft a version, which never changes', EXAMPLE_TASK)
+    .calls('tasks.seal', { id: LIBRARY_ID })
+    .prints(({ version }, { id }) => ({ json: { id, version }, lines: [`${id} is at version ${version}.`] })),
+
+  command('save', 'Write a task folder. A draft is sealed first', `${EXAMPLE_TASK} --out my-task`)
+    .calls('tasks.saveFolder', { ...TASK_PARAMS, allowSecrets: ALLOW_SECRETS, out: OUT_DIR })
+    .prints(({ version, folder, warnings }) => ({ lines: [`Wrote version ${version} to ${folder}.`], warnings })),
+
+  command('import', 'Take a task folder into the library', `my-task --into ${EXAMPLE_TASK}`)
+    .calls('tasks.importFolder', {
+      folder: argument('<dir>', 'a task folder', nonEmpty),
+      into: option('--into <id>', 'as the next version of this task (default: as a new task)', nonEmpty),
+    })
+    .prints(({ id, version, warnings }) => ({ lines: [`${id} is at version ${version}.`], warnings })),
+
+  command('remove', 'Move a task to the trash, with its versions and results', EXAMPLE_TASK)
+    .calls('tasks.remove', { id: LIBRARY_ID, forever: FOREVER })
+    .prints(removalOutput),
+];
+
+/** `added` are the subcommands of `task` that belong to later features. */
+export function taskCommands(added: CommandSpec[]): CommandSpec[] {
+  const subcommands = [...reading, ...TASK_EDITING_COMMANDS, ...added, ...storing];
+  return [list, command('task', 'Read or change one task', `show ${EXAMPLE_TASK}`).groups(subcommands)];
+}

@@ -1,0 +1,2 @@
+export { SESSION_COMMANDS } from './sessions';
+export { WORKSPACE_COMMANDS } from './workspace';

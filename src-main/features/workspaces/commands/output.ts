@@ -1,0 +1,25 @@
+// Files, and changes to them, as text for a terminal.
+import { table } from '../../../cli/terminal';
+import { byteSize } from '../../../model/words';
+import type { FileView } from '../../../model/workspace';
+
+export const changeLines = (changes: { change: string; path: string }[]): string[] =>
+  table(changes.map(({ change, path }) => [change, path]));
+
+export function describeView(view: FileView): string {
+  switch (view.form) {
+    case 'text':
+      return view.text;
+    case 'absent':
+      return '(no such file)';
+    case 'unknown':
+      return '(its content is unknown)';
+    case 'link':
+      return `(a link to ${view.target})`;
+    case 'huge':
+      return `(a file of ${byteSize(view.size)}${view.canOpen ? '; --whole prints it' : ''})`;
+    case 'image':
+    case 'binary':
+      return `(${view.form === 'image' ? 'an image' : 'a binary file'} of ${byteSize(view.size)})`;
+  }
+}

@@ -1,0 +1,181 @@
+// The commands that rebuild the project at a cut, inspect it and repair it.
+import { command } from '../../../cli/command';
+import { OUT_DIR, SANDBOX_PARAMS } from '../../../cli/common-params';
+import { argument, combine, fixed, nonEmpty, option, wholeNumber } from '../../../cli/params';
+import { indent, table } from '../../../cli/terminal';
+import { CutpointError } from '../../../model/errors';
+import { renderInstruction } from '../../../model/instruction';
+import { unpackTree } from '../../../model/tree';
+import { count, listSome } from '../../../model/words';
+import { CERTAINTY_LIMITS, describeBase, describeCertainties, describeCommit } from '../../../model/workspace';
+import { changeLines, describeView } from './output';
+import {
+  BASE_COMMIT,
+  CUT_PARAMS,
+  PROJECT_DIR,
+  REPAIR_PARAMS,
+  SESSION_PARAMS,
+  WHOLE_TEXT,
+  workspacePath,
+} from './params';
+
+const AT = 's-1a2b3c4d5e --at 6';
+const FILE_PARAMS = { ...CUT_PARAMS, path: argument('<path>', 'in the workspace', workspacePath) };
+const TIMELINE_COLUMNS = ['request', 'verified', 'inferred', 'doubtful', 'unknown', 'decided'] as const;
+
+const replay = command(
+  'replay',
+  'Write the project as it stood at a cut',
+  'session.jsonl --at 6 --out before-6 --project ~/svm',
+)
+  .calls('workspace.write', { ...CUT_PARAMS, ...REPAIR_PARAMS, out: OUT_DIR })
+  .prints((written) => {
+    const { files, baseChoice, leftOut, out, warnings } = written;
+    const doubtful = files.filter((file) => file.doubtful || file.decision);
+    const lines = [
+      ...(baseChoice ? describeBase(baseChoice) : []),
+      ...table(doubtful.map(({ certainty, decision, path, evidence }) => [decision ?? certainty, path, evidence])),
+      ...(leftOut.length > 0 ? [`Not written: ${listSome(leftOut)}.`] : []),
+      `Wrote ${out}: ${describeCertainties(files)}.`,
+    ];
+    return { json: { ...written, limits: CERTAINTY_LIMITS }, lines, warnings, notes: CERTAINTY_LIMITS };
+  });
+
+const inspecting = [
+  command('timeline', 'Say how sound each cut is', 's-1a2b3c4d5e')
+    .calls('workspace.soundness', {
+      ...SESSION_PARAMS,
+      project: PROJECT_DIR,
+      from: fixed(1),
+      to: fixed(Number.MAX_SAFE_INTEGER),
+    })
+    .prints((cuts) => {
+      const rows = cuts.map((cut) => [...TIMELINE_COLUMNS.map((column) => cut[column]), cut.refused ? 'refused' : '']);
+      return { lines: table([[...TIMELINE_COLUMNS, ''], ...rows]), notes: CERTAINTY_LIMITS };
+    }),
+
+  command('files', 'List the files at a cut, with their certainty', AT)
+    .calls('workspace.tree', { ...CUT_PARAMS, base: BASE_COMMIT })
+    .prints((tree) => {
+      const files = unpackTree(tree.files);
+      const rows = files.map(({ path, certainty, decision, writtenIn, changedLater, doubtful, blocks }) => {
+        const marks = [
+          doubtful && certainty === 'inferred' && 'doubtful',
+          blocks && 'blocks the cut',
+          writtenIn !== undefined && `written in request ${writtenIn}`,
+          changedLater && 'changed later',
+        ];
+        return [decision ?? certainty, path, marks.filter(Boolean).join(', ')];
+      });
+      const lines = [...table(rows), describeCertainties(files)];
+      return { json: { ...tree, files }, lines, warnings: tree.warnings, notes: CERTAINTY_LIMITS };
+    }),
+
+  command('file', 'Print a file at a cut, with its evidence', `${AT} train.py`)
+    .takes({
+      ...FILE_PARAMS,
+      base: BASE_COMMIT,
+      show: option('--show <which>', 'the file at the cut before, or after this turn', ['previous', 'next']),
+      candidate: option('--candidate <k>', 'one of its candidates', wholeNumber).conflicts('show'),
+      whole: WHOLE_TEXT,
+    })
+    .runs(['workspace.file'], async ({ api }, { show, candidate, ...input }) => {
+      const { path, at } = input;
+      const found = await api.workspace.file(input);
+      const { file, candidates } = found;
+      if (!file && !show) throw new CutpointError('not-found', `The workspace has no file ${path} at request ${at}.`);
+      const view = candidate === undefined ? found[show ?? 'view'] : candidates[candidate - 1]?.view;
+      if (!view) throw new CutpointError('not-found', `${path} has ${count(candidates.length, 'candidate')}.`);
+      const notes = [
+        ...(file ? [`At request ${at} it is ${file.decision ?? file.certainty}. ${file.evidence}`] : []),
+        ...candidates.map(({ label }, index) => `Candidate ${index + 1}: ${label}`),
+      ];
+      return { json: found, lines: [describeView(view)], warnings: file?.conflict ? [file.conflict] : [], notes };
+    }),
+
+  command('changes', 'List what changed before and after a cut', AT)
+    .calls('workspace.changes', CUT_PARAMS)
+    .prints(({ sincePrevious, next }) => {
+      const list = (changes: typeof next): string => indent(changeLines(changes).join('\n') || 'nothing known');
+      return { lines: ['Since the cut before', list(sincePrevious), 'In the turn that followed', list(next)] };
+    }),
+
+  command('draft', 'Print the instruction that a task would start with', AT)
+    .calls('workspace.draft', CUT_PARAMS)
+    .prints((draft) => renderInstruction(draft)),
+];
+
+/** What is decided here is kept with the library's session, for every later replay and task at that cut. */
+const repairing = [
+  command('base', 'Show the base commit of a cut with its evidence, or overrule it', `${AT} 4f9c2d1`)
+    .takes({
+      ...CUT_PARAMS,
+      commit: argument('[commit]', 'the commit that was checked out, by its id, a branch or a tag', nonEmpty),
+      undo: option('--undo', 'let replay choose again'),
+    })
+    .runs(['workspace.setBase', 'workspace.tree'], async ({ api }, { commit, undo, ...cut }) => {
+      if (commit && undo) throw new CutpointError('bad-input', 'Give a commit or --undo, not both.');
+      const { base, baseChoice } =
+        commit || undo ? await api.workspace.setBase({ ...cut, base: commit }) : await api.workspace.tree(cut);
+      const lines = baseChoice ? describeBase(baseChoice) : ['No commit is known to have been checked out.'];
+      const others = baseChoice?.alternatives.map((other) => `  ${describeCommit(other)}`) ?? [];
+      return { json: { base, baseChoice }, lines: others.length > 0 ? [...lines, 'Next best:', ...others] : lines };
+    }),
+
+  command('supply', "Give a file's bytes at a cut", `${AT} logs/run.log ~/saved/run.log`)
+    .calls('workspace.decide', {
+      ...FILE_PARAMS,
+      choose: combine({ choice: fixed('file'), file: argument('<file>', 'the file that holds them', nonEmpty) }),
+      note: option('--note <text>', 'where they came from'),
+    })
+    .prints((_, { path, at }) => ({
+      json: { path, decision: 'supplied' },
+      lines: [`Supplied ${path} at request ${at}.`],
+    })),
+
+  command('pick', 'Choose one of the candidates that `workspace file` lists', `${AT} logs/run.log 2`)
+    .calls('workspace.decide', {
+      ...FILE_PARAMS,
+      choose: argument('<k>', 'its number, from 1', wholeNumber).map((k) => {
+        if (k === 0) throw new CutpointError('bad-input', 'Candidates are numbered from 1.');
+        return { choice: 'candidate', index: k - 1 } as const;
+      }),
+      note: option('--note <text>', 'why'),
+    })
+    .prints((_, { path, choose }) => ({
+      json: { path, decision: 'supplied' },
+      lines: [`Took candidate ${choose.index + 1} for ${path}.`],
+    })),
+
+  command('drop', 'Leave a file out at a cut', `${AT} logs/run.log`)
+    .calls('workspace.decide', {
+      ...FILE_PARAMS,
+      choose: fixed({ choice: 'drop' }),
+      note: option('--note <text>', 'why'),
+    })
+    .prints((_, { path, at }) => ({
+      json: { path, decision: 'dropped' },
+      lines: [`Dropped ${path} at request ${at}.`],
+    })),
+
+  command('undo', 'Take back a supply, pick or drop', `${AT} logs/run.log`)
+    .calls('workspace.undecide', FILE_PARAMS)
+    .prints((_, { path }) => ({ json: { path }, lines: [`${path} is as replay gives it again.`] })),
+
+  command('rerun', 'Run the logged commands that replay cannot read, and keep what they make', `${AT} --plan`)
+    .takes({ cut: combine(CUT_PARAMS), ...SANDBOX_PARAMS, plan: option('--plan', 'only list the commands') })
+    .runs(['workspace.rerunPlan', 'workspace.rerun'], async ({ api }, { cut, plan, ...sandbox }) => {
+      if (plan) {
+        const planned = await api.workspace.rerunPlan(cut);
+        const lines = planned.map((step) => `Request ${step.request}, in ${step.folder}\n${indent(step.command)}`);
+        return { json: planned, lines, ifEmpty: 'No command needs to run again.' };
+      }
+      const json = await api.workspace.rerun({ ...cut, ...sandbox });
+      return { json, lines: [...json.files, `Kept ${count(json.files.length, 'file')}.`], warnings: json.warnings };
+    }),
+];
+
+export const WORKSPACE_COMMANDS = [
+  replay,
+  command('workspace', 'Look at a cut, and repair it', `files ${AT}`).groups([...inspecting, ...repairing]),
+];

@@ -1,0 +1,51 @@
+// The commands that start another host, and run until they are stopped.
+import { once } from 'node:events';
+import { command } from '../../cli/command';
+import { option, wholeNumber } from '../../cli/params';
+import { printStderr } from '../../cli/terminal';
+import { LEDGER_PROFILE } from '../../features/ledger/commands';
+import { messageOf } from '../../model/errors';
+
+async function openBrowser(url: string): Promise<void> {
+  try {
+    const { default: open } = await import('open');
+    await open(url);
+  } catch (error) {
+    printStderr(`warning: No browser could be opened (${messageOf(error)}). Open the address yourself.`);
+  }
+}
+
+export const serveCommand = command(
+  'serve',
+  'Offer the workbench to a browser and the ledger to agents, on loopback',
+  '--port 7700 --open',
+)
+  .takes({
+    port: option('--port <n>', 'the port (default: a free one)', wholeNumber),
+    open: option('--open', 'open it in your browser'),
+  })
+  .runs([], async ({ engine, signal, printOutput }, { port, open }) => {
+    const { startServer } = await import('../browser/server');
+    // A library that cannot be opened is reported here, not on a page that then cannot work.
+    const { folder } = engine.library;
+    const server = await startServer({ engine, port });
+    engine.follow();
+    const notes = [`The address holds the access token for ${folder}. Ctrl-C stops the server.`];
+    printOutput({ json: { url: server.url }, lines: [server.url], notes });
+    if (open) void openBrowser(server.url);
+    if (!signal.aborted) await once(signal, 'abort');
+    await server.close();
+  });
+
+export const mcpCommand = command(
+  'mcp',
+  'Offer the operations as MCP tools, on standard input and output',
+  '--profile lab',
+)
+  .takes({ profile: LEDGER_PROFILE })
+  .runs([], async ({ engine, signal }, { profile }) => {
+    const { agentClient } = await import('../../api/ledger/client');
+    const { chooseProfile } = await import('../../api/ledger/profiles');
+    const call = agentClient(engine, chooseProfile(profile), signal);
+    await (await import('../mcp/server')).serveTools(call, signal);
+  });
