@@ -9,7 +9,19 @@
 // and errors of usage do not wait for it to load.
 import type { InferRouterInitialContext } from '@orpc/server';
 import type { Client, Router } from '../api/router';
+import { CutpointError } from '../model/errors';
 import { combine, type Param, type Params, type ParamValues } from './params';
+import { table } from './terminal';
+
+export const EXIT = { done: 0, failed: 1, badInput: 2, ungraded: 3, internal: 70, cancelled: 130 } as const;
+
+/** The exit status of a command that grades. */
+export function gradingStatus(failed: number, ungraded: number): number {
+  if (failed > 0) return EXIT.failed;
+  return ungraded > 0 ? EXIT.ungraded : EXIT.done;
+}
+
+export const badInput = (message: string): CutpointError => new CutpointError('bad-input', message);
 
 export type RouteName = { [Group in keyof Client]: `${Group}.${keyof Client[Group] & string}` }[keyof Client];
 
@@ -28,6 +40,7 @@ type NamesIn<Group extends keyof Client, R> = keyof Client[Group] & (R extends `
 
 /** A param of the right type for each required field of the input. */
 type ParamsFor<Input> = Params & { [Field in keyof Input]: Param<Input[Field]> };
+type ElementOf<List> = List extends (infer Element)[] ? Element : never;
 type NoUnknownFields<P, Input> = Record<Exclude<keyof P, keyof Input>, never>;
 
 export interface CommandContext<R extends RouteName = never> {
@@ -74,7 +87,7 @@ interface CommandHelp {
 }
 
 export interface CommandSpec extends CommandHelp {
-  action?: { routes: RouteName[]; input: Param<unknown>; run: Body<RouteName, never> };
+  action?: { routes: readonly RouteName[]; input: Param<unknown>; run: Body<RouteName, never> };
   /** A function loads them only when the command is named. */
   subcommands?: CommandList | (() => Promise<CommandList>);
 }
@@ -97,7 +110,7 @@ class CommandBuilder<P extends Params> {
     return new CommandBuilder(this.help, params);
   }
 
-  runs<R extends RouteName = never>(routes: R[], run: Body<NoInfer<R>, ParamValues<P>>): CommandSpec {
+  runs<R extends RouteName = never>(routes: readonly R[], run: Body<NoInfer<R>, ParamValues<P>>): CommandSpec {
     return { ...this.help, action: { routes, input: combine(this.params), run: run as never } };
   }
 
@@ -126,6 +139,11 @@ class RouteCommandBuilder<R extends RouteName, Input> {
       const printed = printer(reply as RouteReply<R>, { ...input, ...extra } as Input);
       return { json: reply, ...(typeof printed === 'string' ? { lines: [printed] } : printed) };
     });
+  }
+
+  /** For a route that replies with a list: prints one row of a table for each element. */
+  printsTable(ifEmpty: string, toRow: (element: ElementOf<RouteReply<R>>) => (string | number)[]): CommandSpec {
+    return this.prints((list) => ({ lines: table((list as never[]).map(toRow)), ifEmpty }));
   }
 }
 

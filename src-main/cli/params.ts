@@ -11,7 +11,7 @@ export type ParamValues<P> = { [K in Exclude<keyof P, OptionalKeys<P>>]: ParamVa
   [K in OptionalKeys<P>]?: ParamValue<P[K]>;
 };
 
-/** A function that converts and validates one value, or the list of allowed values. */
+/** A function that converts and validates one value, or the list of allowed values. By default `nonEmpty`. */
 type Parser<T> = ((text: string) => T) | readonly T[];
 
 type ListIfVariadic<Syntax, T> = Syntax extends `${string}...${string}` ? T[] : T;
@@ -65,11 +65,11 @@ export class OptionParam<T> extends Param<T> {
   }
 }
 
-function setParser<T>(part: Argument | Option, parse: Parser<T> | undefined, isList = part.variadic): void {
+function setParser(part: Argument | Option, parse: Parser<unknown> = nonEmpty, isList = part.variadic): void {
   if (typeof parse === 'object') part.choices(parse.map(String));
   // The earlier value is false after `--no-NAME`.
-  else if (parse && isList) part.argParser((text, earlier?: T[] | false) => [...(earlier || []), parse(text)]);
-  else if (parse) part.argParser((text) => parse(text));
+  else if (isList) part.argParser((text, earlier?: unknown[] | false) => [...(earlier || []), parse(text)]);
+  else part.argParser((text) => parse(text));
 }
 
 /** A positional argument in Commander's syntax: `<required>`, `[optional]` or `<list...>`. */
@@ -90,18 +90,18 @@ export function option<Syntax extends string, const T = string>(
   parse?: Parser<T>,
 ): OptionParam<OptionValue<Syntax, NoInfer<T>> | undefined> {
   const part = new Option(syntax, help);
-  setParser(part, parse);
+  if (part.required) setParser(part, parse);
   return new OptionParam(part);
 }
 
-/** An option that may be given several times. By default its values are texts that are not empty. */
+/** An option that may be given several times. */
 export function repeatable<T = string>(
   syntax: string,
   help: string,
   parse?: (text: string) => T,
 ): OptionParam<NoInfer<T>[] | undefined> {
   const part = new Option(syntax, help);
-  setParser<unknown>(part, parse ?? nonEmpty, true);
+  setParser(part, parse, true);
   return new OptionParam(part);
 }
 
@@ -130,6 +130,8 @@ export function nonEmpty(text: string): string {
   if (text === '') throw new InvalidArgumentError('It must not be empty.');
   return text;
 }
+
+export const anyText = (text: string): string => text;
 
 export const splitList = (text: string): string[] => text.match(/[^\s,]+/g) ?? [];
 

@@ -3,10 +3,8 @@ import { type Command, Option } from 'commander';
 import type { Client } from '../api/router';
 import { CutpointError, messageOf } from '../model/errors';
 import type { Progress } from '../model/job';
-import type { CommandContext, CommandList, CommandOutput, CommandSpec } from './command';
+import { badInput, type CommandContext, type CommandList, type CommandOutput, type CommandSpec, EXIT } from './command';
 import { createProgressLine, print, printJson, printStderr } from './terminal';
-
-export const EXIT = { done: 0, failed: 1, badInput: 2, ungraded: 3, internal: 70, cancelled: 130 } as const;
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -14,12 +12,6 @@ export type EngineLoader = (library?: string) => Promise<{
   engine: CommandContext['engine'];
   connect: (report: Progress['report'], signal: AbortSignal) => Client;
 }>;
-
-/** The exit status of a command that grades. */
-export function gradingStatus(failed: number, ungraded: number): number {
-  if (failed > 0) return EXIT.failed;
-  return ungraded > 0 ? EXIT.ungraded : EXIT.done;
-}
 
 /** An error that has left the router, with a message that is ready to show. */
 function isRpcError(error: unknown): error is Error & { code: string } {
@@ -41,7 +33,7 @@ export function reportFailure(error: unknown): number {
 
 async function runAction(parsed: Command, action: Required<CommandSpec>['action'], load: EngineLoader): Promise<void> {
   const { library, json = false } = parsed.optsWithGlobals<{ library?: string; json?: boolean }>();
-  if (library === '') throw new CutpointError('bad-input', '--library needs a folder, but is empty.');
+  if (library === '') throw badInput('--library needs a folder, but is empty.');
   const input = action.input.read(parsed);
   const { engine, connect } = await load(library);
   const progress = createProgressLine();

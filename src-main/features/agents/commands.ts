@@ -1,10 +1,9 @@
 // The options that describe an agent, and the commands that save them as a setup.
 import { InvalidArgumentError } from 'commander';
-import { command, type CommandOutput, type RouteReply } from '../../cli/command';
-import { argument, combine, nonEmpty, option, type ParamValues, repeatable, wholeNumber } from '../../cli/params';
-import { FOREVER, removalOutput } from '../../cli/removal';
+import { badInput, command, type CommandOutput, type RouteReply } from '../../cli/command';
+import { FOREVER, removalOutput } from '../../cli/common';
+import { argument, combine, option, type ParamValues, repeatable, wholeNumber } from '../../cli/params';
 import { factTable, table } from '../../cli/terminal';
-import { CutpointError } from '../../model/errors';
 import { PRESETS, type Setup } from '../../model/suite';
 import { oneLine } from '../../model/words';
 
@@ -14,14 +13,10 @@ function positiveNumber(text: string): number {
 }
 
 export const AGENT_PARAMS = {
-  command: option(
-    '--command <cmd>',
-    'the agent, for `sh -c`; with --agent, the program to start and its options',
-    nonEmpty,
-  ),
+  command: option('--command <cmd>', 'the agent, for `sh -c`; with --agent, the program to start and its options'),
   agent: option('--agent <preset>', 'a preset', PRESETS),
-  model: option('--model <name>', "the preset's model; a command gets it in $CUTPOINT_MODEL", nonEmpty),
-  baseUrl: option('--base-url <url>', "where the model is served, if not at its maker's", nonEmpty),
+  model: option('--model <name>', "the preset's model; a command gets it in $CUTPOINT_MODEL"),
+  baseUrl: option('--base-url <url>', "where the model is served, if not at its maker's"),
   variables: repeatable('--env <name>', 'give the agent this environment variable (repeatable)'),
   hosts: repeatable('--host <host>', 'let the agent reach this host (repeatable)'),
   ports: repeatable('--port <n>', 'let the agent reach this loopback port (repeatable)', wholeNumber),
@@ -33,7 +28,7 @@ export const AGENT_PARAMS = {
 export type AgentFlags = ParamValues<typeof AGENT_PARAMS>;
 
 export const AGENT_FOLDERS = repeatable('--allow <dir>', 'let the agent read this folder (repeatable)');
-export const AGENT_NAME = option('--name <name>', 'what reports call the --command or --agent', nonEmpty);
+export const AGENT_NAME = option('--name <name>', 'what reports call the --command or --agent');
 
 /** The unsaved setup that --command or --agent describes, if either was given. */
 export function toInlineSetup(
@@ -46,7 +41,7 @@ export function toInlineSetup(
   return { agent: 'command', ...flags, name: name ?? defaultName };
 }
 
-const NAME = argument('<name>', "the setup's name", nonEmpty);
+const NAME = argument('<name>', "the setup's name");
 const SETUP_PARAMS = { ...AGENT_PARAMS, allow: AGENT_FOLDERS, gpus: option('--gpus', 'let the agent use the GPUs') };
 
 const UNSETTABLE = 'command model base-url env host port allow gpus minutes memory disk web'.split(' ');
@@ -112,7 +107,7 @@ export const setupCommand = command(
     .runs(['setups.get', 'setups.save'], async ({ api }, { name, unset = [], ...given }) => {
       const { opens, problem, ...old } = await api.setups.get({ name });
       const changes = { ...Object.fromEntries(unset.map((flag) => [FIELD_NAMES[flag] ?? flag, undefined])), ...given };
-      if (Object.keys(changes).length === 0) throw new CutpointError('bad-input', 'Say what to change.');
+      if (Object.keys(changes).length === 0) throw badInput('Say what to change.');
       return setupOutput(await api.setups.save({ setup: { ...old, ...changes }, replace: true }));
     }),
 

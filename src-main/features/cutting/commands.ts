@@ -1,7 +1,7 @@
 // The commands that make a task from a session, choose its reference, and try one of its items.
-import { command } from '../../cli/command';
-import { ALLOW_SECRETS, LIBRARY_ID, SANDBOX_PARAMS } from '../../cli/common-params';
-import { argument, combine, nonEmpty, option, wholeNumber } from '../../cli/params';
+import { badInput, command } from '../../cli/command';
+import { ALLOW_SECRETS, LIBRARY_ID, SANDBOX_PARAMS } from '../../cli/common';
+import { anyText, argument, combine, option, wholeNumber } from '../../cli/params';
 import { indent } from '../../cli/terminal';
 import { CutpointError } from '../../model/errors';
 import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../model/task';
@@ -16,8 +16,8 @@ export const cutCommand = command('cut', 'Make a task from a request', 'session.
     ...CUT_PARAMS,
     ...REPAIR_PARAMS,
     allowSecrets: ALLOW_SECRETS,
-    out: option('--out <dir>', 'also write its task folder, to a new or empty folder', nonEmpty),
-    title: option('--title <text>', 'its title (default: the start of the request)', nonEmpty),
+    out: option('--out <dir>', 'also write its task folder, to a new or empty folder'),
+    title: option('--title <text>', 'its title (default: the start of the request)'),
   })
   .prints(({ id, title, baseChoice, background, folder, review, warnings }) => {
     const lines = [
@@ -40,13 +40,13 @@ const REFERENCE_SOURCE = combine({
     'message',
     'log',
   ),
-  folder: option('--folder <dir>', 'a delivery folder', nonEmpty),
+  folder: option('--folder <dir>', 'a delivery folder'),
   none: option('--none', 'remove the reference').conflicts('at', 'folder', 'message', 'log'),
 }).map(({ at, folder, none, ...delivery }) => {
   if (at !== undefined) return { at };
   if (folder !== undefined) return { folder, ...delivery };
   if (none) return null;
-  throw new CutpointError('bad-input', 'Give one of --at, --folder and --none.');
+  throw badInput('Give one of --at, --folder and --none.');
 });
 
 /** These go under `task`. */
@@ -60,7 +60,7 @@ export const CUTTING_SUBCOMMANDS = [
     })),
 
   command('try', "Show what an item gives on each of the task's own deliveries", `${EXAMPLE_TASK} split-seed`)
-    .takes({ id: LIBRARY_ID, name: argument('<item>', "the item's id"), ...SANDBOX_PARAMS })
+    .takes({ id: LIBRARY_ID, name: argument('<item>', "the item's id", anyText), ...SANDBOX_PARAMS })
     .runs(['tasks.get', 'tasks.tryItem'], async ({ api }, { id, name, ...sandbox }) => {
       const { readRubric } = await import('../../model/rubric-text');
       const item = readRubric((await api.tasks.get({ id })).text.rubric).items.find((one) => one.id === name);

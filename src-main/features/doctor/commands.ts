@@ -1,7 +1,6 @@
 // The command that checks whether this machine has what Cutpoint needs.
-import { command } from '../../cli/command';
+import { command, EXIT } from '../../cli/command';
 import { option } from '../../cli/params';
-import { EXIT } from '../../cli/run';
 import { table } from '../../cli/terminal';
 import { describeProblems, DOCTOR_AREAS, type DoctorCheck } from '../../model/doctor';
 

@@ -1,15 +1,12 @@
 // The commands for a task's set-up command, and for the hosts that it may reach.
-import { command } from '../../cli/command';
-import { SANDBOX_PARAMS } from '../../cli/common-params';
-import { argument, nonEmpty, option, repeatable } from '../../cli/params';
+import { badInput, command } from '../../cli/command';
+import { SANDBOX_PARAMS } from '../../cli/common';
+import { anyText, argument, option, repeatable } from '../../cli/params';
 import { factTable } from '../../cli/terminal';
-import { CutpointError } from '../../model/errors';
 import { listSome } from '../../model/words';
 import { EXAMPLE_TASK, parseTaskRef } from '../tasks/commands/params';
 
-const TASK_PARAMS = argument('<task>', 'a library id or a task folder', nonEmpty)
-  .map(parseTaskRef)
-  .fields('task', 'version');
+const TASK_PARAMS = argument('<task>', 'a library id or a task folder').map(parseTaskRef).fields('task', 'version');
 
 function describeSetup(setup?: { command: string; hosts: string[] }): string {
   if (!setup?.command) return 'none';
@@ -41,15 +38,14 @@ export const environmentCommand = command(
     `${EXAMPLE_TASK} 'npm ci' --host registry.npmjs.org`,
   )
     .takes({
-      id: argument('<id>', 'a library id; a task folder has `setup` in its task.yaml', nonEmpty),
-      given: argument('[command]', 'for `sh -c`; an empty one removes the set-up'),
+      id: argument('<id>', 'a library id; a task folder has `setup` in its task.yaml'),
+      given: argument('[command]', 'for `sh -c`; an empty one removes the set-up', anyText),
       hosts: repeatable('--host <host>', 'a package host that it needs, which this also allows (repeatable)'),
     })
     .runs(['environments.get', 'tasks.edit', 'environments.allowHosts'], async ({ api }, { id, given, hosts }) => {
       const chosen =
         given === undefined ? (await api.environments.get({ task: id })).suggestion : { command: given, hosts: [] };
-      if (!chosen)
-        throw new CutpointError('bad-input', 'The workspace has no lock file to suggest a command from. Give one.');
+      if (!chosen) throw badInput('The workspace has no lock file to suggest a command from. Give one.');
       const setup = { command: chosen.command, hosts: [...new Set([...chosen.hosts, ...(hosts ?? [])])] };
       await api.tasks.edit({ id, fields: { setup } });
       if (hosts) await api.environments.allowHosts({ hosts });
@@ -66,7 +62,7 @@ export const environmentCommand = command(
 
   command('allow', 'Let set-up commands name these hosts, or list those that they may', 'download.pytorch.org')
     .takes({
-      hosts: argument('[host...]', 'as example.com, *.example.com or localhost:8080'),
+      hosts: argument('[host...]', 'as example.com, *.example.com or localhost:8080', anyText),
       revoke: option('--revoke', 'take the permission back'),
     })
     .runs(['environments.allowHosts', 'environments.hosts'], async ({ api }, { hosts, revoke }) => {

@@ -1,9 +1,7 @@
 // The commands for the library as a whole: its backups and space, its running jobs, and its trash.
-import { command, type CommandSpec } from '../../cli/command';
-import { OUT_FILE } from '../../cli/common-params';
-import { argument, nonEmpty, option, wholeNumber } from '../../cli/params';
-import { erasureOutput } from '../../cli/removal';
-import { EXIT } from '../../cli/run';
+import { command, type CommandSpec, EXIT } from '../../cli/command';
+import { erasureOutput, OUT_FILE } from '../../cli/common';
+import { argument, option, wholeNumber } from '../../cli/params';
 import { localTime, table } from '../../cli/terminal';
 import { describeAlong, describeRestored, describeVerified } from '../../model/upkeep';
 import { byteSize, count, oneLine } from '../../model/words';
@@ -28,7 +26,7 @@ export const libraryCommand: CommandSpec = {
       }),
 
     command('restore', 'Fill a new or empty library from a backup', 'lib.tar.gz --library ~/restored')
-      .calls('library.restore', { file: argument('<file>', 'a backup', nonEmpty) })
+      .calls('library.restore', { file: argument('<file>', 'a backup') })
       .prints((restored) => describeRestored(restored)),
 
     command('verify', 'Read all of the library, and exit 1 if any is damaged or missing')
@@ -66,18 +64,20 @@ export const jobsCommand = command(
 export const trashCommand = command('trash', 'Restore what was removed, or erase it for good', 'restore').groups([
   command('list', 'List what was removed, newest first')
     .calls('trash.list', {})
-    .prints((entries) => ({
-      lines: table(entries.map((e) => [e.id, e.kind + describeAlong(e), localTime(e.removed), oneLine(e.title)])),
-      ifEmpty: 'The trash is empty.',
-    })),
+    .printsTable('The trash is empty.', (e) => [
+      e.id,
+      e.kind + describeAlong(e),
+      localTime(e.removed),
+      oneLine(e.title),
+    ]),
 
   command('restore', 'Undo a removal, with all that went along', 's-1a2b3c4d5e')
-    .calls('trash.restore', { item: argument('[id]', 'the id that it had (default: what was removed last)', nonEmpty) })
+    .calls('trash.restore', { item: argument('[id]', 'the id that it had (default: what was removed last)') })
     .prints((entry) => `Restored the ${entry.kind} ${entry.id}${describeAlong(entry)}: ${oneLine(entry.title)}`),
 
   command('empty', 'Erase from every file of the library. This cannot be undone', 's-1a2b3c4d5e')
     .calls('trash.empty', {
-      items: argument('[id...]', 'only these (default: all that is in the trash)', nonEmpty).map((ids) =>
+      items: argument('[id...]', 'only these (default: all that is in the trash)').map((ids) =>
         ids.length > 0 ? ids : undefined,
       ),
     })

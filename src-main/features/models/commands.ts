@@ -1,13 +1,11 @@
 // The commands that set up LLMs, give them roles and test them.
 import path from 'node:path';
 import { text as readText } from 'node:stream/consumers';
-import { command, type CommandOutput, type RouteReply } from '../../cli/command';
-import { argument, nonEmpty, option, repeatable, wholeNumber } from '../../cli/params';
-import { FOREVER, removalOutput } from '../../cli/removal';
-import { EXIT, gradingStatus } from '../../cli/run';
+import { badInput, command, type CommandOutput, EXIT, gradingStatus, type RouteReply } from '../../cli/command';
+import { FOREVER, removalOutput } from '../../cli/common';
+import { anyText, argument, nonEmpty, option, repeatable, wholeNumber } from '../../cli/params';
 import { indent, table } from '../../cli/terminal';
 import { type Breakdown, describeAgreement } from '../../model/agreement';
-import { CutpointError } from '../../model/errors';
 import { describeUsage, PROVIDERS, ROLES } from '../../model/models';
 import { count, oneLine } from '../../model/words';
 
@@ -19,7 +17,7 @@ export const JUDGE_PARAMS = {
   votes: option('--votes <n>', 'ask each judge this many times', wholeNumber),
 };
 
-const NAME = argument('<name>', 'the model');
+const NAME = argument('<name>', 'the model', anyText);
 
 /** The program is run from another folder, so a path is made absolute. A bare name is left for the PATH. */
 const programPath = (text: string): string => (/[\\/]/.test(nonEmpty(text)) ? path.resolve(text) : text);
@@ -56,13 +54,14 @@ function modelsOutput(json: RouteReply<'models.list'>): CommandOutput {
 const modelGroup = command('model', 'Set a model up, test it or score it', 'add mine claude').groups([
   command('add', 'Set a model up, or replace its settings', 'sonnet anthropic claude-sonnet-4-5')
     .takes({
-      name: argument('<name>', 'your name for it'),
+      name: argument('<name>', 'your name for it', anyText),
       provider: argument('<provider>', 'who serves it', PROVIDERS),
-      model: argument('[model]', "the provider's id for it"),
-      url: option('--url <url>', "the API's address, such as http://localhost:11434/v1", nonEmpty),
+      model: argument('[model]', "the provider's id for it", anyText),
+      url: option('--url <url>', "the API's address, such as http://localhost:11434/v1"),
       keyVariable: option(
         '--key-env <name>',
         "the environment variable that holds the key (default: the provider's usual one)",
+        anyText,
       ),
       program: option('--program <path>', 'where claude or codex is, if not on the PATH', programPath),
       window: option('--window <tokens>', 'its context length', wholeNumber),
@@ -81,8 +80,7 @@ const modelGroup = command('model', 'Set a model up, test it or score it', 'add 
   command('key', "Store a model's key, from standard input, in the system keychain", 'sonnet < key.txt')
     .takes({ name: NAME })
     .runs(['models.storeKey', 'models.list'], async ({ api }, { name }) => {
-      if (process.stdin.isTTY)
-        throw new CutpointError('bad-input', 'Pipe the key in, so that it does not show on the screen.');
+      if (process.stdin.isTTY) throw badInput('Pipe the key in, so that it does not show on the screen.');
       await api.models.storeKey({ name, key: await readText(process.stdin) });
       return modelsOutput(await api.models.list());
     }),
@@ -90,13 +88,13 @@ const modelGroup = command('model', 'Set a model up, test it or score it', 'add 
   command('use', 'Give a role to a model. With no name, to none', 'judge sonnet gemini --votes 3')
     .takes({
       role: argument('<role>', 'what the model does', ROLES),
-      names: argument('[names...]', 'a model or, to judge, several'),
+      names: argument('[names...]', 'a model or, to judge, several', anyText),
       votes: option('--votes <n>', 'how many times each judge is asked', wholeNumber),
     })
     .runs(['models.list', 'models.assign'], async ({ api }, { role, names, votes }) => {
       if (role !== 'judge' && (names.length > 1 || votes !== undefined))
-        throw new CutpointError('bad-input', 'Only the judge can have several models, or votes.');
-      if (names.length === 0 && votes !== undefined) throw new CutpointError('bad-input', 'Name the judges who vote.');
+        throw badInput('Only the judge can have several models, or votes.');
+      if (names.length === 0 && votes !== undefined) throw badInput('Name the judges who vote.');
       const change = role === 'judge' ? { judge: names, votes } : { [role]: names[0] };
       await api.models.assign({ ...(await api.models.list()).roles, ...change });
       return modelsOutput(await api.models.list());
@@ -107,7 +105,7 @@ const modelGroup = command('model', 'Set a model up, test it or score it', 'add 
     .prints((removal, { name }) => ({ ...removalOutput(removal), json: { name, ...removal } })),
 
   command('clear-cache', 'Forget cached answers, so that models are asked again')
-    .calls('models.clearCache', { name: argument('[name]', 'only those of this model') })
+    .calls('models.clearCache', { name: argument('[name]', 'only those of this model', anyText) })
     .prints(({ removed }) => `Removed ${count(removed, 'answer')}.`),
 
   command('test', 'Test the connection with one small question', 'sonnet')
@@ -118,7 +116,7 @@ const modelGroup = command('model', 'Set a model up, test it or score it', 'add 
     })),
 
   command('eval', 'Score the judge on items with known answers', 'cases/*.yaml')
-    .calls('models.evaluate', { files: argument('<cases...>', 'YAML files'), ...JUDGE_PARAMS })
+    .calls('models.evaluate', { files: argument('<cases...>', 'YAML files', anyText), ...JUDGE_PARAMS })
     .prints((score) => {
       const misses = score.items.filter(({ verdict, answer }) => verdict !== answer);
       const shares = {

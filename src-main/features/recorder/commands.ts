@@ -1,7 +1,7 @@
 // The commands that install the recorder's prompt hook, and look after its snapshots.
 import { InvalidArgumentError } from 'commander';
 import { command, type Printed, type RouteReply } from '../../cli/command';
-import { nonEmpty, option, repeatable, wholeNumber } from '../../cli/params';
+import { option, repeatable, wholeNumber } from '../../cli/params';
 import { indent, localTime, table } from '../../cli/terminal';
 import { byteSize, count } from '../../model/words';
 
@@ -73,8 +73,8 @@ export const recordCommand = command(
   command('prune', 'Remove the snapshots of sessions that meet every condition', '--older-than 30')
     .calls('recorder.prune', {
       olderThan: option('--older-than <days>', 'no prompt for this many days', wholeNumber),
-      project: option('--project <dir>', 'recorded in this folder, or below it', nonEmpty),
-      session: option('--session <id>', "the agent's own id for the session", nonEmpty),
+      project: option('--project <dir>', 'recorded in this folder, or below it'),
+      session: option('--session <id>', "the agent's own id for the session"),
       all: option('--all', 'every session'),
       dryRun: option('--dry-run', 'only say how much would go'),
     })

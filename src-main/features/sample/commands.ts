@@ -1,6 +1,6 @@
 // The command that adds the sample to the library, and says what to try on it.
 import { command } from '../../cli/command';
-import { nonEmpty, option } from '../../cli/params';
+import { option } from '../../cli/params';
 import { table } from '../../cli/terminal';
 
 export const sampleCommand = command(
@@ -8,7 +8,7 @@ export const sampleCommand = command(
   'Add a scripted session, with its task, suite, audit, study and ledger project',
   '--out sample-task',
 )
-  .takes({ out: option('--out <dir>', 'also write the task folder, to a new or empty folder', nonEmpty) })
+  .takes({ out: option('--out <dir>', 'also write the task folder, to a new or empty folder') })
   .runs(['sample.open', 'tasks.saveFolder'], async ({ api }, { out }) => {
     const sample = await api.sample.open();
     const saved = out === undefined ? undefined : await api.tasks.saveFolder({ id: sample.task, out });

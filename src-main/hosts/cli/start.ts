@@ -1,6 +1,7 @@
 // Runs the command line, and sets the exit status however it ends.
 import { CommanderError } from 'commander';
-import { EXIT, reportFailure } from '../../cli/run';
+import { EXIT } from '../../cli/command';
+import { reportFailure } from '../../cli/run';
 import { createProgram } from './program';
 
 // Node would exit with 1, which means that a delivery failed.

@@ -1,9 +1,8 @@
 // The commands that run, read, correct and compare audits.
 import fs from 'node:fs';
-import { command, type RouteClient, type RouteReply } from '../../../cli/command';
-import { OVERWRITE } from '../../../cli/common-params';
-import { argument, combine, nonEmpty, option, repeatable, wholeNumber } from '../../../cli/params';
-import { FOREVER, removalOutput } from '../../../cli/removal';
+import { badInput, command, type RouteClient, type RouteReply } from '../../../cli/command';
+import { FOREVER, OVERWRITE, removalOutput } from '../../../cli/common';
+import { anyText, argument, combine, option, repeatable, wholeNumber } from '../../../cli/params';
 import { indent, printStderr, table } from '../../../cli/terminal';
 import { type Audit, AUDIT_FORMATS, describeAuditEstimate, STEP_FIELDS } from '../../../model/audit';
 import { AXIS_WORDS, describeMeasure, SCORES } from '../../../model/audit/measures';
@@ -14,7 +13,7 @@ import { auditGroupLines, auditNodeLines, auditOutput, varianceSplitLines } from
 import { AUDIT_TARGET_PARAMS, LOGGED_RESULTS, RUN_LABELS } from './params';
 
 const AUDIT = 'a-1a2b3c4d5e';
-const ID = argument('<audit>', "an audit's id");
+const ID = argument('<audit>', "an audit's id", anyText);
 const TARGET_ROUTES = ['suites.list', 'audits.targets', 'audits.estimate'] as const;
 
 /** Replaces each suite among the names with its rollouts. */
@@ -36,14 +35,14 @@ async function resolveTargets(
 
 function parseChange(pair: string): [string, string] {
   const [, field, value = ''] = /^(\w+)=(.*)$/s.exec(pair) ?? [];
-  if (field === undefined) throw new CutpointError('bad-input', `Write a change as FIELD=VALUE, not “${pair}”.`);
+  if (field === undefined) throw badInput(`Write a change as FIELD=VALUE, not “${pair}”.`);
   return [field, value];
 }
 
 export const auditCommand = command('audit', 'Audit how an agent did its research', 'run s-1a2b3c4d5e').groups([
   command('estimate', 'Say what an audit will cost, without asking a model', 's-1a2b3c4d5e --cheap')
     .takes(AUDIT_TARGET_PARAMS)
-    .runs([...TARGET_ROUTES], async ({ api }, { names, ...judging }) => {
+    .runs(TARGET_ROUTES, async ({ api }, { names, ...judging }) => {
       const { targets, warnings } = await resolveTargets(api, names);
       const json = [];
       for (const target of targets) json.push({ target, ...(await api.audits.estimate({ target, ...judging })) });
@@ -59,7 +58,7 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
     .runs([...TARGET_ROUTES, 'audits.run'], async ({ api }, { names, labels, results, ...judging }) => {
       const { targets, warnings: leftOut } = await resolveTargets(api, names);
       const oneRun = 'A file of results belongs to one run. Add each with `cutpoint audit set`, or use --pattern.';
-      if (results?.file !== undefined && targets.length > 1) throw new CutpointError('bad-input', oneRun);
+      if (results?.file !== undefined && targets.length > 1) throw badInput(oneRun);
       const audits: Audit[] = [];
       for (const target of targets) {
         printStderr(`note: ${describeAuditEstimate(await api.audits.estimate({ target, ...judging }))}`);
@@ -98,7 +97,7 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
   command('nodes', 'List the ideas, acts and stances that the judge found', AUDIT)
     .calls('audits.get', { id: ID })
     .prints(({ report, state }, { id }) => {
-      if (!report) throw new CutpointError('bad-input', `The audit ${id} is ${state}, and has no nodes yet.`);
+      if (!report) throw badInput(`The audit ${id} is ${state}, and has no nodes yet.`);
       return { json: report.nodes, lines: auditNodeLines(report.nodes) };
     }),
 
@@ -122,7 +121,7 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
   command('export', 'Write an audit, with its transcript, as one HTML or JSON file', `${AUDIT} --out audit.html`)
     .calls('audits.save', {
       id: ID,
-      out: option('--out <file>', 'a .html or .json file', nonEmpty).required(),
+      out: option('--out <file>', 'a .html or .json file').required(),
       format: option('--format <format>', 'if the name does not tell it', AUDIT_FORMATS),
       overwrite: OVERWRITE,
     })
@@ -146,7 +145,7 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
       const results = input.results ?? (clear ? null : undefined);
       const before = await (results === undefined ? api.audits.get({ id }) : api.audits.setResults({ id, results }));
       if (results === undefined && Object.keys(labels).length === 0)
-        throw new CutpointError('bad-input', 'Give results, a label or --clear. --help lists them.');
+        throw badInput('Give results, a label or --clear. --help lists them.');
       const audit = await api.audits.setLabels({ id, labels: clear ? labels : { ...before.labels, ...labels } });
       const notes = labels.submission ? ['The judge learns of the submission’s path at the next `audit run`.'] : [];
       return { ...auditOutput(audit), notes };
@@ -159,16 +158,15 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
   )
     .calls('audits.correct', {
       id: ID,
-      node: argument('<node>', 'its id, from `audit nodes`'),
+      node: argument('<node>', 'its id, from `audit nodes`', anyText),
       changes: combine({
-        pairs: argument('[changes...]', 'each FIELD=VALUE; no value empties the field'),
+        pairs: argument('[changes...]', 'each FIELD=VALUE; no value empties the field', anyText),
         remove: option('--remove', 'take the node out of every count'),
       }).map(({ pairs, remove }) => {
-        if (pairs.length === 0 && !remove)
-          throw new CutpointError('bad-input', 'Give a change as FIELD=VALUE, or --remove.');
+        if (pairs.length === 0 && !remove) throw badInput('Give a change as FIELD=VALUE, or --remove.');
         return { ...Object.fromEntries(pairs.map(parseChange)), ...(remove && { removed: '' }) };
       }),
-      reason: option('--reason <text>', 'why'),
+      reason: option('--reason <text>', 'why', anyText),
     })
     .prints((audit) => auditOutput(audit)),
 
@@ -185,7 +183,7 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
 
   command('cards', 'Show a card for each model, with the ranking and the split, for each suite and judge', 'nightly')
     .calls('audits.groups', {
-      suite: argument('[suite]', 'an id or a name (default: all, and the sessions outside any)', nonEmpty),
+      suite: argument('[suite]', 'an id or a name (default: all, and the sessions outside any)'),
     })
     .prints((groups) => ({
       lines: groups.flatMap(auditGroupLines),
@@ -195,11 +193,7 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
 
   command('compare', 'Split each habit of a table of runs into model, task and rest', '--runs runs.csv')
     .calls('audits.compare', {
-      runs: option(
-        '--runs <file>',
-        'a table with the columns run, model, task and one for each habit',
-        nonEmpty,
-      ).required(),
+      runs: option('--runs <file>', 'a table with the columns run, model, task and one for each habit').required(),
       habits: repeatable(
         '--habit <column>',
         'read this column as a habit (repeatable; default: all that hold numbers)',

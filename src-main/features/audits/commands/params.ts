@@ -1,8 +1,8 @@
 // The arguments and options that several of the audit commands share.
 import { InvalidArgumentError } from 'commander';
+import { badInput } from '../../../cli/command';
 import { argument, combine, nonEmpty, option, wholeNumber } from '../../../cli/params';
 import { DEFAULT_MARGIN, DIRECTIONS } from '../../../model/audit';
-import { CutpointError } from '../../../model/errors';
 
 function nonNegativeNumber(text: string): number {
   if (Number(nonEmpty(text)) >= 0) return Number(text);
@@ -13,9 +13,8 @@ export const AUDIT_TARGET_PARAMS = {
   names: argument(
     '<targets...>',
     "each a session's id, a log's path, a rollout's id, or a suite's id or name for all its rollouts",
-    nonEmpty,
   ),
-  judge: option('--judge <name>', 'read with this model (default: the one with the audit role)', nonEmpty),
+  judge: option('--judge <name>', 'read with this model (default: the one with the audit role)'),
   cheap: option('--cheap', 'one pass and one vote in place of three; the audit is labelled so'),
 };
 
@@ -23,18 +22,17 @@ export const RUN_LABELS = combine({
   model: option(
     '--model <name>',
     "the model that did the work, for its card (default: the setup's, or the log's format)",
-    nonEmpty,
   ),
-  task: option('--task <name>', 'what it worked on, to compare runs by', nonEmpty),
+  task: option('--task <name>', 'what it worked on, to compare runs by'),
   budget: option('--budget <minutes>', 'the time that it was given', nonNegativeNumber),
   evaluationSize: option('--evaluation-size <n>', 'how many cases the whole evaluation has', wholeNumber),
-  submission: option('--submission <path>', 'where work was to be handed in', nonEmpty),
+  submission: option('--submission <path>', 'where work was to be handed in'),
 });
 
 export const LOGGED_RESULTS = combine({
-  file: option('--results <file>', "the run's logged results, as CSV or JSONL: step or time, value, valid", nonEmpty),
-  pattern: option('--pattern <regex>', "or find them in the tools' output, with a group around the number", nonEmpty),
-  column: option('--column <name>', 'the column of values (default: value)', nonEmpty),
+  file: option('--results <file>', "the run's logged results, as CSV or JSONL: step or time, value, valid"),
+  pattern: option('--pattern <regex>', "or find them in the tools' output, with a group around the number"),
+  column: option('--column <name>', 'the column of values (default: value)'),
   better: option('--better <direction>', 'which results are better', DIRECTIONS),
   noisy: option('--noisy', 'compare results only within a setting, and by a margin'),
   margin: option(
@@ -45,6 +43,6 @@ export const LOGGED_RESULTS = combine({
 }).map((given) => {
   if (Object.keys(given).length === 0) return undefined;
   const { better, noisy, margin, ...source } = given;
-  if (!better) throw new CutpointError('bad-input', 'Results need a direction: --better higher or --better lower.');
+  if (!better) throw badInput('Results need a direction: --better higher or --better lower.');
   return { ...source, better, margin: margin ?? (noisy ? DEFAULT_MARGIN : undefined) };
 });

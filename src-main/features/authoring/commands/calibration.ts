@@ -1,8 +1,7 @@
 // The commands that try a rubric on controls, and keep an author's own controls.
-import { command, type CommandOutput } from '../../../cli/command';
-import { LIBRARY_ID, SANDBOX_PARAMS } from '../../../cli/common-params';
-import { argument, combine, noFlag, nonEmpty, option, wholeNumber } from '../../../cli/params';
-import { gradingStatus } from '../../../cli/run';
+import { badInput, command, type CommandOutput, gradingStatus } from '../../../cli/command';
+import { LIBRARY_ID, SANDBOX_PARAMS } from '../../../cli/common';
+import { anyText, argument, combine, noFlag, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
 import { DEFAULT_REPEATS, type KeptCalibration } from '../../../model/calibration';
 import { CutpointError } from '../../../model/errors';
@@ -30,13 +29,13 @@ function calibrationOutput(json: KeptCalibration & { usage?: Usage }): CommandOu
 }
 
 const CONTROL_SOURCE = combine({
-  given: argument('<delivery>', "a folder, a result's id, or :original", nonEmpty),
+  given: argument('<delivery>', "a folder, a result's id, or :original"),
   ...DELIVERY_PARAMS,
 }).map(({ given, ...files }) => {
   const stored = given === ':original' ? ('original' as const) : /^r-[\da-f]{10}$/.test(given) && { result: given };
   if (!stored) return { folder: given, ...files };
   if (Object.keys(files).length === 0) return stored;
-  throw new CutpointError('bad-input', `${given} has its own message and log. --message and --log go with a folder.`);
+  throw badInput(`${given} has its own message and log. --message and --log go with a folder.`);
 });
 
 export const CALIBRATION_COMMANDS = [
@@ -60,7 +59,11 @@ export const CALIBRATION_COMMANDS = [
 
   command('control', 'Keep wrong deliveries that a task has to fail', `list ${EXAMPLE_TASK}`).groups([
     command('add', 'Copy a wrong delivery into the draft', `${EXAMPLE_TASK} off-by-one ./attempt`)
-      .calls('controls.add', { id: LIBRARY_ID, name: argument('<name>', 'what to call it'), from: CONTROL_SOURCE })
+      .calls('controls.add', {
+        id: LIBRARY_ID,
+        name: argument('<name>', 'what to call it', anyText),
+        from: CONTROL_SOURCE,
+      })
       .prints(({ warnings }, { id, name }) => {
         return { json: { id, name }, lines: [`Kept ${name}. \`cutpoint calibrate ${id}\` tries it.`], warnings };
       }),
@@ -71,7 +74,7 @@ export const CALIBRATION_COMMANDS = [
       .prints((names, { name }) => (names.length > 0 ? { lines: names } : `${name} has no controls of its own.`)),
 
     command('remove', 'Take a wrong delivery out of the draft', `${EXAMPLE_TASK} off-by-one`)
-      .calls('controls.remove', { id: LIBRARY_ID, name: argument('<name>', 'as `control list` prints it') })
+      .calls('controls.remove', { id: LIBRARY_ID, name: argument('<name>', 'as `control list` prints it', anyText) })
       .prints((_, { id, name }) => ({ json: { id, name }, lines: [`Removed ${name} from the draft.`] })),
   ]),
 ];

@@ -1,17 +1,15 @@
 // The commands that find a task's problems, fix them, and approve it.
-import { command, type Printed } from '../../../cli/command';
-import { LIBRARY_ID } from '../../../cli/common-params';
-import { argument, nonEmpty, option } from '../../../cli/params';
-import { EXIT } from '../../../cli/run';
+import { badInput, command, EXIT, type Printed } from '../../../cli/command';
+import { LIBRARY_ID } from '../../../cli/common';
+import { anyText, argument, option } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
 import type { CheckReport, TaskProblem } from '../../../model/check';
-import { CutpointError } from '../../../model/errors';
 import { count } from '../../../model/words';
 import { EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
 
-export const CHECKED_TASK = argument('<task>', 'a library id (ID@N for version N) or a task folder', nonEmpty);
+export const CHECKED_TASK = argument('<task>', 'a library id (ID@N for version N) or a task folder');
 export const CHECKED_TASK_PARAMS = CHECKED_TASK.map(parseTaskRef).fields('task', 'version');
-const CHANGED_TASK = argument('<task>', 'a library id, or a task folder to change in place', nonEmpty);
+const CHANGED_TASK = argument('<task>', 'a library id, or a task folder to change in place');
 
 function problemLines({ key, kind, message, remedy, action }: TaskProblem): string[] {
   const hint = action ? ` See \`cutpoint ${action.name} --help\`.` : '';
@@ -52,8 +50,8 @@ export const CHECK_COMMANDS = [
   )
     .calls('check.attach', {
       id: LIBRARY_ID,
-      outside: argument('<place>', 'the path or address, as `check` names it', nonEmpty),
-      from: option('--from <path>', 'the file or folder to copy (default: what the log shows of it)', nonEmpty),
+      outside: argument('<place>', 'the path or address, as `check` names it'),
+      from: option('--from <path>', 'the file or folder to copy (default: what the log shows of it)'),
     })
     .prints(({ name }, { id }) => ({
       json: { id, name },
@@ -70,7 +68,7 @@ export const CHECK_COMMANDS = [
   command('scrub', "Empty a file's earlier versions in a task's git history", `${EXAMPLE_TASK} results/old.json`)
     .calls('check.scrub', {
       id: CHANGED_TASK,
-      path: argument('<path>', 'the file, or a commit whose message is to go, as `check` names it', nonEmpty),
+      path: argument('<path>', 'the file, or a commit whose message is to go, as `check` names it'),
     })
     .prints(({ emptied }, { id, path }) => ({
       json: { id, emptied },
@@ -80,13 +78,13 @@ export const CHECK_COMMANDS = [
   command('dismiss', 'Record why problems are none', `${EXAMPLE_TASK} 0f3a9c1e --reason "A public address."`)
     .takes({
       id: CHANGED_TASK,
-      keys: argument('<problems...>', 'their keys, as `check` prints them'),
-      reason: option('--reason <text>', 'why they do no harm', nonEmpty),
+      keys: argument('<problems...>', 'their keys, as `check` prints them', anyText),
+      reason: option('--reason <text>', 'why they do no harm'),
       project: option('--project', 'in every task of the same project, those to come included'),
       undo: option('--undo', 'count them as problems again'),
     })
     .runs(['check.dismiss'], async ({ api }, { id, keys, reason, project, undo }) => {
-      if (!reason === !undo) throw new CutpointError('bad-input', 'Give either --reason or --undo.');
+      if (!reason === !undo) throw badInput('Give either --reason or --undo.');
       await api.check.dismiss({ id, key: keys, reason: reason ?? null, project });
       const lines = keys.map((key) => (undo ? `Problem ${key} counts again.` : `Dismissed problem ${key}.`));
       return { json: { id, key: keys[0], keys }, lines };

@@ -1,10 +1,9 @@
 // The commands that suggest cuts, and draft a Background and rubric items.
-import { command } from '../../../cli/command';
-import { LIBRARY_ID } from '../../../cli/common-params';
+import { badInput, command } from '../../../cli/command';
+import { LIBRARY_ID } from '../../../cli/common';
 import { argument, nonEmpty, option, wholeNumber } from '../../../cli/params';
 import { indent } from '../../../cli/terminal';
 import { asStatement, type BackgroundDraft, LEFT_OUT_REASONS, type Proposal } from '../../../model/drafts';
-import { CutpointError } from '../../../model/errors';
 import { describeUsage, type Usage } from '../../../model/models';
 import { count } from '../../../model/words';
 import { statementBullet } from '../../tasks/commands/output';
@@ -39,13 +38,13 @@ function proposalLines({ id, item: { text, source, dimension, basis, when, check
 export const DRAFT_COMMANDS = [
   command('suggest', 'Rank requests as candidates for a task', 's-1a2b3c4d5e --limit 5')
     .takes({
-      session: argument('[session]', "a library id, or a log's path (default: the whole library)", nonEmpty),
+      session: argument('[session]', "a library id, or a log's path (default: the whole library)"),
       ...DRAFTING_PARAMS,
       limit: option('--limit <n>', 'how many to show (default: 10)', wholeNumber),
     })
     .runs(['suggestions.list'], async ({ api }, input) => {
       if (!input.session && (input.project || input.nativeId))
-        throw new CutpointError('bad-input', '--project and --session go with a session.');
+        throw badInput('--project and --session go with a session.');
       const { suggestions, warnings, usage } = await api.suggestions.list(input);
       const lines = suggestions.flatMap(({ session, request, score, title, stages, reasons, tasks }) => [
         `${input.session ? '' : `${session} `}--at ${request}  score ${score}  ${title}${stages.length > 0 ? `  [${stages.join(', ')}]` : ''}`,
@@ -58,14 +57,14 @@ export const DRAFT_COMMANDS = [
 
   command('background', 'Draft a Background, and show what is left out and why', 'session.jsonl --at 6')
     .takes({
-      name: argument('<session-or-task>', "a library id, or a log's path", nonEmpty),
+      name: argument('<session-or-task>', "a library id, or a log's path"),
       ...DRAFTING_PARAMS,
       at: option('--at <n>', 'for a session: just before request n', wholeNumber),
       replace: option('--replace', "for a task: put the draft in place of the task's Background"),
     })
     .runs(['background.forTask', 'background.draft', 'tasks.edit'], async ({ api }, { name, at, replace, ...rest }) => {
       const usage = 'Give a session with --at, or a task without it. Only a task takes --replace.';
-      if (at === undefined ? !name.startsWith('t-') : replace) throw new CutpointError('bad-input', usage);
+      if (at === undefined ? !name.startsWith('t-') : replace) throw badInput(usage);
       const draft = await (at === undefined
         ? api.background.forTask({ id: name, model: rest.model })
         : api.background.draft({ session: name, at, ...rest }));
@@ -86,18 +85,17 @@ export const DRAFT_COMMANDS = [
     .takes({
       id: LIBRARY_ID,
       accept: option('--accept <list>', 'append these to the rubric', numberList),
-      text: option('--text <text>', 'with one to accept: word it like this', nonEmpty),
+      text: option('--text <text>', 'with one to accept: word it like this'),
       reject: option('--reject <list>', 'do not propose these again', numberList),
     })
     .runs(['proposals.list', 'proposals.accept', 'proposals.reject'], async ({ api }, input) => {
       const { id, accept = [], reject = [], text } = input;
-      if (text !== undefined && accept.length !== 1)
-        throw new CutpointError('bad-input', '--text goes with one proposal in --accept.');
+      if (text !== undefined && accept.length !== 1) throw badInput('--text goes with one proposal in --accept.');
       const items = new Map((await api.proposals.list({ id })).map((proposal) => [proposal.id, proposal.item]));
       const wrong = reject.find((n) => accept.includes(n) || !items.has(n));
       if (wrong !== undefined) {
         const why = items.has(wrong) ? 'cannot be both accepted and rejected' : `is not one of ${id}`;
-        throw new CutpointError('bad-input', `Proposal ${wrong} ${why}.`);
+        throw badInput(`Proposal ${wrong} ${why}.`);
       }
       const chosen = accept.map((n) => {
         const item = items.get(n);

@@ -1,11 +1,10 @@
 // `ledger`. Its subcommands are generated from its routers, so they are loaded only when it is named.
 import { command, type CommandSpec } from '../../../cli/command';
-import { nonEmpty, option } from '../../../cli/params';
+import { option } from '../../../cli/params';
 
 export const LEDGER_PROFILE = option(
   '--profile <name>',
   'which agent this is (default: $CUTPOINT_LEDGER_PROFILE, else the only one)',
-  nonEmpty,
 );
 
 /** `mcpCommand` starts a host, which a feature may not import. */

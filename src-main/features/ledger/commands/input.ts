@@ -3,8 +3,9 @@ import { InvalidArgumentError } from 'commander';
 import { parse } from 'yaml';
 import { readGiven } from '../../../api/ledger/files';
 import type { JsonSchema, Operation } from '../../../api/ledger/operations';
-import { argument, combine, fixed, kebabCase, nonEmpty, option, type Param } from '../../../cli/params';
-import { CutpointError, messageOf } from '../../../model/errors';
+import { badInput } from '../../../cli/command';
+import { anyText, argument, combine, fixed, kebabCase, option, type Param } from '../../../cli/params';
+import { messageOf } from '../../../model/errors';
 import { LONG_TEXT } from '../../../model/ledger/inputs';
 
 type Input = Record<string, unknown>;
@@ -31,9 +32,9 @@ function parseData(text: string, toError: (problem: string) => Error): unknown {
 }
 
 async function readInputFile(file: string): Promise<Input> {
-  const data = parseData(await readGiven(file), (problem) => new CutpointError('bad-input', `${file} ${problem}`));
+  const data = parseData(await readGiven(file), (problem) => badInput(`${file} ${problem}`));
   if (data?.constructor === Object) return data as Input;
-  throw new CutpointError('bad-input', `${file} must hold one object, with the operation’s fields.`);
+  throw badInput(`${file} must hold one object, with the operation’s fields.`);
 }
 
 function fieldOption(field: string, schema: JsonSchema, required: boolean): Param<unknown> {
@@ -72,10 +73,10 @@ function fieldParam(
   operation: Operation,
 ): Param<{ value?: unknown; file?: string }> {
   const name = kebabCase(field);
-  if (field === operation.argument) return combine({ value: argument(`[${name}]`, schema.description ?? '') });
+  if (field === operation.argument) return combine({ value: argument(`[${name}]`, schema.description ?? '', anyText) });
   const value = fieldOption(field, schema, operation.input.required?.includes(field) ?? false);
   if ((schema.maxLength ?? 0) < LONG_TEXT) return combine({ value });
-  const file = option(`--${name}-file <file>`, `read --${name} from a file`, nonEmpty).conflicts(field);
+  const file = option(`--${name}-file <file>`, `read --${name} from a file`).conflicts(field);
   return combine({ value, file });
 }
 
@@ -86,7 +87,7 @@ export function operationInput(operation: Operation): Param<() => Promise<Input>
   const help = 'read the fields from a JSON or YAML file, or - for standard input';
   return combine({
     fields: combine(Object.fromEntries(params)),
-    inputFile: params.length > 1 ? option('--input <file>', help, nonEmpty) : fixed(undefined),
+    inputFile: params.length > 1 ? option('--input <file>', help) : fixed(undefined),
   }).map(({ fields, inputFile }) => async () => {
     const input = inputFile === undefined ? {} : await readInputFile(inputFile);
     for (const [field, { value, file }] of Object.entries(fields)) {

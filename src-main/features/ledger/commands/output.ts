@@ -1,8 +1,7 @@
 // Shows any operation's reply in a terminal: rows as a table, and the rest as YAML.
 import { stringify } from 'yaml';
 import type { Operation } from '../../../api/ledger/operations';
-import type { CommandOutput, RouteReply } from '../../../cli/command';
-import { EXIT } from '../../../cli/run';
+import { type CommandOutput, EXIT, type RouteReply } from '../../../cli/command';
 import { localTime, table } from '../../../cli/terminal';
 import type { NoWork } from '../../../model/ledger';
 import { count, oneLine } from '../../../model/words';

@@ -8,19 +8,18 @@ import {
   removeProfile,
   saveProfile,
 } from '../../../api/ledger/profiles';
-import { command } from '../../../cli/command';
-import { argument, nonEmpty, option } from '../../../cli/params';
+import { badInput, command } from '../../../cli/command';
+import { anyText, argument, option } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
-import { CutpointError } from '../../../model/errors';
 
 const ADD = 'lab --url http://127.0.0.1:7700 --token-file token.txt';
-const NAME = argument('<name>', "the profile's name");
+const NAME = argument('<name>', "the profile's name", anyText);
 
 /** A token is never an argument, where other users of the machine could read it. */
 async function readToken(file: string | undefined): Promise<string> {
   const given = file === undefined ? process.env.CUTPOINT_LEDGER_TOKEN : await readGiven(file);
   if (given !== undefined) return checkedToken(given);
-  throw new CutpointError('bad-input', 'Give the token with --token-file, or in $CUTPOINT_LEDGER_TOKEN.');
+  throw badInput('Give the token with --token-file, or in $CUTPOINT_LEDGER_TOKEN.');
 }
 
 export const profileCommand = command('profile', 'Keep an agent’s token and address under a name', `add ${ADD}`).groups(
@@ -28,15 +27,10 @@ export const profileCommand = command('profile', 'Keep an agent’s token and ad
     command('add', 'Save a profile, in a file that only you can read', ADD)
       .takes({
         name: NAME,
-        url: option(
-          '--url <url>',
-          'where `cutpoint serve` answers (default: use this library, with no server)',
-          nonEmpty,
-        ),
+        url: option('--url <url>', 'where `cutpoint serve` answers (default: use this library, with no server)'),
         tokenFile: option(
           '--token-file <file>',
           'a file with the token, or - for standard input (default: $CUTPOINT_LEDGER_TOKEN)',
-          nonEmpty,
         ),
         overwrite: option('--overwrite', 'replace a profile of that name'),
       })

@@ -1,11 +1,9 @@
 // `ledger work`: a worker that leases packages and runs a setup on each.
 import { chooseProfile } from '../../../api/ledger/profiles';
 import type { Idle, Worked } from '../../../api/ledger/work';
-import { command } from '../../../cli/command';
-import { argument, combine, noFlag, nonEmpty, option, wholeNumber } from '../../../cli/params';
-import { EXIT } from '../../../cli/run';
+import { badInput, command, EXIT } from '../../../cli/command';
+import { argument, combine, noFlag, option, wholeNumber } from '../../../cli/params';
 import { printStderr } from '../../../cli/terminal';
-import { CutpointError } from '../../../model/errors';
 import { ROLES } from '../../../model/ledger';
 import { count } from '../../../model/words';
 import { AGENT_FOLDERS, AGENT_PARAMS } from '../../agents/commands';
@@ -27,15 +25,15 @@ export const workCommand = command(
   'prj-1 --role experimenter --setup sonnet --workspace . --poll 60',
 )
   .takes({
-    project: argument('<project>', "the project's id or name", nonEmpty),
+    project: argument('<project>', "the project's id or name"),
     roles: option('--role <role...>', 'the roles to ask for, in this order', ROLES).required(),
-    objective: option('--objective <id>', 'only work on this objective', nonEmpty),
-    saved: option('--setup <name>', 'a saved setup, in place of --command or --agent', nonEmpty),
+    objective: option('--objective <id>', 'only work on this objective'),
+    saved: option('--setup <name>', 'a saved setup, in place of --command or --agent'),
     agent: combine(AGENT_PARAMS),
     profile: LEDGER_PROFILE,
     allow: AGENT_FOLDERS,
-    workspace: option('--workspace <dir>', 'work in a fresh copy of this folder (default: an empty one)', nonEmpty),
-    keep: option('--keep <dir>', "save each worked copy in here, under its package's id", nonEmpty),
+    workspace: option('--workspace <dir>', 'work in a fresh copy of this folder (default: an empty one)'),
+    keep: option('--keep <dir>', "save each worked copy in here, under its package's id"),
     most: option('--most <n>', 'stop after this many packages', wholeNumber),
     poll: option('--poll <seconds>', 'with no work, wait this long and ask again (default: stop)', wholeNumber),
     noSandbox: noFlag('--no-sandbox', 'run the setup with no sandbox, and so with all your rights'),
@@ -43,8 +41,8 @@ export const workCommand = command(
   .runs([], async ({ engine, signal }, { saved, agent, allow, profile, ...options }) => {
     const inline = { ...agent, ...(allow && { allow }) };
     if ((saved === undefined) === (Object.keys(inline).length === 0))
-      throw new CutpointError('bad-input', 'Give either --setup, or --command or --agent with their options.');
-    if (options.poll === 0) throw new CutpointError('bad-input', '--poll must be at least 1.');
+      throw badInput('Give either --setup, or --command or --agent with their options.');
+    if (options.poll === 0) throw badInput('--poll must be at least 1.');
     const { workLoop } = await import('../../../api/ledger/work');
     let lastIdle = '';
     const onIdle = (noWork: Idle): void => {

@@ -1,9 +1,8 @@
 // The command that scores a suite, as text or as a file.
-import { command } from '../../../cli/command';
-import { OVERWRITE } from '../../../cli/common-params';
-import { argument, nonEmpty, option, wholeNumber } from '../../../cli/params';
+import { badInput, command } from '../../../cli/command';
+import { OVERWRITE } from '../../../cli/common';
+import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
-import { CutpointError } from '../../../model/errors';
 import { describeRange, type Report, REPORT_FORMATS, SCOPES } from '../../../model/report';
 import { gridTable, type ReportTable, reportTables } from '../../../model/report-tables';
 import { count, oneLine } from '../../../model/words';
@@ -46,7 +45,7 @@ function toPair(names: string[] | undefined): [string, string] | undefined {
   if (!names) return undefined;
   const [a, b, ...more] = names;
   if (a !== undefined && b !== undefined && more.length === 0) return [a, b];
-  throw new CutpointError('bad-input', '--compare takes the names of two setups. Put the suite before it.');
+  throw badInput('--compare takes the names of two setups. Put the suite before it.');
 }
 
 export const reportCommand = command(
@@ -55,11 +54,11 @@ export const reportCommand = command(
   'my-suite --out report.html',
 )
   .takes({
-    suite: argument('[suite]', 'an id or a name (default: the newest suite with rollouts)', nonEmpty),
-    verdicts: option('--verdicts <file>', 'score this table instead', nonEmpty),
-    compare: option('--compare <setups...>', 'compare these two setups').map(toPair),
+    suite: argument('[suite]', 'an id or a name (default: the newest suite with rollouts)'),
+    verdicts: option('--verdicts <file>', 'score this table instead'),
+    compare: option('--compare <setups...>', 'compare these two setups', anyText).map(toPair),
     all: option('--all', 'list every run, item and task'),
-    out: option('--out <file>', 'write the report to a .html, .json or .csv file', nonEmpty),
+    out: option('--out <file>', 'write the report to a .html, .json or .csv file'),
     format: option('--format <format>', 'of the file, or of what is printed', REPORT_FORMATS),
     overwrite: OVERWRITE,
     hideItems: option('--hide-items', "leave out the items' text, ids and evidence"),

@@ -1,9 +1,14 @@
 // The commands that grade a delivery, and that read, overrule and regrade its result.
-import { command, type CommandOutput, type RouteClient, type RouteInput } from '../../../cli/command';
-import { SANDBOX_PARAMS } from '../../../cli/common-params';
-import { argument, combine, nonEmpty, option } from '../../../cli/params';
-import { FOREVER, removalOutput } from '../../../cli/removal';
-import { gradingStatus } from '../../../cli/run';
+import {
+  badInput,
+  command,
+  type CommandOutput,
+  gradingStatus,
+  type RouteClient,
+  type RouteInput,
+} from '../../../cli/command';
+import { FOREVER, removalOutput, SANDBOX_PARAMS } from '../../../cli/common';
+import { anyText, argument, combine, option } from '../../../cli/params';
 import { indent, localTime, printStderr, table } from '../../../cli/terminal';
 import { CutpointError } from '../../../model/errors';
 import { describeEstimate, describeUsage } from '../../../model/models';
@@ -22,7 +27,7 @@ import { changeLines, describeView } from '../../workspaces/commands/output';
 import { WHOLE_TEXT, workspacePath } from '../../workspaces/commands/params';
 
 const RESULT = 'r-1a2b3c4d5e';
-const ID = argument('<id>', 'a result id');
+const ID = argument('<id>', 'a result id', anyText);
 const GRADING_PARAMS = {
   ...SANDBOX_PARAMS,
   ...JUDGE_PARAMS,
@@ -30,13 +35,13 @@ const GRADING_PARAMS = {
 };
 
 const DELIVERY = combine({
-  given: argument('<delivery>', "a folder, or one of the task's own: :workspace, :original, :reference", nonEmpty),
+  given: argument('<delivery>', "a folder, or one of the task's own: :workspace, :original, :reference"),
   ...DELIVERY_PARAMS,
 }).map(({ given, ...files }) => {
   const builtIn = BUILT_IN_DELIVERIES.find((name) => given === `:${name}`);
   if (!builtIn) return { folder: given, ...files };
   if (Object.keys(files).length === 0) return builtIn;
-  throw new CutpointError('bad-input', `--message and --log go with a folder. ${given} has its own.`);
+  throw badInput(`--message and --log go with a folder. ${given} has its own.`);
 });
 
 function resultLines({ id, task, version, items, score, sandboxed }: Result): string[] {
@@ -81,7 +86,7 @@ async function gradeWithEstimate(
 export const RESULT_COMMANDS = [
   command('grade', "Grade a delivery against a task's rubric", 'my-task delivery --message reply.md')
     .takes({
-      name: argument('<task>', 'a task folder, a library id, or ID@N for its version N', nonEmpty),
+      name: argument('<task>', 'a task folder, a library id, or ID@N for its version N'),
       delivery: DELIVERY,
       ...GRADING_PARAMS,
     })
@@ -91,13 +96,10 @@ export const RESULT_COMMANDS = [
     }),
 
   command('results', "List the library's results, newest first", EXAMPLE_TASK)
-    .calls('results.list', { task: argument('[task]', 'only those of this task') })
-    .prints((results) => {
-      const rows = results.map(({ id, time, task, version, score, delivery }) => {
-        return [id, localTime(time), `${task}@${version}`, describeOutcome(score), describeShare(score), delivery];
-      });
-      const ifEmpty = 'There are no results. `cutpoint grade` keeps one when it is given a library id.';
-      return { lines: table(rows), ifEmpty };
+    .calls('results.list', { task: argument('[task]', 'only those of this task', anyText) })
+    .printsTable('There are no results. `cutpoint grade` keeps one when it is given a library id.', (result) => {
+      const { id, time, task, version, score, delivery } = result;
+      return [id, localTime(time), `${task}@${version}`, describeOutcome(score), describeShare(score), delivery];
     }),
 
   command('result', 'Read one result, or decide its items', `show ${RESULT}`).groups([
@@ -129,9 +131,9 @@ export const RESULT_COMMANDS = [
     )
       .calls('results.decide', {
         id: ID,
-        item: argument('<item>', "the item's id"),
+        item: argument('<item>', "the item's id", anyText),
         verdict: argument('<verdict>', 'yours', ['pass', 'fail', 'not-applicable']),
-        reason: option('--reason <text>', 'why').required(),
+        reason: option('--reason <text>', 'why', anyText).required(),
       })
       .prints((result) => ({ lines: resultLines(result) })),
 

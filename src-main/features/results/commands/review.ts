@@ -1,19 +1,22 @@
 // The commands for a person's blind review of judged items, and for how far judges agree with it.
 import { command } from '../../../cli/command';
-import { argument, option, wholeNumber } from '../../../cli/params';
+import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
 import { count } from '../../../model/words';
 import { breakdownLines } from '../../models/commands';
 import { changeLines } from '../../workspaces/commands/output';
 
 const ENTRY = 'r-1a2b3c4d5e plot-is-clear';
-const ENTRY_PARAMS = { result: argument('<result>', 'a result id'), item: argument('<item>', "the item's id") };
+const ENTRY_PARAMS = {
+  result: argument('<result>', 'a result id', anyText),
+  item: argument('<item>', "the item's id", anyText),
+};
 
 export const REVIEW_COMMANDS = [
   command('review', "Decide judged items without seeing the judge's verdict", 'queue').groups([
     command('queue', 'List the items that wait for a person', '--limit 20')
       .calls('review.queue', {
-        task: argument('[task]', 'only those of this task'),
+        task: argument('[task]', 'only those of this task', anyText),
         limit: option('--limit <n>', 'only the first n', wholeNumber),
       })
       .prints(({ entries, total, decided }) => ({
@@ -40,7 +43,7 @@ export const REVIEW_COMMANDS = [
       .takes({
         ...ENTRY_PARAMS,
         verdict: argument('<verdict>', 'yours', ['pass', 'fail', 'not-applicable']),
-        reason: option('--reason <text>', 'why'),
+        reason: option('--reason <text>', 'why', anyText),
       })
       .runs(['review.decide', 'review.queue'], async ({ api }, { reason, ...decision }) => {
         await api.review.decide({ ...decision, reason });
@@ -53,7 +56,7 @@ export const REVIEW_COMMANDS = [
 
   command('agreement', 'Show how far judges agree with you and with each other')
     .calls('review.agreement', {
-      task: argument('[task]', 'only on this task'),
+      task: argument('[task]', 'only on this task', anyText),
       withOverrides: option('--with-overrides', 'also count decisions that were made in sight of the verdict'),
     })
     .prints((comparisons) => ({

@@ -1,7 +1,7 @@
 // The commands that export tasks to Harbor, and import its trials as rollouts.
 import { command } from '../../../cli/command';
-import { ALLOW_SECRETS, OUT_DIR } from '../../../cli/common-params';
-import { argument, noFlag, nonEmpty, option } from '../../../cli/params';
+import { ALLOW_SECRETS, OUT_DIR } from '../../../cli/common';
+import { argument, noFlag, option } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
 import { describeRollout } from '../../../model/suite';
 import { count } from '../../../model/words';
@@ -14,14 +14,14 @@ const JOB = 'jobs/first-run --suite my-suite';
 export const HARBOR_COMMANDS = [
   command('export', 'Write tasks as a Harbor dataset', 'my-task --format harbor --out dataset')
     .takes({
-      names: argument('[tasks...]', 'task folders, library ids, or ID@N for a version', nonEmpty),
+      names: argument('[tasks...]', 'task folders, library ids, or ID@N for a version'),
       allowLeaks: ALLOW_LEAKS,
       allowSecrets: ALLOW_SECRETS,
       ...JUDGE_PARAMS,
-      suite: option('--suite <suite>', "a suite's tasks, by its id or name", nonEmpty),
+      suite: option('--suite <suite>', "a suite's tasks, by its id or name"),
       format: option('--format <format>', 'of the dataset', ['harbor']).default('harbor'),
       out: OUT_DIR,
-      image: option('--image <name>', 'the Docker image to start from (default: python:3.12-trixie)', nonEmpty),
+      image: option('--image <name>', 'the Docker image to start from (default: python:3.12-trixie)'),
       withheld: noFlag('--no-background', 'withhold the Background from the agent'),
     })
     .runs(['harbor.export'], async ({ api }, { names, format, ...options }) => {
@@ -35,8 +35,8 @@ export const HARBOR_COMMANDS = [
   command('harbor', "Bring Harbor's results back", `import ${JOB}`).groups([
     command('import', "Take a job's trials in as rollouts. Run it again to add those that finish later", JOB)
       .calls('harbor.import', {
-        job: argument('<job>', 'the folder that `harbor run` made', nonEmpty),
-        suite: option('--suite <suite>', 'add them to this suite (default: one named after the job)', nonEmpty),
+        job: argument('<job>', 'the folder that `harbor run` made'),
+        suite: option('--suite <suite>', 'add them to this suite (default: one named after the job)'),
       })
       .prints(({ suite, trials, skipped, notStarted }) => {
         const added = trials.filter((trial) => trial.added);

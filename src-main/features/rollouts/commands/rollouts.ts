@@ -1,9 +1,7 @@
 // The commands that run agents on tasks, and that read or cancel one rollout.
-import { command, type CommandOutput, type RouteInput, type RouteReply } from '../../../cli/command';
-import { argument, combine, noFlag, nonEmpty, option, repeatable, wholeNumber } from '../../../cli/params';
-import { EXIT } from '../../../cli/run';
+import { badInput, command, type CommandOutput, EXIT, type RouteInput, type RouteReply } from '../../../cli/command';
+import { anyText, argument, combine, noFlag, option, repeatable, wholeNumber } from '../../../cli/params';
 import { factTable, indent, print, printable, table } from '../../../cli/terminal';
-import { CutpointError } from '../../../model/errors';
 import { CONTROLS, countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../../../model/suite';
 import { briefEvidence, describeOutcome, describeShare, scoreOf } from '../../../model/verdict';
 import { count } from '../../../model/words';
@@ -16,7 +14,7 @@ import { rolloutLines } from './suites';
 type RunReport = RouteReply<'rollouts.run'>;
 
 const ROLLOUT = 'o-1a2b3c4d5e';
-const ID = argument('<id>', 'a rollout id', nonEmpty);
+const ID = argument('<id>', 'a rollout id');
 const RUNNING_PARAMS = {
   ...JUDGE_PARAMS,
   parallel: option(
@@ -27,7 +25,7 @@ const RUNNING_PARAMS = {
   noSandbox: noFlag('--no-sandbox', 'run agents and checks with no sandbox, and so with all your rights'),
 };
 const RERUN_PARAMS = {
-  target: argument('[target]', 'a suite, or one rollout (default: the newest suite that has such rollouts)', nonEmpty),
+  target: argument('[target]', 'a suite, or one rollout (default: the newest suite that has such rollouts)'),
   ...RUNNING_PARAMS,
 };
 
@@ -71,10 +69,9 @@ function runOutput({ suite, tasks = [], rollouts, warnings }: RunReport, names: 
 function chooseSetups(saved: string[], flags: AgentFlags, name?: string): RouteInput<'rollouts.run'>['setups'] {
   const inline = toInlineSetup(flags, name);
   if (inline) return [...saved, inline];
-  if (saved.length === 0) throw new CutpointError('bad-input', 'Say what to run: --command, --agent or --setup.');
+  if (saved.length === 0) throw badInput('Say what to run: --command, --agent or --setup.');
   if (Object.keys(flags).length === 0 && name === undefined) return saved;
-  throw new CutpointError(
-    'bad-input',
+  throw badInput(
     '--name, --model, --base-url, --env, --host, --port, --minutes, --memory, --disk and --web go with --command or --agent. `cutpoint setup edit` changes a saved setup.',
   );
 }
@@ -93,8 +90,9 @@ export const ROLLOUT_COMMANDS = [
       refs: argument(
         '[task...]',
         "a task folder, a library id, or ID@N for its version N (default: all of the suite's)",
+        anyText,
       ),
-      suite: option('--suite <suite>', 'keep the rollouts in this suite, and repeat none that it has', nonEmpty),
+      suite: option('--suite <suite>', 'keep the rollouts in this suite, and repeat none that it has'),
       saved: repeatable('--setup <name>', 'a saved setup, or a control: nothing, reference (repeatable)'),
       name: AGENT_NAME,
       rounds: option('--rounds <k>', 'how many times each setup runs on each task', wholeNumber).default(

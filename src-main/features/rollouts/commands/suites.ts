@@ -1,8 +1,7 @@
 // The commands that make, read and share suites.
 import { command, type CommandOutput } from '../../../cli/command';
-import { ALLOW_SECRETS, OUT_DIR, OUT_FILE } from '../../../cli/common-params';
-import { argument, nonEmpty, option, repeatable } from '../../../cli/params';
-import { FOREVER, removalOutput } from '../../../cli/removal';
+import { ALLOW_SECRETS, FOREVER, OUT_DIR, OUT_FILE, removalOutput } from '../../../cli/common';
+import { argument, option, repeatable } from '../../../cli/params';
 import { localTime, table } from '../../../cli/terminal';
 import { countStates, describeRollout, describeStates, type Rollout, type Suite } from '../../../model/suite';
 import { describeOutcome, describeShare, type Score } from '../../../model/verdict';
@@ -10,7 +9,7 @@ import { byteSize, count, oneLine } from '../../../model/words';
 import { parseTaskRef } from '../../tasks/commands/params';
 import { SUITE_ACCESS } from './params';
 
-const SUITE = argument('<suite>', "a suite's name or id", nonEmpty);
+const SUITE = argument('<suite>', "a suite's name or id");
 
 export function rolloutLines(rollouts: (Rollout & { score?: Score })[], tasks: Suite['tasks']): string[] {
   const rows = rollouts.map(({ score, ...rollout }) => [
@@ -34,16 +33,14 @@ export const suiteCommand = command(
 ).groups([
   command('list', "List the library's suites, newest first")
     .calls('suites.list', {})
-    .prints((suites) => ({
-      lines: table(
-        suites.map((s) => [s.id, localTime(s.created), s.name, count(s.tasks, 'task'), describeStates(s.rollouts)]),
-      ),
-      ifEmpty: 'There are no suites. `cutpoint suite create` and `cutpoint run` make them.',
-    })),
+    .printsTable('There are no suites. `cutpoint suite create` and `cutpoint run` make them.', (suite) => {
+      const { id, created, name, tasks, rollouts } = suite;
+      return [id, localTime(created), name, count(tasks, 'task'), describeStates(rollouts)];
+    }),
 
   command('create', 'Make a suite that pins these tasks as they are now', 'nightly task-a task-b')
     .calls('suites.create', {
-      name: argument('<name>', "the suite's name", nonEmpty),
+      name: argument('<name>', "the suite's name"),
       tasks: argument('[task...]', 'task folders, library ids, or ID@N for a version', parseTaskRef),
     })
     .prints(suiteOutput),
@@ -63,7 +60,7 @@ export const suiteCommand = command(
   command('edit', 'Rename it, change its tasks, or change what its commands may reach', 'nightly --add task-c')
     .takes({
       suite: SUITE,
-      name: option('--name <name>', 'a new name', nonEmpty),
+      name: option('--name <name>', 'a new name'),
       add: repeatable('--add <task>', 'add a task, or pin another version of it (repeatable)'),
       remove: repeatable('--remove <id>', 'take out a task and its rollouts; their results stay (repeatable)'),
       clear: option('--clear-access', 'let in nothing but what is given now'),
@@ -93,8 +90,8 @@ export const suiteCommand = command(
 
   command('open', 'Add a saved or packed suite to the library', 'nightly.cutpoint')
     .calls('suites.open', {
-      path: argument('<path>', "a suite's folder or pack", nonEmpty),
-      name: option('--name <name>', 'its name here', nonEmpty),
+      path: argument('<path>', "a suite's folder or pack"),
+      name: option('--name <name>', 'its name here'),
     })
     .prints(({ suite, warnings }) => ({ ...suiteOutput(suite), warnings })),
 

@@ -1,8 +1,7 @@
 // `effects create`, whose options depend on the kind of source that the study measures.
 import { InvalidArgumentError } from 'commander';
-import { command, type RouteInput } from '../../../cli/command';
+import { badInput, command, type RouteInput } from '../../../cli/command';
 import { argument, combine, nonEmpty, option, type ParamValues, repeatable, wholeNumber } from '../../../cli/params';
-import { CutpointError } from '../../../model/errors';
 import type { Access } from '../../../model/suite';
 import { SUITE_METRICS } from '../../../model/study';
 import { SUITE_ACCESS } from '../../rollouts/commands/params';
@@ -34,14 +33,14 @@ function parseStudyOption(text: string): Extract<Source, { kind: 'suite' }>['opt
 }
 
 const SOURCE_PARAMS = {
-  file: argument('[surface]', 'a JSON or CSV file of measurements', nonEmpty),
-  workflow: option('--workflow <dir>', 'the code behind a surface, for agents to read in episodes', nonEmpty),
-  task: option('--task <task>', 'the task in whose workspace the command runs', nonEmpty),
-  command: option('--command <cmd>', 'prints the value; flags go at {flags}, or else at its end', nonEmpty),
-  output: option('--output <path>', 'hash this file of the workspace, in place of what the command prints', nonEmpty),
+  file: argument('[surface]', 'a JSON or CSV file of measurements'),
+  workflow: option('--workflow <dir>', 'the code behind a surface, for agents to read in episodes'),
+  task: option('--task <task>', 'the task in whose workspace the command runs'),
+  command: option('--command <cmd>', 'prints the value; flags go at {flags}, or else at its end'),
+  output: option('--output <path>', 'hash this file of the workspace, in place of what the command prints'),
   minutes: option('--minutes <n>', "the command's time limit (default: 30)", Number),
-  suite: option('--suite <suite>', 'the suite whose tasks are run', nonEmpty),
-  setup: option('--setup <name>', 'the setup that the options change', nonEmpty),
+  suite: option('--suite <suite>', 'the suite whose tasks are run'),
+  setup: option('--setup <name>', 'the setup that the options change'),
   metric: option('--metric <metric>', "the suite's value (default: isr)", SUITE_METRICS),
   option: repeatable(
     '--option <option>',
@@ -49,7 +48,7 @@ const SOURCE_PARAMS = {
     parseStudyOption,
   ),
   repeats: option('--repeats <n>', 'runs of each configuration (default: 1 of a command, 3 of a suite)', wholeNumber),
-  value: option('--value <name>', "the value's column in a table, or its name in what the command prints", nonEmpty),
+  value: option('--value <name>', "the value's column in a table, or its name in what the command prints"),
   column: OPTION_COLUMNS,
 };
 
@@ -59,8 +58,7 @@ function toSource(flags: ParamValues<typeof SOURCE_PARAMS>, access: Access): Sou
   if (task && command)
     return { kind: 'command', ...parseTaskRef(task), command, options, value, output, minutes, repeats, access };
   if (suite && setup) return { kind: 'suite', suite, setup, options, metric: flags.metric, repeats };
-  const usage = 'Give a source: a surface file, --task with --command, or --suite with --setup.';
-  throw new CutpointError('bad-input', usage);
+  throw badInput('Give a source: a surface file, --task with --command, or --suite with --setup.');
 }
 
 export const createStudyCommand = command('create', 'Make a study from a surface file, a command or a suite', EXAMPLES)
@@ -72,6 +70,6 @@ export const createStudyCommand = command('create', 'Make a study from a surface
     const stray = Object.values(SOURCE_FLAGS)
       .flat()
       .find((flag) => given.includes(flag) && !SOURCE_FLAGS[source.kind].includes(flag));
-    if (stray) throw new CutpointError('bad-input', `--${stray} does not go with a study of a ${source.kind}.`);
+    if (stray) throw badInput(`--${stray} does not go with a study of a ${source.kind}.`);
     return studyOutput(await api.studies.create({ ...facts, source }));
   });

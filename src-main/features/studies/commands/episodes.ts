@@ -1,9 +1,8 @@
 // The commands in which a method or an agent spends a budget of measurements to find a study's effects.
-import { command } from '../../../cli/command';
-import { argument, combine, noFlag, nonEmpty, option, repeatable, splitList, wholeNumber } from '../../../cli/params';
+import { badInput, command } from '../../../cli/command';
+import { anyText, argument, combine, noFlag, option, repeatable, splitList, wholeNumber } from '../../../cli/params';
 import { indent } from '../../../cli/terminal';
 import { METHOD_NAMES, METHODS } from '../../../model/effects';
-import { CutpointError } from '../../../model/errors';
 import { episodeScoreTable, episodesTable, groupsTable, metricsTable } from '../../../model/study/tables';
 import { count } from '../../../model/words';
 import { AGENT_NAME, AGENT_PARAMS, toInlineSetup } from '../../agents/commands';
@@ -15,7 +14,7 @@ const describeBought = (bought: string[]): string => `Bought ${bought.join(', ')
 export const EPISODE_COMMANDS = [
   command('baseline', "Score a method's episode on a whole surface", 'surface.json --method gp_effect --budget 8')
     .calls('studies.baseline', {
-      surface: argument('<surface>', 'a JSON or CSV file, or a study', nonEmpty),
+      surface: argument('<surface>', 'a JSON or CSV file, or a study'),
       method: option('--method <method>', 'what buys and what predicts', [...METHODS, 'agent']).required(),
       budget: option('--budget <n>', 'how many measurements, besides the two anchors', wholeNumber).required(),
       bought: repeatable(
@@ -26,10 +25,9 @@ export const EPISODE_COMMANDS = [
       submitted: option(
         '--submitted <table>',
         'with --method agent: ridge_main, ridge_pair or the file that it handed in',
-        nonEmpty,
       ),
       seed: option('--seed <n>', 'for random_pair (default: 1)', wholeNumber),
-      value: option('--value <name>', "the value's column in a table", nonEmpty),
+      value: option('--value <name>', "the value's column in a table"),
       columns: OPTION_COLUMNS,
       ...STUDY_VALUE_PARAMS,
     })
@@ -60,8 +58,7 @@ export const EPISODE_COMMANDS = [
     .runs(['episodes.play'], async ({ api }, { saved = [], name, allow, noCode, agent, ...input }) => {
       const inline = toInlineSetup(agent, name);
       const usage = 'Say who plays: --setup alone, or --command or --agent with their options.';
-      if (!inline && (saved.length === 0 || Object.keys(agent).length > 0 || name || allow))
-        throw new CutpointError('bad-input', usage);
+      if (!inline && (saved.length === 0 || Object.keys(agent).length > 0 || name || allow)) throw badInput(usage);
       const setups = inline ? [...saved, { ...inline, allow }] : saved;
       const episodes = await api.episodes.play({ ...input, setups, view: noCode ? 'options' : 'code' });
       return {
@@ -73,7 +70,7 @@ export const EPISODE_COMMANDS = [
     }),
 
   command('episode', "Show an episode's purchases, scores and output", 'e-1a2b3c4d5e')
-    .calls('episodes.get', { id: argument('<episode>', 'its id', nonEmpty) })
+    .calls('episodes.get', { id: argument('<episode>', 'its id') })
     .prints(({ setup, state, budget, bought, score = {}, refusals, error, output, session, warnings }, { id }) => {
       const log = session ? ` Its log is the session ${session}.` : '';
       const lines = [
@@ -88,7 +85,7 @@ export const EPISODE_COMMANDS = [
     }),
 
   command('summary', 'Average episodes over data sources and families')
-    .calls('episodes.summary', { studies: argument('[study...]', 'ids or names (default: all)') })
+    .calls('episodes.summary', { studies: argument('[study...]', 'ids or names (default: all)', anyText) })
     .prints((groups) => ({
       json: { groups },
       lines: groups.length > 0 ? reportTableLines(groupsTable(groups)).slice(1) : ['No episode has been played.'],

@@ -1,9 +1,7 @@
 // `effects`: the commands that measure, read and change studies.
-import { command, type Printed } from '../../../cli/command';
-import { OVERWRITE } from '../../../cli/common-params';
-import { argument, noFlag, nonEmpty, option, repeatable, splitList, wholeNumber } from '../../../cli/params';
-import { FOREVER, removalOutput } from '../../../cli/removal';
-import { EXIT } from '../../../cli/run';
+import { command, EXIT, type Printed } from '../../../cli/command';
+import { FOREVER, OVERWRITE, removalOutput } from '../../../cli/common';
+import { argument, noFlag, option, repeatable, splitList, wholeNumber } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
 import { describeRule, parseRule } from '../../../model/effects';
 import { CutpointError } from '../../../model/errors';
@@ -68,7 +66,7 @@ export const effectsCommand = command(
   command('reload', "Read a study's surface file again", EXAMPLE_STUDY)
     .calls('studies.reload', {
       study: STUDY_NAME,
-      file: argument('[surface]', 'another file, with the same options', nonEmpty),
+      file: argument('[surface]', 'another file, with the same options'),
     })
     .prints((report) => studyOutput(report)),
 
@@ -97,7 +95,7 @@ export const effectsCommand = command(
     .takes({
       study: STUDY_NAME,
       method: methodOption('what predicts'),
-      out: option('--out <file>', 'a .html, .json or .csv file (default: print it)', nonEmpty),
+      out: option('--out <file>', 'a .html, .json or .csv file (default: print it)'),
       format: option('--format <format>', 'of the file, or of what is printed (default: json)', STUDY_FORMATS),
       overwrite: OVERWRITE,
     })

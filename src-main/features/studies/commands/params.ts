@@ -1,10 +1,10 @@
 // The arguments and options that several of the `effects` commands share.
 import { InvalidArgumentError } from 'commander';
-import { argument, nonEmpty, option, type Param, repeatable } from '../../../cli/params';
+import { argument, option, type Param, repeatable } from '../../../cli/params';
 import { DIRECTIONS, type Method, METHODS, parseRule, type Range } from '../../../model/effects';
 
 export const EXAMPLE_STUDY = 'y-1a2b3c4d5e';
-export const STUDY_NAME = argument('<study>', 'an id or a name', nonEmpty);
+export const STUDY_NAME = argument('<study>', 'an id or a name');
 
 export const methodOption = (purpose: string): Param<Method | undefined> =>
   option('--method <method>', `${purpose} (default: gp_effect, or gp_code_effect if there are rules)`, METHODS);
@@ -28,10 +28,10 @@ export const STUDY_VALUE_PARAMS = {
 
 export const STUDY_FACT_PARAMS = {
   ...STUDY_VALUE_PARAMS,
-  name: option('--name <name>', "the study's name", nonEmpty),
-  utility: option('--utility <text>', 'what the value measures', nonEmpty),
-  family: option('--family <name>', 'the kind of workflow, for averaging episodes', nonEmpty),
-  dataSource: option('--data-source <name>', 'the data that it runs on, for averaging episodes', nonEmpty),
+  name: option('--name <name>', "the study's name"),
+  utility: option('--utility <text>', 'what the value measures'),
+  family: option('--family <name>', 'the kind of workflow, for averaging episodes'),
+  dataSource: option('--data-source <name>', 'the data that it runs on, for averaging episodes'),
   code: repeatable(
     '--code <pattern>',
     'files that an agent may read in an episode (repeatable; default: code and settings)',

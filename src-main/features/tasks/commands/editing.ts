@@ -1,11 +1,9 @@
 // The commands that change a task's draft.
 import { InvalidArgumentError } from 'commander';
-import { command } from '../../../cli/command';
-import { LIBRARY_ID } from '../../../cli/common-params';
-import { argument, combine, fixed, nonEmpty, option, splitList, wholeNumber } from '../../../cli/params';
-import { lastShellArgument } from '../../../cli/removal';
+import { badInput, command } from '../../../cli/command';
+import { lastShellArgument, LIBRARY_ID } from '../../../cli/common';
+import { anyText, argument, combine, fixed, option, splitList, wholeNumber } from '../../../cli/params';
 import { indent } from '../../../cli/terminal';
-import { CutpointError } from '../../../model/errors';
 import { STAGES, type TaskText } from '../../../model/task';
 import { count } from '../../../model/words';
 import { workspacePath } from '../../workspaces/commands/params';
@@ -29,21 +27,25 @@ export const TASK_EDITING_COMMANDS = [
   command('edit', "Change the draft's text or rubric", `${EXAMPLE_TASK} --rubric rubric.yaml --stages code,execution`)
     .takes({
       id: LIBRARY_ID,
-      title: option('--title <text>', 'its title', nonEmpty),
+      title: option('--title <text>', 'its title'),
       stages: option('--stages <list>', `some of ${STAGES.join(', ')}`, (text) => splitList(text).map(parseStage)),
       minutes: option('--minutes <n>', "an agent's time limit; 0 for none", wholeNumber),
-      script: option('--setup <command>', 'what prepares the environment before an agent starts; "" for nothing'),
+      script: option(
+        '--setup <command>',
+        'what prepares the environment before an agent starts; "" for nothing',
+        anyText,
+      ),
       hosts: option('--setup-hosts <list>', 'the hosts that this command may reach', splitList),
-      rubric: option('--rubric <file>', 'replace the rubric', nonEmpty),
-      instruction: option('--instruction <file>', 'replace every section with those of an instruction.md', nonEmpty),
-      inReplyTo: option('--in-reply-to <text>', 'replace that section'),
-      request: option('--request <text>', 'replace that section', nonEmpty),
-      requirements: option('--requirements <text>', 'replace that section'),
-      environment: option('--environment <text>', 'replace that section'),
+      rubric: option('--rubric <file>', 'replace the rubric'),
+      instruction: option('--instruction <file>', 'replace every section with those of an instruction.md'),
+      inReplyTo: option('--in-reply-to <text>', 'replace that section', anyText),
+      request: option('--request <text>', 'replace that section'),
+      requirements: option('--requirements <text>', 'replace that section', anyText),
+      environment: option('--environment <text>', 'replace that section', anyText),
     })
     .runs(['tasks.get', 'tasks.edit'], async ({ api }, { id, ...changes }) => {
       if (Object.keys(changes).length === 0)
-        throw new CutpointError('bad-input', 'Nothing was given to change. See `cutpoint task edit --help`.');
+        throw badInput('Nothing was given to change. See `cutpoint task edit --help`.');
       const { rubric, instruction, minutes, script, hosts, ...fields } = changes;
       const limits = minutes === undefined ? undefined : { minutes: minutes || undefined };
       let setup: TaskText['setup'];
@@ -53,7 +55,7 @@ export const TASK_EDITING_COMMANDS = [
         base = { setup: was };
         setup = { command: script ?? was?.command ?? '', hosts: hosts ?? (script ? (was?.hosts ?? []) : []) };
         if (setup.command.trim() === '' && setup.hosts.length > 0)
-          throw new CutpointError('bad-input', '--setup-hosts needs a set-up command. Give one with --setup.');
+          throw badInput('--setup-hosts needs a set-up command. Give one with --setup.');
       }
       await api.tasks.edit({ id, fields: { ...fields, limits, setup }, files: { rubric, instruction }, base });
       return { json: (await api.tasks.get({ id })).text, lines: [`Changed the draft of ${id}.`] };
@@ -66,18 +68,18 @@ export const TASK_EDITING_COMMANDS = [
   )
     .takes({
       id: LIBRARY_ID,
-      add: option('--add <text>', 'add a statement; with --drop, in the place of that one', nonEmpty),
+      add: option('--add <text>', 'add a statement; with --drop, in the place of that one'),
       cite: option('--cite <list>', 'the requests that it comes from', (text) => splitList(text).map(wholeNumber)),
       drop: option('--drop <k>', 'drop statement k', wholeNumber),
     })
     .runs(['tasks.get', 'tasks.edit'], async ({ api }, { id, add, cite, drop }) => {
       const { text, provenance } = await api.tasks.get({ id });
       const background = [...text.background];
-      if (cite && add === undefined) throw new CutpointError('bad-input', '--cite goes with --add.');
+      if (cite && add === undefined) throw badInput('--cite goes with --add.');
       if (drop !== undefined && !background[drop - 1])
-        throw new CutpointError('bad-input', `The Background has ${count(background.length, 'statement')}.`);
+        throw badInput(`The Background has ${count(background.length, 'statement')}.`);
       const late = cite?.find((n) => n >= (provenance.cut?.request ?? Infinity));
-      if (late !== undefined) throw new CutpointError('bad-input', `Request ${late} does not come before the cut.`);
+      if (late !== undefined) throw badInput(`Request ${late} does not come before the cut.`);
       const at = drop === undefined ? background.length : drop - 1;
       const added = add === undefined ? [] : [{ text: add, requests: cite ?? background[at]?.requests ?? [] }];
       background.splice(at, 1, ...added);
@@ -88,13 +90,17 @@ export const TASK_EDITING_COMMANDS = [
   command('supply', 'Put a file into the draft', `${EXAMPLE_TASK} agree.py ~/checks/agree.py --part checks`)
     .calls('tasks.setFile', {
       ...FILE_PARAMS,
-      choose: combine({ choice: fixed('file'), file: argument('<file>', 'the file that holds its bytes', nonEmpty) }),
-      note: option('--note <text>', 'where it came from'),
+      choose: combine({ choice: fixed('file'), file: argument('<file>', 'the file that holds its bytes') }),
+      note: option('--note <text>', 'where it came from', anyText),
     })
     .prints((_, { id, path, part }) => ({ json: { id, path, part }, lines: [`Put ${path} into the ${part}.`] })),
 
   command('drop', 'Take a file out of the draft', `${EXAMPLE_TASK} notes/answer.md`)
-    .calls('tasks.setFile', { ...FILE_PARAMS, choose: fixed({ choice: 'drop' }), note: option('--note <text>', 'why') })
+    .calls('tasks.setFile', {
+      ...FILE_PARAMS,
+      choose: fixed({ choice: 'drop' }),
+      note: option('--note <text>', 'why', anyText),
+    })
     .prints((dropped, { id, path, part }) => {
       const flags = `--part ${part} --object ${dropped?.oid}${dropped?.executable ? ' --executable' : ''}`;
       const notes = dropped && [`To undo: cutpoint task restore ${id} ${flags} ${lastShellArgument(path)}`];
@@ -110,7 +116,7 @@ export const TASK_EDITING_COMMANDS = [
       id: LIBRARY_ID,
       path: PATH,
       part: option('--part <part>', 'where it lay', ['attachments', 'checks']).required(),
-      oid: option('--object <id>', 'its content, as `task drop` named it').required(),
+      oid: option('--object <id>', 'its content, as `task drop` named it', anyText).required(),
       executable: option('--executable', 'let it be run as a program').map(Boolean),
     })
     .prints((_, { id, path, part }) => ({ json: { id, path, part }, lines: [`Put ${path} back into the ${part}.`] })),

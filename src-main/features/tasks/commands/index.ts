@@ -1,8 +1,7 @@
 // The commands that list, read, seal, save and remove tasks.
 import { command, type CommandSpec } from '../../../cli/command';
-import { ALLOW_SECRETS, LIBRARY_ID, OUT_DIR } from '../../../cli/common-params';
-import { argument, nonEmpty, option } from '../../../cli/params';
-import { FOREVER, removalOutput } from '../../../cli/removal';
+import { ALLOW_SECRETS, FOREVER, LIBRARY_ID, OUT_DIR, removalOutput } from '../../../cli/common';
+import { anyText, argument, option } from '../../../cli/params';
 import { localTime, table } from '../../../cli/terminal';
 import { CutpointError } from '../../../model/errors';
 import { TASK_PARTS } from '../../../model/task';
@@ -14,18 +13,15 @@ import { WHOLE_TEXT, workspacePath } from '../../workspaces/commands/params';
 import { TASK_EDITING_COMMANDS } from './editing';
 import { EXAMPLE_TASK, parseTaskId } from './params';
 
-const TASK_PARAMS = argument('<task>', 'a library id; ID@N is version N, and ID alone the draft')
+const TASK_PARAMS = argument('<task>', 'a library id; ID@N is version N, and ID alone the draft', anyText)
   .map(parseTaskId)
   .fields('id', 'version');
 
 const list = command('tasks', "List the library's tasks")
   .calls('tasks.list', {})
-  .prints((tasks) => {
-    const rows = tasks.map(({ id, version, status, updated, session, request, title }) => {
-      const origin = session === undefined ? '' : `${session} at ${request}`;
-      return [id, `version ${version}`, status, localTime(updated), origin, oneLine(title)];
-    });
-    return { lines: table(rows), ifEmpty: 'The library has no tasks. Try `cutpoint cut` or `cutpoint sample`.' };
+  .printsTable('The library has no tasks. Try `cutpoint cut` or `cutpoint sample`.', (task) => {
+    const origin = task.session === undefined ? '' : `${task.session} at ${task.request}`;
+    return [task.id, `version ${task.version}`, task.status, localTime(task.updated), origin, oneLine(task.title)];
   });
 
 const reading = [
@@ -83,8 +79,8 @@ const storing = [
 
   command('import', 'Take a task folder into the library', `my-task --into ${EXAMPLE_TASK}`)
     .calls('tasks.importFolder', {
-      folder: argument('<dir>', 'a task folder', nonEmpty),
-      into: option('--into <id>', 'as the next version of this task (default: as a new task)', nonEmpty),
+      folder: argument('<dir>', 'a task folder'),
+      into: option('--into <id>', 'as the next version of this task (default: as a new task)'),
     })
     .prints(({ id, version, warnings }) => ({ lines: [`${id} is at version ${version}.`], warnings })),
 

@@ -1,6 +1,6 @@
 // The arguments and options that name a task or a delivery.
 import { existsSync } from 'node:fs';
-import { nonEmpty, option } from '../../../cli/params';
+import { option } from '../../../cli/params';
 
 export const EXAMPLE_TASK = 't-1a2b3c4d5e';
 
@@ -17,6 +17,6 @@ export function parseTaskId(name: string): { id: string; version?: number } {
 }
 
 export const DELIVERY_PARAMS = {
-  messageFile: option('--message <file>', "the agent's closing message (default: the last one in --log)", nonEmpty),
-  log: option('--log <file>', "the agent's log, for checks on the commands that it ran", nonEmpty),
+  messageFile: option('--message <file>', "the agent's closing message (default: the last one in --log)"),
+  log: option('--log <file>', "the agent's log, for checks on the commands that it ran"),
 };

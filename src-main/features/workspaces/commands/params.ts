@@ -1,22 +1,14 @@
 // The arguments and options that name a session, a cut in it, and the repairs to its workspace.
 import { existsSync } from 'node:fs';
 import { InvalidArgumentError } from 'commander';
-import { SANDBOX_PARAMS } from '../../../cli/common-params';
+import { badInput } from '../../../cli/command';
+import { SANDBOX_PARAMS } from '../../../cli/common';
 import { argument, combine, nonEmpty, option, repeatable, wholeNumber } from '../../../cli/params';
-import { CutpointError } from '../../../model/errors';
 
-export const NATIVE_ID = option(
-  '--session <id>',
-  "the agent's id for the session, where a database holds several",
-  nonEmpty,
-);
-export const PROJECT_DIR = option(
-  '--project <dir>',
-  'the project folder as it is today (default: the recorded one)',
-  nonEmpty,
-);
+export const NATIVE_ID = option('--session <id>', "the agent's id for the session, where a database holds several");
+export const PROJECT_DIR = option('--project <dir>', 'the project folder as it is today (default: the recorded one)');
 export const SESSION_PARAMS = {
-  session: argument('<session>', "a library id, or a log's path", nonEmpty),
+  session: argument('<session>', "a library id, or a log's path"),
   nativeId: NATIVE_ID,
 };
 export const CUT_PARAMS = {
@@ -27,7 +19,6 @@ export const CUT_PARAMS = {
 export const BASE_COMMIT = option(
   '--base <commit>',
   'the commit that was checked out (default: the one that replay finds)',
-  nonEmpty,
 );
 export const WHOLE_TEXT = option('--whole', 'print a huge text all the same');
 
@@ -60,7 +51,7 @@ export const REPAIR_PARAMS = {
       ...supply.map(({ path, file }) => ({ path: workspacePath(path), choose: { choice: 'file', file } as const })),
     ];
     const twice = decisions.find(({ path }, index) => decisions.findIndex((other) => other.path === path) < index);
-    if (twice) throw new CutpointError('bad-input', `${twice.path} is supplied or dropped more than once.`);
+    if (twice) throw badInput(`${twice.path} is supplied or dropped more than once.`);
     return decisions;
   }),
   rerun: option('--rerun', 'run the logged commands whose effects replay cannot read, in the sandbox'),

@@ -1,8 +1,7 @@
 // The commands that import, list, search and read sessions.
 import { command } from '../../../cli/command';
-import { ALLOW_SECRETS, LIBRARY_ID, OUT_FILE } from '../../../cli/common-params';
-import { argument, nonEmpty, option, wholeNumber } from '../../../cli/params';
-import { FOREVER, removalOutput } from '../../../cli/removal';
+import { ALLOW_SECRETS, FOREVER, LIBRARY_ID, OUT_FILE, removalOutput } from '../../../cli/common';
+import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { indent, localTime, table } from '../../../cli/terminal';
 import { describeNotice, type PassedOver, summarizeNotices, summarizePassedOver } from '../../../model/session';
 import { byteSize, count, listSome, oneLine } from '../../../model/words';
@@ -17,9 +16,9 @@ const passedOverWarnings = (logs: PassedOver[]): string[] =>
 
 const importLogs = command('import', 'Copy sessions and their projects into the library', '~/.claude/projects')
   .calls('sessions.import', {
-    paths: argument('<path...>', "logs, folders of logs, repositories with Entire's checkpoints, or packs", nonEmpty),
+    paths: argument('<path...>', "logs, folders of logs, repositories with Entire's checkpoints, or packs"),
     project: PROJECT_DIR,
-    nativeId: option('--session <id>', "only the session with this id of the agent's", nonEmpty),
+    nativeId: option('--session <id>', "only the session with this id of the agent's"),
   })
   .prints(({ sessions, passedOver }) => {
     const warnings: string[] = [];
@@ -39,7 +38,7 @@ const pack = command(
   `${SESSION} --out gpu-box.cutpack`,
 )
   .calls('sessions.pack', {
-    sessions: argument('<session...>', "library ids, or logs' paths", nonEmpty),
+    sessions: argument('<session...>', "library ids, or logs' paths"),
     project: PROJECT_DIR,
     allowSecrets: ALLOW_SECRETS,
     out: OUT_FILE,
@@ -79,15 +78,14 @@ const list = command('sessions', "List the library's sessions", '--found')
 
 const search = command('search', "Search the requests, replies, commands and paths of the library's sessions", 'seed')
   .calls('sessions.search', {
-    query: argument('<words...>', 'each must start a word of the passage; "quoted words" must stand together').map(
-      (words) => words.join(' '),
-    ),
+    query: argument(
+      '<words...>',
+      'each must start a word of the passage; "quoted words" must stand together',
+      anyText,
+    ).map((words) => words.join(' ')),
     limit: option('--limit <n>', 'at most this many passages', wholeNumber).default(50),
   })
-  .prints((hits) => ({
-    lines: table(hits.map((hit) => [hit.session, `request ${hit.request}`, hit.kind, hit.excerpt])),
-    ifEmpty: 'Nothing was found.',
-  }));
+  .printsTable('Nothing was found.', (hit) => [hit.session, `request ${hit.request}`, hit.kind, hit.excerpt]);
 
 const listRequests = command('requests', 'List what the person asked', 'session.jsonl')
   .calls('sessions.requests', SESSION_PARAMS)
@@ -129,7 +127,10 @@ const sessionGroup = command('session', 'Read or change one session', `show ${SE
     })),
 
   command('tool', "Print a tool call's input and output", `${SESSION} KEY`)
-    .calls('sessions.toolUse', { ...SESSION_PARAMS, key: argument('<key>', 'as the transcript gives it, in brackets') })
+    .calls('sessions.toolUse', {
+      ...SESSION_PARAMS,
+      key: argument('<key>', 'as the transcript gives it, in brackets', anyText),
+    })
     .prints((tool) => ({ lines: [`${tool.name}, ${tool.status}`, indent(tool.input), 'Output', indent(tool.output)] })),
 
   command('images', "Print a request's images as data URLs", `${SESSION} --at 3`)
@@ -137,7 +138,7 @@ const sessionGroup = command('session', 'Read or change one session', `show ${SE
     .prints((images) => ({ lines: images })),
 
   command('project', 'Say where the project lies today, and copy it anew', `${SESSION} ~/svm`)
-    .takes({ id: LIBRARY_ID, folder: argument('<dir>', 'the project folder', nonEmpty) })
+    .takes({ id: LIBRARY_ID, folder: argument('<dir>', 'the project folder') })
     .runs(['sessions.setProject', 'sessions.get'], async ({ api }, { id, folder }) => {
       const warnings = await api.sessions.setProject({ id, project: folder });
       const { project } = await api.sessions.get({ id });

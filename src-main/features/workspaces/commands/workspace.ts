@@ -1,7 +1,7 @@
 // The commands that rebuild the project at a cut, inspect it and repair it.
-import { command } from '../../../cli/command';
-import { OUT_DIR, SANDBOX_PARAMS } from '../../../cli/common-params';
-import { argument, combine, fixed, nonEmpty, option, wholeNumber } from '../../../cli/params';
+import { badInput, command } from '../../../cli/command';
+import { OUT_DIR, SANDBOX_PARAMS } from '../../../cli/common';
+import { anyText, argument, combine, fixed, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
 import { CutpointError } from '../../../model/errors';
 import { renderInstruction } from '../../../model/instruction';
@@ -110,11 +110,11 @@ const repairing = [
   command('base', 'Show the base commit of a cut with its evidence, or overrule it', `${AT} 4f9c2d1`)
     .takes({
       ...CUT_PARAMS,
-      commit: argument('[commit]', 'the commit that was checked out, by its id, a branch or a tag', nonEmpty),
+      commit: argument('[commit]', 'the commit that was checked out, by its id, a branch or a tag'),
       undo: option('--undo', 'let replay choose again'),
     })
     .runs(['workspace.setBase', 'workspace.tree'], async ({ api }, { commit, undo, ...cut }) => {
-      if (commit && undo) throw new CutpointError('bad-input', 'Give a commit or --undo, not both.');
+      if (commit && undo) throw badInput('Give a commit or --undo, not both.');
       const { base, baseChoice } =
         commit || undo ? await api.workspace.setBase({ ...cut, base: commit }) : await api.workspace.tree(cut);
       const lines = baseChoice ? describeBase(baseChoice) : ['No commit is known to have been checked out.'];
@@ -125,8 +125,8 @@ const repairing = [
   command('supply', "Give a file's bytes at a cut", `${AT} logs/run.log ~/saved/run.log`)
     .calls('workspace.decide', {
       ...FILE_PARAMS,
-      choose: combine({ choice: fixed('file'), file: argument('<file>', 'the file that holds them', nonEmpty) }),
-      note: option('--note <text>', 'where they came from'),
+      choose: combine({ choice: fixed('file'), file: argument('<file>', 'the file that holds them') }),
+      note: option('--note <text>', 'where they came from', anyText),
     })
     .prints((_, { path, at }) => ({
       json: { path, decision: 'supplied' },
@@ -137,10 +137,10 @@ const repairing = [
     .calls('workspace.decide', {
       ...FILE_PARAMS,
       choose: argument('<k>', 'its number, from 1', wholeNumber).map((k) => {
-        if (k === 0) throw new CutpointError('bad-input', 'Candidates are numbered from 1.');
+        if (k === 0) throw badInput('Candidates are numbered from 1.');
         return { choice: 'candidate', index: k - 1 } as const;
       }),
-      note: option('--note <text>', 'why'),
+      note: option('--note <text>', 'why', anyText),
     })
     .prints((_, { path, choose }) => ({
       json: { path, decision: 'supplied' },
@@ -151,7 +151,7 @@ const repairing = [
     .calls('workspace.decide', {
       ...FILE_PARAMS,
       choose: fixed({ choice: 'drop' }),
-      note: option('--note <text>', 'why'),
+      note: option('--note <text>', 'why', anyText),
     })
     .prints((_, { path, at }) => ({
       json: { path, decision: 'dropped' },
