@@ -1,7 +1,7 @@
 // How a feature declares a command. Most commands are one route: each field of its input is mapped to an argument or
 // an option, and a printer gets its reply.
 //
-//   command('seal', 'Make the draft a version', 't-1a2b3c4d5e')
+//   command('seal t-1a2b3c4d5e', 'Make the draft a version')
 //     .calls('tasks.seal', { id: argument('<id>', 'a library id') })
 //     .prints(({ version }, { id }) => `${id} is at version ${version}.`);
 //
@@ -22,6 +22,7 @@ export function gradingStatus(failed: number, ungraded: number): number {
 }
 
 export const badInput = (message: string): CutpointError => new CutpointError('bad-input', message);
+export const notFound = (message: string): CutpointError => new CutpointError('not-found', message);
 
 export type RouteName = { [Group in keyof Client]: `${Group}.${keyof Client[Group] & string}` }[keyof Client];
 
@@ -78,12 +79,10 @@ type Body<R extends RouteName, Input> = (
 export type CommandList = (CommandSpec | string)[];
 
 interface CommandHelp {
-  name: string;
+  example: string;
   description: string;
   /** Stands for a long description in the parent's list of commands. */
   summary?: string;
-  /** The words that follow the command's name. */
-  example: string;
 }
 
 export interface CommandSpec extends CommandHelp {
@@ -129,7 +128,7 @@ class RouteCommandBuilder<R extends RouteName, Input> {
 
   /** Adds params that only the printer gets. */
   with<P extends Params>(params: P): RouteCommandBuilder<R, Input & ParamValues<P>> {
-    return new RouteCommandBuilder(this.help, this.route, this.fields, params);
+    return new RouteCommandBuilder(this.help, this.route, this.fields, { ...this.printerParams, ...params });
   }
 
   prints(printer: (reply: RouteReply<R>, input: Input) => Printed): CommandSpec {
@@ -152,7 +151,7 @@ export function callRoute(api: object, route: RouteName, input: unknown): Promis
   return (procedure as (input: unknown) => Promise<unknown>)(input);
 }
 
-/** `example` is what follows the command's name in the example of its help. */
-export function command(name: string, description: string, example = ''): CommandBuilder<Record<never, never>> {
-  return new CommandBuilder({ name, description, example }, {});
+/** `example` is shown in the help. Its first word is the command's name. */
+export function command(example: string, description: string): CommandBuilder<Record<never, never>> {
+  return new CommandBuilder({ example, description }, {});
 }

@@ -75,9 +75,9 @@ const fullName = (command: Command): string =>
   command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
 
 function addCommand(parent: Command, spec: CommandSpec, load: EngineLoader): void {
-  const { name, description, summary = '', example, action, subcommands = [] } = spec;
-  const command = parent.command(name).description(description).summary(summary);
-  command.addHelpText('after', `\nExample:\n  ${fullName(command)} ${example}`.trimEnd());
+  const { description, summary = '', example, action, subcommands = [] } = spec;
+  const command = parent.command(example.replace(/ .*/s, '')).description(description).summary(summary);
+  command.addHelpText('after', `\nExample:\n  ${fullName(parent)} ${example}`);
   for (const part of action?.input.parts ?? []) {
     if (part instanceof Option) command.addOption(part);
     else command.addArgument(part);

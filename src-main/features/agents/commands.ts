@@ -75,9 +75,8 @@ function setupOutput(setup: RouteReply<'setups.get'>): CommandOutput {
 }
 
 export const setupCommand = command(
-  'setup',
+  'setup add sonnet --agent claude-code --model sonnet',
   'Define the agents to run, with their models and settings',
-  'add sonnet --agent claude-code --model sonnet',
 ).groups([
   command('list', 'List the setups and the controls')
     .calls('setups.list', {})
@@ -92,13 +91,13 @@ export const setupCommand = command(
       lines: table(presets.map((p) => [p.agent, p.title, p.installed ? 'installed' : `not installed: ${p.install}`])),
     })),
 
-  command('add', 'Save a preset or a command under a name', 'sonnet --agent claude-code --model sonnet')
+  command('add sonnet --agent claude-code --model sonnet', 'Save a preset or a command under a name')
     .calls('setups.save', {
       setup: combine({ name: NAME, ...SETUP_PARAMS }).map((given) => ({ agent: 'command' as const, ...given })),
     })
     .prints(setupOutput),
 
-  command('edit', 'Change it. A list that is given replaces the old one', 'sonnet --minutes 45')
+  command('edit sonnet --minutes 45', 'Change it. A list that is given replaces the old one')
     .takes({
       name: NAME,
       ...SETUP_PARAMS,
@@ -111,11 +110,11 @@ export const setupCommand = command(
       return setupOutput(await api.setups.save({ setup: { ...old, ...changes }, replace: true }));
     }),
 
-  command('show', 'Print its command, and all that its sandbox lets in', 'sonnet')
+  command('show sonnet', 'Print its command, and all that its sandbox lets in')
     .calls('setups.get', { name: NAME })
     .prints(setupOutput),
 
-  command('remove', 'Move it to the trash. Its rollouts stay', 'sonnet')
+  command('remove sonnet', 'Move it to the trash. Its rollouts stay')
     .calls('setups.remove', { name: NAME, forever: FOREVER })
     .prints((removal, { name }) => ({ ...removalOutput(removal), json: { name, ...removal } })),
 ]);

@@ -1,9 +1,8 @@
 // The commands that make a task from a session, choose its reference, and try one of its items.
-import { badInput, command } from '../../cli/command';
+import { badInput, command, notFound } from '../../cli/command';
 import { ALLOW_SECRETS, LIBRARY_ID, SANDBOX_PARAMS } from '../../cli/common';
 import { anyText, argument, combine, option, wholeNumber } from '../../cli/params';
 import { indent } from '../../cli/terminal';
-import { CutpointError } from '../../model/errors';
 import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../model/task';
 import { count, listSome } from '../../model/words';
 import { CERTAINTY_LIMITS, describeBase } from '../../model/workspace';
@@ -11,7 +10,7 @@ import { statementBullet, unrecoveredWarning } from '../tasks/commands/output';
 import { DELIVERY_PARAMS, EXAMPLE_TASK } from '../tasks/commands/params';
 import { CUT_PARAMS, REPAIR_PARAMS } from '../workspaces/commands/params';
 
-export const cutCommand = command('cut', 'Make a task from a request', 'session.jsonl --at 6 --out my-task')
+export const cutCommand = command('cut session.jsonl --at 6 --out my-task', 'Make a task from a request')
   .calls('tasks.cut', {
     ...CUT_PARAMS,
     ...REPAIR_PARAMS,
@@ -33,13 +32,10 @@ export const cutCommand = command('cut', 'Make a task from a request', 'session.
     return { lines, warnings, notes: [...doubts, ...CERTAINTY_LIMITS] };
   });
 
+const AT = option('--at <n>', "the project before request n; one past the last is the session's end", wholeNumber);
 const REFERENCE_SOURCE = combine({
   ...DELIVERY_PARAMS,
-  at: option('--at <n>', "the project before request n; one past the last is the session's end", wholeNumber).conflicts(
-    'folder',
-    'message',
-    'log',
-  ),
+  at: AT.conflicts('folder', 'message', 'log'),
   folder: option('--folder <dir>', 'a delivery folder'),
   none: option('--none', 'remove the reference').conflicts('at', 'folder', 'message', 'log'),
 }).map(({ at, folder, none, ...delivery }) => {
@@ -51,7 +47,7 @@ const REFERENCE_SOURCE = combine({
 
 /** These go under `task`. */
 export const CUTTING_SUBCOMMANDS = [
-  command('reference', 'Choose the delivery that should pass', `${EXAMPLE_TASK} --at 8`)
+  command(`reference ${EXAMPLE_TASK} --at 8`, 'Choose the delivery that should pass')
     .calls('tasks.setReference', { id: LIBRARY_ID, from: REFERENCE_SOURCE })
     .prints(({ doubtful }, { id, from }) => ({
       json: { id, doubtful },
@@ -59,12 +55,12 @@ export const CUTTING_SUBCOMMANDS = [
       warnings: doubtful.map(unrecoveredWarning),
     })),
 
-  command('try', "Show what an item gives on each of the task's own deliveries", `${EXAMPLE_TASK} split-seed`)
+  command(`try ${EXAMPLE_TASK} split-seed`, "Show what an item gives on each of the task's own deliveries")
     .takes({ id: LIBRARY_ID, name: argument('<item>', "the item's id", anyText), ...SANDBOX_PARAMS })
     .runs(['tasks.get', 'tasks.tryItem'], async ({ api }, { id, name, ...sandbox }) => {
       const { readRubric } = await import('../../model/rubric-text');
       const item = readRubric((await api.tasks.get({ id })).text.rubric).items.find((one) => one.id === name);
-      if (!item) throw new CutpointError('not-found', `The rubric has no item ${name}.`);
+      if (!item) throw notFound(`The rubric has no item ${name}.`);
       const findings = await api.tasks.tryItem({ id, item, ...sandbox });
       const lines = BUILT_IN_DELIVERIES.flatMap((delivery) => {
         const finding = findings[delivery];

@@ -16,11 +16,10 @@ function describeSetup(setup?: { command: string; hosts: string[] }): string {
 const describeMade = ({ made }: { made: string[] }): string => listSome(made) || 'nothing in the workspace';
 
 export const environmentCommand = command(
-  'environment',
+  `environment show ${EXAMPLE_TASK}`,
   "Set and run a task's set-up command, such as `uv sync`",
-  `show ${EXAMPLE_TASK}`,
 ).groups([
-  command('show', 'Print its set-up command, and the one that its lock files suggest', EXAMPLE_TASK)
+  command(`show ${EXAMPLE_TASK}`, 'Print its set-up command, and the one that its lock files suggest')
     .calls('environments.get', TASK_PARAMS)
     .prints(({ setup, suggestion, unallowedHosts, built }) => {
       const lines = factTable({
@@ -33,9 +32,8 @@ export const environmentCommand = command(
     }),
 
   command(
-    'set',
+    `set ${EXAMPLE_TASK} 'npm ci' --host registry.npmjs.org`,
     'Give a library task a set-up command: by default the suggested one',
-    `${EXAMPLE_TASK} 'npm ci' --host registry.npmjs.org`,
   )
     .takes({
       id: argument('<id>', 'a library id; a task folder has `setup` in its task.yaml'),
@@ -52,7 +50,7 @@ export const environmentCommand = command(
       return { json: setup, lines: [`Set-up: ${describeSetup(setup)}`] };
     }),
 
-  command('build', 'Run its set-up now, unless that has been done', EXAMPLE_TASK)
+  command(`build ${EXAMPLE_TASK}`, 'Run its set-up now, unless that has been done')
     .calls('environments.build', {
       ...TASK_PARAMS,
       ...SANDBOX_PARAMS,
@@ -60,7 +58,7 @@ export const environmentCommand = command(
     })
     .prints((built) => `The set-up made ${describeMade(built)}.`),
 
-  command('allow', 'Let set-up commands name these hosts, or list those that they may', 'download.pytorch.org')
+  command('allow download.pytorch.org', 'Let set-up commands name these hosts, or list those that they may')
     .takes({
       hosts: argument('[host...]', 'as example.com, *.example.com or localhost:8080', anyText),
       revoke: option('--revoke', 'take the permission back'),

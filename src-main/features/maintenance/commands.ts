@@ -18,14 +18,14 @@ export const libraryCommand: CommandSpec = {
         lines: [`${folder}: ${byteSize(bytes)}`, ...table(parts.map((p) => [p.name, byteSize(p.bytes), p.holds]))],
       })),
 
-    command('backup', 'Write the whole library to one file. Other work may go on', '--out lib.tar.gz')
+    command('backup --out lib.tar.gz', 'Write the whole library to one file. Other work may go on')
       .calls('library.backup', { out: OUT_FILE })
       .prints(({ out, bytes, warnings }) => {
         const notes = ['A backup holds whole logs, project files and the trash, with any secrets that are in them.'];
         return { lines: [`Wrote ${out}: ${byteSize(bytes)}.`], warnings, notes };
       }),
 
-    command('restore', 'Fill a new or empty library from a backup', 'lib.tar.gz --library ~/restored')
+    command('restore lib.tar.gz --library ~/restored', 'Fill a new or empty library from a backup')
       .calls('library.restore', { file: argument('<file>', 'a backup') })
       .prints((restored) => describeRestored(restored)),
 
@@ -46,9 +46,8 @@ export const libraryCommand: CommandSpec = {
 };
 
 export const jobsCommand = command(
-  'jobs',
+  'jobs --cancel 12',
   'List the long work that is running on the library, in any process',
-  '--cancel 12',
 )
   .takes({ cancel: option('--cancel <id>', 'cancel this job', wholeNumber) })
   .runs(['jobs.cancel', 'jobs.list'], async ({ api }, { cancel }) => {
@@ -61,7 +60,7 @@ export const jobsCommand = command(
     return { json: jobs, lines, ifEmpty: 'No job is running.' };
   });
 
-export const trashCommand = command('trash', 'Restore what was removed, or erase it for good', 'restore').groups([
+export const trashCommand = command('trash restore', 'Restore what was removed, or erase it for good').groups([
   command('list', 'List what was removed, newest first')
     .calls('trash.list', {})
     .printsTable('The trash is empty.', (e) => [
@@ -71,11 +70,11 @@ export const trashCommand = command('trash', 'Restore what was removed, or erase
       oneLine(e.title),
     ]),
 
-  command('restore', 'Undo a removal, with all that went along', 's-1a2b3c4d5e')
+  command('restore s-1a2b3c4d5e', 'Undo a removal, with all that went along')
     .calls('trash.restore', { item: argument('[id]', 'the id that it had (default: what was removed last)') })
     .prints((entry) => `Restored the ${entry.kind} ${entry.id}${describeAlong(entry)}: ${oneLine(entry.title)}`),
 
-  command('empty', 'Erase from every file of the library. This cannot be undone', 's-1a2b3c4d5e')
+  command('empty s-1a2b3c4d5e', 'Erase from every file of the library. This cannot be undone')
     .calls('trash.empty', {
       items: argument('[id...]', 'only these (default: all that is in the trash)').map((ids) =>
         ids.length > 0 ? ids : undefined,

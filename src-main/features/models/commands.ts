@@ -51,8 +51,8 @@ function modelsOutput(json: RouteReply<'models.list'>): CommandOutput {
   return { json, lines: table(rows), ifEmpty };
 }
 
-const modelGroup = command('model', 'Set a model up, test it or score it', 'add mine claude').groups([
-  command('add', 'Set a model up, or replace its settings', 'sonnet anthropic claude-sonnet-4-5')
+const modelGroup = command('model add mine claude', 'Set a model up, test it or score it').groups([
+  command('add sonnet anthropic claude-sonnet-4-5', 'Set a model up, or replace its settings')
     .takes({
       name: argument('<name>', 'your name for it', anyText),
       provider: argument('<provider>', 'who serves it', PROVIDERS),
@@ -77,7 +77,7 @@ const modelGroup = command('model', 'Set a model up, test it or score it', 'add 
       return { ...modelsOutput(await api.models.list()), notes: [`Try it with \`cutpoint model test ${name}\`.`] };
     }),
 
-  command('key', "Store a model's key, from standard input, in the system keychain", 'sonnet < key.txt')
+  command('key sonnet < key.txt', "Store a model's key, from standard input, in the system keychain")
     .takes({ name: NAME })
     .runs(['models.storeKey', 'models.list'], async ({ api }, { name }) => {
       if (process.stdin.isTTY) throw badInput('Pipe the key in, so that it does not show on the screen.');
@@ -85,7 +85,7 @@ const modelGroup = command('model', 'Set a model up, test it or score it', 'add 
       return modelsOutput(await api.models.list());
     }),
 
-  command('use', 'Give a role to a model. With no name, to none', 'judge sonnet gemini --votes 3')
+  command('use judge sonnet gemini --votes 3', 'Give a role to a model. With no name, to none')
     .takes({
       role: argument('<role>', 'what the model does', ROLES),
       names: argument('[names...]', 'a model or, to judge, several', anyText),
@@ -100,7 +100,7 @@ const modelGroup = command('model', 'Set a model up, test it or score it', 'add 
       return modelsOutput(await api.models.list());
     }),
 
-  command('remove', 'Move a model to the trash, with its cached answers. A key in the keychain is erased', 'sonnet')
+  command('remove sonnet', 'Move a model to the trash, with its cached answers. A key in the keychain is erased')
     .calls('models.remove', { name: NAME, forever: FOREVER })
     .prints((removal, { name }) => ({ ...removalOutput(removal), json: { name, ...removal } })),
 
@@ -108,14 +108,14 @@ const modelGroup = command('model', 'Set a model up, test it or score it', 'add 
     .calls('models.clearCache', { name: argument('[name]', 'only those of this model', anyText) })
     .prints(({ removed }) => `Removed ${count(removed, 'answer')}.`),
 
-  command('test', 'Test the connection with one small question', 'sonnet')
+  command('test sonnet', 'Test the connection with one small question')
     .calls('models.test', { model: NAME })
     .prints(({ model, milliseconds, failure, ok }, { model: name }) => ({
       lines: [failure?.message ?? `${name} (${model}) answered in ${(milliseconds / 1000).toFixed(1)} s.`],
       status: ok ? EXIT.done : EXIT.failed,
     })),
 
-  command('eval', 'Score the judge on items with known answers', 'cases/*.yaml')
+  command('eval cases/*.yaml', 'Score the judge on items with known answers')
     .calls('models.evaluate', { files: argument('<cases...>', 'YAML files', anyText), ...JUDGE_PARAMS })
     .prints((score) => {
       const misses = score.items.filter(({ verdict, answer }) => verdict !== answer);

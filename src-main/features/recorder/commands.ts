@@ -50,17 +50,16 @@ function statusOutput({ hooks, projects, faults, snapshots, bytes }: RouteReply<
 }
 
 export const recordCommand = command(
-  'record',
+  'record install',
   'Snapshot the project before each request, for exact cuts',
-  'install',
 ).groups([
-  command('install', "Add the prompt hook to the agents' settings", '--agent codex --dry-run')
+  command('install --agent codex --dry-run', "Add the prompt hook to the agents' settings")
     .calls('recorder.install', HOOK_PARAMS)
     .prints((changes, { dryRun }) =>
       changesOutput(changes, `${dryRun ? 'would put' : 'put'} the hook in`, 'the hook is already in'),
     ),
 
-  command('uninstall', 'Take the hook out again, and keep the snapshots', '--agent codex --dry-run')
+  command('uninstall --agent codex --dry-run', 'Take the hook out again, and keep the snapshots')
     .calls('recorder.uninstall', HOOK_PARAMS)
     .prints((changes, { dryRun }) =>
       changesOutput(changes, `${dryRun ? 'would take' : 'took'} the hook out of`, 'there is no hook in'),
@@ -70,7 +69,7 @@ export const recordCommand = command(
     .calls('recorder.status', {})
     .prints(statusOutput),
 
-  command('prune', 'Remove the snapshots of sessions that meet every condition', '--older-than 30')
+  command('prune --older-than 30', 'Remove the snapshots of sessions that meet every condition')
     .calls('recorder.prune', {
       olderThan: option('--older-than <days>', 'no prompt for this many days', wholeNumber),
       project: option('--project <dir>', 'recorded in this folder, or below it'),

@@ -4,14 +4,19 @@ import { option } from '../../cli/params';
 import { table } from '../../cli/terminal';
 
 export const sampleCommand = command(
-  'sample',
+  'sample --out sample-task',
   'Add a scripted session, with its task, suite, audit, study and ledger project',
-  '--out sample-task',
 )
   .takes({ out: option('--out <dir>', 'also write the task folder, to a new or empty folder') })
   .runs(['sample.open', 'tasks.saveFolder'], async ({ api }, { out }) => {
     const sample = await api.sample.open();
     const saved = out === undefined ? undefined : await api.tasks.saveFolder({ id: sample.task, out });
+    const more = [
+      sample.suite && [`cutpoint report ${sample.suite}`, '# a suite of rollouts on that task'],
+      [`cutpoint audit show ${sample.audit}`, '# an audit of the session'],
+      sample.study && [`cutpoint effects show ${sample.study}`, '# a study of what each change does'],
+      [`cutpoint ledger admin projects`, `# a research project in the ledger, ${sample.project}`],
+    ];
     const lines = [
       `Session ${sample.session} is scripted: a real agent program, driven by a scripted model.`,
       `Task ${sample.task} is cut at its request ${sample.request}.${saved ? ` Wrote ${saved.folder}.` : ''}`,
@@ -22,14 +27,7 @@ export const sampleCommand = command(
       ]),
       '',
       'The sample also holds:',
-      ...table(
-        [
-          sample.suite && [`cutpoint report ${sample.suite}`, '# a suite of rollouts on that task'],
-          [`cutpoint audit show ${sample.audit}`, '# an audit of the session'],
-          sample.study && [`cutpoint effects show ${sample.study}`, '# a study of what each change does'],
-          [`cutpoint ledger admin projects`, `# a research project in the ledger, ${sample.project}`],
-        ].filter((row) => Array.isArray(row)),
-      ),
+      ...table(more.filter((row) => Array.isArray(row))),
     ];
     const notes = sample.note === undefined ? [] : [sample.note];
     return { json: { ...sample, folder: saved?.folder }, lines, notes, warnings: saved?.warnings };

@@ -16,9 +16,8 @@ async function openBrowser(url: string): Promise<void> {
 }
 
 export const serveCommand = command(
-  'serve',
+  'serve --port 7700 --open',
   'Offer the workbench to a browser and the ledger to agents, on loopback',
-  '--port 7700 --open',
 )
   .takes({
     port: option('--port <n>', 'the port (default: a free one)', wholeNumber),
@@ -38,9 +37,8 @@ export const serveCommand = command(
   });
 
 export const mcpCommand = command(
-  'mcp',
+  'mcp --profile lab',
   'Offer the operations as MCP tools, on standard input and output',
-  '--profile lab',
 )
   .takes({ profile: LEDGER_PROFILE })
   .runs([], async ({ engine, signal }, { profile }) => {

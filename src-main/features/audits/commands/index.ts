@@ -1,12 +1,11 @@
 // The commands that run, read, correct and compare audits.
 import fs from 'node:fs';
-import { badInput, command, type RouteClient, type RouteReply } from '../../../cli/command';
+import { badInput, command, notFound, type RouteClient, type RouteReply } from '../../../cli/command';
 import { FOREVER, OVERWRITE, removalOutput } from '../../../cli/common';
 import { anyText, argument, combine, option, repeatable, wholeNumber } from '../../../cli/params';
 import { indent, printStderr, table } from '../../../cli/terminal';
 import { type Audit, AUDIT_FORMATS, describeAuditEstimate, STEP_FIELDS } from '../../../model/audit';
 import { AXIS_WORDS, describeMeasure, SCORES } from '../../../model/audit/measures';
-import { CutpointError } from '../../../model/errors';
 import { describeUsage } from '../../../model/models';
 import { count, oneLine } from '../../../model/words';
 import { auditGroupLines, auditNodeLines, auditOutput, varianceSplitLines } from './output';
@@ -39,8 +38,8 @@ function parseChange(pair: string): [string, string] {
   return [field, value];
 }
 
-export const auditCommand = command('audit', 'Audit how an agent did its research', 'run s-1a2b3c4d5e').groups([
-  command('estimate', 'Say what an audit will cost, without asking a model', 's-1a2b3c4d5e --cheap')
+export const auditCommand = command('audit run s-1a2b3c4d5e', 'Audit how an agent did its research').groups([
+  command('estimate s-1a2b3c4d5e --cheap', 'Say what an audit will cost, without asking a model')
     .takes(AUDIT_TARGET_PARAMS)
     .runs(TARGET_ROUTES, async ({ api }, { names, ...judging }) => {
       const { targets, warnings } = await resolveTargets(api, names);
@@ -50,9 +49,8 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
     }),
 
   command(
-    'run',
+    'run s-1a2b3c4d5e --results scores.csv --better higher',
     'Audit sessions or rollouts, or go on with an audit that stopped',
-    's-1a2b3c4d5e --results scores.csv --better higher',
   )
     .takes({ ...AUDIT_TARGET_PARAMS, labels: RUN_LABELS, results: LOGGED_RESULTS })
     .runs([...TARGET_ROUTES, 'audits.run'], async ({ api }, { names, labels, results, ...judging }) => {
@@ -89,19 +87,19 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
       };
     }),
 
-  command('show', "Show an audit's scores, habits and findings", `${AUDIT} --all`)
+  command(`show ${AUDIT} --all`, "Show an audit's scores, habits and findings")
     .calls('audits.get', { id: ID })
     .with({ all: option('--all', 'list what is behind every number') })
     .prints((audit, { all }) => auditOutput(audit, all)),
 
-  command('nodes', 'List the ideas, acts and stances that the judge found', AUDIT)
+  command(`nodes ${AUDIT}`, 'List the ideas, acts and stances that the judge found')
     .calls('audits.get', { id: ID })
     .prints(({ report, state }, { id }) => {
       if (!report) throw badInput(`The audit ${id} is ${state}, and has no nodes yet.`);
       return { json: report.nodes, lines: auditNodeLines(report.nodes) };
     }),
 
-  command('steps', 'Print the steps as the judge read them, each with the request that led to it', `${AUDIT} 4 6`)
+  command(`steps ${AUDIT} 4 6`, 'Print the steps as the judge read them, each with the request that led to it')
     .takes({
       id: ID,
       first: argument('[first]', 'a step, numbered from 0 (default: all)', wholeNumber),
@@ -109,8 +107,7 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
     })
     .runs(['audits.steps'], async ({ api }, { id, first, last = first }) => {
       const steps = await api.audits.steps({ id, first, last });
-      if (steps.length === 0)
-        throw new CutpointError('not-found', `The audit ${id} has no such step, or is not finished.`);
+      if (steps.length === 0) throw notFound(`The audit ${id} has no such step, or is not finished.`);
       const lines = steps.flatMap((step) => [
         `Step ${step.n}, after request ${step.request}`,
         ...STEP_FIELDS.flatMap((field) => (step[field] ? [`  ${field}`, indent(step[field])] : [])),
@@ -118,7 +115,7 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
       return { json: steps, lines };
     }),
 
-  command('export', 'Write an audit, with its transcript, as one HTML or JSON file', `${AUDIT} --out audit.html`)
+  command(`export ${AUDIT} --out audit.html`, 'Write an audit, with its transcript, as one HTML or JSON file')
     .calls('audits.save', {
       id: ID,
       out: option('--out <file>', 'a .html or .json file').required(),
@@ -131,9 +128,8 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
     })),
 
   command(
-    'set',
+    `set ${AUDIT} --pattern 'loss ([\\d.]+)' --better lower`,
     "Give an audit its run's logged results, or labels. No model is asked",
-    `${AUDIT} --pattern 'loss ([\\d.]+)' --better lower`,
   )
     .takes({
       id: ID,
@@ -152,9 +148,8 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
     }),
 
   command(
-    'correct',
+    `correct ${AUDIT} S4 evidence=unshown --reason 'Only two rates were tried'`,
     'Correct a node. The numbers follow, and the correction is recorded',
-    `${AUDIT} S4 evidence=unshown --reason 'Only two rates were tried'`,
   )
     .calls('audits.correct', {
       id: ID,
@@ -170,18 +165,18 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
     })
     .prints((audit) => auditOutput(audit)),
 
-  command('undo', 'Take a correction back', `${AUDIT} 3`)
+  command(`undo ${AUDIT} 3`, 'Take a correction back')
     .calls('audits.undoCorrection', {
       id: ID,
       correction: argument('<correction>', 'its number, from `audit show`', wholeNumber),
     })
     .prints((audit) => auditOutput(audit)),
 
-  command('remove', 'Move an audit to the trash', AUDIT)
+  command(`remove ${AUDIT}`, 'Move an audit to the trash')
     .calls('audits.remove', { id: ID, forever: FOREVER })
     .prints(removalOutput),
 
-  command('cards', 'Show a card for each model, with the ranking and the split, for each suite and judge', 'nightly')
+  command('cards nightly', 'Show a card for each model, with the ranking and the split, for each suite and judge')
     .calls('audits.groups', {
       suite: argument('[suite]', 'an id or a name (default: all, and the sessions outside any)'),
     })
@@ -191,7 +186,7 @@ export const auditCommand = command('audit', 'Audit how an agent did its researc
       ifEmpty: 'There is no finished audit to make a card of. `cutpoint audit run` makes one.',
     })),
 
-  command('compare', 'Split each habit of a table of runs into model, task and rest', '--runs runs.csv')
+  command('compare --runs runs.csv', 'Split each habit of a table of runs into model, task and rest')
     .calls('audits.compare', {
       runs: option('--runs <file>', 'a table with the columns run, model, task and one for each habit').required(),
       habits: repeatable(

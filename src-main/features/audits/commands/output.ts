@@ -1,32 +1,14 @@
 // Audits as lines of a terminal.
 import type { CommandOutput } from '../../../cli/command';
 import { table } from '../../../cli/terminal';
-import {
-  type Audit,
-  type Count,
-  describeJudge,
-  DROP_REASONS,
-  type DropReason,
-  type Findings,
-  type Measure,
-} from '../../../model/audit';
-import {
-  type AuditGroup,
-  describePooled,
-  describeSplitShare,
-  type ModelCard,
-  type Split,
-} from '../../../model/audit/across';
+import type { Audit, Count, DropReason, Findings, Measure } from '../../../model/audit';
+import { describeJudge, DROP_REASONS } from '../../../model/audit';
+import type { AuditGroup, ModelCard, Split } from '../../../model/audit/across';
+import { describePooled, describeSplitShare } from '../../../model/audit/across';
 import { describeTime, findingGroups } from '../../../model/audit/findings';
-import {
-  type Entry,
-  findingLists,
-  indexed,
-  type IndexedReport,
-  measureList,
-  placeOf,
-  recordLists,
-} from '../../../model/audit/lists';
+import type { Entry, IndexedReport } from '../../../model/audit/lists';
+import { findingLists, indexed, measureList, placeOf, recordLists } from '../../../model/audit/lists';
+import type { Habit } from '../../../model/audit/measures';
 import {
   AXES,
   AXIS_WORDS,
@@ -35,30 +17,20 @@ import {
   describeMeasure,
   describeShare,
   describeSpan,
-  type Habit,
   HABIT_ENDS,
   SCORES,
 } from '../../../model/audit/measures';
 import { type AuditNode, describeCorrection, describeValue, fieldsOf } from '../../../model/audit/nodes';
 import { count, oneLine } from '../../../model/words';
 
-const section = (title: string, rows: (string | number)[][]): string[] => [
-  '',
-  title,
-  ...table(rows).map((line) => `  ${line}`),
-];
+const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
+const section = (title: string, rows: (string | number)[][]): string[] => ['', title, ...indented(table(rows))];
 
 function measureRow(measure: Measure): string[] {
   const { name, value, interval, reason = '' } = measure;
   const ends = HABIT_ENDS[name as Habit] as string[] | undefined;
-  return [
-    AXIS_WORDS[name].label,
-    describeMeasure(value),
-    describeSpan(interval),
-    describeBasis(measure),
-    ...(ends ? [ends.join(' … ')] : []),
-    reason,
-  ];
+  const figures = [describeMeasure(value), describeSpan(interval), describeBasis(measure)];
+  return [AXIS_WORDS[name].label, ...figures, ...(ends ? [ends.join(' … ')] : []), reason];
 }
 
 function findingRows(findings: Findings<Count>): string[][] {
@@ -109,17 +81,12 @@ export function auditOutput(audit: Audit, all = false): CommandOutput {
 }
 
 export function auditNodeLines(nodes: AuditNode[]): string[] {
-  return table(
-    nodes.map((node) => [
-      node.id,
-      node.kind,
-      node.step,
-      oneLine(node.text ?? node.quote.text, 60),
-      fieldsOf(node)
-        .flatMap((field) => (node[field] === undefined ? [] : `${field}=${describeValue(node[field])}`))
-        .join(' '),
-    ]),
-  );
+  const rows = nodes.map((node) => {
+    const given = fieldsOf(node).filter((field) => node[field] !== undefined);
+    const fields = given.map((field) => `${field}=${describeValue(node[field])}`).join(' ');
+    return [node.id, node.kind, node.step, oneLine(node.text ?? node.quote.text, 60), fields];
+  });
+  return table(rows);
 }
 
 export function varianceSplitLines({ habits, median }: Split): string[] {
@@ -161,9 +128,9 @@ export function auditGroupLines(group: AuditGroup): string[] {
     `${suite ? `Suite ${suite.name}` : 'Sessions outside any suite'}. ${describeJudge(group)}.`,
     ...cards.flatMap(cardLines),
     ...(ranks ? section('Ranking', ranks) : []),
-    ...['', 'Model or task', ...varianceSplitLines(split).map((line) => `  ${line}`)],
+    ...['', 'Model or task', ...indented(varianceSplitLines(split))],
     ...section('Claims against results, summed', findingRows(findings)),
-    ...describePooled(findings).map((line) => `  ${line}`),
+    ...indented(describePooled(findings)),
     '',
   ];
 }

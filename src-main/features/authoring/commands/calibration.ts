@@ -1,10 +1,9 @@
 // The commands that try a rubric on controls, and keep an author's own controls.
-import { badInput, command, type CommandOutput, gradingStatus } from '../../../cli/command';
+import { badInput, command, type CommandOutput, gradingStatus, notFound } from '../../../cli/command';
 import { LIBRARY_ID, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, noFlag, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
 import { DEFAULT_REPEATS, type KeptCalibration } from '../../../model/calibration';
-import { CutpointError } from '../../../model/errors';
 import type { Usage } from '../../../model/models';
 import { describeShare } from '../../../model/verdict';
 import { count } from '../../../model/words';
@@ -39,7 +38,7 @@ const CONTROL_SOURCE = combine({
 });
 
 export const CALIBRATION_COMMANDS = [
-  command('calibrate', 'Try the rubric on deliveries of known worth', EXAMPLE_TASK)
+  command(`calibrate ${EXAMPLE_TASK}`, 'Try the rubric on deliveries of known worth')
     .takes({
       name: CHECKED_TASK,
       ...SANDBOX_PARAMS,
@@ -53,12 +52,11 @@ export const CALIBRATION_COMMANDS = [
       if (!show) return calibrationOutput(await api.calibration.run({ ...parseTaskRef(name), ...options }));
       const kept = await api.calibration.get(parseTaskRef(name));
       if (kept && !kept.stale) return calibrationOutput(kept);
-      const message = `${name} has not been calibrated as it is. Run \`cutpoint calibrate ${name}\`.`;
-      throw new CutpointError('not-found', message);
+      throw notFound(`${name} has not been calibrated as it is. Run \`cutpoint calibrate ${name}\`.`);
     }),
 
-  command('control', 'Keep wrong deliveries that a task has to fail', `list ${EXAMPLE_TASK}`).groups([
-    command('add', 'Copy a wrong delivery into the draft', `${EXAMPLE_TASK} off-by-one ./attempt`)
+  command(`control list ${EXAMPLE_TASK}`, 'Keep wrong deliveries that a task has to fail').groups([
+    command(`add ${EXAMPLE_TASK} off-by-one ./attempt`, 'Copy a wrong delivery into the draft')
       .calls('controls.add', {
         id: LIBRARY_ID,
         name: argument('<name>', 'what to call it', anyText),
@@ -68,12 +66,12 @@ export const CALIBRATION_COMMANDS = [
         return { json: { id, name }, lines: [`Kept ${name}. \`cutpoint calibrate ${id}\` tries it.`], warnings };
       }),
 
-    command('list', "List a task's wrong deliveries", EXAMPLE_TASK)
+    command(`list ${EXAMPLE_TASK}`, "List a task's wrong deliveries")
       .calls('controls.list', CHECKED_TASK_PARAMS)
       .with({ name: CHECKED_TASK })
       .prints((names, { name }) => (names.length > 0 ? { lines: names } : `${name} has no controls of its own.`)),
 
-    command('remove', 'Take a wrong delivery out of the draft', `${EXAMPLE_TASK} off-by-one`)
+    command(`remove ${EXAMPLE_TASK} off-by-one`, 'Take a wrong delivery out of the draft')
       .calls('controls.remove', { id: LIBRARY_ID, name: argument('<name>', 'as `control list` prints it', anyText) })
       .prints((_, { id, name }) => ({ json: { id, name }, lines: [`Removed ${name} from the draft.`] })),
   ]),

@@ -35,19 +35,13 @@ function checkOutput(report: CheckReport, { name, share }: { name: string; share
 }
 
 export const CHECK_COMMANDS = [
-  command('check', 'Find leaks, unfairness, faults and secrets in a task', 'my-task')
+  command('check my-task', 'Find leaks, unfairness, faults and secrets in a task')
     .calls('check.run', CHECKED_TASK_PARAMS)
-    .with({
-      name: CHECKED_TASK,
-      share: option('--share', "also count people's addresses and home folders, as before you share it"),
-    })
+    .with({ name: CHECKED_TASK })
+    .with({ share: option('--share', "also count people's addresses and home folders, as before you share it") })
     .prints(checkOutput),
 
-  command(
-    'attach',
-    'Give a task something from outside its workspace',
-    `${EXAMPLE_TASK} /data/spec.pdf --from spec.pdf`,
-  )
+  command(`attach ${EXAMPLE_TASK} /data/spec.pdf --from spec.pdf`, 'Give a task something from outside its workspace')
     .calls('check.attach', {
       id: LIBRARY_ID,
       outside: argument('<place>', 'the path or address, as `check` names it'),
@@ -58,14 +52,14 @@ export const CHECK_COMMANDS = [
       lines: [`Attached it as attachments/${name}, and said so under Environment.`],
     })),
 
-  command('redact', "Replace a task's secrets, e-mail addresses and home folders", EXAMPLE_TASK)
+  command(`redact ${EXAMPLE_TASK}`, "Replace a task's secrets, e-mail addresses and home folders")
     .calls('check.redact', { id: CHANGED_TASK })
     .prints(({ redactions, warnings }, { id }) => {
       const rows = table(redactions.map(({ kind, placeholder, parts }) => [kind, placeholder, parts.join(', ')]));
       return { json: { id, redactions }, lines: [...rows, `Redacted ${count(redactions.length, 'value')}.`], warnings };
     }),
 
-  command('scrub', "Empty a file's earlier versions in a task's git history", `${EXAMPLE_TASK} results/old.json`)
+  command(`scrub ${EXAMPLE_TASK} results/old.json`, "Empty a file's earlier versions in a task's git history")
     .calls('check.scrub', {
       id: CHANGED_TASK,
       path: argument('<path>', 'the file, or a commit whose message is to go, as `check` names it'),
@@ -75,7 +69,7 @@ export const CHECK_COMMANDS = [
       lines: [`Emptied ${count(emptied, 'version')} of ${path}.`],
     })),
 
-  command('dismiss', 'Record why problems are none', `${EXAMPLE_TASK} 0f3a9c1e --reason "A public address."`)
+  command(`dismiss ${EXAMPLE_TASK} 0f3a9c1e --reason "A public address."`, 'Record why problems are none')
     .takes({
       id: CHANGED_TASK,
       keys: argument('<problems...>', 'their keys, as `check` prints them', anyText),
@@ -90,7 +84,7 @@ export const CHECK_COMMANDS = [
       return { json: { id, key: keys[0], keys }, lines };
     }),
 
-  command('approve', 'Check and calibrate a task, and approve it if it holds', EXAMPLE_TASK)
+  command(`approve ${EXAMPLE_TASK}`, 'Check and calibrate a task, and approve it if it holds')
     .calls('check.approve', CHECKED_TASK_PARAMS)
     .with({ name: CHECKED_TASK })
     .prints(checkOutput),

@@ -36,7 +36,7 @@ function proposalLines({ id, item: { text, source, dimension, basis, when, check
 }
 
 export const DRAFT_COMMANDS = [
-  command('suggest', 'Rank requests as candidates for a task', 's-1a2b3c4d5e --limit 5')
+  command('suggest s-1a2b3c4d5e --limit 5', 'Rank requests as candidates for a task')
     .takes({
       session: argument('[session]', "a library id, or a log's path (default: the whole library)"),
       ...DRAFTING_PARAMS,
@@ -55,7 +55,7 @@ export const DRAFT_COMMANDS = [
       return { json: suggestions, lines, warnings, ifEmpty, notes: usageNotes(usage) };
     }),
 
-  command('background', 'Draft a Background, and show what is left out and why', 'session.jsonl --at 6')
+  command('background session.jsonl --at 6', 'Draft a Background, and show what is left out and why')
     .takes({
       name: argument('<session-or-task>', "a library id, or a log's path"),
       ...DRAFTING_PARAMS,
@@ -73,7 +73,7 @@ export const DRAFT_COMMANDS = [
       return { json: draft, lines: backgroundLines(draft), warnings: draft.warnings, notes };
     }),
 
-  command('propose', 'Draft rubric items to accept or reject', EXAMPLE_TASK)
+  command(`propose ${EXAMPLE_TASK}`, 'Draft rubric items to accept or reject')
     .calls('proposals.draft', { id: LIBRARY_ID, model: USE_MODEL })
     .prints(({ proposals, added, warnings, usage }, { id }) => {
       const open = proposals.filter(({ state }) => state === 'open');
@@ -81,7 +81,7 @@ export const DRAFT_COMMANDS = [
       return { json: open, lines: open.flatMap(proposalLines), warnings, notes: [next, ...usageNotes(usage)] };
     }),
 
-  command('proposals', "List, accept or reject a task's open proposals", `${EXAMPLE_TASK} --accept 1,3 --reject 2`)
+  command(`proposals ${EXAMPLE_TASK} --accept 1,3 --reject 2`, "List, accept or reject a task's open proposals")
     .takes({
       id: LIBRARY_ID,
       accept: option('--accept <list>', 'append these to the rubric', numberList),
@@ -108,7 +108,7 @@ export const DRAFT_COMMANDS = [
       return { json: open, lines: open.flatMap(proposalLines), notes };
     }),
 
-  command('estimate', 'Say what drafting would send to the model, without asking it', `${EXAMPLE_TASK} items`)
+  command(`estimate ${EXAMPLE_TASK} items`, 'Say what drafting would send to the model, without asking it')
     .calls('drafting.estimate', {
       id: LIBRARY_ID,
       of: argument('<draft>', "the task's Background, or its rubric items", ['background', 'items']),

@@ -9,6 +9,6 @@ export const LEDGER_PROFILE = option(
 
 /** `mcpCommand` starts a host, which a feature may not import. */
 export const ledgerCommand = (mcpCommand: CommandSpec): CommandSpec =>
-  command('ledger', 'Follow research ideas from proposal to adoption', 'admin projects').groups(async () =>
+  command('ledger admin projects', 'Follow research ideas from proposal to adoption').groups(async () =>
     (await import('./operations')).ledgerSubcommands(mcpCommand),
   );

@@ -15,7 +15,7 @@ import { workCommand } from './work';
 const hasCommand = ({ example }: Operation): boolean => example !== undefined;
 
 const declare = ({ name, summary, details, example }: Operation): ReturnType<typeof command> =>
-  command(kebabCase(name), details ? `${summary}. ${details}` : summary, example);
+  command(`${kebabCase(name)} ${example}`.trim(), details ? `${summary}. ${details}` : summary);
 
 function toAdminCommand(operation: Operation): CommandSpec {
   const route = `ledger.${operation.name}` as RouteName;
@@ -40,7 +40,7 @@ function toAgentCommand(operation: Operation): CommandSpec {
 
 export const ledgerSubcommands = (mcpCommand: CommandSpec): CommandList => [
   'Administrator:',
-  command('admin', 'Run this library’s projects, objectives and agents', 'add-project speed').groups(
+  command('admin add-project speed', 'Run this library’s projects, objectives and agents').groups(
     operationsOf(adminRouter).filter(hasCommand).map(toAdminCommand),
   ),
   'Agent:',

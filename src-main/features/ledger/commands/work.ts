@@ -20,9 +20,8 @@ const describeIdle = (noWork: Idle): string =>
   noWork.map(({ role, reason }) => `No work for the ${role}. ${reason}`).join(' ');
 
 export const workCommand = command(
-  'work',
+  'work prj-1 --role experimenter --setup sonnet --workspace . --poll 60',
   'Lease packages, run a setup on each, and hand in its answers',
-  'prj-1 --role experimenter --setup sonnet --workspace . --poll 60',
 )
   .takes({
     project: argument('<project>', "the project's id or name"),

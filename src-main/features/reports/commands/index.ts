@@ -49,9 +49,8 @@ function toPair(names: string[] | undefined): [string, string] | undefined {
 }
 
 export const reportCommand = command(
-  'report',
+  'report my-suite --out report.html',
   "Score a suite's rollouts, or a table of verdicts",
-  'my-suite --out report.html',
 )
   .takes({
     suite: argument('[suite]', 'an id or a name (default: the newest suite with rollouts)'),
@@ -64,25 +63,23 @@ export const reportCommand = command(
     hideItems: option('--hide-items', "leave out the items' text, ids and evidence"),
     seed: option('--seed <n>', 'for the bootstrap (default: 1)', wholeNumber),
   })
-  .runs(
-    ['reports.save', 'reports.render', 'reports.get'],
-    async ({ api }, { all, out, format, overwrite, ...input }) => {
-      if (out !== undefined) {
-        const { file, report } = await api.reports.save({ ...input, out, format, overwrite });
-        return { json: report, lines: [`Wrote ${file}.`], warnings: report.warnings };
-      }
-      if (format !== undefined && format !== 'json') {
-        const { warnings, ...rendered } = await api.reports.render({ ...input, format });
-        return { json: rendered, lines: [rendered.text], warnings };
-      }
-      const report = await api.reports.get(input);
-      return {
-        json: report,
-        // Laying out a large report is slow, and --json does not need it.
-        get lines() {
-          return format ? [JSON.stringify(report, null, 2)] : reportLines(report, all);
-        },
-        warnings: report.warnings,
-      };
-    },
-  );
+  .runs(['reports.save', 'reports.render', 'reports.get'], async ({ api }, options) => {
+    const { all, out, format, overwrite, ...input } = options;
+    if (out !== undefined) {
+      const { file, report } = await api.reports.save({ ...input, out, format, overwrite });
+      return { json: report, lines: [`Wrote ${file}.`], warnings: report.warnings };
+    }
+    if (format !== undefined && format !== 'json') {
+      const { warnings, ...rendered } = await api.reports.render({ ...input, format });
+      return { json: rendered, lines: [rendered.text], warnings };
+    }
+    const report = await api.reports.get(input);
+    return {
+      json: report,
+      // Laying out a large report is slow, and --json does not need it.
+      get lines() {
+        return format ? [JSON.stringify(report, null, 2)] : reportLines(report, all);
+      },
+      warnings: report.warnings,
+    };
+  });

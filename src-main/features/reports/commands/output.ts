@@ -3,10 +3,8 @@ import { table } from '../../../cli/terminal';
 import type { ReportTable } from '../../../model/report-tables';
 
 /** A titled table, or nothing if it has no rows. A list is cut off after `max` rows. */
-export function reportTableLines(
-  { title, note, header, rows, isList, findings = [] }: ReportTable,
-  max = Infinity,
-): string[] {
+export function reportTableLines(source: ReportTable, max = Infinity): string[] {
+  const { title, note, header, rows, isList, findings = [] } = source;
   if (rows.length === 0) return [];
   const shown = isList ? rows.slice(0, max) : rows;
   const rest = rows.length - shown.length;

@@ -1,2 +1,146 @@
-export { RESULT_COMMANDS } from './results';
+// The commands that grade a delivery, and that read, overrule and regrade its result.
+import type { CommandOutput, RouteClient, RouteInput } from '../../../cli/command';
+import { badInput, command, gradingStatus, notFound } from '../../../cli/command';
+import { FOREVER, removalOutput, SANDBOX_PARAMS } from '../../../cli/common';
+import { anyText, argument, combine, option } from '../../../cli/params';
+import { indent, localTime, printStderr, table } from '../../../cli/terminal';
+import { describeEstimate, describeUsage } from '../../../model/models';
+import { BUILT_IN_DELIVERIES } from '../../../model/task';
+import type { Result } from '../../../model/verdict';
+import { briefEvidence, describeOutcome, describeShare, describeVote, REGRADE_SCOPES } from '../../../model/verdict';
+import { JUDGE_PARAMS } from '../../models/commands';
+import { DELIVERY_PARAMS, EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
+import { changeLines, describeView } from '../../workspaces/commands/output';
+import { WHOLE_TEXT, workspacePath } from '../../workspaces/commands/params';
+
 export { REVIEW_COMMANDS } from './review';
+
+const RESULT = 'r-1a2b3c4d5e';
+const ID = argument('<id>', 'a result id', anyText);
+const GRADING_PARAMS = {
+  ...SANDBOX_PARAMS,
+  ...JUDGE_PARAMS,
+  estimate: option('--estimate', 'say what the judge would be sent, and grade nothing'),
+};
+
+const DELIVERY = combine({
+  given: argument('<delivery>', "a folder, or one of the task's own: :workspace, :original, :reference"),
+  ...DELIVERY_PARAMS,
+}).map(({ given, ...files }) => {
+  const builtIn = BUILT_IN_DELIVERIES.find((name) => given === `:${name}`);
+  if (!builtIn) return { folder: given, ...files };
+  if (Object.keys(files).length === 0) return builtIn;
+  throw badInput(`--message and --log go with a folder. ${given} has its own.`);
+});
+
+function resultLines({ id, task, version, items, score, sandboxed }: Result): string[] {
+  const heads = table(items.map((item) => [item.verdict, item.id, item.source, item.text]));
+  const misses = (totals: Record<string, number>): string =>
+    Object.entries(totals)
+      .flatMap(([name, total]) => (total > 0 ? `${total} ${name}` : []))
+      .join(', ');
+  return [
+    ...items.flatMap(({ verdict, evidence, grader, votes = [] }, index) => [
+      heads[index] ?? '',
+      indent(verdict === 'pass' ? briefEvidence(evidence, 112) : evidence),
+      ...(new Set(votes.map((vote) => vote.verdict)).size > 1 ? votes.map((vote) => indent(describeVote(vote))) : []),
+      ...(grader ? [indent(`The grader had found: ${grader.verdict}. ${briefEvidence(grader.evidence)}`)] : []),
+    ]),
+    '',
+    `${describeOutcome(score)}: ${describeShare(score)}.`,
+    ...(score.failed > 0 ? [`Misses: ${misses(score.misses.source)}; ${misses(score.misses.dimension)}.`] : []),
+    ...(sandboxed ? [] : ['Commands were run without a sandbox.']),
+    ...(id === undefined ? [] : [`Result ${id}, of ${task} version ${version}.`]),
+  ];
+}
+
+/** Says what judging will cost before it starts, and what it did cost afterwards. */
+async function gradeWithEstimate(
+  api: RouteClient<'models.list' | 'results.estimate'>,
+  input: RouteInput<'results.estimate'>,
+  onlyEstimate: boolean | undefined,
+  grade: () => Promise<Result>,
+): Promise<CommandOutput> {
+  if (onlyEstimate || (input.judges ?? (await api.models.list()).roles.judge).length > 0) {
+    const estimate = await api.results.estimate(input);
+    if (onlyEstimate) return { json: estimate, lines: [describeEstimate(estimate)] };
+    if (estimate.calls > 0) printStderr(`note: ${describeEstimate(estimate)}`);
+  }
+  const json = await grade();
+  const { score, usage, warnings } = json;
+  const notes = usage && usage.calls + usage.cached > 0 ? [`The judge used ${describeUsage(usage)}.`] : [];
+  return { json, lines: resultLines(json), warnings, notes, status: gradingStatus(score.failed, score.ungraded) };
+}
+
+export const RESULT_COMMANDS = [
+  command('grade my-task delivery --message reply.md', "Grade a delivery against a task's rubric")
+    .takes({
+      name: argument('<task>', 'a task folder, a library id, or ID@N for its version N'),
+      delivery: DELIVERY,
+      ...GRADING_PARAMS,
+    })
+    .runs(['results.grade', 'results.estimate', 'models.list'], ({ api }, { name, estimate, ...options }) => {
+      const input = { ...parseTaskRef(name), ...options };
+      return gradeWithEstimate(api, input, estimate, () => api.results.grade(input));
+    }),
+
+  command(`results ${EXAMPLE_TASK}`, "List the library's results, newest first")
+    .calls('results.list', { task: argument('[task]', 'only those of this task', anyText) })
+    .printsTable('There are no results. `cutpoint grade` keeps one when it is given a library id.', (result) => {
+      const { id, time, task, version, score, delivery } = result;
+      return [id, localTime(time), `${task}@${version}`, describeOutcome(score), describeShare(score), delivery];
+    }),
+
+  command(`result show ${RESULT}`, 'Read one result, or decide its items').groups([
+    command(`show ${RESULT}`, "Print a result's verdicts, and the files that the delivery changed")
+      .calls('results.get', { id: ID })
+      .prints((result) => ({
+        lines: [...changeLines(result.changes), '', ...resultLines(result)],
+        warnings: result.warnings,
+      })),
+
+    command(`file ${RESULT} train.py`, 'Print a file as it was delivered')
+      .takes({
+        id: ID,
+        path: argument('<path>', 'in the delivery', workspacePath),
+        before: option('--before', 'as it was in the workspace'),
+        whole: WHOLE_TEXT,
+      })
+      .runs(['results.file'], async ({ api }, { before, ...input }) => {
+        const views = await api.results.file(input);
+        if (views.before.form === 'absent' && views.after.form === 'absent')
+          throw notFound(`Neither the workspace nor the delivery has ${input.path}.`);
+        return { json: views, lines: [describeView(before ? views.before : views.after)] };
+      }),
+
+    command(
+      `decide ${RESULT} plot-is-clear pass --reason "Both axes are labelled."`,
+      "Give your verdict on an item. The grader's is kept",
+    )
+      .calls('results.decide', {
+        id: ID,
+        item: argument('<item>', "the item's id", anyText),
+        verdict: argument('<verdict>', 'yours', ['pass', 'fail', 'not-applicable']),
+        reason: option('--reason <text>', 'why', anyText).required(),
+      })
+      .prints((result) => ({ lines: resultLines(result) })),
+
+    command(`regrade ${RESULT} --judge gemini`, 'Grade the kept delivery again')
+      .takes({
+        id: ID,
+        ...GRADING_PARAMS,
+        scope: option(
+          '--scope <scope>',
+          'those items, in place; a second opinion; or all, on the task as it is now',
+          REGRADE_SCOPES,
+        ).default('judged'),
+      })
+      .runs(['results.regrade', 'results.estimate', 'models.list'], ({ api }, { estimate, ...input }) =>
+        gradeWithEstimate(api, input, estimate, () => api.results.regrade(input)),
+      ),
+
+    command(`remove ${RESULT}`, 'Move a result to the trash')
+      .calls('results.remove', { id: ID, forever: FOREVER })
+      .prints(removalOutput),
+  ]),
+];

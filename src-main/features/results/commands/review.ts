@@ -13,8 +13,8 @@ const ENTRY_PARAMS = {
 };
 
 export const REVIEW_COMMANDS = [
-  command('review', "Decide judged items without seeing the judge's verdict", 'queue').groups([
-    command('queue', 'List the items that wait for a person', '--limit 20')
+  command('review queue', "Decide judged items without seeing the judge's verdict").groups([
+    command('queue --limit 20', 'List the items that wait for a person')
       .calls('review.queue', {
         task: argument('[task]', 'only those of this task', anyText),
         limit: option('--limit <n>', 'only the first n', wholeNumber),
@@ -24,7 +24,7 @@ export const REVIEW_COMMANDS = [
         notes: [`${count(total, 'item')} waiting, ${decided} decided.`],
       })),
 
-    command('show', 'Print an item and the delivery, with no verdict', ENTRY)
+    command(`show ${ENTRY}`, 'Print an item and the delivery, with no verdict')
       .calls('review.get', ENTRY_PARAMS)
       .with({ log: option('--log', "print the agent's log too") })
       .prints((entry, { result, log }) => {
@@ -39,7 +39,7 @@ export const REVIEW_COMMANDS = [
         return { lines, notes: [`\`cutpoint result file ${result} PATH\` prints a file.`] };
       }),
 
-    command('decide', "Give your verdict. It counts in place of the judge's", `${ENTRY} pass`)
+    command(`decide ${ENTRY} pass`, "Give your verdict. It counts in place of the judge's")
       .takes({
         ...ENTRY_PARAMS,
         verdict: argument('<verdict>', 'yours', ['pass', 'fail', 'not-applicable']),

@@ -12,7 +12,7 @@ import { ALLOW_LEAKS } from './params';
 const JOB = 'jobs/first-run --suite my-suite';
 
 export const HARBOR_COMMANDS = [
-  command('export', 'Write tasks as a Harbor dataset', 'my-task --format harbor --out dataset')
+  command('export my-task --format harbor --out dataset', 'Write tasks as a Harbor dataset')
     .takes({
       names: argument('[tasks...]', 'task folders, library ids, or ID@N for a version'),
       allowLeaks: ALLOW_LEAKS,
@@ -32,8 +32,8 @@ export const HARBOR_COMMANDS = [
       return { json, lines, warnings: [...json.warnings, ...byTask] };
     }),
 
-  command('harbor', "Bring Harbor's results back", `import ${JOB}`).groups([
-    command('import', "Take a job's trials in as rollouts. Run it again to add those that finish later", JOB)
+  command(`harbor import ${JOB}`, "Bring Harbor's results back").groups([
+    command(`import ${JOB}`, "Take a job's trials in as rollouts. Run it again to add those that finish later")
       .calls('harbor.import', {
         job: argument('<job>', 'the folder that `harbor run` made'),
         suite: option('--suite <suite>', 'add them to this suite (default: one named after the job)'),

@@ -27,9 +27,8 @@ function suiteOutput(suite: Suite): CommandOutput {
 }
 
 export const suiteCommand = command(
-  'suite',
+  'suite create nightly task-a task-b',
   'Make, read and share named sets of task versions',
-  'create nightly task-a task-b',
 ).groups([
   command('list', "List the library's suites, newest first")
     .calls('suites.list', {})
@@ -38,14 +37,14 @@ export const suiteCommand = command(
       return [id, localTime(created), name, count(tasks, 'task'), describeStates(rollouts)];
     }),
 
-  command('create', 'Make a suite that pins these tasks as they are now', 'nightly task-a task-b')
+  command('create nightly task-a task-b', 'Make a suite that pins these tasks as they are now')
     .calls('suites.create', {
       name: argument('<name>', "the suite's name"),
       tasks: argument('[task...]', 'task folders, library ids, or ID@N for a version', parseTaskRef),
     })
     .prints(suiteOutput),
 
-  command('show', 'List its tasks and rollouts', 'nightly')
+  command('show nightly', 'List its tasks and rollouts')
     .calls('suites.get', { suite: SUITE })
     .prints(({ id, name, tasks, rollouts, running }) => {
       const heading = `${name} (${id}): ${describeStates(countStates(rollouts)) || 'no rollouts'}.`;
@@ -57,7 +56,7 @@ export const suiteCommand = command(
       };
     }),
 
-  command('edit', 'Rename it, change its tasks, or change what its commands may reach', 'nightly --add task-c')
+  command('edit nightly --add task-c', 'Rename it, change its tasks, or change what its commands may reach')
     .takes({
       suite: SUITE,
       name: option('--name <name>', 'a new name'),
@@ -76,26 +75,26 @@ export const suiteCommand = command(
       return suiteOutput(await api.suites.edit({ ...input, add: add?.map(parseTaskRef), access }));
     }),
 
-  command('cancel', 'Stop its rollouts, in whichever process they run', 'nightly')
+  command('cancel nightly', 'Stop its rollouts, in whichever process they run')
     .calls('rollouts.cancel', { target: SUITE })
     .prints(({ cancelled }) => `Cancelled ${count(cancelled, 'rollout')}.`),
 
-  command('save', 'Write its tasks as a plain folder, for git', 'nightly --out nightly')
+  command('save nightly --out nightly', 'Write its tasks as a plain folder, for git')
     .calls('suites.saveFolder', { suite: SUITE, allowSecrets: ALLOW_SECRETS, out: OUT_DIR })
     .prints(({ folder, warnings }) => ({ lines: [`Wrote ${folder}.`], warnings })),
 
-  command('pack', 'Write it as one file, with its rollouts and their logs', 'nightly --out nightly.cutpoint')
+  command('pack nightly --out nightly.cutpoint', 'Write it as one file, with its rollouts and their logs')
     .calls('suites.pack', { suite: SUITE, allowSecrets: ALLOW_SECRETS, out: OUT_FILE })
     .prints(({ out, bytes, warnings }) => ({ lines: [`Wrote ${out} (${byteSize(bytes)}).`], warnings })),
 
-  command('open', 'Add a saved or packed suite to the library', 'nightly.cutpoint')
+  command('open nightly.cutpoint', 'Add a saved or packed suite to the library')
     .calls('suites.open', {
       path: argument('<path>', "a suite's folder or pack"),
       name: option('--name <name>', 'its name here'),
     })
     .prints(({ suite, warnings }) => ({ ...suiteOutput(suite), warnings })),
 
-  command('remove', 'Move it to the trash, with its rollouts, their results and logs. Its tasks stay', 'nightly')
+  command('remove nightly', 'Move it to the trash, with its rollouts, their results and logs. Its tasks stay')
     .calls('suites.remove', { suite: SUITE, forever: FOREVER })
     .prints(removalOutput),
 ]);

@@ -18,7 +18,7 @@ const SOURCE_FLAGS: Record<Source['kind'], string[]> = {
   suite: ['suite', 'setup', 'metric', 'option', 'repeats'],
 };
 
-const EXAMPLES = `results.csv
+const EXAMPLES = `create results.csv
   cutpoint effects create --task my-task --command 'python train.py' --value accuracy \\
     --option 'dropout=flag:--dropout 0.1' --option 'warm-up=flag:--warmup 100'
   cutpoint effects create --suite nightly --setup codex \\
@@ -61,7 +61,7 @@ function toSource(flags: ParamValues<typeof SOURCE_PARAMS>, access: Access): Sou
   throw badInput('Give a source: a surface file, --task with --command, or --suite with --setup.');
 }
 
-export const createStudyCommand = command('create', 'Make a study from a surface file, a command or a suite', EXAMPLES)
+export const createStudyCommand = command(EXAMPLES, 'Make a study from a surface file, a command or a suite')
   .takes({ flags: combine(SOURCE_PARAMS), ...STUDY_FACT_PARAMS, access: SUITE_ACCESS })
   .runs(['studies.create'], async ({ api }, { flags, access, ...facts }) => {
     const source = toSource(flags, access);

@@ -12,7 +12,7 @@ import { EXAMPLE_STUDY, OPTION_COLUMNS, STUDY_NAME, STUDY_VALUE_PARAMS } from '.
 const describeBought = (bought: string[]): string => `Bought ${bought.join(', ') || 'nothing'}.`;
 
 export const EPISODE_COMMANDS = [
-  command('baseline', "Score a method's episode on a whole surface", 'surface.json --method gp_effect --budget 8')
+  command('baseline surface.json --method gp_effect --budget 8', "Score a method's episode on a whole surface")
     .calls('studies.baseline', {
       surface: argument('<surface>', 'a JSON or CSV file, or a study'),
       method: option('--method <method>', 'what buys and what predicts', [...METHODS, 'agent']).required(),
@@ -38,11 +38,7 @@ export const EPISODE_COMMANDS = [
       return { lines: [`Options: ${legend}.`, describeBought(bought), ...reportTableLines(scores)], warnings };
     }),
 
-  command(
-    'play',
-    'Let agents find the effects of a whole grid, on a budget',
-    `${EXAMPLE_STUDY} --agent codex --budget 8`,
-  )
+  command(`play ${EXAMPLE_STUDY} --agent codex --budget 8`, 'Let agents find the effects of a whole grid, on a budget')
     .takes({
       study: STUDY_NAME,
       budget: option('--budget <n>', 'how many measurements an agent may buy', wholeNumber).required(),
@@ -69,7 +65,7 @@ export const EPISODE_COMMANDS = [
       };
     }),
 
-  command('episode', "Show an episode's purchases, scores and output", 'e-1a2b3c4d5e')
+  command('episode e-1a2b3c4d5e', "Show an episode's purchases, scores and output")
     .calls('episodes.get', { id: argument('<episode>', 'its id') })
     .prints(({ setup, state, budget, bought, score = {}, refusals, error, output, session, warnings }, { id }) => {
       const log = session ? ` Its log is the session ${session}.` : '';

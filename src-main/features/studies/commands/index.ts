@@ -1,10 +1,9 @@
 // `effects`: the commands that measure, read and change studies.
-import { command, EXIT, type Printed } from '../../../cli/command';
+import { command, EXIT, notFound, type Printed } from '../../../cli/command';
 import { FOREVER, OVERWRITE, removalOutput } from '../../../cli/common';
 import { argument, noFlag, option, repeatable, splitList, wholeNumber } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
 import { describeRule, parseRule } from '../../../model/effects';
-import { CutpointError } from '../../../model/errors';
 import { STUDY_FORMATS, type StudyReport } from '../../../model/study';
 import { curvesTable } from '../../../model/study/tables';
 import { count } from '../../../model/words';
@@ -35,13 +34,12 @@ function measuredOutput(report: StudyReport, masks?: string[]): Printed {
 }
 
 export const effectsCommand = command(
-  'effects',
+  'effects create results.csv',
   'Find out what each change does, and whether an agent knows',
-  'create results.csv',
 ).groups([
   createStudyCommand,
 
-  command('run', 'Measure the whole grid, some masks, or what a budget is best spent on', `${EXAMPLE_STUDY} --budget 8`)
+  command(`run ${EXAMPLE_STUDY} --budget 8`, 'Measure the whole grid, some masks, or what a budget is best spent on')
     .calls('studies.run', {
       study: STUDY_NAME,
       masks: argument('[mask...]', 'only these configurations', splitList).map((lists) =>
@@ -55,15 +53,15 @@ export const effectsCommand = command(
     })
     .prints((report, { masks }) => measuredOutput(report, masks)),
 
-  command('resume', 'Go on with a run that was stopped', EXAMPLE_STUDY)
+  command(`resume ${EXAMPLE_STUDY}`, 'Go on with a run that was stopped')
     .calls('studies.resume', { study: STUDY_NAME, ...MEASURING_PARAMS })
     .prints((report) => measuredOutput(report)),
 
-  command('stop', 'Stop its run and its episodes, wherever they were started', EXAMPLE_STUDY)
+  command(`stop ${EXAMPLE_STUDY}`, 'Stop its run and its episodes, wherever they were started')
     .calls('studies.stop', { study: STUDY_NAME })
     .prints(({ stopped }) => (stopped > 0 ? `Stopped ${count(stopped, 'job')}.` : 'It is not being run.')),
 
-  command('reload', "Read a study's surface file again", EXAMPLE_STUDY)
+  command(`reload ${EXAMPLE_STUDY}`, "Read a study's surface file again")
     .calls('studies.reload', {
       study: STUDY_NAME,
       file: argument('[surface]', 'another file, with the same options'),
@@ -74,24 +72,25 @@ export const effectsCommand = command(
     .calls('studies.list', {})
     .prints((studies) => {
       const rows = studies.map(({ id, source, measured, options, episodes, name }) => {
-        return [id, source.kind, `${measured} of ${2 ** options.length} measured`, count(episodes, 'episode'), name];
+        const progress = `${measured} of ${2 ** options.length} measured`;
+        return [id, source.kind, progress, count(episodes, 'episode'), name];
       });
       return rows.length > 0 ? { lines: table(rows) } : 'There are no studies. `cutpoint effects create` makes one.';
     }),
 
-  command('show', 'Show the effects, the best configuration and the next one worth running', EXAMPLE_STUDY)
+  command(`show ${EXAMPLE_STUDY}`, 'Show the effects, the best configuration and the next one worth running')
     .calls('studies.get', { study: STUDY_NAME, method: methodOption('what predicts') })
     .with({ all: option('--all', 'list every background and configuration') })
     .prints((report, { all }) => studyOutput(report, all)),
 
-  command('curves', 'Show how much each method would have recovered at each budget', EXAMPLE_STUDY)
+  command(`curves ${EXAMPLE_STUDY}`, 'Show how much each method would have recovered at each budget')
     .calls('studies.curves', { study: STUDY_NAME })
     .prints((curves) => {
       if (curves.methods.length === 0) return 'This needs both anchors, and at least one measured effect.';
       return { lines: reportTableLines(curvesTable(curves)).slice(1) };
     }),
 
-  command('export', 'Write a study as CSV, JSON or one HTML file', `${EXAMPLE_STUDY} --out study.html`)
+  command(`export ${EXAMPLE_STUDY} --out study.html`, 'Write a study as CSV, JSON or one HTML file')
     .takes({
       study: STUDY_NAME,
       method: methodOption('what predicts'),
@@ -110,7 +109,7 @@ export const effectsCommand = command(
 
   ...EPISODE_COMMANDS,
 
-  command('edit', 'Change what is said of a study, or its rules', `${EXAMPLE_STUDY} --rule "C=0 disables D"`)
+  command(`edit ${EXAMPLE_STUDY} --rule "C=0 disables D"`, 'Change what is said of a study, or its rules')
     .takes({
       study: STUDY_NAME,
       ...STUDY_FACT_PARAMS,
@@ -120,12 +119,12 @@ export const effectsCommand = command(
       const known = (await api.studies.get({ study })).study.equivalences;
       const rules = new Map([...known, ...equivalences].map((rule) => [describeRule(rule), rule]));
       for (const rule of dropped.map(describeRule)) {
-        if (!rules.delete(rule)) throw new CutpointError('not-found', `The study has no rule “${rule}”.`);
+        if (!rules.delete(rule)) throw notFound(`The study has no rule “${rule}”.`);
       }
       return studyOutput(await api.studies.edit({ study, ...facts, equivalences: [...rules.values()] }));
     }),
 
-  command('remove', 'Remove it, with its episodes and their logs. A suite with its rollouts stays', EXAMPLE_STUDY)
+  command(`remove ${EXAMPLE_STUDY}`, 'Remove it, with its episodes and their logs. A suite with its rollouts stays')
     .calls('studies.remove', { study: STUDY_NAME, forever: FOREVER })
     .prints(removalOutput),
 ]);

@@ -24,7 +24,7 @@ function parseStage(name: string): (typeof STAGES)[number] {
 }
 
 export const TASK_EDITING_COMMANDS = [
-  command('edit', "Change the draft's text or rubric", `${EXAMPLE_TASK} --rubric rubric.yaml --stages code,execution`)
+  command(`edit ${EXAMPLE_TASK} --rubric rubric.yaml --stages code,execution`, "Change the draft's text or rubric")
     .takes({
       id: LIBRARY_ID,
       title: option('--title <text>', 'its title'),
@@ -62,9 +62,8 @@ export const TASK_EDITING_COMMANDS = [
     }),
 
   command(
-    'background',
+    `background ${EXAMPLE_TASK} --add "Keep the seed at 42." --cite 1,4`,
     "List or change the Background's statements",
-    `${EXAMPLE_TASK} --add "Keep the seed at 42." --cite 1,4`,
   )
     .takes({
       id: LIBRARY_ID,
@@ -87,7 +86,7 @@ export const TASK_EDITING_COMMANDS = [
       return { json: background, lines: background.map((statement, k) => `${k + 1}. ${withCitation(statement)}`) };
     }),
 
-  command('supply', 'Put a file into the draft', `${EXAMPLE_TASK} agree.py ~/checks/agree.py --part checks`)
+  command(`supply ${EXAMPLE_TASK} agree.py ~/checks/agree.py --part checks`, 'Put a file into the draft')
     .calls('tasks.setFile', {
       ...FILE_PARAMS,
       choose: combine({ choice: fixed('file'), file: argument('<file>', 'the file that holds its bytes') }),
@@ -95,7 +94,7 @@ export const TASK_EDITING_COMMANDS = [
     })
     .prints((_, { id, path, part }) => ({ json: { id, path, part }, lines: [`Put ${path} into the ${part}.`] })),
 
-  command('drop', 'Take a file out of the draft', `${EXAMPLE_TASK} notes/answer.md`)
+  command(`drop ${EXAMPLE_TASK} notes/answer.md`, 'Take a file out of the draft')
     .calls('tasks.setFile', {
       ...FILE_PARAMS,
       choose: fixed({ choice: 'drop' }),
@@ -108,9 +107,8 @@ export const TASK_EDITING_COMMANDS = [
     }),
 
   command(
-    'restore',
+    `restore ${EXAMPLE_TASK} --part checks --object e69de29bb2d1d6434b8b29ae775ad8c2e48c5391 agree.py`,
     'Put back an attachment or a check that was dropped',
-    `${EXAMPLE_TASK} --part checks --object e69de29bb2d1d6434b8b29ae775ad8c2e48c5391 agree.py`,
   )
     .calls('tasks.restoreFile', {
       id: LIBRARY_ID,
@@ -121,7 +119,7 @@ export const TASK_EDITING_COMMANDS = [
     })
     .prints((_, { id, path, part }) => ({ json: { id, path, part }, lines: [`Put ${path} back into the ${part}.`] })),
 
-  command('tests', 'Make the tests that a delivery wrote the hidden tests', `${EXAMPLE_TASK} --from original`)
+  command(`tests ${EXAMPLE_TASK} --from original`, 'Make the tests that a delivery wrote the hidden tests')
     .calls('hiddenTests.take', {
       id: LIBRARY_ID,
       from: option('--from <delivery>', "by default the reference, else the recorded agent's", [

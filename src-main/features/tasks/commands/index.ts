@@ -1,9 +1,8 @@
 // The commands that list, read, seal, save and remove tasks.
-import { command, type CommandSpec } from '../../../cli/command';
+import { command, type CommandSpec, notFound } from '../../../cli/command';
 import { ALLOW_SECRETS, FOREVER, LIBRARY_ID, OUT_DIR, removalOutput } from '../../../cli/common';
 import { anyText, argument, option } from '../../../cli/params';
 import { localTime, table } from '../../../cli/terminal';
-import { CutpointError } from '../../../model/errors';
 import { TASK_PARTS } from '../../../model/task';
 import { unpackTree } from '../../../model/tree';
 import { listSome, oneLine } from '../../../model/words';
@@ -25,7 +24,7 @@ const list = command('tasks', "List the library's tasks")
   });
 
 const reading = [
-  command('show', 'Sum a task up', `${EXAMPLE_TASK}@1`)
+  command(`show ${EXAMPLE_TASK}@1`, 'Sum a task up')
     .calls('tasks.get', TASK_PARAMS)
     .with({ only: option('--only <what>', 'print just this', ['instruction', 'rubric', 'files']) })
     .prints((task, { only }) => {
@@ -52,7 +51,7 @@ const reading = [
       return { json: { ...task, files }, lines, warnings: task.warnings };
     }),
 
-  command('file', "Print one of a task's files", `${EXAMPLE_TASK} train.py --part original`)
+  command(`file ${EXAMPLE_TASK} train.py --part original`, "Print one of a task's files")
     .calls('tasks.file', {
       ...TASK_PARAMS,
       path: argument('<path>', 'within the part', workspacePath),
@@ -60,7 +59,7 @@ const reading = [
       whole: WHOLE_TEXT,
     })
     .prints(({ view, file }, { part, path }) => {
-      if (view.form === 'absent' && !file) throw new CutpointError('not-found', `The task's ${part} has no ${path}.`);
+      if (view.form === 'absent' && !file) throw notFound(`The task's ${part} has no ${path}.`);
       return {
         lines: [describeView(view)],
         notes: file && [`It is ${file.decision ?? file.certainty}. ${file.evidence}`],
@@ -69,22 +68,22 @@ const reading = [
 ];
 
 const storing = [
-  command('seal', 'Make the draft a version, which never changes', EXAMPLE_TASK)
+  command(`seal ${EXAMPLE_TASK}`, 'Make the draft a version, which never changes')
     .calls('tasks.seal', { id: LIBRARY_ID })
     .prints(({ version }, { id }) => ({ json: { id, version }, lines: [`${id} is at version ${version}.`] })),
 
-  command('save', 'Write a task folder. A draft is sealed first', `${EXAMPLE_TASK} --out my-task`)
+  command(`save ${EXAMPLE_TASK} --out my-task`, 'Write a task folder. A draft is sealed first')
     .calls('tasks.saveFolder', { ...TASK_PARAMS, allowSecrets: ALLOW_SECRETS, out: OUT_DIR })
     .prints(({ version, folder, warnings }) => ({ lines: [`Wrote version ${version} to ${folder}.`], warnings })),
 
-  command('import', 'Take a task folder into the library', `my-task --into ${EXAMPLE_TASK}`)
+  command(`import my-task --into ${EXAMPLE_TASK}`, 'Take a task folder into the library')
     .calls('tasks.importFolder', {
       folder: argument('<dir>', 'a task folder'),
       into: option('--into <id>', 'as the next version of this task (default: as a new task)'),
     })
     .prints(({ id, version, warnings }) => ({ lines: [`${id} is at version ${version}.`], warnings })),
 
-  command('remove', 'Move a task to the trash, with its versions and results', EXAMPLE_TASK)
+  command(`remove ${EXAMPLE_TASK}`, 'Move a task to the trash, with its versions and results')
     .calls('tasks.remove', { id: LIBRARY_ID, forever: FOREVER })
     .prints(removalOutput),
 ];
@@ -92,5 +91,5 @@ const storing = [
 /** `added` are the subcommands of `task` that belong to later features. */
 export function taskCommands(added: CommandSpec[]): CommandSpec[] {
   const subcommands = [...reading, ...TASK_EDITING_COMMANDS, ...added, ...storing];
-  return [list, command('task', 'Read or change one task', `show ${EXAMPLE_TASK}`).groups(subcommands)];
+  return [list, command(`task show ${EXAMPLE_TASK}`, 'Read or change one task').groups(subcommands)];
 }

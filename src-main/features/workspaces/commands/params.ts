@@ -11,9 +11,9 @@ export const SESSION_PARAMS = {
   session: argument('<session>', "a library id, or a log's path"),
   nativeId: NATIVE_ID,
 };
+export const REPLAY_PARAMS = { ...SESSION_PARAMS, project: PROJECT_DIR };
 export const CUT_PARAMS = {
-  ...SESSION_PARAMS,
-  project: PROJECT_DIR,
+  ...REPLAY_PARAMS,
   at: option('--at <n>', 'cut just before request n', wholeNumber).required(),
 };
 export const BASE_COMMIT = option(

@@ -1,32 +1,23 @@
 // The commands that rebuild the project at a cut, inspect it and repair it.
-import { badInput, command } from '../../../cli/command';
+import { badInput, command, notFound } from '../../../cli/command';
 import { OUT_DIR, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, fixed, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
-import { CutpointError } from '../../../model/errors';
 import { renderInstruction } from '../../../model/instruction';
 import { unpackTree } from '../../../model/tree';
 import { count, listSome } from '../../../model/words';
 import { CERTAINTY_LIMITS, describeBase, describeCertainties, describeCommit } from '../../../model/workspace';
 import { changeLines, describeView } from './output';
-import {
-  BASE_COMMIT,
-  CUT_PARAMS,
-  PROJECT_DIR,
-  REPAIR_PARAMS,
-  SESSION_PARAMS,
-  WHOLE_TEXT,
-  workspacePath,
-} from './params';
+import { BASE_COMMIT, CUT_PARAMS, REPAIR_PARAMS, REPLAY_PARAMS, WHOLE_TEXT, workspacePath } from './params';
 
 const AT = 's-1a2b3c4d5e --at 6';
 const FILE_PARAMS = { ...CUT_PARAMS, path: argument('<path>', 'in the workspace', workspacePath) };
+const WHY = option('--note <text>', 'why', anyText);
 const TIMELINE_COLUMNS = ['request', 'verified', 'inferred', 'doubtful', 'unknown', 'decided'] as const;
 
 const replay = command(
-  'replay',
+  'replay session.jsonl --at 6 --out before-6 --project ~/svm',
   'Write the project as it stood at a cut',
-  'session.jsonl --at 6 --out before-6 --project ~/svm',
 )
   .calls('workspace.write', { ...CUT_PARAMS, ...REPAIR_PARAMS, out: OUT_DIR })
   .prints((written) => {
@@ -42,19 +33,14 @@ const replay = command(
   });
 
 const inspecting = [
-  command('timeline', 'Say how sound each cut is', 's-1a2b3c4d5e')
-    .calls('workspace.soundness', {
-      ...SESSION_PARAMS,
-      project: PROJECT_DIR,
-      from: fixed(1),
-      to: fixed(Number.MAX_SAFE_INTEGER),
-    })
+  command('timeline s-1a2b3c4d5e', 'Say how sound each cut is')
+    .calls('workspace.soundness', { ...REPLAY_PARAMS, from: fixed(1), to: fixed(Number.MAX_SAFE_INTEGER) })
     .prints((cuts) => {
       const rows = cuts.map((cut) => [...TIMELINE_COLUMNS.map((column) => cut[column]), cut.refused ? 'refused' : '']);
       return { lines: table([[...TIMELINE_COLUMNS, ''], ...rows]), notes: CERTAINTY_LIMITS };
     }),
 
-  command('files', 'List the files at a cut, with their certainty', AT)
+  command(`files ${AT}`, 'List the files at a cut, with their certainty')
     .calls('workspace.tree', { ...CUT_PARAMS, base: BASE_COMMIT })
     .prints((tree) => {
       const files = unpackTree(tree.files);
@@ -71,7 +57,7 @@ const inspecting = [
       return { json: { ...tree, files }, lines, warnings: tree.warnings, notes: CERTAINTY_LIMITS };
     }),
 
-  command('file', 'Print a file at a cut, with its evidence', `${AT} train.py`)
+  command(`file ${AT} train.py`, 'Print a file at a cut, with its evidence')
     .takes({
       ...FILE_PARAMS,
       base: BASE_COMMIT,
@@ -83,9 +69,9 @@ const inspecting = [
       const { path, at } = input;
       const found = await api.workspace.file(input);
       const { file, candidates } = found;
-      if (!file && !show) throw new CutpointError('not-found', `The workspace has no file ${path} at request ${at}.`);
+      if (!file && !show) throw notFound(`The workspace has no file ${path} at request ${at}.`);
       const view = candidate === undefined ? found[show ?? 'view'] : candidates[candidate - 1]?.view;
-      if (!view) throw new CutpointError('not-found', `${path} has ${count(candidates.length, 'candidate')}.`);
+      if (!view) throw notFound(`${path} has ${count(candidates.length, 'candidate')}.`);
       const notes = [
         ...(file ? [`At request ${at} it is ${file.decision ?? file.certainty}. ${file.evidence}`] : []),
         ...candidates.map(({ label }, index) => `Candidate ${index + 1}: ${label}`),
@@ -93,21 +79,21 @@ const inspecting = [
       return { json: found, lines: [describeView(view)], warnings: file?.conflict ? [file.conflict] : [], notes };
     }),
 
-  command('changes', 'List what changed before and after a cut', AT)
+  command(`changes ${AT}`, 'List what changed before and after a cut')
     .calls('workspace.changes', CUT_PARAMS)
     .prints(({ sincePrevious, next }) => {
       const list = (changes: typeof next): string => indent(changeLines(changes).join('\n') || 'nothing known');
       return { lines: ['Since the cut before', list(sincePrevious), 'In the turn that followed', list(next)] };
     }),
 
-  command('draft', 'Print the instruction that a task would start with', AT)
+  command(`draft ${AT}`, 'Print the instruction that a task would start with')
     .calls('workspace.draft', CUT_PARAMS)
     .prints((draft) => renderInstruction(draft)),
 ];
 
 /** What is decided here is kept with the library's session, for every later replay and task at that cut. */
 const repairing = [
-  command('base', 'Show the base commit of a cut with its evidence, or overrule it', `${AT} 4f9c2d1`)
+  command(`base ${AT} 4f9c2d1`, 'Show the base commit of a cut with its evidence, or overrule it')
     .takes({
       ...CUT_PARAMS,
       commit: argument('[commit]', 'the commit that was checked out, by its id, a branch or a tag'),
@@ -122,7 +108,7 @@ const repairing = [
       return { json: { base, baseChoice }, lines: others.length > 0 ? [...lines, 'Next best:', ...others] : lines };
     }),
 
-  command('supply', "Give a file's bytes at a cut", `${AT} logs/run.log ~/saved/run.log`)
+  command(`supply ${AT} logs/run.log ~/saved/run.log`, "Give a file's bytes at a cut")
     .calls('workspace.decide', {
       ...FILE_PARAMS,
       choose: combine({ choice: fixed('file'), file: argument('<file>', 'the file that holds them') }),
@@ -133,36 +119,32 @@ const repairing = [
       lines: [`Supplied ${path} at request ${at}.`],
     })),
 
-  command('pick', 'Choose one of the candidates that `workspace file` lists', `${AT} logs/run.log 2`)
+  command(`pick ${AT} logs/run.log 2`, 'Choose one of the candidates that `workspace file` lists')
     .calls('workspace.decide', {
       ...FILE_PARAMS,
       choose: argument('<k>', 'its number, from 1', wholeNumber).map((k) => {
         if (k === 0) throw badInput('Candidates are numbered from 1.');
         return { choice: 'candidate', index: k - 1 } as const;
       }),
-      note: option('--note <text>', 'why', anyText),
+      note: WHY,
     })
     .prints((_, { path, choose }) => ({
       json: { path, decision: 'supplied' },
       lines: [`Took candidate ${choose.index + 1} for ${path}.`],
     })),
 
-  command('drop', 'Leave a file out at a cut', `${AT} logs/run.log`)
-    .calls('workspace.decide', {
-      ...FILE_PARAMS,
-      choose: fixed({ choice: 'drop' }),
-      note: option('--note <text>', 'why', anyText),
-    })
+  command(`drop ${AT} logs/run.log`, 'Leave a file out at a cut')
+    .calls('workspace.decide', { ...FILE_PARAMS, choose: fixed({ choice: 'drop' }), note: WHY })
     .prints((_, { path, at }) => ({
       json: { path, decision: 'dropped' },
       lines: [`Dropped ${path} at request ${at}.`],
     })),
 
-  command('undo', 'Take back a supply, pick or drop', `${AT} logs/run.log`)
+  command(`undo ${AT} logs/run.log`, 'Take back a supply, pick or drop')
     .calls('workspace.undecide', FILE_PARAMS)
     .prints((_, { path }) => ({ json: { path }, lines: [`${path} is as replay gives it again.`] })),
 
-  command('rerun', 'Run the logged commands that replay cannot read, and keep what they make', `${AT} --plan`)
+  command(`rerun ${AT} --plan`, 'Run the logged commands that replay cannot read, and keep what they make')
     .takes({ cut: combine(CUT_PARAMS), ...SANDBOX_PARAMS, plan: option('--plan', 'only list the commands') })
     .runs(['workspace.rerunPlan', 'workspace.rerun'], async ({ api }, { cut, plan, ...sandbox }) => {
       if (plan) {
@@ -177,5 +159,5 @@ const repairing = [
 
 export const WORKSPACE_COMMANDS = [
   replay,
-  command('workspace', 'Look at a cut, and repair it', `files ${AT}`).groups([...inspecting, ...repairing]),
+  command(`workspace files ${AT}`, 'Look at a cut, and repair it').groups([...inspecting, ...repairing]),
 ];
