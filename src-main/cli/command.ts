@@ -10,7 +10,7 @@
 import type { InferRouterInitialContext } from '@orpc/server';
 import type { Client, Router } from '../api/router';
 import { CutpointError } from '../model/errors';
-import { combine, type Param, type Params, type ParamValues } from './params';
+import { combine, type Param, type ParamMap, type ParamValues } from './params';
 import { table } from './terminal';
 
 export const EXIT = { done: 0, failed: 1, badInput: 2, ungraded: 3, internal: 70, cancelled: 130 } as const;
@@ -40,11 +40,11 @@ export type RouteClient<R extends RouteName> = { [Group in keyof Client]: Pick<C
 type NamesIn<Group extends keyof Client, R> = keyof Client[Group] & (R extends `${Group}.${infer Name}` ? Name : never);
 
 /** A param of the right type for each required field of the input. */
-type ParamsFor<Input> = Params & { [Field in keyof Input]: Param<Input[Field]> };
+type ParamsFor<Input> = ParamMap & { [Field in keyof Input]: Param<Input[Field]> };
 type ElementOf<List> = List extends (infer Element)[] ? Element : never;
 type NoUnknownFields<P, Input> = Record<Exclude<keyof P, keyof Input>, never>;
 
-export interface CommandContext<R extends RouteName = never> {
+export interface ActionContext<R extends RouteName = never> {
   api: RouteClient<R>;
   engine: InferRouterInitialContext<Router>['engine'];
   /** Aborts on Ctrl-C. Calls of `api` carry it already. */
@@ -67,11 +67,11 @@ export interface CommandOutput {
   status?: number;
 }
 
-/** What a printer returns: one line, or an output whose `json` is by default the route's reply. */
-export type Printed = string | (Omit<CommandOutput, 'json'> & { json?: unknown });
+/** What a printer returns: its lines, or an output whose `json` is by default the route's reply. */
+export type Printed = string | string[] | (Omit<CommandOutput, 'json'> & { json?: unknown });
 
 type Body<R extends RouteName, Input> = (
-  context: CommandContext<R>,
+  context: ActionContext<R>,
   input: Input,
 ) => CommandOutput | Promise<CommandOutput | void>;
 
@@ -91,7 +91,7 @@ export interface CommandSpec extends CommandHelp {
   subcommands?: CommandList | (() => Promise<CommandList>);
 }
 
-class CommandBuilder<P extends Params> {
+class CommandBuilder<P extends ParamMap> {
   constructor(
     private readonly help: CommandHelp,
     private readonly params: P,
@@ -105,7 +105,7 @@ class CommandBuilder<P extends Params> {
     return new RouteCommandBuilder(this.help, route, fields, {});
   }
 
-  takes<Taken extends Params>(params: Taken): CommandBuilder<Taken> {
+  takes<Taken extends ParamMap>(params: Taken): CommandBuilder<Taken> {
     return new CommandBuilder(this.help, params);
   }
 
@@ -122,12 +122,12 @@ class RouteCommandBuilder<R extends RouteName, Input> {
   constructor(
     private readonly help: CommandHelp,
     private readonly route: R,
-    private readonly fields: Params,
-    private readonly printerParams: Params,
+    private readonly fields: ParamMap,
+    private readonly printerParams: ParamMap,
   ) {}
 
   /** Adds params that only the printer gets. */
-  with<P extends Params>(params: P): RouteCommandBuilder<R, Input & ParamValues<P>> {
+  with<P extends ParamMap>(params: P): RouteCommandBuilder<R, Input & ParamValues<P>> {
     return new RouteCommandBuilder(this.help, this.route, this.fields, { ...this.printerParams, ...params });
   }
 
@@ -136,7 +136,8 @@ class RouteCommandBuilder<R extends RouteName, Input> {
     return new CommandBuilder(this.help, params).runs([this.route], async ({ api }, { input, extra }) => {
       const reply = await callRoute(api, this.route, input);
       const printed = printer(reply as RouteReply<R>, { ...input, ...extra } as Input);
-      return { json: reply, ...(typeof printed === 'string' ? { lines: [printed] } : printed) };
+      const isText = typeof printed === 'string' || Array.isArray(printed);
+      return { json: reply, ...(isText ? { lines: [printed].flat() } : printed) };
     });
   }
 
@@ -152,6 +153,6 @@ export function callRoute(api: object, route: RouteName, input: unknown): Promis
 }
 
 /** `example` is shown in the help. Its first word is the command's name. */
-export function command(example: string, description: string): CommandBuilder<Record<never, never>> {
-  return new CommandBuilder({ example, description }, {});
+export function command(example: string, description: string, summary?: string): CommandBuilder<Record<never, never>> {
+  return new CommandBuilder({ example, description, summary }, {});
 }

@@ -1,7 +1,7 @@
 // Typed arguments and options. A `Param` declares itself to Commander, and reads its value back after parsing.
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 
-export type Params = Record<string, Param<unknown>>;
+export type ParamMap = Record<string, Param<unknown>>;
 
 type ParamValue<P> = P extends Param<infer T> ? T : never;
 type OptionalKeys<P> = { [K in keyof P]: undefined extends ParamValue<P[K]> ? K : never }[keyof P];
@@ -36,7 +36,7 @@ export class Param<T> {
   }
 }
 
-export class OptionParam<T> extends Param<T> {
+class OptionParam<T> extends Param<T> {
   constructor(private readonly option: Option) {
     super([option], (command) => command.getOptionValue(option.attributeName()) as T);
   }
@@ -112,7 +112,7 @@ export const noFlag = (syntax: `--no-${string}`, help: string): Param<boolean> =
 export const fixed = <const T>(value: T): Param<T> => new Param([], () => value);
 
 /** Several params as one, whose value is an object. The help lists them in the order of their keys. */
-export function combine<P extends Params>(params: P): Param<ParamValues<P>> {
+export function combine<P extends ParamMap>(params: P): Param<ParamValues<P>> {
   const entries = Object.entries(params);
   return new Param([...new Set(entries.flatMap(([, param]) => param.parts))], (command) => {
     const values = entries.map(([key, param]) => [key, param.read(command)]);

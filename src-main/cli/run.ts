@@ -3,13 +3,13 @@ import { type Command, Option } from 'commander';
 import type { Client } from '../api/router';
 import { CutpointError, messageOf } from '../model/errors';
 import type { Progress } from '../model/job';
-import { badInput, type CommandContext, type CommandList, type CommandOutput, type CommandSpec, EXIT } from './command';
+import { badInput, type ActionContext, type CommandList, type CommandOutput, type CommandSpec, EXIT } from './command';
 import { createProgressLine, print, printJson, printStderr } from './terminal';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export type EngineLoader = (library?: string) => Promise<{
-  engine: CommandContext['engine'];
+  engine: ActionContext['engine'];
   connect: (report: Progress['report'], signal: AbortSignal) => Client;
 }>;
 

@@ -26,15 +26,13 @@ export const AGENT_PARAMS = {
   web: option('--web', 'let a preset search and fetch the web'),
 };
 export type AgentFlags = ParamValues<typeof AGENT_PARAMS>;
+type InlineSetup = Partial<Setup> & Pick<Setup, 'agent' | 'name'>;
 
 export const AGENT_FOLDERS = repeatable('--allow <dir>', 'let the agent read this folder (repeatable)');
 export const AGENT_NAME = option('--name <name>', 'what reports call the --command or --agent');
 
 /** The unsaved setup that --command or --agent describes, if either was given. */
-export function toInlineSetup(
-  flags: AgentFlags,
-  name: string | undefined,
-): (Partial<Setup> & Pick<Setup, 'agent' | 'name'>) | undefined {
+export function toInlineSetup(flags: AgentFlags, name?: string): InlineSetup | undefined {
   const title = flags.agent ?? flags.command;
   if (title === undefined) return undefined;
   const defaultName = oneLine([title, flags.model].join(' ').replace(/\p{Cc}/gu, ' '), 60);
@@ -87,9 +85,9 @@ export const setupCommand = command(
 
   command('presets', 'List the agents that --agent knows, and whether each is installed')
     .calls('setups.presets', {})
-    .prints((presets) => ({
-      lines: table(presets.map((p) => [p.agent, p.title, p.installed ? 'installed' : `not installed: ${p.install}`])),
-    })),
+    .prints((presets) =>
+      table(presets.map((p) => [p.agent, p.title, p.installed ? 'installed' : `not installed: ${p.install}`])),
+    ),
 
   command('add sonnet --agent claude-code --model sonnet', 'Save a preset or a command under a name')
     .calls('setups.save', {

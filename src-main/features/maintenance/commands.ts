@@ -14,9 +14,10 @@ export const libraryCommand: CommandSpec = {
   subcommands: [
     command('show', 'Say where the library is, and what takes its space')
       .calls('library.show', {})
-      .prints(({ folder, bytes, parts }) => ({
-        lines: [`${folder}: ${byteSize(bytes)}`, ...table(parts.map((p) => [p.name, byteSize(p.bytes), p.holds]))],
-      })),
+      .prints(({ folder, bytes, parts }) => [
+        `${folder}: ${byteSize(bytes)}`,
+        ...table(parts.map((p) => [p.name, byteSize(p.bytes), p.holds])),
+      ]),
 
     command('backup --out lib.tar.gz', 'Write the whole library to one file. Other work may go on')
       .calls('library.backup', { out: OUT_FILE })
@@ -27,7 +28,7 @@ export const libraryCommand: CommandSpec = {
 
     command('restore lib.tar.gz --library ~/restored', 'Fill a new or empty library from a backup')
       .calls('library.restore', { file: argument('<file>', 'a backup') })
-      .prints((restored) => describeRestored(restored)),
+      .prints(describeRestored),
 
     command('verify', 'Read all of the library, and exit 1 if any is damaged or missing')
       .calls('library.verify', {})

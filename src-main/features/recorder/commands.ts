@@ -32,14 +32,19 @@ function statusOutput({ hooks, projects, faults, snapshots, bytes }: RouteReply<
     const ran = lastRun === undefined ? 'never ran' : `last ran ${localTime(lastRun)}`;
     return [title, installed ? 'installed' : 'not installed', ran, file];
   });
+  const projectRows = projects.map((p) => [
+    p.sessions,
+    p.snapshots,
+    p.unrecorded,
+    byteSize(p.bytes),
+    localTime(p.last),
+    p.root,
+  ]);
   const errorRows = faults.map(({ time, agent, root, message }) => [localTime(time), agent, root ?? '', message]);
   return {
     lines: [
       ...table(hookRows),
-      ...section(
-        ['sessions', 'snapshots', 'unrecorded', 'space', 'latest', 'project'],
-        projects.map((p) => [p.sessions, p.snapshots, p.unrecorded, byteSize(p.bytes), localTime(p.last), p.root]),
-      ),
+      ...section(['sessions', 'snapshots', 'unrecorded', 'space', 'latest', 'project'], projectRows),
       ...section(['recent faults', 'agent', 'project', ''], errorRows),
       '',
       `${count(snapshots, 'snapshot')}, ${byteSize(bytes)} in all.`,

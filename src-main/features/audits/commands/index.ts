@@ -55,8 +55,8 @@ export const auditCommand = command('audit run s-1a2b3c4d5e', 'Audit how an agen
     .takes({ ...AUDIT_TARGET_PARAMS, labels: RUN_LABELS, results: LOGGED_RESULTS })
     .runs([...TARGET_ROUTES, 'audits.run'], async ({ api }, { names, labels, results, ...judging }) => {
       const { targets, warnings: leftOut } = await resolveTargets(api, names);
-      const oneRun = 'A file of results belongs to one run. Add each with `cutpoint audit set`, or use --pattern.';
-      if (results?.file !== undefined && targets.length > 1) throw badInput(oneRun);
+      if (results?.file !== undefined && targets.length > 1)
+        throw badInput('A file of results belongs to one run. Add each with `cutpoint audit set`, or use --pattern.');
       const audits: Audit[] = [];
       for (const target of targets) {
         printStderr(`note: ${describeAuditEstimate(await api.audits.estimate({ target, ...judging }))}`);

@@ -69,7 +69,7 @@ export const CALIBRATION_COMMANDS = [
     command(`list ${EXAMPLE_TASK}`, "List a task's wrong deliveries")
       .calls('controls.list', CHECKED_TASK_PARAMS)
       .with({ name: CHECKED_TASK })
-      .prints((names, { name }) => (names.length > 0 ? { lines: names } : `${name} has no controls of its own.`)),
+      .prints((names, { name }) => (names.length > 0 ? names : `${name} has no controls of its own.`)),
 
     command(`remove ${EXAMPLE_TASK} off-by-one`, 'Take a wrong delivery out of the draft')
       .calls('controls.remove', { id: LIBRARY_ID, name: argument('<name>', 'as `control list` prints it', anyText) })

@@ -22,10 +22,7 @@ function checkOutput(report: CheckReport, { name, share }: { name: string; share
   const found = problems.length > 0 ? count(problems.length, 'problem') : 'No problems';
   const lines = [
     ...problems.flatMap(problemLines),
-    ...dismissed.map(
-      ({ key, message, reason, project }) =>
-        `${key}  dismissed${project ? ' in the project' : ''}: ${message} (${reason})`,
-    ),
+    ...dismissed.map((d) => `${d.key}  dismissed${d.project ? ' in the project' : ''}: ${d.message} (${d.reason})`),
     `${found}. ${name} is ${status === 'draft' ? 'a draft' : status}.`,
   ];
   const personal =

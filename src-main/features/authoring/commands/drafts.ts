@@ -63,8 +63,8 @@ export const DRAFT_COMMANDS = [
       replace: option('--replace', "for a task: put the draft in place of the task's Background"),
     })
     .runs(['background.forTask', 'background.draft', 'tasks.edit'], async ({ api }, { name, at, replace, ...rest }) => {
-      const usage = 'Give a session with --at, or a task without it. Only a task takes --replace.';
-      if (at === undefined ? !name.startsWith('t-') : replace) throw badInput(usage);
+      if (at === undefined ? !name.startsWith('t-') : replace)
+        throw badInput('Give a session with --at, or a task without it. Only a task takes --replace.');
       const draft = await (at === undefined
         ? api.background.forTask({ id: name, model: rest.model })
         : api.background.draft({ session: name, at, ...rest }));

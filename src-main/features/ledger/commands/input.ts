@@ -9,6 +9,7 @@ import { messageOf } from '../../../model/errors';
 import { LONG_TEXT } from '../../../model/ledger/inputs';
 
 type Input = Record<string, unknown>;
+type FieldSource = { value?: unknown; file?: string };
 
 /** `--version` is the program's own. */
 const FLAGS: Record<string, string> = { version: 'objective-version' };
@@ -49,9 +50,8 @@ function fieldOption(field: string, schema: JsonSchema, required: boolean): Para
   const help = notes.length > 0 ? `${about} (${notes.join('; ')})` : about;
   const flag = `--${FLAGS[field] ?? kebabCase(field)}`;
   const scalar = (placeholder: string, convert: (text: string) => unknown): Param<unknown> => {
-    const param = option(`${flag} <${placeholder}>`, help, (text) =>
-      nullable && text === 'none' ? NONE : convert(text),
-    );
+    const parseValue = (text: string): unknown => (nullable && text === 'none' ? NONE : convert(text));
+    const param = option(`${flag} <${placeholder}>`, help, parseValue);
     if (field === 'leaseToken') param.env('CUTPOINT_LEASE_TOKEN');
     return param.map((value) => (value === NONE ? null : value));
   };
@@ -67,11 +67,7 @@ function fieldOption(field: string, schema: JsonSchema, required: boolean): Para
 }
 
 /** A long text can also come from a file. */
-function fieldParam(
-  field: string,
-  schema: JsonSchema,
-  operation: Operation,
-): Param<{ value?: unknown; file?: string }> {
+function fieldParam(field: string, schema: JsonSchema, operation: Operation): Param<FieldSource> {
   const name = kebabCase(field);
   if (field === operation.argument) return combine({ value: argument(`[${name}]`, schema.description ?? '', anyText) });
   const value = fieldOption(field, schema, operation.input.required?.includes(field) ?? false);

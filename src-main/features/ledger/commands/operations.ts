@@ -15,27 +15,25 @@ import { workCommand } from './work';
 const hasCommand = ({ example }: Operation): boolean => example !== undefined;
 
 const declare = ({ name, summary, details, example }: Operation): ReturnType<typeof command> =>
-  command(`${kebabCase(name)} ${example}`.trim(), details ? `${summary}. ${details}` : summary);
+  command(`${kebabCase(name)} ${example}`.trim(), details ? `${summary}. ${details}` : summary, summary);
 
 function toAdminCommand(operation: Operation): CommandSpec {
   const route = `ledger.${operation.name}` as RouteName;
-  const spec = declare(operation)
+  return declare(operation)
     .takes({ readInput: operationInput(operation) })
     .runs([route], async ({ api }, { readInput }) =>
       operationOutput(await callRoute(api, route, await readInput()), operation),
     );
-  return { ...spec, summary: operation.summary };
 }
 
 function toAgentCommand(operation: Operation): CommandSpec {
-  const spec = declare(operation)
+  return declare(operation)
     .takes({ readInput: operationInput(operation), profile: LEDGER_PROFILE })
     .runs([], async ({ engine, signal }, { readInput, profile }) => {
       const input = await readInput();
       const call = agentClient(engine, chooseProfile(profile), signal);
       return operationOutput(await call(operation.name as AgentOperation, input), operation);
     });
-  return { ...spec, summary: operation.summary };
 }
 
 export const ledgerSubcommands = (mcpCommand: CommandSpec): CommandList => [

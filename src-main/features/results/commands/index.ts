@@ -123,7 +123,7 @@ export const RESULT_COMMANDS = [
         verdict: argument('<verdict>', 'yours', ['pass', 'fail', 'not-applicable']),
         reason: option('--reason <text>', 'why', anyText).required(),
       })
-      .prints((result) => ({ lines: resultLines(result) })),
+      .prints(resultLines),
 
     command(`regrade ${RESULT} --judge gemini`, 'Grade the kept delivery again')
       .takes({

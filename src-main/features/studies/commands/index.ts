@@ -75,7 +75,7 @@ export const effectsCommand = command(
         const progress = `${measured} of ${2 ** options.length} measured`;
         return [id, source.kind, progress, count(episodes, 'episode'), name];
       });
-      return rows.length > 0 ? { lines: table(rows) } : 'There are no studies. `cutpoint effects create` makes one.';
+      return rows.length > 0 ? table(rows) : 'There are no studies. `cutpoint effects create` makes one.';
     }),
 
   command(`show ${EXAMPLE_STUDY}`, 'Show the effects, the best configuration and the next one worth running')
@@ -87,7 +87,7 @@ export const effectsCommand = command(
     .calls('studies.curves', { study: STUDY_NAME })
     .prints((curves) => {
       if (curves.methods.length === 0) return 'This needs both anchors, and at least one measured effect.';
-      return { lines: reportTableLines(curvesTable(curves)).slice(1) };
+      return reportTableLines(curvesTable(curves)).slice(1);
     }),
 
   command(`export ${EXAMPLE_STUDY} --out study.html`, 'Write a study as CSV, JSON or one HTML file')

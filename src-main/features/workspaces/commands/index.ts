@@ -119,24 +119,24 @@ const sessionGroup = command(`session show ${SESSION}`, 'Read or change one sess
       ...SESSION_PARAMS,
       at: option('--at <n>', 'only request n and what followed it', wholeNumber),
     })
-    .prints((rows) => ({
-      lines: rows.map(({ kind, request, key, text, agent, tool }) => {
+    .prints((rows) =>
+      rows.map(({ kind, request, key, text, agent, tool }) => {
         const who = agent ? `sub-agent ${agent}: ` : '';
         if (tool) return `${who}${tool.name}, ${tool.status} [${key}] ${oneLine(text, 120)}`;
         return `${kind === 'request' ? `\nRequest ${request}` : who + kind}\n${indent(text)}`;
       }),
-    })),
+    ),
 
   command(`tool ${SESSION} KEY`, "Print a tool call's input and output")
     .calls('sessions.toolUse', {
       ...SESSION_PARAMS,
       key: argument('<key>', 'as the transcript gives it, in brackets', anyText),
     })
-    .prints((tool) => ({ lines: [`${tool.name}, ${tool.status}`, indent(tool.input), 'Output', indent(tool.output)] })),
+    .prints((tool) => [`${tool.name}, ${tool.status}`, indent(tool.input), 'Output', indent(tool.output)]),
 
   command(`images ${SESSION} --at 3`, "Print a request's images as data URLs")
     .calls('sessions.images', { ...SESSION_PARAMS, at: option('--at <n>', 'the request', wholeNumber).required() })
-    .prints((images) => ({ lines: images })),
+    .prints((images) => images),
 
   command(`project ${SESSION} ~/svm`, 'Say where the project lies today, and copy it anew')
     .takes({ id: LIBRARY_ID, folder: argument('<dir>', 'the project folder') })

@@ -7,10 +7,7 @@ import { argument, combine, nonEmpty, option, repeatable, wholeNumber } from '..
 
 export const NATIVE_ID = option('--session <id>', "the agent's id for the session, where a database holds several");
 export const PROJECT_DIR = option('--project <dir>', 'the project folder as it is today (default: the recorded one)');
-export const SESSION_PARAMS = {
-  session: argument('<session>', "a library id, or a log's path"),
-  nativeId: NATIVE_ID,
-};
+export const SESSION_PARAMS = { session: argument('<session>', "a library id, or a log's path"), nativeId: NATIVE_ID };
 export const REPLAY_PARAMS = { ...SESSION_PARAMS, project: PROJECT_DIR };
 export const CUT_PARAMS = {
   ...REPLAY_PARAMS,

@@ -83,12 +83,12 @@ const inspecting = [
     .calls('workspace.changes', CUT_PARAMS)
     .prints(({ sincePrevious, next }) => {
       const list = (changes: typeof next): string => indent(changeLines(changes).join('\n') || 'nothing known');
-      return { lines: ['Since the cut before', list(sincePrevious), 'In the turn that followed', list(next)] };
+      return ['Since the cut before', list(sincePrevious), 'In the turn that followed', list(next)];
     }),
 
   command(`draft ${AT}`, 'Print the instruction that a task would start with')
     .calls('workspace.draft', CUT_PARAMS)
-    .prints((draft) => renderInstruction(draft)),
+    .prints(renderInstruction),
 ];
 
 /** What is decided here is kept with the library's session, for every later replay and task at that cut. */
