@@ -1,0 +1,71 @@
+// The commands that make a task from a session, choose its reference, and try one of its items.
+import { badInput, command, notFound } from '../../cli/command';
+import { ALLOW_SECRETS, LIBRARY_ID, SANDBOX_PARAMS } from '../../cli/common';
+import { anyText, argument, combine, option, wholeNumber } from '../../cli/params';
+import { indent } from '../../cli/terminal';
+import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../model/task';
+import { count, listSome } from '../../model/words';
+import { CERTAINTY_LIMITS, describeBase } from '../../model/workspace';
+import { statementBullet, unrecoveredWarning } from '../tasks/commands/output';
+import { DELIVERY_PARAMS, EXAMPLE_TASK } from '../tasks/commands/params';
+import { CUT_PARAMS, REPAIR_PARAMS } from '../workspaces/commands/params';
+
+export const cutCommand = command('cut session.jsonl --at 6 --out my-task', 'Make a task from a request')
+  .calls('tasks.cut', {
+    ...CUT_PARAMS,
+    ...REPAIR_PARAMS,
+    allowSecrets: ALLOW_SECRETS,
+    out: option('--out <dir>', 'also write its task folder, to a new or empty folder'),
+    title: option('--title <text>', 'its title (default: the start of the request)'),
+  })
+  .prints(({ id, title, baseChoice, background, folder, review, warnings }) => {
+    const lines = [
+      `${id}  ${title}`,
+      ...(baseChoice ? describeBase(baseChoice) : []),
+      `Background: ${count(background.length, 'statement')}`,
+      ...background.map(statementBullet),
+      folder === undefined
+        ? `To write its folder: cutpoint task save ${id} --out DIR`
+        : `Wrote ${folder}. Its rubric goes in private/rubric.yaml.`,
+    ];
+    const doubts = review.length > 0 ? [`Review these doubtful files: ${listSome(review, 50)}.`] : [];
+    return { lines, warnings, notes: [...doubts, ...CERTAINTY_LIMITS] };
+  });
+
+const AT = option('--at <n>', "the project before request n; one past the last is the session's end", wholeNumber);
+const REFERENCE_SOURCE = combine({
+  ...DELIVERY_PARAMS,
+  at: AT.conflicts('folder', 'message', 'log'),
+  folder: option('--folder <dir>', 'a delivery folder'),
+  none: option('--none', 'remove the reference').conflicts('at', 'folder', 'message', 'log'),
+}).map(({ at, folder, none, ...delivery }) => {
+  if (at !== undefined) return { at };
+  if (folder !== undefined) return { folder, ...delivery };
+  if (none) return null;
+  throw badInput('Give one of --at, --folder and --none.');
+});
+
+/** These go under `task`. */
+export const CUTTING_SUBCOMMANDS = [
+  command(`reference ${EXAMPLE_TASK} --at 8`, 'Choose the delivery that should pass')
+    .calls('tasks.setReference', { id: LIBRARY_ID, from: REFERENCE_SOURCE })
+    .prints(({ doubtful }, { id, from }) => ({
+      json: { id, doubtful },
+      lines: [`${from ? 'Set' : 'Removed'} the reference of ${id}.`],
+      warnings: doubtful.map(unrecoveredWarning),
+    })),
+
+  command(`try ${EXAMPLE_TASK} split-seed`, "Show what an item gives on each of the task's own deliveries")
+    .takes({ id: LIBRARY_ID, name: argument('<item>', "the item's id", anyText), ...SANDBOX_PARAMS })
+    .runs(['tasks.get', 'tasks.tryItem'], async ({ api }, { id, name, ...sandbox }) => {
+      const { readRubric } = await import('../../model/rubric-text');
+      const item = readRubric((await api.tasks.get({ id })).text.rubric).items.find((one) => one.id === name);
+      if (!item) throw notFound(`The rubric has no item ${name}.`);
+      const findings = await api.tasks.tryItem({ id, item, ...sandbox });
+      const lines = BUILT_IN_DELIVERIES.flatMap((delivery) => {
+        const finding = findings[delivery];
+        return finding ? [`${DELIVERY_NAMES[delivery]}: ${finding.verdict}`, indent(finding.evidence)] : [];
+      });
+      return { json: findings, lines };
+    }),
+];
