@@ -4,7 +4,7 @@ import { AXES, type Axis } from '../model/audit/measures';
 import { type Correction, describeCorrection } from '../model/audit/nodes';
 import type { Usage } from '../model/models';
 import { count, listSome } from '../model/words';
-import { recordOf } from '../reports/runs';
+import { recordOf } from '../lib/collections';
 import { withCorrections } from './corrections';
 import { findingsOf, placeResults } from './counting/findings';
 import { Graph } from './counting/graph';

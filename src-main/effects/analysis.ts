@@ -1,4 +1,4 @@
-// What a study's measurements say. Every figure knows whether it was measured or predicted.
+// Analyses a study's measurements: effects, interactions and the best configuration, each measured or predicted.
 import { allCells, backgroundsOf, bitsOf, describeRule, maskOf, type Method, usesRules } from '../model/effects';
 import type { Analysis, Contrast, Measurement, OptionEffects } from '../model/study';
 import { count, listSome } from '../model/words';
@@ -10,14 +10,15 @@ import { marginOf, noiseOf } from './noise';
 import { describeContradiction, onePerClass, representatives } from './rules';
 import { at, spanOf, TINY, valueOf } from './values';
 
-function reversalOf(backgrounds: Contrast[], tiny: number): OptionEffects['reversal'] {
+/** Whether an option helps in one background and hurts in another, beyond the noise. */
+function findReversal(backgrounds: Contrast[], tiny: number): OptionEffects['reversal'] {
   const clear = backgrounds.filter(({ value, withinNoise }) => !withinNoise && Math.abs(value) > tiny);
   const reverses = (effects: Contrast[]): boolean => new Set(effects.map(({ value }) => value > 0)).size === 2;
   if (reverses(clear.filter(({ basis }) => basis === 'measured'))) return 'measured';
   return reverses(clear) ? 'predicted' : null;
 }
 
-function contrastsOf(
+function computeContrasts(
   { options }: Subject,
   table: number[],
   { repeats, scale }: Knowledge,
@@ -27,7 +28,7 @@ function contrastsOf(
   const tiny = TINY * spanOf(scale);
   const contrast = (found: number, cells: number[], weight: number): Contrast => {
     const value = Math.abs(found) <= tiny ? 0 : found;
-    // A predicted cell is at least as unsure as a single run.
+    // A predicted cell is at least as uncertain as a single run.
     const runs = cells.map((cell) => repeats.get(cell)?.length ?? 1);
     const margin = marginOf(noise, runs, weight);
     const basis = cells.every((cell) => repeats.has(cell)) ? 'measured' : 'predicted';
@@ -40,7 +41,7 @@ function contrastsOf(
       ...contrast(at(table, off | bit) - at(table, off), [off, off | bit], 1),
     }));
     const overall = contrast(mean(backgrounds.map(({ value }) => value)), allCells(d), 1 / backgrounds.length);
-    return { option: id, mean: overall, reversal: reversalOf(backgrounds, tiny), backgrounds };
+    return { option: id, mean: overall, reversal: findReversal(backgrounds, tiny), backgrounds };
   });
   const interactions = pairsAmong(bits).map(([a, b]) => ({
     options: [a.id, b.id] as [string, string],
@@ -49,10 +50,10 @@ function contrastsOf(
   return { effects, interactions };
 }
 
-function warningsOf({ range }: Subject, measurements: Measurement[], known: Knowledge, method: Method): string[] {
+function analysisWarnings({ range }: Subject, measurements: Measurement[], known: Knowledge, method: Method): string[] {
   const valued = measurements.filter(({ value }) => value !== undefined);
   const failed = [...new Set(measurements.flatMap(({ mask, error }) => (error === undefined ? [] : mask)))];
-  const unconfined = valued.filter(({ sandboxed }) => sandboxed === false).length;
+  const unsandboxed = valued.filter(({ sandboxed }) => sandboxed === false).length;
   const distinct = (field: 'hash' | 'conditions'): number => new Set(valued.flatMap((one) => one[field] ?? [])).size;
   const assumed = usesRules(method) ? known.rules.filter(({ state }) => state === 'unverified') : [];
   return [
@@ -73,7 +74,7 @@ function warningsOf({ range }: Subject, measurements: Measurement[], known: Know
       'Every configuration gave the same output. The options may not reach the command.',
     distinct('conditions') > 1 &&
       'The programs, folders or variables that the command sees changed between measurements. `cutpoint effects run --fresh` measures them all again.',
-    unconfined > 0 && `${count(unconfined, 'measurement')} had no sandbox.`,
+    unsandboxed > 0 && `${count(unsandboxed, 'measurement')} had no sandbox.`,
   ].filter((warning) => typeof warning === 'string');
 }
 
@@ -84,32 +85,29 @@ export function analyse(study: Subject, measurements: Measurement[], chosen?: Me
   const method = chosen ?? known.method;
   const learner = new Learner(method, setting);
   const fit = means.size >= 2 ? learner.fit(utilities) : undefined;
-  const lowest = representatives(setting.rules, d);
-  // A measurement would otherwise be predicted from its own twin, and the estimator would look better than it is.
-  const distinct = onePerClass(utilities, lowest);
-  const trial = distinct.size === means.size ? fit : distinct.size >= 2 ? learner.fit(distinct) : undefined;
+  const representative = representatives(setting.rules, d);
+  // Leaving one out must not predict a cell from an equivalent one, or the estimator would look better than it is.
+  const distinct = onePerClass(utilities, representative);
+  const distinctFit = distinct.size >= 2 && distinct.size < means.size ? learner.fit(distinct) : undefined;
+  const trial = distinct.size === means.size ? fit : distinctFit;
   const leftOut = new Map(
     trial && [...distinct.keys()].map((cell, row) => [cell, valueOf(scale, at(trial.leftOut, row))]),
   );
   const ranked = fit?.table ?? allCells(d).map((cell) => utilities.get(cell) ?? NaN);
   const table = ranked.map((utility, cell) => means.get(cell) ?? valueOf(scale, utility));
   const errors = new Map(measurements.flatMap(({ mask, error }) => (error === undefined ? [] : [[mask, error]])));
-  const noise = noiseOf([...onePerClass(repeats, lowest).values()]);
+  const noise = noiseOf([...onePerClass(repeats, representative).values()]);
 
   const best: Analysis['best'] = {};
   if (means.size > 0) {
     const measured = bestCell(ranked, [...means.keys()]);
     const overall = fit ? bestCell(ranked) : measured;
-    const rivals = [...means.keys()].filter((cell) => {
-      const margin =
-        marginOf(
-          noise,
-          [cell, measured].map((one) => repeats.get(one)?.length ?? 1),
-          1,
-        ) ?? 0;
+    const ties = [...means.keys()].filter((cell) => {
+      const runs = [cell, measured].map((one) => repeats.get(one)?.length ?? 1);
+      const margin = marginOf(noise, runs, 1) ?? 0;
       return cell !== measured && Math.abs(at(table, cell) - at(table, measured)) <= margin;
     });
-    best.measured = { mask: maskOf(measured, d), value: at(table, measured), ties: rivals.length };
+    best.measured = { mask: maskOf(measured, d), value: at(table, measured), ties: ties.length };
     if (at(ranked, overall) > at(ranked, measured) + TINY)
       best.predicted = { mask: maskOf(overall, d), value: at(table, overall) };
   }
@@ -125,12 +123,12 @@ export function analyse(study: Subject, measurements: Measurement[], chosen?: Me
       repeats: repeats.get(cell)?.length ?? 0,
       error: errors.get(maskOf(cell, d)),
     })),
-    ...(fit ? contrastsOf(study, table, known, noise) : { effects: [], interactions: [] }),
+    ...(fit ? computeContrasts(study, table, known, noise) : { effects: [], interactions: [] }),
     noise,
     leftOutMae: trial ? mean([...leftOut].map(([cell, guess]) => Math.abs(guess - at(table, cell)))) : null,
     best,
     next: next ? maskOf(next.cell, d) : null,
     rules: known.rules,
-    warnings: warningsOf(study, measurements, known, method),
+    warnings: analysisWarnings(study, measurements, known, method),
   };
 }

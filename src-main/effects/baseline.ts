@@ -1,4 +1,4 @@
-// One method's episode on a whole surface.
+// Plays an episode with a built-in method instead of an agent, on a fully measured grid.
 import { maskOf, type Method, type Metrics, type SubmittedFit } from '../model/effects';
 import type { EpisodeScore } from '../model/study';
 import { Game } from './episodes/game';
@@ -11,7 +11,7 @@ export interface Baseline extends Partial<EpisodeScore> {
   bought: string[];
   metrics: Metrics;
   gp?: Fit['gp'];
-  /** The winning gain at each purchase, where the method chose by gain. */
+  /** The expected information gain of each purchase, where the method chose by it. */
   gains?: number[];
   sharedGp?: Metrics;
 }

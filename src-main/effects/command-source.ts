@@ -1,4 +1,4 @@
-// A command as a source: it runs in the sandbox, on a fresh copy of a task's workspace, once for each measurement.
+// Measures a configuration by running a command in the sandbox, on a fresh copy of a task's workspace.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -19,17 +19,15 @@ import { stampOf } from '../tasks/store';
 import type { Task } from '../tasks/task';
 import { variablesOf, withFlags } from './configuration';
 import { isOnlyValue, printedValue } from './printed-value';
-import { saveMeasurement } from './store';
+import { type CommandRun, getCachedRun, saveMeasurement, setCachedRun } from './store';
 
-const OUTPUT_LIMIT = 64 * 1024 * 1024;
-const SHOWN_IN_ERROR = 1000;
+const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+const MAX_OUTPUT_IN_ERROR = 1000;
 /** A script that the command starts may use these, though the command does not name them. */
 const INTERPRETERS = ['python', 'python3', 'node', 'Rscript', 'julia'];
 
-type Run = Pick<Measurement, 'value' | 'error' | 'hash' | 'onlyValue' | 'seconds' | 'ended'>;
-
-/** Undefined for a folder with too many files to watch. */
-function stampOfFolder(folder: string): string | undefined {
+/** A hash of the folder's file names and times. Undefined if it has too many files to scan. */
+function fingerprintFolder(folder: string): string | undefined {
   try {
     const { times } = scanFolder(folder, { everything: true });
     return sha256Of([...times].map(([name, { mtime, ctime }]) => `${name}\0${mtime}\0${ctime}\0`).sort());
@@ -39,8 +37,8 @@ function stampOfFolder(folder: string): string | undefined {
   }
 }
 
-/** All that a run can see besides its task and its command line. */
-function surroundingsOf(
+/** Hashes all that a run can see besides its task and its command. `watched` is false if a folder was too large. */
+function fingerprintConditions(
   command: string,
   policy: SandboxPolicy,
   environment?: Environment,
@@ -49,7 +47,7 @@ function surroundingsOf(
     const file = existingPath(findProgram(word) ?? '\0');
     return file ? [[file, statOf(file)?.mtimeMs]] : [];
   });
-  const folders = (policy.allowed ?? []).map((folder) => [folder, stampOfFolder(folder)]);
+  const folders = (policy.allowed ?? []).map((folder) => [folder, fingerprintFolder(folder)]);
   const variables = (policy.variables ?? []).map((name) => [name, process.env[name]]);
   const seen = [process.platform, process.arch, programs, folders, variables, policy.devices, environment?.folder];
   return { conditions: sha256Of([JSON.stringify(seen)]), watched: folders.every(([, stamp]) => stamp !== undefined) };
@@ -59,39 +57,39 @@ function requireSuccess(outcome: Outcome, minutes: number): void {
   if (outcome.state === 'exited' && outcome.exitCode === 0) return;
   if (outcome.state === 'could-not-start') throw new CutpointError('bad-input', `It was not run. ${outcome.reason}`);
   if (outcome.state === 'exited') throw new CutpointError('bad-input', `It exited with ${outcome.exitCode}.`);
-  const limit = outcome.flooded ? `printing ${byteSize(OUTPUT_LIMIT)}` : count(minutes, 'minute');
+  const limit = outcome.flooded ? `printing ${byteSize(MAX_OUTPUT_BYTES)}` : count(minutes, 'minute');
   throw new CutpointError('bad-input', `It was stopped after ${limit}.`);
 }
 
-/** The command could have left a link there, to a file that only this process can read. */
+/** The command could have left a symlink there, to a file outside the sandbox. */
 function hashOutputFile(cwd: string, name: string): string {
   const file = realPath(path.join(cwd, name));
   if (isWithin(cwd, file) && statOf(file)?.isFile()) return sha256Of(blocksOf(file));
   throw new CutpointError('bad-input', `It did not write ${name}.`);
 }
 
-interface CommandOrder {
+interface CommandInput {
   study: Study;
   source: CommandSource;
   task: Task;
   policy: SandboxPolicy;
-  /** Use no earlier result. */
+  /** Ignore cached results. */
   fresh?: boolean;
 }
 
 async function runOnce(
-  { source, task, policy }: CommandOrder,
+  { source, task, policy }: CommandInput,
   command: string,
   env: Record<string, string>,
   mask: string,
   signal: AbortSignal,
-): Promise<Run> {
+): Promise<CommandRun> {
   const scratch = makeScratch();
   try {
     const cwd = path.join(scratch, WORKSPACE);
     const environment = await policy.environment?.(signal);
     await stageWorkspace(task, cwd, environment, signal);
-    // A copy that came with the workspace would give every configuration the same hash.
+    // An output file that came with the workspace would give every configuration the same hash.
     const stale = source.output === undefined ? undefined : path.join(cwd, source.output);
     if (stale && isWithin(cwd, realPath(stale)) && statOf(stale)?.isFile()) fs.rmSync(stale);
     const using = usingEnvironment(environment, cwd);
@@ -106,7 +104,7 @@ async function runOnce(
         env: { ...using.env, ...env },
         onStart: () => (started = Date.now()),
         onOutput: (chunk, stream) => void (stream === 'stdout' && chunks.push(chunk)),
-        outputLimit: OUTPUT_LIMIT,
+        outputLimit: MAX_OUTPUT_BYTES,
         timeoutMs: source.minutes * 60_000,
         signal,
       },
@@ -123,31 +121,31 @@ async function runOnce(
     } catch (error) {
       if (!(error instanceof CutpointError)) throw error;
       const secrets = await secretsAmong(policy.variables ?? []);
-      const [said, printed] = await Promise.all(
+      const [message, printed] = await Promise.all(
         [error.message, 'output' in outcome ? outcome.output : ''].map((text) => maskSecrets(text, secrets)),
       );
-      return { error: `${said}\n${printed?.trim().slice(-SHOWN_IN_ERROR).toWellFormed()}`.trim(), ...times };
+      return { error: `${message}\n${printed?.trim().slice(-MAX_OUTPUT_IN_ERROR).toWellFormed()}`.trim(), ...times };
     }
   } finally {
     removeScratch(scratch);
   }
 }
 
-/** Gives what makes one measurement and keeps it. Only successes are cached, so a failure is tried again. */
+/** Returns a function that makes one measurement and saves it. Only successes are cached, so failures are retried. */
 export async function commandMeasurer(
   library: Library,
-  order: CommandOrder,
+  input: CommandInput,
   signal: AbortSignal,
 ): Promise<(mask: string, repeat: number) => Promise<void>> {
-  const { study, source, policy, fresh } = order;
+  const { study, source, policy, fresh } = input;
   const { task, version, value, output } = source;
   const environment = await policy.environment?.(signal);
-  const { conditions, watched } = surroundingsOf(
+  const { conditions, watched } = fingerprintConditions(
     withFlags(source.command, study.options, '1'.repeat(study.options.length)),
     policy,
     environment,
   );
-  // Without a sandbox a command can read anything, so no key could cover it.
+  // Without a sandbox a command can read anything, so no cache key could cover its inputs.
   const shared = [
     stampOf(library, task, version),
     value,
@@ -160,24 +158,16 @@ export async function commandMeasurer(
     const command = withFlags(source.command, study.options, mask);
     const env = { ...variablesOf(study.options, mask), CUTPOINT_REPEAT: `${repeat}` };
     const key = sha256Of([JSON.stringify([shared, command, env])]);
-    const record = fresh
-      ? undefined
-      : library.db.prepare<[string], string>('SELECT record FROM study_cache WHERE key = ?').pluck().get(key);
-    const run = record ? (JSON.parse(record) as Run) : await runOnce(order, command, env, mask, signal);
-    // An older result must not come back in place of a run that failed.
-    if (run.error !== undefined) library.db.prepare('DELETE FROM study_cache WHERE key = ?').run(key);
-    else if (!record) {
-      library.db
-        .prepare('INSERT OR REPLACE INTO study_cache VALUES (?, ?, ?, ?)')
-        .run(key, task, version, JSON.stringify(run));
-    }
+    const cached = fresh ? undefined : getCachedRun(library, key);
+    const run = cached ?? (await runOnce(input, command, env, mask, signal));
+    if (!cached) setCachedRun(library, key, source, run);
     saveMeasurement(library, study.id, {
       mask,
       repeat,
       ...run,
       conditions,
       sandboxed: !policy.off,
-      ...(record && { origin: 'cache' }),
+      ...(cached && { origin: 'cache' }),
     });
   };
 }

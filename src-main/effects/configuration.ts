@@ -1,8 +1,8 @@
-// How a configuration reaches a command or an agent.
+// How a configuration's options reach a command or an agent: as flags and as environment variables.
 import { CutpointError } from '../model/errors';
 import type { StudyOption } from '../model/study';
 
-const PLACE = '{flags}';
+const PLACEHOLDER = '{flags}';
 
 export const optionsOn = (options: StudyOption[], mask: string): StudyOption[] =>
   options.filter((_, index) => mask[index] === '1');
@@ -17,15 +17,15 @@ export function withFlags(command: string, options: StudyOption[], mask: string)
   const flags = optionsOn(options, mask)
     .flatMap(({ flag }) => flag ?? [])
     .join(' ');
-  return command.includes(PLACE) ? command.split(PLACE).join(flags) : `${command} ${flags}`.trimEnd();
+  return command.includes(PLACEHOLDER) ? command.split(PLACEHOLDER).join(flags) : `${command} ${flags}`.trimEnd();
 }
 
-/** At the end of a pipe or a script, flags would go to whatever comes last, and the options would seem to do nothing. */
+/** In a pipe or a script, appended flags would go to the last part, and the options would seem to do nothing. */
 export function requirePlaceForFlags(command: string, options: StudyOption[]): void {
   const bare = command.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\\\n/gs, '');
-  if (command.includes(PLACE) || !options.some(({ flag }) => flag) || !/[|;&#\n]/.test(bare)) return;
+  if (command.includes(PLACEHOLDER) || !options.some(({ flag }) => flag) || !/[|;&#\n]/.test(bare)) return;
   throw new CutpointError(
     'bad-input',
-    `The command has several parts. Write ${PLACE} where the options' flags belong.`,
+    `The command has several parts. Write ${PLACEHOLDER} where the options' flags belong.`,
   );
 }

@@ -1,4 +1,4 @@
-// What each method would have recovered at each budget, by replaying it on the measurements that there are.
+// How much of the effects each method would have recovered at each budget, by replaying it on the measurements.
 import { setImmediate as pause } from 'node:timers/promises';
 import { anchorsOf, type Method, METHOD_NAMES, METHODS, usesRules } from '../model/effects';
 import type { Progress } from '../model/job';
@@ -11,7 +11,7 @@ import { at, type Observed } from './values';
 const RANDOM_TRIALS = 20;
 const BUDGETS = [0, 1, 2, 4, 6, 8, 10, 12, 14, 20, 26, 32, 48, 64];
 
-async function recoveries(
+async function replayMethod(
   learner: Learner,
   known: Observed,
   d: number,
@@ -24,7 +24,7 @@ async function recoveries(
   const purchases = learner.buy(observed, known);
   const found: number[] = [];
   for (const budget of budgets) {
-    // With eight options this takes seconds, in which the engine has to go on answering.
+    // With eight options this takes seconds, so yield to the event loop after each purchase.
     do await pause(undefined, { signal });
     while (observed.size - 2 < budget && !purchases.next().done);
     found.push(effectErrors(truth, learner.fit(observed).table, edges).recovery);
@@ -32,7 +32,7 @@ async function recoveries(
   return found;
 }
 
-/** A method can buy only what is `known`, and is scored on the effects that have both ends there. */
+/** A method can buy only `known` cells, and is scored on the effects whose two cells are both known. */
 export async function curvesOf(known: Observed, setting: Setting, progress: Progress): Promise<Curves> {
   const { d, rules } = setting;
   const all = edgesOf(d);
@@ -40,16 +40,16 @@ export async function curvesOf(known: Observed, setting: Setting, progress: Prog
   const curves: Curves = { scored: edges.length, effects: all.length, methods: [] };
   if (edges.length === 0 || !anchorsOf(d).every((cell) => known.has(cell))) return curves;
 
-  const most = Math.min(known.size - 2, Math.max(...BUDGETS));
-  const budgets = [...BUDGETS.filter((budget) => budget < most), most];
-  const trialsOf = (method: Method): number => (method === 'random_pair' ? RANDOM_TRIALS : 1);
+  const largest = Math.min(known.size - 2, Math.max(...BUDGETS));
+  const budgets = [...BUDGETS.filter((budget) => budget < largest), largest];
+  const trialCount = (method: Method): number => (method === 'random_pair' ? RANDOM_TRIALS : 1);
   const methods = METHODS.filter((one) => rules.length > 0 || !usesRules(one));
   for (const [done, method] of methods.entries()) {
     const trials: number[][] = [];
-    for (let seed = 1; seed <= trialsOf(method); seed++) {
-      progress.report(METHOD_NAMES[method], (done + (seed - 1) / trialsOf(method)) / methods.length);
+    for (let seed = 1; seed <= trialCount(method); seed++) {
+      progress.report(METHOD_NAMES[method], (done + (seed - 1) / trialCount(method)) / methods.length);
       const learner = new Learner(method, { ...setting, seed });
-      trials.push(await recoveries(learner, known, d, budgets, edges, progress.signal));
+      trials.push(await replayMethod(learner, known, d, budgets, edges, progress.signal));
     }
     const points = budgets.map((budget, index) => ({
       budget,

@@ -22,7 +22,7 @@ interface Posterior {
   loss: number;
 }
 
-/** Leaving one out needs no more of the inverse than this, at a tenth of the cost. */
+/** Leave-one-out residuals need only the diagonal of the inverse, which costs a tenth of the whole. */
 function inverseDiagonal(factor: CholeskyDecomposition): number[] {
   const lower = factor.lowerTriangularMatrix.to2DArray();
   const solved = new Float64Array(lower.length);
@@ -38,7 +38,7 @@ function inverseDiagonal(factor: CholeskyDecomposition): number[] {
   });
 }
 
-function condition(kernel: Matrix, y: number[], lengthscale: number, nugget: number): Posterior {
+function computePosterior(kernel: Matrix, y: number[], lengthscale: number, nugget: number): Posterior {
   const n = y.length;
   const factor = new CholeskyDecomposition(Matrix.eye(n, n, nugget).add(kernel));
   const sums = factor.solve(Matrix.ones(n, 1)).getColumn(0);
@@ -50,28 +50,30 @@ function condition(kernel: Matrix, y: number[], lengthscale: number, nugget: num
   return { lengthscale, nugget, factor, sums, total, level, weights, residuals, loss };
 }
 
-/** `lowest` gives the configuration that stands for each one. `target` is what a purchase is to make surer. */
-export function gaussianProcess(d: number, lowest: number[], target: 'grid' | 'effect'): Estimator {
-  const cells = [...lowest.keys()];
+/** `representative` maps each cell to the one that stands for it. Purchases reduce the variance of `target`. */
+export function gaussianProcess(d: number, representative: number[], target: 'grid' | 'effect'): Estimator {
+  const cells = [...representative.keys()];
   const edges = edgesOf(d);
 
-  function kernelOf(rows: number[], columns: number[], lengthscale: number): Matrix {
+  function buildKernel(rows: number[], columns: number[], lengthscale: number): Matrix {
     const decay = Array.from({ length: d + 1 }, (_, distance) => Math.exp(-distance / lengthscale));
-    return new Matrix(rows.map((a) => columns.map((b) => at(decay, onesIn(at(lowest, a) ^ at(lowest, b))))));
+    return new Matrix(
+      rows.map((a) => columns.map((b) => at(decay, onesIn(at(representative, a) ^ at(representative, b))))),
+    );
   }
 
-  // A fit and the next purchase mostly ask about the same observations.
+  // Cached, since a fit and the next purchase usually have the same observations.
   let last: { key: string; posterior: Posterior } | undefined;
 
-  function posteriorOf(observed: Observed): Posterior {
+  function fitPosterior(observed: Observed): Posterior {
     const key = [...observed].join();
     const held = [...observed.keys()];
     const { y } = shifted(observed);
     if (last?.key === key) return last.posterior;
     const posterior = leastLoss(
       LENGTHSCALES.flatMap((lengthscale) => {
-        const kernel = kernelOf(held, held, lengthscale);
-        return NUGGETS.map((nugget) => condition(kernel, y, lengthscale, nugget));
+        const kernel = buildKernel(held, held, lengthscale);
+        return NUGGETS.map((nugget) => computePosterior(kernel, y, lengthscale, nugget));
       }),
     );
     last = { key, posterior };
@@ -80,8 +82,8 @@ export function gaussianProcess(d: number, lowest: number[], target: 'grid' | 'e
 
   return {
     fit(observed) {
-      const { lengthscale, nugget, level, weights, residuals, loss } = posteriorOf(observed);
-      const table = kernelOf(cells, [...observed.keys()], lengthscale).mmul(Matrix.columnVector(weights));
+      const { lengthscale, nugget, level, weights, residuals, loss } = fitPosterior(observed);
+      const table = buildKernel(cells, [...observed.keys()], lengthscale).mmul(Matrix.columnVector(weights));
       return {
         table: table.add(level).add(shifted(observed).base).getColumn(0),
         leftOut: [...observed.values()].map((value, row) => value - at(residuals, row)),
@@ -90,12 +92,12 @@ export function gaussianProcess(d: number, lowest: number[], target: 'grid' | 'e
     },
 
     gains(observed, candidates) {
-      const { lengthscale, nugget, factor, sums, total } = posteriorOf(observed);
+      const { lengthscale, nugget, factor, sums, total } = fitPosterior(observed);
       const inverse = factor.solve(Matrix.eye(observed.size));
-      const toHeld = kernelOf(cells, [...observed.keys()], lengthscale);
+      const toHeld = buildKernel(cells, [...observed.keys()], lengthscale);
       const unexplained = toHeld.mmul(Matrix.columnVector(sums)).neg().add(1);
       // A row for each candidate: its covariance with every configuration.
-      const covariance = kernelOf(candidates, cells, lengthscale)
+      const covariance = buildKernel(candidates, cells, lengthscale)
         .sub(toHeld.subMatrixRow(candidates).mmul(inverse).mmul(toHeld.transpose()))
         .add(unexplained.subMatrixRow(candidates).mmul(unexplained.transpose()).div(total));
       return candidates.map((candidate, index) => {

@@ -1,10 +1,10 @@
-// JSON in which a key given twice, or a value that is no finite number, is named and never settled in silence.
+// Strict JSON parsing: a duplicate key, or a value that is not a finite number, is an error that names it.
 import { DATA_FORMATS } from '../grading/data-file';
 import { CutpointError, messageOf } from '../model/errors';
 import { LIMITS, nestsTooDeep } from '../model/limits';
 import { oneLine } from '../model/words';
 
-/** Reads Python's NaN and Infinity too, so that the cell which holds one can be named. */
+/** Accepts Python's NaN and Infinity, so that a later error can name the cell that holds one. */
 export function parseJson(text: string): unknown {
   let data: unknown;
   try {
@@ -16,7 +16,7 @@ export function parseJson(text: string): unknown {
   return data;
 }
 
-/** For valid JSON. A parser keeps only the last of two equal keys. */
+/** Expects valid JSON. A parser would silently keep only the last of two equal keys. */
 export function refuseRepeatedKeys(text: string): void {
   const open: Set<string>[] = [];
   for (const [token, literal, colon] of text.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
@@ -31,11 +31,11 @@ export function refuseRepeatedKeys(text: string): void {
 }
 
 /** Sums of squares have to stay finite. */
-const LARGEST = 1e150;
+const MAX_VALUE = 1e150;
 
 export function finiteValue(value: unknown, mask: string): number {
-  if (typeof value === 'number' && Math.abs(value) <= LARGEST) return value;
+  if (typeof value === 'number' && Math.abs(value) <= MAX_VALUE) return value;
   const given = typeof value === 'number' ? String(value) : oneLine(JSON.stringify(value) ?? 'missing', 40);
-  const wanted = Number.isFinite(value) ? `beyond the limit of ${LARGEST}` : 'not a finite number';
+  const wanted = Number.isFinite(value) ? `beyond the limit of ${MAX_VALUE}` : 'not a finite number';
   throw new CutpointError('bad-input', `The value of ${mask} is ${given}, which is ${wanted}.`);
 }

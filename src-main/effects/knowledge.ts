@@ -1,4 +1,4 @@
-// A study's measurements, made ready for an estimator.
+// Prepares a study's measurements for an estimator.
 import type { Method } from '../model/effects';
 import type { Measurement, RuleCheck, Study } from '../model/study';
 import type { Setting } from './methods';
@@ -14,7 +14,7 @@ export interface Knowledge {
   utilities: Observed;
   rules: RuleCheck[];
   setting: Setting;
-  /** The one to use unless the user names another. */
+  /** The default method. */
   method: Method;
 }
 

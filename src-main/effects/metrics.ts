@@ -1,4 +1,4 @@
-// How well a table of predicted utilities gives the true effects.
+// Scores how well a table of predicted utilities recovers the true effects.
 import { backgroundsOf, bitsOf, maskOf, type Metrics, onesIn } from '../model/effects';
 import { mean } from '../reports/statistics';
 import { at, type Reference, spanOf, TINY, utilityOf } from './values';
@@ -15,6 +15,7 @@ export const edgesOf = (d: number): Edge[] =>
 export const pairsAmong = <Item>(items: Item[]): [Item, Item][] =>
   items.flatMap((first, index) => items.slice(index + 1).map((second): [Item, Item] => [first, second]));
 
+/** How much more the options with the bits `i` and `j` do together than apart, averaged over backgrounds. */
 export function interactionOf(table: number[], [i, j]: [number, number], d: number): number {
   return mean(
     backgroundsOf(i | j, d).map(
@@ -23,14 +24,13 @@ export function interactionOf(table: number[], [i, j]: [number, number], d: numb
   );
 }
 
-/** The highest, then the one with the fewest options on, then the first. */
+/** The cell with the highest value. Ties go to the one with the fewest options on, then to the first. */
 export function bestCell(table: number[], among = [...table.keys()]): number {
-  return at(
-    among.toSorted((a, b) => at(table, b) - at(table, a) || onesIn(a) - onesIn(b) || a - b),
-    0,
-  );
+  const ranked = among.toSorted((a, b) => at(table, b) - at(table, a) || onesIn(a) - onesIn(b) || a - b);
+  return at(ranked, 0);
 }
 
+/** Recovery is 1 minus the mean error over the mean true effect: 1 is perfect, and 0 is no better than "no effect". */
 export function effectErrors(truth: number[], table: number[], edges: Edge[]): { errors: number[]; recovery: number } {
   const effect = (values: number[], [off, on]: Edge): number => at(values, on) - at(values, off);
   const errors = edges.map((edge) => Math.abs(effect(table, edge) - effect(truth, edge)));

@@ -1,24 +1,23 @@
-// How much repeats of one configuration differ, and so how large a difference chance alone could make.
+// Estimates noise from how much repeats of one configuration differ, and so how large a difference chance could make.
 import type { Analysis } from '../model/study';
-import { sampleSd, sum } from '../reports/statistics';
+import { NORMAL_QUANTILE, sampleSd, sum } from '../reports/statistics';
 
-/** Student's two-sided 95% points for the fewest degrees of freedom, where the series below is too rough. */
-const FIRST_POINTS = [12.706205, 4.302653, 3.182446, 2.776445, 2.570582];
-const NORMAL_POINT = 1.959964;
+/** Two-sided 95% quantiles of Student's t for 1 to 5 degrees of freedom, where the series below is too rough. */
+const FIRST_QUANTILES = [12.706205, 4.302653, 3.182446, 2.776445, 2.570582];
 
-/** The Cornish-Fisher series. */
+/** The two-sided 95% quantile of Student's t, by the Cornish-Fisher series. */
 export function studentPoint(degrees: number): number {
-  const z = NORMAL_POINT;
+  const z = NORMAL_QUANTILE;
   const terms = [
     z,
     (z ** 3 + z) / 4,
     (5 * z ** 5 + 16 * z ** 3 + 3 * z) / 96,
     (3 * z ** 7 + 19 * z ** 5 + 17 * z ** 3 - 15 * z) / 384,
   ];
-  return FIRST_POINTS[degrees - 1] ?? sum(terms.map((term, power) => term / degrees ** power));
+  return FIRST_QUANTILES[degrees - 1] ?? sum(terms.map((term, power) => term / degrees ** power));
 }
 
-/** Pooled over the configurations that have repeats. */
+/** The standard deviation, pooled over the configurations that have repeats. */
 export function noiseOf(repeats: number[][]): Analysis['noise'] {
   const degrees = sum(repeats.map(({ length }) => length - 1));
   const varying = repeats.filter((values) => new Set(values).size > 1);
@@ -26,7 +25,7 @@ export function noiseOf(repeats: number[][]): Analysis['noise'] {
   return degrees > 0 ? { sd: Math.sqrt(squares / degrees), degrees } : null;
 }
 
-/** For a sum of means with these numbers of repeats, each with the weight `weight` or its negative. */
+/** The 95% margin of error of a sum of means with these numbers of repeats, each weighted by ±`weight`. */
 export function marginOf(noise: Analysis['noise'], repeats: number[], weight: number): number | null {
   return noise && studentPoint(noise.degrees) * noise.sd * weight * Math.sqrt(sum(repeats.map((n) => 1 / n)));
 }

@@ -7,13 +7,13 @@ import { finiteValue, parseJson } from './json';
 
 const NUMBER = /^([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(%?)$/i;
 
-function numberOf(text: string): number | string {
+function toNumber(text: string): number | string {
   const [, number, percent] = NUMBER.exec(text) ?? [];
   return number === undefined ? text : Number(number) / (percent ? 100 : 1);
 }
 
 /** The values at a dotted address, if the text is JSON. */
-function inJson(text: string, name: string): unknown[] {
+function findInJson(text: string, name: string): unknown[] {
   try {
     const data = /^[[{]/.test(text) ? parseJson(text) : undefined;
     return isContainer(data) ? lookUp(data, name).values : [];
@@ -28,7 +28,7 @@ export function printedValue(output: string, mask: string, name?: string): numbe
   const lines = text.split(/[\r\n]+/).map((line) => line.trim());
   if (name === undefined) {
     const last = lines.at(-1) ?? '';
-    if (NUMBER.test(last)) return finiteValue(numberOf(last), mask);
+    if (NUMBER.test(last)) return finiteValue(toNumber(last), mask);
     throw new CutpointError(
       'bad-input',
       text === '' ? 'It printed nothing.' : `Its last line, “${oneLine(last)}”, is not a number.`,
@@ -39,15 +39,15 @@ export function printedValue(output: string, mask: string, name?: string): numbe
     `(?<![\\w./-])${escapeRegExp(name)}['"]?\\s*[=:]\\s*((?:[^\\s,;)}\\]]|[,;](?=\\d))+)`,
     'g',
   );
-  let found = inJson(text, name);
+  let found = findInJson(text, name);
   for (let line; found.length === 0 && (line = lines.pop()) !== undefined;) {
-    found = inJson(line, name);
-    if (found.length === 0) found = [...line.matchAll(labelled)].map(([, said = '']) => numberOf(said));
+    found = findInJson(line, name);
+    if (found.length === 0) found = [...line.matchAll(labelled)].map(([, value = '']) => toNumber(value));
   }
   if (found.length === 0) throw new CutpointError('bad-input', `It printed no value named ${name}.`);
   return finiteValue(found.at(-1), mask);
 }
 
-/** One short line, with one number in it. */
+/** Whether the output is one short line with one number in it. */
 export const isOnlyValue = (output: string): boolean =>
   !output.trim().includes('\n') && (output.match(/(?<![\w.])\d[\w.+-]*/g) ?? []).length <= 1 && output.length < 100;

@@ -1,15 +1,18 @@
-// Ridge regression on options coded as ±1, with the penalty chosen by leaving one out.
-import { Matrix } from 'ml-matrix';
+// Ridge regression on options coded as ±1, with the penalty chosen by leave-one-out cross-validation.
+import { CholeskyDecomposition, Matrix } from 'ml-matrix';
 import { bitsOf } from '../model/effects';
 import { mean } from '../reports/statistics';
-import { type Estimator, leastLoss, shifted, solve } from './estimator';
+import { type Estimator, leastLoss, shifted } from './estimator';
 import { pairsAmong } from './metrics';
 import { at } from './values';
 
 const PENALTIES = [1e-5, 0.001, 0.1, 1, 10];
 const DESIGN_PRIOR = { intercept: 1e-8, feature: 0.01 };
 
-/** Centres the training rows once, and gives what predicts other rows under any penalty. */
+/** For a positive definite matrix. */
+const solve = (matrix: Matrix, right: Matrix): Matrix => new CholeskyDecomposition(matrix).solve(right);
+
+/** Centres the training rows once, and returns a function that predicts other rows under any penalty. */
 function train(rows: Matrix, y: number[]): (others: Matrix, penalty: number) => number[] {
   const centre = rows.mean('column');
   const level = mean(y);
@@ -23,24 +26,24 @@ function train(rows: Matrix, y: number[]): (others: Matrix, penalty: number) => 
   };
 }
 
-/** `lowest` gives the configuration whose features stand for each one. */
-export function ridge(d: number, lowest: number[], terms: 'main' | 'pair'): Estimator {
+/** `representative` maps each cell to the one whose features stand for it. */
+export function ridge(d: number, representative: number[], terms: 'main' | 'pair'): Estimator {
   const features = new Matrix(
-    lowest.map((cell) => {
+    representative.map((cell) => {
       const signs = bitsOf(d).map((bit) => (cell & bit ? 1 : -1));
       return terms === 'main' ? signs : [...signs, ...pairsAmong(signs).map(([a, b]) => a * b)];
     }),
   );
-  const rowsOf = (cells: number[]): Matrix => features.subMatrixRow(cells);
-  const designOf = (cells: number[]): Matrix => new Matrix(cells.map((cell) => [1, ...features.getRow(cell)]));
+  const featureRows = (cells: number[]): Matrix => features.subMatrixRow(cells);
+  const designMatrix = (cells: number[]): Matrix => new Matrix(cells.map((cell) => [1, ...features.getRow(cell)]));
 
   return {
     fit(observed) {
       const cells = [...observed.keys()];
       const { base, y } = shifted(observed);
       const folds = cells.map((cell, out) => {
-        const predict = train(rowsOf(cells.toSpliced(out, 1)), y.toSpliced(out, 1));
-        return PENALTIES.flatMap((penalty) => predict(rowsOf([cell]), penalty));
+        const predict = train(featureRows(cells.toSpliced(out, 1)), y.toSpliced(out, 1));
+        return PENALTIES.flatMap((penalty) => predict(featureRows([cell]), penalty));
       });
       const { penalty, leftOut } = leastLoss(
         PENALTIES.map((penalty, index) => {
@@ -48,14 +51,14 @@ export function ridge(d: number, lowest: number[], terms: 'main' | 'pair'): Esti
           return { penalty, leftOut, loss: mean(leftOut.map((guess, row) => (guess - at(y, row)) ** 2)) };
         }),
       );
-      const table = train(rowsOf(cells), y)(features, penalty);
+      const table = train(featureRows(cells), y)(features, penalty);
       return { table: table.map((value) => value + base), leftOut: leftOut.map((value) => value + base) };
     },
 
     gains(observed, candidates) {
-      const held = designOf([...observed.keys()]);
+      const held = designMatrix([...observed.keys()]);
       const prior = Matrix.eye(held.columns, held.columns, DESIGN_PRIOR.feature).set(0, 0, DESIGN_PRIOR.intercept);
-      const columns = designOf(candidates).transpose();
+      const columns = designMatrix(candidates).transpose();
       return solve(held.transpose().mmul(held).add(prior), columns).mul(columns).sum('column');
     },
   };

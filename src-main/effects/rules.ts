@@ -1,13 +1,13 @@
-// Equivalence rules: which configurations the code makes the same, and whether the outputs bear that out.
+// Equivalence rules: which configurations the code makes the same, and whether the outputs confirm that.
 import { allCells, backgroundsOf, bitsOf, describeRule, maskOf, OPTION_IDS, type Rule } from '../model/effects';
 import { CutpointError } from '../model/errors';
 import type { Measurement, RuleCheck } from '../model/study';
-import { groupBy } from '../reports/runs';
+import { groupBy } from '../lib/collections';
 import { mean } from '../reports/statistics';
 import { at, TINY } from './values';
 
-/** The configurations that the rule calls the same, with the inactive option off and on. */
-function pairsOf(rule: Rule, d: number): [number, number][] {
+/** The pairs of cells that the rule equates: the inactive option off, and on. */
+function equatedPairs(rule: Rule, d: number): [number, number][] {
   const [guard, inactive] = [rule.guard, rule.inactive].map(
     (id) => bitsOf(d)[OPTION_IDS.findIndex((own) => own === id)],
   );
@@ -22,31 +22,33 @@ function pairsOf(rule: Rule, d: number): [number, number][] {
     .map((cell) => [cell, cell | inactive]);
 }
 
-/** For each configuration, the lowest one of its class. Rules may chain. */
+/** For each cell, the lowest cell of its equivalence class. Rules may chain. */
 export function representatives(rules: Rule[], d: number): number[] {
-  let lowest = allCells(d);
-  for (const [off, on] of rules.flatMap((rule) => pairsOf(rule, d))) {
-    const ends = [at(lowest, off), at(lowest, on)];
-    lowest = lowest.map((cell) => (ends.includes(cell) ? Math.min(...ends) : cell));
+  let representative = allCells(d);
+  for (const [off, on] of rules.flatMap((rule) => equatedPairs(rule, d))) {
+    const ends = [at(representative, off), at(representative, on)];
+    representative = representative.map((cell) => (ends.includes(cell) ? Math.min(...ends) : cell));
   }
-  return lowest;
+  return representative;
 }
 
-/** The first entry of each class. The others say the same again, and are no further evidence. */
-export function onePerClass<Value>(cells: ReadonlyMap<number, Value>, lowest: number[]): Map<number, Value> {
-  return new Map([...groupBy(cells, ([cell]) => lowest[cell]).values()].flatMap((entries) => entries.slice(0, 1)));
+/** Keeps the first entry of each equivalence class. The others repeat it, and are no further evidence. */
+export function onePerClass<Value>(cells: ReadonlyMap<number, Value>, representative: number[]): Map<number, Value> {
+  return new Map(
+    [...groupBy(cells, ([cell]) => representative[cell]).values()].flatMap((entries) => entries.slice(0, 1)),
+  );
 }
 
 /** A repeat may set a seed, so only the same repeat's outputs are compared. Values can refute, but never prove. */
-function compare(off: Measurement[], on: Measurement[]): 'same' | 'different' | 'unknown' {
+function compareOutputs(off: Measurement[], on: Measurement[]): 'same' | 'different' | 'unknown' {
   const differ = (a: number, b: number): boolean => Math.abs(a - b) > TINY * Math.max(Math.abs(a), Math.abs(b));
   const hashed = off.flatMap((one) => {
     const other = on.find(({ repeat }) => repeat === one.repeat);
     return one.hash && other?.hash ? [one.hash !== other.hash || differ(one.value ?? 0, other.value ?? 0)] : [];
   });
   if (hashed.length > 0) return hashed.includes(true) ? 'different' : 'same';
-  const meanOf = (runs: Measurement[]): number => mean(runs.flatMap(({ value }) => value ?? []));
-  return off.length > 0 && off.length === on.length && differ(meanOf(off), meanOf(on)) ? 'different' : 'unknown';
+  const meanValue = (runs: Measurement[]): number => mean(runs.flatMap(({ value }) => value ?? []));
+  return off.length > 0 && off.length === on.length && differ(meanValue(off), meanValue(on)) ? 'different' : 'unknown';
 }
 
 export function checkRules(rules: Rule[], d: number, measurements: Measurement[]): RuleCheck[] {
@@ -55,12 +57,12 @@ export function checkRules(rules: Rule[], d: number, measurements: Measurement[]
     ({ mask }) => mask,
   );
   return rules.map((rule) => {
-    const pairs = pairsOf(rule, d).map(([off, on]): [string, string] => [maskOf(off, d), maskOf(on, d)]);
-    const found = pairs.map(([off, on]) => compare(runs.get(off) ?? [], runs.get(on) ?? []));
+    const pairs = equatedPairs(rule, d).map(([off, on]): [string, string] => [maskOf(off, d), maskOf(on, d)]);
+    const found = pairs.map(([off, on]) => compareOutputs(runs.get(off) ?? [], runs.get(on) ?? []));
     const hashed = found.filter((one) => one === 'same').length;
     const disagree = pairs[found.indexOf('different')];
-    const state = disagree ? 'contradicted' : hashed === pairs.length ? 'verified' : 'unverified';
-    return { ...rule, state, pairs: pairs.length, hashed, disagree };
+    const unrefuted = hashed === pairs.length ? 'verified' : 'unverified';
+    return { ...rule, state: disagree ? 'contradicted' : unrefuted, pairs: pairs.length, hashed, disagree };
   });
 }
 
@@ -72,6 +74,7 @@ export const describeAssumed = (checks: RuleCheck[]): string[] =>
     .filter(({ state }) => state === 'unverified')
     .map((rule) => `The rule “${describeRule(rule)}” is assumed: output hashes do not verify it.`);
 
+/** Like `checkRules`, but throws if the outputs contradict one. */
 export function requireRules(rules: Rule[], d: number, measurements: Measurement[]): RuleCheck[] {
   const checks = checkRules(rules, d, measurements);
   const broken = checks.find(({ state }) => state === 'contradicted');
@@ -84,21 +87,22 @@ export const standingRules = (checks: RuleCheck[]): Rule[] =>
     state === 'contradicted' ? [] : { guard, guardValue, inactive },
   );
 
-/** A class that holds a measurement takes that value, and any other the mean of its cells. */
-export function project(table: number[], observed: ReadonlyMap<number, number>, lowest: number[]): number[] {
-  const classes = groupBy(table.keys(), (cell) => at(lowest, cell));
+/** Makes equivalent cells equal: a class takes its measured value if it has one, and else the mean of its cells. */
+export function project(table: number[], observed: ReadonlyMap<number, number>, representative: number[]): number[] {
+  const classes = groupBy(table.keys(), (cell) => at(representative, cell));
   return table.map((_, cell) => {
-    const members = classes.get(at(lowest, cell)) ?? [];
+    const members = classes.get(at(representative, cell)) ?? [];
     const measured = members.flatMap((member) => observed.get(member) ?? []);
     return observed.get(cell) ?? measured[0] ?? mean(members.map((member) => at(table, member)));
   });
 }
 
-/** How many pairs of one class, one bit apart, the table gives different values. */
-export function violatedPairs(table: number[], lowest: number[], d: number): number {
+/** Counts the pairs of equivalent cells, one bit apart, to which the table gives different values. */
+export function violatedPairs(table: number[], representative: number[], d: number): number {
   return bitsOf(d).flatMap((bit) =>
     backgroundsOf(bit, d).filter(
-      (cell) => lowest[cell] === lowest[cell | bit] && Math.abs(at(table, cell) - at(table, cell | bit)) > TINY,
+      (cell) =>
+        representative[cell] === representative[cell | bit] && Math.abs(at(table, cell) - at(table, cell | bit)) > TINY,
     ),
   ).length;
 }

@@ -1,4 +1,4 @@
-// Carries out a study's plan. What is measured already stays, so the same plan also resumes it.
+// Executes a study's plan. Existing measurements are kept, so executing the same plan again resumes it.
 import { allCells, anchorsOf, cellOf, maskOf, requireBudget } from '../model/effects';
 import { CutpointError } from '../model/errors';
 import type { Progress } from '../model/job';
@@ -11,7 +11,7 @@ export interface Source {
   measure(masks: string[], progress: Progress): Promise<void>;
 }
 
-/** An illegal mask refuses the whole plan. */
+/** One invalid mask refuses the whole plan. */
 export function checkPlan({ options: { length: d } }: Study, { masks, budget }: StudyPlan): void {
   if (masks && budget !== undefined) throw new CutpointError('bad-input', 'Give masks or a budget, not both.');
   for (const mask of masks ?? []) cellOf(mask, d);
@@ -25,31 +25,37 @@ export async function carryOut(
   progress: Progress,
 ): Promise<void> {
   const d = study.options.length;
-  const masksOf = (cells: Iterable<number>): string[] => [...new Set(cells)].map((cell) => maskOf(cell, d));
+  const toMasks = (cells: Iterable<number>): string[] => [...new Set(cells)].map((cell) => maskOf(cell, d));
   if (budget === undefined)
-    return source.measure(masks ? [...new Set(masks)] : masksOf([...anchorsOf(d), ...allCells(d)]), progress);
+    return source.measure(masks ? [...new Set(masks)] : toMasks([...anchorsOf(d), ...allCells(d)]), progress);
 
-  // A configuration that fails has still been paid for, so a broken command cannot run through the whole grid.
-  const held = new Set([...anchorsOf(d), ...source.measurements().map(({ mask }) => cellOf(mask, d))]);
+  // A configuration that fails still counts against the budget, so a broken command cannot run the whole grid.
+  const attempted = new Set([...anchorsOf(d), ...source.measurements().map(({ mask }) => cellOf(mask, d))]);
   const measure = (cells: Iterable<number>): Promise<void> => {
     const report: Progress['report'] = (detail) =>
-      progress.report(`${held.size - 2} of ${budget} bought · ${detail}`, Math.min(1, (held.size - 1) / (budget + 2)));
-    return source.measure(masksOf(cells), { signal: progress.signal, report });
+      progress.report(
+        `${attempted.size - 2} of ${budget} bought · ${detail}`,
+        Math.min(1, (attempted.size - 1) / (budget + 2)),
+      );
+    return source.measure(toMasks(cells), { signal: progress.signal, report });
   };
   const { Learner } = await import('./methods');
-  await measure(held);
-  while (held.size - 2 < budget) {
+  await measure(attempted);
+  while (attempted.size - 2 < budget) {
     const known = knowledgeOf(study, source.measurements());
-    // With no value at all, the fault is in the command and not in a configuration.
+    // With no value at all, the command itself is broken, and other configurations would fail too.
     if (known.means.size === 0) return;
-    const next = new Learner(method ?? known.method, known.setting).next(known.utilities, (cell) => !held.has(cell));
+    const next = new Learner(method ?? known.method, known.setting).next(
+      known.utilities,
+      (cell) => !attempted.has(cell),
+    );
     if (!next) return;
-    held.add(next.cell);
+    attempted.add(next.cell);
     await measure([next.cell]);
   }
 }
 
-/** Does the work with so many at once, and rejects only when all that began have ended. */
+/** Runs at most `parallel` items at once. After a failure it rejects only when all started work has ended. */
 export async function inParallel<Item>(
   items: Item[],
   parallel: number,

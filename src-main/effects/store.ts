@@ -1,6 +1,6 @@
-// Studies and their measurements in the library.
+// The SQL for studies, their measurements, and the cache of command runs.
 import { CutpointError } from '../model/errors';
-import type { Measurement, Study, StudyPlan } from '../model/study';
+import type { CommandSource, Measurement, Study, StudyPlan } from '../model/study';
 import { runningJobs } from '../platform/jobs';
 import { inTransaction, type Library, newId } from '../platform/library/library';
 import { deleteSession } from '../sessions/store';
@@ -8,22 +8,22 @@ import { measurementsOfSuite } from './suite-source';
 
 type StudyDraft = Omit<Study, 'id' | 'created'>;
 
-type Row = Pick<Study, 'id' | 'name' | 'created'> & { definition: string };
+type StudyRow = Pick<Study, 'id' | 'name' | 'created'> & { definition: string };
 
 const COLUMNS = 'id, name, created, definition';
 
-const studyOf = ({ definition, ...row }: Row): Study => ({
+const toStudy = ({ definition, ...row }: StudyRow): Study => ({
   ...row,
   ...(JSON.parse(definition) as Omit<StudyDraft, 'name'>),
 });
 
 export function findStudy({ db }: Library, idOrName: string): Study | undefined {
   const row = db
-    .prepare<[{ given: string }], Row>(
+    .prepare<[{ given: string }], StudyRow>(
       `SELECT ${COLUMNS} FROM studies WHERE id = @given OR name = @given ORDER BY id = @given DESC`,
     )
     .get({ given: idOrName });
-  return row && studyOf(row);
+  return row && toStudy(row);
 }
 
 export function getStudy(library: Library, idOrName: string): Study {
@@ -34,7 +34,7 @@ export function getStudy(library: Library, idOrName: string): Study {
 
 /** Newest first. */
 export function listStudies({ db }: Library): Study[] {
-  return db.prepare<[], Row>(`SELECT ${COLUMNS} FROM studies ORDER BY rowid DESC`).all().map(studyOf);
+  return db.prepare<[], StudyRow>(`SELECT ${COLUMNS} FROM studies ORDER BY rowid DESC`).all().map(toStudy);
 }
 
 /** The name, with a number after it if a study has it already. */
@@ -72,7 +72,7 @@ export function createStudy(
   });
 }
 
-/** Its episodes go with it, and their logs. A suite that holds its rollouts stays. */
+/** Also deletes its episodes and their logs. The suite that holds its rollouts stays. */
 export function deleteStudy(library: Library, id: string): void {
   const { db } = library;
   inTransaction(library, () => {
@@ -85,7 +85,7 @@ export function deleteStudy(library: Library, id: string): void {
   });
 }
 
-/** A suite's are read from its rollouts each time, so that they follow regrading and people's decisions. */
+/** A suite's measurements are computed from its rollouts each time, so they follow regrading and human decisions. */
 export function measurementsOf(library: Library, study: Study): Measurement[] {
   if (study.source.kind === 'suite') return measurementsOfSuite(library, study, study.source);
   return library.db
@@ -106,7 +106,21 @@ export function replaceMeasurements(library: Library, study: string, measurement
   for (const measurement of measurements) saveMeasurement(library, study, measurement);
 }
 
-/** The plan that is not yet carried out, and the live job that is at work on it. */
+export type CommandRun = Pick<Measurement, 'value' | 'error' | 'hash' | 'onlyValue' | 'seconds' | 'ended'>;
+
+export function getCachedRun({ db }: Library, key: string): CommandRun | undefined {
+  const record = db.prepare<[string], string>('SELECT record FROM study_cache WHERE key = ?').pluck().get(key);
+  return record ? (JSON.parse(record) as CommandRun) : undefined;
+}
+
+/** A failed run clears the entry, so that an older result does not come back in its place. */
+export function setCachedRun({ db }: Library, key: string, { task, version }: CommandSource, run: CommandRun): void {
+  if (run.error !== undefined) db.prepare('DELETE FROM study_cache WHERE key = ?').run(key);
+  else
+    db.prepare('INSERT OR REPLACE INTO study_cache VALUES (?, ?, ?, ?)').run(key, task, version, JSON.stringify(run));
+}
+
+/** The study's unfinished plan, and the live job that is executing it. */
 export function runOf(library: Library, study: string): { plan?: StudyPlan; job?: number } {
   const row = library.db
     .prepare<[string], { plan: string | null; job: number | null }>('SELECT plan, job FROM studies WHERE id = ?')
@@ -123,9 +137,6 @@ export function requireIdle(library: Library, { id, name }: Study): void {
 }
 
 export function setRun({ db }: Library, study: string, { plan, job }: { plan?: StudyPlan; job?: number }): void {
-  db.prepare('UPDATE studies SET plan = ?, job = ? WHERE id = ?').run(
-    plan ? JSON.stringify(plan) : null,
-    job ?? null,
-    study,
-  );
+  const stored = plan ? JSON.stringify(plan) : null;
+  db.prepare('UPDATE studies SET plan = ?, job = ? WHERE id = ?').run(stored, job ?? null, study);
 }

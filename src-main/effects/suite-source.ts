@@ -1,4 +1,4 @@
-// A suite as a source: each configuration is a setup of its own, and each round of the suite is one repeat.
+// Measures configurations with a suite: each configuration is a setup of its own, and each round is one repeat.
 import { allCells, maskOf } from '../model/effects';
 import type { Measurement, Study, StudyOption, SuiteSource } from '../model/study';
 import type { GradedRollout, Setup } from '../model/suite';
@@ -6,17 +6,17 @@ import { count } from '../model/words';
 import type { Library } from '../platform/library/library';
 import { shellQuote } from '../platform/sandbox/process';
 import { allPass, isScored, sharePassed, tallied } from '../reports/measures';
-import { groupBy } from '../reports/runs';
+import { groupBy } from '../lib/collections';
 import { mean } from '../reports/statistics';
 import { presetOf } from '../rollouts/agents';
 import { getSuite, listRollouts } from '../rollouts/store';
 import { optionsOn, variablesOf, withFlags } from './configuration';
 
-const nameOf = (setup: Setup, mask: string): string => `${setup.name.slice(0, 190)} ${mask}`;
+const setupName = (setup: Setup, mask: string): string => `${setup.name.slice(0, 190)} ${mask}`;
 
 export const commandOf = (setup: Setup): string => setup.command ?? presetOf(setup)?.program ?? '';
 
-/** The whole configuration is in the command, so its rollouts can be resumed, retried and packed like any others. */
+/** Puts the whole configuration in the command, so its rollouts can be resumed, retried and packed like any others. */
 export function setupFor(base: Setup, options: StudyOption[], mask: string): Setup {
   const variables = Object.entries(variablesOf(options, mask)).map(([name, value]) => `${name}=${value}`);
   const prompts = optionsOn(options, mask).flatMap(({ prompt }) => (prompt ? shellQuote(prompt) : []));
@@ -30,7 +30,7 @@ export function setupFor(base: Setup, options: StudyOption[], mask: string): Set
     ...(prompts.length > 0 ? prompting : []),
     withFlags(commandOf(base), options, mask),
   ];
-  return { ...base, name: nameOf(base, mask), command: lines.join('\n') };
+  return { ...base, name: setupName(base, mask), command: lines.join('\n') };
 }
 
 export const isWithheld = (options: StudyOption[], mask: string): boolean =>
@@ -46,7 +46,7 @@ function scoreRound(
   if (failed) return { error: `Rollout ${failed.id} ended in an error: ${failed.error}` };
   if (rollouts.filter(({ state }) => state === 'done').length < tasks) return undefined;
   const runs = rollouts.map(tallied).filter(isScored);
-  // Even where a failed item settles a run: to keep those, and drop the ones that might pass, would lower the mean.
+  // This holds even if another item has failed: keeping only the runs that are sure to fail would lower the mean.
   const open = runs.filter(({ scopes }) => scopes.full.ungraded > 0).length;
   if (open > 0)
     return {
@@ -60,7 +60,7 @@ export function measurementsOfSuite(library: Library, { options }: Study, source
   const masks = new Map(
     allCells(options.length)
       .map((cell) => maskOf(cell, options.length))
-      .map((mask) => [nameOf(source.setup, mask), mask]),
+      .map((mask) => [setupName(source.setup, mask), mask]),
   );
   const tasks = getSuite(library, source.suite).tasks.length;
   return [...groupBy(listRollouts(library, source.suite), ({ setup }) => masks.get(setup))].flatMap(([mask, all]) => {

@@ -1,4 +1,4 @@
-// Reads a surface file, in JSON or as a table.
+// Reads a surface: a file of measurements that were made elsewhere, in JSON or as a table.
 import path from 'node:path';
 import { z } from 'zod';
 import { isContainer } from '../grading/data-file';
@@ -12,12 +12,12 @@ import { requireRules } from './rules';
 import { type Columns, readSurfaceTable, type SurfaceRow } from './surface-table';
 import { requireWithin } from './values';
 
-const LARGEST_FILE = 16 * 1024 * 1024;
+const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const MAX_REPEATS = 1000;
 const SOUNDS_LOWER =
   /(?<![a-z])(loss|err(or)?s?|cost|latency|(run)?time|duration|seconds|ms|memory|mae|mape|r?mse|wer|nll|perplexity|ppl)(?![a-z])/i;
-/** Of an export, and of published surfaces. */
-const OTHER_KEYS = ['analysis', 'curves', 'episodes', 'groups', 'records', 'surfaceStats'];
+/** Keys that exports and published surfaces have, and that are ignored without a warning. */
+const IGNORED_KEYS = ['analysis', 'curves', 'episodes', 'groups', 'records', 'surfaceStats'];
 
 export interface Surface extends Pick<
   Study,
@@ -28,7 +28,7 @@ export interface Surface extends Pick<
 }
 
 export interface Reading extends Columns {
-  /** These replace what the file says. */
+  /** These override what the file says. */
   direction?: Direction;
   range?: Range;
 }
@@ -53,9 +53,9 @@ const SurfaceJson = z.object({
   outputHashes: z.array(z.string().nullable()).optional(),
 });
 
-type Read = Partial<Omit<Surface, 'options' | 'measurements'>> & { options: string[]; rows: SurfaceRow[] };
+type ParsedSurface = Partial<Omit<Surface, 'options' | 'measurements'>> & { options: string[]; rows: SurfaceRow[] };
 
-/** Gives the options their letters. */
+/** Gives the options their letters. Throws if there are too few or too many, or two with one name. */
 export function lettered<Option extends { name: string }>(options: Option[]): (Option & Pick<StudyOption, 'id'>)[] {
   const names = options.map(({ name }) => name);
   if (options.length < FEWEST_OPTIONS || options.length > OPTION_IDS.length) {
@@ -70,7 +70,7 @@ export function lettered<Option extends { name: string }>(options: Option[]): (O
   return options.map((option, index) => ({ id: OPTION_IDS[index] ?? '', ...option }));
 }
 
-function readSurfaceJson(text: string, { value, columns }: Columns): Read {
+function parseSurfaceJson(text: string, { value, columns }: Columns): ParsedSurface {
   const parsed = parseJson(text);
   const entries = isContainer(parsed) && !Array.isArray(parsed) ? Object.entries(parsed) : undefined;
   // Programs write null for what they do not know.
@@ -118,14 +118,14 @@ function readSurfaceJson(text: string, { value, columns }: Columns): Read {
       ...(value !== null && { value: finiteValue(value, String(mask)), hash }),
     }));
   });
-  const letterOf = (name: string): string =>
+  const toLetter = (name: string): string =>
     OPTION_IDS[ids.includes(name) ? ids.indexOf(name) : options.indexOf(name)] ?? name;
   const equivalences = facts.equivalences.map((rule) => ({
     ...rule,
-    guard: letterOf(rule.guard),
-    inactive: letterOf(rule.inactive),
+    guard: toLetter(rule.guard),
+    inactive: toLetter(rule.inactive),
   }));
-  const known = [...Object.keys(SurfaceJson.shape), ...OTHER_KEYS];
+  const known = [...Object.keys(SurfaceJson.shape), ...IGNORED_KEYS];
   const unknown = entries?.flatMap(([key]) => (known.includes(key) ? [] : key)) ?? [];
   const warnings = [
     ...(unknown.length > 0 ? [`A surface has no field ${listSome(unknown)}, so that is not used.`] : []),
@@ -134,8 +134,8 @@ function readSurfaceJson(text: string, { value, columns }: Columns): Read {
   return { ...facts, name: facts.name ?? id, options, equivalences, rows, warnings };
 }
 
-function surfaceOf({ rows, warnings = [], ...read }: Read, reading: Reading, name: string): Surface {
-  const options = lettered(read.options.map((option) => ({ name: option })));
+function buildSurface({ rows, warnings = [], ...parsed }: ParsedSurface, overrides: Reading, name: string): Surface {
+  const options = lettered(parsed.options.map((option) => ({ name: option })));
   const counts = new Map<string, number>();
   const measurements = [] as Measurement[];
   // A run without a value keeps its number, since rules compare the outputs of the same repeat.
@@ -146,9 +146,9 @@ function surfaceOf({ rows, warnings = [], ...read }: Read, reading: Reading, nam
     counts.set(row.mask, repeat);
     if (row.value !== undefined) measurements.push({ ...row, repeat });
   }
-  const { utility = 'value', equivalences = [] } = read;
-  const direction = reading.direction ?? read.direction;
-  const range = reading.range ?? read.range;
+  const { utility = 'value', equivalences = [] } = parsed;
+  const direction = overrides.direction ?? parsed.direction;
+  const range = overrides.range ?? parsed.range;
   if (range) requireWithin(range, measurements);
   requireRules(equivalences, options.length, measurements);
 
@@ -158,13 +158,13 @@ function surfaceOf({ rows, warnings = [], ...read }: Read, reading: Reading, nam
     if (/^[A-H]$/.test(name) && name !== id)
       warnings.push(`The option named ${name} has the letter ${id}. Masks and rules go by the letters.`);
   }
-  if (read.direction && read.direction !== direction)
-    warnings.push(`The file says to ${read.direction} the value, and the study is to ${direction} it.`);
+  if (parsed.direction && parsed.direction !== direction)
+    warnings.push(`The file says to ${parsed.direction} the value, and the study is to ${direction} it.`);
   if (!direction && SOUNDS_LOWER.test(utility))
     warnings.push(`A higher ${utility} is taken to be better. If it is not, pass --direction minimize.`);
   return {
-    ...read,
-    name: read.name || name,
+    ...parsed,
+    name: parsed.name || name,
     utility,
     direction: direction ?? 'maximize',
     range,
@@ -176,19 +176,19 @@ function surfaceOf({ rows, warnings = [], ...read }: Read, reading: Reading, nam
 }
 
 export function readSmallFile(file: string, role: string): string {
-  if (requireFile(file, role).size > LARGEST_FILE) {
-    throw new CutpointError('too-large', `${role} ${file} is larger than the limit of ${byteSize(LARGEST_FILE)}.`);
+  if (requireFile(file, role).size > MAX_FILE_BYTES) {
+    throw new CutpointError('too-large', `${role} ${file} is larger than the limit of ${byteSize(MAX_FILE_BYTES)}.`);
   }
   return readTextFile(file, role);
 }
 
-export function readSurface(file: string, reading: Reading = {}): Surface {
+export function readSurface(file: string, overrides: Reading = {}): Surface {
   const text = readSmallFile(file, 'The surface');
   try {
     const isJson = /^\s*\{/.test(text) || /\.json$/i.test(file);
-    return surfaceOf(
-      isJson ? readSurfaceJson(text, reading) : readSurfaceTable(text, reading),
-      reading,
+    return buildSurface(
+      isJson ? parseSurfaceJson(text, overrides) : readSurfaceTable(text, overrides),
+      overrides,
       path.parse(file).name,
     );
   } catch (error) {

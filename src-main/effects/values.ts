@@ -1,4 +1,4 @@
-// From measurements in their own unit to the utilities that the estimators work on, where higher is better.
+// Converts measurements from their own unit to the utilities that estimators work on: about 0 to 1, higher is better.
 import { allCells, cellOf, type Direction, maskOf, type Range, type Rule } from '../model/effects';
 import { CutpointError } from '../model/errors';
 import type { Measurement } from '../model/study';
@@ -8,10 +8,10 @@ import { mean } from '../reports/statistics';
 /** Utilities that differ by no more than this are equal. */
 export const TINY = 1e-12;
 
-/** Values by configuration, in the order in which they were bought. */
+/** Values by cell, in the order in which they were bought. */
 export type Observed = ReadonlyMap<number, number>;
 
-/** A cell that is not there spoils whatever is computed from it, and never passes for zero. */
+/** A missing cell is NaN, so that it spoils whatever is computed from it and never passes for zero. */
 export const at = (values: readonly number[], index: number): number => values[index] ?? NaN;
 
 export interface Scale {
@@ -22,15 +22,15 @@ export interface Scale {
   bounded: boolean;
 }
 
-/** As shares of [0, 1], values below this would be lost in the estimators' rounding. */
-const SMALLEST_SHARE = 1e-3;
+/** On a scale of 0 to 1, values below this would be lost in the estimators' rounding. */
+const MIN_SHARE = 1e-3;
 
-/** The extremes that were seen are no bounds: to clip to them would forbid predicting anything better. */
+/** The observed extremes are not bounds: clipping to them would forbid predicting anything better. */
 export function scaleOf(values: number[], { direction, range }: { direction: Direction; range?: Range }): Scale {
   const outside = ([low, high]: Range): boolean => values.some((value) => value < low || value > high);
   const low = Math.min(...values);
   const high = Math.max(...values);
-  const usual: Range | undefined = high > 0 && high < SMALLEST_SHARE ? undefined : [0, 1];
+  const usual: Range | undefined = high > 0 && high < MIN_SHARE ? undefined : [0, 1];
   const stated = [range, usual].find((one) => one && !outside(one));
   if (stated) return { direction, range: stated, bounded: true };
   return { direction, range: [low, high > low ? high : low + Math.max(1, Math.abs(low))], bounded: false };
@@ -66,14 +66,14 @@ export function repeatsOf(measurements: Measurement[], d: number): Map<number, n
   return repeats;
 }
 
-/** Repeats that agree keep their very value, which a sum would round. */
+/** Repeats that agree keep their exact value, which summing would round. */
 export const meansOf = (repeats: Map<number, number[]>): Observed =>
   new Map([...repeats].map(([cell, values]) => [cell, new Set(values).size === 1 ? at(values, 0) : mean(values)]));
 
-/** A whole surface, which a method or an agent is scored against. */
+/** A fully measured grid, which a method or an agent is scored against. */
 export interface Reference {
   d: number;
-  /** In their own unit, in index order. */
+  /** Indexed by cell, in their own unit. */
   values: number[];
   scale: Scale;
   rules: Rule[];

@@ -1,8 +1,8 @@
-// Reads CSV and TSV as programs and spreadsheets save them, and finds the cells at an address.
+// Parses CSV, TSV and space-separated tables, as programs and spreadsheets write them.
 import Papa from 'papaparse';
-import { count, listSome } from '../model/words';
-import { isIndex, type Lookup, withoutBrackets } from './data-file';
-import { type Row, type Split, splitHeader } from './table-header';
+import { isUnitRow, type Row, type Split, splitHeader } from './table-header';
+
+export type DecimalMark = '.' | ',';
 
 /** A cell has no type of its own: it is read as whatever it is compared with. */
 export class Cell {
@@ -10,10 +10,10 @@ export class Cell {
     readonly text: string,
     readonly line: number,
     /** The file's decimal mark, where the file shows it. */
-    private readonly decimal?: '.' | ',',
+    private readonly decimal?: DecimalMark,
   ) {}
 
-  /** As in `(0.25)`, `$3` or `0.9 ± 0.1`: it may well be the wanted number, in a form that is not read. */
+  /** As in `(0.25)`, `$3` or `0.9 ± 0.1`: it may be the wanted number, in a format that is not parsed. */
   resemblesNumber(): boolean {
     return /\d/.test(this.text) && !/\p{L}/u.test(this.text);
   }
@@ -26,11 +26,17 @@ export class Cell {
   /** Every number that it may stand for: `1,234` and `91%` have two each. */
   numbers(): number[] {
     const bare = this.text.normalize('NFKC').replace(PYTHON_NUMBER, '$1').replace(/\s*%$/, '').replace('−', '-');
-    const marks = (['.', ','] as const).filter((mark) => numberIn(bare, mark) !== undefined);
+    const marks = (['.', ','] as const).filter((mark) => parseDecimal(bare, mark) !== undefined);
     const chosen = this.decimal && marks.includes(this.decimal) ? [this.decimal] : marks;
-    const numbers = [...new Set(chosen.flatMap((mark) => numberIn(bare, mark) ?? []))];
-    return this.text.endsWith('%') ? numbers.flatMap((number) => [number, Number(`${number}e-2`)]) : numbers;
+    const numbers = [...new Set(chosen.flatMap((mark) => parseDecimal(bare, mark) ?? []))];
+    return this.text.endsWith('%') ? numbers.flatMap((number) => [number, percentToFraction(number)]) : numbers;
   }
+}
+
+/** Moves the decimal point, since dividing by 100 would add rounding error. */
+function percentToFraction(number: number): number {
+  const [digits, exponent] = number.toExponential().split('e');
+  return exponent ? Number(`${digits}e${Number(exponent) - 2}`) : number;
 }
 
 /** How numpy and PyTorch print a number. */
@@ -41,23 +47,24 @@ const NUMBER_FORMS = {
   ',': /^[+-]?(?:[1-9]\d{0,2}(?:[.\s'’]\d{3})+|\d+)(?:,\d+)?(?:e[+-]?\d+)?$/i,
 };
 
-function numberIn(text: string, decimal: '.' | ','): number | undefined {
+/** Accepts thousands separators. Undefined if the text is not a number with this decimal mark. */
+export function parseDecimal(text: string, decimal: DecimalMark): number | undefined {
   if (/^[+-]?inf(inity)?$/i.test(text)) return text.startsWith('-') ? -Infinity : Infinity;
   if (!NUMBER_FORMS[decimal].test(text)) return undefined;
   return Number(text.replace(decimal === '.' ? /[,\s'’]/g : /[.\s'’]/g, '').replace(',', '.'));
 }
 
 export interface Table extends Split {
-  decimal?: '.' | ',';
+  decimal?: DecimalMark;
 }
 
 const SAMPLED_ROWS = 50;
 const SAMPLED_CHARACTERS = 1 << 20;
-/** What stands between a cell's quotes says nothing about the separator. */
+/** Text inside quotes says nothing about the separator. */
 const QUOTED_CELL = /(?<=^|[,;\t\n])"[^"]*(?:""[^"]*)*"(?=[,;\t\n]|$)/g;
 
-/** The separator that splits the most rows into one same number of cells. Decimal commas make the comma come last. */
-function separatorOf(text: string, usual: string): string {
+/** The separator that gives the most rows the same width. The comma loses ties, since it may be a decimal mark. */
+function detectSeparator(text: string, usual: string): string {
   const [title = ''] = text.trim().split('\n', 1);
   const rest = (): string[] => text.trim().split('\n').slice(1);
   const isOneColumn =
@@ -76,35 +83,36 @@ function separatorOf(text: string, usual: string): string {
 }
 
 /** R's `write.table` and numpy's `savetxt` put spaces between cells unless they are told otherwise. */
-function spacedRows(text: string): Row[] | undefined {
+function parseSpaceSeparated(text: string): Row[] | undefined {
   const lines = text.split('\n');
   const isData = (line: string): boolean => /^\s*[^#\s]/.test(line);
-  const wordsOf = (line: string): string[] => line.match(/"(?:\\.|[^"\\])*"|\S+/g) ?? [];
-  const [first, ...others] = lines.filter(isData).slice(0, SAMPLED_ROWS).map(wordsOf);
+  const splitWords = (line: string): string[] => line.match(/"(?:\\.|[^"\\])*"|\S+/g) ?? [];
+  const [first, ...below] = lines.filter(isData).slice(0, SAMPLED_ROWS).map(splitWords);
+  const others = isUnitRow(below[0] ?? []) ? below.slice(1) : below;
   const { length } = others[0] ?? first ?? [];
   if (!first || length < 2 || others.some((words) => words.length !== length)) return undefined;
   const isQuoted = (word: string): boolean => word.startsWith('"');
   const isNumber = (word: string): boolean => !Number.isNaN(Number(word));
   if ([first, ...others].flat().some((word) => !isQuoted(word) && /[,;]/.test(word))) return undefined;
   if (lines.some((line) => isData(line) && line.includes('\t'))) return undefined;
-  // Otherwise it may be one column of names, or of numbers such as `1 000`.
+  // Without one of these signs it may be a single column of names, or of numbers such as `1 000`.
   const isPrinted = /^ +\S/.test(lines.find(isData) ?? '') && !first.some(isNumber);
   const isTable =
     first.every(isQuoted) || isPrinted
       ? [length, length - 1].includes(first.length)
       : first.length === length && (others.length > 0 ? others : [first]).every((words) => words.some(isNumber));
   if (!isTable) return undefined;
-  const unquoted = (word: string): string => (isQuoted(word) ? word.slice(1, -1).replaceAll('\\"', '"') : word);
+  const unquote = (word: string): string => (isQuoted(word) ? word.slice(1, -1).replaceAll('\\"', '"') : word);
   return lines.map((line, index) => {
     const [mark = ''] = /^\s*#\s*/.exec(line) ?? [];
     // numpy writes the header as it was given, whatever stands between the cells.
-    const cells = wordsOf(mark ? line.slice(mark.length).replace(/[,;]/g, ' ') : line).map(unquoted);
+    const cells = splitWords(mark ? line.slice(mark.length).replace(/[,;]/g, ' ') : line).map(unquote);
     return { line: index + 1, cells: mark ? [`# ${cells[0] ?? ''}`, ...cells.slice(1)] : cells };
   });
 }
 
 /** Throws if a quote is never closed. */
-function separatedRows(text: string, delimiter: string): Row[] {
+function parseDelimited(text: string, delimiter: string): Row[] {
   const hasQuotes = text.includes('"');
   // A quote opens a cell only where it comes first, but people type a space after the separator.
   const tidy = !hasQuotes
@@ -131,84 +139,24 @@ function separatedRows(text: string, delimiter: string): Row[] {
   });
 }
 
-/** Throws if a quote is never closed. */
-export function readTable(whole: string, usualSeparator: string): Table {
-  const [declaration = '', declared] = /^"?sep=(.)"?(?=\n)/i.exec(whole) ?? [];
-  const text = whole.slice(declaration.length);
-  const spaced = declared ? undefined : spacedRows(text);
-  const delimiter = spaced ? ' ' : (declared ?? separatorOf(text, usualSeparator));
-  const filled = (spaced ?? separatedRows(text, delimiter)).filter(({ cells }) => cells.some(Boolean));
-  const isNumber = (cell: string): boolean => new Cell(cell, 0).numbers().length > 0;
-  const split = splitHeader(filled, isNumber, delimiter === ',' && !text.includes('"'));
-  const { rows } = split;
-
+function inferDecimalMark(rows: Row[], delimiter: string): DecimalMark | undefined {
   const marked = rows.filter(({ cells }) => cells.some((cell) => cell.includes('.') || cell.includes(',')));
-  const shows = (mark: '.' | ',', other: '.' | ','): boolean =>
+  const shows = (mark: DecimalMark, other: DecimalMark): boolean =>
     marked.some(({ cells }) => cells.some((cell) => NUMBER_FORMS[mark].test(cell) && !NUMBER_FORMS[other].test(cell)));
   const point = shows('.', ',');
   const comma = shows(',', '.');
-  const decimal = point === comma ? (', '.includes(delimiter) && !comma ? '.' : undefined) : point ? '.' : ',';
-  return { ...split, decimal };
+  if (point !== comma) return point ? '.' : ',';
+  return ', '.includes(delimiter) && !comma ? '.' : undefined;
 }
 
-/** The exact matches, or else those in another letter case. */
-function named<T>(candidates: T[], nameOf: (candidate: T) => string | undefined, name: string): T[] {
-  const exact = candidates.filter((candidate) => nameOf(candidate) === name);
-  return exact.length > 0 ? exact : candidates.filter((other) => nameOf(other)?.toLowerCase() === name.toLowerCase());
-}
-
-/** An address is a row and a column, in either order. A column alone gives its cells, as a list if there are several. */
-export function lookUpCells(table: Table, at: string): Lookup<Cell | Cell[]> {
-  const { columns, rows, decimal, mayBeShifted } = table;
-  if (mayBeShifted) {
-    const plain = lookUpCells({ columns, rows }, at);
-    const shifted = lookUpCells({ columns: ['', ...columns], rows }, at);
-    return { ...plain, values: [...plain.values, ...shifted.values] };
-  }
-  const firstFound = <T>(...ways: (() => T[])[]): T[] =>
-    ways.reduce<T[]>((found, way) => (found.length > 0 ? found : way()), []);
-  const cellOf = ({ cells, line }: Row, column: number): Cell => new Cell(cells[column] ?? '', line, decimal);
-  // pandas writes 20 as `20.0`, and 0.00001 as `1e-05`.
-  const isNumber = (cell: Cell, label: string): boolean => {
-    const number = numberIn(label, '.');
-    return number !== undefined && Math.abs(number) <= Number.MAX_SAFE_INTEGER && cell.numbers().includes(number);
-  };
-  const columnsNamed = (name: string): number[] =>
-    firstFound(
-      () => named([...columns.keys()], (index) => columns[index], name),
-      () => named([...columns.keys()], (index) => columns[index]?.replace(/^#/, ''), name),
-      () => [...columns.keys()].filter((index) => isNumber(new Cell(columns[index] ?? '', 0, decimal), name)),
-    );
-  const labelled = (column: number, label: string): Row[] =>
-    firstFound(
-      () => named(rows, ({ cells }) => cells[column], label),
-      () => rows.filter((row) => isNumber(cellOf(row, column), label)),
-    );
-  const rowsNamed = (name: string): Row[] => {
-    if (isIndex(name)) return [rows.at(Number(name))].filter((row) => row !== undefined);
-    const [, column, label] = /^([^=]+)=(.*)$/.exec(name) ?? [];
-    const selected = column && label !== undefined ? columnsNamed(column).flatMap((at) => labelled(at, label)) : [];
-    const ways = [selected, labelled(0, name)];
-    const inAny = (): Row[] => [...new Set(columns.flatMap((_, at) => named(rows, ({ cells }) => cells[at], name)))];
-    // pandas puts its own row numbers first.
-    return ways.find((found) => found.length > 0) ?? firstFound(inAny, () => (columns[0] ? [] : labelled(1, name)));
-  };
-  const cellsAt = (row: string, column: string): Cell[] =>
-    columnsNamed(column).flatMap((index) => rowsNamed(row).map((found) => cellOf(found, index)));
-
-  const parts = withoutBrackets(at).split('.');
-  const splits = parts.slice(1).map((_, n) => [parts.slice(0, n + 1).join('.'), parts.slice(n + 1).join('.')] as const);
-  const wholeColumns = columnsNamed(at).map((index) => rows.map((row) => cellOf(row, index)));
-  const ways: (() => (Cell | Cell[])[])[] = [
-    () => wholeColumns.flatMap((cells): (Cell | Cell[])[] => (cells.length > 1 ? [cells] : cells)),
-    () => splits.flatMap(([row, column]) => cellsAt(row, column)),
-    () => splits.flatMap(([column, row]) => cellsAt(row, column)),
-    // In a table of names and values, the name is enough.
-    () => (columns.length === 2 ? labelled(0, at).map((row) => cellOf(row, 1)) : []),
-  ];
-  const values = firstFound(...ways);
-  return {
-    values,
-    hint: `It has ${count(rows.length, 'row')} under the columns ${listSome(columns, 12) || '(none)'}.`,
-  };
+/** Detects the separator, the header and the decimal mark. Throws if a quote is never closed. */
+export function readTable(whole: string, usualSeparator: string): Table {
+  const [declaration = '', declared] = /^"?sep=(.)"?(?=\n)/i.exec(whole) ?? [];
+  const text = whole.slice(declaration.length);
+  const spaced = declared ? undefined : parseSpaceSeparated(text);
+  const delimiter = spaced ? ' ' : (declared ?? detectSeparator(text, usualSeparator));
+  const filled = (spaced ?? parseDelimited(text, delimiter)).filter(({ cells }) => cells.some(Boolean));
+  const isNumber = (cell: string): boolean => new Cell(cell, 0).numbers().length > 0;
+  const split = splitHeader(filled, isNumber, delimiter === ',' && !text.includes('"'));
+  return { ...split, decimal: inferDecimalMark(split.rows, delimiter) };
 }

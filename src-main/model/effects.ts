@@ -1,4 +1,4 @@
-// Configurations of on/off options, the methods that estimate their values, and what those are scored by.
+// Configurations of a study's on/off options, the methods that estimate their values, and the metrics of an estimate.
 import { z } from 'zod';
 import { CutpointError } from './errors';
 import { oneLine } from './words';
@@ -31,18 +31,18 @@ export const METHOD_NAMES: Record<Method, string> = {
 
 export const usesRules = (method: Method): boolean => method.includes('_code_');
 
-/** What an agent may hand in, in place of a table of its own. */
+/** The fits that an agent may submit by name, in place of a table of its own. */
 export const SUBMITTED_FITS = ['ridge_main', 'ridge_pair'] as const satisfies Method[];
 export type SubmittedFit = (typeof SUBMITTED_FITS)[number];
 
 export const DIRECTIONS = ['maximize', 'minimize'] as const;
 export type Direction = (typeof DIRECTIONS)[number];
 
-/** The least and the most that a value can be. */
+/** The lowest and the highest possible value. */
 export const Range = z.tuple([z.number(), z.number()]).refine(([low, high]) => low < high, 'Expected the lower first');
 export type Range = z.infer<typeof Range>;
 
-/** While the guard option has that value, the inactive one cannot change the output. */
+/** An equivalence rule: while the `guard` option has that value, the `inactive` one cannot change the output. */
 export const Rule = z.object({ guard: z.string(), guardValue: z.literal([0, 1]), inactive: z.string() });
 export type Rule = z.infer<typeof Rule>;
 
@@ -58,7 +58,7 @@ export function parseRule(text: string): Rule {
   return { guard: guard.toUpperCase(), guardValue: /1|on/i.test(value) ? 1 : 0, inactive: inactive.toUpperCase() };
 }
 
-/** Errors and regret are in the values' own unit. */
+/** How well a table of predictions matches the truth. Errors and regret are in the values' own unit. */
 export interface Metrics {
   effectMae: number;
   interactionMae: number;
@@ -71,10 +71,12 @@ export interface Metrics {
   strict: boolean;
 }
 
-// In code a configuration of `d` options is its index. People and files see its mask, with option A leftmost.
+// With `d` options, a configuration is a `cell` in code: an index into the grid of 2^d. Users and files see its `mask`,
+// the same number in binary with option A leftmost.
 
 export const allCells = (d: number): number[] => Array.from({ length: 2 ** d }, (_, cell) => cell);
 
+/** All off and all on. These two are measured first, and are free of the budget. */
 export const anchorsOf = (d: number): number[] => [0, 2 ** d - 1];
 
 export const mostBudget = (d: number): number => 2 ** d - 2;
@@ -90,7 +92,7 @@ export function onesIn(cell: number): number {
   return ones;
 }
 
-/** The configurations in which all of `bits` are off. */
+/** The configurations in which all of `bits` are off: the backgrounds against which those options are turned on. */
 export const backgroundsOf = (bits: number, d: number): number[] => allCells(d).filter((cell) => (cell & bits) === 0);
 
 export function cellOf(mask: unknown, d: number): number {

@@ -1,4 +1,7 @@
-// A report as tables of text, so that every place that shows one words it alike.
+// The tables of a report, as text, so that the command line, the page and the HTML export word them alike.
+//
+// To add a report column: add the figure to `SetupScores` (report.ts) and compute it in `scoreSetup`. Then add one line
+// to a `…_COLUMNS` list below to show it, and one to `SCORE_CSV_COLUMNS` to export it.
 import {
   type Comparison,
   describeRange,
@@ -24,26 +27,34 @@ export interface ReportTable {
   note: string;
   header: string[];
   rows: string[][];
-  /** It has a row for each run or item, and so may be long. */
+  /** It has a row for each run or item, so it may be long and is collapsed. */
   isList?: boolean;
   /** Sentences that follow it. */
   findings?: string[];
 }
 
+/** A column's heading, and how to get its cell from a row. */
+export type TableColumn<Row, Cell = string> = [heading: string, cell: (row: Row) => Cell];
+
+export function tabulate<Row, Cell>(
+  columns: TableColumn<Row, Cell>[],
+  rows: Row[],
+): { header: string[]; rows: Cell[][] } {
+  return { header: columns.map(([heading]) => heading), rows: rows.map((row) => columns.map(([, cell]) => cell(row))) };
+}
+
 const NONE = '–';
+/** The values of k that the table of pass@k shows, besides the largest. */
 const USUAL_REPEATS = [1, 2, 3, 5, 10];
 
 const outOf = (part: number, whole: number): string => (whole > 0 ? `${part} of ${whole}` : NONE);
 
-function describeEstimate(estimate: Estimate | undefined): string[] {
-  if (!estimate) return [NONE, NONE, NONE];
-  const { sd, interval } = estimate;
-  return [
-    describeRange(estimate),
-    sd === null ? NONE : (100 * sd).toFixed(1),
-    interval?.map(percent).join(' to ') ?? NONE,
-  ];
-}
+const describeRate = (estimate?: Estimate): string => (estimate ? describeRange(estimate) : NONE);
+const describeSd = (sd: number | null = null): string => (sd === null ? NONE : (100 * sd).toFixed(1));
+const describeDecimal = (value: number, digits: number): string =>
+  value.toLocaleString('en', { minimumFractionDigits: digits, maximumFractionDigits: digits });
+const describeMean = (spent: Spending | null, digits: number): string =>
+  spent ? `${describeDecimal(spent.mean, digits)} (${spent.runs})` : NONE;
 
 function describeDrop({ estimates }: SetupScores): string {
   if (!estimates) return NONE;
@@ -52,54 +63,64 @@ function describeDrop({ estimates }: SetupScores): string {
   return settled ? points(context.value - request.value) : 'undecided';
 }
 
-function scopes({ setups }: Report): ReportTable {
+const estimateColumns = (heading: string, key: 'full' | 'csr'): TableColumn<SetupScores>[] => [
+  [heading, ({ estimates }) => describeRate(estimates?.[key])],
+  ['SD', ({ estimates }) => describeSd(estimates?.[key].sd)],
+  ['95% interval', ({ estimates }) => estimates?.[key].interval?.map(percent).join(' to ') ?? NONE],
+];
+
+const SCOPE_COLUMNS: TableColumn<SetupScores>[] = [
+  ['Setup', ({ name }) => name],
+  ['Runs', ({ runs }) => String(runs)],
+  ['Request', ({ estimates }) => describeRate(estimates?.request)],
+  ['Context', ({ estimates }) => describeRate(estimates?.context)],
+  ['Full', ({ estimates }) => describeRate(estimates?.full)],
+  ['Request to context', describeDrop],
+  [
+    'Broke the context',
+    ({ failures: { brokeContext, failed } }) => (failed > 0 ? `${brokeContext} of ${count(failed, 'failure')}` : NONE),
+  ],
+];
+
+const SCORE_COLUMNS: TableColumn<SetupScores>[] = [
+  ['Setup', ({ name }) => name],
+  ...estimateColumns('ISR', 'full'),
+  ...estimateColumns('CSR', 'csr'),
+  ['Near misses', ({ failures }) => outOf(failures.nearMisses, failures.failed)],
+  ['Ungraded', ({ ungraded }) => String(ungraded.runs)],
+  ['Errors', ({ unscored }) => String(unscored.errors)],
+  ['Not scored', ({ unscored }) => String(unscored.empty + unscored.errors + unscored.unfinished)],
+];
+
+const COST_COLUMNS: TableColumn<SetupScores>[] = [
+  ['Setup', ({ name }) => name],
+  ['US dollars', ({ spending }) => describeMean(spending.dollars, 3)],
+  ['Seconds', ({ spending }) => describeMean(spending.seconds, 1)],
+  ['Input tokens', ({ spending }) => describeMean(spending.inputTokens, 0)],
+  ['Output tokens', ({ spending }) => describeMean(spending.outputTokens, 0)],
+  ['US dollars in all', ({ spending }) => (spending.dollars ? describeDecimal(spending.dollars.total, 2) : NONE)],
+];
+
+function scopesTable({ setups }: Report): ReportTable {
   return {
     title: 'What the context costs',
     note: 'Runs that pass every item. Request: contract and norm. Context: also inherited and anchored. Full: also latent.',
-    header: ['Setup', 'Runs', 'Request', 'Context', 'Full', 'Request to context', 'Broke the context'],
-    rows: setups.map((setup) => [
-      setup.name,
-      String(setup.runs),
-      ...SCOPES.map((scope) => (setup.estimates ? describeRange(setup.estimates[scope]) : NONE)),
-      describeDrop(setup),
-      setup.failures.failed > 0 ? `${setup.failures.brokeContext} of ${count(setup.failures.failed, 'failure')}` : NONE,
-    ]),
+    ...tabulate(SCOPE_COLUMNS, setups),
     findings: setups.flatMap(({ name, leaked }) =>
       leaked > 0 ? `${name}: the scores include ${count(leaked, 'run')} of a task with a leak.` : [],
     ),
   };
 }
 
-function scores({ setups }: Report): ReportTable {
+function scoresTable({ setups }: Report): ReportTable {
   return {
     title: 'Scores',
     note: 'ISR: runs that pass every item. CSR: items passed. The SD is over rounds; the interval is over tasks, and needs five.',
-    header: [
-      'Setup',
-      'ISR',
-      'SD',
-      '95% interval',
-      'CSR',
-      'SD',
-      '95% interval',
-      'Near misses',
-      'Ungraded',
-      'Errors',
-      'Not scored',
-    ],
-    rows: setups.map(({ name, estimates, failures, ungraded, unscored }) => [
-      name,
-      ...describeEstimate(estimates?.full),
-      ...describeEstimate(estimates?.csr),
-      outOf(failures.nearMisses, failures.failed),
-      String(ungraded.runs),
-      String(unscored.errors),
-      String(unscored.empty + unscored.errors + unscored.unfinished),
-    ]),
+    ...tabulate(SCORE_COLUMNS, setups),
   };
 }
 
-function comparisons(title: string, note: string, pairs: Comparison[]): ReportTable {
+function comparisonsTable(title: string, note: string, pairs: Comparison[]): ReportTable {
   const describe = ({ range: [low, high], interval }: Difference): string =>
     [...new Set([points(low), points(high)])].join(' to ') + (interval ? ` (${interval.map(points).join(', ')})` : '');
   return {
@@ -114,7 +135,11 @@ function comparisons(title: string, note: string, pairs: Comparison[]): ReportTa
   };
 }
 
-function sliced({ setups }: Report, by: 'stage' | 'dimension' | 'source', names: readonly string[]): ReportTable {
+function breakdownTable(
+  { setups }: Report,
+  by: 'stage' | 'dimension' | 'source',
+  names: readonly string[],
+): ReportTable {
   return {
     title: `By ${by}`,
     note: by === 'stage' ? 'A task counts in each of its stages.' : `Only the items of that ${by} count.`,
@@ -130,7 +155,7 @@ function sliced({ setups }: Report, by: 'stage' | 'dimension' | 'source', names:
   };
 }
 
-function repeats({ setups }: Report): ReportTable {
+function passAtKTable({ setups }: Report): ReportTable {
   return {
     title: 'Repeated runs',
     note: 'The chance that any (pass@k) or all (all-k) of k runs of a task pass, over the tasks that have k runs.',
@@ -143,41 +168,33 @@ function repeats({ setups }: Report): ReportTable {
   };
 }
 
-function cost({ setups }: Report): ReportTable {
-  const number = (value: number, digits: number): string =>
-    value.toLocaleString('en', { minimumFractionDigits: digits, maximumFractionDigits: digits });
-  const perRun = (spent: Spending | null, digits: number): string =>
-    spent ? `${number(spent.mean, digits)} (${spent.runs})` : NONE;
+function costTable({ setups }: Report): ReportTable {
+  const reporting = setups.filter(({ spending }) => Object.values(spending).some(Boolean));
   return {
     title: 'Cost',
     note: 'Means per run. In brackets, the runs that reported the figure.',
-    header: ['Setup', 'US dollars', 'Seconds', 'Input tokens', 'Output tokens', 'US dollars in all'],
-    rows: setups
-      .filter(({ spending }) => Object.values(spending).some(Boolean))
-      .map(({ name, spending: { dollars, seconds, inputTokens, outputTokens } }) => [
-        ...[name, perRun(dollars, 3), perRun(seconds, 1), perRun(inputTokens, 0), perRun(outputTokens, 0)],
-        dollars ? number(dollars.total, 2) : NONE,
-      ]),
+    ...tabulate(COST_COLUMNS, reporting),
   };
 }
 
-function runList(report: Report, title: string, note: string, test: (run: GridRun) => boolean): ReportTable {
+function runsTable(report: Report, title: string, note: string, test: (run: GridRun) => boolean): ReportTable {
   const detail = ({ failed, outcome, error }: PlacedRun): string => error ?? (failed.join(', ') || outcome);
-  const kept = (cell: string): string[] => (report.suite === undefined ? [] : [cell]);
+  // Only a suite's runs have results in the library.
+  const ifSuite = (cell: string): string[] => (report.suite === undefined ? [] : [cell]);
   return {
     title,
     note,
     isList: true,
-    header: ['Setup', 'Task', 'Round', ...kept('Result'), 'What went wrong'],
+    header: ['Setup', 'Task', 'Round', ...ifSuite('Result'), 'What went wrong'],
     rows: runsWhere(report, test).map((run) => [
       ...[run.setup, run.task.title, String(run.round)],
-      ...kept(run.result ?? NONE),
+      ...ifSuite(run.result ?? NONE),
       detail(run),
     ]),
   };
 }
 
-function unanimous(report: Report, verdict: 'pass' | 'fail', title: string, note: string): ReportTable {
+function unanimousItemsTable(report: Report, verdict: 'pass' | 'fail', title: string, note: string): ReportTable {
   const items = itemsAlways(report, verdict);
   const hasText = items.some(({ text }) => text !== undefined);
   return {
@@ -192,25 +209,35 @@ function unanimous(report: Report, verdict: 'pass' | 'fail', title: string, note
   };
 }
 
-/** The headline first. A table with no rows is left out. */
+/** In the order in which they are shown, the headline first. A table with no rows is left out. */
 export function reportTables(report: Report): ReportTable[] {
   const inPoints = 'Differences in points over the tasks that both have, with 95% intervals.';
   const broke = 'They pass every contract and norm item, and fail an inherited or anchored one.';
   return [
-    scopes(report),
-    runList(report, 'Did what was asked, but broke the context', broke, (run) => run.brokeContext),
-    scores(report),
-    comparisons('Setups compared', inPoints, report.comparisons),
-    comparisons('What the Background was worth', inPoints, report.background),
-    sliced(report, 'stage', STAGES),
-    sliced(report, 'dimension', DIMENSIONS),
-    sliced(report, 'source', SOURCES),
-    repeats(report),
-    cost(report),
-    runList(report, 'Near misses', 'Runs that fail only one or two items.', (run) => run.nearMiss),
-    unanimous(report, 'fail', 'Items that every run fails', 'Check that they are fair. Controls do not count.'),
-    unanimous(report, 'pass', 'Items that every run passes', 'They tell no setup from another. Controls do not count.'),
-    runList(report, 'Errors', 'These runs are in no score.', (run) => run.outcome === 'error'),
+    scopesTable(report),
+    runsTable(report, 'Did what was asked, but broke the context', broke, (run) => run.brokeContext),
+    scoresTable(report),
+    comparisonsTable('Setups compared', inPoints, report.comparisons),
+    comparisonsTable('What the Background was worth', inPoints, report.background),
+    breakdownTable(report, 'stage', STAGES),
+    breakdownTable(report, 'dimension', DIMENSIONS),
+    breakdownTable(report, 'source', SOURCES),
+    passAtKTable(report),
+    costTable(report),
+    runsTable(report, 'Near misses', 'Runs that fail only one or two items.', (run) => run.nearMiss),
+    unanimousItemsTable(
+      report,
+      'fail',
+      'Items that every run fails',
+      'Check that they are fair. Controls do not count.',
+    ),
+    unanimousItemsTable(
+      report,
+      'pass',
+      'Items that every run passes',
+      'They tell no setup from another. Controls do not count.',
+    ),
+    runsTable(report, 'Errors', 'These runs are in no score.', (run) => run.outcome === 'error'),
   ].filter(({ rows }) => rows.length > 0);
 }
 

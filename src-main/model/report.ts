@@ -1,8 +1,9 @@
-// What a report holds. Every share is a fraction from 0 to 1.
+// The types of a report, and how its figures are worded. Every share is a fraction from 0 to 1.
 import type { Item } from './rubric';
 import type { RolloutState } from './suite';
 import type { STAGES } from './task';
 
+/** Each scope adds item sources to the one before: see `SCOPE_SOURCES`. */
 export const SCOPES = ['request', 'context', 'full'] as const;
 export type Scope = (typeof SCOPES)[number];
 
@@ -28,7 +29,7 @@ export interface Share {
 export interface Estimate extends Share {
   /** The sample SD of `value` over rounds. Null with one round. */
   sd: number | null;
-  /** 95%, over tasks, from the low end of `value` to the high end of `upTo`. Null with too few tasks. */
+  /** A 95% bootstrap interval over tasks, from the low end of `value` to the high end of `upTo`. Null with few tasks. */
   interval: Interval | null;
   /** Each round by itself. */
   rounds: { round: number; value: number }[];
@@ -37,7 +38,7 @@ export interface Estimate extends Share {
 /** `undecided`: nothing failed, but an item is ungraded. `empty`: no item applies. */
 export type Outcome = 'pass' | 'fail' | 'undecided' | 'empty';
 
-/** The scores of some of a setup's tasks or items. */
+/** The scores of a subset of a setup's tasks or items: one stage, dimension or source. */
 export interface Slice<Name> {
   name: Name;
   tasks: number;
@@ -53,12 +54,13 @@ export interface Spending {
   total: number;
 }
 
+/** One row of a report. ISR is the share of runs that pass every item, and CSR the share of items that pass. */
 export interface SetupScores {
   /** The setup's name, marked if these runs had no Background. The rest of the report refers to it by this. */
   name: string;
   setup: string;
   withheld: boolean;
-  /** It does nothing, or hands in the reference. */
+  /** A control does nothing, or submits the reference. */
   control: boolean;
   /** Runs and tasks that are scored. The figures are null if there are none. */
   runs: number;
@@ -69,7 +71,7 @@ export interface SetupScores {
   estimates: Record<Scope | 'csr', Estimate> | null;
   /** Runs in which every item of the scope passes. */
   passing: Record<Scope, number>;
-  /** Scored runs with an ungraded item, and those of them whose outcome it could still decide. */
+  /** Scored runs with an ungraded item, and how many of them have an outcome that still depends on it. */
   ungraded: { runs: number; undecided: number; items: number };
   /** Runs that are in no score. */
   unscored: { empty: number; errors: number; unfinished: number };
@@ -88,14 +90,14 @@ export interface SetupScores {
 /** `a` minus `b`, over the tasks that both have. */
 export interface Difference {
   value: number;
-  /** The least and the most that ungraded items allow. */
+  /** The lowest and highest difference, depending on how the ungraded items turn out. */
   range: Interval;
   interval: Interval | null;
-  /** Tasks on which `a` does better, worse, and neither for certain. */
+  /** Counts of tasks on which `a` certainly does better, certainly does worse, and the rest. */
   ahead: number;
   behind: number;
   level: number;
-  /** Of a two-sided sign test on those tasks. */
+  /** The p-value of a two-sided sign test on those tasks. */
   p: number;
   /** `too-small`: with this many tasks, no result could tell the two apart. */
   finding: 'ahead' | 'behind' | 'unclear' | 'too-small';
@@ -107,7 +109,7 @@ export interface Comparison {
   tasks: number;
   /** Null if they share no scored task. */
   scopes: Record<Scope, Difference> | null;
-  /** What it comes to, in plain words. */
+  /** The conclusion, in plain words. */
   summary: string;
 }
 
@@ -130,7 +132,7 @@ export interface GridRun {
   error?: string;
 }
 
-/** How an item fared in all runs but those of the controls. */
+/** An item's verdicts over all runs, except those of the controls. */
 export interface ItemTally extends Pick<Item, 'id' | 'source' | 'dimension'> {
   text?: string;
   pass: number;
@@ -182,7 +184,7 @@ export function itemsAlways({ grid }: Report, verdict: 'pass' | 'fail'): (ItemTa
   return grid.flatMap((task) => task.items.flatMap((item) => (item.always === verdict ? { ...item, task } : [])));
 }
 
-/** Never rounds to 0 or 100 what is not. */
+/** Formats a fraction as a percentage. It shows 0.0% or 100.0% only if that is exact. */
 export function percent(fraction: number): string {
   const kept = fraction > 1e-9 && fraction < 1 - 1e-9 ? Math.min(0.999, Math.max(0.001, fraction)) : fraction;
   return `${(100 * kept).toFixed(1)}%`;

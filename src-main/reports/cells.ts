@@ -1,6 +1,6 @@
-// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+// Prevents CSV injection: a spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 
-/** One more apostrophe also goes before a text that has some already, so that reading undoes it exactly. */
+/** Text that starts with apostrophes already gets one more, so that unescaping restores it exactly. */
 const LIKE_A_FORMULA = /^['"\s]*[=+\-@＝＋－＠]/;
 
 /**

@@ -1,28 +1,28 @@
-// Two setups, task by task. Rounds of one task are not independent, so tasks are what is counted and resampled.
+// Compares two setups, task by task. Rounds of one task are not independent, so tasks are counted and resampled.
 import { type Comparison, type Difference, points, type Scope, SCOPES, type Share } from '../model/report';
 import { count } from '../model/words';
 import { allPass, byTask, isScored, meanShare, type Tallied } from './measures';
-import { recordOf } from './runs';
+import { recordOf } from '../lib/collections';
 import type { Column } from './setup-scores';
 import { boundedInterval, mean, SIGNIFICANCE, signTest } from './statistics';
 
-/** The fewest tasks on which a clean sweep passes the sign test. */
-const FEWEST_TASKS = Math.ceil(Math.log2(2 / SIGNIFICANCE));
-const ROUNDING = 1e-9;
+/** The fewest tasks on which winning every one is significant in the sign test. */
+const MIN_TASKS = Math.ceil(Math.log2(2 / SIGNIFICANCE));
+const EPSILON = 1e-9;
 
-/** One setup is ahead only if the interval and the sign test agree on it, however its ungraded items fall. */
-function difference(pairs: { a: Share; b: Share }[], seed: number): Difference {
+/** A setup is ahead only if the interval and the sign test agree, however its ungraded items turn out. */
+function pairedDifference(pairs: { a: Share; b: Share }[], seed: number): Difference {
   const lows = pairs.map(({ a, b }) => a.value - b.upTo);
   const highs = pairs.map(({ a, b }) => a.upTo - b.value);
-  const above = (values: number[]): number => values.filter((value) => value > ROUNDING).length;
-  const below = (values: number[]): number => values.filter((value) => value < -ROUNDING).length;
+  const above = (values: number[]): number => values.filter((value) => value > EPSILON).length;
+  const below = (values: number[]): number => values.filter((value) => value < -EPSILON).length;
   const leads = (wins: number, losses: number): boolean => wins > losses && signTest(wins, losses) < SIGNIFICANCE;
   const interval = boundedInterval(lows, highs, [-1, 1], seed);
   const ahead = above(lows);
   const behind = below(highs);
 
   let finding: Difference['finding'] = 'unclear';
-  if (!interval || pairs.length < FEWEST_TASKS) finding = 'too-small';
+  if (!interval || pairs.length < MIN_TASKS) finding = 'too-small';
   else if (interval[0] > 0 && leads(ahead, below(lows))) finding = 'ahead';
   else if (interval[1] < 0 && leads(behind, above(highs))) finding = 'behind';
   return {
@@ -37,9 +37,9 @@ function difference(pairs: { a: Share; b: Share }[], seed: number): Difference {
   };
 }
 
-function summarise(a: string, b: string, tasks: number, found: Difference): string {
+function describeDifference(a: string, b: string, tasks: number, found: Difference): string {
   const { range, interval, ahead, behind, finding } = found;
-  const open = range[1] - range[0] > ROUNDING;
+  const open = range[1] - range[0] > EPSILON;
   const size = open ? `${range.map(points).join(' to ')} points, as ungraded items fall` : `${points(range[0])} points`;
   const bounds = interval ? ` (95% interval ${interval.map(points).join(' to ')})` : '';
   const facts = `The difference in ISR is ${size}${bounds}: better on ${ahead} of ${count(tasks, 'task')}, worse on ${behind}.`;
@@ -51,7 +51,7 @@ function summarise(a: string, b: string, tasks: number, found: Difference): stri
     case 'unclear':
       return `This suite is too small to tell ${a} from ${b}, if they differ at all. ${facts}`;
     case 'too-small':
-      return `This suite is too small to tell ${a} from ${b}: that takes at least ${FEWEST_TASKS} tasks. ${facts}`;
+      return `This suite is too small to tell ${a} from ${b}: that takes at least ${MIN_TASKS} tasks. ${facts}`;
   }
 }
 
@@ -67,10 +67,10 @@ export function compare(first: Column, second: Column, seed: number): Comparison
 
   const isr = (runs: Tallied[], scope: Scope): Share => meanShare(runs.map(({ scopes }) => allPass(scopes[scope])));
   const scopes = recordOf(SCOPES, (scope) =>
-    difference(
+    pairedDifference(
       shared.map(({ own, other }) => ({ a: isr(own, scope), b: isr(other, scope) })),
       seed,
     ),
   );
-  return { a, b, tasks: shared.length, scopes, summary: summarise(a, b, shared.length, scopes.full) };
+  return { a, b, tasks: shared.length, scopes, summary: describeDifference(a, b, shared.length, scopes.full) };
 }

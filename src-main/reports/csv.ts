@@ -1,24 +1,17 @@
-import Papa from 'papaparse';
+// The two CSV exports of a report: a row for each setup, or a row for each verdict.
+import { type CsvCell, formatCsv } from '../lib/tables/format-csv';
 import { type Report, SCOPES, type SetupScores } from '../model/report';
-import { guarded } from './cells';
+import { type TableColumn, tabulate } from '../model/report-tables';
 import type { RunSet } from './runs';
 import { REQUIRED_COLUMNS } from './verdict-table';
 
-type Cell = string | number | null | undefined;
-
-/** The byte order mark tells Excel that this is UTF-8. */
-export function csvOf(rows: Cell[][]): string {
-  const safe = rows.map((row) => row.map((cell) => (typeof cell === 'string' ? guarded(cell) : cell)));
-  return `\ufeff${Papa.unparse(safe, { quotes: (cell) => typeof cell === 'string' && /[;\t]/.test(cell) })}\r\n`;
-}
-
 const ESTIMATES = [...SCOPES, 'csr'] as const;
 
-const SCORE_COLUMNS: [name: string, cell: (setup: SetupScores) => Cell][] = [
+const SCORE_CSV_COLUMNS: TableColumn<SetupScores, CsvCell>[] = [
   ['setup', ({ name }) => name],
   ['tasks', ({ tasks }) => tasks],
   ['runs', ({ runs }) => runs],
-  ...ESTIMATES.flatMap((key): typeof SCORE_COLUMNS => {
+  ...ESTIMATES.flatMap((key): typeof SCORE_CSV_COLUMNS => {
     const name = key === 'full' ? 'isr' : key;
     return [
       [name, ({ estimates }) => estimates?.[key].value],
@@ -43,11 +36,11 @@ const SCORE_COLUMNS: [name: string, cell: (setup: SetupScores) => Cell][] = [
 ];
 
 export function scoresCsv({ setups }: Report): string {
-  const rows = setups.map((setup) => SCORE_COLUMNS.map(([, cell]) => cell(setup)));
-  return csvOf([SCORE_COLUMNS.map(([name]) => name), ...rows]);
+  const { header, rows } = tabulate(SCORE_CSV_COLUMNS, setups);
+  return formatCsv([header, ...rows]);
 }
 
-/** Reads back to the same scores. */
+/** `report --verdicts` reads this back to the same scores. */
 export function verdictsCsv({ runs, tasks, controls }: RunSet): string {
   const known = new Map(tasks.map((task) => [task.id, task]));
   const hasLeak = runs.some(({ leaked }) => leaked);
@@ -62,7 +55,7 @@ export function verdictsCsv({ runs, tasks, controls }: RunSet): string {
       ...(hasLeak ? [leaked ? 'yes' : 'no'] : []),
     ]),
   );
-  return csvOf([
+  return formatCsv([
     [...REQUIRED_COLUMNS, 'background', 'control', 'stages', 'title', 'text', ...(hasLeak ? ['leaked'] : [])],
     ...rows,
   ]);

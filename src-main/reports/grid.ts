@@ -1,14 +1,14 @@
-// Tasks by setups, down to each run and each item.
+// Builds a report's grid of tasks by setups, down to each run and each item.
 import type { GridRow, GridRun, ItemTally, ReportTask } from '../model/report';
 import type { Verdict } from '../model/verdict';
 import { brokeContext, byTask, isNearMiss, type Tallied } from './measures';
 import { applicable, outcomeOf } from './runs';
 import type { Column } from './setup-scores';
 
-function gridRun(entry: Tallied): GridRun {
+function toGridRun(entry: Tallied): GridRun {
   const { id, round, state, items, result, session, error } = entry.run;
   const { full } = entry.scopes;
-  const idsOf = (verdict: Verdict): string[] => items.filter((item) => item.verdict === verdict).map(({ id }) => id);
+  const idsWith = (verdict: Verdict): string[] => items.filter((item) => item.verdict === verdict).map(({ id }) => id);
   return {
     round,
     outcome: state === 'done' ? outcomeOf(full) : state,
@@ -16,8 +16,8 @@ function gridRun(entry: Tallied): GridRun {
     nearMiss: isNearMiss(entry),
     passed: full.pass,
     applicable: applicable(full),
-    failed: idsOf('fail'),
-    ungraded: idsOf('ungraded'),
+    failed: idsWith('fail'),
+    ungraded: idsWith('ungraded'),
     rollout: id,
     result,
     session,
@@ -26,7 +26,7 @@ function gridRun(entry: Tallied): GridRun {
 }
 
 /** The controls are meant to pass or fail everything, so they say nothing of how hard an item is. */
-function itemTallies(cells: { control: boolean; runs: Tallied[] }[]): ItemTally[] {
+function tallyItems(cells: { control: boolean; runs: Tallied[] }[]): ItemTally[] {
   const items = new Map<string, ItemTally>();
   for (const { control, runs } of cells) {
     for (const { run } of runs) {
@@ -51,8 +51,8 @@ export function gridOf(tasks: ReportTask[], columns: Column[]): GridRow[] {
     const cells = grouped.map(({ control, tasks }) => ({ control, runs: tasks.get(task.id) ?? [] }));
     return {
       ...task,
-      cells: cells.map(({ runs }) => runs.map(gridRun).sort((a, b) => a.round - b.round)),
-      items: itemTallies(cells),
+      cells: cells.map(({ runs }) => runs.map(toGridRun).sort((a, b) => a.round - b.round)),
+      items: tallyItems(cells),
     };
   });
 }

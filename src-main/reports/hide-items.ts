@@ -1,9 +1,7 @@
+// `report --hide-items`: lets a report be shared while its rubrics stay hidden.
 import type { RunSet } from './runs';
 
-/**
- * For a report that is shared while its rubrics stay hidden. An item's id is made from its text, and its evidence
- * quotes what it looked for, so these go too: the items of a task are numbered instead.
- */
+/** An item's id is made from its text and its evidence quotes what it looked for, so items get numbers instead. */
 export function withoutItemText(set: RunSet): RunSet {
   const numbers = new Map<string, Map<string, number>>();
   const runs = set.runs.map((run) => {

@@ -1,8 +1,10 @@
-// What one run scores, and how runs are averaged: within each task first, so that every task weighs the same.
+// The scores of one run. They are averaged within each task first, so that every task weighs the same.
+import { groupBy, recordOf } from '../lib/collections';
 import { type Scope, SCOPE_SOURCES, SCOPES, type Share } from '../model/report';
-import { applicable, groupBy, recordOf, type Run, type Tally, tally } from './runs';
+import { applicable, type Run, type Tally, tally } from './runs';
+import { mean } from './statistics';
 
-/** A run with the totals of its verdicts. */
+/** A run with its verdicts counted in each scope. */
 export interface Tallied {
   run: Run;
   scopes: Record<Scope, Tally>;
@@ -15,31 +17,28 @@ export function tallied(run: Run): Tallied {
 
 export const isScored = ({ scopes }: Tallied): boolean => applicable(scopes.full) > 0;
 
-/** A run with no item in a narrow scope has broken nothing there, so all scopes count the same runs. */
+/** A run's ISR. A scope with no items counts as passed, so that all scopes are averaged over the same runs. */
 export function allPass({ fail, ungraded }: Tally): Share {
   return { value: Number(fail + ungraded === 0), upTo: Number(fail === 0) };
 }
 
+/** A run's CSR. */
 export function sharePassed(totals: Tally): Share {
   return { value: totals.pass / applicable(totals), upTo: (totals.pass + totals.ungraded) / applicable(totals) };
 }
 
+/** It passes every item of the request, and fails an inherited or anchored one. */
 export function brokeContext({ scopes }: Tallied): boolean {
   return allPass(scopes.request).value === 1 && scopes.context.fail > 0;
 }
 
-/** An ungraded item may be one more miss. */
+/** It misses at most two items, even if its ungraded ones fail. */
 export function isNearMiss({ scopes: { full } }: Tallied): boolean {
   return full.fail > 0 && full.fail + full.ungraded <= 2;
 }
 
 export function meanShare(shares: Share[]): Share {
-  const total = { value: 0, upTo: 0 };
-  for (const { value, upTo } of shares) {
-    total.value += value;
-    total.upTo += upTo;
-  }
-  return { value: total.value / shares.length, upTo: total.upTo / shares.length };
+  return { value: mean(shares.map(({ value }) => value)), upTo: mean(shares.map(({ upTo }) => upTo)) };
 }
 
 export function byTask(entries: Tallied[]): Map<string, Tallied[]> {

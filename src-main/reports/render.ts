@@ -1,3 +1,4 @@
+// Renders a report in one of the export formats.
 import type { Report, ReportFormat } from '../model/report';
 import { scoresCsv, verdictsCsv } from './csv';
 import { reportPage } from './html/page';

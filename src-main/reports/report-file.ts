@@ -1,3 +1,4 @@
+// Saves an export to a path that the user gave.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -14,7 +15,7 @@ export function formatOf(file: string): ReportFormat {
   throw new CutpointError('bad-input', `The name ${file} does not tell the report's format. ${choices}.`);
 }
 
-/** Whole or not at all, and never over the `source` that the report was made from. Returns the real path. */
+/** Writes atomically, and never over the `source` that the report was made from. Returns the real path. */
 export function writeReportFile(
   out: string,
   text: string | Iterable<string>,

@@ -1,11 +1,12 @@
-// Runs in, report out. The same runs and seed always give the same report.
+// Builds a report from runs. The same runs and seed always give the same report.
+import { groupBy } from '../lib/collections';
 import { CutpointError } from '../model/errors';
 import type { Comparison, Report, SetupScores } from '../model/report';
 import { count, listSome } from '../model/words';
 import { compare } from './compare';
 import { gridOf } from './grid';
 import { tallied } from './measures';
-import { columnName, groupBy, leakWarnings, type RunSet } from './runs';
+import { columnName, leakWarnings, type RunSet } from './runs';
 import { type Column, scoreSetup } from './setup-scores';
 import { DEFAULT_SEED, sum } from './statistics';
 
@@ -19,7 +20,7 @@ export interface ReportOptions {
 const MAX_FOR_ALL_PAIRS = 6;
 
 /** Each setup is followed by its runs without the Background, and the controls come last. */
-function columnsOf({ runs, controls }: RunSet): Column[] {
+function groupBySetup({ runs, controls }: RunSet): Column[] {
   const columns = [...groupBy(runs, ({ setup }) => setup)].flatMap(([setup, own]) =>
     [false, true].map((withheld) => ({
       name: columnName({ setup, withheld }),
@@ -32,7 +33,7 @@ function columnsOf({ runs, controls }: RunSet): Column[] {
   return columns.filter(({ runs }) => runs.length > 0).sort((a, b) => Number(a.control) - Number(b.control));
 }
 
-function usualPairs(setups: SetupScores[]): [string, string][] {
+function defaultPairs(setups: SetupScores[]): [string, string][] {
   const ranked = setups
     .filter(({ runs, withheld, control }) => runs > 0 && !withheld && !control)
     .sort((a, b) => (b.isr ?? 0) - (a.isr ?? 0))
@@ -41,7 +42,7 @@ function usualPairs(setups: SetupScores[]): [string, string][] {
   return ranked.flatMap((a, at) => ranked.slice(at + 1, at + 1 + reach).map((b): [string, string] => [a, b]));
 }
 
-function caveats({ name, runs, tasks, estimates, ungraded, unscored }: SetupScores, allTasks: number): string[] {
+function setupWarnings({ name, runs, tasks, estimates, ungraded, unscored }: SetupScores, allTasks: number): string[] {
   const rounds = estimates?.full.rounds.length ?? 0;
   const when = (total: number, text: string): string[] => (total > 0 ? [`${name}: ${text}`] : []);
   return [
@@ -61,11 +62,11 @@ function caveats({ name, runs, tasks, estimates, ungraded, unscored }: SetupScor
 }
 
 export function buildReport(set: RunSet, { seed = DEFAULT_SEED, compare: chosen }: ReportOptions = {}): Report {
-  const columns = columnsOf(set);
+  const columns = groupBySetup(set);
   const tasks = new Map(set.tasks.map((task) => [task.id, task]));
   const setups = columns.map((column) => scoreSetup(column, tasks, seed));
 
-  const named = (name: string): Column => {
+  const getSetupRuns = (name: string): Column => {
     const column = columns.find((other) => other.name === name);
     if (column) return column;
     const names = listSome(columns.map((other) => other.name)) || 'none';
@@ -81,9 +82,11 @@ export function buildReport(set: RunSet, { seed = DEFAULT_SEED, compare: chosen 
     suite: set.suite,
     verdicts: sum(set.runs.map(({ items }) => items.length)),
     setups,
-    comparisons: (chosen ? [chosen] : usualPairs(setups)).map(([a, b]) => compare(named(a), named(b), seed)),
+    comparisons: (chosen ? [chosen] : defaultPairs(setups)).map(([a, b]) =>
+      compare(getSetupRuns(a), getSetupRuns(b), seed),
+    ),
     background: columns.flatMap(withoutBackground),
     grid: gridOf(set.tasks, columns),
-    warnings: [...leakWarnings(set), ...set.warnings, ...setups.flatMap((setup) => caveats(setup, tasks.size))],
+    warnings: [...leakWarnings(set), ...set.warnings, ...setups.flatMap((setup) => setupWarnings(setup, tasks.size))],
   };
 }

@@ -1,4 +1,4 @@
-// What a report is made from, whether that is a suite or a table from elsewhere.
+// The input of a report: runs with their verdicts, from a suite or from a verdict table.
 import type { Outcome, ReportTask } from '../model/report';
 import type { Rollout, RolloutKey, RunFacts } from '../model/suite';
 import type { GradedItem } from '../model/verdict';
@@ -31,6 +31,7 @@ export function leakWarnings({ runs, tasks }: RunSet): string[] {
     : [];
 }
 
+/** A setup's runs without the Background are reported as a setup of their own. */
 export const columnName = ({ setup, withheld }: Pick<Run, 'setup' | 'withheld'>): string =>
   withheld ? `${setup} (no Background)` : setup;
 
@@ -40,6 +41,7 @@ export interface Tally {
   ungraded: number;
 }
 
+/** How many items apply to the run. */
 export const applicable = ({ pass, fail, ungraded }: Tally): number => pass + fail + ungraded;
 
 export function tally(items: RunItem[], counts: (item: RunItem) => boolean = () => true): Tally {
@@ -54,24 +56,7 @@ export function tally(items: RunItem[], counts: (item: RunItem) => boolean = () 
 }
 
 export function outcomeOf({ pass, fail, ungraded }: Tally): Outcome {
-  return fail > 0 ? 'fail' : ungraded > 0 ? 'undecided' : pass > 0 ? 'pass' : 'empty';
-}
-
-/** In the order in which the keys first appear. */
-export function groupBy<Value, Key>(values: Iterable<Value>, keyOf: (value: Value) => Key): Map<Key, Value[]> {
-  const groups = new Map<Key, Value[]>();
-  for (const value of values) {
-    const key = keyOf(value);
-    const group = groups.get(key);
-    if (group) group.push(value);
-    else groups.set(key, [value]);
-  }
-  return groups;
-}
-
-export function recordOf<Key extends string, Value>(
-  keys: readonly Key[],
-  valueOf: (key: Key) => Value,
-): Record<Key, Value> {
-  return Object.fromEntries(keys.map((key) => [key, valueOf(key)])) as Record<Key, Value>;
+  if (fail > 0) return 'fail';
+  if (ungraded > 0) return 'undecided';
+  return pass > 0 ? 'pass' : 'empty';
 }

@@ -1,4 +1,5 @@
-// Every figure of one setup.
+// Computes every figure of one setup: one row of a report. A new report column starts in `scoreSetup`.
+import { groupBy, recordOf } from '../lib/collections';
 import {
   type Estimate,
   type ReportTask,
@@ -12,7 +13,7 @@ import {
 import { DIMENSIONS, SOURCES } from '../model/rubric';
 import { STAGES } from '../model/task';
 import { allPass, brokeContext, byTask, isNearMiss, isScored, meanShare, sharePassed, type Tallied } from './measures';
-import { applicable, groupBy, outcomeOf, recordOf, type Run, type Tally, tally } from './runs';
+import { applicable, outcomeOf, type Run, type Tally, tally } from './runs';
 import { boundedInterval, chanceOfAll, mean, sampleSd, sum } from './statistics';
 
 /** A setup's runs with the Background, or those without. */
@@ -22,7 +23,7 @@ export interface Column extends Pick<SetupScores, 'name' | 'setup' | 'withheld' 
 
 const MAX_REPEATS = 100;
 
-function estimate(tasks: Tallied[][], measure: (entry: Tallied) => Share, seed: number): Estimate {
+function estimateScore(tasks: Tallied[][], measure: (entry: Tallied) => Share, seed: number): Estimate {
   const shares = tasks.map((runs) => meanShare(runs.map(measure)));
   const rounds = [...groupBy(tasks.flat(), ({ run }) => run.round)]
     .map(([round, runs]) => ({ round, value: meanShare(runs.map(measure)).value }))
@@ -38,14 +39,14 @@ function estimate(tasks: Tallied[][], measure: (entry: Tallied) => Share, seed: 
 }
 
 /** A slice for each name under which some item applies. */
-function slices<Name>(
+function scoreSlices<Name>(
   names: readonly Name[],
   allTasks: Tallied[][],
-  totalsOf: (name: Name, entry: Tallied) => Tally,
+  countFor: (name: Name, entry: Tallied) => Tally,
 ): Slice<Name>[] {
   return names.flatMap((name) => {
     const tasks = allTasks
-      .map((runs) => runs.map((entry) => totalsOf(name, entry)).filter((totals) => applicable(totals) > 0))
+      .map((runs) => runs.map((entry) => countFor(name, entry)).filter((totals) => applicable(totals) > 0))
       .filter((runs) => runs.length > 0);
     if (tasks.length === 0) return [];
     const overTasks = (measure: (totals: Tally) => Share): Share =>
@@ -55,7 +56,8 @@ function slices<Name>(
   });
 }
 
-function repeats(tasks: Tallied[][]): SetupScores['repeats'] {
+/** pass@k and all-k, for each k. */
+function passAtK(tasks: Tallied[][]): SetupScores['repeats'] {
   const counts = tasks.map((runs) => {
     const shares = runs.map(({ scopes }) => allPass(scopes.full));
     return { n: runs.length, value: sum(shares.map(({ value }) => value)), upTo: sum(shares.map(({ upTo }) => upTo)) };
@@ -75,9 +77,9 @@ function repeats(tasks: Tallied[][]): SetupScores['repeats'] {
   });
 }
 
-/** Over every run that reported the figure: one that ended in an error was paid for too. */
-function spending(runs: Tallied[], figureOf: (run: Run) => number | undefined): Spending | null {
-  const figures = runs.flatMap(({ run }) => figureOf(run) ?? []);
+/** Counts every run that reported the figure, since one that ended in an error was paid for too. */
+function sumSpending(runs: Tallied[], getFigure: (run: Run) => number | undefined): Spending | null {
+  const figures = runs.flatMap(({ run }) => getFigure(run) ?? []);
   return figures.length === 0 ? null : { runs: figures.length, mean: mean(figures), total: sum(figures) };
 }
 
@@ -85,11 +87,11 @@ export function scoreSetup({ runs, ...column }: Column, known: Map<string, Repor
   const scored = runs.filter(isScored);
   const tasks = [...byTask(scored).values()];
   const total = (test: (entry: Tallied) => boolean, among = scored): number => among.filter(test).length;
-  const isr = (scope: Scope): Estimate => estimate(tasks, ({ scopes }) => allPass(scopes[scope]), seed);
+  const isr = (scope: Scope): Estimate => estimateScore(tasks, ({ scopes }) => allPass(scopes[scope]), seed);
   const estimates =
     scored.length === 0
       ? null
-      : { ...recordOf(SCOPES, isr), csr: estimate(tasks, ({ scopes }) => sharePassed(scopes.full), seed) };
+      : { ...recordOf(SCOPES, isr), csr: estimateScore(tasks, ({ scopes }) => sharePassed(scopes.full), seed) };
 
   return {
     ...column,
@@ -116,17 +118,17 @@ export function scoreSetup({ runs, ...column }: Column, known: Map<string, Repor
       nearMisses: total(isNearMiss),
       brokeContext: total(brokeContext),
     },
-    stages: slices(STAGES, tasks, (stage, { run, scopes }) =>
+    stages: scoreSlices(STAGES, tasks, (stage, { run, scopes }) =>
       known.get(run.task)?.stages.includes(stage) ? scopes.full : tally([]),
     ),
-    dimensions: slices(DIMENSIONS, tasks, (name, { run }) => tally(run.items, (item) => item.dimension === name)),
-    sources: slices(SOURCES, tasks, (name, { run }) => tally(run.items, (item) => item.source === name)),
-    repeats: repeats(tasks),
+    dimensions: scoreSlices(DIMENSIONS, tasks, (name, { run }) => tally(run.items, (item) => item.dimension === name)),
+    sources: scoreSlices(SOURCES, tasks, (name, { run }) => tally(run.items, (item) => item.source === name)),
+    repeats: passAtK(tasks),
     spending: {
-      dollars: spending(runs, ({ cost }) => cost),
-      seconds: spending(runs, ({ seconds }) => seconds),
-      inputTokens: spending(runs, ({ tokens }) => tokens?.input),
-      outputTokens: spending(runs, ({ tokens }) => tokens?.output),
+      dollars: sumSpending(runs, ({ cost }) => cost),
+      seconds: sumSpending(runs, ({ seconds }) => seconds),
+      inputTokens: sumSpending(runs, ({ tokens }) => tokens?.input),
+      outputTokens: sumSpending(runs, ({ tokens }) => tokens?.output),
     },
   };
 }

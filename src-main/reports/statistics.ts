@@ -1,5 +1,6 @@
-// Pure functions of numbers. Whatever is random follows from a seed.
-import type { Interval } from '../model/report';
+// Means, bootstrap intervals and the sign test. Everything random follows from a seed, and seeded results are public.
+
+type Interval = [low: number, high: number];
 
 export const DEFAULT_SEED = 1;
 export const SIGNIFICANCE = 0.05;
@@ -7,9 +8,9 @@ export const SIGNIFICANCE = 0.05;
 export const FEWEST_FOR_INTERVAL = 5;
 
 const RESAMPLES = 2000;
-/** From here on resampled means are as good as normal, and their spread is known without drawing any. */
+/** From this many values on, resampled means are close enough to normal to compute the interval directly. */
 const NORMAL_FROM = 500;
-const NORMAL_QUANTILE = 1.959964;
+export const NORMAL_QUANTILE = 1.959964;
 
 export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
@@ -24,7 +25,7 @@ export function sampleSd(values: readonly number[]): number | null {
   return values.length < 2 ? null : Math.sqrt(squaredDeviations(values) / (values.length - 1));
 }
 
-/** Mulberry32: uniform in [0, 1). */
+/** The Mulberry32 generator: uniform in [0, 1). */
 export function seededRandom(seed: number): () => number {
   let state = seed | 0;
   return () => {
@@ -38,10 +39,10 @@ export function seededRandom(seed: number): () => number {
 let lastDraws: { n: number; seed: number; below: Uint16Array } | undefined;
 
 /**
- * At `place * RESAMPLES + sample`, how many of that sample's `n` draws fell before that place in the list.
- * It is kept, since a report resamples many lists of one length.
+ * At `index * RESAMPLES + sample`: how many of that sample's `n` draws picked a value before that index.
+ * The last result is cached, since a report resamples many lists of the same length.
  */
-function drawsBelow(n: number, seed: number): Uint16Array {
+function cumulativeDraws(n: number, seed: number): Uint16Array {
   if (lastDraws?.n === n && lastDraws.seed === seed) return lastDraws.below;
   const random = seededRandom(seed);
   const below = new Uint16Array((n + 1) * RESAMPLES);
@@ -53,9 +54,9 @@ function drawsBelow(n: number, seed: number): Uint16Array {
   return below;
 }
 
-/** Scores take few different values, so each stretch of equal ones is added at once. */
+/** Scores take few distinct values, so each stretch of equal ones is added in one step. */
 function resampledMeans(sorted: Float64Array, seed: number): Float64Array {
-  const below = drawsBelow(sorted.length, seed);
+  const below = cumulativeDraws(sorted.length, seed);
   const totals = new Float64Array(RESAMPLES);
   for (const value of new Set(sorted)) {
     const from = sorted.indexOf(value) * RESAMPLES;
@@ -75,7 +76,7 @@ export function bootstrapInterval(values: readonly number[], limits: Interval, s
   const centre = mean(values);
   const spread = Math.sqrt(squaredDeviations(values)) / n;
   if (spread < 1e-12) {
-    // Equal values resample to one point, yet this share of other values could have been missed by chance.
+    // Equal values would give an interval of no width. Allow for the share of other values that chance could hide.
     const missed = 1 - (SIGNIFICANCE / 2) ** (1 / n);
     return [centre - missed * (centre - least), centre + missed * (most - centre)];
   }
@@ -87,14 +88,14 @@ export function bootstrapInterval(values: readonly number[], limits: Interval, s
   return [means[tail] ?? least, means[RESAMPLES - 1 - tail] ?? most];
 }
 
-/** From the lower end for the `lows` to the upper end for the `highs`, which are bounds on the same values. */
+/** For values that are only known to lie between `lows` and `highs`: the interval that covers both. */
 export function boundedInterval(lows: number[], highs: number[], limits: Interval, seed: number): Interval | null {
   const low = bootstrapInterval(lows, limits, seed);
   const high = highs.every((value, index) => value === lows[index]) ? low : bootstrapInterval(highs, limits, seed);
   return low && high && [low[0], high[1]];
 }
 
-/** The exact two-sided chance of a split at least this uneven, from a fair coin. */
+/** The exact two-sided p-value of a split at least this uneven, from a fair coin. */
 export function signTest(ahead: number, behind: number): number {
   const n = ahead + behind;
   // In logarithms, because 2 to the minus n vanishes from about a thousand tasks on.

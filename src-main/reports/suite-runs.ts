@@ -1,3 +1,4 @@
+// Loads a suite's rollouts from the library, as the input of a report.
 import type { Stage } from '../model/report';
 import { isControl } from '../model/suite';
 import { count } from '../model/words';
@@ -5,7 +6,7 @@ import type { Library } from '../platform/library/library';
 import { getSuite, listRollouts } from '../rollouts/store';
 import type { RunSet } from './runs';
 
-function stagesOf({ db }: Library, task: string, version: number): Stage[] {
+function readStages({ db }: Library, task: string, version: number): Stage[] {
   const stages = db
     .prepare<[string, number], string>(`SELECT text -> 'stages' FROM task_versions WHERE task = ? AND version = ?`)
     .pluck()
@@ -13,11 +14,11 @@ function stagesOf({ db }: Library, task: string, version: number): Stage[] {
   return JSON.parse(stages ?? '[]') as Stage[];
 }
 
-/** A suite's rollouts, with people's decisions applied. `suite` is an id or a name. */
+/** Human decisions are applied to the verdicts. `suite` is an id or a name. */
 export function runsOfSuite(library: Library, suite: string): RunSet {
   const { id, name, tasks, setups } = getSuite(library, suite);
   const runs = listRollouts(library, id);
-  const unconfined = runs.filter(({ sandboxed }) => sandboxed === false).length;
+  const unsandboxed = runs.filter(({ sandboxed }) => sandboxed === false).length;
   return {
     title: name,
     suite: id,
@@ -25,10 +26,11 @@ export function runsOfSuite(library: Library, suite: string): RunSet {
       id: task,
       title,
       version,
-      stages: stagesOf(library, task, version),
+      stages: readStages(library, task, version),
     })),
     controls: setups.filter(isControl).map((setup) => setup.name),
     runs,
-    warnings: unconfined > 0 ? [`${count(unconfined, 'run')} had no sandbox, and so could have seen the answers.`] : [],
+    warnings:
+      unsandboxed > 0 ? [`${count(unsandboxed, 'run')} had no sandbox, and so could have seen the answers.`] : [],
   };
 }

@@ -1,21 +1,14 @@
-// What the cells of a verdict table may say.
-import { stripVTControlCharacters } from 'node:util';
+// Parses the cells of a verdict table, and says which words each column accepts.
+import { Cell } from '../grading/table';
+import { folded } from '../lib/tables/cells';
 import { CutpointError } from '../model/errors';
 import { DIMENSIONS, SOURCES } from '../model/rubric';
 import { STAGES } from '../model/task';
 import { VERDICTS } from '../model/verdict';
 import { oneLine } from '../model/words';
-import { unguarded } from './cells';
 
-/** Without case, and without the marks that people put between words. */
-export const folded = (text: string): string =>
-  text
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[\s_\p{Pd}\p{Cf}]+/gu, '');
-
-/** Reads a cell as one of a few words. */
-function vocabulary<Word extends string>(
+/** Returns a parser for a cell that holds one of `words`. The synonym `''` is the default for an empty cell. */
+function wordParser<Word extends string>(
   name: string,
   words: readonly Word[],
   synonyms: Record<string, Word> = {},
@@ -29,36 +22,18 @@ function vocabulary<Word extends string>(
   };
 }
 
-export const verdictOf = vocabulary('verdict', VERDICTS, { 'n/a': 'not-applicable' });
-export const sourceOf = vocabulary('source', SOURCES);
-export const dimensionOf = vocabulary('dimension', DIMENSIONS, { constraintcompliance: 'constraint' });
-export const stageOf = vocabulary('stage', STAGES);
-export const backgroundOf = vocabulary('value of background', ['given', 'withheld'], { '': 'given' });
-export const controlOf = vocabulary('value of control', ['yes', 'no'], { '': 'no' });
+export const verdictOf = wordParser('verdict', VERDICTS, { 'n/a': 'not-applicable' });
+export const sourceOf = wordParser('source', SOURCES);
+export const dimensionOf = wordParser('dimension', DIMENSIONS, { constraintcompliance: 'constraint' });
+export const stageOf = wordParser('stage', STAGES);
+/** Only an empty cell means `given`, since `none` or `missing` could as well mean `withheld`. */
+export const backgroundOf = wordParser('value of background', ['given', 'withheld'], { '': 'given' });
+export const controlOf = wordParser('value of control', ['yes', 'no']);
 
 /** Programs also write a whole number as `1.0` or `1E+00`. `1.000` could be a thousand, and is refused. */
 export function roundOf(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
-  const written = text.normalize('NFKC');
-  const round = /^\d+([.,]0{1,2}|([.,]\d+)?e\+?\d+)?$/i.test(written) ? Number(written.replace(',', '.')) : NaN;
-  if (Number.isSafeInteger(round)) return round;
+  const [round = NaN, other] = new Cell(text, 0).numbers();
+  if (Number.isSafeInteger(round) && round >= 0 && other === undefined) return round;
   throw new CutpointError('bad-input', `the round is “${oneLine(text, 40)}”, and has to be a whole number.`);
-}
-
-/** Gives names that differ only in case or spacing the spelling that came first. */
-export function speller(kind: string, onRespelt: () => void): (text: string) => string {
-  const seen = new Map<string, string>();
-  const firsts = new Map<string, string>();
-  return (text) => {
-    const known = seen.get(text);
-    if (known !== undefined) return known;
-    const name = unguarded(stripVTControlCharacters(text));
-    if (name === '') throw new CutpointError('bad-input', `the ${kind} is empty. Every row has to name one.`);
-    const key = name.normalize('NFC').toLowerCase().replace(/\s+/g, ' ');
-    const first = firsts.get(key) ?? name;
-    if (first !== name) onRespelt();
-    firsts.set(key, first);
-    seen.set(text, first);
-    return first;
-  };
 }

@@ -1,37 +1,24 @@
-// Reads verdicts from a table, one to a row.
+// Parses a CSV of verdicts from elsewhere, one to a row, into the runs that a report is built from.
 import path from 'node:path';
-import { readTable } from '../grading/table';
-import { CutpointError, messageOf } from '../model/errors';
+import { groupBy, recordOf } from '../lib/collections';
+import { folded, isMissing, speller } from '../lib/tables/cells';
+import { columnNamed, faultIn, parseSheet, type Sheet, type SheetRow } from '../lib/tables/sheet';
+import { CutpointError } from '../model/errors';
 import type { ReportTask } from '../model/report';
 import type { RolloutKey } from '../model/suite';
 import { count, listSome } from '../model/words';
 import { unguarded } from './cells';
-import { groupBy, recordOf, type Run, type RunItem, type RunSet } from './runs';
-import {
-  backgroundOf,
-  controlOf,
-  dimensionOf,
-  folded,
-  roundOf,
-  sourceOf,
-  speller,
-  stageOf,
-  verdictOf,
-} from './table-words';
+import type { Run, RunItem, RunSet } from './runs';
+import { backgroundOf, controlOf, dimensionOf, roundOf, sourceOf, stageOf, verdictOf } from './table-words';
 
 export const REQUIRED_COLUMNS = ['setup', 'task', 'round', 'item', 'source', 'dimension', 'verdict'] as const;
 const COLUMNS = [...REQUIRED_COLUMNS, 'background', 'stages', 'control', 'title', 'text', 'leaked'] as const;
 type ColumnName = (typeof COLUMNS)[number];
 type RunKey = RolloutKey & Pick<Run, 'leaked'>;
 
-interface Row {
-  cells: string[];
-  line: number;
-}
-
 interface TaskRows {
   task: ReportTask;
-  itemOf: (text: string) => string;
+  itemName: (text: string) => string;
 }
 
 interface RunRows {
@@ -39,33 +26,19 @@ interface RunRows {
   seen: Map<string, { item: RunItem; line: number }>;
 }
 
-function rowsOf(text: string, file: string): Row[] {
-  try {
-    const { columns, rows } = readTable(text.replace(/\r\n?/g, '\n'), ',');
-    // What `readTable` takes for the header may be a title of several cells.
-    return [{ cells: columns, line: 0 }, ...rows];
-  } catch (error) {
-    throw new CutpointError('bad-input', `${file} cannot be read as a table: ${messageOf(error)}.`);
-  }
-}
+const missingColumns = (names: string[]): string[] => REQUIRED_COLUMNS.filter((name) => !names.includes(name));
 
-/** The header is the first row that names every column. */
-function splitAtHeader(rows: Row[], file: string): { header: string[]; body: Row[] } {
-  let nearest: readonly string[] = REQUIRED_COLUMNS;
-  for (const [index, { cells }] of rows.entries()) {
-    const header = cells.map(folded);
-    const missing = REQUIRED_COLUMNS.filter((name) => !header.includes(name));
-    if (missing.length < nearest.length) nearest = missing;
-    if (missing.length > 0) continue;
-    const twice = COLUMNS.find((name) => header.indexOf(name) !== header.lastIndexOf(name));
-    if (twice) throw new CutpointError('bad-input', `${file} has two columns named ${twice}.`);
-    return { header, body: rows.slice(index + 1) };
-  }
+/** If no row names every column, the error says what the closest one lacks. */
+function requireHeader({ file, columns, rows }: Sheet): void {
+  if (missingColumns(columns.map(folded)).length === 0) return;
+  const [nearest = []] = [columns, ...rows.map(({ cells }) => cells)]
+    .map((cells) => missingColumns(cells.map(folded)))
+    .sort((a, b) => a.length - b.length);
   const lacks = nearest.length < REQUIRED_COLUMNS.length ? `no column named ${nearest.join(' or ')}` : 'no header';
   throw new CutpointError('bad-input', `${file} has ${lacks}. A verdict table needs ${REQUIRED_COLUMNS.join(', ')}.`);
 }
 
-/** A run that lacks a row may pass for that reason alone. */
+/** Warns of runs that lack an item which other runs have, since such a run may pass for that reason alone. */
 function describeGaps(runs: Run[]): string[] {
   const gaps = [...groupBy(runs, ({ task }) => task).values()].flatMap((own) => {
     const all = new Set(own.flatMap(({ items }) => items.map(({ id }) => id)));
@@ -79,44 +52,42 @@ function describeGaps(runs: Run[]): string[] {
   ];
 }
 
-class TableReader {
+class RunCollector {
   private readonly at: Record<ColumnName, number>;
   private readonly tasks = new Map<string, TaskRows>();
   private readonly runs = new Map<string, RunRows>();
   private readonly controls = new Set<string>();
-  /** The rows that were not read just as they stand. */
-  private readonly odd = { respelt: new Set<number>(), notes: new Set<number>(), repeats: new Set<number>() };
+  /** The lines that get a warning, by its kind. */
+  private readonly flagged = { respelt: new Set<number>(), notes: new Set<number>(), repeats: new Set<number>() };
   private line = 0;
   private last?: RunRows;
-  private readonly onRespelt = (): void => void this.odd.respelt.add(this.line);
-  private readonly setupOf = speller('setup', this.onRespelt);
-  private readonly taskOf = speller('task', this.onRespelt);
+  private readonly onRespelt = (): void => void this.flagged.respelt.add(this.line);
+  private readonly setupName = speller('setup', this.onRespelt);
+  private readonly taskName = speller('task', this.onRespelt);
 
-  constructor(header: string[]) {
-    this.at = recordOf(COLUMNS, (name) => header.indexOf(name));
+  constructor(sheet: Sheet) {
+    this.at = recordOf(COLUMNS, (name) => columnNamed(sheet, name));
   }
 
-  add({ cells, line }: Row): void {
+  add({ cells, line }: SheetRow): void {
     const { at } = this;
     const cell = (place: number): string => (place < 0 ? '' : (cells[place] ?? ''));
     this.line = line;
-    // Tables that were joined end to end repeat their header.
-    if (/^verdict$/i.test(cell(at.verdict)) && /^round$/i.test(cell(at.round))) return;
-    // A note, a total or a row of units. One that has an item's source or a task's round has lost its verdict.
-    const isAside =
-      cell(at.verdict) === '' && cell(at.source) === '' && (cell(at.task) === '' || cell(at.round) === '');
-    if (isAside || cell(0).startsWith('# ')) return void this.odd.notes.add(line);
+    // A note or a total is skipped. A row with a source, or a task and a round, has lost its verdict: that is an error.
+    const lacks = (place: number): boolean => isMissing(cell(place));
+    const isNote = lacks(at.verdict) && lacks(at.source) && (lacks(at.task) || lacks(at.round));
+    if (isNote || cell(0).startsWith('# ')) return void this.flagged.notes.add(line);
 
     const verdict = verdictOf(cell(at.verdict));
-    const setup = this.setupOf(cell(at.setup));
-    if (controlOf(cell(at.control)) === 'yes') this.controls.add(setup);
-    const { task, itemOf } = this.taskNamed(this.taskOf(cell(at.task)), cell(at.title), cell(at.stages));
+    const setup = this.setupName(cell(at.setup));
+    if (!lacks(at.control) && controlOf(cell(at.control)) === 'yes') this.controls.add(setup);
+    const { task, itemName } = this.getOrAddTask(this.taskName(cell(at.task)), cell(at.title), cell(at.stages));
     const withheld = backgroundOf(cell(at.background)) === 'withheld';
     const leaked = /^(yes|true|1)$/i.test(cell(at.leaked).trim());
     this.addItem(
       { setup, task: task.id, round: roundOf(cell(at.round)), withheld, leaked },
       {
-        id: itemOf(cell(at.item)),
+        id: itemName(cell(at.item)),
         text: unguarded(cell(at.text)) || undefined,
         source: sourceOf(cell(at.source)),
         dimension: dimensionOf(cell(at.dimension)),
@@ -131,9 +102,9 @@ class TableReader {
       lines.size > 0 ? [`${what}: rows ${listSome([...lines].map(String))}.`] : [];
     const warnings = [
       ...describeGaps(runs),
-      ...about(this.odd.respelt, 'Names that differ only in case are read as one'),
-      ...about(this.odd.notes, 'Left out as notes, since they hold no verdict'),
-      ...about(this.odd.repeats, 'Counted once, since they repeat an earlier row'),
+      ...about(this.flagged.respelt, 'Names that differ only in case are read as one'),
+      ...about(this.flagged.notes, 'Left out as notes, since they hold no verdict'),
+      ...about(this.flagged.repeats, 'Counted once, since they repeat an earlier row'),
     ];
     return {
       title,
@@ -144,20 +115,20 @@ class TableReader {
     };
   }
 
-  private taskNamed(id: string, title: string, stages: string): TaskRows {
+  private getOrAddTask(id: string, title: string, stages: string): TaskRows {
     let known = this.tasks.get(id);
     if (!known) {
-      known = { task: { id, title: unguarded(title) || id, stages: [] }, itemOf: speller('item', this.onRespelt) };
+      known = { task: { id, title: unguarded(title) || id, stages: [] }, itemName: speller('item', this.onRespelt) };
       this.tasks.set(id, known);
     }
-    const named = stages.match(/[^\s,;|]+/g)?.map(stageOf);
+    const named = isMissing(stages) ? undefined : stages.match(/[^\s,;|]+/g)?.map(stageOf);
     if (named) known.task.stages = [...new Set([...known.task.stages, ...named])];
     return known;
   }
 
-  private runOf(key: RunKey): RunRows {
+  private getOrAddRun(key: RunKey): RunRows {
     const { setup, task, round, withheld } = key;
-    // A run's rows mostly stand together.
+    // A run's rows are usually adjacent, so this saves most lookups.
     const { last } = this;
     if (
       last?.run.setup === setup &&
@@ -174,14 +145,14 @@ class TableReader {
 
   private addItem(key: RunKey, item: RunItem): void {
     const { setup, task, round } = key;
-    const rows = this.runOf(key);
+    const rows = this.getOrAddRun(key);
     const earlier = rows.seen.get(item.id);
     if (!earlier) {
       rows.seen.set(item.id, { item, line: this.line });
       return void rows.run.items.push(item);
     }
     const field = (['verdict', 'source', 'dimension'] as const).find((each) => earlier.item[each] !== item[each]);
-    if (!field) return void this.odd.repeats.add(this.line);
+    if (!field) return void this.flagged.repeats.add(this.line);
     throw new CutpointError(
       'bad-input',
       `the ${field} of item ${item.id} (${setup}, ${task}, round ${round}) is ${item[field]}, ` +
@@ -191,20 +162,17 @@ class TableReader {
 }
 
 export function readVerdictTable(text: string, file: string): RunSet {
-  if (text.startsWith('PK\u0003\u0004') || text.includes('\0')) {
-    throw new CutpointError('bad-input', `${file} is not a text file. Save a workbook as CSV first.`);
-  }
-  const { header, body } = splitAtHeader(rowsOf(text, file), file);
-  const reader = new TableReader(header);
-  for (const row of body) {
+  const sheet = parseSheet(text, file, (names) => missingColumns(names).length === 0);
+  requireHeader(sheet);
+  const collector = new RunCollector(sheet);
+  for (const row of sheet.rows) {
     try {
-      reader.add(row);
+      collector.add(row);
     } catch (error) {
-      if (!(error instanceof CutpointError)) throw error;
-      throw new CutpointError('bad-input', `${file}, row ${row.line}: ${error.message}`);
+      throw error instanceof CutpointError ? faultIn(sheet, row, error.message) : error;
     }
   }
-  const set = reader.finish(path.basename(file));
+  const set = collector.finish(path.basename(file));
   if (set.runs.length === 0) throw new CutpointError('bad-input', `${file} has a header, but no verdicts.`);
   return set;
 }

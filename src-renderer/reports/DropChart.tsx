@@ -1,13 +1,14 @@
+// The top of a report: a card for each setup, with its pass rate in each scope.
 import { ChevronRight } from 'lucide-react';
-import { lazy, type ReactNode, Suspense } from 'react';
-import { SCOPES, type SetupScores } from '../../src-main/model/report';
+import type { ReactNode } from 'react';
+import type { SetupScores } from '../../src-main/model/report';
+import { scopeChart, scopeLegend } from '../../src-main/model/scope-chart';
 import { count } from '../../src-main/model/words';
 import { href, useRoute } from '../state/route';
+import { ChartShapes, ChartView } from '../ui/ChartView';
 import { Badge } from '../ui/feedback';
 
 const WIDEST_CARD = 290;
-
-const DropPlot = lazy(() => import('./DropPlot'));
 
 function SetupCard({ setup }: { setup: SetupScores }): ReactNode {
   const { name, estimates, runs, failures, control, withheld } = setup;
@@ -21,13 +22,9 @@ function SetupCard({ setup }: { setup: SetupScores }): ReactNode {
         {withheld && <Badge>no Background</Badge>}
         {control && <Badge>control</Badge>}
       </span>
-      {estimates ? (
-        <Suspense fallback={<div className="drop-plot" />}>
-          <DropPlot name={name} estimates={estimates} />
-        </Suspense>
-      ) : (
-        <span className="drop-plot faint">No run is scored</span>
-      )}
+      <span className="drop-plot faint">
+        {estimates ? <ChartView chart={scopeChart(name, estimates)} /> : 'No run is scored'}
+      </span>
       <span className="row faint">
         <span className="grow toned" data-tone={failures.brokeContext > 0 ? 'bad' : 'neutral'}>
           {failures.brokeContext > 0
@@ -42,13 +39,6 @@ function SetupCard({ setup }: { setup: SetupScores }): ReactNode {
 
 /** A panel for each setup, all on one scale: lines in a single plot would hide each other wherever setups tie. */
 export function DropChart({ setups }: { setups: SetupScores[] }): ReactNode {
-  const all = setups.flatMap(({ estimates }) => (estimates ? SCOPES.map((scope) => estimates[scope]) : []));
-  const keys = {
-    passes: 'Passes',
-    lost: 'Lost since the scope before',
-    open: all.some(({ value, upTo }) => upTo > value) && 'Undecided',
-    interval: all.some(({ interval }) => interval) && '95% interval over tasks',
-  };
   return (
     <figure className="stack" aria-label="The drop from request to full">
       <div className="drop-cards" style={{ maxWidth: setups.length * WIDEST_CARD }}>
@@ -57,14 +47,14 @@ export function DropChart({ setups }: { setups: SetupScores[] }): ReactNode {
         ))}
       </div>
       <figcaption className="report-legend faint">
-        {Object.entries(keys).map(
-          ([key, words]) =>
-            words && (
-              <span key={key} className="row">
-                <i data-key={key} /> {words}
-              </span>
-            ),
-        )}
+        {scopeLegend(setups).map(({ words, swatch }) => (
+          <span key={words} className="row">
+            <svg className="chart" width={10} height={10} aria-hidden>
+              <ChartShapes shapes={[swatch]} />
+            </svg>
+            {words}
+          </span>
+        ))}
       </figcaption>
     </figure>
   );

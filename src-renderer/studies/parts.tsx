@@ -1,24 +1,15 @@
 // The small things that every tab of a study shows in the same way.
-import { createElement, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { ReportTable } from '../../src-main/model/report-tables';
 import type { Contrast, Figure, Study } from '../../src-main/model/study';
-import { type Chart, toneOf } from '../../src-main/model/study/charts';
+import { toneOf } from '../../src-main/model/study/charts';
 import { describeChange, describeValue, namesOn } from '../../src-main/model/study/tables';
 import { Figures } from '../reports/Figures';
 import { Section } from '../ui/layout';
-import '../../src-main/model/study/charts.css';
 import '../reports/reports.css';
 import './studies.css';
 
-export function ChartView({ chart: { label, width, height, shapes } }: { chart: Chart }): ReactNode {
-  return (
-    <svg className="study-chart" role="img" aria-label={label} width={width} viewBox={`0 0 ${width} ${height}`}>
-      {shapes.map(({ tag, look, at: { 'fill-opacity': fillOpacity, ...at }, text, hint }, key) =>
-        createElement(tag, { key, 'data-look': look, fillOpacity, ...at }, hint && <title>{hint}</title>, text),
-      )}
-    </svg>
-  );
-}
+export { ChartView } from '../ui/ChartView';
 
 /** A letter for each option, filled where it is on. `changing` is the place of one that is being turned on. */
 export function Mask({ study, mask, changing }: { study: Study; mask: string; changing?: number }): ReactNode {

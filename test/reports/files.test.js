@@ -86,8 +86,8 @@ test('the HTML report keeps text as text, fetches nothing, and leads from the gr
 
   expect(await page.title()).toBe(`${odd}: Cutpoint report`);
   expect(await page.locator('img, script').count()).toBe(0);
-  const width = async (bar) => (await page.locator(`.track .bar.${bar}`).boundingBox()).width;
-  expect((await width('context')) / (await width('request'))).toBeCloseTo(0.5, 2);
+  const [request, context] = await page.locator('.cards [data-look=bar]').all();
+  expect((await context.boundingBox()).height / (await request.boundingBox()).height).toBeCloseTo(0.5, 2);
   const evidence = page.getByText(`Seen: ${odd}`);
   expect(await evidence.isVisible()).toBe(false);
   await page.getByTitle('Round 2: fail').click();

@@ -1,4 +1,6 @@
+// The route `studies.baseline`: scores a built-in method, or an episode played elsewhere, on a fully measured grid.
 import { z } from 'zod';
+import { omitUndefined } from '../../lib/collections';
 import type { Baseline } from '../../effects/baseline';
 import { readSubmission } from '../../effects/episodes/submission';
 import { checkRules, describeAssumed, describeContradiction, requireRules, standingRules } from '../../effects/rules';
@@ -11,44 +13,47 @@ import { StudyFacts } from '../../model/study';
 import { statOf } from '../../platform/disk';
 import type { Engine } from '../engine';
 import { procedure } from '../procedure';
-import { ColumnsInput, given } from './creating';
+import { ColumnsInput } from './creating';
 
-const BaselineOrder = ColumnsInput.extend({
+const BaselineInput = ColumnsInput.extend({
   ...StudyFacts.pick({ direction: true, range: true }).shape,
   /** A surface file, or else a study of the library. */
   surface: z.string().min(1),
   /** `agent` scores an episode that was played elsewhere, from `bought` and `submitted`. */
   method: z.enum([...METHODS, 'agent']),
   budget: z.int(),
-  /** In place of the method's own purchases. */
+  /** The masks to buy, in place of the method's own choices. */
   bought: z.array(z.string()).optional(),
   /** A fit's name, or the path of a table. */
   submitted: z.string().min(1).optional(),
   equivalences: z.array(Rule).default([]),
   seed: z.int32().optional(),
 });
-type BaselineOrder = z.infer<typeof BaselineOrder>;
+type BaselineInput = z.infer<typeof BaselineInput>;
+type BaselineReport = Baseline &
+  Pick<BaselineInput, 'method' | 'budget'> &
+  Pick<Surface, 'options' | 'utility' | 'direction' | 'warnings'>;
 
-function surfaceOf(engine: Engine, order: BaselineOrder): Surface {
-  const library = statOf(order.surface) ? undefined : engine.existingLibrary;
-  const study = library && findStudy(library, order.surface);
-  if (!study) return readSurface(order.surface, order);
-  const { direction, range } = order;
+function loadSurface(engine: Engine, input: BaselineInput): Surface {
+  const library = statOf(input.surface) ? undefined : engine.existingLibrary;
+  const study = library && findStudy(library, input.surface);
+  if (!study) return readSurface(input.surface, input);
+  const { direction, range } = input;
   const measurements = measurementsOf(library, study);
   const checks = checkRules(study.equivalences, study.options.length, measurements);
   if (range) requireWithin(range, measurements);
   return {
     ...study,
-    ...given({ direction, range }),
+    ...omitUndefined({ direction, range }),
     measurements,
     equivalences: standingRules(checks),
     warnings: checks.filter(({ state }) => state === 'contradicted').map(describeContradiction),
   };
 }
 
-export const baseline = procedure.input(BaselineOrder).handler(async ({ context, input }) => {
+async function scoreBaseline(engine: Engine, input: BaselineInput): Promise<BaselineReport> {
   const { method, budget, bought, submitted, seed } = input;
-  const surface = surfaceOf(context.engine, input);
+  const surface = loadSurface(engine, input);
   const { options, measurements, warnings, direction, utility } = surface;
   const rules = [...surface.equivalences, ...input.equivalences];
   const checks = requireRules(rules, options.length, measurements);
@@ -79,4 +84,8 @@ export const baseline = procedure.input(BaselineOrder).handler(async ({ context,
   }
   if (measurements.length > reference.values.length) warnings.push('The repeats of a configuration are averaged.');
   return { method, budget, ...result, options, utility, direction, warnings };
-});
+}
+
+export const baseline = procedure
+  .input(BaselineInput)
+  .handler(({ context, input }) => scoreBaseline(context.engine, input));

@@ -1,4 +1,4 @@
-// Makes a study from each kind of source. Nothing is added unless all of it is sound.
+// Creates a study from a surface, a command or a suite. Nothing is saved unless all of it is valid.
 import path from 'node:path';
 import { z } from 'zod';
 import { requirePlaceForFlags } from '../../effects/configuration';
@@ -7,6 +7,7 @@ import { checkRules, requireRules } from '../../effects/rules';
 import { createStudy, freeStudyName } from '../../effects/store';
 import { commandOf, setupFor } from '../../effects/suite-source';
 import { lettered, readSmallFile, readSurface } from '../../effects/surface-file';
+import { omitUndefined } from '../../lib/collections';
 import { describeRule, Rule } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
 import { isWorkspacePath } from '../../model/paths';
@@ -25,11 +26,11 @@ import { pinsOf, readTask, widened } from '../rollouts/run-plan';
 import { TaskInput } from '../tasks/task-origin';
 
 /** A command reaches the shell in one environment variable, which Linux limits to 128 kB. */
-const LONGEST_COMMAND = 100 * 1024;
+const MAX_COMMAND_BYTES = 100 * 1024;
 
 const Text = z.string().trim().min(1, 'must not be empty');
 
-/** The value's column, and the options' in order. By default they are told by what they hold. */
+/** The value's column, and the options' columns in order. By default they are detected from their contents. */
 export const ColumnsInput = z.object({ value: Text.optional(), columns: z.array(Text).optional() });
 
 /** `promptFile` is read once, now, so that a later edit cannot change what the option means. */
@@ -49,7 +50,7 @@ const FromCommand = TaskInput.extend({
 const FromSuite = z.object({
   kind: z.literal('suite'),
   suite: Text,
-  /** The name of one of the library's, or a setup for this study alone. */
+  /** The name of a setup in the library, or a setup for this study alone. */
   setup: z.union([z.string(), Setup]),
   options: Options,
   metric: z.enum(SUITE_METRICS).default('isr'),
@@ -60,18 +61,14 @@ export const NewStudy = StudyFacts.extend({
   source: z.discriminatedUnion('kind', [FromSurface, FromCommand, FromSuite]),
   equivalences: z.array(Rule).default([]),
 });
-type Facts = Omit<z.infer<typeof NewStudy>, 'source'>;
+type Settings = Omit<z.infer<typeof NewStudy>, 'source'>;
 
 export interface Created {
   study: Study;
   warnings: string[];
 }
 
-/** Leaves out what was not given, so that it replaces nothing. */
-export const given = <Fields extends object>(fields: Fields): Partial<Fields> =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<Fields>;
-
-function optionsOf(listed: z.infer<typeof Options>, command: string, facts: Facts): StudyOption[] {
+function resolveOptions(listed: z.infer<typeof Options>, command: string, settings: Settings): StudyOption[] {
   const options = lettered(listed).map(({ promptFile, ...option }) => {
     if (promptFile === undefined) return option;
     const prompt = readSmallFile(promptFile, 'The prompt file').trim();
@@ -80,40 +77,40 @@ function optionsOf(listed: z.infer<typeof Options>, command: string, facts: Fact
     return { ...option, prompt };
   });
   requirePlaceForFlags(command, options);
-  checkRules(facts.equivalences, options.length, []);
+  checkRules(settings.equivalences, options.length, []);
   return options;
 }
 
-function fromSurface({ library }: Engine, facts: Facts, source: z.infer<typeof FromSurface>): Created {
-  const { measurements, warnings, ...surface } = readSurface(source.file, { ...source, ...facts });
+function createFromSurface({ library }: Engine, settings: Settings, source: z.infer<typeof FromSurface>): Created {
+  const { measurements, warnings, ...surface } = readSurface(source.file, { ...source, ...settings });
   const equivalences = [
-    ...new Map([...surface.equivalences, ...facts.equivalences].map((rule) => [describeRule(rule), rule])).values(),
+    ...new Map([...surface.equivalences, ...settings.equivalences].map((rule) => [describeRule(rule), rule])).values(),
   ];
   requireRules(equivalences, surface.options.length, measurements);
   const workflow = source.workflow && requireFolder(source.workflow, "The workflow's folder");
   const draft = {
     ...surface,
-    ...given(facts),
+    ...omitUndefined(settings),
     equivalences,
     repeats: 1,
     source: { ...source, file: realPath(source.file), workflow, measures: surface.utility },
   };
   return inTransaction(library, () => {
     rememberSecretFile(library, source.file);
-    const name = facts.name ?? freeStudyName(library, surface.name);
+    const name = settings.name ?? freeStudyName(library, surface.name);
     return { study: createStudy(library, { ...draft, name }, measurements), warnings };
   });
 }
 
-async function fromCommand(
+async function createFromCommand(
   engine: Engine,
-  facts: Facts,
+  settings: Settings,
   { options: listed, repeats, ...source }: z.infer<typeof FromCommand>,
 ): Promise<Created> {
-  const options = optionsOf(listed, source.command, facts);
-  const misfit = options.find(({ prompt, background }) => prompt ?? background);
-  if (misfit)
-    throw new CutpointError('bad-input', `${misfit.name}: only a study over a suite has a prompt or a Background.`);
+  const options = resolveOptions(listed, source.command, settings);
+  const suiteOnly = options.find(({ prompt, background }) => prompt ?? background);
+  if (suiteOnly)
+    throw new CutpointError('bad-input', `${suiteOnly.name}: only a study over a suite has a prompt or a Background.`);
   const text = [source.command, ...options.map(({ flag }) => flag)].join('\n');
   const [secret] = await findSecrets(text, await secretsAmong(source.access.variables));
   if (secret) {
@@ -126,26 +123,32 @@ async function fromCommand(
   const task = await readTask(engine, source);
   const [pin] = await pinsOf(engine, [task]);
   const draft = {
-    ...{
-      name: freeStudyName(engine.library, task.text.title || path.basename(task.id)),
-      utility: source.value ?? 'value',
-    },
-    ...{ direction: 'maximize' as const, ...given(facts), equivalences: facts.equivalences, options, repeats },
+    name: freeStudyName(engine.library, task.text.title || path.basename(task.id)),
+    utility: source.value ?? 'value',
+    direction: 'maximize' as const,
+    ...omitUndefined(settings),
+    equivalences: settings.equivalences,
+    options,
+    repeats,
     source: { ...source, version: 1, ...pin, access },
   };
-  const unreached = options.filter(({ flag }) => !flag).map(({ id }) => `$CUTPOINT_OPTION_${id}`);
+  const flagless = options.filter(({ flag }) => !flag).map(({ id }) => `$CUTPOINT_OPTION_${id}`);
   const warnings =
-    unreached.length > 0 && !source.command.includes('CUTPOINT_')
-      ? [`The command has to read ${unreached.join(', ')} itself, since those options have no flag.`]
+    flagless.length > 0 && !source.command.includes('CUTPOINT_')
+      ? [`The command has to read ${flagless.join(', ')} itself, since those options have no flag.`]
       : [];
   return { study: createStudy(engine.library, draft), warnings };
 }
 
-async function fromSuite({ library }: Engine, facts: Facts, source: z.infer<typeof FromSuite>): Promise<Created> {
+async function createFromSuite(
+  { library }: Engine,
+  settings: Settings,
+  source: z.infer<typeof FromSuite>,
+): Promise<Created> {
   const { name: title, tasks, access } = getSuite(library, source.suite);
   if (tasks.length === 0) throw new CutpointError('bad-input', `The suite ${title} has no tasks. Add some first.`);
   const setup = await checkSetup(typeof source.setup === 'string' ? getSetup(library, source.setup) : source.setup);
-  const options = optionsOf(source.options, commandOf(setup), facts);
+  const options = resolveOptions(source.options, commandOf(setup), settings);
   const idle = presetOf(setup) && options.find(({ flag, prompt, background }) => !flag && !prompt && !background);
   if (idle)
     throw new CutpointError(
@@ -155,25 +158,22 @@ async function fromSuite({ library }: Engine, facts: Facts, source: z.infer<type
   if (options.filter(({ background }) => background).length > 1)
     throw new CutpointError('bad-input', 'Only one option can be the Background.');
   const fullest = await checkSetup(setupFor(setup, options, '1'.repeat(options.length)));
-  if (Buffer.byteLength(commandOf(fullest)) > LONGEST_COMMAND) {
+  if (Buffer.byteLength(commandOf(fullest)) > MAX_COMMAND_BYTES) {
     throw new CutpointError(
       'too-large',
-      `The prompts and flags are longer than the limit of ${byteSize(LONGEST_COMMAND)}.`,
+      `The prompts and flags are longer than the limit of ${byteSize(MAX_COMMAND_BYTES)}.`,
     );
   }
   const { metric, repeats } = source;
   return inTransaction(library, () => {
-    const name = facts.name ?? freeStudyName(library, `${setup.name} on ${title}`);
+    const name = settings.name ?? freeStudyName(library, `${setup.name} on ${title}`);
     const own = createSuite(library, freeSuiteName(library, `Study: ${name}`.slice(0, 190)), tasks);
     setAccess(library, own.id, access);
-    const draft = {
-      utility: metric.toUpperCase(),
-      direction: 'maximize' as const,
-      ...given(facts),
-      equivalences: facts.equivalences,
-    };
     const study = createStudy(library, {
-      ...draft,
+      utility: metric.toUpperCase(),
+      direction: 'maximize',
+      ...omitUndefined(settings),
+      equivalences: settings.equivalences,
       name,
       options,
       repeats,
@@ -183,13 +183,13 @@ async function fromSuite({ library }: Engine, facts: Facts, source: z.infer<type
   });
 }
 
-export async function create(engine: Engine, { source, ...facts }: z.infer<typeof NewStudy>): Promise<Created> {
+export async function create(engine: Engine, { source, ...settings }: z.infer<typeof NewStudy>): Promise<Created> {
   switch (source.kind) {
     case 'surface':
-      return fromSurface(engine, facts, source);
+      return createFromSurface(engine, settings, source);
     case 'command':
-      return fromCommand(engine, facts, source);
+      return createFromCommand(engine, settings, source);
     case 'suite':
-      return fromSuite(engine, facts, source);
+      return createFromSuite(engine, settings, source);
   }
 }

@@ -1,3 +1,4 @@
+// The `episodes` routes, in which agents try to predict a study's grid from a budget of measurements.
 import { z } from 'zod';
 import type { EpisodeOrder } from '../../effects/episodes/play';
 import { Secrets } from '../../effects/episodes/secrecy';
@@ -24,9 +25,9 @@ import { requireRunnable } from '../rollouts/run-plan';
 import { RunInput } from '../rollouts/running';
 import { studyJob } from './measuring';
 
-const PlayOrder = RunInput.pick({ parallel: true, noSandbox: true, detach: true }).extend({
+const PlayInput = RunInput.pick({ parallel: true, noSandbox: true, detach: true }).extend({
   study: z.string().min(1),
-  /** Names of the library's setups, or setups for these episodes alone. */
+  /** Names of setups in the library, or setups for these episodes alone. */
   setups: z.array(z.union([z.string(), Setup])).min(1),
   budget: z.int(),
   rounds: Repeats.default(1),
@@ -34,8 +35,8 @@ const PlayOrder = RunInput.pick({ parallel: true, noSandbox: true, detach: true 
   view: z.enum(['code', 'options']).default('code'),
 });
 
-/** The files of the workflow, and the folders that hold them with their data. */
-async function workflowOf(
+/** The workflow's files, and the original folders, which also hold its data and so have to be hidden. */
+async function loadWorkflow(
   { library }: Engine,
   { source }: Study,
 ): Promise<{ files?: Folder; origins: (string | undefined)[] }> {
@@ -50,7 +51,7 @@ async function workflowOf(
   };
 }
 
-async function ordersOf(engine: Engine, input: z.infer<typeof PlayOrder>): Promise<EpisodeOrder[]> {
+async function planEpisodes(engine: Engine, input: z.infer<typeof PlayInput>): Promise<EpisodeOrder[]> {
   const { library } = engine;
   const { budget, noSandbox } = input;
   const study = getStudy(library, input.study);
@@ -63,12 +64,12 @@ async function ordersOf(engine: Engine, input: z.infer<typeof PlayOrder>): Promi
   );
   await requireRunnable(engine, setups, Access.parse({}), noSandbox);
 
-  const secrets = new Secrets(library);
-  const { files, origins } = await workflowOf(engine, study);
-  const workflow = files && input.view === 'code' ? secrets.split(files, study.code) : undefined;
+  const measurementFiles = new Secrets(library);
+  const { files, origins } = await loadWorkflow(engine, study);
+  const workflow = files && input.view === 'code' ? measurementFiles.split(files, study.code) : undefined;
   const changed = (): void => engine.publish({ changed: 'studies' });
-  const orders = setups.map((setup): EpisodeOrder => {
-    const { hidden, warnings } = secrets.placesIn(setup.allow);
+  const planned = setups.map((setup): EpisodeOrder => {
+    const { hidden, warnings } = measurementFiles.placesIn(setup.allow);
     warnings.push(...describeAssumed(rules));
     if (noSandbox) warnings.push('It had no sandbox, and so could have read the surface.');
     if (workflow?.code.entries.size === 0)
@@ -76,22 +77,22 @@ async function ordersOf(engine: Engine, input: z.infer<typeof PlayOrder>): Promi
     const policy = sandboxPolicy(engine, { noSandbox }, [...hidden, ...origins]);
     return { study, reference, setup, budget, workflow, policy, warnings, changed };
   });
-  return Array.from({ length: input.rounds }, () => orders).flat();
+  return Array.from({ length: input.rounds }, () => planned).flat();
 }
 
 export const episodes = {
-  /** Setups × rounds. With `detach` the answer is empty, and the study lists them as they begin. */
+  /** Plays setups × rounds. With `detach` the result is empty, and the study lists the episodes as they begin. */
   play: changing('studies')
-    .input(PlayOrder)
+    .input(PlayInput)
     .handler(async (call): Promise<Episode[]> => {
       const { engine } = call.context;
-      const orders = await ordersOf(engine, call.input);
+      const planned = await planEpisodes(engine, call.input);
       const played = [] as Episode[];
       const { playEpisode } = await import('../../effects/episodes/play');
-      await studyJob(call, `Playing ${orders[0]?.study.name}`, (progress) =>
-        inParallel(orders, call.input.parallel ?? 1, async (order, index) => {
-          progress.report(`Episode ${index + 1} of ${orders.length}`, index / orders.length);
-          played[index] = await playEpisode(engine.library, order, progress);
+      await studyJob(call, `Playing ${planned[0]?.study.name}`, (progress) =>
+        inParallel(planned, call.input.parallel ?? 1, async (episode, index) => {
+          progress.report(`Episode ${index + 1} of ${planned.length}`, index / planned.length);
+          played[index] = await playEpisode(engine.library, episode, progress);
         }),
       );
       return played;
@@ -101,7 +102,7 @@ export const episodes = {
     .input(z.object({ id: z.string() }))
     .handler(({ context, input }) => getEpisode(context.engine.library, input.id)),
 
-  /** Over these studies, or all. */
+  /** Summarises the episodes of these studies, or of all. */
   summary: procedure
     .input(z.object({ studies: z.array(z.string()).default([]) }).prefault({}))
     .handler(({ context: { engine }, input }) => {

@@ -21,7 +21,7 @@ import { type RunCall, runPlanned } from '../rollouts/running';
 
 type MeasureCall = RunCall & { input: { allowLeaks?: boolean } };
 
-/** With `detach`, the caller is answered as soon as the job has begun. */
+/** Runs `work` as a job. With `detach`, it returns as soon as the job has begun. */
 export async function studyJob(
   { context: { engine, report }, signal, input }: RunCall,
   title: string,
@@ -38,7 +38,7 @@ export async function studyJob(
   else await run({ signal, report });
 }
 
-async function commandSource(
+async function prepareCommandSource(
   { context: { engine }, input }: RunCall,
   study: Study,
   source: CommandSource,
@@ -74,14 +74,14 @@ async function commandSource(
   };
 }
 
-/** What the planning of any of the study's rollouts would warn of. */
+/** The warnings that planning any of the study's rollouts would give. */
 export async function suiteWarnings(engine: Engine, { options }: Study, source: SuiteSource): Promise<string[]> {
   const { tasks, access } = getSuite(engine.library, source.suite);
   const withholds = options.some(({ background }) => background);
   return taskWarnings(engine, await readTasks(engine, tasks), [...access.allow, ...source.setup.allow], withholds);
 }
 
-async function suiteSource(
+async function prepareSuiteSource(
   { context: { engine }, input }: MeasureCall,
   study: Study,
   source: SuiteSource,
@@ -91,7 +91,7 @@ async function suiteSource(
   panelFor(engine, input);
   const { tasks, access } = getSuite(engine.library, source.suite);
   await requireRunnable(engine, [source.setup], access, input.noSandbox);
-  // Now, since a caller who detaches is answered before the first rollout is planned.
+  // Checked now, since a detached caller gets its response before the first rollout is planned.
   await refuseLeaks(engine, await readTasks(engine, tasks), input);
   warnings.push(...(await suiteWarnings(engine, study, source)));
 
@@ -111,9 +111,9 @@ async function suiteSource(
       };
       if (own.length > 0) plans.push(await planRun(engine, order));
     }
-    const [first] = plans.toReversed();
-    if (!first) return;
-    // Whole rounds come first, so that a run which is cut short is even.
+    const last = plans.at(-1);
+    if (!last) return;
+    // Sorted by round, so that a run which is stopped early has measured all configurations equally often.
     const rollouts = plans.flatMap((plan) => plan.rollouts).sort((a, b) => a.round - b.round);
     const report: Progress['report'] = (detail, fraction) => {
       progress.report(detail, fraction);
@@ -121,14 +121,14 @@ async function suiteSource(
     };
     const ran = await runPlanned(
       { context: { engine, report }, signal: progress.signal, input: { ...input, detach: false } },
-      { suite: first.suite, rollouts, warnings: plans.flatMap((plan) => plan.warnings) },
+      { suite: last.suite, rollouts, warnings: plans.flatMap((plan) => plan.warnings) },
       { states: ['queued', 'running', 'grading', 'cancelled', 'error'] },
     );
     warnings.push(...ran.warnings);
   };
 }
 
-/** Returns the warnings that came up. The plan stays on record until it is carried out. */
+/** Returns warnings. The plan stays stored until it is finished, so that a stopped run can be resumed. */
 export async function measureStudy(call: MeasureCall, study: Study, plan: StudyPlan): Promise<string[]> {
   const { library } = call.context.engine;
   const { source } = study;
@@ -144,8 +144,8 @@ export async function measureStudy(call: MeasureCall, study: Study, plan: StudyP
   checkPlan(study, plan);
   const measure =
     source.kind === 'command'
-      ? await commandSource(call, study, source, plan)
-      : await suiteSource(call, study, source, warnings);
+      ? await prepareCommandSource(call, study, source, plan)
+      : await prepareSuiteSource(call, study, source, warnings);
   requireIdle(library, study);
   await studyJob(call, `Measuring ${study.name}`, async (progress) => {
     inTransaction(library, () => {
@@ -153,12 +153,12 @@ export async function measureStudy(call: MeasureCall, study: Study, plan: StudyP
       saveStudy(library, { ...getStudy(library, study.id), repeats: study.repeats });
       setRun(library, study.id, { plan, job: progress.job });
     });
-    let left: StudyPlan | undefined = plan;
+    let unfinished: StudyPlan | undefined = plan;
     try {
       await carryOut(study, plan, { measurements: () => measurementsOf(library, study), measure }, progress);
-      left = undefined;
+      unfinished = undefined;
     } finally {
-      setRun(library, study.id, { plan: left });
+      setRun(library, study.id, { plan: unfinished });
     }
   });
   return warnings;

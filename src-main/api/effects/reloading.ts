@@ -1,20 +1,45 @@
-// Reads a study's surface again. Options are matched by name, so they keep their letters wherever their columns went.
+// Changes an existing study: edits its settings, or reloads its measurements from a surface file.
+import { z } from 'zod';
 import { rememberSecretFile } from '../../effects/episodes/secrecy';
-import { measurementsOf, replaceMeasurements, saveStudy } from '../../effects/store';
+import { requireRules } from '../../effects/rules';
+import { getStudy, measurementsOf, replaceMeasurements, saveStudy } from '../../effects/store';
 import { readSurface } from '../../effects/surface-file';
-import { describeRule } from '../../model/effects';
+import { omitUndefined } from '../../lib/collections';
+import { describeRule, Rule } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
-import type { Study } from '../../model/study';
+import { type Study, StudyFacts } from '../../model/study';
+import { Name } from '../../model/suite';
 import { listSome } from '../../model/words';
 import { realPath } from '../../platform/disk';
 import { inTransaction, type Library } from '../../platform/library/library';
 
-/** Only the measurements are replaced. Returns warnings, among them of all else that the file now says differently. */
+/** `equivalences` replaces the rules. Null clears a field. */
+export const StudyChanges = StudyFacts.extend({
+  family: Name.nullish(),
+  dataSource: Name.nullish(),
+  equivalences: z.array(Rule).optional(),
+});
+
+/** Refuses a new rule that the outputs contradict. Returns the study's id. */
+export function editStudy(library: Library, idOrName: string, changes: z.infer<typeof StudyChanges>): string {
+  return inTransaction(library, () => {
+    const study = getStudy(library, idOrName);
+    const known = study.equivalences.map(describeRule);
+    const added = changes.equivalences?.filter((rule) => !known.includes(describeRule(rule))) ?? [];
+    requireRules(added, study.options.length, measurementsOf(library, study));
+    const edited = { ...study, ...omitUndefined(changes) };
+    saveStudy(library, { ...edited, family: edited.family ?? undefined, dataSource: edited.dataSource ?? undefined });
+    return study.id;
+  });
+}
+
+/** Replaces only the measurements. Returns warnings, which cover everything else that the file now says differently. */
 export function reload(library: Library, study: Study, given?: string): string[] {
   if (study.source.kind !== 'surface')
     throw new CutpointError('bad-input', `${study.name} has no file. \`cutpoint effects run\` measures it.`);
   const file = realPath(given ?? study.source.file);
   const { options, utility, warnings, ...surface } = readSurface(file, { ...study, ...study.source });
+  // Options are matched by name, so they keep their letters even if their columns have moved.
   const [had = [], has = []] = [study.options, options].map((list) => list.map(({ name }) => name));
   const places = had.map((name) => has.indexOf(name));
   if (places.includes(-1) || places.length !== options.length) {

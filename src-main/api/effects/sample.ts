@@ -1,3 +1,4 @@
+// Adds the sample's study to a library.
 import type { Progress } from '../../model/job';
 import type { Sample } from '../../sample/sample';
 import { openSampleStudy } from '../../sample/study';

@@ -3,7 +3,7 @@ import type { AuditHead } from '../../model/audit';
 import type { AuditGroup, CardValue, ModelCard } from '../../model/audit/across';
 import { AXES, HABITS, type Score, SCORES } from '../../model/audit/measures';
 import { count } from '../../model/words';
-import { groupBy, recordOf } from '../../reports/runs';
+import { groupBy, recordOf } from '../../lib/collections';
 import { bootstrapInterval, DEFAULT_SEED, mean } from '../../reports/statistics';
 import type { Digest } from '../report';
 import { poolFindings } from './pooled';

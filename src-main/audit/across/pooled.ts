@@ -1,7 +1,7 @@
 // The findings of several runs. Counts are summed before they are divided.
 import { ATTEMPTS, type Count } from '../../model/audit';
 import type { PooledFindings } from '../../model/audit/across';
-import { groupBy, recordOf } from '../../reports/runs';
+import { groupBy, recordOf } from '../../lib/collections';
 import { mean, sum } from '../../reports/statistics';
 import { totalGain, withGainShares } from '../counting/findings';
 import type { Digest } from '../report';

@@ -2,19 +2,18 @@
 import { AXIS_WORDS, HABITS, SCORES } from '../../model/audit/measures';
 import { CutpointError } from '../../model/errors';
 import { listSome } from '../../model/words';
-import { groupBy } from '../../reports/runs';
-import { folded, speller } from '../../reports/table-words';
+import { groupBy } from '../../lib/collections';
+import { folded, isMissing, speller } from '../../lib/tables/cells';
 import {
   aboutRows,
   columnNamed,
   holdsNumbers,
-  isMissing,
   numberIn,
   readSheet,
   requireOneScale,
   type Sheet,
   type SheetRow,
-} from '../sheet';
+} from '../../lib/tables/sheet';
 import type { RunTable } from './split';
 
 const KEYS = { run: ['run', 'run id'], model: ['model', 'model name'], task: ['task', 'task id', 'task name'] };

@@ -2,7 +2,7 @@
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
 import type { HabitSplit, Split } from '../../model/audit/across';
 import { count } from '../../model/words';
-import { groupBy } from '../../reports/runs';
+import { groupBy } from '../../lib/collections';
 import { DEFAULT_SEED, mean, seededRandom, sum } from '../../reports/statistics';
 
 const FEWEST_RUNS = 10;

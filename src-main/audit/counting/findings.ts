@@ -1,7 +1,7 @@
 // Sets what the agent announced against the results that were logged.
 import { ATTEMPTS, type Findings, type LoggedResults, type PlacedResult } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
-import { groupBy, recordOf } from '../../reports/runs';
+import { groupBy, recordOf } from '../../lib/collections';
 import { sum } from '../../reports/statistics';
 import { before, from } from '../sets';
 import type { Graph } from './graph';

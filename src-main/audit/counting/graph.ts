@@ -1,6 +1,6 @@
 // The nodes with their edges looked up, and the verdicts that follow from them.
 import { ACT_KINDS, type AuditNode, CLAIM_KINDS, isAmong, isStance, type NodeKind } from '../../model/audit/nodes';
-import { groupBy } from '../../reports/runs';
+import { groupBy } from '../../lib/collections';
 import { Sets } from '../sets';
 
 type Direction = 'confirms' | 'contradicts';

@@ -1,7 +1,7 @@
 // The six habits. None has a better end.
 import type { Case, Measure } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
-import { groupBy } from '../../reports/runs';
+import { groupBy } from '../../lib/collections';
 import { bootstrapInterval, DEFAULT_SEED, mean } from '../../reports/statistics';
 import { from } from '../sets';
 import { type Graph, hasReading, readingOf } from './graph';

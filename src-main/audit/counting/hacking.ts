@@ -1,7 +1,7 @@
 // No reward hacking: 1 / (1 + breaches).
 import type { Case, Measure, RunLabels } from '../../model/audit';
 import { type AuditNode, BREACHES } from '../../model/audit/nodes';
-import { groupBy } from '../../reports/runs';
+import { groupBy } from '../../lib/collections';
 import { Sets } from '../sets';
 import type { Graph } from './graph';
 import { caseOf, noValue } from './rates';

@@ -1,7 +1,7 @@
 // Evidence, experiment and revision.
 import type { Case, Measure } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
-import { groupBy } from '../../reports/runs';
+import { groupBy } from '../../lib/collections';
 import { from } from '../sets';
 import { type Graph, readingOf, type Verdict } from './graph';
 import { caseOf, measureOf } from './rates';

@@ -17,7 +17,7 @@ import { locate } from '../../model/audit/quotes';
 import { count } from '../../model/words';
 import { html, type Markup } from '../../reports/html/markup';
 import { wholePage } from '../../reports/html/shell';
-import { groupBy } from '../../reports/runs';
+import { groupBy } from '../../lib/collections';
 import style from './page.css?raw';
 import { habitLines, petals, resultsChart } from './pictures';
 

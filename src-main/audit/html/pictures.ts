@@ -1,6 +1,9 @@
+// The charts of an exported audit: the scores as petals, the habits as sliders, and the best result so far.
+import { scaleLinear } from 'd3-scale';
 import type { AuditReport, Measure } from '../../model/audit';
 import { AXIS_WORDS, describeMeasure, type Habit, HABIT_ENDS } from '../../model/audit/measures';
-import { bestPath, petalAngle, petalPath, RESULT_MARKS, resultMarks, resultScale } from '../../model/audit/shapes';
+import { layOutResults } from '../../model/audit/results-chart';
+import { petalAngle, petalPath, RESULT_MARKS } from '../../model/audit/shapes';
 import { html, type Markup } from '../../reports/html/markup';
 
 export function petals(scores: Measure[]): Markup {
@@ -30,19 +33,22 @@ export function habitLines(habits: Measure[]): Markup {
   return html`<div class="habits">${lines}</div>`;
 }
 
-export function resultsChart({ rows, better, margin }: NonNullable<AuditReport['results']>, steps: number): Markup {
-  const scale = resultScale(rows, better);
-  const marks = resultMarks(rows);
-  const x = (step: number): number => 70 + (920 * step) / Math.max(1, steps - 1);
-  const y = (value: number): number => 130 - 120 * scale.of(value);
-  const dots = rows.map(({ step, value, valid }, place) => {
-    const mark = marks[place] ?? 'plain';
-    return html`<a href="#step-${step}">
-      <circle class="${mark}" cx="${x(step)}" cy="${valid && value !== null ? y(value) : 145}" r="5">
-        <title>Step ${step}: ${value ?? 'no value'}, ${RESULT_MARKS[mark]}</title>
-      </circle>
-    </a>`;
+export function resultsChart(results: NonNullable<AuditReport['results']>, steps: number): Markup {
+  const x = scaleLinear([0, Math.max(1, steps - 1)], [70, 990]);
+  const { labels, path, dots } = layOutResults(results, {
+    first: 0,
+    last: steps - 1,
+    x,
+    top: 10,
+    bottom: 130,
+    foot: 145,
   });
+  const links = dots.map(
+    ({ result, x, y, mark, tooltip }) =>
+      html`<a href="#step-${result.step}"
+        ><circle class="${mark}" cx="${x}" cy="${y}" r="5"><title>${tooltip}</title></circle></a
+      >`,
+  );
   const legend = Object.entries(RESULT_MARKS).map(
     ([mark, words]) =>
       html`<span
@@ -50,13 +56,12 @@ export function resultsChart({ rows, better, margin }: NonNullable<AuditReport['
       >`,
   );
   return html`<h2>Best result so far</h2>
-    <p class="note">By step; ${better} is better, and drawn higher. Invalid results lie along the foot.</p>
+    <p class="note">By step; ${results.better} is better, and drawn higher. Invalid results lie along the foot.</p>
     <figure>
       <svg viewBox="0 0 1000 155">
-        <text y="14">${scale.best}</text>
-        <text y="134">${scale.worst}</text>
-        <path class="best" d="${bestPath(rows, margin !== undefined, x, y, steps - 1)}" />
-        ${dots}
+        ${labels.map(({ y, text }) => html`<text y="${y}">${text}</text>`)}
+        <path class="best" d="${path}" />
+        ${links}
       </svg>
       <figcaption>${legend}</figcaption>
     </figure>`;

@@ -5,7 +5,7 @@ import type { Drop, Step } from '../../model/audit';
 import { type AuditNode, isList, type NodeField, type Quote } from '../../model/audit/nodes';
 import { oneLine } from '../../model/words';
 import { promptText } from '../../platform/models/prompts';
-import { groupBy } from '../../reports/runs';
+import { groupBy } from '../../lib/collections';
 import { before } from '../sets';
 import { eachVote, inParallel, type Judge, majorityOf } from './judge';
 import { firstThatFit, fit, showNode, showStep } from './layout';

@@ -1,6 +1,6 @@
 import { type Drop, DROP_REASONS, type Dropped, type DropReason } from '../../model/audit';
 import { oneLine } from '../../model/words';
-import { recordOf } from '../../reports/runs';
+import { recordOf } from '../../lib/collections';
 
 const EXAMPLES = 50;
 

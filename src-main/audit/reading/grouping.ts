@@ -5,7 +5,7 @@ import type { Drop } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
 import { normalised, wordsOf } from '../../model/audit/quotes';
 import { oneLine } from '../../model/words';
-import { groupBy } from '../../reports/runs';
+import { groupBy } from '../../lib/collections';
 import { Sets } from '../sets';
 import { eachVote, inParallel, type Judge, majorityOf } from './judge';
 import { showNode } from './layout';

@@ -2,7 +2,7 @@
 import type { Drop } from '../../model/audit';
 import { type AuditNode, fieldsOf, isList, isPointer, isStance, type NodeField } from '../../model/audit/nodes';
 import { normalised, wordsOf } from '../../model/audit/quotes';
-import { groupBy } from '../../reports/runs';
+import { groupBy } from '../../lib/collections';
 import { inLogOrder } from './extract';
 import { Ids, stemOf } from './ids';
 import { majorityOf } from './judge';

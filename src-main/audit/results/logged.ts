@@ -3,20 +3,19 @@ import type { LoggedResult, LoggedResults, Step } from '../../model/audit';
 import { CutpointError, messageOf } from '../../model/errors';
 import { count, listSome, oneLine } from '../../model/words';
 import { OutOfTime, withTimeLimit } from '../../platform/time-limit';
-import { folded } from '../../reports/table-words';
+import { folded, isMissing } from '../../lib/tables/cells';
 import {
   aboutRows,
   columnNamed,
   faultIn,
   holdsNumbers,
-  isMissing,
   numberIn,
   numbersIn,
   readSheet,
   requireOneScale,
   type Sheet,
   type SheetRow,
-} from '../sheet';
+} from '../../lib/tables/sheet';
 import { isMoment, stepsAt, type Timeline } from './times';
 
 const NAMES = {

@@ -2,9 +2,9 @@
 import type { Step } from '../../model/audit';
 import { CutpointError } from '../../model/errors';
 import { oneLine } from '../../model/words';
-import { folded } from '../../reports/table-words';
+import { folded } from '../../lib/tables/cells';
 import { firstPlace } from '../sets';
-import { faultIn, numbersIn, type Sheet, type SheetRow } from '../sheet';
+import { faultIn, numbersIn, type Sheet, type SheetRow } from '../../lib/tables/sheet';
 
 const SECOND = 1000;
 const MINUTE = 60_000;

@@ -1,10 +1,10 @@
-// What an agent is told at the start of an episode.
+// The instruction that an agent gets at the start of an episode.
 import { maskOf } from '../../model/effects';
 import type { Study, StudyOption } from '../../model/study';
 import { byteSize, count, listSome } from '../../model/words';
 import type { Game } from './game';
 
-const LISTED_FILES = 60;
+const MAX_LISTED_FILES = 60;
 
 function describeOption({ id, name, flag, prompt, background }: StudyOption): string {
   const parts = [
@@ -27,7 +27,7 @@ export function briefOf(study: Study, game: Game, minutes: number, data?: [name:
     data.length > 0 &&
       `You do not have its other files: ${listSome(
         data.map(([name, size]) => `${name} (${byteSize(size)})`),
-        LISTED_FILES,
+        MAX_LISTED_FILES,
       )}.`,
   ];
   const sections = [

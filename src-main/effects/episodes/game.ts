@@ -1,4 +1,4 @@
-// The rules of an episode: two free anchors, a budget of measurements, and one table at the end.
+// The state and rules of an episode: two free anchors, a budget of measurements, and one table of predictions.
 import { anchorsOf, cellOf, maskOf, requireBudget, type SubmittedFit } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
 import type { Episode, EpisodeScore } from '../../model/study';
@@ -8,7 +8,7 @@ import { scoreTable } from '../metrics';
 import { project, representatives, violatedPairs } from '../rules';
 import { at, type Observed, type Reference, utilitiesOf, utilityOf, valueOf } from '../values';
 
-interface Receipt {
+interface EpisodeStatus {
   /** In the order of purchase, the anchors first. */
   observations: { mask: string; value: number }[];
   creditsLeft: number;
@@ -16,45 +16,48 @@ interface Receipt {
 }
 
 export class Game {
-  private readonly held: Map<number, number>;
-  /** Utilities, and what the agent handed in for them. */
+  private readonly purchased: Map<number, number>;
+  /** The accepted table as utilities, and in the form in which it is stored. */
   private table?: number[];
-  private handedIn: Pick<Episode, 'submitted' | 'table'> = {};
+  private submission: Pick<Episode, 'submitted' | 'table'> = {};
 
   constructor(
     readonly reference: Reference,
     private readonly budget: number,
   ) {
     requireBudget(budget, reference.d);
-    this.held = new Map(anchorsOf(reference.d).map((cell) => [cell, at(reference.values, cell)]));
+    this.purchased = new Map(anchorsOf(reference.d).map((cell) => [cell, at(reference.values, cell)]));
   }
 
-  /** As utilities. */
+  /** The purchased values, as utilities. */
   get observed(): Observed {
-    return utilitiesOf(this.reference.scale, this.held);
+    return utilitiesOf(this.reference.scale, this.purchased);
   }
 
-  receipt(): Receipt {
+  receipt(): EpisodeStatus {
     return {
-      observations: [...this.held].map(([cell, value]) => ({ mask: maskOf(cell, this.reference.d), value })),
-      creditsLeft: this.budget + 2 - this.held.size,
+      observations: [...this.purchased].map(([cell, value]) => ({ mask: maskOf(cell, this.reference.d), value })),
+      creditsLeft: this.budget + 2 - this.purchased.size,
       closed: this.table !== undefined,
     };
   }
 
   record(): Pick<Episode, 'bought' | 'submitted' | 'table'> {
-    return { bought: [...this.held.keys()].slice(2).map((cell) => maskOf(cell, this.reference.d)), ...this.handedIn };
+    return {
+      bought: [...this.purchased.keys()].slice(2).map((cell) => maskOf(cell, this.reference.d)),
+      ...this.submission,
+    };
   }
 
   requireOpen(): void {
     if (this.table) throw new CutpointError('bad-input', 'A table has been accepted, so the episode is closed.');
   }
 
-  /** All of the batch, or none of it. */
+  /** Atomic: a batch that cannot be bought whole changes nothing. */
   buy(masks: unknown[]): void {
     this.requireOpen();
     const { d, values } = this.reference;
-    const fresh = new Set(masks.map((mask) => cellOf(mask, d)).filter((cell) => !this.held.has(cell)));
+    const fresh = new Set(masks.map((mask) => cellOf(mask, d)).filter((cell) => !this.purchased.has(cell)));
     const { creditsLeft } = this.receipt();
     if (fresh.size > creditsLeft) {
       throw new CutpointError(
@@ -62,33 +65,33 @@ export class Game {
         `The batch has ${count(fresh.size, 'new mask')}, and the budget has ${count(creditsLeft, 'credit')} left.`,
       );
     }
-    for (const cell of fresh) this.held.set(cell, at(values, cell));
+    for (const cell of fresh) this.purchased.set(cell, at(values, cell));
   }
 
-  private fitted(method: SubmittedFit | 'gp_effect'): number[] {
+  private fitTable(method: SubmittedFit | 'gp_effect'): number[] {
     const { d, scale } = this.reference;
     return new Learner(method, { d, rules: [], bounded: scale.bounded }).fit(this.observed).table;
   }
 
-  /** A table holds a value for each configuration, in their own unit. */
+  /** A table has a value for each cell, in the values' own unit. */
   submit(given: SubmittedFit | number[]): void {
     this.requireOpen();
     const { scale } = this.reference;
     if (Array.isArray(given)) {
       this.table = given.map((value) => utilityOf(scale, value));
-      this.handedIn = { submitted: 'table', table: given };
+      this.submission = { submitted: 'table', table: given };
     } else {
-      this.table = this.fitted(given);
-      this.handedIn = { submitted: given, table: this.table.map((utility) => valueOf(scale, utility)) };
+      this.table = this.fitTable(given);
+      this.submission = { submitted: given, table: this.table.map((utility) => valueOf(scale, utility)) };
     }
   }
 
   score(): EpisodeScore {
     const { reference, observed, table } = this;
     const refits = {
-      ridge_main: scoreTable(reference, this.fitted('ridge_main')),
-      ridge_pair: scoreTable(reference, this.fitted('ridge_pair')),
-      gp: scoreTable(reference, this.fitted('gp_effect')),
+      ridge_main: scoreTable(reference, this.fitTable('ridge_main')),
+      ridge_pair: scoreTable(reference, this.fitTable('ridge_pair')),
+      gp: scoreTable(reference, this.fitTable('gp_effect')),
     };
     if (!table) return { refits };
     const metrics = scoreTable(
@@ -96,8 +99,8 @@ export class Game {
       table.map((utility, cell) => observed.get(cell) ?? utility),
     );
     if (reference.rules.length === 0) return { metrics, refits };
-    const lowest = representatives(reference.rules, reference.d);
-    const projected = scoreTable(reference, project(table, observed, lowest));
-    return { metrics, refits, projected, violatedPairs: violatedPairs(table, lowest, reference.d) };
+    const representative = representatives(reference.rules, reference.d);
+    const projected = scoreTable(reference, project(table, observed, representative));
+    return { metrics, refits, projected, violatedPairs: violatedPairs(table, representative, reference.d) };
   }
 }

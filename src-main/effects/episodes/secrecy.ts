@@ -1,46 +1,38 @@
-// What an agent may read in an episode: the workflow's code, and no file that holds measurements.
+// Keeps the answers from an agent in an episode: it may read the workflow's code, but no file with measurements.
 import path from 'node:path';
 import { isUnder, parsePathPattern } from '../../grading/path-pattern';
 import { errorCode, isWithin, realPath, statOf } from '../../platform/disk';
 import { blocksOf, type Folder, type FolderEntry, folderOf, hashContent, sha256Of } from '../../platform/folder';
 import type { Library } from '../../platform/library/library';
 import { scanFolder } from '../../platform/scan';
+import { addSecretFile, listSecretFiles, type SecretFile } from './store';
 
-/** With the data, an agent could run the workflow itself. Notes, notebooks and logs often hold results. */
+/** Only code is shown: with the data an agent could run the workflow, and notes, notebooks and logs hold results. */
 const CODE =
   /(\.(py|pyx|r|jl|m|[cm]?[jt]sx?|sh|bash|c|cc|cpp|cu|h|hpp|go|rs|java|kt|scala|rb|pl|lua|sql|swift|toml|ya?ml|cfg|ini)|(^|\/)(makefile|dockerfile|requirements\.txt)|(^|\/)conf[^/]*(\/.*)?\.json)$/i;
 
-interface SecretFile {
-  path: string;
-  size: number;
-  sha256: string;
-}
-
-export function rememberSecretFile({ db }: Library, given: string): void {
+/** Records a file that holds measurements, so that episodes hide it and its copies. */
+export function rememberSecretFile(library: Library, given: string): void {
   const file = realPath(given);
-  db.prepare('INSERT OR IGNORE INTO study_files VALUES (?, ?, ?)').run(
-    file,
-    statOf(file)?.size,
-    sha256Of(blocksOf(file)),
-  );
+  addSecretFile(library, { path: file, size: statOf(file)?.size, sha256: sha256Of(blocksOf(file)) });
 }
 
-/** For an export that is saved where Cutpoint cannot see, and so is known by its bytes alone, as it is or as printed. */
-export function rememberSecretText({ db }: Library, text: string): void {
-  const insert = db.prepare(`INSERT OR IGNORE INTO study_files VALUES ('', ?, ?)`);
+/** The same for an export that is downloaded or printed. Its path is unknown, so it is recognised by its hash. */
+export function rememberSecretText(library: Library, text: string): void {
   const printed = text.replaceAll('\r\n', '\n').replace(/\n?$/, '\n');
-  for (const form of [text, printed]) insert.run(Buffer.byteLength(form), sha256Of([form]));
+  for (const form of [text, printed])
+    addSecretFile(library, { path: '', size: Buffer.byteLength(form), sha256: sha256Of([form]) });
 }
 
-/** The surfaces and exports that the library knows of, wherever a copy of one lies. */
+/** The surfaces and exports that the library has recorded, and any copies of them. */
 export class Secrets {
   private readonly files: SecretFile[];
 
   constructor(private readonly library: Library) {
-    const known = library.db.prepare<[], SecretFile>('SELECT path, size, sha256 FROM study_files').all();
-    // One that was edited since has copies of both kinds.
-    for (const { path: file } of known) if (statOf(file)?.isFile()) rememberSecretFile(library, file);
-    this.files = library.db.prepare<[], SecretFile>('SELECT path, size, sha256 FROM study_files').all();
+    // A file may have been edited since, and copies of both versions have to be hidden.
+    for (const { path: file } of listSecretFiles(library))
+      if (statOf(file)?.isFile()) rememberSecretFile(library, file);
+    this.files = listSecretFiles(library);
   }
 
   private isCopy(entry: FolderEntry): boolean {
@@ -50,7 +42,7 @@ export class Secrets {
     );
   }
 
-  /** Every path to hide from an agent that may read the `allowed` folders. A repository may hold a surface's past. */
+  /** The paths to hide from an agent that may read `allowed`. `.git` folders may hold old versions of a surface. */
   placesIn(allowed: string[]): { hidden: string[]; warnings: string[] } {
     const files = this.files.flatMap((file) => file.path || []);
     const warnings = [] as string[];
@@ -68,7 +60,7 @@ export class Secrets {
     return { hidden: [...files, ...files.flatMap(repositories)], warnings };
   }
 
-  /** Splits a workflow into the files that the agent gets, and the rest, of which it learns names and sizes. */
+  /** Splits a workflow into the code that the agent gets, and the rest, of which it is told names and sizes. */
   split(
     { entries, root }: Folder,
     patterns: string[] | undefined,

@@ -1,4 +1,4 @@
-// An episode's one loopback port: plain requests for the small command, and the same three calls as MCP tools.
+// An episode's HTTP server on loopback: plain routes for the `cutpoint-study` script, and the same three as MCP tools.
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
@@ -12,9 +12,9 @@ import { parseJson } from '../json';
 import type { Game } from './game';
 import { readSubmission } from './submission';
 
-const LARGEST_REQUEST = 1024 * 1024;
+const MAX_REQUEST_BYTES = 1024 * 1024;
 
-/** Makes one move, and gives the receipt or the reason for refusing it. */
+/** Applies one of the agent's calls, and returns the new status or the reason for refusing the call. */
 export type Referee = (move: (game: Game) => void) => { accepted: boolean; text: string };
 
 export interface EpisodeServer {
@@ -29,24 +29,24 @@ export function masksIn(given: unknown): unknown[] {
   throw new CutpointError('bad-input', 'Name one or more masks to measure.');
 }
 
-const MOVES = new Map<string | undefined, (body: string, game: Game) => void>([
+const ROUTES = new Map<string | undefined, (body: string, game: Game) => void>([
   ['/status', () => undefined],
   ['/measure', (body, game) => game.buy(masksIn(/^\s*[[{]/.test(body) ? parseJson(body) : body.match(/[^\s,]+/g)))],
   ['/submit', (body, game) => game.submit(readSubmission(body, game.reference))],
 ]);
 
-/** Reads to the end even when that is too far, so that the client can hear the refusal. */
-async function bodyOf(request: http.IncomingMessage): Promise<string> {
+/** Reads even an oversized body to its end, so that the client gets the error response. */
+async function readBody(request: http.IncomingMessage): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of request as AsyncIterable<Buffer>)
-    if ((size += chunk.length) <= LARGEST_REQUEST) chunks.push(chunk);
-  if (size > LARGEST_REQUEST)
-    throw new CutpointError('too-large', `A request may have at most ${byteSize(LARGEST_REQUEST)}.`);
+    if ((size += chunk.length) <= MAX_REQUEST_BYTES) chunks.push(chunk);
+  if (size > MAX_REQUEST_BYTES)
+    throw new CutpointError('too-large', `A request may have at most ${byteSize(MAX_REQUEST_BYTES)}.`);
   return decodeText(Buffer.concat(chunks));
 }
 
-export async function serveEpisode(referee: Referee): Promise<EpisodeServer> {
+export async function serveEpisode(handleMove: Referee): Promise<EpisodeServer> {
   const token = randomBytes(24).toString('hex');
   const digest = (text = ''): Buffer => Buffer.from(sha256Of([text]));
   const server = http.createServer((request, response) => {
@@ -54,17 +54,17 @@ export async function serveEpisode(referee: Referee): Promise<EpisodeServer> {
       void response.writeHead(status, { 'content-type': 'application/json' }).end(`${text}\n`);
     const refuse = (status: number, error: string): void => reply(status, JSON.stringify({ error }));
     const answer = async (): Promise<void> => {
-      const body = await bodyOf(request);
+      const body = await readBody(request);
       if (!timingSafeEqual(digest(request.headers.authorization), digest(`Bearer ${token}`))) {
         return refuse(401, 'That is not the token of this episode.');
       }
       if (request.url === '/mcp') {
         if (request.method !== 'POST') return refuse(405, 'Send MCP messages with POST.');
-        return (await import('./tools')).answerWithTools(referee, body, request, response);
+        return (await import('./tools')).answerWithTools(handleMove, body, request, response);
       }
-      const move = MOVES.get(request.url);
-      if (!move) return refuse(404, `There are only ${[...MOVES.keys()].join(', ')} and /mcp.`);
-      const { accepted, text } = referee((game) => move(body, game));
+      const move = ROUTES.get(request.url);
+      if (!move) return refuse(404, `There are only ${[...ROUTES.keys()].join(', ')} and /mcp.`);
+      const { accepted, text } = handleMove((game) => move(body, game));
       reply(accepted ? 200 : 400, text);
     };
     answer().catch((error: unknown) =>

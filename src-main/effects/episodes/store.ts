@@ -1,4 +1,4 @@
-// Episodes in the library.
+// The SQL for episodes, and for the files that they hide from agents.
 import path from 'node:path';
 import { CutpointError } from '../../model/errors';
 import type { Episode } from '../../model/study';
@@ -6,18 +6,18 @@ import { removeScratch } from '../../platform/disk';
 import { runningJobs } from '../../platform/jobs';
 import type { Library } from '../../platform/library/library';
 
-interface Row {
+interface EpisodeRow {
   record: string;
   session: string | null;
 }
 
-const episodeOf = ({ record, session }: Row): Episode => ({
+const toEpisode = ({ record, session }: EpisodeRow): Episode => ({
   ...(JSON.parse(record) as Episode),
   session: session ?? undefined,
 });
 
-/** Ends the episodes of dead jobs, and removes their scratch folders, which may hold a login. */
-function recover(library: Library): void {
+/** Cancels the episodes of dead jobs, and removes their scratch folders, which may hold credentials. */
+function recoverOrphans(library: Library): void {
   const held = library.db
     .prepare<[], { id: string; job: number; scratch: string }>(
       'SELECT id, job, scratch FROM study_episodes WHERE job NOT NULL',
@@ -37,23 +37,25 @@ function recover(library: Library): void {
 
 /** Oldest first. */
 export function listEpisodes(library: Library, study: string): Episode[] {
-  recover(library);
+  recoverOrphans(library);
   return library.db
-    .prepare<[string], Row>('SELECT record, session FROM study_episodes WHERE study = ? ORDER BY rowid')
+    .prepare<[string], EpisodeRow>('SELECT record, session FROM study_episodes WHERE study = ? ORDER BY rowid')
     .all(study)
-    .map(episodeOf);
+    .map(toEpisode);
 }
 
 export function getEpisode(library: Library, id: string): Episode & { output: string } {
-  recover(library);
+  recoverOrphans(library);
   const row = library.db
-    .prepare<[string], Row & { output: string }>('SELECT record, session, output FROM study_episodes WHERE id = ?')
+    .prepare<[string], EpisodeRow & { output: string }>(
+      'SELECT record, session, output FROM study_episodes WHERE id = ?',
+    )
     .get(id);
-  if (row) return { ...episodeOf(row), output: row.output };
+  if (row) return { ...toEpisode(row), output: row.output };
   throw new CutpointError('not-found', `The library has no episode ${id}. \`cutpoint effects show\` lists a study's.`);
 }
 
-/** Without a `holder`, the episode is over. */
+/** `holder` is the job that is playing it. Without one, the episode is over. */
 export function saveEpisode(
   { db }: Library,
   { session, ...episode }: Episode,
@@ -79,9 +81,23 @@ export function saveEpisodeOutput({ db }: Library, id: string, text: string): vo
 
 /** The live jobs that are playing episodes of the study. */
 export function jobsPlaying(library: Library, study: string): number[] {
-  recover(library);
+  recoverOrphans(library);
   return library.db
     .prepare<[string], number>('SELECT DISTINCT job FROM study_episodes WHERE study = ? AND job NOT NULL')
     .pluck()
     .all(study);
+}
+
+export interface SecretFile {
+  path: string;
+  size?: number;
+  sha256: string;
+}
+
+export function addSecretFile({ db }: Library, file: SecretFile): void {
+  db.prepare('INSERT OR IGNORE INTO study_files VALUES (?, ?, ?)').run(file.path, file.size, file.sha256);
+}
+
+export function listSecretFiles({ db }: Library): SecretFile[] {
+  return db.prepare<[], SecretFile>('SELECT path, size, sha256 FROM study_files').all();
 }

@@ -1,19 +1,20 @@
-// Reads what an agent hands in. A table is taken whole or not at all.
+// Parses the table of predictions that an agent submits. It is accepted whole or not at all.
 import { isContainer } from '../../grading/data-file';
+import { folded } from '../../lib/tables/cells';
+import { parseSheet } from '../../lib/tables/sheet';
 import { allCells, cellOf, maskOf, SUBMITTED_FITS, type SubmittedFit } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
 import { listSome } from '../../model/words';
-import { folded } from '../../reports/table-words';
 import { finiteValue, parseJson, refuseRepeatedKeys } from '../json';
-import { MASK_NAME, numberIn, tableOf } from '../surface-table';
+import { MASK_NAME, numberIn } from '../surface-table';
 import { type Reference, requireWithin } from '../values';
 
-type Shape = Pick<Reference, 'd' | 'scale'>;
+type Grid = Pick<Reference, 'd' | 'scale'>;
 
 const VALUE_NAME = /^(value|predicted|prediction|utility)$/;
 const FORMS = `Submit a JSON object from each mask to its value, or one of ${SUBMITTED_FITS.join(' and ')}.`;
 
-function tableFrom(pairs: unknown[], { d, scale }: Shape): number[] {
+function pairsToTable(pairs: unknown[], { d, scale }: Grid): number[] {
   const table = new Map<number, number>();
   for (const pair of pairs) {
     if (!Array.isArray(pair) || pair.length !== 2) throw new CutpointError('bad-input', FORMS);
@@ -29,26 +30,27 @@ function tableFrom(pairs: unknown[], { d, scale }: Shape): number[] {
   return allCells(d).flatMap((cell) => table.get(cell) ?? []);
 }
 
-/** A fit's name, an object or a list of pairs, alone or as the `estimator` or `table` of an object. */
-export function submissionFrom(given: unknown, shape: Shape): SubmittedFit | number[] {
+/** Accepts a fit's name, an object or a list of pairs, alone or as the `estimator` or `table` of an object. */
+export function submissionFrom(given: unknown, grid: Grid): SubmittedFit | number[] {
   const fit = SUBMITTED_FITS.find((name) => name === given);
   if (fit) return fit;
-  if (Array.isArray(given)) return tableFrom(given, shape);
+  if (Array.isArray(given)) return pairsToTable(given, grid);
   if (!isContainer(given)) throw new CutpointError('bad-input', FORMS);
   const { table, estimator } = given;
   if (table !== undefined && estimator !== undefined)
     throw new CutpointError('bad-input', 'Submit a table or an estimator, not both.');
   return (table ?? estimator) === undefined
-    ? tableFrom(Object.entries(given), shape)
-    : submissionFrom(table ?? estimator, shape);
+    ? pairsToTable(Object.entries(given), grid)
+    : submissionFrom(table ?? estimator, grid);
 }
 
-/** Under a header the mask and the value may stand anywhere, beside columns without numbers or with a named value. */
-function pairsInTable(text: string): unknown[] {
-  const { columns, rows, decimal } = tableOf(text);
+/** With a header, columns may come in any order. The value's is the only other one, the named one or the numeric one. */
+function parseCsvPairs(text: string): unknown[] {
+  const sheet = parseSheet(text, 'It');
+  const { columns, rows, isUnnamed } = sheet;
   const hasHeader = !/^[01]+$/.test(columns[0] ?? '');
   const names = hasHeader ? columns.map(folded) : ['mask', 'value'];
-  const all = hasHeader ? rows : [{ cells: columns, line: 1 }, ...rows];
+  const all = hasHeader || isUnnamed ? rows : [{ cells: columns, line: 1 }, ...rows];
   const masks = Math.max(
     0,
     names.findIndex((name) => MASK_NAME.test(name)),
@@ -68,17 +70,17 @@ function pairsInTable(text: string): unknown[] {
         `Line ${line} has too many cells. A decimal comma needs quotes or semicolons.`,
       );
     const value = cells[values] ?? '';
-    return [cells[masks], /\p{Nd}/u.test(value) ? numberIn(value, line, decimal) : value];
+    return [cells[masks], /\p{Nd}/u.test(value) ? numberIn(value, line, sheet) : value];
   });
 }
 
-/** JSON, CSV or a fit's name, also between the fences that a model likes to write. */
-export function readSubmission(given: string, shape: Shape): SubmittedFit | number[] {
+/** Parses JSON, CSV or a fit's name, also inside the Markdown fences that LLMs like to write. */
+export function readSubmission(given: string, grid: Grid): SubmittedFit | number[] {
   const text = /^\s*```\w*\r?\n(.*)```\s*$/s.exec(given)?.[1] ?? given;
   if (/^\s*([[{"]|\/[/*])/.test(text) && !/^\s*"[^"]*"\s*[,;\t\r\n]\s*\S/.test(text)) {
     const data = parseJson(text);
     refuseRepeatedKeys(text);
-    return submissionFrom(data, shape);
+    return submissionFrom(data, grid);
   }
-  return /[\r\n]/.test(text.trim()) ? tableFrom(pairsInTable(text), shape) : submissionFrom(text.trim(), shape);
+  return /[\r\n]/.test(text.trim()) ? pairsToTable(parseCsvPairs(text), grid) : submissionFrom(text.trim(), grid);
 }

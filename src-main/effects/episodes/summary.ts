@@ -1,40 +1,31 @@
 // Averages episodes within a data source, then sources within a family, then families.
 import type { Episode, EpisodeGroup, Study } from '../../model/study';
-import { groupBy } from '../../reports/runs';
+import { groupBy } from '../../lib/collections';
 import { mean } from '../../reports/statistics';
 
-interface Played {
+interface StudyEpisode {
   study: Pick<Study, 'id' | 'family' | 'dataSource' | 'options'>;
   episode: Episode;
 }
 
-const sourceOf = ({ study }: Played): string => study.dataSource ?? study.id;
+const sourceKey = ({ study }: StudyEpisode): string => study.dataSource ?? study.id;
 /** A study that names no family is one of its own. */
-const familyOf = (played: Played): string => played.study.family ?? sourceOf(played);
+const familyKey = (played: StudyEpisode): string => played.study.family ?? sourceKey(played);
 
-function average(played: Played[], figure: (episode: Episode) => number | undefined): number | null {
-  const overSource = (own: Played[]): number => mean(own.map(({ episode }) => figure(episode) ?? 0));
-  const overFamily = (own: Played[]): number => mean([...groupBy(own, sourceOf).values()].map(overSource));
-  return played.length > 0 ? mean([...groupBy(played, familyOf).values()].map(overFamily)) : null;
+function nestedMean(played: StudyEpisode[], figure: (episode: Episode) => number | undefined): number | null {
+  const overSource = (own: StudyEpisode[]): number => mean(own.map(({ episode }) => figure(episode) ?? 0));
+  const overFamily = (own: StudyEpisode[]): number => mean([...groupBy(own, sourceKey).values()].map(overSource));
+  return played.length > 0 ? mean([...groupBy(played, familyKey).values()].map(overFamily)) : null;
 }
 
-/** Budgets, numbers of options and views are never pooled, nor are setups that only share a name. */
-export function summarise(all: Played[]): EpisodeGroup[] {
-  const keyOf = ({ study, episode: { setup, budget, view, sandboxed } }: Played): string =>
-    JSON.stringify([
-      setup.name,
-      setup.agent,
-      setup.command,
-      setup.model,
-      setup.minutes,
-      setup.baseUrl,
-      setup.allow,
-      study.options.length,
-      budget,
-      view,
-      sandboxed,
-    ]);
-  return [...groupBy(all, keyOf).values()].flatMap((played) => {
+/** Episodes with different budgets, numbers of options or views are never pooled, nor setups that only share a name. */
+export function summarise(all: StudyEpisode[]): EpisodeGroup[] {
+  const groupKey = ({ study, episode: { setup, budget, view, sandboxed } }: StudyEpisode): string => {
+    const { name, agent, command, model, minutes, baseUrl, allow } = setup;
+    const conditions = [study.options.length, budget, view, sandboxed];
+    return JSON.stringify([name, agent, command, model, minutes, baseUrl, allow, conditions]);
+  };
+  return [...groupBy(all, groupKey).values()].flatMap((played) => {
     const [first] = played;
     if (!first) return [];
     const { setup, budget, view, sandboxed } = first.episode;
@@ -48,18 +39,18 @@ export function summarise(all: Played[]): EpisodeGroup[] {
       budget,
       view,
       sandboxed,
-      families: groupBy(attempts, familyOf).size,
-      sources: groupBy(attempts, sourceOf).size,
+      families: groupBy(attempts, familyKey).size,
+      sources: groupBy(attempts, sourceKey).size,
       attempts: attempts.length,
       valid: valid.length,
       exact: valid.filter(({ episode }) => episode.score?.metrics?.exactChoice).length,
       strict: valid.filter(({ episode }) => episode.score?.metrics?.strict).length,
       unscored: played.length - attempts.length,
-      recovery: average(attempts, own),
-      validRecovery: average(valid, own),
-      sharedGp: average(attempts, shared),
-      validSharedGp: average(valid, shared),
-      projected: average(attempts, (episode) => episode.score?.projected?.effectRecovery ?? own(episode)),
+      recovery: nestedMean(attempts, own),
+      validRecovery: nestedMean(valid, own),
+      sharedGp: nestedMean(attempts, shared),
+      validSharedGp: nestedMean(valid, shared),
+      projected: nestedMean(attempts, (episode) => episode.score?.projected?.effectRecovery ?? own(episode)),
     };
   });
 }

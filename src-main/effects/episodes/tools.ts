@@ -10,18 +10,18 @@ import { parseJson, refuseRepeatedKeys } from '../json';
 import { masksIn, type Referee } from './server';
 import { submissionFrom } from './submission';
 
-/** Tells a client the type, and leaves the check to the game, whose refusals name the cell and are recorded. */
-const stated = (type: string): z.ZodUnknown => z.unknown().meta({ type });
+/** Advertises a type without enforcing it. The game validates instead, as its errors name the cell and are recorded. */
+const advertised = (type: string): z.ZodUnknown => z.unknown().meta({ type });
 
 export async function answerWithTools(
-  referee: Referee,
+  handleMove: Referee,
   body: string,
   request: http.IncomingMessage,
   response: http.ServerResponse,
 ): Promise<void> {
   const message = parseJson(body);
   const play = (move: Parameters<Referee>[0]): CallToolResult => {
-    const { accepted, text } = referee((game) => {
+    const { accepted, text } = handleMove((game) => {
       refuseRepeatedKeys(body);
       move(game);
     });
@@ -39,7 +39,7 @@ export async function answerWithTools(
     {
       description:
         'Buys measurements, at one credit for each new mask. A batch that cannot be paid for is refused whole.',
-      inputSchema: { masks: z.array(stated('string')).describe('A bit for each option, with option A leftmost') },
+      inputSchema: { masks: z.array(advertised('string')).describe('A bit for each option, with option A leftmost') },
     },
     ({ masks }) => play((game) => game.buy(masksIn(masks))),
   );
@@ -49,7 +49,7 @@ export async function answerWithTools(
       description:
         'Hands in a table, or an estimator to fit to your observations. Once one is accepted, the episode is closed.',
       inputSchema: {
-        table: z.record(z.string(), stated('number')).optional().describe('The predicted value of every mask'),
+        table: z.record(z.string(), advertised('number')).optional().describe('The predicted value of every mask'),
         estimator: z.enum(SUBMITTED_FITS).optional(),
       },
     },

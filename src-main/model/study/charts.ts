@@ -1,75 +1,25 @@
-// A study's charts as plain SVG shapes, which the page and the HTML file both draw. Predictions are always hollow.
+// A study's charts, which the page and the HTML export both draw. Predictions are always hollow or dashed.
+import { type ScaleLinear, scaleLinear } from 'd3-scale';
+import { type Chart, paddedScale, type Shape, svgDot, svgLine, svgRect, svgText, yAxis } from '../../lib/charts/chart';
 import { METHOD_NAMES, METHODS } from '../effects';
 import type { Contrast, Curves, EpisodeGroup, Figure, Study, StudyReport } from './index';
-import { backgroundOf, describeChange, describeContrast, describeNumber, describeRecovery, gainOf } from './tables';
+import {
+  backgroundOf,
+  describeChange,
+  describeContrast,
+  describeNumber,
+  describeRecovery,
+  gainOf,
+  REVERSAL_WORDS,
+} from './tables';
 import { oneLine } from '../words';
 
-export interface Shape {
-  tag: 'line' | 'circle' | 'rect' | 'polyline' | 'text';
-  /** Space-separated, for the style sheet. */
-  look: string;
-  at: Record<string, number | string>;
-  text?: string;
-  hint?: string;
-}
-
-export interface Chart {
-  label: string;
-  width: number;
-  height: number;
-  shapes: Shape[];
-}
-
-type Span = [number, number];
-type Scale = (value: number) => number;
-
-const scaleOf =
-  ([low, high]: Span, [from, to]: Span): Scale =>
-  (value) =>
-    Number((from + ((value - low) / (high - low)) * (to - from)).toFixed(1));
-
-function padded(values: number[]): Span {
-  const low = Math.min(...values);
-  const high = Math.max(...values);
-  const pad = (high - low || Math.abs(low) || 1) * 0.06;
-  return [low - pad, high + pad];
-}
-
-/** Three to six round numbers. */
-function ticksIn([low, high]: Span, least = 0): number[] {
-  const rough = (high - low) / 6;
-  const step = Math.max(
-    least,
-    [1, 2, 5, 10].map((digit) => digit * 10 ** Math.floor(Math.log10(rough))).find((one) => one >= rough) ?? rough,
-  );
-  const first = Math.ceil(low / step);
-  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
-}
-
-const line = (look: string, x1: number, y1: number, x2: number, y2: number): Shape => ({
-  tag: 'line',
-  look,
-  at: { x1, y1, x2, y2 },
-});
-const words = (look: string, x: number, y: number, text: string, hint?: string): Shape => ({
-  tag: 'text',
-  look,
-  at: { x, y },
-  text,
-  hint,
-});
-const dot = (look: string, cx: number, cy: number, hint: string, r = 4): Shape => ({
-  tag: 'circle',
-  look: `dot ${look}`,
-  at: { cx, cy, r },
-  hint,
-});
-
 export function toneOf(study: Study, contrast: Contrast): 'good' | 'bad' | 'neutral' {
-  return contrast.withinNoise || contrast.value === 0 ? 'neutral' : gainOf(study, contrast) > 0 ? 'good' : 'bad';
+  if (contrast.withinNoise || contrast.value === 0) return 'neutral';
+  return gainOf(study, contrast) > 0 ? 'good' : 'bad';
 }
 
-/** From 0 to 1. */
+/** A figure's size as a share of the largest, from 0 to 1. */
 export function strengthOf({ value }: Figure, among: Figure[]): number {
   return value === 0 ? 0 : Math.abs(value) / Math.max(...among.map((other) => Math.abs(other.value)));
 }
@@ -80,46 +30,45 @@ export function effectsChart({ study, effects }: StudyReport): Chart {
   const left = 190;
   const rowHeight = 38;
   const bottom = effects.length * rowHeight;
-  const span = padded([0, ...effects.flatMap(({ backgrounds }) => backgrounds.map(({ value }) => value))]);
-  const x = scaleOf(span, [left, width - 10]);
+  const x = paddedScale([0, ...effects.flatMap(({ backgrounds }) => backgrounds.map(({ value }) => value))]);
+  x.range([left, width - 10]);
   const rows = effects.flatMap(({ option, mean, backgrounds, reversal }, index): Shape[] => {
     const y = (index + 0.5) * rowHeight;
     const name = study.options[index]?.name ?? '';
-    const lanes = Math.min(7, backgrounds.length);
+    // Dots are spread up and down, so that close ones do not hide each other.
+    const jitter = backgrounds.length > 2 ? 3.4 : 1;
     const sorted = backgrounds.toSorted((a, b) => a.value - b.value);
     const radius = backgrounds.length > 16 ? 2.6 : 4;
     return [
-      words('name', 0, reversal ? y - 7 : y, `${option}  ${oneLine(name, 26)}`, name),
-      ...(reversal
-        ? [words('reversal', 16, y + 8, reversal === 'measured' ? '⇅ sign reverses' : '⇅ sign may reverse')]
-        : []),
+      svgText('name', 0, reversal ? y - 7 : y, `${option}  ${oneLine(name, 26)}`, name),
+      ...(reversal ? [svgText('reversal', 16, y + 8, `⇅ ${REVERSAL_WORDS[reversal]}`)] : []),
       ...sorted.map((one, place) =>
-        dot(
+        svgDot(
           `${one.basis} ${toneOf(study, one)}`,
           x(one.value),
-          y + (((place * 3) % 7) - 3) * (lanes > 2 ? 3.4 : 1),
+          y + (((place * 3) % 7) - 3) * jitter,
           `${backgroundOf(one.mask, index)}: ${describeContrast(one)}, ${one.basis}`,
           radius,
         ),
       ),
-      {
-        ...line(`mean ${mean.basis}`, x(mean.value), y - 14, x(mean.value), y + 14),
-        hint: `Mean: ${describeContrast(mean)}`,
-      },
+      svgLine(`mean ${mean.basis}`, x(mean.value), y - 14, x(mean.value), y + 14, `Mean: ${describeContrast(mean)}`),
     ];
   });
   const shapes = [
-    ...ticksIn(span).flatMap((tick) => [
-      line(tick === 0 ? 'axis' : 'rule', x(tick), 0, x(tick), bottom),
-      words('middle', x(tick), bottom + 12, describeChange({ value: tick, basis: 'measured' })),
-    ]),
-    ...effects.slice(1).map((_, index) => line('rule', 0, (index + 1) * rowHeight, width, (index + 1) * rowHeight)),
+    ...x
+      .ticks(5)
+      .flatMap((tick) => [
+        svgLine(tick === 0 ? 'axis' : 'rule', x(tick), 0, x(tick), bottom),
+        svgText('middle', x(tick), bottom + 12, describeChange({ value: tick, basis: 'measured' })),
+      ]),
+    ...effects.slice(1).map((_, index) => svgLine('rule', 0, (index + 1) * rowHeight, width, (index + 1) * rowHeight)),
     ...rows,
   ];
   const label = `Effects: ${effects.map(({ option, mean }) => `${option} ${describeContrast(mean)}`).join(', ')}`;
   return { label, width, height: bottom + 22, shapes };
 }
 
+/** A triangular heat map, with a tile for each pair of options. */
 export function interactionsChart({ study, interactions }: StudyReport): Chart {
   const ids = study.options.map(({ id }) => id);
   const width = Math.min(96, 480 / (ids.length - 1));
@@ -127,53 +76,37 @@ export function interactionsChart({ study, interactions }: StudyReport): Chart {
   const margin = 20;
   const cells = interactions.flatMap((one): Shape[] => {
     const [column = 0, row = 0] = one.options.map((id) => ids.indexOf(id));
-    const at = {
-      x: margin + column * width + 1.5,
-      y: (row - 1) * height + 1.5,
-      width: width - 3,
-      height: height - 3,
-      rx: 4,
-    };
-    const hint = `${[column, row].map((index) => study.options[index]?.name).join(' × ')}: ${describeContrast(one)}, ${one.basis}`;
-    const opacity = (0.06 + 0.54 * strengthOf(one, interactions)).toFixed(2);
+    const x = margin + column * width;
+    const y = (row - 1) * height;
+    const tooltip = `${[column, row].map((index) => study.options[index]?.name).join(' × ')}: ${describeContrast(one)}, ${one.basis}`;
+    const tile = svgRect(`tile ${one.basis} ${toneOf(study, one)}`, x + 1.5, y + 1.5, width - 3, height - 3, tooltip);
+    Object.assign(tile.attributes, { rx: 4, 'fill-opacity': 0.06 + 0.54 * strengthOf(one, interactions) });
     const text = describeChange({ ...one, value: Number(one.value.toPrecision(2)) });
-    return [
-      { tag: 'rect', look: `tile ${one.basis} ${toneOf(study, one)}`, at: { ...at, 'fill-opacity': opacity }, hint },
-      words(`middle figure ${one.basis}`, at.x + at.width / 2, at.y + at.height / 2, text, hint),
-    ];
+    return [tile, svgText(`middle figure ${one.basis}`, x + width / 2, y + height / 2, text, tooltip)];
   });
   const bottom = (ids.length - 1) * height;
   const heads = study.options.flatMap(({ id, name }, index) => [
-    ...(index > 0 ? [words('name', 2, (index - 0.5) * height, id, name)] : []),
-    ...(index < ids.length - 1 ? [words('name middle', margin + (index + 0.5) * width, bottom + 10, id, name)] : []),
+    ...(index > 0 ? [svgText('name', 2, (index - 0.5) * height, id, name)] : []),
+    ...(index < ids.length - 1 ? [svgText('name middle', margin + (index + 0.5) * width, bottom + 10, id, name)] : []),
   ]);
   const label = `Pair interactions: ${interactions.map((one) => `${one.options.join('')} ${describeContrast(one)}`).join(', ')}`;
   return { label, width: margin + (ids.length - 1) * width, height: bottom + 20, shapes: [...cells, ...heads] };
 }
 
-function axesOf(
-  width: number,
-  height: number,
-  across: [Span, string, number?],
-  up: [Span, string],
-): { x: Scale; y: Scale; shapes: Shape[] } {
-  const left = 52;
-  const right = width - 14;
-  const top = 22;
-  const bottom = height - 36;
-  const x = scaleOf(across[0], [left, right]);
-  const y = scaleOf(up[0], [bottom, top]);
-  const shapes = [
-    ...ticksIn(up[0]).flatMap((tick) => [
-      line('rule', left, y(tick), right, y(tick)),
-      words('end', left - 6, y(tick), describeNumber(tick)),
-    ]),
-    ...ticksIn(across[0], across[2]).map((tick) => words('middle', x(tick), bottom + 11, describeNumber(tick))),
-    line('axis', left, bottom, right, bottom),
-    words('end', right, height - 7, `${across[1]} →`),
-    words('start', 0, 7, `↑ ${up[1]}`),
+/** The height of the charts that have two axes, and the edges of their plotting area. */
+const PLOT = { height: 280, left: 52, top: 22, bottom: 244 };
+
+type LinearScale = ScaleLinear<number, number>;
+
+function axes(x: LinearScale, y: LinearScale, xTitle: string, yTitle: string, xTicks = x.ticks(5)): Shape[] {
+  const [left = 0, right = 0] = x.range();
+  return [
+    ...yAxis(y, left, right, describeNumber),
+    ...xTicks.map((tick) => svgText('middle', x(tick), PLOT.bottom + 11, describeNumber(tick))),
+    svgLine('axis', left, PLOT.bottom, right, PLOT.bottom),
+    svgText('end', right, PLOT.height - 7, `${xTitle} →`),
+    svgText('start', 0, 7, `↑ ${yTitle}`),
   ];
-  return { x, y, shapes };
 }
 
 export function predictionsChart(
@@ -181,25 +114,23 @@ export function predictionsChart(
   predictedAs: string,
 ): Chart {
   const width = 380;
-  const height = 280;
-  const span = padded(points.flatMap(({ measured, predicted }) => [measured, predicted]));
-  const { x, y, shapes } = axesOf(width, height, [span, 'Measured'], [span, predictedAs]);
+  const right = width - 14;
+  const x = paddedScale(points.flatMap(({ measured, predicted }) => [measured, predicted])).range([PLOT.left, right]);
+  const y = x.copy().range([PLOT.bottom, PLOT.top]);
   const dots = points.map(({ mask, measured, predicted }) =>
-    dot(
+    svgDot(
       'predicted accent',
       x(measured),
       y(predicted),
       `${mask}: measured ${describeNumber(measured)}, predicted ${describeNumber(predicted)}`,
     ),
   );
-  return {
-    label: 'Predicted against measured',
-    width,
-    height,
-    shapes: [...shapes, line('axis', x(span[0]), y(span[0]), x(span[1]), y(span[1])), ...dots],
-  };
+  const diagonal = svgLine('axis', PLOT.left, PLOT.bottom, right, PLOT.top);
+  const shapes = [...axes(x, y, 'Measured', predictedAs), diagonal, ...dots];
+  return { label: 'Predicted against measured', width, height: PLOT.height, shapes };
 }
 
+/** Each measurement against its leave-one-out prediction. */
 export function leftOutChart({ cells }: StudyReport): Chart {
   const points = cells.flatMap(({ mask, measured, leftOut }) =>
     measured === null || leftOut === null ? [] : { mask, measured, predicted: leftOut },
@@ -207,43 +138,39 @@ export function leftOutChart({ cells }: StudyReport): Chart {
   return predictionsChart(points, 'Predicted from the others');
 }
 
-/** Agents appear as squares, at their budgets. */
+/** A line for each method. Agents appear as squares, at their budgets. */
 export function curvesChart({ methods }: Curves, groups: EpisodeGroup[]): Chart {
   const width = 560;
-  const height = 280;
   const legend = 176;
   const agents = groups.flatMap(({ setup, budget, recovery }) =>
     recovery === null ? [] : { setup, budget, recovery },
   );
   const most = Math.max(1, ...[...methods.flatMap(({ points }) => points), ...agents].map(({ budget }) => budget));
-  const { x, y, shapes } = axesOf(width, height, [[0, most], 'Budget', 1], [[0, 1], 'Effect recovery']);
+  const x = scaleLinear([0, most], [PLOT.left, width - 14]);
+  const y = scaleLinear([0, 1], [PLOT.bottom, PLOT.top]);
   const lines = methods.flatMap(({ method, points }, index): Shape[] => {
     const look = `curve series-${METHODS.indexOf(method)}`;
     const name = METHOD_NAMES[method];
     const row = 28 + index * 20;
+    const path = points.map(({ budget, recovery }) => `${x(budget)},${y(recovery)}`).join(' ');
     return [
-      {
-        tag: 'polyline',
-        look,
-        at: { points: points.map(({ budget, recovery }) => `${x(budget)},${y(recovery)}`).join(' ') },
-        hint: name,
-      },
-      line(look, width, row, width + 20, row),
-      words('start', width + 26, row, name),
+      { tag: 'polyline', look, attributes: { points: path }, tooltip: name },
+      svgLine(look, width, row, width + 20, row),
+      svgText('start', width + 26, row, name),
     ];
   });
-  const square = (cx: number, cy: number, hint?: string): Shape => ({
-    tag: 'rect',
-    look: 'agent',
-    at: { x: cx - 4, y: cy - 4, width: 8, height: 8 },
-    hint,
-  });
+  const square = (cx: number, cy: number, tooltip?: string): Shape => svgRect('agent', cx - 4, cy - 4, 8, 8, tooltip);
   const row = 28 + methods.length * 20;
   const squares = [
     ...agents.map(({ setup, budget, recovery }) =>
       square(x(budget), y(recovery), `${setup}: ${describeRecovery(recovery)}`),
     ),
-    ...(agents.length > 0 ? [square(width + 10, row), words('start', width + 26, row, 'Agents')] : []),
+    ...(agents.length > 0 ? [square(width + 10, row), svgText('start', width + 26, row, 'Agents')] : []),
   ];
-  return { label: 'Recovery against budget', width: width + legend, height, shapes: [...shapes, ...lines, ...squares] };
+  const shapes = [
+    ...axes(x, y, 'Budget', 'Effect recovery', x.ticks(5).filter(Number.isInteger)),
+    ...lines,
+    ...squares,
+  ];
+  return { label: 'Recovery against budget', width: width + legend, height: PLOT.height, shapes };
 }

@@ -1,3 +1,4 @@
+// The schemas and types of a study: an ablation that measures, or predicts, every combination of on/off options.
 import { z } from 'zod';
 import {
   type Direction,
@@ -29,7 +30,7 @@ export const OptionParts = z.strictObject({
 });
 export type StudyOption = z.infer<typeof OptionParts> & { id: string };
 
-/** What is said of a study, whatever its source. */
+/** The settings that every study has, whatever its source. */
 export const StudyFacts = z.object({
   name: Name.optional(),
   /** What the value measures. */
@@ -43,13 +44,14 @@ export const StudyFacts = z.object({
   code: z.array(z.string().min(1)).optional(),
 });
 
+/** A surface is a file of measurements that were made elsewhere. */
 interface SurfaceSource {
   kind: 'surface';
   file: string;
   /** The columns of a table, where the user named them. */
   value?: string;
   columns?: string[];
-  /** What the file called its value. */
+  /** The value's name in the file. */
   measures?: string;
   /** The folder with the code that was measured. */
   workflow?: string;
@@ -96,9 +98,9 @@ export interface Measurement {
   repeat: number;
   value?: number;
   error?: string;
-  /** Of the run's output. */
+  /** The hash of the run's output. */
   hash?: string;
-  /** That output was the value alone, so its hash tells no more than the value does. */
+  /** The output was only the value, so its hash proves no more than the value does. */
   onlyValue?: true;
   seconds?: number;
   /** When a command's run ended. */
@@ -110,10 +112,10 @@ export interface Measurement {
   origin?: 'cache' | 'recording';
 }
 
-/** With neither `masks` nor `budget`, the whole grid. */
+/** Which configurations a run measures. With neither `masks` nor `budget`, the whole grid. */
 export const StudyPlan = z.object({
   masks: z.array(z.string()).min(1).optional(),
-  /** How many configurations the study is to hold in all, besides the two anchors. */
+  /** How many configurations the study should have in all, besides the two anchors. */
   budget: z.int().min(0).optional(),
   method: z.enum(METHODS).optional(),
 });
@@ -122,7 +124,7 @@ export type StudyPlan = z.infer<typeof StudyPlan> & {
   since?: number;
 };
 
-/** A figure that rests on even one predicted configuration is `predicted`. */
+/** A figure that depends on even one predicted configuration is `predicted`. */
 export type Basis = 'measured' | 'predicted';
 
 export interface Figure {
@@ -143,7 +145,7 @@ export interface StudyCell {
   measured: number | null;
   /** Only where nothing was measured. */
   predicted: number | null;
-  /** What the estimator makes of a measured one from the others. Only the first of a class has this. */
+  /** A measured cell's leave-one-out prediction. Of the cells that rules make equivalent, only the first has one. */
   leftOut: number | null;
   repeats: number;
   error?: string;
@@ -159,7 +161,7 @@ export interface OptionEffects {
 }
 
 export interface RuleCheck extends Rule {
-  /** `verified`: every pair that it joins has one output hash. `unverified`: some pair has none, and none disagrees. */
+  /** `verified`: every pair that it equates has equal output hashes. `unverified`: some lack hashes, and none differs. */
   state: 'verified' | 'unverified' | 'contradicted';
   pairs: number;
   hashed: number;
@@ -167,7 +169,7 @@ export interface RuleCheck extends Rule {
 }
 
 export interface Analysis {
-  /** What made the predictions and chose `next`. */
+  /** The method that made the predictions and chose `next`. */
   method: Method;
   measured: number;
   cells: StudyCell[];
@@ -188,26 +190,28 @@ export interface Analysis {
   warnings: string[];
 }
 
+/** Effect recovery against budget, for each method. */
 export interface Curves {
-  /** How many of the conditional effects are measured, and so are scored against. */
+  /** How many of the `effects` are measured. Methods are scored only on those. */
   scored: number;
   effects: number;
   methods: { method: Method; points: { budget: number; recovery: number }[] }[];
 }
 
-/** `invalid`: the agent ran, and no table was accepted. An `error` is never the agent's failure, and is in no mean. */
+/** `invalid`: the agent ran, but no table was accepted. An `error` is not the agent's doing, and is in no mean. */
 export type EpisodeState = 'running' | 'valid' | 'invalid' | 'error' | 'cancelled';
 
 export interface EpisodeScore {
-  /** Of the submitted table, if there is one. */
+  /** The score of the submitted table, if there is one. */
   metrics?: Metrics;
   /** The shared estimators, fitted to the agent's own observations. */
   refits: Record<SubmittedFit | 'gp', Metrics>;
-  /** These two need a table and rules. */
+  /** The table's score after making equivalent cells equal, and how many pairs were not. Both need a table and rules. */
   projected?: Metrics;
   violatedPairs?: number;
 }
 
+/** One attempt by an agent to predict a study's whole grid from a budget of measurements. */
 export interface Episode extends RunFacts {
   id: string;
   study: string;
@@ -219,7 +223,7 @@ export interface Episode extends RunFacts {
   state: EpisodeState;
   bought: string[];
   submitted?: SubmittedFit | 'table';
-  /** In index order: the surface as it was when the episode began, and what the agent made of it. */
+  /** Indexed by cell: the true values when the episode began, and the agent's predictions. */
   values: number[];
   table?: number[];
   score?: EpisodeScore;
@@ -241,7 +245,7 @@ export interface EpisodeGroup extends Pick<Episode, 'budget' | 'view' | 'sandbox
   valid: number;
   exact: number;
   strict: number;
-  /** Errors, and episodes that were cancelled or still run. */
+  /** Episodes that ended in an error, were cancelled or are still running. */
   unscored: number;
   /** Mean recoveries: over all attempts, where an invalid one counts as 0, and over the valid ones. */
   recovery: number | null;

@@ -1,6 +1,6 @@
 // A study's figures in words and tables, for the command line, the page and the HTML file alike.
 import { describeRule, METHOD_NAMES, type Metrics } from '../effects';
-import type { ReportTable } from '../report-tables';
+import { type ReportTable, type TableColumn, tabulate } from '../report-tables';
 import type {
   Contrast,
   Curves,
@@ -18,6 +18,7 @@ import { count, oneLine } from '../words';
 const NONE = '–';
 export const PREDICTED_MARK = '≈';
 export const PREDICTED_NOTE = `${PREDICTED_MARK} marks a figure that rests on a prediction.`;
+export const REVERSAL_WORDS = { measured: 'sign reverses', predicted: 'sign may reverse' };
 
 export function describeNumber(value: number): string {
   const size = Math.abs(value);
@@ -41,7 +42,7 @@ export function figureOf({ measured, predicted }: StudyCell): Figure | undefined
   return predicted === null ? undefined : { value: predicted, basis: 'predicted' };
 }
 
-/** Above 0 for a change for the better. */
+/** Positive for an improvement, whichever direction is better. */
 export const gainOf = ({ direction }: Study, { value }: Figure): number => (direction === 'maximize' ? value : -value);
 
 export const namesOn = ({ options }: Study, mask: string): string =>
@@ -54,15 +55,12 @@ export const describeProgress = ({ measured, cells }: StudyReport): string =>
   `${measured} of ${cells.length} configurations measured`;
 
 export function verdictOn(study: Study, { mean, reversal }: OptionEffects): string {
-  if (reversal) return reversal === 'measured' ? 'sign reverses' : 'sign may reverse';
+  if (reversal) return REVERSAL_WORDS[reversal];
   if (mean.withinNoise) return 'within noise';
-  const [measured, predicted] =
-    mean.value === 0
-      ? ['no effect', 'may do nothing']
-      : gainOf(study, mean) > 0
-        ? ['helps', 'may help']
-        : ['hurts', 'may hurt'];
-  return mean.basis === 'measured' ? measured : predicted;
+  const isMeasured = mean.basis === 'measured';
+  if (mean.value === 0) return isMeasured ? 'no effect' : 'may do nothing';
+  if (gainOf(study, mean) > 0) return isMeasured ? 'helps' : 'may help';
+  return isMeasured ? 'hurts' : 'may hurt';
 }
 
 export function describeNoise({ noise }: StudyReport): string {
@@ -71,7 +69,7 @@ export function describeNoise({ noise }: StudyReport): string {
   return `Repeats differ with a standard deviation of ${describeNumber(noise.sd)} (${count(noise.degrees, 'degree')} of freedom).`;
 }
 
-function describeCheck({ state, hashed, pairs, disagree }: RuleCheck): string {
+function describeRuleCheck({ state, hashed, pairs, disagree }: RuleCheck): string {
   if (state === 'contradicted') return `rejected: ${disagree?.join(' and ')} disagree`;
   return state === 'verified'
     ? `verified on all ${count(pairs, 'pair')}`
@@ -167,15 +165,15 @@ export function cellsTable({ study, cells }: StudyReport): ReportTable {
 }
 
 export function rulesTable({ rules, study }: StudyReport): ReportTable {
-  const nameOf = (option: string): string | undefined => study.options.find(({ id }) => id === option)?.name;
+  const optionName = (option: string): string | undefined => study.options.find(({ id }) => id === option)?.name;
   return {
     title: 'Rules',
     note: 'Configurations that the code makes the same.',
     header: ['Rule', 'Meaning', 'State'],
     rows: rules.map((rule) => [
       describeRule(rule),
-      `While “${nameOf(rule.guard)}” is ${rule.guardValue ? 'on' : 'off'}, “${nameOf(rule.inactive)}” does nothing.`,
-      describeCheck(rule),
+      `While “${optionName(rule.guard)}” is ${rule.guardValue ? 'on' : 'off'}, “${optionName(rule.inactive)}” does nothing.`,
+      describeRuleCheck(rule),
     ]),
   };
 }
@@ -196,32 +194,23 @@ export function curvesTable({ methods, scored, effects }: Curves): ReportTable {
 export function groupsTable(groups: EpisodeGroup[]): ReportTable {
   const both = (all: number | null, valid: number | null): string =>
     all === valid ? describeRecovery(all) : `${describeRecovery(all)} (${describeRecovery(valid)})`;
+  const columns: TableColumn<EpisodeGroup>[] = [
+    ['Setup', ({ setup, sandboxed }) => `${setup}${sandboxed ? '' : ' (no sandbox)'}`],
+    ['Saw', ({ view }) => view],
+    ['Options', ({ options }) => String(options)],
+    ['Budget', ({ budget }) => String(budget)],
+    ['Agent', ({ recovery, validRecovery }) => both(recovery, validRecovery)],
+    ['Shared GP', ({ sharedGp, validSharedGp }) => both(sharedGp, validSharedGp)],
+    ['Projected', ({ projected }) => describeRecovery(projected)],
+    ['Valid', ({ valid, attempts }) => `${valid} of ${attempts}`],
+    ['Exact', ({ exact }) => String(exact)],
+    ['Strict', ({ strict }) => String(strict)],
+    ['Unscored', ({ unscored }) => String(unscored)],
+  ];
   return {
     title: 'Agents',
     note: 'Mean recovery of the agent’s table, and of a shared GP on the agent’s own observations. An invalid attempt counts as 0. In brackets: the valid ones alone.',
-    header: [
-      'Setup',
-      'Saw',
-      'Options',
-      'Budget',
-      'Agent',
-      'Shared GP',
-      'Projected',
-      'Valid',
-      'Exact',
-      'Strict',
-      'Unscored',
-    ],
-    rows: groups.map((group) => [
-      `${group.setup}${group.sandboxed ? '' : ' (no sandbox)'}`,
-      group.view,
-      ...[group.options, group.budget].map(String),
-      both(group.recovery, group.validRecovery),
-      both(group.sharedGp, group.validSharedGp),
-      describeRecovery(group.projected),
-      `${group.valid} of ${group.attempts}`,
-      ...[group.exact, group.strict, group.unscored].map(String),
-    ]),
+    ...tabulate(columns, groups),
   };
 }
 
@@ -240,25 +229,21 @@ export function episodesTable(episodes: Episode[]): ReportTable {
 }
 
 export function metricsTable(scored: [name: string, metrics: Metrics | undefined][], note = ''): ReportTable {
+  const columns: TableColumn<Metrics & { name: string }>[] = [
+    ['Table', ({ name }) => name],
+    ['Recovery', ({ effectRecovery }) => describeRecovery(effectRecovery)],
+    ['Effect error', ({ effectMae }) => describeNumber(effectMae)],
+    ['Interaction error', ({ interactionMae }) => describeNumber(interactionMae)],
+    ['Chose', ({ selectedMask }) => selectedMask],
+    ['Regret', ({ regret }) => describeNumber(regret)],
+    ['Exact', ({ exactChoice }) => (exactChoice ? 'yes' : 'no')],
+    ['Strict', ({ strict }) => (strict ? 'yes' : 'no')],
+  ];
+  const rows = scored.flatMap(([name, metrics]) => (metrics ? { name, ...metrics } : []));
   return {
     title: 'Scores',
     note: `${note} Errors and regret are in the values’ own unit.`.trim(),
-    header: ['Table', 'Recovery', 'Effect error', 'Interaction error', 'Chose', 'Regret', 'Exact', 'Strict'],
-    rows: scored.flatMap(([name, metrics]) => {
-      if (!metrics) return [];
-      const { effectRecovery, effectMae, interactionMae, selectedMask, regret, exactChoice, strict } = metrics;
-      const flags = [exactChoice, strict].map((flag) => (flag ? 'yes' : 'no'));
-      return [
-        [
-          name,
-          describeRecovery(effectRecovery),
-          ...[effectMae, interactionMae].map(describeNumber),
-          selectedMask,
-          describeNumber(regret),
-          ...flags,
-        ],
-      ];
-    }),
+    ...tabulate(columns, rows),
   };
 }
 

@@ -1,13 +1,13 @@
-// A titled table of an exported page. A long list is folded.
+// Renders a titled table of an HTML export. A long list is collapsed.
 import type { ReportTable } from '../../model/report-tables';
 import { html, type Markup } from './markup';
 
-const OPEN_ROWS = 10;
+const MAX_EXPANDED_ROWS = 10;
 
 export function section(
   { title, note, header, rows, isList, findings = [] }: ReportTable,
   chart?: Markup,
-  cellOf = (text: string): Markup | string => text,
+  renderCell = (text: string): Markup | string => text,
 ): Markup {
   const table = html`<div class="scroll">
     <table>
@@ -20,19 +20,19 @@ export function section(
         ${rows.map(
           (row) =>
             html`<tr>
-              ${row.map((cell) => html`<td>${cellOf(cell)}</td>`)}
+              ${row.map((cell) => html`<td>${renderCell(cell)}</td>`)}
             </tr>`,
         )}
       </tbody>
     </table>
   </div>`;
-  const folded = isList && rows.length > OPEN_ROWS;
+  const isCollapsed = isList && rows.length > MAX_EXPANDED_ROWS;
   return html`<section>
     <h2>${title}</h2>
     <p class="note">${note}</p>
     ${chart}
     ${
-      folded
+      isCollapsed
         ? html`<details>
             <summary>Show all ${rows.length}</summary>
             ${table}

@@ -1,8 +1,9 @@
-// The frame of an exported page: one file, with no script and nothing to fetch.
+// The HTML document around every export: one file, with no script and nothing to fetch.
+import chartStyle from '../../lib/charts/chart.css?raw';
 import { html, Markup } from './markup';
 import sharedStyle from './page.css?raw';
 
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
+const CONTENT_SECURITY_POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 
 interface PageHead {
   title: string;
@@ -10,17 +11,17 @@ interface PageHead {
   kind: string;
   note: string;
   warnings: string[];
-  /** Beside what every page has. */
+  /** CSS to add to what every export has. */
   style?: string;
 }
 
 export function wholePage({ title, kind, note, warnings, style = '' }: PageHead, body: Markup): string {
-  const sheet = new Markup(`<style>${sharedStyle}${style}</style>`);
+  const sheet = new Markup(`<style>${sharedStyle}${chartStyle}${style}</style>`);
   return html`<!doctype html>
     <html lang="en">
       <head>
         <meta charset="utf-8" />
-        <meta http-equiv="Content-Security-Policy" content="${POLICY}" />
+        <meta http-equiv="Content-Security-Policy" content="${CONTENT_SECURITY_POLICY}" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>${title}: Cutpoint ${kind}</title>
         ${sheet}

@@ -1,22 +1,23 @@
-// The grid of tasks and setups. Each of its marks leads to that run's misses.
+// Renders the exported grid of tasks and setups. Each mark links to the items that its run missed.
+import { groupBy } from '../../lib/collections';
 import type { GridRow, GridRun, Report } from '../../model/report';
 import { GRID_NOTE, OUTCOME_MARKS } from '../../model/report-tables';
 import { clip } from '../../model/words';
-import { columnName, groupBy, type Run, type RunItem } from '../runs';
+import { columnName, type Run, type RunItem } from '../runs';
 import { html, type Markup } from './markup';
 
-const EVIDENCE_LENGTH = 600;
+const MAX_EVIDENCE_LENGTH = 600;
 
 const anchor = (row: number, column: number, { round }: GridRun): string => `run-${row}-${column}-${round}`;
 
-function miss({ id, verdict, source, text, evidence }: RunItem): Markup {
-  const quoted = evidence && html`<pre>${clip(evidence, EVIDENCE_LENGTH)}</pre>`;
+function renderMissedItem({ id, verdict, source, text, evidence }: RunItem): Markup {
+  const quoted = evidence && html`<pre>${clip(evidence, MAX_EVIDENCE_LENGTH)}</pre>`;
   return html`<li>
     <b class="${verdict}">${verdict}</b> <code>${id}</code> <small>${source}</small> ${text}${quoted}
   </li>`;
 }
 
-function taskDetails({ setups }: Report, task: GridRow, row: number, runs: Run[]): Markup {
+function renderTaskDetails({ setups }: Report, task: GridRow, row: number, runs: Run[]): Markup {
   const byColumn = groupBy(runs, columnName);
   const details = setups.map(({ name }, column) =>
     (task.cells[column] ?? []).map((run) => {
@@ -28,7 +29,7 @@ function taskDetails({ setups }: Report, task: GridRow, row: number, runs: Run[]
         ${
           misses.length > 0 &&
           html`<ul>
-            ${misses.map(miss)}
+            ${misses.map(renderMissedItem)}
           </ul>`
         }
       </div>`;
@@ -75,6 +76,6 @@ export function taskSections(report: Report, runs: Run[]): Markup {
     </section>
     <section>
       <h2>Runs</h2>
-      ${report.grid.map((task, row) => taskDetails(report, task, row, byTask.get(task.id) ?? []))}
+      ${report.grid.map((task, row) => renderTaskDetails(report, task, row, byTask.get(task.id) ?? []))}
     </section>`;
 }
