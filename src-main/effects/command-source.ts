@@ -140,19 +140,11 @@ export async function commandMeasurer(
   const { study, source, policy, fresh } = input;
   const { task, version, value, output } = source;
   const environment = await policy.environment?.(signal);
-  const { conditions, watched } = fingerprintConditions(
-    withFlags(source.command, study.options, '1'.repeat(study.options.length)),
-    policy,
-    environment,
-  );
+  const longest = withFlags(source.command, study.options, '1'.repeat(study.options.length));
+  const { conditions, watched } = fingerprintConditions(longest, policy, environment);
   // Without a sandbox a command can read anything, so no cache key could cover its inputs.
-  const shared = [
-    stampOf(library, task, version),
-    value,
-    output,
-    pathFolders(),
-    watched && !policy.off ? conditions : randomUUID(),
-  ];
+  const inputs = watched && !policy.off ? conditions : randomUUID();
+  const shared = [stampOf(library, task, version), value, output, pathFolders(), inputs];
 
   return async (mask, repeat) => {
     const command = withFlags(source.command, study.options, mask);

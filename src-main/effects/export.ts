@@ -2,6 +2,7 @@
 import { formatCsv } from '../lib/tables/format-csv';
 import type { Curves, Measurement, StudyFormat, StudyReport } from '../model/study';
 import type { Rendered } from '../reports/render';
+import { toFileStem } from '../reports/report-file';
 import { studyPage } from './page';
 
 const OWN_COLUMNS = ['value', 'predicted', 'basis', 'repeat', 'hash', 'direction'];
@@ -58,7 +59,7 @@ export async function renderStudy(
   curves: () => Promise<Curves>,
   format: StudyFormat,
 ): Promise<Rendered> {
-  const name = `${report.study.name.match(/[\p{L}\p{N}]+/gu)?.join('-') ?? 'study'}.${format}`;
+  const name = `${toFileStem(report.study.name) ?? 'study'}.${format}`;
   switch (format) {
     case 'csv':
       return { name, type: 'text/csv', text: renderCsv(report) };

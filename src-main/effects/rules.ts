@@ -4,10 +4,11 @@ import { CutpointError } from '../model/errors';
 import type { Measurement, RuleCheck } from '../model/study';
 import { groupBy } from '../lib/collections';
 import { mean } from '../reports/statistics';
+import { type Edge, edgesOf } from './metrics';
 import { at, TINY } from './values';
 
 /** The pairs of cells that the rule equates: the inactive option off, and on. */
-function equatedPairs(rule: Rule, d: number): [number, number][] {
+function equatedPairs(rule: Rule, d: number): Edge[] {
   const [guard, inactive] = [rule.guard, rule.inactive].map(
     (id) => bitsOf(d)[OPTION_IDS.findIndex((own) => own === id)],
   );
@@ -99,10 +100,8 @@ export function project(table: number[], observed: ReadonlyMap<number, number>, 
 
 /** Counts the pairs of equivalent cells, one bit apart, to which the table gives different values. */
 export function violatedPairs(table: number[], representative: number[], d: number): number {
-  return bitsOf(d).flatMap((bit) =>
-    backgroundsOf(bit, d).filter(
-      (cell) =>
-        representative[cell] === representative[cell | bit] && Math.abs(at(table, cell) - at(table, cell | bit)) > TINY,
-    ),
-  ).length;
+  const differ = ([off, on]: Edge): boolean => Math.abs(at(table, off) - at(table, on)) > TINY;
+  return edgesOf(d)
+    .filter(([off, on]) => representative[off] === representative[on])
+    .filter(differ).length;
 }

@@ -57,11 +57,8 @@ function scoreRound(
 }
 
 export function measurementsOfSuite(library: Library, { options }: Study, source: SuiteSource): Measurement[] {
-  const masks = new Map(
-    allCells(options.length)
-      .map((cell) => maskOf(cell, options.length))
-      .map((mask) => [setupName(source.setup, mask), mask]),
-  );
+  const allMasks = allCells(options.length).map((cell) => maskOf(cell, options.length));
+  const masks = new Map(allMasks.map((mask) => [setupName(source.setup, mask), mask]));
   const tasks = getSuite(library, source.suite).tasks.length;
   return [...groupBy(listRollouts(library, source.suite), ({ setup }) => masks.get(setup))].flatMap(([mask, all]) => {
     if (mask === undefined) return [];

@@ -99,12 +99,8 @@ function parseSurfaceJson(text: string, { value, columns }: Columns): ParsedSurf
       'bad-input',
       `Option ${ids[misplaced]} is in place ${misplaced + 1}. List the options in mask order.`,
     );
-  const options = Array.from({ length: Math.min(d, 99) }, (_, index) => {
-    const option = listed?.[index];
-    return (
-      (typeof option === 'string' ? option : (option?.name ?? option?.id)) || (OPTION_IDS[index] ?? `${index + 1}`)
-    );
-  });
+  const names = (listed ?? []).map((option) => (typeof option === 'string' ? option : (option.name ?? option.id)));
+  const options = Array.from({ length: Math.min(d, 99) }, (_, at) => names[at] || (OPTION_IDS[at] ?? `${at + 1}`));
   lettered(options.map((name) => ({ name })));
   if (outputHashes && outputHashes.length !== 2 ** d) {
     throw new CutpointError('bad-input', `It has ${outputHashes.length} output hashes for ${2 ** d} configurations.`);
@@ -186,11 +182,8 @@ export function readSurface(file: string, overrides: Reading = {}): Surface {
   const text = readSmallFile(file, 'The surface');
   try {
     const isJson = /^\s*\{/.test(text) || /\.json$/i.test(file);
-    return buildSurface(
-      isJson ? parseSurfaceJson(text, overrides) : readSurfaceTable(text, overrides),
-      overrides,
-      path.parse(file).name,
-    );
+    const parse = isJson ? parseSurfaceJson : readSurfaceTable;
+    return buildSurface(parse(text, overrides), overrides, path.parse(file).name);
   } catch (error) {
     throw error instanceof CutpointError ? new CutpointError(error.code, `${file}: ${error.message}`) : error;
   }

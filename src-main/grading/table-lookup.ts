@@ -10,7 +10,7 @@ function matchName<T>(candidates: T[], nameOf: (candidate: T) => string | undefi
   return exact.length > 0 ? exact : candidates.filter((other) => nameOf(other)?.toLowerCase() === name.toLowerCase());
 }
 
-/** An address is a row and a column, in either order. A column alone gives its cells, as a list if there are several. */
+/** An address is a row and a column, in either order. A column alone gives its cell, or a list of several. */
 export function lookUpCells(table: Table, at: string): Lookup<Cell | Cell[]> {
   const { columns, rows, decimal, mayBeShifted } = table;
   if (mayBeShifted) {

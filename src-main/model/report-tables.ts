@@ -47,7 +47,7 @@ const NONE = '–';
 /** The values of k that the table of pass@k shows, besides the largest. */
 const USUAL_REPEATS = [1, 2, 3, 5, 10];
 
-const outOf = (part: number, whole: number): string => (whole > 0 ? `${part} of ${whole}` : NONE);
+const describeOutOf = (part: number, whole: number): string => (whole > 0 ? `${part} of ${whole}` : NONE);
 
 const describeRate = (estimate?: Estimate): string => (estimate ? describeRange(estimate) : NONE);
 const describeSd = (sd: number | null = null): string => (sd === null ? NONE : (100 * sd).toFixed(1));
@@ -86,7 +86,7 @@ const SCORE_COLUMNS: TableColumn<SetupScores>[] = [
   ['Setup', ({ name }) => name],
   ...estimateColumns('ISR', 'full'),
   ...estimateColumns('CSR', 'csr'),
-  ['Near misses', ({ failures }) => outOf(failures.nearMisses, failures.failed)],
+  ['Near misses', ({ failures }) => describeOutOf(failures.nearMisses, failures.failed)],
   ['Ungraded', ({ ungraded }) => String(ungraded.runs)],
   ['Errors', ({ unscored }) => String(unscored.errors)],
   ['Not scored', ({ unscored }) => String(unscored.empty + unscored.errors + unscored.unfinished)],

@@ -29,7 +29,7 @@ export interface Share {
 export interface Estimate extends Share {
   /** The sample SD of `value` over rounds. Null with one round. */
   sd: number | null;
-  /** A 95% bootstrap interval over tasks, from the low end of `value` to the high end of `upTo`. Null with few tasks. */
+  /** The 95% interval over tasks, from the low end of `value` to the high end of `upTo`. Null with few tasks. */
   interval: Interval | null;
   /** Each round by itself. */
   rounds: { round: number; value: number }[];

@@ -38,9 +38,8 @@ function tallyItems(cells: { control: boolean; runs: Tallied[] }[]): ItemTally[]
     }
   }
   for (const item of items.values()) {
-    item.always = (['pass', 'fail'] as const).find(
-      (verdict) => item[verdict] > 1 && item[verdict] === applicable(item),
-    );
+    const isAlways = (verdict: 'pass' | 'fail'): boolean => item[verdict] > 1 && item[verdict] === applicable(item);
+    item.always = (['pass', 'fail'] as const).find(isAlways);
   }
   return [...items.values()];
 }

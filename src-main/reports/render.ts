@@ -2,6 +2,7 @@
 import type { Report, ReportFormat } from '../model/report';
 import { scoresCsv, verdictsCsv } from './csv';
 import { reportPage } from './html/page';
+import { toFileStem } from './report-file';
 import type { RunSet } from './runs';
 
 export interface Rendered {
@@ -12,11 +13,7 @@ export interface Rendered {
 }
 
 export function renderReport(report: Report, set: RunSet, format: ReportFormat): Rendered {
-  const stem =
-    report.title
-      .replace(/\.[ct]sv$/i, '')
-      .match(/[\p{L}\p{N}]+/gu)
-      ?.join('-') ?? 'suite';
+  const stem = toFileStem(report.title.replace(/\.[ct]sv$/i, '')) ?? 'suite';
   switch (format) {
     case 'html':
       return { name: `${stem}-report.html`, type: 'text/html', text: reportPage(report, set.runs) };

@@ -8,6 +8,9 @@ import { realPath, statOf } from '../platform/disk';
 
 const EXTENSIONS: Record<string, ReportFormat> = { '.html': 'html', '.htm': 'html', '.json': 'json', '.csv': 'csv' };
 
+/** The title's words, joined by dashes. Undefined if it has none. */
+export const toFileStem = (title: string): string | undefined => title.match(/[\p{L}\p{N}]+/gu)?.join('-');
+
 export function formatOf(file: string): ReportFormat {
   const format = EXTENSIONS[path.extname(file).toLowerCase()];
   if (format) return format;

@@ -22,11 +22,11 @@ export function runsOfSuite(library: Library, suite: string): RunSet {
   return {
     title: name,
     suite: id,
-    tasks: tasks.map(({ task, title, version }) => ({
-      id: task,
+    tasks: tasks.map(({ task: id, title, version }) => ({
+      id,
       title,
       version,
-      stages: readStages(library, task, version),
+      stages: readStages(library, id, version),
     })),
     controls: setups.filter(isControl).map((setup) => setup.name),
     runs,

@@ -130,13 +130,8 @@ class RunCollector {
     const { setup, task, round, withheld } = key;
     // A run's rows are usually adjacent, so this saves most lookups.
     const { last } = this;
-    if (
-      last?.run.setup === setup &&
-      last.run.task === task &&
-      last.run.round === round &&
-      last.run.withheld === withheld
-    )
-      return last;
+    const isSameTask = last?.run.setup === setup && last.run.task === task;
+    if (isSameTask && last.run.round === round && last.run.withheld === withheld) return last;
     const name = `${setup}\0${task}\0${round}\0${withheld}`;
     let rows = this.runs.get(name);
     if (!rows) this.runs.set(name, (rows = { run: { ...key, state: 'done', items: [] }, seen: new Map() }));

@@ -8,14 +8,14 @@ import { fileWith } from '../effects/support.js';
 import { newUser } from '../support/cli.js';
 
 const HEADER = 'A,B,model,task,step,value'.split(',');
-const KEYS = ['0,0,m,t,1', '0,1,m,u,2', '1,0,n,t,3'];
+const KEYS = ['0,0,opus,sort,1', '0,1,opus,parse,2', '1,0,gpt,sort,3'];
 const rowsWith = (values) => values.map((value, index) => [...KEYS[index].split(','), value]);
 const join = (rows, separator = ';') => rows.map((row) => row.join(separator)).join('\n');
 const tableWith = (...values) => join([HEADER, ...rowsWith(values)]);
 
 const READERS = {
   'effects create': (text) => readSurface(fileWith('t.csv', text)).measurements,
-  'audit compare': (text) => readRunTable(text, 't.csv').runs.map(({ values }) => ({ value: values.at(-1) })),
+  'audit compare': (text) => readRunTable(text, 't.csv', ['value']).runs.map(({ values: [value] }) => ({ value })),
   'audit --results': (text) => resultsInFile(text, 't.csv', 10).rows,
 };
 
@@ -89,7 +89,7 @@ describe('a verdict table', () => {
 
 it('accepts the same missing values on the command line', async () => {
   const user = newUser();
-  const file = fileWith('t.csv', `${tableWith('0.5', '<NA>', 'failed')}\n1;1;n;u;4;#DIV/0!`);
+  const file = fileWith('t.csv', `${tableWith('0.5', '<NA>', 'failed')}\n1;1;gpt;parse;4;#DIV/0!`);
   const { habits } = await user.json('audit', 'compare', '--runs', file, '--habit', 'value');
   const { measured } = await user.json('effects', 'create', file);
   expect([habits[0].runs, measured]).toEqual([1, 1]);

@@ -28,6 +28,9 @@ const StudyInput = z.object({ study: z.string().min(1) });
 /** The default method is the GP on effect variance, code-aware if the study has rules. */
 const EstimateInput = StudyInput.extend({ method: z.enum(METHODS).optional() });
 const MeasureInput = RunInput.extend({ allowLeaks: z.boolean().optional() });
+const RunStudyInput = StudyInput.extend(StudyPlan.shape)
+  .extend(MeasureInput.shape)
+  .extend({ repeats: Repeats.optional(), fresh: z.boolean().optional() });
 
 async function renderExport(
   library: Library,
@@ -100,14 +103,7 @@ const studies = {
 
   /** Measures the whole grid, some masks or a budget. What has a value already is not run again, unless `fresh`. */
   run: changing('studies', 'results')
-    .input(
-      StudyInput.extend({
-        ...StudyPlan.shape,
-        ...MeasureInput.shape,
-        repeats: Repeats.optional(),
-        fresh: z.boolean().optional(),
-      }),
-    )
+    .input(RunStudyInput)
     .handler(async (call) => {
       const { library } = call.context.engine;
       const { masks, budget, method, repeats, fresh } = call.input;

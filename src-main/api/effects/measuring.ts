@@ -95,21 +95,13 @@ async function prepareSuiteSource(
   await refuseLeaks(engine, await readTasks(engine, tasks), input);
   warnings.push(...(await suiteWarnings(engine, study, source)));
 
+  const common = { ...input, tasks: [], suite: source.suite, rounds: repeats, access: Access.parse({}) };
   return async (masks, progress) => {
     const plans: Planned[] = [];
     for (const background of ['shown', 'withheld'] as const) {
       const own = masks.filter((mask) => isWithheld(options, mask) === (background === 'withheld'));
       const setups = own.map((mask) => setupFor(source.setup, options, mask));
-      const order = {
-        ...input,
-        tasks: [],
-        suite: source.suite,
-        setups,
-        rounds: repeats,
-        background,
-        access: Access.parse({}),
-      };
-      if (own.length > 0) plans.push(await planRun(engine, order));
+      if (own.length > 0) plans.push(await planRun(engine, { ...common, setups, background }));
     }
     const last = plans.at(-1);
     if (!last) return;

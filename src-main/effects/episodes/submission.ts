@@ -44,7 +44,7 @@ export function submissionFrom(given: unknown, grid: Grid): SubmittedFit | numbe
     : submissionFrom(table ?? estimator, grid);
 }
 
-/** With a header, columns may come in any order. The value's is the only other one, the named one or the numeric one. */
+/** With a header, columns may come in any order. The value is the only other column, the named or the numeric one. */
 function parseCsvPairs(text: string): unknown[] {
   const sheet = parseSheet(text, 'It');
   const { columns, rows, isUnnamed } = sheet;

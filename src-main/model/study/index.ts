@@ -161,7 +161,7 @@ export interface OptionEffects {
 }
 
 export interface RuleCheck extends Rule {
-  /** `verified`: every pair that it equates has equal output hashes. `unverified`: some lack hashes, and none differs. */
+  /** `verified`: all pairs that it equates have equal hashes. `unverified`: some lack hashes, and none differs. */
   state: 'verified' | 'unverified' | 'contradicted';
   pairs: number;
   hashed: number;
@@ -206,7 +206,7 @@ export interface EpisodeScore {
   metrics?: Metrics;
   /** The shared estimators, fitted to the agent's own observations. */
   refits: Record<SubmittedFit | 'gp', Metrics>;
-  /** The table's score after making equivalent cells equal, and how many pairs were not. Both need a table and rules. */
+  /** The score after making equivalent cells equal, and how many pairs were not. Both need a table and rules. */
   projected?: Metrics;
   violatedPairs?: number;
 }

@@ -6,6 +6,7 @@ import type {
   Curves,
   Episode,
   EpisodeGroup,
+  EpisodeScore,
   Figure,
   OptionEffects,
   RuleCheck,
@@ -247,12 +248,7 @@ export function metricsTable(scored: [name: string, metrics: Metrics | undefined
   };
 }
 
-export function episodeScoreTable({
-  metrics,
-  projected,
-  refits,
-  violatedPairs,
-}: Partial<NonNullable<Episode['score']>>): ReportTable {
+export function episodeScoreTable({ metrics, projected, refits, violatedPairs }: Partial<EpisodeScore>): ReportTable {
   const table = metricsTable(
     [
       ['The agent’s', metrics],

@@ -4,28 +4,32 @@ import { html, type Markup } from './markup';
 
 const MAX_EXPANDED_ROWS = 10;
 
-export function section(
-  { title, note, header, rows, isList, findings = [] }: ReportTable,
-  chart?: Markup,
-  renderCell = (text: string): Markup | string => text,
-): Markup {
-  const table = html`<div class="scroll">
+type HtmlCell = Markup | Markup[] | string;
+
+export function renderHtmlTable(header: string[], rows: HtmlCell[][]): Markup {
+  const renderRow = (cells: Markup[]): Markup =>
+    html`<tr>
+      ${cells}
+    </tr>`;
+  return html`<div class="scroll">
     <table>
       <thead>
-        <tr>
-          ${header.map((name) => html`<th>${name}</th>`)}
-        </tr>
+        ${renderRow(header.map((name) => html`<th>${name}</th>`))}
       </thead>
       <tbody>
-        ${rows.map(
-          (row) =>
-            html`<tr>
-              ${row.map((cell) => html`<td>${renderCell(cell)}</td>`)}
-            </tr>`,
-        )}
+        ${rows.map((row) => renderRow(row.map((cell) => html`<td>${cell}</td>`)))}
       </tbody>
     </table>
   </div>`;
+}
+
+export function section(
+  { title, note, header, rows, isList, findings = [] }: ReportTable,
+  chart?: Markup,
+  renderCell = (text: string): HtmlCell => text,
+): Markup {
+  const cells = rows.map((row) => row.map(renderCell));
+  const table = renderHtmlTable(header, cells);
   const isCollapsed = isList && rows.length > MAX_EXPANDED_ROWS;
   return html`<section>
     <h2>${title}</h2>

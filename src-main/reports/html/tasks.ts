@@ -5,6 +5,7 @@ import { GRID_NOTE, OUTCOME_MARKS } from '../../model/report-tables';
 import { clip } from '../../model/words';
 import { columnName, type Run, type RunItem } from '../runs';
 import { html, type Markup } from './markup';
+import { renderHtmlTable } from './section';
 
 const MAX_EVIDENCE_LENGTH = 600;
 
@@ -49,30 +50,16 @@ export function taskSections(report: Report, runs: Run[]): Markup {
     const sign = OUTCOME_MARKS[run.outcome];
     return html`<a class="mark ${tone}" href="#${anchor(row, column, run)}" title="${label}">${sign}</a>`;
   };
-  const rows = report.grid.map(({ title, cells }, row) => {
-    const marks = cells.map((cell, column) => html`<td>${cell.map((run) => mark(row, column, run))}</td>`);
-    return html`<tr>
-      <td>${title}</td>
-      ${marks}
-    </tr>`;
-  });
+  const header = ['Task', ...report.setups.map(({ name }) => name)];
+  const rows = report.grid.map(({ title, cells }, row) => [
+    title,
+    ...cells.map((cell, column) => cell.map((run) => mark(row, column, run))),
+  ]);
   const byTask = groupBy(runs, ({ task }) => task);
   return html`<section>
       <h2>Tasks</h2>
       <p class="note">${GRID_NOTE} An amber ✗ broke the context.</p>
-      <div class="scroll">
-        <table>
-          <thead>
-            <tr>
-              <th>Task</th>
-              ${report.setups.map(({ name }) => html`<th>${name}</th>`)}
-            </tr>
-          </thead>
-          <tbody>
-            ${rows}
-          </tbody>
-        </table>
-      </div>
+      ${renderHtmlTable(header, rows)}
     </section>
     <section>
       <h2>Runs</h2>
