@@ -11,7 +11,8 @@ import type { Progress } from './queries';
 const HEIGHT = 230;
 const LEFT = 52;
 const MAX_TICKS = 12;
-const ICON_SIZE = 16;
+/** As the style sheet sets it for every icon. */
+const ICON_SIZE = 14;
 
 type ResultRow = Progress['rows'][number];
 
@@ -44,7 +45,9 @@ function Plot({ progress, width }: { progress: Progress; width: number }): React
   const right = width - 12;
   const place = scalePoint(ids, [LEFT, right]).padding(0.7);
   const x = (id: string): number => place(id) ?? 0;
-  const y = paddedScale([...values, ...(baseline === null ? [] : [baseline])]).range([HEIGHT - 30, 28]);
+  const y = paddedScale([...values, ...(baseline === null ? [] : [baseline])])
+    .nice(5)
+    .range([HEIGHT - 30, 28]);
 
   const tickEvery = Math.ceil(ids.length / MAX_TICKS);
   const axes = [

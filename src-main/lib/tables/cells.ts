@@ -16,7 +16,7 @@ const MISSING = /^(|n\/?a|<na>|nan|null|none|missing|novalue|[.?]+|#(n\/a|nv|div
 /** Whether it is empty, only dashes, or what spreadsheets, R and pandas write for a missing value. */
 export function isMissing(text = ''): boolean {
   // Most cells are plain words or numbers, which need no normalizing.
-  return MISSING.test(/^[a-z\d.]*$/i.test(text) ? text : folded(text));
+  return text === '' || MISSING.test(/^[a-z\d.]*$/i.test(text) ? text : folded(text));
 }
 
 /** Where a number belongs, `failed` also means that there is none. In a column of words it is a verdict. */

@@ -47,8 +47,11 @@ export function parseSheet(text: string, file: string, isHeader: HeaderTest = ()
     : table.rows.findIndex(({ cells }) => isHeader(cells.map(folded)));
   const columns = table.rows[index]?.cells ?? table.columns;
   const names = columns.map(folded);
-  // Tables that were joined end to end repeat their header.
-  const isBody = ({ cells }: Row): boolean => names.some((name, at) => folded(cells[at] ?? '') !== name);
+  // Tables that were joined end to end repeat their header. The last cell's initial rules out most rows cheaply.
+  const initial = columns.at(-1)?.charAt(0).toLowerCase();
+  const isBody = ({ cells }: Row): boolean =>
+    (cells[names.length - 1] ?? '').charAt(0).toLowerCase() !== initial ||
+    names.some((name, at) => folded(cells[at] ?? '') !== name);
   const rows = table.rows.slice(index + 1).filter((row) => table.isUnnamed ?? isBody(row));
   const decimal = table.decimal ?? (text.includes('%') ? inferDecimalFromPercentages(rows) : undefined);
   return { ...table, file, columns, rows, decimal };
