@@ -1,6 +1,8 @@
+// Renders a report in one of the export formats.
 import type { Report, ReportFormat } from '../model/report';
 import { scoresCsv, verdictsCsv } from './csv';
 import { reportPage } from './html/page';
+import { toFileStem } from './report-file';
 import type { RunSet } from './runs';
 
 export interface Rendered {
@@ -11,11 +13,7 @@ export interface Rendered {
 }
 
 export function renderReport(report: Report, set: RunSet, format: ReportFormat): Rendered {
-  const stem =
-    report.title
-      .replace(/\.[ct]sv$/i, '')
-      .match(/[\p{L}\p{N}]+/gu)
-      ?.join('-') ?? 'suite';
+  const stem = toFileStem(report.title.replace(/\.[ct]sv$/i, '')) ?? 'suite';
   switch (format) {
     case 'html':
       return { name: `${stem}-report.html`, type: 'text/html', text: reportPage(report, set.runs) };

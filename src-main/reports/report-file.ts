@@ -1,3 +1,4 @@
+// Saves an export to a path that the user gave.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,6 +8,9 @@ import { realPath, statOf } from '../platform/disk';
 
 const EXTENSIONS: Record<string, ReportFormat> = { '.html': 'html', '.htm': 'html', '.json': 'json', '.csv': 'csv' };
 
+/** The title's words, joined by dashes. Undefined if it has none. */
+export const toFileStem = (title: string): string | undefined => title.match(/[\p{L}\p{N}]+/gu)?.join('-');
+
 export function formatOf(file: string): ReportFormat {
   const format = EXTENSIONS[path.extname(file).toLowerCase()];
   if (format) return format;
@@ -14,7 +18,7 @@ export function formatOf(file: string): ReportFormat {
   throw new CutpointError('bad-input', `The name ${file} does not tell the report's format. ${choices}.`);
 }
 
-/** Whole or not at all, and never over the `source` that the report was made from. Returns the real path. */
+/** Writes atomically, and never over the `source` that the report was made from. Returns the real path. */
 export function writeReportFile(
   out: string,
   text: string | Iterable<string>,

@@ -2,6 +2,8 @@
 import { ACT_KINDS, type AuditNode, CLAIM_KINDS, isAmong, isStance, type NodeKind } from '../../model/audit/nodes';
 import { groupBy } from '../../reports/runs';
 import { Sets } from '../union-find';
+import { groupBy } from '../../lib/collections';
+import { Sets } from '../sets';
 
 type Direction = 'confirms' | 'contradicts';
 

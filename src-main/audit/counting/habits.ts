@@ -1,7 +1,7 @@
 // Computes the six habits. They describe a style of work, so neither a high nor a low value is better.
 import type { Case, Measure } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
-import { groupBy } from '../../reports/runs';
+import { groupBy } from '../../lib/collections';
 import { bootstrapInterval, DEFAULT_SEED, mean } from '../../reports/statistics';
 import { from } from '../sets';
 import { type Graph, hasReading, readingOf } from './graph';

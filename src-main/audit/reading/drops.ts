@@ -1,7 +1,7 @@
 // Summarises what the judge said that was discarded.
 import { type Drop, DROP_REASONS, type Dropped, type DropReason } from '../../model/audit';
 import { oneLine } from '../../model/words';
-import { recordOf } from '../../reports/runs';
+import { recordOf } from '../../lib/collections';
 
 const MAX_EXAMPLES = 50;
 

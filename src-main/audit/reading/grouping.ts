@@ -7,6 +7,8 @@ import { normalised, wordsOf } from '../../model/audit/quotes';
 import { oneLine } from '../../model/words';
 import { groupBy } from '../../reports/runs';
 import { Sets } from '../union-find';
+import { groupBy } from '../../lib/collections';
+import { Sets } from '../sets';
 import { eachVote, inParallel, type Judge, majorityOf } from './judge';
 import { showNode } from './layout';
 

@@ -1,38 +1,42 @@
-// A titled table of an exported page. A long list is folded.
+// Renders a titled table of an HTML export. A long list is collapsed.
 import type { ReportTable } from '../../model/report-tables';
 import { html, type Markup } from './markup';
 
-const OPEN_ROWS = 10;
+const MAX_EXPANDED_ROWS = 10;
+
+type HtmlCell = Markup | Markup[] | string;
+
+export function renderHtmlTable(header: string[], rows: HtmlCell[][]): Markup {
+  const renderRow = (cells: Markup[]): Markup =>
+    html`<tr>
+      ${cells}
+    </tr>`;
+  return html`<div class="scroll">
+    <table>
+      <thead>
+        ${renderRow(header.map((name) => html`<th>${name}</th>`))}
+      </thead>
+      <tbody>
+        ${rows.map((row) => renderRow(row.map((cell) => html`<td>${cell}</td>`)))}
+      </tbody>
+    </table>
+  </div>`;
+}
 
 export function section(
   { title, note, header, rows, isList, findings = [] }: ReportTable,
   chart?: Markup,
-  cellOf = (text: string): Markup | string => text,
+  renderCell = (text: string): HtmlCell => text,
 ): Markup {
-  const table = html`<div class="scroll">
-    <table>
-      <thead>
-        <tr>
-          ${header.map((name) => html`<th>${name}</th>`)}
-        </tr>
-      </thead>
-      <tbody>
-        ${rows.map(
-          (row) =>
-            html`<tr>
-              ${row.map((cell) => html`<td>${cellOf(cell)}</td>`)}
-            </tr>`,
-        )}
-      </tbody>
-    </table>
-  </div>`;
-  const folded = isList && rows.length > OPEN_ROWS;
+  const cells = rows.map((row) => row.map(renderCell));
+  const table = renderHtmlTable(header, cells);
+  const isCollapsed = isList && rows.length > MAX_EXPANDED_ROWS;
   return html`<section>
     <h2>${title}</h2>
     <p class="note">${note}</p>
     ${chart}
     ${
-      folded
+      isCollapsed
         ? html`<details>
             <summary>Show all ${rows.length}</summary>
             ${table}
