@@ -11,7 +11,6 @@ export default defineConfig({
           engine: 'src-main/hosts/desktop/engine.ts',
           cli: 'src-main/hosts/cli/main.ts',
           index: 'src-main/hosts/scripts/main.ts',
-          hook: 'src-main/recorder/hook.ts',
         },
       },
     },

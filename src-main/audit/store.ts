@@ -2,7 +2,8 @@
 import type { Audit, AuditHead, LoggedResults, Reading, RunLabels, Step } from '../model/audit';
 import type { Correction } from '../model/audit/nodes';
 import { CutpointError } from '../model/errors';
-import { describeRollout, type Setup } from '../model/suite';
+import type { Setup } from '../model/setup';
+import { describeRollout } from '../model/suite';
 import { runningJobs } from '../platform/jobs';
 import { inTransaction, type Library, newId } from '../platform/library/library';
 import type { Quoted } from '../platform/models/store';

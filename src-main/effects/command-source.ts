@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
-import type { CommandSource, Measurement, Study } from '../model/study';
+import type { CommandSource, Study } from '../model/study';
 import { byteSize, count } from '../model/words';
 import { errorCode, isWithin, realPath, removeScratch, statOf } from '../platform/disk';
 import { blocksOf, sha256Of } from '../platform/folder';

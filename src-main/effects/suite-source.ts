@@ -1,15 +1,17 @@
 // Measures configurations with a suite: each configuration is a setup of its own, and each round is one repeat.
+import { groupBy } from '../lib/collections';
 import { allCells, maskOf } from '../model/effects';
+import type { Setup } from '../model/setup';
 import type { Measurement, Study, StudyOption, SuiteSource } from '../model/study';
-import type { GradedRollout, Setup } from '../model/suite';
+import type { GradedRollout } from '../model/suite';
 import { count } from '../model/words';
 import type { Library } from '../platform/library/library';
 import { shellQuote } from '../platform/sandbox/process';
 import { allPass, isScored, sharePassed, tallied } from '../reports/measures';
-import { groupBy } from '../lib/collections';
 import { mean } from '../reports/statistics';
 import { presetOf } from '../rollouts/agents';
-import { getSuite, listRollouts } from '../rollouts/store';
+import { listRollouts } from '../rollouts/store';
+import { getSuite } from '../rollouts/suites';
 import { optionsOn, variablesOf, withFlags } from './configuration';
 
 const setupName = (setup: Setup, mask: string): string => `${setup.name.slice(0, 190)} ${mask}`;

@@ -11,8 +11,6 @@ import { decided, ungraded } from './finding';
 import { programsRequired } from './programs';
 import { lostFolders } from './scratch-copy';
 
-export { lostFolders };
-
 /** `isCondition`: the check is a `when`, which a correct delivery may fail. */
 export async function checkCommand(
   { run: script, timeout = DEFAULT_TIMEOUT_SECONDS }: CheckOf<'command'>,

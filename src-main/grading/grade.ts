@@ -16,8 +16,6 @@ import { checkTests } from './tests/check';
 import { checkText } from './text-check';
 import { checkValue } from './value-check';
 
-export type { Delivery };
-
 const NOT_JUDGED = 'No model was asked to judge this item. Grade with one set up, or let a person decide it.';
 
 function listJudgeChecks(items: Item[]): Matter[] {

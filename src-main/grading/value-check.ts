@@ -10,7 +10,8 @@ import { DATA_FORMATS, guessData, isContainer, type Lookup, lookUp, plainValue }
 import { decided, ungraded } from './finding';
 import { describeLeftAside, describeLink, describeUnseen } from './notes';
 import type { Match, Selector } from './select';
-import { Cell, lookUpCells, readTable } from './table';
+import { Cell, readTable } from './table';
+import { lookUpCells } from './table-lookup';
 
 type ValueCheck = CheckOf<'value'>;
 /** Undefined where a value can be read in two ways that disagree. */

@@ -6,7 +6,7 @@ import type { SetupScores } from '../model/report';
 import type { Library } from '../platform/library/library';
 import { buildReport } from '../reports/report';
 import { runsOfSuite } from '../reports/suite-runs';
-import { findSuite } from '../rollouts/store';
+import { findSuite } from '../rollouts/suites';
 
 export function suiteNamed(library: Library, given: string): string {
   const suite = findSuite(library, given);

@@ -8,7 +8,7 @@ import { DEFAULT_MINUTES, type Setup } from '../model/setup';
 import { count } from '../model/words';
 import { isWithin, realPath, removeScratch } from '../platform/disk';
 import { changesBetween, folderOf } from '../platform/folder';
-import { type Library, openLibrary } from '../platform/library/library';
+import { type Library, type Migrations, openLibrary } from '../platform/library/library';
 import { makeScratch, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
 import { scanFolder, withGitFolder } from '../platform/scan';
 import { decodeText } from '../platform/text';
@@ -32,6 +32,8 @@ export interface Job {
   workspace?: string;
   /** The worked copy is saved in here, under the package's id. */
   keep?: string;
+  /** For the throwaway library that takes the agent's log. */
+  migrations: Migrations;
 }
 
 export interface Shift {
@@ -130,7 +132,7 @@ function maskKeptCopy(kept: string, workspace: string | undefined, keys: Keys): 
 
 /** Rejects only when it is cancelled or a folder cannot be copied. */
 export async function workOn(
-  { id, setup, instruction, policy, workspace, keep }: Job,
+  { id, setup, instruction, policy, workspace, keep, migrations }: Job,
   signal: AbortSignal,
 ): Promise<Shift> {
   const scratch = makeScratch();
@@ -144,7 +146,7 @@ export async function workOn(
       const inside = policy.hidden.filter((place) => place !== workspace && isWithin(workspace, place));
       copyFolder(workspace, cwd, [...inside, path.join(workspace, ANSWER_FILE), ...(keep ? [realPath(keep)] : [])]);
     }
-    library = openLibrary(path.join(scratch, 'library'));
+    library = openLibrary(path.join(scratch, 'library'), migrations);
     const answerFile = path.join(cwd, ANSWER_FILE);
     const extras = { env: { CUTPOINT_ANSWER: answerFile } };
     const input = { setup, launch, policy, scratch, instruction, minutes: setup.minutes ?? DEFAULT_MINUTES, extras };

@@ -4,8 +4,6 @@ import { type RunFacts, type Setup, VariableName } from './setup';
 import type { GradedItem } from './verdict';
 import { count } from './words';
 
-export * from './setup';
-
 export const DEFAULT_ROUNDS = 3;
 
 /** What a suite's tasks need, whatever the setup: set-up commands, agents and checks all get it. */

@@ -1,6 +1,7 @@
 // The input of a report: runs with their verdicts, from a suite or from a verdict table.
 import type { Outcome, ReportTask } from '../model/report';
-import type { Rollout, RolloutKey, RunFacts } from '../model/suite';
+import type { RunFacts } from '../model/setup';
+import type { Rollout, RolloutKey } from '../model/suite';
 import type { GradedItem } from '../model/verdict';
 import { count, listSome } from '../model/words';
 

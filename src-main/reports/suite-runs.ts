@@ -1,9 +1,10 @@
 // Loads a suite's rollouts from the library, as the input of a report.
 import type { Stage } from '../model/report';
-import { isControl } from '../model/suite';
+import { isControl } from '../model/setup';
 import { count } from '../model/words';
 import type { Library } from '../platform/library/library';
-import { getSuite, listRollouts } from '../rollouts/store';
+import { listRollouts } from '../rollouts/store';
+import { getSuite } from '../rollouts/suites';
 import type { RunSet } from './runs';
 
 function readStages({ db }: Library, task: string, version: number): Stage[] {

@@ -1,7 +1,8 @@
 // The queue of rollouts in the database. A job claims each one, so that two processes never run the same.
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
-import type { Rollout, RolloutState, RunFacts, Setup, Suite } from '../model/suite';
+import type { RunFacts, Setup } from '../model/setup';
+import type { Rollout, RolloutState, Suite } from '../model/suite';
 import { removeScratch } from '../platform/disk';
 import { runningJobs } from '../platform/jobs';
 import { inTransaction, type Library } from '../platform/library/library';

@@ -1,11 +1,12 @@
 // Runs and grades claimed rollouts, several at once.
 import { setMaxListeners } from 'node:events';
-import { lostFolders } from '../grading/command-check';
+import { lostFolders } from '../grading/scratch-copy';
 import type { Progress } from '../model/job';
 import { nameOf } from '../model/paths';
 import { type Item, runsCommand } from '../model/rubric';
 import { readRubric } from '../model/rubric-text';
-import { describeRollout, isControl, type Rollout, type Setup, type Suite } from '../model/suite';
+import { isControl, type Setup } from '../model/setup';
+import { describeRollout, type Rollout, type Suite } from '../model/suite';
 import type { GradedItem } from '../model/verdict';
 import { listSome } from '../model/words';
 import { describeFault, removeScratch } from '../platform/disk';
@@ -15,7 +16,7 @@ import { makeScratch, type SandboxPolicy } from '../platform/sandbox/sandbox';
 import { getResult, keptDelivery, type LoggedDelivery, replaceVerdicts } from '../tasks/results';
 import { loadTask } from '../tasks/store';
 import { builtInDelivery, type Task } from '../tasks/task';
-import { type Attempt, attempt } from './attempt';
+import { attempt, type Attempt } from './attempt';
 import { Keys, secretsAmong } from './keys';
 import { doubtMasked, maskFinding, restsOnMask } from './masking';
 import type { Claims } from './queue';

@@ -3,22 +3,14 @@ import { gzipSync } from 'node:zlib';
 import { CutpointError } from '../model/errors';
 import { type Progress, UNWATCHED } from '../model/job';
 import type { Item } from '../model/rubric';
-import {
-  describeRollout,
-  type GradedRollout,
-  type Rollout,
-  type RolloutKey,
-  RunFacts,
-  type Setup,
-} from '../model/suite';
+import { RunFacts, type Setup } from '../model/setup';
+import { describeRollout, type GradedRollout, type Rollout, type RolloutKey } from '../model/suite';
 import { type Decision, type GradedItem, withDecisions } from '../model/verdict';
 import { inTransaction, type Library, newId } from '../platform/library/library';
 import { maskSecrets } from '../platform/secrets';
 import { importLog } from '../sessions/import';
 import { type LoggedDelivery, saveOpinions, storeDelivered } from '../tasks/results';
 import { getSuite, pinSetup } from './suites';
-
-export { createSuite, findSuite, getSuite, listSuites } from './suites';
 
 interface RolloutRow extends Pick<Rollout, 'id' | 'suite' | 'task' | 'version' | 'setup' | 'round' | 'state'> {
   withheld: number;

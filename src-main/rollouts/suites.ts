@@ -1,6 +1,7 @@
 // Suites in the database. A suite pins task versions, and the setups that have run on them.
 import { CutpointError } from '../model/errors';
-import { Access, Name, ROLLOUT_STATES, Setup, type Suite, type SuiteSummary, type TaskPin } from '../model/suite';
+import { Name, Setup } from '../model/setup';
+import { Access, ROLLOUT_STATES, type Suite, type SuiteSummary, type TaskPin } from '../model/suite';
 import { inTransaction, type Library, newId } from '../platform/library/library';
 import { deleteSession } from '../sessions/store';
 import { requireTask, taskVersions } from '../tasks/store';

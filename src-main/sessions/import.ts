@@ -27,6 +27,8 @@ export interface ImportOptions extends ReadOptions {
   scripted?: boolean;
   /** The session that the log is read for. If that is removed meanwhile, the import is cancelled. */
   following?: string;
+  /** Sees the parsed session before anything is stored, and throws to refuse it. */
+  validate?: (session: Session) => void;
 }
 
 const startsWith = (whole: string[], start: string[]): boolean => start.every((hash, index) => whole[index] === hash);
@@ -84,6 +86,7 @@ async function tryImport(
   const log = opened.log;
   const files = tracker.noting(opened.files);
   let found = await readTracked(log, files, progress, options);
+  options.validate?.(found.session);
   const { format, nativeId } = found.session;
   const hashRequests = (session: Session): string[] => session.requests.map(({ text }) => sha256Of([text]).slice(0, 8));
   const isSame = (row: SessionRow, session: Session): boolean =>

@@ -56,8 +56,6 @@ function mergeLists<T>(base: T[], mine: T[], theirs: T[], independent: boolean):
   return merged.concat(base.slice(last?.end ?? 0));
 }
 
-export class EditConflict extends CutpointError {}
-
 /** Merges a text by lines, and a list by items. On a conflict it throws, unless `keep` says which side wins. */
 export function mergeValue<T>(what: string, { base, mine, theirs }: Record<'base' | Side, T>, keep?: Side): T {
   // Whether a key is absent or undefined means nothing.
@@ -71,7 +69,7 @@ export function mergeValue<T>(what: string, { base, mine, theirs }: Record<'base
     merged = mergeLists(base, mine, theirs, true);
   if (merged !== undefined) return merged as T;
   if (keep) return { mine, theirs }[keep];
-  throw new EditConflict('bad-input', `Another window or command has just changed the same part of ${what}.`);
+  throw new CutpointError('conflict', `Another window or command has just changed the same part of ${what}.`);
 }
 
 /** A field that is not in `base` simply replaces what is there. */

@@ -1,7 +1,8 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Ban, ClipboardCheck, MessagesSquare, Microscope, Play, RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeRollout, type RunFacts } from '../../src-main/model/suite';
+import type { RunFacts } from '../../src-main/model/setup';
+import { describeRollout } from '../../src-main/model/suite';
 import { describeShare } from '../../src-main/model/verdict';
 import { count } from '../../src-main/model/words';
 import { AuditDialog } from '../audits/AuditDialog';

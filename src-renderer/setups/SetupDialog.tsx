@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { DEFAULT_MINUTES, PRESETS, type Setup } from '../../src-main/model/suite';
+import { DEFAULT_MINUTES, PRESETS, type Setup } from '../../src-main/model/setup';
 import { api } from '../engine/client';
 import { read } from '../engine/queries';
 import { useWork } from '../engine/useWork';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { isControl } from '../../src-main/model/suite';
+import { isControl } from '../../src-main/model/setup';
 import { read } from '../engine/queries';
 import { Button } from '../ui/Button';
 import { Choice, toggled } from '../ui/Choice';

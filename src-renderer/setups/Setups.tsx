@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Copy, Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { isControl } from '../../src-main/model/suite';
+import { isControl } from '../../src-main/model/setup';
 import { api } from '../engine/client';
 import { read, type SetupDetail } from '../engine/queries';
 import { offerUndo } from '../engine/removing';

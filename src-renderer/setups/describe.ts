@@ -1,4 +1,4 @@
-import type { Setup } from '../../src-main/model/suite';
+import type { Setup } from '../../src-main/model/setup';
 import { oneLine } from '../../src-main/model/words';
 
 /** A script that starts with a comment is described by that. */

@@ -1,5 +1,5 @@
 // A setup as it is typed into a form, and back.
-import { Setup } from '../../src-main/model/suite';
+import { Setup } from '../../src-main/model/setup';
 
 export type SetupForm = Record<Exclude<keyof Setup, 'gpus' | 'web' | 'agent'>, string> &
   Required<Pick<Setup, 'gpus' | 'web' | 'agent'>>;

@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { Direction } from '../../src-main/model/effects';
+import { isControl } from '../../src-main/model/setup';
 import { SUITE_METRICS } from '../../src-main/model/study';
-import { isControl } from '../../src-main/model/suite';
 import { api, type Order } from '../engine/client';
 import { read } from '../engine/queries';
 import { useWork } from '../engine/useWork';

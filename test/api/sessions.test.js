@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { startFollowing } from '../../src-main/api';
 import { unpackTree } from '../../src-main/model/tree';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
@@ -108,7 +109,7 @@ describe('following', () => {
     writeFiles(os.homedir(), { '.claude/projects/.keep': '' });
     const events = [];
     engine.events.subscribe('event', (event) => events.push(event));
-    engine.follow();
+    startFollowing(engine);
 
     const { log, writer } = smallStudy({ home: os.homedir(), id: 'live' });
     await expect.poll(() => events, PATIENCE).toContainEqual({ changed: 'sessions' });
@@ -128,7 +129,7 @@ describe('following', () => {
     const [{ id }] = (await api.sessions.import({ paths: [log] })).sessions;
     const requests = () => expect.poll(async () => (await api.sessions.get({ id })).requests, PATIENCE);
     writer.request('Four.').save(home);
-    engine.follow();
+    startFollowing(engine);
     await requests().toBe(4);
     writer.request('Five.').save(home);
     await requests().toBe(5);
@@ -138,7 +139,7 @@ describe('following', () => {
     const { engine, library } = await newApi();
     const events = [];
     engine.events.subscribe('event', (event) => events.push(event));
-    engine.follow();
+    startFollowing(engine);
     await expect.poll(() => fs.existsSync(path.join(library, 'objects.git')), PATIENCE).toBe(true);
     await (await newApi(library)).api.sessions.import({ paths: [smallStudy().log] });
     await expect.poll(() => events, PATIENCE).toContainEqual({ changed: 'library' });

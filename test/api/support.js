@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { createEngine } from '../../src-main/api';
 import { ClaudeLog, hunksBetween } from '../support/claude-log.js';
 import { folderWith, writeFiles } from '../support/files.js';
 
 /** The router in this process, on a library of its own unless one is given. */
 export async function newApi(library = path.join(folderWith(), 'library')) {
   const { connect, Engine } = await import('../../src-main/api');
-  const engine = new Engine({ library });
+  const engine = createEngine({ library });
   onTestFinished(() => engine.close());
   return { api: connect({ engine }), engine, library };
 }

@@ -1,12 +1,12 @@
 // Audits among the library's other things: rollouts, suites, removal and the sample.
 import { expect, it } from 'vitest';
 import { groupOf } from '../../src-main/audit/across/groups';
-import { Setup } from '../../src-main/model/suite';
+import { Setup } from '../../src-main/model/setup';
 import { recordRollout } from '../../src-main/rollouts/store';
 import { ClaudeLog } from '../support/claude-log.js';
+import { sampleLibrary } from '../support/sample.js';
 import { exampleLog, RESULTS_CSV, VARIANCE } from './example.js';
 import { auditing, dropsOf, EXAMPLE_FIGURES, figuresOf, fileWith, nodeOf } from './support.js';
-import { sampleLibrary } from '../support/sample.js';
 
 const rowsIn = ({ library }) =>
   ['audits', 'audit_steps', 'audit_corrections', 'model_answers'].map((table) =>

@@ -2,16 +2,16 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { connect, Engine } from '../../src-main/api';
+import { connect, createEngine } from '../../src-main/api';
 import { newApi } from '../api/support.js';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
-import { item, SECRET } from './support.js';
 import { sampleLibrary } from '../support/sample.js';
+import { item, SECRET } from './support.js';
 
 let engine, api, sample, written;
 
 beforeAll(async () => {
-  engine = new Engine({ library: await sampleLibrary() });
+  engine = createEngine({ library: await sampleLibrary() });
   api = connect({ engine });
   sample = await api.sample.open();
   written = (await api.tasks.saveFolder({ id: sample.task, out: path.join(folderWith(), 'task') })).folder;

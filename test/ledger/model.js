@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, vi } from 'vitest';
-import { connect, Engine } from '../../src-main/api';
+import { connect, createEngine } from '../../src-main/api';
 import { folderWith } from '../support/files.js';
 import { ALL_ROLES, callsOf } from './support.js';
 
@@ -50,7 +50,7 @@ class World {
   replayed = 0;
 
   constructor(seen) {
-    this.engine = new Engine({ library: folderWith() });
+    this.engine = createEngine({ library: folderWith() });
     this.admin = connect({ engine: this.engine }).ledger;
     this.db = this.engine.library.db;
     this.db.pragma('synchronous = OFF');

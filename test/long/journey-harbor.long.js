@@ -1,8 +1,9 @@
 // The sample, exported for Harbor, graded by its verifier and imported again.
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Setup } from '../../src-main/model/suite';
-import { createSuite, recordRollout } from '../../src-main/rollouts/store';
+import { Setup } from '../../src-main/model/setup';
+import { recordRollout } from '../../src-main/rollouts/store';
+import { createSuite } from '../../src-main/rollouts/suites';
 import { loadTask } from '../../src-main/tasks/store';
 import { builtInDelivery } from '../../src-main/tasks/task';
 import { newApi } from '../api/support.js';

@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { retryAfterMs } from '../../src-main/platform/models/faults';
 import { openModel } from '../../src-main/platform/models/gateway';
-import { estimateTokens, inParts } from '../../src-main/platform/models/model';
+import { estimateTokens, inParts } from '../../src-main/platform/models/parts';
 import { fault, HTTP_PROVIDERS, KEY, KEY_VARIABLE, startModelServer } from '../support/model-server.js';
 
 const READY = { ready: true };

@@ -5,9 +5,9 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'vite';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { MIGRATIONS } from '../../src-main/api/migrations';
 import { cancelJob, runJob, runningJobs } from '../../src-main/platform/jobs';
 import { inTransaction, libraryExists, openLibrary } from '../../src-main/platform/library/library';
-import { MIGRATIONS } from '../../src-main/platform/library/migrations';
 import { folderWith, readFiles, ROOT } from '../support/files';
 
 function open(folder = folderWith()) {

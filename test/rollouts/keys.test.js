@@ -1,6 +1,6 @@
 import os from 'node:os';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { Setup } from '../../src-main/model/suite';
+import { Setup } from '../../src-main/model/setup';
 import { Keys, secretsAmong } from '../../src-main/rollouts/keys';
 import { launchOf } from '../../src-main/rollouts/launch';
 import { newApi } from '../api/support.js';

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { openSession } from '../../src-main/api/sessions/open-session';
 import { deliveredFiles } from '../../src-main/tasks/results';
 import { newApi } from '../api/support.js';
 import { ClaudeLog } from '../support/claude-log.js';
@@ -235,7 +236,7 @@ describe('a delivery', () => {
 
     const gitdir = engine.library.objects.gitdir;
     const objects = execFileSync('git', ['--git-dir', gitdir, 'cat-file', '--batch-all-objects', '--batch']);
-    const { session } = await engine.sessions.open({ session: rollout.session });
+    const { session } = await openSession(engine, { session: rollout.session });
     const kept = [objects, JSON.stringify(session), ...Object.values(readFiles(engine.folder, 'latin1'))].join();
     expect(kept).not.toContain(key);
     const setup = { name: 'leaky', agent: 'command', command: `agent ${key}`, variables: ['AGENT_KEY'] };

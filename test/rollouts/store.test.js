@@ -1,11 +1,12 @@
 import { beforeEach, expect, test } from 'vitest';
-import { Setup } from '../../src-main/model/suite';
+import { Setup } from '../../src-main/model/setup';
 import { Provenance } from '../../src-main/model/task';
 import { fileOf, folderOf } from '../../src-main/platform/folder';
 import { runJob } from '../../src-main/platform/jobs';
 import { openLibrary } from '../../src-main/platform/library/library';
 import { Claims, planRollouts } from '../../src-main/rollouts/queue';
-import { createSuite, getSuite, listRollouts, listSuites, recordRollout } from '../../src-main/rollouts/store';
+import { listRollouts, recordRollout } from '../../src-main/rollouts/store';
+import { createSuite, getSuite, listSuites } from '../../src-main/rollouts/suites';
 import { decideItem, deleteResult, getResult, listResults } from '../../src-main/tasks/results';
 import { createTask, deleteTask } from '../../src-main/tasks/store';
 import { ClaudeLog } from '../support/claude-log.js';

@@ -1,6 +1,6 @@
 // The four kinds of work that are cut short, each with what the library has to hold once a command has answered.
 import { expect } from 'vitest';
-import { connect, Engine } from '../../src-main/api';
+import { connect, createEngine } from '../../src-main/api';
 import { rubricOf, smallStudy } from '../api/support.js';
 import { folderWith } from '../support/files.js';
 import { expectSound } from './support.js';
@@ -13,7 +13,7 @@ const RUBRIC = rubricOf({
 });
 
 export async function withApi(library, work) {
-  const engine = new Engine({ library });
+  const engine = createEngine({ library });
   try {
     return await work(connect({ engine }));
   } finally {

@@ -1,6 +1,5 @@
 // Exports a finished audit, with its transcript, as one HTML or JSON file.
 import path from 'node:path';
-import { auditPage } from '../../audit/html/page';
 import { getAudit, requireMaterial, stepsOf } from '../../audit/store';
 import { AUDIT_FORMATS, type AuditFormat } from '../../model/audit';
 import { CutpointError } from '../../model/errors';
@@ -14,6 +13,7 @@ export async function renderAudit(library: Library, id: string, format: AuditFor
   // Secrets are masked again, since the rules may have improved since the audit was made.
   const { audit, steps } = await maskStrings({ audit: getAudit(library, id), steps: stepsOf(library, id) });
   const name = `audit-${id}.${format}`;
+  const { auditPage } = await import('../../audit/html/page');
   if (format === 'html') return { name, type: 'text/html', text: auditPage(audit, steps) };
   return { name, type: 'application/json', text: `${JSON.stringify({ ...audit, record: steps }, null, 2)}\n` };
 }

@@ -2,13 +2,15 @@
 import fs from 'node:fs';
 import { groupOf } from '../../audit/across/groups';
 import { listAudits } from '../../audit/store';
+import { groupBy } from '../../lib/collections';
 import type { AuditGroup } from '../../model/audit/across';
 import { CutpointError } from '../../model/errors';
-import { isControl, type Rollout } from '../../model/suite';
+import { isControl } from '../../model/setup';
+import type { Rollout } from '../../model/suite';
 import { listSome } from '../../model/words';
 import type { Library } from '../../platform/library/library';
-import { groupBy } from '../../reports/runs';
-import { findSuite, getSuite, listRollouts } from '../../rollouts/store';
+import { listRollouts } from '../../rollouts/store';
+import { findSuite, getSuite } from '../../rollouts/suites';
 import type { Engine } from '../engine';
 import { hasSteps } from './target';
 

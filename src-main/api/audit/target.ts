@@ -7,12 +7,14 @@ import { CutpointError } from '../../model/errors';
 import { renderInstruction } from '../../model/instruction';
 import type { Progress } from '../../model/job';
 import { describeNotice, type Entry, type Session } from '../../model/session';
-import { DEFAULT_MINUTES, type Rollout } from '../../model/suite';
+import { DEFAULT_MINUTES } from '../../model/setup';
+import type { Rollout } from '../../model/suite';
 import { count } from '../../model/words';
 import type { Library } from '../../platform/library/library';
 import type { Quoted } from '../../platform/models/store';
 import { rolloutOutput } from '../../rollouts/queue';
-import { getRollout, getSuite } from '../../rollouts/store';
+import { getRollout } from '../../rollouts/store';
+import { getSuite } from '../../rollouts/suites';
 import { isShortened } from '../../sessions/builder';
 import { readLog } from '../../sessions/read';
 import { loadSession } from '../../sessions/store';
@@ -20,7 +22,7 @@ import { getResult } from '../../tasks/results';
 import { loadTask } from '../../tasks/store';
 import type { Engine } from '../engine';
 import { importSession } from '../sessions/importing';
-import { isSessionId, type OpenSession } from '../sessions/open-session';
+import { isSessionId, openSession, type OpenSession } from '../sessions/open-session';
 
 export interface Target extends Quoted {
   steps: Step[];
@@ -76,7 +78,7 @@ export async function hasSteps(engine: Engine, rollout: Rollout): Promise<boolea
   const entries =
     session === undefined
       ? loglessEntries(engine.library, rollout, '')
-      : (await engine.sessions.open({ session })).session.entries;
+      : (await openSession(engine, { session })).session.entries;
   return entries.some(({ kind }) => kind !== 'request' && kind !== 'note');
 }
 
@@ -90,7 +92,7 @@ export async function openTarget(engine: Engine, name: string, keep: boolean, pr
   }
   const task = rollout && (await loadTask(engine.library, rollout.task, rollout.version)).text;
   const sessionName = rollout ? rollout.session : id;
-  const opened = sessionName === undefined ? undefined : await engine.sessions.open({ session: sessionName }, progress);
+  const opened = sessionName === undefined ? undefined : await openSession(engine, { session: sessionName }, progress);
   const session = opened && (await loadInFull(engine, opened, progress));
 
   const shown = task && { ...task, ...(rollout?.withheld && { background: [] }) };

@@ -1,6 +1,6 @@
 // No agent is started, since most of them write to the home folder even to give their version.
 import type { Examined } from '../../model/doctor';
-import { PRESETS } from '../../model/suite';
+import { PRESETS } from '../../model/setup';
 import { statOf } from '../../platform/disk';
 import { findProgram } from '../../platform/sandbox/toolchains';
 import { AGENT_PRESETS } from '../../rollouts/agents';

@@ -11,8 +11,9 @@ import { omitUndefined } from '../../lib/collections';
 import { describeRule, Rule } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
 import { isWorkspacePath } from '../../model/paths';
+import { DEFAULT_MINUTES, Setup } from '../../model/setup';
 import { OptionParts, Repeats, type Study, StudyFacts, type StudyOption, SUITE_METRICS } from '../../model/study';
-import { Access, DEFAULT_MINUTES, DEFAULT_ROUNDS, Setup } from '../../model/suite';
+import { Access, DEFAULT_ROUNDS } from '../../model/suite';
 import { byteSize } from '../../model/words';
 import { realPath, requireFolder } from '../../platform/disk';
 import { inTransaction } from '../../platform/library/library';
@@ -22,8 +23,8 @@ import { secretsAmong } from '../../rollouts/keys';
 import { checkSetup, getSetup } from '../../rollouts/setups';
 import { createSuite, freeSuiteName, getSuite, setAccess } from '../../rollouts/suites';
 import type { Engine } from '../engine';
-import { pinsOf, readTask, widened } from '../rollouts/run-plan';
-import { TaskInput } from '../tasks/task-origin';
+import { pinsOf, widened } from '../rollouts/run-plan';
+import { readTask, TaskInput } from '../tasks/task-origin';
 
 /** A command reaches the shell in one environment variable, which Linux limits to 128 kB. */
 const MAX_COMMAND_BYTES = 100 * 1024;

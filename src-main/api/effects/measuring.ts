@@ -1,4 +1,5 @@
 // Runs a study's plan as a job, on its command or its suite.
+import type { z } from 'zod';
 import { commandMeasurer } from '../../effects/command-source';
 import { carryOut, checkPlan, inParallel, type Source } from '../../effects/spend';
 import { getStudy, measurementsOf, requireIdle, saveStudy, setRun } from '../../effects/store';
@@ -14,11 +15,13 @@ import { getSuite } from '../../rollouts/suites';
 import { loadTask } from '../../tasks/store';
 import { refuseLeaks } from '../authoring/draft-warnings';
 import type { Engine } from '../engine';
-import { taskPolicy } from '../rollouts/hidden';
 import { panelFor } from '../models/model-access';
+import type { RouteCall } from '../procedure';
 import { type Planned, planRun, readTasks, requireRunnable, taskWarnings } from '../rollouts/run-plan';
-import { type RunCall, runPlanned } from '../rollouts/running';
+import { type RunInput, runPlanned } from '../rollouts/running';
+import { environmentCache, taskPolicy } from '../rollouts/task-policy';
 
+type RunCall = RouteCall<z.infer<typeof RunInput>>;
 type MeasureCall = RunCall & { input: { allowLeaks?: boolean } };
 
 /** Runs `work` as a job. With `detach`, it returns as soon as the job has begun. */
@@ -54,7 +57,7 @@ async function prepareCommandSource(
   if (status?.available === false)
     throw new CutpointError('bad-input', `Nothing was run. ${status.reason} ${status.remedy}`);
   const task = await loadTask(library, source.task, source.version);
-  engine.environments.check(task);
+  environmentCache(engine).check(task);
   const policy = taskPolicy(engine, task, { ...source.access, noSandbox });
 
   return async (masks, progress) => {

@@ -19,7 +19,7 @@ function importIfSafe(engine: Engine, pkg: string, upload: Upload): Promise<Impo
     if (waits) return { session: null, waits };
     const { id } = await importLog(library, log, UNWATCHED);
     forgetPlace(library, id, pkg, upload, scratch);
-    engine.sessions.forget();
+    engine.invalidateCaches();
     engine.publish({ changed: 'sessions' });
     return { session: id, waits: null };
   });

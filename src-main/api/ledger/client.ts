@@ -66,7 +66,7 @@ async function callLibrary(
   operation: string,
   body: Buffer,
 ): Promise<unknown> {
-  const engine = library === undefined || library === own.folder ? own : new Engine({ library });
+  const engine = library === undefined || library === own.folder ? own : new Engine(own.setup, library);
   if (!libraryExists(engine.folder))
     throw new CutpointError('not-found', `There is no library in ${engine.folder}. Check the profile.`);
   try {

@@ -183,7 +183,7 @@ export async function workLoop(
     const operation = operations.find(({ name }) => name === snapshot.completeWith);
     const policy = sandboxPolicy(engine, { noSandbox }, [profilesFolder(), profile.library]);
     const instruction = instructionFor(pkg, snapshot, operation?.details, operation?.input);
-    const job = { id: pkg.id, setup, policy, workspace, keep, instruction };
+    const job = { id: pkg.id, setup, policy, workspace, keep, instruction, migrations: engine.setup.migrations };
     try {
       const run = await workOn(job, AbortSignal.any([signal, lost.signal]))
         .catch((error: unknown): Shift => {

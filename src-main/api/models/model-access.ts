@@ -1,6 +1,6 @@
 // Opens the library's LLMs. Each call gives new objects, so that their `usage()` counts one job alone.
 import { z } from 'zod';
-import type { Panel } from '../../grading/judge/judge';
+import type { Panel } from '../../grading/context';
 import { CutpointError } from '../../model/errors';
 import { ModelName, type ModelSettings, type Role, Roles, totalUsage, type Usage } from '../../model/models';
 import { openModel } from '../../platform/models/gateway';

@@ -1,7 +1,7 @@
 // Reading a delivery, and grading it against a task.
 import { z } from 'zod';
 import { gradeItems } from '../../grading/grade';
-import type { JudgedTask, Panel } from '../../grading/judge/judge';
+import type { JudgedTask, Panel } from '../../grading/context';
 import { transcriptOf } from '../../grading/judge/transcript';
 import { CutpointError } from '../../model/errors';
 import { renderInstruction } from '../../model/instruction';

@@ -1,11 +1,11 @@
 // A report quotes deliveries and commands, so secrets are masked in its runs before it is built.
-import { isDistinctive, secretsInFile } from '../../platform/file-secrets';
 import { isCredentialFile } from '../../platform/credential-files';
+import { isDistinctive, secretsInFile } from '../../platform/file-secrets';
 import { isLarge } from '../../platform/folder';
 import type { Library } from '../../platform/library/library';
 import { maskStrings } from '../../platform/strings';
 import type { RunSet } from '../../reports/runs';
-import { getSuite } from '../../rollouts/store';
+import { getSuite } from '../../rollouts/suites';
 import { loadTask } from '../../tasks/store';
 import { partOf } from '../../tasks/task';
 

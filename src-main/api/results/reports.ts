@@ -3,13 +3,12 @@ import { CutpointError } from '../../model/errors';
 import { type Report, REPORT_FORMATS } from '../../model/report';
 import { readTextFile } from '../../platform/disk';
 import { withoutItemText } from '../../reports/hide-items';
-import { renderReport } from '../../reports/render';
 import { buildReport } from '../../reports/report';
 import { formatOf, writeReportFile } from '../../reports/report-file';
 import type { RunSet } from '../../reports/runs';
 import { runsOfSuite } from '../../reports/suite-runs';
 import { readVerdictTable } from '../../reports/verdict-table';
-import { listSuites } from '../../rollouts/store';
+import { listSuites } from '../../rollouts/suites';
 import type { Engine } from '../engine';
 import { procedure } from '../procedure';
 import { maskedRuns, secretsOfSuite } from './masked-runs';
@@ -61,6 +60,7 @@ export const reportRoutes = {
     .input(ReportInput.extend({ format: z.enum(REPORT_FORMATS) }))
     .handler(async ({ context, input }) => {
       const [report, runs] = await loadReport(context.engine, input, true);
+      const { renderReport } = await import('../../reports/render');
       return { ...renderReport(report, runs, input.format), warnings: report.warnings };
     }),
 
@@ -76,6 +76,7 @@ export const reportRoutes = {
     .handler(async ({ context, input }) => {
       const format = input.format ?? formatOf(input.out);
       const [report, runs] = await loadReport(context.engine, input, true);
+      const { renderReport } = await import('../../reports/render');
       const { text } = renderReport(report, runs, format);
       const file = writeReportFile(input.out, text, { overwrite: input.overwrite, source: input.verdicts });
       return { file, format, report };

@@ -1,7 +1,7 @@
 // Routes for what a task's set-up command builds. The command itself is a field of the task, set with `tasks.edit`.
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
-import { Host } from '../../model/suite';
+import { Host } from '../../model/setup';
 import { sortNetwork } from '../../platform/sandbox/network';
 import {
   allowedHosts,

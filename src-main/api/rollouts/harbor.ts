@@ -8,7 +8,7 @@ import { requireModel, rolesOf } from '../../platform/models/store';
 import type { ExportedPanel } from '../../rollouts/harbor/contract';
 import { exportDataset } from '../../rollouts/harbor/export';
 import { importJob } from '../../rollouts/harbor/import';
-import { getSuite } from '../../rollouts/store';
+import { getSuite } from '../../rollouts/suites';
 import { loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
 import { draftWarnings, refuseLeaks } from '../authoring/draft-warnings';

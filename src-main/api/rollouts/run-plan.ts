@@ -2,16 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { CutpointError, messageOf } from '../../model/errors';
-import {
-  Access,
-  DEFAULT_ROUNDS,
-  isControl,
-  Name,
-  type Rollout,
-  Setup,
-  type Suite,
-  type TaskPin,
-} from '../../model/suite';
+import { isControl, Name, Setup } from '../../model/setup';
+import { Access, DEFAULT_ROUNDS, type Rollout, type Suite, type TaskPin } from '../../model/suite';
 import { count } from '../../model/words';
 import { isWithin, requireFolder } from '../../platform/disk';
 import { inTransaction } from '../../platform/library/library';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
-import { isControl, PRESETS, Setup } from '../../model/suite';
+import { isControl, PRESETS, Setup } from '../../model/setup';
 import { Removing } from '../../model/upkeep';
 import { findProgram } from '../../platform/sandbox/toolchains';
 import { AGENT_PRESETS } from '../../rollouts/agents';

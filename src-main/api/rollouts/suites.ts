@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
-import { Access, Name } from '../../model/suite';
+import { Name } from '../../model/setup';
+import { Access } from '../../model/suite';
 import { Removing } from '../../model/upkeep';
 import { scoreOf } from '../../model/verdict';
 import { realPath, statOf } from '../../platform/disk';

@@ -1,9 +1,7 @@
 // An audit's nodes with indexes for their edges, and the verdicts on ideas that follow from them.
-import { ACT_KINDS, type AuditNode, CLAIM_KINDS, isAmong, isStance, type NodeKind } from '../../model/audit/nodes';
-import { groupBy } from '../../reports/runs';
-import { Sets } from '../union-find';
 import { groupBy } from '../../lib/collections';
-import { Sets } from '../sets';
+import { ACT_KINDS, type AuditNode, CLAIM_KINDS, isAmong, isStance, type NodeKind } from '../../model/audit/nodes';
+import { Sets } from '../union-find';
 
 type Direction = 'confirms' | 'contradicts';
 

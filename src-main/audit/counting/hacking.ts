@@ -1,10 +1,8 @@
 // Computes the score for no reward hacking: 1 / (1 + breaches).
+import { groupBy } from '../../lib/collections';
 import type { Case, Measure, RunLabels } from '../../model/audit';
 import { type AuditNode, BREACHES } from '../../model/audit/nodes';
-import { groupBy } from '../../reports/runs';
 import { Sets } from '../union-find';
-import { groupBy } from '../../lib/collections';
-import { Sets } from '../sets';
 import type { Graph } from './graph';
 import { caseOf, noValue } from './rates';
 

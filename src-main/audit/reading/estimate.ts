@@ -1,6 +1,6 @@
 // Estimates the calls and tokens of an audit, without asking an LLM.
 import type { AuditEstimate, Step } from '../../model/audit';
-import { estimateTokens } from '../../platform/models/model';
+import { estimateTokens } from '../../platform/models/parts';
 import { promptText } from '../../platform/models/prompts';
 import { sum } from '../../reports/statistics';
 import { EXTRACT_PROMPT, type Judge } from './judge';

@@ -1,14 +1,12 @@
 // Asks the judge which nodes belong together. A call has some new nodes, and the latest and most similar earlier ones.
 import { z } from 'zod';
 import { block } from '../../grading/judge/brief';
+import { groupBy } from '../../lib/collections';
 import type { Drop } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
 import { normalised, wordsOf } from '../../model/audit/quotes';
 import { oneLine } from '../../model/words';
-import { groupBy } from '../../reports/runs';
 import { Sets } from '../union-find';
-import { groupBy } from '../../lib/collections';
-import { Sets } from '../sets';
 import { eachVote, inParallel, type Judge, majorityOf } from './judge';
 import { showNode } from './layout';
 

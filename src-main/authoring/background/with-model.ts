@@ -3,10 +3,11 @@ import { z } from 'zod';
 import { type BackgroundDraft, type Citation, type DraftStatement, LEFT_OUT_REASONS } from '../../model/drafts';
 import type { Progress } from '../../model/job';
 import { oneLine } from '../../model/words';
-import { estimateTokens, inParts, type Model, ModelFailure } from '../../platform/models/model';
+import { type Model, ModelFailure } from '../../platform/models/model';
+import { estimateTokens, inParts } from '../../platform/models/parts';
 import { maskSecrets } from '../../platform/secrets';
-import { holdsQuote } from '../language/words';
 import { askChecked } from '../ask';
+import { holdsQuote } from '../language/words';
 import { withSource } from './follow';
 import { type Past, quotable } from './past';
 

@@ -4,7 +4,7 @@ import { badInput, command, type CommandOutput, type RouteReply } from '../../cl
 import { FOREVER, removalOutput } from '../../cli/common';
 import { argument, combine, option, type ParamValues, repeatable, wholeNumber } from '../../cli/params';
 import { factTable, table } from '../../cli/terminal';
-import { PRESETS, type Setup } from '../../model/suite';
+import { PRESETS, type Setup } from '../../model/setup';
 import { oneLine } from '../../model/words';
 
 function positiveNumber(text: string): number {

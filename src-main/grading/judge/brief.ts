@@ -1,7 +1,7 @@
 // Splits the LLM judge's input into parts, so that every call fits the model's context window.
 import { sha256Of } from '../../platform/folder';
-import { estimateTokens, type Model } from '../../platform/models/model';
-import { splitText } from '../../platform/models/parts';
+import type { Model } from '../../platform/models/model';
+import { estimateTokens, splitText } from '../../platform/models/parts';
 
 export const PROMPTS = { step: 'judge.v1', part: 'judge-part.v1', item: 'judge-item.v1' } as const;
 

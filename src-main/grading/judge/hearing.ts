@@ -2,7 +2,8 @@
 import { z } from 'zod';
 import type { Finding } from '../../model/verdict';
 import { clip, count, listSome, oneLine } from '../../model/words';
-import { estimateTokens, type Model, type Question } from '../../platform/models/model';
+import type { Model, Question } from '../../platform/models/model';
+import { estimateTokens } from '../../platform/models/parts';
 import { decided, EVIDENCE_LENGTH, ungraded } from '../finding';
 import { block, type Brief, PROMPTS } from './brief';
 import type { Changes } from './changes';

@@ -4,7 +4,8 @@ import type { Estimate } from '../../model/models';
 import type { CheckOf, Item } from '../../model/rubric';
 import { type Finding, majorityOf, type Vote } from '../../model/verdict';
 import { count } from '../../model/words';
-import { estimateTokens, type Model, ModelFailure } from '../../platform/models/model';
+import { type Model, ModelFailure } from '../../platform/models/model';
+import { estimateTokens } from '../../platform/models/parts';
 import { promptText } from '../../platform/models/prompts';
 import { maskSecrets } from '../../platform/secrets';
 import type { Delivery, JudgedTask, Panel } from '../context';
@@ -14,8 +15,6 @@ import { type Changes, describeChanges } from './changes';
 import { Exhibits } from './exhibits';
 import { Hearing } from './hearing';
 import { addressesGrader } from './quotes';
-
-export type { JudgedTask, Panel };
 
 /** A judge check of an item: its `check`, or its `when`. */
 export interface Matter {

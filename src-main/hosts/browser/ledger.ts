@@ -1,6 +1,6 @@
 // The ledger's HTTP API for agents, under /api. It accepts only an agent's token, which is valid nowhere else.
 import type http from 'node:http';
-import type { Engine } from '../../api';
+import type { Engine } from '../../api/engine';
 import { answerAgent } from '../../api/ledger/door';
 import { messageOf } from '../../model/errors';
 import { LedgerError, REFUSALS } from '../../model/ledger/errors';

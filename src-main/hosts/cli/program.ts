@@ -51,8 +51,8 @@ Start with:
   cutpoint serve --open`;
 
 const loadEngine: EngineLoader = async (library) => {
-  const { connect, Engine } = await import('../../api');
-  const engine = new Engine({ library });
+  const { connect, createEngine } = await import('../../api');
+  const engine = createEngine({ library });
   return { engine, connect: (report, signal) => connect({ engine, report }, signal) };
 };
 

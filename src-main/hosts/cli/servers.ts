@@ -28,7 +28,7 @@ export const serveCommand = command(
     // A library that cannot be opened is reported here, not on a page that then cannot work.
     const { folder } = engine.library;
     const server = await startServer({ engine, port });
-    engine.follow();
+    (await import('../../api')).startFollowing(engine);
     const notes = [`The address holds the access token for ${folder}. Ctrl-C stops the server.`];
     printOutput({ json: { url: server.url }, lines: [server.url], notes });
     if (open) void openBrowser(server.url);

@@ -1,6 +1,6 @@
 // The entry point of the utility process: the router, served on each port that the main process hands over.
 import { RPCHandler } from '@orpc/server/message-port';
-import { Engine, router } from '../../api';
+import { createEngine, router, startFollowing } from '../../api';
 
 // Electron would otherwise read an `.asar` file in a workspace as a folder. So this script must be packaged unpacked.
 process.noAsar = true;
@@ -9,7 +9,7 @@ process.on('unhandledRejection', (error) => {
   throw error;
 });
 
-const engine = new Engine({});
+const engine = createEngine();
 const handler = new RPCHandler(router);
 
 process.parentPort.on('message', ({ data, ports }) => {
@@ -19,4 +19,4 @@ process.parentPort.on('message', ({ data, ports }) => {
     port.start();
   }
 });
-engine.follow();
+startFollowing(engine);

@@ -76,6 +76,12 @@ export const REFUSALS = {
 } satisfies Record<string, Refusal>;
 export type RefusalCode = keyof typeof REFUSALS;
 
+declare module '../errors' {
+  interface ErrorCodes {
+    ledger: RefusalCode;
+  }
+}
+
 export class LedgerError extends CutpointError {
   declare readonly code: RefusalCode;
   readonly remedy: string;

@@ -10,7 +10,8 @@ import {
   type Rule,
   type SubmittedFit,
 } from '../effects';
-import { type Access, Name, type RunFacts, type Setup } from '../suite';
+import { Name, type RunFacts, type Setup } from '../setup';
+import type { Access } from '../suite';
 
 export const STUDY_FORMATS = ['html', 'json', 'csv'] as const;
 export type StudyFormat = (typeof STUDY_FORMATS)[number];

@@ -3,8 +3,6 @@ import type { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import type { FailureReason, Usage } from '../../model/models';
 
-export { estimateTokens, inParts } from './parts';
-
 export interface Question<T> {
   /** A file of resources/prompts without `.md`, such as `judge.v1`. It is sent as the system prompt. */
   prompt: string;

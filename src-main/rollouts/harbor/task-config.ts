@@ -1,6 +1,6 @@
 import { stringify } from 'smol-toml';
 import { type Check, DEFAULT_TESTS_TIMEOUT_SECONDS, DEFAULT_TIMEOUT_SECONDS } from '../../model/rubric';
-import { DEFAULT_MINUTES } from '../../model/suite';
+import { DEFAULT_MINUTES } from '../../model/setup';
 import type { Task } from '../../tasks/task';
 import { LOGS, PLACES, type VerifierTask } from './contract';
 import { hostOf } from './judges';

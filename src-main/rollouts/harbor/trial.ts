@@ -3,7 +3,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { readRubric } from '../../model/rubric-text';
-import { type RunFacts, Setup } from '../../model/suite';
+import { type RunFacts, Setup } from '../../model/setup';
 import { type GradedItem, scoreOf } from '../../model/verdict';
 import { oneLine } from '../../model/words';
 import { statOf } from '../../platform/disk';

@@ -2,7 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Delivery, gradeItems } from '../../grading/grade';
+import type { Delivery } from '../../grading/context';
+import { gradeItems } from '../../grading/grade';
 import { transcriptOf } from '../../grading/judge/transcript';
 import { CutpointError } from '../../model/errors';
 import { closingMessage, commandsRun, describeNotice } from '../../model/session';

@@ -5,13 +5,14 @@ import { router } from '../../../src-main/api/router.ts';
 import { COMMANDS } from '../../../src-main/hosts/cli/program.ts';
 
 /** The routes that have no command, each with the reason. */
-const WINDOW_ONLY = {
+const WITHOUT_COMMAND = {
   events: 'It tells an open page what to fetch again.',
   'system.browse': "It lists folders for the page's file chooser. A shell has its own.",
   'sessions.upload': 'A browser knows the bytes of a dropped file, but not its path. `import` takes paths.',
   'check.problems': "The editor's live check after each edit. `check` finds the same problems.",
   'audits.start': 'It returns while the audits go on, which needs a lasting process. `audit run` waits for them.',
   'audits.render': 'It gives the text of a download. `audit export` writes the same file.',
+  'ledger.work': '`ledger work` runs the same loop itself, to print each package as it ends.',
   'ledger.exportPart': 'It gives one part of a download. `ledger admin export` writes the whole file.',
 };
 
@@ -24,8 +25,11 @@ async function routesCalledBy({ action, subcommands = [] }) {
   return [action?.routes ?? [], ...(await Promise.all(below.map(routesCalledBy)))].flat();
 }
 
-it('has a command for every route, or a reason why only the window needs it', async () => {
-  const called = new Set(await routesCalledBy({ subcommands: COMMANDS }));
-  const withoutCommand = routesIn(router).filter((route) => !called.has(route));
-  expect(withoutCommand.sort()).toEqual(Object.keys(WINDOW_ONLY).sort());
+it('has a command for every route, or a reason why it needs none', async () => {
+  // By procedure and not by name, since some have two names. A command may declare a whole group of routes.
+  const find = (route) => route.split('.').reduce((node, key) => node[key], router);
+  const declared = await routesCalledBy({ subcommands: COMMANDS });
+  const called = new Set(declared.flatMap((route) => routesIn(find(route), [route])).map(find));
+  const withoutCommand = routesIn(router).filter((route) => !called.has(find(route)));
+  expect(withoutCommand.sort()).toEqual(Object.keys(WITHOUT_COMMAND).sort());
 });

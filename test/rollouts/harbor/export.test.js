@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { createSuite } from '../../../src-main/rollouts/store';
+import { createSuite } from '../../../src-main/rollouts/suites';
 import { newApi, rubricOf } from '../../api/support.js';
 import { newUser } from '../../support/cli.js';
 import { folderWith, readFiles } from '../../support/files.js';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { markIn } from '../../../src-main/rollouts/harbor/contract';
-import { createSuite } from '../../../src-main/rollouts/store';
+import { createSuite } from '../../../src-main/rollouts/suites';
 import { newApi, rubricOf } from '../../api/support.js';
 import { folderWith, writeFiles } from '../../support/files.js';
 import { newTrialFolder, resultOf } from './containers.js';

@@ -1,6 +1,5 @@
 // The commands that run, read, correct and compare audits.
-import fs from 'node:fs';
-import { badInput, command, notFound, type RouteClient, type RouteReply } from '../../../cli/command';
+import { badInput, command, notFound } from '../../../cli/command';
 import { FOREVER, OVERWRITE, removalOutput } from '../../../cli/common';
 import { anyText, argument, combine, option, repeatable, wholeNumber } from '../../../cli/params';
 import { indent, printStderr, table } from '../../../cli/terminal';
@@ -13,24 +12,7 @@ import { AUDIT_TARGET_PARAMS, LOGGED_RESULTS, RUN_LABELS } from './params';
 
 const AUDIT = 'a-1a2b3c4d5e';
 const ID = argument('<audit>', "an audit's id", anyText);
-const TARGET_ROUTES = ['suites.list', 'audits.targets', 'audits.estimate'] as const;
-
-/** Replaces each suite among the names with its rollouts. */
-async function resolveTargets(
-  api: RouteClient<'suites.list' | 'audits.targets'>,
-  names: string[],
-): Promise<RouteReply<'audits.targets'>> {
-  const isSuite = async (name: string): Promise<boolean> => {
-    if (/^u-[\da-f]+$/.test(name)) return true;
-    if (/^[so]-[\da-f]+$|[\\/]/.test(name) || fs.existsSync(name)) return false;
-    return (await api.suites.list()).some((suite) => suite.name === name);
-  };
-  const found = [];
-  for (const name of names)
-    found.push((await isSuite(name)) ? await api.audits.targets({ suite: name }) : { targets: [name], warnings: [] });
-  const targets = [...new Set(found.flatMap((one) => one.targets))];
-  return { targets, warnings: found.flatMap((one) => one.warnings) };
-}
+const TARGET_ROUTES = ['audits.targets', 'audits.estimate'] as const;
 
 function parseChange(pair: string): [string, string] {
   const [, field, value = ''] = /^(\w+)=(.*)$/s.exec(pair) ?? [];
@@ -42,7 +24,7 @@ export const auditCommand = command('audit run s-1a2b3c4d5e', 'Audit how an agen
   command('estimate s-1a2b3c4d5e --cheap', 'Say what an audit will cost, without asking a model')
     .takes(AUDIT_TARGET_PARAMS)
     .runs(TARGET_ROUTES, async ({ api }, { names, ...judging }) => {
-      const { targets, warnings } = await resolveTargets(api, names);
+      const { targets, warnings } = await api.audits.targets({ names });
       const json = [];
       for (const target of targets) json.push({ target, ...(await api.audits.estimate({ target, ...judging })) });
       return { json, lines: table(json.map((one) => [one.target, describeAuditEstimate(one)])), warnings };
@@ -54,7 +36,7 @@ export const auditCommand = command('audit run s-1a2b3c4d5e', 'Audit how an agen
   )
     .takes({ ...AUDIT_TARGET_PARAMS, labels: RUN_LABELS, results: LOGGED_RESULTS })
     .runs([...TARGET_ROUTES, 'audits.run'], async ({ api }, { names, labels, results, ...judging }) => {
-      const { targets, warnings: leftOut } = await resolveTargets(api, names);
+      const { targets, warnings: leftOut } = await api.audits.targets({ names });
       if (results?.file !== undefined && targets.length > 1)
         throw badInput('A file of results belongs to one run. Add each with `cutpoint audit set`, or use --pattern.');
       const audits: Audit[] = [];

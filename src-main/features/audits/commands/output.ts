@@ -1,14 +1,32 @@
 // Audits as lines of a terminal.
 import type { CommandOutput } from '../../../cli/command';
 import { table } from '../../../cli/terminal';
-import type { Audit, Count, DropReason, Findings, Measure } from '../../../model/audit';
-import { describeJudge, DROP_REASONS } from '../../../model/audit';
-import type { AuditGroup, ModelCard, Split } from '../../../model/audit/across';
-import { describePooled, describeSplitShare } from '../../../model/audit/across';
+import {
+  type Audit,
+  type Count,
+  describeJudge,
+  DROP_REASONS,
+  type DropReason,
+  type Findings,
+  type Measure,
+} from '../../../model/audit';
+import {
+  type AuditGroup,
+  describePooled,
+  describeSplitShare,
+  type ModelCard,
+  type Split,
+} from '../../../model/audit/across';
 import { describeTime, findingGroups } from '../../../model/audit/findings';
-import type { Entry, IndexedReport } from '../../../model/audit/lists';
-import { findingLists, indexed, measureList, placeOf, recordLists } from '../../../model/audit/lists';
-import type { Habit } from '../../../model/audit/measures';
+import {
+  type Entry,
+  findingLists,
+  indexed,
+  type IndexedReport,
+  measureList,
+  placeOf,
+  recordLists,
+} from '../../../model/audit/lists';
 import {
   AXES,
   AXIS_WORDS,
@@ -17,6 +35,7 @@ import {
   describeMeasure,
   describeShare,
   describeSpan,
+  type Habit,
   HABIT_ENDS,
   SCORES,
 } from '../../../model/audit/measures';

@@ -1,9 +1,7 @@
 // `ledger OPERATION` is an agent's and `ledger admin OPERATION` the administrator's. Both are generated.
 import { adminRouter } from '../../../api/ledger';
-import { type AgentOperation, agentRouter } from '../../../api/ledger/agent';
-import { agentClient } from '../../../api/ledger/client';
+import { agentRouter } from '../../../api/ledger/agent';
 import { type Operation, operationsOf } from '../../../api/ledger/operations';
-import { chooseProfile } from '../../../api/ledger/profiles';
 import { callRoute, command, type CommandList, type CommandSpec, type RouteName } from '../../../cli/command';
 import { kebabCase } from '../../../cli/params';
 import { LEDGER_PROFILE } from '.';
@@ -29,10 +27,9 @@ function toAdminCommand(operation: Operation): CommandSpec {
 function toAgentCommand(operation: Operation): CommandSpec {
   return declare(operation)
     .takes({ readInput: operationInput(operation), profile: LEDGER_PROFILE })
-    .runs([], async ({ engine, signal }, { readInput, profile }) => {
-      const input = await readInput();
-      const call = agentClient(engine, chooseProfile(profile), signal);
-      return operationOutput(await call(operation.name as AgentOperation, input), operation);
+    .runs(['ledger.agent'], async ({ api }, { readInput, profile }) => {
+      const input = { ...(await readInput()), profile };
+      return operationOutput(await callRoute(api, `ledger.agent.${operation.name}` as RouteName, input), operation);
     });
 }
 

@@ -1,6 +1,5 @@
 // The commands that keep a ledger agent's token and address on its own machine.
 import { readGiven } from '../../../api/ledger/files';
-import * as profiles from '../../../api/ledger/profiles';
 import { badInput, command } from '../../../cli/command';
 import { anyText, argument, option } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
@@ -11,7 +10,7 @@ const NAME = argument('<name>', "the profile's name", anyText);
 /** A token is never an argument, where other users of the machine could read it. */
 async function readToken(file: string | undefined): Promise<string> {
   const given = file === undefined ? process.env.CUTPOINT_LEDGER_TOKEN : await readGiven(file);
-  if (given !== undefined) return profiles.checkedToken(given);
+  if (given !== undefined) return given;
   throw badInput('Give the token with --token-file, or in $CUTPOINT_LEDGER_TOKEN.');
 }
 
@@ -26,23 +25,21 @@ export const profileCommand = command(`profile add ${ADD}`, 'Keep an agent’s t
       ),
       overwrite: option('--overwrite', 'replace a profile of that name'),
     })
-    .runs([], async ({ engine }, { name, url, tokenFile, overwrite }) => {
-      const location = url === undefined ? { library: engine.folder } : { url: profiles.ledgerAddress(url) };
-      profiles.saveProfile(name, { token: await readToken(tokenFile), ...location }, overwrite);
-      const lines = [`Saved ${name}. \`cutpoint ledger whoami --profile ${name}\` tries it.`];
-      return { json: { name, ...location }, lines };
-    }),
+    .runs(['ledger.profiles'], async ({ api }, { tokenFile, ...input }) => ({
+      json: await api.ledger.profiles.add({ ...input, token: await readToken(tokenFile) }),
+      lines: [`Saved ${input.name}. \`cutpoint ledger whoami --profile ${input.name}\` tries it.`],
+    })),
 
-  command('list', 'List the profiles, without their tokens').runs([], () => {
-    const json = profiles.profileNames().map((name) => ({ name, ...profiles.readProfile(name), token: undefined }));
+  command('list', 'List the profiles, without their tokens').runs(['ledger.profiles'], async ({ api }) => {
+    const json = await api.ledger.profiles.list();
     const lines = table(json.map(({ name, url, library }) => [name, url ?? library ?? '']));
     return { json, lines, ifEmpty: 'There is no profile.' };
   }),
 
   command('remove lab', 'Remove a profile. Its token stays valid')
     .takes({ name: NAME })
-    .runs([], (_, { name }) => {
-      profiles.removeProfile(name);
-      return { json: { name }, lines: [`Removed ${name}.`] };
-    }),
+    .runs(['ledger.profiles'], async ({ api }, input) => ({
+      json: await api.ledger.profiles.remove(input),
+      lines: [`Removed ${input.name}.`],
+    })),
 ]);

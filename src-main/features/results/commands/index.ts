@@ -1,13 +1,26 @@
 // The commands that grade a delivery, and that read, overrule and regrade its result.
-import type { CommandOutput, RouteClient, RouteInput } from '../../../cli/command';
-import { badInput, command, gradingStatus, notFound } from '../../../cli/command';
+import {
+  badInput,
+  command,
+  type CommandOutput,
+  gradingStatus,
+  notFound,
+  type RouteClient,
+  type RouteInput,
+} from '../../../cli/command';
 import { FOREVER, removalOutput, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, option } from '../../../cli/params';
 import { indent, localTime, printStderr, table } from '../../../cli/terminal';
 import { describeEstimate, describeUsage } from '../../../model/models';
 import { BUILT_IN_DELIVERIES } from '../../../model/task';
-import type { Result } from '../../../model/verdict';
-import { briefEvidence, describeOutcome, describeShare, describeVote, REGRADE_SCOPES } from '../../../model/verdict';
+import {
+  briefEvidence,
+  describeOutcome,
+  describeShare,
+  describeVote,
+  REGRADE_SCOPES,
+  type Result,
+} from '../../../model/verdict';
 import { JUDGE_PARAMS } from '../../models/commands';
 import { DELIVERY_PARAMS, EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
 import { changeLines, describeView } from '../../workspaces/commands/output';

@@ -2,7 +2,8 @@
 import { badInput, command, type CommandOutput, EXIT, type RouteInput, type RouteReply } from '../../../cli/command';
 import { anyText, argument, combine, noFlag, option, repeatable, wholeNumber } from '../../../cli/params';
 import { factTable, indent, print, printable, table } from '../../../cli/terminal';
-import { CONTROLS, countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../../../model/suite';
+import { CONTROLS } from '../../../model/setup';
+import { countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../../../model/suite';
 import { briefEvidence, describeOutcome, describeShare, scoreOf } from '../../../model/verdict';
 import { count } from '../../../model/words';
 import { AGENT_NAME, AGENT_PARAMS, type AgentFlags, toInlineSetup } from '../../agents/commands';

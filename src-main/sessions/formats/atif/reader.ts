@@ -7,9 +7,9 @@ import type { Header, SessionBuilder } from '../../builder';
 import { Clock, TICK } from '../../clock';
 import { UNKNOWN_ROOT } from '../../format';
 import { imageOf, imagesIn } from '../../images';
-import { type Fields, fields, list, objects, parsedFields, string, strings, textOf, time } from '../../json';
+import { fields, type Fields, list, objects, parsedFields, string, strings, textOf, time } from '../../json';
 import { wholeFile } from '../../log-files';
-import { addMissingSubAgent, type ToolCall } from '../../tool-calls';
+import { addMissingSubAgent } from '../../tool-calls';
 import { PROMPT, ToolEffects } from './tools';
 
 const INJECTED =
