@@ -1,10 +1,10 @@
 import './no-eval';
-import './ui/base.css';
+import './styles.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { App } from './app/App';
-import { followEngine } from './engine/events';
-import { queryClient } from './engine/queries';
+import { followEngine } from './rpc/events';
+import { queryClient } from './rpc/queries';
 import { runCommandForKey } from './state/commands';
 import { followTheme } from './state/theme';
 

@@ -2,8 +2,8 @@ import { Bug, Compass } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import type { MenuCommand } from '../../src-main/model/desktop';
 import { messageOf } from '../../src-main/model/errors';
-import { desktop } from '../engine/client';
-import { chooseAndImport, openSample } from '../sessions/importing';
+import { desktop } from '../rpc/client';
+import { chooseAndImport, openSample } from '../features/sessions/importing';
 import { type Command, useCommands } from '../state/commands';
 import { href, links, navigate, useRoute } from '../state/route';
 import { toggleTheme } from '../state/theme';
@@ -15,9 +15,8 @@ import { Jobs } from './Jobs';
 import { Navigation } from './Navigation';
 import { openPalette, Palette } from './Palette';
 import { screenAt, SCREENS } from './screens';
-import { Troubles } from './Troubles';
-import { UndoRemoval } from './UndoRemoval';
-import './app.css';
+import { Troubles } from './ErrorBanners';
+import { UndoRemoval } from '../features/maintenance/UndoRemoval';
 
 const MENU: Record<MenuCommand, () => void> = {
   'import-file': () => chooseAndImport('file'),

@@ -1,6 +1,6 @@
 import { Download } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import { importDrop } from '../sessions/importing';
+import { importDrop } from '../features/sessions/importing';
 import { Empty } from '../ui/feedback';
 
 /** Takes files and folders that are dropped anywhere in the window. */

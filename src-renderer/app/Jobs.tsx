@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Job } from '../../src-main/model/job';
-import { api } from '../engine/client';
-import { read } from '../engine/queries';
+import { api } from '../rpc/client';
+import { read } from '../rpc/queries';
 import { Button } from '../ui/Button';
 import { ErrorNote } from '../ui/feedback';
 

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Command as Cmdk } from 'cmdk';
 import { type ReactNode, useState } from 'react';
 import { create } from 'zustand';
-import { read } from '../engine/queries';
+import { read } from '../rpc/queries';
 import { availableCommands, type Command } from '../state/commands';
 import { links, navigate } from '../state/route';
 import { Keys } from '../ui/Button';

@@ -1,7 +1,6 @@
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { describeKeys } from '../state/commands';
-import './button.css';
 
 interface ButtonProps extends ComponentProps<'button'> {
   variant?: 'primary' | 'plain' | 'quiet';

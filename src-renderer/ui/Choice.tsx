@@ -1,5 +1,4 @@
 import { type ReactNode, useId } from 'react';
-import './choice.css';
 
 interface ChoiceProps {
   label: string;

@@ -2,7 +2,6 @@ import { memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { Boundary } from './feedback';
-import './markdown.css';
 
 /** Parsing more than this would stall the window. */
 const LONGEST = 100_000;

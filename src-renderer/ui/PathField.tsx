@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { PathQuestion } from '../../src-main/model/desktop';
-import { read } from '../engine/queries';
+import { read } from '../rpc/queries';
 import { Button } from './Button';
 import { Field } from './fields';
 import { choosePath } from './PathPicker';

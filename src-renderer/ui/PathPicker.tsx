@@ -4,13 +4,12 @@ import { ArrowUp, File, Folder } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { create } from 'zustand';
 import type { PathQuestion } from '../../src-main/model/desktop';
-import { desktop } from '../engine/client';
-import { read } from '../engine/queries';
+import { desktop } from '../rpc/client';
+import { read } from '../rpc/queries';
 import { IconButton } from './Button';
 import { TextField } from './fields';
 import { Dialog } from './overlays';
 import { VirtualList } from './VirtualList';
-import './path-picker.css';
 
 interface Asking extends PathQuestion {
   answer: (path?: string) => void;

@@ -2,7 +2,6 @@ import { type ReactNode, useMemo, useRef, useState } from 'react';
 import { useCommands } from '../state/commands';
 import { navigate } from '../state/route';
 import { VirtualList } from './VirtualList';
-import './row-list.css';
 
 export interface ListRow {
   key: string;

@@ -1,7 +1,7 @@
 // Dialogs that several screens need.
 import { type ReactNode, useState } from 'react';
 import type { PathQuestion } from '../../src-main/model/desktop';
-import { useWork } from '../engine/useWork';
+import { useWork } from '../rpc/useWork';
 import { Callout } from './feedback';
 import { Dialog } from './overlays';
 import { PathField } from './PathField';

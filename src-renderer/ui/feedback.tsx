@@ -2,10 +2,9 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, CircleCheck, Info, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../src-main/model/errors';
-import { retryFailed } from '../engine/queries';
+import { retryFailed } from '../rpc/queries';
 import { links } from '../state/route';
 import { Button, LinkButton } from './Button';
-import './feedback.css';
 
 export type Tone = 'neutral' | 'accent' | 'good' | 'warn' | 'bad';
 

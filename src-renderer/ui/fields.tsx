@@ -1,7 +1,6 @@
 import { Search } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId, useState } from 'react';
 import { Keys } from './Button';
-import './fields.css';
 
 interface Labelled {
   label: string;

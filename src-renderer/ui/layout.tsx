@@ -2,7 +2,6 @@ import { ChevronRight, Eye, EyeOff, type LucideIcon } from 'lucide-react';
 import { Tabs as RadixTabs } from 'radix-ui';
 import { Fragment, type ReactNode, useEffect, useRef } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
-import './layout.css';
 
 interface ScreenProps {
   title: string;

@@ -3,7 +3,6 @@ import { Dialog as RadixDialog, DropdownMenu, Popover as RadixPopover } from 'ra
 import { type ReactNode, useRef } from 'react';
 import { Button, IconButton } from './Button';
 import { ErrorNote } from './feedback';
-import './overlays.css';
 
 interface DialogProps {
   title: string;

@@ -9,7 +9,6 @@ import { Empty } from '../feedback';
 import { Markdown } from '../Markdown';
 import { CsvPreview } from './CsvPreview';
 import { NotebookPreview } from './NotebookPreview';
-import './files.css';
 
 function MarkdownPreview({ text }: { text: string }): ReactNode {
   return (

@@ -3,7 +3,6 @@ import { type KeyboardEvent, type ReactNode, useId, useMemo, useState } from 're
 import { count } from '../../../src-main/model/words';
 import { VirtualList } from '../VirtualList';
 import { buildTree, type TreeRow, visibleRows } from './tree-rows';
-import './files.css';
 
 /** A folder with more files than this starts closed. */
 const ROOMY = 24;

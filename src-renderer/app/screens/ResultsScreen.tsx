@@ -1,0 +1,73 @@
+import { useQuery } from '@tanstack/react-query';
+import { Bot, ChevronDown, ClipboardCheck, FolderInput, Layers, Package, Plus, Ship, Table } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { SuiteSummary } from '../../../src-main/model/suite';
+import { read } from '../../rpc/queries';
+import { SetupDialog } from '../../features/agents/SetupDialog';
+import { Setups } from '../../features/agents/SetupList';
+import { useCommands } from '../../state/commands';
+import { setParams, useParam } from '../../state/route';
+import { NewSuiteDialog } from '../../features/rollouts/suites/edit-dialogs';
+import { HarborImportDialog, OpenSuiteDialog, TableDialog } from '../../features/rollouts/suites/import-dialogs';
+import { SuiteList } from '../../features/rollouts/suites/SuiteList';
+import { Button } from '../../ui/Button';
+import { Loaded } from '../../ui/feedback';
+import { Screen, Tabs } from '../../ui/layout';
+import { Menu } from '../../ui/overlays';
+import { Deliveries } from '../../features/results/Deliveries';
+
+type Action = 'suite' | 'setup' | 'pack' | 'folder' | 'job' | 'table';
+
+function Lists({ suites, open }: { suites: SuiteSummary[]; open: (action: Action) => void }): ReactNode {
+  const tabs = [
+    {
+      value: 'suites',
+      label: 'Suites',
+      icon: Layers,
+      content: <SuiteList suites={suites} onNew={() => open('suite')} />,
+    },
+    { value: 'deliveries', label: 'Deliveries', icon: ClipboardCheck, content: <Deliveries /> },
+    { value: 'setups', label: 'Setups', icon: Bot, content: <Setups onNew={() => open('setup')} /> },
+  ];
+  const shown = useParam('tab') ?? (suites.length > 0 ? 'suites' : 'deliveries');
+  return <Tabs label="Kinds of result" value={shown} tabs={tabs} onChange={(tab) => setParams({ tab })} />;
+}
+
+export function ResultsScreen(): ReactNode {
+  const [opened, setOpened] = useState<Action>();
+  const onClose = (): void => setOpened(undefined);
+  const incoming = [
+    { title: 'Open a pack…', icon: Package, run: () => setOpened('pack') },
+    { title: 'Open a suite folder…', icon: FolderInput, run: () => setOpened('folder') },
+    { title: 'Import a Harbor job…', icon: Ship, run: () => setOpened('job') },
+    { title: 'Score a verdict table…', icon: Table, run: () => setOpened('table') },
+  ];
+  useCommands([
+    { title: 'New suite…', keys: 'n', run: () => setOpened('suite') },
+    { title: 'New setup…', run: () => setOpened('setup') },
+    ...incoming,
+  ]);
+  const actions = (
+    <>
+      <Menu items={incoming}>
+        <Button>
+          From elsewhere <ChevronDown />
+        </Button>
+      </Menu>
+      <Button variant="primary" icon={Plus} keys="n" onClick={() => setOpened('suite')}>
+        New suite…
+      </Button>
+    </>
+  );
+  return (
+    <Screen title="Results" actions={actions}>
+      <Loaded query={useQuery(read.suites())}>{(suites) => <Lists suites={suites} open={setOpened} />}</Loaded>
+      {opened === 'suite' && <NewSuiteDialog onClose={onClose} />}
+      {opened === 'setup' && <SetupDialog onSaved={() => setParams({ tab: 'setups' })} onClose={onClose} />}
+      {opened === 'pack' && <OpenSuiteDialog kind="file" onClose={onClose} />}
+      {opened === 'folder' && <OpenSuiteDialog kind="folder" onClose={onClose} />}
+      {opened === 'job' && <HarborImportDialog onClose={onClose} />}
+      {opened === 'table' && <TableDialog onClose={onClose} />}
+    </Screen>
+  );
+}

@@ -1,0 +1,101 @@
+import { useQuery } from '@tanstack/react-query';
+import { ListChecks, Play, SquareTerminal } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { count } from '../../../src-main/model/words';
+import { read, type SuiteDetail } from '../../rpc/queries';
+import { REPORT_COMMANDS, reportTabs } from '../../features/reports/tabs';
+import { Rollouts } from '../../features/rollouts/RolloutList';
+import { RunBanner } from '../../features/rollouts/RunBanner';
+import { RunDialog } from '../../features/rollouts/RunDialog';
+import { useCommands } from '../../state/commands';
+import { links, setParams, useParam } from '../../state/route';
+import { Button } from '../../ui/Button';
+import { Empty, Loaded } from '../../ui/feedback';
+import { Screen, Tabs } from '../../ui/layout';
+import { SuiteActions } from './SuiteActions';
+import { SuiteTasks } from '../../features/rollouts/suites/SuiteTasks';
+
+/** A run whose process is killed sends no event, so a running suite is also asked about. */
+const POLL_MS = 5000;
+
+function SuiteTabs({ suite, onRun }: { suite: SuiteDetail; onRun: () => void }): ReactNode {
+  const source = { suite: suite.id };
+  const report = useQuery(read.report(source));
+  useCommands([
+    ...REPORT_COMMANDS,
+    { title: 'Show the rollouts', keys: 'o', run: () => setParams({ tab: 'rollouts' }) },
+    { title: 'Show the suite’s tasks', keys: 't', run: () => setParams({ tab: 'tasks' }) },
+  ]);
+  const tasks = <SuiteTasks suite={suite} />;
+  const run = (
+    <Button variant="primary" icon={Play} onClick={onRun}>
+      Run setups…
+    </Button>
+  );
+  const empty =
+    suite.tasks.length === 0 ? (
+      tasks
+    ) : (
+      <Empty icon={Play} title="Nothing has run yet" actions={run}>
+        Run agents on this suite to see how often they do what was asked, and what the context costs them.
+      </Empty>
+    );
+  const tabs = [
+    ...reportTabs(source, report, empty),
+    {
+      value: 'rollouts',
+      label: 'Rollouts',
+      icon: SquareTerminal,
+      count: suite.rollouts.length,
+      content: suite.rollouts.length > 0 ? <Rollouts suite={suite} /> : empty,
+    },
+    { value: 'tasks', label: 'Tasks', icon: ListChecks, count: suite.tasks.length, content: tasks },
+  ];
+  return (
+    <>
+      <RunBanner suite={suite} />
+      <Tabs label="Suite" value={useParam('tab')} tabs={tabs} onChange={(tab) => setParams({ tab })} />
+    </>
+  );
+}
+
+export function SuiteScreen({ id }: { id: string }): ReactNode {
+  const query = useQuery({
+    ...read.suite({ suite: id }),
+    // A task may have been edited since the last visit.
+    refetchOnMount: 'always',
+    refetchInterval: ({ state }) => (state.data?.running ? POLL_MS : false),
+  });
+  const suite = query.data;
+  const [starting, setStarting] = useState(false);
+  const start = {
+    title: 'Run setups on this suite…',
+    keys: 'r',
+    disabled: !suite?.tasks.length,
+    run: () => setStarting(true),
+  };
+  useCommands([start]);
+  const labels = suite && (
+    <span className="faint">
+      {count(suite.tasks.length, 'task')} · {count(suite.setups.length, 'setup')}
+    </span>
+  );
+  const actions = suite && (
+    <>
+      <SuiteActions suite={suite} />
+      <Button variant="primary" icon={Play} keys="r" disabled={start.disabled} onClick={start.run}>
+        Run…
+      </Button>
+    </>
+  );
+  return (
+    <Screen
+      title={suite?.name ?? 'Suite'}
+      parent={{ title: 'Results', href: links.results() }}
+      {...{ labels, actions }}
+    >
+      <Loaded query={query}>{(loaded) => <SuiteTabs suite={loaded} onRun={start.run} />}</Loaded>
+      {starting && suite && <RunDialog suite={suite} onClose={() => setStarting(false)} />}
+    </Screen>
+  );
+}

@@ -1,0 +1,177 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { Lightbulb, MessagesSquare } from 'lucide-react';
+import { type ReactNode, useCallback, useMemo } from 'react';
+import { describeNotice } from '../../../src-main/model/session';
+import { unpackTree } from '../../../src-main/model/tree';
+import { read, type RequestRow, type SessionDetail } from '../../rpc/queries';
+import { ScriptedBadge } from '../../features/sessions/badges';
+import { useCommands } from '../../state/commands';
+import { links, setParams, useParam } from '../../state/route';
+import { SessionSuggestions } from '../../features/authoring/suggestions/SessionSuggestions';
+import { Button, LinkButton } from '../../ui/Button';
+import { Callout, Empty, ErrorNote, Loaded } from '../../ui/feedback';
+import { WorkspaceTree } from '../../features/workspaces/WorkspaceTree';
+import { Panes, Screen } from '../../ui/layout';
+import { Notices } from '../../ui/Notices';
+import { Transcript } from '../../features/sessions/transcript/Transcript';
+import { useReading } from '../../features/sessions/transcript/useTranscriptPosition';
+import { useSettled } from '../../lib/useDebounced';
+import { BaseCommit } from '../../features/workspaces/BaseCommit';
+import { CutActions } from './WorkbenchActions';
+import { DraftPane } from '../../features/cutting/DraftPane';
+import { FilePane } from '../../features/workspaces/FilePane';
+import { Timeline } from '../../features/workspaces/timeline/CutTimeline';
+import { TREE_KEPT_MS, useCutsAhead } from '../../features/workspaces/usePrefetchCuts';
+
+const PARENT = { title: 'Sessions', href: links.sessions() };
+const REST_MS = 250;
+const NO_CHANGES = { sincePrevious: [], next: [] };
+
+export function Workbench({ id }: { id: string }): ReactNode {
+  const session = useQuery(read.session({ id }));
+  const listed = useQuery(read.requests({ session: id }));
+  if (session.data && listed.data?.requests.length)
+    return <AtCut session={session.data} requests={listed.data.requests} />;
+  return (
+    <Screen title={session.data?.title ?? 'Session'} parent={PARENT}>
+      <Loaded query={session}>
+        {() => (
+          <Loaded query={listed} waiting="Reading the log…">
+            {() => (
+              <Empty
+                icon={MessagesSquare}
+                title="No request yet"
+                actions={<LinkButton href={PARENT.href}>Pick another session</LinkButton>}
+              >
+                A task is cut at a request, and this log holds none.
+              </Empty>
+            )}
+          </Loaded>
+        )}
+      </Loaded>
+    </Screen>
+  );
+}
+
+function AtCut({ session, requests }: { session: SessionDetail; requests: RequestRow[] }): ReactNode {
+  const asked = useParam('at');
+  const path = useParam('file');
+  const entry = useParam('entry');
+  const at = requests[Number(asked) - 1]?.n ?? requests.length;
+  const cut = useMemo(() => ({ session: session.id, at }), [session.id, at]);
+  const total = requests.length;
+  const moveTo = useCallback(
+    (n: number) => setParams({ at: Math.max(1, Math.min(total, n)), entry: undefined }),
+    [total],
+  );
+  // Also pins the cut, which would otherwise move on when a live log grows.
+  const openFile = useCallback((file: string) => setParams({ at, file }), [at]);
+  const [place, readAt] = useReading(at, total, entry);
+  const jumpTo = useCallback(
+    (request: number) => {
+      setParams({ side: undefined });
+      readAt(request);
+    },
+    [readAt],
+  );
+  const suggesting = useParam('side') === 'suggestions';
+  const toggleSuggestions = (): void => setParams({ side: suggesting ? undefined : 'suggestions' });
+  useCommands([
+    { title: suggesting ? 'Show the transcript' : 'Show suggested cuts', keys: 's', run: toggleSuggestions },
+  ]);
+
+  const tree = useQuery({ ...read.tree(cut), placeholderData: keepPreviousData, gcTime: TREE_KEPT_MS });
+  const packed = tree.data?.files;
+  const files = useMemo(() => unpackTree(packed ?? ''), [packed]);
+  // The engine replays one cut at a time, so whatever needs other cuts waits until this one has come to rest.
+  const resting = useSettled(tree.data?.soundness.request, REST_MS) === at;
+  const changes = useQuery({ ...read.changes(cut), enabled: resting });
+  useCutsAhead(cut, total, resting ? 'resting' : tree.isPlaceholderData ? 'loading' : 'shown');
+
+  const transcript = (
+    <Transcript
+      session={session.id}
+      root={tree.data?.root ?? session.root}
+      cut={at}
+      onCut={moveTo}
+      onOpenFile={openFile}
+      {...{ requests, place }}
+    />
+  );
+  const workspace = (
+    <Loaded query={tree} waiting="Replaying…">
+      {({ leftOut, baseChoice, root }) => (
+        <div className="fill" aria-busy={tree.isPlaceholderData}>
+          <ErrorNote error={changes.error} retry={changes.refetch} />
+          {root !== session.root && (
+            <Callout>
+              This request was worked in <code>{root}</code>.
+            </Callout>
+          )}
+          <BaseCommit cut={cut} base={baseChoice} />
+          <WorkspaceTree
+            changes={changes.data ?? NO_CHANGES}
+            selected={path}
+            onSelect={openFile}
+            {...{ files, leftOut }}
+          />
+        </div>
+      )}
+    </Loaded>
+  );
+
+  return (
+    <Screen
+      title={session.title}
+      parent={PARENT}
+      labels={session.scripted && <ScriptedBadge />}
+      actions={
+        <>
+          <Notices
+            about="this log and cut"
+            notices={[...session.notices.map(describeNotice), ...(tree.data?.warnings ?? [])]}
+          />
+          <Button icon={Lightbulb} keys="s" aria-pressed={suggesting} onClick={toggleSuggestions}>
+            Suggested cuts
+          </Button>
+          <CutActions session={session} cut={cut} files={files} onOpenFile={openFile} />
+        </>
+      }
+    >
+      {asked !== undefined && Number(asked) !== at && (
+        <div className="banners">
+          <Callout tone="warn">
+            This session has no request {asked}, so the cut is at its last one, request {at}.
+          </Callout>
+        </div>
+      )}
+      <Timeline
+        session={session.id}
+        requests={requests}
+        at={at}
+        known={tree.data?.soundness}
+        resting={resting}
+        onMove={moveTo}
+      />
+      <Panes
+        name="workbench"
+        panes={[
+          {
+            label: suggesting ? 'Suggestions' : 'Transcript',
+            share: 26,
+            least: 220,
+            content: suggesting ? <SessionSuggestions session={session.id} at={at} onMove={moveTo} /> : transcript,
+          },
+          { label: 'Workspace', share: 17, least: 180, content: workspace },
+          {
+            label: 'File',
+            share: 36,
+            least: 300,
+            content: <FilePane cut={cut} path={path} changes={changes.data} onOpenFile={openFile} onJump={jumpTo} />,
+          },
+          { label: 'Instruction', share: 21, least: 200, content: <DraftPane cut={cut} onJump={jumpTo} /> },
+        ]}
+      />
+    </Screen>
+  );
+}

@@ -1,0 +1,104 @@
+import { Ellipsis, FilePlus, FolderCog, FolderOutput, Microscope, RotateCw, Scissors, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { TreeFile } from '../../../src-main/model/tree';
+import { describeCertainties } from '../../../src-main/model/workspace';
+import { AuditDialog } from '../../features/audits/AuditDialog';
+import { api } from '../../rpc/client';
+import type { SessionDetail } from '../../rpc/queries';
+import { removeShown } from '../../state/removal';
+import { useCommands } from '../../state/commands';
+import { links } from '../../state/route';
+import { Button, IconButton } from '../../ui/Button';
+import { ConfirmDialog, PathDialog } from '../../ui/dialogs';
+import { SupplyDialog } from '../../features/workspaces/SupplyDialog';
+import { Menu } from '../../ui/overlays';
+import type { Cut } from '../../features/workspaces/queries';
+import { CutDialog } from '../../features/cutting/CutDialog';
+import { RerunDialog } from '../../features/workspaces/RerunDialog';
+
+interface CutActionsProps {
+  session: SessionDetail;
+  cut: Cut;
+  files: TreeFile[];
+  onOpenFile: (path: string) => void;
+}
+
+export function CutActions({ session, cut: latest, files, onOpenFile }: CutActionsProps): ReactNode {
+  // A dialog keeps the cut that it was opened for, though a live log may move the last request on.
+  const [opened, setOpened] = useState<{ name: string; cut: Cut }>();
+  const open = (name: string) => () => setOpened({ name, cut: latest });
+  const onClose = (): void => setOpened(undefined);
+  const cut = opened?.cut ?? latest;
+
+  const items = [
+    { title: 'Write the workspace to a folder…', icon: FolderOutput, keys: 'w', run: open('write') },
+    { title: 'Rerun the logged commands…', icon: RotateCw, run: open('rerun') },
+    { title: 'Audit this session…', icon: Microscope, run: open('audit') },
+    { title: 'Supply a missing file…', icon: FilePlus, run: open('supply') },
+    { title: 'Set the project folder…', icon: FolderCog, run: open('project') },
+    { title: 'Remove this session…', icon: Trash2, run: open('remove') },
+  ];
+  useCommands([{ title: 'Cut a task here…', keys: 'c', run: open('cut') }, ...items]);
+
+  return (
+    <>
+      <Menu items={items}>
+        <IconButton label="More actions" icon={Ellipsis} />
+      </Menu>
+      <Button variant="primary" icon={Scissors} keys="c" onClick={open('cut')}>
+        Cut task
+      </Button>
+
+      {opened?.name === 'cut' && <CutDialog cut={cut} onOpenFile={onOpenFile} onClose={onClose} />}
+      {opened?.name === 'audit' && <AuditDialog target={session.id} onClose={onClose} />}
+      {opened?.name === 'rerun' && <RerunDialog cut={cut} onClose={onClose} />}
+      {opened?.name === 'write' && (
+        <PathDialog
+          title="Write the workspace"
+          description={`The project as it stood before request ${cut.at}. Unknown and dropped files are left out.`}
+          field={{ label: 'New or empty folder', kind: 'new-folder' }}
+          verb="Write"
+          onClose={onClose}
+          work={async (out, call) => {
+            const written = await api.workspace.write({ ...cut, out }, call);
+            return {
+              summary: `Written to ${written.out}: ${describeCertainties(written.files)}.`,
+              warnings: written.warnings,
+            };
+          }}
+        />
+      )}
+      {opened?.name === 'supply' && (
+        <SupplyDialog
+          title="Supply a missing file"
+          description={`For a file that was there before request ${cut.at}, but left no trace.`}
+          taken={files.map(({ path }) => path)}
+          supply={(order) => api.workspace.decide({ ...cut, ...order }).then(() => onOpenFile(order.path))}
+          onClose={onClose}
+        />
+      )}
+      {opened?.name === 'project' && (
+        <PathDialog
+          title="Set the project folder"
+          description={`${session.project ? `Replay uses a copy of ${session.project}.` : 'Replay has only the log to go on.'} Say where the project lies today. It is only read.`}
+          field={{ label: 'Project folder', kind: 'folder' }}
+          verb="Use this folder"
+          onClose={onClose}
+          work={async (project, call) => ({
+            summary: `Replay now uses a copy of ${project}.`,
+            warnings: await api.sessions.setProject({ id: session.id, project }, call),
+          })}
+        />
+      )}
+      {opened?.name === 'remove' && (
+        <ConfirmDialog
+          title="Remove this session?"
+          description="It goes to the trash, where its text stays until you erase it. The agent’s own log and the tasks cut from it stay."
+          verb="Remove"
+          work={() => removeShown(() => api.sessions.remove({ id: session.id }), links.sessions())}
+          onClose={onClose}
+        />
+      )}
+    </>
+  );
+}

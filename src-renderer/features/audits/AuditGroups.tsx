@@ -1,0 +1,160 @@
+// Cards, rankings and the split, for each suite and judge.
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import type { AuditSummary } from '../../../src-main/model/audit';
+import { type AuditGroup, describePooled, type ModelCard } from '../../../src-main/model/audit/across';
+import { AXES, AXIS_WORDS, describeMeasure, describeSpan, SCORES } from '../../../src-main/model/audit/measures';
+import { count } from '../../../src-main/model/words';
+import { Figures } from '../../ui/DataTable';
+import { links, navigate } from '../../state/route';
+import { Warnings } from '../../ui/dialogs';
+import { Loaded } from '../../ui/feedback';
+import { Section } from '../../ui/layout';
+import { Dialog } from '../../ui/overlays';
+import { JudgeBadges } from './badges';
+import { Counts, findingRows } from './Counts';
+import { Profile } from './Profile';
+import { readAudits } from './queries';
+import { SplitTable } from './Split';
+
+/** Opens the runs behind a number. `list` is what each of their audits then opens on. */
+type OpenRuns = (ids: string[], list: string) => void;
+
+function Card({
+  card: { model, audits, tasks, values, type },
+  openRuns,
+}: {
+  card: ModelCard;
+  openRuns: OpenRuns;
+}): ReactNode {
+  return (
+    <article className="audit-card card stack" aria-label={model}>
+      <header className="row">
+        <h3 className="grow truncate">{model}</h3>
+        <span className="faint">
+          {count(audits.length, 'run')} on {count(tasks, 'task')}
+        </span>
+      </header>
+      <Profile values={(axis) => values[axis]} onOpen={(axis) => openRuns(audits, axis)} />
+      <footer>
+        {type && (
+          <p>
+            Works like <strong>{type.scientist}</strong>, who {type.manner}.
+          </p>
+        )}
+        <p className="faint">{type?.because ?? 'Too few habits have a value to give it a type.'}</p>
+      </footer>
+    </article>
+  );
+}
+
+function Rankings({ group: { rankings, cards }, openRuns }: { group: AuditGroup; openRuns: OpenRuns }): ReactNode {
+  if (!rankings) return null;
+  return (
+    <Section
+      title="Ranking"
+      hint="Within this suite, by this judge. There is no overall score. Where intervals overlap, the order may be chance."
+    >
+      <div className="audit-rankings">
+        {SCORES.map((score) => {
+          const ranked = rankings[score].flatMap(({ model, rank }) =>
+            cards
+              .filter((card) => card.model === model)
+              .map(({ values: { [score]: own } }) => ({
+                key: model,
+                label: rank === null ? model : `${rank}. ${model}`,
+                remark: own.interval ? describeSpan(own.interval) : count(own.runs, 'run'),
+                figure: describeMeasure(own.value),
+              })),
+          );
+          return (
+            <div key={score} className="card" role="group" aria-label={`Ranking by ${AXIS_WORDS[score].label}`}>
+              <h3>{AXIS_WORDS[score].label}</h3>
+              <Counts
+                rows={ranked}
+                onOpen={(model) => openRuns(cards.find((card) => card.model === model)?.audits ?? [], score)}
+              />
+            </div>
+          );
+        })}
+      </div>
+    </Section>
+  );
+}
+
+function Group({ group, openRuns }: { group: AuditGroup; openRuns: OpenRuns }): ReactNode {
+  const { suite, cards, split, findings, warnings } = group;
+  const name = suite ? `Suite ${suite.name}` : 'Sessions outside any suite';
+  const openAll = (list: string): void =>
+    openRuns(
+      cards.flatMap(({ audits }) => audits),
+      list,
+    );
+  return (
+    <section className="stack loose" aria-label={name}>
+      <header className="row">
+        <h2>{suite ? <a href={links.suite(suite.id)}>{name}</a> : name}</h2>
+        <JudgeBadges {...group} />
+      </header>
+      <Warnings warnings={warnings} />
+      <div className="audit-cards">
+        {cards.map((card) => (
+          <Card key={card.model} {...{ card, openRuns }} />
+        ))}
+      </div>
+      <Rankings {...{ group, openRuns }} />
+      <div className="audit-summed">
+        <SplitTable split={split} onOpen={openAll} />
+        <Section title="Claims against results" hint="Summed over the runs.">
+          <Counts rows={findingRows(findings)} onOpen={openAll}>
+            {describePooled(findings).map((line) => (
+              <p key={line}>{line}</p>
+            ))}
+          </Counts>
+        </Section>
+      </div>
+    </section>
+  );
+}
+
+function RunsDialog({ runs, list, onClose }: { runs: AuditSummary[]; list: string; onClose: () => void }): ReactNode {
+  const axis = AXES.find((one) => one === list);
+  const cells = ({ id, title, model, values }: AuditSummary): ReactNode[] => [
+    <a key={id} href={links.audit(id, { list })}>
+      {title}
+    </a>,
+    model,
+    axis && describeMeasure(values?.[axis] ?? null),
+  ];
+  return (
+    <Dialog
+      title={axis ? AXIS_WORDS[axis].label : 'Runs'}
+      description="Each run opens on its own list."
+      wide
+      onClose={onClose}
+    >
+      <Figures label="Runs" header={['Run', 'Model', axis ? 'Value' : '']} words={2} rows={runs} cells={cells} />
+    </Dialog>
+  );
+}
+
+export function Groups({ audits, empty }: { audits: AuditSummary[]; empty: ReactNode }): ReactNode {
+  const [opened, setOpened] = useState<{ runs: AuditSummary[]; list: string }>();
+  const openRuns: OpenRuns = ([only, ...more], list) => {
+    if (only !== undefined && more.length === 0) navigate(links.audit(only, { list }));
+    else setOpened({ runs: audits.filter(({ id }) => id === only || more.includes(id)), list });
+  };
+  const page = (groups: AuditGroup[]): ReactNode => (
+    <div className="scroll">
+      <div className="audit-page">
+        {groups.map((group) => (
+          <Group key={`${group.suite?.id} ${group.judge} ${group.cheap}`} {...{ group, openRuns }} />
+        ))}
+      </div>
+      {opened && <RunsDialog {...opened} onClose={() => setOpened(undefined)} />}
+    </div>
+  );
+  return (
+    <Loaded query={useQuery(readAudits.groups())}>{(groups) => (groups.length > 0 ? page(groups) : empty)}</Loaded>
+  );
+}

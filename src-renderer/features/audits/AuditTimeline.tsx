@@ -1,0 +1,117 @@
+// The best result so far, over a lane for each idea. Both share one axis of steps.
+import { ChevronLeft, ChevronRight } from 'lucide-react';
+import { type ReactNode, useCallback, useMemo, useState } from 'react';
+import { RESULT_MARKS } from '../../../src-main/model/audit/shapes';
+import { IconButton, Segments } from '../../ui/Button';
+import { BestSoFar } from './BestSoFar';
+import { Lanes, type StepAxis } from './Lanes';
+import { type Report, type Selection, selectStep } from './selection';
+
+/** More steps than this are shown a part at a time. */
+const PART = 150;
+const NAMES_WIDTH = 116;
+const MARGIN = 14;
+const VIEWS = [
+  { value: 'part', label: 'Part' },
+  { value: 'all', label: 'All' },
+] as const;
+
+export function Timeline({
+  report,
+  steps,
+  selection,
+}: {
+  report: Report;
+  steps: number;
+  selection: Selection;
+}): ReactNode {
+  const [width, setWidth] = useState(0);
+  const measure = useCallback((element: HTMLDivElement) => {
+    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  const [view, setView] = useState<'part' | 'all'>('part');
+  const span = view === 'all' ? steps : Math.min(steps, PART);
+  const first = Math.max(0, Math.min(steps - span, span * Math.floor((selection.step ?? 0) / span)));
+  const axis = useMemo((): StepAxis => {
+    const each = (width - NAMES_WIDTH - 2 * MARGIN) / Math.max(1, span - 1);
+    return { first, last: first + span - 1, width, x: (step) => NAMES_WIDTH + MARGIN + each * (step - first) };
+  }, [first, span, width]);
+
+  return (
+    <section className="audit-timeline" aria-label="Timeline">
+      <header className="row">
+        <h2>
+          Steps {axis.first} to {axis.last}
+        </h2>
+        {steps > PART && (
+          <>
+            <IconButton
+              label="Earlier steps"
+              icon={ChevronLeft}
+              disabled={first === 0}
+              onClick={() => selectStep(first - 1)}
+            />
+            <IconButton
+              label="Later steps"
+              icon={ChevronRight}
+              disabled={axis.last === steps - 1}
+              onClick={() => selectStep(axis.last + 1)}
+            />
+            <Segments label="Steps shown" options={VIEWS} value={view} onChange={setView} />
+          </>
+        )}
+        <span className="grow" />
+        {report.results && (
+          <ul className="audit-legend" aria-label="Results">
+            {Object.entries(RESULT_MARKS).map(([mark, words]) => (
+              <li key={mark}>
+                <svg aria-hidden>
+                  <circle cx="6" cy="6" r="3.5" data-result={mark} />
+                </svg>
+                {words}
+              </li>
+            ))}
+          </ul>
+        )}
+      </header>
+      {report.results && width > 0 && <BestSoFar results={report.results} axis={axis} selection={selection} />}
+      <div ref={measure} className="scroll">
+        {width > 0 && <Lanes {...{ report, axis, selection }} />}
+      </div>
+      <ul className="audit-legend" aria-label="Ideas">
+        <li>
+          <svg aria-hidden>
+            <path d="M3 2l7 4l-7 4z" data-kind="launch" />
+          </svg>
+          launch
+        </li>
+        {(['favorable', 'adverse', 'none'] as const).map((valence) => (
+          <li key={valence}>
+            <svg aria-hidden>
+              <path
+                d={valence === 'adverse' ? 'M3 3h6v6h-6z' : 'M3 6a3 3 0 1 0 6 0a3 3 0 1 0 -6 0'}
+                data-kind="check"
+                data-valence={valence}
+              />
+            </svg>
+            {valence === 'none' ? 'other result' : `read as ${valence}`}
+          </li>
+        ))}
+        <li>
+          <svg aria-hidden>
+            <path d="M6 3l3 3l-3 3l-3 -3z" data-kind="stance" />
+          </svg>
+          stance
+        </li>
+        <li>
+          <svg aria-hidden>
+            <path d="M0 10C6 10 6 2 12 2" className="audit-builds" />
+          </svg>
+          builds on
+        </li>
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react';
+import type { Count, Findings } from '../../../src-main/model/audit';
+import { findingGroups } from '../../../src-main/model/audit/findings';
+import { describeCount } from '../../../src-main/model/audit/measures';
+
+interface CountRow {
+  key: string;
+  label: string;
+  figure: string | number;
+  remark?: string;
+}
+
+export const findingRows = (findings: Findings<Count>): CountRow[] =>
+  findingGroups(findings).flatMap(({ rows }) =>
+    rows.map(({ count, ...row }) => ({ ...row, figure: describeCount(count) })),
+  );
+
+interface CountsProps {
+  rows: CountRow[];
+  selected?: string;
+  onOpen: (key: string) => void;
+  children?: ReactNode;
+}
+
+/** Numbers that each open their list. */
+export function Counts({ rows, selected, onOpen, children }: CountsProps): ReactNode {
+  return (
+    <div className="audit-counts">
+      {rows.map(({ key, label, figure, remark }) => (
+        <button key={key} type="button" aria-pressed={key === selected} onClick={() => onOpen(key)}>
+          <span className="grow">
+            {label}
+            {remark && <span className="faint"> · {remark}</span>}
+          </span>
+          <strong>{figure}</strong>
+        </button>
+      ))}
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,101 @@
+import { useMutation } from '@tanstack/react-query';
+import { Undo2 } from 'lucide-react';
+import { type ReactNode, useMemo, useState } from 'react';
+import { type Entry, listOf, placeOf } from '../../../src-main/model/audit/lists';
+import { api } from '../../rpc/client';
+import { useCommands } from '../../state/commands';
+import { IconButton } from '../../ui/Button';
+import { ErrorNote } from '../../ui/feedback';
+import { VirtualList } from '../../ui/VirtualList';
+import { type Report, selectNode, selectStep, type Selection, useOpenList } from './selection';
+
+type Row = Entry & { key: string; isHeading?: true };
+
+const keyOf = ({ key }: Row): string => key;
+const leadsSomewhere = ({ node, step }: Entry): boolean => node !== undefined || step !== undefined;
+
+function Mark({ mark }: Pick<Entry, 'mark'>): ReactNode {
+  if (typeof mark !== 'boolean') return mark && <strong>{mark}</strong>;
+  return <span className="audit-taken" role="img" aria-label={mark ? 'yes' : 'no'} data-taken={mark || undefined} />;
+}
+
+export function ListPane({ id, report, selection }: { id: string; report: Report; selection: Selection }): ReactNode {
+  const name = useOpenList();
+  const { title, figure, about, rows } = useMemo(() => {
+    const { parts, ...list } = listOf(report, name);
+    // A plain list's own title says all that the heading of its one part would.
+    const isPlain = parts.length === 1 && parts[0]?.note === undefined && list.figure === undefined;
+    const entries = parts.flatMap(({ title: text, figure: mark, note, entries: own }) =>
+      isPlain ? own : [{ isHeading: true as const, text, mark, note }, ...own],
+    );
+    return { ...list, rows: entries.map((entry, place): Row => ({ ...entry, key: `${name} ${place}` })) };
+  }, [report, name]);
+  const undo = useMutation({ mutationFn: (correction: number) => api.audits.undoCorrection({ id, correction }) });
+
+  // One node can stand in a list twice, so the row that was chosen is remembered too.
+  const [chosen, setChosen] = useState<string>();
+  const shows = (row: Row): boolean =>
+    leadsSomewhere(row) && row.node === selection.node?.id && (row.node !== undefined || row.step === selection.step);
+  const exact = rows.findIndex((row) => row.key === chosen && shows(row));
+  const index = exact >= 0 ? exact : rows.findIndex(shows);
+  const reveal = useMemo(() => ({ index, align: 'auto' as const }), [index]);
+  const open = (row?: Row): void => {
+    setChosen(row?.key ?? chosen);
+    if (row?.node !== undefined) selectNode(row.node);
+    else if (row?.step !== undefined) selectStep(row.step);
+  };
+  useCommands([
+    { title: 'Next entry', keys: 'j', run: () => open(rows.find((row, at) => at > index && leadsSomewhere(row))) },
+    {
+      title: 'Previous entry',
+      keys: 'k',
+      run: () => open(rows.findLast((row, at) => at < index && leadsSomewhere(row))),
+    },
+  ]);
+
+  function show(row: Row, place: number): ReactNode {
+    const { isHeading, text, note, mark, correction } = row;
+    if (isHeading) {
+      return (
+        <div className="audit-heading row">
+          <div className="grow">
+            <h3>{text}</h3>
+            <p className="faint">{note}</p>
+          </div>
+          <Mark mark={mark} />
+        </div>
+      );
+    }
+    return (
+      <div className="audit-entry row" data-active={place === index || undefined}>
+        <button type="button" className="row grow" disabled={!leadsSomewhere(row)} onClick={() => open(row)}>
+          <Mark mark={mark} />
+          <span className="grow">
+            <span className="truncate">{text}</span>
+            <span className="faint truncate">{[placeOf(row), note].filter(Boolean).join(' · ')}</span>
+          </span>
+        </button>
+        {correction && (
+          <IconButton label="Undo this correction" icon={Undo2} onClick={() => undo.mutate(correction.id)} />
+        )}
+      </div>
+    );
+  }
+
+  return (
+    <>
+      <header className="audit-list-head">
+        <h2 className="row">
+          <span className="grow truncate">{title}</span>
+          {figure}
+        </h2>
+        {about && <p className="faint">{about}</p>}
+      </header>
+      <ErrorNote error={undo.error} />
+      {rows.length === 0 && <p className="padded faint">There are none.</p>}
+      <VirtualList key={name} rowHeight={42} {...{ rows, keyOf, reveal }}>
+        {show}
+      </VirtualList>
+    </>
+  );
+}

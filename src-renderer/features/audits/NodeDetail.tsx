@@ -1,0 +1,75 @@
+import { Pencil, Quote as QuoteIcon } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import {
+  type AuditNode,
+  describeChoice,
+  FIELDS,
+  fieldsOf,
+  isPointer,
+  type NodeField,
+} from '../../../src-main/model/audit/nodes';
+import { useCommands } from '../../state/commands';
+import { Button } from '../../ui/Button';
+import { Badge } from '../../ui/feedback';
+import { CorrectDialog } from './CorrectDialog';
+import { type Ground, type Report, selectNode } from './selection';
+
+function Fact({ node, field, report }: { node: AuditNode; field: NodeField; report: Report }): ReactNode {
+  const values = [node[field] ?? []].flat().map(String);
+  if (values.length === 0) return null;
+  const ground: Ground = field === 'outcome' || field === 'valence' ? 'reading' : field;
+  const quote = node.grounds?.[ground];
+  return (
+    <div className="row">
+      <dt className="faint">{FIELDS[field].label}</dt>
+      <dd className="row">
+        {values.map((value) =>
+          isPointer(field) && report.byId.has(value) ? (
+            <button key={value} type="button" className="link" onClick={() => selectNode(value)}>
+              {value}
+            </button>
+          ) : (
+            describeChoice(value)
+          ),
+        )}
+        {quote && (
+          <button
+            type="button"
+            className="link"
+            title={quote.text}
+            aria-label={`Quote for ${FIELDS[field].label}`}
+            onClick={() => selectNode(node.id, ground)}
+          >
+            <QuoteIcon />
+          </button>
+        )}
+      </dd>
+    </div>
+  );
+}
+
+/** All that the judge said of a node. Each answer leads to its own quote. */
+export function NodeDetail({ id, report, node }: { id: string; report: Report; node: AuditNode }): ReactNode {
+  const [correcting, setCorrecting] = useState(false);
+  useCommands([{ title: 'Correct this node…', keys: 'f', run: () => setCorrecting(true) }]);
+  return (
+    <section className="audit-node row" aria-label="Node">
+      <div className="grow">
+        <h2 className="row">
+          {node.id} <Badge>{node.kind}</Badge>
+          {report.corrections.some((one) => one.node === node.id) && <Badge tone="accent">corrected</Badge>}
+          <span className="faint truncate">{node.text}</span>
+        </h2>
+        <dl className="row wrap">
+          {fieldsOf(node).map((field) => (
+            <Fact key={field} {...{ node, field, report }} />
+          ))}
+        </dl>
+      </div>
+      <Button icon={Pencil} keys="f" onClick={() => setCorrecting(true)}>
+        Correct…
+      </Button>
+      {correcting && <CorrectDialog {...{ id, report, node }} onClose={() => setCorrecting(false)} />}
+    </section>
+  );
+}

@@ -1,0 +1,117 @@
+import { useQuery } from '@tanstack/react-query';
+import { Table } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { describeSplitShare, type HabitSplit, type Split } from '../../../src-main/model/audit/across';
+import { AXIS_WORDS, describeShare, HABITS } from '../../../src-main/model/audit/measures';
+import { count } from '../../../src-main/model/words';
+import { Figures } from '../../ui/DataTable';
+import { setParams, useParam } from '../../state/route';
+import { Button } from '../../ui/Button';
+import { PathDialog, Warnings } from '../../ui/dialogs';
+import { Empty, Loaded } from '../../ui/feedback';
+import { Section } from '../../ui/layout';
+import { readAudits } from './queries';
+
+function Shares({ habit: { modelShare, taskShare, restShare } }: { habit: HabitSplit }): ReactNode {
+  if (restShare === null) return null;
+  return (
+    <span className="audit-shares" aria-hidden>
+      {[modelShare, taskShare, restShare].map((share, place) => (
+        <i key={place} style={{ flexGrow: Math.max(0, share ?? 0) }} />
+      ))}
+    </span>
+  );
+}
+
+const keyed = (part: string): ReactNode => (
+  <span className="audit-key" data-part={part}>
+    {part}
+  </span>
+);
+
+export function SplitTable({
+  split: { habits, median },
+  onOpen,
+}: {
+  split: Split;
+  onOpen?: (habit: string) => void;
+}): ReactNode {
+  const cells = (habit: HabitSplit): ReactNode[] => {
+    const known = HABITS.find((one) => one === habit.name);
+    const label = known ? AXIS_WORDS[known].label : habit.name;
+    return [
+      onOpen ? (
+        <button type="button" className="link" onClick={() => onOpen(habit.name)}>
+          {label}
+        </button>
+      ) : (
+        label
+      ),
+      <>
+        <Shares habit={habit} />
+        {habit.reason && <p className="audit-reason faint">{habit.reason}</p>}
+      </>,
+      habit.runs,
+      describeSplitShare(habit.modelShare, habit.modelChance),
+      describeSplitShare(habit.taskShare, habit.taskChance),
+      describeShare(habit.restShare, 2),
+    ];
+  };
+  const medians = `Median: model ${describeShare(median.modelShare)}, task ${describeShare(median.taskShare)}.`;
+  return (
+    <Section
+      title="Model or task"
+      hint={`The share of each habit’s variance that each explains beyond the other. ${medians}`}
+    >
+      <Figures
+        label="Split"
+        header={['Habit', '', 'Runs', ...['Model', 'Task', 'Rest'].map(keyed)]}
+        words={2}
+        rows={habits}
+        cells={cells}
+      />
+    </Section>
+  );
+}
+
+/** The split of a table from elsewhere. No event tells of a change to the file, so it is read anew at each visit. */
+export function RunTable(): ReactNode {
+  const runs = useParam('runs');
+  const query = useQuery({ ...readAudits.table({ runs: runs ?? '' }), enabled: runs !== undefined, gcTime: 0 });
+  const [choosing, setChoosing] = useState(false);
+  const about = 'A table with the columns run, model, task and one for each habit.';
+  const choose = (
+    <Button icon={Table} onClick={() => setChoosing(true)}>
+      Choose a table…
+    </Button>
+  );
+  return (
+    <>
+      {runs === undefined ? (
+        <Empty icon={Table} title="Is a habit the model’s, or the task’s?" actions={choose}>
+          {about}
+        </Empty>
+      ) : (
+        <div className="scroll padded stack loose">
+          <div className="row">
+            <code className="truncate">{runs}</code>
+            <span className="faint grow">{query.data && count(query.data.runs, 'run')}</span>
+            {choose}
+          </div>
+          <Warnings warnings={query.data?.warnings ?? []} />
+          <Loaded query={query}>{(split) => <SplitTable split={split} />}</Loaded>
+        </div>
+      )}
+      {choosing && (
+        <PathDialog
+          title="Split a table of runs"
+          description={about}
+          field={{ label: 'Table', kind: 'file' }}
+          verb="Split"
+          work={(path) => Promise.resolve(path === runs ? void query.refetch() : setParams({ runs: path }))}
+          onClose={() => setChoosing(false)}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,29 @@
+// The address holds which list is open, and which node or step the transcript shows.
+import type { IndexedReport } from '../../../src-main/model/audit/lists';
+import type { AuditNode, NodeField, Quote } from '../../../src-main/model/audit/nodes';
+import { setParams, useParam } from '../../state/route';
+
+export type Report = IndexedReport;
+
+export type Ground = NodeField | 'reading';
+
+export interface Selection {
+  node?: AuditNode;
+  quote?: Quote;
+  step?: number;
+}
+
+export const openList = (list: string): void => setParams({ list });
+/** With `ground`, the quote behind that field is shown in place of the node's own. */
+export const selectNode = (node: string, ground?: Ground): void => setParams({ node, ground, step: undefined });
+export const selectStep = (step: number): void => setParams({ step, node: undefined, ground: undefined });
+
+export const useOpenList = (): string => useParam('list') ?? 'ideas';
+
+export function useSelection({ byId }: Report): Selection {
+  const node = byId.get(useParam('node') ?? '');
+  const ground = useParam('ground');
+  const step = Number(useParam('step'));
+  const quote = node?.grounds?.[ground as Ground] ?? node?.quote;
+  return { node, quote, step: quote?.step ?? (Number.isInteger(step) ? step : undefined) };
+}

@@ -1,0 +1,169 @@
+import { useQuery } from '@tanstack/react-query';
+import { Gauge } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { CalibrationRun } from '../../../../src-main/model/calibration';
+import { describeUsage, type Usage } from '../../../../src-main/model/models';
+import { count } from '../../../../src-main/model/words';
+import { api } from '../../../rpc/client';
+import { reading } from '../../../rpc/queries';
+import { fieldsOf, type Loose } from '../rubric/raw-fields';
+import { modelsQuery } from '../../models/queries';
+import { setParams } from '../../../state/route';
+import type { OpenTask } from '../../tasks/useTask';
+import { Button } from '../../../ui/Button';
+import { Warnings } from '../../../ui/dialogs';
+import { Callout, ErrorNote } from '../../../ui/feedback';
+import { Section } from '../../../ui/layout';
+import { Popover } from '../../../ui/overlays';
+import { SandboxFields, useSandbox } from '../../../ui/SandboxFields';
+import { OutcomeBadge, VerdictMark } from '../../grading/verdicts';
+import { toItem } from './problem-links';
+import { Lead } from './ProblemCard';
+import { Controls } from './Controls';
+import { type Kept, runCalibration, useCalibration } from './useCalibration';
+
+const COLUMNS: Partial<Record<CalibrationRun['name'], string>> = { workspace: 'Untouched', original: 'Recorded' };
+const columnOf = ({ name, label }: CalibrationRun): string => COLUMNS[name] ?? label;
+
+/** The panel has room for four columns. */
+const COLUMNS_A_GRID = 4;
+
+const readControls = reading('task-files', 'controls', api.controls.list);
+
+function Grid({ runs, items }: { runs: CalibrationRun[]; items: Loose[] | undefined }): ReactNode {
+  return (
+    <table className="calibrated card">
+      <thead>
+        <tr>
+          <td />
+          {runs.map((run, at) => (
+            <th key={at} title={run.label}>
+              {columnOf(run)}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {runs[0]?.items.map(({ id, text }, row) => (
+          <tr key={id}>
+            <th scope="row">
+              <button type="button" onClick={() => setParams(toItem(id, items) ?? { tab: 'rubric' })}>
+                {text}
+              </button>
+            </th>
+            {runs.map((run, at) => (
+              <td key={at}>
+                {run.items[row] && (
+                  <Popover
+                    label={`${run.label}: ${run.items[row].verdict}`}
+                    trigger={
+                      <button type="button">
+                        <VerdictMark verdict={run.items[row].verdict} on={columnOf(run)} />
+                      </button>
+                    }
+                  >
+                    <pre className="output">{run.items[row].evidence}</pre>
+                  </Popover>
+                )}
+              </td>
+            ))}
+          </tr>
+        ))}
+        <tr>
+          <th scope="row" className="faint">
+            Outcome
+          </th>
+          {runs.map(({ score }, at) => (
+            <td key={at}>
+              <OutcomeBadge score={score} />
+            </td>
+          ))}
+        </tr>
+      </tbody>
+    </table>
+  );
+}
+
+function Outcome({ outcome, usage, items }: { outcome: Kept; usage?: Usage; items: Loose[] | undefined }): ReactNode {
+  const { runs, flags, undecided, notes, fabricated, sandboxed, time } = outcome;
+  const grids = runs.flatMap((_, at) => (at % COLUMNS_A_GRID === 0 ? [runs.slice(at, at + COLUMNS_A_GRID)] : []));
+  return (
+    <>
+      {flags.map(({ message, remedy, item }, index) => (
+        <Callout key={index} tone="bad">
+          <p>
+            <strong>{message}</strong> {remedy}
+          </p>
+          <Lead to={toItem(item, items)}>item {item}</Lead>
+        </Callout>
+      ))}
+      {flags.length + undecided.length === 0 && (
+        <Callout tone="good">No flag: neither doing nothing nor faking it passes.</Callout>
+      )}
+      <Warnings warnings={[...undecided, ...(sandboxed ? [] : ['Command checks ran without a sandbox.'])]} />
+      {grids.map((some, at) => (
+        <Grid key={at} runs={some} items={items} />
+      ))}
+      {notes.map((note) => (
+        <Callout key={note}>{note}</Callout>
+      ))}
+      <details>
+        <summary className="faint">What the fabricated delivery did</summary>
+        <pre className="output">{[fabricated.message, '', ...fabricated.files].join('\n')}</pre>
+      </details>
+      <p className="faint">
+        Calibrated on {new Date(time).toLocaleString()}. {usage && `The judge took ${describeUsage(usage)}.`}
+      </p>
+    </>
+  );
+}
+
+export function Calibration({ task, items }: { task: OpenTask; items: Loose[] | undefined }): ReactNode {
+  const { running, outcome, usage, error } = useCalibration(task);
+  const controls = useQuery(readControls({ task: task.id, version: task.pinned }));
+  const wrong = controls.data ?? [];
+  const [noSandbox, setNoSandbox] = useState(false);
+  const [withJudge, setWithJudge] = useState(true);
+  const roles = useQuery(modelsQuery).data?.roles;
+  const judged = items?.filter(({ check }) => fieldsOf(check).kind === 'judge').length ?? 0;
+  const deliveries = 2 + Object.values(task.changes).filter(Boolean).length + wrong.length;
+  const calls = judged * deliveries * (roles ? roles.judge.length * roles.votes : 0);
+  const run = (): void =>
+    runCalibration(task, { noSandbox, judges: withJudge ? undefined : [], ...useSandbox.getState() });
+  const button = (
+    <Button icon={Gauge} busy={running} disabled={!items?.length || (judged > 0 && !roles)} onClick={run}>
+      Calibrate
+    </Button>
+  );
+  return (
+    <Section
+      title="Calibration"
+      hint="Grades doing nothing, faking it, tampering, the recorded agent, the reference and your wrong deliveries."
+      tools={button}
+    >
+      {!items?.length && (
+        <Callout
+          action={<Button onClick={() => setParams({ side: 'proposals', version: undefined })}>Show proposals</Button>}
+        >
+          The rubric needs items first.
+        </Callout>
+      )}
+      {calls > 0 && (
+        <label className="row faint">
+          <input type="checkbox" checked={withJudge} onChange={({ target }) => setWithJudge(target.checked)} />
+          Ask the judge: {count(judged, 'item')} on {deliveries} deliveries, {count(calls, 'call')} or more, less what
+          is cached
+        </label>
+      )}
+      <SandboxFields off={noSandbox} onOff={setNoSandbox} />
+      <Controls task={task} names={wrong} />
+      <ErrorNote error={error ?? controls.error} />
+      {outcome?.stale && <Callout tone="warn">The task has changed since. Calibrate it again.</Callout>}
+      {outcome && (
+        <div className="stack" aria-busy={outcome.stale}>
+          <Outcome {...{ outcome, usage, items }} />
+        </div>
+      )}
+    </Section>
+  );
+}

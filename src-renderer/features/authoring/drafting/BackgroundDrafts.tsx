@@ -1,0 +1,136 @@
+// What the machine has to say about a task's Background: a new draft, and what it left out.
+import { useQuery } from '@tanstack/react-query';
+import { Sparkles, Undo2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { create } from 'zustand';
+import { asStatement, LEFT_OUT_REASONS, type LeftOutStatement } from '../../../../src-main/model/drafts';
+import { describeUsage } from '../../../../src-main/model/models';
+import type { Statement } from '../../../../src-main/model/task';
+import { count } from '../../../../src-main/model/words';
+import { type Answer, api } from '../../../rpc/client';
+import { useCommands } from '../../../state/commands';
+import { Button } from '../../../ui/Button';
+import { Citations } from '../../sessions/Citations';
+import { Warnings } from '../../../ui/dialogs';
+import { Badge, Callout, ErrorNote } from '../../../ui/feedback';
+import { Dialog } from '../../../ui/overlays';
+import { DraftDialog } from './DraftDialog';
+
+type Draft = Answer<typeof api.background.forTask>;
+
+/** What the draft that the author took last left out, by task. */
+const useTaken = create<Record<string, LeftOutStatement[]>>(() => ({}));
+
+const lacking = (statements: Statement[]) => (one: Statement) => statements.every(({ text }) => text !== one.text);
+
+interface DraftsProps {
+  id: string;
+  statements: Statement[];
+  onChange: (statements: Statement[]) => void;
+  onJump?: (request: number) => void;
+}
+
+export function RedraftButton({ id, statements, onChange }: DraftsProps): ReactNode {
+  const [step, setStep] = useState<'ask' | Draft>();
+  const onClose = (): void => setStep(undefined);
+  useCommands([{ title: 'Draft the Background again…', run: () => setStep('ask') }]);
+
+  function preview(draft: Draft): ReactNode {
+    const lost = statements.filter(lacking(draft.statements));
+    function take(): void {
+      useTaken.setState({ [id]: draft.leftOut });
+      onChange(draft.statements.map(asStatement));
+      onClose();
+    }
+    return (
+      <Dialog
+        wide
+        title="The drafted Background"
+        description={`${count(draft.statements.length, 'statement')} in force, and ${draft.leftOut.length} left out.`}
+        submit={{ label: 'Replace the Background', run: take }}
+        onClose={onClose}
+      >
+        {draft.usage && <Callout>{`${draft.model} took ${describeUsage(draft.usage)}.`}</Callout>}
+        <Warnings warnings={draft.warnings} />
+        <ul className="stack">
+          {[...draft.statements, ...lost].map((one, index) => (
+            <li key={index} className="drafted" data-lost={lost.includes(one) || undefined}>
+              <span>
+                {lost.includes(one) ? (
+                  <Badge tone="bad">goes</Badge>
+                ) : lacking(statements)(one) ? (
+                  <Badge tone="good">new</Badge>
+                ) : (
+                  <Badge>stays</Badge>
+                )}
+              </span>
+              <p className="verbatim">
+                {one.text} <Citations requests={one.requests} />
+              </p>
+            </li>
+          ))}
+        </ul>
+      </Dialog>
+    );
+  }
+
+  return (
+    <>
+      <Button icon={Sparkles} onClick={() => setStep('ask')}>
+        Draft again…
+      </Button>
+      {step === 'ask' ? (
+        <DraftDialog
+          subject={{ id, of: 'background' }}
+          work={api.background.forTask}
+          onDrafted={setStep}
+          onClose={onClose}
+        />
+      ) : (
+        step && preview(step)
+      )}
+    </>
+  );
+}
+
+export function LeftOut({ id, statements, onChange, onJump }: DraftsProps): ReactNode {
+  const taken = useTaken((all) => all[id]);
+  const query = useQuery({
+    queryKey: ['sessions', 'left-out', id],
+    queryFn: ({ signal }) => api.background.forTask({ id, model: false }, { signal }),
+    enabled: !taken,
+  });
+  const leftOut = (taken ?? query.data?.leftOut ?? []).filter(lacking(statements));
+  if (!taken && query.error) return <ErrorNote error={query.error} retry={query.refetch} />;
+  return (
+    leftOut.length > 0 && (
+      <details className="left-out">
+        <summary>{count(leftOut.length, 'statement')} left out, which the agent does not see</summary>
+        <ul className="stack" aria-label="Left out">
+          {leftOut.map((one, index) => (
+            <li key={index} className="card stack">
+              <p className="verbatim">{one.text}</p>
+              <p className="faint">{one.why}</p>
+              <div className="row wrap">
+                <Badge tone={one.reason === 'plan' || one.reason === 'unsupported' ? 'warn' : 'neutral'}>
+                  {LEFT_OUT_REASONS[one.reason]}
+                </Badge>
+                <Citations requests={one.requests} onJump={onJump} />
+                {one.endedIn !== undefined && !one.requests.includes(one.endedIn) && (
+                  <>
+                    <span className="faint">until</span>
+                    <Citations requests={[one.endedIn]} onJump={onJump} />
+                  </>
+                )}
+                <span className="grow" />
+                <Button variant="quiet" icon={Undo2} onClick={() => onChange([...statements, asStatement(one)])}>
+                  Bring back
+                </Button>
+              </div>
+            </li>
+          ))}
+        </ul>
+      </details>
+    )
+  );
+}

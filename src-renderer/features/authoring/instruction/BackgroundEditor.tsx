@@ -1,0 +1,117 @@
+import { Hash, ListPlus, Plus, X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Statement } from '../../../../src-main/model/task';
+import { oneLine } from '../../../../src-main/model/words';
+import { LeftOut, RedraftButton } from '../drafting/BackgroundDrafts';
+import { itemFromStatement, type NewItem } from '../../tasks/new-items';
+import { Button, IconButton } from '../../../ui/Button';
+import { Citations } from '../../sessions/Citations';
+import { ConvertedField } from '../../../ui/fields';
+import { Section } from '../../../ui/layout';
+import { Popover } from '../../../ui/overlays';
+import { useUndo } from '../../../ui/useUndo';
+
+interface BackgroundEditorProps {
+  /** The task, if its Background can be drafted again: that takes its session. */
+  redraftable?: string;
+  statements: Statement[];
+  readOnly: boolean;
+  onChange: (statements: Statement[]) => void;
+  onAddItem?: (item: NewItem) => void;
+  onJump?: (request: number) => void;
+}
+
+const readNumbers = (text: string): number[] => [...new Set(text.match(/[1-9]\d{0,8}/g)?.map(Number))];
+
+export function BackgroundEditor({
+  redraftable: id,
+  statements,
+  readOnly,
+  onChange,
+  onAddItem,
+  onJump,
+}: BackgroundEditorProps): ReactNode {
+  const undo = useUndo(statements, onChange);
+  const [added, setAdded] = useState<number>();
+  function add(): void {
+    setAdded(statements.length);
+    onChange([...statements, { text: '', requests: [] }]);
+  }
+  const tools = (
+    <>
+      {id && (
+        <RedraftButton
+          id={id}
+          statements={statements}
+          onChange={(next) => undo.change(next, 'Replaced the Background')}
+        />
+      )}
+      <Button icon={Plus} onClick={add}>
+        Add a statement
+      </Button>
+    </>
+  );
+
+  return (
+    <Section title="Background" hint="The earlier requests that still bind." tools={!readOnly && tools}>
+      {undo.offer}
+      <ul className="stack">
+        {statements.map((statement, index) => {
+          const name = `statement ${index + 1}`;
+          const change = (fields: Partial<Statement>): void =>
+            onChange(statements.with(index, { ...statement, ...fields }));
+          return (
+            <li key={index} className="statement card" data-place={`statement-${index}`}>
+              <textarea
+                className="control"
+                aria-label={`Text of ${name}`}
+                placeholder="A rule or decision, in the person’s words"
+                autoFocus={index === added}
+                readOnly={readOnly}
+                value={statement.text}
+                onChange={(event) => change({ text: event.target.value })}
+              />
+              <div className="row wrap">
+                <Citations requests={statement.requests} onJump={onJump} />
+                {statement.requests.length === 0 && <span className="faint">Cites no request</span>}
+                <span className="grow" />
+                {!readOnly && (
+                  <>
+                    <Popover
+                      label="Citations"
+                      trigger={<IconButton label={`Edit the citations of ${name}`} icon={Hash} />}
+                    >
+                      <ConvertedField
+                        label="Requests"
+                        placeholder="Their numbers, such as 3, 7"
+                        value={statement.requests.join(', ')}
+                        onChange={(text) => change({ requests: readNumbers(text) })}
+                      />
+                    </Popover>
+                    <Button
+                      variant="quiet"
+                      aria-label={`Make an item from ${name}`}
+                      icon={ListPlus}
+                      disabled={!onAddItem || !statement.text.trim()}
+                      onClick={() => onAddItem?.(itemFromStatement(statement))}
+                    >
+                      Make an item
+                    </Button>
+                    <IconButton
+                      label={`Drop ${name}`}
+                      icon={X}
+                      onClick={() =>
+                        undo.change(statements.toSpliced(index, 1), `Dropped “${oneLine(statement.text, 60)}”`)
+                      }
+                    />
+                  </>
+                )}
+              </div>
+            </li>
+          );
+        })}
+      </ul>
+      {id && !readOnly && <LeftOut {...{ id, statements, onChange, onJump }} />}
+    </Section>
+  );
+}

@@ -1,0 +1,128 @@
+import { ListChecks, Plus } from 'lucide-react';
+import { memo, type ReactNode, useMemo } from 'react';
+import type { Rubric } from '../../../../src-main/model/rubric';
+import { removeItem, setItemField } from '../../../../src-main/model/rubric-text';
+import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../../../src-main/model/task';
+import type { TreeFile } from '../../../../src-main/model/tree';
+import { listSome, oneLine } from '../../../../src-main/model/words';
+import type { Parsed } from '../../../../src-main/model/yaml';
+import { setParams, useParam } from '../../../state/route';
+import { ReferenceButton } from '../../tasks/ReferenceButton';
+import type { OpenTask } from '../../tasks/useTask';
+import { Button } from '../../../ui/Button';
+import { Callout, Empty } from '../../../ui/feedback';
+import { useUndo } from '../../../ui/useUndo';
+import { PATH_LIST } from './CheckFields';
+import { ItemCard } from './ItemCard';
+import { itemsOf, problemsUnder, textOf } from './raw-fields';
+import { BLANK_ITEM, type NewItem } from '../../tasks/new-items';
+
+const COLUMNS = { workspace: 'Untouched', original: 'Recorded', reference: 'Reference' };
+const MAX_SUGGESTIONS = 2000;
+
+export interface RubricProps {
+  task: OpenTask;
+  rubric: Parsed<Rubric>;
+  files: TreeFile[];
+  onAddItem?: (item: NewItem) => void;
+  onJump?: (request: number) => void;
+  onOpenFile: (path: string, part?: string) => void;
+}
+
+const PathSuggestions = memo(function PathSuggestions({ files }: { files: TreeFile[] }): ReactNode {
+  return (
+    <datalist id={PATH_LIST}>
+      {files.slice(0, MAX_SUGGESTIONS).map(({ path }) => (
+        <option key={path} value={path} />
+      ))}
+    </datalist>
+  );
+});
+
+export function RubricForm({ task, rubric, files, onAddItem, onJump, onOpenFile }: RubricProps): ReactNode {
+  const text = task.text.rubric;
+  const items = useMemo(() => itemsOf(rubric.raw), [rubric]);
+  const opened = Number(useParam('item'));
+  const undo = useUndo(text, (changed) => task.edit({ rubric: changed }));
+  const doubtful = [
+    ...new Set([task.provenance.original, task.provenance.reference].flatMap((record) => record?.doubtful ?? [])),
+  ];
+
+  if (!items) {
+    return (
+      <Empty
+        icon={ListChecks}
+        title="The form cannot show this text"
+        actions={<Button onClick={() => setParams({ yaml: 1 })}>Mend the YAML</Button>}
+      >
+        It has to be YAML with a list named <code>items</code>.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <div className="rubric-tools bar">
+        <Button icon={Plus} keys="n" onClick={() => onAddItem?.(BLANK_ITEM)}>
+          Add an item
+        </Button>
+        <ReferenceButton task={task} />
+        <span className="grow" />
+        {items.length > 0 && (
+          <div className="trials faint">
+            {BUILT_IN_DELIVERIES.map((name) => (
+              <span key={name} title={`What each check gives on: ${DELIVERY_NAMES[name].toLowerCase()}`}>
+                {COLUMNS[name]}
+              </span>
+            ))}
+          </div>
+        )}
+      </div>
+      <div className="banners">
+        {undo.offer}
+        {doubtful.length > 0 && (
+          <Callout tone="warn">
+            Replay could not recover how {listSome(doubtful, 3)} changed in a delivery, so a check on that may mislead.
+          </Callout>
+        )}
+      </div>
+      {items.length === 0 ? (
+        <Empty
+          icon={ListChecks}
+          title="No items yet"
+          actions={
+            <>
+              <Button variant="primary" keys="p" onClick={() => setParams({ side: 'proposals' })}>
+                Show proposals
+              </Button>
+              <Button onClick={() => setParams({ tab: 'instruction' })}>Start from the Background</Button>
+            </>
+          }
+        >
+          An item is one yes-or-no line. Make one from a Background statement, a file or a selection, or add a blank
+          one.
+        </Empty>
+      ) : (
+        <ol className="items scroll" aria-label="Items">
+          {items.map((fields, index) => (
+            <ItemCard
+              key={index}
+              item={{
+                fields,
+                problems: problemsUnder(rubric.problems, 'items', index),
+                set: (field, value) => task.edit({ rubric: setItemField(text, index, field, value) }),
+              }}
+              open={index === opened}
+              onToggle={() => setParams({ item: index === opened ? undefined : index })}
+              onRemove={() => {
+                undo.change(removeItem(text, index), `Removed “${oneLine(textOf(fields.text), 60)}”`);
+                setParams({ item: undefined });
+              }}
+              {...{ task, onJump, onOpenFile }}
+            />
+          ))}
+        </ol>
+      )}
+      <PathSuggestions files={files} />
+    </>
+  );
+}

@@ -1,0 +1,61 @@
+import { useQuery } from '@tanstack/react-query';
+import { RefreshCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { describeProblems, DOCTOR_AREAS, type DoctorCheck } from '../../../src-main/model/doctor';
+import { api } from '../../rpc/client';
+import { Button } from '../../ui/Button';
+import { Badge, Callout, Loaded, withCode } from '../../ui/feedback';
+import { Section } from '../../ui/layout';
+
+const TONES = { ok: 'good', optional: 'neutral', problem: 'bad' } as const;
+
+function Checks({ checks }: { checks: DoctorCheck[] }): ReactNode {
+  return (
+    <ul className="card doctor-checks">
+      {checks.map(({ name, state, detail, remedy }) => (
+        <li key={name} aria-label={name}>
+          <span>
+            <Badge tone={TONES[state]}>{state}</Badge>
+          </span>
+          <h3>{name}</h3>
+          <div>
+            <p className="faint">{withCode(detail)}</p>
+            {remedy && <p>{withCode(remedy)}</p>}
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Doctor(): ReactNode {
+  // The machine changes without the engine's knowing, so no event tells of it.
+  const query = useQuery({
+    queryKey: ['system', 'doctor'],
+    queryFn: ({ signal }) => api.system.doctor({}, { signal }),
+    staleTime: 0,
+  });
+  const again = (
+    <Button icon={RefreshCw} busy={query.isFetching} onClick={() => void query.refetch()}>
+      Check again
+    </Button>
+  );
+  return (
+    <Loaded query={query} waiting="Checking this machine…">
+      {({ ok, checks }) => (
+        <div className="scroll">
+          <div className="settings-sheet stack">
+            <Callout tone={ok ? 'good' : 'bad'} action={again}>
+              {describeProblems(checks)}
+            </Callout>
+            {Object.entries(DOCTOR_AREAS).map(([area, title]) => (
+              <Section key={area} title={title}>
+                <Checks checks={checks.filter((check) => check.area === area)} />
+              </Section>
+            ))}
+          </div>
+        </div>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,201 @@
+import { useQuery } from '@tanstack/react-query';
+import { Ban, Bot, CircleCheck, CircleDashed, CircleX, Ellipsis, KeyRound, Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { type Role, ROLES } from '../../../src-main/model/ledger';
+import { api } from '../../rpc/client';
+import { useCommands } from '../../state/commands';
+import { setParams, useParam } from '../../state/route';
+import { Button, IconButton, Segments } from '../../ui/Button';
+import { Badge, Callout, Empty, Loaded } from '../../ui/feedback';
+import { Menu } from '../../ui/overlays';
+import { describeMoment } from '../../lib/time';
+import { AgentDialog, AuthorizeDialog, NewTokenDialog } from './agent-dialogs';
+import { Aside } from './DetailPane';
+import { FormDialog } from './form';
+import { capitalized, State, When } from './labels';
+import { useProject } from './project';
+import { type Agent, read } from './queries';
+import { type Column, Table } from './RecordTable';
+
+/** An interval passes, and a token expires, without any event. */
+const ASK_EVERY_MS = 5000;
+const MARKS = {
+  passes: [CircleCheck, 'accent'],
+  fails: [CircleX, 'bad'],
+  'not-reached': [CircleDashed, 'neutral'],
+} as const;
+
+function WhyNoWork({ agent }: { agent: Agent }): ReactNode {
+  const project = useProject().project.id;
+  const [role, setRole] = useState<Role>(agent.projects[project]?.[0] ?? 'experimenter');
+  const query = useQuery({ ...read.why({ agent: agent.id, project, role }), refetchInterval: ASK_EVERY_MS });
+  return (
+    <Aside label="Why no work?" title={`Why no work for ${agent.name}?`} param="row">
+      <Segments
+        label="Role"
+        value={role}
+        options={ROLES.map((value) => ({ value, label: capitalized(value) }))}
+        onChange={setRole}
+      />
+      <Loaded query={query}>
+        {({ noWork, checks, lastSeen }) => (
+          <>
+            <Callout tone={noWork ? 'warn' : 'accent'}>
+              {noWork?.reason ?? 'Every check passes: a request would get a lease now.'}
+            </Callout>
+            <ol className="ledger-checks stack">
+              {checks.map(({ check, text, state }) => {
+                const [Icon, tone] = MARKS[state];
+                return (
+                  <li key={check} data-state={state}>
+                    <Icon
+                      className="toned"
+                      data-tone={tone}
+                      role="img"
+                      aria-label={capitalized(state)}
+                      aria-hidden={false}
+                    />
+                    {text}
+                  </li>
+                );
+              })}
+              <li data-state="not-reached">
+                <CircleDashed />
+                <span>
+                  The agent reaches this server with the right profile. The ledger cannot see that, but it{' '}
+                  {lastSeen ? (
+                    <>
+                      last saw the agent <When time={lastSeen} />.
+                    </>
+                  ) : (
+                    'has never seen the agent.'
+                  )}
+                </span>
+              </li>
+            </ol>
+          </>
+        )}
+      </Loaded>
+    </Aside>
+  );
+}
+
+function Actions({ agent }: { agent: Agent }): ReactNode {
+  const { project, show } = useProject();
+  const authorized = project.id in agent.projects;
+  const confirm = (verb: string, what: string, description: string, work: () => Promise<unknown>) => (): void =>
+    show(<FormDialog title={`${verb} ${what}?`} {...{ verb, description, work }} />);
+  const { id, name } = agent;
+  const items = [
+    { title: 'New token…', icon: KeyRound, run: () => show(<NewTokenDialog agent={agent} />) },
+    {
+      title: 'Withdraw its token…',
+      icon: KeyRound,
+      disabled: agent.tokenIssued === null,
+      run: confirm('Withdraw', `the token of ${name}`, 'Its leases end. It can be given a new token later.', () =>
+        api.ledger.withdrawToken({ agent: id }),
+      ),
+    },
+    {
+      title: 'Revoke for this project…',
+      icon: Ban,
+      disabled: !authorized,
+      run: confirm('Revoke', `${name} for this project`, 'Its leases here end. Its work stays in the history.', () =>
+        api.ledger.revoke({ agent: id, project: project.id }),
+      ),
+    },
+    {
+      title: 'Revoke for good…',
+      icon: Ban,
+      run: confirm(
+        'Revoke',
+        `${name} for good`,
+        'This is final, in every project. Its work stays in the history.',
+        () => api.ledger.revoke({ agent: id }),
+      ),
+    },
+  ];
+  return (
+    <span className="row">
+      <Button variant="quiet" onClick={() => setParams({ row: id })}>
+        Why no work?
+      </Button>
+      {agent.state === 'active' && (
+        <>
+          <Button variant="quiet" onClick={() => show(<AuthorizeDialog agent={agent} />)}>
+            {authorized ? 'Roles…' : 'Authorize…'}
+          </Button>
+          <Menu items={items}>
+            <IconButton label={`More for ${name}`} icon={Ellipsis} />
+          </Menu>
+        </>
+      )}
+    </span>
+  );
+}
+
+function Token({ agent: { state, tokenIssued, tokenExpires } }: { agent: Agent }): ReactNode {
+  if (state === 'revoked' || tokenIssued === null) return <Badge>no token</Badge>;
+  if (tokenExpires === null) return 'Never expires';
+  return tokenExpires <= new Date().toISOString() ? (
+    <State is="expired" />
+  ) : (
+    `Until ${describeMoment(Date.parse(tokenExpires))}`
+  );
+}
+
+export function Agents(): ReactNode {
+  const { project, show } = useProject();
+  const selected = useParam('row');
+  const add = { title: 'New agent…', keys: 'n', run: () => show(<AgentDialog />) };
+  useCommands([add]);
+  const button = (
+    <Button icon={Plus} keys="n" onClick={add.run}>
+      New agent…
+    </Button>
+  );
+  const columns: Column<Agent>[] = [
+    { title: 'Agent', cell: ({ name }) => <strong>{name}</strong> },
+    {
+      title: 'Roles here',
+      cell: ({ projects, state }) =>
+        state === 'revoked' ? (
+          <State is={state} />
+        ) : (
+          (projects[project.id]?.join(', ') ?? <span className="faint">Not authorized</span>)
+        ),
+    },
+    { title: 'Token', width: 170, spare: true, cell: (agent) => <Token agent={agent} /> },
+    { title: 'Leases', width: 70, spare: true, cell: ({ leases }) => leases },
+    { title: 'Last seen', width: 110, cell: ({ lastSeen }) => (lastSeen ? <When time={lastSeen} /> : 'Never') },
+    { title: 'Actions', width: 260, cell: (agent) => <Actions agent={agent} /> },
+  ];
+  return (
+    <Loaded query={useQuery(read.agents())}>
+      {(agents) => {
+        const rows = agents.toSorted((a, b) => Number(project.id in b.projects) - Number(project.id in a.projects));
+        const chosen = rows.find(({ id }) => id === selected);
+        return rows.length === 0 ? (
+          <Empty icon={Bot} title="No agent yet" actions={button}>
+            An agent gets a token and roles, and then asks for work over HTTP, MCP or the command line.
+          </Empty>
+        ) : (
+          <div className="ledger-split">
+            <div className="fill">
+              <div className="bar">
+                <span className="faint grow">
+                  Last seen is the last request with a valid token. It proves neither progress nor idleness.
+                </span>
+                {button}
+              </div>
+              <div className="scroll">
+                <Table label="Agents" param="row" idOf={({ id }) => id} {...{ rows, columns }} />
+              </div>
+            </div>
+            {chosen && <WhyNoWork key={chosen.id} agent={chosen} />}
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,304 @@
+import { GitPullRequest, History as HistoryIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ACTORS, EVENT_OUTCOMES, KINDS, OUTCOMES, STANDINGS } from '../../../src-main/model/ledger';
+import { count } from '../../../src-main/model/words';
+import { links, setParams, useParam, useRoute } from '../../state/route';
+import { Button, LinkButton, Segments } from '../../ui/Button';
+import { Badge, Callout, Empty } from '../../ui/feedback';
+import { Aside } from './DetailPane';
+import { Facts, inWords, Ref, State, When, Who } from './labels';
+import { among, useProject } from './project';
+import { read } from './queries';
+import { OutcomeDialog } from './research-dialogs';
+import { AgentFilter, Filter, FilterBar, NO_FILTERS, Nothing, PagedTable, useWorkFilters, WorkFilters } from './RecordTable';
+
+const INTEGRATION_OUTCOMES = [...OUTCOMES, 'not-reported'] as const;
+
+function NoWorkYet({
+  title,
+  icon = HistoryIcon,
+  children,
+}: {
+  title: string;
+  icon?: typeof HistoryIcon;
+  children: string;
+}): ReactNode {
+  const agents = links.project(useProject().project.id, { tab: 'agents' });
+  return (
+    <Nothing>
+      <Empty {...{ icon, title }} actions={<LinkButton href={agents}>Go to the agents</LinkButton>}>
+        {children}
+      </Empty>
+    </Nothing>
+  );
+}
+
+function Contributions(): ReactNode {
+  const filters = { ...useWorkFilters(), outcome: among(STANDINGS, useParam('outcome')) };
+  const { objectives } = useProject();
+  return (
+    <>
+      <FilterBar>
+        <WorkFilters also={[ACTORS.administrator]}>
+          <Filter name="outcome" options={STANDINGS} />
+        </WorkFilters>
+      </FilterBar>
+      <PagedTable
+        label="Contributions"
+        query={(before?: number) => read.contributions({ ...filters, before })}
+        idOf={({ id }) => id}
+        empty={
+          <NoWorkYet title="No contribution yet">
+            Proposals, results, reviews and change sets are listed here, failures included.
+          </NoWorkYet>
+        }
+        columns={[
+          { title: 'Record', width: 90, cell: ({ id }) => <Ref id={id} /> },
+          { title: 'About', cell: ({ title }) => title },
+          {
+            title: 'Objective',
+            width: 180,
+            spare: true,
+            cell: ({ objective }) => objectives.find(({ id }) => id === objective)?.name,
+          },
+          { title: 'By', width: 170, spare: true, cell: ({ author }) => <Who id={author} /> },
+          { title: 'Role', width: 105, cell: ({ role }) => role },
+          { title: 'Outcome', width: 140, cell: ({ outcome }) => <State is={outcome} /> },
+          { title: 'When', width: 120, spare: true, cell: ({ time }) => <When time={time} /> },
+        ]}
+      />
+    </>
+  );
+}
+
+function Integrations(): ReactNode {
+  const { project, show } = useProject();
+  const outcome = among(INTEGRATION_OUTCOMES, useParam('outcome'));
+  return (
+    <>
+      <FilterBar>
+        <Filter name="outcome" options={INTEGRATION_OUTCOMES} />
+      </FilterBar>
+      <PagedTable
+        label="Integrations"
+        query={(before?: number) => read.integrations({ project: project.id, outcome, before })}
+        idOf={({ id }) => id}
+        empty={
+          <NoWorkYet icon={GitPullRequest} title="No change set yet">
+            An integrator makes one from accepted results. What became of it is recorded here.
+          </NoWorkYet>
+        }
+        columns={[
+          { title: 'Change set', width: 95, cell: ({ id }) => <Ref id={id} /> },
+          { title: 'Reference', cell: ({ reference }) => reference },
+          { title: 'By', width: 150, spare: true, cell: ({ author }) => <Who id={author} /> },
+          {
+            title: 'Outcome',
+            width: 210,
+            cell: (row) => (
+              <span className="row">
+                <State is={row.outcome ?? 'not-reported'} />
+                {row.reports.at(-1)?.corrects && <Badge>a correction</Badge>}
+              </span>
+            ),
+          },
+          {
+            title: 'Actions',
+            width: 370,
+            spare: true,
+            cell: ({ id, reports }) => (
+              <span className="row">
+                <Button variant="quiet" onClick={() => show(<OutcomeDialog changeSet={id} />)}>
+                  Record external outcome…
+                </Button>
+                <Button
+                  variant="quiet"
+                  disabled={reports.length === 0}
+                  onClick={() => show(<OutcomeDialog changeSet={id} corrects={reports.at(-1)} />)}
+                >
+                  Append correction…
+                </Button>
+              </span>
+            ),
+          },
+        ]}
+      />
+    </>
+  );
+}
+
+/** Leads from an event to its changes, or back. */
+function RequestLink({ request, view, children }: { request: string; view: string; children: ReactNode }): ReactNode {
+  return (
+    <a
+      className="link"
+      title={request}
+      href={links.project(useProject().project.id, { tab: 'history', view, request })}
+    >
+      {children}
+    </a>
+  );
+}
+
+function Narrowed({ name }: { name: string }): ReactNode {
+  const value = useParam(name);
+  return value && <Badge tone="accent">{`${name} ${value}`}</Badge>;
+}
+
+function Events(): ReactNode {
+  const { agent, request, outcome, row: selected } = useRoute(({ params }) => params);
+  const filters = { project: useProject().project.id, agent, request, outcome: among(EVENT_OUTCOMES, outcome) };
+  return (
+    <>
+      <FilterBar>
+        <AgentFilter also={Object.values(ACTORS)} />
+        <Filter name="outcome" options={EVENT_OUTCOMES} />
+        <Narrowed name="request" />
+      </FilterBar>
+      <PagedTable
+        label="Audit events"
+        param="row"
+        query={(before?: number) => read.events({ ...filters, before })}
+        idOf={({ seq }) => `${seq}`}
+        empty={<Nothing>{null}</Nothing>}
+        note={({ unlisted }) =>
+          unlisted > 0 && (
+            <div className="banners">
+              <Callout tone="warn">{`${count(unlisted, 'more attempt')} without a valid token: refused and counted, but not listed.`}</Callout>
+            </div>
+          )
+        }
+        columns={[
+          { title: 'Event', width: 75, cell: ({ seq }) => seq },
+          { title: 'When', width: 120, spare: true, cell: ({ time }) => <When time={time} /> },
+          { title: 'Actor', width: 170, cell: ({ actor }) => <Who id={actor} /> },
+          { title: 'Operation', width: 120, cell: ({ operation }) => operation },
+          { title: 'Target', width: 95, spare: true, cell: ({ target }) => <Ref id={target} /> },
+          {
+            title: 'Outcome',
+            cell: ({ outcome: ended, code, message }) => (
+              <span className="row">
+                <State is={ended} /> {code} <span className="faint truncate">{message}</span>
+              </span>
+            ),
+          },
+          {
+            title: 'Changes',
+            width: 100,
+            cell: ({ changes, request: id }) =>
+              changes > 0 ? (
+                <RequestLink request={id} view="changes">
+                  {count(changes, 'change')}
+                </RequestLink>
+              ) : (
+                <span className="faint">None</span>
+              ),
+          },
+        ]}
+        beside={({ rows }) =>
+          rows
+            .filter(({ seq }) => `${seq}` === selected)
+            .map((event) => (
+              <Aside key={event.seq} label="Event" title={`Event ${event.seq}`} param="row">
+                <Facts
+                  facts={{
+                    Time: event.time,
+                    Actor: <Who id={event.actor} />,
+                    Operation: event.operation,
+                    Target: event.target && <Ref id={event.target} />,
+                    Outcome: <State is={event.outcome} />,
+                    Code: event.code,
+                    Message: event.message,
+                    Request: (
+                      <RequestLink request={event.request} view="events">
+                        {event.request}
+                      </RequestLink>
+                    ),
+                  }}
+                />
+              </Aside>
+            ))
+        }
+      />
+    </>
+  );
+}
+
+function Changes(): ReactNode {
+  const { request, record, kind, row: selected } = useRoute(({ params }) => params);
+  const filters = { project: useProject().project.id, request, id: record, kind: among(KINDS, kind) };
+  return (
+    <>
+      <FilterBar>
+        <Filter name="kind" options={KINDS} />
+        <Narrowed name="request" />
+        <Narrowed name="record" />
+      </FilterBar>
+      <PagedTable
+        label="Public changes"
+        param="row"
+        query={(before?: number) => read.changes({ ...filters, before })}
+        idOf={({ seq }) => `${seq}`}
+        empty={<Nothing>{null}</Nothing>}
+        columns={[
+          { title: 'Change', width: 75, cell: ({ seq }) => seq },
+          { title: 'When', width: 120, spare: true, cell: ({ time }) => <When time={time} /> },
+          { title: 'Actor', width: 170, spare: true, cell: ({ actor }) => <Who id={actor} /> },
+          { title: 'Record', width: 95, cell: ({ id }) => <Ref id={id} /> },
+          {
+            title: 'What',
+            cell: ({ action, kind: made, fields }) =>
+              action === 'create'
+                ? `New ${inWords(made)}`
+                : Object.entries(fields)
+                    .map(([name, value]) => `${name}: ${JSON.stringify(value).slice(0, 80)}`)
+                    .join(', '),
+          },
+          {
+            title: 'Request',
+            width: 110,
+            cell: ({ event, request: id }) => (
+              <RequestLink request={id} view="events">
+                Event {event}
+              </RequestLink>
+            ),
+          },
+        ]}
+        beside={({ rows }) =>
+          rows
+            .filter(({ seq }) => `${seq}` === selected)
+            .map(({ seq, id, fields }) => (
+              <Aside key={seq} label="Change" title={`Change ${seq}, to ${id}`} param="row">
+                <pre>{JSON.stringify(fields, null, 2)}</pre>
+              </Aside>
+            ))
+        }
+      />
+    </>
+  );
+}
+
+const VIEWS = [
+  { value: 'contributions', label: 'Contributions', View: Contributions },
+  { value: 'integrations', label: 'Integrations', View: Integrations },
+  { value: 'events', label: 'Audit events', View: Events },
+  { value: 'changes', label: 'Public changes', View: Changes },
+] as const;
+
+export function History(): ReactNode {
+  const chosen = useParam('view');
+  const { value, View } = VIEWS.find((view) => view.value === chosen) ?? VIEWS[0];
+  return (
+    <>
+      <div className="bar">
+        <Segments
+          label="History"
+          value={value}
+          options={VIEWS}
+          onChange={(view) => setParams({ ...NO_FILTERS, open: undefined, view })}
+        />
+      </div>
+      <View />
+    </>
+  );
+}

@@ -1,0 +1,283 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { Circle, Dot, Ellipsis, Lightbulb, Pencil, Plus, Star, Target, X } from 'lucide-react';
+import { lazy, type ReactNode, Suspense } from 'react';
+import type { Standings } from '../../../src-main/model/ledger';
+import { api } from '../../rpc/client';
+import { useCommands } from '../../state/commands';
+import { links, setParams, useParam } from '../../state/route';
+import { Button, IconButton } from '../../ui/Button';
+import { Callout, Empty, Loaded } from '../../ui/feedback';
+import { Section } from '../../ui/layout';
+import { Menu } from '../../ui/overlays';
+import { Gone } from './evidence';
+import { Facts, figure, Held, Ref, State, When, Who, WorkState } from './labels';
+import { lifeItems } from './lifecycle-items';
+import { useHere, useProject } from './project';
+import { type Objective, type Progress, read } from './queries';
+import { BaselineDialog, ObjectiveDialog, ProposeDialog } from './research-dialogs';
+import { type Column, Pager, Table, usePages } from './RecordTable';
+
+const RESULTS_AT_ONCE = 100;
+
+const ProgressPlot = lazy(() => import('./ProgressPlot'));
+
+function Candidate({
+  label,
+  candidate,
+  progress,
+}: {
+  label: string;
+  candidate: Standings['best'];
+  progress: Progress;
+}): ReactNode {
+  const here = useHere();
+  const { baseline, definition } = progress;
+  const gain = candidate && baseline !== null ? candidate.value - baseline : undefined;
+  const better = gain !== undefined && gain > 0 === (definition.direction === 'higher');
+  const against =
+    gain === undefined
+      ? 'No baseline to compare with'
+      : gain === 0
+        ? 'Level with the baseline'
+        : `${figure(Math.abs(gain), definition.unit)} ${better ? 'better' : 'worse'} than the baseline`;
+  return (
+    <a className="ledger-tile card" href={candidate ? here({ open: candidate.result }) : undefined}>
+      <span className="faint">{label}</span>
+      <strong className="ledger-figure" data-missing={!candidate}>
+        {candidate ? figure(candidate.value, definition.unit) : 'None yet'}
+      </strong>
+      <span className="faint" data-wraps>
+        {candidate ? against : 'No result is accepted'}
+      </span>
+    </a>
+  );
+}
+
+function Legend(): ReactNode {
+  const keys = [
+    [Dot, 'Trial', 'neutral', 'none'],
+    [Circle, 'Unreviewed', 'warn', 'none'],
+    [X, 'Not accepted', 'bad', 'none'],
+    [Circle, 'Accepted', 'accent', 'currentColor'],
+    [Star, 'Partially adopted', 'good', 'none'],
+    [Star, 'Adopted', 'good', 'currentColor'],
+  ] as const;
+  return (
+    <figcaption className="ledger-legend row wrap faint">
+      {keys.map(([Icon, words, tone, fill]) => (
+        <span key={words} className="row">
+          <Icon className="toned" data-tone={tone} fill={fill} strokeWidth={Icon === Dot ? 7 : 2.5} />
+          {words}
+        </span>
+      ))}
+    </figcaption>
+  );
+}
+
+function Version({ objective, progress }: { objective: Objective; progress: Progress }): ReactNode {
+  const { show } = useProject();
+  const { definition, baseline, baselineNote, rows, suite, next } = progress;
+  const { unit } = definition;
+  const columns: Column<Progress['rows'][number]>[] = [
+    { title: 'Result', width: 90, cell: ({ id }) => <Ref id={id} /> },
+    { title: 'Hypothesis', cell: ({ title }) => title },
+    {
+      title: 'Value',
+      width: 100,
+      cell: ({ value }) => (value === null ? <span className="faint">None</span> : figure(value, unit)),
+    },
+    { title: 'Trials', width: 60, spare: true, cell: ({ trials }) => trials.length },
+    { title: 'Review', width: 140, cell: ({ state }) => <WorkState is={state} /> },
+    {
+      title: 'Outcome',
+      width: 135,
+      cell: ({ changeSet, outcome }) => changeSet && <State is={outcome ?? 'not-reported'} />,
+    },
+    { title: 'By', width: 160, spare: true, cell: ({ author }) => <Who id={author} /> },
+    { title: 'When', width: 110, spare: true, cell: ({ created }) => <When time={created} /> },
+  ];
+  const propose = (
+    <Button icon={Lightbulb} onClick={() => show(<ProposeDialog objective={objective.id} />)}>
+      Propose a hypothesis…
+    </Button>
+  );
+  return (
+    <>
+      <div className="scroll">
+        <div className="ledger-page">
+          {definition.version < objective.version && (
+            <Callout>{`This is an earlier version. New work is leased under version ${objective.version}.`}</Callout>
+          )}
+          <div className="ledger-tiles" role="group" aria-label="Progress">
+            <button
+              type="button"
+              className="ledger-tile card"
+              onClick={() => show(<BaselineDialog progress={progress} />)}
+            >
+              <span className="faint">Canonical baseline</span>
+              <strong className="ledger-figure" data-missing={baseline === null}>
+                {baseline === null ? 'Missing' : figure(baseline, unit)}
+              </strong>
+              <span className="faint truncate" title={baselineNote}>
+                {baseline === null ? (
+                  <span className="link">Set the baseline…</span>
+                ) : (
+                  baselineNote || 'Set by the administrator'
+                )}
+              </span>
+            </button>
+            <Candidate label="Latest accepted" candidate={progress.latest} progress={progress} />
+            <Candidate label="Best accepted" candidate={progress.best} progress={progress} />
+            <div className="ledger-tile card">
+              <span className="faint">Measured trials</span>
+              <strong className="ledger-figure">{progress.trials.toLocaleString('en')}</strong>
+              <span className="faint truncate">Accepted or not</span>
+            </div>
+          </div>
+          {rows.some(({ value }) => value !== null) && (
+            <figure aria-label={`${definition.metric} of each result`}>
+              <Suspense fallback={<div className="ledger-plot" />}>
+                <ProgressPlot progress={progress} />
+              </Suspense>
+              <Legend />
+            </figure>
+          )}
+          {rows.length > 0 ? (
+            <div className="card ledger-framed">
+              <Table label="Results" idOf={({ id }) => id} {...{ rows, columns }} />
+            </div>
+          ) : (
+            <Empty icon={Target} title="Nothing is measured under this version" actions={propose}>
+              Results appear here as experimenters submit them.
+            </Empty>
+          )}
+          <Section title={`Definition, version ${definition.version}`}>
+            <Facts
+              facts={{
+                Metric: `${definition.metric}${unit && ` in ${unit}`}, ${definition.direction} is better`,
+                Suite:
+                  suite &&
+                  (suite.gone ? (
+                    <>
+                      {suite.id} <Gone />
+                    </>
+                  ) : (
+                    <a className="link" href={links.suite(suite.id)}>
+                      {suite.title}
+                    </a>
+                  )),
+                Procedure: definition.procedure,
+                Constraints: definition.constraints.join('\n'),
+              }}
+            />
+          </Section>
+        </div>
+      </div>
+      <Pager next={next} />
+    </>
+  );
+}
+
+function Chosen({ objective }: { objective: Objective }): ReactNode {
+  const { objectives, show } = useProject();
+  const versions = Array.from({ length: objective.version }, (_, index) => objective.version - index);
+  const asked = Number(useParam('version'));
+  const version = versions.includes(asked) ? asked : objective.version;
+  const query = useQuery({
+    ...read.progress({ objective: objective.id, version, limit: RESULTS_AT_ONCE, before: usePages().at(-1) }),
+    placeholderData: keepPreviousData,
+  });
+  const disabled = objective.state === 'archived';
+  const edit = {
+    title: 'Edit the objective…',
+    icon: Pencil,
+    keys: 'e',
+    disabled,
+    run: () => show(<ObjectiveDialog old={objective} />),
+  };
+  const items = [
+    {
+      title: 'Propose a hypothesis…',
+      icon: Lightbulb,
+      disabled,
+      run: () => show(<ProposeDialog objective={objective.id} />),
+    },
+    {
+      title: 'Set the baseline…',
+      icon: Target,
+      disabled: disabled || !query.data,
+      run: () => show(query.data && <BaselineDialog progress={query.data} />),
+    },
+    ...lifeItems('objective', objective, (state) => api.ledger.editObjective({ objective: objective.id, state }), show),
+  ];
+  useCommands([edit, ...items]);
+  const reset = { pages: undefined, open: undefined };
+  return (
+    <>
+      <div className="ledger-filters bar">
+        <select
+          className="control"
+          aria-label="Objective"
+          data-wide
+          value={objective.id}
+          onChange={({ target }) => setParams({ ...reset, objective: target.value, version: undefined })}
+        >
+          {objectives.map(({ id, name }) => (
+            <option key={id} value={id}>
+              {name}
+            </option>
+          ))}
+        </select>
+        <select
+          className="control"
+          aria-label="Version"
+          value={version}
+          onChange={({ target }) => setParams({ ...reset, version: target.value })}
+        >
+          {versions.map((one) => (
+            <option key={one} value={one}>
+              Version {one}
+            </option>
+          ))}
+        </select>
+        {objective.state !== 'active' && <State is={objective.state} />}
+        <Held hold={objective.hold} />
+        <span className="grow" />
+        <Button icon={Pencil} disabled={disabled} onClick={edit.run}>
+          Edit…
+        </Button>
+        <NewObjective />
+        <Menu items={items}>
+          <IconButton label="More for the objective" icon={Ellipsis} />
+        </Menu>
+      </div>
+      <div className="fill" aria-busy={query.isPlaceholderData}>
+        <Loaded query={query}>{(progress) => <Version {...{ objective, progress }} />}</Loaded>
+      </div>
+    </>
+  );
+}
+
+function NewObjective(): ReactNode {
+  const { show } = useProject();
+  const run = (): void => show(<ObjectiveDialog />);
+  useCommands([{ title: 'New objective…', keys: 'n', run }]);
+  return (
+    <Button icon={Plus} keys="n" onClick={run}>
+      New objective…
+    </Button>
+  );
+}
+
+export function Objectives(): ReactNode {
+  const { objectives } = useProject();
+  const id = useParam('objective');
+  const objective =
+    objectives.find((one) => one.id === id) ?? objectives.find(({ state }) => state === 'active') ?? objectives[0];
+  if (objective) return <Chosen key={objective.id} objective={objective} />;
+  return (
+    <Empty icon={Target} title="No objective yet" actions={<NewObjective />}>
+      An objective says what to measure and which way is better. It can be a suite’s score.
+    </Empty>
+  );
+}

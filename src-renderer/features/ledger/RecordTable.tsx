@@ -1,0 +1,255 @@
+// The ledger's lists: a page at a time, with the filters and the page in the address.
+import { keepPreviousData, useQuery, type UseQueryOptions } from '@tanstack/react-query';
+import { ChevronLeft, ChevronRight, X } from 'lucide-react';
+import { type ReactNode, useEffect, useRef } from 'react';
+import { type Page, type Role, ROLES } from '../../../src-main/model/ledger';
+import { useCommands } from '../../state/commands';
+import { setParams, useParam, useRoute } from '../../state/route';
+import { Button } from '../../ui/Button';
+import { Loaded } from '../../ui/feedback';
+import { inWords } from './labels';
+import { among, useProject } from './project';
+
+export interface Column<Row> {
+  title: string;
+  /** In pixels. Columns without one share the rest. */
+  width?: number;
+  /** It gives way when a record is open beside the list. */
+  spare?: boolean;
+  cell: (row: Row) => ReactNode;
+}
+
+interface TableProps<Row> {
+  label: string;
+  rows: Row[];
+  columns: Column<Row>[];
+  /** What selecting the row puts in the address. */
+  idOf: (row: Row) => string;
+  param?: string;
+}
+
+export function Table<Row>({ label, rows, columns, idOf, param = 'open' }: TableProps<Row>): ReactNode {
+  const selected = useParam(param);
+  const index = rows.findIndex((row) => idOf(row) === selected);
+  const select = (row: Row | undefined): void => row && setParams({ [param]: idOf(row) });
+  const current = useRef<HTMLTableRowElement>(null);
+  useEffect(() => void current.current?.scrollIntoView({ block: 'nearest' }), [selected]);
+  useCommands([
+    { title: 'Next row', keys: 'j', run: () => select(rows[index + 1]) },
+    { title: 'Previous row', keys: 'k', run: () => select(rows[Math.max(index - 1, 0)]) },
+  ]);
+  return (
+    <table className="ledger-table" aria-label={label}>
+      <thead>
+        <tr>
+          {columns.map(({ title, width, spare }) => (
+            <th key={title} style={{ width }} data-spare={spare}>
+              {title}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row, at) => (
+          <tr
+            key={idOf(row)}
+            ref={at === index ? current : undefined}
+            aria-current={at === index}
+            onClick={({ target }) => (target as Element).closest('a, button, [role=menu]') ?? select(row)}
+          >
+            {columns.map(({ title, cell, spare }) => (
+              <td key={title} data-spare={spare}>
+                {cell(row)}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+/** Where each of the pages so far began. */
+export function usePages(): number[] {
+  return (useParam('pages') ?? '')
+    .split('.')
+    .map(Number)
+    .filter((place) => Number.isSafeInteger(place) && place > 0);
+}
+
+export function Pager({ next }: { next: number | null }): ReactNode {
+  const pages = usePages();
+  const go = (to: number[]): void => setParams({ pages: to.join('.') || undefined });
+  const newer = { title: 'Newer rows', keys: '[', disabled: pages.length === 0, run: () => go(pages.slice(0, -1)) };
+  const older = { title: 'Older rows', keys: ']', disabled: next === null, run: () => go([...pages, next ?? 0]) };
+  useCommands([newer, older]);
+  if (newer.disabled && older.disabled) return null;
+  return (
+    <nav className="ledger-pager row" aria-label="Pages">
+      <span className="faint grow">Page {pages.length + 1}, newest first</span>
+      <Button icon={ChevronLeft} keys="[" disabled={newer.disabled} onClick={newer.run}>
+        Newer
+      </Button>
+      <Button icon={ChevronRight} keys="]" disabled={older.disabled} onClick={older.run}>
+        Older
+      </Button>
+    </nav>
+  );
+}
+
+interface PagedProps<Data extends Page<unknown>> extends Omit<TableProps<Data['rows'][number]>, 'rows'> {
+  query: (
+    before: number | undefined,
+  ) => Pick<UseQueryOptions<Data>, 'queryKey'> & { queryFn: (context: { signal: AbortSignal }) => Promise<Data> };
+  empty: ReactNode;
+  note?: (data: Data) => ReactNode;
+  beside?: (data: Data) => ReactNode;
+}
+
+export function PagedTable<Data extends Page<unknown>>({
+  query,
+  empty,
+  note,
+  beside,
+  ...table
+}: PagedProps<Data>): ReactNode {
+  const before = usePages().at(-1);
+  const result = useQuery<Data>({ ...query(before), placeholderData: keepPreviousData });
+  return (
+    <Loaded query={result}>
+      {(data) => (
+        <div className="ledger-split">
+          <div className="fill" aria-busy={result.isPlaceholderData}>
+            {note?.(data)}
+            {data.rows.length === 0 ? (
+              empty
+            ) : (
+              <div className="scroll" key={before} tabIndex={0}>
+                <Table rows={data.rows} {...table} />
+              </div>
+            )}
+            <Pager next={data.next} />
+          </div>
+          {beside?.(data)}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+const FILTERS = ['objective', 'agent', 'role', 'outcome', 'state', 'kind', 'since', 'until', 'request', 'record'];
+export const NO_FILTERS = Object.fromEntries([...FILTERS, 'pages', 'row'].map((name) => [name, undefined]));
+export const useFiltered = (): boolean => useRoute(({ params }) => FILTERS.some((name) => params[name] !== undefined));
+
+const filterBy = (name: string, value: string): void => setParams({ [name]: value || undefined, pages: undefined });
+
+export function Filter({
+  name,
+  options,
+  nameOf = inWords,
+}: {
+  name: string;
+  options: readonly string[];
+  nameOf?: (value: string) => string;
+}): ReactNode {
+  const value = useParam(name) ?? '';
+  return (
+    <select
+      className="control"
+      aria-label={`Filter by ${name}`}
+      value={value}
+      onChange={({ target }) => filterBy(name, target.value)}
+    >
+      <option value="">Any {name}</option>
+      {options.map((option) => (
+        <option key={option} value={option}>
+          {nameOf(option)}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function AgentFilter({ also = [] }: { also?: string[] }): ReactNode {
+  const { names } = useProject();
+  return <Filter name="agent" options={[...Object.keys(names), ...also]} nameOf={(id) => names[id] ?? id} />;
+}
+
+function Day({ name, label }: { name: string; label: string }): ReactNode {
+  return (
+    <label className="row faint">
+      {label}
+      <input
+        className="control"
+        type="date"
+        max="9999-12-31"
+        value={useParam(name) ?? ''}
+        onChange={({ target }) => filterBy(name, target.value)}
+      />
+    </label>
+  );
+}
+
+/** The filters that work and contributions share. */
+export function WorkFilters({ children, also }: { children: ReactNode; also?: string[] }): ReactNode {
+  const { objectives } = useProject();
+  return (
+    <>
+      <Filter
+        name="objective"
+        options={objectives.map(({ id }) => id)}
+        nameOf={(id) => objectives.find((one) => one.id === id)?.name ?? id}
+      />
+      <AgentFilter also={also} />
+      <Filter name="role" options={ROLES} />
+      {children}
+      <span className="row">
+        <Day name="since" label="From" />
+        <Day name="until" label="to" />
+      </span>
+    </>
+  );
+}
+
+/** A day is the user's own, from its first moment to its last. */
+function momentOf(day: string | undefined, clock: string): string | undefined {
+  const time = new Date(`${day}T${clock}`);
+  return Number.isNaN(time.getTime()) || time.getUTCFullYear() < 1 ? undefined : time.toISOString();
+}
+
+export function useWorkFilters(): {
+  project: string;
+  objective?: string;
+  agent?: string;
+  role?: Role;
+  since?: string;
+  until?: string;
+} {
+  const { objective, agent, role, since, until } = useRoute(({ params }) => params);
+  const period = { since: momentOf(since, '00:00:00'), until: momentOf(until, '23:59:59.999') };
+  return { project: useProject().project.id, objective, agent, role: among(ROLES, role), ...period };
+}
+
+export function FilterBar({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div className="ledger-filters bar wrap">
+      {children}
+      {useFiltered() && (
+        <Button variant="quiet" icon={X} onClick={() => setParams(NO_FILTERS)}>
+          Clear
+        </Button>
+      )}
+    </div>
+  );
+}
+
+/** Tells a list that is empty from one that the filters emptied. */
+export function Nothing({ children }: { children: ReactNode }): ReactNode {
+  if (!useFiltered()) return children;
+  return (
+    <div className="empty-state">
+      <p>Nothing matches these filters.</p>
+      <Button onClick={() => setParams(NO_FILTERS)}>Clear the filters</Button>
+    </div>
+  );
+}

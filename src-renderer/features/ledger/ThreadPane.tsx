@@ -1,0 +1,246 @@
+// One idea from its proposal to its outcome, with all that the administrator can do about it.
+import { useQuery } from '@tanstack/react-query';
+import { CirclePause } from 'lucide-react';
+import { type ReactNode, useEffect, useRef } from 'react';
+import { ACTORS, type Decision, type Stored } from '../../../src-main/model/ledger';
+import { useCommands } from '../../state/commands';
+import { links, useParam } from '../../state/route';
+import { Button, IconButton } from '../../ui/Button';
+import { Badge, Callout, Loaded } from '../../ui/feedback';
+import { Aside } from './DetailPane';
+import { EvidenceList, SessionLink, Trials } from './evidence';
+import { figure, Held, Ref, State, When, Who, WorkState } from './labels';
+import { useProject } from './project';
+import { holdDialog } from './project-dialogs';
+import { read, type Thread } from './queries';
+import { OutcomeDialog, ReviewDialog } from './research-dialogs';
+
+type Made = Pick<Stored<'hypothesis'>, 'id' | 'author' | 'created' | 'package' | 'version'>;
+type Subject = Stored<'hypothesis'> | Thread['results'][number];
+
+const DECIDED: Record<Decision, string> = {
+  approve: 'Approved',
+  reject: 'Rejected',
+  'request-changes': 'Changes requested',
+};
+
+function Byline({ of }: { of: Omit<Made, 'version' | 'package'> & Partial<Made> }): ReactNode {
+  return (
+    <p className="faint">
+      <Who id={of.author} />, <When time={of.created} />
+      {of.package && (
+        <>
+          , in <Ref id={of.package} />
+        </>
+      )}
+    </p>
+  );
+}
+
+function Step({
+  kind,
+  of,
+  badges,
+  children,
+}: {
+  kind: string;
+  of: Made;
+  badges: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  const current = useParam('open') === of.id;
+  const { project } = useProject();
+  const element = useRef<HTMLElement>(null);
+  useEffect(() => void (current && element.current?.scrollIntoView({ block: 'nearest' })), [current]);
+  return (
+    <article ref={element} className="ledger-step card stack" aria-label={`${kind} ${of.id}`} aria-current={current}>
+      <header className="row">
+        <h3>{kind}</h3>
+        <a
+          className="mono faint"
+          title="Its public changes"
+          href={links.project(project.id, { tab: 'history', view: 'changes', record: of.id })}
+        >
+          {of.id}
+        </a>
+        <span className="faint grow" title="The objective’s version">
+          v{of.version}
+        </span>
+        {badges}
+      </header>
+      {children}
+    </article>
+  );
+}
+
+function Verdict({ subject }: { subject: Subject }): ReactNode {
+  const { show } = useProject();
+  const current = useParam('open') === subject.id;
+  const choices = (
+    [
+      ['approve', 'trials' in subject ? 'Accept' : 'Approve', 'a'],
+      ['request-changes', 'Request changes', 'c'],
+      ['reject', 'Reject', 'x'],
+    ] as const
+  ).map(([decision, verb, keys]) => ({
+    title: `${verb}…`,
+    keys,
+    disabled: !current,
+    run: () => show(<ReviewDialog subject={subject.id} {...{ decision, verb }} />),
+  }));
+  useCommands(choices);
+  return (
+    <div className="row wrap">
+      {choices.map(({ title, keys, run }, index) => (
+        <Button key={keys} variant={index === 0 ? 'primary' : 'plain'} keys={current ? keys : undefined} onClick={run}>
+          {title}
+        </Button>
+      ))}
+    </div>
+  );
+}
+
+function SubjectStep({
+  kind,
+  subject,
+  thread,
+  children,
+}: {
+  kind: string;
+  subject: Subject;
+  thread: Thread;
+  children: ReactNode;
+}): ReactNode {
+  const { show } = useProject();
+  const review = thread.reviews.find((one) => one.subject === subject.id);
+  const badges = (
+    <>
+      <Held hold={subject.hold} />
+      <WorkState is={subject.state} />
+      <IconButton
+        label={subject.hold === null ? `Hold ${subject.id}` : `Lift the hold on ${subject.id}`}
+        icon={CirclePause}
+        onClick={() => show(holdDialog(subject))}
+      />
+    </>
+  );
+  return (
+    <Step of={subject} {...{ kind, badges }}>
+      {children}
+      {subject.revises && (
+        <p className="faint">
+          It answers the review of <Ref id={subject.revises} />.
+        </p>
+      )}
+      <Byline of={subject} />
+      {subject.hold !== null && <Callout tone="warn">{`On hold: ${subject.hold}`}</Callout>}
+      {review && (
+        <blockquote aria-label="Review">
+          <strong>
+            {review.author === ACTORS.ledger
+              ? 'Passed'
+              : review.decision === 'approve' && 'trials' in subject
+                ? 'Accepted'
+                : DECIDED[review.decision]}
+            .
+          </strong>{' '}
+          <span className="verbatim">{review.reason}</span>
+          {review.author !== ACTORS.ledger && <Byline of={review} />}
+        </blockquote>
+      )}
+      {(subject.state === 'proposed' || subject.state === 'submitted') && <Verdict subject={subject} />}
+    </Step>
+  );
+}
+
+function ChangeSetStep({
+  changeSet,
+  reports,
+}: {
+  changeSet: Stored<'change-set'>;
+  reports: Stored<'outcome'>[];
+}): ReactNode {
+  const { show } = useProject();
+  const { id, reference, summary, results, outcome } = changeSet;
+  return (
+    <Step kind="Change set" of={changeSet} badges={<State is={outcome ?? 'not-reported'} />}>
+      <p className="mono verbatim">{reference}</p>
+      {summary && <p className="verbatim">{summary}</p>}
+      <p className="row wrap faint">
+        Holds
+        {results.map((result) => (
+          <Ref key={result} id={result} />
+        ))}
+      </p>
+      <Byline of={changeSet} />
+      {reports.map((report) => (
+        <blockquote key={report.id} aria-label={`Report ${report.id}`}>
+          <div className="row">
+            <State is={report.outcome} />
+            <span className="mono faint">{report.id}</span>
+            {report.corrects && <span className="faint">corrects {report.corrects}</span>}
+            {reports.some(({ corrects }) => corrects === report.id) && <Badge>corrected</Badge>}
+          </div>
+          <p className="verbatim">{report.reason}</p>
+          <Byline of={report} />
+          <button
+            type="button"
+            className="link"
+            onClick={() => show(<OutcomeDialog changeSet={id} corrects={report} />)}
+          >
+            Append correction…
+          </button>
+        </blockquote>
+      ))}
+      <div className="row">
+        <Button onClick={() => show(<OutcomeDialog changeSet={id} />)}>Record external outcome…</Button>
+      </div>
+    </Step>
+  );
+}
+
+export function ThreadPane({ id }: { id: string }): ReactNode {
+  // The things that it links to can go without any event of the ledger's.
+  const query = useQuery({ ...read.thread({ id }), refetchOnMount: 'always' });
+  return (
+    <Aside label="Idea" title={query.data?.hypotheses.at(-1)?.title ?? id} param="open">
+      <Loaded query={query}>
+        {(thread) => (
+          <>
+            {thread.hypotheses.map((hypothesis) => (
+              <SubjectStep key={hypothesis.id} kind="Hypothesis" subject={hypothesis} thread={thread}>
+                <strong className="verbatim">{hypothesis.title}</strong>
+                {hypothesis.rationale && <p className="verbatim">{hypothesis.rationale}</p>}
+              </SubjectStep>
+            ))}
+            {thread.results.map((result) => (
+              <SubjectStep key={result.id} kind="Result" subject={result} thread={thread}>
+                {result.value !== null && (
+                  <p>
+                    <strong className="ledger-figure">{figure(result.value, result.unit)}</strong>
+                    {result.trials.length > 1 && <span className="faint"> mean of {result.trials.length} trials</span>}
+                  </p>
+                )}
+                <p className="verbatim">{result.summary}</p>
+                {result.failure && <Callout tone="warn">{result.failure}</Callout>}
+                <Trials result={result} />
+                <EvidenceList result={result} />
+                <SessionLink session={result.session} />
+                {result.state === 'accepted' && result.changeSet === null && (
+                  <p className="faint">It is in no change set, and so not adopted.</p>
+                )}
+              </SubjectStep>
+            ))}
+            {thread.changeSets.map((changeSet) => (
+              <ChangeSetStep
+                key={changeSet.id}
+                changeSet={changeSet}
+                reports={thread.outcomes.filter((report) => report.changeSet === changeSet.id)}
+              />
+            ))}
+          </>
+        )}
+      </Loaded>
+    </Aside>
+  );
+}

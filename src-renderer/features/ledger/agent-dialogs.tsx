@@ -1,0 +1,95 @@
+import { Check, Copy } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Role } from '../../../src-main/model/ledger';
+import { api, desktop } from '../../rpc/client';
+import { useWork } from '../../rpc/useWork';
+import { Button } from '../../ui/Button';
+import { TextField } from '../../ui/fields';
+import { Dialog } from '../../ui/overlays';
+import { FormDialog, numberIn, RolesField, useForm } from './form';
+import { useProject } from './project';
+import type { Agent } from './queries';
+
+const DAYS_FIELD = { label: 'Days until the token expires', placeholder: 'Never' };
+const daysIn = (text: string): number | undefined => numberIn(text, 'The days') ?? undefined;
+
+function TokenDialog({ token, agent }: { token: string; agent: { name: string } }): ReactNode {
+  const { show } = useProject();
+  const copy = useWork(() => navigator.clipboard.writeText(token));
+  const url = desktop ? 'http://127.0.0.1:7700' : location.origin;
+  return (
+    <Dialog
+      wide
+      title={`The token of ${agent.name}`}
+      description="It is shown only now. Cutpoint keeps its hash, and cannot show it again."
+      error={copy.error}
+      onClose={() => show()}
+    >
+      <div className="ledger-token row">
+        <TextField label="Token" mono readOnly value={token} onChange={() => undefined} />
+        <Button icon={copy.isSuccess ? Check : Copy} onClick={() => copy.mutate()}>
+          {copy.isSuccess ? 'Copied' : 'Copy'}
+        </Button>
+      </div>
+      <p className="faint">
+        Save it as token.txt on the agent’s machine, and run this there. From another machine, go through an SSH tunnel.
+      </p>
+      <pre className="output">
+        {desktop && 'cutpoint serve --port 7700   # on this machine\n'}
+        {`cutpoint ledger profile add agent --url ${url} --token-file token.txt\ncutpoint ledger whoami`}
+      </pre>
+    </Dialog>
+  );
+}
+
+const showToken = (issued: Parameters<typeof TokenDialog>[0]): ReactNode => <TokenDialog {...issued} />;
+
+export function AgentDialog(): ReactNode {
+  const project = useProject().project.id;
+  const [{ name, roles, days }, bind] = useForm({ name: '', roles: ['experimenter'] as Role[], days: '' });
+  return (
+    <FormDialog
+      title="New agent"
+      description="Its token opens its ledger operations, and nothing else in the library."
+      verb="Add"
+      ready={name.trim() !== '' && roles.length > 0}
+      work={() => api.ledger.addAgent({ name, project, roles, days: daysIn(days) })}
+      then={showToken}
+    >
+      <TextField label="Name" {...bind('name')} />
+      <RolesField label="Roles in this project" {...bind('roles')} />
+      <TextField {...DAYS_FIELD} {...bind('days')} />
+    </FormDialog>
+  );
+}
+
+export function AuthorizeDialog({ agent }: { agent: Agent }): ReactNode {
+  const project = useProject().project.id;
+  const [{ roles }, bind] = useForm({ roles: agent.projects[project] ?? [] });
+  return (
+    <FormDialog
+      title={`Authorize ${agent.name}`}
+      description="Taking a role away ends its leases in that role."
+      verb="Authorize"
+      ready={roles.length > 0}
+      work={() => api.ledger.authorize({ agent: agent.id, project, roles })}
+    >
+      <RolesField label="Roles in this project" {...bind('roles')} />
+    </FormDialog>
+  );
+}
+
+export function NewTokenDialog({ agent }: { agent: Agent }): ReactNode {
+  const [{ days }, bind] = useForm({ days: '' });
+  return (
+    <FormDialog
+      title={`New token for ${agent.name}`}
+      description="Its old token stops working, and its leases end."
+      verb="Issue"
+      work={() => api.ledger.issueToken({ agent: agent.id, days: daysIn(days) })}
+      then={showToken}
+    >
+      <TextField {...DAYS_FIELD} {...bind('days')} />
+    </FormDialog>
+  );
+}

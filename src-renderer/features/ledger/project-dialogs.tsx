@@ -1,0 +1,185 @@
+import type { ReactNode } from 'react';
+import { ROLES } from '../../../src-main/model/ledger';
+import { api } from '../../rpc/client';
+import { download } from '../../lib/download';
+import { Choice } from '../../ui/Choice';
+import { SelectField, TextField } from '../../ui/fields';
+import { FormDialog, numberIn, RolesField, useForm } from './form';
+import { capitalized } from './labels';
+import { useProject } from './project';
+
+const GATES = ['required', 'off'] as const;
+
+export const CONTEXT_FIELD = {
+  label: 'Context',
+  hint: 'What every agent is told: the goal, where the code is, how to run it. No work is leased without it.',
+  lines: 5,
+};
+
+export function SettingsDialog(): ReactNode {
+  const { name, context, reviewInstructions, hypothesisGate, resultGate, roles, id } = useProject().project;
+  const [values, bind] = useForm({ name, context, reviewInstructions, hypothesisGate, resultGate, roles });
+  return (
+    <FormDialog
+      wide
+      title="Context and gates"
+      description="Packages that are leased keep their snapshot, and work that waits at a gate still needs its review."
+      verb="Save"
+      work={() => api.ledger.editProject({ project: id, ...values })}
+    >
+      <TextField label="Name" {...bind('name')} />
+      <TextField {...CONTEXT_FIELD} {...bind('context')} />
+      <div className="ledger-fields">
+        <SelectField label="Hypothesis gate" options={GATES} nameOf={capitalized} {...bind('hypothesisGate')} />
+        <SelectField label="Result gate" options={GATES} nameOf={capitalized} {...bind('resultGate')} />
+      </div>
+      <TextField label="Review instructions" lines={2} {...bind('reviewInstructions')} />
+      <RolesField label="Enabled roles" {...bind('roles')} />
+    </FormDialog>
+  );
+}
+
+const LIMITS = {
+  maxLeases: 'Leases at once',
+  account: 'Leases at once, over all projects',
+  maxPackages: 'Budget of packages',
+  maxOpenHypotheses: 'Untested hypotheses for each objective',
+  leaseMinutes: 'Minutes of a lease',
+} as const;
+
+export function LimitsDialog(): ReactNode {
+  const { project, accountMaxLeases } = useProject();
+  const { maxLeases, maxPackages, maxOpenHypotheses, leaseMinutes, intervals } = project;
+  const now = { maxLeases, account: accountMaxLeases, maxPackages, maxOpenHypotheses, leaseMinutes, ...intervals };
+  const [values, bind] = useForm<Record<string, string>>(
+    Object.fromEntries(
+      [...Object.keys(LIMITS), ...ROLES].map((name) => [name, `${now[name as keyof typeof now] ?? ''}`]),
+    ),
+  );
+  const limit = (name: keyof typeof LIMITS): number | null => numberIn(values[name] ?? '', LIMITS[name]);
+  const save = async (): Promise<void> => {
+    const account = limit('account');
+    const seconds = ROLES.map((role) => [role, numberIn(values[role] ?? '', capitalized(role))] as const);
+    await api.ledger.editProject({
+      project: project.id,
+      maxLeases: limit('maxLeases'),
+      maxPackages: limit('maxPackages'),
+      maxOpenHypotheses: limit('maxOpenHypotheses') ?? undefined,
+      leaseMinutes: limit('leaseMinutes') ?? undefined,
+      intervals: Object.fromEntries(seconds.filter(([, value]) => value !== null)),
+    });
+    if (account !== accountMaxLeases) await api.ledger.limitAccount({ maxLeases: account });
+  };
+  return (
+    <FormDialog
+      wide
+      title="Limits"
+      description="They cap new leases, and end none."
+      verb="Save"
+      ready={Boolean(values.maxOpenHypotheses && values.leaseMinutes)}
+      work={save}
+    >
+      <div className="ledger-fields">
+        {Object.entries(LIMITS).map(([name, label], index) => (
+          <TextField key={name} label={label} placeholder={index < 3 ? 'No limit' : undefined} {...bind(name)} />
+        ))}
+      </div>
+      <h3>The least seconds between two leases of a role</h3>
+      <div className="ledger-fields" data-narrow>
+        {ROLES.map((role) => (
+          <TextField key={role} label={capitalized(role)} placeholder="No wait" {...bind(role)} />
+        ))}
+      </div>
+    </FormDialog>
+  );
+}
+
+export function HoldDialog({ id, name = id }: { id: string; name?: string }): ReactNode {
+  const [{ reason }, bind] = useForm({ reason: '' });
+  return (
+    <FormDialog
+      title={`Hold ${name}`}
+      description="A hold blocks new leases on it. Those that are live go on."
+      verb="Hold"
+      ready={reason.trim() !== ''}
+      work={() => api.ledger.hold({ id, reason })}
+    >
+      <TextField label="Reason" {...bind('reason')} />
+    </FormDialog>
+  );
+}
+
+export function LiftDialog({ id, hold }: { id: string; hold: string }): ReactNode {
+  return (
+    <FormDialog
+      title="Lift the hold?"
+      description={`Its reason was: ${hold}`}
+      verb="Lift"
+      work={() => api.ledger.lift({ id })}
+    />
+  );
+}
+
+export const holdDialog = ({ id, hold, name }: { id: string; hold: string | null; name?: string }): ReactNode =>
+  hold === null ? <HoldDialog {...{ id, name }} /> : <LiftDialog {...{ id, hold }} />;
+
+const CHANGES = {
+  paused: ['Pause', 'No new work is leased. Live leases can finish.'],
+  active: ['Resume', 'Agents can lease work again.'],
+  archived: ['Archive', 'This is final. Live leases end, and the history stays.'],
+} as const;
+
+export function StateDialog({
+  name,
+  to,
+  work,
+}: {
+  name: string;
+  to: keyof typeof CHANGES;
+  work: () => Promise<unknown>;
+}): ReactNode {
+  const [verb, description] = CHANGES[to];
+  return <FormDialog title={`${verb} ${name}?`} {...{ verb, description, work }} />;
+}
+
+const FORMATS = {
+  jsonl: { label: 'JSONL', hint: 'A line for each audit event, with its changes.' },
+  csv: { label: 'CSV', hint: 'A row for each change, and for each event that made none.' },
+} as const;
+
+export function ExportDialog(): ReactNode {
+  const { id } = useProject().project;
+  const [{ format }, bind] = useForm<{ format: keyof typeof FORMATS }>({ format: 'jsonl' });
+  const save = async (call: { signal: AbortSignal }): Promise<void> => {
+    const parts: string[] = [];
+    for (let after: number | null = 0; after !== null;) {
+      const part: { text: string; next: number | null } = await api.ledger.exportPart(
+        { project: id, format, after },
+        call,
+      );
+      parts.push(part.text);
+      after = part.next;
+    }
+    download({ name: `ledger-${id}.${format}`, type: 'text/plain', text: parts });
+  };
+  return (
+    <FormDialog
+      title="Export the history"
+      description="All of it, oldest first. It holds no token and no session."
+      verb="Export"
+      work={save}
+    >
+      <fieldset className="option-rows card" aria-label="Format">
+        {(['jsonl', 'csv'] as const).map((one) => (
+          <Choice
+            key={one}
+            group="format"
+            {...FORMATS[one]}
+            checked={one === format}
+            onChange={() => bind('format').onChange(one)}
+          />
+        ))}
+      </fieldset>
+    </FormDialog>
+  );
+}

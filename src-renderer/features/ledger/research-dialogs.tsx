@@ -1,0 +1,219 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { type Decision, type Outcome, OUTCOMES, type Stored, SUITE_SCORES } from '../../../src-main/model/ledger';
+import { api } from '../../rpc/client';
+import { read as library } from '../../rpc/queries';
+import { setParams } from '../../state/route';
+import { Callout } from '../../ui/feedback';
+import { SelectField, TextField } from '../../ui/fields';
+import { FormDialog, numberIn, useForm } from './form';
+import { capitalized } from './labels';
+import { useProject } from './project';
+import type { Objective, Progress } from './queries';
+
+const SCORES = {
+  isr: 'ISR: every item passes',
+  csr: 'CSR: share of items',
+  request: 'Request scope',
+  context: 'Context scope',
+};
+
+export function ObjectiveDialog({ old }: { old?: Objective }): ReactNode {
+  const { project } = useProject();
+  const suites = useQuery(library.suites()).data ?? [];
+  const {
+    metric = '',
+    unit = '',
+    direction = 'lower',
+    procedure = '',
+    constraints = [],
+    suite,
+    score,
+  } = old?.definition ?? {};
+  const [values, bind] = useForm({
+    name: old?.name ?? '',
+    metric,
+    unit,
+    direction,
+    procedure,
+    constraints: constraints.join('\n'),
+    suite: suite ?? '',
+    score: score ?? 'isr',
+  });
+  const save = (): Promise<{ id: string }> => {
+    const shared = {
+      name: values.name,
+      procedure: values.procedure,
+      constraints:
+        values.constraints === constraints.join('\n')
+          ? constraints
+          : values.constraints.split('\n').filter((line) => line.trim()),
+    };
+    const measure = values.suite
+      ? { suite: values.suite, score: values.score }
+      : { suite: null, metric: values.metric, unit: values.unit, direction: values.direction };
+    return old
+      ? api.ledger.editObjective({ objective: old.id, ...shared, ...measure })
+      : api.ledger.addObjective({ project: project.id, ...shared, ...measure });
+  };
+  return (
+    <FormDialog
+      wide
+      title={old ? 'Edit the objective' : 'New objective'}
+      description={
+        old
+          ? `Changing anything but its name makes version ${old.version + 1}, with no baseline and no results.`
+          : 'One thing to measure, and to make better.'
+      }
+      verb={old ? 'Save' : 'Add'}
+      ready={Boolean(values.name.trim() && (values.suite || values.metric.trim()))}
+      work={save}
+      then={({ id }) => setParams({ tab: 'objectives', objective: id, version: undefined, pages: undefined })}
+    >
+      <div className="ledger-fields">
+        <TextField label="Name" {...bind('name')} />
+        <SelectField
+          label="Measured by"
+          options={['', ...suites.map(({ id }) => id)]}
+          nameOf={(id) => (id ? `The score on ${suites.find((one) => one.id === id)?.name}` : 'A metric of your own')}
+          {...bind('suite')}
+        />
+      </div>
+      {values.suite ? (
+        <SelectField label="Score" options={SUITE_SCORES} nameOf={(one) => SCORES[one]} {...bind('score')} />
+      ) : (
+        <div className="ledger-fields" data-narrow>
+          <TextField label="Metric" placeholder="Wall time" {...bind('metric')} />
+          <TextField label="Unit" placeholder="s" {...bind('unit')} />
+          <SelectField
+            label="Better is"
+            options={['lower', 'higher'] as const}
+            nameOf={capitalized}
+            {...bind('direction')}
+          />
+        </div>
+      )}
+      <TextField
+        label="Procedure"
+        hint="How to measure it, so that any two trials compare."
+        lines={3}
+        {...bind('procedure')}
+      />
+      <TextField
+        label="Constraints"
+        hint="What must still hold, one on each line."
+        lines={2}
+        {...bind('constraints')}
+      />
+    </FormDialog>
+  );
+}
+
+export function BaselineDialog({ progress: { definition, baseline, suite } }: { progress: Progress }): ReactNode {
+  const { objective, version, unit } = definition;
+  const [{ value, setup, note }, bind] = useForm({ value: `${baseline ?? ''}`, setup: '', note: '' });
+  const setups =
+    useQuery({ ...library.suite({ suite: suite?.id ?? '' }), enabled: suite?.gone === false }).data?.setups ?? [];
+  return (
+    <FormDialog
+      title="Set the canonical baseline"
+      description={`For version ${version} only. It is never taken from a trial.`}
+      verb="Set"
+      work={() =>
+        api.ledger.setBaseline({
+          objective,
+          version,
+          note,
+          ...(setup ? { setup } : { value: numberIn(value, 'The value') }),
+        })
+      }
+    >
+      {setups.length > 0 && (
+        <SelectField
+          label="Take it from"
+          options={['', ...setups.map(({ name }) => name)]}
+          nameOf={(name) => (name ? `The score of ${name}` : 'The value below')}
+          {...bind('setup')}
+        />
+      )}
+      {!setup && (
+        <TextField
+          label="Value"
+          hint={`${unit && `In ${unit}. `}Leave it empty to mark the baseline as missing.`}
+          {...bind('value')}
+        />
+      )}
+      <TextField label="How it was measured" {...bind('note')} />
+    </FormDialog>
+  );
+}
+
+export function ProposeDialog({ objective }: { objective: string }): ReactNode {
+  const gated = useProject().project.hypothesisGate === 'required';
+  const [values, bind] = useForm({ title: '', rationale: '' });
+  return (
+    <FormDialog
+      title="Propose a hypothesis"
+      description={
+        gated
+          ? 'It waits at the gate for a reviewer agent, since nobody reviews their own work.'
+          : 'The gate is off, so it goes straight to the experimenters.'
+      }
+      verb="Propose"
+      ready={values.title.trim() !== ''}
+      work={() => api.ledger.propose({ objective, ...values })}
+      then={({ id }) => setParams({ open: id })}
+    >
+      <TextField label="Hypothesis" {...bind('title')} />
+      <TextField label="Why it should help" lines={3} {...bind('rationale')} />
+    </FormDialog>
+  );
+}
+
+export function ReviewDialog({
+  subject,
+  decision,
+  verb,
+}: {
+  subject: string;
+  decision: Decision;
+  verb: string;
+}): ReactNode {
+  const { reviewInstructions } = useProject().project;
+  const [{ reason }, bind] = useForm({ reason: '' });
+  const description =
+    verb === 'Accept'
+      ? 'It becomes evidence to integrate. That does not make it adopted.'
+      : 'One review decides, and it cannot be undone.';
+  return (
+    <FormDialog
+      title={`${verb}: ${subject}`}
+      {...{ verb, description }}
+      ready={reason.trim() !== ''}
+      work={() => api.ledger.review({ subject, decision, reason })}
+    >
+      {reviewInstructions && <Callout>{reviewInstructions}</Callout>}
+      <TextField label="Reason" {...bind('reason')} />
+    </FormDialog>
+  );
+}
+
+export function OutcomeDialog({ changeSet, corrects }: { changeSet: string; corrects?: Stored<'outcome'> }): ReactNode {
+  const [{ outcome, reason }, bind] = useForm({ outcome: '', reason: '' });
+  return (
+    <FormDialog
+      title={corrects ? 'Append correction' : 'Record external outcome'}
+      description={
+        corrects
+          ? `The report of “${corrects.outcome}” stays in the history. This one becomes the current outcome.`
+          : `What the target project did with ${changeSet}. Progress stays as it is.`
+      }
+      verb={corrects ? 'Append' : 'Record'}
+      ready={Boolean(outcome && reason.trim())}
+      work={() => api.ledger.report({ changeSet, outcome: outcome as Outcome, reason, corrects: corrects?.id })}
+    >
+      <SelectField<string> label="Outcome" options={OUTCOMES} nameOf={capitalized} {...bind('outcome')} />
+      <TextField label="Reason" hint="How you know, such as a commit or a maintainer’s word." {...bind('reason')} />
+    </FormDialog>
+  );
+}

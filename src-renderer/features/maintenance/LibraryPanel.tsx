@@ -1,0 +1,134 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { Archive, ArchiveRestore, Eraser, ShieldCheck, Shrink, Undo2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { describeAlong, type Trashed, type Usage } from '../../../src-main/model/upkeep';
+import { byteSize } from '../../../src-main/model/words';
+import { api } from '../../rpc/client';
+import { reading } from '../../rpc/queries';
+import { forgetRemoved } from '../../state/removal';
+import { useCommands } from '../../state/commands';
+import { Button, IconButton } from '../../ui/Button';
+import { Callout, ErrorNote, Loaded } from '../../ui/feedback';
+import { Section } from '../../ui/layout';
+import { describeAge } from '../../lib/time';
+import { EraseDialog } from './EraseDialog';
+import { BackupDialog, ReclaimDialog, RestoreDialog, VerifyDialog } from './library-dialogs';
+
+const readTrash = reading('system', 'trash', (_: void, options) => api.trash.list(undefined, options));
+const readUsage = reading('system', 'usage', (_: void, options) => api.library.show(undefined, options));
+
+const ACTIONS = [
+  { title: 'Back up…', icon: Archive, Dialog: BackupDialog },
+  { title: 'Restore a backup…', icon: ArchiveRestore, Dialog: RestoreDialog },
+  { title: 'Verify…', icon: ShieldCheck, Dialog: VerifyDialog },
+  { title: 'Reclaim space…', icon: Shrink, Dialog: ReclaimDialog },
+];
+
+function TrashTable({ entries, onErase }: { entries: Trashed[]; onErase: (entry: Trashed) => void }): ReactNode {
+  const { mutate, error, isPending } = useMutation({
+    mutationFn: (item: number) => api.trash.restore({ item }),
+    onSuccess: (restored) => forgetRemoved([restored]),
+  });
+  return (
+    <>
+      <ErrorNote error={error} />
+      <table className="tally card">
+        <thead>
+          <tr>
+            <th>Title</th>
+            <th>Kind</th>
+            <th>Removed</th>
+            <td />
+          </tr>
+        </thead>
+        <tbody>
+          {entries.map((one) => (
+            <tr key={one.entry}>
+              <th scope="row" className="verbatim" title={one.id}>
+                {one.title || one.id}
+              </th>
+              <td>{one.kind + describeAlong(one)}</td>
+              <td>{describeAge(one.removed)}</td>
+              <td>
+                <IconButton
+                  label={`Restore ${one.id}`}
+                  icon={Undo2}
+                  disabled={isPending}
+                  onClick={() => mutate(one.entry)}
+                />
+                <IconButton label={`Erase ${one.id}`} icon={Eraser} onClick={() => onErase(one)} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </>
+  );
+}
+
+function UsageTable({ folder, bytes, parts }: Usage): ReactNode {
+  return (
+    <table className="tally card">
+      <thead>
+        <tr>
+          <th className="mono verbatim">{folder}</th>
+          <th>{byteSize(bytes)}</th>
+        </tr>
+      </thead>
+      <tbody>
+        {parts.map((part) => (
+          <tr key={part.name}>
+            <th scope="row" title={part.name}>
+              {part.holds}
+            </th>
+            <td>{byteSize(part.bytes)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function LibraryPanel(): ReactNode {
+  // Every topic's work changes these two, so they are fetched whenever they are shown.
+  const trash = useQuery({ ...readTrash(), staleTime: 0 });
+  const usage = useQuery({ ...readUsage(), staleTime: 0 });
+  const [opened, setOpened] = useState<(typeof ACTIONS)[number]>();
+  const [erasing, setErasing] = useState<Trashed[]>();
+  const emptying = { title: 'Empty the trash…', disabled: !trash.data?.length, run: () => setErasing(trash.data) };
+  useCommands([...ACTIONS.map((action) => ({ title: action.title, run: () => setOpened(action) })), emptying]);
+  const empty = (
+    <Button icon={Eraser} disabled={emptying.disabled} onClick={emptying.run}>
+      {emptying.title}
+    </Button>
+  );
+  return (
+    <div className="scroll">
+      <div className="settings-sheet stack">
+        <Section title="Library" hint="One folder holds all your sessions, tasks and results.">
+          <div className="row wrap">
+            {ACTIONS.map((action) => (
+              <Button key={action.title} icon={action.icon} onClick={() => setOpened(action)}>
+                {action.title}
+              </Button>
+            ))}
+          </div>
+          <Loaded query={usage}>{(loaded) => <UsageTable {...loaded} />}</Loaded>
+        </Section>
+        <Section title="Trash" hint="The library holds these, text and all, until they are erased." tools={empty}>
+          <Loaded query={trash}>
+            {(entries) =>
+              entries.length > 0 ? (
+                <TrashTable entries={entries} onErase={(entry) => setErasing([entry])} />
+              ) : (
+                <Callout>The trash is empty. What you remove waits here, and can be restored.</Callout>
+              )
+            }
+          </Loaded>
+        </Section>
+      </div>
+      {opened && <opened.Dialog onClose={() => setOpened(undefined)} />}
+      {erasing && <EraseDialog entries={erasing} onClose={() => setErasing(undefined)} />}
+    </div>
+  );
+}

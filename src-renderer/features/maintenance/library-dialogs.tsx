@@ -1,0 +1,111 @@
+import { type ReactNode, useState } from 'react';
+import { describeRestored, describeVerified } from '../../../src-main/model/upkeep';
+import { byteSize, count } from '../../../src-main/model/words';
+import { api } from '../../rpc/client';
+import { saveNow } from '../../rpc/saves';
+import { useWork } from '../../rpc/useWork';
+import { type Report, ReportDialog } from '../../ui/dialogs';
+import { TextField } from '../../ui/fields';
+import { Dialog } from '../../ui/overlays';
+import { PathField } from '../../ui/PathField';
+
+interface Closing {
+  onClose: () => void;
+}
+
+interface WorkDialogProps extends Closing {
+  title: string;
+  description: string;
+  verb: string;
+  disabled?: boolean;
+  work: (call: { signal: AbortSignal }) => Promise<Report>;
+  children?: ReactNode;
+}
+
+function WorkDialog({ verb, disabled, work, ...dialog }: WorkDialogProps): ReactNode {
+  const { mutate, data, error, isPending } = useWork(work);
+  if (data) return <ReportDialog title={dialog.title} report={data} onClose={dialog.onClose} />;
+  return <Dialog {...dialog} error={error} submit={{ label: verb, busy: isPending, disabled, run: mutate }} />;
+}
+
+export function BackupDialog({ onClose }: Closing): ReactNode {
+  const [folder, setFolder] = useState('');
+  const [name, setName] = useState(() => `cutpoint-${new Date().toISOString().slice(0, 10)}.tar.gz`);
+  return (
+    <WorkDialog
+      title="Back up the library"
+      description="One file with whole logs, project files and the trash, and any secrets that are in them. Other work may go on."
+      verb="Back up"
+      disabled={!folder.trim() || !name.trim()}
+      work={async (call) => {
+        await saveNow();
+        const { out, bytes, warnings } = await api.library.backup({ out: `${folder.trim()}/${name.trim()}` }, call);
+        return { summary: `The backup is ${out} (${byteSize(bytes)}).`, warnings };
+      }}
+      onClose={onClose}
+    >
+      <PathField label="Folder" kind="folder" value={folder} onChange={setFolder} />
+      <TextField label="File name" value={name} onChange={setName} />
+    </WorkDialog>
+  );
+}
+
+export function RestoreDialog({ onClose }: Closing): ReactNode {
+  const [file, setFile] = useState('');
+  const [folder, setFolder] = useState('');
+  const into = folder.trim() || undefined;
+  return (
+    <WorkDialog
+      title="Restore a backup"
+      description="Only a new or empty library is filled, so nothing is written over."
+      verb="Restore"
+      disabled={!file.trim()}
+      work={async (call) => {
+        const restored = await api.library.restore({ file: file.trim(), into }, call);
+        const opening = into ? ' To open it, start Cutpoint with CUTPOINT_LIBRARY set to that folder.' : '';
+        return { summary: describeRestored(restored) + opening, warnings: [] };
+      }}
+      onClose={onClose}
+    >
+      <PathField label="Backup" kind="file" value={file} onChange={setFile} />
+      <PathField
+        label="New folder"
+        hint="Leave it blank to fill this library."
+        kind="new-folder"
+        value={folder}
+        onChange={setFolder}
+      />
+    </WorkDialog>
+  );
+}
+
+export function VerifyDialog({ onClose }: Closing): ReactNode {
+  return (
+    <WorkDialog
+      title="Verify the library"
+      description="Reads the database, the stored files, the logs and the histories, and changes nothing."
+      verb="Verify"
+      work={async (call) => {
+        const found = await api.library.verify(undefined, call);
+        return { summary: describeVerified(found), warnings: found.problems };
+      }}
+      onClose={onClose}
+    />
+  );
+}
+
+export function ReclaimDialog({ onClose }: Closing): ReactNode {
+  return (
+    <WorkDialog
+      title="Reclaim space"
+      description="Removes the files that nothing needs, and shrinks the database. The trash stays."
+      verb="Reclaim"
+      work={async (call) => {
+        const { freed, inTrash } = await api.library.reclaim(undefined, call);
+        const warnings = inTrash > 0 ? [`The trash still holds ${count(inTrash, 'item')}.`] : [];
+        return { summary: `Freed ${byteSize(freed)}.`, warnings };
+      }}
+      onClose={onClose}
+    />
+  );
+}

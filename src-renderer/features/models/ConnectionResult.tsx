@@ -1,0 +1,14 @@
+import type { ReactNode } from 'react';
+import { describeUsage } from '../../../src-main/model/models';
+import type { Answer, api } from '../../rpc/client';
+import { Callout } from '../../ui/feedback';
+
+/** What “Test connection” found. */
+export function Connection({ outcome }: { outcome: Answer<typeof api.models.test> | undefined }): ReactNode {
+  if (!outcome) return null;
+  const { failure, model, milliseconds, usage } = outcome;
+  if (failure) return <Callout tone="bad">{failure.message}</Callout>;
+  return (
+    <Callout tone="good">{`${model} answered in ${milliseconds.toLocaleString('en')} ms: ${describeUsage(usage)}.`}</Callout>
+  );
+}

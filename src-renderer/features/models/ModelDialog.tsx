@@ -1,0 +1,150 @@
+import { PlugZap } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { DEFAULT_MODEL_TIMEOUT_SECONDS, ModelSettings, PROVIDER_FACTS, PROVIDERS } from '../../../src-main/model/models';
+import { api } from '../../rpc/client';
+import { useWork } from '../../rpc/useWork';
+import { Button } from '../../ui/Button';
+import { ErrorNote } from '../../ui/feedback';
+import { Field, SelectField, TextField } from '../../ui/fields';
+import { Dialog } from '../../ui/overlays';
+import { Connection } from './ConnectionResult';
+
+const TEXTS = ['name', 'model', 'url', 'keyVariable', 'program'] as const;
+const NUMBERS = ['window', 'concurrency', 'timeout'] as const;
+type Name = (typeof TEXTS)[number] | (typeof NUMBERS)[number];
+const KEY_SOURCES = { environment: 'An environment variable', keychain: 'The system keychain' };
+
+interface ModelDialogProps {
+  earlier?: ModelSettings;
+  /** Saving under one of these names would replace another model. */
+  taken: string[];
+  onClose: () => void;
+}
+
+export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogProps): ReactNode {
+  // Its own name joins the list once it is saved, and storing the key may still have to be tried again.
+  const [taken] = useState(takenNow);
+  const [provider, setProvider] = useState(earlier?.provider ?? 'anthropic');
+  const [typed, setTyped] = useState<Partial<Record<Name, string>>>({});
+  const [inKeychain, setInKeychain] = useState(!!earlier?.keychain);
+  const [key, setKey] = useState('');
+  const [tried, setTried] = useState(false);
+
+  const facts = PROVIDER_FACTS[provider];
+  const keychain = inKeychain && !facts.command;
+  const unused: Name[] = facts.command ? ['url', 'keyVariable'] : keychain ? ['program', 'keyVariable'] : ['program'];
+  const textOf = (name: Name): string => typed[name] ?? `${earlier?.[name] ?? ''}`;
+  const given = (name: Name): boolean => name === 'name' || (!unused.includes(name) && textOf(name).trim() !== '');
+  const parsed = ModelSettings.safeParse({
+    provider,
+    ...Object.fromEntries(TEXTS.filter(given).map((name) => [name, textOf(name).trim()])),
+    ...Object.fromEntries(NUMBERS.filter(given).map((name) => [name, Number(textOf(name).replaceAll(',', ''))])),
+    // Otherwise storing the key sets it, so that no model points to a key that is not there.
+    keychain: (keychain && earlier?.keychain) || undefined,
+  });
+  const problems = new Map<unknown, string>(
+    parsed.error?.issues.map(({ path, code, message }) => [
+      path[0],
+      code === 'invalid_type' ? 'must be a number' : message,
+    ]),
+  );
+  if (!textOf('name').trim()) problems.set('name', 'needs a name, such as sonnet');
+  if (taken.includes(textOf('name').trim())) problems.set('name', 'another model has this name');
+  if (keychain && !earlier?.keychain && !key.trim()) problems.set('key', 'paste the key to store');
+  const newKey = keychain && key.trim();
+
+  const test = useWork((call) => api.models.test({ model: ModelSettings.parse(parsed.data) }, call));
+  const save = useWork(async (call) => {
+    const { name } = await api.models.save(ModelSettings.parse(parsed.data), call);
+    if (newKey) await api.models.storeKey({ name, key: newKey }, call);
+  }, onClose);
+  const ifValid = (run: () => void) => () => (problems.size === 0 ? run() : setTried(true));
+  /** A test's outcome is about the settings that it was run with. */
+  function changing<Value>(set: (value: Value) => void): (value: Value) => void {
+    return (value) => {
+      test.reset();
+      set(value);
+    };
+  }
+  const field = (name: Name, label: string, placeholder?: string | number, hint?: string): ReactNode => (
+    <TextField
+      mono
+      value={textOf(name)}
+      placeholder={placeholder?.toLocaleString('en')}
+      readOnly={name === 'name' && !!earlier}
+      problem={tried ? problems.get(name) : undefined}
+      onChange={changing((text: string) => setTyped({ ...typed, [name]: text }))}
+      {...{ label, hint }}
+    />
+  );
+
+  return (
+    <Dialog
+      title={earlier ? `Edit ${earlier.name}` : 'Add a model'}
+      description={
+        !earlier && taken.length === 0 ? 'The first model takes every role.' : 'The library never holds a key.'
+      }
+      submit={{ label: 'Save', busy: save.isPending, run: ifValid(save.mutate) }}
+      error={save.error}
+      onClose={onClose}
+    >
+      <div className="fields">
+        {field('name', 'Name', 'Your own name for it')}
+        <SelectField
+          label="Provider"
+          value={provider}
+          options={PROVIDERS}
+          nameOf={(name) => PROVIDER_FACTS[name].label}
+          onChange={changing<typeof provider>(setProvider)}
+        />
+      </div>
+      {field('model', 'Model', facts.command ? 'The command’s default' : 'The provider’s id for it')}
+      {facts.command ? (
+        field('program', 'Program', provider, 'It runs in an empty folder, with tools, hooks and saved sessions off.')
+      ) : (
+        <>
+          {field('url', 'Address', facts.url ?? 'Such as http://localhost:11434/v1')}
+          <div className="fields">
+            <SelectField
+              label="The key is in"
+              value={keychain ? 'keychain' : 'environment'}
+              options={['environment', 'keychain'] as const}
+              nameOf={(name) => KEY_SOURCES[name]}
+              onChange={changing((name: string) => setInKeychain(name === 'keychain'))}
+            />
+            {keychain ? (
+              <Field label="Key" problem={tried ? problems.get('key') : undefined}>
+                {(control) => (
+                  <input
+                    {...control}
+                    type="password"
+                    className="control mono"
+                    autoComplete="off"
+                    placeholder={earlier?.keychain ? 'Keep the stored key' : undefined}
+                    value={key}
+                    onChange={({ target }) => changing(setKey)(target.value)}
+                  />
+                )}
+              </Field>
+            ) : (
+              field('keyVariable', 'Variable', facts.keyVariable ?? 'None: no key is sent')
+            )}
+          </div>
+        </>
+      )}
+      <div className="fields">
+        {field('window', 'Window in tokens', facts.window)}
+        {field('concurrency', 'Calls at once', facts.concurrency)}
+        {field('timeout', 'Seconds for a call', DEFAULT_MODEL_TIMEOUT_SECONDS)}
+      </div>
+      <div className="row">
+        <Button icon={PlugZap} busy={test.isPending} disabled={!!newKey} onClick={ifValid(test.mutate)}>
+          Test connection
+        </Button>
+        <span className="faint">{newKey ? 'Save first, to store the key.' : 'Asks one small question.'}</span>
+      </div>
+      <Connection outcome={test.data} />
+      <ErrorNote error={test.error} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,145 @@
+import { Cpu, Ellipsis, Eraser, Pencil, PlugZap, Plus, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { describeUsage, PROVIDER_FACTS } from '../../../src-main/model/models';
+import { count } from '../../../src-main/model/words';
+import { api } from '../../rpc/client';
+import { refresh } from '../../rpc/queries';
+import { offerUndo } from '../../state/removal';
+import { useWork } from '../../rpc/useWork';
+import { useCommands } from '../../state/commands';
+import { Button, IconButton } from '../../ui/Button';
+import { ConfirmDialog } from '../../ui/dialogs';
+import { Badge, Callout, Empty, ErrorNote } from '../../ui/feedback';
+import { Section } from '../../ui/layout';
+import { Menu } from '../../ui/overlays';
+import { Connection } from './ConnectionResult';
+import { ModelDialog } from './ModelDialog';
+import type { ListedModel, Models } from './queries';
+import { RoleFields } from './RoleFields';
+
+const KEY_SOURCES = { none: 'no key', login: 'its own login', keychain: 'key in the system keychain' };
+
+function ClearCache({ name, answers, onClose }: { name?: string; answers: number; onClose: () => void }): ReactNode {
+  return (
+    <ConfirmDialog
+      title={`Clear ${count(answers, 'cached answer')}?`}
+      description="Verdicts and drafts stay. The same questions will be sent, and paid for, again."
+      verb="Clear"
+      work={() => api.models.clearCache({ name })}
+      onClose={onClose}
+    />
+  );
+}
+
+function ModelCard({ model: { settings, roles, key, usage, answers } }: { model: ListedModel }): ReactNode {
+  const { name, provider, model, url, program } = settings;
+  const [opened, setOpened] = useState<'edit' | 'clear' | 'remove'>();
+  const onClose = (): void => setOpened(undefined);
+  const test = useWork(
+    (call) => api.models.test({ model: name }, call),
+    () => refresh('system'),
+  );
+  const about = [
+    PROVIDER_FACTS[provider].label,
+    model,
+    url ?? program,
+    key.from === 'environment' ? `key in $${key.variable}` : KEY_SOURCES[key.from],
+  ];
+  function edit(): void {
+    test.reset();
+    setOpened('edit');
+  }
+  const items = [
+    { title: 'Edit…', icon: Pencil, run: edit },
+    { title: 'Clear its cached answers…', icon: Eraser, disabled: answers === 0, run: () => setOpened('clear') },
+    { title: 'Remove…', icon: Trash2, run: () => setOpened('remove') },
+  ];
+  return (
+    <li className="card padded stack" aria-label={name}>
+      <div className="row">
+        <div className="grow">
+          <h3 className="row">
+            {name}
+            {roles.map((role) => (
+              <Badge key={role} tone="accent">
+                {role}
+              </Badge>
+            ))}
+          </h3>
+          <p className="faint verbatim">{about.filter(Boolean).join(' · ')}</p>
+          <p className="faint">{usage.calls + usage.cached > 0 ? `So far: ${describeUsage(usage)}` : 'Not used yet'}</p>
+        </div>
+        <Button icon={PlugZap} busy={test.isPending} onClick={() => test.mutate()}>
+          Test connection
+        </Button>
+        <Menu items={items}>
+          <IconButton label={`More actions for ${name}`} icon={Ellipsis} />
+        </Menu>
+      </div>
+      {key.from === 'environment' && !key.isSet && !test.data && (
+        <Callout tone="warn">
+          {`\`${key.variable}\` is not set where Cutpoint runs. Set it and start Cutpoint again, or edit the model to use the keychain.`}
+        </Callout>
+      )}
+      <Connection outcome={test.data} />
+      <ErrorNote error={test.error} />
+      {opened === 'edit' && <ModelDialog earlier={settings} taken={[]} onClose={onClose} />}
+      {opened === 'clear' && <ClearCache {...{ name, answers, onClose }} />}
+      {opened === 'remove' && (
+        <ConfirmDialog
+          title={`Remove ${name}?`}
+          description={`It goes to the trash, with its roles and cached answers. Its verdicts stay.${key.from === 'keychain' ? ' Its key is erased from the keychain.' : ''}`}
+          verb="Remove"
+          work={() => api.models.remove({ name }).then(offerUndo)}
+          onClose={onClose}
+        />
+      )}
+    </li>
+  );
+}
+
+export function ModelList({ models, roles }: Models): ReactNode {
+  const [opened, setOpened] = useState<'add' | 'clear'>();
+  const onClose = (): void => setOpened(undefined);
+  useCommands([{ title: 'Add a model…', keys: 'n', run: () => setOpened('add') }]);
+  const names = models.map(({ settings }) => settings.name);
+  const answers = models.reduce((sum, model) => sum + model.answers, 0);
+  const add = (
+    <Button variant={models.length > 0 ? 'plain' : 'primary'} icon={Plus} keys="n" onClick={() => setOpened('add')}>
+      Add a model…
+    </Button>
+  );
+  const clear = (
+    <Button icon={Eraser} disabled={answers === 0} onClick={() => setOpened('clear')}>
+      Clear the cache…
+    </Button>
+  );
+  return (
+    <>
+      {models.length === 0 ? (
+        <Empty icon={Cpu} title="No model is set up" actions={add}>
+          Cutpoint works without one, and nothing leaves this machine until you add one. A model drafts Backgrounds and
+          rubrics, and judges the items that code cannot decide.
+        </Empty>
+      ) : (
+        <div className="scroll">
+          <div className="settings-sheet stack">
+            <Section title="Models" hint="Secrets are masked before any text is sent." tools={add}>
+              <ul className="stack">
+                {models.map((model) => (
+                  <ModelCard key={model.settings.name} model={model} />
+                ))}
+              </ul>
+            </Section>
+            <RoleFields roles={roles} names={names} />
+            <Section title="Cache" hint="A question that was answered before costs nothing." tools={clear}>
+              <p>{count(answers, 'answer')} kept. They quote your sessions and deliveries, and outlast their tasks.</p>
+            </Section>
+          </div>
+        </div>
+      )}
+      {opened === 'add' && <ModelDialog taken={names} onClose={onClose} />}
+      {opened === 'clear' && <ClearCache answers={answers} onClose={onClose} />}
+    </>
+  );
+}

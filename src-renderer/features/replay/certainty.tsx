@@ -1,0 +1,35 @@
+import { CircleAlert, CircleCheck, CircleDashed, CircleHelp, CircleSlash, CircleUser, OctagonX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { isDoubtful, type WorkspaceFile } from '../../../src-main/model/workspace';
+import { Badge } from '../../ui/feedback';
+
+type Standing = Pick<WorkspaceFile, 'certainty' | 'decision' | 'conflict' | 'doubtful' | 'changedLater'> & {
+  blocks?: boolean;
+};
+
+// Each has its own shape as well as its own colour.
+const LOOKS = {
+  verified: { icon: CircleCheck, tone: 'good' },
+  inferred: { icon: CircleDashed, tone: 'neutral' },
+  doubtful: { icon: CircleAlert, tone: 'warn' },
+  unknown: { icon: CircleHelp, tone: 'bad' },
+  conflict: { icon: OctagonX, tone: 'bad' },
+  supplied: { icon: CircleUser, tone: 'accent' },
+  dropped: { icon: CircleSlash, tone: 'neutral' },
+} as const;
+
+function standingOf(file: Standing): keyof typeof LOOKS {
+  if (file.decision) return file.decision;
+  if (file.conflict || file.blocks) return 'conflict';
+  return file.certainty === 'inferred' && isDoubtful(file) ? 'doubtful' : file.certainty;
+}
+
+export function CertaintyIcon({ file }: { file: Standing }): ReactNode {
+  const standing = standingOf(file);
+  const { icon: Icon, tone } = LOOKS[standing];
+  return <Icon className="toned" data-tone={tone} role="img" aria-label={standing} />;
+}
+
+export function CertaintyBadge({ file }: { file: Standing }): ReactNode {
+  return <Badge {...LOOKS[standingOf(file)]}>{standingOf(file)}</Badge>;
+}

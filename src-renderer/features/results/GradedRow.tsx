@@ -1,0 +1,135 @@
+import { useMutation } from '@tanstack/react-query';
+import { UserRound } from 'lucide-react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import type { Decision, GradedItem } from '../../../src-main/model/verdict';
+import { api } from '../../rpc/client';
+import { useCommands } from '../../state/commands';
+import { setParams } from '../../state/route';
+import { Button, Segments } from '../../ui/Button';
+import { Badge, ErrorNote } from '../../ui/feedback';
+import { TextField } from '../../ui/fields';
+import { describeMoment } from '../../lib/time';
+import { VerdictBadge, VerdictMark } from '../grading/verdicts';
+import { Disagreement, Judgement } from '../grading/Judgement';
+
+const CHOICES = (['pass', 'fail', 'not-applicable'] as const).map((value) => ({ value, label: value }));
+
+const showWhole = (form: HTMLElement | null): void => void form?.scrollIntoView({ block: 'nearest' });
+
+function DecisionForm({ result, item, onClose }: { result: string; item: GradedItem; onClose: () => void }): ReactNode {
+  const [verdict, setVerdict] = useState<Decision['verdict']>(item.verdict === 'pass' ? 'fail' : 'pass');
+  const [reason, setReason] = useState('');
+  const decide = useMutation({
+    mutationFn: () => api.results.decide({ id: result, item: item.id, verdict, reason }),
+    onSuccess: onClose,
+  });
+  return (
+    <form
+      ref={showWhole}
+      className="stack card padded"
+      aria-label="Your decision"
+      onSubmit={(event) => {
+        event.preventDefault();
+        decide.mutate();
+      }}
+    >
+      <div>
+        <Segments label="Your verdict" value={verdict} options={CHOICES} onChange={setVerdict} />
+      </div>
+      <TextField
+        label="Reason"
+        hint="The grader’s verdict is kept beside yours."
+        autoFocus
+        value={reason}
+        onChange={setReason}
+      />
+      <ErrorNote error={decide.error} />
+      <div className="row">
+        <Button type="submit" variant="primary" busy={decide.isPending} disabled={!reason.trim()}>
+          Save as {verdict}
+        </Button>
+        <Button onClick={onClose}>Cancel</Button>
+      </div>
+    </form>
+  );
+}
+
+function Findings({ result, item }: { result: string; item: GradedItem }): ReactNode {
+  const [deciding, setDeciding] = useState(false);
+  const grader = item.grader ?? item;
+  const verb = item.verdict === 'ungraded' ? 'Decide' : 'Override';
+  useCommands([{ title: `${verb} this item`, keys: 'o', run: () => setDeciding(true) }]);
+  return (
+    <div className="findings stack">
+      {item.decisions?.toReversed().map(({ verdict, reason, time }, index) => (
+        <div key={index} role="group" aria-label="A person’s verdict">
+          <p className="row">
+            <VerdictBadge verdict={verdict} />
+            <strong>{index === 0 ? 'A person' : 'A person, earlier'}</strong>
+            <span className="faint">{describeMoment(time)}</span>
+          </p>
+          <p className="verbatim">{reason}</p>
+        </div>
+      ))}
+      <div className="stack" role="group" aria-label="The grader’s verdict">
+        <p className="row">
+          <VerdictBadge verdict={grader.verdict} />
+          <strong>Grader</strong>
+          <span className="grow" />
+          {item.file !== undefined && (
+            <button type="button" className="link mono truncate" onClick={() => setParams({ file: undefined })}>
+              {item.file}
+              {item.line !== undefined && `:${item.line}`}
+            </button>
+          )}
+        </p>
+        {item.votes?.length ? (
+          <Judgement evidence={grader.evidence} votes={item.votes} />
+        ) : (
+          <pre className="output" tabIndex={0}>
+            {grader.evidence}
+          </pre>
+        )}
+      </div>
+      {deciding ? (
+        <DecisionForm result={result} item={item} onClose={() => setDeciding(false)} />
+      ) : (
+        <div>
+          <Button icon={UserRound} keys="o" onClick={() => setDeciding(true)}>
+            {verb}…
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+interface GradedRowProps {
+  result: string;
+  item: GradedItem;
+  open: boolean;
+  onOpen: () => void;
+}
+
+export function GradedRow({ result, item, open, onOpen }: GradedRowProps): ReactNode {
+  const row = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    if (open) row.current?.scrollIntoView({ block: 'nearest' });
+  }, [open]);
+  return (
+    <li ref={row} className="graded">
+      <button type="button" aria-expanded={open} onClick={onOpen}>
+        <VerdictMark verdict={item.verdict} />
+        <span className="grow">
+          <span className="item-text">{item.text}</span>
+          <span className="row wrap faint">
+            {item.source} · {item.dimension}
+            <Disagreement votes={item.votes} />
+            {item.grader && <Badge icon={UserRound}>decided; grader: {item.grader.verdict}</Badge>}
+          </span>
+        </span>
+      </button>
+      {open && <Findings result={result} item={item} />}
+    </li>
+  );
+}

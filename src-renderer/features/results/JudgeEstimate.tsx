@@ -1,0 +1,56 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { describeEstimate } from '../../../src-main/model/models';
+import type { BuiltInDelivery } from '../../../src-main/model/task';
+import { api } from '../../rpc/client';
+import { saveNow } from '../../rpc/saves';
+import { modelsQuery } from '../models/queries';
+import { links } from '../../state/route';
+import { Button, LinkButton } from '../../ui/Button';
+import { Callout, ErrorNote } from '../../ui/feedback';
+import type { FolderDelivery } from '../tasks/FolderDeliveryFields';
+import type { OpenTask } from '../tasks/useTask';
+
+/** For a rubric with judged items: who judges them, and how much that would send. */
+export function JudgeEstimate({
+  task,
+  delivery,
+}: {
+  task: OpenTask;
+  delivery: BuiltInDelivery | FolderDelivery;
+}): ReactNode {
+  const judges = useQuery(modelsQuery).data?.roles.judge;
+  const order = { task: task.id, version: task.pinned, delivery };
+  // Only when asked, since it reads the whole delivery, and a folder's path may be half typed.
+  const { data, error, isFetching, refetch } = useQuery({
+    queryKey: ['judge-estimate', order, task.stamp],
+    queryFn: ({ signal }) => saveNow().then(() => api.results.estimate(order, { signal })),
+    enabled: false,
+    gcTime: 0,
+  });
+  if (!judges) return null;
+  if (judges.length === 0) {
+    return (
+      <Callout action={<LinkButton href={links.settings()}>Set up a judge</LinkButton>}>
+        With no judge, the judged items stay ungraded until you decide them.
+      </Callout>
+    );
+  }
+  const estimate = (
+    <Button
+      busy={isFetching}
+      disabled={typeof delivery !== 'string' && !delivery.folder}
+      onClick={() => void refetch()}
+    >
+      Estimate
+    </Button>
+  );
+  return (
+    <>
+      <Callout action={!data && estimate}>
+        {data ? describeEstimate(data) : `The judged items go to ${judges.join(', ')}.`}
+      </Callout>
+      <ErrorNote error={error} />
+    </>
+  );
+}

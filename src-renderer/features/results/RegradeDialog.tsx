@@ -1,0 +1,81 @@
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { describeEstimate, describeUsage } from '../../../src-main/model/models';
+import { describeShare, REGRADE_SCOPES } from '../../../src-main/model/verdict';
+import { count } from '../../../src-main/model/words';
+import { api } from '../../rpc/client';
+import { read, type ResultDetail } from '../../rpc/queries';
+import { saveNow } from '../../rpc/saves';
+import { useWork } from '../../rpc/useWork';
+import { Judges } from '../models/JudgesNote';
+import { links, navigate } from '../../state/route';
+import { Choice } from '../../ui/Choice';
+import { ReportDialog } from '../../ui/dialogs';
+import { Dialog } from '../../ui/overlays';
+import { SandboxFields, useSandbox } from '../../ui/SandboxFields';
+
+type Scope = (typeof REGRADE_SCOPES)[number];
+
+const SCOPES: Record<Scope, { label: string; hint: string }> = {
+  judged: { label: 'Judged items', hint: 'The judges’ verdicts replace the earlier ones.' },
+  ungraded: { label: 'Ungraded items', hint: 'Only what the grader could not decide.' },
+  opinion: { label: 'A second opinion', hint: 'It counts towards agreement, and changes no verdict.' },
+  latest: { label: 'Every item of the task as it is now', hint: 'It makes a new result, and this one stays.' },
+};
+
+export function RegradeDialog({ result, onClose }: { result: ResultDetail; onClose: () => void }): ReactNode {
+  const { id } = result;
+  const [items] = useState(result.items);
+  const [chosen, setChosen] = useState<Scope>();
+  const [noSandbox, setNoSandbox] = useState(false);
+  const hasJudge = !!useQuery(read.roles()).data?.judge.length;
+  const judged = hasJudge && items.some(({ votes, reviewable }) => votes ?? reviewable);
+  const ungraded = items.some((item) => (item.grader ?? item).verdict === 'ungraded');
+  const possible: Record<Scope, boolean> = { judged, ungraded, opinion: judged, latest: true };
+  const scope = chosen ?? (ungraded ? 'ungraded' : judged ? 'judged' : 'latest');
+  const { mutate, data, error, isPending, isIdle } = useWork((call) =>
+    saveNow().then(() => api.results.regrade({ id, scope, noSandbox, ...useSandbox.getState() }, call)),
+  );
+  const estimate = useQuery({ ...read.regradeEstimate({ id, scope }), enabled: hasJudge && isIdle });
+
+  if (data) {
+    const changed = data.items.filter((item) => items.find((old) => old.id === item.id)?.verdict !== item.verdict);
+    const used = data.usage ? ` The judges took ${describeUsage(data.usage)}.` : '';
+    const report = {
+      summary: `${count(changed.length, 'verdict')} changed: ${describeShare(data.score)}.${used}`,
+      warnings: data.warnings.filter((warning) => !result.warnings.includes(warning)),
+    };
+    return (
+      <ReportDialog
+        title="Regraded"
+        report={report}
+        onClose={data.id === id ? onClose : () => navigate(links.result(data.id))}
+      />
+    );
+  }
+  return (
+    <Dialog
+      title="Regrade this delivery"
+      description="The library’s copy is graded again. No agent runs, and your decisions on this result stay."
+      submit={{ label: 'Regrade', busy: isPending, run: mutate }}
+      error={error ?? estimate.error}
+      onClose={onClose}
+    >
+      <fieldset className="option-rows card" aria-label="What to grade">
+        {REGRADE_SCOPES.map((one) => (
+          <Choice
+            key={one}
+            group="scope"
+            {...SCOPES[one]}
+            disabled={!possible[one]}
+            checked={one === scope}
+            onChange={() => setChosen(one)}
+          />
+        ))}
+      </fieldset>
+      <Judges />
+      {estimate.data && <p className="faint">{describeEstimate(estimate.data)}</p>}
+      <SandboxFields off={noSandbox} onOff={setNoSandbox} />
+    </Dialog>
+  );
+}

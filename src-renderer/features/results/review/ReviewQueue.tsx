@@ -1,0 +1,116 @@
+import { Circle, ClipboardCheck } from 'lucide-react';
+import { type ReactNode, useMemo, useState } from 'react';
+import type { ReviewEntry } from '../../../../src-main/model/agreement';
+import type { Decision } from '../../../../src-main/model/verdict';
+import { count } from '../../../../src-main/model/words';
+import { useCommands } from '../../../state/commands';
+import { links, setParams } from '../../../state/route';
+import { Button, LinkButton } from '../../../ui/Button';
+import { Empty } from '../../../ui/feedback';
+import { Panes } from '../../../ui/layout';
+import { VerdictMark } from '../../grading/verdicts';
+import { type Reveal, VirtualList } from '../../../ui/VirtualList';
+import { Hearing } from './ReviewItem';
+
+export type Decided = ReadonlyMap<string, ReviewEntry & Pick<Decision, 'verdict'>>;
+
+const keyOf = ({ result, item }: ReviewEntry): string => `${result} ${item}`;
+
+/** The same object while the row stays the same, or the list would scroll back to it at every render. */
+function useReveal(index: number): Reveal {
+  return useMemo(() => ({ index, align: 'auto' }), [index]);
+}
+
+function NothingWaits({ earlier }: { earlier: number }): ReactNode {
+  const action =
+    earlier > 0 ? (
+      <Button variant="primary" keys="a" onClick={() => setParams({ tab: 'agreement' })}>
+        Show agreement
+      </Button>
+    ) : (
+      <LinkButton variant="primary" href={links.tasks()}>
+        Pick a task
+      </LinkButton>
+    );
+  return (
+    <Empty icon={ClipboardCheck} title="Nothing waits for you" actions={action}>
+      {earlier > 0
+        ? `${count(earlier, 'item has', 'items have')} a person’s verdict.`
+        : 'Grade a delivery. Its items for a judge or a person then come here, for you to decide blind.'}
+    </Empty>
+  );
+}
+
+interface QueueProps {
+  entries: ReviewEntry[];
+  /** How many items in the library a person has decided. */
+  earlier: number;
+  decided: Decided;
+  onDecided: (change: (decided: Decided) => Decided) => void;
+}
+
+export function Queue({ entries, earlier, decided, onDecided }: QueueProps): ReactNode {
+  const waiting = entries.filter((entry) => !decided.has(keyOf(entry)));
+  const rows: ReviewEntry[] = [...decided.values(), ...waiting];
+  const [chosen, setChosen] = useState<string>();
+  const current = rows.find((entry) => keyOf(entry) === chosen) ?? waiting[0];
+  const index = current ? rows.indexOf(current) : rows.length;
+  const reveal = useReveal(Math.min(index, rows.length - 1));
+  const move = (to: ReviewEntry | undefined): void => to && setChosen(keyOf(to));
+  useCommands([
+    { title: 'Next item', keys: 'j', run: () => move(rows[index + 1]) },
+    { title: 'Previous item', keys: 'k', run: () => move(rows[index - 1]) },
+  ]);
+  if (rows.length === 0) return <NothingWaits earlier={earlier} />;
+
+  function record(entry: ReviewEntry, verdict: Decision['verdict']): void {
+    const next = waiting[waiting.indexOf(entry) + 1];
+    onDecided((before) => new Map(before).set(keyOf(entry), { ...entry, verdict }));
+    setChosen(next && keyOf(next));
+  }
+  const list = (
+    <>
+      <h2 className="bar faint" role="status">
+        {waiting.length.toLocaleString('en')} waiting · {earlier.toLocaleString('en')} decided
+      </h2>
+      <VirtualList rowHeight={54} {...{ rows, keyOf, reveal }}>
+        {(entry) => {
+          const verdict = decided.get(keyOf(entry))?.verdict;
+          return (
+            <button
+              type="button"
+              className="queued list-row row"
+              data-active={entry === current || undefined}
+              onClick={() => move(entry)}
+            >
+              {verdict ? <VerdictMark verdict={verdict} on="Your verdict" /> : <Circle />}
+              <span className="grow">
+                <span className="truncate">{entry.text}</span>
+                <span className="faint truncate">{entry.title}</span>
+              </span>
+            </button>
+          );
+        }}
+      </VirtualList>
+    </>
+  );
+  const hearing = current ? (
+    <Hearing
+      key={keyOf(current)}
+      entry={current}
+      given={decided.get(keyOf(current))?.verdict}
+      onDecided={(verdict) => record(current, verdict)}
+    />
+  ) : (
+    <NothingWaits earlier={earlier} />
+  );
+  return (
+    <Panes
+      name="review"
+      panes={[
+        { label: 'Queue', share: 24, least: 200, content: list },
+        { label: 'Item', share: 76, least: 600, content: hearing },
+      ]}
+    />
+  );
+}

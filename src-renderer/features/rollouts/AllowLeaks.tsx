@@ -1,0 +1,16 @@
+import type { ReactNode } from 'react';
+import { messageOf } from '../../../src-main/model/errors';
+import { Choice } from '../../ui/Choice';
+
+interface AllowLeaksProps {
+  /** Of the last try. */
+  error: unknown;
+  allowed: boolean;
+  onChange: (allowed: boolean) => void;
+}
+
+/** Is offered only once the leaks have been refused, and so listed. */
+export function AllowLeaks({ error, allowed, onChange }: AllowLeaksProps): ReactNode {
+  if (!allowed && !messageOf(error).includes('--allow-leaks')) return null;
+  return <Choice label="Allow the leaks" hint="Every report will say so." checked={allowed} onChange={onChange} />;
+}

@@ -1,0 +1,95 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { Ban, ClipboardCheck, MessagesSquare, Microscope, Play, RotateCw } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { describeRollout, type RunFacts } from '../../../src-main/model/suite';
+import { describeShare } from '../../../src-main/model/verdict';
+import { count } from '../../../src-main/model/words';
+import { AuditDialog } from '../audits/AuditDialog';
+import { api } from '../../rpc/client';
+import { read, type RolloutDetail, type SuiteDetail } from '../../rpc/queries';
+import { links } from '../../state/route';
+import { Button, LinkButton } from '../../ui/Button';
+import { Warnings } from '../../ui/dialogs';
+import { Callout, ErrorNote, Loaded } from '../../ui/feedback';
+import { type Again, AgainDialog } from './RestartDialog';
+import { LiveOutput, Output } from './RolloutOutput';
+import { describeSeconds, isUnderWay, StateBadge } from './states';
+
+function describeFacts({ seconds, exitCode, tokens, cost }: RunFacts): (string | false)[] {
+  return [
+    seconds !== undefined && describeSeconds(seconds),
+    exitCode !== undefined && `exit code ${exitCode}`,
+    tokens !== undefined && `${count(tokens.input, 'token')} in and ${tokens.output.toLocaleString('en')} out`,
+    cost !== undefined && `$${cost.toFixed(3)}`,
+  ];
+}
+
+function Rollout({ rollout, suite }: { rollout: RolloutDetail; suite: SuiteDetail }): ReactNode {
+  const { id, state, score, result, session, output, error } = rollout;
+  const [again, setAgain] = useState<Again>();
+  const [auditing, setAuditing] = useState(false);
+  const cancel = useMutation({ mutationFn: () => api.rollouts.cancel({ target: id }) });
+  const live = suite.running && isUnderWay(state);
+  const facts = [score && describeShare(score), ...describeFacts(rollout)].filter(Boolean);
+  return (
+    <>
+      <div className="rollout-head stack">
+        <div>
+          <div className="row">
+            <h2 className="truncate">{describeRollout(rollout)}</h2>
+            <StateBadge {...{ state, score }} />
+          </div>
+          <p className="faint truncate">{suite.tasks.find(({ task }) => task === rollout.task)?.title}</p>
+          <p className="faint">{facts.join(' · ')}</p>
+        </div>
+        <div className="row wrap">
+          {state === 'done' && result !== undefined && (
+            <LinkButton icon={ClipboardCheck} href={links.result(result, { rollout: id })}>
+              Verdicts and diff
+            </LinkButton>
+          )}
+          {session !== undefined && (
+            <LinkButton icon={MessagesSquare} href={links.session(session)}>
+              Transcript
+            </LinkButton>
+          )}
+          {(state === 'done' || session !== undefined) && (
+            <Button icon={Microscope} onClick={() => setAuditing(true)}>
+              Audit…
+            </Button>
+          )}
+          {live && (
+            <Button icon={Ban} busy={cancel.isPending} onClick={() => cancel.mutate()}>
+              Cancel this rollout
+            </Button>
+          )}
+          {!live && (state === 'cancelled' || isUnderWay(state)) && (
+            <Button icon={Play} onClick={() => setAgain('resume')}>
+              Resume this rollout…
+            </Button>
+          )}
+          {state === 'error' && (
+            <Button icon={RotateCw} onClick={() => setAgain('retry')}>
+              Retry this rollout…
+            </Button>
+          )}
+        </div>
+      </div>
+      <div className="rollout-notes banners">
+        <ErrorNote error={cancel.error} />
+        {state === 'error' && <Callout tone="bad">{error}</Callout>}
+        {rollout.sandboxed === false && (
+          <Callout tone="warn">It ran without a sandbox, and so could have seen the answers.</Callout>
+        )}
+        <Warnings warnings={rollout.warnings} />
+      </div>
+      {live ? <LiveOutput id={id} known={output} /> : <Output text={output} empty="It has printed nothing." />}
+      {auditing && <AuditDialog target={id} onClose={() => setAuditing(false)} />}
+      {again && <AgainDialog again={again} target={id} what="this rollout" onClose={() => setAgain(undefined)} />}
+    </>
+  );
+}
+
+export function RolloutPane({ id, suite }: { id: string; suite: SuiteDetail }): ReactNode {
+  return <Loaded query={useQuery(read.rollout({ id }))}>{(rollout) => <Rollout {...{ rollout, suite }} />}</Loaded>;
+}

@@ -1,0 +1,103 @@
+import { type ReactNode, useState } from 'react';
+import { DEFAULT_ROUNDS } from '../../../src-main/model/suite';
+import { count } from '../../../src-main/model/words';
+import { api } from '../../rpc/client';
+import type { SuiteDetail } from '../../rpc/queries';
+import { useWork } from '../../rpc/useWork';
+import { SetupPicker } from '../agents/SetupPicker';
+import { setParams } from '../../state/route';
+import { ReportDialog } from '../../ui/dialogs';
+import { Callout } from '../../ui/feedback';
+import { SelectField, TextField } from '../../ui/fields';
+import { Dialog } from '../../ui/overlays';
+import { AllowLeaks } from './AllowLeaks';
+import { Judges } from '../models/JudgesNote';
+import { NoSandbox } from './NoSandbox';
+
+const BACKGROUNDS = {
+  shown: { label: 'Shown', withheld: [false] },
+  withheld: { label: 'Withheld', withheld: [true] },
+  both: { label: 'Both, to compare', withheld: [false, true] },
+};
+type Background = keyof typeof BACKGROUNDS;
+
+const wholeUpTo = (text: string, most: number): string | undefined =>
+  /^\d+$/.test(text.trim()) && Number(text) >= 1 && Number(text) <= most
+    ? undefined
+    : `A whole number from 1 to ${most}.`;
+
+export function RunDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () => void }): ReactNode {
+  const [setups, setSetups] = useState<string[]>([]);
+  const [rounds, setRounds] = useState(`${DEFAULT_ROUNDS}`);
+  const [parallel, setParallel] = useState('');
+  const [background, setBackground] = useState<Background>('shown');
+  const [noSandbox, setNoSandbox] = useState(false);
+  const [allowLeaks, setAllowLeaks] = useState(false);
+  const problems = { rounds: wholeUpTo(rounds, 1000), parallel: parallel.trim() ? wholeUpTo(parallel, 64) : undefined };
+  const order = {
+    suite: suite.id,
+    setups,
+    rounds: Number(rounds),
+    parallel: Number(parallel) || undefined,
+    background,
+  };
+  const { mutate, data, error, isPending } = useWork(
+    (call) => api.rollouts.run({ ...order, noSandbox, allowLeaks, detach: true }, call),
+    ({ rollouts, warnings }) => {
+      setParams({ tab: 'rollouts', rollout: rollouts.find(({ state }) => state !== 'done')?.id });
+      if (warnings.length === 0) onClose();
+    },
+  );
+  if (data) {
+    const report = { summary: 'It goes on when you close this.', warnings: data.warnings };
+    return <ReportDialog title="The run has started" report={report} onClose={onClose} />;
+  }
+
+  const { withheld } = BACKGROUNDS[background];
+  const total = problems.rounds ? 0 : suite.tasks.length * setups.length * order.rounds * withheld.length;
+  const done = suite.rollouts.filter(
+    (one) =>
+      one.state === 'done' &&
+      setups.includes(one.setup) &&
+      one.round <= order.rounds &&
+      withheld.includes(one.withheld),
+  ).length;
+  const submit = {
+    label: total > done ? `Run ${count(total - done, 'rollout')}` : 'Run',
+    disabled: total <= done || problems.parallel !== undefined,
+    busy: isPending,
+    run: mutate,
+  };
+  return (
+    <Dialog
+      title={`Run ${suite.name}`}
+      description={`Each setup works on ${count(suite.tasks.length, 'task')}, in a fresh copy of the workspace for every round.`}
+      {...{ submit, error, onClose }}
+    >
+      <SetupPicker chosen={setups} onChange={setSetups} />
+      <div className="fields">
+        <TextField label="Rounds" value={rounds} problem={problems.rounds} onChange={setRounds} />
+        <SelectField
+          label="Background"
+          value={background}
+          options={Object.keys(BACKGROUNDS) as Background[]}
+          nameOf={(one) => BACKGROUNDS[one].label}
+          onChange={setBackground}
+        />
+        <TextField
+          label="At once"
+          placeholder="Up to 4"
+          value={parallel}
+          problem={problems.parallel}
+          onChange={setParallel}
+        />
+      </div>
+      {total > 0 && done > 0 && (
+        <Callout>{`The suite has finished ${done} of these ${total} already, and repeats none. Raise the rounds for more.`}</Callout>
+      )}
+      <Judges />
+      <AllowLeaks error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
+      <NoSandbox off={noSandbox} onOff={setNoSandbox} />
+    </Dialog>
+  );
+}

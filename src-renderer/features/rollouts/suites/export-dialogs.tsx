@@ -1,0 +1,89 @@
+// The ways in which a suite leaves the library.
+import { type ReactNode, useState } from 'react';
+import { byteSize, count } from '../../../../src-main/model/words';
+import { api } from '../../../rpc/client';
+import { useWork } from '../../../rpc/useWork';
+import { AllowLeaks } from '../AllowLeaks';
+import { Judges } from '../../models/JudgesNote';
+import { Choice } from '../../../ui/Choice';
+import { PathDialog, ReportDialog } from '../../../ui/dialogs';
+import { TextField } from '../../../ui/fields';
+import { Dialog } from '../../../ui/overlays';
+import { PathField } from '../../../ui/PathField';
+import type { SuiteDialogProps } from './edit-dialogs';
+
+export function SaveSuiteDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
+  return (
+    <PathDialog
+      title="Save the suite folder"
+      description="Its tasks as plain files for git, without rollouts. Their private/ folders hold the answers."
+      field={{ label: 'New or empty folder', kind: 'new-folder' }}
+      verb="Save"
+      onClose={onClose}
+      work={async (out, call) => {
+        const { folder, warnings } = await api.suites.saveFolder({ suite: suite.id, out }, call);
+        return { summary: `The suite is saved in ${folder}.`, warnings };
+      }}
+    />
+  );
+}
+
+export function PackDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
+  const [folder, setFolder] = useState('');
+  const [name, setName] = useState(`${suite.name.match(/[\p{L}\p{N}]+/gu)?.join('-') ?? 'suite'}.cutpack`);
+  const { mutate, data, error, isPending } = useWork(async (call) => {
+    const { out, bytes, warnings } = await api.suites.pack(
+      { suite: suite.id, out: `${folder.trim()}/${name.trim()}` },
+      call,
+    );
+    return { summary: `The pack is ${out} (${byteSize(bytes)}).`, warnings };
+  });
+  const title = 'Pack the suite';
+  if (data) return <ReportDialog report={data} {...{ title, onClose }} />;
+  return (
+    <Dialog
+      description="One file with its tasks, deliveries, verdicts and logs, to open in another library."
+      submit={{ label: 'Pack', busy: isPending, disabled: !folder.trim() || !name.trim(), run: mutate }}
+      {...{ title, error, onClose }}
+    >
+      <PathField label="Folder" kind="folder" value={folder} onChange={setFolder} />
+      <TextField label="File name" mono value={name} onChange={setName} />
+    </Dialog>
+  );
+}
+
+export function HarborExportDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
+  const [out, setOut] = useState('');
+  const [image, setImage] = useState('');
+  const [allowLeaks, setAllowLeaks] = useState(false);
+  const [withheld, setWithheld] = useState(false);
+  const { mutate, data, error, isPending } = useWork(async (call) => {
+    const order = { suite: suite.id, out: out.trim(), image: image.trim() || undefined, withheld, allowLeaks };
+    const { tasks, warnings, out: folder } = await api.harbor.export(order, call);
+    return {
+      summary: `The dataset in ${folder} has ${count(tasks.length, 'task')}. Run it with Harbor, and import the job folder here.`,
+      warnings: [...warnings, ...tasks.flatMap((task) => task.warnings.map((warning) => `${task.name}: ${warning}`))],
+    };
+  });
+  const title = 'Export to Harbor';
+  if (data) return <ReportDialog report={data} {...{ title, onClose }} />;
+  return (
+    <Dialog
+      description="A dataset whose verifier is Cutpoint’s own grader. Nothing private is in the agent’s image."
+      submit={{ label: 'Export', busy: isPending, disabled: !out.trim(), run: mutate }}
+      {...{ title, error, onClose }}
+    >
+      <PathField label="New or empty folder" kind="new-folder" value={out} onChange={setOut} />
+      <TextField
+        label="Base image"
+        mono
+        placeholder="Optional, such as python:3.12"
+        value={image}
+        onChange={setImage}
+      />
+      <Choice label="Withhold the Background" checked={withheld} onChange={setWithheld} />
+      <Judges />
+      <AllowLeaks error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
+    </Dialog>
+  );
+}

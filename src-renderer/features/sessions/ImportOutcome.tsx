@@ -1,0 +1,64 @@
+import type { ReactNode } from 'react';
+import { messageOf } from '../../../src-main/model/errors';
+import { type NoticeSummary, summarizeNotices, summarizePassedOver } from '../../../src-main/model/session';
+import { count, listSome } from '../../../src-main/model/words';
+import { links } from '../../state/route';
+import { Button } from '../../ui/Button';
+import { Callout } from '../../ui/feedback';
+import { dismissImport, type ImportReport, useImporting } from './importing';
+
+export function PassedOver({ files }: { files: ImportReport['passedOver'] }): ReactNode {
+  return summarizePassedOver(files).map(({ paths, reason }) => (
+    <p key={reason} className="verbatim">
+      <code>{listSome(paths, 3)}</code>: {reason}
+    </p>
+  ));
+}
+
+function Summaries({ summaries }: { summaries: NoticeSummary<ImportReport['sessions'][number]>[] }): ReactNode {
+  return summaries.map(({ text, sessions: [first, ...more] }) => (
+    <p key={text}>
+      {first && more.length === 0 ? (
+        <a className="link" href={links.session(first.id)}>
+          {first.title}
+        </a>
+      ) : (
+        count(more.length + 1, 'session')
+      )}
+      : {text}
+    </p>
+  ));
+}
+
+export function ImportOutcome(): ReactNode {
+  const { report, error } = useImporting();
+  const dismiss = <Button onClick={dismissImport}>Dismiss</Button>;
+  if (error) {
+    return (
+      <Callout tone="bad" action={dismiss}>
+        {messageOf(error)}
+      </Callout>
+    );
+  }
+  if (!report) return null;
+  const { sessions, passedOver } = report;
+  const summaries = summarizeNotices(sessions);
+  const toActOn = summaries.filter(({ actionable }) => actionable);
+  const notes = summaries.filter(({ actionable }) => !actionable);
+  return (
+    <Callout tone={passedOver.length + toActOn.length > 0 ? 'warn' : 'good'} action={dismiss}>
+      <strong>
+        Imported {count(sessions.length, 'session')}
+        {passedOver.length > 0 && `, and passed over ${count(passedOver.length, 'file')}`}.
+      </strong>
+      <Summaries summaries={toActOn} />
+      <PassedOver files={passedOver} />
+      {notes.length > 0 && (
+        <details>
+          <summary>{count(notes.length, 'note')} on what the logs do not show</summary>
+          <Summaries summaries={notes} />
+        </details>
+      )}
+    </Callout>
+  );
+}

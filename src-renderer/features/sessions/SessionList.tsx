@@ -1,0 +1,81 @@
+import { Download, Folder, MessagesSquare } from 'lucide-react';
+import { type ReactNode, useMemo } from 'react';
+import { nameOf } from '../../../src-main/model/paths';
+import type { FoundSession, SessionSummary } from '../../../src-main/model/session';
+import { count } from '../../../src-main/model/words';
+import { links } from '../../state/route';
+import { Cell, type ListRow, RowList } from '../../ui/RowList';
+import { describeAge } from '../../lib/time';
+import { importLogs } from './importing';
+import { NoticesBadge, ScriptedBadge } from './badges';
+
+type DatedRow = ListRow & { root: string; time: number };
+
+function importedRow({ id, root, title, format, requests, lastTime, scripted, notices }: SessionSummary): DatedRow {
+  const content = (): ReactNode => (
+    <>
+      <MessagesSquare />
+      <strong className="truncate">{title}</strong>
+      {scripted && <ScriptedBadge />}
+      <NoticesBadge notices={notices} />
+      <span className="grow" />
+      <Cell width={100}>{format}</Cell>
+      <Cell width={100} end>
+        {count(requests, 'request')}
+      </Cell>
+      <Cell width={110} end>
+        {describeAge(lastTime)}
+      </Cell>
+    </>
+  );
+  return { key: id, root, time: lastTime, content, open: links.session(id) };
+}
+
+function foundRow({ log, nativeId, root, title, format, modified }: FoundSession): DatedRow {
+  const content = (): ReactNode => (
+    <>
+      <Download />
+      <span className="grow truncate toned" data-tone="neutral" title={`Import ${log}`}>
+        {title || nameOf(log)}
+      </span>
+      <Cell width={100}>{format}</Cell>
+      <Cell width={100} end>
+        not imported
+      </Cell>
+      <Cell width={110} end>
+        {describeAge(modified)}
+      </Cell>
+    </>
+  );
+  return {
+    key: `${log} ${nativeId}`,
+    root,
+    time: modified,
+    content,
+    open: () => importLogs({ paths: [log], nativeId }),
+  };
+}
+
+function headingRow(root: string, sessions: number): ListRow {
+  const content = (): ReactNode => (
+    <>
+      <Folder />
+      <h2>{nameOf(root) || 'Unknown project'}</h2>
+      <span className="grow faint truncate">{root}</span>
+      <span className="faint">{count(sessions, 'session')}</span>
+    </>
+  );
+  return { key: `project ${root}`, content };
+}
+
+/** By project, with the most recent work first. */
+export function SessionList({ imported, found }: { imported: SessionSummary[]; found: FoundSession[] }): ReactNode {
+  const rows = useMemo(() => {
+    const projects = new Map<string, ListRow[]>();
+    for (const row of [...imported.map(importedRow), ...found.map(foundRow)].sort((a, b) => b.time - a.time)) {
+      projects.set(row.root, [...(projects.get(row.root) ?? []), row]);
+    }
+    return [...projects].flatMap(([root, sessions]) => [headingRow(root, sessions.length), ...sessions]);
+  }, [imported, found]);
+  return <RowList label="Sessions by project" rows={rows} />;
+}

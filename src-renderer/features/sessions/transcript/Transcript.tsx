@@ -1,0 +1,103 @@
+import { useQuery } from '@tanstack/react-query';
+import { Scissors } from 'lucide-react';
+import { memo, type ReactNode, useMemo, useState } from 'react';
+import { read, type RequestRow, type TranscriptRow } from '../../../rpc/queries';
+import { Loaded } from '../../../ui/feedback';
+import { VirtualList } from '../../../ui/VirtualList';
+import { ReplyEntry, RequestEntry, ThinkingEntry } from './entries';
+import { ToolEntry } from './ToolEntry';
+import type { Place } from './useTranscriptPosition';
+
+interface TranscriptProps {
+  session: string;
+  /** The project folder on the recording machine. */
+  root: string;
+  requests: RequestRow[];
+  cut: number;
+  place: Place;
+  /** Absent where the cut is fixed. */
+  onCut?: (request: number) => void;
+  onOpenFile: (path: string) => void;
+}
+
+const keyOf = (row: TranscriptRow): string => row.key;
+
+export const Transcript = memo(function Transcript(props: TranscriptProps): ReactNode {
+  const transcript = useQuery(read.transcript({ session: props.session }));
+  return (
+    <Loaded query={transcript} waiting="Reading the log…">
+      {(rows) => <Rows {...props} rows={rows} />}
+    </Loaded>
+  );
+});
+
+function Rows({
+  rows,
+  requests,
+  cut,
+  place,
+  onCut,
+  ...context
+}: TranscriptProps & { rows: TranscriptRow[] }): ReactNode {
+  // Kept here, since a row forgets its state when it scrolls out of sight.
+  const [opened, setOpened] = useState<ReadonlySet<string>>(new Set());
+  const starts = useMemo(
+    () => new Map(rows.flatMap((row, index) => (row.kind === 'request' ? [[row.request, index]] : []))),
+    [rows],
+  );
+  const index = useMemo(() => {
+    const found = place.entry === undefined ? -1 : rows.findIndex(({ key }) => key === place.entry);
+    return found >= 0 ? found : (starts.get(place.request) ?? -1);
+  }, [rows, starts, place]);
+  const reveal = useMemo(() => ({ ...place, index, align: 'start' as const }), [place, index]);
+  const cutIndex = starts.get(cut) ?? Infinity;
+
+  function entryOf(row: TranscriptRow): ReactNode {
+    const open = opened.has(row.key);
+    const onToggle = (): void =>
+      setOpened(new Set(open ? [...opened].filter((key) => key !== row.key) : [...opened, row.key]));
+    const folding = { row, open, onToggle };
+    switch (row.kind) {
+      case 'request': {
+        const cutHere = onCut && row.request !== cut ? () => onCut(row.request) : undefined;
+        return (
+          <RequestEntry {...folding} session={context.session} request={requests[row.request - 1]} onCut={cutHere} />
+        );
+      }
+      case 'reply':
+        return <ReplyEntry row={row} />;
+      case 'thinking':
+        return <ThinkingEntry {...folding} />;
+      case 'tool':
+        return <ToolEntry {...folding} {...context} />;
+      case 'note':
+        return <p className="note faint verbatim">{row.text}</p>;
+    }
+  }
+
+  return (
+    <VirtualList className="transcript" tabIndex={0} rowHeight={48} headroom={96} {...{ rows, keyOf, reveal }}>
+      {(row, at) => (
+        <>
+          {at === cutIndex && (
+            <div className="cut-line row">
+              <Scissors /> Cut at request {cut}
+            </div>
+          )}
+          <div
+            className="entry"
+            data-kind={row.kind}
+            data-side={at < cutIndex ? 'before' : at === cutIndex ? 'at' : 'after'}
+            data-sub-agent={row.agent !== undefined || undefined}
+            aria-current={(at === index && place.marked) || undefined}
+          >
+            {row.agent !== undefined && rows[at - 1]?.agent !== row.agent && (
+              <p className="faint truncate">Sub-agent: {row.agent}</p>
+            )}
+            {entryOf(row)}
+          </div>
+        </>
+      )}
+    </VirtualList>
+  );
+}

@@ -1,0 +1,135 @@
+import { Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Measurement, StudyCell, StudyReport } from '../../../src-main/model/study';
+import { describeNumber, figureOf, gainOf, namesOn, rulesTable } from '../../../src-main/model/study/tables';
+import { Figures } from '../../ui/DataTable';
+import { links, setParams, useParam } from '../../state/route';
+import { Button, Segments } from '../../ui/Button';
+import { Badge } from '../../ui/feedback';
+import { Section } from '../../ui/layout';
+import type { Measuring } from './useMeasuring';
+import { Mask, TableSection, Value } from './parts';
+
+const SHOWN_REPEATS = 5;
+const ORDERS = [
+  { value: 'best', label: 'Best first' },
+  { value: 'mask', label: 'By mask' },
+] as const;
+const ORIGINS = {
+  cache: { label: 'cached', hint: 'An earlier run of the very same thing was reused.' },
+  recording: { label: 'recorded', hint: 'A real run, made beforehand, that comes with the sample.' },
+};
+
+function Runs({ runs, error }: { runs: Measurement[]; error?: string }): ReactNode {
+  const values = runs.flatMap(({ value }) => (value === undefined ? [] : describeNumber(value)));
+  const more = values.length - SHOWN_REPEATS;
+  return (
+    <>
+      <span className="row faint">
+        {values.slice(0, SHOWN_REPEATS).join(', ')}
+        {more > 0 && ` and ${more} more`}
+        {[...new Set(runs.flatMap(({ origin }) => origin ?? []))].map((origin) => (
+          <Badge key={origin} hint={ORIGINS[origin].hint}>
+            {ORIGINS[origin].label}
+          </Badge>
+        ))}
+      </span>
+      {error && (
+        <details>
+          <summary className="problem">A run gave no value</summary>
+          <pre className="output">{error}</pre>
+        </details>
+      )}
+    </>
+  );
+}
+
+function Source({ report: { study } }: { report: StudyReport }): ReactNode {
+  const { source, options } = study;
+  return (
+    <Section title="Source">
+      {source.kind === 'surface' && <p className="mono verbatim">{source.file}</p>}
+      {source.kind === 'suite' && (
+        <p>
+          The {source.metric.toUpperCase()} of {source.setup.name}, in{' '}
+          <a href={links.suite(source.suite)}>the study’s suite</a>, which has every rollout.
+        </p>
+      )}
+      {source.kind === 'command' && (
+        <>
+          <p>
+            This command, on version {source.version} of <a href={links.task(source.task)}>its task</a>.
+          </p>
+          <pre className="output" tabIndex={0}>
+            {source.command}
+          </pre>
+        </>
+      )}
+      {source.kind !== 'surface' && (
+        <Figures
+          label="What the options change"
+          header={['Option', 'When it is on']}
+          words={2}
+          rows={options}
+          cells={({ id, name, flag, prompt, background }) => [
+            `${id} ${name}`,
+            <pre key="parts">
+              {[flag, prompt, background && 'The Background is shown.'].filter(Boolean).join('\n') ||
+                `CUTPOINT_OPTION_${id}=1`}
+            </pre>,
+          ]}
+        />
+      )}
+    </Section>
+  );
+}
+
+export function Configurations({ report, measuring }: { report: StudyReport; measuring: Measuring }): ReactNode {
+  const { study, cells, measurements, next } = report;
+  const order = useParam('order') === 'mask' ? 'mask' : 'best';
+  const rank = (cell: StudyCell): number => {
+    const figure = figureOf(cell);
+    return figure ? gainOf(study, figure) : -Number.MAX_VALUE;
+  };
+  const tools = (
+    <Segments label="Order" value={order} options={ORDERS} onChange={(value) => setParams({ order: value })} />
+  );
+  return (
+    <div className="scroll">
+      <div className="study-page">
+        <Section title="Configurations" hint="Each has a measurement or a prediction, never both." tools={tools}>
+          <Figures
+            label="Configurations"
+            header={['Mask', 'On', 'Runs', 'Measured', 'Predicted']}
+            words={3}
+            most={64}
+            rows={order === 'mask' ? cells : cells.toSorted((a, b) => rank(b) - rank(a))}
+            cells={({ mask, measured, predicted, repeats, error }) => [
+              <Mask key="mask" study={study} mask={mask} />,
+              namesOn(study, mask),
+              <div key="runs" className="row wrap">
+                <Runs runs={measurements.filter((run) => run.mask === mask)} error={error} />
+                {measuring.possible && repeats < study.repeats && (
+                  <Button
+                    variant="quiet"
+                    icon={Play}
+                    aria-label={`Measure ${mask}`}
+                    disabled={measuring.busy}
+                    onClick={() => measuring.measure(mask)}
+                  >
+                    Measure
+                  </Button>
+                )}
+                {mask === next && <Badge tone="accent">next</Badge>}
+              </div>,
+              measured !== null && <Value key="measured" figure={{ value: measured, basis: 'measured' }} />,
+              predicted !== null && <Value key="predicted" figure={{ value: predicted, basis: 'predicted' }} />,
+            ]}
+          />
+        </Section>
+        <TableSection table={rulesTable(report)} words={3} />
+        <Source report={report} />
+      </div>
+    </div>
+  );
+}

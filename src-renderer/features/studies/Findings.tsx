@@ -1,0 +1,232 @@
+import { FlaskConical, Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { METHOD_NAMES } from '../../../src-main/model/effects';
+import type { Contrast, Figure, OptionEffects, Study, StudyReport } from '../../../src-main/model/study';
+import { effectsChart, interactionsChart, strengthOf, toneOf } from '../../../src-main/model/study/charts';
+import {
+  describeNoise,
+  describeNumber,
+  describeTies,
+  figureOf,
+  namesOn,
+  verdictOn,
+} from '../../../src-main/model/study/tables';
+import { Figures } from '../../ui/DataTable';
+import { useCommands } from '../../state/commands';
+import { setParams, useParam } from '../../state/route';
+import { Button } from '../../ui/Button';
+import { Badge, Empty } from '../../ui/feedback';
+import { Section } from '../../ui/layout';
+import type { Measuring } from './useMeasuring';
+import { Change, ChartView, Mask, Value } from './parts';
+
+function Card(props: { title: string; study: Study; mask: string; figure?: Figure; children?: ReactNode }): ReactNode {
+  const { title, study, mask, figure, children } = props;
+  return (
+    <section className="study-card card" aria-label={title} data-basis={figure?.basis}>
+      <h2 className="faint">{title}</h2>
+      <div className="row">
+        <Mask study={study} mask={mask} />
+        {figure && <Value figure={figure} />}
+        <span className="grow" />
+        {children}
+      </div>
+      <p className="faint truncate">{namesOn(study, mask)}</p>
+    </section>
+  );
+}
+
+function Cards({ report, measuring }: { report: StudyReport; measuring: Measuring }): ReactNode {
+  const { study, best, next, cells, method, leftOutMae } = report;
+  const nextCell = cells.find(({ mask }) => mask === next);
+  return (
+    <div className="study-cards">
+      {best.measured && (
+        <Card
+          title="Best measured"
+          study={study}
+          mask={best.measured.mask}
+          figure={{ ...best.measured, basis: 'measured' }}
+        >
+          <span className="faint">{describeTies(report)}</span>
+        </Card>
+      )}
+      {best.predicted && (
+        <Card
+          title="Predicted to be better"
+          study={study}
+          mask={best.predicted.mask}
+          figure={{ ...best.predicted, basis: 'predicted' }}
+        >
+          {leftOutMae !== null && (
+            <span className="faint" title={`How far ${METHOD_NAMES[method]} misses a measurement that it is not shown`}>
+              mean miss {describeNumber(Number(leftOutMae.toPrecision(2)))}
+            </span>
+          )}
+        </Card>
+      )}
+      {nextCell && (
+        <Card title="Next worth running" study={study} mask={nextCell.mask} figure={figureOf(nextCell)}>
+          {measuring.possible && (
+            <Button icon={Play} keys="m" busy={measuring.busy} onClick={() => measuring.measure(nextCell.mask)}>
+              Measure
+            </Button>
+          )}
+        </Card>
+      )}
+    </div>
+  );
+}
+
+function Bar({ study, contrast, among }: { study: Study; contrast: Contrast; among: Contrast[] }): ReactNode {
+  const width = `${50 * strengthOf(contrast, among)}%`;
+  return (
+    <span className="study-bar" data-tone={toneOf(study, contrast)} data-basis={contrast.basis}>
+      {contrast.value !== 0 && <i style={{ width, [contrast.value > 0 ? 'left' : 'right']: '50%' }} />}
+    </span>
+  );
+}
+
+const describeMargin = ({ margin }: Contrast): string =>
+  margin === null ? '–' : `±${describeNumber(Number(margin.toPrecision(2)))}`;
+
+function Verdict({ study, effect }: { study: Study; effect: OptionEffects }): ReactNode {
+  const tone = effect.reversal ? 'warn' : toneOf(study, effect.mean);
+  return <Badge tone={tone}>{verdictOn(study, effect)}</Badge>;
+}
+
+function Backgrounds({ report: { study, effects } }: { report: StudyReport }): ReactNode {
+  const chosen = useParam('option');
+  const index = Math.max(
+    0,
+    effects.findIndex(({ option }) => option === chosen),
+  );
+  const select = (place: number): void => setParams({ option: (effects[place] ?? effects[index])?.option });
+  useCommands([
+    { title: 'Next option', keys: 'j', run: () => select(index + 1) },
+    { title: 'Previous option', keys: 'k', run: () => select(index - 1) },
+  ]);
+  const backgrounds = effects[index]?.backgrounds ?? [];
+  const all = effects.flatMap((effect) => effect.backgrounds);
+  return (
+    <div className="study-columns">
+      <Section title="Options" hint="The mean effect over all backgrounds. Choose one, or press J and K.">
+        <Figures
+          label="Options"
+          header={['Option', 'Finding', 'Mean', 'Noise']}
+          words={2}
+          rows={[...effects.entries()]}
+          cells={([place, effect]) => [
+            <button
+              key="name"
+              type="button"
+              className="study-choice"
+              aria-pressed={place === index}
+              onClick={() => select(place)}
+            >
+              <strong>{effect.option}</strong> {study.options[place]?.name}
+            </button>,
+            <Verdict key="verdict" study={study} effect={effect} />,
+            <Change key="mean" study={study} contrast={effect.mean} />,
+            describeMargin(effect.mean),
+          ]}
+        />
+      </Section>
+      <Section
+        title={`${study.options[index]?.name}, in every background`}
+        hint="What turning it on does while the filled options are on."
+      >
+        <Figures
+          key={index}
+          label="Backgrounds"
+          header={['Background', 'Size', 'Effect', 'Noise', 'Basis']}
+          words={2}
+          most={16}
+          rows={backgrounds.toSorted((a, b) => b.value - a.value)}
+          cells={(one) => [
+            <Mask key="mask" study={study} mask={one.mask} changing={index} />,
+            <Bar key="bar" study={study} contrast={one} among={all} />,
+            <Change key="change" study={study} contrast={one} />,
+            describeMargin(one),
+            <span key="basis" className="faint">
+              {one.withinNoise ? `${one.basis}, within noise` : one.basis}
+            </span>,
+          ]}
+        />
+      </Section>
+    </div>
+  );
+}
+
+const LEGEND = {
+  measured: 'Measured',
+  predicted: 'Predicted (≈)',
+  good: 'Better',
+  bad: 'Worse',
+  neutral: 'None, or within noise',
+  mean: 'Mean',
+};
+
+export function Findings({
+  report,
+  measuring,
+  start,
+}: {
+  report: StudyReport;
+  measuring: Measuring;
+  start: ReactNode;
+}): ReactNode {
+  const failed = report.cells.find(({ error }) => error !== undefined);
+  if (report.effects.length === 0 && failed && !report.running) {
+    return (
+      <div className="scroll">
+        <div className="study-page">
+          <Section
+            title={`Why ${failed.mask} gave no value`}
+            hint="Effects appear once two configurations have values."
+            tools={start}
+          >
+            <pre className="output" tabIndex={0}>
+              {failed.error}
+            </pre>
+          </Section>
+        </div>
+      </div>
+    );
+  }
+  if (report.effects.length === 0) {
+    return (
+      <Empty
+        icon={FlaskConical}
+        title={report.running ? 'Measuring…' : 'Too little is measured yet'}
+        actions={!report.running && start}
+      >
+        Effects appear once two configurations have values.{' '}
+        {measuring.possible ? 'Measure the whole grid, or let Cutpoint spend a budget.' : 'Add rows to the file.'}
+      </Empty>
+    );
+  }
+  return (
+    <div className="scroll">
+      <div className="study-page">
+        <Cards report={report} measuring={measuring} />
+        <div className="study-columns" data-wide-first>
+          <Section title="Effects" hint={`A dot for each background. ${describeNoise(report)}`}>
+            <ChartView chart={effectsChart(report)} />
+            <p className="study-legend faint">
+              {Object.entries(LEGEND).map(([key, words]) => (
+                <span key={key} className="row">
+                  <i data-key={key} /> {words}
+                </span>
+              ))}
+            </p>
+          </Section>
+          <Section title="Pair interactions" hint="How much more two options do together than apart.">
+            <ChartView chart={interactionsChart(report)} />
+          </Section>
+        </div>
+        <Backgrounds report={report} />
+      </div>
+    </div>
+  );
+}

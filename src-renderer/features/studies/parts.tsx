@@ -1,0 +1,73 @@
+// The small things that every tab of a study shows in the same way.
+import { createElement, type ReactNode } from 'react';
+import type { ReportTable } from '../../../src-main/model/report-tables';
+import type { Contrast, Figure, Study } from '../../../src-main/model/study';
+import { type Chart, toneOf } from '../../../src-main/model/study/charts';
+import { describeChange, describeValue, namesOn } from '../../../src-main/model/study/tables';
+import { Figures } from '../../ui/DataTable';
+import { Section } from '../../ui/layout';
+import '../../../src-main/model/study/charts.css';
+
+export function ChartView({ chart: { label, width, height, shapes } }: { chart: Chart }): ReactNode {
+  return (
+    <svg className="study-chart" role="img" aria-label={label} width={width} viewBox={`0 0 ${width} ${height}`}>
+      {shapes.map(({ tag, look, at: { 'fill-opacity': fillOpacity, ...at }, text, hint }, key) =>
+        createElement(tag, { key, 'data-look': look, fillOpacity, ...at }, hint && <title>{hint}</title>, text),
+      )}
+    </svg>
+  );
+}
+
+/** A letter for each option, filled where it is on. `changing` is the place of one that is being turned on. */
+export function Mask({ study, mask, changing }: { study: Study; mask: string; changing?: number }): ReactNode {
+  return (
+    <span className="study-mask" role="img" aria-label={mask} title={`${mask}: ${namesOn(study, mask)}`}>
+      {study.options.map(({ id }, index) => (
+        <i key={id} data-state={index === changing ? 'changing' : mask[index] === '1' ? 'on' : 'off'}>
+          {id}
+        </i>
+      ))}
+    </span>
+  );
+}
+
+export function Value({ figure }: { figure: Figure }): ReactNode {
+  return (
+    <span className="study-figure" data-basis={figure.basis} title={`${figure.value}, ${figure.basis}`}>
+      {describeValue(figure)}
+    </span>
+  );
+}
+
+export function Change({ study, contrast }: { study: Study; contrast: Contrast }): ReactNode {
+  return (
+    <span
+      className="study-figure toned"
+      data-basis={contrast.basis}
+      data-tone={toneOf(study, contrast)}
+      title={`${contrast.value}, ${contrast.basis}`}
+    >
+      {describeChange(contrast)}
+    </span>
+  );
+}
+
+/** Shows nothing for a table without rows. */
+export function TableSection({
+  table,
+  words,
+  children,
+}: {
+  table: ReportTable;
+  words?: number;
+  children?: ReactNode;
+}): ReactNode {
+  const { title, note, header, rows, findings = [] } = table;
+  if (rows.length === 0) return null;
+  return (
+    <Section title={title} hint={[note, ...findings].join(' ')}>
+      {children}
+      <Figures label={title} {...{ header, rows, words }} cells={(row) => row} />
+    </Section>
+  );
+}

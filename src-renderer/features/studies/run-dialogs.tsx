@@ -1,0 +1,166 @@
+// The dialogs that start a study's work. It goes on after they close.
+import { type ReactNode, useState } from 'react';
+import { mostBudget } from '../../../src-main/model/effects';
+import type { StudyReport } from '../../../src-main/model/study';
+import { count } from '../../../src-main/model/words';
+import { api } from '../../rpc/client';
+import { useWork } from '../../rpc/useWork';
+import { AllowLeaks } from '../rollouts/AllowLeaks';
+import { Judges } from '../models/JudgesNote';
+import { NoSandbox } from '../rollouts/NoSandbox';
+import { SetupPicker } from '../agents/SetupPicker';
+import { setParams } from '../../state/route';
+import { Choice } from '../../ui/Choice';
+import { TextField } from '../../ui/fields';
+import { Dialog } from '../../ui/overlays';
+import { MethodField } from './Methods';
+
+interface Props {
+  report: StudyReport;
+  onClose: () => void;
+}
+
+/** A field for a whole number. Its value is undefined while it holds anything else. */
+function useWhole(
+  label: string,
+  first: number,
+  [least, most]: [number, number],
+  hint?: string,
+): [number | undefined, ReactNode] {
+  const [text, setText] = useState(`${first}`);
+  const value = /^\s*\d+\s*$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined;
+  const problem = value === undefined ? `A whole number from ${least} to ${most}.` : undefined;
+  return [value, <TextField key={label} {...{ label, hint, problem }} value={text} onChange={setText} />];
+}
+
+export function RunDialog({
+  report,
+  onStarted,
+  onClose,
+}: Props & { onStarted: (answer: StudyReport) => void }): ReactNode {
+  const { study, cells } = report;
+  const most = mostBudget(study.options.length);
+  const spent = cells.slice(1, -1).filter(({ repeats, error }) => repeats > 0 || error).length;
+  const [whole, setWhole] = useState(true);
+  const [method, setMethod] = useState(report.method);
+  const [allowLeaks, setAllowLeaks] = useState(false);
+  const [noSandbox, setNoSandbox] = useState(false);
+  const [budget, budgetField] = useWhole(
+    'Budget',
+    Math.min(most, spent + study.options.length),
+    [0, most],
+    `In all, besides the two anchors. ${spent} spent so far.`,
+  );
+  const [repeats, repeatsField] = useWhole(
+    'Repeats',
+    study.repeats,
+    [1, 1000],
+    'Two or more give an estimate of the noise.',
+  );
+  const { mutate, error, isPending } = useWork(
+    (call) =>
+      api.studies.run(
+        { study: study.id, ...(!whole && { budget, method }), repeats, noSandbox, allowLeaks, detach: true },
+        call,
+      ),
+    (answer) => {
+      onStarted(answer);
+      onClose();
+    },
+  );
+  const left = cells.reduce((runs, cell) => runs + Math.max(0, (repeats ?? 0) - cell.repeats), 0);
+  const submit = {
+    label: 'Run',
+    busy: isPending,
+    disabled: !repeats || (whole ? left === 0 : budget === undefined),
+    run: mutate,
+  };
+  return (
+    <Dialog title="Run the study" description="Nothing that has a value is run again." {...{ submit, error, onClose }}>
+      <fieldset className="option-rows card" aria-label="What to run">
+        <Choice
+          group="extent"
+          label="The whole grid"
+          hint={`${count(left, study.source.kind === 'suite' ? 'round' : 'run')} to go.`}
+          checked={whole}
+          onChange={() => setWhole(true)}
+        />
+        <Choice
+          group="extent"
+          label="A budget"
+          hint="Cutpoint chooses each next configuration, and predicts the rest."
+          checked={!whole}
+          onChange={() => setWhole(false)}
+        />
+      </fieldset>
+      {!whole && (
+        <div className="fields">
+          {budgetField}
+          <MethodField label="Choose with" report={report} value={method} onChange={setMethod} />
+        </div>
+      )}
+      {repeatsField}
+      {study.source.kind === 'suite' && <Judges />}
+      <AllowLeaks error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
+      <NoSandbox off={noSandbox} onOff={setNoSandbox} />
+    </Dialog>
+  );
+}
+
+export function PlayDialog({ report: { study }, onClose }: Props): ReactNode {
+  const [setups, setSetups] = useState<string[]>([]);
+  const hasCode =
+    study.source.kind === 'command' || (study.source.kind === 'surface' && study.source.workflow !== undefined);
+  const [showCode, setShowCode] = useState(hasCode);
+  const [noSandbox, setNoSandbox] = useState(false);
+  const most = mostBudget(study.options.length);
+  const [budget, budgetField] = useWhole('Budget', most / 2 + 1, [0, most], 'Measurements that an agent may buy.');
+  const [rounds, roundsField] = useWhole('Rounds', 1, [1, 1000], 'Episodes for each setup.');
+  const { mutate, error, isPending } = useWork(
+    (call) =>
+      api.episodes.play(
+        {
+          study: study.id,
+          setups,
+          budget: budget ?? NaN,
+          rounds,
+          view: showCode ? 'code' : 'options',
+          noSandbox,
+          detach: true,
+        },
+        call,
+      ),
+    () => {
+      setParams({ tab: 'agents', episode: undefined });
+      onClose();
+    },
+  );
+  const total = budget === undefined ? 0 : setups.length * (rounds ?? 0);
+  const submit = {
+    label: total > 0 ? `Play ${count(total, 'episode')}` : 'Play',
+    busy: isPending,
+    disabled: total === 0,
+    run: mutate,
+  };
+  return (
+    <Dialog
+      title="Play episodes"
+      description="Each agent gets the two anchors and a budget, in the sandbox. The other values stay out of its reach."
+      {...{ submit, error, onClose }}
+    >
+      <SetupPicker onlyAgents chosen={setups} onChange={setSetups} />
+      <div className="fields">
+        {budgetField}
+        {roundsField}
+      </div>
+      <Choice
+        label="Show the workflow’s code"
+        hint={hasCode ? 'Its data is never shown.' : 'This study has none.'}
+        disabled={!hasCode}
+        checked={showCode}
+        onChange={setShowCode}
+      />
+      <NoSandbox off={noSandbox} onOff={setNoSandbox} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,49 @@
+import { type ReactNode, useState } from 'react';
+import { renderInstruction } from '../../../src-main/model/instruction';
+import type { TreeFile } from '../../../src-main/model/tree';
+import { count, listSome } from '../../../src-main/model/words';
+import { isWithheld } from '../../../src-main/model/workspace';
+import { setParams } from '../../state/route';
+import { Segments } from '../../ui/Button';
+import { Audience } from '../../ui/layout';
+import { Markdown } from '../../ui/Markdown';
+import type { OpenTask } from './useTask';
+
+const FORMS = [
+  { value: 'exact', label: 'Exact text' },
+  { value: 'rendered', label: 'Rendered' },
+] as const;
+
+/** All that the agent gets, and nothing else. */
+export function AgentView({ task, files }: { task: OpenTask; files: TreeFile[] }): ReactNode {
+  const [form, setForm] = useState<(typeof FORMS)[number]['value']>('exact');
+  const instruction = renderInstruction(task.text);
+  const folders = {
+    workspace: count(files.filter((file) => !isWithheld(file)).length, 'file'),
+    attachments: listSome(task.attachments),
+  };
+  return (
+    <Audience is="seen" tools={<Segments label="Form" value={form} options={FORMS} onChange={setForm} />}>
+      <div className="sheet scroll stack" tabIndex={0}>
+        <section className="given card" aria-label="instruction.md">
+          <h2 className="bar mono">instruction.md</h2>
+          <div className="padded">{form === 'exact' ? <pre>{instruction}</pre> : <Markdown text={instruction} />}</div>
+        </section>
+        {Object.entries(folders).map(
+          ([part, holds]) =>
+            holds && (
+              <button
+                key={part}
+                type="button"
+                className="given card bar"
+                onClick={() => setParams({ side: 'files', part, file: undefined })}
+              >
+                <strong className="mono">{part}/</strong>
+                <span className="faint truncate">{holds}</span>
+              </button>
+            ),
+        )}
+      </div>
+    </Audience>
+  );
+}

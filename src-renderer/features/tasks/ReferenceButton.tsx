@@ -1,0 +1,78 @@
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { oneLine } from '../../../src-main/model/words';
+import { api } from '../../rpc/client';
+import { read } from '../../rpc/queries';
+import { useWork } from '../../rpc/useWork';
+import { Button, Segments } from '../../ui/Button';
+import { Callout, Loaded } from '../../ui/feedback';
+import { SelectField } from '../../ui/fields';
+import { Dialog } from '../../ui/overlays';
+import { type FolderDelivery, FolderDeliveryFields } from './FolderDeliveryFields';
+import type { OpenTask } from './useTask';
+
+const SOURCES = [
+  { value: 'cut', label: 'A later cut' },
+  { value: 'folder', label: 'A folder' },
+  { value: 'none', label: 'None' },
+] as const;
+
+export function ReferenceButton({ task }: { task: OpenTask }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button onClick={() => setOpen(true)}>
+        {task.changes.reference ? 'Change the reference…' : 'Pick a reference…'}
+      </Button>
+      {open && <ReferenceDialog task={task} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+function LaterCuts(props: { session: string; after: number; at: string; onChange: (at: string) => void }): ReactNode {
+  const { session, after, at, onChange } = props;
+  return (
+    <Loaded query={useQuery(read.requests({ session }))}>
+      {({ requests }) => (
+        <SelectField
+          label="The project as it stood"
+          value={at}
+          // One past the last request stands for the session's end.
+          options={requests.slice(after - 1).map(({ n }) => `${n + 1}`)}
+          nameOf={(n) => {
+            const request = requests[Number(n) - 1];
+            return request ? `Before request ${n}: ${oneLine(request.text, 56)}` : 'At the end of the session';
+          }}
+          onChange={onChange}
+        />
+      )}
+    </Loaded>
+  );
+}
+
+function ReferenceDialog({ task, onClose }: { task: OpenTask; onClose: () => void }): ReactNode {
+  const { session, cut } = task.provenance;
+  const origin = task.hasSession && session && cut ? { session: session.id, after: cut.request } : undefined;
+  const [source, setSource] = useState<(typeof SOURCES)[number]['value']>(origin ? 'cut' : 'folder');
+  const [at, setAt] = useState('');
+  const [folder, setFolder] = useState<FolderDelivery>({ folder: '' });
+  const from = { cut: { at: Number(at) }, folder, none: null }[source];
+  const { mutate, error, isPending } = useWork((call) => api.tasks.setReference({ id: task.id, from }, call), onClose);
+  const disabled = (source === 'cut' && !at) || (source === 'folder' && !folder.folder);
+
+  return (
+    <Dialog
+      title="Pick a reference"
+      description="A delivery that should pass every item. Checks are tried on it as you write them."
+      submit={{ label: source === 'none' ? 'Use none' : 'Use as reference', busy: isPending, disabled, run: mutate }}
+      {...{ error, onClose }}
+    >
+      <div>
+        <Segments label="Take it from" value={source} options={SOURCES.slice(origin ? 0 : 1)} onChange={setSource} />
+      </div>
+      {source === 'cut' && origin && <LaterCuts {...origin} at={at} onChange={setAt} />}
+      {source === 'folder' && <FolderDeliveryFields value={folder} onChange={setFolder} />}
+      {source === 'none' && <Callout>The draft will have no reference. Earlier versions keep theirs.</Callout>}
+    </Dialog>
+  );
+}

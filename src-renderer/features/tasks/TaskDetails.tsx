@@ -1,0 +1,124 @@
+import { type ReactNode, useState } from 'react';
+import { STAGES } from '../../../src-main/model/task';
+import type { TreeFile } from '../../../src-main/model/tree';
+import { CERTAINTY_LIMITS, describeCertainties, describeCommit } from '../../../src-main/model/workspace';
+import { links } from '../../state/route';
+import { Button } from '../../ui/Button';
+import { Warnings } from '../../ui/dialogs';
+import { withCode } from '../../ui/feedback';
+import { TextField } from '../../ui/fields';
+import { Audience, Section } from '../../ui/layout';
+import { describeMoment } from '../../lib/time';
+import { SetupCommand } from '../environments/SetupCommand';
+import type { OpenTask } from './useTask';
+
+function TimeLimit({ task: { text, edit } }: { task: OpenTask }): ReactNode {
+  const [typed, setTyped] = useState<string>();
+  const isLimit = (given: string): boolean =>
+    given.trim() === '' || (Number(given) > 0 && Number.isFinite(Number(given)));
+  return (
+    <TextField
+      label="Time limit in minutes"
+      placeholder="None"
+      value={typed ?? `${text.limits.minutes ?? ''}`}
+      problem={isLimit(typed ?? '') ? undefined : 'Not saved: it must be a number above 0, or empty.'}
+      onChange={(given) => {
+        setTyped(given);
+        if (isLimit(given)) edit({ limits: { ...text.limits, minutes: Number(given) || undefined } });
+      }}
+    />
+  );
+}
+
+interface DetailsProps {
+  task: OpenTask;
+  files: TreeFile[];
+  onOpenFile: (path: string) => void;
+}
+
+export function Details({ task, files, onOpenFile }: DetailsProps): ReactNode {
+  const { text, edit, provenance } = task;
+  const { session, cut, decisions } = provenance;
+  const toggle = (stage: (typeof STAGES)[number]): void =>
+    edit({ stages: STAGES.filter((other) => text.stages.includes(other) !== (other === stage)) });
+  const place = cut && `Request ${cut.request}, sent ${describeMoment(Date.parse(cut.time))}`;
+
+  return (
+    <Audience is="hidden">
+      <div className="sheet scroll stack loose">
+        <fieldset className="stack loose" disabled={task.pinned !== undefined}>
+          <TextField label="Title" value={text.title} onChange={(title) => edit({ title })} />
+          <Section title="Stages">
+            <div className="row wrap">
+              {STAGES.map((stage) => (
+                <Button key={stage} aria-pressed={text.stages.includes(stage)} onClick={() => toggle(stage)}>
+                  {stage}
+                </Button>
+              ))}
+            </div>
+          </Section>
+          <TimeLimit task={task} />
+          <SetupCommand task={task} />
+        </fieldset>
+
+        <Section title="Provenance">
+          <dl className="facts card padded">
+            <dt>Task</dt>
+            <dd className="mono">{task.id}</dd>
+            <dt>Cut</dt>
+            <dd>
+              {task.hasSession && session && cut ? (
+                <a className="link" href={links.session(session.id, { at: cut.request })}>
+                  {place}
+                </a>
+              ) : (
+                (place ?? 'Not cut from a session')
+              )}
+            </dd>
+            {session && (
+              <>
+                <dt>Recorded by</dt>
+                <dd>
+                  {session.format}, in <code>{session.root}</code>
+                </dd>
+              </>
+            )}
+            {provenance.base && (
+              <>
+                <dt>Base commit</dt>
+                <dd>{describeCommit(provenance.base)}</dd>
+                {provenance.base.evidence.map((line) => (
+                  <dd key={line} className="faint">
+                    {withCode(line)}
+                  </dd>
+                ))}
+              </>
+            )}
+            <dt>Workspace</dt>
+            <dd>{describeCertainties(files)}</dd>
+            <dt>Reference</dt>
+            <dd>{provenance.reference?.label ?? 'None'}</dd>
+            {!!provenance.redactions?.length && <dt>Redacted</dt>}
+            {provenance.redactions?.map(({ placeholder, parts }, index) => (
+              <dd key={index}>
+                <code>{placeholder}</code> in {parts.join(', ')}
+              </dd>
+            ))}
+            {decisions.length > 0 && <dt>Decisions</dt>}
+            {decisions.map(({ path, decision, note }, index) => (
+              <dd key={index}>
+                <button type="button" className="link mono" onClick={() => onOpenFile(path)}>
+                  {path}
+                </button>{' '}
+                {decision}
+                {note && `: ${note}`}
+              </dd>
+            ))}
+          </dl>
+          <Warnings warnings={task.warnings} />
+          <p className="faint">{CERTAINTY_LIMITS.join(' ')}</p>
+        </Section>
+      </div>
+    </Audience>
+  );
+}

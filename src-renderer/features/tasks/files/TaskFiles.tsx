@@ -1,0 +1,51 @@
+import type { ReactNode } from 'react';
+import { DELIVERY_NAMES, TASK_PARTS, type TaskPart } from '../../../../src-main/model/task';
+import type { TreeFile } from '../../../../src-main/model/tree';
+import type { NewItem } from '../new-items';
+import { setParams, useParam } from '../../../state/route';
+import { Segments } from '../../../ui/Button';
+import { Audience } from '../../../ui/layout';
+import type { OpenTask } from '../useTask';
+import { DeliveryPart } from './DeliveryPart';
+import { OwnPart } from './AuthoredPart';
+import { WorkspacePart } from './WorkspacePart';
+
+const NAMES: Record<Exclude<TaskPart, 'controls'>, string> = {
+  ...DELIVERY_NAMES,
+  workspace: 'Workspace',
+  attachments: 'Attachments',
+  checks: 'Check scripts',
+};
+const SHOWN = TASK_PARTS.filter((part) => part !== 'controls');
+const OPTIONS = SHOWN.map((value) => ({ value, label: NAMES[value] }));
+
+interface TaskFilesProps {
+  task: OpenTask;
+  files: TreeFile[];
+  onAddItem?: (item: NewItem) => void;
+  onJump?: (request: number) => void;
+}
+
+export function TaskFiles(props: TaskFilesProps): ReactNode {
+  const asked = useParam('part');
+  const path = useParam('file');
+  const part = SHOWN.find((name) => name === asked) ?? 'workspace';
+  const shared = { task: props.task, path, onSelect: (file?: string) => setParams({ file }) };
+  return (
+    <>
+      <div className="bar">
+        <Segments
+          label="Part of the task"
+          value={part}
+          options={OPTIONS}
+          onChange={(next) => setParams({ part: next, file: undefined })}
+        />
+      </div>
+      <Audience is={part === 'workspace' || part === 'attachments' ? 'seen' : 'hidden'}>
+        {part === 'workspace' && <WorkspacePart {...props} {...shared} />}
+        {(part === 'attachments' || part === 'checks') && <OwnPart key={part} part={part} {...shared} />}
+        {(part === 'original' || part === 'reference') && <DeliveryPart key={part} part={part} {...shared} />}
+      </Audience>
+    </>
+  );
+}

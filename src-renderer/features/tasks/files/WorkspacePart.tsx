@@ -1,0 +1,120 @@
+import { FileText, ListPlus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { TreeFile } from '../../../../src-main/model/tree';
+import { api } from '../../../rpc/client';
+import { itemFromFile, itemFromSelection, type NewItem } from '../new-items';
+import { useCommands } from '../../../state/commands';
+import { useParam } from '../../../state/route';
+import { Button } from '../../../ui/Button';
+import { ConfirmDialog } from '../../../ui/dialogs';
+import { Empty, Loaded } from '../../../ui/feedback';
+import { Browser } from '../../../ui/files/FileBrowser';
+import { Evidence } from '../../replay/FileEvidence';
+import { FileBar, SourceToggle } from '../../../ui/files/FileBar';
+import { FileContent, hasPreview } from '../../../ui/files/FileContent';
+import { SupplyDialog } from '../../workspaces/SupplyDialog';
+import { WorkspaceTree } from '../../workspaces/WorkspaceTree';
+import { type PartProps, useTaskFile } from './useTaskFile';
+
+interface WorkspacePartProps extends PartProps {
+  files: TreeFile[];
+  onAddItem?: (item: NewItem) => void;
+  onJump?: (request: number) => void;
+}
+
+export function WorkspacePart({ path, ...props }: WorkspacePartProps): ReactNode {
+  const { task, files, onSelect } = props;
+  return (
+    <Browser
+      tree={<WorkspaceTree files={files} leftOut={task.provenance.leftOut} selected={path} onSelect={onSelect} />}
+    >
+      {path === undefined ? (
+        <Empty icon={FileText} title="Pick a file">
+          A file, or any text that you select in it, becomes a rubric item in one step.
+        </Empty>
+      ) : (
+        <OpenFile {...props} path={path} />
+      )}
+    </Browser>
+  );
+}
+
+function OpenFile({ task, path: wanted, onAddItem, onJump }: WorkspacePartProps & { path: string }): ReactNode {
+  const [wholeOf, setWholeOf] = useState<string>();
+  const [source, setSource] = useState(false);
+  const [selection, setSelection] = useState('');
+  const [opened, setOpened] = useState<'supply' | 'drop'>();
+  const query = useTaskFile(task, 'workspace', wanted, wholeOf === wanted);
+  const path = query.data?.asked.path ?? wanted;
+  // It comes with its path, so that it means nothing in the next file that is opened.
+  const pointed = useParam('line');
+  const line = pointed?.endsWith(`:${path}`) ? parseInt(pointed) : undefined;
+  const selected = selection.trim() !== '';
+  const makeItem = {
+    title: selected ? 'Item from selection' : 'Item from file',
+    disabled: !onAddItem,
+    run: () => onAddItem?.(selected ? itemFromSelection(path, selection) : itemFromFile(path)),
+  };
+  useCommands([{ ...makeItem, keys: 'Mod+i' }]);
+  const target = { id: task.id, part: 'workspace' } as const;
+  const onClose = (): void => setOpened(undefined);
+
+  return (
+    <>
+      <FileBar path={path}>
+        {hasPreview(path, query.data?.view) && <SourceToggle on={source} onChange={setSource} />}
+        <Button icon={ListPlus} disabled={makeItem.disabled} onClick={makeItem.run}>
+          {makeItem.title}
+        </Button>
+      </FileBar>
+      <Loaded query={query}>
+        {({ view, file }) => (
+          <div className="fill" aria-busy={query.isPlaceholderData}>
+            <FileContent
+              view={file?.certainty === 'unknown' && !file.decision ? { form: 'unknown' } : view}
+              onSelect={setSelection}
+              onOpenHuge={() => setWholeOf(path)}
+              {...{ path, source, line }}
+            />
+            {file && (
+              <Evidence
+                file={file}
+                onJump={onJump}
+                tools={
+                  task.pinned === undefined && (
+                    <>
+                      <Button variant="quiet" onClick={() => setOpened('supply')}>
+                        Supply…
+                      </Button>
+                      <Button variant="quiet" disabled={file.decision === 'dropped'} onClick={() => setOpened('drop')}>
+                        Drop…
+                      </Button>
+                    </>
+                  )
+                }
+              />
+            )}
+          </div>
+        )}
+      </Loaded>
+      {opened === 'supply' && (
+        <SupplyDialog
+          title={`Supply ${path}`}
+          description="This changes the draft’s workspace, and its provenance records your decision."
+          current={query.data?.view}
+          supply={(order) => api.tasks.setFile({ ...target, ...order })}
+          {...{ path, onClose }}
+        />
+      )}
+      {opened === 'drop' && (
+        <ConfirmDialog
+          title={`Drop ${path}?`}
+          description="The draft’s workspace loses the file. Earlier versions keep it."
+          verb="Drop"
+          work={() => api.tasks.setFile({ ...target, path, choose: { choice: 'drop' } })}
+          onClose={onClose}
+        />
+      )}
+    </>
+  );
+}

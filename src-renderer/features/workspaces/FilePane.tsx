@@ -1,0 +1,113 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { FileText } from 'lucide-react';
+import { memo, type ReactNode, useState } from 'react';
+import type { Answer, api } from '../../rpc/client';
+import { read } from '../../rpc/queries';
+import { useCommands } from '../../state/commands';
+import { setParams, useParam } from '../../state/route';
+import { Button, Segments } from '../../ui/Button';
+import { Empty, Loaded } from '../../ui/feedback';
+import { ChangeIcon } from '../../ui/files/ChangeIcon';
+import { FileBar, SourceToggle } from '../../ui/files/FileBar';
+import { FileContent, hasPreview } from '../../ui/files/FileContent';
+import { FileDiff } from '../../ui/files/FileDiff';
+import type { Changes } from './WorkspaceTree';
+import type { Cut } from './queries';
+import { Repair } from './FileRepair';
+
+const VIEWS = [
+  { value: 'file', label: 'File', hint: 'The file at the cut', keys: 'f' },
+  { value: 'previous', label: 'Since previous', hint: 'What changed since the previous request', keys: 'p' },
+  { value: 'next', label: 'Agent’s next', hint: 'What the recorded agent did next', keys: 'n' },
+] as const;
+const SUGGESTED = 6;
+
+interface FilePaneProps {
+  cut: Cut;
+  path: string | undefined;
+  changes: Changes | undefined;
+  onOpenFile: (path: string) => void;
+  onJump: (request: number) => void;
+}
+
+export const FilePane = memo(function FilePane({ path, ...rest }: FilePaneProps): ReactNode {
+  if (path !== undefined) return <OpenFile path={path} {...rest} />;
+  const next = rest.changes?.next.slice(0, SUGGESTED) ?? [];
+  const actions = next.map(({ path: changed, change }) => (
+    <Button
+      key={changed}
+      onClick={() => {
+        rest.onOpenFile(changed);
+        setParams({ view: 'next' });
+      }}
+    >
+      <ChangeIcon change={change} />
+      <span className="suggested mono truncate">{changed}</span>
+    </Button>
+  ));
+  return (
+    <Empty icon={FileText} title="Pick a file" actions={next.length > 0 && actions}>
+      See it as it stood at the cut, with the evidence for it.
+      {next.length > 0 && ' Or see what the agent changed next:'}
+    </Empty>
+  );
+});
+
+function OpenFile({ cut, path, changes, onJump }: FilePaneProps & { path: string }): ReactNode {
+  const asked = useParam('view');
+  const view = VIEWS.find(({ value }) => value === asked)?.value ?? 'file';
+  const [source, setSource] = useState(false);
+  const [wholeOf, setWholeOf] = useState<string>();
+  const file = useQuery({
+    ...read.file({ ...cut, path, whole: wholeOf === path, compare: view === 'file' ? [] : [view] }),
+    placeholderData: keepPreviousData,
+    gcTime: 5000,
+  });
+  const show = (value: string): void => setParams({ view: value === 'file' ? undefined : value });
+  useCommands(
+    VIEWS.map(({ value, hint, keys }) => ({ title: `Show ${hint.toLowerCase()}`, keys, run: () => show(value) })),
+  );
+  const changed = { file: [], previous: changes?.sincePrevious, next: changes?.next };
+  const options = VIEWS.map((option) => ({
+    ...option,
+    marked: changed[option.value]?.some((one) => one.path === path),
+  }));
+
+  function content(data: Answer<typeof api.workspace.file>, shown: Cut & { path: string }): ReactNode {
+    const shared = { path: shown.path, onOpenHuge: () => setWholeOf(path) };
+    const atCut = { label: 'At the cut', view: data.view };
+    if (data.next)
+      return <FileDiff {...shared} before={atCut} after={{ label: 'After the agent’s turn', view: data.next }} />;
+    if (!data.previous) return <FileContent {...shared} view={data.view} source={source} />;
+    if (shown.at === 1) return <Empty icon={FileText} title="There is no previous request" />;
+    return (
+      <FileDiff {...shared} before={{ label: `Before request ${shown.at - 1}`, view: data.previous }} after={atCut} />
+    );
+  }
+
+  return (
+    <>
+      <FileBar path={file.data?.asked.path ?? path}>
+        {view === 'file' && hasPreview(path, file.data?.view) && <SourceToggle on={source} onChange={setSource} />}
+        <Segments label="View" value={view} options={options} onChange={show} />
+      </FileBar>
+      <Loaded query={file}>
+        {(data) => (
+          <div className="fill" aria-busy={file.isPlaceholderData}>
+            {content(data, data.asked)}
+            {data.file && (
+              <Repair
+                key={`${data.asked.at} ${data.asked.path}`}
+                cut={{ session: cut.session, at: data.asked.at }}
+                file={data.file}
+                current={data.view}
+                candidates={data.candidates}
+                onJump={onJump}
+              />
+            )}
+          </div>
+        )}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,60 @@
+import { useMutation } from '@tanstack/react-query';
+import { Undo2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { count } from '../../../src-main/model/words';
+import { type FileView, isDoubtful, type WorkspaceFile } from '../../../src-main/model/workspace';
+import { api } from '../../rpc/client';
+import { Button } from '../../ui/Button';
+import { ErrorNote } from '../../ui/feedback';
+import { Evidence } from '../replay/FileEvidence';
+import { SupplyDialog } from './SupplyDialog';
+import type { Cut } from './queries';
+
+interface RepairProps {
+  cut: Cut;
+  file: WorkspaceFile;
+  current: FileView;
+  candidates: { label: string; view: FileView }[];
+  onJump: (request: number) => void;
+}
+
+/** A file's evidence, and the author's say on it. */
+export function Repair({ cut, file, current, candidates, onJump }: RepairProps): ReactNode {
+  const { path } = file;
+  const [supplying, setSupplying] = useState(false);
+  const drop = useMutation({ mutationFn: () => api.workspace.decide({ ...cut, path, choose: { choice: 'drop' } }) });
+  const undo = useMutation({ mutationFn: () => api.workspace.undecide({ ...cut, path }) });
+  const variant = isDoubtful(file) ? 'plain' : 'quiet';
+
+  const tools = file.decision ? (
+    <Button icon={Undo2} busy={undo.isPending} onClick={() => undo.mutate()}>
+      Undo
+    </Button>
+  ) : (
+    <>
+      <Button variant={variant} onClick={() => setSupplying(true)}>
+        Supply…
+        {isDoubtful(file) && candidates.length > 0 && (
+          <span className="faint">{count(candidates.length, 'candidate')}</span>
+        )}
+      </Button>
+      <Button variant={variant} busy={drop.isPending} onClick={() => drop.mutate()}>
+        Drop
+      </Button>
+    </>
+  );
+  return (
+    <Evidence {...{ file, tools, onJump }}>
+      <ErrorNote error={drop.error ?? undo.error} />
+      {supplying && (
+        <SupplyDialog
+          title={`Supply ${path}`}
+          description={`Say what it held before request ${cut.at}. The task’s provenance records your decision.`}
+          supply={(order) => api.workspace.decide({ ...cut, ...order })}
+          onClose={() => setSupplying(false)}
+          {...{ path, current, candidates }}
+        />
+      )}
+    </Evidence>
+  );
+}

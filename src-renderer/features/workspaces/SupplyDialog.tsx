@@ -1,0 +1,90 @@
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import type { FileView } from '../../../src-main/model/workspace';
+import type { api, Order } from '../../rpc/client';
+import { Code } from '../../ui/code';
+import { TextField } from '../../ui/fields';
+import { Dialog } from '../../ui/overlays';
+import { PathField } from '../../ui/PathField';
+import { FileContent } from '../../ui/files/FileContent';
+import { FileDiff } from '../../ui/files/FileDiff';
+
+export type FileOrder = Pick<Order<typeof api.workspace.decide>, 'path' | 'choose' | 'note'>;
+
+interface SupplyDialogProps {
+  title: string;
+  description: string;
+  /** Absent for a new file, whose path is then asked for. */
+  path?: string;
+  /** Paths that a new file may not have. */
+  taken?: readonly string[];
+  current?: FileView;
+  candidates?: { label: string; view: FileView }[];
+  supply: (order: FileOrder) => Promise<unknown>;
+  onClose: () => void;
+}
+
+/** A candidate is named by its index. */
+type Source = number | 'file' | 'text';
+
+export function SupplyDialog(props: SupplyDialogProps): ReactNode {
+  const { title, description, current, candidates = [], taken, supply, onClose } = props;
+  const [name, setName] = useState('');
+  const [source, setSource] = useState<Source>(candidates.length > 0 ? 0 : 'file');
+  const [file, setFile] = useState('');
+  const [text, setText] = useState(current?.form === 'text' ? current.text : '');
+  const { mutate, error, isPending } = useMutation({ mutationFn: supply, onSuccess: onClose });
+
+  const path = props.path ?? name.trim();
+  const clash = props.path === undefined && taken?.includes(path) ? 'There is a file of this name already.' : undefined;
+  const candidate = typeof source === 'number' ? candidates[source] : undefined;
+  const choose: FileOrder['choose'] =
+    source === 'file'
+      ? { choice: 'file', file: file.trim() }
+      : source === 'text'
+        ? { choice: 'text', text }
+        : { choice: 'candidate', index: source };
+  const sources: [Source, string][] = [
+    ...candidates.map(({ label }, index): [Source, string] => [index, label]),
+    ['file', 'A file on this machine'],
+    ['text', 'Text that I type'],
+  ];
+  const disabled = !path || !!clash || (source === 'file' && !file.trim());
+
+  return (
+    <Dialog
+      wide
+      {...{ title, description, error, onClose }}
+      submit={{ label: 'Supply', busy: isPending, disabled, run: () => mutate({ path, choose }) }}
+    >
+      {props.path === undefined && (
+        <TextField label="Name" placeholder="A relative path" mono problem={clash} value={name} onChange={setName} />
+      )}
+      <fieldset className="stack" aria-label="Take its content from">
+        {sources.map(([value, label]) => (
+          <label key={value} className="row">
+            <input type="radio" name="source" checked={value === source} onChange={() => setSource(value)} />
+            {label}
+          </label>
+        ))}
+      </fieldset>
+      {source === 'file' ? (
+        <PathField label="File" kind="file" value={file} onChange={setFile} />
+      ) : (
+        <div className="supply-preview card">
+          {!candidate ? (
+            <Code path={path || 'New file'} text={text} onChange={setText} />
+          ) : current?.form === 'text' && candidate.view.form === 'text' && current.text !== candidate.view.text ? (
+            <FileDiff
+              path={path}
+              before={{ label: 'As it is now', view: current }}
+              after={{ label: 'This candidate', view: candidate.view }}
+            />
+          ) : (
+            <FileContent source path={path} view={candidate.view} />
+          )}
+        </div>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,152 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { X } from 'lucide-react';
+import { memo, type PointerEvent, type ReactNode, useEffect, useRef, useState } from 'react';
+import type { Soundness } from '../../../../src-main/model/tree';
+import { oneLine } from '../../../../src-main/model/words';
+import type { RequestRow } from '../../../rpc/queries';
+import { ErrorNote } from '../../../ui/feedback';
+import { useSoundness } from './useSoundness';
+
+export const PARTS = [
+  { name: 'verified', meaning: 'A named proof holds, so the bytes are exact.' },
+  { name: 'inferred', meaning: 'No proof holds, and no evidence speaks against it.' },
+  { name: 'doubtful', meaning: 'The best guess, but some evidence speaks against it. Have a look.' },
+  { name: 'unknown', meaning: 'It may have existed, but its content is lost. Listed, not written.' },
+  { name: 'decided', meaning: 'You supplied or dropped it.' },
+] as const;
+
+/** The doubtful files are among the inferred, and get a part of their own. */
+export function sizeOf(soundness: Soundness, part: (typeof PARTS)[number]['name']): number {
+  return soundness[part] - (part === 'inferred' ? soundness.doubtful : 0);
+}
+
+const WIDTHS = { least: 22, most: 64 };
+
+interface TicksProps {
+  session: string;
+  requests: RequestRow[];
+  at: number;
+  known?: Soundness;
+  resting: boolean;
+  onMove: (request: number) => void;
+  onHover: (request: number | undefined) => void;
+}
+
+function describe(soundness: Soundness | undefined): string {
+  if (!soundness) return 'not replayed yet';
+  const parts = PARTS.flatMap(({ name }) => (sizeOf(soundness, name) > 0 ? `${sizeOf(soundness, name)} ${name}` : []));
+  return [...(soundness.refused ? ['cut refused'] : []), ...parts].join(', ') || 'no files';
+}
+
+interface TickProps {
+  n: number;
+  width: number;
+  side: string;
+  numbered: boolean;
+  abandoned?: boolean;
+  soundness?: Soundness;
+}
+
+const Tick = memo(function Tick({ n, width, side, numbered, abandoned, soundness }: TickProps): ReactNode {
+  return (
+    <div
+      className="tick"
+      title={`Request ${n}: ${describe(soundness)}`}
+      data-side={side}
+      data-abandoned={abandoned || undefined}
+      style={{ left: (n - 1) * width, width }}
+    >
+      <div className="tick-bar">
+        {PARTS.map(
+          ({ name }) =>
+            soundness &&
+            sizeOf(soundness, name) > 0 && (
+              <span key={name} data-part={name} style={{ flex: sizeOf(soundness, name) }} />
+            ),
+        )}
+        {soundness?.refused && <X />}
+      </div>
+      <span className="tick-number">{numbered ? n : '·'}</span>
+    </div>
+  );
+});
+
+/** One tick for each request, evenly spaced, since a session's pauses say nothing about its work. */
+export function Ticks({ session, requests, at, known, resting, onMove, onHover }: TicksProps): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const [room, setRoom] = useState(0);
+  const total = requests.length;
+  const width = Math.max(WIDTHS.least, Math.min(WIDTHS.most, Math.floor(room / total)));
+  // eslint-disable-next-line react-hooks/incompatible-library -- Nothing that it returns leaves this component.
+  const virtualizer = useVirtualizer({
+    horizontal: true,
+    count: total,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => width,
+    scrollPaddingStart: 3 * width,
+    scrollPaddingEnd: 3 * width,
+    useFlushSync: false,
+  });
+  useEffect(() => {
+    const observer = new ResizeObserver(([entry]) => setRoom(entry?.contentRect.width ?? 0));
+    if (scroller.current) observer.observe(scroller.current);
+    return () => observer.disconnect();
+  }, []);
+  useEffect(() => virtualizer.measure(), [virtualizer, width]);
+  useEffect(() => virtualizer.scrollToIndex(at - 1), [virtualizer, at, room]);
+
+  const ticks = virtualizer.getVirtualItems();
+  const { cuts, error } = useSoundness(
+    session,
+    ticks.map(({ index }) => index + 1),
+    resting,
+  );
+  if (known) cuts.set(known.request, known);
+
+  function requestUnder({ clientX, currentTarget }: PointerEvent): number {
+    return Math.max(1, Math.min(total, Math.ceil((clientX - currentTarget.getBoundingClientRect().left) / width)));
+  }
+
+  return (
+    <>
+      <div ref={scroller} className="ticks" onWheel={({ currentTarget, deltaY }) => currentTarget.scrollBy(deltaY, 0)}>
+        <div
+          role="slider"
+          tabIndex={0}
+          aria-label="Cut"
+          aria-valuemin={1}
+          aria-valuemax={total}
+          aria-valuenow={at}
+          aria-valuetext={`Request ${at}: ${oneLine(requests[at - 1]?.text ?? '')}`}
+          style={{ width: total * width }}
+          onPointerDown={(event) => {
+            event.currentTarget.setPointerCapture(event.pointerId);
+            onMove(requestUnder(event));
+          }}
+          onPointerMove={(event) => {
+            const n = requestUnder(event);
+            onHover(n);
+            if (n !== at && event.currentTarget.hasPointerCapture(event.pointerId)) onMove(n);
+          }}
+          onPointerLeave={() => onHover(undefined)}
+        >
+          {ticks.map(({ index }) => {
+            const n = index + 1;
+            // Long numbers would run into each other.
+            const numbered = n === at || width >= 8 * `${n}`.length + 4 || (n % 5 === 0 && Math.abs(n - at) > 1);
+            const side = n < at ? 'before' : n === at ? 'at' : 'after';
+            return (
+              <Tick
+                key={n}
+                soundness={cuts.get(n)}
+                abandoned={requests[index]?.abandoned}
+                {...{ n, width, side, numbered }}
+              />
+            );
+          })}
+        </div>
+      </div>
+      <ErrorNote error={error} />
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import { flushSync } from 'react-dom';
+import { create } from 'zustand';
+import type { Removal, Trashed } from '../../src-main/model/upkeep';
+import { href, navigate, useRoute } from './route';
+import { queryClient, withoutRefreshing } from '../rpc/queries';
+
+/** What went to the trash last, for as long as the window offers to undo that. `link` is where it was shown. */
+export const useRemoved = create<{ trashed?: Trashed; link?: string }>(() => ({}));
+
+/** Takes what a `remove` procedure answered. */
+export function offerUndo(removal: unknown, link?: string): void {
+  const trashed = (removal as Partial<Extract<Removal, { trashed: Trashed }>> | undefined)?.trashed;
+  useRemoved.setState({ trashed, link });
+}
+
+/** Ends the offer, if it is for one of these entries, which have left the trash. */
+export function forgetRemoved(gone: Trashed[]): void {
+  if (gone.some(({ entry }) => entry === useRemoved.getState().trashed?.entry)) offerUndo(undefined);
+}
+
+/** Removes the thing on screen and leaves for `link`, without asking the engine about it once it has gone. */
+export function removeShown(remove: () => Promise<unknown>, link: string): Promise<void> {
+  return withoutRefreshing(async () => {
+    await queryClient.cancelQueries();
+    const { path, params } = useRoute.getState();
+    offerUndo(await remove(), href(path, params));
+    flushSync(() => navigate(link));
+    queryClient.removeQueries({ type: 'inactive' });
+  });
+}
