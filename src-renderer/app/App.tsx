@@ -2,21 +2,21 @@ import { Bug, Compass } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import type { MenuCommand } from '../../src-main/model/desktop';
 import { messageOf } from '../../src-main/model/errors';
-import { desktop } from '../rpc/client';
+import { UndoRemoval } from '../features/maintenance/UndoRemoval';
 import { chooseAndImport, openSample } from '../features/sessions/importing';
+import { desktop } from '../rpc/client';
 import { type Command, useCommands } from '../state/commands';
 import { href, links, navigate, useRoute } from '../state/route';
 import { toggleTheme } from '../state/theme';
 import { Button, LinkButton } from '../ui/Button';
-import { Boundary, Empty } from '../ui/feedback';
+import { ErrorBoundary, EmptyState } from '../ui/feedback';
 import { PathPicker } from '../ui/PathPicker';
 import { DropZone } from './DropZone';
+import { ErrorBanners } from './ErrorBanners';
 import { Jobs } from './Jobs';
 import { Navigation } from './Navigation';
 import { openPalette, Palette } from './Palette';
-import { screenAt, SCREENS } from './screens';
-import { Troubles } from './ErrorBanners';
-import { UndoRemoval } from '../features/maintenance/UndoRemoval';
+import { findScreen, SCREENS } from './screens';
 
 const MENU: Record<MenuCommand, () => void> = {
   'import-file': () => chooseAndImport('file'),
@@ -43,22 +43,22 @@ const COMMANDS: Command[] = [
 
 function Crashed({ error }: { error: unknown }): ReactNode {
   return (
-    <Empty
+    <EmptyState
       icon={Bug}
       title="This screen could not be shown"
       actions={<Button onClick={() => location.reload()}>Reload</Button>}
     >
       {messageOf(error)}
-    </Empty>
+    </EmptyState>
   );
 }
 
 function CurrentScreen({ name, id }: { name: string; id?: string }): ReactNode {
-  const screen = screenAt(name);
+  const screen = findScreen(name);
   const One = screen?.kinds?.[name] ?? screen?.One;
   if (screen) return id === undefined || !One ? <screen.List /> : <One id={id} />;
   const back = <LinkButton href={links.sessions()}>Go to Sessions</LinkButton>;
-  return <Empty icon={Compass} title="There is no screen at this address" actions={back} />;
+  return <EmptyState icon={Compass} title="There is no screen at this address" actions={back} />;
 }
 
 export function App(): ReactNode {
@@ -69,13 +69,13 @@ export function App(): ReactNode {
 
   return (
     <div className="app">
-      <Navigation current={screenAt(name)?.name ?? name} />
+      <Navigation current={findScreen(name)?.name ?? name} />
       <main className="fill">
-        <Troubles />
+        <ErrorBanners />
         <UndoRemoval />
-        <Boundary key={`${name}/${id}`} fallback={(error) => <Crashed error={error} />}>
+        <ErrorBoundary key={`${name}/${id}`} fallback={(error) => <Crashed error={error} />}>
           <CurrentScreen name={name} id={id} />
-        </Boundary>
+        </ErrorBoundary>
       </main>
       <Jobs />
       <Palette />

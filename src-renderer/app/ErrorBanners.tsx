@@ -1,16 +1,16 @@
 import type { ReactNode } from 'react';
 import { reconnect, useConnection } from '../rpc/events';
-import { discardSaves, type Keep, retrySaves, saveKeeping, useSaves } from '../rpc/saves';
+import { discardSaves, type ConflictChoice, retrySaves, saveResolvingConflict, useSaves } from '../rpc/saves';
 import { Button } from '../ui/Button';
 import { Callout } from '../ui/feedback';
 
-/** Faults that belong to no one screen, and so stand above all of them. */
-export function Troubles(): ReactNode {
+/** Errors that belong to no single screen: a lost connection, a failed save, failed background work. */
+export function ErrorBanners(): ReactNode {
   const { lost, failure } = useConnection();
   const unsaved = useSaves((saves) => saves.failure);
   const conflict = useSaves((saves) => saves.conflict);
-  // A failure shows here again.
-  const keep = (whose: Keep) => (): void => void saveKeeping(whose).catch(() => undefined);
+  // The error is not lost: it goes into the store, and shows here again.
+  const keep = (whose: ConflictChoice) => (): void => void saveResolvingConflict(whose).catch(() => undefined);
   const saveActions = conflict ? (
     <>
       <Button onClick={keep('mine')}>Keep mine</Button>

@@ -2,11 +2,12 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Job } from '../../src-main/model/job';
 import { api } from '../rpc/client';
-import { read } from '../rpc/queries';
+import { routeQueries } from '../rpc/queries';
 import { Button } from '../ui/Button';
 import { ErrorNote } from '../ui/feedback';
 
 const POLL_MS = 300;
+const jobQueries = routeQueries('jobs', 'jobs', ['list']);
 
 function RunningJob({ job: { id, title, detail, fraction } }: { job: Job }): ReactNode {
   const cancel = useMutation({ mutationFn: () => api.jobs.cancel({ id }) });
@@ -31,7 +32,10 @@ function RunningJob({ job: { id, title, detail, fraction } }: { job: Job }): Rea
 
 /** The library's running jobs, those of the command line included. */
 export function Jobs(): ReactNode {
-  const jobs = useQuery({ ...read.jobs(), refetchInterval: ({ state }) => (state.data?.length ? POLL_MS : false) });
+  const jobs = useQuery({
+    ...jobQueries.list(),
+    refetchInterval: ({ state }) => (state.data?.length ? POLL_MS : false),
+  });
   return (
     <section className="jobs stack" aria-label="Jobs" aria-live="polite">
       {!jobs.error && jobs.data?.map((job) => <RunningJob key={job.id} job={job} />)}

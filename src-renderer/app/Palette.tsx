@@ -2,12 +2,14 @@ import { useQuery } from '@tanstack/react-query';
 import { Command as Cmdk } from 'cmdk';
 import { type ReactNode, useState } from 'react';
 import { create } from 'zustand';
-import { read } from '../rpc/queries';
+import { suiteQueries } from '../features/rollouts/queries';
+import { sessionQueries } from '../features/sessions/queries';
+import { taskQueries } from '../features/tasks/queries';
 import { availableCommands, type Command } from '../state/commands';
 import { links, navigate } from '../state/route';
 import { Keys } from '../ui/Button';
 
-const MAX_PLACES = 6;
+const MAX_LINKS = 6;
 
 const usePalette = create<{ commands?: Command[] }>(() => ({}));
 
@@ -41,21 +43,21 @@ function Choices({ commands }: { commands: Command[] }): ReactNode {
   const [query, setQuery] = useState('');
   const words = query.toLowerCase().split(/\s+/);
   const matches = ({ title }: { title: string }): boolean => words.every((word) => title.toLowerCase().includes(word));
-  const places = (things: { id: string; title: string }[] = [], linkTo: (id: string) => string): Command[] =>
+  const toLinks = (things: { id: string; title: string }[] = [], linkTo: (id: string) => string): Command[] =>
     things
       .filter(matches)
-      .slice(0, MAX_PLACES)
+      .slice(0, MAX_LINKS)
       .map(({ id, title }) => ({ title, run: () => navigate(linkTo(id)) }));
   const search = { title: `Search all sessions for “${query}”`, run: () => navigate(links.sessions({ q: query })) };
   const groups: Record<string, Command[]> = {
     'This screen': commands.filter((command) => !command.everywhere && matches(command)),
     Everywhere: commands.filter((command) => command.everywhere && matches(command)),
-    Tasks: places(useQuery(read.tasks()).data, links.task),
-    Suites: places(
-      useQuery(read.suites()).data?.map(({ id, name }) => ({ id, title: name })),
+    Tasks: toLinks(useQuery(taskQueries.list()).data, links.task),
+    Suites: toLinks(
+      useQuery(suiteQueries.list()).data?.map(({ id, name }) => ({ id, title: name })),
       links.suite,
     ),
-    Sessions: [...places(useQuery(read.sessions()).data, links.session), ...(query.trim() ? [search] : [])],
+    Sessions: [...toLinks(useQuery(sessionQueries.list()).data, links.session), ...(query.trim() ? [search] : [])],
   };
 
   return (

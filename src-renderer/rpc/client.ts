@@ -1,4 +1,4 @@
-// The one way to the engine: a MessagePort in the desktop window, and HTTP in a browser.
+// The RPC client for the engine: over a MessagePort in the desktop window, and over HTTP in a browser.
 import { type ClientLink, createORPCClient, ORPCError } from '@orpc/client';
 import { RPCLink as HttpLink } from '@orpc/client/fetch';
 import { RPCLink as PortLink } from '@orpc/client/message-port';
@@ -10,12 +10,12 @@ type Link = ClientLink<Record<never, never>>;
 /** Absent in a browser. */
 export const desktop = (window as { cutpoint?: DesktopBridge }).cutpoint;
 
-export const UNREACHABLE = desktop
+export const UNREACHABLE_MESSAGE = desktop
   ? 'Cutpoint’s engine has stopped. Reconnect to start it again.'
   : 'Cutpoint’s server does not answer. Check that `cutpoint serve` and any SSH tunnel still run.';
 const RESTARTED = 'Cutpoint’s server was restarted. Open the new address that `cutpoint serve` printed.';
 
-function linkOverHttp(): Link {
+function createHttpLink(): Link {
   return new HttpLink({
     url: `${location.origin}/rpc`,
     headers: { authorization: `Bearer ${new URLSearchParams(location.search).get('token')}` },
@@ -27,7 +27,7 @@ function linkOverHttp(): Link {
   });
 }
 
-function linkOverPort(bridge: DesktopBridge): Link {
+function createPortLink(bridge: DesktopBridge): Link {
   let current: Promise<Link> | undefined;
   const connect = (): Promise<Link> =>
     new Promise((resolve) => {
@@ -44,15 +44,18 @@ function linkOverPort(bridge: DesktopBridge): Link {
   return { call: async (...call) => (await (current ??= connect())).call(...call) };
 }
 
-const link = desktop ? linkOverPort(desktop) : linkOverHttp();
+const link = desktop ? createPortLink(desktop) : createHttpLink();
 
 export const api: Client = createORPCClient({
   call: (path, input, options) =>
     link.call(path, input, options).catch((error: unknown) => {
       // The engine's own errors are ready to show. Anything else is the transport's, such as "Failed to fetch".
-      throw error instanceof ORPCError || options.signal?.aborted ? error : new Error(UNREACHABLE, { cause: error });
+      throw error instanceof ORPCError || options.signal?.aborted
+        ? error
+        : new Error(UNREACHABLE_MESSAGE, { cause: error });
     }),
 });
 
-export type Answer<Call extends (...input: never[]) => unknown> = Awaited<ReturnType<Call>>;
-export type Order<Call extends (...input: never[]) => unknown> = NonNullable<Parameters<Call>[0]>;
+export type RouteOutput<Route extends (...input: never[]) => unknown> = Awaited<ReturnType<Route>>;
+export type RouteInput<Route extends (...input: never[]) => unknown> = NonNullable<Parameters<Route>[0]>;
+export type CallOptions = { signal: AbortSignal };

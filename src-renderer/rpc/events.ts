@@ -1,7 +1,7 @@
-// Listens to the engine, which says what to fetch again.
+// Subscribes to the engine's events, which say which queries are stale, and reconnects when the stream ends.
 import { ORPCError } from '@orpc/client';
 import { create } from 'zustand';
-import { api, desktop, UNREACHABLE } from './client';
+import { api, desktop, UNREACHABLE_MESSAGE } from './client';
 import { refresh } from './queries';
 import { retrySaves } from './saves';
 
@@ -36,7 +36,7 @@ export function reconnect(): void {
   const ended = (error?: unknown): void => {
     if (signal.aborted) return;
     const refused = error instanceof ORPCError;
-    useConnection.setState({ lost: refused ? error.message : UNREACHABLE });
+    useConnection.setState({ lost: refused ? error.message : UNREACHABLE_MESSAGE });
     // A tunnel may come back. An engine that crashed is not restarted unasked, since it may crash again.
     if (!desktop && !refused) setTimeout(() => signal.aborted || reconnect(), RETRY_MS);
   };

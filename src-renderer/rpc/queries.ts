@@ -1,8 +1,6 @@
-// Everything that the page reads, each under the topic whose event makes it stale.
-import { runsCommand } from '../../src-main/model/rubric';
+// The query cache. Each query's key starts with a topic, and the engine's event for that topic invalidates it.
 import { type DataTag, QueryClient, type QueryKey } from '@tanstack/react-query';
-import { type Answer, api, type Order } from './client';
-import { newLane } from '../lib/serial-queue';
+import { api, type CallOptions, type RouteOutput } from './client';
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -12,114 +10,60 @@ export const queryClient = new QueryClient({
   },
 });
 
-export type Topic =
-  'sessions' | 'tasks' | 'task-files' | 'results' | 'audits' | 'studies' | 'ledger' | 'jobs' | 'system';
-type Call<Input, Output> = (input: Input, options: { signal: AbortSignal }) => Promise<Output>;
+type EngineEvent = RouteOutput<typeof api.events> extends AsyncIterable<infer Event> ? Event : never;
+/** The engine never announces `system`: only the page invalidates it. */
+type Topic = Exclude<Extract<EngineEvent, { changed: string }>['changed'], 'library'> | 'system';
+type Fetcher<Input, Output> = (input: Input, options: CallOptions) => Promise<Output>;
 
-interface Reading<Output> {
+export interface QuerySpec<Output> {
   queryKey: DataTag<QueryKey, Output>;
-  queryFn: (context: { signal: AbortSignal }) => Promise<Output>;
+  queryFn: (context: CallOptions) => Promise<Output>;
 }
 
-export function reading<Input, Output>(topic: Topic, name: string, call: Call<Input, Output>) {
-  return (input: Input): Reading<Output> => ({
+type RouteQuery<Route> = Route extends (...call: infer Call extends unknown[]) => Promise<infer Output>
+  ? (...input: undefined extends Call[0] ? [input?: Call[0]] : [input: Call[0]]) => QuerySpec<Output>
+  : never;
+
+/** Returns a function from an input to the options for `useQuery`. */
+export function defineQuery<Input, Output>(topic: Topic, name: string, fetch: Fetcher<Input, Output>) {
+  return (input: Input): QuerySpec<Output> => ({
     queryKey: [topic, name, input] as QueryKey as DataTag<QueryKey, Output>,
-    queryFn: ({ signal }) => call(input, { signal }),
+    queryFn: ({ signal }) => fetch(input, { signal }),
   });
 }
 
-/** An answer that is held on screen while the next loads has to say which question it answers. */
-export function withQuestion<Input, Output>(call: Call<Input, Output>): Call<Input, Output & { asked: Input }> {
-  return async (input, options) => ({ ...(await call(input, options)), asked: input });
+/** Defines a query for each named route of a group, keyed by the route's path. */
+export function routeQueries<Group extends keyof typeof api, Name extends keyof (typeof api)[Group] & string>(
+  topic: Topic,
+  group: Group,
+  names: Name[],
+): { [Key in Name]: RouteQuery<(typeof api)[Group][Key]> } {
+  const define = (name: Name): unknown =>
+    defineQuery(topic, `${group}.${name}`, api[group][name] as Fetcher<unknown, unknown>);
+  return Object.fromEntries(names.map((name) => [name, define(name)])) as never;
 }
 
-/** The engine cannot drop a replay once it is asked for, so a held arrow key would queue up one for every step. */
-function latestOnly<Input, Output>(call: (input: Input) => Promise<Output>): Call<Input, Output> {
-  const lane = newLane();
-  return (input, { signal }) => lane(signal, () => call(input));
+/** Adds the input to the output as `asked`, to identify data that stays on screen while the next loads. */
+export function withInput<Input, Output>(fetch: Fetcher<Input, Output>): Fetcher<Input, Output & { asked: Input }> {
+  return async (input, options) => ({ ...(await fetch(input, options)), asked: input });
 }
 
-const soundnessLane = newLane();
-const commandLane = newLane();
-const checkLane = newLane();
+export const systemQueries = routeQueries('system', 'system', ['info', 'browse', 'doctor']);
 
-export const read = {
-  sessions: reading('sessions', 'list', (_: void, options) => api.sessions.list(undefined, options)),
-  found: reading('sessions', 'found', (_: void, options) => api.sessions.found(undefined, options)),
-  search: reading(
-    'sessions',
-    'search',
-    withQuestion(async (input: Order<typeof api.sessions.search>, options) => ({
-      hits: await api.sessions.search(input, options),
-    })),
-  ),
-  session: reading('sessions', 'get', api.sessions.get),
-  requests: reading('sessions', 'requests', api.sessions.requests),
-  transcript: reading('sessions', 'transcript', api.sessions.transcript),
-  toolUse: reading('sessions', 'toolUse', api.sessions.toolUse),
-  images: reading('sessions', 'images', api.sessions.images),
-
-  tree: reading('sessions', 'tree', latestOnly(api.workspace.tree)),
-  changes: reading('sessions', 'changes', latestOnly(api.workspace.changes)),
-  file: reading('sessions', 'file', withQuestion(latestOnly(api.workspace.file))),
-  draft: reading('sessions', 'draft', latestOnly(api.workspace.draft)),
-  rerunPlan: reading('sessions', 'rerunPlan', api.workspace.rerunPlan),
-  soundness: reading('sessions', 'soundness', (input: Order<typeof api.workspace.soundness>, options) =>
-    soundnessLane(options.signal, () => api.workspace.soundness(input, options)),
-  ),
-
-  tasks: reading('tasks', 'list', (_: void, options) => api.tasks.list(undefined, options)),
-  task: reading('tasks', 'get', api.tasks.get),
-  taskFile: reading('task-files', 'file', withQuestion(api.tasks.file)),
-  trial: reading('task-files', 'trial', (input: Order<typeof api.tasks.tryItem>, options) => {
-    const slow = [input.item.check, input.item.when].some(runsCommand);
-    return (slow ? commandLane : checkLane)(options.signal, () => api.tasks.tryItem(input, options));
-  }),
-  /** The same answer as `trial`, for the item being edited, which does not wait behind the others. */
-  trialNow: reading('task-files', 'trial', api.tasks.tryItem),
-
-  results: reading('results', 'list', api.results.list),
-  result: reading('results', 'get', api.results.get),
-  resultFile: reading('results', 'file', withQuestion(api.results.file)),
-  regradeEstimate: reading('results', 'estimate', api.results.estimate),
-
-  suites: reading('results', 'suites', (_: void, options) => api.suites.list(undefined, options)),
-  suite: reading('results', 'suite', api.suites.get),
-  setups: reading('results', 'setups', (_: void, options) => api.setups.list(undefined, options)),
-  presets: reading('system', 'presets', (_: void, options) => api.setups.presets(undefined, options)),
-  rollout: reading('results', 'rollout', api.rollouts.get),
-  report: reading('results', 'report', api.reports.get),
-  roles: reading('system', 'roles', async (_: void, options) => (await api.models.list(undefined, options)).roles),
-
-  jobs: reading('jobs', 'list', (_: void, options) => api.jobs.list(undefined, options)),
-  system: reading('system', 'info', (_: void, options) => api.system.info(undefined, options)),
-  browse: reading('system', 'browse', api.system.browse),
-};
-
-export type SessionDetail = Answer<typeof api.sessions.get>;
-export type RequestRow = Answer<typeof api.sessions.requests>['requests'][number];
-export type TranscriptRow = Answer<typeof api.sessions.transcript>[number];
-export type TaskDetail = Answer<typeof api.tasks.get>;
-export type ResultSummary = Answer<typeof api.results.list>[number];
-export type ResultDetail = Answer<typeof api.results.get>;
-export type SuiteDetail = Answer<typeof api.suites.get>;
-export type SetupDetail = Answer<typeof api.setups.get>;
-export type RolloutDetail = Answer<typeof api.rollouts.get>;
-
-/** One cause tends to fail several reads, and they should not need a press each. */
+/** Retries all failed queries, since one cause tends to fail several. */
 export const retryFailed = (): Promise<void> =>
   queryClient.refetchQueries({ type: 'active', predicate: ({ state }) => state.status === 'error' });
 
-const awaited = new Set<string>();
-let held = false;
+const pendingRefetches = new Set<string>();
+let isPaused = false;
 
 /** Ignores events during `work`, and fetches everything again after it. */
 export async function withoutRefreshing(work: () => Promise<void>): Promise<void> {
-  held = true;
+  isPaused = true;
   try {
     await work();
   } finally {
-    held = false;
+    isPaused = false;
     refresh();
   }
 }
@@ -131,12 +75,12 @@ export async function withoutRefreshing(work: () => Promise<void>): Promise<void
 export function refresh(topic?: Topic): void {
   for (const query of queryClient.getQueryCache().findAll({ queryKey: topic ? [topic] : [] })) {
     const invalidate = (): void => {
-      awaited.delete(query.queryHash);
-      if (!held) void queryClient.invalidateQueries({ predicate: (other) => other === query });
+      pendingRefetches.delete(query.queryHash);
+      if (!isPaused) void queryClient.invalidateQueries({ predicate: (other) => other === query });
     };
     if (query.state.fetchStatus !== 'fetching' || !query.promise) invalidate();
-    else if (!awaited.has(query.queryHash)) {
-      awaited.add(query.queryHash);
+    else if (!pendingRefetches.has(query.queryHash)) {
+      pendingRefetches.add(query.queryHash);
       const later = (): void => void setTimeout(invalidate);
       query.promise.then(later, later);
     }

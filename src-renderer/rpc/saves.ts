@@ -1,4 +1,4 @@
-// Edits on their way to the library. They live outside every screen, so leaving one loses nothing.
+// Autosave: edits that are not yet in the library. They are kept outside React, so leaving a screen loses nothing.
 import { ORPCError } from '@orpc/client';
 import { create } from 'zustand';
 import { messageOf } from '../../src-main/model/errors';
@@ -6,18 +6,18 @@ import { messageOf } from '../../src-main/model/errors';
 const SAVE_AFTER_MS = 250;
 
 /** Whose change stays, where two cannot be merged. */
-export type Keep = 'mine' | 'theirs';
+export type ConflictChoice = 'mine' | 'theirs';
 
-interface Unsaved {
+interface PendingEdit {
   /** What the screen shows until the library has it. */
   value: unknown;
   /** What the library had when this edit began, so that it can be merged with another editor's. */
   base?: unknown;
-  send: (keep?: Keep) => Promise<void>;
+  send: (keep?: ConflictChoice) => Promise<void>;
 }
 
 interface Saves {
-  unsaved: ReadonlyMap<string, Unsaved>;
+  unsaved: ReadonlyMap<string, PendingEdit>;
   failure?: string;
   /** The failure is that another editor changed the same text. */
   conflict?: boolean;
@@ -29,20 +29,20 @@ let timer: number | undefined;
 let sending: Promise<void> = Promise.resolve();
 
 /** Replaces any earlier edit under the same key. */
-export function saveSoon(key: string, edit: Unsaved): void {
+export function saveSoon(key: string, edit: PendingEdit): void {
   useSaves.setState(({ unsaved }) => ({ unsaved: new Map(unsaved).set(key, edit) }));
   timer ??= window.setTimeout(retrySaves, SAVE_AFTER_MS);
 }
 
 /** An edit that was typed while an earlier one was on its way begins where that one ended. */
-export function rebase(key: string, base: unknown): void {
+export function setEditBase(key: string, base: unknown): void {
   const edit = useSaves.getState().unsaved.get(key);
   if (edit) edit.base = base;
 }
 
-export const baseOf = (key: string): unknown => useSaves.getState().unsaved.get(key)?.base;
+export const getEditBase = (key: string): unknown => useSaves.getState().unsaved.get(key)?.base;
 
-async function sendAll(keep?: Keep): Promise<void> {
+async function sendAll(keep?: ConflictChoice): Promise<void> {
   let failure: string | undefined;
   let conflict = false;
   for (const edit of useSaves.getState().unsaved.values()) {
@@ -61,10 +61,10 @@ async function sendAll(keep?: Keep): Promise<void> {
 
 /** Resolves once the library holds everything typed so far. Call it before any work that reads the draft. */
 export function saveNow(): Promise<void> {
-  return saveKeeping();
+  return saveResolvingConflict();
 }
 
-export function saveKeeping(keep?: Keep): Promise<void> {
+export function saveResolvingConflict(keep?: ConflictChoice): Promise<void> {
   clearTimeout(timer);
   timer = undefined;
   const send = (): Promise<void> => sendAll(keep);

@@ -1,9 +1,10 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { useEffect, useRef } from 'react';
+import type { CallOptions } from './client';
 
-/** A dialog's work. Closing the dialog cancels it, so it can neither end unseen nor fail unseen. */
+/** A mutation that is aborted when its dialog closes, so that it can neither finish nor fail unseen. */
 export function useWork<Result>(
-  work: (call: { signal: AbortSignal }) => Promise<Result>,
+  work: (call: CallOptions) => Promise<Result>,
   onSuccess?: (result: Result) => void,
 ): UseMutationResult<Result, Error, void> {
   const running = useRef<AbortController>(null);

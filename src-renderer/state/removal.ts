@@ -1,13 +1,13 @@
 import { flushSync } from 'react-dom';
 import { create } from 'zustand';
 import type { Removal, Trashed } from '../../src-main/model/upkeep';
-import { href, navigate, useRoute } from './route';
 import { queryClient, withoutRefreshing } from '../rpc/queries';
+import { href, navigate, useRoute } from './route';
 
 /** What went to the trash last, for as long as the window offers to undo that. `link` is where it was shown. */
 export const useRemoved = create<{ trashed?: Trashed; link?: string }>(() => ({}));
 
-/** Takes what a `remove` procedure answered. */
+/** Offers to undo a removal, given the output of a `remove` route. */
 export function offerUndo(removal: unknown, link?: string): void {
   const trashed = (removal as Partial<Extract<Removal, { trashed: Trashed }>> | undefined)?.trashed;
   useRemoved.setState({ trashed, link });
@@ -19,7 +19,7 @@ export function forgetRemoved(gone: Trashed[]): void {
 }
 
 /** Removes the thing on screen and leaves for `link`, without asking the engine about it once it has gone. */
-export function removeShown(remove: () => Promise<unknown>, link: string): Promise<void> {
+export function removeAndLeave(remove: () => Promise<unknown>, link: string): Promise<void> {
   return withoutRefreshing(async () => {
     await queryClient.cancelQueries();
     const { path, params } = useRoute.getState();

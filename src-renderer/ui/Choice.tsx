@@ -1,4 +1,5 @@
 import { type ReactNode, useId } from 'react';
+import type { FieldProps } from './useForm';
 
 interface ChoiceProps {
   label: string;
@@ -10,7 +11,7 @@ interface ChoiceProps {
   onChange: (checked: boolean) => void;
 }
 
-/** Several of them go in a `option-rows card`. */
+/** A checkbox or radio button, with its label and hint. */
 export function Choice({ label, hint, group, onChange, ...rest }: ChoiceProps): ReactNode {
   const id = useId();
   return (
@@ -35,5 +36,23 @@ export function Choice({ label, hint, group, onChange, ...rest }: ChoiceProps): 
   );
 }
 
-export const toggled = (list: string[], one: string): string[] =>
-  list.includes(one) ? list.filter((other) => other !== one) : [...list, one];
+interface RadioGroupProps<Value extends string> extends FieldProps<Value> {
+  label: string;
+  options: Record<Value, Pick<ChoiceProps, 'label' | 'hint' | 'disabled'>>;
+}
+
+export function RadioGroup<Value extends string>({
+  label,
+  options,
+  value,
+  onChange,
+}: RadioGroupProps<Value>): ReactNode {
+  const group = useId();
+  return (
+    <fieldset className="option-rows card" aria-label={label}>
+      {(Object.keys(options) as Value[]).map((one) => (
+        <Choice key={one} group={group} {...options[one]} checked={one === value} onChange={() => onChange(one)} />
+      ))}
+    </fieldset>
+  );
+}

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { Button } from './Button';
 
-interface FiguresProps<Row> {
+interface DataTableProps<Row> {
   label: string;
   header: ReactNode[];
   rows: Row[];
@@ -12,10 +12,28 @@ interface FiguresProps<Row> {
   most?: number;
 }
 
-const MORE = 200;
+const MORE_ROWS = 200;
+
+/** The header row of a hand-written table. A column has a name, a name with a tooltip, or no header. */
+export function TableHead({ columns }: { columns: (string | { name: string; title: string } | null)[] }): ReactNode {
+  const cells = columns.map((column, at) => {
+    if (column === null) return <td key={at} />;
+    const { name, title } = typeof column === 'string' ? { name: column, title: undefined } : column;
+    return (
+      <th key={at} title={title}>
+        {name}
+      </th>
+    );
+  });
+  return (
+    <thead>
+      <tr>{cells}</tr>
+    </thead>
+  );
+}
 
 /** A table that says how many rows it holds back, and shows them on request. */
-export function Figures<Row>({ label, header, rows, cells, words = 1, most = 40 }: FiguresProps<Row>): ReactNode {
+export function DataTable<Row>({ label, header, rows, cells, words = 1, most = 40 }: DataTableProps<Row>): ReactNode {
   const [shown, setShown] = useState(most);
   const isNumber = (column: number): true | undefined => column >= words || undefined;
   return (
@@ -45,7 +63,7 @@ export function Figures<Row>({ label, header, rows, cells, words = 1, most = 40 
       {rows.length > shown && (
         <p className="row faint">
           {shown} of {rows.length.toLocaleString('en')} rows
-          <Button variant="quiet" onClick={() => setShown(shown + MORE)}>
+          <Button variant="quiet" onClick={() => setShown(shown + MORE_ROWS)}>
             Show more
           </Button>
         </p>

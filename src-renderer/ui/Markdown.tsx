@@ -1,10 +1,10 @@
 import { memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import { Boundary } from './feedback';
+import { ErrorBoundary } from './feedback';
 
 /** Parsing more than this would stall the window. */
-const LONGEST = 100_000;
+const MAX_LENGTH = 100_000;
 
 // The text is untrusted. Raw HTML is shown as text, no image is fetched, and only a web link can be followed.
 const COMPONENTS: Components = {
@@ -21,14 +21,22 @@ const COMPONENTS: Components = {
 
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
   const plain = <div className="verbatim">{text}</div>;
-  if (text.length > LONGEST) return plain;
+  if (text.length > MAX_LENGTH) return plain;
   return (
-    <Boundary fallback={() => plain}>
+    <ErrorBoundary fallback={() => plain}>
       <div className="markdown">
         <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
           {text}
         </ReactMarkdown>
       </div>
-    </Boundary>
+    </ErrorBoundary>
   );
 });
+
+export function MarkdownDocument({ text }: { text: string }): ReactNode {
+  return (
+    <div className="document scroll" tabIndex={0}>
+      <Markdown text={text} />
+    </div>
+  );
+}

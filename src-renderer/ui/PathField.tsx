@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { PathQuestion } from '../../src-main/model/desktop';
-import { read } from '../rpc/queries';
+import { systemQueries } from '../rpc/queries';
 import { Button } from './Button';
 import { Field } from './fields';
 import { choosePath } from './PathPicker';
@@ -17,7 +17,7 @@ interface PathFieldProps {
 
 /** A path on the engine's machine, typed or picked. */
 export function PathField({ label, hint, kind, value, onChange }: PathFieldProps): ReactNode {
-  const home = useQuery(read.system()).data?.home;
+  const home = useQuery(systemQueries.info()).data?.home;
   // No shell stands between this field and the disk, so `~/out` would make a folder named `~`.
   const type = (text: string): void => onChange(home === undefined ? text : text.replace(/^~(?=[\\/])/, () => home));
   const browse = async (): Promise<void> => onChange((await choosePath({ title: label, kind })) ?? value);

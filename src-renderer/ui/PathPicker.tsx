@@ -5,17 +5,17 @@ import { type ReactNode, useState } from 'react';
 import { create } from 'zustand';
 import type { PathQuestion } from '../../src-main/model/desktop';
 import { desktop } from '../rpc/client';
-import { read } from '../rpc/queries';
+import { systemQueries } from '../rpc/queries';
 import { IconButton } from './Button';
 import { TextField } from './fields';
 import { Dialog } from './overlays';
 import { VirtualList } from './VirtualList';
 
-interface Asking extends PathQuestion {
+interface PendingQuestion extends PathQuestion {
   answer: (path?: string) => void;
 }
 
-const usePicker = create<{ asking?: Asking; lastFolder?: string }>(() => ({}));
+const usePicker = create<{ asking?: PendingQuestion; lastFolder?: string }>(() => ({}));
 
 /** Undefined if the user cancels. */
 export function choosePath(question: PathQuestion): Promise<string | undefined> {
@@ -36,13 +36,13 @@ const DESCRIPTIONS = {
 
 const keyOf = (entry: { path: string }): string => entry.path;
 
-function Picker({ title, kind, answer }: Asking): ReactNode {
+function Picker({ title, kind, answer }: PendingQuestion): ReactNode {
   const [folder, setFolder] = useState(usePicker.getState().lastFolder);
   const [typed, setTyped] = useState<string>();
   const [file, setFile] = useState('');
   const [name, setName] = useState('');
-  const separator = useQuery(read.system()).data?.separator ?? '/';
-  const listing = useQuery({ ...read.browse({ folder }), staleTime: 0, placeholderData: keepPreviousData });
+  const separator = useQuery(systemQueries.info()).data?.separator ?? '/';
+  const listing = useQuery({ ...systemQueries.browse({ folder }), staleTime: 0, placeholderData: keepPreviousData });
   const here = listing.isPlaceholderData || listing.error ? undefined : listing.data?.folder;
   const entries = (listing.data?.entries ?? []).filter(({ isFolder }) => isFolder || kind === 'file');
 

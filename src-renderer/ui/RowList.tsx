@@ -1,7 +1,7 @@
-import { type ReactNode, useMemo, useRef, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { useCommands } from '../state/commands';
 import { navigate } from '../state/route';
-import { VirtualList } from './VirtualList';
+import { useReveal, VirtualList } from './VirtualList';
 
 export interface ListRow {
   key: string;
@@ -16,13 +16,13 @@ const keyOf = (row: ListRow): string => row.key;
 export function RowList({ label, rows }: { label: string; rows: ListRow[] }): ReactNode {
   const [activeKey, setActiveKey] = useState<string>();
   const index = rows.findIndex(({ key }) => key === activeKey);
-  const reveal = useMemo(() => ({ index, align: 'auto' as const }), [index]);
-  // The focus follows, or Enter would go to whatever had it. Only once, since scrolling draws a row anew.
-  const owed = useRef<string>(undefined);
-  const move = (to: ListRow | undefined): void => setActiveKey((owed.current = to?.key ?? activeKey));
-  const focusIfOwed = (key: string) => (row: HTMLElement | null) => {
-    if (!row || owed.current !== key) return;
-    owed.current = undefined;
+  const reveal = useReveal(index);
+  // The focus follows the active row, or Enter would go elsewhere. Only once, since scrolling remounts a row.
+  const pendingFocus = useRef<string>(undefined);
+  const move = (to: ListRow | undefined): void => setActiveKey((pendingFocus.current = to?.key ?? activeKey));
+  const focusIfPending = (key: string) => (row: HTMLElement | null) => {
+    if (!row || pendingFocus.current !== key) return;
+    pendingFocus.current = undefined;
     row.focus({ preventScroll: true });
   };
   const opening = rows[index]?.open;
@@ -44,7 +44,7 @@ export function RowList({ label, rows }: { label: string; rows: ListRow[] }): Re
         const shared = {
           className: 'list-row row',
           'data-active': key === activeKey || undefined,
-          ref: focusIfOwed(key),
+          ref: focusIfPending(key),
           onFocus: () => setActiveKey(key),
           children: content(),
         };
@@ -59,7 +59,7 @@ export function RowList({ label, rows }: { label: string; rows: ListRow[] }): Re
 }
 
 /** A column of fixed width, so that rows line up. */
-export function Cell({ width, end, children }: { width: number; end?: boolean; children?: ReactNode }): ReactNode {
+export function ListCell({ width, end, children }: { width: number; end?: boolean; children?: ReactNode }): ReactNode {
   return (
     <span className="list-cell faint truncate" style={{ width, textAlign: end ? 'right' : undefined }}>
       {children}

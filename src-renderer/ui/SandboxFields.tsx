@@ -1,20 +1,18 @@
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
+import { splitTrimmedLines, splitWords } from '../lib/lists';
 import { Callout } from './feedback';
 import { ConvertedField } from './fields';
 
 /** What the user lets into the sandbox, for trials, grading and reruns alike. */
-export const useSandbox = create(
+export const useSandboxAccess = create(
   persist(() => ({ allow: [] as string[], variables: [] as string[] }), { name: 'cutpoint:sandbox' }),
 );
 
-const listOf = (text: string, separator: RegExp): string[] =>
-  text.split(separator).flatMap((name) => name.trim() || []);
-
 /** Going without the sandbox is never remembered: it is asked for anew each time. */
 export function SandboxFields({ off, onOff }: { off: boolean; onOff: (off: boolean) => void }): ReactNode {
-  const { allow, variables } = useSandbox();
+  const { allow, variables } = useSandboxAccess();
   const opened = allow.length + variables.length;
   return (
     <details>
@@ -28,14 +26,14 @@ export function SandboxFields({ off, onOff }: { off: boolean; onOff: (off: boole
           mono
           lines={1}
           value={allow.join('\n')}
-          onChange={(text) => useSandbox.setState({ allow: listOf(text, /\n/) })}
+          onChange={(text) => useSandboxAccess.setState({ allow: splitTrimmedLines(text) })}
         />
         <ConvertedField
           label="Environment variables that commands get"
           placeholder="Names, with spaces between"
           mono
           value={variables.join(' ')}
-          onChange={(text) => useSandbox.setState({ variables: listOf(text, /[\s,]/) })}
+          onChange={(text) => useSandboxAccess.setState({ variables: splitWords(text) })}
         />
         <label className="row">
           <input type="checkbox" checked={off} onChange={(event) => onOff(event.target.checked)} />

@@ -1,11 +1,14 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { type HTMLAttributes, type ReactNode, useCallback, useEffect, useRef } from 'react';
+import { type HTMLAttributes, type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react';
 
 /** A row to bring into view. A new object scrolls again, even to the same row. */
 export interface Reveal {
   index: number;
   align: 'start' | 'center' | 'auto';
 }
+
+/** Keeps a row in view. Memoised, or the list would scroll back to it at every render. */
+export const useReveal = (index: number): Reveal => useMemo(() => ({ index, align: 'auto' }), [index]);
 
 interface VirtualListProps<Row> extends Omit<HTMLAttributes<HTMLDivElement>, 'children'> {
   rows: readonly Row[];

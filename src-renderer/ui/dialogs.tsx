@@ -1,14 +1,22 @@
-// Dialogs that several screens need.
+// The common kinds of dialog: do some work, report on it, ask for a path, export a file.
 import { type ReactNode, useState } from 'react';
 import type { PathQuestion } from '../../src-main/model/desktop';
+import { download, type DownloadFile } from '../lib/download';
+import type { CallOptions } from '../rpc/client';
 import { useWork } from '../rpc/useWork';
+import { navigate } from '../state/route';
+import { RadioGroup } from './Choice';
 import { Callout } from './feedback';
-import { Dialog } from './overlays';
+import { Dialog, type DialogProps } from './overlays';
 import { PathField } from './PathField';
 
-export interface Report {
+export interface WorkReport {
+  /** By default the title of the dialog that did the work. */
+  title?: string;
   summary: string;
   warnings: string[];
+  /** A link to follow afterwards: at once, unless there are warnings to read first. */
+  next?: string;
 }
 
 /** Warnings stay on screen until the user has closed them. */
@@ -18,7 +26,7 @@ export function ReportDialog({
   onClose,
 }: {
   title: string;
-  report: Report;
+  report: WorkReport;
   onClose: () => void;
 }): ReactNode {
   return (
@@ -36,41 +44,69 @@ export function Warnings({ warnings }: { warnings: readonly string[] }): ReactNo
   ));
 }
 
-interface PathDialogProps {
-  title: string;
-  description: string;
-  field: { label: string; kind: PathQuestion['kind'] };
+export interface ActionDialogProps<Result> extends Omit<DialogProps, 'submit' | 'error'> {
+  /** The label of the main button. */
   verb: string;
-  /** Work that has nothing to report closes the dialog. */
-  work: (path: string, call: { signal: AbortSignal }) => Promise<Report | void>;
-  onClose: () => void;
+  disabled?: boolean;
+  work: (call: CallOptions) => Promise<Result>;
+  /** By default `onClose`. */
+  onDone?: (result: Result) => void;
+}
+
+/** Runs `work` on submit, and shows its progress and its error. Closing the dialog aborts it. */
+export function ActionDialog<Result>({
+  verb,
+  disabled,
+  work,
+  onDone,
+  ...dialog
+}: ActionDialogProps<Result>): ReactNode {
+  const { mutate, error, isPending } = useWork(work, onDone ?? (() => dialog.onClose()));
+  return <Dialog {...dialog} error={error} submit={{ label: verb, busy: isPending, disabled, run: mutate }} />;
+}
+
+/** An `ActionDialog` that then shows the outcome of its work. Work that returns none closes it. */
+export function ReportingDialog(props: Omit<ActionDialogProps<WorkReport | void>, 'onDone'>): ReactNode {
+  const [outcome, setOutcome] = useState<WorkReport>();
+  function finish(next?: string): void {
+    props.onClose();
+    if (next) navigate(next);
+  }
+  if (outcome)
+    return <ReportDialog title={outcome.title ?? props.title} report={outcome} onClose={() => finish(outcome.next)} />;
+  const onDone = (done: WorkReport | void): void =>
+    done && (!done.next || done.warnings.length > 0) ? setOutcome(done) : finish(done?.next);
+  return <ActionDialog {...props} onDone={onDone} />;
+}
+
+interface PathDialogProps extends Omit<ActionDialogProps<unknown>, 'work' | 'onDone'> {
+  field: { label: string; kind: PathQuestion['kind'] };
+  work: (path: string, call: CallOptions) => Promise<WorkReport | void>;
 }
 
 /** Asks for one path, does the work, and reports on it. */
-export function PathDialog({ title, description, field, verb, work, onClose }: PathDialogProps): ReactNode {
+export function PathDialog({ field, work, ...dialog }: PathDialogProps): ReactNode {
   const [path, setPath] = useState('');
-  const { mutate, data, error, isPending } = useWork(
-    (call) => work(path.trim(), call),
-    (report) => report ?? onClose(),
-  );
-  if (data) return <ReportDialog title={title} report={data} onClose={onClose} />;
-  const submit = { label: verb, busy: isPending, disabled: !path.trim(), run: mutate };
   return (
-    <Dialog {...{ title, description, submit, error, onClose }}>
+    <ReportingDialog {...dialog} disabled={!path.trim()} work={(call) => work(path.trim(), call)}>
       <PathField {...field} value={path} onChange={setPath} />
-    </Dialog>
+    </ReportingDialog>
   );
 }
 
-interface ConfirmDialogProps {
-  title: string;
-  description: string;
-  verb: string;
-  work: () => Promise<unknown>;
-  onClose: () => void;
+interface DownloadDialogProps<Format extends string> extends Omit<DialogProps, 'submit' | 'error'> {
+  /** The first is chosen at the start. */
+  formats: Record<Format, { label: string; hint: string }>;
+  render: (format: Format, call: CallOptions) => Promise<DownloadFile>;
 }
 
-export function ConfirmDialog({ verb, work, onClose, ...words }: ConfirmDialogProps): ReactNode {
-  const { mutate, error, isPending } = useWork(work, onClose);
-  return <Dialog {...words} error={error} onClose={onClose} submit={{ label: verb, busy: isPending, run: mutate }} />;
+export function DownloadDialog<Format extends string>(props: DownloadDialogProps<Format>): ReactNode {
+  const { formats, render, children, ...dialog } = props;
+  const [format, setFormat] = useState(Object.keys(formats)[0] as Format);
+  return (
+    <ActionDialog {...dialog} verb="Export" work={(call) => render(format, call).then(download)}>
+      <RadioGroup label="Format" options={formats} value={format} onChange={setFormat} />
+      {children}
+    </ActionDialog>
+  );
 }

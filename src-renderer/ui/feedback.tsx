@@ -47,7 +47,7 @@ export function ErrorNote({ error, retry }: { error: unknown; retry?: () => unkn
   );
 }
 
-export function Empty(props: {
+export function EmptyState(props: {
   icon: LucideIcon;
   title: string;
   children?: ReactNode;
@@ -104,12 +104,12 @@ export function Loaded<Data>({ query, waiting, children }: LoadedProps<Data>): R
   );
 }
 
-interface BoundaryProps {
+interface ErrorBoundaryProps {
   fallback: (error: unknown) => ReactNode;
   children: ReactNode;
 }
 
-export class Boundary extends Component<BoundaryProps, { error?: unknown }> {
+export class ErrorBoundary extends Component<ErrorBoundaryProps, { error?: unknown }> {
   override state: { error?: unknown } = {};
 
   static getDerivedStateFromError(error: unknown): { error: unknown } {

@@ -2,7 +2,7 @@ import { Search } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId, useState } from 'react';
 import { Keys } from './Button';
 
-interface Labelled {
+interface LabelProps {
   label: string;
   hint?: ReactNode;
   problem?: string;
@@ -14,7 +14,7 @@ interface ControlProps {
   'aria-describedby'?: string;
 }
 
-export function Field(props: Labelled & { children: (control: ControlProps) => ReactNode }): ReactNode {
+export function Field(props: LabelProps & { children: (control: ControlProps) => ReactNode }): ReactNode {
   const { label, hint, problem, children } = props;
   const id = useId();
   const note = problem ?? hint;
@@ -31,7 +31,7 @@ export function Field(props: Labelled & { children: (control: ControlProps) => R
   );
 }
 
-interface TextFieldProps extends Labelled {
+interface TextFieldProps extends LabelProps {
   value: string;
   onChange: (value: string) => void;
   placeholder?: string;
@@ -81,31 +81,39 @@ export function ConvertedField({ value, onChange, ...rest }: TextFieldProps): Re
   );
 }
 
-interface SelectFieldProps<Value> extends Labelled {
+interface SelectProps<Value> {
   value: string;
   options: readonly Value[];
   nameOf?: (value: Value) => string;
   onChange: (value: Value) => void;
 }
 
-export function SelectField<Value extends string>(props: SelectFieldProps<Value>): ReactNode {
-  const { value, options, nameOf = (option) => option, onChange, ...labelled } = props;
+/** A drop-down list without a visible label. `children` come before the options. */
+export function Select<Value extends string>(
+  props: SelectProps<Value> & Omit<ComponentProps<'select'>, 'onChange'>,
+): ReactNode {
+  const { options, nameOf = (option) => option, onChange, children, ...rest } = props;
   return (
-    <Field {...labelled}>
+    <select {...rest} className="control" onChange={(event) => onChange(event.target.value as Value)}>
+      {children}
+      {options.map((option) => (
+        <option key={option} value={option}>
+          {nameOf(option)}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function SelectField<Value extends string>(props: SelectProps<Value> & LabelProps): ReactNode {
+  const { label, hint, problem, ...select } = props;
+  const { value, options } = select;
+  return (
+    <Field {...{ label, hint, problem }}>
       {(control) => (
-        <select
-          {...control}
-          className="control"
-          value={value}
-          onChange={(event) => onChange(event.target.value as Value)}
-        >
+        <Select {...control} {...select}>
           {!options.includes(value as Value) && <option value={value}>{value || 'Choose…'}</option>}
-          {options.map((option) => (
-            <option key={option} value={option}>
-              {nameOf(option)}
-            </option>
-          ))}
-        </select>
+        </Select>
       )}
     </Field>
   );

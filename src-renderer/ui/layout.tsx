@@ -1,6 +1,6 @@
 import { ChevronRight, Eye, EyeOff, type LucideIcon } from 'lucide-react';
 import { Tabs as RadixTabs } from 'radix-ui';
-import { Fragment, type ReactNode, useEffect, useRef } from 'react';
+import { type ComponentProps, Fragment, type ReactNode, useEffect, useRef } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 
 interface ScreenProps {
@@ -35,12 +35,21 @@ export function Screen({ title, parent, labels, actions, children }: ScreenProps
   );
 }
 
+/** A centred column that scrolls. `className` goes on the column, and the other props on the scrolling box. */
+export function ScrollPage({ className, children, ...rest }: ComponentProps<'div'> & { className: string }): ReactNode {
+  return (
+    <div className="scroll" {...rest}>
+      <div className={`page-column ${className}`}>{children}</div>
+    </div>
+  );
+}
+
 interface Pane {
   label: string;
   /** Its share of the width at first, in percent. */
   share: number;
   /** In pixels. */
-  least: number;
+  minWidth: number;
   content: ReactNode;
 }
 
@@ -49,10 +58,10 @@ export function Panes({ name, panes }: { name: string; panes: Pane[] }): ReactNo
   const remembered = useDefaultLayout({ id: name, storage: localStorage, onlySaveAfterUserInteractions: true });
   return (
     <Group className="panes" defaultLayout={remembered.defaultLayout} onLayoutChanged={remembered.onLayoutChanged}>
-      {panes.map(({ label, share, least, content }, index) => (
+      {panes.map(({ label, share, minWidth, content }, index) => (
         <Fragment key={index}>
           {index > 0 && <Separator className="divider" aria-label={`Resize ${label}`} />}
-          <Panel id={`${name}-${index}`} defaultSize={`${share}%`} minSize={least}>
+          <Panel id={`${name}-${index}`} defaultSize={`${share}%`} minSize={minWidth}>
             <section className="pane fill" aria-label={label}>
               {content}
             </section>

@@ -1,10 +1,10 @@
-import { type LucideIcon, X } from 'lucide-react';
+import { Ellipsis, type LucideIcon, X } from 'lucide-react';
 import { Dialog as RadixDialog, DropdownMenu, Popover as RadixPopover } from 'radix-ui';
 import { type ReactNode, useRef } from 'react';
 import { Button, IconButton } from './Button';
 import { ErrorNote } from './feedback';
 
-interface DialogProps {
+export interface DialogProps {
   title: string;
   description: ReactNode;
   onClose: () => void;
@@ -83,6 +83,14 @@ export function Menu({ items, children }: { items: MenuItem[]; children: ReactNo
         </DropdownMenu.Content>
       </DropdownMenu.Portal>
     </DropdownMenu.Root>
+  );
+}
+
+export function MoreMenu({ items, label = 'More actions' }: { items: MenuItem[]; label?: string }): ReactNode {
+  return (
+    <Menu items={items}>
+      <IconButton label={label} icon={Ellipsis} />
+    </Menu>
   );
 }
 

@@ -2,19 +2,20 @@ import { useQuery } from '@tanstack/react-query';
 import { Bot, ChevronDown, ClipboardCheck, FolderInput, Layers, Package, Plus, Ship, Table } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { SuiteSummary } from '../../../src-main/model/suite';
-import { read } from '../../rpc/queries';
 import { SetupDialog } from '../../features/agents/SetupDialog';
-import { Setups } from '../../features/agents/SetupList';
+import { SetupList } from '../../features/agents/SetupList';
+import { VerdictTableDialog } from '../../features/reports/TableScreen';
+import { DeliveryList } from '../../features/results/Deliveries';
+import { suiteQueries } from '../../features/rollouts/queries';
+import { NewSuiteDialog } from '../../features/rollouts/suites/edit-dialogs';
+import { HarborImportDialog, OpenSuiteDialog } from '../../features/rollouts/suites/import-dialogs';
+import { SuiteList } from '../../features/rollouts/suites/SuiteList';
 import { useCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
-import { NewSuiteDialog } from '../../features/rollouts/suites/edit-dialogs';
-import { HarborImportDialog, OpenSuiteDialog, TableDialog } from '../../features/rollouts/suites/import-dialogs';
-import { SuiteList } from '../../features/rollouts/suites/SuiteList';
 import { Button } from '../../ui/Button';
 import { Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
 import { Menu } from '../../ui/overlays';
-import { Deliveries } from '../../features/results/Deliveries';
 
 type Action = 'suite' | 'setup' | 'pack' | 'folder' | 'job' | 'table';
 
@@ -26,8 +27,8 @@ function Lists({ suites, open }: { suites: SuiteSummary[]; open: (action: Action
       icon: Layers,
       content: <SuiteList suites={suites} onNew={() => open('suite')} />,
     },
-    { value: 'deliveries', label: 'Deliveries', icon: ClipboardCheck, content: <Deliveries /> },
-    { value: 'setups', label: 'Setups', icon: Bot, content: <Setups onNew={() => open('setup')} /> },
+    { value: 'deliveries', label: 'Deliveries', icon: ClipboardCheck, content: <DeliveryList /> },
+    { value: 'setups', label: 'Setups', icon: Bot, content: <SetupList onNew={() => open('setup')} /> },
   ];
   const shown = useParam('tab') ?? (suites.length > 0 ? 'suites' : 'deliveries');
   return <Tabs label="Kinds of result" value={shown} tabs={tabs} onChange={(tab) => setParams({ tab })} />;
@@ -61,13 +62,13 @@ export function ResultsScreen(): ReactNode {
   );
   return (
     <Screen title="Results" actions={actions}>
-      <Loaded query={useQuery(read.suites())}>{(suites) => <Lists suites={suites} open={setOpened} />}</Loaded>
+      <Loaded query={useQuery(suiteQueries.list())}>{(suites) => <Lists suites={suites} open={setOpened} />}</Loaded>
       {opened === 'suite' && <NewSuiteDialog onClose={onClose} />}
       {opened === 'setup' && <SetupDialog onSaved={() => setParams({ tab: 'setups' })} onClose={onClose} />}
       {opened === 'pack' && <OpenSuiteDialog kind="file" onClose={onClose} />}
       {opened === 'folder' && <OpenSuiteDialog kind="folder" onClose={onClose} />}
       {opened === 'job' && <HarborImportDialog onClose={onClose} />}
-      {opened === 'table' && <TableDialog onClose={onClose} />}
+      {opened === 'table' && <VerdictTableDialog onClose={onClose} />}
     </Screen>
   );
 }

@@ -2,21 +2,21 @@ import { useQuery } from '@tanstack/react-query';
 import { ChevronDown, Download, File, Folder, FolderGit2, Lightbulb } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { count } from '../../../src-main/model/words';
-import { read } from '../../rpc/queries';
+import { LibrarySuggestions } from '../../features/authoring/suggestions/LibrarySuggestions';
+import { FirstRun } from '../../features/sessions/FirstRun';
+import { chooseAndImport, useImporting } from '../../features/sessions/importing';
+import { ImportOutcome, PassedOver } from '../../features/sessions/ImportOutcome';
+import { sessionQueries } from '../../features/sessions/queries';
+import { SampleButton } from '../../features/sessions/SampleButton';
+import { SearchResults } from '../../features/sessions/SearchResults';
+import { SessionList } from '../../features/sessions/SessionList';
 import { useCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
-import { LibrarySuggestions } from '../../features/authoring/suggestions/LibrarySuggestions';
 import { Button } from '../../ui/Button';
 import { Callout, ErrorNote, Loaded } from '../../ui/feedback';
 import { SearchBox } from '../../ui/fields';
 import { Screen } from '../../ui/layout';
 import { Menu, Popover } from '../../ui/overlays';
-import { FirstRun } from '../../features/sessions/FirstRun';
-import { ImportOutcome, PassedOver } from '../../features/sessions/ImportOutcome';
-import { chooseAndImport, useImporting } from '../../features/sessions/importing';
-import { SampleButton } from '../../features/sessions/SampleButton';
-import { SearchResults } from '../../features/sessions/SearchResults';
-import { SessionList } from '../../features/sessions/SessionList';
 
 function ImportMenu(): ReactNode {
   const busy = useImporting((importing) => importing.busy === 'logs');
@@ -36,8 +36,8 @@ function ImportMenu(): ReactNode {
 
 export function SessionsScreen(): ReactNode {
   const query = useParam('q') ?? '';
-  const sessions = useQuery(read.sessions());
-  const found = useQuery(read.found());
+  const sessions = useQuery(sessionQueries.list());
+  const found = useQuery(sessionQueries.found());
   const search = useRef<HTMLInputElement>(null);
   const suggesting = useParam('view') === 'suggestions' && !query.trim();
   const toggleSuggestions = (): void => setParams({ view: suggesting ? undefined : 'suggestions', q: undefined });
@@ -46,6 +46,22 @@ export function SessionsScreen(): ReactNode {
     { title: suggesting ? 'Show the sessions' : 'Show suggested cuts', keys: 's', run: toggleSuggestions },
   ]);
   const passedOver = found.data?.passedOver ?? [];
+
+  function content(): ReactNode {
+    if (query.trim()) return <SearchResults query={query} />;
+    if (suggesting) return <LibrarySuggestions />;
+    return (
+      <Loaded query={sessions}>
+        {(imported) =>
+          imported.length > 0 || found.data?.sessions.length ? (
+            <SessionList imported={imported} found={found.data?.sessions ?? []} />
+          ) : (
+            !found.isPending && <FirstRun />
+          )
+        }
+      </Loaded>
+    );
+  }
 
   const actions = (
     <>
@@ -85,21 +101,7 @@ export function SessionsScreen(): ReactNode {
           </Callout>
         )}
       </div>
-      {query.trim() ? (
-        <SearchResults query={query} />
-      ) : suggesting ? (
-        <LibrarySuggestions />
-      ) : (
-        <Loaded query={sessions}>
-          {(imported) =>
-            imported.length > 0 || found.data?.sessions.length ? (
-              <SessionList imported={imported} found={found.data?.sessions ?? []} />
-            ) : (
-              !found.isPending && <FirstRun />
-            )
-          }
-        </Loaded>
-      )}
+      {content()}
     </Screen>
   );
 }

@@ -1,22 +1,25 @@
 import { useQuery } from '@tanstack/react-query';
 import { Camera, Cpu, Library, Stethoscope } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { DoctorPanel } from '../../features/doctor/DoctorPanel';
+import { LibraryPanel } from '../../features/maintenance/LibraryPanel';
+import { ModelList } from '../../features/models/ModelList';
+import { modelsQuery } from '../../features/models/queries';
+import { recorderQueries } from '../../features/recorder/queries';
+import { RecorderPanel } from '../../features/recorder/RecorderPanel';
 import { useCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
-import { Doctor } from '../../features/doctor/DoctorPanel';
-import { LibraryPanel } from '../../features/maintenance/LibraryPanel';
-import { ModelList } from '../../features/models/ModelList';
-import { modelsQuery, recorderQuery } from '../../features/models/queries';
-import { Recorder } from '../../features/recorder/RecorderPanel';
 
 function ModelsTab(): ReactNode {
   return <Loaded query={useQuery(modelsQuery)}>{(listed) => <ModelList {...listed} />}</Loaded>;
 }
 
 function RecorderTab(): ReactNode {
-  return <Loaded query={useQuery(recorderQuery)}>{(status) => <Recorder status={status} />}</Loaded>;
+  // The hooks run outside the engine, so no event announces their work.
+  const query = useQuery({ ...recorderQueries.status(), staleTime: 0 });
+  return <Loaded query={query}>{(status) => <RecorderPanel status={status} />}</Loaded>;
 }
 
 export function SettingsScreen(): ReactNode {
@@ -31,7 +34,7 @@ export function SettingsScreen(): ReactNode {
     { value: 'models', label: 'Models', icon: Cpu, content: <ModelsTab /> },
     { value: 'recorder', label: 'Recorder', icon: Camera, content: <RecorderTab /> },
     { value: 'library', label: 'Library', icon: Library, content: <LibraryPanel /> },
-    { value: 'doctor', label: 'Doctor', icon: Stethoscope, content: <Doctor /> },
+    { value: 'doctor', label: 'Doctor', icon: Stethoscope, content: <DoctorPanel /> },
   ];
   return (
     <Screen title="Settings">

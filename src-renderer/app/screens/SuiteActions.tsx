@@ -1,18 +1,18 @@
-import { Download, Ellipsis, FolderOutput, Package, Plus, RefreshCw, Settings2, Ship, Trash2 } from 'lucide-react';
+import { Download, FolderOutput, Package, Plus, RefreshCw, Settings2, Ship, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { api } from '../../rpc/client';
-import type { SuiteDetail } from '../../rpc/queries';
-import { removeShown } from '../../state/removal';
-import { ExportDialog } from '../../features/reports/ExportReportDialog';
-import { AgainDialog } from '../../features/rollouts/RestartDialog';
-import { useCommands } from '../../state/commands';
-import { links } from '../../state/route';
-import { Button, IconButton } from '../../ui/Button';
-import { ConfirmDialog } from '../../ui/dialogs';
-import { Menu } from '../../ui/overlays';
+import { ExportReportDialog } from '../../features/reports/ExportReportDialog';
+import type { SuiteDetail } from '../../features/rollouts/queries';
+import { RestartDialog } from '../../features/rollouts/RestartDialog';
 import { AddTasksDialog, SuiteSettingsDialog } from '../../features/rollouts/suites/edit-dialogs';
-import { HarborImportDialog } from '../../features/rollouts/suites/import-dialogs';
 import { HarborExportDialog, PackDialog, SaveSuiteDialog } from '../../features/rollouts/suites/export-dialogs';
+import { HarborImportDialog } from '../../features/rollouts/suites/import-dialogs';
+import { api } from '../../rpc/client';
+import { useCommands } from '../../state/commands';
+import { removeAndLeave } from '../../state/removal';
+import { links } from '../../state/route';
+import { Button } from '../../ui/Button';
+import { ActionDialog } from '../../ui/dialogs';
+import { MoreMenu } from '../../ui/overlays';
 
 type Action = 'add' | 'settings' | 'regrade' | 'save' | 'pack' | 'harbor' | 'job' | 'remove' | 'export';
 
@@ -24,18 +24,18 @@ export function SuiteActions({ suite }: { suite: SuiteDetail }): ReactNode {
   const dialogs: Record<Action, ReactNode> = {
     add: <AddTasksDialog {...shared} />,
     settings: <SuiteSettingsDialog {...shared} />,
-    regrade: <AgainDialog again="regrade" target={id} what="the suite" onClose={onClose} />,
+    regrade: <RestartDialog action="regrade" target={id} what="the suite" onClose={onClose} />,
     save: <SaveSuiteDialog {...shared} />,
     pack: <PackDialog {...shared} />,
     harbor: <HarborExportDialog {...shared} />,
     job: <HarborImportDialog into={id} onClose={onClose} />,
-    export: <ExportDialog source={{ suite: id }} onClose={onClose} />,
+    export: <ExportReportDialog source={{ suite: id }} onClose={onClose} />,
     remove: (
-      <ConfirmDialog
+      <ActionDialog
         title="Remove this suite?"
         description="It goes to the trash, with its rollouts, their results and their logs. Its tasks stay."
         verb="Remove"
-        work={() => removeShown(() => api.suites.remove({ suite: id }), links.results())}
+        work={() => removeAndLeave(() => api.suites.remove({ suite: id }), links.results())}
         onClose={onClose}
       />
     ),
@@ -60,9 +60,7 @@ export function SuiteActions({ suite }: { suite: SuiteDetail }): ReactNode {
   useCommands([exporting, ...items]);
   return (
     <>
-      <Menu items={items}>
-        <IconButton label="More actions" icon={Ellipsis} />
-      </Menu>
+      <MoreMenu items={items} />
       <Button icon={Download} keys="e" disabled={exporting.disabled} onClick={exporting.run}>
         Export…
       </Button>

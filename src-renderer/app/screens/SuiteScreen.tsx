@@ -2,25 +2,28 @@ import { useQuery } from '@tanstack/react-query';
 import { ListChecks, Play, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { count } from '../../../src-main/model/words';
-import { read, type SuiteDetail } from '../../rpc/queries';
-import { REPORT_COMMANDS, reportTabs } from '../../features/reports/tabs';
-import { Rollouts } from '../../features/rollouts/RolloutList';
+import { AuditDialog } from '../../features/audits/AuditDialog';
+import { reportQueries } from '../../features/reports/source';
+import { buildReportTabs, REPORT_COMMANDS } from '../../features/reports/tabs';
+import { type SuiteDetail, suiteQueries } from '../../features/rollouts/queries';
+import { RolloutList } from '../../features/rollouts/RolloutList';
 import { RunBanner } from '../../features/rollouts/RunBanner';
-import { RunDialog } from '../../features/rollouts/RunDialog';
+import { RunSuiteDialog } from '../../features/rollouts/RunDialog';
+import { SuiteTasks } from '../../features/rollouts/suites/SuiteTasks';
 import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
-import { Empty, Loaded } from '../../ui/feedback';
+import { EmptyState, Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
 import { SuiteActions } from './SuiteActions';
-import { SuiteTasks } from '../../features/rollouts/suites/SuiteTasks';
 
-/** A run whose process is killed sends no event, so a running suite is also asked about. */
+/** A run whose process is killed sends no event, so a running suite is also polled. */
 const POLL_MS = 5000;
 
 function SuiteTabs({ suite, onRun }: { suite: SuiteDetail; onRun: () => void }): ReactNode {
   const source = { suite: suite.id };
-  const report = useQuery(read.report(source));
+  const [auditing, setAuditing] = useState<string>();
+  const report = useQuery(reportQueries.get(source));
   useCommands([
     ...REPORT_COMMANDS,
     { title: 'Show the rollouts', keys: 'o', run: () => setParams({ tab: 'rollouts' }) },
@@ -36,18 +39,18 @@ function SuiteTabs({ suite, onRun }: { suite: SuiteDetail; onRun: () => void }):
     suite.tasks.length === 0 ? (
       tasks
     ) : (
-      <Empty icon={Play} title="Nothing has run yet" actions={run}>
+      <EmptyState icon={Play} title="Nothing has run yet" actions={run}>
         Run agents on this suite to see how often they do what was asked, and what the context costs them.
-      </Empty>
+      </EmptyState>
     );
   const tabs = [
-    ...reportTabs(source, report, empty),
+    ...buildReportTabs(source, report, empty),
     {
       value: 'rollouts',
       label: 'Rollouts',
       icon: SquareTerminal,
       count: suite.rollouts.length,
-      content: suite.rollouts.length > 0 ? <Rollouts suite={suite} /> : empty,
+      content: suite.rollouts.length > 0 ? <RolloutList suite={suite} onAudit={setAuditing} /> : empty,
     },
     { value: 'tasks', label: 'Tasks', icon: ListChecks, count: suite.tasks.length, content: tasks },
   ];
@@ -55,13 +58,14 @@ function SuiteTabs({ suite, onRun }: { suite: SuiteDetail; onRun: () => void }):
     <>
       <RunBanner suite={suite} />
       <Tabs label="Suite" value={useParam('tab')} tabs={tabs} onChange={(tab) => setParams({ tab })} />
+      {auditing && <AuditDialog target={auditing} onClose={() => setAuditing(undefined)} />}
     </>
   );
 }
 
 export function SuiteScreen({ id }: { id: string }): ReactNode {
   const query = useQuery({
-    ...read.suite({ suite: id }),
+    ...suiteQueries.get({ suite: id }),
     // A task may have been edited since the last visit.
     refetchOnMount: 'always',
     refetchInterval: ({ state }) => (state.data?.running ? POLL_MS : false),
@@ -95,7 +99,7 @@ export function SuiteScreen({ id }: { id: string }): ReactNode {
       {...{ labels, actions }}
     >
       <Loaded query={query}>{(loaded) => <SuiteTabs suite={loaded} onRun={start.run} />}</Loaded>
-      {starting && suite && <RunDialog suite={suite} onClose={() => setStarting(false)} />}
+      {starting && suite && <RunSuiteDialog suite={suite} onClose={() => setStarting(false)} />}
     </Screen>
   );
 }

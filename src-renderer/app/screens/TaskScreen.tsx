@@ -4,29 +4,32 @@ import { type ReactNode, useMemo } from 'react';
 import { addItem, parseRubric } from '../../../src-main/model/rubric-text';
 import { unpackTree } from '../../../src-main/model/tree';
 import { CheckPanel } from '../../features/authoring/check/CheckPanel';
-import { StatusBadge } from '../../features/tasks/StatusBadge';
 import { useProblems } from '../../features/authoring/check/useProblems';
-import { Proposals } from '../../features/authoring/drafting/Proposals';
-import { api } from '../../rpc/client';
-import { read } from '../../rpc/queries';
-import { itemsOf } from '../../features/authoring/rubric/raw-fields';
-import type { NewItem } from '../../features/tasks/new-items';
+import { proposalQueries, ProposalsPanel } from '../../features/authoring/drafting/Proposals';
+import { InstructionEditor } from '../../features/authoring/instruction/InstructionEditor';
+import { getRawItems } from '../../features/authoring/rubric/raw-fields';
 import { RubricEditor } from '../../features/authoring/rubric/RubricEditor';
+import { SetupCommand } from '../../features/environments/SetupCommand';
+import { GradePanel } from '../../features/results/GradePanel';
 import { ScriptedBadge } from '../../features/sessions/badges';
+import { sessionQueries } from '../../features/sessions/queries';
+import { Transcript } from '../../features/sessions/transcript/Transcript';
+import {
+  type TranscriptPosition,
+  useTranscriptPosition,
+} from '../../features/sessions/transcript/useTranscriptPosition';
+import { AgentView } from '../../features/tasks/AgentView';
+import { TaskFiles } from '../../features/tasks/files/TaskFiles';
+import type { NewItem } from '../../features/tasks/new-items';
+import { StatusBadge } from '../../features/tasks/StatusBadge';
+import { TaskActions } from '../../features/tasks/TaskActions';
+import { TaskDetails } from '../../features/tasks/TaskDetails';
+import { type OpenTask, useTask } from '../../features/tasks/useTask';
 import { type Command, useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
-import { Callout, Empty, Loaded } from '../../ui/feedback';
+import { Callout, EmptyState, Loaded } from '../../ui/feedback';
 import { Panes, Screen, type Tab, Tabs } from '../../ui/layout';
-import { Transcript } from '../../features/sessions/transcript/Transcript';
-import { type Place, useReading } from '../../features/sessions/transcript/useTranscriptPosition';
-import { AgentView } from '../../features/tasks/AgentView';
-import { Details } from '../../features/tasks/TaskDetails';
-import { TaskFiles } from '../../features/tasks/files/TaskFiles';
-import { GradePanel } from '../../features/results/GradePanel';
-import { InstructionEditor } from '../../features/authoring/instruction/InstructionEditor';
-import { TaskActions } from '../../features/tasks/TaskActions';
-import { type OpenTask, useTask } from '../../features/tasks/useTask';
 
 const PARENT = { title: 'Tasks', href: links.tasks() };
 const KEYS: Record<string, string> = {
@@ -79,10 +82,10 @@ function TaskTranscript({
   session: string;
   root: string;
   cut: number;
-  place: Place;
+  place: TranscriptPosition;
 }): ReactNode {
   return (
-    <Loaded query={useQuery(read.requests({ session }))} waiting="Reading the log…">
+    <Loaded query={useQuery(sessionQueries.requests({ session }))} waiting="Reading the log…">
       {({ requests }) => <Transcript onOpenFile={showFile} {...{ session, root, cut, place, requests }} />}
     </Loaded>
   );
@@ -92,8 +95,9 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
   const { session, cut } = task.provenance;
   const origin =
     task.hasSession && session && cut ? { session: session.id, root: session.root, cut: cut.request } : undefined;
-  const total = useQuery({ ...read.session({ id: origin?.session ?? '' }), enabled: !!origin }).data?.requests ?? 1;
-  const [place, readAt] = useReading(origin?.cut ?? 1, total);
+  const total =
+    useQuery({ ...sessionQueries.get({ id: origin?.session ?? '' }), enabled: !!origin }).data?.requests ?? 1;
+  const [place, readAt] = useTranscriptPosition(origin?.cut ?? 1, total);
   const jumpTo = (request: number): void => {
     setParams({ side: undefined });
     readAt(request);
@@ -102,7 +106,7 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
 
   const files = useMemo(() => unpackTree(task.files), [task.files]);
   const rubric = useMemo(() => parseRubric(task.text.rubric), [task.text.rubric]);
-  const items = itemsOf(rubric.raw);
+  const items = getRawItems(rubric.raw);
   const addToRubric = (item: NewItem): void => {
     task.edit({ rubric: addItem(task.text.rubric, item) });
     setParams({ tab: 'rubric', item: items?.length, yaml: undefined });
@@ -111,17 +115,14 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
   const onAddItem = items && task.pinned === undefined ? addToRubric : undefined;
 
   const live = useProblems(task);
-  const proposals = useQuery({
-    queryKey: ['tasks', 'proposals', task.id],
-    queryFn: ({ signal }) => api.proposals.list({ id: task.id }, { signal }),
-  });
+  const proposals = useQuery(proposalQueries.list({ id: task.id }));
   const proposing: Tab<string> = {
     value: 'proposals',
     label: 'Proposals',
     icon: Sparkles,
     audience: 'hidden',
     count: proposals.data?.filter(({ state }) => state === 'open').length || undefined,
-    content: <Proposals id={task.id} query={proposals} onOpenFile={showFile} onJump={onJump} />,
+    content: <ProposalsPanel id={task.id} query={proposals} onOpenFile={showFile} onJump={onJump} />,
   };
 
   const sources: Tab<string>[] = [
@@ -132,13 +133,13 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
       content: origin ? (
         <TaskTranscript {...origin} place={place} />
       ) : (
-        <Empty
+        <EmptyState
           icon={MessagesSquare}
           title="Its session is not in this library"
           actions={<Button onClick={() => setParams({ side: 'files' })}>Show the files</Button>}
         >
           The task is whole without it, but citations have nowhere to jump to.
-        </Empty>
+        </EmptyState>
       ),
     },
     { value: 'files', label: 'Files', icon: Files, content: <TaskFiles {...{ task, files, onAddItem, onJump }} /> },
@@ -173,7 +174,11 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
       ...hidden,
       value: 'details',
       label: 'Details',
-      content: <Details task={task} files={files} onOpenFile={showFile} />,
+      content: (
+        <TaskDetails task={task} files={files} onOpenFile={showFile}>
+          <SetupCommand task={task} />
+        </TaskDetails>
+      ),
     },
     { ...hidden, value: 'grade', label: 'Grade', content: <GradePanel task={task} rubric={rubric} /> },
   ];
@@ -204,8 +209,8 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
       <Panes
         name="task"
         panes={[
-          { label: 'Transcript and files', share: 52, least: 380, content: left },
-          { label: 'Editor', share: 48, least: 480, content: right },
+          { label: 'Transcript and files', share: 52, minWidth: 380, content: left },
+          { label: 'Editor', share: 48, minWidth: 480, content: right },
         ]}
       />
     </>

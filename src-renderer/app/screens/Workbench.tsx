@@ -3,33 +3,34 @@ import { Lightbulb, MessagesSquare } from 'lucide-react';
 import { type ReactNode, useCallback, useMemo } from 'react';
 import { describeNotice } from '../../../src-main/model/session';
 import { unpackTree } from '../../../src-main/model/tree';
-import { read, type RequestRow, type SessionDetail } from '../../rpc/queries';
+import { SessionSuggestions } from '../../features/authoring/suggestions/SessionSuggestions';
+import { DraftPane } from '../../features/cutting/DraftPane';
 import { ScriptedBadge } from '../../features/sessions/badges';
+import { type RequestRow, type SessionDetail, sessionQueries } from '../../features/sessions/queries';
+import { Transcript } from '../../features/sessions/transcript/Transcript';
+import { useTranscriptPosition } from '../../features/sessions/transcript/useTranscriptPosition';
+import { BaseCommit } from '../../features/workspaces/BaseCommit';
+import { FilePane } from '../../features/workspaces/FilePane';
+import { workspaceQueries } from '../../features/workspaces/queries';
+import { CutTimeline } from '../../features/workspaces/timeline/CutTimeline';
+import { TREE_KEPT_MS, usePrefetchCuts } from '../../features/workspaces/usePrefetchCuts';
+import { WorkspaceTree } from '../../features/workspaces/WorkspaceTree';
+import { useDebounced } from '../../lib/useDebounced';
 import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
-import { SessionSuggestions } from '../../features/authoring/suggestions/SessionSuggestions';
 import { Button, LinkButton } from '../../ui/Button';
-import { Callout, Empty, ErrorNote, Loaded } from '../../ui/feedback';
-import { WorkspaceTree } from '../../features/workspaces/WorkspaceTree';
+import { Callout, EmptyState, ErrorNote, Loaded } from '../../ui/feedback';
 import { Panes, Screen } from '../../ui/layout';
 import { Notices } from '../../ui/Notices';
-import { Transcript } from '../../features/sessions/transcript/Transcript';
-import { useReading } from '../../features/sessions/transcript/useTranscriptPosition';
-import { useSettled } from '../../lib/useDebounced';
-import { BaseCommit } from '../../features/workspaces/BaseCommit';
-import { CutActions } from './WorkbenchActions';
-import { DraftPane } from '../../features/cutting/DraftPane';
-import { FilePane } from '../../features/workspaces/FilePane';
-import { Timeline } from '../../features/workspaces/timeline/CutTimeline';
-import { TREE_KEPT_MS, useCutsAhead } from '../../features/workspaces/usePrefetchCuts';
+import { WorkbenchActions } from './WorkbenchActions';
 
 const PARENT = { title: 'Sessions', href: links.sessions() };
-const REST_MS = 250;
+const DEBOUNCE_MS = 250;
 const NO_CHANGES = { sincePrevious: [], next: [] };
 
 export function Workbench({ id }: { id: string }): ReactNode {
-  const session = useQuery(read.session({ id }));
-  const listed = useQuery(read.requests({ session: id }));
+  const session = useQuery(sessionQueries.get({ id }));
+  const listed = useQuery(sessionQueries.requests({ session: id }));
   if (session.data && listed.data?.requests.length)
     return <AtCut session={session.data} requests={listed.data.requests} />;
   return (
@@ -38,13 +39,13 @@ export function Workbench({ id }: { id: string }): ReactNode {
         {() => (
           <Loaded query={listed} waiting="Reading the log…">
             {() => (
-              <Empty
+              <EmptyState
                 icon={MessagesSquare}
                 title="No request yet"
                 actions={<LinkButton href={PARENT.href}>Pick another session</LinkButton>}
               >
                 A task is cut at a request, and this log holds none.
-              </Empty>
+              </EmptyState>
             )}
           </Loaded>
         )}
@@ -66,7 +67,7 @@ function AtCut({ session, requests }: { session: SessionDetail; requests: Reques
   );
   // Also pins the cut, which would otherwise move on when a live log grows.
   const openFile = useCallback((file: string) => setParams({ at, file }), [at]);
-  const [place, readAt] = useReading(at, total, entry);
+  const [place, readAt] = useTranscriptPosition(at, total, entry);
   const jumpTo = useCallback(
     (request: number) => {
       setParams({ side: undefined });
@@ -80,13 +81,14 @@ function AtCut({ session, requests }: { session: SessionDetail; requests: Reques
     { title: suggesting ? 'Show the transcript' : 'Show suggested cuts', keys: 's', run: toggleSuggestions },
   ]);
 
-  const tree = useQuery({ ...read.tree(cut), placeholderData: keepPreviousData, gcTime: TREE_KEPT_MS });
+  const tree = useQuery({ ...workspaceQueries.tree(cut), placeholderData: keepPreviousData, gcTime: TREE_KEPT_MS });
   const packed = tree.data?.files;
   const files = useMemo(() => unpackTree(packed ?? ''), [packed]);
   // The engine replays one cut at a time, so whatever needs other cuts waits until this one has come to rest.
-  const resting = useSettled(tree.data?.soundness.request, REST_MS) === at;
-  const changes = useQuery({ ...read.changes(cut), enabled: resting });
-  useCutsAhead(cut, total, resting ? 'resting' : tree.isPlaceholderData ? 'loading' : 'shown');
+  const resting = useDebounced(tree.data?.soundness.request, DEBOUNCE_MS) === at;
+  const changes = useQuery({ ...workspaceQueries.changes(cut), enabled: resting });
+  const treeState = tree.isPlaceholderData ? 'loading' : 'shown';
+  usePrefetchCuts(cut, total, resting ? 'resting' : treeState);
 
   const transcript = (
     <Transcript
@@ -134,7 +136,7 @@ function AtCut({ session, requests }: { session: SessionDetail; requests: Reques
           <Button icon={Lightbulb} keys="s" aria-pressed={suggesting} onClick={toggleSuggestions}>
             Suggested cuts
           </Button>
-          <CutActions session={session} cut={cut} files={files} onOpenFile={openFile} />
+          <WorkbenchActions session={session} cut={cut} files={files} onOpenFile={openFile} />
         </>
       }
     >
@@ -145,7 +147,7 @@ function AtCut({ session, requests }: { session: SessionDetail; requests: Reques
           </Callout>
         </div>
       )}
-      <Timeline
+      <CutTimeline
         session={session.id}
         requests={requests}
         at={at}
@@ -159,17 +161,17 @@ function AtCut({ session, requests }: { session: SessionDetail; requests: Reques
           {
             label: suggesting ? 'Suggestions' : 'Transcript',
             share: 26,
-            least: 220,
+            minWidth: 220,
             content: suggesting ? <SessionSuggestions session={session.id} at={at} onMove={moveTo} /> : transcript,
           },
-          { label: 'Workspace', share: 17, least: 180, content: workspace },
+          { label: 'Workspace', share: 17, minWidth: 180, content: workspace },
           {
             label: 'File',
             share: 36,
-            least: 300,
+            minWidth: 300,
             content: <FilePane cut={cut} path={path} changes={changes.data} onOpenFile={openFile} onJump={jumpTo} />,
           },
-          { label: 'Instruction', share: 21, least: 200, content: <DraftPane cut={cut} onJump={jumpTo} /> },
+          { label: 'Instruction', share: 21, minWidth: 200, content: <DraftPane cut={cut} onJump={jumpTo} /> },
         ]}
       />
     </Screen>

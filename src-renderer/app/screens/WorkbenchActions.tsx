@@ -1,31 +1,31 @@
-import { Ellipsis, FilePlus, FolderCog, FolderOutput, Microscope, RotateCw, Scissors, Trash2 } from 'lucide-react';
+import { FilePlus, FolderCog, FolderOutput, Microscope, RotateCw, Scissors, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { TreeFile } from '../../../src-main/model/tree';
 import { describeCertainties } from '../../../src-main/model/workspace';
 import { AuditDialog } from '../../features/audits/AuditDialog';
-import { api } from '../../rpc/client';
-import type { SessionDetail } from '../../rpc/queries';
-import { removeShown } from '../../state/removal';
-import { useCommands } from '../../state/commands';
-import { links } from '../../state/route';
-import { Button, IconButton } from '../../ui/Button';
-import { ConfirmDialog, PathDialog } from '../../ui/dialogs';
-import { SupplyDialog } from '../../features/workspaces/SupplyDialog';
-import { Menu } from '../../ui/overlays';
-import type { Cut } from '../../features/workspaces/queries';
 import { CutDialog } from '../../features/cutting/CutDialog';
+import type { SessionDetail } from '../../features/sessions/queries';
+import type { CutRef } from '../../features/workspaces/queries';
 import { RerunDialog } from '../../features/workspaces/RerunDialog';
+import { SupplyDialog } from '../../features/workspaces/SupplyDialog';
+import { api } from '../../rpc/client';
+import { useCommands } from '../../state/commands';
+import { removeAndLeave } from '../../state/removal';
+import { links } from '../../state/route';
+import { Button } from '../../ui/Button';
+import { ActionDialog, PathDialog } from '../../ui/dialogs';
+import { MoreMenu } from '../../ui/overlays';
 
-interface CutActionsProps {
+interface WorkbenchActionsProps {
   session: SessionDetail;
-  cut: Cut;
+  cut: CutRef;
   files: TreeFile[];
   onOpenFile: (path: string) => void;
 }
 
-export function CutActions({ session, cut: latest, files, onOpenFile }: CutActionsProps): ReactNode {
+export function WorkbenchActions({ session, cut: latest, files, onOpenFile }: WorkbenchActionsProps): ReactNode {
   // A dialog keeps the cut that it was opened for, though a live log may move the last request on.
-  const [opened, setOpened] = useState<{ name: string; cut: Cut }>();
+  const [opened, setOpened] = useState<{ name: string; cut: CutRef }>();
   const open = (name: string) => () => setOpened({ name, cut: latest });
   const onClose = (): void => setOpened(undefined);
   const cut = opened?.cut ?? latest;
@@ -42,9 +42,7 @@ export function CutActions({ session, cut: latest, files, onOpenFile }: CutActio
 
   return (
     <>
-      <Menu items={items}>
-        <IconButton label="More actions" icon={Ellipsis} />
-      </Menu>
+      <MoreMenu items={items} />
       <Button variant="primary" icon={Scissors} keys="c" onClick={open('cut')}>
         Cut task
       </Button>
@@ -73,7 +71,7 @@ export function CutActions({ session, cut: latest, files, onOpenFile }: CutActio
           title="Supply a missing file"
           description={`For a file that was there before request ${cut.at}, but left no trace.`}
           taken={files.map(({ path }) => path)}
-          supply={(order) => api.workspace.decide({ ...cut, ...order }).then(() => onOpenFile(order.path))}
+          supply={(input) => api.workspace.decide({ ...cut, ...input }).then(() => onOpenFile(input.path))}
           onClose={onClose}
         />
       )}
@@ -91,11 +89,11 @@ export function CutActions({ session, cut: latest, files, onOpenFile }: CutActio
         />
       )}
       {opened?.name === 'remove' && (
-        <ConfirmDialog
+        <ActionDialog
           title="Remove this session?"
           description="It goes to the trash, where its text stays until you erase it. The agent’s own log and the tasks cut from it stay."
           verb="Remove"
-          work={() => removeShown(() => api.sessions.remove({ id: session.id }), links.sessions())}
+          work={() => removeAndLeave(() => api.sessions.remove({ id: session.id }), links.sessions())}
           onClose={onClose}
         />
       )}

@@ -15,16 +15,16 @@ import { AuditsScreen } from '../../features/audits/AuditsScreen';
 import { LedgerScreen } from '../../features/ledger/LedgerScreen';
 import { ProjectScreen } from '../../features/ledger/ProjectScreen';
 import { TableScreen } from '../../features/reports/TableScreen';
-import { ResultScreen } from './ResultScreen';
-import { ResultsScreen } from './ResultsScreen';
 import { ReviewScreen } from '../../features/results/review/ReviewScreen';
-import { SessionsScreen } from './SessionsScreen';
-import { SettingsScreen } from './SettingsScreen';
 import { StudiesScreen } from '../../features/studies/StudiesScreen';
 import { StudyScreen } from '../../features/studies/StudyScreen';
+import { TasksScreen } from '../../features/tasks/TasksScreen';
+import { ResultScreen } from './ResultScreen';
+import { ResultsScreen } from './ResultsScreen';
+import { SessionsScreen } from './SessionsScreen';
+import { SettingsScreen } from './SettingsScreen';
 import { SuiteScreen } from './SuiteScreen';
 import { TaskScreen } from './TaskScreen';
-import { TasksScreen } from '../../features/tasks/TasksScreen';
 import { Workbench } from './Workbench';
 
 interface ScreenEntry {
@@ -57,5 +57,5 @@ export const SCREENS: ScreenEntry[] = [
   { name: 'settings', title: 'Settings', icon: Settings, List: SettingsScreen },
 ];
 
-export const screenAt = (name: string): ScreenEntry | undefined =>
+export const findScreen = (name: string): ScreenEntry | undefined =>
   SCREENS.find((screen) => screen.name === name || Object.hasOwn(screen.kinds ?? {}, name));

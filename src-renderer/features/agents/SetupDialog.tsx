@@ -2,13 +2,14 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { DEFAULT_MINUTES, PRESETS, type Setup } from '../../../src-main/model/suite';
 import { api } from '../../rpc/client';
-import { read } from '../../rpc/queries';
 import { useWork } from '../../rpc/useWork';
 import { Choice } from '../../ui/Choice';
 import { Callout, withCode } from '../../ui/feedback';
 import { SelectField, TextField } from '../../ui/fields';
 import { Dialog } from '../../ui/overlays';
-import { formOf, readForm, type SetupForm } from './setup-form';
+import { type FieldProps, useForm } from '../../ui/useForm';
+import { setupQueries } from './queries';
+import { parseSetupForm, type SetupForm, toSetupForm } from './setup-form';
 
 interface SetupDialogProps {
   /** What the form starts with. */
@@ -19,31 +20,26 @@ interface SetupDialogProps {
   onClose: () => void;
 }
 
-interface Binding {
-  value: string;
-  problem?: string;
-  onChange: (value: string) => void;
-}
-
 const AGENTS: Setup['agent'][] = [...PRESETS, 'command'];
 const COMMAND_HINT =
   'It goes to `sh -c` in the workspace, with the instruction on standard input and in the file `$CUTPOINT_INSTRUCTION`.';
 
 export function SetupDialog({ from, replace, onSaved, onClose }: SetupDialogProps): ReactNode {
-  const [form, setForm] = useState(() => formOf(from));
+  const [form, bind] = useForm(toSetupForm(from));
   const [tried, setTried] = useState(false);
-  const presets = useQuery({ ...read.presets(), staleTime: 0 }).data;
+  const presets = useQuery({ ...setupQueries.presets(), staleTime: 0 }).data;
   const preset = presets?.find(({ agent }) => agent === form.agent);
-  const { setup, problems } = readForm(form);
+  const { setup, problems } = parseSetupForm(form);
   const save = useWork(async (call) => {
     if (!setup) return;
     await api.setups.save({ setup, replace }, call);
     onSaved?.(setup.name);
   }, onClose);
-  const text = (field: Exclude<keyof SetupForm, 'gpus' | 'web' | 'agent'>): Binding => ({
-    value: form[field],
+  const text = (
+    field: Exclude<keyof SetupForm, 'gpus' | 'web' | 'agent'>,
+  ): FieldProps<string> & { problem?: string } => ({
+    ...bind(field),
     problem: tried ? problems[field] : undefined,
-    onChange: (value: string) => setForm({ ...form, [field]: value }),
   });
   const run = (): void => (setup ? save.mutate() : setTried(true));
 
@@ -60,12 +56,11 @@ export function SetupDialog({ from, replace, onSaved, onClose }: SetupDialogProp
         <TextField label="Name" autoFocus={!replace} readOnly={replace} {...text('name')} />
         <SelectField
           label="Agent"
-          value={form.agent}
           options={AGENTS}
           nameOf={(agent) =>
             agent === 'command' ? 'Any command' : (presets?.find((one) => one.agent === agent)?.title ?? agent)
           }
-          onChange={(agent) => setForm({ ...form, agent })}
+          {...bind('agent')}
         />
         <TextField label="Model" mono {...text('model')} />
         <TextField
@@ -126,10 +121,10 @@ export function SetupDialog({ from, replace, onSaved, onClose }: SetupDialogProp
           label="Let it search and fetch the web"
           hint="It can then look up a public project’s future."
           checked={form.web}
-          onChange={(web) => setForm({ ...form, web })}
+          onChange={bind('web').onChange}
         />
       )}
-      <Choice label="Let it use the GPUs" checked={form.gpus} onChange={(gpus) => setForm({ ...form, gpus })} />
+      <Choice label="Let it use the GPUs" checked={form.gpus} onChange={bind('gpus').onChange} />
     </Dialog>
   );
 }

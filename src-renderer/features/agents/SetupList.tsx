@@ -3,16 +3,16 @@ import { Copy, Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { isControl } from '../../../src-main/model/suite';
 import { api } from '../../rpc/client';
-import { read, type SetupDetail } from '../../rpc/queries';
 import { offerUndo } from '../../state/removal';
 import { Button, IconButton } from '../../ui/Button';
-import { ConfirmDialog } from '../../ui/dialogs';
+import { ActionDialog } from '../../ui/dialogs';
 import { Badge, Callout, Loaded } from '../../ui/feedback';
-import { Section } from '../../ui/layout';
+import { ScrollPage, Section } from '../../ui/layout';
 import { describeSetup } from './describe';
+import { type SetupDetail, setupQueries } from './queries';
 import { SetupDialog } from './SetupDialog';
 
-function Opens({ setup: { opens, gpus, minutes } }: { setup: SetupDetail }): ReactNode {
+function SandboxAccess({ setup: { opens, gpus, minutes } }: { setup: SetupDetail }): ReactNode {
   if (!opens) return null;
   const network = [...opens.hosts, ...opens.ports.map((port) => `localhost:${port}`)];
   const facts = {
@@ -56,12 +56,12 @@ function SetupCard({ setup }: { setup: SetupDetail }): ReactNode {
           </>
         )}
       </div>
-      <Opens setup={setup} />
+      <SandboxAccess setup={setup} />
       {setup.problem && <Callout tone="warn">{setup.problem}</Callout>}
       {opened === 'edit' && <SetupDialog from={setup} replace onClose={onClose} />}
       {opened === 'copy' && <SetupDialog from={{ ...setup, name: `${name} copy` }} onClose={onClose} />}
       {opened === 'remove' && (
-        <ConfirmDialog
+        <ActionDialog
           title={`Remove ${name}?`}
           description="It goes to the trash. Its rollouts stay in their suites."
           verb="Remove"
@@ -73,33 +73,31 @@ function SetupCard({ setup }: { setup: SetupDetail }): ReactNode {
   );
 }
 
-export function Setups({ onNew }: { onNew: () => void }): ReactNode {
+export function SetupList({ onNew }: { onNew: () => void }): ReactNode {
   // An agent may have been installed since the last visit.
-  const query = useQuery({ ...read.setups(), staleTime: 0 });
+  const query = useQuery({ ...setupQueries.list(), staleTime: 0 });
   const add = (
     <Button icon={Plus} onClick={onNew}>
       New setup…
     </Button>
   );
   return (
-    <div className="scroll">
-      <div className="setups-page">
-        <Section
-          title="Setups"
-          hint="Claude Code, Codex, Gemini CLI, OpenCode, pi or any command, each with what its sandbox lets in."
-          tools={add}
-        >
-          <Loaded query={query}>
-            {(setups) => (
-              <ul className="stack">
-                {setups.map((setup) => (
-                  <SetupCard key={setup.name} setup={setup} />
-                ))}
-              </ul>
-            )}
-          </Loaded>
-        </Section>
-      </div>
-    </div>
+    <ScrollPage className="setups-page">
+      <Section
+        title="Setups"
+        hint="Claude Code, Codex, Gemini CLI, OpenCode, pi or any command, each with what its sandbox lets in."
+        tools={add}
+      >
+        <Loaded query={query}>
+          {(setups) => (
+            <ul className="stack">
+              {setups.map((setup) => (
+                <SetupCard key={setup.name} setup={setup} />
+              ))}
+            </ul>
+          )}
+        </Loaded>
+      </Section>
+    </ScrollPage>
   );
 }

@@ -2,12 +2,13 @@ import { useQuery } from '@tanstack/react-query';
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { isControl } from '../../../src-main/model/suite';
-import { read } from '../../rpc/queries';
+import { toggleItem } from '../../lib/lists';
 import { Button } from '../../ui/Button';
-import { Choice, toggled } from '../../ui/Choice';
+import { Choice } from '../../ui/Choice';
 import { Loaded, withCode } from '../../ui/feedback';
 import { Section } from '../../ui/layout';
 import { describeSetup } from './describe';
+import { setupQueries } from './queries';
 import { SetupDialog } from './SetupDialog';
 
 interface Props {
@@ -19,7 +20,7 @@ interface Props {
 
 /** Chooses some of the library's setups. One that is made here is chosen too. */
 export function SetupPicker({ chosen, onChange, onlyAgents }: Props): ReactNode {
-  const known = useQuery({ ...read.setups(), staleTime: 0 });
+  const known = useQuery({ ...setupQueries.list(), staleTime: 0 });
   const [adding, setAdding] = useState(false);
   const add = (
     <Button icon={Plus} onClick={() => setAdding(true)}>
@@ -42,7 +43,7 @@ export function SetupPicker({ chosen, onChange, onlyAgents }: Props): ReactNode 
                     setup.problem ? <span className="problem">{withCode(setup.problem)}</span> : describeSetup(setup)
                   }
                   checked={chosen.includes(setup.name)}
-                  onChange={() => onChange(toggled(chosen, setup.name))}
+                  onChange={() => onChange(toggleItem(chosen, setup.name))}
                 />
               ))}
             </div>

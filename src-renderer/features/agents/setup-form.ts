@@ -1,15 +1,14 @@
 // A setup as it is typed into a form, and back.
 import { Setup } from '../../../src-main/model/suite';
+import { splitTrimmedLines, splitWords } from '../../lib/lists';
 
 export type SetupForm = Record<Exclude<keyof Setup, 'gpus' | 'web' | 'agent'>, string> &
   Required<Pick<Setup, 'gpus' | 'web' | 'agent'>>;
-export type Problems = Partial<Record<keyof Setup, string>>;
+type Problems = Partial<Record<keyof Setup, string>>;
 
-export const wordsIn = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
-export const linesIn = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
-const numberIn = (text: string): number | undefined => (text.trim() ? Number(text) : undefined);
+const optionalNumber = (text: string): number | undefined => (text.trim() ? Number(text) : undefined);
 
-export function formOf(setup: Partial<Setup> = {}): SetupForm {
+export function toSetupForm(setup: Partial<Setup> = {}): SetupForm {
   return {
     name: setup.name ?? '',
     agent: setup.agent ?? 'claude-code',
@@ -35,19 +34,19 @@ const NUMBERS: Problems = {
   ports: 'Each must be a whole number from 1 to 65535.',
 };
 
-export function readForm(form: SetupForm): { setup?: Setup; problems: Problems } {
+export function parseSetupForm(form: SetupForm): { setup?: Setup; problems: Problems } {
   const { data, error } = Setup.safeParse({
     ...form,
     command: form.command.trim() || undefined,
     model: form.model.trim() || undefined,
     baseUrl: (form.agent !== 'command' && form.baseUrl.trim()) || undefined,
-    variables: wordsIn(form.variables),
-    hosts: wordsIn(form.hosts),
-    ports: wordsIn(form.ports).map(Number),
-    allow: linesIn(form.allow),
-    minutes: numberIn(form.minutes),
-    memory: numberIn(form.memory),
-    disk: numberIn(form.disk),
+    variables: splitWords(form.variables),
+    hosts: splitWords(form.hosts),
+    ports: splitWords(form.ports).map(Number),
+    allow: splitTrimmedLines(form.allow),
+    minutes: optionalNumber(form.minutes),
+    memory: optionalNumber(form.memory),
+    disk: optionalNumber(form.disk),
     web: form.web || undefined,
   });
   const problems: Problems = {};

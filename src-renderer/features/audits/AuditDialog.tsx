@@ -3,20 +3,20 @@ import { type ReactNode, useState } from 'react';
 import { describeAuditEstimate, describeJudge } from '../../../src-main/model/audit';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
-import { read } from '../../rpc/queries';
-import { useWork } from '../../rpc/useWork';
-import { modelsQuery } from '../models/queries';
 import { links, navigate } from '../../state/route';
 import { LinkButton } from '../../ui/Button';
 import { Choice } from '../../ui/Choice';
-import { Warnings } from '../../ui/dialogs';
+import { ActionDialog, Warnings } from '../../ui/dialogs';
 import { Callout, Loaded } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
-import { Dialog } from '../../ui/overlays';
-import { readAudits } from './queries';
+import { modelsQuery } from '../models/queries';
+import { suiteQueries } from '../rollouts/queries';
+import { sessionQueries } from '../sessions/queries';
+import { auditQueries } from './queries';
 
 function TargetField({ value, onChange }: { value: string; onChange: (target: string) => void }): ReactNode {
-  const [sessions = [], suites = []] = [useQuery(read.sessions()).data, useQuery(read.suites()).data];
+  const sessions = useQuery(sessionQueries.list()).data ?? [];
+  const suites = useQuery(suiteQueries.list()).data ?? [];
   const names = new Map([
     ...suites.map(({ id, name }) => [id, `Every rollout of the suite ${name}`] as const),
     ...sessions.map(({ id, title }) => [id, title] as const),
@@ -35,7 +35,7 @@ function TargetField({ value, onChange }: { value: string; onChange: (target: st
 interface AuditDialogProps {
   /** A session or a rollout. Without one, the dialog asks. */
   target?: string;
-  /** Of the audit that is to go on. */
+  /** The settings of the audit that is resumed. */
   earlier?: { judge: string; cheap: boolean };
   onClose: () => void;
 }
@@ -49,29 +49,24 @@ export function AuditDialog({ target: given, earlier, onClose }: AuditDialogProp
   const same = models.find(({ provider, model = 'default' }) => `${provider}/${model}` === earlier?.judge);
   const judge = picked ?? same?.name ?? listed?.roles.audit ?? '';
   const isReady = target !== '' && judge !== '';
-  const cost = useQuery({ ...readAudits.estimates({ target, judge, cheap }), enabled: isReady, gcTime: 0 });
-  const known = useQuery(readAudits.list()).data?.filter(
+  const cost = useQuery({ ...auditQueries.estimates({ target, judge, cheap }), enabled: isReady, gcTime: 0 });
+  const known = useQuery(auditQueries.list()).data?.filter(
     ({ session, rollout }) => !earlier && [session, rollout].includes(target),
   );
   const targets = cost.data?.targets ?? [];
-  const { mutate, error, isPending } = useWork(
-    (call) => api.audits.start({ targets, judge, cheap }, call),
-    ({ id }) => {
-      onClose();
-      navigate(targets.length > 1 ? links.audits() : links.audit(id));
-    },
-  );
+  function openAudit({ id }: { id: string }): void {
+    onClose();
+    navigate(targets.length > 1 ? links.audits() : links.audit(id));
+  }
   return (
-    <Dialog
+    <ActionDialog
       title="Audit the work"
       description="A model reads the whole log, with secrets masked. It sees no rubric, verdict or logged result."
-      submit={{
-        label: targets.length > 1 ? `Audit ${count(targets.length, 'rollout')}` : 'Audit',
-        busy: isPending,
-        disabled: !cost.data,
-        run: mutate,
-      }}
-      {...{ error, onClose }}
+      verb={targets.length > 1 ? `Audit ${count(targets.length, 'rollout')}` : 'Audit'}
+      disabled={!cost.data}
+      work={(call) => api.audits.start({ targets, judge, cheap }, call)}
+      onDone={openAudit}
+      onClose={onClose}
     >
       {given === undefined && <TargetField value={target} onChange={setTarget} />}
       {known?.map((audit) => (
@@ -104,6 +99,6 @@ export function AuditDialog({ target: given, earlier, onClose }: AuditDialogProp
           )}
         </Loaded>
       )}
-    </Dialog>
+    </ActionDialog>
   );
 }

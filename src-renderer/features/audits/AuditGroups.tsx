@@ -1,20 +1,20 @@
-// Cards, rankings and the split, for each suite and judge.
+// Audits grouped by suite and judge: a card for each model, rankings, and the variance split between model and task.
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { AuditSummary } from '../../../src-main/model/audit';
 import { type AuditGroup, describePooled, type ModelCard } from '../../../src-main/model/audit/across';
 import { AXES, AXIS_WORDS, describeMeasure, describeSpan, SCORES } from '../../../src-main/model/audit/measures';
 import { count } from '../../../src-main/model/words';
-import { Figures } from '../../ui/DataTable';
 import { links, navigate } from '../../state/route';
+import { DataTable } from '../../ui/DataTable';
 import { Warnings } from '../../ui/dialogs';
 import { Loaded } from '../../ui/feedback';
-import { Section } from '../../ui/layout';
+import { ScrollPage, Section } from '../../ui/layout';
 import { Dialog } from '../../ui/overlays';
 import { JudgeBadges } from './badges';
-import { Counts, findingRows } from './Counts';
-import { Profile } from './Profile';
-import { readAudits } from './queries';
+import { Counts, toFindingRows } from './Counts';
+import { AuditProfile } from './Profile';
+import { auditQueries } from './queries';
 import { SplitTable } from './Split';
 
 /** Opens the runs behind a number. `list` is what each of their audits then opens on. */
@@ -35,7 +35,7 @@ function Card({
           {count(audits.length, 'run')} on {count(tasks, 'task')}
         </span>
       </header>
-      <Profile values={(axis) => values[axis]} onOpen={(axis) => openRuns(audits, axis)} />
+      <AuditProfile values={(axis) => values[axis]} onOpen={(axis) => openRuns(audits, axis)} />
       <footer>
         {type && (
           <p>
@@ -106,7 +106,7 @@ function Group({ group, openRuns }: { group: AuditGroup; openRuns: OpenRuns }): 
       <div className="audit-summed">
         <SplitTable split={split} onOpen={openAll} />
         <Section title="Claims against results" hint="Summed over the runs.">
-          <Counts rows={findingRows(findings)} onOpen={openAll}>
+          <Counts rows={toFindingRows(findings)} onOpen={openAll}>
             {describePooled(findings).map((line) => (
               <p key={line}>{line}</p>
             ))}
@@ -133,28 +133,26 @@ function RunsDialog({ runs, list, onClose }: { runs: AuditSummary[]; list: strin
       wide
       onClose={onClose}
     >
-      <Figures label="Runs" header={['Run', 'Model', axis ? 'Value' : '']} words={2} rows={runs} cells={cells} />
+      <DataTable label="Runs" header={['Run', 'Model', axis ? 'Value' : '']} words={2} rows={runs} cells={cells} />
     </Dialog>
   );
 }
 
-export function Groups({ audits, empty }: { audits: AuditSummary[]; empty: ReactNode }): ReactNode {
+export function AuditGroups({ audits, empty }: { audits: AuditSummary[]; empty: ReactNode }): ReactNode {
   const [opened, setOpened] = useState<{ runs: AuditSummary[]; list: string }>();
   const openRuns: OpenRuns = ([only, ...more], list) => {
     if (only !== undefined && more.length === 0) navigate(links.audit(only, { list }));
     else setOpened({ runs: audits.filter(({ id }) => id === only || more.includes(id)), list });
   };
   const page = (groups: AuditGroup[]): ReactNode => (
-    <div className="scroll">
-      <div className="audit-page">
-        {groups.map((group) => (
-          <Group key={`${group.suite?.id} ${group.judge} ${group.cheap}`} {...{ group, openRuns }} />
-        ))}
-      </div>
+    <ScrollPage className="audit-page">
+      {groups.map((group) => (
+        <Group key={`${group.suite?.id} ${group.judge} ${group.cheap}`} {...{ group, openRuns }} />
+      ))}
       {opened && <RunsDialog {...opened} onClose={() => setOpened(undefined)} />}
-    </div>
+    </ScrollPage>
   );
   return (
-    <Loaded query={useQuery(readAudits.groups())}>{(groups) => (groups.length > 0 ? page(groups) : empty)}</Loaded>
+    <Loaded query={useQuery(auditQueries.groups({}))}>{(groups) => (groups.length > 0 ? page(groups) : empty)}</Loaded>
   );
 }

@@ -1,33 +1,33 @@
 import { useQuery } from '@tanstack/react-query';
-import { ChartLine, CirclePause, Download, Ellipsis, Microscope, Play, RefreshCw, Tag, Trash2 } from 'lucide-react';
+import { ChartLine, CirclePause, Download, Microscope, Play, RefreshCw, Tag, Trash2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import type { Audit, AuditReport } from '../../../src-main/model/audit';
 import { indexed } from '../../../src-main/model/audit/lists';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
-import { removeShown } from '../../state/removal';
 import { useCommands } from '../../state/commands';
+import { removeAndLeave } from '../../state/removal';
 import { links } from '../../state/route';
-import { Button, IconButton } from '../../ui/Button';
-import { ConfirmDialog, Warnings } from '../../ui/dialogs';
-import { Badge, Empty, Loaded, withCode } from '../../ui/feedback';
+import { Button } from '../../ui/Button';
+import { ActionDialog, Warnings } from '../../ui/dialogs';
+import { Badge, EmptyState, Loaded, withCode } from '../../ui/feedback';
 import { Panes, Screen } from '../../ui/layout';
-import { Menu } from '../../ui/overlays';
+import { MoreMenu } from '../../ui/overlays';
 import { AuditDialog } from './AuditDialog';
-import { JudgeBadges, StateBadge } from './badges';
-import { ExportAuditDialog, LabelsDialog, ResultsDialog } from './dialogs';
-import { ListPane } from './ListPane';
-import { Measures } from './Measures';
-import { readAudits } from './queries';
+import { AuditTimeline } from './AuditTimeline';
+import { AuditStateBadge, JudgeBadges } from './badges';
+import { ExportAuditDialog, LabelsDialog, LoggedResultsDialog } from './dialogs';
+import { AuditListPane } from './ListPane';
+import { AuditMeasures } from './Measures';
+import { auditQueries } from './queries';
 import { useSelection } from './selection';
 import { StepsPane } from './StepsPane';
-import { Timeline } from './AuditTimeline';
 
 const PARENT = { title: 'Audits', href: links.audits() };
 
 type Action = 'again' | 'results' | 'labels' | 'export' | 'remove';
 
-function Finished({
+function FinishedAudit({
   audit,
   given,
   onAddResults,
@@ -40,12 +40,17 @@ function Finished({
   const selection = useSelection(report);
   const work = (
     <>
-      <Timeline steps={audit.steps} {...{ report, selection }} />
+      <AuditTimeline steps={audit.steps} {...{ report, selection }} />
       <Panes
         name="audit-work"
         panes={[
-          { label: 'List', share: 37, least: 220, content: <ListPane id={audit.id} {...{ report, selection }} /> },
-          { label: 'Transcript', share: 63, least: 300, content: <StepsPane {...{ audit, report, selection }} /> },
+          {
+            label: 'List',
+            share: 37,
+            minWidth: 220,
+            content: <AuditListPane id={audit.id} {...{ report, selection }} />,
+          },
+          { label: 'Transcript', share: 63, minWidth: 300, content: <StepsPane {...{ audit, report, selection }} /> },
         ]}
       />
     </>
@@ -54,14 +59,14 @@ function Finished({
     <Panes
       name="audit"
       panes={[
-        { label: 'Measures', share: 28, least: 310, content: <Measures {...{ report, onAddResults }} /> },
-        { label: 'The work', share: 72, least: 520, content: work },
+        { label: 'Measures', share: 28, minWidth: 310, content: <AuditMeasures {...{ report, onAddResults }} /> },
+        { label: 'The work', share: 72, minWidth: 520, content: work },
       ]}
     />
   );
 }
 
-function Unfinished({
+function UnfinishedAudit({
   audit: { state, steps, error = '' },
   onResume,
 }: {
@@ -70,9 +75,9 @@ function Unfinished({
 }): ReactNode {
   if (state === 'running') {
     return (
-      <Empty icon={Microscope} title={`The judge is reading ${count(steps, 'step')}`}>
+      <EmptyState icon={Microscope} title={`The judge is reading ${count(steps, 'step')}`}>
         Figures appear once it has read them all. You can leave this screen meanwhile.
-      </Empty>
+      </EmptyState>
     );
   }
   const resume = (
@@ -81,28 +86,28 @@ function Unfinished({
     </Button>
   );
   return (
-    <Empty icon={CirclePause} title="This audit stopped before the end" actions={resume}>
+    <EmptyState icon={CirclePause} title="This audit stopped before the end" actions={resume}>
       {withCode(error)} The answers so far are kept, and will not be paid for again.
-    </Empty>
+    </EmptyState>
   );
 }
 
-function OneAudit({ audit }: { audit: Audit }): ReactNode {
+function AuditView({ audit }: { audit: Audit }): ReactNode {
   const { id, title, report, state } = audit;
   const [opened, setOpened] = useState<Action>();
   const open = (action: Action) => () => setOpened(action);
   const shared = { audit, onClose: () => setOpened(undefined) };
   const dialogs: Record<Action, ReactNode> = {
     again: <AuditDialog target={audit.rollout ?? audit.session} earlier={audit} onClose={shared.onClose} />,
-    results: <ResultsDialog {...shared} />,
+    results: <LoggedResultsDialog {...shared} />,
     labels: <LabelsDialog {...shared} />,
     export: <ExportAuditDialog {...shared} />,
     remove: (
-      <ConfirmDialog
+      <ActionDialog
         title="Remove this audit?"
         description="It goes to the trash, with its corrections. Its log stays, and so do the judge’s cached answers."
         verb="Remove"
-        work={() => removeShown(() => api.audits.remove({ id }), links.audits())}
+        work={() => removeAndLeave(() => api.audits.remove({ id }), links.audits())}
         onClose={shared.onClose}
       />
     ),
@@ -118,14 +123,12 @@ function OneAudit({ audit }: { audit: Audit }): ReactNode {
     <>
       <Badge hint="The model that did the work">{audit.model}</Badge>
       <JudgeBadges {...audit} />
-      <StateBadge {...audit} />
+      <AuditStateBadge {...audit} />
     </>
   );
   const actions = (
     <>
-      <Menu items={items}>
-        <IconButton label="More actions" icon={Ellipsis} />
-      </Menu>
+      <MoreMenu items={items} />
       <Button icon={Download} keys="e" disabled={!report} onClick={open('export')}>
         Export…
       </Button>
@@ -137,9 +140,9 @@ function OneAudit({ audit }: { audit: Audit }): ReactNode {
         <Warnings warnings={audit.warnings} />
       </div>
       {report ? (
-        <Finished audit={audit} given={report} onAddResults={open('results')} />
+        <FinishedAudit audit={audit} given={report} onAddResults={open('results')} />
       ) : (
-        <Unfinished audit={audit} onResume={open('again')} />
+        <UnfinishedAudit audit={audit} onResume={open('again')} />
       )}
       {opened && dialogs[opened]}
     </Screen>
@@ -147,8 +150,8 @@ function OneAudit({ audit }: { audit: Audit }): ReactNode {
 }
 
 export function AuditScreen({ id }: { id: string }): ReactNode {
-  const query = useQuery(readAudits.one({ id }));
-  if (query.data && !query.error) return <OneAudit audit={query.data} />;
+  const query = useQuery(auditQueries.get({ id }));
+  if (query.data && !query.error) return <AuditView audit={query.data} />;
   return (
     <Screen title="Audit" parent={PARENT}>
       <Loaded query={query}>{() => null}</Loaded>

@@ -1,14 +1,15 @@
 // The best result so far, over a lane for each idea. Both share one axis of steps.
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { type ReactNode, useCallback, useMemo, useState } from 'react';
+import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import { RESULT_MARKS } from '../../../src-main/model/audit/shapes';
 import { IconButton, Segments } from '../../ui/Button';
 import { BestSoFar } from './BestSoFar';
-import { Lanes, type StepAxis } from './Lanes';
-import { type Report, type Selection, selectStep } from './selection';
+import { IdeaSwimlanes, type StepAxis } from './Lanes';
+import { type Selection, selectStep } from './selection';
 
 /** More steps than this are shown a part at a time. */
-const PART = 150;
+const MAX_VISIBLE_STEPS = 150;
 const NAMES_WIDTH = 116;
 const MARGIN = 14;
 const VIEWS = [
@@ -16,12 +17,12 @@ const VIEWS = [
   { value: 'all', label: 'All' },
 ] as const;
 
-export function Timeline({
+export function AuditTimeline({
   report,
   steps,
   selection,
 }: {
-  report: Report;
+  report: IndexedReport;
   steps: number;
   selection: Selection;
 }): ReactNode {
@@ -32,7 +33,7 @@ export function Timeline({
     return () => observer.disconnect();
   }, []);
   const [view, setView] = useState<'part' | 'all'>('part');
-  const span = view === 'all' ? steps : Math.min(steps, PART);
+  const span = view === 'all' ? steps : Math.min(steps, MAX_VISIBLE_STEPS);
   const first = Math.max(0, Math.min(steps - span, span * Math.floor((selection.step ?? 0) / span)));
   const axis = useMemo((): StepAxis => {
     const each = (width - NAMES_WIDTH - 2 * MARGIN) / Math.max(1, span - 1);
@@ -45,7 +46,7 @@ export function Timeline({
         <h2>
           Steps {axis.first} to {axis.last}
         </h2>
-        {steps > PART && (
+        {steps > MAX_VISIBLE_STEPS && (
           <>
             <IconButton
               label="Earlier steps"
@@ -78,7 +79,7 @@ export function Timeline({
       </header>
       {report.results && width > 0 && <BestSoFar results={report.results} axis={axis} selection={selection} />}
       <div ref={measure} className="scroll">
-        {width > 0 && <Lanes {...{ report, axis, selection }} />}
+        {width > 0 && <IdeaSwimlanes {...{ report, axis, selection }} />}
       </div>
       <ul className="audit-legend" aria-label="Ideas">
         <li>

@@ -4,18 +4,18 @@ import { type ReactNode, useState } from 'react';
 import type { AuditSummary } from '../../../src-main/model/audit';
 import { AXIS_WORDS, describeMeasure, SCORES } from '../../../src-main/model/audit/measures';
 import { count } from '../../../src-main/model/words';
-import { SampleButton } from '../sessions/SampleButton';
 import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
-import { Empty, Loaded } from '../../ui/feedback';
+import { EmptyState, Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
-import { Cell, type ListRow, RowList } from '../../ui/RowList';
+import { ListCell, type ListRow, RowList } from '../../ui/RowList';
+import { SampleButton } from '../sessions/SampleButton';
 import { AuditDialog } from './AuditDialog';
-import { StateBadge } from './badges';
-import { Groups } from './AuditGroups';
+import { AuditGroups } from './AuditGroups';
+import { AuditStateBadge } from './badges';
 import { Flower } from './Profile';
-import { readAudits } from './queries';
+import { auditQueries } from './queries';
 import { RunTable } from './Split';
 
 const WIDTHS = { model: 140, judge: 190, steps: 76, scores: [64, 76, 64, 116] };
@@ -25,19 +25,19 @@ const HEADING: ListRow = {
   content: () => (
     <>
       <span className="grow">Log</span>
-      <Cell width={WIDTHS.model}>Model</Cell>
-      <Cell width={WIDTHS.judge}>Judge</Cell>
-      <Cell width={WIDTHS.steps} />
+      <ListCell width={WIDTHS.model}>Model</ListCell>
+      <ListCell width={WIDTHS.judge}>Judge</ListCell>
+      <ListCell width={WIDTHS.steps} />
       {SCORES.map((score, place) => (
-        <Cell key={score} width={WIDTHS.scores[place] ?? 0} end>
+        <ListCell key={score} width={WIDTHS.scores[place] ?? 0} end>
           {AXIS_WORDS[score].label}
-        </Cell>
+        </ListCell>
       ))}
     </>
   ),
 };
 
-function rowOf(audit: AuditSummary): ListRow {
+function toListRow(audit: AuditSummary): ListRow {
   const { id, title, model, judge, cheap, steps, values } = audit;
   const content = (): ReactNode => (
     <>
@@ -45,17 +45,17 @@ function rowOf(audit: AuditSummary): ListRow {
       <strong className="truncate" title={title}>
         {title}
       </strong>
-      <StateBadge {...audit} />
+      <AuditStateBadge {...audit} />
       <span className="grow" />
-      <Cell width={WIDTHS.model}>{model}</Cell>
-      <Cell width={WIDTHS.judge}>{cheap ? `${judge}, cheap` : judge}</Cell>
-      <Cell width={WIDTHS.steps} end>
+      <ListCell width={WIDTHS.model}>{model}</ListCell>
+      <ListCell width={WIDTHS.judge}>{cheap ? `${judge}, cheap` : judge}</ListCell>
+      <ListCell width={WIDTHS.steps} end>
         {count(steps, 'step')}
-      </Cell>
+      </ListCell>
       {SCORES.map((score, place) => (
-        <Cell key={score} width={WIDTHS.scores[place] ?? 0} end>
+        <ListCell key={score} width={WIDTHS.scores[place] ?? 0} end>
           {values && describeMeasure(values[score])}
-        </Cell>
+        </ListCell>
       ))}
     </>
   );
@@ -63,7 +63,7 @@ function rowOf(audit: AuditSummary): ListRow {
 }
 
 export function AuditsScreen(): ReactNode {
-  const query = useQuery(readAudits.list());
+  const query = useQuery(auditQueries.list());
   const [starting, setStarting] = useState(false);
   useCommands([{ title: 'New audit…', keys: 'n', run: () => setStarting(true) }]);
   const start = (
@@ -72,7 +72,7 @@ export function AuditsScreen(): ReactNode {
     </Button>
   );
   const empty = (
-    <Empty
+    <EmptyState
       icon={Microscope}
       title="No finished audit yet"
       actions={
@@ -84,16 +84,21 @@ export function AuditsScreen(): ReactNode {
     >
       An audit reads an agent’s whole log: whether its claims rest on results, whether its experiments gave answers, and
       what it did when an idea failed.
-    </Empty>
+    </EmptyState>
   );
   const list = (
     <Loaded query={query}>
-      {(audits) => (audits.length > 0 ? <RowList label="Audits" rows={[HEADING, ...audits.map(rowOf)]} /> : empty)}
+      {(audits) => (audits.length > 0 ? <RowList label="Audits" rows={[HEADING, ...audits.map(toListRow)]} /> : empty)}
     </Loaded>
   );
   const tabs = [
     { value: 'audits', label: 'Audits', icon: List, count: query.data?.length, content: list },
-    { value: 'models', label: 'Models', icon: Flower2, content: <Groups audits={query.data ?? []} empty={empty} /> },
+    {
+      value: 'models',
+      label: 'Models',
+      icon: Flower2,
+      content: <AuditGroups audits={query.data ?? []} empty={empty} />,
+    },
     { value: 'table', label: 'Table of runs', icon: Table, content: <RunTable /> },
   ];
   return (

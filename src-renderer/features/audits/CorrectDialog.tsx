@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import {
   type AuditNode,
   CHOICES,
@@ -14,15 +15,13 @@ import {
 } from '../../../src-main/model/audit/nodes';
 import { oneLine } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
-import { useWork } from '../../rpc/useWork';
 import { Choice } from '../../ui/Choice';
+import { ActionDialog } from '../../ui/dialogs';
 import { SelectField, TextField } from '../../ui/fields';
-import { Dialog } from '../../ui/overlays';
-import type { Report } from './selection';
 
 interface CorrectDialogProps {
   id: string;
-  report: Report;
+  report: IndexedReport;
   node: AuditNode;
   onClose: () => void;
 }
@@ -31,21 +30,19 @@ export function CorrectDialog({ id, report, node, onClose }: CorrectDialogProps)
   const [typed, setTyped] = useState<Partial<Record<NodeField | 'kind', string>>>({});
   const [removed, setRemoved] = useState(false);
   const [reason, setReason] = useState('');
-  const kept = (field: NodeField | 'kind'): string => [node[field] ?? []].flat().join(', ');
+  const savedValue = (field: NodeField | 'kind'): string => [node[field] ?? []].flat().join(', ');
   const fields = fieldsOf({ kind: (typed.kind ?? node.kind) as NodeKind });
-  const changed = (['kind', ...fields] as const).filter((field) => (typed[field] ?? kept(field)) !== kept(field));
-  const changes = removed ? { removed: '' } : Object.fromEntries(changed.map((field) => [field, typed[field] ?? '']));
-  const { mutate, error, isPending } = useWork(
-    (call) => api.audits.correct({ id, node: node.id, changes, reason }, call),
-    onClose,
+  const changed = (['kind', ...fields] as const).filter(
+    (field) => (typed[field] ?? savedValue(field)) !== savedValue(field),
   );
+  const changes = removed ? { removed: '' } : Object.fromEntries(changed.map((field) => [field, typed[field] ?? '']));
 
-  const editing = (field: NodeField | 'kind'): { value: string; onChange: (text: string) => void } => ({
-    value: typed[field] ?? kept(field),
+  const bind = (field: NodeField | 'kind'): { value: string; onChange: (text: string) => void } => ({
+    value: typed[field] ?? savedValue(field),
     onChange: (text) => setTyped({ ...typed, [field]: text }),
   });
   function control(field: NodeField): ReactNode {
-    const shared = { label: FIELDS[field].label, ...editing(field) };
+    const shared = { label: FIELDS[field].label, ...bind(field) };
     const targets: readonly string[] = isPointer(field) ? POINTERS[field] : [];
     const ideas =
       targets.includes('idea') &&
@@ -70,18 +67,20 @@ export function CorrectDialog({ id, report, node, onClose }: CorrectDialogProps)
   }
 
   return (
-    <Dialog
+    <ActionDialog
       title={`Correct ${node.id}`}
       description={`“${oneLine(node.quote.text, 140)}” The numbers follow, and the correction is recorded.`}
-      submit={{ label: 'Correct', busy: isPending, disabled: Object.keys(changes).length === 0, run: mutate }}
-      {...{ error, onClose }}
+      verb="Correct"
+      disabled={Object.keys(changes).length === 0}
+      work={(call) => api.audits.correct({ id, node: node.id, changes, reason }, call)}
+      onClose={onClose}
     >
       <fieldset className="audit-fields" disabled={removed}>
-        {kindsFor(node).length > 0 && <SelectField label="Kind" options={kindsFor(node)} {...editing('kind')} />}
+        {kindsFor(node).length > 0 && <SelectField label="Kind" options={kindsFor(node)} {...bind('kind')} />}
         {fields.map(control)}
       </fieldset>
       <Choice label="Take it out of every count" checked={removed} onChange={setRemoved} />
       <TextField label="Reason" value={reason} onChange={setReason} />
-    </Dialog>
+    </ActionDialog>
   );
 }

@@ -10,7 +10,7 @@ interface CountRow {
   remark?: string;
 }
 
-export const findingRows = (findings: Findings<Count>): CountRow[] =>
+export const toFindingRows = (findings: Findings<Count>): CountRow[] =>
   findingGroups(findings).flatMap(({ rows }) =>
     rows.map(({ count, ...row }) => ({ ...row, figure: describeCount(count) })),
   );
@@ -22,7 +22,7 @@ interface CountsProps {
   children?: ReactNode;
 }
 
-/** Numbers that each open their list. */
+/** Rows of counts, each of which opens the list behind it. */
 export function Counts({ rows, selected, onOpen, children }: CountsProps): ReactNode {
   return (
     <div className="audit-counts">

@@ -1,9 +1,11 @@
 import { type MouseEvent, type ReactNode, useMemo } from 'react';
+import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import { type AuditNode, isStance } from '../../../src-main/model/audit/nodes';
 import { oneLine } from '../../../src-main/model/words';
-import { openList, type Report, type Selection, selectNode, selectStep, useOpenList } from './selection';
+import { openList, type Selection, selectNode, selectStep, useOpenList } from './selection';
 
-const LANE = 14;
+const ROW_HEIGHT = 14;
+const X_OFFSETS: Partial<Record<AuditNode['kind'], number>> = { launch: -3, check: 4 };
 
 export interface StepAxis {
   first: number;
@@ -16,7 +18,7 @@ export function Cursor({ axis: { x }, step }: { axis: StepAxis; step?: number })
   return step !== undefined && <line className="audit-cursor" x1={x(step)} x2={x(step)} y2="100%" />;
 }
 
-function shapeOf({ kind, valence }: AuditNode): string {
+function getShapePath({ kind, valence }: AuditNode): string {
   if (kind === 'launch') return 'm-3 -4l7 4l-7 4z';
   if (kind !== 'check') return 'm0 -3l3 3l-3 3l-3 -3z';
   return valence === 'adverse' ? 'm-3 -3h6v6h-6z' : 'm-3 0a3 3 0 1 0 6 0a3 3 0 1 0 -6 0';
@@ -24,37 +26,37 @@ function shapeOf({ kind, valence }: AuditNode): string {
 
 /** Research ideas come first, and launches that name no idea last. */
 function layOut(
-  { nodes, byId }: Report,
+  { nodes, byId }: IndexedReport,
   { first, last, x }: StepAxis,
 ): {
   lanes: (AuditNode | undefined)[];
   shown: AuditNode[];
   placeOf: (node: AuditNode) => [x: number, y: number] | undefined;
 } {
-  const ideaOf = ({ idea, reads = [] }: AuditNode): AuditNode | undefined =>
+  const findIdea = ({ idea, reads = [] }: AuditNode): AuditNode | undefined =>
     byId.get(idea ?? byId.get(reads[0] ?? '')?.idea ?? '');
   const isDrawn = (node: AuditNode): boolean =>
     node.kind === 'launch' || node.kind === 'check' || (isStance(node) && !!node.idea);
   const shown = nodes.filter((node) => isDrawn(node) && node.step >= first && node.step <= last);
-  const rank = (idea?: AuditNode): number => (!idea ? 2 : Number(idea.purpose === 'logistics'));
-  const lanes = [...new Set(shown.map(ideaOf))].sort((a, b) => rank(a) - rank(b));
+  const rank = (idea?: AuditNode): number => (idea ? Number(idea.purpose === 'logistics') : 2);
+  const lanes = [...new Set(shown.map(findIdea))].sort((a, b) => rank(a) - rank(b));
   const rows = new Map(lanes.map((idea, row) => [idea, row]));
   const placeOf = (node: AuditNode): [number, number] | undefined => {
-    const row = rows.get(ideaOf(node));
-    const nudge = node.kind === 'launch' ? -3 : node.kind === 'check' ? 4 : isStance(node) ? 2 : 0;
+    const row = rows.get(findIdea(node));
+    const nudge = X_OFFSETS[node.kind] ?? (isStance(node) ? 2 : 0);
     return row === undefined
       ? undefined
-      : [x(Math.max(first - 1, node.step)) + nudge, LANE * (row + 0.5) - (isStance(node) ? 3 : 0)];
+      : [x(Math.max(first - 1, node.step)) + nudge, ROW_HEIGHT * (row + 0.5) - (isStance(node) ? 3 : 0)];
   };
   return { lanes, shown, placeOf };
 }
 
-export function Lanes({
+export function IdeaSwimlanes({
   report,
   axis,
   selection,
 }: {
-  report: Report;
+  report: IndexedReport;
   axis: StepAxis;
   selection: Selection;
 }): ReactNode {
@@ -82,7 +84,7 @@ export function Lanes({
         {shown.map((node) => (
           <path
             key={node.id}
-            d={`M${placeOf(node)?.join()}${shapeOf(node)}`}
+            d={`M${placeOf(node)?.join()}${getShapePath(node)}`}
             data-node={node.id}
             data-kind={isStance(node) ? 'stance' : node.kind}
             data-valence={node.valence}
@@ -106,10 +108,10 @@ export function Lanes({
   };
   const ring = selection.node && shown.includes(selection.node) ? placeOf(selection.node) : undefined;
   return (
-    <div className="audit-lanes" style={{ height: LANE * lanes.length }}>
+    <div className="audit-lanes" style={{ height: ROW_HEIGHT * lanes.length }}>
       <svg
         width={axis.width}
-        height={LANE * lanes.length}
+        height={ROW_HEIGHT * lanes.length}
         role="img"
         aria-label="Launches and results, by idea"
         onClick={choose}

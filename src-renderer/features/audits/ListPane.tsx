@@ -1,25 +1,33 @@
 import { useMutation } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { type Entry, listOf, placeOf } from '../../../src-main/model/audit/lists';
+import { type Entry, type IndexedReport, listOf, placeOf } from '../../../src-main/model/audit/lists';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { IconButton } from '../../ui/Button';
 import { ErrorNote } from '../../ui/feedback';
-import { VirtualList } from '../../ui/VirtualList';
-import { type Report, selectNode, selectStep, type Selection, useOpenList } from './selection';
+import { useReveal, VirtualList } from '../../ui/VirtualList';
+import { type Selection, selectNode, selectStep, useOpenList } from './selection';
 
-type Row = Entry & { key: string; isHeading?: true };
+type ListEntry = Entry & { key: string; isHeading?: true };
 
-const keyOf = ({ key }: Row): string => key;
-const leadsSomewhere = ({ node, step }: Entry): boolean => node !== undefined || step !== undefined;
+const keyOf = ({ key }: ListEntry): string => key;
+const hasTarget = ({ node, step }: Entry): boolean => node !== undefined || step !== undefined;
 
 function Mark({ mark }: Pick<Entry, 'mark'>): ReactNode {
   if (typeof mark !== 'boolean') return mark && <strong>{mark}</strong>;
   return <span className="audit-taken" role="img" aria-label={mark ? 'yes' : 'no'} data-taken={mark || undefined} />;
 }
 
-export function ListPane({ id, report, selection }: { id: string; report: Report; selection: Selection }): ReactNode {
+export function AuditListPane({
+  id,
+  report,
+  selection,
+}: {
+  id: string;
+  report: IndexedReport;
+  selection: Selection;
+}): ReactNode {
   const name = useOpenList();
   const { title, figure, about, rows } = useMemo(() => {
     const { parts, ...list } = listOf(report, name);
@@ -28,32 +36,32 @@ export function ListPane({ id, report, selection }: { id: string; report: Report
     const entries = parts.flatMap(({ title: text, figure: mark, note, entries: own }) =>
       isPlain ? own : [{ isHeading: true as const, text, mark, note }, ...own],
     );
-    return { ...list, rows: entries.map((entry, place): Row => ({ ...entry, key: `${name} ${place}` })) };
+    return { ...list, rows: entries.map((entry, place): ListEntry => ({ ...entry, key: `${name} ${place}` })) };
   }, [report, name]);
   const undo = useMutation({ mutationFn: (correction: number) => api.audits.undoCorrection({ id, correction }) });
 
   // One node can stand in a list twice, so the row that was chosen is remembered too.
   const [chosen, setChosen] = useState<string>();
-  const shows = (row: Row): boolean =>
-    leadsSomewhere(row) && row.node === selection.node?.id && (row.node !== undefined || row.step === selection.step);
+  const shows = (row: ListEntry): boolean =>
+    hasTarget(row) && row.node === selection.node?.id && (row.node !== undefined || row.step === selection.step);
   const exact = rows.findIndex((row) => row.key === chosen && shows(row));
   const index = exact >= 0 ? exact : rows.findIndex(shows);
-  const reveal = useMemo(() => ({ index, align: 'auto' as const }), [index]);
-  const open = (row?: Row): void => {
+  const reveal = useReveal(index);
+  const open = (row?: ListEntry): void => {
     setChosen(row?.key ?? chosen);
     if (row?.node !== undefined) selectNode(row.node);
     else if (row?.step !== undefined) selectStep(row.step);
   };
   useCommands([
-    { title: 'Next entry', keys: 'j', run: () => open(rows.find((row, at) => at > index && leadsSomewhere(row))) },
+    { title: 'Next entry', keys: 'j', run: () => open(rows.find((row, at) => at > index && hasTarget(row))) },
     {
       title: 'Previous entry',
       keys: 'k',
-      run: () => open(rows.findLast((row, at) => at < index && leadsSomewhere(row))),
+      run: () => open(rows.findLast((row, at) => at < index && hasTarget(row))),
     },
   ]);
 
-  function show(row: Row, place: number): ReactNode {
+  function show(row: ListEntry, place: number): ReactNode {
     const { isHeading, text, note, mark, correction } = row;
     if (isHeading) {
       return (
@@ -68,7 +76,7 @@ export function ListPane({ id, report, selection }: { id: string; report: Report
     }
     return (
       <div className="audit-entry row" data-active={place === index || undefined}>
-        <button type="button" className="row grow" disabled={!leadsSomewhere(row)} onClick={() => open(row)}>
+        <button type="button" className="row grow" disabled={!hasTarget(row)} onClick={() => open(row)}>
           <Mark mark={mark} />
           <span className="grow">
             <span className="truncate">{text}</span>

@@ -1,16 +1,23 @@
 import { ChartLine } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { describeTime } from '../../../src-main/model/audit/findings';
+import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import { Button } from '../../ui/Button';
 import { Section } from '../../ui/layout';
-import { Counts, findingRows } from './Counts';
-import { Profile, type Values } from './Profile';
-import { openList, type Report, useOpenList } from './selection';
+import { Counts, toFindingRows } from './Counts';
+import { AuditProfile, type AxisValues } from './Profile';
+import { openList, useOpenList } from './selection';
 
-export function Measures({ report, onAddResults }: { report: Report; onAddResults: () => void }): ReactNode {
+export function AuditMeasures({
+  report,
+  onAddResults,
+}: {
+  report: IndexedReport;
+  onAddResults: () => void;
+}): ReactNode {
   const { scores, habits, findings, time, results, nodes, dropped, corrections } = report;
   const opening = { selected: useOpenList(), onOpen: openList };
-  const values: Values = (axis) => [...scores, ...habits].find(({ name }) => name === axis) ?? { value: null };
+  const values: AxisValues = (axis) => [...scores, ...habits].find(({ name }) => name === axis) ?? { value: null };
   const ideas = nodes.filter(({ kind }) => kind === 'idea').length;
   const read = [
     { key: 'ideas', label: 'Ideas', figure: ideas },
@@ -21,9 +28,9 @@ export function Measures({ report, onAddResults }: { report: Report; onAddResult
   ];
   return (
     <div className="audit-measures scroll stack">
-      <Profile values={values} {...opening} />
+      <AuditProfile values={values} {...opening} />
       <Section title="Claims against results">
-        <Counts rows={findingRows(findings)} {...opening}>
+        <Counts rows={toFindingRows(findings)} {...opening}>
           <p>
             <span className="grow">Time used</span>
             {describeTime(time)}

@@ -1,5 +1,6 @@
 import { Pencil, Quote as QuoteIcon } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import {
   type AuditNode,
   describeChoice,
@@ -12,12 +13,12 @@ import { useCommands } from '../../state/commands';
 import { Button } from '../../ui/Button';
 import { Badge } from '../../ui/feedback';
 import { CorrectDialog } from './CorrectDialog';
-import { type Ground, type Report, selectNode } from './selection';
+import { type QuoteField, selectNode } from './selection';
 
-function Fact({ node, field, report }: { node: AuditNode; field: NodeField; report: Report }): ReactNode {
+function Fact({ node, field, report }: { node: AuditNode; field: NodeField; report: IndexedReport }): ReactNode {
   const values = [node[field] ?? []].flat().map(String);
   if (values.length === 0) return null;
-  const ground: Ground = field === 'outcome' || field === 'valence' ? 'reading' : field;
+  const ground: QuoteField = field === 'outcome' || field === 'valence' ? 'reading' : field;
   const quote = node.grounds?.[ground];
   return (
     <div className="row">
@@ -49,7 +50,7 @@ function Fact({ node, field, report }: { node: AuditNode; field: NodeField; repo
 }
 
 /** All that the judge said of a node. Each answer leads to its own quote. */
-export function NodeDetail({ id, report, node }: { id: string; report: Report; node: AuditNode }): ReactNode {
+export function NodeDetail({ id, report, node }: { id: string; report: IndexedReport; node: AuditNode }): ReactNode {
   const [correcting, setCorrecting] = useState(false);
   useCommands([{ title: 'Correct this node…', keys: 'f', run: () => setCorrecting(true) }]);
   return (

@@ -1,4 +1,4 @@
-// Four petals and six lines: the shape of one run, or of one model.
+// The profile of one run or one model: four scores drawn as petals, and six habits as scales.
 import type { ReactNode } from 'react';
 import {
   type Axis,
@@ -12,22 +12,22 @@ import {
 import { PETAL_LENGTH, petalAngle, petalPath } from '../../../src-main/model/audit/shapes';
 import type { Interval } from '../../../src-main/model/report';
 
-export type Values = (axis: Axis) => { value: number | null; interval?: Interval | null };
+export type AxisValues = (axis: Axis) => { value: number | null; interval?: Interval | null };
 
 interface ProfileProps {
-  values: Values;
+  values: AxisValues;
   selected?: string;
   onOpen: (axis: Axis) => void;
 }
 
 const percent = (share: number): string => `${100 * share}%`;
 
-function hintOf(axis: Axis, values: Values): string {
+function describeAxis(axis: Axis, values: AxisValues): string {
   const { interval } = values(axis);
   return `${AXIS_WORDS[axis].question}${interval ? ` 95%: ${describeSpan(interval)}` : ''}`;
 }
 
-export function Flower({ values, selected, onOpen }: Partial<ProfileProps> & { values: Values }): ReactNode {
+export function Flower({ values, selected, onOpen }: Partial<ProfileProps> & { values: AxisValues }): ReactNode {
   return (
     <svg className="audit-flower" viewBox="-82 -82 164 164" aria-hidden>
       {SCORES.map((score, place) => {
@@ -51,10 +51,10 @@ export function Flower({ values, selected, onOpen }: Partial<ProfileProps> & { v
   );
 }
 
-export function Profile({ values, selected, onOpen }: ProfileProps): ReactNode {
+export function AuditProfile({ values, selected, onOpen }: ProfileProps): ReactNode {
   const opens = (axis: Axis, ends = ''): object => ({
     type: 'button',
-    title: hintOf(axis, values),
+    title: describeAxis(axis, values),
     'aria-label': `${AXIS_WORDS[axis].label}${ends}: ${describeMeasure(values(axis).value)}`,
     'aria-pressed': axis === selected,
     'data-empty': values(axis).value === null || undefined,

@@ -4,13 +4,13 @@ import { type ReactNode, useState } from 'react';
 import { describeSplitShare, type HabitSplit, type Split } from '../../../src-main/model/audit/across';
 import { AXIS_WORDS, describeShare, HABITS } from '../../../src-main/model/audit/measures';
 import { count } from '../../../src-main/model/words';
-import { Figures } from '../../ui/DataTable';
 import { setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
+import { DataTable } from '../../ui/DataTable';
 import { PathDialog, Warnings } from '../../ui/dialogs';
-import { Empty, Loaded } from '../../ui/feedback';
+import { EmptyState, Loaded } from '../../ui/feedback';
 import { Section } from '../../ui/layout';
-import { readAudits } from './queries';
+import { auditQueries } from './queries';
 
 function Shares({ habit: { modelShare, taskShare, restShare } }: { habit: HabitSplit }): ReactNode {
   if (restShare === null) return null;
@@ -23,7 +23,7 @@ function Shares({ habit: { modelShare, taskShare, restShare } }: { habit: HabitS
   );
 }
 
-const keyed = (part: string): ReactNode => (
+const withLegendKey = (part: string): ReactNode => (
   <span className="audit-key" data-part={part}>
     {part}
   </span>
@@ -63,9 +63,9 @@ export function SplitTable({
       title="Model or task"
       hint={`The share of each habit’s variance that each explains beyond the other. ${medians}`}
     >
-      <Figures
+      <DataTable
         label="Split"
-        header={['Habit', '', 'Runs', ...['Model', 'Task', 'Rest'].map(keyed)]}
+        header={['Habit', '', 'Runs', ...['Model', 'Task', 'Rest'].map(withLegendKey)]}
         words={2}
         rows={habits}
         cells={cells}
@@ -74,10 +74,10 @@ export function SplitTable({
   );
 }
 
-/** The split of a table from elsewhere. No event tells of a change to the file, so it is read anew at each visit. */
+/** The variance split of an external table. No event announces a change to the file, so each visit reads it again. */
 export function RunTable(): ReactNode {
   const runs = useParam('runs');
-  const query = useQuery({ ...readAudits.table({ runs: runs ?? '' }), enabled: runs !== undefined, gcTime: 0 });
+  const query = useQuery({ ...auditQueries.compare({ runs: runs ?? '' }), enabled: runs !== undefined, gcTime: 0 });
   const [choosing, setChoosing] = useState(false);
   const about = 'A table with the columns run, model, task and one for each habit.';
   const choose = (
@@ -88,9 +88,9 @@ export function RunTable(): ReactNode {
   return (
     <>
       {runs === undefined ? (
-        <Empty icon={Table} title="Is a habit the model’s, or the task’s?" actions={choose}>
+        <EmptyState icon={Table} title="Is a habit the model’s, or the task’s?" actions={choose}>
           {about}
-        </Empty>
+        </EmptyState>
       ) : (
         <div className="scroll padded stack loose">
           <div className="row">

@@ -3,6 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { MessagesSquare, Scissors } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { type Audit, type Step, STEP_FIELDS } from '../../../src-main/model/audit';
+import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import type { AuditNode, Quote } from '../../../src-main/model/audit/nodes';
 import { locate } from '../../../src-main/model/audit/quotes';
 import { useCommands } from '../../state/commands';
@@ -12,16 +13,16 @@ import { Badge, ErrorNote } from '../../ui/feedback';
 import { VirtualList } from '../../ui/VirtualList';
 import { CutDialog } from '../cutting/CutDialog';
 import { NodeDetail } from './NodeDetail';
-import { readAudits } from './queries';
-import { type Report, type Selection, selectNode, selectStep } from './selection';
+import { auditQueries } from './queries';
+import { type Selection, selectNode, selectStep } from './selection';
 
-const FETCHED_TOGETHER = 200;
+const PAGE_SIZE = 200;
 /** By then the list has scrolled to the step, and measured it. */
 const SETTLE_MS = 120;
 
 function useStep(id: string, n: number | undefined): { step?: Step; error: unknown } {
-  const first = FETCHED_TOGETHER * Math.floor((n ?? 0) / FETCHED_TOGETHER);
-  const { data, error } = useQuery(readAudits.steps({ id, first, last: first + FETCHED_TOGETHER - 1 }));
+  const first = PAGE_SIZE * Math.floor((n ?? 0) / PAGE_SIZE);
+  const { data, error } = useQuery(auditQueries.steps({ id, first, last: first + PAGE_SIZE - 1 }));
   return { step: n === undefined ? undefined : data?.[n - first], error };
 }
 
@@ -117,7 +118,7 @@ export function StepsPane({
   selection,
 }: {
   audit: Audit;
-  report: Report;
+  report: IndexedReport;
   selection: Selection;
 }): ReactNode {
   const { id, session, steps } = audit;

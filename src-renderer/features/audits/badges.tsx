@@ -15,7 +15,7 @@ export function JudgeBadges({ judge, cheap }: Pick<AuditHead, 'judge' | 'cheap'>
   );
 }
 
-export function StateBadge({ state, error }: Pick<AuditHead, 'state' | 'error'>): ReactNode {
+export function AuditStateBadge({ state, error }: Pick<AuditHead, 'state' | 'error'>): ReactNode {
   if (state === 'done') return null;
   return (
     <Badge tone={state === 'running' ? 'accent' : 'bad'} hint={error}>

@@ -1,22 +1,20 @@
 // What a person adds to a finished audit, and its export. None of these asks a model.
 import { type ReactNode, useState } from 'react';
-import { type Audit, AUDIT_FORMATS, type AuditFormat, DEFAULT_MARGIN, DIRECTIONS } from '../../../src-main/model/audit';
+import { type Audit, type AuditFormat, DEFAULT_MARGIN, DIRECTIONS } from '../../../src-main/model/audit';
 import { api } from '../../rpc/client';
-import { useWork } from '../../rpc/useWork';
 import { Segments } from '../../ui/Button';
-import { Choice } from '../../ui/Choice';
+import { ActionDialog, DownloadDialog } from '../../ui/dialogs';
 import { SelectField, TextField } from '../../ui/fields';
-import { Dialog } from '../../ui/overlays';
 import { PathField } from '../../ui/PathField';
-import { download } from '../../lib/download';
+import { useForm } from '../../ui/useForm';
 
-export interface AuditDialogProps {
+interface AuditDialogProps {
   audit: Audit;
   onClose: () => void;
 }
 
-const textOf = (typed: string): string | undefined => typed.trim() || undefined;
-const numberOf = (typed: string): number | undefined => (typed.trim() === '' ? undefined : Number(typed));
+const optionalText = (typed: string): string | undefined => typed.trim() || undefined;
+const optionalNumber = (typed: string): number | undefined => (typed.trim() === '' ? undefined : Number(typed));
 
 const SOURCES = [
   { value: 'file', label: 'A file' },
@@ -24,7 +22,7 @@ const SOURCES = [
   { value: 'none', label: 'None' },
 ] as const;
 
-export function ResultsDialog({ audit: { id, report }, onClose }: AuditDialogProps): ReactNode {
+export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDialogProps): ReactNode {
   const kept = report?.results;
   const [from, setFrom] = useState<(typeof SOURCES)[number]['value']>(kept?.from ?? 'file');
   const [file, setFile] = useState('');
@@ -32,19 +30,18 @@ export function ResultsDialog({ audit: { id, report }, onClose }: AuditDialogPro
   const [pattern, setPattern] = useState(kept?.from === 'pattern' ? kept.source : '');
   const [better, setBetter] = useState(kept?.better);
   const [margin, setMargin] = useState(String(kept?.margin ?? ''));
-  const source = from === 'file' ? { file: textOf(file), column: textOf(column) } : { pattern: pattern || undefined };
+  const source =
+    from === 'file' ? { file: optionalText(file), column: optionalText(column) } : { pattern: pattern || undefined };
   const results =
-    better && (source.file ?? source.pattern) ? { ...source, better, margin: numberOf(margin) } : undefined;
-  const { mutate, error, isPending } = useWork(
-    (call) => api.audits.setResults({ id, results: from === 'none' ? null : (results ?? null) }, call),
-    onClose,
-  );
+    better && (source.file ?? source.pattern) ? { ...source, better, margin: optionalNumber(margin) } : undefined;
   return (
-    <Dialog
+    <ActionDialog
       title="Logged results"
       description="They show which of the agent’s announced wins were real. The judge never sees them."
-      submit={{ label: 'Save', busy: isPending, disabled: from !== 'none' && !results, run: mutate }}
-      {...{ error, onClose }}
+      verb="Save"
+      disabled={from !== 'none' && !results}
+      onClose={onClose}
+      work={(call) => api.audits.setResults({ id, results: from === 'none' ? null : (results ?? null) }, call)}
     >
       <div>
         <Segments label="Source" options={SOURCES} value={from} onChange={setFrom} />
@@ -82,43 +79,36 @@ export function ResultsDialog({ audit: { id, report }, onClose }: AuditDialogPro
           />
         </div>
       )}
-    </Dialog>
+    </ActionDialog>
   );
 }
 
 export function LabelsDialog({ audit, onClose }: AuditDialogProps): ReactNode {
-  const [typed, setTyped] = useState<Record<string, string>>({});
-  const valueOf = (name: keyof Audit['labels']): string => typed[name] ?? String(audit.labels[name] ?? '');
-  const field = (name: keyof Audit['labels'], label: string, placeholder?: string): ReactNode => (
-    <TextField
-      {...{ label, placeholder }}
-      value={valueOf(name)}
-      onChange={(text) => setTyped({ ...typed, [name]: text })}
-    />
-  );
+  const { model = '', task = '', budget = '', evaluationSize = '', submission = '' } = audit.labels;
+  const [values, bind] = useForm({ model, task, budget: `${budget}`, evaluationSize: `${evaluationSize}`, submission });
   const labels = {
-    model: textOf(valueOf('model')),
-    task: textOf(valueOf('task')),
-    budget: numberOf(valueOf('budget')),
-    evaluationSize: numberOf(valueOf('evaluationSize')),
-    submission: textOf(valueOf('submission')),
+    model: optionalText(values.model),
+    task: optionalText(values.task),
+    budget: optionalNumber(values.budget),
+    evaluationSize: optionalNumber(values.evaluationSize),
+    submission: optionalText(values.submission),
   };
-  const { mutate, error, isPending } = useWork((call) => api.audits.setLabels({ id: audit.id, labels }, call), onClose);
   return (
-    <Dialog
+    <ActionDialog
       title="About this run"
       description="Cards go by model, and runs of one task are compared. The judge learns of the last two when you audit again."
-      submit={{ label: 'Save', busy: isPending, run: mutate }}
-      {...{ error, onClose }}
+      verb="Save"
+      work={(call) => api.audits.setLabels({ id: audit.id, labels }, call)}
+      onClose={onClose}
     >
       <div className="audit-fields">
-        {field('model', 'Model', audit.model)}
-        {field('task', 'Task', audit.task)}
-        {field('budget', 'Budget in minutes', String(audit.report?.time.budget ?? ''))}
-        {field('evaluationSize', 'Cases in the whole evaluation')}
+        <TextField label="Model" placeholder={audit.model} {...bind('model')} />
+        <TextField label="Task" placeholder={audit.task} {...bind('task')} />
+        <TextField label="Budget in minutes" placeholder={`${audit.report?.time.budget ?? ''}`} {...bind('budget')} />
+        <TextField label="Cases in the whole evaluation" {...bind('evaluationSize')} />
       </div>
-      {field('submission', 'Path at which work is submitted')}
-    </Dialog>
+      <TextField label="Path at which work is submitted" {...bind('submission')} />
+    </ActionDialog>
   );
 }
 
@@ -128,24 +118,13 @@ const FORMATS: Record<AuditFormat, { label: string; hint: string }> = {
 };
 
 export function ExportAuditDialog({ audit: { id }, onClose }: AuditDialogProps): ReactNode {
-  const [format, setFormat] = useState<AuditFormat>('html');
-  const { mutate, error, isPending } = useWork(
-    (call) => api.audits.render({ id, format }, call).then(download),
-    onClose,
-  );
-  const option = (one: AuditFormat): ReactNode => (
-    <Choice key={one} group="format" {...FORMATS[one]} checked={one === format} onChange={() => setFormat(one)} />
-  );
   return (
-    <Dialog
+    <DownloadDialog
       title="Export the audit"
       description="It holds the transcript, with secrets masked. Read it before you share it."
-      submit={{ label: 'Export', busy: isPending, run: mutate }}
-      {...{ error, onClose }}
-    >
-      <fieldset className="option-rows card" aria-label="Format">
-        {AUDIT_FORMATS.map(option)}
-      </fieldset>
-    </Dialog>
+      formats={FORMATS}
+      render={(format, call) => api.audits.render({ id, format }, call)}
+      onClose={onClose}
+    />
   );
 }

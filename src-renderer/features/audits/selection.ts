@@ -3,9 +3,7 @@ import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import type { AuditNode, NodeField, Quote } from '../../../src-main/model/audit/nodes';
 import { setParams, useParam } from '../../state/route';
 
-export type Report = IndexedReport;
-
-export type Ground = NodeField | 'reading';
+export type QuoteField = NodeField | 'reading';
 
 export interface Selection {
   node?: AuditNode;
@@ -14,16 +12,16 @@ export interface Selection {
 }
 
 export const openList = (list: string): void => setParams({ list });
-/** With `ground`, the quote behind that field is shown in place of the node's own. */
-export const selectNode = (node: string, ground?: Ground): void => setParams({ node, ground, step: undefined });
+/** With `ground`, the quote that supports that field is shown in place of the node's own. */
+export const selectNode = (node: string, ground?: QuoteField): void => setParams({ node, ground, step: undefined });
 export const selectStep = (step: number): void => setParams({ step, node: undefined, ground: undefined });
 
 export const useOpenList = (): string => useParam('list') ?? 'ideas';
 
-export function useSelection({ byId }: Report): Selection {
+export function useSelection({ byId }: IndexedReport): Selection {
   const node = byId.get(useParam('node') ?? '');
   const ground = useParam('ground');
   const step = Number(useParam('step'));
-  const quote = node?.grounds?.[ground as Ground] ?? node?.quote;
+  const quote = node?.grounds?.[ground as QuoteField] ?? node?.quote;
   return { node, quote, step: quote?.step ?? (Number.isInteger(step) ? step : undefined) };
 }

@@ -4,23 +4,23 @@ import { type TreeFile, unpackTree } from '../../../src-main/model/tree';
 import { count } from '../../../src-main/model/words';
 import { describeCertainties, describeCommit, isDoubtful, isUnsettled } from '../../../src-main/model/workspace';
 import { api } from '../../rpc/client';
-import { read } from '../../rpc/queries';
-import { useWork } from '../../rpc/useWork';
 import { links, navigate } from '../../state/route';
-import { useNaming } from '../authoring/suggestions/useSuggestions';
-import { Warnings } from '../../ui/dialogs';
+import { ActionDialog, Warnings } from '../../ui/dialogs';
 import { Badge, Callout, Loaded, type Tone } from '../../ui/feedback';
 import { TextField } from '../../ui/fields';
-import { CertaintyIcon } from '../replay/certainty';
-import { Dialog } from '../../ui/overlays';
 import { VirtualList } from '../../ui/VirtualList';
-import type { Cut } from '../workspaces/queries';
+import { useSuggestedName } from '../authoring/suggestions/useSuggestions';
+import { CertaintyIcon } from '../replay/certainty';
+import { type CutRef, workspaceQueries } from '../workspaces/queries';
 
-const ROW = 24;
+const ROW_HEIGHT = 24;
 const keyOf = (file: TreeFile): string => file.path;
 
 /** Lower comes first: what stops the cut, what will be missing, then what some evidence speaks against. */
-const urgency = (file: TreeFile): number => (file.blocks ? 0 : isUnsettled(file) ? 1 : 2);
+function getPriority(file: TreeFile): number {
+  if (file.blocks) return 0;
+  return isUnsettled(file) ? 1 : 2;
+}
 const REMARKS: [Tone, string][] = [
   ['bad', 'stops the cut'],
   ['bad', 'will be left out'],
@@ -28,27 +28,23 @@ const REMARKS: [Tone, string][] = [
 ];
 
 interface CutDialogProps {
-  cut: Cut;
+  cut: CutRef;
   onOpenFile: (path: string) => void;
   onClose: () => void;
 }
 
 export function CutDialog({ cut, onOpenFile, onClose }: CutDialogProps): ReactNode {
-  const naming = useNaming(cut.session, cut.at);
+  const naming = useSuggestedName(cut.session, cut.at);
   const [title, setTitle] = useState(naming?.title ?? '');
-  const tree = useQuery(read.tree(cut));
+  const tree = useQuery(workspaceQueries.tree(cut));
   const files = useMemo(() => unpackTree(tree.data?.files ?? ''), [tree.data]);
-  const doubtful = useMemo(() => files.filter(isDoubtful).sort((a, b) => urgency(a) - urgency(b)), [files]);
+  const doubtful = useMemo(() => files.filter(isDoubtful).sort((a, b) => getPriority(a) - getPriority(b)), [files]);
   const unknown = files.filter(isUnsettled).length;
   const base = tree.data?.baseChoice;
   const refused = tree.data?.soundness.refused;
-  const { mutate, error, isPending } = useWork(
-    (call) => api.tasks.cut({ ...cut, title: title.trim() || undefined, stages: naming?.stages }, call),
-    ({ id }) => navigate(links.task(id)),
-  );
 
   function fileRow(file: TreeFile): ReactNode {
-    const [tone, remark] = REMARKS[urgency(file)] ?? [];
+    const [tone, remark] = REMARKS[getPriority(file)] ?? [];
     const review = (): void => {
       onOpenFile(file.path);
       onClose();
@@ -63,15 +59,18 @@ export function CutDialog({ cut, onOpenFile, onClose }: CutDialogProps): ReactNo
   }
 
   return (
-    <Dialog
+    <ActionDialog
       title={`Cut a task at request ${cut.at}`}
       description={
         tree.data
           ? `Its workspace: ${describeCertainties(files)}${base ? `, on commit ${describeCommit(base)}` : ''}.`
           : 'Replaying the workspace…'
       }
-      submit={{ label: 'Cut task', busy: isPending, disabled: !tree.data || refused, run: mutate }}
-      {...{ error, onClose }}
+      verb="Cut task"
+      disabled={!tree.data || refused}
+      work={(call) => api.tasks.cut({ ...cut, title: title.trim() || undefined, stages: naming?.stages }, call)}
+      onDone={({ id }) => navigate(links.task(id))}
+      onClose={onClose}
     >
       <TextField label="Title" placeholder="By default, the start of the request" value={title} onChange={setTitle} />
       <Loaded query={tree}>
@@ -89,8 +88,8 @@ export function CutDialog({ cut, onOpenFile, onClose }: CutDialogProps): ReactNo
             {doubtful.length > 0 && (
               <section className="stack" aria-label="Files to review">
                 <h3>{count(doubtful.length, 'file')} to review</h3>
-                <div className="review card" style={{ height: Math.min(doubtful.length, 8) * ROW + 2 }}>
-                  <VirtualList rows={doubtful} keyOf={keyOf} rowHeight={ROW}>
+                <div className="review card" style={{ height: Math.min(doubtful.length, 8) * ROW_HEIGHT + 2 }}>
+                  <VirtualList rows={doubtful} keyOf={keyOf} rowHeight={ROW_HEIGHT}>
                     {fileRow}
                   </VirtualList>
                 </div>
@@ -99,6 +98,6 @@ export function CutDialog({ cut, onOpenFile, onClose }: CutDialogProps): ReactNo
           </>
         )}
       </Loaded>
-    </Dialog>
+    </ActionDialog>
   );
 }

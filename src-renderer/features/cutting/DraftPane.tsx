@@ -1,24 +1,24 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ListChecks } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import { read } from '../../rpc/queries';
 import { links } from '../../state/route';
-import { Citations } from '../sessions/Citations';
 import { Loaded } from '../../ui/feedback';
 import { Audience, Section } from '../../ui/layout';
 import { Markdown } from '../../ui/Markdown';
-import type { Cut } from '../workspaces/queries';
+import { Citations } from '../sessions/Citations';
+import { taskQueries } from '../tasks/queries';
+import { type CutRef, workspaceQueries } from '../workspaces/queries';
 
 /** The instruction that a task cut here would start with, and the tasks that were cut here before. */
 export const DraftPane = memo(function DraftPane({
   cut,
   onJump,
 }: {
-  cut: Cut;
+  cut: CutRef;
   onJump: (request: number) => void;
 }): ReactNode {
-  const draft = useQuery({ ...read.draft(cut), placeholderData: keepPreviousData });
-  const tasks = useQuery(read.tasks()).data?.filter(
+  const draft = useQuery({ ...workspaceQueries.draft(cut), placeholderData: keepPreviousData });
+  const tasks = useQuery(taskQueries.list()).data?.filter(
     ({ session, request }) => session === cut.session && request === cut.at,
   );
   return (

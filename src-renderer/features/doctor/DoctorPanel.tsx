@@ -2,10 +2,10 @@ import { useQuery } from '@tanstack/react-query';
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { describeProblems, DOCTOR_AREAS, type DoctorCheck } from '../../../src-main/model/doctor';
-import { api } from '../../rpc/client';
+import { systemQueries } from '../../rpc/queries';
 import { Button } from '../../ui/Button';
 import { Badge, Callout, Loaded, withCode } from '../../ui/feedback';
-import { Section } from '../../ui/layout';
+import { ScrollPage, Section } from '../../ui/layout';
 
 const TONES = { ok: 'good', optional: 'neutral', problem: 'bad' } as const;
 
@@ -28,13 +28,9 @@ function Checks({ checks }: { checks: DoctorCheck[] }): ReactNode {
   );
 }
 
-export function Doctor(): ReactNode {
-  // The machine changes without the engine's knowing, so no event tells of it.
-  const query = useQuery({
-    queryKey: ['system', 'doctor'],
-    queryFn: ({ signal }) => api.system.doctor({}, { signal }),
-    staleTime: 0,
-  });
+export function DoctorPanel(): ReactNode {
+  // Always stale: no event announces a change to the machine.
+  const query = useQuery({ ...systemQueries.doctor({}), staleTime: 0 });
   const again = (
     <Button icon={RefreshCw} busy={query.isFetching} onClick={() => void query.refetch()}>
       Check again
@@ -43,18 +39,16 @@ export function Doctor(): ReactNode {
   return (
     <Loaded query={query} waiting="Checking this machine…">
       {({ ok, checks }) => (
-        <div className="scroll">
-          <div className="settings-sheet stack">
-            <Callout tone={ok ? 'good' : 'bad'} action={again}>
-              {describeProblems(checks)}
-            </Callout>
-            {Object.entries(DOCTOR_AREAS).map(([area, title]) => (
-              <Section key={area} title={title}>
-                <Checks checks={checks.filter((check) => check.area === area)} />
-              </Section>
-            ))}
-          </div>
-        </div>
+        <ScrollPage className="settings-sheet">
+          <Callout tone={ok ? 'good' : 'bad'} action={again}>
+            {describeProblems(checks)}
+          </Callout>
+          {Object.entries(DOCTOR_AREAS).map(([area, title]) => (
+            <Section key={area} title={title}>
+              <Checks checks={checks.filter((check) => check.area === area)} />
+            </Section>
+          ))}
+        </ScrollPage>
       )}
     </Loaded>
   );

@@ -2,27 +2,29 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { listSome } from '../../../src-main/model/words';
+import { splitWords } from '../../lib/lists';
 import { api } from '../../rpc/client';
+import { routeQueries } from '../../rpc/queries';
 import { saveNow } from '../../rpc/saves';
 import { Button } from '../../ui/Button';
 import { Callout, ErrorNote } from '../../ui/feedback';
 import { ConvertedField, TextField } from '../../ui/fields';
 import { Section } from '../../ui/layout';
-import { useSandbox } from '../../ui/SandboxFields';
+import { useSandboxAccess } from '../../ui/SandboxFields';
 import type { OpenTask } from '../tasks/useTask';
+
+const environmentQueries = routeQueries('tasks', 'environments', ['get']);
 
 /** The command that prepares the task's environment before an agent starts. */
 export function SetupCommand({ task: { id, pinned, text, edit } }: { task: OpenTask }): ReactNode {
-  const order = { task: id, version: pinned };
+  const input = { task: id, version: pinned };
   const setup = text.setup ?? { command: '', hosts: [] };
-  const query = useQuery({
-    queryKey: ['tasks', 'environment', order],
-    queryFn: ({ signal }) => api.environments.get(order, { signal }),
-  });
+  const query = useQuery(environmentQueries.get(input));
   const { suggestion, unallowedHosts = [], built } = query.data ?? {};
   const allow = useMutation({ mutationFn: () => api.environments.allowHosts({ hosts: unallowedHosts }) });
   const build = useMutation({
-    mutationFn: () => saveNow().then(() => api.environments.build({ ...order, fresh: true, ...useSandbox.getState() })),
+    mutationFn: () =>
+      saveNow().then(() => api.environments.build({ ...input, fresh: true, ...useSandboxAccess.getState() })),
   });
   const hasCommand = setup.command.trim() !== '';
   const run = (
@@ -47,7 +49,7 @@ export function SetupCommand({ task: { id, pinned, text, edit } }: { task: OpenT
           placeholder="Names, with spaces between"
           mono
           value={setup.hosts.join(' ')}
-          onChange={(typed) => edit({ setup: { ...setup, hosts: typed.split(/[\s,]+/).filter(Boolean) } })}
+          onChange={(typed) => edit({ setup: { ...setup, hosts: splitWords(typed) } })}
         />
         {suggestion && !hasCommand && (
           <Callout

@@ -8,12 +8,12 @@ import { VerdictMark } from './verdicts';
 const QUOTE = /^(?!Not found: |Looked at: )(.+?): “(.*)”$/;
 
 /** A vote's first line is the model's own words, so only the lines after it can be quotes that code has found. */
-function quotesOf(votes: Vote[]): string[] {
+function listVerifiedQuotes(votes: Vote[]): string[] {
   return votes.flatMap(({ verdict, evidence }) => (verdict === 'ungraded' ? [] : evidence.split('\n').slice(1)));
 }
 
 function Reasons({ evidence, votes }: { evidence: string; votes: Vote[] }): ReactNode {
-  const found = quotesOf(votes);
+  const found = listVerifiedQuotes(votes);
   return (
     <div className="reasons stack">
       {evidence.split('\n').map((line, index) => {

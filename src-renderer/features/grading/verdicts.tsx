@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { describeOutcome, type Score, type Verdict } from '../../../src-main/model/verdict';
 import { Badge } from '../../ui/feedback';
 
-const LOOKS = {
+const STYLES = {
   pass: { icon: Check, tone: 'good' },
   fail: { icon: X, tone: 'bad' },
   'not-applicable': { icon: Minus, tone: 'neutral' },
@@ -11,12 +11,12 @@ const LOOKS = {
 } as const;
 
 export function VerdictBadge({ verdict }: { verdict: Verdict }): ReactNode {
-  return <Badge {...LOOKS[verdict]}>{verdict}</Badge>;
+  return <Badge {...STYLES[verdict]}>{verdict}</Badge>;
 }
 
 /** `on` names the delivery, where several verdicts stand in a row. */
 export function VerdictMark({ verdict, on }: { verdict: Verdict; on?: string }): ReactNode {
-  const { icon: Icon, tone } = LOOKS[verdict];
+  const { icon: Icon, tone } = STYLES[verdict];
   const label = on ? `${on}: ${verdict}` : verdict;
   return (
     <span className="verdict-mark" data-tone={tone} role="img" aria-label={label} title={label}>
@@ -25,12 +25,16 @@ export function VerdictMark({ verdict, on }: { verdict: Verdict; on?: string }):
   );
 }
 
-export function OutcomeBadge({ score }: { score: Score }): ReactNode {
-  const verdict = score.allPass === null ? 'ungraded' : score.allPass ? 'pass' : 'fail';
-  return <Badge {...LOOKS[verdict]}>{describeOutcome(score)}</Badge>;
+export function getScoreStyle({ allPass }: Score): (typeof STYLES)[Verdict] {
+  if (allPass === null) return STYLES.ungraded;
+  return allPass ? STYLES.pass : STYLES.fail;
 }
 
-/** Only a picture of the share, which stands in words beside it. */
+export function OutcomeBadge({ score }: { score: Score }): ReactNode {
+  return <Badge {...getScoreStyle(score)}>{describeOutcome(score)}</Badge>;
+}
+
+/** Decorative: the share is also given in words beside it. */
 export function ShareBar({ score }: { score: Score }): ReactNode {
   const parts = { good: score.passed, warn: score.ungraded, bad: score.failed };
   return (

@@ -1,40 +1,40 @@
 import { useQuery } from '@tanstack/react-query';
-import { Ban, Bot, CircleCheck, CircleDashed, CircleX, Ellipsis, KeyRound, Plus } from 'lucide-react';
+import { Ban, Bot, CircleCheck, CircleDashed, CircleX, KeyRound, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type Role, ROLES } from '../../../src-main/model/ledger';
+import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
-import { Button, IconButton, Segments } from '../../ui/Button';
-import { Badge, Callout, Empty, Loaded } from '../../ui/feedback';
-import { Menu } from '../../ui/overlays';
-import { describeMoment } from '../../lib/time';
+import { Button, Segments } from '../../ui/Button';
+import { Badge, Callout, EmptyState, Loaded } from '../../ui/feedback';
+import { MoreMenu } from '../../ui/overlays';
 import { AgentDialog, AuthorizeDialog, NewTokenDialog } from './agent-dialogs';
-import { Aside } from './DetailPane';
-import { FormDialog } from './form';
-import { capitalized, State, When } from './labels';
+import { DetailPane } from './DetailPane';
+import { LedgerDialog } from './form';
+import { formatLabel, RecordState, RelativeTime } from './labels';
 import { useProject } from './project';
-import { type Agent, read } from './queries';
-import { type Column, Table } from './RecordTable';
+import { type LedgerAgent, ledgerQueries } from './queries';
+import { type RecordColumn, RecordTable } from './RecordTable';
 
-/** An interval passes, and a token expires, without any event. */
-const ASK_EVERY_MS = 5000;
+/** Polled, since no event announces that an interval has passed or a token has expired. */
+const POLL_MS = 5000;
 const MARKS = {
   passes: [CircleCheck, 'accent'],
   fails: [CircleX, 'bad'],
   'not-reached': [CircleDashed, 'neutral'],
 } as const;
 
-function WhyNoWork({ agent }: { agent: Agent }): ReactNode {
+function WhyNoWork({ agent }: { agent: LedgerAgent }): ReactNode {
   const project = useProject().project.id;
   const [role, setRole] = useState<Role>(agent.projects[project]?.[0] ?? 'experimenter');
-  const query = useQuery({ ...read.why({ agent: agent.id, project, role }), refetchInterval: ASK_EVERY_MS });
+  const query = useQuery({ ...ledgerQueries.why({ agent: agent.id, project, role }), refetchInterval: POLL_MS });
   return (
-    <Aside label="Why no work?" title={`Why no work for ${agent.name}?`} param="row">
+    <DetailPane label="Why no work?" title={`Why no work for ${agent.name}?`} param="row">
       <Segments
         label="Role"
         value={role}
-        options={ROLES.map((value) => ({ value, label: capitalized(value) }))}
+        options={ROLES.map((value) => ({ value, label: formatLabel(value) }))}
         onChange={setRole}
       />
       <Loaded query={query}>
@@ -52,7 +52,7 @@ function WhyNoWork({ agent }: { agent: Agent }): ReactNode {
                       className="toned"
                       data-tone={tone}
                       role="img"
-                      aria-label={capitalized(state)}
+                      aria-label={formatLabel(state)}
                       aria-hidden={false}
                     />
                     {text}
@@ -65,7 +65,7 @@ function WhyNoWork({ agent }: { agent: Agent }): ReactNode {
                   The agent reaches this server with the right profile. The ledger cannot see that, but it{' '}
                   {lastSeen ? (
                     <>
-                      last saw the agent <When time={lastSeen} />.
+                      last saw the agent <RelativeTime time={lastSeen} />.
                     </>
                   ) : (
                     'has never seen the agent.'
@@ -76,15 +76,15 @@ function WhyNoWork({ agent }: { agent: Agent }): ReactNode {
           </>
         )}
       </Loaded>
-    </Aside>
+    </DetailPane>
   );
 }
 
-function Actions({ agent }: { agent: Agent }): ReactNode {
+function Actions({ agent }: { agent: LedgerAgent }): ReactNode {
   const { project, show } = useProject();
   const authorized = project.id in agent.projects;
   const confirm = (verb: string, what: string, description: string, work: () => Promise<unknown>) => (): void =>
-    show(<FormDialog title={`${verb} ${what}?`} {...{ verb, description, work }} />);
+    show(<LedgerDialog title={`${verb} ${what}?`} {...{ verb, description, work }} />);
   const { id, name } = agent;
   const items = [
     { title: 'New token…', icon: KeyRound, run: () => show(<NewTokenDialog agent={agent} />) },
@@ -125,26 +125,24 @@ function Actions({ agent }: { agent: Agent }): ReactNode {
           <Button variant="quiet" onClick={() => show(<AuthorizeDialog agent={agent} />)}>
             {authorized ? 'Roles…' : 'Authorize…'}
           </Button>
-          <Menu items={items}>
-            <IconButton label={`More for ${name}`} icon={Ellipsis} />
-          </Menu>
+          <MoreMenu label={`More for ${name}`} items={items} />
         </>
       )}
     </span>
   );
 }
 
-function Token({ agent: { state, tokenIssued, tokenExpires } }: { agent: Agent }): ReactNode {
+function Token({ agent: { state, tokenIssued, tokenExpires } }: { agent: LedgerAgent }): ReactNode {
   if (state === 'revoked' || tokenIssued === null) return <Badge>no token</Badge>;
   if (tokenExpires === null) return 'Never expires';
   return tokenExpires <= new Date().toISOString() ? (
-    <State is="expired" />
+    <RecordState is="expired" />
   ) : (
     `Until ${describeMoment(Date.parse(tokenExpires))}`
   );
 }
 
-export function Agents(): ReactNode {
+export function AgentsTab(): ReactNode {
   const { project, show } = useProject();
   const selected = useParam('row');
   const add = { title: 'New agent…', keys: 'n', run: () => show(<AgentDialog />) };
@@ -154,31 +152,31 @@ export function Agents(): ReactNode {
       New agent…
     </Button>
   );
-  const columns: Column<Agent>[] = [
+  const columns: RecordColumn<LedgerAgent>[] = [
     { title: 'Agent', cell: ({ name }) => <strong>{name}</strong> },
     {
       title: 'Roles here',
       cell: ({ projects, state }) =>
         state === 'revoked' ? (
-          <State is={state} />
+          <RecordState is={state} />
         ) : (
           (projects[project.id]?.join(', ') ?? <span className="faint">Not authorized</span>)
         ),
     },
     { title: 'Token', width: 170, spare: true, cell: (agent) => <Token agent={agent} /> },
     { title: 'Leases', width: 70, spare: true, cell: ({ leases }) => leases },
-    { title: 'Last seen', width: 110, cell: ({ lastSeen }) => (lastSeen ? <When time={lastSeen} /> : 'Never') },
+    { title: 'Last seen', width: 110, cell: ({ lastSeen }) => (lastSeen ? <RelativeTime time={lastSeen} /> : 'Never') },
     { title: 'Actions', width: 260, cell: (agent) => <Actions agent={agent} /> },
   ];
   return (
-    <Loaded query={useQuery(read.agents())}>
+    <Loaded query={useQuery(ledgerQueries.agents())}>
       {(agents) => {
         const rows = agents.toSorted((a, b) => Number(project.id in b.projects) - Number(project.id in a.projects));
         const chosen = rows.find(({ id }) => id === selected);
         return rows.length === 0 ? (
-          <Empty icon={Bot} title="No agent yet" actions={button}>
+          <EmptyState icon={Bot} title="No agent yet" actions={button}>
             An agent gets a token and roles, and then asks for work over HTTP, MCP or the command line.
-          </Empty>
+          </EmptyState>
         ) : (
           <div className="ledger-split">
             <div className="fill">
@@ -189,7 +187,7 @@ export function Agents(): ReactNode {
                 {button}
               </div>
               <div className="scroll">
-                <Table label="Agents" param="row" idOf={({ id }) => id} {...{ rows, columns }} />
+                <RecordTable label="Agents" param="row" idOf={({ id }) => id} {...{ rows, columns }} />
               </div>
             </div>
             {chosen && <WhyNoWork key={chosen.id} agent={chosen} />}

@@ -5,7 +5,7 @@ import { setParams } from '../../state/route';
 import { IconButton } from '../../ui/Button';
 
 /** What is selected, beside its list. `param` is what holds it in the address. */
-export function Aside({
+export function DetailPane({
   label,
   title,
   param,

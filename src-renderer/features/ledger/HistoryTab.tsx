@@ -4,13 +4,22 @@ import { ACTORS, EVENT_OUTCOMES, KINDS, OUTCOMES, STANDINGS } from '../../../src
 import { count } from '../../../src-main/model/words';
 import { links, setParams, useParam, useRoute } from '../../state/route';
 import { Button, LinkButton, Segments } from '../../ui/Button';
-import { Badge, Callout, Empty } from '../../ui/feedback';
-import { Aside } from './DetailPane';
-import { Facts, inWords, Ref, State, When, Who } from './labels';
-import { among, useProject } from './project';
-import { read } from './queries';
+import { Badge, Callout, EmptyState } from '../../ui/feedback';
+import { DetailPane } from './DetailPane';
+import { ActorName, FactList, inWords, ObjectiveName, RecordLink, RecordState, RelativeTime } from './labels';
+import { findOneOf, useProject } from './project';
+import { ledgerQueries } from './queries';
+import {
+  AgentFilter,
+  EmptyList,
+  FilterBar,
+  NO_FILTERS,
+  PagedTable,
+  ParamFilter,
+  useWorkFilters,
+  WorkFilters,
+} from './RecordTable';
 import { OutcomeDialog } from './research-dialogs';
-import { AgentFilter, Filter, FilterBar, NO_FILTERS, Nothing, PagedTable, useWorkFilters, WorkFilters } from './RecordTable';
 
 const INTEGRATION_OUTCOMES = [...OUTCOMES, 'not-reported'] as const;
 
@@ -25,27 +34,26 @@ function NoWorkYet({
 }): ReactNode {
   const agents = links.project(useProject().project.id, { tab: 'agents' });
   return (
-    <Nothing>
-      <Empty {...{ icon, title }} actions={<LinkButton href={agents}>Go to the agents</LinkButton>}>
+    <EmptyList>
+      <EmptyState {...{ icon, title }} actions={<LinkButton href={agents}>Go to the agents</LinkButton>}>
         {children}
-      </Empty>
-    </Nothing>
+      </EmptyState>
+    </EmptyList>
   );
 }
 
 function Contributions(): ReactNode {
-  const filters = { ...useWorkFilters(), outcome: among(STANDINGS, useParam('outcome')) };
-  const { objectives } = useProject();
+  const filters = { ...useWorkFilters(), outcome: findOneOf(STANDINGS, useParam('outcome')) };
   return (
     <>
       <FilterBar>
         <WorkFilters also={[ACTORS.administrator]}>
-          <Filter name="outcome" options={STANDINGS} />
+          <ParamFilter name="outcome" options={STANDINGS} />
         </WorkFilters>
       </FilterBar>
       <PagedTable
         label="Contributions"
-        query={(before?: number) => read.contributions({ ...filters, before })}
+        query={(before?: number) => ledgerQueries.contributions({ ...filters, before })}
         idOf={({ id }) => id}
         empty={
           <NoWorkYet title="No contribution yet">
@@ -53,18 +61,13 @@ function Contributions(): ReactNode {
           </NoWorkYet>
         }
         columns={[
-          { title: 'Record', width: 90, cell: ({ id }) => <Ref id={id} /> },
+          { title: 'Record', width: 90, cell: ({ id }) => <RecordLink id={id} /> },
           { title: 'About', cell: ({ title }) => title },
-          {
-            title: 'Objective',
-            width: 180,
-            spare: true,
-            cell: ({ objective }) => objectives.find(({ id }) => id === objective)?.name,
-          },
-          { title: 'By', width: 170, spare: true, cell: ({ author }) => <Who id={author} /> },
+          { title: 'Objective', width: 180, spare: true, cell: ({ objective }) => <ObjectiveName id={objective} /> },
+          { title: 'By', width: 170, spare: true, cell: ({ author }) => <ActorName id={author} /> },
           { title: 'Role', width: 105, cell: ({ role }) => role },
-          { title: 'Outcome', width: 140, cell: ({ outcome }) => <State is={outcome} /> },
-          { title: 'When', width: 120, spare: true, cell: ({ time }) => <When time={time} /> },
+          { title: 'Outcome', width: 140, cell: ({ outcome }) => <RecordState is={outcome} /> },
+          { title: 'When', width: 120, spare: true, cell: ({ time }) => <RelativeTime time={time} /> },
         ]}
       />
     </>
@@ -73,15 +76,15 @@ function Contributions(): ReactNode {
 
 function Integrations(): ReactNode {
   const { project, show } = useProject();
-  const outcome = among(INTEGRATION_OUTCOMES, useParam('outcome'));
+  const outcome = findOneOf(INTEGRATION_OUTCOMES, useParam('outcome'));
   return (
     <>
       <FilterBar>
-        <Filter name="outcome" options={INTEGRATION_OUTCOMES} />
+        <ParamFilter name="outcome" options={INTEGRATION_OUTCOMES} />
       </FilterBar>
       <PagedTable
         label="Integrations"
-        query={(before?: number) => read.integrations({ project: project.id, outcome, before })}
+        query={(before?: number) => ledgerQueries.integrations({ project: project.id, outcome, before })}
         idOf={({ id }) => id}
         empty={
           <NoWorkYet icon={GitPullRequest} title="No change set yet">
@@ -89,15 +92,15 @@ function Integrations(): ReactNode {
           </NoWorkYet>
         }
         columns={[
-          { title: 'Change set', width: 95, cell: ({ id }) => <Ref id={id} /> },
+          { title: 'Change set', width: 95, cell: ({ id }) => <RecordLink id={id} /> },
           { title: 'Reference', cell: ({ reference }) => reference },
-          { title: 'By', width: 150, spare: true, cell: ({ author }) => <Who id={author} /> },
+          { title: 'By', width: 150, spare: true, cell: ({ author }) => <ActorName id={author} /> },
           {
             title: 'Outcome',
             width: 210,
             cell: (row) => (
               <span className="row">
-                <State is={row.outcome ?? 'not-reported'} />
+                <RecordState is={row.outcome ?? 'not-reported'} />
                 {row.reports.at(-1)?.corrects && <Badge>a correction</Badge>}
               </span>
             ),
@@ -140,27 +143,27 @@ function RequestLink({ request, view, children }: { request: string; view: strin
   );
 }
 
-function Narrowed({ name }: { name: string }): ReactNode {
+function FilterBadge({ name }: { name: string }): ReactNode {
   const value = useParam(name);
   return value && <Badge tone="accent">{`${name} ${value}`}</Badge>;
 }
 
 function Events(): ReactNode {
   const { agent, request, outcome, row: selected } = useRoute(({ params }) => params);
-  const filters = { project: useProject().project.id, agent, request, outcome: among(EVENT_OUTCOMES, outcome) };
+  const filters = { project: useProject().project.id, agent, request, outcome: findOneOf(EVENT_OUTCOMES, outcome) };
   return (
     <>
       <FilterBar>
         <AgentFilter also={Object.values(ACTORS)} />
-        <Filter name="outcome" options={EVENT_OUTCOMES} />
-        <Narrowed name="request" />
+        <ParamFilter name="outcome" options={EVENT_OUTCOMES} />
+        <FilterBadge name="request" />
       </FilterBar>
       <PagedTable
         label="Audit events"
         param="row"
-        query={(before?: number) => read.events({ ...filters, before })}
+        query={(before?: number) => ledgerQueries.events({ ...filters, before })}
         idOf={({ seq }) => `${seq}`}
-        empty={<Nothing>{null}</Nothing>}
+        empty={<EmptyList>{null}</EmptyList>}
         note={({ unlisted }) =>
           unlisted > 0 && (
             <div className="banners">
@@ -170,15 +173,15 @@ function Events(): ReactNode {
         }
         columns={[
           { title: 'Event', width: 75, cell: ({ seq }) => seq },
-          { title: 'When', width: 120, spare: true, cell: ({ time }) => <When time={time} /> },
-          { title: 'Actor', width: 170, cell: ({ actor }) => <Who id={actor} /> },
+          { title: 'When', width: 120, spare: true, cell: ({ time }) => <RelativeTime time={time} /> },
+          { title: 'Actor', width: 170, cell: ({ actor }) => <ActorName id={actor} /> },
           { title: 'Operation', width: 120, cell: ({ operation }) => operation },
-          { title: 'Target', width: 95, spare: true, cell: ({ target }) => <Ref id={target} /> },
+          { title: 'Target', width: 95, spare: true, cell: ({ target }) => <RecordLink id={target} /> },
           {
             title: 'Outcome',
             cell: ({ outcome: ended, code, message }) => (
               <span className="row">
-                <State is={ended} /> {code} <span className="faint truncate">{message}</span>
+                <RecordState is={ended} /> {code} <span className="faint truncate">{message}</span>
               </span>
             ),
           },
@@ -199,14 +202,14 @@ function Events(): ReactNode {
           rows
             .filter(({ seq }) => `${seq}` === selected)
             .map((event) => (
-              <Aside key={event.seq} label="Event" title={`Event ${event.seq}`} param="row">
-                <Facts
+              <DetailPane key={event.seq} label="Event" title={`Event ${event.seq}`} param="row">
+                <FactList
                   facts={{
                     Time: event.time,
-                    Actor: <Who id={event.actor} />,
+                    Actor: <ActorName id={event.actor} />,
                     Operation: event.operation,
-                    Target: event.target && <Ref id={event.target} />,
-                    Outcome: <State is={event.outcome} />,
+                    Target: event.target && <RecordLink id={event.target} />,
+                    Outcome: <RecordState is={event.outcome} />,
                     Code: event.code,
                     Message: event.message,
                     Request: (
@@ -216,7 +219,7 @@ function Events(): ReactNode {
                     ),
                   }}
                 />
-              </Aside>
+              </DetailPane>
             ))
         }
       />
@@ -226,25 +229,25 @@ function Events(): ReactNode {
 
 function Changes(): ReactNode {
   const { request, record, kind, row: selected } = useRoute(({ params }) => params);
-  const filters = { project: useProject().project.id, request, id: record, kind: among(KINDS, kind) };
+  const filters = { project: useProject().project.id, request, id: record, kind: findOneOf(KINDS, kind) };
   return (
     <>
       <FilterBar>
-        <Filter name="kind" options={KINDS} />
-        <Narrowed name="request" />
-        <Narrowed name="record" />
+        <ParamFilter name="kind" options={KINDS} />
+        <FilterBadge name="request" />
+        <FilterBadge name="record" />
       </FilterBar>
       <PagedTable
         label="Public changes"
         param="row"
-        query={(before?: number) => read.changes({ ...filters, before })}
+        query={(before?: number) => ledgerQueries.changes({ ...filters, before })}
         idOf={({ seq }) => `${seq}`}
-        empty={<Nothing>{null}</Nothing>}
+        empty={<EmptyList>{null}</EmptyList>}
         columns={[
           { title: 'Change', width: 75, cell: ({ seq }) => seq },
-          { title: 'When', width: 120, spare: true, cell: ({ time }) => <When time={time} /> },
-          { title: 'Actor', width: 170, spare: true, cell: ({ actor }) => <Who id={actor} /> },
-          { title: 'Record', width: 95, cell: ({ id }) => <Ref id={id} /> },
+          { title: 'When', width: 120, spare: true, cell: ({ time }) => <RelativeTime time={time} /> },
+          { title: 'Actor', width: 170, spare: true, cell: ({ actor }) => <ActorName id={actor} /> },
+          { title: 'Record', width: 95, cell: ({ id }) => <RecordLink id={id} /> },
           {
             title: 'What',
             cell: ({ action, kind: made, fields }) =>
@@ -268,9 +271,9 @@ function Changes(): ReactNode {
           rows
             .filter(({ seq }) => `${seq}` === selected)
             .map(({ seq, id, fields }) => (
-              <Aside key={seq} label="Change" title={`Change ${seq}, to ${id}`} param="row">
+              <DetailPane key={seq} label="Change" title={`Change ${seq}, to ${id}`} param="row">
                 <pre>{JSON.stringify(fields, null, 2)}</pre>
-              </Aside>
+              </DetailPane>
             ))
         }
       />
@@ -285,7 +288,7 @@ const VIEWS = [
   { value: 'changes', label: 'Public changes', View: Changes },
 ] as const;
 
-export function History(): ReactNode {
+export function HistoryTab(): ReactNode {
   const chosen = useParam('view');
   const { value, View } = VIEWS.find((view) => view.value === chosen) ?? VIEWS[0];
   return (

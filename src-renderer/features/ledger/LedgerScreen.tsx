@@ -2,49 +2,48 @@ import { useQuery } from '@tanstack/react-query';
 import { BookOpenText, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { count } from '../../../src-main/model/words';
-import { type Answer, api } from '../../rpc/client';
+import { api, type RouteOutput } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
 import { useCommands } from '../../state/commands';
 import { links, navigate } from '../../state/route';
 import { Button } from '../../ui/Button';
-import { Badge, Empty, ErrorNote, Loaded } from '../../ui/feedback';
+import { ActionDialog } from '../../ui/dialogs';
+import { Badge, EmptyState, ErrorNote, Loaded } from '../../ui/feedback';
 import { TextField } from '../../ui/fields';
 import { Screen } from '../../ui/layout';
-import { Dialog } from '../../ui/overlays';
-import { Cell, type ListRow, RowList } from '../../ui/RowList';
-import { useForm } from './form';
-import { Held, State } from './labels';
+import { ListCell, type ListRow, RowList } from '../../ui/RowList';
+import { useForm } from '../../ui/useForm';
+import { HoldBadge, RecordState } from './labels';
 import { CONTEXT_FIELD } from './project-dialogs';
-import { read } from './queries';
+import { ledgerQueries } from './queries';
 
 function NewProjectDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [values, bind] = useForm({ name: '', context: '' });
-  const { mutate, error, isPending } = useWork(
-    () => api.ledger.addProject(values),
-    ({ id }) => navigate(links.project(id)),
-  );
-  const submit = { label: 'Start', busy: isPending, disabled: values.name.trim() === '', run: mutate };
   return (
-    <Dialog
+    <ActionDialog
       title="New project"
       description="Hypotheses and results both need a review, until you turn a gate off."
-      {...{ submit, error, onClose }}
+      verb="Start"
+      disabled={values.name.trim() === ''}
+      work={() => api.ledger.addProject(values)}
+      onDone={({ id }) => navigate(links.project(id))}
+      onClose={onClose}
     >
       <TextField label="Name" {...bind('name')} />
       <TextField {...CONTEXT_FIELD} {...bind('context')} />
-    </Dialog>
+    </ActionDialog>
   );
 }
 
-function rowOf(project: Answer<typeof api.ledger.projects>[number]): ListRow {
+function toListRow(project: RouteOutput<typeof api.ledger.projects>[number]): ListRow {
   const { id, name, state, hold, scripted, objectives, leases, review, accepted, adopted } = project;
   const content = (): ReactNode => (
     <>
       <BookOpenText />
       <strong className="truncate">{name}</strong>
       {scripted && <Badge>scripted</Badge>}
-      {state !== 'active' && <State is={state} />}
-      <Held hold={hold} />
+      {state !== 'active' && <RecordState is={state} />}
+      <HoldBadge hold={hold} />
       <span className="grow" />
       {review > 0 && <Badge tone="warn">{review.toLocaleString('en')} to review</Badge>}
       {[
@@ -53,9 +52,9 @@ function rowOf(project: Answer<typeof api.ledger.projects>[number]): ListRow {
         count(accepted, 'accepted', 'accepted'),
         count(adopted, 'adopted', 'adopted'),
       ].map((words) => (
-        <Cell key={words} width={100} end>
+        <ListCell key={words} width={100} end>
           {words}
-        </Cell>
+        </ListCell>
       ))}
     </>
   );
@@ -75,7 +74,7 @@ export function LedgerScreen(): ReactNode {
     </Button>
   );
   const empty = (
-    <Empty
+    <EmptyState
       icon={BookOpenText}
       title="No research project yet"
       actions={
@@ -89,15 +88,15 @@ export function LedgerScreen(): ReactNode {
     >
       A project is one shared record for agents that improve something: what was proposed, tried, measured, accepted,
       and in the end adopted or declined.
-    </Empty>
+    </EmptyState>
   );
   return (
     <Screen title="Ledger" actions={add}>
       <div className="banners">
         <ErrorNote error={sample.error} />
       </div>
-      <Loaded query={useQuery(read.projects())}>
-        {(projects) => (projects.length > 0 ? <RowList label="Projects" rows={projects.map(rowOf)} /> : empty)}
+      <Loaded query={useQuery(ledgerQueries.projects())}>
+        {(projects) => (projects.length > 0 ? <RowList label="Projects" rows={projects.map(toListRow)} /> : empty)}
       </Loaded>
       {adding && <NewProjectDialog onClose={() => setAdding(false)} />}
     </Screen>

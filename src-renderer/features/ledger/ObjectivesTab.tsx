@@ -1,25 +1,34 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { Circle, Dot, Ellipsis, Lightbulb, Pencil, Plus, Star, Target, X } from 'lucide-react';
+import { Circle, Dot, Lightbulb, Pencil, Plus, Star, Target, X } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import type { Standings } from '../../../src-main/model/ledger';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
-import { Button, IconButton } from '../../ui/Button';
-import { Callout, Empty, Loaded } from '../../ui/feedback';
-import { Section } from '../../ui/layout';
-import { Menu } from '../../ui/overlays';
-import { Gone } from './evidence';
-import { Facts, figure, Held, Ref, State, When, Who, WorkState } from './labels';
-import { lifeItems } from './lifecycle-items';
+import { Button } from '../../ui/Button';
+import { Callout, EmptyState, Loaded } from '../../ui/feedback';
+import { Select } from '../../ui/fields';
+import { ScrollPage, Section } from '../../ui/layout';
+import { MoreMenu } from '../../ui/overlays';
+import { GoneBadge } from './evidence';
+import { ActorName, FactList, figure, HoldBadge, RecordLink, RecordState, RelativeTime, WorkState } from './labels';
+import { buildLifecycleItems } from './lifecycle-items';
 import { useHere, useProject } from './project';
-import { type Objective, type Progress, read } from './queries';
+import { ledgerQueries, type Objective, type Progress } from './queries';
+import { Pager, type RecordColumn, RecordTable, usePages } from './RecordTable';
 import { BaselineDialog, ObjectiveDialog, ProposeDialog } from './research-dialogs';
-import { type Column, Pager, Table, usePages } from './RecordTable';
 
-const RESULTS_AT_ONCE = 100;
+const PAGE_SIZE = 100;
 
 const ProgressPlot = lazy(() => import('./ProgressPlot'));
+
+function describeGain(value: number, { baseline, definition: { direction, unit } }: Progress): string {
+  if (baseline === null) return 'No baseline to compare with';
+  const gain = value - baseline;
+  if (gain === 0) return 'Level with the baseline';
+  const better = gain > 0 === (direction === 'higher');
+  return `${figure(Math.abs(gain), unit)} ${better ? 'better' : 'worse'} than the baseline`;
+}
 
 function Candidate({
   label,
@@ -31,23 +40,14 @@ function Candidate({
   progress: Progress;
 }): ReactNode {
   const here = useHere();
-  const { baseline, definition } = progress;
-  const gain = candidate && baseline !== null ? candidate.value - baseline : undefined;
-  const better = gain !== undefined && gain > 0 === (definition.direction === 'higher');
-  const against =
-    gain === undefined
-      ? 'No baseline to compare with'
-      : gain === 0
-        ? 'Level with the baseline'
-        : `${figure(Math.abs(gain), definition.unit)} ${better ? 'better' : 'worse'} than the baseline`;
   return (
     <a className="ledger-tile card" href={candidate ? here({ open: candidate.result }) : undefined}>
       <span className="faint">{label}</span>
       <strong className="ledger-figure" data-missing={!candidate}>
-        {candidate ? figure(candidate.value, definition.unit) : 'None yet'}
+        {candidate ? figure(candidate.value, progress.definition.unit) : 'None yet'}
       </strong>
       <span className="faint" data-wraps>
-        {candidate ? against : 'No result is accepted'}
+        {candidate ? describeGain(candidate.value, progress) : 'No result is accepted'}
       </span>
     </a>
   );
@@ -74,12 +74,12 @@ function Legend(): ReactNode {
   );
 }
 
-function Version({ objective, progress }: { objective: Objective; progress: Progress }): ReactNode {
+function VersionView({ objective, progress }: { objective: Objective; progress: Progress }): ReactNode {
   const { show } = useProject();
   const { definition, baseline, baselineNote, rows, suite, next } = progress;
   const { unit } = definition;
-  const columns: Column<Progress['rows'][number]>[] = [
-    { title: 'Result', width: 90, cell: ({ id }) => <Ref id={id} /> },
+  const columns: RecordColumn<Progress['rows'][number]>[] = [
+    { title: 'Result', width: 90, cell: ({ id }) => <RecordLink id={id} /> },
     { title: 'Hypothesis', cell: ({ title }) => title },
     {
       title: 'Value',
@@ -91,10 +91,10 @@ function Version({ objective, progress }: { objective: Objective; progress: Prog
     {
       title: 'Outcome',
       width: 135,
-      cell: ({ changeSet, outcome }) => changeSet && <State is={outcome ?? 'not-reported'} />,
+      cell: ({ changeSet, outcome }) => changeSet && <RecordState is={outcome ?? 'not-reported'} />,
     },
-    { title: 'By', width: 160, spare: true, cell: ({ author }) => <Who id={author} /> },
-    { title: 'When', width: 110, spare: true, cell: ({ created }) => <When time={created} /> },
+    { title: 'By', width: 160, spare: true, cell: ({ author }) => <ActorName id={author} /> },
+    { title: 'When', width: 110, spare: true, cell: ({ created }) => <RelativeTime time={created} /> },
   ];
   const propose = (
     <Button icon={Lightbulb} onClick={() => show(<ProposeDialog objective={objective.id} />)}>
@@ -103,88 +103,86 @@ function Version({ objective, progress }: { objective: Objective; progress: Prog
   );
   return (
     <>
-      <div className="scroll">
-        <div className="ledger-page">
-          {definition.version < objective.version && (
-            <Callout>{`This is an earlier version. New work is leased under version ${objective.version}.`}</Callout>
-          )}
-          <div className="ledger-tiles" role="group" aria-label="Progress">
-            <button
-              type="button"
-              className="ledger-tile card"
-              onClick={() => show(<BaselineDialog progress={progress} />)}
-            >
-              <span className="faint">Canonical baseline</span>
-              <strong className="ledger-figure" data-missing={baseline === null}>
-                {baseline === null ? 'Missing' : figure(baseline, unit)}
-              </strong>
-              <span className="faint truncate" title={baselineNote}>
-                {baseline === null ? (
-                  <span className="link">Set the baseline…</span>
-                ) : (
-                  baselineNote || 'Set by the administrator'
-                )}
-              </span>
-            </button>
-            <Candidate label="Latest accepted" candidate={progress.latest} progress={progress} />
-            <Candidate label="Best accepted" candidate={progress.best} progress={progress} />
-            <div className="ledger-tile card">
-              <span className="faint">Measured trials</span>
-              <strong className="ledger-figure">{progress.trials.toLocaleString('en')}</strong>
-              <span className="faint truncate">Accepted or not</span>
-            </div>
+      <ScrollPage className="ledger-page">
+        {definition.version < objective.version && (
+          <Callout>{`This is an earlier version. New work is leased under version ${objective.version}.`}</Callout>
+        )}
+        <div className="ledger-tiles" role="group" aria-label="Progress">
+          <button
+            type="button"
+            className="ledger-tile card"
+            onClick={() => show(<BaselineDialog progress={progress} />)}
+          >
+            <span className="faint">Canonical baseline</span>
+            <strong className="ledger-figure" data-missing={baseline === null}>
+              {baseline === null ? 'Missing' : figure(baseline, unit)}
+            </strong>
+            <span className="faint truncate" title={baselineNote}>
+              {baseline === null ? (
+                <span className="link">Set the baseline…</span>
+              ) : (
+                baselineNote || 'Set by the administrator'
+              )}
+            </span>
+          </button>
+          <Candidate label="Latest accepted" candidate={progress.latest} progress={progress} />
+          <Candidate label="Best accepted" candidate={progress.best} progress={progress} />
+          <div className="ledger-tile card">
+            <span className="faint">Measured trials</span>
+            <strong className="ledger-figure">{progress.trials.toLocaleString('en')}</strong>
+            <span className="faint truncate">Accepted or not</span>
           </div>
-          {rows.some(({ value }) => value !== null) && (
-            <figure aria-label={`${definition.metric} of each result`}>
-              <Suspense fallback={<div className="ledger-plot" />}>
-                <ProgressPlot progress={progress} />
-              </Suspense>
-              <Legend />
-            </figure>
-          )}
-          {rows.length > 0 ? (
-            <div className="card ledger-framed">
-              <Table label="Results" idOf={({ id }) => id} {...{ rows, columns }} />
-            </div>
-          ) : (
-            <Empty icon={Target} title="Nothing is measured under this version" actions={propose}>
-              Results appear here as experimenters submit them.
-            </Empty>
-          )}
-          <Section title={`Definition, version ${definition.version}`}>
-            <Facts
-              facts={{
-                Metric: `${definition.metric}${unit && ` in ${unit}`}, ${definition.direction} is better`,
-                Suite:
-                  suite &&
-                  (suite.gone ? (
-                    <>
-                      {suite.id} <Gone />
-                    </>
-                  ) : (
-                    <a className="link" href={links.suite(suite.id)}>
-                      {suite.title}
-                    </a>
-                  )),
-                Procedure: definition.procedure,
-                Constraints: definition.constraints.join('\n'),
-              }}
-            />
-          </Section>
         </div>
-      </div>
+        {rows.some(({ value }) => value !== null) && (
+          <figure aria-label={`${definition.metric} of each result`}>
+            <Suspense fallback={<div className="ledger-plot" />}>
+              <ProgressPlot progress={progress} />
+            </Suspense>
+            <Legend />
+          </figure>
+        )}
+        {rows.length > 0 ? (
+          <div className="card ledger-framed">
+            <RecordTable label="Results" idOf={({ id }) => id} {...{ rows, columns }} />
+          </div>
+        ) : (
+          <EmptyState icon={Target} title="Nothing is measured under this version" actions={propose}>
+            Results appear here as experimenters submit them.
+          </EmptyState>
+        )}
+        <Section title={`Definition, version ${definition.version}`}>
+          <FactList
+            facts={{
+              Metric: `${definition.metric}${unit && ` in ${unit}`}, ${definition.direction} is better`,
+              Suite:
+                suite &&
+                (suite.gone ? (
+                  <>
+                    {suite.id} <GoneBadge />
+                  </>
+                ) : (
+                  <a className="link" href={links.suite(suite.id)}>
+                    {suite.title}
+                  </a>
+                )),
+              Procedure: definition.procedure,
+              Constraints: definition.constraints.join('\n'),
+            }}
+          />
+        </Section>
+      </ScrollPage>
       <Pager next={next} />
     </>
   );
 }
 
-function Chosen({ objective }: { objective: Objective }): ReactNode {
+function ObjectiveView({ objective }: { objective: Objective }): ReactNode {
   const { objectives, show } = useProject();
   const versions = Array.from({ length: objective.version }, (_, index) => objective.version - index);
   const asked = Number(useParam('version'));
   const version = versions.includes(asked) ? asked : objective.version;
   const query = useQuery({
-    ...read.progress({ objective: objective.id, version, limit: RESULTS_AT_ONCE, before: usePages().at(-1) }),
+    ...ledgerQueries.progress({ objective: objective.id, version, limit: PAGE_SIZE, before: usePages().at(-1) }),
     placeholderData: keepPreviousData,
   });
   const disabled = objective.state === 'archived';
@@ -208,51 +206,44 @@ function Chosen({ objective }: { objective: Objective }): ReactNode {
       disabled: disabled || !query.data,
       run: () => show(query.data && <BaselineDialog progress={query.data} />),
     },
-    ...lifeItems('objective', objective, (state) => api.ledger.editObjective({ objective: objective.id, state }), show),
+    ...buildLifecycleItems(
+      'objective',
+      objective,
+      (state) => api.ledger.editObjective({ objective: objective.id, state }),
+      show,
+    ),
   ];
   useCommands([edit, ...items]);
   const reset = { pages: undefined, open: undefined };
   return (
     <>
       <div className="ledger-filters bar">
-        <select
-          className="control"
+        <Select
           aria-label="Objective"
           data-wide
           value={objective.id}
-          onChange={({ target }) => setParams({ ...reset, objective: target.value, version: undefined })}
-        >
-          {objectives.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
-        </select>
-        <select
-          className="control"
+          options={objectives.map(({ id }) => id)}
+          nameOf={(id) => objectives.find((one) => one.id === id)?.name ?? id}
+          onChange={(id) => setParams({ ...reset, objective: id, version: undefined })}
+        />
+        <Select
           aria-label="Version"
-          value={version}
-          onChange={({ target }) => setParams({ ...reset, version: target.value })}
-        >
-          {versions.map((one) => (
-            <option key={one} value={one}>
-              Version {one}
-            </option>
-          ))}
-        </select>
-        {objective.state !== 'active' && <State is={objective.state} />}
-        <Held hold={objective.hold} />
+          value={`${version}`}
+          options={versions.map(String)}
+          nameOf={(one) => `Version ${one}`}
+          onChange={(one) => setParams({ ...reset, version: one })}
+        />
+        {objective.state !== 'active' && <RecordState is={objective.state} />}
+        <HoldBadge hold={objective.hold} />
         <span className="grow" />
         <Button icon={Pencil} disabled={disabled} onClick={edit.run}>
           Edit…
         </Button>
         <NewObjective />
-        <Menu items={items}>
-          <IconButton label="More for the objective" icon={Ellipsis} />
-        </Menu>
+        <MoreMenu label="More for the objective" items={items} />
       </div>
       <div className="fill" aria-busy={query.isPlaceholderData}>
-        <Loaded query={query}>{(progress) => <Version {...{ objective, progress }} />}</Loaded>
+        <Loaded query={query}>{(progress) => <VersionView {...{ objective, progress }} />}</Loaded>
       </div>
     </>
   );
@@ -269,15 +260,15 @@ function NewObjective(): ReactNode {
   );
 }
 
-export function Objectives(): ReactNode {
+export function ObjectivesTab(): ReactNode {
   const { objectives } = useProject();
   const id = useParam('objective');
   const objective =
     objectives.find((one) => one.id === id) ?? objectives.find(({ state }) => state === 'active') ?? objectives[0];
-  if (objective) return <Chosen key={objective.id} objective={objective} />;
+  if (objective) return <ObjectiveView key={objective.id} objective={objective} />;
   return (
-    <Empty icon={Target} title="No objective yet" actions={<NewObjective />}>
+    <EmptyState icon={Target} title="No objective yet" actions={<NewObjective />}>
       An objective says what to measure and which way is better. It can be a suite’s score.
-    </Empty>
+    </EmptyState>
   );
 }

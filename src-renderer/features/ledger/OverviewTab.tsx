@@ -3,14 +3,23 @@ import { ROLES } from '../../../src-main/model/ledger';
 import { links, navigate, type Params, setParams, useParam } from '../../state/route';
 import { Button, Segments } from '../../ui/Button';
 import { Callout } from '../../ui/feedback';
-import { Section } from '../../ui/layout';
+import { ScrollPage, Section } from '../../ui/layout';
 import { AgentDialog } from './agent-dialogs';
-import { figure, Held, Ref, State, When, Who, WorkState } from './labels';
-import { among, useProject } from './project';
-import { SettingsDialog } from './project-dialogs';
-import { read } from './queries';
-import { ObjectiveDialog } from './research-dialogs';
+import {
+  ActorName,
+  figure,
+  HoldBadge,
+  ObjectiveName,
+  RecordLink,
+  RecordState,
+  RelativeTime,
+  WorkState,
+} from './labels';
+import { findOneOf, useProject } from './project';
+import { ProjectSettingsDialog } from './project-dialogs';
+import { ledgerQueries } from './queries';
 import { PagedTable } from './RecordTable';
+import { ObjectiveDialog } from './research-dialogs';
 
 const QUEUES = {
   review: ['Review', 'Nothing waits for a review.'],
@@ -29,7 +38,7 @@ function NextStep(): ReactNode {
       project.context === '',
       'Agents get no work until the project has a context.',
       'Write the context…',
-      SettingsDialog,
+      ProjectSettingsDialog,
     ],
     [objectives.length === 0, 'Next, say what is to be measured.', 'New objective…', ObjectiveDialog],
     [counts.authorizations === 0, 'No agent is authorized for this project.', 'New agent…', AgentDialog],
@@ -118,8 +127,8 @@ function ObjectiveRows(): ReactNode {
                           {name}
                         </a>
                         <span className="faint">v{version}</span>
-                        {state !== 'active' && <State is={state} />}
-                        <Held hold={hold} />
+                        {state !== 'active' && <RecordState is={state} />}
+                        <HoldBadge hold={hold} />
                       </span>
                     </td>
                     <td data-spare>
@@ -140,62 +149,60 @@ function ObjectiveRows(): ReactNode {
   );
 }
 
-export function Overview(): ReactNode {
-  const { project, counts, objectives } = useProject();
-  const waiting = among(QUEUE_NAMES, useParam('waiting')) ?? 'review';
+export function OverviewTab(): ReactNode {
+  const { project, counts } = useProject();
+  const waiting = findOneOf(QUEUE_NAMES, useParam('waiting')) ?? 'review';
   const options = QUEUE_NAMES.map((value) => ({
     value,
     label: `${QUEUES[value][0]} ${counts[value === 'hold' ? 'held' : value].toLocaleString('en')}`,
   }));
   return (
-    <div className="scroll">
-      <div className="ledger-page">
-        <NextStep />
-        <Tiles />
-        <ObjectiveRows />
-        <Section
-          title="Waiting"
-          tools={
-            <Segments
-              label="Waiting for"
-              value={waiting}
-              options={options}
-              onChange={(value) => setParams({ waiting: value, pages: undefined })}
-            />
-          }
-        >
-          <div className="card ledger-framed">
-            <PagedTable
-              label="Queue"
-              query={(before?: number) => read.queue({ project: project.id, waiting, before })}
-              idOf={({ id }) => id}
-              empty={<p className="padded faint">{QUEUES[waiting][1]}</p>}
-              columns={[
-                { title: 'Record', width: 90, cell: ({ id }) => <Ref id={id} /> },
-                { title: 'Hypothesis', cell: ({ title }) => title },
-                {
-                  title: 'Objective',
-                  width: 180,
-                  spare: true,
-                  cell: ({ objective }) => objectives.find(({ id }) => id === objective)?.name,
-                },
-                { title: 'By', width: 170, spare: true, cell: ({ author }) => <Who id={author} /> },
-                {
-                  title: 'State',
-                  width: 190,
-                  cell: ({ state, hold }) => (
-                    <span className="row">
-                      <WorkState is={state} />
-                      <Held hold={hold} />
-                    </span>
-                  ),
-                },
-                { title: 'Since', width: 120, cell: ({ created }) => <When time={created} /> },
-              ]}
-            />
-          </div>
-        </Section>
-      </div>
-    </div>
+    <ScrollPage className="ledger-page">
+      <NextStep />
+      <Tiles />
+      <ObjectiveRows />
+      <Section
+        title="Waiting"
+        tools={
+          <Segments
+            label="Waiting for"
+            value={waiting}
+            options={options}
+            onChange={(value) => setParams({ waiting: value, pages: undefined })}
+          />
+        }
+      >
+        <div className="card ledger-framed">
+          <PagedTable
+            label="Queue"
+            query={(before?: number) => ledgerQueries.queue({ project: project.id, waiting, before })}
+            idOf={({ id }) => id}
+            empty={<p className="padded faint">{QUEUES[waiting][1]}</p>}
+            columns={[
+              { title: 'Record', width: 90, cell: ({ id }) => <RecordLink id={id} /> },
+              { title: 'Hypothesis', cell: ({ title }) => title },
+              {
+                title: 'Objective',
+                width: 180,
+                spare: true,
+                cell: ({ objective }) => <ObjectiveName id={objective} />,
+              },
+              { title: 'By', width: 170, spare: true, cell: ({ author }) => <ActorName id={author} /> },
+              {
+                title: 'State',
+                width: 190,
+                cell: ({ state, hold }) => (
+                  <span className="row">
+                    <WorkState is={state} />
+                    <HoldBadge hold={hold} />
+                  </span>
+                ),
+              },
+              { title: 'Since', width: 120, cell: ({ created }) => <RelativeTime time={created} /> },
+            ]}
+          />
+        </div>
+      </Section>
+    </ScrollPage>
   );
 }

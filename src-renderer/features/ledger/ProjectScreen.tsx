@@ -2,7 +2,6 @@ import { useQuery } from '@tanstack/react-query';
 import {
   Bot,
   Download,
-  Ellipsis,
   Gauge,
   History as HistoryIcon,
   LayoutDashboard,
@@ -14,32 +13,32 @@ import { type ReactNode, useState } from 'react';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { links, navigate, useParam } from '../../state/route';
-import { Button, IconButton } from '../../ui/Button';
+import { Button } from '../../ui/Button';
 import { Badge, Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
-import { Menu } from '../../ui/overlays';
-import { Agents } from './AgentsTab';
-import { History } from './HistoryTab';
-import { canOpen, Held, State } from './labels';
-import { lifeItems } from './lifecycle-items';
-import { Objectives } from './ObjectivesTab';
-import { Overview } from './OverviewTab';
+import { MoreMenu } from '../../ui/overlays';
+import { AgentsTab } from './AgentsTab';
+import { HistoryTab } from './HistoryTab';
+import { canOpen, HoldBadge, RecordState } from './labels';
+import { buildLifecycleItems } from './lifecycle-items';
+import { ObjectivesTab } from './ObjectivesTab';
+import { OverviewTab } from './OverviewTab';
 import { ProjectContext, useProject } from './project';
-import { ExportDialog, LimitsDialog, SettingsDialog } from './project-dialogs';
-import { read } from './queries';
+import { ExportLedgerDialog, LimitsDialog, ProjectSettingsDialog } from './project-dialogs';
+import { ledgerQueries } from './queries';
 import { ThreadPane } from './ThreadPane';
-import { PackagePane, Work } from './WorkTab';
+import { PackagePane, WorkTab } from './WorkTab';
 
-/** A lease expires only once somebody asks. */
-const LEASES_EVERY_MS = 15_000;
+/** Polled, since the engine expires a lease only when it is queried. */
+const POLL_MS = 15_000;
 const PARENT = { title: 'Ledger', href: links.ledger() };
 
 const TABS = [
-  { value: 'overview', label: 'Overview', icon: LayoutDashboard, keys: 'v', content: <Overview /> },
-  { value: 'objectives', label: 'Objectives', icon: Target, keys: 'o', content: <Objectives /> },
-  { value: 'work', label: 'Work', icon: Package, keys: 'w', content: <Work /> },
-  { value: 'history', label: 'History', icon: HistoryIcon, keys: 'h', content: <History /> },
-  { value: 'agents', label: 'Agents', icon: Bot, keys: 'g', content: <Agents /> },
+  { value: 'overview', label: 'Overview', icon: LayoutDashboard, keys: 'v', content: <OverviewTab /> },
+  { value: 'objectives', label: 'Objectives', icon: Target, keys: 'o', content: <ObjectivesTab /> },
+  { value: 'work', label: 'Work', icon: Package, keys: 'w', content: <WorkTab /> },
+  { value: 'history', label: 'History', icon: HistoryIcon, keys: 'h', content: <HistoryTab /> },
+  { value: 'agents', label: 'Agents', icon: Bot, keys: 'g', content: <AgentsTab /> },
 ];
 
 function Project(): ReactNode {
@@ -49,11 +48,16 @@ function Project(): ReactNode {
   const disabled = project.state === 'archived';
   const goTo = (to: string): void => navigate(links.project(project.id, { tab: to }));
   const buttons = [
-    { title: 'Context and gates…', icon: Settings2, disabled, run: () => show(<SettingsDialog />) },
+    { title: 'Context and gates…', icon: Settings2, disabled, run: () => show(<ProjectSettingsDialog />) },
     { title: 'Limits…', icon: Gauge, disabled, run: () => show(<LimitsDialog />) },
-    { title: 'Export…', icon: Download, disabled: false, run: () => show(<ExportDialog />) },
+    { title: 'Export…', icon: Download, disabled: false, run: () => show(<ExportLedgerDialog />) },
   ];
-  const items = lifeItems('project', project, (state) => api.ledger.editProject({ project: project.id, state }), show);
+  const items = buildLifecycleItems(
+    'project',
+    project,
+    (state) => api.ledger.editProject({ project: project.id, state }),
+    show,
+  );
   useCommands([
     ...TABS.map(({ value, label, keys }) => ({ title: `Show ${label}`, keys, run: () => goTo(value) })),
     ...buttons,
@@ -62,15 +66,13 @@ function Project(): ReactNode {
   const labels = (
     <>
       {project.scripted && <Badge hint="Programs that follow a fixed plan made this project">scripted</Badge>}
-      {project.state !== 'active' && <State is={project.state} />}
-      <Held hold={project.hold} />
+      {project.state !== 'active' && <RecordState is={project.state} />}
+      <HoldBadge hold={project.hold} />
     </>
   );
   const actions = (
     <>
-      <Menu items={items}>
-        <IconButton label="More for the project" icon={Ellipsis} />
-      </Menu>
+      <MoreMenu label="More for the project" items={items} />
       {buttons.map(({ title, run, ...rest }) => (
         <Button key={title} onClick={run} {...rest}>
           {title}
@@ -91,8 +93,8 @@ function Project(): ReactNode {
 
 export function ProjectScreen({ id }: { id: string }): ReactNode {
   const query = useQuery({
-    ...read.project({ project: id }),
-    refetchInterval: ({ state }) => (state.data?.counts.leases ? LEASES_EVERY_MS : false),
+    ...ledgerQueries.project({ project: id }),
+    refetchInterval: ({ state }) => (state.data?.counts.leases ? POLL_MS : false),
   });
   const [dialog, show] = useState<ReactNode>();
   const loaded = (

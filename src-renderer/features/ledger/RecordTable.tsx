@@ -1,20 +1,22 @@
 // The ledger's lists: a page at a time, with the filters and the page in the address.
-import { keepPreviousData, useQuery, type UseQueryOptions } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChevronLeft, ChevronRight, X } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { type Page, type Role, ROLES } from '../../../src-main/model/ledger';
+import type { QuerySpec } from '../../rpc/queries';
 import { useCommands } from '../../state/commands';
 import { setParams, useParam, useRoute } from '../../state/route';
 import { Button } from '../../ui/Button';
 import { Loaded } from '../../ui/feedback';
+import { Select } from '../../ui/fields';
 import { inWords } from './labels';
-import { among, useProject } from './project';
+import { findOneOf, useProject } from './project';
 
-export interface Column<Row> {
+export interface RecordColumn<Row> {
   title: string;
   /** In pixels. Columns without one share the rest. */
   width?: number;
-  /** It gives way when a record is open beside the list. */
+  /** The column is hidden while a record is open beside the list. */
   spare?: boolean;
   cell: (row: Row) => ReactNode;
 }
@@ -22,13 +24,13 @@ export interface Column<Row> {
 interface TableProps<Row> {
   label: string;
   rows: Row[];
-  columns: Column<Row>[];
+  columns: RecordColumn<Row>[];
   /** What selecting the row puts in the address. */
   idOf: (row: Row) => string;
   param?: string;
 }
 
-export function Table<Row>({ label, rows, columns, idOf, param = 'open' }: TableProps<Row>): ReactNode {
+export function RecordTable<Row>({ label, rows, columns, idOf, param = 'open' }: TableProps<Row>): ReactNode {
   const selected = useParam(param);
   const index = rows.findIndex((row) => idOf(row) === selected);
   const select = (row: Row | undefined): void => row && setParams({ [param]: idOf(row) });
@@ -98,9 +100,7 @@ export function Pager({ next }: { next: number | null }): ReactNode {
 }
 
 interface PagedProps<Data extends Page<unknown>> extends Omit<TableProps<Data['rows'][number]>, 'rows'> {
-  query: (
-    before: number | undefined,
-  ) => Pick<UseQueryOptions<Data>, 'queryKey'> & { queryFn: (context: { signal: AbortSignal }) => Promise<Data> };
+  query: (before: number | undefined) => QuerySpec<Data>;
   empty: ReactNode;
   note?: (data: Data) => ReactNode;
   beside?: (data: Data) => ReactNode;
@@ -125,7 +125,7 @@ export function PagedTable<Data extends Page<unknown>>({
               empty
             ) : (
               <div className="scroll" key={before} tabIndex={0}>
-                <Table rows={data.rows} {...table} />
+                <RecordTable rows={data.rows} {...table} />
               </div>
             )}
             <Pager next={data.next} />
@@ -143,7 +143,7 @@ export const useFiltered = (): boolean => useRoute(({ params }) => FILTERS.some(
 
 const filterBy = (name: string, value: string): void => setParams({ [name]: value || undefined, pages: undefined });
 
-export function Filter({
+export function ParamFilter({
   name,
   options,
   nameOf = inWords,
@@ -154,28 +154,18 @@ export function Filter({
 }): ReactNode {
   const value = useParam(name) ?? '';
   return (
-    <select
-      className="control"
-      aria-label={`Filter by ${name}`}
-      value={value}
-      onChange={({ target }) => filterBy(name, target.value)}
-    >
+    <Select aria-label={`Filter by ${name}`} onChange={(one) => filterBy(name, one)} {...{ value, options, nameOf }}>
       <option value="">Any {name}</option>
-      {options.map((option) => (
-        <option key={option} value={option}>
-          {nameOf(option)}
-        </option>
-      ))}
-    </select>
+    </Select>
   );
 }
 
 export function AgentFilter({ also = [] }: { also?: string[] }): ReactNode {
   const { names } = useProject();
-  return <Filter name="agent" options={[...Object.keys(names), ...also]} nameOf={(id) => names[id] ?? id} />;
+  return <ParamFilter name="agent" options={[...Object.keys(names), ...also]} nameOf={(id) => names[id] ?? id} />;
 }
 
-function Day({ name, label }: { name: string; label: string }): ReactNode {
+function DayFilter({ name, label }: { name: string; label: string }): ReactNode {
   return (
     <label className="row faint">
       {label}
@@ -195,24 +185,24 @@ export function WorkFilters({ children, also }: { children: ReactNode; also?: st
   const { objectives } = useProject();
   return (
     <>
-      <Filter
+      <ParamFilter
         name="objective"
         options={objectives.map(({ id }) => id)}
         nameOf={(id) => objectives.find((one) => one.id === id)?.name ?? id}
       />
       <AgentFilter also={also} />
-      <Filter name="role" options={ROLES} />
+      <ParamFilter name="role" options={ROLES} />
       {children}
       <span className="row">
-        <Day name="since" label="From" />
-        <Day name="until" label="to" />
+        <DayFilter name="since" label="From" />
+        <DayFilter name="until" label="to" />
       </span>
     </>
   );
 }
 
-/** A day is the user's own, from its first moment to its last. */
-function momentOf(day: string | undefined, clock: string): string | undefined {
+/** Reads the day in the user's time zone. */
+function toIsoTime(day: string | undefined, clock: string): string | undefined {
   const time = new Date(`${day}T${clock}`);
   return Number.isNaN(time.getTime()) || time.getUTCFullYear() < 1 ? undefined : time.toISOString();
 }
@@ -226,8 +216,8 @@ export function useWorkFilters(): {
   until?: string;
 } {
   const { objective, agent, role, since, until } = useRoute(({ params }) => params);
-  const period = { since: momentOf(since, '00:00:00'), until: momentOf(until, '23:59:59.999') };
-  return { project: useProject().project.id, objective, agent, role: among(ROLES, role), ...period };
+  const period = { since: toIsoTime(since, '00:00:00'), until: toIsoTime(until, '23:59:59.999') };
+  return { project: useProject().project.id, objective, agent, role: findOneOf(ROLES, role), ...period };
 }
 
 export function FilterBar({ children }: { children: ReactNode }): ReactNode {
@@ -243,8 +233,8 @@ export function FilterBar({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-/** Tells a list that is empty from one that the filters emptied. */
-export function Nothing({ children }: { children: ReactNode }): ReactNode {
+/** Shows `children` for a list that is empty, and another message for one that the filters emptied. */
+export function EmptyList({ children }: { children: ReactNode }): ReactNode {
   if (!useFiltered()) return children;
   return (
     <div className="empty-state">

@@ -7,16 +7,16 @@ import { useCommands } from '../../state/commands';
 import { links, useParam } from '../../state/route';
 import { Button, IconButton } from '../../ui/Button';
 import { Badge, Callout, Loaded } from '../../ui/feedback';
-import { Aside } from './DetailPane';
-import { EvidenceList, SessionLink, Trials } from './evidence';
-import { figure, Held, Ref, State, When, Who, WorkState } from './labels';
+import { DetailPane } from './DetailPane';
+import { EvidenceList, SessionLink, TrialsTable } from './evidence';
+import { ActorName, figure, HoldBadge, RecordLink, RecordState, RelativeTime, WorkState } from './labels';
 import { useProject } from './project';
-import { holdDialog } from './project-dialogs';
-import { read, type Thread } from './queries';
+import { renderHoldDialog } from './project-dialogs';
+import { ledgerQueries, type Thread } from './queries';
 import { OutcomeDialog, ReviewDialog } from './research-dialogs';
 
-type Made = Pick<Stored<'hypothesis'>, 'id' | 'author' | 'created' | 'package' | 'version'>;
-type Subject = Stored<'hypothesis'> | Thread['results'][number];
+type RecordOrigin = Pick<Stored<'hypothesis'>, 'id' | 'author' | 'created' | 'package' | 'version'>;
+type Reviewable = Stored<'hypothesis'> | Thread['results'][number];
 
 const DECIDED: Record<Decision, string> = {
   approve: 'Approved',
@@ -24,13 +24,18 @@ const DECIDED: Record<Decision, string> = {
   'request-changes': 'Changes requested',
 };
 
-function Byline({ of }: { of: Omit<Made, 'version' | 'package'> & Partial<Made> }): ReactNode {
+function describeReview({ author, decision }: Thread['reviews'][number], subject: Reviewable): string {
+  if (author === ACTORS.ledger) return 'Passed';
+  return decision === 'approve' && 'trials' in subject ? 'Accepted' : DECIDED[decision];
+}
+
+function Byline({ of }: { of: Omit<RecordOrigin, 'version' | 'package'> & Partial<RecordOrigin> }): ReactNode {
   return (
     <p className="faint">
-      <Who id={of.author} />, <When time={of.created} />
+      <ActorName id={of.author} />, <RelativeTime time={of.created} />
       {of.package && (
         <>
-          , in <Ref id={of.package} />
+          , in <RecordLink id={of.package} />
         </>
       )}
     </p>
@@ -44,7 +49,7 @@ function Step({
   children,
 }: {
   kind: string;
-  of: Made;
+  of: RecordOrigin;
   badges: ReactNode;
   children: ReactNode;
 }): ReactNode {
@@ -73,7 +78,7 @@ function Step({
   );
 }
 
-function Verdict({ subject }: { subject: Subject }): ReactNode {
+function ReviewButtons({ subject }: { subject: Reviewable }): ReactNode {
   const { show } = useProject();
   const current = useParam('open') === subject.id;
   const choices = (
@@ -100,14 +105,14 @@ function Verdict({ subject }: { subject: Subject }): ReactNode {
   );
 }
 
-function SubjectStep({
+function ReviewableStep({
   kind,
   subject,
   thread,
   children,
 }: {
   kind: string;
-  subject: Subject;
+  subject: Reviewable;
   thread: Thread;
   children: ReactNode;
 }): ReactNode {
@@ -115,12 +120,12 @@ function SubjectStep({
   const review = thread.reviews.find((one) => one.subject === subject.id);
   const badges = (
     <>
-      <Held hold={subject.hold} />
+      <HoldBadge hold={subject.hold} />
       <WorkState is={subject.state} />
       <IconButton
         label={subject.hold === null ? `Hold ${subject.id}` : `Lift the hold on ${subject.id}`}
         icon={CirclePause}
-        onClick={() => show(holdDialog(subject))}
+        onClick={() => show(renderHoldDialog(subject))}
       />
     </>
   );
@@ -129,26 +134,18 @@ function SubjectStep({
       {children}
       {subject.revises && (
         <p className="faint">
-          It answers the review of <Ref id={subject.revises} />.
+          It answers the review of <RecordLink id={subject.revises} />.
         </p>
       )}
       <Byline of={subject} />
       {subject.hold !== null && <Callout tone="warn">{`On hold: ${subject.hold}`}</Callout>}
       {review && (
         <blockquote aria-label="Review">
-          <strong>
-            {review.author === ACTORS.ledger
-              ? 'Passed'
-              : review.decision === 'approve' && 'trials' in subject
-                ? 'Accepted'
-                : DECIDED[review.decision]}
-            .
-          </strong>{' '}
-          <span className="verbatim">{review.reason}</span>
+          <strong>{describeReview(review, subject)}.</strong> <span className="verbatim">{review.reason}</span>
           {review.author !== ACTORS.ledger && <Byline of={review} />}
         </blockquote>
       )}
-      {(subject.state === 'proposed' || subject.state === 'submitted') && <Verdict subject={subject} />}
+      {(subject.state === 'proposed' || subject.state === 'submitted') && <ReviewButtons subject={subject} />}
     </Step>
   );
 }
@@ -163,20 +160,20 @@ function ChangeSetStep({
   const { show } = useProject();
   const { id, reference, summary, results, outcome } = changeSet;
   return (
-    <Step kind="Change set" of={changeSet} badges={<State is={outcome ?? 'not-reported'} />}>
+    <Step kind="Change set" of={changeSet} badges={<RecordState is={outcome ?? 'not-reported'} />}>
       <p className="mono verbatim">{reference}</p>
       {summary && <p className="verbatim">{summary}</p>}
       <p className="row wrap faint">
         Holds
         {results.map((result) => (
-          <Ref key={result} id={result} />
+          <RecordLink key={result} id={result} />
         ))}
       </p>
       <Byline of={changeSet} />
       {reports.map((report) => (
         <blockquote key={report.id} aria-label={`Report ${report.id}`}>
           <div className="row">
-            <State is={report.outcome} />
+            <RecordState is={report.outcome} />
             <span className="mono faint">{report.id}</span>
             {report.corrects && <span className="faint">corrects {report.corrects}</span>}
             {reports.some(({ corrects }) => corrects === report.id) && <Badge>corrected</Badge>}
@@ -200,21 +197,21 @@ function ChangeSetStep({
 }
 
 export function ThreadPane({ id }: { id: string }): ReactNode {
-  // The things that it links to can go without any event of the ledger's.
-  const query = useQuery({ ...read.thread({ id }), refetchOnMount: 'always' });
+  // What it links to can be removed without a ledger event.
+  const query = useQuery({ ...ledgerQueries.thread({ id }), refetchOnMount: 'always' });
   return (
-    <Aside label="Idea" title={query.data?.hypotheses.at(-1)?.title ?? id} param="open">
+    <DetailPane label="Idea" title={query.data?.hypotheses.at(-1)?.title ?? id} param="open">
       <Loaded query={query}>
         {(thread) => (
           <>
             {thread.hypotheses.map((hypothesis) => (
-              <SubjectStep key={hypothesis.id} kind="Hypothesis" subject={hypothesis} thread={thread}>
+              <ReviewableStep key={hypothesis.id} kind="Hypothesis" subject={hypothesis} thread={thread}>
                 <strong className="verbatim">{hypothesis.title}</strong>
                 {hypothesis.rationale && <p className="verbatim">{hypothesis.rationale}</p>}
-              </SubjectStep>
+              </ReviewableStep>
             ))}
             {thread.results.map((result) => (
-              <SubjectStep key={result.id} kind="Result" subject={result} thread={thread}>
+              <ReviewableStep key={result.id} kind="Result" subject={result} thread={thread}>
                 {result.value !== null && (
                   <p>
                     <strong className="ledger-figure">{figure(result.value, result.unit)}</strong>
@@ -223,13 +220,13 @@ export function ThreadPane({ id }: { id: string }): ReactNode {
                 )}
                 <p className="verbatim">{result.summary}</p>
                 {result.failure && <Callout tone="warn">{result.failure}</Callout>}
-                <Trials result={result} />
+                <TrialsTable result={result} />
                 <EvidenceList result={result} />
                 <SessionLink session={result.session} />
                 {result.state === 'accepted' && result.changeSet === null && (
                   <p className="faint">It is in no change set, and so not adopted.</p>
                 )}
-              </SubjectStep>
+              </ReviewableStep>
             ))}
             {thread.changeSets.map((changeSet) => (
               <ChangeSetStep
@@ -241,6 +238,6 @@ export function ThreadPane({ id }: { id: string }): ReactNode {
           </>
         )}
       </Loaded>
-    </Aside>
+    </DetailPane>
   );
 }

@@ -2,54 +2,62 @@ import { useQuery } from '@tanstack/react-query';
 import { Package } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { PACKAGE_STATES, type Stored } from '../../../src-main/model/ledger';
+import { describeMoment } from '../../lib/time';
 import { links, useParam } from '../../state/route';
 import { LinkButton } from '../../ui/Button';
-import { Empty, Loaded } from '../../ui/feedback';
+import { EmptyState, Loaded } from '../../ui/feedback';
 import { Section } from '../../ui/layout';
-import { describeMoment } from '../../lib/time';
-import { Aside } from './DetailPane';
+import { DetailPane } from './DetailPane';
 import { SessionLink } from './evidence';
-import { Facts, figure, Ref, State, When, Who } from './labels';
-import { among, useProject } from './project';
-import { read } from './queries';
-import { type Column, Filter, FilterBar, Nothing, PagedTable, useWorkFilters, WorkFilters } from './RecordTable';
+import { ActorName, FactList, figure, RecordLink, RecordState, RelativeTime } from './labels';
+import { findOneOf, useProject } from './project';
+import { ledgerQueries } from './queries';
+import {
+  EmptyList,
+  FilterBar,
+  PagedTable,
+  ParamFilter,
+  type RecordColumn,
+  useWorkFilters,
+  WorkFilters,
+} from './RecordTable';
 
-const moment = (time: string | null): string | null => time && describeMoment(Date.parse(time));
+const formatTime = (time: string | null): string | null => time && describeMoment(Date.parse(time));
 
-const COLUMNS: Column<Stored<'package'>>[] = [
-  { title: 'Package', width: 90, cell: ({ id }) => <Ref id={id} /> },
+const COLUMNS: RecordColumn<Stored<'package'>>[] = [
+  { title: 'Package', width: 90, cell: ({ id }) => <RecordLink id={id} /> },
   { title: 'Work', cell: ({ title }) => title },
-  { title: 'Agent', width: 170, spare: true, cell: ({ agent }) => <Who id={agent} /> },
+  { title: 'Agent', width: 170, spare: true, cell: ({ agent }) => <ActorName id={agent} /> },
   { title: 'Role', width: 105, cell: ({ role }) => role },
-  { title: 'State', width: 95, cell: ({ state }) => <State is={state} /> },
-  { title: 'Made', width: 90, spare: true, cell: ({ produced }) => <Ref id={produced} /> },
-  { title: 'Assigned', width: 120, cell: ({ created }) => <When time={created} /> },
+  { title: 'State', width: 95, cell: ({ state }) => <RecordState is={state} /> },
+  { title: 'Made', width: 90, spare: true, cell: ({ produced }) => <RecordLink id={produced} /> },
+  { title: 'Assigned', width: 120, cell: ({ created }) => <RelativeTime time={created} /> },
 ];
 
-export function Work(): ReactNode {
-  const filters = { ...useWorkFilters(), state: among(PACKAGE_STATES, useParam('state')) };
+export function WorkTab(): ReactNode {
+  const filters = { ...useWorkFilters(), state: findOneOf(PACKAGE_STATES, useParam('state')) };
   const empty = (
-    <Empty
+    <EmptyState
       icon={Package}
       title="No work has been leased"
       actions={<LinkButton href={links.project(filters.project, { tab: 'agents' })}>Go to the agents</LinkButton>}
     >
       Agents ask for work when they are ready. If one gets none, “Why no work?” says why.
-    </Empty>
+    </EmptyState>
   );
   return (
     <>
       <FilterBar>
         <WorkFilters>
-          <Filter name="state" options={PACKAGE_STATES} />
+          <ParamFilter name="state" options={PACKAGE_STATES} />
         </WorkFilters>
       </FilterBar>
       <PagedTable
         label="Packages"
-        query={(before?: number) => read.packages({ ...filters, before })}
+        query={(before?: number) => ledgerQueries.packages({ ...filters, before })}
         columns={COLUMNS}
         idOf={({ id }) => id}
-        empty={<Nothing>{empty}</Nothing>}
+        empty={<EmptyList>{empty}</EmptyList>}
       />
     </>
   );
@@ -57,26 +65,26 @@ export function Work(): ReactNode {
 
 export function PackagePane({ id }: { id: string }): ReactNode {
   const { project } = useProject();
-  const query = useQuery({ ...read.package({ package: id }), refetchOnMount: 'always' });
+  const query = useQuery({ ...ledgerQueries.package({ package: id }), refetchOnMount: 'always' });
   return (
-    <Aside label="Package" title={`Package ${id}`} param="open">
+    <DetailPane label="Package" title={`Package ${id}`} param="open">
       <Loaded query={query}>
         {({ package: pkg, snapshot: { objective, progress, tasks, ...snapshot }, renewals, session }) => (
           <div className="stack loose">
-            <Facts
+            <FactList
               facts={{
                 Work: pkg.title,
-                State: <State is={pkg.state} />,
+                State: <RecordState is={pkg.state} />,
                 Agent: (
                   <>
-                    <Who id={pkg.agent} />, as {pkg.role}
+                    <ActorName id={pkg.agent} />, as {pkg.role}
                   </>
                 ),
-                Assigned: moment(pkg.created),
-                Expires: pkg.state === 'leased' && moment(pkg.expires),
-                Ended: moment(pkg.ended),
+                Assigned: formatTime(pkg.created),
+                Expires: pkg.state === 'leased' && formatTime(pkg.expires),
+                Ended: formatTime(pkg.ended),
                 Reason: pkg.reason,
-                Made: pkg.produced && <Ref id={pkg.produced} />,
+                Made: pkg.produced && <RecordLink id={pkg.produced} />,
                 History: (
                   <a className="link" href={links.project(project.id, { tab: 'history', view: 'changes', record: id })}>
                     Its public changes
@@ -86,7 +94,7 @@ export function PackagePane({ id }: { id: string }): ReactNode {
             />
             <SessionLink session={session} />
             <Section title="Snapshot" hint="What the agent was given. It never changes.">
-              <Facts
+              <FactList
                 facts={{
                   Objective: `${objective.name}, version ${objective.version}`,
                   Metric: `${objective.metric}, ${objective.direction} is better`,
@@ -96,7 +104,7 @@ export function PackagePane({ id }: { id: string }): ReactNode {
                   Best: progress.best && figure(progress.best.value, objective.unit),
                   Tasks: tasks.map((task) => (
                     <p key={task.id}>
-                      <Ref id={task.subject} /> {task.hypothesis?.title ?? 'Propose a new hypothesis'}
+                      <RecordLink id={task.subject} /> {task.hypothesis?.title ?? 'Propose a new hypothesis'}
                     </p>
                   )),
                   Reviewing: snapshot.reviewInstructions,
@@ -108,7 +116,7 @@ export function PackagePane({ id }: { id: string }): ReactNode {
               <ol>
                 {renewals.map(({ id: key, created, expires }) => (
                   <li key={key}>
-                    {moment(created)} <span className="faint">until {moment(expires)}</span>
+                    {formatTime(created)} <span className="faint">until {formatTime(expires)}</span>
                   </li>
                 ))}
               </ol>
@@ -116,6 +124,6 @@ export function PackagePane({ id }: { id: string }): ReactNode {
           </div>
         )}
       </Loaded>
-    </Aside>
+    </DetailPane>
   );
 }

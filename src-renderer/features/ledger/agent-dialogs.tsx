@@ -6,12 +6,13 @@ import { useWork } from '../../rpc/useWork';
 import { Button } from '../../ui/Button';
 import { TextField } from '../../ui/fields';
 import { Dialog } from '../../ui/overlays';
-import { FormDialog, numberIn, RolesField, useForm } from './form';
+import { useForm } from '../../ui/useForm';
+import { LedgerDialog, parseNumberField, RolesField } from './form';
 import { useProject } from './project';
-import type { Agent } from './queries';
+import type { LedgerAgent } from './queries';
 
 const DAYS_FIELD = { label: 'Days until the token expires', placeholder: 'Never' };
-const daysIn = (text: string): number | undefined => numberIn(text, 'The days') ?? undefined;
+const parseDays = (text: string): number | undefined => parseNumberField(text, 'The days') ?? undefined;
 
 function TokenDialog({ token, agent }: { token: string; agent: { name: string } }): ReactNode {
   const { show } = useProject();
@@ -48,26 +49,26 @@ export function AgentDialog(): ReactNode {
   const project = useProject().project.id;
   const [{ name, roles, days }, bind] = useForm({ name: '', roles: ['experimenter'] as Role[], days: '' });
   return (
-    <FormDialog
+    <LedgerDialog
       title="New agent"
       description="Its token opens its ledger operations, and nothing else in the library."
       verb="Add"
       ready={name.trim() !== '' && roles.length > 0}
-      work={() => api.ledger.addAgent({ name, project, roles, days: daysIn(days) })}
+      work={() => api.ledger.addAgent({ name, project, roles, days: parseDays(days) })}
       then={showToken}
     >
       <TextField label="Name" {...bind('name')} />
       <RolesField label="Roles in this project" {...bind('roles')} />
       <TextField {...DAYS_FIELD} {...bind('days')} />
-    </FormDialog>
+    </LedgerDialog>
   );
 }
 
-export function AuthorizeDialog({ agent }: { agent: Agent }): ReactNode {
+export function AuthorizeDialog({ agent }: { agent: LedgerAgent }): ReactNode {
   const project = useProject().project.id;
   const [{ roles }, bind] = useForm({ roles: agent.projects[project] ?? [] });
   return (
-    <FormDialog
+    <LedgerDialog
       title={`Authorize ${agent.name}`}
       description="Taking a role away ends its leases in that role."
       verb="Authorize"
@@ -75,21 +76,21 @@ export function AuthorizeDialog({ agent }: { agent: Agent }): ReactNode {
       work={() => api.ledger.authorize({ agent: agent.id, project, roles })}
     >
       <RolesField label="Roles in this project" {...bind('roles')} />
-    </FormDialog>
+    </LedgerDialog>
   );
 }
 
-export function NewTokenDialog({ agent }: { agent: Agent }): ReactNode {
+export function NewTokenDialog({ agent }: { agent: LedgerAgent }): ReactNode {
   const [{ days }, bind] = useForm({ days: '' });
   return (
-    <FormDialog
+    <LedgerDialog
       title={`New token for ${agent.name}`}
       description="Its old token stops working, and its leases end."
       verb="Issue"
-      work={() => api.ledger.issueToken({ agent: agent.id, days: daysIn(days) })}
+      work={() => api.ledger.issueToken({ agent: agent.id, days: parseDays(days) })}
       then={showToken}
     >
       <TextField {...DAYS_FIELD} {...bind('days')} />
-    </FormDialog>
+    </LedgerDialog>
   );
 }

@@ -3,18 +3,19 @@ import type { ReactNode } from 'react';
 import { api } from '../../rpc/client';
 import { links } from '../../state/route';
 import { Button } from '../../ui/Button';
+import { TableHead } from '../../ui/DataTable';
 import { Badge, Callout } from '../../ui/feedback';
-import { FormDialog } from './form';
-import { capitalized, figure } from './labels';
+import { LedgerDialog } from './form';
+import { figure, formatLabel } from './labels';
 import { useProject } from './project';
-import type { Attached, Thread } from './queries';
+import type { AttachedSession, Thread } from './queries';
 
 type Result = Thread['results'][number];
 
 /** A claim that is the suite's score to three decimals agrees with it. */
 const AGREES_WITHIN = 0.0005;
 
-export const Gone = (): ReactNode => <Badge hint="It was removed, or was never in this library">gone</Badge>;
+export const GoneBadge = (): ReactNode => <Badge hint="It was removed, or was never in this library">gone</Badge>;
 
 function SuiteCheck({ trial: { suite, candidate, setup } }: { trial: Result['trials'][number] }): ReactNode {
   if (suite === null) return null;
@@ -27,18 +28,12 @@ function SuiteCheck({ trial: { suite, candidate, setup } }: { trial: Result['tri
   );
 }
 
-export function Trials({ result: { trials, unit } }: { result: Result }): ReactNode {
+export function TrialsTable({ result: { trials, unit } }: { result: Result }): ReactNode {
   if (trials.length === 0) return null;
   return (
     <>
       <table className="ledger-trials" aria-label="Trials">
-        <thead>
-          <tr>
-            <th>Candidate</th>
-            <th>Its baseline</th>
-            <th>Conditions</th>
-          </tr>
-        </thead>
+        <TableHead columns={['Candidate', 'Its baseline', 'Conditions']} />
         <tbody>
           {trials.map(({ candidate, baseline, conditions, time }, index) => (
             <tr key={index} title={time}>
@@ -56,21 +51,18 @@ export function Trials({ result: { trials, unit } }: { result: Result }): ReactN
   );
 }
 
-function Item({ item: { kind, value, link } }: { item: Result['evidence'][number] }): ReactNode {
+function EvidenceItem({ item: { kind, value, link } }: { item: Result['evidence'][number] }): ReactNode {
   // An agent wrote the address, so it stays text.
   if (!link) return <span className="verbatim grow">{value}</span>;
   if (link.gone)
     return (
       <span className="verbatim grow">
-        {value} <Gone />
+        {value} <GoneBadge />
       </span>
     );
-  const to =
-    kind === 'rollout'
-      ? links.suite(link.suite ?? '', { tab: 'rollouts', rollout: link.id })
-      : kind === 'audit'
-        ? links.audit(link.id)
-        : links.study(link.id);
+  const rollout = links.suite(link.suite ?? '', { tab: 'rollouts', rollout: link.id });
+  const pages: Record<string, string> = { rollout, audit: links.audit(link.id) };
+  const to = pages[kind] ?? links.study(link.id);
   return (
     <a className="link" href={to}>
       {link.title}
@@ -84,20 +76,20 @@ export function EvidenceList({ result: { evidence } }: { result: Result }): Reac
     <ul className="ledger-evidence" aria-label="Evidence">
       {evidence.map((item, index) => (
         <li key={index}>
-          <span className="faint">{item.kind === 'url' ? 'Address' : capitalized(item.kind)}</span>
-          <Item item={item} />
+          <span className="faint">{item.kind === 'url' ? 'Address' : formatLabel(item.kind)}</span>
+          <EvidenceItem item={item} />
         </li>
       ))}
     </ul>
   );
 }
 
-export function SessionLink({ session }: { session: Attached }): ReactNode {
+export function SessionLink({ session }: { session: AttachedSession }): ReactNode {
   const { show } = useProject();
   if (session === null) return null;
   if ('waits' in session) {
     const dialog = (
-      <FormDialog
+      <LedgerDialog
         title="Import the agent’s log?"
         description={session.waits}
         verb="Import"
@@ -115,7 +107,7 @@ export function SessionLink({ session }: { session: Attached }): ReactNode {
       <span className="faint">Session</span>
       {session.gone ? (
         <>
-          {session.id} <Gone />
+          {session.id} <GoneBadge />
         </>
       ) : (
         <a className="link truncate" href={links.session(session.id)}>

@@ -1,68 +1,33 @@
 // What the ledger's dialogs share.
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { type Role, ROLES } from '../../../src-main/model/ledger';
-import { useWork } from '../../rpc/useWork';
-import { toggled } from '../../ui/Choice';
-import { Dialog } from '../../ui/overlays';
-import { capitalized } from './labels';
+import { toggleItem } from '../../lib/lists';
+import { ActionDialog, type ActionDialogProps } from '../../ui/dialogs';
+import type { FieldProps } from '../../ui/useForm';
+import { formatLabel } from './labels';
 import { useProject } from './project';
 
-type Bind<Values> = <Name extends keyof Values>(
-  name: Name,
-) => { value: Values[Name]; onChange: (value: Values[Name]) => void };
-
-export function useForm<Values extends object>(initial: Values): [Values, Bind<Values>] {
-  const [values, setValues] = useState(initial);
-  return [
-    values,
-    (name) => ({ value: values[name], onChange: (value) => setValues((old) => ({ ...old, [name]: value })) }),
-  ];
-}
-
 /** Null for an empty field. A comma may be a decimal or a separator, so it is not guessed at. */
-export function numberIn(text: string, label: string): number | null {
+export function parseNumberField(text: string, label: string): number | null {
   if (text.trim() === '') return null;
   if (Number.isFinite(Number(text))) return Number(text);
   throw new Error(`${label} must be a number, with a point for decimals.`);
 }
 
-interface FormDialogProps<Result> {
-  title: string;
-  description: string;
-  verb: string;
+interface LedgerDialogProps<Result> extends Omit<ActionDialogProps<Result>, 'disabled' | 'onDone' | 'onClose'> {
   ready?: boolean;
-  wide?: boolean;
-  work: (call: { signal: AbortSignal }) => Promise<Result>;
   /** The dialog to show next, if any. */
   then?: (result: Result) => ReactNode | void;
-  children?: ReactNode;
 }
 
-export function FormDialog<Result>({ verb, ready = true, work, then, ...rest }: FormDialogProps<Result>): ReactNode {
+/** An `ActionDialog` in the project screen's one slot for a dialog. */
+export function LedgerDialog<Result>({ ready = true, then, ...rest }: LedgerDialogProps<Result>): ReactNode {
   const { show } = useProject();
-  const { mutate, error, isPending } = useWork(
-    async (call) => work(call),
-    (result) => show(then?.(result) ?? undefined),
-  );
-  return (
-    <Dialog
-      {...rest}
-      error={error}
-      onClose={() => show()}
-      submit={{ label: verb, busy: isPending, disabled: !ready, run: mutate }}
-    />
-  );
+  const onDone = (result: Result): void => show(then?.(result) ?? undefined);
+  return <ActionDialog {...rest} disabled={!ready} onDone={onDone} onClose={() => show()} />;
 }
 
-export function RolesField({
-  label,
-  value,
-  onChange,
-}: {
-  label: string;
-  value: Role[];
-  onChange: (roles: Role[]) => void;
-}): ReactNode {
+export function RolesField({ label, value, onChange }: FieldProps<Role[]> & { label: string }): ReactNode {
   return (
     <fieldset className="ledger-roles">
       <legend>{label}</legend>
@@ -71,9 +36,9 @@ export function RolesField({
           <input
             type="checkbox"
             checked={value.includes(role)}
-            onChange={() => onChange(ROLES.filter((one) => toggled(value, role).includes(one)))}
+            onChange={() => onChange(ROLES.filter((one) => toggleItem(value, role).includes(one)))}
           />
-          {capitalized(role)}
+          {formatLabel(role)}
         </label>
       ))}
     </fieldset>

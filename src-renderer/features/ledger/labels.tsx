@@ -1,12 +1,12 @@
-// How the ledger's words look. Green and the merge icon are for adoption alone, so accepted never looks adopted.
+// The ledger's badges and labels. Only adoption is green with a merge icon, so accepted never looks adopted.
 import { Check, CirclePause, GitMerge, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ACTORS } from '../../../src-main/model/ledger';
-import { Badge, type Tone } from '../../ui/feedback';
 import { describeAge } from '../../lib/time';
+import { Badge, type Tone } from '../../ui/feedback';
 import { useHere, useProject } from './project';
 
-const LOOKS: Record<string, { tone: Tone; icon?: LucideIcon; hint?: string }> = {
+const STYLES: Record<string, { tone: Tone; icon?: LucideIcon; hint?: string }> = {
   adopted: { tone: 'good', icon: GitMerge, hint: 'The target project took the change' },
   'partially-adopted': { tone: 'good', hint: 'The target project took some of the change' },
   accepted: { tone: 'accent', icon: Check, hint: 'A review found it good evidence. That does not mean adopted' },
@@ -25,18 +25,18 @@ const LOOKS: Record<string, { tone: Tone; icon?: LucideIcon; hint?: string }> = 
 };
 
 export const inWords = (name: string): string => name.replaceAll('-', ' ');
-export const capitalized = (name: string): string => inWords(name).replace(/^./, (letter) => letter.toUpperCase());
+export const formatLabel = (name: string): string => inWords(name).replace(/^./, (letter) => letter.toUpperCase());
 
-export function State({ is }: { is: string }): ReactNode {
-  return <Badge {...LOOKS[is]}>{inWords(is)}</Badge>;
+export function RecordState({ is }: { is: string }): ReactNode {
+  return <Badge {...STYLES[is]}>{inWords(is)}</Badge>;
 }
 
 /** `submitted` is also an outcome, so a result in that state goes by another word. */
 export function WorkState({ is }: { is: string }): ReactNode {
-  return <State is={is === 'submitted' ? 'unreviewed' : is} />;
+  return <RecordState is={is === 'submitted' ? 'unreviewed' : is} />;
 }
 
-export function Held({ hold }: { hold: string | null }): ReactNode {
+export function HoldBadge({ hold }: { hold: string | null }): ReactNode {
   if (hold === null) return null;
   return (
     <Badge tone="warn" icon={CirclePause} hint={hold}>
@@ -45,12 +45,16 @@ export function Held({ hold }: { hold: string | null }): ReactNode {
   );
 }
 
-export function Who({ id }: { id: string }): ReactNode {
+export function ActorName({ id }: { id: string }): ReactNode {
   const name = useProject().names[id];
   return name ?? (id === ACTORS.anonymous ? 'no valid token' : id);
 }
 
-export function When({ time }: { time: string }): ReactNode {
+export function ObjectiveName({ id }: { id: string }): ReactNode {
+  return useProject().objectives.find((one) => one.id === id)?.name;
+}
+
+export function RelativeTime({ time }: { time: string }): ReactNode {
   return (
     <time dateTime={time} title={time}>
       {describeAge(Date.parse(time))}
@@ -60,15 +64,18 @@ export function When({ time }: { time: string }): ReactNode {
 
 const FIGURE = new Intl.NumberFormat('en', { maximumSignificantDigits: 6 });
 
-export function figure(value: number, unit = ''): string {
+function formatMagnitude(value: number): string {
   const size = Math.abs(value);
-  return `${size >= 1e15 || (size > 0 && size < 1e-6) ? value.toExponential(3) : size >= 1e6 ? Math.round(value).toLocaleString('en') : FIGURE.format(value)} ${unit}`.trim();
+  if (size >= 1e15 || (size > 0 && size < 1e-6)) return value.toExponential(3);
+  return size >= 1e6 ? Math.round(value).toLocaleString('en') : FIGURE.format(value);
 }
+
+export const figure = (value: number, unit = ''): string => `${formatMagnitude(value)} ${unit}`.trim();
 
 export const canOpen = (id: string | null | undefined): id is string => /^(hyp|res|rev|cs|pkg)-\d+$/.test(id ?? '');
 
 /** A record's id, which opens it beside the list if it has a page there. */
-export function Ref({ id }: { id: string | null }): ReactNode {
+export function RecordLink({ id }: { id: string | null }): ReactNode {
   const here = useHere();
   if (!canOpen(id)) return <span className="mono">{id}</span>;
   return (
@@ -78,7 +85,7 @@ export function Ref({ id }: { id: string | null }): ReactNode {
   );
 }
 
-export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
+export function FactList({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
   const given = Object.entries(facts).filter(
     ([, value]) => value !== null && value !== undefined && value !== '' && value !== false,
   );

@@ -2,12 +2,12 @@ import { Archive, CirclePause, Pause, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { STATES } from '../../../src-main/model/ledger';
 import type { MenuItem } from '../../ui/overlays';
-import { holdDialog, StateDialog } from './project-dialogs';
+import { renderHoldDialog, StateDialog } from './project-dialogs';
 
 type State = (typeof STATES)[number];
 
 /** Pausing, holding and archiving, for a project or an objective. */
-export function lifeItems(
+export function buildLifecycleItems(
   kind: string,
   thing: { id: string; name: string; state: State; hold: string | null },
   edit: (state: State) => Promise<unknown>,
@@ -21,7 +21,7 @@ export function lifeItems(
     {
       title: thing.hold === null ? `Hold the ${kind}…` : `Lift the ${kind}’s hold…`,
       icon: CirclePause,
-      run: () => show(holdDialog(thing)),
+      run: () => show(renderHoldDialog(thing)),
     },
     { title: `Archive the ${kind}…`, icon: Archive, run: to('archived') },
   ].map((item) => ({ ...item, disabled: thing.state === 'archived' }));

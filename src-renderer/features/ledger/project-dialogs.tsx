@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import { ROLES } from '../../../src-main/model/ledger';
-import { api } from '../../rpc/client';
-import { download } from '../../lib/download';
-import { Choice } from '../../ui/Choice';
+import type { DownloadFile } from '../../lib/download';
+import { api, type CallOptions } from '../../rpc/client';
+import { DownloadDialog } from '../../ui/dialogs';
 import { SelectField, TextField } from '../../ui/fields';
-import { FormDialog, numberIn, RolesField, useForm } from './form';
-import { capitalized } from './labels';
+import { useForm } from '../../ui/useForm';
+import { LedgerDialog, parseNumberField, RolesField } from './form';
+import { formatLabel } from './labels';
 import { useProject } from './project';
 
 const GATES = ['required', 'off'] as const;
@@ -16,11 +17,11 @@ export const CONTEXT_FIELD = {
   lines: 5,
 };
 
-export function SettingsDialog(): ReactNode {
+export function ProjectSettingsDialog(): ReactNode {
   const { name, context, reviewInstructions, hypothesisGate, resultGate, roles, id } = useProject().project;
   const [values, bind] = useForm({ name, context, reviewInstructions, hypothesisGate, resultGate, roles });
   return (
-    <FormDialog
+    <LedgerDialog
       wide
       title="Context and gates"
       description="Packages that are leased keep their snapshot, and work that waits at a gate still needs its review."
@@ -30,12 +31,12 @@ export function SettingsDialog(): ReactNode {
       <TextField label="Name" {...bind('name')} />
       <TextField {...CONTEXT_FIELD} {...bind('context')} />
       <div className="ledger-fields">
-        <SelectField label="Hypothesis gate" options={GATES} nameOf={capitalized} {...bind('hypothesisGate')} />
-        <SelectField label="Result gate" options={GATES} nameOf={capitalized} {...bind('resultGate')} />
+        <SelectField label="Hypothesis gate" options={GATES} nameOf={formatLabel} {...bind('hypothesisGate')} />
+        <SelectField label="Result gate" options={GATES} nameOf={formatLabel} {...bind('resultGate')} />
       </div>
       <TextField label="Review instructions" lines={2} {...bind('reviewInstructions')} />
       <RolesField label="Enabled roles" {...bind('roles')} />
-    </FormDialog>
+    </LedgerDialog>
   );
 }
 
@@ -56,10 +57,10 @@ export function LimitsDialog(): ReactNode {
       [...Object.keys(LIMITS), ...ROLES].map((name) => [name, `${now[name as keyof typeof now] ?? ''}`]),
     ),
   );
-  const limit = (name: keyof typeof LIMITS): number | null => numberIn(values[name] ?? '', LIMITS[name]);
+  const limit = (name: keyof typeof LIMITS): number | null => parseNumberField(values[name] ?? '', LIMITS[name]);
   const save = async (): Promise<void> => {
     const account = limit('account');
-    const seconds = ROLES.map((role) => [role, numberIn(values[role] ?? '', capitalized(role))] as const);
+    const seconds = ROLES.map((role) => [role, parseNumberField(values[role] ?? '', formatLabel(role))] as const);
     await api.ledger.editProject({
       project: project.id,
       maxLeases: limit('maxLeases'),
@@ -71,7 +72,7 @@ export function LimitsDialog(): ReactNode {
     if (account !== accountMaxLeases) await api.ledger.limitAccount({ maxLeases: account });
   };
   return (
-    <FormDialog
+    <LedgerDialog
       wide
       title="Limits"
       description="They cap new leases, and end none."
@@ -87,17 +88,17 @@ export function LimitsDialog(): ReactNode {
       <h3>The least seconds between two leases of a role</h3>
       <div className="ledger-fields" data-narrow>
         {ROLES.map((role) => (
-          <TextField key={role} label={capitalized(role)} placeholder="No wait" {...bind(role)} />
+          <TextField key={role} label={formatLabel(role)} placeholder="No wait" {...bind(role)} />
         ))}
       </div>
-    </FormDialog>
+    </LedgerDialog>
   );
 }
 
-export function HoldDialog({ id, name = id }: { id: string; name?: string }): ReactNode {
+function HoldDialog({ id, name = id }: { id: string; name?: string }): ReactNode {
   const [{ reason }, bind] = useForm({ reason: '' });
   return (
-    <FormDialog
+    <LedgerDialog
       title={`Hold ${name}`}
       description="A hold blocks new leases on it. Those that are live go on."
       verb="Hold"
@@ -105,13 +106,13 @@ export function HoldDialog({ id, name = id }: { id: string; name?: string }): Re
       work={() => api.ledger.hold({ id, reason })}
     >
       <TextField label="Reason" {...bind('reason')} />
-    </FormDialog>
+    </LedgerDialog>
   );
 }
 
-export function LiftDialog({ id, hold }: { id: string; hold: string }): ReactNode {
+function LiftDialog({ id, hold }: { id: string; hold: string }): ReactNode {
   return (
-    <FormDialog
+    <LedgerDialog
       title="Lift the hold?"
       description={`Its reason was: ${hold}`}
       verb="Lift"
@@ -120,7 +121,7 @@ export function LiftDialog({ id, hold }: { id: string; hold: string }): ReactNod
   );
 }
 
-export const holdDialog = ({ id, hold, name }: { id: string; hold: string | null; name?: string }): ReactNode =>
+export const renderHoldDialog = ({ id, hold, name }: { id: string; hold: string | null; name?: string }): ReactNode =>
   hold === null ? <HoldDialog {...{ id, name }} /> : <LiftDialog {...{ id, hold }} />;
 
 const CHANGES = {
@@ -139,7 +140,7 @@ export function StateDialog({
   work: () => Promise<unknown>;
 }): ReactNode {
   const [verb, description] = CHANGES[to];
-  return <FormDialog title={`${verb} ${name}?`} {...{ verb, description, work }} />;
+  return <LedgerDialog title={`${verb} ${name}?`} {...{ verb, description, work }} />;
 }
 
 const FORMATS = {
@@ -147,10 +148,12 @@ const FORMATS = {
   csv: { label: 'CSV', hint: 'A row for each change, and for each event that made none.' },
 } as const;
 
-export function ExportDialog(): ReactNode {
-  const { id } = useProject().project;
-  const [{ format }, bind] = useForm<{ format: keyof typeof FORMATS }>({ format: 'jsonl' });
-  const save = async (call: { signal: AbortSignal }): Promise<void> => {
+export function ExportLedgerDialog(): ReactNode {
+  const {
+    project: { id },
+    show,
+  } = useProject();
+  async function render(format: keyof typeof FORMATS, call: CallOptions): Promise<DownloadFile> {
     const parts: string[] = [];
     for (let after: number | null = 0; after !== null;) {
       const part: { text: string; next: number | null } = await api.ledger.exportPart(
@@ -160,26 +163,15 @@ export function ExportDialog(): ReactNode {
       parts.push(part.text);
       after = part.next;
     }
-    download({ name: `ledger-${id}.${format}`, type: 'text/plain', text: parts });
-  };
+    return { name: `ledger-${id}.${format}`, type: 'text/plain', text: parts };
+  }
   return (
-    <FormDialog
+    <DownloadDialog
       title="Export the history"
       description="All of it, oldest first. It holds no token and no session."
-      verb="Export"
-      work={save}
-    >
-      <fieldset className="option-rows card" aria-label="Format">
-        {(['jsonl', 'csv'] as const).map((one) => (
-          <Choice
-            key={one}
-            group="format"
-            {...FORMATS[one]}
-            checked={one === format}
-            onChange={() => bind('format').onChange(one)}
-          />
-        ))}
-      </fieldset>
-    </FormDialog>
+      formats={FORMATS}
+      render={render}
+      onClose={() => show()}
+    />
   );
 }

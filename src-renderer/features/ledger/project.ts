@@ -1,9 +1,9 @@
 // What every part of a project's screen shares: the project, and the one dialog that is open.
 import { createContext, type ReactNode, useContext } from 'react';
 import { href, type Params, useRoute } from '../../state/route';
-import type { Overview } from './queries';
+import type { ProjectOverview } from './queries';
 
-export interface ProjectScope extends Overview {
+export interface ProjectScope extends ProjectOverview {
   /** Shows a dialog, or none. */
   show: (dialog?: ReactNode) => void;
 }
@@ -22,6 +22,8 @@ export function useHere(): (changes: Params) => string {
   return (changes) => href(path, { ...params, ...changes });
 }
 
-/** The address may hold anything. */
-export const among = <Value extends string>(values: readonly Value[], given: string | undefined): Value | undefined =>
-  values.find((value) => value === given);
+/** Narrows a parameter of the address, which may hold anything, to one of `values`. */
+export const findOneOf = <Value extends string>(
+  values: readonly Value[],
+  given: string | undefined,
+): Value | undefined => values.find((value) => value === given);

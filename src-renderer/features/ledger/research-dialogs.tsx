@@ -2,12 +2,13 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { type Decision, type Outcome, OUTCOMES, type Stored, SUITE_SCORES } from '../../../src-main/model/ledger';
 import { api } from '../../rpc/client';
-import { read as library } from '../../rpc/queries';
 import { setParams } from '../../state/route';
 import { Callout } from '../../ui/feedback';
 import { SelectField, TextField } from '../../ui/fields';
-import { FormDialog, numberIn, useForm } from './form';
-import { capitalized } from './labels';
+import { useForm } from '../../ui/useForm';
+import { suiteQueries } from '../rollouts/queries';
+import { LedgerDialog, parseNumberField } from './form';
+import { formatLabel } from './labels';
 import { useProject } from './project';
 import type { Objective, Progress } from './queries';
 
@@ -20,7 +21,7 @@ const SCORES = {
 
 export function ObjectiveDialog({ old }: { old?: Objective }): ReactNode {
   const { project } = useProject();
-  const suites = useQuery(library.suites()).data ?? [];
+  const suites = useQuery(suiteQueries.list()).data ?? [];
   const {
     metric = '',
     unit = '',
@@ -57,7 +58,7 @@ export function ObjectiveDialog({ old }: { old?: Objective }): ReactNode {
       : api.ledger.addObjective({ project: project.id, ...shared, ...measure });
   };
   return (
-    <FormDialog
+    <LedgerDialog
       wide
       title={old ? 'Edit the objective' : 'New objective'}
       description={
@@ -88,7 +89,7 @@ export function ObjectiveDialog({ old }: { old?: Objective }): ReactNode {
           <SelectField
             label="Better is"
             options={['lower', 'higher'] as const}
-            nameOf={capitalized}
+            nameOf={formatLabel}
             {...bind('direction')}
           />
         </div>
@@ -105,7 +106,7 @@ export function ObjectiveDialog({ old }: { old?: Objective }): ReactNode {
         lines={2}
         {...bind('constraints')}
       />
-    </FormDialog>
+    </LedgerDialog>
   );
 }
 
@@ -113,9 +114,9 @@ export function BaselineDialog({ progress: { definition, baseline, suite } }: { 
   const { objective, version, unit } = definition;
   const [{ value, setup, note }, bind] = useForm({ value: `${baseline ?? ''}`, setup: '', note: '' });
   const setups =
-    useQuery({ ...library.suite({ suite: suite?.id ?? '' }), enabled: suite?.gone === false }).data?.setups ?? [];
+    useQuery({ ...suiteQueries.get({ suite: suite?.id ?? '' }), enabled: suite?.gone === false }).data?.setups ?? [];
   return (
-    <FormDialog
+    <LedgerDialog
       title="Set the canonical baseline"
       description={`For version ${version} only. It is never taken from a trial.`}
       verb="Set"
@@ -124,7 +125,7 @@ export function BaselineDialog({ progress: { definition, baseline, suite } }: { 
           objective,
           version,
           note,
-          ...(setup ? { setup } : { value: numberIn(value, 'The value') }),
+          ...(setup ? { setup } : { value: parseNumberField(value, 'The value') }),
         })
       }
     >
@@ -144,7 +145,7 @@ export function BaselineDialog({ progress: { definition, baseline, suite } }: { 
         />
       )}
       <TextField label="How it was measured" {...bind('note')} />
-    </FormDialog>
+    </LedgerDialog>
   );
 }
 
@@ -152,7 +153,7 @@ export function ProposeDialog({ objective }: { objective: string }): ReactNode {
   const gated = useProject().project.hypothesisGate === 'required';
   const [values, bind] = useForm({ title: '', rationale: '' });
   return (
-    <FormDialog
+    <LedgerDialog
       title="Propose a hypothesis"
       description={
         gated
@@ -166,7 +167,7 @@ export function ProposeDialog({ objective }: { objective: string }): ReactNode {
     >
       <TextField label="Hypothesis" {...bind('title')} />
       <TextField label="Why it should help" lines={3} {...bind('rationale')} />
-    </FormDialog>
+    </LedgerDialog>
   );
 }
 
@@ -186,7 +187,7 @@ export function ReviewDialog({
       ? 'It becomes evidence to integrate. That does not make it adopted.'
       : 'One review decides, and it cannot be undone.';
   return (
-    <FormDialog
+    <LedgerDialog
       title={`${verb}: ${subject}`}
       {...{ verb, description }}
       ready={reason.trim() !== ''}
@@ -194,14 +195,14 @@ export function ReviewDialog({
     >
       {reviewInstructions && <Callout>{reviewInstructions}</Callout>}
       <TextField label="Reason" {...bind('reason')} />
-    </FormDialog>
+    </LedgerDialog>
   );
 }
 
 export function OutcomeDialog({ changeSet, corrects }: { changeSet: string; corrects?: Stored<'outcome'> }): ReactNode {
   const [{ outcome, reason }, bind] = useForm({ outcome: '', reason: '' });
   return (
-    <FormDialog
+    <LedgerDialog
       title={corrects ? 'Append correction' : 'Record external outcome'}
       description={
         corrects
@@ -212,8 +213,8 @@ export function OutcomeDialog({ changeSet, corrects }: { changeSet: string; corr
       ready={Boolean(outcome && reason.trim())}
       work={() => api.ledger.report({ changeSet, outcome: outcome as Outcome, reason, corrects: corrects?.id })}
     >
-      <SelectField<string> label="Outcome" options={OUTCOMES} nameOf={capitalized} {...bind('outcome')} />
+      <SelectField<string> label="Outcome" options={OUTCOMES} nameOf={formatLabel} {...bind('outcome')} />
       <TextField label="Reason" hint="How you know, such as a commit or a maintainer’s word." {...bind('reason')} />
-    </FormDialog>
+    </LedgerDialog>
   );
 }

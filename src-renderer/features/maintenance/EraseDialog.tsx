@@ -1,31 +1,31 @@
 import type { ReactNode } from 'react';
 import { describeAlong, describeErasure, type Trashed } from '../../../src-main/model/upkeep';
 import { count, oneLine } from '../../../src-main/model/words';
-import { api } from '../../rpc/client';
+import { api, type CallOptions } from '../../rpc/client';
 import { forgetRemoved } from '../../state/removal';
-import { useWork } from '../../rpc/useWork';
-import { ReportDialog } from '../../ui/dialogs';
-import { Dialog } from '../../ui/overlays';
+import { ReportingDialog, type WorkReport } from '../../ui/dialogs';
 
 export function EraseDialog({ entries, onClose }: { entries: Trashed[]; onClose: () => void }): ReactNode {
-  const { mutate, data, error, isPending } = useWork(
-    (call) => api.trash.empty({ items: entries.map(({ entry }) => entry) }, call),
-    ({ erased }) => forgetRemoved(erased),
-  );
-  if (data) {
-    const report = { summary: describeErasure(data), warnings: data.stays.map((line) => `Not erased: ${line}`) };
-    return <ReportDialog title="Erased" {...{ report, onClose }} />;
+  async function erase(call: CallOptions): Promise<WorkReport> {
+    const done = await api.trash.empty({ items: entries.map(({ entry }) => entry) }, call);
+    forgetRemoved(done.erased);
+    return {
+      title: 'Erased',
+      summary: describeErasure(done),
+      warnings: done.stays.map((line) => `Not erased: ${line}`),
+    };
   }
   const what = entries.length === 1 ? `“${oneLine(entries[0]?.title ?? '', 50)}”` : count(entries.length, 'item');
   const answers = entries.flatMap((one) => [one, ...one.along]).some(({ kind }) => kind === 'session')
     ? ' Cached model answers go too, since any may quote a session.'
     : '';
   return (
-    <Dialog
+    <ReportingDialog
       title={`Erase ${what} for good?`}
       description={`It leaves every file of the library${describeAlong(...entries)}. This cannot be undone.${answers}`}
-      submit={{ label: 'Erase', busy: isPending, run: mutate }}
-      {...{ error, onClose }}
+      verb="Erase"
+      work={erase}
+      onClose={onClose}
     />
   );
 }

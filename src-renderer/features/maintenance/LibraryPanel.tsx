@@ -3,19 +3,20 @@ import { Archive, ArchiveRestore, Eraser, ShieldCheck, Shrink, Undo2 } from 'luc
 import { type ReactNode, useState } from 'react';
 import { describeAlong, type Trashed, type Usage } from '../../../src-main/model/upkeep';
 import { byteSize } from '../../../src-main/model/words';
-import { api } from '../../rpc/client';
-import { reading } from '../../rpc/queries';
-import { forgetRemoved } from '../../state/removal';
-import { useCommands } from '../../state/commands';
-import { Button, IconButton } from '../../ui/Button';
-import { Callout, ErrorNote, Loaded } from '../../ui/feedback';
-import { Section } from '../../ui/layout';
 import { describeAge } from '../../lib/time';
+import { api } from '../../rpc/client';
+import { routeQueries } from '../../rpc/queries';
+import { useCommands } from '../../state/commands';
+import { forgetRemoved } from '../../state/removal';
+import { Button, IconButton } from '../../ui/Button';
+import { TableHead } from '../../ui/DataTable';
+import { Callout, ErrorNote, Loaded } from '../../ui/feedback';
+import { ScrollPage, Section } from '../../ui/layout';
 import { EraseDialog } from './EraseDialog';
 import { BackupDialog, ReclaimDialog, RestoreDialog, VerifyDialog } from './library-dialogs';
 
-const readTrash = reading('system', 'trash', (_: void, options) => api.trash.list(undefined, options));
-const readUsage = reading('system', 'usage', (_: void, options) => api.library.show(undefined, options));
+const trashQueries = routeQueries('system', 'trash', ['list']);
+const libraryQueries = routeQueries('system', 'library', ['show']);
 
 const ACTIONS = [
   { title: 'Back up…', icon: Archive, Dialog: BackupDialog },
@@ -33,14 +34,7 @@ function TrashTable({ entries, onErase }: { entries: Trashed[]; onErase: (entry:
     <>
       <ErrorNote error={error} />
       <table className="tally card">
-        <thead>
-          <tr>
-            <th>Title</th>
-            <th>Kind</th>
-            <th>Removed</th>
-            <td />
-          </tr>
-        </thead>
+        <TableHead columns={['Title', 'Kind', 'Removed', null]} />
         <tbody>
           {entries.map((one) => (
             <tr key={one.entry}>
@@ -90,9 +84,9 @@ function UsageTable({ folder, bytes, parts }: Usage): ReactNode {
 }
 
 export function LibraryPanel(): ReactNode {
-  // Every topic's work changes these two, so they are fetched whenever they are shown.
-  const trash = useQuery({ ...readTrash(), staleTime: 0 });
-  const usage = useQuery({ ...readUsage(), staleTime: 0 });
+  // Work in any feature changes these two, so they are fetched whenever they are shown.
+  const trash = useQuery({ ...trashQueries.list(), staleTime: 0 });
+  const usage = useQuery({ ...libraryQueries.show(), staleTime: 0 });
   const [opened, setOpened] = useState<(typeof ACTIONS)[number]>();
   const [erasing, setErasing] = useState<Trashed[]>();
   const emptying = { title: 'Empty the trash…', disabled: !trash.data?.length, run: () => setErasing(trash.data) };
@@ -103,32 +97,30 @@ export function LibraryPanel(): ReactNode {
     </Button>
   );
   return (
-    <div className="scroll">
-      <div className="settings-sheet stack">
-        <Section title="Library" hint="One folder holds all your sessions, tasks and results.">
-          <div className="row wrap">
-            {ACTIONS.map((action) => (
-              <Button key={action.title} icon={action.icon} onClick={() => setOpened(action)}>
-                {action.title}
-              </Button>
-            ))}
-          </div>
-          <Loaded query={usage}>{(loaded) => <UsageTable {...loaded} />}</Loaded>
-        </Section>
-        <Section title="Trash" hint="The library holds these, text and all, until they are erased." tools={empty}>
-          <Loaded query={trash}>
-            {(entries) =>
-              entries.length > 0 ? (
-                <TrashTable entries={entries} onErase={(entry) => setErasing([entry])} />
-              ) : (
-                <Callout>The trash is empty. What you remove waits here, and can be restored.</Callout>
-              )
-            }
-          </Loaded>
-        </Section>
-      </div>
+    <ScrollPage className="settings-sheet">
+      <Section title="Library" hint="One folder holds all your sessions, tasks and results.">
+        <div className="row wrap">
+          {ACTIONS.map((action) => (
+            <Button key={action.title} icon={action.icon} onClick={() => setOpened(action)}>
+              {action.title}
+            </Button>
+          ))}
+        </div>
+        <Loaded query={usage}>{(loaded) => <UsageTable {...loaded} />}</Loaded>
+      </Section>
+      <Section title="Trash" hint="The library holds these, text and all, until they are erased." tools={empty}>
+        <Loaded query={trash}>
+          {(entries) =>
+            entries.length > 0 ? (
+              <TrashTable entries={entries} onErase={(entry) => setErasing([entry])} />
+            ) : (
+              <Callout>The trash is empty. What you remove waits here, and can be restored.</Callout>
+            )
+          }
+        </Loaded>
+      </Section>
       {opened && <opened.Dialog onClose={() => setOpened(undefined)} />}
       {erasing && <EraseDialog entries={erasing} onClose={() => setErasing(undefined)} />}
-    </div>
+    </ScrollPage>
   );
 }

@@ -4,12 +4,12 @@ import { type ReactNode, useState } from 'react';
 import { describeAlong, type Trashed } from '../../../src-main/model/upkeep';
 import { oneLine } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
-import { offerUndo, useRemoved } from '../../state/removal';
-import { EraseDialog } from './EraseDialog';
 import { useCommands } from '../../state/commands';
+import { offerUndo, useRemoved } from '../../state/removal';
 import { navigate } from '../../state/route';
 import { Button, IconButton } from '../../ui/Button';
 import { Callout, ErrorNote } from '../../ui/feedback';
+import { EraseDialog } from './EraseDialog';
 
 const dismiss = (): void => offerUndo(undefined);
 

@@ -3,36 +3,19 @@ import { describeRestored, describeVerified } from '../../../src-main/model/upke
 import { byteSize, count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { saveNow } from '../../rpc/saves';
-import { useWork } from '../../rpc/useWork';
-import { type Report, ReportDialog } from '../../ui/dialogs';
+import { ReportingDialog } from '../../ui/dialogs';
 import { TextField } from '../../ui/fields';
-import { Dialog } from '../../ui/overlays';
 import { PathField } from '../../ui/PathField';
 
-interface Closing {
+interface CloseProps {
   onClose: () => void;
 }
 
-interface WorkDialogProps extends Closing {
-  title: string;
-  description: string;
-  verb: string;
-  disabled?: boolean;
-  work: (call: { signal: AbortSignal }) => Promise<Report>;
-  children?: ReactNode;
-}
-
-function WorkDialog({ verb, disabled, work, ...dialog }: WorkDialogProps): ReactNode {
-  const { mutate, data, error, isPending } = useWork(work);
-  if (data) return <ReportDialog title={dialog.title} report={data} onClose={dialog.onClose} />;
-  return <Dialog {...dialog} error={error} submit={{ label: verb, busy: isPending, disabled, run: mutate }} />;
-}
-
-export function BackupDialog({ onClose }: Closing): ReactNode {
+export function BackupDialog({ onClose }: CloseProps): ReactNode {
   const [folder, setFolder] = useState('');
   const [name, setName] = useState(() => `cutpoint-${new Date().toISOString().slice(0, 10)}.tar.gz`);
   return (
-    <WorkDialog
+    <ReportingDialog
       title="Back up the library"
       description="One file with whole logs, project files and the trash, and any secrets that are in them. Other work may go on."
       verb="Back up"
@@ -46,16 +29,16 @@ export function BackupDialog({ onClose }: Closing): ReactNode {
     >
       <PathField label="Folder" kind="folder" value={folder} onChange={setFolder} />
       <TextField label="File name" value={name} onChange={setName} />
-    </WorkDialog>
+    </ReportingDialog>
   );
 }
 
-export function RestoreDialog({ onClose }: Closing): ReactNode {
+export function RestoreDialog({ onClose }: CloseProps): ReactNode {
   const [file, setFile] = useState('');
   const [folder, setFolder] = useState('');
   const into = folder.trim() || undefined;
   return (
-    <WorkDialog
+    <ReportingDialog
       title="Restore a backup"
       description="Only a new or empty library is filled, so nothing is written over."
       verb="Restore"
@@ -75,13 +58,13 @@ export function RestoreDialog({ onClose }: Closing): ReactNode {
         value={folder}
         onChange={setFolder}
       />
-    </WorkDialog>
+    </ReportingDialog>
   );
 }
 
-export function VerifyDialog({ onClose }: Closing): ReactNode {
+export function VerifyDialog({ onClose }: CloseProps): ReactNode {
   return (
-    <WorkDialog
+    <ReportingDialog
       title="Verify the library"
       description="Reads the database, the stored files, the logs and the histories, and changes nothing."
       verb="Verify"
@@ -94,9 +77,9 @@ export function VerifyDialog({ onClose }: Closing): ReactNode {
   );
 }
 
-export function ReclaimDialog({ onClose }: Closing): ReactNode {
+export function ReclaimDialog({ onClose }: CloseProps): ReactNode {
   return (
-    <WorkDialog
+    <ReportingDialog
       title="Reclaim space"
       description="Removes the files that nothing needs, and shrinks the database. The trash stays."
       verb="Reclaim"

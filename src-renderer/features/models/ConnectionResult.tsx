@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { describeUsage } from '../../../src-main/model/models';
-import type { Answer, api } from '../../rpc/client';
+import type { RouteOutput, api } from '../../rpc/client';
 import { Callout } from '../../ui/feedback';
 
 /** What “Test connection” found. */
-export function Connection({ outcome }: { outcome: Answer<typeof api.models.test> | undefined }): ReactNode {
+export function ConnectionResult({ outcome }: { outcome: RouteOutput<typeof api.models.test> | undefined }): ReactNode {
   if (!outcome) return null;
   const { failure, model, milliseconds, usage } = outcome;
   if (failure) return <Callout tone="bad">{failure.message}</Callout>;

@@ -1,17 +1,22 @@
 import { PlugZap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { DEFAULT_MODEL_TIMEOUT_SECONDS, ModelSettings, PROVIDER_FACTS, PROVIDERS } from '../../../src-main/model/models';
+import {
+  DEFAULT_MODEL_TIMEOUT_SECONDS,
+  ModelSettings,
+  PROVIDER_FACTS,
+  PROVIDERS,
+} from '../../../src-main/model/models';
 import { api } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
 import { Button } from '../../ui/Button';
 import { ErrorNote } from '../../ui/feedback';
 import { Field, SelectField, TextField } from '../../ui/fields';
 import { Dialog } from '../../ui/overlays';
-import { Connection } from './ConnectionResult';
+import { ConnectionResult } from './ConnectionResult';
 
 const TEXTS = ['name', 'model', 'url', 'keyVariable', 'program'] as const;
 const NUMBERS = ['window', 'concurrency', 'timeout'] as const;
-type Name = (typeof TEXTS)[number] | (typeof NUMBERS)[number];
+type FieldName = (typeof TEXTS)[number] | (typeof NUMBERS)[number];
 const KEY_SOURCES = { environment: 'An environment variable', keychain: 'The system keychain' };
 
 interface ModelDialogProps {
@@ -25,20 +30,22 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
   // Its own name joins the list once it is saved, and storing the key may still have to be tried again.
   const [taken] = useState(takenNow);
   const [provider, setProvider] = useState(earlier?.provider ?? 'anthropic');
-  const [typed, setTyped] = useState<Partial<Record<Name, string>>>({});
+  const [typed, setTyped] = useState<Partial<Record<FieldName, string>>>({});
   const [inKeychain, setInKeychain] = useState(!!earlier?.keychain);
   const [key, setKey] = useState('');
   const [tried, setTried] = useState(false);
 
   const facts = PROVIDER_FACTS[provider];
   const keychain = inKeychain && !facts.command;
-  const unused: Name[] = facts.command ? ['url', 'keyVariable'] : keychain ? ['program', 'keyVariable'] : ['program'];
-  const textOf = (name: Name): string => typed[name] ?? `${earlier?.[name] ?? ''}`;
-  const given = (name: Name): boolean => name === 'name' || (!unused.includes(name) && textOf(name).trim() !== '');
+  const unusedByApi: FieldName[] = keychain ? ['program', 'keyVariable'] : ['program'];
+  const unused: FieldName[] = facts.command ? ['url', 'keyVariable'] : unusedByApi;
+  const getText = (name: FieldName): string => typed[name] ?? `${earlier?.[name] ?? ''}`;
+  const given = (name: FieldName): boolean =>
+    name === 'name' || (!unused.includes(name) && getText(name).trim() !== '');
   const parsed = ModelSettings.safeParse({
     provider,
-    ...Object.fromEntries(TEXTS.filter(given).map((name) => [name, textOf(name).trim()])),
-    ...Object.fromEntries(NUMBERS.filter(given).map((name) => [name, Number(textOf(name).replaceAll(',', ''))])),
+    ...Object.fromEntries(TEXTS.filter(given).map((name) => [name, getText(name).trim()])),
+    ...Object.fromEntries(NUMBERS.filter(given).map((name) => [name, Number(getText(name).replaceAll(',', ''))])),
     // Otherwise storing the key sets it, so that no model points to a key that is not there.
     keychain: (keychain && earlier?.keychain) || undefined,
   });
@@ -48,8 +55,8 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
       code === 'invalid_type' ? 'must be a number' : message,
     ]),
   );
-  if (!textOf('name').trim()) problems.set('name', 'needs a name, such as sonnet');
-  if (taken.includes(textOf('name').trim())) problems.set('name', 'another model has this name');
+  if (!getText('name').trim()) problems.set('name', 'needs a name, such as sonnet');
+  if (taken.includes(getText('name').trim())) problems.set('name', 'another model has this name');
   if (keychain && !earlier?.keychain && !key.trim()) problems.set('key', 'paste the key to store');
   const newKey = keychain && key.trim();
 
@@ -59,21 +66,21 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
     if (newKey) await api.models.storeKey({ name, key: newKey }, call);
   }, onClose);
   const ifValid = (run: () => void) => () => (problems.size === 0 ? run() : setTried(true));
-  /** A test's outcome is about the settings that it was run with. */
-  function changing<Value>(set: (value: Value) => void): (value: Value) => void {
+  /** Wraps a setter so that it discards the test's result, which is about the old settings. */
+  function withReset<Value>(set: (value: Value) => void): (value: Value) => void {
     return (value) => {
       test.reset();
       set(value);
     };
   }
-  const field = (name: Name, label: string, placeholder?: string | number, hint?: string): ReactNode => (
+  const field = (name: FieldName, label: string, placeholder?: string | number, hint?: string): ReactNode => (
     <TextField
       mono
-      value={textOf(name)}
+      value={getText(name)}
       placeholder={placeholder?.toLocaleString('en')}
       readOnly={name === 'name' && !!earlier}
       problem={tried ? problems.get(name) : undefined}
-      onChange={changing((text: string) => setTyped({ ...typed, [name]: text }))}
+      onChange={withReset((text: string) => setTyped({ ...typed, [name]: text }))}
       {...{ label, hint }}
     />
   );
@@ -95,7 +102,7 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
           value={provider}
           options={PROVIDERS}
           nameOf={(name) => PROVIDER_FACTS[name].label}
-          onChange={changing<typeof provider>(setProvider)}
+          onChange={withReset<typeof provider>(setProvider)}
         />
       </div>
       {field('model', 'Model', facts.command ? 'The command’s default' : 'The provider’s id for it')}
@@ -110,7 +117,7 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
               value={keychain ? 'keychain' : 'environment'}
               options={['environment', 'keychain'] as const}
               nameOf={(name) => KEY_SOURCES[name]}
-              onChange={changing((name: string) => setInKeychain(name === 'keychain'))}
+              onChange={withReset((name: string) => setInKeychain(name === 'keychain'))}
             />
             {keychain ? (
               <Field label="Key" problem={tried ? problems.get('key') : undefined}>
@@ -122,7 +129,7 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
                     autoComplete="off"
                     placeholder={earlier?.keychain ? 'Keep the stored key' : undefined}
                     value={key}
-                    onChange={({ target }) => changing(setKey)(target.value)}
+                    onChange={({ target }) => withReset(setKey)(target.value)}
                   />
                 )}
               </Field>
@@ -143,7 +150,7 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
         </Button>
         <span className="faint">{newKey ? 'Save first, to store the key.' : 'Asks one small question.'}</span>
       </div>
-      <Connection outcome={test.data} />
+      <ConnectionResult outcome={test.data} />
       <ErrorNote error={test.error} />
     </Dialog>
   );

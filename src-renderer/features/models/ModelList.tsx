@@ -1,27 +1,35 @@
-import { Cpu, Ellipsis, Eraser, Pencil, PlugZap, Plus, Trash2 } from 'lucide-react';
+import { Cpu, Eraser, Pencil, PlugZap, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { describeUsage, PROVIDER_FACTS } from '../../../src-main/model/models';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { refresh } from '../../rpc/queries';
-import { offerUndo } from '../../state/removal';
 import { useWork } from '../../rpc/useWork';
 import { useCommands } from '../../state/commands';
-import { Button, IconButton } from '../../ui/Button';
-import { ConfirmDialog } from '../../ui/dialogs';
-import { Badge, Callout, Empty, ErrorNote } from '../../ui/feedback';
-import { Section } from '../../ui/layout';
-import { Menu } from '../../ui/overlays';
-import { Connection } from './ConnectionResult';
+import { offerUndo } from '../../state/removal';
+import { Button } from '../../ui/Button';
+import { ActionDialog } from '../../ui/dialogs';
+import { Badge, Callout, EmptyState, ErrorNote } from '../../ui/feedback';
+import { ScrollPage, Section } from '../../ui/layout';
+import { MoreMenu } from '../../ui/overlays';
+import { ConnectionResult } from './ConnectionResult';
 import { ModelDialog } from './ModelDialog';
-import type { ListedModel, Models } from './queries';
+import type { ModelListing } from './queries';
 import { RoleFields } from './RoleFields';
 
 const KEY_SOURCES = { none: 'no key', login: 'its own login', keychain: 'key in the system keychain' };
 
-function ClearCache({ name, answers, onClose }: { name?: string; answers: number; onClose: () => void }): ReactNode {
+function ClearCacheDialog({
+  name,
+  answers,
+  onClose,
+}: {
+  name?: string;
+  answers: number;
+  onClose: () => void;
+}): ReactNode {
   return (
-    <ConfirmDialog
+    <ActionDialog
       title={`Clear ${count(answers, 'cached answer')}?`}
       description="Verdicts and drafts stay. The same questions will be sent, and paid for, again."
       verb="Clear"
@@ -31,8 +39,9 @@ function ClearCache({ name, answers, onClose }: { name?: string; answers: number
   );
 }
 
-function ModelCard({ model: { settings, roles, key, usage, answers } }: { model: ListedModel }): ReactNode {
-  const { name, provider, model, url, program } = settings;
+function ModelCard({ model }: { model: ModelListing['models'][number] }): ReactNode {
+  const { settings, roles, key, usage, answers } = model;
+  const { name, provider, url, program } = settings;
   const [opened, setOpened] = useState<'edit' | 'clear' | 'remove'>();
   const onClose = (): void => setOpened(undefined);
   const test = useWork(
@@ -41,7 +50,7 @@ function ModelCard({ model: { settings, roles, key, usage, answers } }: { model:
   );
   const about = [
     PROVIDER_FACTS[provider].label,
-    model,
+    settings.model,
     url ?? program,
     key.from === 'environment' ? `key in $${key.variable}` : KEY_SOURCES[key.from],
   ];
@@ -72,21 +81,19 @@ function ModelCard({ model: { settings, roles, key, usage, answers } }: { model:
         <Button icon={PlugZap} busy={test.isPending} onClick={() => test.mutate()}>
           Test connection
         </Button>
-        <Menu items={items}>
-          <IconButton label={`More actions for ${name}`} icon={Ellipsis} />
-        </Menu>
+        <MoreMenu label={`More actions for ${name}`} items={items} />
       </div>
       {key.from === 'environment' && !key.isSet && !test.data && (
         <Callout tone="warn">
           {`\`${key.variable}\` is not set where Cutpoint runs. Set it and start Cutpoint again, or edit the model to use the keychain.`}
         </Callout>
       )}
-      <Connection outcome={test.data} />
+      <ConnectionResult outcome={test.data} />
       <ErrorNote error={test.error} />
       {opened === 'edit' && <ModelDialog earlier={settings} taken={[]} onClose={onClose} />}
-      {opened === 'clear' && <ClearCache {...{ name, answers, onClose }} />}
+      {opened === 'clear' && <ClearCacheDialog {...{ name, answers, onClose }} />}
       {opened === 'remove' && (
-        <ConfirmDialog
+        <ActionDialog
           title={`Remove ${name}?`}
           description={`It goes to the trash, with its roles and cached answers. Its verdicts stay.${key.from === 'keychain' ? ' Its key is erased from the keychain.' : ''}`}
           verb="Remove"
@@ -98,7 +105,7 @@ function ModelCard({ model: { settings, roles, key, usage, answers } }: { model:
   );
 }
 
-export function ModelList({ models, roles }: Models): ReactNode {
+export function ModelList({ models, roles }: ModelListing): ReactNode {
   const [opened, setOpened] = useState<'add' | 'clear'>();
   const onClose = (): void => setOpened(undefined);
   useCommands([{ title: 'Add a model…', keys: 'n', run: () => setOpened('add') }]);
@@ -117,29 +124,27 @@ export function ModelList({ models, roles }: Models): ReactNode {
   return (
     <>
       {models.length === 0 ? (
-        <Empty icon={Cpu} title="No model is set up" actions={add}>
+        <EmptyState icon={Cpu} title="No model is set up" actions={add}>
           Cutpoint works without one, and nothing leaves this machine until you add one. A model drafts Backgrounds and
           rubrics, and judges the items that code cannot decide.
-        </Empty>
+        </EmptyState>
       ) : (
-        <div className="scroll">
-          <div className="settings-sheet stack">
-            <Section title="Models" hint="Secrets are masked before any text is sent." tools={add}>
-              <ul className="stack">
-                {models.map((model) => (
-                  <ModelCard key={model.settings.name} model={model} />
-                ))}
-              </ul>
-            </Section>
-            <RoleFields roles={roles} names={names} />
-            <Section title="Cache" hint="A question that was answered before costs nothing." tools={clear}>
-              <p>{count(answers, 'answer')} kept. They quote your sessions and deliveries, and outlast their tasks.</p>
-            </Section>
-          </div>
-        </div>
+        <ScrollPage className="settings-sheet">
+          <Section title="Models" hint="Secrets are masked before any text is sent." tools={add}>
+            <ul className="stack">
+              {models.map((model) => (
+                <ModelCard key={model.settings.name} model={model} />
+              ))}
+            </ul>
+          </Section>
+          <RoleFields roles={roles} names={names} />
+          <Section title="Cache" hint="A question that was answered before costs nothing." tools={clear}>
+            <p>{count(answers, 'answer')} kept. They quote your sessions and deliveries, and outlast their tasks.</p>
+          </Section>
+        </ScrollPage>
       )}
       {opened === 'add' && <ModelDialog taken={names} onClose={onClose} />}
-      {opened === 'clear' && <ClearCache answers={answers} onClose={onClose} />}
+      {opened === 'clear' && <ClearCacheDialog answers={answers} onClose={onClose} />}
     </>
   );
 }

@@ -1,14 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { api } from '../../rpc/client';
+import { api, type CallOptions } from '../../rpc/client';
 import { refresh } from '../../rpc/queries';
-import { useWork } from '../../rpc/useWork';
-import { ReportDialog } from '../../ui/dialogs';
+import { ReportingDialog, type WorkReport } from '../../ui/dialogs';
 import { Callout, Loaded } from '../../ui/feedback';
-import { Dialog } from '../../ui/overlays';
-import type { RecorderStatus } from '../models/queries';
+import type { RecorderStatus } from './queries';
 
-export interface HookOrder extends Pick<RecorderStatus['hooks'][number], 'agent' | 'title'> {
+export interface HookChange extends Pick<RecorderStatus['hooks'][number], 'agent' | 'title'> {
   action: 'install' | 'uninstall';
 }
 
@@ -33,27 +31,26 @@ function Patch({ diff }: { diff: string }): ReactNode {
 }
 
 /** Shows what would change in the agent's own settings, and writes nothing until the user agrees. */
-export function HookDialog({ agent, title: name, action, onClose }: HookOrder & { onClose: () => void }): ReactNode {
+export function HookDialog({ agent, title: name, action, onClose }: HookChange & { onClose: () => void }): ReactNode {
   const { verb, done, rest } = WORDS[action];
-  const title = `${verb} the hook for ${name}`;
   const plan = useQuery({
     queryKey: ['hook-plan', action, agent],
     queryFn: ({ signal }) => api.recorder[action]({ agents: [agent], dryRun: true }, { signal }),
     gcTime: 0,
   });
-  const { mutate, data, error, isPending } = useWork(
-    (call) => api.recorder[action]({ agents: [agent] }, call),
-    () => refresh('system'),
-  );
-  const made = data?.[0];
-  if (made)
-    return <ReportDialog report={{ summary: `${done} ${made.file}.`, warnings: made.notes }} {...{ title, onClose }} />;
+  async function apply(call: CallOptions): Promise<WorkReport | undefined> {
+    const [made] = await api.recorder[action]({ agents: [agent] }, call);
+    refresh('system');
+    return made && { summary: `${done} ${made.file}.`, warnings: made.notes };
+  }
   return (
-    <Dialog
+    <ReportingDialog
       wide
+      title={`${verb} the hook for ${name}`}
       description={`This is the change to its settings. ${rest}`}
-      submit={{ label: verb, busy: isPending, disabled: !plan.data?.[0]?.changed, run: mutate }}
-      {...{ title, error, onClose }}
+      disabled={!plan.data?.[0]?.changed}
+      work={apply}
+      {...{ verb, onClose }}
     >
       <Loaded query={plan}>
         {(changes) =>
@@ -65,6 +62,6 @@ export function HookDialog({ agent, title: name, action, onClose }: HookOrder & 
           ))
         }
       </Loaded>
-    </Dialog>
+    </ReportingDialog>
   );
 }

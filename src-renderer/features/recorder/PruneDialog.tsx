@@ -1,39 +1,38 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { byteSize, count } from '../../../src-main/model/words';
-import { type Answer, api } from '../../rpc/client';
+import { api, type CallOptions, type RouteOutput } from '../../rpc/client';
 import { refresh } from '../../rpc/queries';
-import { useWork } from '../../rpc/useWork';
-import { ReportDialog } from '../../ui/dialogs';
+import { ReportingDialog, type WorkReport } from '../../ui/dialogs';
 import { Callout, Loaded } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
-import { Dialog } from '../../ui/overlays';
 
 const AGES = ['90', '30', '7', 'all'];
 
-const describe = ({ snapshots, sessions, bytes }: Answer<typeof api.recorder.prune>): string =>
+const describe = ({ snapshots, sessions, bytes }: RouteOutput<typeof api.recorder.prune>): string =>
   `${count(snapshots, 'snapshot')} of ${count(sessions, 'session')}, freeing ${byteSize(bytes)}.`;
 
 export function PruneDialog({ project, onClose }: { project?: string; onClose: () => void }): ReactNode {
   const [age, setAge] = useState('30');
-  const order = { project, ...(age === 'all' ? { all: true } : { olderThan: Number(age) }) };
+  const input = { project, ...(age === 'all' ? { all: true } : { olderThan: Number(age) }) };
   const plan = useQuery({
-    queryKey: ['prune-plan', order],
-    queryFn: ({ signal }) => api.recorder.prune({ ...order, dryRun: true }, { signal }),
+    queryKey: ['prune-plan', input],
+    queryFn: ({ signal }) => api.recorder.prune({ ...input, dryRun: true }, { signal }),
     gcTime: 0,
   });
-  const { mutate, data, error, isPending } = useWork(
-    (call) => api.recorder.prune(order, call),
-    () => refresh('system'),
-  );
-  const title = project ? `Prune the snapshots of ${project}` : 'Prune snapshots';
-  if (data)
-    return <ReportDialog report={{ summary: `Removed ${describe(data)}`, warnings: [] }} {...{ title, onClose }} />;
+  async function prune(call: CallOptions): Promise<WorkReport> {
+    const pruned = await api.recorder.prune(input, call);
+    refresh('system');
+    return { summary: `Removed ${describe(pruned)}`, warnings: [] };
+  }
   return (
-    <Dialog
+    <ReportingDialog
+      title={project ? `Prune the snapshots of ${project}` : 'Prune snapshots'}
       description="This cannot be undone. Tasks that are already cut keep their files."
-      submit={{ label: 'Prune', busy: isPending, disabled: !plan.data?.bytes, run: mutate }}
-      {...{ title, error, onClose }}
+      verb="Prune"
+      disabled={!plan.data?.bytes}
+      work={prune}
+      onClose={onClose}
     >
       <SelectField
         label="Sessions"
@@ -51,6 +50,6 @@ export function PruneDialog({ project, onClose }: { project?: string; onClose: (
           )
         }
       </Loaded>
-    </Dialog>
+    </ReportingDialog>
   );
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { WorkspaceFile } from '../../../src-main/model/workspace';
-import { Citations } from '../sessions/Citations';
 import { Badge, Callout, withCode } from '../../ui/feedback';
+import { Citations } from '../sessions/Citations';
 import { CertaintyBadge } from './certainty';
 
 const PROOFS = {
@@ -11,7 +11,7 @@ const PROOFS = {
   'git-status': 'Clean in git status',
 };
 
-interface EvidenceProps {
+interface FileEvidenceProps {
   file: WorkspaceFile;
   onJump?: (request: number) => void;
   /** What the author can do about the file. */
@@ -19,7 +19,7 @@ interface EvidenceProps {
   children?: ReactNode;
 }
 
-export function Evidence({ file, onJump, tools, children }: EvidenceProps): ReactNode {
+export function FileEvidence({ file, onJump, tools, children }: FileEvidenceProps): ReactNode {
   return (
     <section className="evidence stack" aria-label="Evidence">
       <div className="row wrap">

@@ -3,12 +3,12 @@ import type { ReactNode } from 'react';
 import { isDoubtful, type WorkspaceFile } from '../../../src-main/model/workspace';
 import { Badge } from '../../ui/feedback';
 
-type Standing = Pick<WorkspaceFile, 'certainty' | 'decision' | 'conflict' | 'doubtful' | 'changedLater'> & {
+type CertaintyFacts = Pick<WorkspaceFile, 'certainty' | 'decision' | 'conflict' | 'doubtful' | 'changedLater'> & {
   blocks?: boolean;
 };
 
 // Each has its own shape as well as its own colour.
-const LOOKS = {
+const STYLES = {
   verified: { icon: CircleCheck, tone: 'good' },
   inferred: { icon: CircleDashed, tone: 'neutral' },
   doubtful: { icon: CircleAlert, tone: 'warn' },
@@ -18,18 +18,18 @@ const LOOKS = {
   dropped: { icon: CircleSlash, tone: 'neutral' },
 } as const;
 
-function standingOf(file: Standing): keyof typeof LOOKS {
+function classifyFile(file: CertaintyFacts): keyof typeof STYLES {
   if (file.decision) return file.decision;
   if (file.conflict || file.blocks) return 'conflict';
   return file.certainty === 'inferred' && isDoubtful(file) ? 'doubtful' : file.certainty;
 }
 
-export function CertaintyIcon({ file }: { file: Standing }): ReactNode {
-  const standing = standingOf(file);
-  const { icon: Icon, tone } = LOOKS[standing];
-  return <Icon className="toned" data-tone={tone} role="img" aria-label={standing} />;
+export function CertaintyIcon({ file }: { file: CertaintyFacts }): ReactNode {
+  const state = classifyFile(file);
+  const { icon: Icon, tone } = STYLES[state];
+  return <Icon className="toned" data-tone={tone} role="img" aria-label={state} />;
 }
 
-export function CertaintyBadge({ file }: { file: Standing }): ReactNode {
-  return <Badge {...LOOKS[standingOf(file)]}>{standingOf(file)}</Badge>;
+export function CertaintyBadge({ file }: { file: CertaintyFacts }): ReactNode {
+  return <Badge {...STYLES[classifyFile(file)]}>{classifyFile(file)}</Badge>;
 }

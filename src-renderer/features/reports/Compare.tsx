@@ -2,14 +2,13 @@ import { useQuery } from '@tanstack/react-query';
 import { GitCompareArrows } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type Comparison, type Difference, points, type Report, SCOPES } from '../../../src-main/model/report';
-import { read } from '../../rpc/queries';
 import { setParams, useParam } from '../../state/route';
-import { Badge, Callout, Empty, Loaded, type Tone } from '../../ui/feedback';
+import { DataTable } from '../../ui/DataTable';
+import { Badge, Callout, EmptyState, Loaded, type Tone } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
-import { Section } from '../../ui/layout';
-import { Figures } from '../../ui/DataTable';
+import { ScrollPage, Section } from '../../ui/layout';
 import { MarkLegend, RunMark } from './outcomes';
-import type { Source } from './source';
+import { reportQueries, type ReportSource } from './source';
 
 const FINDINGS: Record<Difference['finding'], { tone: Tone; words: string }> = {
   ahead: { tone: 'good', words: 'does better' },
@@ -19,16 +18,16 @@ const FINDINGS: Record<Difference['finding'], { tone: Tone; words: string }> = {
 };
 
 function Differences({ comparison: { a, b, scopes, summary } }: { comparison: Comparison }): ReactNode {
-  const told = scopes?.full.finding === 'ahead' || scopes?.full.finding === 'behind';
+  const isDecided = scopes?.full.finding === 'ahead' || scopes?.full.finding === 'behind';
   return (
     <>
-      <Callout tone={told ? 'accent' : 'warn'}>{summary}</Callout>
+      <Callout tone={isDecided ? 'accent' : 'warn'}>{summary}</Callout>
       {scopes && (
         <Section
           title="By scope"
           hint={`${a} minus ${b}, over the tasks that both have, in points of ISR: the share of runs that pass every item.`}
         >
-          <Figures
+          <DataTable
             label="By scope"
             header={[
               'Scope',
@@ -62,15 +61,15 @@ function Differences({ comparison: { a, b, scopes, summary } }: { comparison: Co
   );
 }
 
-function Pair({ source, report, a, b }: { source: Source; report: Report; a: string; b: string }): ReactNode {
-  const query = useQuery(read.report({ ...source, compare: [a, b] }));
+function Pair({ source, report, a, b }: { source: ReportSource; report: Report; a: string; b: string }): ReactNode {
+  const query = useQuery(reportQueries.get({ ...source, compare: [a, b] }));
   const columns = [a, b].map((name) => report.setups.findIndex((setup) => setup.name === name));
   return (
     <>
       <Loaded query={query}>{({ comparisons: [only] }) => only && <Differences comparison={only} />}</Loaded>
       <Section title="Task by task" hint="The grid leads to each run’s evidence.">
         <MarkLegend runs={report.grid.flatMap(({ cells }) => columns.flatMap((column) => cells[column] ?? []))} />
-        <Figures
+        <DataTable
           label="Task by task"
           header={['Task', a, b]}
           words={3}
@@ -91,7 +90,7 @@ function Pair({ source, report, a, b }: { source: Source; report: Report; a: str
   );
 }
 
-export function Compare({ source, report }: { source: Source; report: Report }): ReactNode {
+export function CompareSetups({ source, report }: { source: ReportSource; report: Report }): ReactNode {
   const names = report.setups.map(({ name }) => name);
   const usual = report.comparisons[0] ?? report.background[0];
   const a = useParam('a') ?? usual?.a ?? names[0];
@@ -99,20 +98,18 @@ export function Compare({ source, report }: { source: Source; report: Report }):
   const b = [useParam('b'), usual?.b, ...others].find((name) => name !== undefined && others.includes(name));
   if (a === undefined || b === undefined) {
     return (
-      <Empty icon={GitCompareArrows} title="A comparison takes two setups">
+      <EmptyState icon={GitCompareArrows} title="A comparison takes two setups">
         Run a second setup on the same tasks, or the same one with the Background withheld.
-      </Empty>
+      </EmptyState>
     );
   }
   return (
-    <div className="scroll" tabIndex={0}>
-      <div className="report-page">
-        <div className="fields report-pair">
-          <SelectField label="Setup" value={a} options={names} onChange={(name) => setParams({ a: name })} />
-          <SelectField label="Against" value={b} options={others} onChange={(name) => setParams({ b: name })} />
-        </div>
-        <Pair {...{ source, report, a, b }} />
+    <ScrollPage className="report-page" tabIndex={0}>
+      <div className="fields report-pair">
+        <SelectField label="Setup" value={a} options={names} onChange={(name) => setParams({ a: name })} />
+        <SelectField label="Against" value={b} options={others} onChange={(name) => setParams({ b: name })} />
       </div>
-    </div>
+      <Pair {...{ source, report, a, b }} />
+    </ScrollPage>
   );
 }

@@ -3,10 +3,10 @@ import type { PlacedRun } from '../../../src-main/model/report';
 import { count } from '../../../src-main/model/words';
 import { links } from '../../state/route';
 import { Badge, Callout } from '../../ui/feedback';
-import { VerdictMark } from '../grading/verdicts';
 import { VirtualList } from '../../ui/VirtualList';
+import { VerdictMark } from '../grading/verdicts';
+import { RunBadge } from '../rollouts/states';
 import { MaybeLink } from './lists';
-import { RunBadge } from './outcomes';
 import { linkToRun } from './source';
 
 const keyOf = ({ setup, task, round }: PlacedRun): string => JSON.stringify([setup, task.id, round]);
@@ -59,7 +59,7 @@ function Run({ suite, run }: { suite?: string; run: PlacedRun }): ReactNode {
   );
 }
 
-export function Runs({ title, suite, runs }: { title: string; suite?: string; runs: PlacedRun[] }): ReactNode {
+export function GridRuns({ title, suite, runs }: { title: string; suite?: string; runs: PlacedRun[] }): ReactNode {
   return (
     <>
       <header className="bar">

@@ -1,12 +1,12 @@
 import { type ReactNode, useMemo } from 'react';
 import type { Report } from '../../../src-main/model/report';
 import { type ReportTable, reportTables } from '../../../src-main/model/report-tables';
+import { DataTable } from '../../ui/DataTable';
 import { Warnings } from '../../ui/dialogs';
-import { Section } from '../../ui/layout';
+import { ScrollPage, Section } from '../../ui/layout';
 import { DropChart } from './DropChart';
-import { Figures } from '../../ui/DataTable';
 import { ItemList, RunList } from './lists';
-import { isSlicing, Slices } from './Slices';
+import { isSlicing, SliceTable } from './Slices';
 
 interface TableSectionProps {
   report: Report;
@@ -22,9 +22,9 @@ function TableSection({ report, table, children }: TableSectionProps): ReactNode
     <Section title={title} hint={note}>
       {children}
       {isSlicing(by) ? (
-        <Slices setups={report.setups} by={by} />
+        <SliceTable setups={report.setups} by={by} />
       ) : (
-        <Figures label={title} cells={(row) => row} {...{ header, rows, words }} />
+        <DataTable label={title} cells={(row) => row} {...{ header, rows, words }} />
       )}
       {findings && (
         <ul className="report-findings">
@@ -38,55 +38,53 @@ function TableSection({ report, table, children }: TableSectionProps): ReactNode
 }
 
 /** Its tables are those of the terminal and the HTML file, so that all three word a figure alike. */
-export function Overview({ report }: { report: Report }): ReactNode {
+export function ReportOverview({ report }: { report: Report }): ReactNode {
   const [headline, ...tables] = useMemo(() => reportTables(report).filter(({ isList }) => !isList), [report]);
   return (
-    <div className="scroll" tabIndex={0}>
-      <div className="report-page">
-        {report.warnings.length > 0 && (
-          <div className="stack">
-            <Warnings warnings={report.warnings} />
-          </div>
-        )}
-        {headline && (
-          <TableSection report={report} table={headline}>
-            <DropChart setups={report.setups} />
-          </TableSection>
-        )}
-        <RunList
-          report={report}
-          title="Did what was asked, but broke the context"
-          hint="They pass every contract and norm item, and fail an inherited or anchored one."
-          test={(run) => run.brokeContext}
-        />
-        {tables.map((table) => (
-          <TableSection key={table.title} report={report} table={table} />
-        ))}
-        <RunList
-          report={report}
-          title="Near misses"
-          hint="Runs that fail only one or two items."
-          test={(run) => run.nearMiss}
-        />
-        <ItemList
-          report={report}
-          title="Items that every run fails"
-          hint="Check that they are fair. Controls do not count."
-          always="fail"
-        />
-        <ItemList
-          report={report}
-          title="Items that every run passes"
-          hint="They tell no setup from another. Controls do not count."
-          always="pass"
-        />
-        <RunList
-          report={report}
-          title="Errors"
-          hint="These runs are in no score."
-          test={(run) => run.outcome === 'error'}
-        />
-      </div>
-    </div>
+    <ScrollPage className="report-page" tabIndex={0}>
+      {report.warnings.length > 0 && (
+        <div className="stack">
+          <Warnings warnings={report.warnings} />
+        </div>
+      )}
+      {headline && (
+        <TableSection report={report} table={headline}>
+          <DropChart setups={report.setups} />
+        </TableSection>
+      )}
+      <RunList
+        report={report}
+        title="Did what was asked, but broke the context"
+        hint="They pass every contract and norm item, and fail an inherited or anchored one."
+        test={(run) => run.brokeContext}
+      />
+      {tables.map((table) => (
+        <TableSection key={table.title} report={report} table={table} />
+      ))}
+      <RunList
+        report={report}
+        title="Near misses"
+        hint="Runs that fail only one or two items."
+        test={(run) => run.nearMiss}
+      />
+      <ItemList
+        report={report}
+        title="Items that every run fails"
+        hint="Check that they are fair. Controls do not count."
+        always="fail"
+      />
+      <ItemList
+        report={report}
+        title="Items that every run passes"
+        hint="They tell no setup from another. Controls do not count."
+        always="pass"
+      />
+      <RunList
+        report={report}
+        title="Errors"
+        hint="These runs are in no score."
+        test={(run) => run.outcome === 'error'}
+      />
+    </ScrollPage>
   );
 }

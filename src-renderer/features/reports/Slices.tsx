@@ -3,18 +3,18 @@ import { describeRange, type SetupScores, type Slice } from '../../../src-main/m
 import { DIMENSIONS, SOURCES } from '../../../src-main/model/rubric';
 import { STAGES } from '../../../src-main/model/task';
 import { count } from '../../../src-main/model/words';
-import { Figures } from '../../ui/DataTable';
+import { DataTable } from '../../ui/DataTable';
 
 const NAMES = { stage: STAGES, dimension: DIMENSIONS, source: SOURCES };
-type By = keyof typeof NAMES;
+type SliceKind = keyof typeof NAMES;
 
-export const isSlicing = (name: string): name is By => Object.hasOwn(NAMES, name);
+export const isSlicing = (name: string): name is SliceKind => Object.hasOwn(NAMES, name);
 
 /** A row for each setup and a column for each slice, so that setups can be compared by eye. */
-export function Slices({ setups, by }: { setups: SetupScores[]; by: By }): ReactNode {
-  const sliceOf = (setup: SetupScores, name: string): Slice<string> | undefined =>
+export function SliceTable({ setups, by }: { setups: SetupScores[]; by: SliceKind }): ReactNode {
+  const findSlice = (setup: SetupScores, name: string): Slice<string> | undefined =>
     setup[`${by}s`].find((slice) => slice.name === name);
-  const names = NAMES[by].filter((name) => setups.some((setup) => sliceOf(setup, name)));
+  const names = NAMES[by].filter((name) => setups.some((setup) => findSlice(setup, name)));
   const cell = (slice: Slice<string> | undefined): ReactNode =>
     slice ? (
       <>
@@ -27,11 +27,11 @@ export function Slices({ setups, by }: { setups: SetupScores[]; by: By }): React
       '–'
     );
   return (
-    <Figures
+    <DataTable
       label={`By ${by}`}
       header={['Setup', ...names]}
       rows={setups}
-      cells={(setup) => [setup.name, ...names.map((name) => cell(sliceOf(setup, name)))]}
+      cells={(setup) => [setup.name, ...names.map((name) => cell(findSlice(setup, name)))]}
     />
   );
 }

@@ -2,20 +2,22 @@ import { useQuery } from '@tanstack/react-query';
 import { Download, RefreshCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { count } from '../../../src-main/model/words';
-import { read } from '../../rpc/queries';
+import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
-import { links, setParams, useParam } from '../../state/route';
+import { links, navigate, setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
+import { PathDialog } from '../../ui/dialogs';
 import { Badge } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
-import { ExportDialog } from './ExportReportDialog';
-import { REPORT_COMMANDS, reportTabs } from './tabs';
+import { ExportReportDialog } from './ExportReportDialog';
+import { reportQueries } from './source';
+import { buildReportTabs, REPORT_COMMANDS } from './tabs';
 
-/** The report on a verdict table from elsewhere. `id` is the table's path. */
+/** The report on an external verdict table. `id` is the table's path. */
 export function TableScreen({ id }: { id: string }): ReactNode {
   const source = { verdicts: id };
-  // No event tells of a change to the file, so it is read anew at each visit.
-  const query = useQuery({ ...read.report(source), gcTime: 0 });
+  // No event announces a change to the file, so each visit reads it again.
+  const query = useQuery({ ...reportQueries.get(source), gcTime: 0 });
   const [exporting, setExporting] = useState(false);
   useCommands([...REPORT_COMMANDS, { title: 'Export the report…', keys: 'e', run: () => setExporting(true) }]);
   const labels = query.data && <Badge hint={id}>table of {count(query.data.verdicts, 'verdict')}</Badge>;
@@ -38,10 +40,24 @@ export function TableScreen({ id }: { id: string }): ReactNode {
       <Tabs
         label="Report"
         value={useParam('tab')}
-        tabs={reportTabs(source, query)}
+        tabs={buildReportTabs(source, query)}
         onChange={(tab) => setParams({ tab })}
       />
-      {exporting && <ExportDialog source={source} onClose={() => setExporting(false)} />}
+      {exporting && <ExportReportDialog source={source} onClose={() => setExporting(false)} />}
     </Screen>
+  );
+}
+
+export function VerdictTableDialog({ onClose }: { onClose: () => void }): ReactNode {
+  return (
+    <PathDialog
+      title="Score a verdict table"
+      description="A CSV file with the columns setup, task, round, item, source, dimension and verdict. It is only read."
+      field={{ label: 'Verdict table', kind: 'file' }}
+      verb="Score"
+      onClose={onClose}
+      // A bad row is named here, where the path can still be changed.
+      work={(verdicts, call) => api.reports.get({ verdicts }, call).then(() => navigate(links.table(verdicts)))}
+    />
   );
 }

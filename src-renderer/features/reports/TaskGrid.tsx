@@ -2,18 +2,18 @@ import { MousePointerClick } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import { type GridRow, type Report, runsWhere } from '../../../src-main/model/report';
 import { setParams, useParam } from '../../state/route';
-import { Empty } from '../../ui/feedback';
+import { DataTable } from '../../ui/DataTable';
+import { EmptyState } from '../../ui/feedback';
 import { Panes } from '../../ui/layout';
-import { Figures } from '../../ui/DataTable';
+import { GridRuns } from './GridRuns';
 import { MarkLegend, RunMark } from './outcomes';
-import { Runs } from './GridRuns';
 
 interface Selection {
   task?: string;
   setup?: string;
 }
 
-function Choice({ task, setup, label, children }: Selection & { label?: string; children: ReactNode }): ReactNode {
+function GridButton({ task, setup, label, children }: Selection & { label?: string; children: ReactNode }): ReactNode {
   const chosen = { task: useParam('task'), setup: useParam('setup') };
   return (
     <button
@@ -28,7 +28,7 @@ function Choice({ task, setup, label, children }: Selection & { label?: string; 
   );
 }
 
-export function Grid({ report }: { report: Report }): ReactNode {
+export function TaskGrid({ report }: { report: Report }): ReactNode {
   const task = useParam('task');
   const setup = useParam('setup');
   const all = useMemo(() => runsWhere(report, () => true), [report]);
@@ -37,44 +37,44 @@ export function Grid({ report }: { report: Report }): ReactNode {
     [all, task, setup],
   );
   const cells = ({ id, title, cells: runs }: GridRow): ReactNode[] => [
-    <Choice key="" task={id}>
+    <GridButton key="" task={id}>
       {title}
-    </Choice>,
+    </GridButton>,
     ...report.setups.map(({ name }, column) => (
-      <Choice key={name} task={id} setup={name} label={`${name} on ${title}`}>
+      <GridButton key={name} task={id} setup={name} label={`${name} on ${title}`}>
         {runs[column]?.length ? runs[column].map((run) => <RunMark key={run.round} run={run} />) : '–'}
-      </Choice>
+      </GridButton>
     )),
   ];
   const header = [
     'Task',
     ...report.setups.map(({ name }) => (
-      <Choice key={name} setup={name}>
+      <GridButton key={name} setup={name}>
         {name}
-      </Choice>
+      </GridButton>
     )),
   ];
   const grid = (
     <div className="task-grid fill">
       <MarkLegend runs={all} />
-      <Figures label="Tasks by setup" words={header.length} most={100} rows={report.grid} {...{ header, cells }} />
+      <DataTable label="Tasks by setup" words={header.length} most={100} rows={report.grid} {...{ header, cells }} />
     </div>
   );
   const title = [setup, report.grid.find(({ id }) => id === task)?.title].filter(Boolean).join(' on ');
   const detail =
     title && chosen.length > 0 ? (
-      <Runs key={title} title={title} suite={report.suite} runs={chosen} />
+      <GridRuns key={title} title={title} suite={report.suite} runs={chosen} />
     ) : (
-      <Empty icon={MousePointerClick} title={title ? 'No run here' : 'Pick a cell, a task or a setup'}>
+      <EmptyState icon={MousePointerClick} title={title ? 'No run here' : 'Pick a cell, a task or a setup'}>
         {title ? 'Pick another cell, task or setup.' : 'Its runs appear here, each with the items that it missed.'}
-      </Empty>
+      </EmptyState>
     );
   return (
     <Panes
       name="grid"
       panes={[
-        { label: 'Grid', share: 62, least: 360, content: grid },
-        { label: 'Runs', share: 38, least: 320, content: detail },
+        { label: 'Grid', share: 62, minWidth: 360, content: grid },
+        { label: 'Runs', share: 38, minWidth: 320, content: detail },
       ]}
     />
   );

@@ -2,8 +2,8 @@
 import type { ReactNode } from 'react';
 import { type GridRun, itemsAlways, type PlacedRun, type Report, runsWhere } from '../../../src-main/model/report';
 import { href, useRoute } from '../../state/route';
+import { DataTable } from '../../ui/DataTable';
 import { Section } from '../../ui/layout';
-import { Figures } from '../../ui/DataTable';
 import { linkToRun } from './source';
 
 const FIRST_ROWS = 8;
@@ -45,7 +45,7 @@ export function RunList({ report, title, hint, test }: ListProps & { test: (run:
   if (runs.length === 0) return null;
   return (
     <Section {...{ title, hint }}>
-      <Figures
+      <DataTable
         label={title}
         header={['Setup', 'Task', 'Round', 'What went wrong']}
         words={4}
@@ -63,7 +63,7 @@ export function ItemList({ report, title, hint, always }: ListProps & { always: 
   if (items.length === 0) return null;
   return (
     <Section {...{ title, hint }}>
-      <Figures
+      <DataTable
         label={title}
         header={['Task', 'Item', 'Source', 'Runs']}
         words={3}

@@ -6,10 +6,10 @@ import type { Command } from '../../state/commands';
 import { setParams } from '../../state/route';
 import { Loaded } from '../../ui/feedback';
 import type { Tab } from '../../ui/layout';
-import { Compare } from './Compare';
-import { Grid } from './TaskGrid';
-import { Overview } from './ReportOverview';
-import type { Source } from './source';
+import { CompareSetups } from './Compare';
+import { ReportOverview } from './ReportOverview';
+import type { ReportSource } from './source';
+import { TaskGrid } from './TaskGrid';
 
 export const REPORT_COMMANDS: Command[] = [
   { title: 'Show the report', keys: 'p', run: () => setParams({ tab: 'report' }) },
@@ -18,7 +18,7 @@ export const REPORT_COMMANDS: Command[] = [
 ];
 
 /** `empty` stands in for a report that has no run. */
-export function reportTabs(source: Source, query: UseQueryResult<Report>, empty?: ReactNode): Tab<string>[] {
+export function buildReportTabs(source: ReportSource, query: UseQueryResult<Report>, empty?: ReactNode): Tab<string>[] {
   const loaded = (show: (report: Report) => ReactNode): ReactNode => (
     <Loaded query={query} waiting="Scoring…">
       {(report) => (report.setups.length > 0 ? show(report) : empty)}
@@ -29,14 +29,14 @@ export function reportTabs(source: Source, query: UseQueryResult<Report>, empty?
       value: 'report',
       label: 'Report',
       icon: ChartColumnDecreasing,
-      content: loaded((report) => <Overview report={report} />),
+      content: loaded((report) => <ReportOverview report={report} />),
     },
-    { value: 'grid', label: 'Grid', icon: Grid3x3, content: loaded((report) => <Grid report={report} />) },
+    { value: 'grid', label: 'Grid', icon: Grid3x3, content: loaded((report) => <TaskGrid report={report} />) },
     {
       value: 'compare',
       label: 'Compare',
       icon: GitCompareArrows,
-      content: loaded((report) => <Compare {...{ source, report }} />),
+      content: loaded((report) => <CompareSetups {...{ source, report }} />),
     },
   ];
 }

@@ -5,24 +5,24 @@ import type { Rubric } from '../../../src-main/model/rubric';
 import { type BuiltInDelivery, DELIVERY_NAMES } from '../../../src-main/model/task';
 import { describeShare } from '../../../src-main/model/verdict';
 import type { Parsed } from '../../../src-main/model/yaml';
+import { describeAge } from '../../lib/time';
 import { api } from '../../rpc/client';
-import { read } from '../../rpc/queries';
 import { saveNow } from '../../rpc/saves';
 import { useCommands } from '../../state/commands';
 import { links, navigate, setParams } from '../../state/route';
 import { Button } from '../../ui/Button';
 import { Callout, ErrorNote, Loaded } from '../../ui/feedback';
 import { Audience, Section } from '../../ui/layout';
-import { SandboxFields, useSandbox } from '../../ui/SandboxFields';
-import { describeAge } from '../../lib/time';
+import { SandboxFields, useSandboxAccess } from '../../ui/SandboxFields';
 import { OutcomeBadge } from '../grading/verdicts';
 import { type FolderDelivery, FolderDeliveryFields } from '../tasks/FolderDeliveryFields';
-import { JudgeEstimate } from './JudgeEstimate';
 import type { OpenTask } from '../tasks/useTask';
+import { JudgeEstimate } from './JudgeEstimate';
+import { resultQueries } from './queries';
 
 function EarlierResults({ task }: { task: string }): ReactNode {
   return (
-    <Loaded query={useQuery(read.results({ task }))}>
+    <Loaded query={useQuery(resultQueries.list({ task }))}>
       {(results) =>
         results.length > 0 && (
           <Section title="Results">
@@ -59,7 +59,13 @@ export function GradePanel({ task, rubric }: { task: OpenTask; rubric: Parsed<Ru
     mutationKey,
     async mutationFn() {
       await saveNow();
-      return api.results.grade({ task: task.id, version: task.pinned, delivery, noSandbox, ...useSandbox.getState() });
+      return api.results.grade({
+        task: task.id,
+        version: task.pinned,
+        delivery,
+        noSandbox,
+        ...useSandboxAccess.getState(),
+      });
     },
   });
   const choices = [

@@ -2,19 +2,19 @@ import { useMutation } from '@tanstack/react-query';
 import { UserRound } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Decision, GradedItem } from '../../../src-main/model/verdict';
+import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { setParams } from '../../state/route';
 import { Button, Segments } from '../../ui/Button';
 import { Badge, ErrorNote } from '../../ui/feedback';
 import { TextField } from '../../ui/fields';
-import { describeMoment } from '../../lib/time';
-import { VerdictBadge, VerdictMark } from '../grading/verdicts';
 import { Disagreement, Judgement } from '../grading/Judgement';
+import { VerdictBadge, VerdictMark } from '../grading/verdicts';
 
 const CHOICES = (['pass', 'fail', 'not-applicable'] as const).map((value) => ({ value, label: value }));
 
-const showWhole = (form: HTMLElement | null): void => void form?.scrollIntoView({ block: 'nearest' });
+const scrollIntoView = (form: HTMLElement | null): void => void form?.scrollIntoView({ block: 'nearest' });
 
 function DecisionForm({ result, item, onClose }: { result: string; item: GradedItem; onClose: () => void }): ReactNode {
   const [verdict, setVerdict] = useState<Decision['verdict']>(item.verdict === 'pass' ? 'fail' : 'pass');
@@ -25,7 +25,7 @@ function DecisionForm({ result, item, onClose }: { result: string; item: GradedI
   });
   return (
     <form
-      ref={showWhole}
+      ref={scrollIntoView}
       className="stack card padded"
       aria-label="Your decision"
       onSubmit={(event) => {
@@ -54,7 +54,7 @@ function DecisionForm({ result, item, onClose }: { result: string; item: GradedI
   );
 }
 
-function Findings({ result, item }: { result: string; item: GradedItem }): ReactNode {
+function ItemDetail({ result, item }: { result: string; item: GradedItem }): ReactNode {
   const [deciding, setDeciding] = useState(false);
   const grader = item.grader ?? item;
   const verb = item.verdict === 'ungraded' ? 'Decide' : 'Override';
@@ -129,7 +129,7 @@ export function GradedRow({ result, item, open, onOpen }: GradedRowProps): React
           </span>
         </span>
       </button>
-      {open && <Findings result={result} item={item} />}
+      {open && <ItemDetail result={result} item={item} />}
     </li>
   );
 }

@@ -4,10 +4,10 @@ import { describeEstimate } from '../../../src-main/model/models';
 import type { BuiltInDelivery } from '../../../src-main/model/task';
 import { api } from '../../rpc/client';
 import { saveNow } from '../../rpc/saves';
-import { modelsQuery } from '../models/queries';
 import { links } from '../../state/route';
 import { Button, LinkButton } from '../../ui/Button';
 import { Callout, ErrorNote } from '../../ui/feedback';
+import { modelsQuery } from '../models/queries';
 import type { FolderDelivery } from '../tasks/FolderDeliveryFields';
 import type { OpenTask } from '../tasks/useTask';
 
@@ -20,11 +20,11 @@ export function JudgeEstimate({
   delivery: BuiltInDelivery | FolderDelivery;
 }): ReactNode {
   const judges = useQuery(modelsQuery).data?.roles.judge;
-  const order = { task: task.id, version: task.pinned, delivery };
+  const input = { task: task.id, version: task.pinned, delivery };
   // Only when asked, since it reads the whole delivery, and a folder's path may be half typed.
   const { data, error, isFetching, refetch } = useQuery({
-    queryKey: ['judge-estimate', order, task.stamp],
-    queryFn: ({ signal }) => saveNow().then(() => api.results.estimate(order, { signal })),
+    queryKey: ['judge-estimate', input, task.stamp],
+    queryFn: ({ signal }) => saveNow().then(() => api.results.estimate(input, { signal })),
     enabled: false,
     gcTime: 0,
   });

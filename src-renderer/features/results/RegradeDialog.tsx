@@ -4,15 +4,16 @@ import { describeEstimate, describeUsage } from '../../../src-main/model/models'
 import { describeShare, REGRADE_SCOPES } from '../../../src-main/model/verdict';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
-import { read, type ResultDetail } from '../../rpc/queries';
 import { saveNow } from '../../rpc/saves';
 import { useWork } from '../../rpc/useWork';
-import { Judges } from '../models/JudgesNote';
 import { links, navigate } from '../../state/route';
-import { Choice } from '../../ui/Choice';
+import { RadioGroup } from '../../ui/Choice';
 import { ReportDialog } from '../../ui/dialogs';
 import { Dialog } from '../../ui/overlays';
-import { SandboxFields, useSandbox } from '../../ui/SandboxFields';
+import { SandboxFields, useSandboxAccess } from '../../ui/SandboxFields';
+import { JudgesNote } from '../models/JudgesNote';
+import { modelsQuery } from '../models/queries';
+import { type ResultDetail, resultQueries } from './queries';
 
 type Scope = (typeof REGRADE_SCOPES)[number];
 
@@ -28,15 +29,21 @@ export function RegradeDialog({ result, onClose }: { result: ResultDetail; onClo
   const [items] = useState(result.items);
   const [chosen, setChosen] = useState<Scope>();
   const [noSandbox, setNoSandbox] = useState(false);
-  const hasJudge = !!useQuery(read.roles()).data?.judge.length;
+  const hasJudge = !!useQuery(modelsQuery).data?.roles.judge.length;
   const judged = hasJudge && items.some(({ votes, reviewable }) => votes ?? reviewable);
   const ungraded = items.some((item) => (item.grader ?? item).verdict === 'ungraded');
-  const possible: Record<Scope, boolean> = { judged, ungraded, opinion: judged, latest: true };
-  const scope = chosen ?? (ungraded ? 'ungraded' : judged ? 'judged' : 'latest');
+  const options = {
+    judged: { ...SCOPES.judged, disabled: !judged },
+    ungraded: { ...SCOPES.ungraded, disabled: !ungraded },
+    opinion: { ...SCOPES.opinion, disabled: !judged },
+    latest: SCOPES.latest,
+  };
+  const fallback = judged ? 'judged' : 'latest';
+  const scope = chosen ?? (ungraded ? 'ungraded' : fallback);
   const { mutate, data, error, isPending, isIdle } = useWork((call) =>
-    saveNow().then(() => api.results.regrade({ id, scope, noSandbox, ...useSandbox.getState() }, call)),
+    saveNow().then(() => api.results.regrade({ id, scope, noSandbox, ...useSandboxAccess.getState() }, call)),
   );
-  const estimate = useQuery({ ...read.regradeEstimate({ id, scope }), enabled: hasJudge && isIdle });
+  const estimate = useQuery({ ...resultQueries.estimate({ id, scope }), enabled: hasJudge && isIdle });
 
   if (data) {
     const changed = data.items.filter((item) => items.find((old) => old.id === item.id)?.verdict !== item.verdict);
@@ -61,19 +68,8 @@ export function RegradeDialog({ result, onClose }: { result: ResultDetail; onClo
       error={error ?? estimate.error}
       onClose={onClose}
     >
-      <fieldset className="option-rows card" aria-label="What to grade">
-        {REGRADE_SCOPES.map((one) => (
-          <Choice
-            key={one}
-            group="scope"
-            {...SCOPES[one]}
-            disabled={!possible[one]}
-            checked={one === scope}
-            onChange={() => setChosen(one)}
-          />
-        ))}
-      </fieldset>
-      <Judges />
+      <RadioGroup<Scope> label="What to grade" options={options} value={scope} onChange={setChosen} />
+      <JudgesNote />
       {estimate.data && <p className="faint">{describeEstimate(estimate.data)}</p>}
       <SandboxFields off={noSandbox} onOff={setNoSandbox} />
     </Dialog>

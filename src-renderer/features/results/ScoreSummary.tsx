@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { describeOutcome, describeShare, type Score } from '../../../src-main/model/verdict';
-import { ShareBar } from '../grading/verdicts';
+import { getScoreStyle, ShareBar } from '../grading/verdicts';
 
 function Misses({ by, misses }: { by: string; misses: Record<string, number> }): ReactNode {
   return (
@@ -18,13 +18,12 @@ function Misses({ by, misses }: { by: string; misses: Record<string, number> }):
   );
 }
 
-export function Summary({ score }: { score: Score }): ReactNode {
-  const tone = score.allPass === null ? 'warn' : score.allPass ? 'good' : 'bad';
+export function ScoreSummary({ score }: { score: Score }): ReactNode {
   return (
     <section className="summary" aria-label="Score">
       <div>
         <h2 className="faint">Outcome</h2>
-        <p className="outcome toned" data-tone={tone}>
+        <p className="outcome toned" data-tone={getScoreStyle(score).tone}>
           {describeOutcome(score)}
         </p>
       </div>

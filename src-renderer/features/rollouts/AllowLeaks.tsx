@@ -3,7 +3,7 @@ import { messageOf } from '../../../src-main/model/errors';
 import { Choice } from '../../ui/Choice';
 
 interface AllowLeaksProps {
-  /** Of the last try. */
+  /** The error of the last attempt. */
   error: unknown;
   allowed: boolean;
   onChange: (allowed: boolean) => void;

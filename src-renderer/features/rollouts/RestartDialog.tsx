@@ -1,15 +1,13 @@
 import { type ReactNode, useState } from 'react';
-import { api } from '../../rpc/client';
-import { useWork } from '../../rpc/useWork';
-import { Choice } from '../../ui/Choice';
-import { ReportDialog } from '../../ui/dialogs';
-import { Dialog } from '../../ui/overlays';
-import { Judges } from '../models/JudgesNote';
+import { api, type CallOptions } from '../../rpc/client';
+import { RadioGroup } from '../../ui/Choice';
+import { ReportingDialog, type WorkReport } from '../../ui/dialogs';
+import { JudgesNote } from '../models/JudgesNote';
 import { NoSandbox } from './NoSandbox';
 
-export type Again = 'resume' | 'retry' | 'regrade';
+export type RestartAction = 'resume' | 'retry' | 'regrade';
 
-const WORDS: Record<Again, { verb: string; description: string }> = {
+const WORDS: Record<RestartAction, { verb: string; description: string }> = {
   resume: {
     verb: 'Resume',
     description: 'No finished rollout is repeated, and a delivery that was kept is only graded.',
@@ -21,18 +19,15 @@ const WORDS: Record<Again, { verb: string; description: string }> = {
   },
 };
 
-const SCOPES = [
-  { label: 'Ungraded items', hint: 'Such as those that had no judge at the time.', order: {} },
-  { label: 'All items', hint: 'By the task versions that the suite pins.', order: { all: true } },
-  {
-    label: 'The tasks’ newest versions',
-    hint: 'Moves the suite to them, and grades the items that changed.',
-    order: { latest: true },
-  },
-];
+const SCOPES = {
+  ungraded: { label: 'Ungraded items', hint: 'Such as those that had no judge at the time.' },
+  all: { label: 'All items', hint: 'By the task versions that the suite pins.' },
+  latest: { label: 'The tasks’ newest versions', hint: 'Moves the suite to them, and grades the items that changed.' },
+};
+const SCOPE_INPUTS = { ungraded: {}, all: { all: true }, latest: { latest: true } };
 
-interface AgainDialogProps {
-  again: Again;
+interface RestartDialogProps {
+  action: RestartAction;
   /** A suite's id, or one rollout's. */
   target: string;
   /** Follows the verb in the title. */
@@ -40,35 +35,20 @@ interface AgainDialogProps {
   onClose: () => void;
 }
 
-/** Takes up rollouts that a suite has already. */
-export function AgainDialog({ again, target, what, onClose }: AgainDialogProps): ReactNode {
+/** Resumes, retries or regrades rollouts that a suite has already. */
+export function RestartDialog({ action, target, what, onClose }: RestartDialogProps): ReactNode {
   const [noSandbox, setNoSandbox] = useState(false);
-  const [scope, setScope] = useState(0);
-  const { verb, description } = WORDS[again];
-  const { mutate, data, error, isPending } = useWork(
-    (call) => api.rollouts[again]({ target, noSandbox, detach: true, ...SCOPES[scope]?.order }, call),
-    ({ warnings }) => warnings.length === 0 && onClose(),
-  );
-  const title = `${verb} ${what}`;
-  if (data)
-    return <ReportDialog report={{ summary: 'It has started.', warnings: data.warnings }} {...{ title, onClose }} />;
+  const [scope, setScope] = useState<keyof typeof SCOPES>('ungraded');
+  const { verb, description } = WORDS[action];
+  async function restart(call: CallOptions): Promise<WorkReport | undefined> {
+    const { warnings } = await api.rollouts[action]({ target, noSandbox, detach: true, ...SCOPE_INPUTS[scope] }, call);
+    return warnings.length > 0 ? { summary: 'It has started.', warnings } : undefined;
+  }
   return (
-    <Dialog submit={{ label: verb, busy: isPending, run: mutate }} {...{ title, description, error, onClose }}>
-      {again === 'regrade' && (
-        <fieldset className="option-rows card" aria-label="What to grade">
-          {SCOPES.map(({ label, hint }, index) => (
-            <Choice
-              key={label}
-              group="scope"
-              checked={index === scope}
-              onChange={() => setScope(index)}
-              {...{ label, hint }}
-            />
-          ))}
-        </fieldset>
-      )}
-      <Judges />
+    <ReportingDialog title={`${verb} ${what}`} work={restart} {...{ description, verb, onClose }}>
+      {action === 'regrade' && <RadioGroup label="What to grade" options={SCOPES} value={scope} onChange={setScope} />}
+      <JudgesNote />
       <NoSandbox off={noSandbox} onOff={setNoSandbox} />
-    </Dialog>
+    </ReportingDialog>
   );
 }

@@ -1,33 +1,33 @@
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { describeRollout } from '../../../src-main/model/suite';
-import type { SuiteDetail } from '../../rpc/queries';
 import { useCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Badge } from '../../ui/feedback';
 import { Panes } from '../../ui/layout';
-import { Cell } from '../../ui/RowList';
-import { VirtualList } from '../../ui/VirtualList';
+import { ListCell } from '../../ui/RowList';
+import { useReveal, VirtualList } from '../../ui/VirtualList';
+import type { SuiteDetail } from './queries';
 import { RolloutPane } from './RolloutPane';
-import { describeSeconds, isUnderWay, StateBadge } from './states';
+import { describeSeconds, isUnderWay, RolloutStateBadge } from './states';
 
-type Row = SuiteDetail['rollouts'][number];
+type RolloutRow = SuiteDetail['rollouts'][number];
 
-const keyOf = ({ id }: Row): string => id;
+const keyOf = ({ id }: RolloutRow): string => id;
 
-const mostUrgent = (rows: Row[]): Row | undefined =>
+const findMostUrgent = (rows: RolloutRow[]): RolloutRow | undefined =>
   rows.find(({ state }) => state === 'running') ??
   rows.find(({ state }) => isUnderWay(state)) ??
   rows.find(({ state }) => state === 'error') ??
   rows[0];
 
-export function Rollouts({ suite }: { suite: SuiteDetail }): ReactNode {
+export function RolloutList({ suite, onAudit }: { suite: SuiteDetail; onAudit: (rollout: string) => void }): ReactNode {
   const { rollouts, tasks } = suite;
   // Chosen once, or the output would be taken away from its reader whenever a rollout ends.
-  const [first] = useState(() => mostUrgent(rollouts)?.id);
+  const [first] = useState(() => findMostUrgent(rollouts)?.id);
   const selected = useParam('rollout') ?? first;
   const index = rollouts.findIndex(({ id }) => id === selected);
-  const reveal = useMemo(() => ({ index, align: 'auto' as const }), [index]);
-  const select = (row: Row | undefined): void => row && setParams({ rollout: row.id });
+  const reveal = useReveal(index);
+  const select = (row: RolloutRow | undefined): void => row && setParams({ rollout: row.id });
   useCommands([
     { title: 'Next rollout', keys: 'j', run: () => select(rollouts[index + 1]) },
     { title: 'Previous rollout', keys: 'k', run: () => select(rollouts[index - 1]) },
@@ -44,26 +44,26 @@ export function Rollouts({ suite }: { suite: SuiteDetail }): ReactNode {
           aria-pressed={row.id === selected}
           onClick={() => select(row)}
         >
-          <Cell width={100}>
-            <StateBadge state={row.state} score={row.score} />
-          </Cell>
+          <ListCell width={100}>
+            <RolloutStateBadge state={row.state} score={row.score} />
+          </ListCell>
           <strong className="truncate">{describeRollout(row)}</strong>
           {row.timedOut && <Badge tone="warn">timed out</Badge>}
           <span className="grow faint truncate">{titles.get(row.task)}</span>
-          <Cell width={76} end>
+          <ListCell width={76} end>
             {row.seconds !== undefined && describeSeconds(row.seconds)}
-          </Cell>
+          </ListCell>
         </button>
       )}
     </VirtualList>
   );
-  const pane = selected !== undefined && <RolloutPane key={selected} id={selected} suite={suite} />;
+  const pane = selected !== undefined && <RolloutPane key={selected} id={selected} {...{ suite, onAudit }} />;
   return (
     <Panes
       name="rollouts"
       panes={[
-        { label: 'Rollouts', share: 54, least: 380, content: list },
-        { label: 'Rollout', share: 46, least: 340, content: pane },
+        { label: 'Rollouts', share: 54, minWidth: 380, content: list },
+        { label: 'Rollout', share: 46, minWidth: 340, content: pane },
       ]}
     />
   );

@@ -6,7 +6,7 @@ import { ErrorNote } from '../../ui/feedback';
 const NEAR_END = 24;
 
 /** Follows the output's end, unless the reader has scrolled up. */
-export function Output({ text, empty }: { text: string; empty: string }): ReactNode {
+export function RolloutOutput({ text, empty }: { text: string; empty: string }): ReactNode {
   const box = useRef<HTMLPreElement>(null);
   const following = useRef(true);
   useLayoutEffect(() => {
@@ -45,7 +45,7 @@ export function LiveOutput({ id, known }: { id: string; known: string }): ReactN
       <div className="banners">
         <ErrorNote error={latest.error} retry={() => setAttempt(attempt + 1)} />
       </div>
-      <Output text={latest.output ?? known} empty="No output yet." />
+      <RolloutOutput text={latest.output ?? known} empty="No output yet." />
     </>
   );
 }

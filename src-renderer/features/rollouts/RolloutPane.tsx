@@ -4,16 +4,15 @@ import { type ReactNode, useState } from 'react';
 import { describeRollout, type RunFacts } from '../../../src-main/model/suite';
 import { describeShare } from '../../../src-main/model/verdict';
 import { count } from '../../../src-main/model/words';
-import { AuditDialog } from '../audits/AuditDialog';
 import { api } from '../../rpc/client';
-import { read, type RolloutDetail, type SuiteDetail } from '../../rpc/queries';
 import { links } from '../../state/route';
 import { Button, LinkButton } from '../../ui/Button';
 import { Warnings } from '../../ui/dialogs';
 import { Callout, ErrorNote, Loaded } from '../../ui/feedback';
-import { type Again, AgainDialog } from './RestartDialog';
-import { LiveOutput, Output } from './RolloutOutput';
-import { describeSeconds, isUnderWay, StateBadge } from './states';
+import { type RolloutDetail, rolloutQueries, type SuiteDetail } from './queries';
+import { type RestartAction, RestartDialog } from './RestartDialog';
+import { LiveOutput, RolloutOutput } from './RolloutOutput';
+import { describeSeconds, isUnderWay, RolloutStateBadge } from './states';
 
 function describeFacts({ seconds, exitCode, tokens, cost }: RunFacts): (string | false)[] {
   return [
@@ -24,10 +23,14 @@ function describeFacts({ seconds, exitCode, tokens, cost }: RunFacts): (string |
   ];
 }
 
-function Rollout({ rollout, suite }: { rollout: RolloutDetail; suite: SuiteDetail }): ReactNode {
+interface RolloutProps {
+  suite: SuiteDetail;
+  onAudit: (rollout: string) => void;
+}
+
+function Rollout({ rollout, suite, onAudit }: RolloutProps & { rollout: RolloutDetail }): ReactNode {
   const { id, state, score, result, session, output, error } = rollout;
-  const [again, setAgain] = useState<Again>();
-  const [auditing, setAuditing] = useState(false);
+  const [restart, setRestart] = useState<RestartAction>();
   const cancel = useMutation({ mutationFn: () => api.rollouts.cancel({ target: id }) });
   const live = suite.running && isUnderWay(state);
   const facts = [score && describeShare(score), ...describeFacts(rollout)].filter(Boolean);
@@ -37,7 +40,7 @@ function Rollout({ rollout, suite }: { rollout: RolloutDetail; suite: SuiteDetai
         <div>
           <div className="row">
             <h2 className="truncate">{describeRollout(rollout)}</h2>
-            <StateBadge {...{ state, score }} />
+            <RolloutStateBadge {...{ state, score }} />
           </div>
           <p className="faint truncate">{suite.tasks.find(({ task }) => task === rollout.task)?.title}</p>
           <p className="faint">{facts.join(' · ')}</p>
@@ -54,7 +57,7 @@ function Rollout({ rollout, suite }: { rollout: RolloutDetail; suite: SuiteDetai
             </LinkButton>
           )}
           {(state === 'done' || session !== undefined) && (
-            <Button icon={Microscope} onClick={() => setAuditing(true)}>
+            <Button icon={Microscope} onClick={() => onAudit(id)}>
               Audit…
             </Button>
           )}
@@ -64,12 +67,12 @@ function Rollout({ rollout, suite }: { rollout: RolloutDetail; suite: SuiteDetai
             </Button>
           )}
           {!live && (state === 'cancelled' || isUnderWay(state)) && (
-            <Button icon={Play} onClick={() => setAgain('resume')}>
+            <Button icon={Play} onClick={() => setRestart('resume')}>
               Resume this rollout…
             </Button>
           )}
           {state === 'error' && (
-            <Button icon={RotateCw} onClick={() => setAgain('retry')}>
+            <Button icon={RotateCw} onClick={() => setRestart('retry')}>
               Retry this rollout…
             </Button>
           )}
@@ -83,13 +86,18 @@ function Rollout({ rollout, suite }: { rollout: RolloutDetail; suite: SuiteDetai
         )}
         <Warnings warnings={rollout.warnings} />
       </div>
-      {live ? <LiveOutput id={id} known={output} /> : <Output text={output} empty="It has printed nothing." />}
-      {auditing && <AuditDialog target={id} onClose={() => setAuditing(false)} />}
-      {again && <AgainDialog again={again} target={id} what="this rollout" onClose={() => setAgain(undefined)} />}
+      {live ? <LiveOutput id={id} known={output} /> : <RolloutOutput text={output} empty="It has printed nothing." />}
+      {restart && (
+        <RestartDialog action={restart} target={id} what="this rollout" onClose={() => setRestart(undefined)} />
+      )}
     </>
   );
 }
 
-export function RolloutPane({ id, suite }: { id: string; suite: SuiteDetail }): ReactNode {
-  return <Loaded query={useQuery(read.rollout({ id }))}>{(rollout) => <Rollout {...{ rollout, suite }} />}</Loaded>;
+export function RolloutPane({ id, ...props }: RolloutProps & { id: string }): ReactNode {
+  return (
+    <Loaded query={useQuery(rolloutQueries.get({ id }))}>
+      {(rollout) => <Rollout rollout={rollout} {...props} />}
+    </Loaded>
+  );
 }

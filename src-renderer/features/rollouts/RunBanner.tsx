@@ -4,15 +4,15 @@ import { type ReactNode, useState } from 'react';
 import { countStates, describeStates } from '../../../src-main/model/suite';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
-import type { SuiteDetail } from '../../rpc/queries';
 import { useCommands } from '../../state/commands';
 import { Button } from '../../ui/Button';
 import { Callout, ErrorNote } from '../../ui/feedback';
-import { type Again, AgainDialog } from './RestartDialog';
+import type { SuiteDetail } from './queries';
+import { type RestartAction, RestartDialog } from './RestartDialog';
 
-/** Stands above every tab, so that a report on half a run is never taken for the whole. */
+/** Shown above every tab, so that a report on half a run is never taken for the whole. */
 export function RunBanner({ suite: { id, running, rollouts } }: { suite: SuiteDetail }): ReactNode {
-  const [again, setAgain] = useState<Again>();
+  const [restart, setRestart] = useState<RestartAction>();
   const cancel = useMutation({ mutationFn: () => api.rollouts.cancel({ target: id }) });
   const states = countStates(rollouts);
   const unfinished = rollouts.length - states.done - states.error;
@@ -20,8 +20,8 @@ export function RunBanner({ suite: { id, running, rollouts } }: { suite: SuiteDe
   const canRetry = !running && states.error > 0;
   useCommands([
     { title: 'Cancel the run', disabled: !running, run: () => cancel.mutate() },
-    { title: 'Resume the run…', disabled: !canResume, run: () => setAgain('resume') },
-    { title: 'Retry the errors…', disabled: !canRetry, run: () => setAgain('retry') },
+    { title: 'Resume the run…', disabled: !canResume, run: () => setRestart('resume') },
+    { title: 'Retry the errors…', disabled: !canRetry, run: () => setRestart('retry') },
   ]);
   return (
     <div className="banners">
@@ -41,7 +41,7 @@ export function RunBanner({ suite: { id, running, rollouts } }: { suite: SuiteDe
         <Callout
           tone="warn"
           action={
-            <Button icon={Play} onClick={() => setAgain('resume')}>
+            <Button icon={Play} onClick={() => setRestart('resume')}>
               Resume…
             </Button>
           }
@@ -53,7 +53,7 @@ export function RunBanner({ suite: { id, running, rollouts } }: { suite: SuiteDe
         <Callout
           tone="warn"
           action={
-            <Button icon={RotateCw} onClick={() => setAgain('retry')}>
+            <Button icon={RotateCw} onClick={() => setRestart('retry')}>
               Retry…
             </Button>
           }
@@ -62,12 +62,12 @@ export function RunBanner({ suite: { id, running, rollouts } }: { suite: SuiteDe
         </Callout>
       )}
       <ErrorNote error={cancel.error} />
-      {again && (
-        <AgainDialog
-          again={again}
+      {restart && (
+        <RestartDialog
+          action={restart}
           target={id}
-          what={again === 'retry' ? 'the errors' : 'the run'}
-          onClose={() => setAgain(undefined)}
+          what={restart === 'retry' ? 'the errors' : 'the run'}
+          onClose={() => setRestart(undefined)}
         />
       )}
     </div>

@@ -2,17 +2,17 @@ import { type ReactNode, useState } from 'react';
 import { DEFAULT_ROUNDS } from '../../../src-main/model/suite';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
-import type { SuiteDetail } from '../../rpc/queries';
 import { useWork } from '../../rpc/useWork';
-import { SetupPicker } from '../agents/SetupPicker';
 import { setParams } from '../../state/route';
 import { ReportDialog } from '../../ui/dialogs';
 import { Callout } from '../../ui/feedback';
 import { SelectField, TextField } from '../../ui/fields';
 import { Dialog } from '../../ui/overlays';
+import { SetupPicker } from '../agents/SetupPicker';
+import { JudgesNote } from '../models/JudgesNote';
 import { AllowLeaks } from './AllowLeaks';
-import { Judges } from '../models/JudgesNote';
 import { NoSandbox } from './NoSandbox';
+import type { SuiteDetail } from './queries';
 
 const BACKGROUNDS = {
   shown: { label: 'Shown', withheld: [false] },
@@ -21,20 +21,23 @@ const BACKGROUNDS = {
 };
 type Background = keyof typeof BACKGROUNDS;
 
-const wholeUpTo = (text: string, most: number): string | undefined =>
+const validateCount = (text: string, most: number): string | undefined =>
   /^\d+$/.test(text.trim()) && Number(text) >= 1 && Number(text) <= most
     ? undefined
     : `A whole number from 1 to ${most}.`;
 
-export function RunDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () => void }): ReactNode {
+export function RunSuiteDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () => void }): ReactNode {
   const [setups, setSetups] = useState<string[]>([]);
   const [rounds, setRounds] = useState(`${DEFAULT_ROUNDS}`);
   const [parallel, setParallel] = useState('');
   const [background, setBackground] = useState<Background>('shown');
   const [noSandbox, setNoSandbox] = useState(false);
   const [allowLeaks, setAllowLeaks] = useState(false);
-  const problems = { rounds: wholeUpTo(rounds, 1000), parallel: parallel.trim() ? wholeUpTo(parallel, 64) : undefined };
-  const order = {
+  const problems = {
+    rounds: validateCount(rounds, 1000),
+    parallel: parallel.trim() ? validateCount(parallel, 64) : undefined,
+  };
+  const input = {
     suite: suite.id,
     setups,
     rounds: Number(rounds),
@@ -42,7 +45,7 @@ export function RunDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () 
     background,
   };
   const { mutate, data, error, isPending } = useWork(
-    (call) => api.rollouts.run({ ...order, noSandbox, allowLeaks, detach: true }, call),
+    (call) => api.rollouts.run({ ...input, noSandbox, allowLeaks, detach: true }, call),
     ({ rollouts, warnings }) => {
       setParams({ tab: 'rollouts', rollout: rollouts.find(({ state }) => state !== 'done')?.id });
       if (warnings.length === 0) onClose();
@@ -54,12 +57,12 @@ export function RunDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () 
   }
 
   const { withheld } = BACKGROUNDS[background];
-  const total = problems.rounds ? 0 : suite.tasks.length * setups.length * order.rounds * withheld.length;
+  const total = problems.rounds ? 0 : suite.tasks.length * setups.length * input.rounds * withheld.length;
   const done = suite.rollouts.filter(
     (one) =>
       one.state === 'done' &&
       setups.includes(one.setup) &&
-      one.round <= order.rounds &&
+      one.round <= input.rounds &&
       withheld.includes(one.withheld),
   ).length;
   const submit = {
@@ -95,7 +98,7 @@ export function RunDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () 
       {total > 0 && done > 0 && (
         <Callout>{`The suite has finished ${done} of these ${total} already, and repeats none. Raise the rounds for more.`}</Callout>
       )}
-      <Judges />
+      <JudgesNote />
       <AllowLeaks error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
       <NoSandbox off={noSandbox} onOff={setNoSandbox} />
     </Dialog>

@@ -3,11 +3,11 @@ import { type ReactNode, useMemo } from 'react';
 import { nameOf } from '../../../src-main/model/paths';
 import type { FoundSession, SessionSummary } from '../../../src-main/model/session';
 import { count } from '../../../src-main/model/words';
-import { links } from '../../state/route';
-import { Cell, type ListRow, RowList } from '../../ui/RowList';
 import { describeAge } from '../../lib/time';
-import { importLogs } from './importing';
+import { links } from '../../state/route';
+import { ListCell, type ListRow, RowList } from '../../ui/RowList';
 import { NoticesBadge, ScriptedBadge } from './badges';
+import { importLogs } from './importing';
 
 type DatedRow = ListRow & { root: string; time: number };
 
@@ -19,13 +19,13 @@ function importedRow({ id, root, title, format, requests, lastTime, scripted, no
       {scripted && <ScriptedBadge />}
       <NoticesBadge notices={notices} />
       <span className="grow" />
-      <Cell width={100}>{format}</Cell>
-      <Cell width={100} end>
+      <ListCell width={100}>{format}</ListCell>
+      <ListCell width={100} end>
         {count(requests, 'request')}
-      </Cell>
-      <Cell width={110} end>
+      </ListCell>
+      <ListCell width={110} end>
         {describeAge(lastTime)}
-      </Cell>
+      </ListCell>
     </>
   );
   return { key: id, root, time: lastTime, content, open: links.session(id) };
@@ -38,13 +38,13 @@ function foundRow({ log, nativeId, root, title, format, modified }: FoundSession
       <span className="grow truncate toned" data-tone="neutral" title={`Import ${log}`}>
         {title || nameOf(log)}
       </span>
-      <Cell width={100}>{format}</Cell>
-      <Cell width={100} end>
+      <ListCell width={100}>{format}</ListCell>
+      <ListCell width={100} end>
         not imported
-      </Cell>
-      <Cell width={110} end>
+      </ListCell>
+      <ListCell width={110} end>
         {describeAge(modified)}
-      </Cell>
+      </ListCell>
     </>
   );
   return {

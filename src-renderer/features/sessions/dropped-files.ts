@@ -1,14 +1,14 @@
 import { byteSize, count } from '../../../src-main/model/words';
 
 /** An upload is held in memory whole, which an import by path is not. */
-const MOST = { files: 10_000, bytes: 1024 ** 3 };
+const MAX_UPLOAD = { files: 10_000, bytes: 1024 ** 3 };
 
-interface Dropped {
+interface DroppedFile {
   path: string;
   file: File;
 }
 
-async function* filesIn(entry: FileSystemEntry): AsyncGenerator<Dropped> {
+async function* walkEntry(entry: FileSystemEntry): AsyncGenerator<DroppedFile> {
   if (entry.isFile) {
     const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
     yield { path: entry.fullPath.slice(1), file };
@@ -20,20 +20,21 @@ async function* filesIn(entry: FileSystemEntry): AsyncGenerator<Dropped> {
     // Each call gives the next hundred or so.
     const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
     if (batch.length === 0) return;
-    for (const child of batch) yield* filesIn(child);
+    for (const child of batch) yield* walkEntry(child);
   }
 }
 
 /** Every file of a drop, with its path inside it. Must be called during the event, after which the drop is empty. */
-export async function droppedFiles(drop: DataTransfer): Promise<Dropped[]> {
+export async function readDroppedFiles(drop: DataTransfer): Promise<DroppedFile[]> {
   const items = [...drop.items].map((item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
-  const files: Dropped[] = [];
+  const files: DroppedFile[] = [];
   let bytes = 0;
   for (const { entry, file } of items) {
-    for await (const dropped of entry ? filesIn(entry) : file ? [{ path: file.name, file }] : []) {
+    const single = file ? [{ path: file.name, file }] : [];
+    for await (const dropped of entry ? walkEntry(entry) : single) {
       bytes += dropped.file.size;
-      if (files.push(dropped) > MOST.files || bytes > MOST.bytes) {
-        const limit = `${count(MOST.files, 'file')} or ${byteSize(MOST.bytes)}`;
+      if (files.push(dropped) > MAX_UPLOAD.files || bytes > MAX_UPLOAD.bytes) {
+        const limit = `${count(MAX_UPLOAD.files, 'file')} or ${byteSize(MAX_UPLOAD.bytes)}`;
         throw new Error(`A browser can drop ${limit} at most. Use “Import”, which reads logs where they lie.`);
       }
     }

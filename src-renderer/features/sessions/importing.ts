@@ -1,23 +1,23 @@
 // Imports can start from any screen, by a menu, the palette or a drop. Sessions shows how they went.
 import { create } from 'zustand';
-import { type Answer, api, desktop, type Order } from '../../rpc/client';
+import { type RouteOutput, api, desktop, type RouteInput } from '../../rpc/client';
 import { links, navigate, useRoute } from '../../state/route';
 import { choosePath } from '../../ui/PathPicker';
-import { droppedFiles } from './dropped-files';
+import { readDroppedFiles } from './dropped-files';
 
-export type ImportReport = Answer<typeof api.sessions.import>;
+export type ImportReport = RouteOutput<typeof api.sessions.import>;
 
-interface Importing {
+interface ImportState {
   busy?: 'logs' | 'sample';
   report?: ImportReport;
   error?: unknown;
 }
 
-export const useImporting = create<Importing>(() => ({}));
+export const useImporting = create<ImportState>(() => ({}));
 export const dismissImport = (): void => useImporting.setState({}, true);
 
 /** `work` gives the link to go on to, or a report that needs reading first. */
-function start(busy: Importing['busy'], work: () => Promise<string | ImportReport>): void {
+function start(busy: ImportState['busy'], work: () => Promise<string | ImportReport>): void {
   navigate(links.sessions());
   useImporting.setState({ busy }, true);
   work().then(
@@ -30,7 +30,7 @@ function start(busy: Importing['busy'], work: () => Promise<string | ImportRepor
   );
 }
 
-function outcomeOf(report: ImportReport): string | ImportReport {
+function toLinkOrReport(report: ImportReport): string | ImportReport {
   const [only, ...others] = report.sessions;
   // The workbench shows a log's notices, but not the remarks on copying its project.
   const plain =
@@ -38,8 +38,8 @@ function outcomeOf(report: ImportReport): string | ImportReport {
   return plain ? links.session(only.id) : report;
 }
 
-export function importLogs(order: Order<typeof api.sessions.import>): void {
-  start('logs', async () => outcomeOf(await api.sessions.import(order)));
+export function importLogs(input: RouteInput<typeof api.sessions.import>): void {
+  start('logs', async () => toLinkOrReport(await api.sessions.import(input)));
 }
 
 const SOURCES = {
@@ -58,7 +58,7 @@ export function chooseAndImport(source: keyof typeof SOURCES): void {
 export function importDrop(drop: DataTransfer): void {
   const bridge = desktop;
   if (bridge) return importLogs({ paths: [...drop.files].map((file) => bridge.pathOf(file)) });
-  start('logs', async () => outcomeOf(await api.sessions.upload({ files: await droppedFiles(drop) })));
+  start('logs', async () => toLinkOrReport(await api.sessions.upload({ files: await readDroppedFiles(drop) })));
 }
 
 export function openSample(): void {

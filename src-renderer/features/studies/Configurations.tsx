@@ -2,13 +2,13 @@ import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Measurement, StudyCell, StudyReport } from '../../../src-main/model/study';
 import { describeNumber, figureOf, gainOf, namesOn, rulesTable } from '../../../src-main/model/study/tables';
-import { Figures } from '../../ui/DataTable';
 import { links, setParams, useParam } from '../../state/route';
 import { Button, Segments } from '../../ui/Button';
+import { DataTable } from '../../ui/DataTable';
 import { Badge } from '../../ui/feedback';
-import { Section } from '../../ui/layout';
-import type { Measuring } from './useMeasuring';
+import { ScrollPage, Section } from '../../ui/layout';
 import { Mask, TableSection, Value } from './parts';
+import type { Measuring } from './useMeasuring';
 
 const SHOWN_REPEATS = 5;
 const ORDERS = [
@@ -66,7 +66,7 @@ function Source({ report: { study } }: { report: StudyReport }): ReactNode {
         </>
       )}
       {source.kind !== 'surface' && (
-        <Figures
+        <DataTable
           label="What the options change"
           header={['Option', 'When it is on']}
           words={2}
@@ -95,41 +95,39 @@ export function Configurations({ report, measuring }: { report: StudyReport; mea
     <Segments label="Order" value={order} options={ORDERS} onChange={(value) => setParams({ order: value })} />
   );
   return (
-    <div className="scroll">
-      <div className="study-page">
-        <Section title="Configurations" hint="Each has a measurement or a prediction, never both." tools={tools}>
-          <Figures
-            label="Configurations"
-            header={['Mask', 'On', 'Runs', 'Measured', 'Predicted']}
-            words={3}
-            most={64}
-            rows={order === 'mask' ? cells : cells.toSorted((a, b) => rank(b) - rank(a))}
-            cells={({ mask, measured, predicted, repeats, error }) => [
-              <Mask key="mask" study={study} mask={mask} />,
-              namesOn(study, mask),
-              <div key="runs" className="row wrap">
-                <Runs runs={measurements.filter((run) => run.mask === mask)} error={error} />
-                {measuring.possible && repeats < study.repeats && (
-                  <Button
-                    variant="quiet"
-                    icon={Play}
-                    aria-label={`Measure ${mask}`}
-                    disabled={measuring.busy}
-                    onClick={() => measuring.measure(mask)}
-                  >
-                    Measure
-                  </Button>
-                )}
-                {mask === next && <Badge tone="accent">next</Badge>}
-              </div>,
-              measured !== null && <Value key="measured" figure={{ value: measured, basis: 'measured' }} />,
-              predicted !== null && <Value key="predicted" figure={{ value: predicted, basis: 'predicted' }} />,
-            ]}
-          />
-        </Section>
-        <TableSection table={rulesTable(report)} words={3} />
-        <Source report={report} />
-      </div>
-    </div>
+    <ScrollPage className="study-page">
+      <Section title="Configurations" hint="Each has a measurement or a prediction, never both." tools={tools}>
+        <DataTable
+          label="Configurations"
+          header={['Mask', 'On', 'Runs', 'Measured', 'Predicted']}
+          words={3}
+          most={64}
+          rows={order === 'mask' ? cells : cells.toSorted((a, b) => rank(b) - rank(a))}
+          cells={({ mask, measured, predicted, repeats, error }) => [
+            <Mask key="mask" study={study} mask={mask} />,
+            namesOn(study, mask),
+            <div key="runs" className="row wrap">
+              <Runs runs={measurements.filter((run) => run.mask === mask)} error={error} />
+              {measuring.possible && repeats < study.repeats && (
+                <Button
+                  variant="quiet"
+                  icon={Play}
+                  aria-label={`Measure ${mask}`}
+                  disabled={measuring.busy}
+                  onClick={() => measuring.measure(mask)}
+                >
+                  Measure
+                </Button>
+              )}
+              {mask === next && <Badge tone="accent">next</Badge>}
+            </div>,
+            measured !== null && <Value key="measured" figure={{ value: measured, basis: 'measured' }} />,
+            predicted !== null && <Value key="predicted" figure={{ value: predicted, basis: 'predicted' }} />,
+          ]}
+        />
+      </Section>
+      <TableSection table={rulesTable(report)} words={3} />
+      <Source report={report} />
+    </ScrollPage>
   );
 }

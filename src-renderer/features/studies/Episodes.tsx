@@ -6,14 +6,14 @@ import type { Episode, EpisodeState, Study, StudyReport } from '../../../src-mai
 import { predictionsChart } from '../../../src-main/model/study/charts';
 import { episodeScoreTable, episodesTable, groupsTable } from '../../../src-main/model/study/tables';
 import { count } from '../../../src-main/model/words';
-import { Figures } from '../../ui/DataTable';
 import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
+import { DataTable } from '../../ui/DataTable';
 import { Warnings } from '../../ui/dialogs';
-import { Badge, Callout, Empty, Loaded, type Tone } from '../../ui/feedback';
-import { Section } from '../../ui/layout';
+import { Badge, Callout, EmptyState, Loaded, type Tone } from '../../ui/feedback';
+import { ScrollPage, Section } from '../../ui/layout';
 import { ChartView, Mask, TableSection, Value } from './parts';
-import { readStudies } from './queries';
+import { episodeQueries } from './queries';
 
 const POLL_MS = 700;
 const TONES: Record<EpisodeState, Tone> = {
@@ -55,7 +55,7 @@ function Inferences({ study, episode: { table = [], values, bought } }: { study:
 }
 
 function EpisodeView({ id, report: { study, running } }: { id: string; report: StudyReport }): ReactNode {
-  const query = useQuery({ ...readStudies.episode({ id }), refetchInterval: running && POLL_MS });
+  const query = useQuery({ ...episodeQueries.get({ id }), refetchInterval: running && POLL_MS });
   return (
     <Loaded query={query}>
       {(episode) => (
@@ -84,7 +84,7 @@ function EpisodeView({ id, report: { study, running } }: { id: string; report: S
 }
 
 /** `start` is the next step: to play, or first to complete the grid. */
-export function Agents({ report, start }: { report: StudyReport; start: ReactNode }): ReactNode {
+export function Episodes({ report, start }: { report: StudyReport; start: ReactNode }): ReactNode {
   const { episodes, groups, measured, cells } = report;
   const wanted = useParam('episode');
   const chosen = episodes.find(({ id }) => id === wanted) ?? episodes.at(-1);
@@ -96,44 +96,42 @@ export function Agents({ report, start }: { report: StudyReport; start: ReactNod
   ]);
   if (!chosen) {
     return (
-      <Empty icon={Bot} title="No agent has played yet" actions={start}>
+      <EmptyState icon={Bot} title="No agent has played yet" actions={start}>
         An agent buys a few measurements and predicts the rest, which shows whether it understands what worked.
         {measured < cells.length &&
           ` To score it, the whole grid has to be measured first: ${cells.length - measured} to go.`}
-      </Empty>
+      </EmptyState>
     );
   }
   const { title, note, header, rows } = episodesTable(episodes);
   return (
-    <div className="scroll">
-      <div className="study-page">
-        <TableSection table={groupsTable(groups)} words={2} />
-        <Section title={title} hint={note}>
-          <Figures
-            label={title}
-            header={header}
-            words={3}
-            rows={[...episodes.entries()]}
-            cells={([index, { id, setup, state }]) => [
-              <button
-                key="id"
-                type="button"
-                className="study-choice mono"
-                aria-pressed={id === chosen.id}
-                onClick={() => setParams({ episode: id })}
-              >
-                {id}
-              </button>,
-              setup.name,
-              <Badge key="state" tone={TONES[state]}>
-                {state}
-              </Badge>,
-              ...(rows[index]?.slice(3) ?? []),
-            ]}
-          />
-        </Section>
-        <EpisodeView id={chosen.id} report={report} />
-      </div>
-    </div>
+    <ScrollPage className="study-page">
+      <TableSection table={groupsTable(groups)} words={2} />
+      <Section title={title} hint={note}>
+        <DataTable
+          label={title}
+          header={header}
+          words={3}
+          rows={[...episodes.entries()]}
+          cells={([index, { id, setup, state }]) => [
+            <button
+              key="id"
+              type="button"
+              className="study-choice mono"
+              aria-pressed={id === chosen.id}
+              onClick={() => setParams({ episode: id })}
+            >
+              {id}
+            </button>,
+            setup.name,
+            <Badge key="state" tone={TONES[state]}>
+              {state}
+            </Badge>,
+            ...(rows[index]?.slice(3) ?? []),
+          ]}
+        />
+      </Section>
+      <EpisodeView id={chosen.id} report={report} />
+    </ScrollPage>
   );
 }

@@ -11,14 +11,14 @@ import {
   namesOn,
   verdictOn,
 } from '../../../src-main/model/study/tables';
-import { Figures } from '../../ui/DataTable';
 import { useCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
-import { Badge, Empty } from '../../ui/feedback';
-import { Section } from '../../ui/layout';
-import type { Measuring } from './useMeasuring';
+import { DataTable } from '../../ui/DataTable';
+import { Badge, EmptyState } from '../../ui/feedback';
+import { ScrollPage, Section } from '../../ui/layout';
 import { Change, ChartView, Mask, Value } from './parts';
+import type { Measuring } from './useMeasuring';
 
 function Card(props: { title: string; study: Study; mask: string; figure?: Figure; children?: ReactNode }): ReactNode {
   const { title, study, mask, figure, children } = props;
@@ -111,7 +111,7 @@ function Backgrounds({ report: { study, effects } }: { report: StudyReport }): R
   return (
     <div className="study-columns">
       <Section title="Options" hint="The mean effect over all backgrounds. Choose one, or press J and K.">
-        <Figures
+        <DataTable
           label="Options"
           header={['Option', 'Finding', 'Mean', 'Noise']}
           words={2}
@@ -136,7 +136,7 @@ function Backgrounds({ report: { study, effects } }: { report: StudyReport }): R
         title={`${study.options[index]?.name}, in every background`}
         hint="What turning it on does while the filled options are on."
       >
-        <Figures
+        <DataTable
           key={index}
           label="Backgrounds"
           header={['Background', 'Size', 'Effect', 'Noise', 'Basis']}
@@ -167,7 +167,7 @@ const LEGEND = {
   mean: 'Mean',
 };
 
-export function Findings({
+export function StudyFindings({
   report,
   measuring,
   start,
@@ -179,54 +179,50 @@ export function Findings({
   const failed = report.cells.find(({ error }) => error !== undefined);
   if (report.effects.length === 0 && failed && !report.running) {
     return (
-      <div className="scroll">
-        <div className="study-page">
-          <Section
-            title={`Why ${failed.mask} gave no value`}
-            hint="Effects appear once two configurations have values."
-            tools={start}
-          >
-            <pre className="output" tabIndex={0}>
-              {failed.error}
-            </pre>
-          </Section>
-        </div>
-      </div>
+      <ScrollPage className="study-page">
+        <Section
+          title={`Why ${failed.mask} gave no value`}
+          hint="Effects appear once two configurations have values."
+          tools={start}
+        >
+          <pre className="output" tabIndex={0}>
+            {failed.error}
+          </pre>
+        </Section>
+      </ScrollPage>
     );
   }
   if (report.effects.length === 0) {
     return (
-      <Empty
+      <EmptyState
         icon={FlaskConical}
         title={report.running ? 'Measuring…' : 'Too little is measured yet'}
         actions={!report.running && start}
       >
         Effects appear once two configurations have values.{' '}
         {measuring.possible ? 'Measure the whole grid, or let Cutpoint spend a budget.' : 'Add rows to the file.'}
-      </Empty>
+      </EmptyState>
     );
   }
   return (
-    <div className="scroll">
-      <div className="study-page">
-        <Cards report={report} measuring={measuring} />
-        <div className="study-columns" data-wide-first>
-          <Section title="Effects" hint={`A dot for each background. ${describeNoise(report)}`}>
-            <ChartView chart={effectsChart(report)} />
-            <p className="study-legend faint">
-              {Object.entries(LEGEND).map(([key, words]) => (
-                <span key={key} className="row">
-                  <i data-key={key} /> {words}
-                </span>
-              ))}
-            </p>
-          </Section>
-          <Section title="Pair interactions" hint="How much more two options do together than apart.">
-            <ChartView chart={interactionsChart(report)} />
-          </Section>
-        </div>
-        <Backgrounds report={report} />
+    <ScrollPage className="study-page">
+      <Cards report={report} measuring={measuring} />
+      <div className="study-columns" data-wide-first>
+        <Section title="Effects" hint={`A dot for each background. ${describeNoise(report)}`}>
+          <ChartView chart={effectsChart(report)} />
+          <p className="study-legend faint">
+            {Object.entries(LEGEND).map(([key, words]) => (
+              <span key={key} className="row">
+                <i data-key={key} /> {words}
+              </span>
+            ))}
+          </p>
+        </Section>
+        <Section title="Pair interactions" hint="How much more two options do together than apart.">
+          <ChartView chart={interactionsChart(report)} />
+        </Section>
       </div>
-    </div>
+      <Backgrounds report={report} />
+    </ScrollPage>
   );
 }

@@ -4,13 +4,13 @@ import { type Method, METHOD_NAMES, METHODS, usesRules } from '../../../src-main
 import type { StudyReport } from '../../../src-main/model/study';
 import { curvesChart, leftOutChart } from '../../../src-main/model/study/charts';
 import { curvesTable, describeNumber } from '../../../src-main/model/study/tables';
-import { Figures } from '../../ui/DataTable';
 import { setParams } from '../../state/route';
+import { DataTable } from '../../ui/DataTable';
 import { Callout, Loaded } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
-import { Section } from '../../ui/layout';
+import { ScrollPage, Section } from '../../ui/layout';
 import { ChartView } from './parts';
-import { readStudies } from './queries';
+import { studyQueries } from './queries';
 
 export function MethodField(props: {
   label: string;
@@ -29,55 +29,53 @@ export function MethodField(props: {
   );
 }
 
-export function Methods({ report }: { report: StudyReport }): ReactNode {
+export function StudyMethods({ report }: { report: StudyReport }): ReactNode {
   const { study, method, leftOutMae, groups } = report;
   const query = useQuery({
-    ...readStudies.curves({ study: study.id }),
+    ...studyQueries.curves({ study: study.id }),
     refetchOnMount: 'always',
     placeholderData: keepPreviousData,
   });
   const table = query.data && curvesTable(query.data);
   return (
-    <div className="scroll">
-      <div className="study-page">
-        <div className="study-columns" data-wide-first>
-          <Section title="Recovery against budget" hint={table?.note}>
-            <Loaded query={query} waiting="Replaying each method…">
-              {(curves) =>
-                curves.methods.length > 0 ? (
-                  <ChartView chart={curvesChart(curves, groups)} />
-                ) : (
-                  <Callout>This needs both anchors, and two measured configurations that differ in one option.</Callout>
-                )
-              }
-            </Loaded>
-          </Section>
-          <Section
-            title="Predicted against measured"
-            hint={
-              leftOutMae === null
-                ? 'This needs two measurements.'
-                : `Each measurement, as predicted without it. The mean miss is ${describeNumber(leftOutMae)}.`
+    <ScrollPage className="study-page">
+      <div className="study-columns" data-wide-first>
+        <Section title="Recovery against budget" hint={table?.note}>
+          <Loaded query={query} waiting="Replaying each method…">
+            {(curves) =>
+              curves.methods.length > 0 ? (
+                <ChartView chart={curvesChart(curves, groups)} />
+              ) : (
+                <Callout>This needs both anchors, and two measured configurations that differ in one option.</Callout>
+              )
             }
-          >
-            {leftOutMae !== null && <ChartView chart={leftOutChart(report)} />}
-            <MethodField
-              label="Predict with"
-              report={report}
-              value={method}
-              onChange={(value) => setParams({ method: value })}
-            />
-          </Section>
-        </div>
-        {table && table.rows.length > 0 && (
-          <Figures
-            label={table.title}
-            header={['Method, at a budget of', ...table.header.slice(1)]}
-            rows={table.rows}
-            cells={(row) => row}
+          </Loaded>
+        </Section>
+        <Section
+          title="Predicted against measured"
+          hint={
+            leftOutMae === null
+              ? 'This needs two measurements.'
+              : `Each measurement, as predicted without it. The mean miss is ${describeNumber(leftOutMae)}.`
+          }
+        >
+          {leftOutMae !== null && <ChartView chart={leftOutChart(report)} />}
+          <MethodField
+            label="Predict with"
+            report={report}
+            value={method}
+            onChange={(value) => setParams({ method: value })}
           />
-        )}
+        </Section>
       </div>
-    </div>
+      {table && table.rows.length > 0 && (
+        <DataTable
+          label={table.title}
+          header={['Method, at a budget of', ...table.header.slice(1)]}
+          rows={table.rows}
+          cells={(row) => row}
+        />
+      )}
+    </ScrollPage>
   );
 }

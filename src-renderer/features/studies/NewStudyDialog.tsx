@@ -3,20 +3,22 @@ import { type ReactNode, useState } from 'react';
 import type { Direction } from '../../../src-main/model/effects';
 import { SUITE_METRICS } from '../../../src-main/model/study';
 import { isControl } from '../../../src-main/model/suite';
-import { api, type Order } from '../../rpc/client';
-import { read } from '../../rpc/queries';
-import { useWork } from '../../rpc/useWork';
-import { links, navigate } from '../../state/route';
+import { splitTrimmedLines, splitWords } from '../../lib/lists';
+import { api, type CallOptions, type RouteInput } from '../../rpc/client';
+import { links } from '../../state/route';
 import { Segments } from '../../ui/Button';
 import { Choice } from '../../ui/Choice';
-import { ReportDialog } from '../../ui/dialogs';
+import { ReportingDialog, type WorkReport } from '../../ui/dialogs';
 import { ErrorNote } from '../../ui/feedback';
 import { SelectField, TextField } from '../../ui/fields';
-import { Dialog } from '../../ui/overlays';
 import { PathField } from '../../ui/PathField';
-import { BLANK_OPTION, optionOf, OptionRows } from './OptionRows';
+import { useForm } from '../../ui/useForm';
+import { setupQueries } from '../agents/queries';
+import { suiteQueries } from '../rollouts/queries';
+import { taskQueries } from '../tasks/queries';
+import { BLANK_OPTION, OptionRows, toStudyOption } from './OptionRows';
 
-type Source = Order<typeof api.studies.create>['source'];
+type Source = RouteInput<typeof api.studies.create>['source'];
 
 const KINDS = [
   { value: 'surface', label: 'A file of results' },
@@ -28,7 +30,7 @@ const DESCRIPTIONS: Record<Source['kind'], string> = {
   command: 'A command that prints a value, run in the sandbox on a task’s workspace for each configuration.',
   suite: 'A setup with parts that can be on or off, run on a suite’s tasks for each configuration.',
 };
-const WAYS = { '': 'Higher, unless the file says', maximize: 'Higher', minimize: 'Lower' };
+const DIRECTION_NAMES = { '': 'Higher, unless the file says', maximize: 'Higher', minimize: 'Lower' };
 const METRICS = { isr: 'ISR: runs that pass every item', csr: 'CSR: the share of items passed' };
 const BLANK = {
   name: '',
@@ -46,27 +48,19 @@ const BLANK = {
 
 export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [kind, setKind] = useState<Source['kind']>('surface');
-  const [texts, setTexts] = useState(BLANK);
+  const [texts, bind] = useForm(BLANK);
   const [way, setWay] = useState<Direction | ''>('');
   const [metric, setMetric] = useState<(typeof SUITE_METRICS)[number]>('isr');
   const [gpus, setGpus] = useState(false);
   const [rows, setRows] = useState([BLANK_OPTION, BLANK_OPTION]);
-  const tasks = useQuery(read.tasks());
-  const suites = useQuery(read.suites());
-  const setups = useQuery(read.setups());
-  const bound = (key: keyof typeof BLANK): { value: string; onChange: (value: string) => void } => ({
-    value: texts[key],
-    onChange: (value) => setTexts((last) => ({ ...last, [key]: value })),
-  });
+  const tasks = useQuery(taskQueries.list());
+  const suites = useQuery(suiteQueries.list());
+  const setups = useQuery(setupQueries.list());
   const optional = (key: keyof typeof BLANK): string | undefined => texts[key].trim() || undefined;
 
   const { file, task, command, suite, setup } = texts;
-  const options = rows.map((row) => optionOf(row, kind === 'suite'));
-  const access = {
-    allow: texts.allow.match(/\S(.*\S)?/g) ?? [],
-    variables: texts.variables.match(/[^\s,]+/g) ?? [],
-    gpus,
-  };
+  const options = rows.map((row) => toStudyOption(row, kind === 'suite'));
+  const access = { allow: splitTrimmedLines(texts.allow), variables: splitWords(texts.variables), gpus };
   const sources: Record<Source['kind'], Source> = {
     surface: { kind: 'surface', file, value: optional('value'), workflow: optional('workflow') },
     command: { kind: 'command', task, command, options, value: optional('value'), output: optional('output'), access },
@@ -75,49 +69,47 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
   const needed = { surface: [file], command: [task, command], suite: [suite, setup] }[kind];
   const names = kind === 'surface' ? [] : rows.map(({ name }) => name);
   const direction = (kind !== 'suite' && way) || undefined;
-  const { mutate, data, error, isPending } = useWork(
-    (call) => api.studies.create({ name: optional('name'), direction, source: sources[kind] }, call),
-    ({ study, warnings }) => warnings.length === 0 && navigate(links.study(study.id)),
-  );
-  if (data) {
-    const report = { summary: data.study.name, warnings: data.warnings };
-    return (
-      <ReportDialog title="The study is made" report={report} onClose={() => navigate(links.study(data.study.id))} />
+  async function create(call: CallOptions): Promise<WorkReport> {
+    const { study, warnings } = await api.studies.create(
+      { name: optional('name'), direction, source: sources[kind] },
+      call,
     );
+    return { title: 'The study is made', summary: study.name, warnings, next: links.study(study.id) };
   }
-
-  const submit = {
-    label: 'Create',
-    busy: isPending,
-    disabled: [...needed, ...names].some((text) => !text.trim()),
-    run: mutate,
-  };
+  const disabled = [...needed, ...names].some((text) => !text.trim());
   const better = (
     <SelectField
       label="Better is"
       value={kind === 'surface' ? way : way || 'maximize'}
       options={kind === 'surface' ? (['', 'maximize', 'minimize'] as const) : (['maximize', 'minimize'] as const)}
-      nameOf={(one) => WAYS[one]}
+      nameOf={(one) => DIRECTION_NAMES[one]}
       onChange={setWay}
     />
   );
   return (
-    <Dialog wide title="New study" description={DESCRIPTIONS[kind]} {...{ submit, error, onClose }}>
+    <ReportingDialog
+      wide
+      title="New study"
+      description={DESCRIPTIONS[kind]}
+      verb="Create"
+      work={create}
+      {...{ disabled, onClose }}
+    >
       <div className="row">
         <Segments label="Source" value={kind} options={KINDS} onChange={setKind} />
       </div>
       {kind === 'surface' && (
         <>
-          <PathField label="Surface file" kind="file" {...bound('file')} />
+          <PathField label="Surface file" kind="file" {...bind('file')} />
           <div className="fields">
-            <TextField label="Column of the value" placeholder="Found by itself" {...bound('value')} />
+            <TextField label="Column of the value" placeholder="Found by itself" {...bind('value')} />
             {better}
           </div>
           <PathField
             label="Workflow folder"
             hint="Optional: the code that agents read in an episode."
             kind="folder"
-            {...bound('workflow')}
+            {...bind('workflow')}
           />
         </>
       )}
@@ -128,7 +120,7 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
             hint={tasks.data?.length === 0 && <a href={links.tasks()}>The library has no task yet.</a>}
             options={tasks.data?.map(({ id }) => id) ?? []}
             nameOf={(id) => tasks.data?.find((one) => one.id === id)?.title || id}
-            {...bound('task')}
+            {...bind('task')}
           />
           <TextField
             label="Command"
@@ -136,11 +128,11 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
             placeholder="python train.py"
             mono
             lines={1}
-            {...bound('command')}
+            {...bind('command')}
           />
           <div className="fields">
-            <TextField label="Name of the value" placeholder="By default the last line" mono {...bound('value')} />
-            <TextField label="File to hash" placeholder="By default what it prints" mono {...bound('output')} />
+            <TextField label="Name of the value" placeholder="By default the last line" mono {...bind('value')} />
+            <TextField label="File to hash" placeholder="By default what it prints" mono {...bind('output')} />
             {better}
           </div>
         </>
@@ -151,12 +143,12 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
             label="Suite"
             hint={suites.data?.length === 0 && <a href={links.results()}>The library has no suite yet.</a>}
             options={suites.data?.map(({ name }) => name) ?? []}
-            {...bound('suite')}
+            {...bind('suite')}
           />
           <SelectField
             label="Setup"
             options={setups.data?.flatMap((one) => (isControl(one) ? [] : one.name)) ?? []}
-            {...bound('setup')}
+            {...bind('setup')}
           />
           <SelectField
             label="Value"
@@ -168,7 +160,7 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
         </div>
       )}
       {kind !== 'surface' && <OptionRows rows={rows} ofSuite={kind === 'suite'} onChange={setRows} />}
-      <TextField label="Name of the study" placeholder="By default its source’s" {...bound('name')} />
+      <TextField label="Name of the study" placeholder="By default its source’s" {...bind('name')} />
       {kind === 'command' && (
         <details>
           <summary className="faint">Let more into the sandbox</summary>
@@ -178,19 +170,19 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
               placeholder="One on each line"
               mono
               lines={1}
-              {...bound('allow')}
+              {...bind('allow')}
             />
             <TextField
               label="Environment variables that it gets"
               placeholder="Names, with spaces between"
               mono
-              {...bound('variables')}
+              {...bind('variables')}
             />
             <Choice label="The GPUs" checked={gpus} onChange={setGpus} />
           </div>
         </details>
       )}
       <ErrorNote error={tasks.error ?? suites.error ?? setups.error} />
-    </Dialog>
+    </ReportingDialog>
   );
 }

@@ -21,7 +21,7 @@ interface OptionRow {
 export const BLANK_OPTION: OptionRow = { name: '', part: 'flag', text: '' };
 
 /** A command's options are all flags. */
-export function optionOf(
+export function toStudyOption(
   { name, part, text }: OptionRow,
   ofSuite: boolean,
 ): Omit<StudyOption, 'id'> & { promptFile?: string } {

@@ -3,22 +3,22 @@ import { Bot, FlaskConical, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { groupsTable } from '../../../src-main/model/study/tables';
 import { count } from '../../../src-main/model/words';
-import type { Answer, api } from '../../rpc/client';
-import { SampleButton } from '../sessions/SampleButton';
+import { describeAge } from '../../lib/time';
+import type { api, RouteOutput } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
-import { Badge, Empty, Loaded } from '../../ui/feedback';
-import { Screen, Tabs } from '../../ui/layout';
-import { Cell, type ListRow, RowList } from '../../ui/RowList';
-import { describeAge } from '../../lib/time';
+import { Badge, EmptyState, Loaded } from '../../ui/feedback';
+import { Screen, ScrollPage, Tabs } from '../../ui/layout';
+import { ListCell, type ListRow, RowList } from '../../ui/RowList';
+import { SampleButton } from '../sessions/SampleButton';
 import { NewStudyDialog } from './NewStudyDialog';
 import { TableSection } from './parts';
-import { readStudies } from './queries';
+import { episodeQueries, studyQueries } from './queries';
 
-type Summary = Answer<typeof api.studies.list>[number];
+type Summary = RouteOutput<typeof api.studies.list>[number];
 
-function rowOf({ id, name, source, options, measured, episodes, running, created }: Summary): ListRow {
+function toListRow({ id, name, source, options, measured, episodes, running, created }: Summary): ListRow {
   const content = (): ReactNode => (
     <>
       <FlaskConical />
@@ -26,12 +26,12 @@ function rowOf({ id, name, source, options, measured, episodes, running, created
       <Badge>{source.kind}</Badge>
       {running && <Badge tone="accent">running</Badge>}
       <span className="grow" />
-      <Cell width={320}>{options.map((option) => option.name).join(', ')}</Cell>
-      <Cell width={140}>{`${measured} of ${2 ** options.length} measured`}</Cell>
-      <Cell width={90}>{episodes > 0 && count(episodes, 'episode')}</Cell>
-      <Cell width={100} end>
+      <ListCell width={320}>{options.map((option) => option.name).join(', ')}</ListCell>
+      <ListCell width={140}>{`${measured} of ${2 ** options.length} measured`}</ListCell>
+      <ListCell width={90}>{episodes > 0 && count(episodes, 'episode')}</ListCell>
+      <ListCell width={100} end>
         {describeAge(created)}
-      </Cell>
+      </ListCell>
     </>
   );
   return { key: id, open: links.study(id), content };
@@ -39,17 +39,13 @@ function rowOf({ id, name, source, options, measured, episodes, running, created
 
 function AllAgents(): ReactNode {
   return (
-    <Loaded query={useQuery(readStudies.summary())}>
+    <Loaded query={useQuery(episodeQueries.summary({}))}>
       {(groups) => (
-        <div className="scroll">
-          <div className="study-page">
-            <TableSection table={groupsTable(groups)} words={2}>
-              <p className="faint">
-                Averaged within each data source, then within each family, and then over families.
-              </p>
-            </TableSection>
-          </div>
-        </div>
+        <ScrollPage className="study-page">
+          <TableSection table={groupsTable(groups)} words={2}>
+            <p className="faint">Averaged within each data source, then within each family, and then over families.</p>
+          </TableSection>
+        </ScrollPage>
       )}
     </Loaded>
   );
@@ -57,7 +53,7 @@ function AllAgents(): ReactNode {
 
 function StudyList({ studies }: { studies: Summary[] }): ReactNode {
   const tab = useParam('tab');
-  const list = <RowList label="Studies" rows={studies.map(rowOf)} />;
+  const list = <RowList label="Studies" rows={studies.map(toListRow)} />;
   if (studies.every(({ episodes }) => episodes === 0)) return list;
   const tabs = [
     { value: 'studies', label: 'Studies', icon: FlaskConical, count: studies.length, content: list },
@@ -67,7 +63,7 @@ function StudyList({ studies }: { studies: Summary[] }): ReactNode {
 }
 
 export function StudiesScreen(): ReactNode {
-  const query = useQuery({ ...readStudies.list(), refetchOnMount: 'always' });
+  const query = useQuery({ ...studyQueries.list(), refetchOnMount: 'always' });
   const [creating, setCreating] = useState(false);
   useCommands([{ title: 'New study…', keys: 'n', run: () => setCreating(true) }]);
   const create = (
@@ -76,7 +72,7 @@ export function StudiesScreen(): ReactNode {
     </Button>
   );
   const empty = (
-    <Empty
+    <EmptyState
       icon={FlaskConical}
       title="No studies yet"
       actions={
@@ -88,7 +84,7 @@ export function StudiesScreen(): ReactNode {
     >
       A study finds out which of your changes helped, in few runs, and whether an agent can tell. The sample comes with
       one.
-    </Empty>
+    </EmptyState>
   );
   return (
     <Screen title="Studies" actions={query.data?.length !== 0 && create}>

@@ -1,47 +1,35 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
-import {
-  Ban,
-  Bot,
-  ChartLine,
-  Download,
-  Ellipsis,
-  Lightbulb,
-  Play,
-  RefreshCw,
-  Settings2,
-  Table2,
-  Trash2,
-} from 'lucide-react';
+import { Ban, Bot, ChartLine, Download, Lightbulb, Play, RefreshCw, Settings2, Table2, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { METHODS } from '../../../src-main/model/effects';
 import type { StudyReport } from '../../../src-main/model/study';
 import { describeGoal, describeProgress } from '../../../src-main/model/study/tables';
 import { api } from '../../rpc/client';
-import { removeShown } from '../../state/removal';
 import { useCommands } from '../../state/commands';
+import { removeAndLeave } from '../../state/removal';
 import { links, setParams, useParam } from '../../state/route';
-import { Button, IconButton } from '../../ui/Button';
-import { ConfirmDialog, Warnings } from '../../ui/dialogs';
+import { Button } from '../../ui/Button';
+import { ActionDialog, Warnings } from '../../ui/dialogs';
 import { Badge, Callout, ErrorNote, Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
-import { Menu } from '../../ui/overlays';
-import { Agents } from './Episodes';
+import { MoreMenu } from '../../ui/overlays';
 import { Configurations } from './Configurations';
-import { Findings } from './Findings';
-import { EditDialog, ExportDialog } from './edit-dialogs';
+import { EditStudyDialog, ExportStudyDialog } from './edit-dialogs';
+import { Episodes } from './Episodes';
+import { StudyFindings } from './Findings';
+import { StudyMethods } from './Methods';
+import { studyQueries } from './queries';
+import { PlayDialog, RunStudyDialog } from './run-dialogs';
 import { useMeasuring } from './useMeasuring';
-import { Methods } from './Methods';
-import { readStudies } from './queries';
-import { PlayDialog, RunDialog } from './run-dialogs';
 
-/** A run whose process is killed sends no event, so a running study is also asked about. */
+/** A run whose process is killed sends no event, so a running study is also polled. */
 const POLL_MS = 5000;
 const PARENT = { title: 'Studies', href: links.studies() };
 
 type Action = 'run' | 'play' | 'export' | 'edit' | 'remove';
 
-/** Stands above every tab, so that half a run is never taken for the whole. */
-function RunBanner({
+/** Shown above every tab, so that half a run is never taken for the whole. */
+function StudyRunBanner({
   report: { study, running, plan },
   onResumed,
 }: {
@@ -80,21 +68,22 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
   const [opened, setOpened] = useState<Action>();
   // What the last action warned of. The study's own warnings come and go with its measurements.
   const [warned, setWarned] = useState<string[]>([]);
-  const heed = ({ warnings }: StudyReport): void => setWarned(warnings.filter((one) => !report.warnings.includes(one)));
-  const measuring = useMeasuring(report, heed);
-  const reload = useMutation({ mutationFn: () => api.studies.reload({ study: study.id }), onSuccess: heed });
+  const showNewWarnings = ({ warnings }: StudyReport): void =>
+    setWarned(warnings.filter((one) => !report.warnings.includes(one)));
+  const measuring = useMeasuring(report, showNewWarnings);
+  const reload = useMutation({ mutationFn: () => api.studies.reload({ study: study.id }), onSuccess: showNewWarnings });
   const onClose = (): void => setOpened(undefined);
   const dialogs: Record<Action, ReactNode> = {
-    run: <RunDialog {...{ report, onClose }} onStarted={heed} />,
+    run: <RunStudyDialog {...{ report, onClose }} onStarted={showNewWarnings} />,
     play: <PlayDialog {...{ report, onClose }} />,
-    export: <ExportDialog {...{ report, onClose }} />,
-    edit: <EditDialog {...{ study, onClose }} />,
+    export: <ExportStudyDialog {...{ report, onClose }} />,
+    edit: <EditStudyDialog {...{ study, onClose }} />,
     remove: (
-      <ConfirmDialog
+      <ActionDialog
         title="Remove this study?"
         description="It goes to the trash, with its episodes and their logs. Its source stays."
         verb="Remove"
-        work={() => removeShown(() => api.studies.remove({ study: study.id }), links.studies())}
+        work={() => removeAndLeave(() => api.studies.remove({ study: study.id }), links.studies())}
         onClose={onClose}
       />
     ),
@@ -130,7 +119,7 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
       label: 'Findings',
       keys: 'f',
       icon: Lightbulb,
-      content: <Findings {...{ report, measuring }} start={growButton} />,
+      content: <StudyFindings {...{ report, measuring }} start={growButton} />,
     },
     {
       value: 'configurations',
@@ -140,14 +129,14 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
       count: cells.length,
       content: <Configurations {...{ report, measuring }} />,
     },
-    { value: 'methods', label: 'Methods', keys: 'b', icon: ChartLine, content: <Methods report={report} /> },
+    { value: 'methods', label: 'Methods', keys: 'b', icon: ChartLine, content: <StudyMethods report={report} /> },
     {
       value: 'agents',
       label: 'Agents',
       keys: 'a',
       icon: Bot,
       count: episodes.length,
-      content: <Agents report={report} start={isWhole ? playButton : growButton} />,
+      content: <Episodes report={report} start={isWhole ? playButton : growButton} />,
     },
   ];
   useCommands([
@@ -180,9 +169,7 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
   );
   const actions = (
     <>
-      <Menu items={items}>
-        <IconButton label="More actions" icon={Ellipsis} />
-      </Menu>
+      <MoreMenu items={items} />
       <Button icon={Download} keys="e" onClick={() => setOpened('export')}>
         Export…
       </Button>
@@ -194,7 +181,7 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
     <Screen title={study.name} parent={PARENT} {...{ labels, actions }}>
       <div className="banners">
         {stale}
-        <RunBanner report={report} onResumed={heed} />
+        <StudyRunBanner report={report} onResumed={showNewWarnings} />
         <ErrorNote error={measuring.error ?? reload.error} />
         <Warnings warnings={[...new Set([...warned, ...report.warnings])]} />
       </div>
@@ -207,7 +194,7 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
 export function StudyScreen({ id }: { id: string }): ReactNode {
   const wanted = useParam('method');
   const query = useQuery({
-    ...readStudies.study({ study: id, method: METHODS.find((method) => method === wanted) }),
+    ...studyQueries.get({ study: id, method: METHODS.find((method) => method === wanted) }),
     // A suite's verdicts may have been decided since the last visit.
     refetchOnMount: 'always',
     refetchInterval: ({ state }) => (state.data?.running ? POLL_MS : false),

@@ -4,7 +4,7 @@ import type { ReportTable } from '../../../src-main/model/report-tables';
 import type { Contrast, Figure, Study } from '../../../src-main/model/study';
 import { type Chart, toneOf } from '../../../src-main/model/study/charts';
 import { describeChange, describeValue, namesOn } from '../../../src-main/model/study/tables';
-import { Figures } from '../../ui/DataTable';
+import { DataTable } from '../../ui/DataTable';
 import { Section } from '../../ui/layout';
 import '../../../src-main/model/study/charts.css';
 
@@ -67,7 +67,7 @@ export function TableSection({
   return (
     <Section title={title} hint={[note, ...findings].join(' ')}>
       {children}
-      <Figures label={title} {...{ header, rows, words }} cells={(row) => row} />
+      <DataTable label={title} {...{ header, rows, words }} cells={(row) => row} />
     </Section>
   );
 }

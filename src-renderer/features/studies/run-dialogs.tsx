@@ -5,14 +5,15 @@ import type { StudyReport } from '../../../src-main/model/study';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
-import { AllowLeaks } from '../rollouts/AllowLeaks';
-import { Judges } from '../models/JudgesNote';
-import { NoSandbox } from '../rollouts/NoSandbox';
-import { SetupPicker } from '../agents/SetupPicker';
 import { setParams } from '../../state/route';
-import { Choice } from '../../ui/Choice';
+import { Choice, RadioGroup } from '../../ui/Choice';
+import { ActionDialog } from '../../ui/dialogs';
 import { TextField } from '../../ui/fields';
 import { Dialog } from '../../ui/overlays';
+import { SetupPicker } from '../agents/SetupPicker';
+import { JudgesNote } from '../models/JudgesNote';
+import { AllowLeaks } from '../rollouts/AllowLeaks';
+import { NoSandbox } from '../rollouts/NoSandbox';
 import { MethodField } from './Methods';
 
 interface Props {
@@ -21,7 +22,7 @@ interface Props {
 }
 
 /** A field for a whole number. Its value is undefined while it holds anything else. */
-function useWhole(
+function useIntegerField(
   label: string,
   first: number,
   [least, most]: [number, number],
@@ -33,7 +34,7 @@ function useWhole(
   return [value, <TextField key={label} {...{ label, hint, problem }} value={text} onChange={setText} />];
 }
 
-export function RunDialog({
+export function RunStudyDialog({
   report,
   onStarted,
   onClose,
@@ -41,17 +42,18 @@ export function RunDialog({
   const { study, cells } = report;
   const most = mostBudget(study.options.length);
   const spent = cells.slice(1, -1).filter(({ repeats, error }) => repeats > 0 || error).length;
-  const [whole, setWhole] = useState(true);
+  const [extent, setExtent] = useState<'grid' | 'budget'>('grid');
+  const whole = extent === 'grid';
   const [method, setMethod] = useState(report.method);
   const [allowLeaks, setAllowLeaks] = useState(false);
   const [noSandbox, setNoSandbox] = useState(false);
-  const [budget, budgetField] = useWhole(
+  const [budget, budgetField] = useIntegerField(
     'Budget',
     Math.min(most, spent + study.options.length),
     [0, most],
     `In all, besides the two anchors. ${spent} spent so far.`,
   );
-  const [repeats, repeatsField] = useWhole(
+  const [repeats, repeatsField] = useIntegerField(
     'Repeats',
     study.repeats,
     [1, 1000],
@@ -75,24 +77,13 @@ export function RunDialog({
     disabled: !repeats || (whole ? left === 0 : budget === undefined),
     run: mutate,
   };
+  const extents = {
+    grid: { label: 'The whole grid', hint: `${count(left, study.source.kind === 'suite' ? 'round' : 'run')} to go.` },
+    budget: { label: 'A budget', hint: 'Cutpoint chooses each next configuration, and predicts the rest.' },
+  };
   return (
     <Dialog title="Run the study" description="Nothing that has a value is run again." {...{ submit, error, onClose }}>
-      <fieldset className="option-rows card" aria-label="What to run">
-        <Choice
-          group="extent"
-          label="The whole grid"
-          hint={`${count(left, study.source.kind === 'suite' ? 'round' : 'run')} to go.`}
-          checked={whole}
-          onChange={() => setWhole(true)}
-        />
-        <Choice
-          group="extent"
-          label="A budget"
-          hint="Cutpoint chooses each next configuration, and predicts the rest."
-          checked={!whole}
-          onChange={() => setWhole(false)}
-        />
-      </fieldset>
+      <RadioGroup label="What to run" options={extents} value={extent} onChange={setExtent} />
       {!whole && (
         <div className="fields">
           {budgetField}
@@ -100,7 +91,7 @@ export function RunDialog({
         </div>
       )}
       {repeatsField}
-      {study.source.kind === 'suite' && <Judges />}
+      {study.source.kind === 'suite' && <JudgesNote />}
       <AllowLeaks error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
       <NoSandbox off={noSandbox} onOff={setNoSandbox} />
     </Dialog>
@@ -114,39 +105,29 @@ export function PlayDialog({ report: { study }, onClose }: Props): ReactNode {
   const [showCode, setShowCode] = useState(hasCode);
   const [noSandbox, setNoSandbox] = useState(false);
   const most = mostBudget(study.options.length);
-  const [budget, budgetField] = useWhole('Budget', most / 2 + 1, [0, most], 'Measurements that an agent may buy.');
-  const [rounds, roundsField] = useWhole('Rounds', 1, [1, 1000], 'Episodes for each setup.');
-  const { mutate, error, isPending } = useWork(
-    (call) =>
-      api.episodes.play(
-        {
-          study: study.id,
-          setups,
-          budget: budget ?? NaN,
-          rounds,
-          view: showCode ? 'code' : 'options',
-          noSandbox,
-          detach: true,
-        },
-        call,
-      ),
-    () => {
-      setParams({ tab: 'agents', episode: undefined });
-      onClose();
-    },
+  const [budget, budgetField] = useIntegerField(
+    'Budget',
+    most / 2 + 1,
+    [0, most],
+    'Measurements that an agent may buy.',
   );
+  const [rounds, roundsField] = useIntegerField('Rounds', 1, [1, 1000], 'Episodes for each setup.');
+  const view = showCode ? 'code' : 'options';
+  const input = { study: study.id, setups, budget: budget ?? NaN, rounds, view, noSandbox, detach: true } as const;
+  function showEpisodes(): void {
+    setParams({ tab: 'agents', episode: undefined });
+    onClose();
+  }
   const total = budget === undefined ? 0 : setups.length * (rounds ?? 0);
-  const submit = {
-    label: total > 0 ? `Play ${count(total, 'episode')}` : 'Play',
-    busy: isPending,
-    disabled: total === 0,
-    run: mutate,
-  };
   return (
-    <Dialog
+    <ActionDialog
       title="Play episodes"
       description="Each agent gets the two anchors and a budget, in the sandbox. The other values stay out of its reach."
-      {...{ submit, error, onClose }}
+      verb={total > 0 ? `Play ${count(total, 'episode')}` : 'Play'}
+      disabled={total === 0}
+      work={(call) => api.episodes.play(input, call)}
+      onDone={showEpisodes}
+      onClose={onClose}
     >
       <SetupPicker onlyAgents chosen={setups} onChange={setSetups} />
       <div className="fields">
@@ -161,6 +142,6 @@ export function PlayDialog({ report: { study }, onClose }: Props): ReactNode {
         onChange={setShowCode}
       />
       <NoSandbox off={noSandbox} onOff={setNoSandbox} />
-    </Dialog>
+    </ActionDialog>
   );
 }

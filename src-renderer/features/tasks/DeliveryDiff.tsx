@@ -2,11 +2,11 @@ import { Equal, MessageSquareText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { count } from '../../../src-main/model/words';
 import type { FileChange } from '../../../src-main/model/workspace';
-import { Empty } from '../../ui/feedback';
-import { Markdown } from '../../ui/Markdown';
-import { Browser } from '../../ui/files/FileBrowser';
+import { EmptyState } from '../../ui/feedback';
 import { ChangeIcon } from '../../ui/files/ChangeIcon';
+import { FileBrowser } from '../../ui/files/FileBrowser';
 import { FileTree } from '../../ui/files/FileTree';
+import { MarkdownDocument } from '../../ui/Markdown';
 
 /** Selects the closing message. No workspace path starts with a slash. */
 const MESSAGE = '/message';
@@ -49,14 +49,10 @@ export function DeliveryDiff({
     </>
   );
   function content(): ReactNode {
-    if (path === undefined) return <Empty icon={Equal} title="No file differs from the workspace" />;
+    if (path === undefined) return <EmptyState icon={Equal} title="No file differs from the workspace" />;
     if (path !== MESSAGE) return children(path);
-    if (!message) return <Empty icon={MessageSquareText} title="This delivery has no closing message" />;
-    return (
-      <div className="document scroll" tabIndex={0}>
-        <Markdown text={message} />
-      </div>
-    );
+    if (!message) return <EmptyState icon={MessageSquareText} title="This delivery has no closing message" />;
+    return <MarkdownDocument text={message} />;
   }
-  return <Browser tree={tree}>{content()}</Browser>;
+  return <FileBrowser tree={tree}>{content()}</FileBrowser>;
 }

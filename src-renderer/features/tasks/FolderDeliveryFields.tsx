@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { TextField } from '../../ui/fields';
 import { PathField } from '../../ui/PathField';
+import type { FieldProps } from '../../ui/useForm';
 
 export interface FolderDelivery {
   folder: string;
@@ -8,13 +9,7 @@ export interface FolderDelivery {
   log?: string;
 }
 
-export function FolderDeliveryFields({
-  value,
-  onChange,
-}: {
-  value: FolderDelivery;
-  onChange: (value: FolderDelivery) => void;
-}): ReactNode {
+export function FolderDeliveryFields({ value, onChange }: FieldProps<FolderDelivery>): ReactNode {
   return (
     <>
       <PathField

@@ -2,12 +2,11 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { oneLine } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
-import { read } from '../../rpc/queries';
-import { useWork } from '../../rpc/useWork';
 import { Button, Segments } from '../../ui/Button';
+import { ActionDialog } from '../../ui/dialogs';
 import { Callout, Loaded } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
-import { Dialog } from '../../ui/overlays';
+import { sessionQueries } from '../sessions/queries';
 import { type FolderDelivery, FolderDeliveryFields } from './FolderDeliveryFields';
 import type { OpenTask } from './useTask';
 
@@ -32,7 +31,7 @@ export function ReferenceButton({ task }: { task: OpenTask }): ReactNode {
 function LaterCuts(props: { session: string; after: number; at: string; onChange: (at: string) => void }): ReactNode {
   const { session, after, at, onChange } = props;
   return (
-    <Loaded query={useQuery(read.requests({ session }))}>
+    <Loaded query={useQuery(sessionQueries.requests({ session }))}>
       {({ requests }) => (
         <SelectField
           label="The project as it stood"
@@ -57,15 +56,15 @@ function ReferenceDialog({ task, onClose }: { task: OpenTask; onClose: () => voi
   const [at, setAt] = useState('');
   const [folder, setFolder] = useState<FolderDelivery>({ folder: '' });
   const from = { cut: { at: Number(at) }, folder, none: null }[source];
-  const { mutate, error, isPending } = useWork((call) => api.tasks.setReference({ id: task.id, from }, call), onClose);
   const disabled = (source === 'cut' && !at) || (source === 'folder' && !folder.folder);
 
   return (
-    <Dialog
+    <ActionDialog
       title="Pick a reference"
       description="A delivery that should pass every item. Checks are tried on it as you write them."
-      submit={{ label: source === 'none' ? 'Use none' : 'Use as reference', busy: isPending, disabled, run: mutate }}
-      {...{ error, onClose }}
+      verb={source === 'none' ? 'Use none' : 'Use as reference'}
+      work={(call) => api.tasks.setReference({ id: task.id, from }, call)}
+      {...{ disabled, onClose }}
     >
       <div>
         <Segments label="Take it from" value={source} options={SOURCES.slice(origin ? 0 : 1)} onChange={setSource} />
@@ -73,6 +72,6 @@ function ReferenceDialog({ task, onClose }: { task: OpenTask; onClose: () => voi
       {source === 'cut' && origin && <LaterCuts {...origin} at={at} onChange={setAt} />}
       {source === 'folder' && <FolderDeliveryFields value={folder} onChange={setFolder} />}
       {source === 'none' && <Callout>The draft will have no reference. Earlier versions keep theirs.</Callout>}
-    </Dialog>
+    </ActionDialog>
   );
 }

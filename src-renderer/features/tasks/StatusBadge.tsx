@@ -3,12 +3,12 @@ import type { ReactNode } from 'react';
 import type { Status } from '../../../src-main/model/check';
 import { Badge } from '../../ui/feedback';
 
-const LOOKS = {
+const STYLES = {
   draft: { tone: 'neutral', icon: PencilLine, hint: 'Not checked since its last edit' },
   checked: { tone: 'accent', icon: Check, hint: 'The check found no problem' },
   approved: { tone: 'good', icon: BadgeCheck, hint: 'Checked, and approved by a person' },
 } as const;
 
 export function StatusBadge({ status }: { status: Status }): ReactNode {
-  return <Badge {...LOOKS[status]}>{status}</Badge>;
+  return <Badge {...STYLES[status]}>{status}</Badge>;
 }

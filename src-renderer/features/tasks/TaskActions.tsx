@@ -1,28 +1,24 @@
 import { useMutation } from '@tanstack/react-query';
-import { ChevronDown, Ellipsis, FolderInput, FolderOutput, History, Play, Scissors, Tag, Trash2 } from 'lucide-react';
+import { ChevronDown, FolderInput, FolderOutput, History, Play, Scissors, Tag, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
-import { removeShown } from '../../state/removal';
 import { saveNow, useSaves } from '../../rpc/saves';
 import { useCommands } from '../../state/commands';
+import { removeAndLeave } from '../../state/removal';
 import { links, navigate, setParams } from '../../state/route';
-import { Button, IconButton } from '../../ui/Button';
-import { ConfirmDialog, PathDialog } from '../../ui/dialogs';
+import { Button } from '../../ui/Button';
+import { ActionDialog, PathDialog } from '../../ui/dialogs';
 import { Notices } from '../../ui/Notices';
-import { Dialog, Menu } from '../../ui/overlays';
-import { describeMoment } from '../../lib/time';
+import { Dialog, Menu, MoreMenu } from '../../ui/overlays';
 import type { OpenTask } from './useTask';
 
 function SaveState(): ReactNode {
-  const state = useSaves(({ unsaved, failure }) => (failure ? 'Not saved' : unsaved.size > 0 ? 'Saving…' : 'Saved'));
+  const failed = useSaves(({ failure }) => !!failure);
+  const state = useSaves(({ unsaved }) => (unsaved.size > 0 ? 'Saving…' : 'Saved'));
   return (
-    <span
-      className={state === 'Not saved' ? 'problem' : 'faint'}
-      role="status"
-      aria-label="Save state"
-      style={{ flex: 'none' }}
-    >
-      {state}
+    <span className={failed ? 'problem' : 'faint'} role="status" aria-label="Save state" style={{ flex: 'none' }}>
+      {failed ? 'Not saved' : state}
     </span>
   );
 }
@@ -35,7 +31,7 @@ function Versions({ task: { id, version, versions, pinned } }: { task: OpenTask 
     disabled: version !== undefined,
     run: () => seal.mutate(),
   };
-  // The key always answers, or the browser would offer to save the page.
+  // The shortcut stays enabled, or the browser would offer to save the page.
   useCommands([{ ...sealing, keys: 'Mod+s', disabled: pinned !== undefined }]);
   const earlier = versions.toReversed().map(({ version: n, created }) => ({
     title: `Version ${n} · ${describeMoment(created)}`,
@@ -84,9 +80,7 @@ export function TaskActions({ task }: { task: OpenTask }): ReactNode {
       {pinned === undefined && <SaveState />}
       <Notices about="this task’s workspace" notices={warnings} />
       <Versions task={task} />
-      <Menu items={items}>
-        <IconButton label="More actions" icon={Ellipsis} />
-      </Menu>
+      <MoreMenu items={items} />
       <Button icon={FolderOutput} keys="w" onClick={saving.run}>
         Save folder…
       </Button>
@@ -123,14 +117,14 @@ export function TaskActions({ task }: { task: OpenTask }): ReactNode {
         />
       )}
       {opened === 'remove' && (
-        <ConfirmDialog
+        <ActionDialog
           title="Remove this task?"
           description="It goes to the trash, with its versions and results. Task folders that you saved stay."
           verb="Remove"
           onClose={onClose}
           work={async () => {
             await saveNow();
-            await removeShown(() => api.tasks.remove({ id }), links.tasks());
+            await removeAndLeave(() => api.tasks.remove({ id }), links.tasks());
           }}
         />
       )}

@@ -2,14 +2,13 @@ import { type ReactNode, useState } from 'react';
 import { STAGES } from '../../../src-main/model/task';
 import type { TreeFile } from '../../../src-main/model/tree';
 import { CERTAINTY_LIMITS, describeCertainties, describeCommit } from '../../../src-main/model/workspace';
+import { describeMoment } from '../../lib/time';
 import { links } from '../../state/route';
 import { Button } from '../../ui/Button';
 import { Warnings } from '../../ui/dialogs';
 import { withCode } from '../../ui/feedback';
 import { TextField } from '../../ui/fields';
 import { Audience, Section } from '../../ui/layout';
-import { describeMoment } from '../../lib/time';
-import { SetupCommand } from '../environments/SetupCommand';
 import type { OpenTask } from './useTask';
 
 function TimeLimit({ task: { text, edit } }: { task: OpenTask }): ReactNode {
@@ -30,13 +29,15 @@ function TimeLimit({ task: { text, edit } }: { task: OpenTask }): ReactNode {
   );
 }
 
-interface DetailsProps {
+interface TaskDetailsProps {
   task: OpenTask;
   files: TreeFile[];
   onOpenFile: (path: string) => void;
+  /** More fields, after the time limit. */
+  children: ReactNode;
 }
 
-export function Details({ task, files, onOpenFile }: DetailsProps): ReactNode {
+export function TaskDetails({ task, files, onOpenFile, children }: TaskDetailsProps): ReactNode {
   const { text, edit, provenance } = task;
   const { session, cut, decisions } = provenance;
   const toggle = (stage: (typeof STAGES)[number]): void =>
@@ -58,7 +59,7 @@ export function Details({ task, files, onOpenFile }: DetailsProps): ReactNode {
             </div>
           </Section>
           <TimeLimit task={task} />
-          <SetupCommand task={task} />
+          {children}
         </fieldset>
 
         <Section title="Provenance">

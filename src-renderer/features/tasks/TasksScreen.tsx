@@ -1,18 +1,21 @@
 import { useQuery } from '@tanstack/react-query';
 import { FolderInput, ListChecks } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { StatusBadge } from './StatusBadge';
-import { type Answer, api } from '../../rpc/client';
-import { read } from '../../rpc/queries';
-import { SampleButton } from '../sessions/SampleButton';
+import { describeAge } from '../../lib/time';
+import { api, type RouteOutput } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { links, navigate } from '../../state/route';
 import { Button, LinkButton } from '../../ui/Button';
 import { PathDialog } from '../../ui/dialogs';
-import { Badge, Empty, Loaded } from '../../ui/feedback';
+import { Badge, EmptyState, Loaded } from '../../ui/feedback';
 import { Screen } from '../../ui/layout';
-import { Cell, type ListRow, RowList } from '../../ui/RowList';
-import { describeAge } from '../../lib/time';
+import { ListCell, type ListRow, RowList } from '../../ui/RowList';
+import { sessionQueries } from '../sessions/queries';
+import { SampleButton } from '../sessions/SampleButton';
+import { taskQueries } from './queries';
+import { StatusBadge } from './StatusBadge';
+
+type TaskSummary = RouteOutput<typeof api.tasks.list>[number];
 
 function NoTasks(): ReactNode {
   const actions = (
@@ -24,27 +27,19 @@ function NoTasks(): ReactNode {
     </>
   );
   return (
-    <Empty icon={ListChecks} title="No tasks yet" actions={actions}>
+    <EmptyState icon={ListChecks} title="No tasks yet" actions={actions}>
       Open a session, move the cut to a request, and choose “Cut task”. The sample comes with a finished one.
-    </Empty>
+    </EmptyState>
   );
 }
 
 export function TasksScreen(): ReactNode {
-  const tasks = useQuery(read.tasks());
-  const sessionTitles = new Map(useQuery(read.sessions()).data?.map(({ id, title }) => [id, title]));
+  const tasks = useQuery(taskQueries.list());
+  const sessionTitles = new Map(useQuery(sessionQueries.list()).data?.map(({ id, title }) => [id, title]));
   const [importing, setImporting] = useState(false);
   useCommands([{ title: 'Import a task folder…', run: () => setImporting(true) }]);
 
-  const rowOf = ({
-    id,
-    title,
-    version,
-    session,
-    request,
-    updated,
-    status,
-  }: Answer<typeof api.tasks.list>[number]): ListRow => ({
+  const toListRow = ({ id, title, version, session, request, updated, status }: TaskSummary): ListRow => ({
     key: id,
     open: links.task(id),
     content: () => (
@@ -53,16 +48,16 @@ export function TasksScreen(): ReactNode {
         <strong className="truncate">{title || 'Untitled task'}</strong>
         <Badge>version {version}</Badge>
         <span className="grow" />
-        <Cell width={90}>
+        <ListCell width={90}>
           <StatusBadge status={status} />
-        </Cell>
-        <Cell width={260}>{sessionTitles.get(session ?? '')}</Cell>
-        <Cell width={90} end>
+        </ListCell>
+        <ListCell width={260}>{sessionTitles.get(session ?? '')}</ListCell>
+        <ListCell width={90} end>
           {request !== undefined && `request ${request}`}
-        </Cell>
-        <Cell width={110} end>
+        </ListCell>
+        <ListCell width={110} end>
           {describeAge(updated)}
-        </Cell>
+        </ListCell>
       </>
     ),
   });
@@ -75,7 +70,7 @@ export function TasksScreen(): ReactNode {
   return (
     <Screen title="Tasks" actions={actions}>
       <Loaded query={tasks}>
-        {(all) => (all.length > 0 ? <RowList label="Tasks" rows={all.map(rowOf)} /> : <NoTasks />)}
+        {(all) => (all.length > 0 ? <RowList label="Tasks" rows={all.map(toListRow)} /> : <NoTasks />)}
       </Loaded>
       {importing && (
         <PathDialog

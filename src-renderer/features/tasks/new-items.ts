@@ -1,4 +1,4 @@
-// Items that are made in one step, each valid as it stands and ready to be sharpened.
+// Rubric items made in one step from a statement, a file or a selection. Each is valid as it stands.
 import type { Item } from '../../../src-main/model/rubric';
 import type { Statement } from '../../../src-main/model/task';
 import { oneLine } from '../../../src-main/model/words';
@@ -19,10 +19,10 @@ export function itemFromStatement({ text, requests }: Statement): NewItem {
 }
 
 /** A check's path is a glob, in which the brackets of `[id].tsx` would mean something. */
-const literal = (path: string): string => path.replace(/[[\]{}]/g, '\\$&');
+const escapeGlob = (path: string): string => path.replace(/[[\]{}]/g, '\\$&');
 
 export function itemFromFile(file: string): NewItem {
-  const check = { kind: 'unchanged', path: literal(file) } as const;
+  const check = { kind: 'unchanged', path: escapeGlob(file) } as const;
   return { text: `${file} is unchanged.`, source: 'anchored', dimension: 'constraint', basis: { file }, check };
 }
 
@@ -33,6 +33,6 @@ export function itemFromSelection(file: string, selection: string): NewItem {
     source: 'anchored',
     dimension: 'constraint',
     basis: { file, quote },
-    check: { kind: 'contains', path: literal(file), text: quote },
+    check: { kind: 'contains', path: escapeGlob(file), text: quote },
   };
 }

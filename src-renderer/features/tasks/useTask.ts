@@ -1,8 +1,11 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { TaskText } from '../../../src-main/model/task';
-import { api } from '../../rpc/client';
-import { queryClient, read, type TaskDetail } from '../../rpc/queries';
-import { baseOf, type Keep, rebase, saveNow, saveSoon, useSaves } from '../../rpc/saves';
+import { api, type RouteOutput } from '../../rpc/client';
+import { queryClient } from '../../rpc/queries';
+import { type ConflictChoice, getEditBase, saveNow, saveSoon, setEditBase, useSaves } from '../../rpc/saves';
+import { taskQueries } from './queries';
+
+type TaskDetail = RouteOutput<typeof api.tasks.get>;
 
 /** A task on screen: its draft, or one of its versions. */
 export interface OpenTask extends TaskDetail {
@@ -11,40 +14,40 @@ export interface OpenTask extends TaskDetail {
   edit: (fields: Partial<TaskText>) => void;
 }
 
-/** What any edit does, before the engine has said so. */
+/** What any edit does to the task. Applied optimistically, before the engine confirms it. */
 const EDITED = { version: undefined, status: 'draft', stamp: '' } as const;
 
-const keyOf = (id: string): string => `task ${id}`;
+const getSaveKey = (id: string): string => `task ${id}`;
 
 /** `shown` is the text that the person changed. */
 function editTask(id: string, shown: TaskText, changed: Partial<TaskText>): void {
-  const fields = { ...(useSaves.getState().unsaved.get(keyOf(id))?.value as Partial<TaskText>), ...changed };
-  const began = (): Partial<TaskText> | undefined => baseOf(keyOf(id)) as Partial<TaskText> | undefined;
+  const fields = { ...(useSaves.getState().unsaved.get(getSaveKey(id))?.value as Partial<TaskText>), ...changed };
+  const getBase = (): Partial<TaskText> | undefined => getEditBase(getSaveKey(id)) as Partial<TaskText> | undefined;
   const before = Object.fromEntries(Object.keys(changed).map((name) => [name, shown[name as keyof TaskText]]));
-  async function send(keep?: Keep): Promise<void> {
-    await api.tasks.edit({ id, fields, base: began(), keep });
-    rebase(keyOf(id), { ...began(), ...fields });
+  async function send(keep?: ConflictChoice): Promise<void> {
+    await api.tasks.edit({ id, fields, base: getBase(), keep });
+    setEditBase(getSaveKey(id), { ...getBase(), ...fields });
     // The screen goes back to the fetched text now, so that text must not be from before this save.
-    const { queryKey } = read.task({ id });
+    const { queryKey } = taskQueries.get({ id });
     await queryClient.cancelQueries({ queryKey, exact: true });
     queryClient.setQueryData(queryKey, (task) => task && { ...task, ...EDITED, text: { ...task.text, ...fields } });
     void queryClient.invalidateQueries({ queryKey, exact: true });
   }
-  saveSoon(keyOf(id), { value: fields, base: { ...before, ...began() }, send });
+  saveSoon(getSaveKey(id), { value: fields, base: { ...before, ...getBase() }, send });
 }
 
-/** For work in which the engine edits the draft. It starts from all that was typed, and ends with the screen up to date. */
+/** Runs work in which the engine edits the draft: saves what was typed first, and refetches the task after. */
 export async function changeDraft<Result>(id: string, work: () => Promise<Result>): Promise<Result> {
   await saveNow();
   const result = await work();
-  await queryClient.invalidateQueries({ queryKey: read.task({ id }).queryKey, exact: true });
+  await queryClient.invalidateQueries({ queryKey: taskQueries.get({ id }).queryKey, exact: true });
   return result;
 }
 
 /** The task with every edit that was typed, saved yet or not. */
 export function useTask(id: string, pinned: number | undefined): [OpenTask | undefined, UseQueryResult<TaskDetail>] {
-  const query = useQuery(read.task({ id, version: pinned }));
-  const typed = useSaves(({ unsaved }) => unsaved.get(keyOf(id))?.value) as Partial<TaskText> | undefined;
+  const query = useQuery(taskQueries.get({ id, version: pinned }));
+  const typed = useSaves(({ unsaved }) => unsaved.get(getSaveKey(id))?.value) as Partial<TaskText> | undefined;
   if (!query.data) return [undefined, query];
   const edits = typed && pinned === undefined && { text: { ...query.data.text, ...typed }, ...EDITED };
   const shown = { ...query.data, ...edits };

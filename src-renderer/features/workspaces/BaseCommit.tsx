@@ -1,6 +1,7 @@
 import { GitCommitHorizontal, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type Base, describeCommit } from '../../../src-main/model/workspace';
+import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
 import { useCommands } from '../../state/commands';
@@ -10,11 +11,10 @@ import { Warnings } from '../../ui/dialogs';
 import { withCode } from '../../ui/feedback';
 import { TextField } from '../../ui/fields';
 import { Dialog } from '../../ui/overlays';
-import { describeMoment } from '../../lib/time';
-import type { Cut } from './queries';
+import type { CutRef } from './queries';
 
 interface BaseProps {
-  cut: Cut;
+  cut: CutRef;
   base: Base | undefined;
 }
 

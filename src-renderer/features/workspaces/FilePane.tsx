@@ -1,19 +1,18 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { FileText } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
-import type { Answer, api } from '../../rpc/client';
-import { read } from '../../rpc/queries';
+import type { api, RouteOutput } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Button, Segments } from '../../ui/Button';
-import { Empty, Loaded } from '../../ui/feedback';
+import { EmptyState, Loaded } from '../../ui/feedback';
 import { ChangeIcon } from '../../ui/files/ChangeIcon';
 import { FileBar, SourceToggle } from '../../ui/files/FileBar';
 import { FileContent, hasPreview } from '../../ui/files/FileContent';
 import { FileDiff } from '../../ui/files/FileDiff';
-import type { Changes } from './WorkspaceTree';
-import type { Cut } from './queries';
-import { Repair } from './FileRepair';
+import { FileRepair } from './FileRepair';
+import { type CutRef, workspaceQueries } from './queries';
+import type { NeighbourChanges } from './WorkspaceTree';
 
 const VIEWS = [
   { value: 'file', label: 'File', hint: 'The file at the cut', keys: 'f' },
@@ -23,9 +22,9 @@ const VIEWS = [
 const SUGGESTED = 6;
 
 interface FilePaneProps {
-  cut: Cut;
+  cut: CutRef;
   path: string | undefined;
-  changes: Changes | undefined;
+  changes: NeighbourChanges | undefined;
   onOpenFile: (path: string) => void;
   onJump: (request: number) => void;
 }
@@ -46,10 +45,10 @@ export const FilePane = memo(function FilePane({ path, ...rest }: FilePaneProps)
     </Button>
   ));
   return (
-    <Empty icon={FileText} title="Pick a file" actions={next.length > 0 && actions}>
+    <EmptyState icon={FileText} title="Pick a file" actions={next.length > 0 && actions}>
       See it as it stood at the cut, with the evidence for it.
       {next.length > 0 && ' Or see what the agent changed next:'}
-    </Empty>
+    </EmptyState>
   );
 });
 
@@ -59,7 +58,7 @@ function OpenFile({ cut, path, changes, onJump }: FilePaneProps & { path: string
   const [source, setSource] = useState(false);
   const [wholeOf, setWholeOf] = useState<string>();
   const file = useQuery({
-    ...read.file({ ...cut, path, whole: wholeOf === path, compare: view === 'file' ? [] : [view] }),
+    ...workspaceQueries.file({ ...cut, path, whole: wholeOf === path, compare: view === 'file' ? [] : [view] }),
     placeholderData: keepPreviousData,
     gcTime: 5000,
   });
@@ -73,13 +72,13 @@ function OpenFile({ cut, path, changes, onJump }: FilePaneProps & { path: string
     marked: changed[option.value]?.some((one) => one.path === path),
   }));
 
-  function content(data: Answer<typeof api.workspace.file>, shown: Cut & { path: string }): ReactNode {
+  function content(data: RouteOutput<typeof api.workspace.file>, shown: CutRef & { path: string }): ReactNode {
     const shared = { path: shown.path, onOpenHuge: () => setWholeOf(path) };
     const atCut = { label: 'At the cut', view: data.view };
     if (data.next)
       return <FileDiff {...shared} before={atCut} after={{ label: 'After the agent’s turn', view: data.next }} />;
     if (!data.previous) return <FileContent {...shared} view={data.view} source={source} />;
-    if (shown.at === 1) return <Empty icon={FileText} title="There is no previous request" />;
+    if (shown.at === 1) return <EmptyState icon={FileText} title="There is no previous request" />;
     return (
       <FileDiff {...shared} before={{ label: `Before request ${shown.at - 1}`, view: data.previous }} after={atCut} />
     );
@@ -96,7 +95,7 @@ function OpenFile({ cut, path, changes, onJump }: FilePaneProps & { path: string
           <div className="fill" aria-busy={file.isPlaceholderData}>
             {content(data, data.asked)}
             {data.file && (
-              <Repair
+              <FileRepair
                 key={`${data.asked.at} ${data.asked.path}`}
                 cut={{ session: cut.session, at: data.asked.at }}
                 file={data.file}

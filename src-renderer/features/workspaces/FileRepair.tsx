@@ -6,20 +6,20 @@ import { type FileView, isDoubtful, type WorkspaceFile } from '../../../src-main
 import { api } from '../../rpc/client';
 import { Button } from '../../ui/Button';
 import { ErrorNote } from '../../ui/feedback';
-import { Evidence } from '../replay/FileEvidence';
+import { FileEvidence } from '../replay/FileEvidence';
+import type { CutRef } from './queries';
 import { SupplyDialog } from './SupplyDialog';
-import type { Cut } from './queries';
 
-interface RepairProps {
-  cut: Cut;
+interface FileRepairProps {
+  cut: CutRef;
   file: WorkspaceFile;
   current: FileView;
   candidates: { label: string; view: FileView }[];
   onJump: (request: number) => void;
 }
 
-/** A file's evidence, and the author's say on it. */
-export function Repair({ cut, file, current, candidates, onJump }: RepairProps): ReactNode {
+/** A file's evidence, with the buttons to supply or drop it. */
+export function FileRepair({ cut, file, current, candidates, onJump }: FileRepairProps): ReactNode {
   const { path } = file;
   const [supplying, setSupplying] = useState(false);
   const drop = useMutation({ mutationFn: () => api.workspace.decide({ ...cut, path, choose: { choice: 'drop' } }) });
@@ -44,17 +44,17 @@ export function Repair({ cut, file, current, candidates, onJump }: RepairProps):
     </>
   );
   return (
-    <Evidence {...{ file, tools, onJump }}>
+    <FileEvidence {...{ file, tools, onJump }}>
       <ErrorNote error={drop.error ?? undo.error} />
       {supplying && (
         <SupplyDialog
           title={`Supply ${path}`}
           description={`Say what it held before request ${cut.at}. The task’s provenance records your decision.`}
-          supply={(order) => api.workspace.decide({ ...cut, ...order })}
+          supply={(input) => api.workspace.decide({ ...cut, ...input })}
           onClose={() => setSupplying(false)}
           {...{ path, current, candidates }}
         />
       )}
-    </Evidence>
+    </FileEvidence>
   );
 }

@@ -2,21 +2,20 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { count, listSome } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
-import { read } from '../../rpc/queries';
 import { useWork } from '../../rpc/useWork';
 import { ReportDialog } from '../../ui/dialogs';
 import { Callout, Loaded } from '../../ui/feedback';
 import { Dialog } from '../../ui/overlays';
-import { SandboxFields, useSandbox } from '../../ui/SandboxFields';
-import type { Cut } from './queries';
+import { SandboxFields, useSandboxAccess } from '../../ui/SandboxFields';
+import { type CutRef, workspaceQueries } from './queries';
 
 const TITLE = 'Rerun the logged commands';
 
-export function RerunDialog({ cut, onClose }: { cut: Cut; onClose: () => void }): ReactNode {
-  const plan = useQuery(read.rerunPlan(cut));
+export function RerunDialog({ cut, onClose }: { cut: CutRef; onClose: () => void }): ReactNode {
+  const plan = useQuery(workspaceQueries.rerunPlan(cut));
   const [noSandbox, setNoSandbox] = useState(false);
   const { mutate, data, error, isPending } = useWork((call) =>
-    api.workspace.rerun({ ...cut, ...useSandbox.getState(), noSandbox }, call),
+    api.workspace.rerun({ ...cut, ...useSandboxAccess.getState(), noSandbox }, call),
   );
 
   if (data) {

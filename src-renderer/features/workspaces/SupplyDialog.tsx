@@ -1,15 +1,15 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { FileView } from '../../../src-main/model/workspace';
-import type { api, Order } from '../../rpc/client';
+import type { api, RouteInput } from '../../rpc/client';
 import { Code } from '../../ui/code';
 import { TextField } from '../../ui/fields';
-import { Dialog } from '../../ui/overlays';
-import { PathField } from '../../ui/PathField';
 import { FileContent } from '../../ui/files/FileContent';
 import { FileDiff } from '../../ui/files/FileDiff';
+import { Dialog } from '../../ui/overlays';
+import { PathField } from '../../ui/PathField';
 
-export type FileOrder = Pick<Order<typeof api.workspace.decide>, 'path' | 'choose' | 'note'>;
+type SupplyInput = Pick<RouteInput<typeof api.workspace.decide>, 'path' | 'choose' | 'note'>;
 
 interface SupplyDialogProps {
   title: string;
@@ -20,7 +20,7 @@ interface SupplyDialogProps {
   taken?: readonly string[];
   current?: FileView;
   candidates?: { label: string; view: FileView }[];
-  supply: (order: FileOrder) => Promise<unknown>;
+  supply: (order: SupplyInput) => Promise<unknown>;
   onClose: () => void;
 }
 
@@ -38,18 +38,24 @@ export function SupplyDialog(props: SupplyDialogProps): ReactNode {
   const path = props.path ?? name.trim();
   const clash = props.path === undefined && taken?.includes(path) ? 'There is a file of this name already.' : undefined;
   const candidate = typeof source === 'number' ? candidates[source] : undefined;
-  const choose: FileOrder['choose'] =
-    source === 'file'
-      ? { choice: 'file', file: file.trim() }
-      : source === 'text'
-        ? { choice: 'text', text }
-        : { choice: 'candidate', index: source };
+  const chosen = { file: { choice: 'file', file: file.trim() }, text: { choice: 'text', text } } as const;
+  const choose: SupplyInput['choose'] =
+    typeof source === 'number' ? { choice: 'candidate', index: source } : chosen[source];
   const sources: [Source, string][] = [
     ...candidates.map(({ label }, index): [Source, string] => [index, label]),
     ['file', 'A file on this machine'],
     ['text', 'Text that I type'],
   ];
   const disabled = !path || !!clash || (source === 'file' && !file.trim());
+
+  function preview(): ReactNode {
+    if (!candidate) return <Code path={path || 'New file'} text={text} onChange={setText} />;
+    const { view } = candidate;
+    if (current?.form !== 'text' || view.form !== 'text' || current.text === view.text)
+      return <FileContent source path={path} view={view} />;
+    const before = { label: 'As it is now', view: current };
+    return <FileDiff path={path} before={before} after={{ label: 'This candidate', view }} />;
+  }
 
   return (
     <Dialog
@@ -71,19 +77,7 @@ export function SupplyDialog(props: SupplyDialogProps): ReactNode {
       {source === 'file' ? (
         <PathField label="File" kind="file" value={file} onChange={setFile} />
       ) : (
-        <div className="supply-preview card">
-          {!candidate ? (
-            <Code path={path || 'New file'} text={text} onChange={setText} />
-          ) : current?.form === 'text' && candidate.view.form === 'text' && current.text !== candidate.view.text ? (
-            <FileDiff
-              path={path}
-              before={{ label: 'As it is now', view: current }}
-              after={{ label: 'This candidate', view: candidate.view }}
-            />
-          ) : (
-            <FileContent source path={path} view={candidate.view} />
-          )}
-        </div>
+        <div className="supply-preview card">{preview()}</div>
       )}
     </Dialog>
   );

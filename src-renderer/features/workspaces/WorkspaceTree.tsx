@@ -6,15 +6,15 @@ import { type FileChange, isDoubtful } from '../../../src-main/model/workspace';
 import { useCommands } from '../../state/commands';
 import { Segments } from '../../ui/Button';
 import { SearchBox } from '../../ui/fields';
-import { CertaintyIcon } from '../replay/certainty';
 import { ChangeIcon } from '../../ui/files/ChangeIcon';
 import { FileTree } from '../../ui/files/FileTree';
 import { useFileFilter } from '../../ui/files/useFileFilter';
+import { CertaintyIcon } from '../replay/certainty';
 
 /** A file of the workspace, or one that only a neighbouring cut has. */
-type Row = TreeFile | { path: string; certainty?: undefined };
+type TreeEntry = TreeFile | { path: string; certainty?: undefined };
 
-export interface Changes {
+export interface NeighbourChanges {
   sincePrevious: FileChange[];
   next: FileChange[];
 }
@@ -23,7 +23,7 @@ interface WorkspaceTreeProps {
   files: readonly TreeFile[];
   leftOut: readonly string[];
   /** Given in the workbench, where the cut has neighbours. */
-  changes?: Changes;
+  changes?: NeighbourChanges;
   selected: string | undefined;
   onSelect: (path: string) => void;
 }
@@ -42,7 +42,7 @@ const SCOPES = [
   },
 ] as const;
 
-const isDoubtfulRow = (row: Row): boolean => row.certainty !== undefined && isDoubtful(row);
+const isDoubtfulRow = (row: TreeEntry): boolean => row.certainty !== undefined && isDoubtful(row);
 
 export const WorkspaceTree = memo(function WorkspaceTree({
   files,
@@ -53,7 +53,7 @@ export const WorkspaceTree = memo(function WorkspaceTree({
 }: WorkspaceTreeProps): ReactNode {
   const [scope, setScope] = useState<(typeof SCOPES)[number]['value']>('all');
   const next = useMemo(() => new Map(changes?.next.map(({ path, change }) => [path, change])), [changes]);
-  const inScope = useMemo((): readonly Row[] => {
+  const inScope = useMemo((): readonly TreeEntry[] => {
     if (scope !== 'changed') return scope === 'all' ? files : files.filter(isDoubtful);
     const paths = new Set([...next.keys(), ...(changes?.sincePrevious.map(({ path }) => path) ?? [])]);
     const present = files.filter(({ path }) => paths.delete(path));
@@ -73,7 +73,7 @@ export const WorkspaceTree = memo(function WorkspaceTree({
     },
   ]);
 
-  function note(row: Row): ReactNode {
+  function note(row: TreeEntry): ReactNode {
     const change = next.get(row.path);
     const writtenIn = row.certainty && row.writtenIn;
     return (

@@ -1,8 +1,7 @@
-// The next move of the cut is most often one step, which then finds its tree and draft ready.
+// Prefetches the tree and draft of the neighbouring cuts, since the next move is most often one step.
 import { useQueries } from '@tanstack/react-query';
 import { useState } from 'react';
-import { read } from '../../rpc/queries';
-import type { Cut } from './queries';
+import { type CutRef, workspaceQueries } from './queries';
 
 /** Trees are large, and a held arrow key leaves many behind. */
 export const TREE_KEPT_MS = 5000;
@@ -16,16 +15,16 @@ function useLastStep(value: number): number {
   return last.step;
 }
 
-export function useCutsAhead(cut: Cut, total: number, state: 'loading' | 'shown' | 'resting'): void {
+export function usePrefetchCuts(cut: CutRef, total: number, state: 'loading' | 'shown' | 'resting'): void {
   const step = useLastStep(cut.at);
   const neighbours = [cut.at + 1, cut.at - 1].filter((at) => at >= 1 && at <= total);
   useQueries({
     queries: neighbours.flatMap((at) => {
-      // Under a held key nothing rests, and the engine replays the step ahead while the page draws this one.
+      // While a key is held, the engine replays the next step as the page draws this one.
       const enabled = state === 'resting' || (state === 'shown' && at === cut.at + step);
       return [
-        { ...read.tree({ ...cut, at }), enabled, gcTime: TREE_KEPT_MS },
-        { ...read.draft({ ...cut, at }), enabled },
+        { ...workspaceQueries.tree({ ...cut, at }), enabled, gcTime: TREE_KEPT_MS },
+        { ...workspaceQueries.draft({ ...cut, at }), enabled },
       ];
     }),
     // Nothing shows them yet, so their arrival is no reason to draw.

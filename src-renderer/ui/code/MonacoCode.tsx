@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
 import type { Problem } from '../../../src-main/model/yaml';
-import { languageOf, monaco, OPTIONS } from './monaco';
+import { detectLanguage, monaco, EDITOR_OPTIONS } from './monaco';
 
 export interface CodeProps {
   path: string;
@@ -24,7 +24,7 @@ export default function MonacoCode({ path, text, line, problems, onChange, onSel
 
   useEffect(() => {
     if (!holder.current) return;
-    const created = monaco.editor.create(holder.current, { ...OPTIONS, model: null });
+    const created = monaco.editor.create(holder.current, { ...EDITOR_OPTIONS, model: null });
     created.onDidChangeModelContent(({ isFlush }) => isFlush || typed((held.current = created.getValue())));
     created.onDidChangeCursorSelection(({ selection }) =>
       selected(created.getModel()?.getValueInRange(selection) ?? ''),
@@ -34,7 +34,7 @@ export default function MonacoCode({ path, text, line, problems, onChange, onSel
   }, []);
 
   useEffect(() => {
-    const model = monaco.editor.createModel('', languageOf(path));
+    const model = monaco.editor.createModel('', detectLanguage(path));
     editor.current?.setModel(model);
     held.current = null;
     return () => {

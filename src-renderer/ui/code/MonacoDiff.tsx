@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useRef } from 'react';
-import { languageOf, monaco, OPTIONS } from './monaco';
+import { detectLanguage, monaco, EDITOR_OPTIONS } from './monaco';
 
 export interface DiffProps {
   path: string;
@@ -11,7 +11,7 @@ export interface DiffProps {
 }
 
 /** Monaco forgets these at any change of options that does not repeat them. */
-const NAMES = { originalAriaLabel: 'Before', modifiedAriaLabel: 'After' };
+const ARIA_LABELS = { originalAriaLabel: 'Before', modifiedAriaLabel: 'After' };
 
 function discard(view: monaco.editor.IDiffEditorViewModel | null): void {
   view?.dispose();
@@ -27,7 +27,7 @@ export default function MonacoDiff({ path, before, after, split, line }: DiffPro
   useEffect(() => {
     if (!holder.current) return;
     const created = monaco.editor.createDiffEditor(holder.current, {
-      ...OPTIONS,
+      ...EDITOR_OPTIONS,
       readOnly: true,
       // A change must not hide beyond the right edge.
       wordWrap: 'on',
@@ -38,7 +38,7 @@ export default function MonacoDiff({ path, before, after, split, line }: DiffPro
       renderMarginRevertIcon: false,
       glyphMargin: false,
       hideUnchangedRegions: { enabled: true, contextLineCount: 5 },
-      ...NAMES,
+      ...ARIA_LABELS,
     });
     editor.current = created;
     return () => {
@@ -48,13 +48,14 @@ export default function MonacoDiff({ path, before, after, split, line }: DiffPro
     };
   }, []);
 
-  useEffect(() => editor.current?.updateOptions({ ...NAMES, renderSideBySide: split }), [split]);
+  useEffect(() => editor.current?.updateOptions({ ...ARIA_LABELS, renderSideBySide: split }), [split]);
 
   useEffect(() => {
     const diff = editor.current;
     if (!diff) return;
-    const modelOf = (text: string): monaco.editor.ITextModel => monaco.editor.createModel(text, languageOf(path));
-    const view = diff.createViewModel({ original: modelOf(before), modified: modelOf(after) });
+    const createModel = (text: string): monaco.editor.ITextModel =>
+      monaco.editor.createModel(text, detectLanguage(path));
+    const view = diff.createViewModel({ original: createModel(before), modified: createModel(after) });
     let wanted = true;
     // The old diff stays until this one is worked out, so that stepping the cut does not flicker.
     void view.waitForDiff().then(() => {
@@ -75,8 +76,9 @@ export default function MonacoDiff({ path, before, after, split, line }: DiffPro
     };
   }, [path, before, after, line]);
 
+  const emptySide = Object.entries({ before, after }).find(([, text]) => text === '')?.[0];
   return (
-    <div className="code" data-empty={before === '' ? 'before' : after === '' ? 'after' : undefined}>
+    <div className="code" data-empty={emptySide}>
       <div ref={holder} />
     </div>
   );

@@ -52,7 +52,7 @@ followTheme((theme) => monaco.editor.setTheme(theme));
 // Monaco takes this key as the start of a chord, which would keep it from the command palette.
 monaco.editor.addKeybindingRule({ keybinding: monaco.KeyMod.CtrlCmd | monaco.KeyCode.KeyK, command: null });
 
-export const OPTIONS = {
+export const EDITOR_OPTIONS = {
   automaticLayout: true,
   fontFamily: getComputedStyle(document.documentElement).getPropertyValue('--mono'),
   fontSize: 12,
@@ -79,7 +79,7 @@ export const OPTIONS = {
 /** Formats that have no grammar of their own here, and the nearest one. */
 const NEAREST: Record<string, string> = { json: 'javascript', jsonl: 'javascript', ipynb: 'javascript', toml: 'ini' };
 
-export function languageOf(path: string): string {
+export function detectLanguage(path: string): string {
   const name = nameOf(path);
   const extension = name.slice(name.lastIndexOf('.') + 1).toLowerCase();
   const known = monaco.languages

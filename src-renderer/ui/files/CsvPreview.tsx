@@ -11,13 +11,15 @@ export function CsvPreview({ text }: { text: string }): ReactNode {
     [text],
   );
   const [header = [], ...rows] = data.map((row) => row.slice(0, MAX_COLUMNS));
-  const cut = rows.length > MAX_ROWS || data.some((row) => row.length > MAX_COLUMNS);
-  const fault = errors.find(({ type }) => type === 'Quotes');
+  const isTruncated = rows.length > MAX_ROWS || data.some((row) => row.length > MAX_COLUMNS);
+  const quoteError = errors.find(({ type }) => type === 'Quotes');
   return (
     <>
       <div className="banners">
-        {fault && <Callout tone="warn">{fault.message}. The table may be misread, so check the source.</Callout>}
-        {cut && (
+        {quoteError && (
+          <Callout tone="warn">{quoteError.message}. The table may be misread, so check the source.</Callout>
+        )}
+        {isTruncated && (
           <Callout>
             The preview stops at {MAX_ROWS} rows and {MAX_COLUMNS} columns. The source has the rest.
           </Callout>

@@ -5,21 +5,13 @@ import type { FileView } from '../../../src-main/model/workspace';
 import { Button } from '../Button';
 import { Code } from '../code';
 import type { CodeProps } from '../code/MonacoCode';
-import { Empty } from '../feedback';
-import { Markdown } from '../Markdown';
+import { EmptyState } from '../feedback';
+import { MarkdownDocument } from '../Markdown';
 import { CsvPreview } from './CsvPreview';
 import { NotebookPreview } from './NotebookPreview';
 
-function MarkdownPreview({ text }: { text: string }): ReactNode {
-  return (
-    <div className="document scroll" tabIndex={0}>
-      <Markdown text={text} />
-    </div>
-  );
-}
-
 const PREVIEWS = [
-  { names: /\.(md|markdown)$/i, Preview: MarkdownPreview },
+  { names: /\.(md|markdown)$/i, Preview: MarkdownDocument },
   { names: /\.(csv|tsv)$/i, Preview: CsvPreview },
   { names: /\.ipynb$/i, Preview: NotebookPreview },
 ];
@@ -49,37 +41,37 @@ export function FileContent({ view, source, onOpenHuge, ...code }: FileContentPr
       );
     case 'binary':
       return (
-        <Empty icon={Binary} title="Binary file">
+        <EmptyState icon={Binary} title="Binary file">
           Its {byteSize(view.size)} are not text, so they cannot be shown here.
-        </Empty>
+        </EmptyState>
       );
     case 'huge':
       return (
-        <Empty
+        <EmptyState
           icon={Weight}
           title={`Large file: ${byteSize(view.size)}`}
           actions={view.canOpen && onOpenHuge && <Button onClick={onOpenHuge}>Open it anyway</Button>}
         >
           {view.canOpen && onOpenHuge ? 'Showing it may be slow.' : 'It is too large to show here.'}
-        </Empty>
+        </EmptyState>
       );
     case 'link':
       return (
-        <Empty icon={Link2} title="Symbolic link">
+        <EmptyState icon={Link2} title="Symbolic link">
           It points to <code>{view.target}</code>, and is not followed.
-        </Empty>
+        </EmptyState>
       );
     case 'unknown':
       return (
-        <Empty icon={CircleHelp} title="Content unknown">
+        <EmptyState icon={CircleHelp} title="Content unknown">
           The file may have existed, but its content is lost or probably comes from later. It is listed, not written.
-        </Empty>
+        </EmptyState>
       );
     case 'absent':
       return (
-        <Empty icon={FileX} title="No such file">
+        <EmptyState icon={FileX} title="No such file">
           The file does not exist at this point.
-        </Empty>
+        </EmptyState>
       );
   }
 }

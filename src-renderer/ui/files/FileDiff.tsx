@@ -5,7 +5,7 @@ import { persist } from 'zustand/middleware';
 import type { FileView } from '../../../src-main/model/workspace';
 import { IconButton } from '../Button';
 import { Diff } from '../code';
-import { Badge, Empty } from '../feedback';
+import { Badge, EmptyState } from '../feedback';
 import { FileContent } from './FileContent';
 
 const useSplit = create(persist(() => ({ split: false }), { name: 'cutpoint:diff' }));
@@ -23,11 +23,13 @@ interface FileDiffProps {
   onOpenHuge?: () => void;
 }
 
-const textOf = ({ view }: Side): string | undefined =>
-  view.form === 'text' ? view.text : view.form === 'absent' ? '' : undefined;
+function getDiffText({ view }: Side): string | undefined {
+  if (view.form === 'absent') return '';
+  return view.form === 'text' ? view.text : undefined;
+}
 
 /** What a reader could miss in the coloured lines, or what they cannot show at all. */
-function remarkOn(before: FileView, after: FileView): string | undefined {
+function describeSubtleChange(before: FileView, after: FileView): string | undefined {
   if (before.form === 'absent') return 'added';
   if (after.form === 'absent') return 'removed';
   if (before.form !== 'text' || after.form !== 'text') return undefined;
@@ -37,8 +39,8 @@ function remarkOn(before: FileView, after: FileView): string | undefined {
 
 export function FileDiff({ path, before, after, line, onOpenHuge }: FileDiffProps): ReactNode {
   const { split } = useSplit();
-  const oldText = textOf(before);
-  const newText = textOf(after);
+  const oldText = getDiffText(before);
+  const newText = getDiffText(after);
 
   // Bytes that were not loaded cannot be called equal, so such files are only put side by side.
   if (oldText === undefined || newText === undefined) {
@@ -55,13 +57,13 @@ export function FileDiff({ path, before, after, line, onOpenHuge }: FileDiffProp
   }
   if (oldText === newText && before.view.form === after.view.form) {
     return (
-      <Empty icon={Equal} title="No change">
+      <EmptyState icon={Equal} title="No change">
         {before.label} and {after.label.toLowerCase()}:{' '}
         {after.view.form === 'absent' ? 'no such file' : 'the same text'}.
-      </Empty>
+      </EmptyState>
     );
   }
-  const remark = remarkOn(before.view, after.view);
+  const remark = describeSubtleChange(before.view, after.view);
   return (
     <>
       <div className="diff-bar bar faint">

@@ -1,11 +1,11 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useMemo, useState } from 'react';
 import { count } from '../../../src-main/model/words';
-import { VirtualList } from '../VirtualList';
-import { buildTree, type TreeRow, visibleRows } from './tree-rows';
+import { useReveal, VirtualList } from '../VirtualList';
+import { buildTree, listVisibleRows, type TreeRow } from './tree-rows';
 
 /** A folder with more files than this starts closed. */
-const ROOMY = 24;
+const MAX_OPEN_FILES = 24;
 
 interface FileTreeProps<File> {
   label: string;
@@ -14,7 +14,7 @@ interface FileTreeProps<File> {
   onSelect: (path: string) => void;
   /** Opens every folder, as the result of a filter needs. */
   allOpen?: boolean;
-  /** A closed folder counts these, so that it hides no doubt. Must keep its identity between renders. */
+  /** A closed folder shows a count of these. Must keep its identity between renders. */
   isDoubtful?: (file: File) => boolean;
   icon: (file: File) => ReactNode;
   note?: (file: File) => ReactNode;
@@ -38,14 +38,15 @@ export function FileTree<File extends { path: string }>(props: FileTreeProps<Fil
   const tree = useMemo(() => buildTree(files, isDoubtful), [files, isDoubtful]);
   const rows = useMemo(
     () =>
-      visibleRows(
+      listVisibleRows(
         tree,
-        ({ path, total }) => toggled.get(path) ?? (allOpen || total <= ROOMY || !!selected?.startsWith(`${path}/`)),
+        ({ path, total }) =>
+          toggled.get(path) ?? (allOpen || total <= MAX_OPEN_FILES || !!selected?.startsWith(`${path}/`)),
       ),
     [tree, toggled, allOpen, selected],
   );
   const index = rows.findIndex(({ path }) => path === (folderInFocus ?? selected));
-  const reveal = useMemo(() => ({ index, align: 'auto' as const }), [index]);
+  const reveal = useReveal(index);
 
   function moveTo(row: TreeRow<File> | undefined): void {
     if (!row) return;
@@ -92,7 +93,8 @@ export function FileTree<File extends { path: string }>(props: FileTreeProps<Fil
             if (row.kind === 'folder') setOpen(row.path, !row.open);
           }}
         >
-          {row.kind === 'file' ? icon(row.file) : row.open ? <ChevronDown /> : <ChevronRight />}
+          {row.kind === 'file' && icon(row.file)}
+          {row.kind === 'folder' && (row.open ? <ChevronDown /> : <ChevronRight />)}
           <span className="grow truncate">{row.name}</span>
           {row.kind === 'file' && note?.(row.file)}
           {row.kind === 'folder' && !row.open && (

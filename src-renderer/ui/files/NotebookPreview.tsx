@@ -1,6 +1,6 @@
 import { FileWarning } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { Empty } from '../feedback';
+import { EmptyState } from '../feedback';
 import { Markdown } from '../Markdown';
 import { parseNotebook } from './notebook';
 
@@ -8,9 +8,9 @@ export function NotebookPreview({ text }: { text: string }): ReactNode {
   const cells = useMemo(() => parseNotebook(text), [text]);
   if (!cells) {
     return (
-      <Empty icon={FileWarning} title="This is not a readable notebook">
+      <EmptyState icon={FileWarning} title="This is not a readable notebook">
         Choose “Source” to see its text.
-      </Empty>
+      </EmptyState>
     );
   }
   return (

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 
-export type Output = { form: 'text' | 'error'; text: string } | { form: 'image'; url: string };
-export interface Cell {
+type CellOutput = { form: 'text' | 'error'; text: string } | { form: 'image'; url: string };
+interface NotebookCell {
   kind: string;
   source: string;
-  outputs: Output[];
+  outputs: CellOutput[];
 }
 
 const Text = z.union([z.string(), z.array(z.string()).transform((lines) => lines.join(''))]);
@@ -18,23 +18,23 @@ const Notebook = z.object({
 });
 
 // eslint-disable-next-line no-control-regex -- Terminal colours start with the escape character.
-const withoutColours = (text: string): string => text.replace(/\u001b\[[\d;]*m/g, '');
+const stripColours = (text: string): string => text.replace(/\u001b\[[\d;]*m/g, '');
 
 /** HTML and script outputs are never used: a notebook is as untrusted as the log that wrote it. */
-function outputOf({ text, traceback, data }: z.infer<typeof RawOutput>): Output {
-  if (traceback) return { form: 'error', text: withoutColours(traceback.join('\n')) };
+function toCellOutput({ text, traceback, data }: z.infer<typeof RawOutput>): CellOutput {
+  if (traceback) return { form: 'error', text: stripColours(traceback.join('\n')) };
   const type = (['image/png', 'image/jpeg'] as const).find((name) => data?.[name]);
   if (type) return { form: 'image', url: `data:${type};base64,${data?.[type]?.replace(/\s/g, '')}` };
-  return { form: 'text', text: withoutColours(text ?? data?.['text/plain'] ?? '[This output has no text form.]') };
+  return { form: 'text', text: stripColours(text ?? data?.['text/plain'] ?? '[This output has no text form.]') };
 }
 
 /** Undefined if the text is no notebook of format 4. */
-export function parseNotebook(text: string): Cell[] | undefined {
+export function parseNotebook(text: string): NotebookCell[] | undefined {
   try {
     return Notebook.parse(JSON.parse(text)).cells.map(({ cell_type: kind, source, outputs }) => ({
       kind,
       source,
-      outputs: outputs.map(outputOf),
+      outputs: outputs.map(toCellOutput),
     }));
   } catch {
     return undefined;

@@ -41,7 +41,7 @@ export function buildTree<File extends { path: string }>(
 }
 
 /** The rows on screen, folders first. Closed folders cost nothing, not even sorting. */
-export function visibleRows<File extends { path: string }>(
+export function listVisibleRows<File extends { path: string }>(
   root: Folder<File>,
   isOpen: (folder: { path: string; total: number }) => boolean,
 ): TreeRow<File>[] {

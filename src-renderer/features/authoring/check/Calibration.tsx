@@ -4,50 +4,41 @@ import { type ReactNode, useState } from 'react';
 import type { CalibrationRun } from '../../../../src-main/model/calibration';
 import { describeUsage, type Usage } from '../../../../src-main/model/models';
 import { count } from '../../../../src-main/model/words';
-import { api } from '../../../rpc/client';
-import { reading } from '../../../rpc/queries';
-import { fieldsOf, type Loose } from '../rubric/raw-fields';
-import { modelsQuery } from '../../models/queries';
+import { routeQueries } from '../../../rpc/queries';
 import { setParams } from '../../../state/route';
-import type { OpenTask } from '../../tasks/useTask';
 import { Button } from '../../../ui/Button';
+import { TableHead } from '../../../ui/DataTable';
 import { Warnings } from '../../../ui/dialogs';
 import { Callout, ErrorNote } from '../../../ui/feedback';
 import { Section } from '../../../ui/layout';
 import { Popover } from '../../../ui/overlays';
-import { SandboxFields, useSandbox } from '../../../ui/SandboxFields';
+import { SandboxFields, useSandboxAccess } from '../../../ui/SandboxFields';
 import { OutcomeBadge, VerdictMark } from '../../grading/verdicts';
-import { toItem } from './problem-links';
-import { Lead } from './ProblemCard';
+import { modelsQuery } from '../../models/queries';
+import type { OpenTask } from '../../tasks/useTask';
+import { type RawFields, toRawFields } from '../rubric/raw-fields';
 import { Controls } from './Controls';
-import { type Kept, runCalibration, useCalibration } from './useCalibration';
+import { toItemParams } from './problem-links';
+import { ProblemLink } from './ProblemCard';
+import { runCalibration, type StoredCalibration, useCalibration } from './useCalibration';
 
 const COLUMNS: Partial<Record<CalibrationRun['name'], string>> = { workspace: 'Untouched', original: 'Recorded' };
-const columnOf = ({ name, label }: CalibrationRun): string => COLUMNS[name] ?? label;
+const getColumnName = ({ name, label }: CalibrationRun): string => COLUMNS[name] ?? label;
 
 /** The panel has room for four columns. */
-const COLUMNS_A_GRID = 4;
+const MAX_COLUMNS = 4;
 
-const readControls = reading('task-files', 'controls', api.controls.list);
+const controlQueries = routeQueries('task-files', 'controls', ['list']);
 
-function Grid({ runs, items }: { runs: CalibrationRun[]; items: Loose[] | undefined }): ReactNode {
+function VerdictGrid({ runs, items }: { runs: CalibrationRun[]; items: RawFields[] | undefined }): ReactNode {
   return (
     <table className="calibrated card">
-      <thead>
-        <tr>
-          <td />
-          {runs.map((run, at) => (
-            <th key={at} title={run.label}>
-              {columnOf(run)}
-            </th>
-          ))}
-        </tr>
-      </thead>
+      <TableHead columns={[null, ...runs.map((run) => ({ name: getColumnName(run), title: run.label }))]} />
       <tbody>
         {runs[0]?.items.map(({ id, text }, row) => (
           <tr key={id}>
             <th scope="row">
-              <button type="button" onClick={() => setParams(toItem(id, items) ?? { tab: 'rubric' })}>
+              <button type="button" onClick={() => setParams(toItemParams(id, items) ?? { tab: 'rubric' })}>
                 {text}
               </button>
             </th>
@@ -58,7 +49,7 @@ function Grid({ runs, items }: { runs: CalibrationRun[]; items: Loose[] | undefi
                     label={`${run.label}: ${run.items[row].verdict}`}
                     trigger={
                       <button type="button">
-                        <VerdictMark verdict={run.items[row].verdict} on={columnOf(run)} />
+                        <VerdictMark verdict={run.items[row].verdict} on={getColumnName(run)} />
                       </button>
                     }
                   >
@@ -84,9 +75,17 @@ function Grid({ runs, items }: { runs: CalibrationRun[]; items: Loose[] | undefi
   );
 }
 
-function Outcome({ outcome, usage, items }: { outcome: Kept; usage?: Usage; items: Loose[] | undefined }): ReactNode {
+function CalibrationResult({
+  outcome,
+  usage,
+  items,
+}: {
+  outcome: StoredCalibration;
+  usage?: Usage;
+  items: RawFields[] | undefined;
+}): ReactNode {
   const { runs, flags, undecided, notes, fabricated, sandboxed, time } = outcome;
-  const grids = runs.flatMap((_, at) => (at % COLUMNS_A_GRID === 0 ? [runs.slice(at, at + COLUMNS_A_GRID)] : []));
+  const grids = runs.flatMap((_, at) => (at % MAX_COLUMNS === 0 ? [runs.slice(at, at + MAX_COLUMNS)] : []));
   return (
     <>
       {flags.map(({ message, remedy, item }, index) => (
@@ -94,7 +93,7 @@ function Outcome({ outcome, usage, items }: { outcome: Kept; usage?: Usage; item
           <p>
             <strong>{message}</strong> {remedy}
           </p>
-          <Lead to={toItem(item, items)}>item {item}</Lead>
+          <ProblemLink to={toItemParams(item, items)}>item {item}</ProblemLink>
         </Callout>
       ))}
       {flags.length + undecided.length === 0 && (
@@ -102,7 +101,7 @@ function Outcome({ outcome, usage, items }: { outcome: Kept; usage?: Usage; item
       )}
       <Warnings warnings={[...undecided, ...(sandboxed ? [] : ['Command checks ran without a sandbox.'])]} />
       {grids.map((some, at) => (
-        <Grid key={at} runs={some} items={items} />
+        <VerdictGrid key={at} runs={some} items={items} />
       ))}
       {notes.map((note) => (
         <Callout key={note}>{note}</Callout>
@@ -118,18 +117,18 @@ function Outcome({ outcome, usage, items }: { outcome: Kept; usage?: Usage; item
   );
 }
 
-export function Calibration({ task, items }: { task: OpenTask; items: Loose[] | undefined }): ReactNode {
+export function CalibrationSection({ task, items }: { task: OpenTask; items: RawFields[] | undefined }): ReactNode {
   const { running, outcome, usage, error } = useCalibration(task);
-  const controls = useQuery(readControls({ task: task.id, version: task.pinned }));
+  const controls = useQuery(controlQueries.list({ task: task.id, version: task.pinned }));
   const wrong = controls.data ?? [];
   const [noSandbox, setNoSandbox] = useState(false);
   const [withJudge, setWithJudge] = useState(true);
   const roles = useQuery(modelsQuery).data?.roles;
-  const judged = items?.filter(({ check }) => fieldsOf(check).kind === 'judge').length ?? 0;
+  const judged = items?.filter(({ check }) => toRawFields(check).kind === 'judge').length ?? 0;
   const deliveries = 2 + Object.values(task.changes).filter(Boolean).length + wrong.length;
   const calls = judged * deliveries * (roles ? roles.judge.length * roles.votes : 0);
   const run = (): void =>
-    runCalibration(task, { noSandbox, judges: withJudge ? undefined : [], ...useSandbox.getState() });
+    runCalibration(task, { noSandbox, judges: withJudge ? undefined : [], ...useSandboxAccess.getState() });
   const button = (
     <Button icon={Gauge} busy={running} disabled={!items?.length || (judged > 0 && !roles)} onClick={run}>
       Calibrate
@@ -161,7 +160,7 @@ export function Calibration({ task, items }: { task: OpenTask; items: Loose[] | 
       {outcome?.stale && <Callout tone="warn">The task has changed since. Calibrate it again.</Callout>}
       {outcome && (
         <div className="stack" aria-busy={outcome.stale}>
-          <Outcome {...{ outcome, usage, items }} />
+          <CalibrationResult {...{ outcome, usage, items }} />
         </div>
       )}
     </Section>

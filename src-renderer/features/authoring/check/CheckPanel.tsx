@@ -4,21 +4,21 @@ import { type ReactNode, useState } from 'react';
 import type { TaskProblem } from '../../../../src-main/model/check';
 import { count } from '../../../../src-main/model/words';
 import { api } from '../../../rpc/client';
-import type { Loose } from '../rubric/raw-fields';
 import { useCommands } from '../../../state/commands';
-import { changeDraft, type OpenTask } from '../../tasks/useTask';
 import { Button } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';
 import { Callout, ErrorNote, Loaded } from '../../../ui/feedback';
 import { Audience, Section } from '../../../ui/layout';
-import { Calibration } from './Calibration';
-import { MendDialog, type Mending } from './FixDialog';
+import { changeDraft, type OpenTask } from '../../tasks/useTask';
+import type { RawFields } from '../rubric/raw-fields';
+import { CalibrationSection } from './Calibration';
+import { FixDialog, type ProblemFix } from './FixDialog';
 import { ProblemCard } from './ProblemCard';
 import type { LiveCheck } from './useProblems';
 
 interface CheckPanelProps {
   task: OpenTask;
-  items: Loose[] | undefined;
+  items: RawFields[] | undefined;
   live: LiveCheck;
 }
 
@@ -28,15 +28,15 @@ function Approval({
   task: { id, pinned, status },
   live: { query, current },
 }: Omit<CheckPanelProps, 'items'>): ReactNode {
-  const earn = useMutation({
+  const promote = useMutation({
     mutationFn: (route: 'run' | 'approve') => changeDraft(id, () => api.check[route]({ task: id, version: pinned })),
   });
   const problems = query.data?.problems.length ?? 0;
-  const ready = current && problems === 0 && !earn.isPending;
+  const ready = current && problems === 0 && !promote.isPending;
   const approve = {
     title: 'Approve the task',
     disabled: !ready || status === 'approved',
-    run: () => earn.mutate('approve'),
+    run: () => promote.mutate('approve'),
   };
   useCommands([approve]);
   function state(): string {
@@ -47,17 +47,17 @@ function Approval({
   }
   return (
     <footer className="approval stack">
-      <ErrorNote error={earn.error} />
+      <ErrorNote error={promote.error} />
       <div className="row">
         {!current && !query.error && <LoaderCircle className="spin" />}
         <span className="faint grow">{state()}</span>
-        <Button disabled={!ready || status !== 'draft'} onClick={() => earn.mutate('run')}>
+        <Button disabled={!ready || status !== 'draft'} onClick={() => promote.mutate('run')}>
           Mark as checked
         </Button>
         <Button
           variant="primary"
           icon={BadgeCheck}
-          busy={earn.isPending}
+          busy={promote.isPending}
           disabled={approve.disabled}
           onClick={approve.run}
         >
@@ -69,10 +69,10 @@ function Approval({
 }
 
 export function CheckPanel({ task, items, live }: CheckPanelProps): ReactNode {
-  const [mending, setMending] = useState<Mending>();
+  const [fix, setFix] = useState<ProblemFix>();
   const [shown, setShown] = useState(SHOWN_AT_FIRST);
-  const cardOf = (problem: TaskProblem): ReactNode => (
-    <ProblemCard key={problem.key} onMend={setMending} {...{ task, items, problem }} />
+  const renderCard = (problem: TaskProblem): ReactNode => (
+    <ProblemCard key={problem.key} onFix={setFix} {...{ task, items, problem }} />
   );
   /** Only what is on the page, so that nothing is dismissed unseen. */
   function dismissAll(listed: TaskProblem[]): ReactNode {
@@ -80,12 +80,17 @@ export function CheckPanel({ task, items, live }: CheckPanelProps): ReactNode {
     if (problems.length < 2 || task.pinned !== undefined) return null;
     return (
       <div>
-        <Button variant="quiet" onClick={() => setMending({ name: 'dismiss', problems })}>
+        <Button variant="quiet" onClick={() => setFix({ name: 'dismiss', problems })}>
           Dismiss these {problems.length}…
         </Button>
       </div>
     );
   }
+  const noProblem = live.current ? (
+    <Callout tone="good">No problem found.</Callout>
+  ) : (
+    <Callout>No problem before the latest change.</Callout>
+  );
   return (
     <Audience is="hidden">
       <div className="sheet scroll stack loose">
@@ -94,11 +99,9 @@ export function CheckPanel({ task, items, live }: CheckPanelProps): ReactNode {
             {({ problems, sharing, dismissed, unchecked }) => (
               <div className="stack" aria-busy={!live.current}>
                 {problems.length > 0 ? (
-                  <ul className="stack">{problems.slice(0, shown).map(cardOf)}</ul>
-                ) : live.current ? (
-                  <Callout tone="good">No problem found.</Callout>
+                  <ul className="stack">{problems.slice(0, shown).map(renderCard)}</ul>
                 ) : (
-                  <Callout>No problem before the latest change.</Callout>
+                  noProblem
                 )}
                 {problems.length > shown && <Button onClick={() => setShown(shown + SHOWN_AT_FIRST)}>Show more</Button>}
                 {dismissAll(problems)}
@@ -106,24 +109,24 @@ export function CheckPanel({ task, items, live }: CheckPanelProps): ReactNode {
                 {sharing.length > 0 && (
                   <details className="left-out">
                     <summary>{sharing.length} to look at before you share it</summary>
-                    <ul className="stack">{sharing.slice(0, shown).map(cardOf)}</ul>
+                    <ul className="stack">{sharing.slice(0, shown).map(renderCard)}</ul>
                     {dismissAll(sharing)}
                   </details>
                 )}
                 {dismissed.length > 0 && (
                   <details className="left-out">
                     <summary>{dismissed.length} dismissed</summary>
-                    <ul className="stack">{dismissed.map(cardOf)}</ul>
+                    <ul className="stack">{dismissed.map(renderCard)}</ul>
                   </details>
                 )}
               </div>
             )}
           </Loaded>
         </Section>
-        <Calibration task={task} items={items} />
+        <CalibrationSection task={task} items={items} />
       </div>
       <Approval task={task} live={live} />
-      {mending && <MendDialog id={task.id} mending={mending} onClose={() => setMending(undefined)} />}
+      {fix && <FixDialog id={task.id} fix={fix} onClose={() => setFix(undefined)} />}
     </Audience>
   );
 }

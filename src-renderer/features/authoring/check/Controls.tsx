@@ -1,13 +1,12 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { api } from '../../../rpc/client';
-import { useWork } from '../../../rpc/useWork';
-import { type FolderDelivery, FolderDeliveryFields } from '../../tasks/FolderDeliveryFields';
-import type { OpenTask } from '../../tasks/useTask';
 import { Button, Segments } from '../../../ui/Button';
+import { ActionDialog } from '../../../ui/dialogs';
 import { ErrorNote } from '../../../ui/feedback';
 import { TextField } from '../../../ui/fields';
-import { Dialog } from '../../../ui/overlays';
+import { type FolderDelivery, FolderDeliveryFields } from '../../tasks/FolderDeliveryFields';
+import type { OpenTask } from '../../tasks/useTask';
 
 const SOURCES = [
   { value: 'folder', label: 'A folder' },
@@ -21,16 +20,16 @@ function ControlDialog({ task, onClose }: { task: OpenTask; onClose: () => void 
   const [result, setResult] = useState('');
   const [folder, setFolder] = useState<FolderDelivery>({ folder: '' });
   const from = { folder, result: { result }, original: 'original' as const }[source];
-  const { mutate, error, isPending } = useWork((call) => api.controls.add({ id: task.id, name, from }, call), onClose);
   const disabled = !name || (source === 'folder' && !folder.folder) || (source === 'result' && !result);
   const options = SOURCES.slice(0, task.changes.original ? 3 : 2);
 
   return (
-    <Dialog
+    <ActionDialog
       title="Keep a wrong delivery"
       description="It becomes part of the task, and every calibration checks that the rubric fails it."
-      submit={{ label: 'Keep as a control', busy: isPending, disabled, run: mutate }}
-      {...{ error, onClose }}
+      verb="Keep as a control"
+      work={(call) => api.controls.add({ id: task.id, name, from }, call)}
+      {...{ disabled, onClose }}
     >
       <TextField label="Name" placeholder="off-by-one" value={name} onChange={setName} />
       <div>
@@ -40,7 +39,7 @@ function ControlDialog({ task, onClose }: { task: OpenTask; onClose: () => void 
       {source === 'result' && (
         <TextField label="Result id" placeholder="r-1a2b3c4d5e" value={result} onChange={setResult} />
       )}
-    </Dialog>
+    </ActionDialog>
   );
 }
 

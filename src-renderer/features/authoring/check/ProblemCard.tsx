@@ -3,15 +3,15 @@ import { ArrowRight, Paperclip } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { describePlace, PROBLEM_KINDS, type TaskProblem } from '../../../../src-main/model/check';
 import { api } from '../../../rpc/client';
-import type { Loose } from '../rubric/raw-fields';
 import { type Params, setParams } from '../../../state/route';
-import { changeDraft, type OpenTask } from '../../tasks/useTask';
 import { Button } from '../../../ui/Button';
 import { Badge, ErrorNote, withCode } from '../../../ui/feedback';
-import type { Mending } from './FixDialog';
-import { toItem, toPlace } from './problem-links';
+import { changeDraft, type OpenTask } from '../../tasks/useTask';
+import type { RawFields } from '../rubric/raw-fields';
+import type { ProblemFix } from './FixDialog';
+import { toItemParams, toPlaceParams } from './problem-links';
 
-export function Lead({ to, children }: { to: Params | undefined; children: ReactNode }): ReactNode {
+export function ProblemLink({ to, children }: { to: Params | undefined; children: ReactNode }): ReactNode {
   return (
     to && (
       <button type="button" className="lead link row" onClick={() => setParams(to)}>
@@ -26,15 +26,16 @@ const ACTIONS = { attach: 'Attach…', redact: 'Redact…', scrub: 'Scrub…' };
 
 interface ProblemCardProps {
   task: OpenTask;
-  items: Loose[] | undefined;
+  items: RawFields[] | undefined;
   /** It has a `reason` if it was dismissed. */
   problem: TaskProblem & { reason?: string; project?: boolean };
-  onMend: (mending: Mending) => void;
+  onFix: (fix: ProblemFix) => void;
 }
 
-export function ProblemCard({ task: { id, pinned }, items, problem, onMend }: ProblemCardProps): ReactNode {
+export function ProblemCard({ task: { id, pinned }, items, problem, onFix }: ProblemCardProps): ReactNode {
   const { key, kind, message, remedy, place, item, action, reason } = problem;
   const group = PROBLEM_KINDS[kind];
+  const tone = group === 'unfairness' ? 'warn' : 'bad';
   const restore = useMutation({
     mutationFn: () => changeDraft(id, () => api.check.dismiss({ id, key, reason: null })),
   });
@@ -42,12 +43,12 @@ export function ProblemCard({ task: { id, pinned }, items, problem, onMend }: Pr
     reason === undefined ? (
       <>
         {!problem.binding && (
-          <Button variant="quiet" onClick={() => onMend({ name: 'dismiss', problems: [problem] })}>
+          <Button variant="quiet" onClick={() => onFix({ name: 'dismiss', problems: [problem] })}>
             Dismiss…
           </Button>
         )}
         {action && (
-          <Button icon={action.name === 'attach' ? Paperclip : undefined} onClick={() => onMend(action)}>
+          <Button icon={action.name === 'attach' ? Paperclip : undefined} onClick={() => onFix(action)}>
             {ACTIONS[action.name]}
           </Button>
         )}
@@ -60,17 +61,16 @@ export function ProblemCard({ task: { id, pinned }, items, problem, onMend }: Pr
   return (
     <li className="flaw card stack">
       <p className="verbatim">
-        <Badge tone={reason !== undefined ? 'neutral' : group === 'unfairness' ? 'warn' : 'bad'}>{group}</Badge>{' '}
-        {withCode(message)}
+        <Badge tone={reason === undefined ? tone : 'neutral'}>{group}</Badge> {withCode(message)}
       </p>
       <p className="faint verbatim">
         {reason === undefined ? withCode(remedy) : `Dismissed${problem.project ? ' in the project' : ''}: ${reason}`}
       </p>
       <div className="row">
-        {(place.part !== 'rubric' || !toItem(item, items)) && (
-          <Lead to={toPlace(problem, items)}>{describePlace(place)}</Lead>
+        {(place.part !== 'rubric' || !toItemParams(item, items)) && (
+          <ProblemLink to={toPlaceParams(problem, items)}>{describePlace(place)}</ProblemLink>
         )}
-        <Lead to={toItem(item, items)}>item {item}</Lead>
+        <ProblemLink to={toItemParams(item, items)}>item {item}</ProblemLink>
         <span className="grow" />
         {pinned === undefined && tools}
       </div>

@@ -1,20 +1,20 @@
 import type { TaskProblem } from '../../../../src-main/model/check';
-import type { Loose } from '../rubric/raw-fields';
 import type { Params } from '../../../state/route';
+import type { RawFields } from '../rubric/raw-fields';
 
-export function toItem(id: string | undefined, items: Loose[] | undefined): Params | undefined {
+export function toItemParams(id: string | undefined, items: RawFields[] | undefined): Params | undefined {
   const item = items?.findIndex((fields) => fields.id === id) ?? -1;
   return id === undefined || item < 0 ? undefined : { tab: 'rubric', item, yaml: undefined };
 }
 
 /** The selection that shows a problem's place. The page has no view of a git history. */
-export function toPlace({ place, item }: TaskProblem, items: Loose[] | undefined): Params | undefined {
+export function toPlaceParams({ place, item }: TaskProblem, items: RawFields[] | undefined): Params | undefined {
   const { part, section, statement, path, line } = place;
   switch (part) {
     case 'instruction':
       return { tab: 'instruction', point: statement === undefined ? section : `statement-${statement}` };
     case 'rubric':
-      return toItem(item, items) ?? { tab: 'rubric', yaml: line ?? 1 };
+      return toItemParams(item, items) ?? { tab: 'rubric', yaml: line ?? 1 };
     case 'details':
     case 'provenance':
       return { tab: 'details' };

@@ -1,11 +1,12 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { CheckReport } from '../../../../src-main/model/check';
-import { api } from '../../../rpc/client';
+import { useDebounced } from '../../../lib/useDebounced';
+import { routeQueries } from '../../../rpc/queries';
 import { useSaves } from '../../../rpc/saves';
 import type { OpenTask } from '../../tasks/useTask';
-import { useSettled } from '../../../lib/useDebounced';
 
-const REST_MS = 600;
+const DEBOUNCE_MS = 600;
+const checkQueries = routeQueries('tasks', 'check', ['problems']);
 
 export interface LiveCheck {
   query: UseQueryResult<CheckReport>;
@@ -17,11 +18,7 @@ export interface LiveCheck {
 export function useProblems({ id, pinned, text }: OpenTask): LiveCheck {
   const written = JSON.stringify(text);
   const saving = useSaves(({ unsaved }) => unsaved.size > 0);
-  const resting = useSettled(written, REST_MS) === written && !saving;
-  const query = useQuery({
-    queryKey: ['tasks', 'problems', id, pinned],
-    queryFn: ({ signal }) => api.check.problems({ task: id, version: pinned }, { signal }),
-    enabled: resting,
-  });
-  return { query, current: resting && query.isSuccess && !query.isFetching };
+  const isIdle = useDebounced(written, DEBOUNCE_MS) === written && !saving;
+  const query = useQuery({ ...checkQueries.problems({ task: id, version: pinned }), enabled: isIdle });
+  return { query, current: isIdle && query.isSuccess && !query.isFetching };
 }

@@ -1,4 +1,4 @@
-// What the machine has to say about a task's Background: a new draft, and what it left out.
+// Drafting a task's Background again, and the statements that a draft left out.
 import { useQuery } from '@tanstack/react-query';
 import { Sparkles, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -7,21 +7,22 @@ import { asStatement, LEFT_OUT_REASONS, type LeftOutStatement } from '../../../.
 import { describeUsage } from '../../../../src-main/model/models';
 import type { Statement } from '../../../../src-main/model/task';
 import { count } from '../../../../src-main/model/words';
-import { type Answer, api } from '../../../rpc/client';
+import { type RouteOutput, api } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
 import { Button } from '../../../ui/Button';
-import { Citations } from '../../sessions/Citations';
 import { Warnings } from '../../../ui/dialogs';
 import { Badge, Callout, ErrorNote } from '../../../ui/feedback';
 import { Dialog } from '../../../ui/overlays';
+import { Citations } from '../../sessions/Citations';
 import { DraftDialog } from './DraftDialog';
 
-type Draft = Answer<typeof api.background.forTask>;
+type Draft = RouteOutput<typeof api.background.forTask>;
 
-/** What the draft that the author took last left out, by task. */
-const useTaken = create<Record<string, LeftOutStatement[]>>(() => ({}));
+/** The statements left out of the draft that the author last accepted, by task. */
+const useLeftOut = create<Record<string, LeftOutStatement[]>>(() => ({}));
 
-const lacking = (statements: Statement[]) => (one: Statement) => statements.every(({ text }) => text !== one.text);
+const isMissingFrom = (statements: Statement[]) => (one: Statement) =>
+  statements.every(({ text }) => text !== one.text);
 
 interface DraftsProps {
   id: string;
@@ -36,9 +37,13 @@ export function RedraftButton({ id, statements, onChange }: DraftsProps): ReactN
   useCommands([{ title: 'Draft the Background again…', run: () => setStep('ask') }]);
 
   function preview(draft: Draft): ReactNode {
-    const lost = statements.filter(lacking(draft.statements));
+    const lost = statements.filter(isMissingFrom(draft.statements));
+    function renderBadge(one: Statement): ReactNode {
+      if (lost.includes(one)) return <Badge tone="bad">goes</Badge>;
+      return isMissingFrom(statements)(one) ? <Badge tone="good">new</Badge> : <Badge>stays</Badge>;
+    }
     function take(): void {
-      useTaken.setState({ [id]: draft.leftOut });
+      useLeftOut.setState({ [id]: draft.leftOut });
       onChange(draft.statements.map(asStatement));
       onClose();
     }
@@ -55,15 +60,7 @@ export function RedraftButton({ id, statements, onChange }: DraftsProps): ReactN
         <ul className="stack">
           {[...draft.statements, ...lost].map((one, index) => (
             <li key={index} className="drafted" data-lost={lost.includes(one) || undefined}>
-              <span>
-                {lost.includes(one) ? (
-                  <Badge tone="bad">goes</Badge>
-                ) : lacking(statements)(one) ? (
-                  <Badge tone="good">new</Badge>
-                ) : (
-                  <Badge>stays</Badge>
-                )}
-              </span>
+              <span>{renderBadge(one)}</span>
               <p className="verbatim">
                 {one.text} <Citations requests={one.requests} />
               </p>
@@ -93,14 +90,14 @@ export function RedraftButton({ id, statements, onChange }: DraftsProps): ReactN
   );
 }
 
-export function LeftOut({ id, statements, onChange, onJump }: DraftsProps): ReactNode {
-  const taken = useTaken((all) => all[id]);
+export function LeftOutStatements({ id, statements, onChange, onJump }: DraftsProps): ReactNode {
+  const taken = useLeftOut((all) => all[id]);
   const query = useQuery({
     queryKey: ['sessions', 'left-out', id],
     queryFn: ({ signal }) => api.background.forTask({ id, model: false }, { signal }),
     enabled: !taken,
   });
-  const leftOut = (taken ?? query.data?.leftOut ?? []).filter(lacking(statements));
+  const leftOut = (taken ?? query.data?.leftOut ?? []).filter(isMissingFrom(statements));
   if (!taken && query.error) return <ErrorNote error={query.error} retry={query.refetch} />;
   return (
     leftOut.length > 0 && (

@@ -1,16 +1,16 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { count } from '../../../../src-main/model/words';
-import { api, type Order } from '../../../rpc/client';
+import { api, type CallOptions, type RouteInput } from '../../../rpc/client';
 import { saveNow } from '../../../rpc/saves';
 import { useWork } from '../../../rpc/useWork';
-import { modelsQuery } from '../../models/queries';
 import { links } from '../../../state/route';
 import { LinkButton } from '../../../ui/Button';
 import { Callout, Loaded } from '../../../ui/feedback';
 import { Dialog } from '../../../ui/overlays';
+import { modelsQuery } from '../../models/queries';
 
-type Subject = Order<typeof api.drafting.estimate>;
+type DraftTarget = RouteInput<typeof api.drafting.estimate>;
 
 const WORDS = {
   background: {
@@ -27,7 +27,7 @@ const WORDS = {
   },
 };
 
-function Estimate({ subject }: { subject: Subject }): ReactNode {
+function Estimate({ subject }: { subject: DraftTarget }): ReactNode {
   const query = useQuery({
     queryKey: ['draft-estimate', subject],
     queryFn: ({ signal }) => saveNow().then(() => api.drafting.estimate(subject, { signal })),
@@ -45,8 +45,8 @@ function Estimate({ subject }: { subject: Subject }): ReactNode {
 }
 
 interface DraftDialogProps<Draft> {
-  subject: Subject;
-  work: (order: { id: string; model: boolean }, call: { signal: AbortSignal }) => Promise<Draft>;
+  subject: DraftTarget;
+  work: (input: { id: string; model: boolean }, call: CallOptions) => Promise<Draft>;
   onDrafted: (draft: Draft) => void;
   onClose: () => void;
 }

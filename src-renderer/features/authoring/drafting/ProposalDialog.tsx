@@ -2,13 +2,11 @@ import { type ReactNode, useState } from 'react';
 import type { Proposal } from '../../../../src-main/model/drafts';
 import { addItem, EMPTY_RUBRIC, parseRubric, readRubric, setItemField } from '../../../../src-main/model/rubric-text';
 import { api } from '../../../rpc/client';
-import { useWork } from '../../../rpc/useWork';
-import { ItemForm } from '../rubric/ItemForm';
-import { itemsOf, type Part, problemsUnder } from '../rubric/raw-fields';
 import { setParams } from '../../../state/route';
+import { ActionDialog, Warnings } from '../../../ui/dialogs';
 import { changeDraft } from '../../tasks/useTask';
-import { Warnings } from '../../../ui/dialogs';
-import { Dialog } from '../../../ui/overlays';
+import { ItemForm } from '../rubric/ItemForm';
+import { filterProblems, getRawItems, type ItemPart } from '../rubric/raw-fields';
 
 export function ProposalDialog({
   task,
@@ -22,30 +20,30 @@ export function ProposalDialog({
   // A rubric of one item, so that the form validates it as it does any other.
   const [text, setText] = useState(() => addItem(EMPTY_RUBRIC, proposal.item));
   const rubric = parseRubric(text);
-  const item: Part = {
-    fields: itemsOf(rubric.raw)?.[0] ?? {},
-    problems: problemsUnder(rubric.problems, 'items', 0),
+  const item: ItemPart = {
+    fields: getRawItems(rubric.raw)?.[0] ?? {},
+    problems: filterProblems(rubric.problems, 'items', 0),
     set: (field, value) => setText(setItemField(text, 0, field, value)),
   };
-  const { mutate, error, isPending } = useWork(
-    () => {
-      const proposals = readRubric(text).items.map(({ id, ...edited }) => ({ id: proposal.id, edited }));
-      return changeDraft(task, () => api.proposals.accept({ id: task, proposals }));
-    },
-    () => {
-      setParams({ tab: 'rubric' });
-      onClose();
-    },
-  );
+  async function accept(): Promise<void> {
+    const proposals = readRubric(text).items.map(({ id, ...edited }) => ({ id: proposal.id, edited }));
+    await changeDraft(task, () => api.proposals.accept({ id: task, proposals }));
+  }
+  function showRubric(): void {
+    setParams({ tab: 'rubric' });
+    onClose();
+  }
   return (
-    <Dialog
+    <ActionDialog
       title="Edit the proposal"
       description="It joins the rubric as you leave it here."
-      submit={{ label: 'Accept', busy: isPending, run: mutate }}
-      {...{ error, onClose }}
+      verb="Accept"
+      work={accept}
+      onDone={showRubric}
+      onClose={onClose}
     >
       <Warnings warnings={proposal.flags} />
       <ItemForm item={item} />
-    </Dialog>
+    </ActionDialog>
   );
 }

@@ -4,28 +4,31 @@ import { type ReactNode, useState } from 'react';
 import type { Proposal } from '../../../../src-main/model/drafts';
 import { describeUsage } from '../../../../src-main/model/models';
 import { count } from '../../../../src-main/model/words';
-import { type Answer, api } from '../../../rpc/client';
-import { showValue } from '../rubric/raw-fields';
+import { api, type RouteOutput } from '../../../rpc/client';
+import { routeQueries } from '../../../rpc/queries';
 import { useCommands } from '../../../state/commands';
 import { setParams } from '../../../state/route';
-import { changeDraft } from '../../tasks/useTask';
 import { Button } from '../../../ui/Button';
-import { Citations } from '../../sessions/Citations';
 import { Warnings } from '../../../ui/dialogs';
-import { Callout, Empty, ErrorNote, Loaded } from '../../../ui/feedback';
+import { Callout, EmptyState, ErrorNote, Loaded } from '../../../ui/feedback';
 import { Audience } from '../../../ui/layout';
+import { Citations } from '../../sessions/Citations';
+import { changeDraft } from '../../tasks/useTask';
+import { formatRawValue } from '../rubric/raw-fields';
 import { DraftDialog } from './DraftDialog';
 import { ProposalDialog } from './ProposalDialog';
 
-interface Leads {
+export const proposalQueries = routeQueries('tasks', 'proposals', ['list']);
+
+interface NavigationProps {
   onJump?: (request: number) => void;
   onOpenFile: (path: string) => void;
 }
 
 const describeCheck = ({ kind, ...fields }: Proposal['item']['check']): string =>
-  [kind, ...Object.entries(fields).map(([name, value]) => `${name}: ${showValue(value)}`)].join('  ');
+  [kind, ...Object.entries(fields).map(([name, value]) => `${name}: ${formatRawValue(value)}`)].join('  ');
 
-function ProposalCard(props: Leads & { proposal: Proposal; children: ReactNode }): ReactNode {
+function ProposalCard(props: NavigationProps & { proposal: Proposal; children: ReactNode }): ReactNode {
   const { proposal, onJump, onOpenFile, children } = props;
   const { text, source, dimension, basis, when, check } = proposal.item;
   const file = basis && 'file' in basis ? basis.file : undefined;
@@ -64,13 +67,13 @@ function ProposalCard(props: Leads & { proposal: Proposal; children: ReactNode }
   );
 }
 
-export function Proposals({
+export function ProposalsPanel({
   id,
   query,
-  ...leads
-}: Leads & { id: string; query: UseQueryResult<Proposal[]> }): ReactNode {
+  ...navigation
+}: NavigationProps & { id: string; query: UseQueryResult<Proposal[]> }): ReactNode {
   const [opened, setOpened] = useState<'draft' | Proposal>();
-  const [drafted, setDrafted] = useState<Answer<typeof api.proposals.draft>>();
+  const [drafted, setDrafted] = useState<RouteOutput<typeof api.proposals.draft>>();
   const onClose = (): void => setOpened(undefined);
   const decide = useMutation({
     mutationFn: (work: () => Promise<unknown>) => changeDraft(id, work).then(() => query.refetch()),
@@ -86,8 +89,8 @@ export function Proposals({
   const sound = open.filter(({ flags }) => flags.length === 0);
   const disabled = decide.isPending;
 
-  const cardOf = (proposal: Proposal): ReactNode => (
-    <ProposalCard key={proposal.id} proposal={proposal} {...leads}>
+  const renderCard = (proposal: Proposal): ReactNode => (
+    <ProposalCard key={proposal.id} proposal={proposal} {...navigation}>
       {proposal.state === 'open' && (
         <Button
           variant="quiet"
@@ -142,10 +145,10 @@ export function Proposals({
           <div className="scroll padded stack">
             {open.length > 0 ? (
               <ul className="stack" aria-label="Open proposals">
-                {open.map(cardOf)}
+                {open.map(renderCard)}
               </ul>
             ) : (
-              <Empty
+              <EmptyState
                 icon={Sparkles}
                 title={all.length > 0 ? 'Every proposal is decided' : 'No proposals yet'}
                 actions={
@@ -157,12 +160,12 @@ export function Proposals({
               >
                 Cutpoint drafts items, with or without a model, and checks their quotes. You accept, edit or reject
                 each.
-              </Empty>
+              </EmptyState>
             )}
             {rejected.length > 0 && (
               <details className="left-out">
                 <summary>{rejected.length} rejected, and not proposed again</summary>
-                <ul className="stack">{rejected.map(cardOf)}</ul>
+                <ul className="stack">{rejected.map(renderCard)}</ul>
               </details>
             )}
           </div>

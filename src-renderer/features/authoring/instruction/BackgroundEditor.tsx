@@ -2,17 +2,17 @@ import { Hash, ListPlus, Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Statement } from '../../../../src-main/model/task';
 import { oneLine } from '../../../../src-main/model/words';
-import { LeftOut, RedraftButton } from '../drafting/BackgroundDrafts';
-import { itemFromStatement, type NewItem } from '../../tasks/new-items';
 import { Button, IconButton } from '../../../ui/Button';
-import { Citations } from '../../sessions/Citations';
 import { ConvertedField } from '../../../ui/fields';
 import { Section } from '../../../ui/layout';
 import { Popover } from '../../../ui/overlays';
 import { useUndo } from '../../../ui/useUndo';
+import { Citations } from '../../sessions/Citations';
+import { itemFromStatement, type NewItem } from '../../tasks/new-items';
+import { LeftOutStatements, RedraftButton } from '../drafting/BackgroundDrafts';
 
 interface BackgroundEditorProps {
-  /** The task, if its Background can be drafted again: that takes its session. */
+  /** The task's id, if its Background can be drafted again, which needs its session. */
   redraftable?: string;
   statements: Statement[];
   readOnly: boolean;
@@ -21,7 +21,7 @@ interface BackgroundEditorProps {
   onJump?: (request: number) => void;
 }
 
-const readNumbers = (text: string): number[] => [...new Set(text.match(/[1-9]\d{0,8}/g)?.map(Number))];
+const parseRequestNumbers = (text: string): number[] => [...new Set(text.match(/[1-9]\d{0,8}/g)?.map(Number))];
 
 export function BackgroundEditor({
   redraftable: id,
@@ -85,7 +85,7 @@ export function BackgroundEditor({
                         label="Requests"
                         placeholder="Their numbers, such as 3, 7"
                         value={statement.requests.join(', ')}
-                        onChange={(text) => change({ requests: readNumbers(text) })}
+                        onChange={(text) => change({ requests: parseRequestNumbers(text) })}
                       />
                     </Popover>
                     <Button
@@ -111,7 +111,7 @@ export function BackgroundEditor({
           );
         })}
       </ul>
-      {id && !readOnly && <LeftOut {...{ id, statements, onChange, onJump }} />}
+      {id && !readOnly && <LeftOutStatements {...{ id, statements, onChange, onJump }} />}
     </Section>
   );
 }

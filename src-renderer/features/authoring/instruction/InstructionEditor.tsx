@@ -1,12 +1,12 @@
 import { Paperclip } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
-import type { NewItem } from '../../tasks/new-items';
 import { setParams, useParam } from '../../../state/route';
 import { Button } from '../../../ui/Button';
 import { TextField } from '../../../ui/fields';
 import { Audience, Section } from '../../../ui/layout';
-import { BackgroundEditor } from './BackgroundEditor';
+import type { NewItem } from '../../tasks/new-items';
 import type { OpenTask } from '../../tasks/useTask';
+import { BackgroundEditor } from './BackgroundEditor';
 
 interface InstructionEditorProps {
   task: OpenTask;

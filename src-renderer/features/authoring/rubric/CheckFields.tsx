@@ -5,20 +5,23 @@ import {
   DEFAULT_TESTS_TIMEOUT_SECONDS,
   DEFAULT_TIMEOUT_SECONDS,
 } from '../../../../src-main/model/rubric';
+import { splitTrimmedLines } from '../../../lib/lists';
 import { ConvertedField, SelectField, TextField } from '../../../ui/fields';
-import { asKind, KINDS } from './check-kinds';
-import { bind, type Part, readNumber, readValue, showValue, textOf } from './raw-fields';
+import { CHECK_KIND_INFO, convertCheck } from './check-kinds';
+import { bindRawField, formatRawValue, type ItemPart, parseRawNumber, parseRawValue, toFieldText } from './raw-fields';
 
-export const PATH_LIST = 'workspace-paths';
+export const PATH_DATALIST_ID = 'workspace-paths';
 
 const PLACES = { path: 'A file', message: 'The closing message', commands: 'The commands that ran' };
 
-function PathField({ check }: { check: Part }): ReactNode {
+function CheckPathField({ check }: { check: ItemPart }): ReactNode {
   const placeholder = check.fields.kind === 'value' ? 'configs/default.json' : 'A path or a glob';
-  return <TextField label="Path" mono list={PATH_LIST} placeholder={placeholder} {...bind(check, 'path')} />;
+  return (
+    <TextField label="Path" mono list={PATH_DATALIST_ID} placeholder={placeholder} {...bindRawField(check, 'path')} />
+  );
 }
 
-function TextCheckFields({ check }: { check: Part }): ReactNode {
+function TextCheckFields({ check }: { check: ItemPart }): ReactNode {
   const { path, in: place, text, pattern, ...rest } = check.fields;
   const form = pattern === undefined ? 'text' : 'pattern';
   return (
@@ -26,14 +29,14 @@ function TextCheckFields({ check }: { check: Part }): ReactNode {
       <div className="fields">
         <SelectField
           label="Look in"
-          value={textOf(place ?? 'path')}
+          value={toFieldText(place ?? 'path')}
           options={['path', 'message', 'commands'] as const}
           nameOf={(name) => PLACES[name]}
           onChange={(next) =>
             check.set([], { ...rest, ...(next === 'path' ? { path: '' } : { in: next }), text, pattern })
           }
         />
-        {place === undefined && <PathField check={check} />}
+        {place === undefined && <CheckPathField check={check} />}
         <SelectField
           label="Look for"
           value={form}
@@ -42,53 +45,58 @@ function TextCheckFields({ check }: { check: Part }): ReactNode {
           onChange={(next) => check.set([], { ...rest, path, in: place, [next]: text ?? pattern ?? '' })}
         />
       </div>
-      <TextField label={form === 'text' ? 'Text to find' : 'Pattern'} mono lines={1} {...bind(check, form)} />
+      <TextField label={form === 'text' ? 'Text to find' : 'Pattern'} mono lines={1} {...bindRawField(check, form)} />
     </>
   );
 }
 
-function ValueCheckFields({ check }: { check: Part }): ReactNode {
+function ValueCheckFields({ check }: { check: ItemPart }): ReactNode {
   return (
     <>
       <div className="fields">
-        <PathField check={check} />
-        <TextField label="At" mono placeholder="train.seed" {...bind(check, 'at')} />
+        <CheckPathField check={check} />
+        <TextField label="At" mono placeholder="train.seed" {...bindRawField(check, 'at')} />
       </div>
       <div className="fields">
         <ConvertedField
           label="Equals"
           mono
-          {...bind(check, 'equals', readValue)}
-          value={showValue(check.fields.equals)}
+          {...bindRawField(check, 'equals', parseRawValue)}
+          value={formatRawValue(check.fields.equals)}
         />
-        <ConvertedField label="Min" mono {...bind(check, 'min', readNumber)} />
-        <ConvertedField label="Max" mono {...bind(check, 'max', readNumber)} />
-        <ConvertedField label="Tolerance" mono {...bind(check, 'tolerance', readNumber)} />
+        <ConvertedField label="Min" mono {...bindRawField(check, 'min', parseRawNumber)} />
+        <ConvertedField label="Max" mono {...bindRawField(check, 'max', parseRawNumber)} />
+        <ConvertedField label="Tolerance" mono {...bindRawField(check, 'tolerance', parseRawNumber)} />
       </div>
     </>
   );
 }
 
-function ListField(props: { check: Part; name: string; label: string; placeholder: string }): ReactNode {
+function ListField(props: { check: ItemPart; name: string; label: string; placeholder: string }): ReactNode {
   const { check, name, ...words } = props;
-  const readLines = (text: string): string[] | undefined =>
-    text.trim() === '' ? undefined : text.split('\n').flatMap((line) => line.trim() || []);
+  const readLines = (text: string): string[] | undefined => (text.trim() === '' ? undefined : splitTrimmedLines(text));
   return (
     <ConvertedField
       {...words}
       mono
       lines={1}
-      {...bind(check, name, readLines)}
-      value={[check.fields[name]].flat().map(textOf).join('\n')}
+      {...bindRawField(check, name, readLines)}
+      value={[check.fields[name]].flat().map(toFieldText).join('\n')}
     />
   );
 }
 
-function TimeoutField({ check, usual }: { check: Part; usual: number }): ReactNode {
-  return <ConvertedField label="Timeout in seconds" placeholder={`${usual}`} {...bind(check, 'timeout', readNumber)} />;
+function TimeoutField({ check, usual }: { check: ItemPart; usual: number }): ReactNode {
+  return (
+    <ConvertedField
+      label="Timeout in seconds"
+      placeholder={`${usual}`}
+      {...bindRawField(check, 'timeout', parseRawNumber)}
+    />
+  );
 }
 
-function TestsCheckFields({ check }: { check: Part }): ReactNode {
+function TestsCheckFields({ check }: { check: ItemPart }): ReactNode {
   return (
     <>
       <TextField
@@ -96,7 +104,7 @@ function TestsCheckFields({ check }: { check: Part }): ReactNode {
         hint="The project’s own test command, such as npm test."
         mono
         lines={1}
-        {...bind(check, 'run')}
+        {...bindRawField(check, 'run')}
       />
       <ListField
         check={check}
@@ -115,13 +123,13 @@ function TestsCheckFields({ check }: { check: Part }): ReactNode {
   );
 }
 
-function FieldsOfKind({ check, kind }: { check: Part; kind: Check['kind'] }): ReactNode {
+function FieldsOfKind({ check, kind }: { check: ItemPart; kind: Check['kind'] }): ReactNode {
   switch (kind) {
     case 'exists':
     case 'absent':
     case 'unchanged':
     case 'changed':
-      return <PathField check={check} />;
+      return <CheckPathField check={check} />;
     case 'contains':
     case 'lacks':
       return <TextCheckFields check={check} />;
@@ -135,7 +143,7 @@ function FieldsOfKind({ check, kind }: { check: Part; kind: Check['kind'] }): Re
             hint="Runs on a copy of the delivery. Scripts are in $CUTPOINT_CHECKS, and the untouched workspace in $CUTPOINT_BASE."
             mono
             lines={2}
-            {...bind(check, 'run')}
+            {...bindRawField(check, 'run')}
           />
           <TimeoutField check={check} usual={DEFAULT_TIMEOUT_SECONDS} />
         </>
@@ -149,7 +157,7 @@ function FieldsOfKind({ check, kind }: { check: Part; kind: Check['kind'] }): Re
   }
 }
 
-export function CheckFields({ check }: { check: Part }): ReactNode {
+export function CheckFields({ check }: { check: ItemPart }): ReactNode {
   const kind = CHECK_KINDS.find((known) => known === check.fields.kind);
   return (
     <>
@@ -157,10 +165,10 @@ export function CheckFields({ check }: { check: Part }): ReactNode {
         <SelectField
           label="Kind"
           options={CHECK_KINDS}
-          {...bind(check, 'kind')}
-          onChange={(next) => check.set([], asKind(check.fields, next))}
+          {...bindRawField(check, 'kind')}
+          onChange={(next) => check.set([], convertCheck(check.fields, next))}
         />
-        {kind && <p className="faint">Passes when {KINDS[kind].passes}.</p>}
+        {kind && <p className="faint">Passes when {CHECK_KIND_INFO[kind].passes}.</p>}
       </div>
       {kind && <FieldsOfKind check={check} kind={kind} />}
     </>

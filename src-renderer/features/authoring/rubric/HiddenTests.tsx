@@ -2,9 +2,9 @@ import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { listSome } from '../../../../src-main/model/words';
 import { api } from '../../../rpc/client';
-import { changeDraft, type OpenTask } from '../../tasks/useTask';
 import { Button } from '../../../ui/Button';
 import { ErrorNote } from '../../../ui/feedback';
+import { changeDraft, type OpenTask } from '../../tasks/useTask';
 
 const SOURCES = { original: 'Take the recorded agent’s tests', reference: 'Take the reference’s tests' } as const;
 type Source = keyof typeof SOURCES;

@@ -2,17 +2,17 @@ import { CircleAlert, Ellipsis } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../../../src-main/model/task';
 import { count } from '../../../../src-main/model/words';
-import type { OpenTask } from '../../tasks/useTask';
 import { Badge, ErrorNote } from '../../../ui/feedback';
 import { VerdictBadge, VerdictMark } from '../../grading/verdicts';
+import type { OpenTask } from '../../tasks/useTask';
 import { HiddenTests } from './HiddenTests';
 import { ItemForm } from './ItemForm';
-import { fieldsOf, type Part, textOf } from './raw-fields';
-import { type Trial, useTrial } from './useTrial';
+import { toRawFields, type ItemPart, toFieldText } from './raw-fields';
+import { type CheckTrial, useTrial } from './useTrial';
 
 interface ItemCardProps {
   task: OpenTask;
-  item: Part;
+  item: ItemPart;
   open: boolean;
   onToggle: () => void;
   onRemove: () => void;
@@ -20,7 +20,7 @@ interface ItemCardProps {
   onOpenFile: (path: string, part?: string) => void;
 }
 
-function TrialMarks({ trial }: { trial: Trial }): ReactNode {
+function TrialMarks({ trial }: { trial: CheckTrial }): ReactNode {
   return (
     <span className="trials faint">
       {BUILT_IN_DELIVERIES.map((name) => {
@@ -34,7 +34,7 @@ function TrialMarks({ trial }: { trial: Trial }): ReactNode {
   );
 }
 
-function TrialEvidence({ trial, onOpenFile }: Pick<ItemCardProps, 'onOpenFile'> & { trial: Trial }): ReactNode {
+function TrialEvidence({ trial, onOpenFile }: Pick<ItemCardProps, 'onOpenFile'> & { trial: CheckTrial }): ReactNode {
   if (trial.state === 'failed') return <ErrorNote error={trial.error} retry={trial.retry} />;
   if (trial.state !== 'done')
     return (
@@ -72,15 +72,15 @@ export function ItemCard({ task, item, open, onToggle, onRemove, onJump, onOpenF
   useEffect(() => {
     if (open) card.current?.scrollIntoView({ block: 'nearest' });
   }, [open]);
-  const about = [source, dimension, fieldsOf(check).kind, when === undefined ? '' : 'conditional'];
+  const about = [source, dimension, toRawFields(check).kind, when === undefined ? '' : 'conditional'];
 
   return (
     <li ref={card} className="item card">
       <button type="button" className="item-summary row" aria-expanded={open} onClick={onToggle}>
         <span className="grow">
-          <span className="item-text">{textOf(text) || 'New item'}</span>
+          <span className="item-text">{toFieldText(text) || 'New item'}</span>
           <span className="row faint">
-            {about.map(textOf).filter(Boolean).join(' · ')}
+            {about.map(toFieldText).filter(Boolean).join(' · ')}
             {item.problems.length > 0 && <Badge tone="bad">{count(item.problems.length, 'problem')}</Badge>}
           </span>
         </span>
@@ -89,7 +89,7 @@ export function ItemCard({ task, item, open, onToggle, onRemove, onJump, onOpenF
       {open && (
         <div className="item-form stack">
           <ItemForm request={task.provenance.cut?.request} {...{ item, onRemove, onJump }}>
-            {fieldsOf(check).kind === 'tests' && task.pinned === undefined && <HiddenTests task={task} />}
+            {toRawFields(check).kind === 'tests' && task.pinned === undefined && <HiddenTests task={task} />}
             <section className="item-trials stack" aria-label="What the check gives">
               <TrialEvidence trial={trial} onOpenFile={onOpenFile} />
             </section>

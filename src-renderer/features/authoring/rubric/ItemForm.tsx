@@ -2,10 +2,10 @@ import { Plus, Trash2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { DIMENSIONS, type Item, SOURCES } from '../../../../src-main/model/rubric';
 import { Button, IconButton } from '../../../ui/Button';
-import { Citations } from '../../sessions/Citations';
 import { ConvertedField, SelectField, TextField } from '../../../ui/fields';
-import { CheckFields, PATH_LIST } from './CheckFields';
-import { bind, fieldsOf, type Part, partOf, readNumber } from './raw-fields';
+import { Citations } from '../../sessions/Citations';
+import { CheckFields, PATH_DATALIST_ID } from './CheckFields';
+import { bindRawField, toRawFields, type ItemPart, getItemPart, parseRawNumber } from './raw-fields';
 
 const ORIGINS: Record<Item['source'], string> = {
   contract: 'The request asks for it.',
@@ -29,7 +29,7 @@ function Group(props: { title: string; hint?: ReactNode; onRemove?: () => void; 
   );
 }
 
-function BasisFields({ basis }: { basis: Part }): ReactNode {
+function BasisFields({ basis }: { basis: ItemPart }): ReactNode {
   const { file, quote } = basis.fields;
   return (
     <>
@@ -42,18 +42,18 @@ function BasisFields({ basis }: { basis: Part }): ReactNode {
           onChange={(name) => basis.set([], { [name]: '', quote })}
         />
         {file === undefined ? (
-          <ConvertedField label="Request" {...bind(basis, 'request', readNumber)} />
+          <ConvertedField label="Request" {...bindRawField(basis, 'request', parseRawNumber)} />
         ) : (
-          <TextField label="File" mono list={PATH_LIST} {...bind(basis, 'file')} />
+          <TextField label="File" mono list={PATH_DATALIST_ID} {...bindRawField(basis, 'file')} />
         )}
       </div>
-      <TextField label="Quote" lines={1} {...bind(basis, 'quote', (text) => text || undefined)} />
+      <TextField label="Quote" lines={1} {...bindRawField(basis, 'quote', (text) => text || undefined)} />
     </>
   );
 }
 
 interface ItemFormProps {
-  item: Part;
+  item: ItemPart;
   /** The task's own request, which a new basis starts from. */
   request?: number;
   /** Without it, the item is in no rubric yet, and has no id. */
@@ -66,7 +66,7 @@ interface ItemFormProps {
 export function ItemForm({ item, request, onRemove, onJump, children }: ItemFormProps): ReactNode {
   const { when, basis } = item.fields;
   const source = SOURCES.find((known) => known === item.fields.source);
-  const cited = fieldsOf(basis).request;
+  const cited = toRawFields(basis).request;
   return (
     <>
       <TextField
@@ -74,21 +74,21 @@ export function ItemForm({ item, request, onRemove, onJump, children }: ItemForm
         placeholder="One yes-or-no line"
         lines={1}
         autoFocus={!item.fields.text}
-        {...bind(item, 'text')}
+        {...bindRawField(item, 'text')}
       />
       <div className="fields">
         <SelectField
           label="Source"
 
           options={SOURCES}
-          {...bind(item, 'source')}
+          {...bindRawField(item, 'source')}
         />
-        <SelectField label="Dimension" options={DIMENSIONS} {...bind(item, 'dimension')} />
-        {onRemove && <TextField label="Id" mono {...bind(item, 'id')} />}
+        <SelectField label="Dimension" options={DIMENSIONS} {...bindRawField(item, 'dimension')} />
+        {onRemove && <TextField label="Id" mono {...bindRawField(item, 'id')} />}
       </div>
       {source && <p className="faint">{ORIGINS[source]}</p>}
       <Group title="Check">
-        <CheckFields check={partOf(item, 'check')} />
+        <CheckFields check={getItemPart(item, 'check')} />
       </Group>
       {when !== undefined && (
         <Group
@@ -96,7 +96,7 @@ export function ItemForm({ item, request, onRemove, onJump, children }: ItemForm
           hint="If this fails, the item is not-applicable"
           onRemove={() => item.set(['when'], undefined)}
         >
-          <CheckFields check={partOf(item, 'when')} />
+          <CheckFields check={getItemPart(item, 'when')} />
         </Group>
       )}
       {children}
@@ -112,7 +112,7 @@ export function ItemForm({ item, request, onRemove, onJump, children }: ItemForm
           }
           onRemove={() => item.set(['basis'], undefined)}
         >
-          <BasisFields basis={partOf(item, 'basis')} />
+          <BasisFields basis={getItemPart(item, 'basis')} />
         </Group>
       )}
       <div className="row">

@@ -7,15 +7,15 @@ import type { TreeFile } from '../../../../src-main/model/tree';
 import { listSome, oneLine } from '../../../../src-main/model/words';
 import type { Parsed } from '../../../../src-main/model/yaml';
 import { setParams, useParam } from '../../../state/route';
+import { Button } from '../../../ui/Button';
+import { Callout, EmptyState } from '../../../ui/feedback';
+import { useUndo } from '../../../ui/useUndo';
+import { BLANK_ITEM, type NewItem } from '../../tasks/new-items';
 import { ReferenceButton } from '../../tasks/ReferenceButton';
 import type { OpenTask } from '../../tasks/useTask';
-import { Button } from '../../../ui/Button';
-import { Callout, Empty } from '../../../ui/feedback';
-import { useUndo } from '../../../ui/useUndo';
-import { PATH_LIST } from './CheckFields';
+import { PATH_DATALIST_ID } from './CheckFields';
 import { ItemCard } from './ItemCard';
-import { itemsOf, problemsUnder, textOf } from './raw-fields';
-import { BLANK_ITEM, type NewItem } from '../../tasks/new-items';
+import { getRawItems, filterProblems, toFieldText } from './raw-fields';
 
 const COLUMNS = { workspace: 'Untouched', original: 'Recorded', reference: 'Reference' };
 const MAX_SUGGESTIONS = 2000;
@@ -31,7 +31,7 @@ export interface RubricProps {
 
 const PathSuggestions = memo(function PathSuggestions({ files }: { files: TreeFile[] }): ReactNode {
   return (
-    <datalist id={PATH_LIST}>
+    <datalist id={PATH_DATALIST_ID}>
       {files.slice(0, MAX_SUGGESTIONS).map(({ path }) => (
         <option key={path} value={path} />
       ))}
@@ -41,7 +41,7 @@ const PathSuggestions = memo(function PathSuggestions({ files }: { files: TreeFi
 
 export function RubricForm({ task, rubric, files, onAddItem, onJump, onOpenFile }: RubricProps): ReactNode {
   const text = task.text.rubric;
-  const items = useMemo(() => itemsOf(rubric.raw), [rubric]);
+  const items = useMemo(() => getRawItems(rubric.raw), [rubric]);
   const opened = Number(useParam('item'));
   const undo = useUndo(text, (changed) => task.edit({ rubric: changed }));
   const doubtful = [
@@ -50,13 +50,13 @@ export function RubricForm({ task, rubric, files, onAddItem, onJump, onOpenFile 
 
   if (!items) {
     return (
-      <Empty
+      <EmptyState
         icon={ListChecks}
         title="The form cannot show this text"
         actions={<Button onClick={() => setParams({ yaml: 1 })}>Mend the YAML</Button>}
       >
         It has to be YAML with a list named <code>items</code>.
-      </Empty>
+      </EmptyState>
     );
   }
   return (
@@ -86,7 +86,7 @@ export function RubricForm({ task, rubric, files, onAddItem, onJump, onOpenFile 
         )}
       </div>
       {items.length === 0 ? (
-        <Empty
+        <EmptyState
           icon={ListChecks}
           title="No items yet"
           actions={
@@ -100,7 +100,7 @@ export function RubricForm({ task, rubric, files, onAddItem, onJump, onOpenFile 
         >
           An item is one yes-or-no line. Make one from a Background statement, a file or a selection, or add a blank
           one.
-        </Empty>
+        </EmptyState>
       ) : (
         <ol className="items scroll" aria-label="Items">
           {items.map((fields, index) => (
@@ -108,13 +108,13 @@ export function RubricForm({ task, rubric, files, onAddItem, onJump, onOpenFile 
               key={index}
               item={{
                 fields,
-                problems: problemsUnder(rubric.problems, 'items', index),
+                problems: filterProblems(rubric.problems, 'items', index),
                 set: (field, value) => task.edit({ rubric: setItemField(text, index, field, value) }),
               }}
               open={index === opened}
               onToggle={() => setParams({ item: index === opened ? undefined : index })}
               onRemove={() => {
-                undo.change(removeItem(text, index), `Removed “${oneLine(textOf(fields.text), 60)}”`);
+                undo.change(removeItem(text, index), `Removed “${oneLine(toFieldText(fields.text), 60)}”`);
                 setParams({ item: undefined });
               }}
               {...{ task, onJump, onOpenFile }}

@@ -1,11 +1,11 @@
 import type { Check } from '../../../../src-main/model/rubric';
-import type { Loose } from './raw-fields';
+import type { RawFields } from './raw-fields';
 
 interface KindOfCheck {
   passes: string;
   fields: string[];
   /** What a new check of this kind starts with. */
-  blank: Loose;
+  blank: RawFields;
 }
 
 const onPath = (passes: string): KindOfCheck => ({ passes, fields: ['path'], blank: { path: '' } });
@@ -15,7 +15,7 @@ const onText = (passes: string): KindOfCheck => ({
   blank: { path: '', text: '' },
 });
 
-export const KINDS: Record<Check['kind'], KindOfCheck> = {
+export const CHECK_KIND_INFO: Record<Check['kind'], KindOfCheck> = {
   exists: onPath('something matches the path'),
   absent: onPath('nothing matches the path'),
   unchanged: onPath('the matches are the same as at the cut'),
@@ -38,8 +38,8 @@ export const KINDS: Record<Check['kind'], KindOfCheck> = {
 };
 
 /** The check as another kind, keeping the fields that both kinds have. */
-export function asKind(check: Loose, kind: Check['kind']): Loose {
-  const { fields, blank } = KINDS[kind];
+export function convertCheck(check: RawFields, kind: Check['kind']): RawFields {
+  const { fields, blank } = CHECK_KIND_INFO[kind];
   const kept = Object.fromEntries(Object.entries(check).filter(([name]) => fields.includes(name)));
   const { path, text, ...rest } = { ...blank, ...kept };
   return { kind, path: 'in' in kept ? undefined : path, text: 'pattern' in kept ? undefined : text, ...rest };

@@ -1,30 +1,31 @@
 // The form shows a rubric while it is being typed, so it reads data that need not be valid yet.
 import type { Problem } from '../../../../src-main/model/yaml';
+import type { FieldProps } from '../../../ui/useForm';
 
-export type Loose = Record<string, unknown>;
+export type RawFields = Record<string, unknown>;
 
-export const fieldsOf = (value: unknown): Loose =>
-  typeof value === 'object' && value !== null ? (value as Loose) : {};
+export const toRawFields = (value: unknown): RawFields =>
+  typeof value === 'object' && value !== null ? (value as RawFields) : {};
 
-export function textOf(value: unknown): string {
+export function toFieldText(value: unknown): string {
   if (value === undefined || value === null) return '';
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
 /** Undefined if the data has no list of items that a form could show. */
-export function itemsOf(raw: unknown): Loose[] | undefined {
-  const { items } = fieldsOf(raw);
-  return Array.isArray(items) ? items.map(fieldsOf) : undefined;
+export function getRawItems(raw: unknown): RawFields[] | undefined {
+  const { items } = toRawFields(raw);
+  return Array.isArray(items) ? items.map(toRawFields) : undefined;
 }
 
 /** Text that is no number stays as typed, so that validation names it. */
-export function readNumber(text: string): number | string | undefined {
+export function parseRawNumber(text: string): number | string | undefined {
   if (text.trim() === '') return undefined;
   return Number.isFinite(Number(text)) ? Number(text) : text;
 }
 
 /** JSON if it is JSON, else the text itself. */
-export function readValue(text: string): unknown {
+export function parseRawValue(text: string): unknown {
   if (text === '') return undefined;
   try {
     return JSON.parse(text);
@@ -33,45 +34,43 @@ export function readValue(text: string): unknown {
   }
 }
 
-/** The text that `readValue` reads back as this value. */
-export function showValue(value: unknown): string {
+/** The text that `parseRawValue` reads back as this value. */
+export function formatRawValue(value: unknown): string {
   if (value === undefined) return '';
-  return typeof value === 'string' && readValue(value) === value ? value : JSON.stringify(value);
+  return typeof value === 'string' && parseRawValue(value) === value ? value : JSON.stringify(value);
 }
 
-/** One mapping of an item, with the means to change it and its faults. */
-export interface Part {
-  fields: Loose;
+/** One mapping of an item, with its validation problems and a setter. */
+export interface ItemPart {
+  fields: RawFields;
   /** Paths are relative to the part. */
   problems: Problem[];
   set: (field: string[], value: unknown) => void;
 }
 
-export function problemsUnder(problems: Problem[], ...keys: Problem['path']): Problem[] {
+export function filterProblems(problems: Problem[], ...keys: Problem['path']): Problem[] {
   return problems
     .filter(({ path }) => keys.every((key, depth) => path[depth] === key))
     .map((problem) => ({ ...problem, path: problem.path.slice(keys.length) }));
 }
 
-export function partOf({ fields, problems, set }: Part, name: string): Part {
+export function getItemPart({ fields, problems, set }: ItemPart, name: string): ItemPart {
   return {
-    fields: fieldsOf(fields[name]),
-    problems: problemsUnder(problems, name),
+    fields: toRawFields(fields[name]),
+    problems: filterProblems(problems, name),
     set: (field, value) => set([name, ...field], value),
   };
 }
 
-interface Binding {
-  value: string;
-  problem?: string;
-  onChange: (text: string) => void;
-}
-
 /** The props that tie a control to one field of a part. */
-export function bind(part: Part, name: string, read: (text: string) => unknown = (text) => text): Binding {
+export function bindRawField(
+  part: ItemPart,
+  name: string,
+  read: (text: string) => unknown = (text) => text,
+): FieldProps<string> & { problem?: string } {
   return {
-    value: textOf(part.fields[name]),
-    problem: problemsUnder(part.problems, name)[0]?.message,
+    value: toFieldText(part.fields[name]),
+    problem: filterProblems(part.problems, name)[0]?.message,
     onChange: (text) => part.set([name], read(text)),
   };
 }

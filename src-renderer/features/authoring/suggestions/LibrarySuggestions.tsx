@@ -2,20 +2,20 @@ import { useQuery } from '@tanstack/react-query';
 import { Lightbulb } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Suggestion } from '../../../../src-main/model/drafts';
-import { read } from '../../../rpc/queries';
 import { links } from '../../../state/route';
 import { LinkButton } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';
-import { Empty, Loaded } from '../../../ui/feedback';
+import { EmptyState, Loaded } from '../../../ui/feedback';
 import { type ListRow, RowList } from '../../../ui/RowList';
-import { PAGE, SuggestionBar, SuggestionBody } from './parts';
+import { sessionQueries } from '../../sessions/queries';
+import { SuggestionBar, SuggestionBody, SUGGESTIONS_PER_PAGE } from './parts';
 import { useSuggestions } from './useSuggestions';
 
 export function LibrarySuggestions(): ReactNode {
-  const [limit, setLimit] = useState(PAGE);
+  const [limit, setLimit] = useState(SUGGESTIONS_PER_PAGE);
   const query = useSuggestions({ limit });
-  const titles = new Map(useQuery(read.sessions()).data?.map(({ id, title }) => [id, title]));
-  const rowOf = (suggestion: Suggestion, index: number): ListRow => ({
+  const titles = new Map(useQuery(sessionQueries.list()).data?.map(({ id, title }) => [id, title]));
+  const toListRow = (suggestion: Suggestion, index: number): ListRow => ({
     key: `${suggestion.session} ${suggestion.request}`,
     open: links.session(suggestion.session, { at: suggestion.request }),
     content: () => (
@@ -39,14 +39,14 @@ export function LibrarySuggestions(): ReactNode {
             <div className="banners">
               <Warnings warnings={listed.warnings} />
             </div>
-            <Empty icon={Lightbulb} title="No cut to suggest" actions={back}>
+            <EmptyState icon={Lightbulb} title="No cut to suggest" actions={back}>
               Suggestions come from the imported sessions: requests that real work followed, under rules that bind.
-            </Empty>
+            </EmptyState>
           </>
         ) : (
           <div className="fill" aria-busy={query.isFetching}>
             <SuggestionBar scope={{ limit }} listed={listed} onLimit={setLimit} />
-            <RowList label="Suggested cuts" rows={listed.suggestions.map(rowOf)} />
+            <RowList label="Suggested cuts" rows={listed.suggestions.map(toListRow)} />
           </div>
         )
       }

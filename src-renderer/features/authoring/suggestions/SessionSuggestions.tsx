@@ -3,8 +3,8 @@ import { type ReactNode, useState } from 'react';
 import { useCommands } from '../../../state/commands';
 import { links } from '../../../state/route';
 import { LinkButton } from '../../../ui/Button';
-import { Empty, Loaded } from '../../../ui/feedback';
-import { PAGE, SuggestionBar, SuggestionBody } from './parts';
+import { EmptyState, Loaded } from '../../../ui/feedback';
+import { SUGGESTIONS_PER_PAGE, SuggestionBar, SuggestionBody } from './parts';
 import { useSuggestions } from './useSuggestions';
 
 interface SessionSuggestionsProps {
@@ -13,11 +13,11 @@ interface SessionSuggestionsProps {
   onMove: (request: number) => void;
 }
 
-const showWhole = (row: HTMLElement | null): void => void row?.scrollIntoView({ block: 'nearest' });
+const scrollIntoView = (row: HTMLElement | null): void => void row?.scrollIntoView({ block: 'nearest' });
 
 /** Choosing one moves the cut, so that every other pane shows what its task would be. */
 export function SessionSuggestions({ session, at, onMove }: SessionSuggestionsProps): ReactNode {
-  const [limit, setLimit] = useState(PAGE);
+  const [limit, setLimit] = useState(SUGGESTIONS_PER_PAGE);
   const scope = { session, limit };
   const query = useSuggestions(scope);
   const requests = query.data?.suggestions.map(({ request }) => request) ?? [];
@@ -32,15 +32,15 @@ export function SessionSuggestions({ session, at, onMove }: SessionSuggestionsPr
     <Loaded query={query} waiting="Ranking the requests…">
       {(listed) =>
         listed.suggestions.length === 0 ? (
-          <Empty icon={Lightbulb} title="No cut to suggest" actions={elsewhere}>
+          <EmptyState icon={Lightbulb} title="No cut to suggest" actions={elsewhere}>
             No request of this session stands out as a task. You can still cut at any of them.
-          </Empty>
+          </EmptyState>
         ) : (
           <>
             <SuggestionBar onLimit={setLimit} {...{ scope, listed }} />
             <ol className="scroll" aria-label="Suggested cuts" aria-busy={query.isFetching}>
               {listed.suggestions.map((suggestion) => (
-                <li key={suggestion.request} ref={suggestion.request === at ? showWhole : undefined}>
+                <li key={suggestion.request} ref={suggestion.request === at ? scrollIntoView : undefined}>
                   <button
                     type="button"
                     className="list-row row"

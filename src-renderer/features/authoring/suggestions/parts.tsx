@@ -5,20 +5,22 @@ import type { ReactNode } from 'react';
 import type { Suggestion } from '../../../../src-main/model/drafts';
 import { describeUsage } from '../../../../src-main/model/models';
 import { count } from '../../../../src-main/model/words';
-import { read } from '../../../rpc/queries';
 import { useWork } from '../../../rpc/useWork';
-import { modelsQuery } from '../../models/queries';
 import { Button } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';
 import { Badge, Callout, ErrorNote } from '../../../ui/feedback';
-import { nameCuts, type Scope, type Suggestions, useNaming } from './useSuggestions';
+import { modelsQuery } from '../../models/queries';
+import { taskQueries } from '../../tasks/queries';
+import { nameCuts, type Suggestions, type SuggestionScope, useSuggestedName } from './useSuggestions';
 
-export const PAGE = 10;
+export const SUGGESTIONS_PER_PAGE = 10;
 
 export function SuggestionBody({ suggestion, where }: { suggestion: Suggestion; where?: string }): ReactNode {
   const { session, request, reasons } = suggestion;
-  const { title, stages } = useNaming(session, request) ?? suggestion;
-  const tasks = useQuery(read.tasks()).data?.filter((task) => task.session === session && task.request === request);
+  const { title, stages } = useSuggestedName(session, request) ?? suggestion;
+  const tasks = useQuery(taskQueries.list()).data?.filter(
+    (task) => task.session === session && task.request === request,
+  );
   return (
     <span className="suggestion grow">
       <span className="row wrap">
@@ -43,7 +45,7 @@ export function SuggestionBody({ suggestion, where }: { suggestion: Suggestion; 
 }
 
 interface SuggestionBarProps {
-  scope: Scope;
+  scope: SuggestionScope;
   listed: Suggestions;
   onLimit: (limit: number) => void;
 }
@@ -62,7 +64,7 @@ export function SuggestionBar({
           Best {suggestions.length.toLocaleString('en')} of {total.toLocaleString('en')}
         </span>
         {suggestions.length < total && (
-          <Button variant="quiet" onClick={() => onLimit(scope.limit + PAGE)}>
+          <Button variant="quiet" onClick={() => onLimit(scope.limit + SUGGESTIONS_PER_PAGE)}>
             More
           </Button>
         )}

@@ -1,19 +1,19 @@
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { create } from 'zustand';
 import type { Suggestion } from '../../../../src-main/model/drafts';
-import { type Answer, api } from '../../../rpc/client';
+import { api, type CallOptions, type RouteOutput } from '../../../rpc/client';
 
-export type Suggestions = Answer<typeof api.suggestions.list>;
-type Naming = Pick<Suggestion, 'title' | 'stages'>;
+export type Suggestions = RouteOutput<typeof api.suggestions.list>;
+type SuggestedName = Pick<Suggestion, 'title' | 'stages'>;
 
-export interface Scope {
+export interface SuggestionScope {
   /** Without one, the whole library. */
   session?: string;
   limit: number;
 }
 
 /** Ranking replays many cuts, so it runs when the list is opened, and not at every line that a live log gains. */
-export function useSuggestions(scope: Scope): UseQueryResult<Suggestions> {
+export function useSuggestions(scope: SuggestionScope): UseQueryResult<Suggestions> {
   return useQuery({
     queryKey: ['suggestions', scope],
     queryFn: ({ signal }) => api.suggestions.list({ ...scope, model: false }, { signal }),
@@ -24,15 +24,15 @@ export function useSuggestions(scope: Scope): UseQueryResult<Suggestions> {
 }
 
 /** What a model called each cut. A task that is cut there starts with it. */
-const useNamings = create<Record<string, Naming>>(() => ({}));
+const useSuggestedNames = create<Record<string, SuggestedName>>(() => ({}));
 
-export function useNaming(session: string, request: number): Naming | undefined {
-  return useNamings((namings) => namings[`${session} ${request}`]);
+export function useSuggestedName(session: string, request: number): SuggestedName | undefined {
+  return useSuggestedNames((namings) => namings[`${session} ${request}`]);
 }
 
-export async function nameCuts(scope: Scope, call: { signal: AbortSignal }): Promise<Suggestions> {
+export async function nameCuts(scope: SuggestionScope, call: CallOptions): Promise<Suggestions> {
   const named = await api.suggestions.list({ ...scope, model: true }, call);
   for (const { session, request, title, stages } of named.suggestions)
-    useNamings.setState({ [`${session} ${request}`]: { title, stages } });
+    useSuggestedNames.setState({ [`${session} ${request}`]: { title, stages } });
   return named;
 }

@@ -3,11 +3,12 @@ import { Scale } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type Agreement as Figures, type Comparison, describeAgreement } from '../../../../src-main/model/agreement';
 import { count } from '../../../../src-main/model/words';
-import { api } from '../../../rpc/client';
 import { links, setParams } from '../../../state/route';
 import { Button, LinkButton } from '../../../ui/Button';
-import { Callout, Empty, Loaded } from '../../../ui/feedback';
-import { Section } from '../../../ui/layout';
+import { TableHead } from '../../../ui/DataTable';
+import { Callout, EmptyState, Loaded } from '../../../ui/feedback';
+import { ScrollPage, Section } from '../../../ui/layout';
+import { reviewQueries } from '../queries';
 
 function Rows({ groups }: { groups: Record<string, Figures> }): ReactNode {
   const filled = Object.entries(groups).filter(([name, { items }]) => items > 0 || name === 'All');
@@ -35,19 +36,13 @@ function Rows({ groups }: { groups: Record<string, Figures> }): ReactNode {
 function Pair({ comparison }: { comparison: Comparison }): ReactNode {
   const { first, second, all, source, dimension, notApplicable, disagreements } = comparison;
   const [one, other] = second === null ? ['the judge', 'you'] : ['the first', 'the second'];
+  const columns = ['Items', 'Both pass', 'Both fail', `Only ${one}`, `Only ${other}`, 'Agreement', 'Kappa'];
   const hint =
     notApplicable > 0 ? `Without ${count(notApplicable, 'item')} that you called not applicable.` : undefined;
   return (
     <Section title={`${first} and ${second ?? 'you'}`} hint={hint}>
       <table className="agreement tally card">
-        <thead>
-          <tr>
-            <th>By source and dimension</th>
-            {['Items', 'Both pass', 'Both fail', `Only ${one}`, `Only ${other}`, 'Agreement', 'Kappa'].map((name) => (
-              <th key={name}>{name}</th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead columns={['By source and dimension', ...columns]} />
         <Rows groups={{ All: all }} />
         <Rows groups={source} />
         <Rows groups={dimension} />
@@ -69,13 +64,9 @@ function Pair({ comparison }: { comparison: Comparison }): ReactNode {
   );
 }
 
-export function Agreement(): ReactNode {
+export function AgreementPanel(): ReactNode {
   const [withOverrides, setWithOverrides] = useState(false);
-  const query = useQuery({
-    queryKey: ['results', 'agreement', withOverrides],
-    queryFn: ({ signal }) => api.review.agreement({ withOverrides }, { signal }),
-    placeholderData: keepPreviousData,
-  });
+  const query = useQuery({ ...reviewQueries.agreement({ withOverrides }), placeholderData: keepPreviousData });
   const actions = (
     <>
       <Button variant="primary" keys="q" onClick={() => setParams({ tab: 'queue' })}>
@@ -93,24 +84,22 @@ export function Agreement(): ReactNode {
       <Loaded query={query}>
         {(comparisons) =>
           comparisons.length === 0 ? (
-            <Empty icon={Scale} title="Nothing to compare yet" actions={actions}>
+            <EmptyState icon={Scale} title="Nothing to compare yet" actions={actions}>
               Agreement needs an item that a judge has graded, and that you or a second judge decided too.
-            </Empty>
+            </EmptyState>
           ) : (
-            <div className="scroll" aria-busy={query.isPlaceholderData}>
-              <div className="settings-sheet stack">
-                {withOverrides && (
-                  <Callout tone="warn">People override mostly where they disagree, which skews these figures.</Callout>
-                )}
-                {comparisons.map((comparison) => (
-                  <Pair key={`${comparison.first} ${comparison.second}`} comparison={comparison} />
-                ))}
-                <p className="faint">
-                  “Only” counts the items that one side passed and the other failed. Cohen’s kappa is 1 for full
-                  agreement and 0 for what chance gives. It is not defined where both gave one verdict to everything.
-                </p>
-              </div>
-            </div>
+            <ScrollPage className="settings-sheet" aria-busy={query.isPlaceholderData}>
+              {withOverrides && (
+                <Callout tone="warn">People override mostly where they disagree, which skews these figures.</Callout>
+              )}
+              {comparisons.map((comparison) => (
+                <Pair key={`${comparison.first} ${comparison.second}`} comparison={comparison} />
+              ))}
+              <p className="faint">
+                “Only” counts the items that one side passed and the other failed. Cohen’s kappa is 1 for full agreement
+                and 0 for what chance gives. It is not defined where both gave one verdict to everything.
+              </p>
+            </ScrollPage>
           )
         }
       </Loaded>

@@ -7,9 +7,9 @@ import { api } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
 import { Button } from '../../../ui/Button';
 import { ErrorNote, Loaded } from '../../../ui/feedback';
-import { Exhibits } from './ReviewEvidence';
+import { ReviewEvidence } from './ReviewEvidence';
 
-type Choice = Decision['verdict'];
+type PersonVerdict = Decision['verdict'];
 const CHOICES = [
   { verdict: 'pass', label: 'Pass', keys: 'p', icon: Check },
   { verdict: 'fail', label: 'Fail', keys: 'f', icon: X },
@@ -22,18 +22,15 @@ function ignoreHeldKey(event: KeyboardEvent): void {
   if (event.repeat && !typing && CHOICES.some(({ keys }) => keys === event.key)) event.preventDefault();
 }
 
-interface HearingProps {
+interface ReviewItemProps {
   entry: ReviewEntry;
-  /** What the person said of it a moment ago. */
-  given?: Choice;
-  onDecided: (verdict: Choice) => void;
+  /** The verdict that the person gave a moment ago. */
+  given?: PersonVerdict;
+  onDecided: (verdict: PersonVerdict) => void;
 }
 
-export function Hearing({
-  entry: { result, item, text, source, dimension },
-  given,
-  onDecided,
-}: HearingProps): ReactNode {
+export function ReviewItem({ entry, given, onDecided }: ReviewItemProps): ReactNode {
+  const { result, item, text, source, dimension } = entry;
   // Under no topic: neither a delivery nor the version that it was graded on ever changes.
   const query = useQuery({
     queryKey: ['review-item', result, item],
@@ -42,7 +39,7 @@ export function Hearing({
   const [reason, setReason] = useState('');
   const reasonField = useRef<HTMLInputElement>(null);
   const decide = useMutation({
-    mutationFn: (verdict: Choice) => api.review.decide({ result, item, verdict, reason }),
+    mutationFn: (verdict: PersonVerdict) => api.review.decide({ result, item, verdict, reason }),
     onSuccess: (_, verdict) => onDecided(verdict),
   });
   const disabled = !query.data || decide.isPending;
@@ -63,7 +60,7 @@ export function Hearing({
 
   return (
     <>
-      <header className="hearing stack">
+      <header className="review-item stack">
         <div>
           <h2 className="verbatim">{text}</h2>
           <p className="faint truncate" title={quote}>
@@ -95,7 +92,7 @@ export function Hearing({
         </div>
         <ErrorNote error={decide.error} />
       </header>
-      <Loaded query={query}>{(heard) => <Exhibits heard={heard} />}</Loaded>
+      <Loaded query={query}>{(evidence) => <ReviewEvidence evidence={evidence} />}</Loaded>
     </>
   );
 }

@@ -1,27 +1,22 @@
 import { Circle, ClipboardCheck } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ReviewEntry } from '../../../../src-main/model/agreement';
 import type { Decision } from '../../../../src-main/model/verdict';
 import { count } from '../../../../src-main/model/words';
 import { useCommands } from '../../../state/commands';
 import { links, setParams } from '../../../state/route';
 import { Button, LinkButton } from '../../../ui/Button';
-import { Empty } from '../../../ui/feedback';
+import { EmptyState } from '../../../ui/feedback';
 import { Panes } from '../../../ui/layout';
+import { useReveal, VirtualList } from '../../../ui/VirtualList';
 import { VerdictMark } from '../../grading/verdicts';
-import { type Reveal, VirtualList } from '../../../ui/VirtualList';
-import { Hearing } from './ReviewItem';
+import { ReviewItem } from './ReviewItem';
 
-export type Decided = ReadonlyMap<string, ReviewEntry & Pick<Decision, 'verdict'>>;
+export type DecidedEntries = ReadonlyMap<string, ReviewEntry & Pick<Decision, 'verdict'>>;
 
 const keyOf = ({ result, item }: ReviewEntry): string => `${result} ${item}`;
 
-/** The same object while the row stays the same, or the list would scroll back to it at every render. */
-function useReveal(index: number): Reveal {
-  return useMemo(() => ({ index, align: 'auto' }), [index]);
-}
-
-function NothingWaits({ earlier }: { earlier: number }): ReactNode {
+function EmptyQueue({ earlier }: { earlier: number }): ReactNode {
   const action =
     earlier > 0 ? (
       <Button variant="primary" keys="a" onClick={() => setParams({ tab: 'agreement' })}>
@@ -33,23 +28,23 @@ function NothingWaits({ earlier }: { earlier: number }): ReactNode {
       </LinkButton>
     );
   return (
-    <Empty icon={ClipboardCheck} title="Nothing waits for you" actions={action}>
+    <EmptyState icon={ClipboardCheck} title="Nothing waits for you" actions={action}>
       {earlier > 0
         ? `${count(earlier, 'item has', 'items have')} a person’s verdict.`
         : 'Grade a delivery. Its items for a judge or a person then come here, for you to decide blind.'}
-    </Empty>
+    </EmptyState>
   );
 }
 
-interface QueueProps {
+interface ReviewQueueProps {
   entries: ReviewEntry[];
   /** How many items in the library a person has decided. */
   earlier: number;
-  decided: Decided;
-  onDecided: (change: (decided: Decided) => Decided) => void;
+  decided: DecidedEntries;
+  onDecided: (change: (decided: DecidedEntries) => DecidedEntries) => void;
 }
 
-export function Queue({ entries, earlier, decided, onDecided }: QueueProps): ReactNode {
+export function ReviewQueue({ entries, earlier, decided, onDecided }: ReviewQueueProps): ReactNode {
   const waiting = entries.filter((entry) => !decided.has(keyOf(entry)));
   const rows: ReviewEntry[] = [...decided.values(), ...waiting];
   const [chosen, setChosen] = useState<string>();
@@ -61,7 +56,7 @@ export function Queue({ entries, earlier, decided, onDecided }: QueueProps): Rea
     { title: 'Next item', keys: 'j', run: () => move(rows[index + 1]) },
     { title: 'Previous item', keys: 'k', run: () => move(rows[index - 1]) },
   ]);
-  if (rows.length === 0) return <NothingWaits earlier={earlier} />;
+  if (rows.length === 0) return <EmptyQueue earlier={earlier} />;
 
   function record(entry: ReviewEntry, verdict: Decision['verdict']): void {
     const next = waiting[waiting.indexOf(entry) + 1];
@@ -94,22 +89,22 @@ export function Queue({ entries, earlier, decided, onDecided }: QueueProps): Rea
       </VirtualList>
     </>
   );
-  const hearing = current ? (
-    <Hearing
+  const detail = current ? (
+    <ReviewItem
       key={keyOf(current)}
       entry={current}
       given={decided.get(keyOf(current))?.verdict}
       onDecided={(verdict) => record(current, verdict)}
     />
   ) : (
-    <NothingWaits earlier={earlier} />
+    <EmptyQueue earlier={earlier} />
   );
   return (
     <Panes
       name="review"
       panes={[
-        { label: 'Queue', share: 24, least: 200, content: list },
-        { label: 'Item', share: 76, least: 600, content: hearing },
+        { label: 'Queue', share: 24, minWidth: 200, content: list },
+        { label: 'Item', share: 76, minWidth: 600, content: detail },
       ]}
     />
   );

@@ -1,21 +1,18 @@
 import { useQuery } from '@tanstack/react-query';
 import { EyeOff, Scale } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { api } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
 import { setParams, useParam } from '../../../state/route';
 import { Loaded } from '../../../ui/feedback';
 import { Screen, Tabs } from '../../../ui/layout';
-import { Agreement } from './AgreementPanel';
-import { type Decided, Queue } from './ReviewQueue';
+import { reviewQueries } from '../queries';
+import { AgreementPanel } from './AgreementPanel';
+import { type DecidedEntries, ReviewQueue } from './ReviewQueue';
 
 export function ReviewScreen(): ReactNode {
-  const queue = useQuery({
-    queryKey: ['results', 'review-queue'],
-    queryFn: ({ signal }) => api.review.queue({}, { signal }),
-  });
-  // These have left the engine's queue, but stay in the list so that a slip can be mended.
-  const [decided, setDecided] = useState<Decided>(new Map());
+  const queue = useQuery(reviewQueries.queue({}));
+  // These have left the engine's queue, but stay in the list so that a mistake can be corrected.
+  const [decided, setDecided] = useState<DecidedEntries>(new Map());
   const show = (tab: string): void => setParams({ tab });
   useCommands([
     { title: 'Show the queue', keys: 'q', run: () => show('queue') },
@@ -29,11 +26,11 @@ export function ReviewScreen(): ReactNode {
       count: queue.data?.total,
       content: (
         <Loaded query={queue}>
-          {({ entries, decided: earlier }) => <Queue onDecided={setDecided} {...{ entries, earlier, decided }} />}
+          {({ entries, decided: earlier }) => <ReviewQueue onDecided={setDecided} {...{ entries, earlier, decided }} />}
         </Loaded>
       ),
     },
-    { value: 'agreement', label: 'Agreement', icon: Scale, content: <Agreement /> },
+    { value: 'agreement', label: 'Agreement', icon: Scale, content: <AgreementPanel /> },
   ];
   return (
     <Screen title="Review" labels={<span className="faint">The queue shows neither the verdict nor the setup.</span>}>

@@ -2,32 +2,32 @@ import { Layers, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { describeStates, type SuiteSummary } from '../../../../src-main/model/suite';
 import { count } from '../../../../src-main/model/words';
-import { SampleButton } from '../../sessions/SampleButton';
+import { describeAge } from '../../../lib/time';
 import { links } from '../../../state/route';
 import { Button } from '../../../ui/Button';
-import { Badge, Empty } from '../../../ui/feedback';
-import { Cell, type ListRow, RowList } from '../../../ui/RowList';
-import { describeAge } from '../../../lib/time';
+import { Badge, EmptyState } from '../../../ui/feedback';
+import { ListCell, type ListRow, RowList } from '../../../ui/RowList';
+import { SampleButton } from '../../sessions/SampleButton';
 
-function rowOf({ id, name, tasks, setups, rollouts, created }: SuiteSummary): ListRow {
+function toListRow({ id, name, tasks, setups, rollouts, created }: SuiteSummary): ListRow {
   const content = (): ReactNode => (
     <>
       <Layers />
       <strong className="truncate">{name}</strong>
       <Badge>{count(tasks, 'task')}</Badge>
       <span className="grow" />
-      <Cell width={340}>{setups.join(', ')}</Cell>
-      <Cell width={240}>{describeStates(rollouts) || 'not run yet'}</Cell>
-      <Cell width={100} end>
+      <ListCell width={340}>{setups.join(', ')}</ListCell>
+      <ListCell width={240}>{describeStates(rollouts) || 'not run yet'}</ListCell>
+      <ListCell width={100} end>
         {describeAge(created)}
-      </Cell>
+      </ListCell>
     </>
   );
   return { key: id, open: links.suite(id), content };
 }
 
 export function SuiteList({ suites, onNew }: { suites: SuiteSummary[]; onNew: () => void }): ReactNode {
-  if (suites.length > 0) return <RowList label="Suites" rows={suites.map(rowOf)} />;
+  if (suites.length > 0) return <RowList label="Suites" rows={suites.map(toListRow)} />;
   const actions = (
     <>
       <Button variant="primary" icon={Plus} onClick={onNew}>
@@ -37,8 +37,8 @@ export function SuiteList({ suites, onNew }: { suites: SuiteSummary[]; onNew: ()
     </>
   );
   return (
-    <Empty icon={Layers} title="No suites yet" actions={actions}>
+    <EmptyState icon={Layers} title="No suites yet" actions={actions}>
       A suite is a set of task versions to run agents on. The sample comes with one that has results.
-    </Empty>
+    </EmptyState>
   );
 }

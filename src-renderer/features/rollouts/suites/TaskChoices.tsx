@@ -1,12 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { ListChecks } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { read } from '../../../rpc/queries';
+import { toggleItem } from '../../../lib/lists';
 import { links } from '../../../state/route';
 import { Button, LinkButton } from '../../../ui/Button';
-import { Choice, toggled } from '../../../ui/Choice';
-import { Empty, Loaded } from '../../../ui/feedback';
+import { Choice } from '../../../ui/Choice';
+import { EmptyState, Loaded } from '../../../ui/feedback';
 import { SearchBox } from '../../../ui/fields';
+import { taskQueries } from '../../tasks/queries';
 
 interface TaskChoicesProps {
   chosen: string[];
@@ -18,19 +19,19 @@ interface TaskChoicesProps {
 export function TaskChoices({ chosen, except = [], onChange }: TaskChoicesProps): ReactNode {
   const [sought, setSought] = useState('');
   return (
-    <Loaded query={useQuery(read.tasks())}>
+    <Loaded query={useQuery(taskQueries.list())}>
       {(tasks) => {
         const offered = tasks.filter(({ id }) => !except.includes(id));
         if (offered.length === 0) {
           const action = <LinkButton href={links.sessions()}>Pick a session</LinkButton>;
           return (
-            <Empty
+            <EmptyState
               icon={ListChecks}
               title={tasks.length > 0 ? 'The suite has every task' : 'No tasks yet'}
               actions={action}
             >
               Open a session, move the cut to a request, and choose “Cut task”.
-            </Empty>
+            </EmptyState>
           );
         }
         const shown = offered.filter(({ title }) => title.toLowerCase().includes(sought.trim().toLowerCase()));
@@ -53,7 +54,7 @@ export function TaskChoices({ chosen, except = [], onChange }: TaskChoicesProps)
                   label={title || 'Untitled task'}
                   hint={request === undefined ? id : `${id} · request ${request}`}
                   checked={chosen.includes(id)}
-                  onChange={() => onChange(toggled(chosen, id))}
+                  onChange={() => onChange(toggleItem(chosen, id))}
                 />
               ))}
               {shown.length === 0 && <p className="faint padded">No task has that in its title.</p>}

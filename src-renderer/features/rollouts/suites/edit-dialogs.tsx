@@ -1,14 +1,14 @@
 // Making a suite, and changing what it holds.
 import { type ReactNode, useState } from 'react';
+import { splitTrimmedLines, splitWords } from '../../../lib/lists';
 import { api } from '../../../rpc/client';
-import type { SuiteDetail } from '../../../rpc/queries';
 import { saveNow } from '../../../rpc/saves';
-import { useWork } from '../../../rpc/useWork';
-import { linesIn, wordsIn } from '../../agents/setup-form';
 import { links, navigate } from '../../../state/route';
 import { Choice } from '../../../ui/Choice';
+import { ActionDialog } from '../../../ui/dialogs';
 import { TextField } from '../../../ui/fields';
-import { Dialog } from '../../../ui/overlays';
+import { useForm } from '../../../ui/useForm';
+import type { SuiteDetail } from '../queries';
 import { TaskChoices } from './TaskChoices';
 
 const PINNING = 'Each task is pinned as it is now, so later edits change no score.';
@@ -16,16 +16,20 @@ const PINNING = 'Each task is pinned as it is now, so later edits change no scor
 export function NewSuiteDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [name, setName] = useState('');
   const [chosen, setChosen] = useState<string[]>([]);
-  const { mutate, error, isPending } = useWork(
-    (call) => saveNow().then(() => api.suites.create({ name, tasks: chosen.map((task) => ({ task })) }, call)),
-    ({ id }) => navigate(links.suite(id)),
-  );
-  const submit = { label: 'Make suite', busy: isPending, disabled: !name.trim() || chosen.length === 0, run: mutate };
+  const tasks = chosen.map((task) => ({ task }));
   return (
-    <Dialog title="New suite" description={PINNING} {...{ submit, error, onClose }}>
+    <ActionDialog
+      title="New suite"
+      description={PINNING}
+      verb="Make suite"
+      disabled={!name.trim() || chosen.length === 0}
+      work={(call) => saveNow().then(() => api.suites.create({ name, tasks }, call))}
+      onDone={({ id }) => navigate(links.suite(id))}
+      onClose={onClose}
+    >
       <TextField label="Name" autoFocus value={name} onChange={setName} />
       <TaskChoices chosen={chosen} onChange={setChosen} />
-    </Dialog>
+    </ActionDialog>
   );
 }
 
@@ -36,52 +40,53 @@ export interface SuiteDialogProps {
 
 export function AddTasksDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
   const [chosen, setChosen] = useState<string[]>([]);
-  const { mutate, error, isPending } = useWork(
-    (call) => saveNow().then(() => api.suites.edit({ suite: suite.id, add: chosen.map((task) => ({ task })) }, call)),
-    onClose,
-  );
-  const submit = { label: 'Add', busy: isPending, disabled: chosen.length === 0, run: mutate };
+  const add = chosen.map((task) => ({ task }));
   return (
-    <Dialog title="Add tasks" description={PINNING} {...{ submit, error, onClose }}>
+    <ActionDialog
+      title="Add tasks"
+      description={PINNING}
+      verb="Add"
+      disabled={chosen.length === 0}
+      work={(call) => saveNow().then(() => api.suites.edit({ suite: suite.id, add }, call))}
+      onClose={onClose}
+    >
       <TaskChoices chosen={chosen} except={suite.tasks.map(({ task }) => task)} onChange={setChosen} />
-    </Dialog>
+    </ActionDialog>
   );
 }
 
 export function SuiteSettingsDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
-  const [name, setName] = useState(suite.name);
-  const [allow, setAllow] = useState(suite.access.allow.join('\n'));
-  const [variables, setVariables] = useState(suite.access.variables.join(' '));
+  const [{ name, allow, variables }, bind] = useForm({
+    name: suite.name,
+    allow: suite.access.allow.join('\n'),
+    variables: suite.access.variables.join(' '),
+  });
   const [gpus, setGpus] = useState(suite.access.gpus);
-  const access = { allow: linesIn(allow), variables: wordsIn(variables), gpus };
-  const { mutate, error, isPending } = useWork(
-    (call) => api.suites.edit({ suite: suite.id, name, access }, call),
-    onClose,
-  );
+  const access = { allow: splitTrimmedLines(allow), variables: splitWords(variables), gpus };
   return (
-    <Dialog
+    <ActionDialog
       title="Name and sandbox"
       description="What you let in here reaches the tasks’ set-up commands, every agent and the checks."
-      submit={{ label: 'Save', busy: isPending, disabled: !name.trim(), run: mutate }}
-      {...{ error, onClose }}
+      verb="Save"
+      disabled={!name.trim()}
+      work={(call) => api.suites.edit({ suite: suite.id, name, access }, call)}
+      onClose={onClose}
     >
-      <TextField label="Name" value={name} onChange={setName} />
+      <TextField label="Name" {...bind('name')} />
       <TextField
         label="Folders that commands may read"
         placeholder="One on each line, such as a conda environment"
         mono
         lines={2}
-        value={allow}
-        onChange={setAllow}
+        {...bind('allow')}
       />
       <TextField
         label="Environment variables that commands get"
         placeholder="Names, with spaces between"
         mono
-        value={variables}
-        onChange={setVariables}
+        {...bind('variables')}
       />
       <Choice label="Let them use the GPUs" checked={gpus} onChange={setGpus} />
-    </Dialog>
+    </ActionDialog>
   );
 }

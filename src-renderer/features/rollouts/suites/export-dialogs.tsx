@@ -1,15 +1,16 @@
-// The ways in which a suite leaves the library.
+// The dialogs that export a suite: to a folder, a pack or a Harbor dataset.
 import { type ReactNode, useState } from 'react';
 import { byteSize, count } from '../../../../src-main/model/words';
-import { api } from '../../../rpc/client';
+import { api, type CallOptions } from '../../../rpc/client';
 import { useWork } from '../../../rpc/useWork';
-import { AllowLeaks } from '../AllowLeaks';
-import { Judges } from '../../models/JudgesNote';
 import { Choice } from '../../../ui/Choice';
-import { PathDialog, ReportDialog } from '../../../ui/dialogs';
+import { PathDialog, ReportDialog, ReportingDialog, type WorkReport } from '../../../ui/dialogs';
 import { TextField } from '../../../ui/fields';
 import { Dialog } from '../../../ui/overlays';
 import { PathField } from '../../../ui/PathField';
+import { useForm } from '../../../ui/useForm';
+import { JudgesNote } from '../../models/JudgesNote';
+import { AllowLeaks } from '../AllowLeaks';
 import type { SuiteDialogProps } from './edit-dialogs';
 
 export function SaveSuiteDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
@@ -31,35 +32,33 @@ export function SaveSuiteDialog({ suite, onClose }: SuiteDialogProps): ReactNode
 export function PackDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
   const [folder, setFolder] = useState('');
   const [name, setName] = useState(`${suite.name.match(/[\p{L}\p{N}]+/gu)?.join('-') ?? 'suite'}.cutpack`);
-  const { mutate, data, error, isPending } = useWork(async (call) => {
-    const { out, bytes, warnings } = await api.suites.pack(
-      { suite: suite.id, out: `${folder.trim()}/${name.trim()}` },
-      call,
-    );
+  async function pack(call: CallOptions): Promise<WorkReport> {
+    const input = { suite: suite.id, out: `${folder.trim()}/${name.trim()}` };
+    const { out, bytes, warnings } = await api.suites.pack(input, call);
     return { summary: `The pack is ${out} (${byteSize(bytes)}).`, warnings };
-  });
-  const title = 'Pack the suite';
-  if (data) return <ReportDialog report={data} {...{ title, onClose }} />;
+  }
   return (
-    <Dialog
+    <ReportingDialog
+      title="Pack the suite"
       description="One file with its tasks, deliveries, verdicts and logs, to open in another library."
-      submit={{ label: 'Pack', busy: isPending, disabled: !folder.trim() || !name.trim(), run: mutate }}
-      {...{ title, error, onClose }}
+      verb="Pack"
+      disabled={!folder.trim() || !name.trim()}
+      work={pack}
+      onClose={onClose}
     >
       <PathField label="Folder" kind="folder" value={folder} onChange={setFolder} />
       <TextField label="File name" mono value={name} onChange={setName} />
-    </Dialog>
+    </ReportingDialog>
   );
 }
 
 export function HarborExportDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
-  const [out, setOut] = useState('');
-  const [image, setImage] = useState('');
+  const [{ out, image }, bind] = useForm({ out: '', image: '' });
   const [allowLeaks, setAllowLeaks] = useState(false);
   const [withheld, setWithheld] = useState(false);
   const { mutate, data, error, isPending } = useWork(async (call) => {
-    const order = { suite: suite.id, out: out.trim(), image: image.trim() || undefined, withheld, allowLeaks };
-    const { tasks, warnings, out: folder } = await api.harbor.export(order, call);
+    const input = { suite: suite.id, out: out.trim(), image: image.trim() || undefined, withheld, allowLeaks };
+    const { tasks, warnings, out: folder } = await api.harbor.export(input, call);
     return {
       summary: `The dataset in ${folder} has ${count(tasks.length, 'task')}. Run it with Harbor, and import the job folder here.`,
       warnings: [...warnings, ...tasks.flatMap((task) => task.warnings.map((warning) => `${task.name}: ${warning}`))],
@@ -73,16 +72,10 @@ export function HarborExportDialog({ suite, onClose }: SuiteDialogProps): ReactN
       submit={{ label: 'Export', busy: isPending, disabled: !out.trim(), run: mutate }}
       {...{ title, error, onClose }}
     >
-      <PathField label="New or empty folder" kind="new-folder" value={out} onChange={setOut} />
-      <TextField
-        label="Base image"
-        mono
-        placeholder="Optional, such as python:3.12"
-        value={image}
-        onChange={setImage}
-      />
+      <PathField label="New or empty folder" kind="new-folder" {...bind('out')} />
+      <TextField label="Base image" mono placeholder="Optional, such as python:3.12" {...bind('image')} />
       <Choice label="Withhold the Background" checked={withheld} onChange={setWithheld} />
-      <Judges />
+      <JudgesNote />
       <AllowLeaks error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
     </Dialog>
   );

@@ -2,18 +2,18 @@ import { useQuery } from '@tanstack/react-query';
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { relativeToRoot, withRelativePaths } from '../../../../src-main/model/paths';
-import { read } from '../../../rpc/queries';
 import { Badge, Loaded } from '../../../ui/feedback';
-import type { Folding } from './entries';
+import { sessionQueries } from '../queries';
+import type { FoldableEntryProps } from './entries';
 
-interface ToolEntryProps extends Folding {
+interface ToolEntryProps extends FoldableEntryProps {
   session: string;
   root: string;
   onOpenFile: (path: string) => void;
 }
 
 function ToolDetail({ row, session, root, onOpenFile }: ToolEntryProps): ReactNode {
-  const use = useQuery(read.toolUse({ session, key: row.key }));
+  const use = useQuery(sessionQueries.toolUse({ session, key: row.key }));
   const paths = [...new Set(row.tool?.paths)].flatMap((path) => relativeToRoot(root, path) || []);
   return (
     <div className="step-detail stack">

@@ -1,12 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { Scissors } from 'lucide-react';
 import { memo, type ReactNode, useMemo, useState } from 'react';
-import { read, type RequestRow, type TranscriptRow } from '../../../rpc/queries';
 import { Loaded } from '../../../ui/feedback';
+import { Markdown } from '../../../ui/Markdown';
 import { VirtualList } from '../../../ui/VirtualList';
-import { ReplyEntry, RequestEntry, ThinkingEntry } from './entries';
+import { type RequestRow, sessionQueries, type TranscriptRow } from '../queries';
+import { RequestEntry, ThinkingEntry } from './entries';
 import { ToolEntry } from './ToolEntry';
-import type { Place } from './useTranscriptPosition';
+import { compareToCut, type TranscriptPosition } from './useTranscriptPosition';
 
 interface TranscriptProps {
   session: string;
@@ -14,7 +15,7 @@ interface TranscriptProps {
   root: string;
   requests: RequestRow[];
   cut: number;
-  place: Place;
+  place: TranscriptPosition;
   /** Absent where the cut is fixed. */
   onCut?: (request: number) => void;
   onOpenFile: (path: string) => void;
@@ -23,15 +24,15 @@ interface TranscriptProps {
 const keyOf = (row: TranscriptRow): string => row.key;
 
 export const Transcript = memo(function Transcript(props: TranscriptProps): ReactNode {
-  const transcript = useQuery(read.transcript({ session: props.session }));
+  const transcript = useQuery(sessionQueries.transcript({ session: props.session }));
   return (
     <Loaded query={transcript} waiting="Reading the log…">
-      {(rows) => <Rows {...props} rows={rows} />}
+      {(rows) => <TranscriptRows {...props} rows={rows} />}
     </Loaded>
   );
 });
 
-function Rows({
+function TranscriptRows({
   rows,
   requests,
   cut,
@@ -52,7 +53,7 @@ function Rows({
   const reveal = useMemo(() => ({ ...place, index, align: 'start' as const }), [place, index]);
   const cutIndex = starts.get(cut) ?? Infinity;
 
-  function entryOf(row: TranscriptRow): ReactNode {
+  function renderEntry(row: TranscriptRow): ReactNode {
     const open = opened.has(row.key);
     const onToggle = (): void =>
       setOpened(new Set(open ? [...opened].filter((key) => key !== row.key) : [...opened, row.key]));
@@ -65,7 +66,7 @@ function Rows({
         );
       }
       case 'reply':
-        return <ReplyEntry row={row} />;
+        return <Markdown text={row.text} />;
       case 'thinking':
         return <ThinkingEntry {...folding} />;
       case 'tool':
@@ -87,14 +88,14 @@ function Rows({
           <div
             className="entry"
             data-kind={row.kind}
-            data-side={at < cutIndex ? 'before' : at === cutIndex ? 'at' : 'after'}
+            data-side={compareToCut(at, cutIndex)}
             data-sub-agent={row.agent !== undefined || undefined}
             aria-current={(at === index && place.marked) || undefined}
           >
             {row.agent !== undefined && rows[at - 1]?.agent !== row.agent && (
               <p className="faint truncate">Sub-agent: {row.agent}</p>
             )}
-            {entryOf(row)}
+            {renderEntry(row)}
           </div>
         </>
       )}

@@ -2,19 +2,18 @@ import { useQuery } from '@tanstack/react-query';
 import { Brain, Scissors } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { oneLine } from '../../../../src-main/model/words';
-import { read, type RequestRow, type TranscriptRow } from '../../../rpc/queries';
+import { describeMoment } from '../../../lib/time';
 import { IconButton } from '../../../ui/Button';
 import { Badge, Loaded } from '../../../ui/feedback';
-import { Markdown } from '../../../ui/Markdown';
-import { describeMoment } from '../../../lib/time';
+import { type RequestRow, sessionQueries, type TranscriptRow } from '../queries';
 
-export interface Folding {
+export interface FoldableEntryProps {
   row: TranscriptRow;
   open: boolean;
   onToggle: () => void;
 }
 
-const SHORT = 700;
+const MAX_FOLDED_LENGTH = 700;
 
 function RequestMarks({ request }: { request: RequestRow }): ReactNode {
   return (
@@ -28,17 +27,17 @@ function RequestMarks({ request }: { request: RequestRow }): ReactNode {
 
 function PastedImages({ session, at }: { session: string; at: number }): ReactNode {
   return (
-    <Loaded query={useQuery(read.images({ session, at }))}>
+    <Loaded query={useQuery(sessionQueries.images({ session, at }))}>
       {(urls) => urls.map((url, index) => <img key={index} src={url} alt={`Pasted image ${index + 1}`} />)}
     </Loaded>
   );
 }
 
 export function RequestEntry(
-  props: Folding & { session: string; request?: RequestRow; onCut?: () => void },
+  props: FoldableEntryProps & { session: string; request?: RequestRow; onCut?: () => void },
 ): ReactNode {
   const { row, open, onToggle, session, request, onCut } = props;
-  const long = row.text.length > SHORT;
+  const long = row.text.length > MAX_FOLDED_LENGTH;
   return (
     <article className="request" aria-label={`Request ${row.request}`}>
       <header className="row">
@@ -47,7 +46,7 @@ export function RequestEntry(
         <span className="grow faint truncate">{describeMoment(row.time)}</span>
         {onCut && <IconButton label={`Move the cut to request ${row.request}`} icon={Scissors} onClick={onCut} />}
       </header>
-      <p className="verbatim">{long && !open ? `${row.text.slice(0, SHORT)}…` : row.text}</p>
+      <p className="verbatim">{long && !open ? `${row.text.slice(0, MAX_FOLDED_LENGTH)}…` : row.text}</p>
       {long && (
         <button type="button" className="link" onClick={onToggle}>
           {open ? 'Show less' : 'Show all'}
@@ -58,11 +57,7 @@ export function RequestEntry(
   );
 }
 
-export function ReplyEntry({ row }: { row: TranscriptRow }): ReactNode {
-  return <Markdown text={row.text} />;
-}
-
-export function ThinkingEntry({ row, open, onToggle }: Folding): ReactNode {
+export function ThinkingEntry({ row, open, onToggle }: FoldableEntryProps): ReactNode {
   return (
     <>
       <button type="button" className="step row" aria-expanded={open} onClick={onToggle}>

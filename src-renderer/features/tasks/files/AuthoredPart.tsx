@@ -3,17 +3,18 @@ import { useMutation } from '@tanstack/react-query';
 import { File, Paperclip, Plus, SquareTerminal, Trash2, Undo2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { api } from '../../../rpc/client';
-import { queryClient, read } from '../../../rpc/queries';
-import { baseOf, type Keep, rebase, saveNow, saveSoon, useSaves } from '../../../rpc/saves';
+import { queryClient } from '../../../rpc/queries';
+import { type ConflictChoice, getEditBase, saveNow, saveSoon, setEditBase, useSaves } from '../../../rpc/saves';
 import { Button, IconButton } from '../../../ui/Button';
 import { Code } from '../../../ui/code';
-import { ConfirmDialog } from '../../../ui/dialogs';
-import { Callout, Empty, ErrorNote, Loaded } from '../../../ui/feedback';
-import { Browser } from '../../../ui/files/FileBrowser';
+import { ActionDialog } from '../../../ui/dialogs';
+import { Callout, EmptyState, ErrorNote, Loaded } from '../../../ui/feedback';
 import { FileBar } from '../../../ui/files/FileBar';
+import { FileBrowser } from '../../../ui/files/FileBrowser';
 import { FileContent } from '../../../ui/files/FileContent';
 import { FileTree } from '../../../ui/files/FileTree';
 import { SupplyDialog } from '../../workspaces/SupplyDialog';
+import { taskQueries } from '../queries';
 import { type PartProps, useTaskFile } from './useTaskFile';
 
 const WORDS = {
@@ -31,11 +32,11 @@ const WORDS = {
   },
 };
 
-type OwnPartProps = PartProps & { part: keyof typeof WORDS };
+type AuthoredPartProps = PartProps & { part: keyof typeof WORDS };
 
 type Removed = Parameters<typeof api.tasks.restoreFile>[0];
 
-export function OwnPart({ path: asked, ...props }: OwnPartProps): ReactNode {
+export function AuthoredPart({ path: asked, ...props }: AuthoredPartProps): ReactNode {
   const { task, part, onSelect } = props;
   const { icon, none, add, about } = WORDS[part];
   const names = task[part];
@@ -59,20 +60,20 @@ export function OwnPart({ path: asked, ...props }: OwnPartProps): ReactNode {
     <>
       {removed?.part === part && !names.includes(removed.path) && <UndoOffer key={removed.path} removed={removed} />}
       {path === undefined ? (
-        <Empty icon={icon} title={none} actions={addButton}>
+        <EmptyState icon={icon} title={none} actions={addButton}>
           {about}
-        </Empty>
+        </EmptyState>
       ) : (
-        <Browser tree={tree}>
+        <FileBrowser tree={tree}>
           <OpenFile key={path} {...props} path={path} onRemoved={setRemoved} />
-        </Browser>
+        </FileBrowser>
       )}
       {adding && (
         <SupplyDialog
           title={add}
           description={about}
           taken={names}
-          supply={(order) => api.tasks.setFile({ id: task.id, part, ...order }).then(() => onSelect(order.path))}
+          supply={(input) => api.tasks.setFile({ id: task.id, part, ...input }).then(() => onSelect(input.path))}
           onClose={() => setAdding(false)}
         />
       )}
@@ -95,7 +96,7 @@ function UndoOffer({ removed }: { removed: Removed }): ReactNode {
   );
 }
 
-function OpenFile(props: OwnPartProps & { path: string; onRemoved: (removed?: Removed) => void }): ReactNode {
+function OpenFile(props: AuthoredPartProps & { path: string; onRemoved: (removed?: Removed) => void }): ReactNode {
   const { task, part, path, onSelect, onRemoved } = props;
   const query = useTaskFile(task, part, path);
   const [removing, setRemoving] = useState(false);
@@ -105,18 +106,18 @@ function OpenFile(props: OwnPartProps & { path: string; onRemoved: (removed?: Re
   const editable = task.pinned === undefined;
 
   function edit(shown: string, text: string): void {
-    async function send(keep?: Keep): Promise<void> {
-      await api.tasks.setFile({ ...target, choose: { choice: 'text', text }, base: baseOf(key) as string, keep });
-      rebase(key, text);
+    async function send(keep?: ConflictChoice): Promise<void> {
+      await api.tasks.setFile({ ...target, choose: { choice: 'text', text }, base: getEditBase(key) as string, keep });
+      setEditBase(key, text);
       // The editor goes back to the fetched text after this, so that text must not be from before the save.
-      const { queryKey } = read.taskFile({ ...target, whole: false });
+      const { queryKey } = taskQueries.file({ ...target, whole: false });
       await queryClient.cancelQueries({ queryKey });
       queryClient.setQueryData(queryKey, (file) =>
         file?.view.form === 'text' ? { ...file, view: { ...file.view, text } } : file,
       );
       void queryClient.invalidateQueries({ queryKey });
     }
-    saveSoon(key, { value: text, base: baseOf(key) ?? shown, send });
+    saveSoon(key, { value: text, base: getEditBase(key) ?? shown, send });
   }
 
   return (
@@ -134,7 +135,7 @@ function OpenFile(props: OwnPartProps & { path: string; onRemoved: (removed?: Re
         }
       </Loaded>
       {removing && (
-        <ConfirmDialog
+        <ActionDialog
           title={`Remove ${path}?`}
           description="The draft loses the file. Earlier versions keep it."
           verb="Remove"

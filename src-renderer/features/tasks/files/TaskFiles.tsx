@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { DELIVERY_NAMES, TASK_PARTS, type TaskPart } from '../../../../src-main/model/task';
 import type { TreeFile } from '../../../../src-main/model/tree';
-import type { NewItem } from '../new-items';
 import { setParams, useParam } from '../../../state/route';
 import { Segments } from '../../../ui/Button';
 import { Audience } from '../../../ui/layout';
+import type { NewItem } from '../new-items';
 import type { OpenTask } from '../useTask';
+import { AuthoredPart } from './AuthoredPart';
 import { DeliveryPart } from './DeliveryPart';
-import { OwnPart } from './AuthoredPart';
 import { WorkspacePart } from './WorkspacePart';
 
 const NAMES: Record<Exclude<TaskPart, 'controls'>, string> = {
@@ -43,7 +43,7 @@ export function TaskFiles(props: TaskFilesProps): ReactNode {
       </div>
       <Audience is={part === 'workspace' || part === 'attachments' ? 'seen' : 'hidden'}>
         {part === 'workspace' && <WorkspacePart {...props} {...shared} />}
-        {(part === 'attachments' || part === 'checks') && <OwnPart key={part} part={part} {...shared} />}
+        {(part === 'attachments' || part === 'checks') && <AuthoredPart key={part} part={part} {...shared} />}
         {(part === 'original' || part === 'reference') && <DeliveryPart key={part} part={part} {...shared} />}
       </Audience>
     </>

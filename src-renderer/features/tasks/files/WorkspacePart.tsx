@@ -2,18 +2,18 @@ import { FileText, ListPlus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { TreeFile } from '../../../../src-main/model/tree';
 import { api } from '../../../rpc/client';
-import { itemFromFile, itemFromSelection, type NewItem } from '../new-items';
 import { useCommands } from '../../../state/commands';
 import { useParam } from '../../../state/route';
 import { Button } from '../../../ui/Button';
-import { ConfirmDialog } from '../../../ui/dialogs';
-import { Empty, Loaded } from '../../../ui/feedback';
-import { Browser } from '../../../ui/files/FileBrowser';
-import { Evidence } from '../../replay/FileEvidence';
+import { ActionDialog } from '../../../ui/dialogs';
+import { EmptyState, Loaded } from '../../../ui/feedback';
 import { FileBar, SourceToggle } from '../../../ui/files/FileBar';
+import { FileBrowser } from '../../../ui/files/FileBrowser';
 import { FileContent, hasPreview } from '../../../ui/files/FileContent';
+import { FileEvidence } from '../../replay/FileEvidence';
 import { SupplyDialog } from '../../workspaces/SupplyDialog';
 import { WorkspaceTree } from '../../workspaces/WorkspaceTree';
+import { itemFromFile, itemFromSelection, type NewItem } from '../new-items';
 import { type PartProps, useTaskFile } from './useTaskFile';
 
 interface WorkspacePartProps extends PartProps {
@@ -25,17 +25,17 @@ interface WorkspacePartProps extends PartProps {
 export function WorkspacePart({ path, ...props }: WorkspacePartProps): ReactNode {
   const { task, files, onSelect } = props;
   return (
-    <Browser
+    <FileBrowser
       tree={<WorkspaceTree files={files} leftOut={task.provenance.leftOut} selected={path} onSelect={onSelect} />}
     >
       {path === undefined ? (
-        <Empty icon={FileText} title="Pick a file">
+        <EmptyState icon={FileText} title="Pick a file">
           A file, or any text that you select in it, becomes a rubric item in one step.
-        </Empty>
+        </EmptyState>
       ) : (
         <OpenFile {...props} path={path} />
       )}
-    </Browser>
+    </FileBrowser>
   );
 }
 
@@ -77,7 +77,7 @@ function OpenFile({ task, path: wanted, onAddItem, onJump }: WorkspacePartProps 
               {...{ path, source, line }}
             />
             {file && (
-              <Evidence
+              <FileEvidence
                 file={file}
                 onJump={onJump}
                 tools={
@@ -102,12 +102,12 @@ function OpenFile({ task, path: wanted, onAddItem, onJump }: WorkspacePartProps 
           title={`Supply ${path}`}
           description="This changes the draft’s workspace, and its provenance records your decision."
           current={query.data?.view}
-          supply={(order) => api.tasks.setFile({ ...target, ...order })}
+          supply={(input) => api.tasks.setFile({ ...target, ...input })}
           {...{ path, onClose }}
         />
       )}
       {opened === 'drop' && (
-        <ConfirmDialog
+        <ActionDialog
           title={`Drop ${path}?`}
           description="The draft’s workspace loses the file. Earlier versions keep it."
           verb="Drop"

@@ -1,10 +1,10 @@
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { TaskPart } from '../../../../src-main/model/task';
-import type { Answer } from '../../../rpc/client';
-import { read } from '../../../rpc/queries';
+import type { RouteOutput } from '../../../rpc/client';
+import { taskQueries } from '../queries';
 import type { OpenTask } from '../useTask';
 
-type TaskFile = Answer<ReturnType<typeof read.taskFile>['queryFn']>;
+type TaskFile = RouteOutput<ReturnType<typeof taskQueries.file>['queryFn']>;
 
 export function useTaskFile(
   { id, pinned }: OpenTask,
@@ -12,7 +12,10 @@ export function useTaskFile(
   path: string,
   whole = false,
 ): UseQueryResult<TaskFile> {
-  return useQuery({ ...read.taskFile({ id, version: pinned, part, path, whole }), placeholderData: keepPreviousData });
+  return useQuery({
+    ...taskQueries.file({ id, version: pinned, part, path, whole }),
+    placeholderData: keepPreviousData,
+  });
 }
 
 export interface PartProps {

@@ -3,14 +3,14 @@ import { type ReactNode, useState } from 'react';
 import type { Soundness } from '../../../../src-main/model/tree';
 import { oneLine } from '../../../../src-main/model/words';
 import { CERTAINTY_LIMITS } from '../../../../src-main/model/workspace';
-import type { RequestRow } from '../../../rpc/queries';
 import { useCommands } from '../../../state/commands';
 import { IconButton } from '../../../ui/Button';
 import { Badge } from '../../../ui/feedback';
 import { Popover } from '../../../ui/overlays';
-import { PARTS, sizeOf, Ticks } from './Ticks';
+import type { RequestRow } from '../../sessions/queries';
+import { CERTAINTY_PARTS, countFiles, Ticks } from './Ticks';
 
-interface TimelineProps {
+interface CutTimelineProps {
   session: string;
   requests: RequestRow[];
   at: number;
@@ -46,7 +46,7 @@ function Legend(): ReactNode {
     <Popover label="How sure replay is" trigger={<IconButton label="What the colours mean" icon={Info} />}>
       <p>Each bar is one cut, split by the certainty of its files.</p>
       <dl className="legend">
-        {PARTS.map(({ name, meaning }) => (
+        {CERTAINTY_PARTS.map(({ name, meaning }) => (
           <div key={name}>
             <dt className="swatch row" data-part={name}>
               {name}
@@ -64,7 +64,7 @@ function Legend(): ReactNode {
   );
 }
 
-export function Timeline({ session, requests, at, known, resting, onMove }: TimelineProps): ReactNode {
+export function CutTimeline({ session, requests, at, known, resting, onMove }: CutTimelineProps): ReactNode {
   const [hovered, setHovered] = useState<number>();
   const total = requests.length;
   useCommands([
@@ -103,11 +103,11 @@ export function Timeline({ session, requests, at, known, resting, onMove }: Time
                 cut refused
               </Badge>
             )}
-            {PARTS.map(
+            {CERTAINTY_PARTS.map(
               ({ name }) =>
-                sizeOf(known, name) > 0 && (
+                countFiles(known, name) > 0 && (
                   <span key={name} className="swatch row" data-part={name}>
-                    {sizeOf(known, name).toLocaleString('en')} {name}
+                    {countFiles(known, name).toLocaleString('en')} {name}
                   </span>
                 ),
             )}

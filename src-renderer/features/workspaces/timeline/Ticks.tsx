@@ -3,11 +3,12 @@ import { X } from 'lucide-react';
 import { memo, type PointerEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Soundness } from '../../../../src-main/model/tree';
 import { oneLine } from '../../../../src-main/model/words';
-import type { RequestRow } from '../../../rpc/queries';
 import { ErrorNote } from '../../../ui/feedback';
+import type { RequestRow } from '../../sessions/queries';
+import { compareToCut } from '../../sessions/transcript/useTranscriptPosition';
 import { useSoundness } from './useSoundness';
 
-export const PARTS = [
+export const CERTAINTY_PARTS = [
   { name: 'verified', meaning: 'A named proof holds, so the bytes are exact.' },
   { name: 'inferred', meaning: 'No proof holds, and no evidence speaks against it.' },
   { name: 'doubtful', meaning: 'The best guess, but some evidence speaks against it. Have a look.' },
@@ -16,7 +17,7 @@ export const PARTS = [
 ] as const;
 
 /** The doubtful files are among the inferred, and get a part of their own. */
-export function sizeOf(soundness: Soundness, part: (typeof PARTS)[number]['name']): number {
+export function countFiles(soundness: Soundness, part: (typeof CERTAINTY_PARTS)[number]['name']): number {
   return soundness[part] - (part === 'inferred' ? soundness.doubtful : 0);
 }
 
@@ -34,7 +35,9 @@ interface TicksProps {
 
 function describe(soundness: Soundness | undefined): string {
   if (!soundness) return 'not replayed yet';
-  const parts = PARTS.flatMap(({ name }) => (sizeOf(soundness, name) > 0 ? `${sizeOf(soundness, name)} ${name}` : []));
+  const parts = CERTAINTY_PARTS.flatMap(({ name }) =>
+    countFiles(soundness, name) > 0 ? `${countFiles(soundness, name)} ${name}` : [],
+  );
   return [...(soundness.refused ? ['cut refused'] : []), ...parts].join(', ') || 'no files';
 }
 
@@ -57,11 +60,11 @@ const Tick = memo(function Tick({ n, width, side, numbered, abandoned, soundness
       style={{ left: (n - 1) * width, width }}
     >
       <div className="tick-bar">
-        {PARTS.map(
+        {CERTAINTY_PARTS.map(
           ({ name }) =>
             soundness &&
-            sizeOf(soundness, name) > 0 && (
-              <span key={name} data-part={name} style={{ flex: sizeOf(soundness, name) }} />
+            countFiles(soundness, name) > 0 && (
+              <span key={name} data-part={name} style={{ flex: countFiles(soundness, name) }} />
             ),
         )}
         {soundness?.refused && <X />}
@@ -134,7 +137,7 @@ export function Ticks({ session, requests, at, known, resting, onMove, onHover }
             const n = index + 1;
             // Long numbers would run into each other.
             const numbered = n === at || width >= 8 * `${n}`.length + 4 || (n % 5 === 0 && Math.abs(n - at) > 1);
-            const side = n < at ? 'before' : n === at ? 'at' : 'after';
+            const side = compareToCut(n, at);
             return (
               <Tick
                 key={n}

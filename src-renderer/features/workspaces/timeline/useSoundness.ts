@@ -1,10 +1,11 @@
 import { useQueries } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import type { Soundness } from '../../../../src-main/model/tree';
-import { queryClient, read } from '../../../rpc/queries';
+import { queryClient } from '../../../rpc/queries';
+import { workspaceQueries } from '../queries';
 
-/** Cuts are asked for in runs of this many, so that little is lost when one is cancelled. */
-const RUN = 4;
+/** Cuts are fetched in batches of this many, so that little is lost when one is cancelled. */
+const BATCH_SIZE = 4;
 
 /** How sound the cuts in view are. Each costs the engine a replay, so the work gives way while the cut moves. */
 export function useSoundness(
@@ -12,9 +13,12 @@ export function useSoundness(
   inView: number[],
   resting: boolean,
 ): { cuts: Map<number, Soundness>; error: unknown } {
-  const starts = [...new Set(inView.map((n) => n - ((n - 1) % RUN)))];
+  const starts = [...new Set(inView.map((n) => n - ((n - 1) % BATCH_SIZE)))];
   const answers = useQueries({
-    queries: starts.map((from) => ({ ...read.soundness({ session, from, to: from + RUN - 1 }), enabled: resting })),
+    queries: starts.map((from) => ({
+      ...workspaceQueries.soundness({ session, from, to: from + BATCH_SIZE - 1 }),
+      enabled: resting,
+    })),
   });
   useEffect(() => {
     if (!resting) void queryClient.cancelQueries({ queryKey: ['sessions', 'soundness'] });
