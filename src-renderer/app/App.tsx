@@ -9,7 +9,7 @@ import { type Command, useCommands } from '../state/commands';
 import { href, links, navigate, useRoute } from '../state/route';
 import { toggleTheme } from '../state/theme';
 import { Button, LinkButton } from '../ui/Button';
-import { ErrorBoundary, EmptyState } from '../ui/feedback';
+import { ErrorBoundary, Empty } from '../ui/feedback';
 import { PathPicker } from '../ui/PathPicker';
 import { DropZone } from './DropZone';
 import { ErrorBanners } from './ErrorBanners';
@@ -43,13 +43,13 @@ const COMMANDS: Command[] = [
 
 function Crashed({ error }: { error: unknown }): ReactNode {
   return (
-    <EmptyState
+    <Empty
       icon={Bug}
       title="This screen could not be shown"
       actions={<Button onClick={() => location.reload()}>Reload</Button>}
     >
       {messageOf(error)}
-    </EmptyState>
+    </Empty>
   );
 }
 
@@ -58,7 +58,7 @@ function CurrentScreen({ name, id }: { name: string; id?: string }): ReactNode {
   const One = screen?.kinds?.[name] ?? screen?.One;
   if (screen) return id === undefined || !One ? <screen.List /> : <One id={id} />;
   const back = <LinkButton href={links.sessions()}>Go to Sessions</LinkButton>;
-  return <EmptyState icon={Compass} title="There is no screen at this address" actions={back} />;
+  return <Empty icon={Compass} title="There is no screen at this address" actions={back} />;
 }
 
 export function App(): ReactNode {

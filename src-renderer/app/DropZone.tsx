@@ -1,7 +1,7 @@
 import { Download } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { importDrop } from '../features/sessions/importing';
-import { EmptyState } from '../ui/feedback';
+import { Empty } from '../ui/feedback';
 
 /** Takes files and folders that are dropped anywhere in the window. */
 export function DropZone(): ReactNode {
@@ -32,9 +32,9 @@ export function DropZone(): ReactNode {
   return (
     over && (
       <div className="drop-zone">
-        <EmptyState icon={Download} title="Drop to import">
+        <Empty icon={Download} title="Drop to import">
           A session log, or a folder of logs.
-        </EmptyState>
+        </Empty>
       </div>
     )
   );

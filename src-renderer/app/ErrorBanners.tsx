@@ -27,7 +27,7 @@ export function ErrorBanners(): ReactNode {
   return (
     <div className="banners">
       {lost && (
-        <Callout tone="bad" action={<Button onClick={reconnect}>Reconnect</Button>}>
+        <Callout tone="bad" button={{ title: 'Reconnect', run: reconnect }}>
           {lost}
         </Callout>
       )}
@@ -37,10 +37,7 @@ export function ErrorBanners(): ReactNode {
         </Callout>
       )}
       {failure && (
-        <Callout
-          tone="warn"
-          action={<Button onClick={() => useConnection.setState({ failure: undefined })}>Dismiss</Button>}
-        >
+        <Callout tone="warn" button={{ title: 'Dismiss', run: () => useConnection.setState({ failure: undefined }) }}>
           Following your logs went wrong, so a session may be out of date. {failure}
         </Callout>
       )}

@@ -25,6 +25,14 @@ export function useCommands(commands: Command[]): void {
   }, []);
 }
 
+/** Declares J and K, which move to the next and the previous `noun`. */
+export function useStepCommands(noun: string, step: (by: 1 | -1) => void): void {
+  useCommands([
+    { title: `Next ${noun}`, keys: 'j', run: () => step(1) },
+    { title: `Previous ${noun}`, keys: 'k', run: () => step(-1) },
+  ]);
+}
+
 export function availableCommands(): Command[] {
   return [...declared].flatMap(({ current }) => current).filter(({ disabled }) => !disabled);
 }

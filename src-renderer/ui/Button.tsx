@@ -1,6 +1,6 @@
-import { LoaderCircle, type LucideIcon } from 'lucide-react';
+import { LoaderCircle, type LucideIcon, Plus } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
-import { describeKeys } from '../state/commands';
+import { type Command, describeKeys, useCommands } from '../state/commands';
 
 interface ButtonProps extends ComponentProps<'button'> {
   variant?: 'primary' | 'plain' | 'quiet';
@@ -18,6 +18,27 @@ export function Button({ variant = 'plain', icon: Icon, busy, keys, children, ..
       {keys && <Keys keys={keys} />}
     </button>
   );
+}
+
+/** Something that the user can do. The same object serves as a command, a menu item and a button. */
+export interface UserAction extends Command {
+  icon?: LucideIcon;
+  busy?: boolean;
+}
+
+export function ActionButton({ title, run, ...rest }: UserAction & Pick<ButtonProps, 'variant'>): ReactNode {
+  return (
+    <Button {...rest} onClick={() => run()}>
+      {title}
+    </Button>
+  );
+}
+
+/** Declares a screen's command to create something, on the N key, and returns its button. */
+export function useCreateButton(title: string, run: () => void, variant: 'primary' | 'plain' = 'primary'): ReactNode {
+  const action = { title, icon: Plus, keys: 'n', run };
+  useCommands([action]);
+  return <ActionButton {...action} variant={variant} />;
 }
 
 export function IconButton({ label, keys, ...rest }: ButtonProps & { label: string; icon: LucideIcon }): ReactNode {
@@ -39,18 +60,24 @@ export function Keys({ keys }: { keys: string }): ReactNode {
   return <kbd aria-hidden>{describeKeys(keys)}</kbd>;
 }
 
-interface SegmentsProps<Value> {
+type Segment<Value> = { value: Value; label: string; hint?: string; marked?: boolean };
+
+interface SegmentsProps<Value extends string> {
   label: string;
   value: Value;
-  options: readonly { value: Value; label: string; hint?: string; marked?: boolean }[];
+  /** A list, or just the label of each value. */
+  options: Record<Value, string> | readonly Segment<Value>[];
   onChange: (value: Value) => void;
 }
 
 /** Plain buttons, not a radio group, which would take the arrow keys away from the cut. */
 export function Segments<Value extends string>({ label, value, options, onChange }: SegmentsProps<Value>): ReactNode {
+  const segments = (
+    Array.isArray(options) ? options : Object.entries(options).map(([key, text]) => ({ value: key, label: text }))
+  ) as Segment<Value>[];
   return (
     <div className="segments" role="group" aria-label={label}>
-      {options.map((option) => (
+      {segments.map((option) => (
         <button
           key={option.value}
           type="button"

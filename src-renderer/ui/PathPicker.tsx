@@ -70,7 +70,7 @@ function Picker({ title, kind, answer }: PendingQuestion): ReactNode {
       submit={submit}
       onClose={() => finish()}
     >
-      <div className="picker-place row">
+      <div className="field-row row">
         <TextField label="In folder" mono value={typed ?? here ?? folder ?? ''} onChange={setTyped} />
         <IconButton
           label="Up one folder"

@@ -10,6 +10,9 @@ export interface Reveal {
 /** Keeps a row in view. Memoised, or the list would scroll back to it at every render. */
 export const useReveal = (index: number): Reveal => useMemo(() => ({ index, align: 'auto' }), [index]);
 
+/** A `ref` that scrolls its element into view when it is attached. */
+export const scrollIntoView = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' });
+
 interface VirtualListProps<Row> extends Omit<HTMLAttributes<HTMLDivElement>, 'children'> {
   rows: readonly Row[];
   /** Must keep its identity between renders, or every row is measured again. */

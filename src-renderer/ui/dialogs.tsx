@@ -19,16 +19,14 @@ export interface WorkReport {
   next?: string;
 }
 
-/** Warnings stay on screen until the user has closed them. */
-export function ReportDialog({
-  title,
-  report,
-  onClose,
-}: {
+interface ReportDialogProps {
   title: string;
   report: WorkReport;
   onClose: () => void;
-}): ReactNode {
+}
+
+/** Warnings stay on screen until the user has closed them. */
+export function ReportDialog({ title, report, onClose }: ReportDialogProps): ReactNode {
   return (
     <Dialog title={title} description={report.summary} onClose={onClose}>
       <Warnings warnings={report.warnings} />

@@ -4,7 +4,7 @@ import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../src-main/model/errors';
 import { retryFailed } from '../rpc/queries';
 import { links } from '../state/route';
-import { Button, LinkButton } from './Button';
+import { ActionButton, LinkButton, type UserAction } from './Button';
 
 export type Tone = 'neutral' | 'accent' | 'good' | 'warn' | 'bad';
 
@@ -25,14 +25,19 @@ export function withCode(text: string): ReactNode {
 
 const ICONS = { neutral: Info, accent: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
 
-export function Callout(props: { tone?: Tone; action?: ReactNode; children: ReactNode }): ReactNode {
-  const { tone = 'neutral', action, children } = props;
+export function Callout(props: {
+  tone?: Tone;
+  action?: ReactNode;
+  button?: UserAction;
+  children: ReactNode;
+}): ReactNode {
+  const { tone = 'neutral', action, button, children } = props;
   const Icon = ICONS[tone];
   return (
     <div className="callout" data-tone={tone} role={tone === 'bad' ? 'alert' : 'status'}>
       <Icon />
       <div className="grow verbatim">{typeof children === 'string' ? withCode(children) : children}</div>
-      {action}
+      {button ? <ActionButton {...button} /> : action}
     </div>
   );
 }
@@ -41,13 +46,13 @@ export function Callout(props: { tone?: Tone; action?: ReactNode; children: Reac
 export function ErrorNote({ error, retry }: { error: unknown; retry?: () => unknown }): ReactNode {
   if (!error) return null;
   return (
-    <Callout tone="bad" action={retry && <Button onClick={() => void retry()}>Try again</Button>}>
+    <Callout tone="bad" button={retry && { title: 'Try again', run: retry }}>
       {messageOf(error)}
     </Callout>
   );
 }
 
-export function EmptyState(props: {
+export function Empty(props: {
   icon: LucideIcon;
   title: string;
   children?: ReactNode;

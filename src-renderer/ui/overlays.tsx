@@ -1,7 +1,7 @@
-import { Ellipsis, type LucideIcon, X } from 'lucide-react';
+import { Ellipsis, X } from 'lucide-react';
 import { Dialog as RadixDialog, DropdownMenu, Popover as RadixPopover } from 'radix-ui';
 import { type ReactNode, useRef } from 'react';
-import { Button, IconButton } from './Button';
+import { Button, IconButton, type UserAction } from './Button';
 import { ErrorNote } from './feedback';
 
 export interface DialogProps {
@@ -60,15 +60,8 @@ export function Dialog({ title, description, onClose, submit, error, wide, child
   );
 }
 
-export interface MenuItem {
-  title: string;
-  icon?: LucideIcon;
-  disabled?: boolean;
-  run: () => void;
-}
-
 /** `children` is the button that opens it. */
-export function Menu({ items, children }: { items: MenuItem[]; children: ReactNode }): ReactNode {
+export function Menu({ items, children }: { items: UserAction[]; children: ReactNode }): ReactNode {
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>{children}</DropdownMenu.Trigger>
@@ -86,7 +79,7 @@ export function Menu({ items, children }: { items: MenuItem[]; children: ReactNo
   );
 }
 
-export function MoreMenu({ items, label = 'More actions' }: { items: MenuItem[]; label?: string }): ReactNode {
+export function MoreMenu({ items, label = 'More actions' }: { items: UserAction[]; label?: string }): ReactNode {
   return (
     <Menu items={items}>
       <IconButton label={label} icon={Ellipsis} />
@@ -94,15 +87,13 @@ export function MoreMenu({ items, label = 'More actions' }: { items: MenuItem[];
   );
 }
 
-export function Popover({
-  label,
-  trigger,
-  children,
-}: {
+interface PopoverProps {
   label: string;
   trigger: ReactNode;
   children: ReactNode;
-}): ReactNode {
+}
+
+export function Popover({ label, trigger, children }: PopoverProps): ReactNode {
   return (
     <RadixPopover.Root>
       <RadixPopover.Trigger asChild>{trigger}</RadixPopover.Trigger>

@@ -1,6 +1,5 @@
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { Button } from './Button';
 import { Callout } from './feedback';
 
 interface Undo<Value> {
@@ -17,15 +16,7 @@ export function useUndo<Value>(value: Value, onChange: (value: Value) => void): 
       onChange(next);
     },
     offer: last && last.after === JSON.stringify(value) && (
-      <Callout
-        action={
-          <Button icon={Undo2} onClick={() => onChange(last.before)}>
-            Undo
-          </Button>
-        }
-      >
-        {last.what}
-      </Callout>
+      <Callout button={{ title: 'Undo', icon: Undo2, run: () => onChange(last.before) }}>{last.what}</Callout>
     ),
   };
 }

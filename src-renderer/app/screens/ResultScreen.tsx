@@ -10,7 +10,7 @@ import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { removeAndLeave } from '../../state/removal';
 import { links, useParam } from '../../state/route';
-import { Button, LinkButton } from '../../ui/Button';
+import { ActionButton, LinkButton } from '../../ui/Button';
 import { ActionDialog } from '../../ui/dialogs';
 import { Badge, Loaded } from '../../ui/feedback';
 import { Screen } from '../../ui/layout';
@@ -22,10 +22,8 @@ export function ResultScreen({ id }: { id: string }): ReactNode {
   const [removing, setRemoving] = useState(false);
   const [regrading, setRegrading] = useState(false);
   const items = [{ title: 'Remove this result…', icon: Trash2, disabled: !result, run: () => setRemoving(true) }];
-  useCommands([
-    { title: 'Regrade this delivery…', keys: 'r', disabled: !result, run: () => setRegrading(true) },
-    ...items,
-  ]);
+  const regrade = { title: 'Regrade this delivery…', keys: 'r', disabled: !result, run: () => setRegrading(true) };
+  useCommands([regrade, ...items]);
   // A result does not know its rollout, so the link that leads here names it.
   const from = useParam('rollout');
   const rollout = useQuery({ ...rolloutQueries.get({ id: from ?? '' }), enabled: from !== undefined }).data;
@@ -53,9 +51,7 @@ export function ResultScreen({ id }: { id: string }): ReactNode {
           Transcript
         </LinkButton>
       )}
-      <Button icon={RefreshCw} keys="r" onClick={() => setRegrading(true)}>
-        Regrade…
-      </Button>
+      <ActionButton {...regrade} title="Regrade…" icon={RefreshCw} />
       <LinkButton icon={ListChecks} href={links.task(result.task, { tab: 'grade' })}>
         Open the task
       </LinkButton>

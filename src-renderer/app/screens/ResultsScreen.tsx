@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { Bot, ChevronDown, ClipboardCheck, FolderInput, Layers, Package, Plus, Ship, Table } from 'lucide-react';
+import { Bot, ChevronDown, ClipboardCheck, FolderInput, Layers, Package, Ship, Table } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { SuiteSummary } from '../../../src-main/model/suite';
 import { SetupDialog } from '../../features/agents/SetupDialog';
@@ -12,7 +12,7 @@ import { HarborImportDialog, OpenSuiteDialog } from '../../features/rollouts/sui
 import { SuiteList } from '../../features/rollouts/suites/SuiteList';
 import { useCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
-import { Button } from '../../ui/Button';
+import { Button, useCreateButton } from '../../ui/Button';
 import { Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
 import { Menu } from '../../ui/overlays';
@@ -43,11 +43,8 @@ export function ResultsScreen(): ReactNode {
     { title: 'Import a Harbor job…', icon: Ship, run: () => setOpened('job') },
     { title: 'Score a verdict table…', icon: Table, run: () => setOpened('table') },
   ];
-  useCommands([
-    { title: 'New suite…', keys: 'n', run: () => setOpened('suite') },
-    { title: 'New setup…', run: () => setOpened('setup') },
-    ...incoming,
-  ]);
+  const create = useCreateButton('New suite…', () => setOpened('suite'));
+  useCommands([{ title: 'New setup…', run: () => setOpened('setup') }, ...incoming]);
   const actions = (
     <>
       <Menu items={incoming}>
@@ -55,9 +52,7 @@ export function ResultsScreen(): ReactNode {
           From elsewhere <ChevronDown />
         </Button>
       </Menu>
-      <Button variant="primary" icon={Plus} keys="n" onClick={() => setOpened('suite')}>
-        New suite…
-      </Button>
+      {create}
     </>
   );
   return (

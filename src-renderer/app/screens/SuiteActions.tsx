@@ -10,7 +10,7 @@ import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { removeAndLeave } from '../../state/removal';
 import { links } from '../../state/route';
-import { Button } from '../../ui/Button';
+import { ActionButton } from '../../ui/Button';
 import { ActionDialog } from '../../ui/dialogs';
 import { MoreMenu } from '../../ui/overlays';
 
@@ -61,9 +61,7 @@ export function SuiteActions({ suite }: { suite: SuiteDetail }): ReactNode {
   return (
     <>
       <MoreMenu items={items} />
-      <Button icon={Download} keys="e" disabled={exporting.disabled} onClick={exporting.run}>
-        Export…
-      </Button>
+      <ActionButton {...exporting} title="Export…" icon={Download} />
       {opened && dialogs[opened]}
     </>
   );

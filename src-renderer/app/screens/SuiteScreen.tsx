@@ -12,8 +12,8 @@ import { RunSuiteDialog } from '../../features/rollouts/RunDialog';
 import { SuiteTasks } from '../../features/rollouts/suites/SuiteTasks';
 import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
-import { Button } from '../../ui/Button';
-import { EmptyState, Loaded } from '../../ui/feedback';
+import { ActionButton, Button } from '../../ui/Button';
+import { Empty, Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
 import { SuiteActions } from './SuiteActions';
 
@@ -39,9 +39,9 @@ function SuiteTabs({ suite, onRun }: { suite: SuiteDetail; onRun: () => void }):
     suite.tasks.length === 0 ? (
       tasks
     ) : (
-      <EmptyState icon={Play} title="Nothing has run yet" actions={run}>
+      <Empty icon={Play} title="Nothing has run yet" actions={run}>
         Run agents on this suite to see how often they do what was asked, and what the context costs them.
-      </EmptyState>
+      </Empty>
     );
   const tabs = [
     ...buildReportTabs(source, report, empty),
@@ -87,9 +87,7 @@ export function SuiteScreen({ id }: { id: string }): ReactNode {
   const actions = suite && (
     <>
       <SuiteActions suite={suite} />
-      <Button variant="primary" icon={Play} keys="r" disabled={start.disabled} onClick={start.run}>
-        Run…
-      </Button>
+      <ActionButton {...start} title="Run…" variant="primary" icon={Play} />
     </>
   );
   return (

@@ -28,7 +28,7 @@ import { type OpenTask, useTask } from '../../features/tasks/useTask';
 import { type Command, useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
-import { Callout, EmptyState, Loaded } from '../../ui/feedback';
+import { Callout, Empty, Loaded } from '../../ui/feedback';
 import { Panes, Screen, type Tab, Tabs } from '../../ui/layout';
 
 const PARENT = { title: 'Tasks', href: links.tasks() };
@@ -73,17 +73,14 @@ export function TaskScreen({ id }: { id: string }): ReactNode {
 
 const showFile = (file: string, part?: string): void => setParams({ side: 'files', part, file });
 
-function TaskTranscript({
-  session,
-  root,
-  cut,
-  place,
-}: {
+interface TaskTranscriptProps {
   session: string;
   root: string;
   cut: number;
   place: TranscriptPosition;
-}): ReactNode {
+}
+
+function TaskTranscript({ session, root, cut, place }: TaskTranscriptProps): ReactNode {
   return (
     <Loaded query={useQuery(sessionQueries.requests({ session }))} waiting="Reading the log…">
       {({ requests }) => <Transcript onOpenFile={showFile} {...{ session, root, cut, place, requests }} />}
@@ -133,13 +130,13 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
       content: origin ? (
         <TaskTranscript {...origin} place={place} />
       ) : (
-        <EmptyState
+        <Empty
           icon={MessagesSquare}
           title="Its session is not in this library"
           actions={<Button onClick={() => setParams({ side: 'files' })}>Show the files</Button>}
         >
           The task is whole without it, but citations have nowhere to jump to.
-        </EmptyState>
+        </Empty>
       ),
     },
     { value: 'files', label: 'Files', icon: Files, content: <TaskFiles {...{ task, files, onAddItem, onJump }} /> },
@@ -198,10 +195,7 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
     <>
       {task.pinned !== undefined && (
         <div className="banners">
-          <Callout
-            tone="accent"
-            action={<Button onClick={() => setParams({ version: undefined })}>Back to the draft</Button>}
-          >
+          <Callout tone="accent" button={{ title: 'Back to the draft', run: () => setParams({ version: undefined }) }}>
             This is version {task.pinned}. Versions never change.
           </Callout>
         </div>

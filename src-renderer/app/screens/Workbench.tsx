@@ -19,7 +19,7 @@ import { useDebounced } from '../../lib/useDebounced';
 import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
 import { Button, LinkButton } from '../../ui/Button';
-import { Callout, EmptyState, ErrorNote, Loaded } from '../../ui/feedback';
+import { Callout, Empty, ErrorNote, Loaded } from '../../ui/feedback';
 import { Panes, Screen } from '../../ui/layout';
 import { Notices } from '../../ui/Notices';
 import { WorkbenchActions } from './WorkbenchActions';
@@ -39,13 +39,13 @@ export function Workbench({ id }: { id: string }): ReactNode {
         {() => (
           <Loaded query={listed} waiting="Reading the log…">
             {() => (
-              <EmptyState
+              <Empty
                 icon={MessagesSquare}
                 title="No request yet"
                 actions={<LinkButton href={PARENT.href}>Pick another session</LinkButton>}
               >
                 A task is cut at a request, and this log holds none.
-              </EmptyState>
+              </Empty>
             )}
           </Loaded>
         )}

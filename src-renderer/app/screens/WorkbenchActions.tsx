@@ -12,7 +12,7 @@ import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { removeAndLeave } from '../../state/removal';
 import { links } from '../../state/route';
-import { Button } from '../../ui/Button';
+import { ActionButton } from '../../ui/Button';
 import { ActionDialog, PathDialog } from '../../ui/dialogs';
 import { MoreMenu } from '../../ui/overlays';
 
@@ -38,14 +38,13 @@ export function WorkbenchActions({ session, cut: latest, files, onOpenFile }: Wo
     { title: 'Set the project folder…', icon: FolderCog, run: open('project') },
     { title: 'Remove this session…', icon: Trash2, run: open('remove') },
   ];
-  useCommands([{ title: 'Cut a task here…', keys: 'c', run: open('cut') }, ...items]);
+  const cutTask = { title: 'Cut a task here…', icon: Scissors, keys: 'c', run: open('cut') };
+  useCommands([cutTask, ...items]);
 
   return (
     <>
       <MoreMenu items={items} />
-      <Button variant="primary" icon={Scissors} keys="c" onClick={open('cut')}>
-        Cut task
-      </Button>
+      <ActionButton {...cutTask} title="Cut task" variant="primary" />
 
       {opened?.name === 'cut' && <CutDialog cut={cut} onOpenFile={onOpenFile} onClose={onClose} />}
       {opened?.name === 'audit' && <AuditDialog target={session.id} onClose={onClose} />}

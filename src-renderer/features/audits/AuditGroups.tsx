@@ -20,13 +20,12 @@ import { SplitTable } from './Split';
 /** Opens the runs behind a number. `list` is what each of their audits then opens on. */
 type OpenRuns = (ids: string[], list: string) => void;
 
-function Card({
-  card: { model, audits, tasks, values, type },
-  openRuns,
-}: {
+interface CardProps {
   card: ModelCard;
   openRuns: OpenRuns;
-}): ReactNode {
+}
+
+function Card({ card: { model, audits, tasks, values, type }, openRuns }: CardProps): ReactNode {
   return (
     <article className="audit-card card stack" aria-label={model}>
       <header className="row">

@@ -8,9 +8,9 @@ import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { removeAndLeave } from '../../state/removal';
 import { links } from '../../state/route';
-import { Button } from '../../ui/Button';
+import { ActionButton } from '../../ui/Button';
 import { ActionDialog, Warnings } from '../../ui/dialogs';
-import { Badge, EmptyState, Loaded, withCode } from '../../ui/feedback';
+import { Badge, Empty, Loaded, withCode } from '../../ui/feedback';
 import { Panes, Screen } from '../../ui/layout';
 import { MoreMenu } from '../../ui/overlays';
 import { AuditDialog } from './AuditDialog';
@@ -27,15 +27,13 @@ const PARENT = { title: 'Audits', href: links.audits() };
 
 type Action = 'again' | 'results' | 'labels' | 'export' | 'remove';
 
-function FinishedAudit({
-  audit,
-  given,
-  onAddResults,
-}: {
+interface FinishedAuditProps {
   audit: Audit;
   given: AuditReport;
   onAddResults: () => void;
-}): ReactNode {
+}
+
+function FinishedAudit({ audit, given, onAddResults }: FinishedAuditProps): ReactNode {
   const report = useMemo(() => indexed(given), [given]);
   const selection = useSelection(report);
   const work = (
@@ -66,29 +64,24 @@ function FinishedAudit({
   );
 }
 
-function UnfinishedAudit({
-  audit: { state, steps, error = '' },
-  onResume,
-}: {
+interface UnfinishedAuditProps {
   audit: Audit;
   onResume: () => void;
-}): ReactNode {
+}
+
+function UnfinishedAudit({ audit: { state, steps, error = '' }, onResume }: UnfinishedAuditProps): ReactNode {
   if (state === 'running') {
     return (
-      <EmptyState icon={Microscope} title={`The judge is reading ${count(steps, 'step')}`}>
+      <Empty icon={Microscope} title={`The judge is reading ${count(steps, 'step')}`}>
         Figures appear once it has read them all. You can leave this screen meanwhile.
-      </EmptyState>
+      </Empty>
     );
   }
-  const resume = (
-    <Button variant="primary" icon={Play} onClick={onResume}>
-      Go on…
-    </Button>
-  );
+  const resume = <ActionButton title="Go on…" variant="primary" icon={Play} run={onResume} />;
   return (
-    <EmptyState icon={CirclePause} title="This audit stopped before the end" actions={resume}>
+    <Empty icon={CirclePause} title="This audit stopped before the end" actions={resume}>
       {withCode(error)} The answers so far are kept, and will not be paid for again.
-    </EmptyState>
+    </Empty>
   );
 }
 
@@ -118,7 +111,8 @@ function AuditView({ audit }: { audit: Audit }): ReactNode {
     { title: 'Audit again…', icon: RefreshCw, disabled: state === 'running', run: open('again') },
     { title: 'Remove this audit…', icon: Trash2, disabled: state === 'running', run: open('remove') },
   ];
-  useCommands([{ title: 'Export the audit…', keys: 'e', disabled: !report, run: open('export') }, ...items]);
+  const exporting = { title: 'Export the audit…', icon: Download, keys: 'e', disabled: !report, run: open('export') };
+  useCommands([exporting, ...items]);
   const labels = (
     <>
       <Badge hint="The model that did the work">{audit.model}</Badge>
@@ -129,9 +123,7 @@ function AuditView({ audit }: { audit: Audit }): ReactNode {
   const actions = (
     <>
       <MoreMenu items={items} />
-      <Button icon={Download} keys="e" disabled={!report} onClick={open('export')}>
-        Export…
-      </Button>
+      <ActionButton {...exporting} title="Export…" />
     </>
   );
   return (

@@ -12,20 +12,15 @@ import { type Selection, selectStep } from './selection';
 const MAX_VISIBLE_STEPS = 150;
 const NAMES_WIDTH = 116;
 const MARGIN = 14;
-const VIEWS = [
-  { value: 'part', label: 'Part' },
-  { value: 'all', label: 'All' },
-] as const;
+const VIEWS = { part: 'Part', all: 'All' };
 
-export function AuditTimeline({
-  report,
-  steps,
-  selection,
-}: {
+interface AuditTimelineProps {
   report: IndexedReport;
   steps: number;
   selection: Selection;
-}): ReactNode {
+}
+
+export function AuditTimeline({ report, steps, selection }: AuditTimelineProps): ReactNode {
   const [width, setWidth] = useState(0);
   const measure = useCallback((element: HTMLDivElement) => {
     const observer = new ResizeObserver(() => setWidth(element.clientWidth));

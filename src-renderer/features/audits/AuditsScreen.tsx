@@ -1,13 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
-import { Flower2, List, Microscope, Plus, Table } from 'lucide-react';
+import { Flower2, List, Microscope, Table } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AuditSummary } from '../../../src-main/model/audit';
 import { AXIS_WORDS, describeMeasure, SCORES } from '../../../src-main/model/audit/measures';
 import { count } from '../../../src-main/model/words';
-import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
-import { Button } from '../../ui/Button';
-import { EmptyState, Loaded } from '../../ui/feedback';
+import { useCreateButton } from '../../ui/Button';
+import { Empty, Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
 import { ListCell, type ListRow, RowList } from '../../ui/RowList';
 import { SampleButton } from '../sessions/SampleButton';
@@ -65,14 +64,9 @@ function toListRow(audit: AuditSummary): ListRow {
 export function AuditsScreen(): ReactNode {
   const query = useQuery(auditQueries.list());
   const [starting, setStarting] = useState(false);
-  useCommands([{ title: 'New audit…', keys: 'n', run: () => setStarting(true) }]);
-  const start = (
-    <Button variant="primary" icon={Plus} keys="n" onClick={() => setStarting(true)}>
-      New audit…
-    </Button>
-  );
+  const start = useCreateButton('New audit…', () => setStarting(true));
   const empty = (
-    <EmptyState
+    <Empty
       icon={Microscope}
       title="No finished audit yet"
       actions={
@@ -84,7 +78,7 @@ export function AuditsScreen(): ReactNode {
     >
       An audit reads an agent’s whole log: whether its claims rest on results, whether its experiments gave answers, and
       what it did when an idea failed.
-    </EmptyState>
+    </Empty>
   );
   const list = (
     <Loaded query={query}>

@@ -51,15 +51,13 @@ function layOut(
   return { lanes, shown, placeOf };
 }
 
-export function IdeaSwimlanes({
-  report,
-  axis,
-  selection,
-}: {
+interface IdeaSwimlanesProps {
   report: IndexedReport;
   axis: StepAxis;
   selection: Selection;
-}): ReactNode {
+}
+
+export function IdeaSwimlanes({ report, axis, selection }: IdeaSwimlanesProps): ReactNode {
   const list = useOpenList();
   const { lanes, shown, placeOf } = useMemo(() => layOut(report, axis), [report, axis]);
   const drawing = useMemo(() => {

@@ -3,7 +3,7 @@ import { Undo2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { type Entry, type IndexedReport, listOf, placeOf } from '../../../src-main/model/audit/lists';
 import { api } from '../../rpc/client';
-import { useCommands } from '../../state/commands';
+import { useStepCommands } from '../../state/commands';
 import { IconButton } from '../../ui/Button';
 import { ErrorNote } from '../../ui/feedback';
 import { useReveal, VirtualList } from '../../ui/VirtualList';
@@ -19,15 +19,13 @@ function Mark({ mark }: Pick<Entry, 'mark'>): ReactNode {
   return <span className="audit-taken" role="img" aria-label={mark ? 'yes' : 'no'} data-taken={mark || undefined} />;
 }
 
-export function AuditListPane({
-  id,
-  report,
-  selection,
-}: {
+interface AuditListPaneProps {
   id: string;
   report: IndexedReport;
   selection: Selection;
-}): ReactNode {
+}
+
+export function AuditListPane({ id, report, selection }: AuditListPaneProps): ReactNode {
   const name = useOpenList();
   const { title, figure, about, rows } = useMemo(() => {
     const { parts, ...list } = listOf(report, name);
@@ -52,14 +50,9 @@ export function AuditListPane({
     if (row?.node !== undefined) selectNode(row.node);
     else if (row?.step !== undefined) selectStep(row.step);
   };
-  useCommands([
-    { title: 'Next entry', keys: 'j', run: () => open(rows.find((row, at) => at > index && hasTarget(row))) },
-    {
-      title: 'Previous entry',
-      keys: 'k',
-      run: () => open(rows.findLast((row, at) => at < index && hasTarget(row))),
-    },
-  ]);
+  const next = (): ListEntry | undefined => rows.find((row, at) => at > index && hasTarget(row));
+  const previous = (): ListEntry | undefined => rows.findLast((row, at) => at < index && hasTarget(row));
+  useStepCommands('entry', (by) => open(by > 0 ? next() : previous()));
 
   function show(row: ListEntry, place: number): ReactNode {
     const { isHeading, text, note, mark, correction } = row;

@@ -8,13 +8,12 @@ import { Counts, toFindingRows } from './Counts';
 import { AuditProfile, type AxisValues } from './Profile';
 import { openList, useOpenList } from './selection';
 
-export function AuditMeasures({
-  report,
-  onAddResults,
-}: {
+interface AuditMeasuresProps {
   report: IndexedReport;
   onAddResults: () => void;
-}): ReactNode {
+}
+
+export function AuditMeasures({ report, onAddResults }: AuditMeasuresProps): ReactNode {
   const { scores, habits, findings, time, results, nodes, dropped, corrections } = report;
   const opening = { selected: useOpenList(), onOpen: openList };
   const values: AxisValues = (axis) => [...scores, ...habits].find(({ name }) => name === axis) ?? { value: null };

@@ -10,7 +10,7 @@ import {
   type NodeField,
 } from '../../../src-main/model/audit/nodes';
 import { useCommands } from '../../state/commands';
-import { Button } from '../../ui/Button';
+import { ActionButton } from '../../ui/Button';
 import { Badge } from '../../ui/feedback';
 import { CorrectDialog } from './CorrectDialog';
 import { type QuoteField, selectNode } from './selection';
@@ -52,7 +52,8 @@ function Fact({ node, field, report }: { node: AuditNode; field: NodeField; repo
 /** All that the judge said of a node. Each answer leads to its own quote. */
 export function NodeDetail({ id, report, node }: { id: string; report: IndexedReport; node: AuditNode }): ReactNode {
   const [correcting, setCorrecting] = useState(false);
-  useCommands([{ title: 'Correct this node…', keys: 'f', run: () => setCorrecting(true) }]);
+  const correct = { title: 'Correct this node…', icon: Pencil, keys: 'f', run: () => setCorrecting(true) };
+  useCommands([correct]);
   return (
     <section className="audit-node row" aria-label="Node">
       <div className="grow">
@@ -67,9 +68,7 @@ export function NodeDetail({ id, report, node }: { id: string; report: IndexedRe
           ))}
         </dl>
       </div>
-      <Button icon={Pencil} keys="f" onClick={() => setCorrecting(true)}>
-        Correct…
-      </Button>
+      <ActionButton {...correct} title="Correct…" />
       {correcting && <CorrectDialog {...{ id, report, node }} onClose={() => setCorrecting(false)} />}
     </section>
   );

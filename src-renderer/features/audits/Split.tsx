@@ -8,7 +8,7 @@ import { setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
 import { DataTable } from '../../ui/DataTable';
 import { PathDialog, Warnings } from '../../ui/dialogs';
-import { EmptyState, Loaded } from '../../ui/feedback';
+import { Empty, Loaded } from '../../ui/feedback';
 import { Section } from '../../ui/layout';
 import { auditQueries } from './queries';
 
@@ -29,13 +29,12 @@ const withLegendKey = (part: string): ReactNode => (
   </span>
 );
 
-export function SplitTable({
-  split: { habits, median },
-  onOpen,
-}: {
+interface SplitTableProps {
   split: Split;
   onOpen?: (habit: string) => void;
-}): ReactNode {
+}
+
+export function SplitTable({ split: { habits, median }, onOpen }: SplitTableProps): ReactNode {
   const cells = (habit: HabitSplit): ReactNode[] => {
     const known = HABITS.find((one) => one === habit.name);
     const label = known ? AXIS_WORDS[known].label : habit.name;
@@ -88,9 +87,9 @@ export function RunTable(): ReactNode {
   return (
     <>
       {runs === undefined ? (
-        <EmptyState icon={Table} title="Is a habit the model’s, or the task’s?" actions={choose}>
+        <Empty icon={Table} title="Is a habit the model’s, or the task’s?" actions={choose}>
           {about}
-        </EmptyState>
+        </Empty>
       ) : (
         <div className="scroll padded stack loose">
           <div className="row">

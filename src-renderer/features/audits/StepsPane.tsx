@@ -112,15 +112,13 @@ function StepRow({ audit: { id, session }, n, nodes, selection, onCut }: StepRow
   );
 }
 
-export function StepsPane({
-  audit,
-  report,
-  selection,
-}: {
+interface StepsPaneProps {
   audit: Audit;
   report: IndexedReport;
   selection: Selection;
-}): ReactNode {
+}
+
+export function StepsPane({ audit, report, selection }: StepsPaneProps): ReactNode {
   const { id, session, steps } = audit;
   const rows = useMemo(() => [...Array(steps).keys()], [steps]);
   const nodesAt = useMemo(() => {

@@ -16,20 +16,18 @@ interface AuditDialogProps {
 const optionalText = (typed: string): string | undefined => typed.trim() || undefined;
 const optionalNumber = (typed: string): number | undefined => (typed.trim() === '' ? undefined : Number(typed));
 
-const SOURCES = [
-  { value: 'file', label: 'A file' },
-  { value: 'pattern', label: 'A pattern' },
-  { value: 'none', label: 'None' },
-] as const;
+const SOURCES = { file: 'A file', pattern: 'A pattern', none: 'None' };
 
 export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDialogProps): ReactNode {
   const kept = report?.results;
-  const [from, setFrom] = useState<(typeof SOURCES)[number]['value']>(kept?.from ?? 'file');
-  const [file, setFile] = useState('');
-  const [column, setColumn] = useState('');
-  const [pattern, setPattern] = useState(kept?.from === 'pattern' ? kept.source : '');
+  const [from, setFrom] = useState<keyof typeof SOURCES>(kept?.from ?? 'file');
+  const [{ file, column, pattern, margin }, bind] = useForm({
+    file: '',
+    column: '',
+    pattern: kept?.from === 'pattern' ? kept.source : '',
+    margin: String(kept?.margin ?? ''),
+  });
   const [better, setBetter] = useState(kept?.better);
-  const [margin, setMargin] = useState(String(kept?.margin ?? ''));
   const source =
     from === 'file' ? { file: optionalText(file), column: optionalText(column) } : { pattern: pattern || undefined };
   const results =
@@ -52,10 +50,9 @@ export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDia
             label="File"
             hint="CSV or JSON lines, with step or time, value, and perhaps valid."
             kind="file"
-            value={file}
-            onChange={setFile}
+            {...bind('file')}
           />
-          <TextField label="Column of values" placeholder="value" value={column} onChange={setColumn} />
+          <TextField label="Column of values" placeholder="value" {...bind('column')} />
         </>
       )}
       {from === 'pattern' && (
@@ -64,8 +61,7 @@ export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDia
           hint="A regular expression over the tools’ output, with a group around the number."
           placeholder="val_loss=([\d.]+)"
           mono
-          value={pattern}
-          onChange={setPattern}
+          {...bind('pattern')}
         />
       )}
       {from !== 'none' && (
@@ -74,8 +70,7 @@ export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDia
           <TextField
             label="Margin, if they are noisy"
             placeholder={`None; the method’s is ${DEFAULT_MARGIN}`}
-            value={margin}
-            onChange={setMargin}
+            {...bind('margin')}
           />
         </div>
       )}

@@ -3,7 +3,6 @@ import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { describeProblems, DOCTOR_AREAS, type DoctorCheck } from '../../../src-main/model/doctor';
 import { systemQueries } from '../../rpc/queries';
-import { Button } from '../../ui/Button';
 import { Badge, Callout, Loaded, withCode } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
 
@@ -31,16 +30,12 @@ function Checks({ checks }: { checks: DoctorCheck[] }): ReactNode {
 export function DoctorPanel(): ReactNode {
   // Always stale: no event announces a change to the machine.
   const query = useQuery({ ...systemQueries.doctor({}), staleTime: 0 });
-  const again = (
-    <Button icon={RefreshCw} busy={query.isFetching} onClick={() => void query.refetch()}>
-      Check again
-    </Button>
-  );
+  const again = { title: 'Check again', icon: RefreshCw, busy: query.isFetching, run: query.refetch };
   return (
     <Loaded query={query} waiting="Checking this machine…">
       {({ ok, checks }) => (
         <ScrollPage className="settings-sheet">
-          <Callout tone={ok ? 'good' : 'bad'} action={again}>
+          <Callout tone={ok ? 'good' : 'bad'} button={again}>
             {describeProblems(checks)}
           </Callout>
           {Object.entries(DOCTOR_AREAS).map(([area, title]) => (

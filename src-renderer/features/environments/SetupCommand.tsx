@@ -27,6 +27,7 @@ export function SetupCommand({ task: { id, pinned, text, edit } }: { task: OpenT
       saveNow().then(() => api.environments.build({ ...input, fresh: true, ...useSandboxAccess.getState() })),
   });
   const hasCommand = setup.command.trim() !== '';
+  const adopt = ({ command, hosts }: typeof setup): void => edit({ setup: { command, hosts } });
   const run = (
     <Button icon={Play} busy={build.isPending} disabled={!hasCommand} onClick={() => build.mutate()}>
       Run it now
@@ -52,26 +53,12 @@ export function SetupCommand({ task: { id, pinned, text, edit } }: { task: OpenT
           onChange={(typed) => edit({ setup: { ...setup, hosts: splitWords(typed) } })}
         />
         {suggestion && !hasCommand && (
-          <Callout
-            tone="accent"
-            action={
-              <Button onClick={() => edit({ setup: { command: suggestion.command, hosts: suggestion.hosts } })}>
-                Use it
-              </Button>
-            }
-          >
+          <Callout tone="accent" button={{ title: 'Use it', run: () => adopt(suggestion) }}>
             {`From ${suggestion.file}: \`${suggestion.command}\`.`}
           </Callout>
         )}
         {unallowedHosts.length > 0 && (
-          <Callout
-            tone="warn"
-            action={
-              <Button busy={allow.isPending} onClick={() => allow.mutate()}>
-                Allow
-              </Button>
-            }
-          >
+          <Callout tone="warn" button={{ title: 'Allow', busy: allow.isPending, run: allow.mutate }}>
             {`It does not run until you allow ${unallowedHosts.join(', ')}. That holds for every task in the library.`}
           </Callout>
         )}

@@ -1,13 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
-import { Ban, Bot, CircleCheck, CircleDashed, CircleX, KeyRound, Plus } from 'lucide-react';
+import { Ban, Bot, CircleCheck, CircleDashed, CircleX, KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type Role, ROLES } from '../../../src-main/model/ledger';
 import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
-import { useCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
-import { Button, Segments } from '../../ui/Button';
-import { Badge, Callout, EmptyState, Loaded } from '../../ui/feedback';
+import { Button, Segments, useCreateButton } from '../../ui/Button';
+import { Badge, Callout, Empty, Loaded } from '../../ui/feedback';
 import { MoreMenu } from '../../ui/overlays';
 import { AgentDialog, AuthorizeDialog, NewTokenDialog } from './agent-dialogs';
 import { DetailPane } from './DetailPane';
@@ -145,13 +144,7 @@ function Token({ agent: { state, tokenIssued, tokenExpires } }: { agent: LedgerA
 export function AgentsTab(): ReactNode {
   const { project, show } = useProject();
   const selected = useParam('row');
-  const add = { title: 'New agent…', keys: 'n', run: () => show(<AgentDialog />) };
-  useCommands([add]);
-  const button = (
-    <Button icon={Plus} keys="n" onClick={add.run}>
-      New agent…
-    </Button>
-  );
+  const button = useCreateButton('New agent…', () => show(<AgentDialog />), 'plain');
   const columns: RecordColumn<LedgerAgent>[] = [
     { title: 'Agent', cell: ({ name }) => <strong>{name}</strong> },
     {
@@ -174,9 +167,9 @@ export function AgentsTab(): ReactNode {
         const rows = agents.toSorted((a, b) => Number(project.id in b.projects) - Number(project.id in a.projects));
         const chosen = rows.find(({ id }) => id === selected);
         return rows.length === 0 ? (
-          <EmptyState icon={Bot} title="No agent yet" actions={button}>
+          <Empty icon={Bot} title="No agent yet" actions={button}>
             An agent gets a token and roles, and then asks for work over HTTP, MCP or the command line.
-          </EmptyState>
+          </Empty>
         ) : (
           <div className="ledger-split">
             <div className="fill">

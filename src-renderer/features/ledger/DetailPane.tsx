@@ -4,18 +4,15 @@ import { useCommands } from '../../state/commands';
 import { setParams } from '../../state/route';
 import { IconButton } from '../../ui/Button';
 
-/** What is selected, beside its list. `param` is what holds it in the address. */
-export function DetailPane({
-  label,
-  title,
-  param,
-  children,
-}: {
+interface DetailPaneProps {
   label: string;
   title: string;
   param: string;
   children: ReactNode;
-}): ReactNode {
+}
+
+/** What is selected, beside its list. `param` is what holds it in the address. */
+export function DetailPane({ label, title, param, children }: DetailPaneProps): ReactNode {
   const close = (): void => setParams({ [param]: undefined });
   useCommands([{ title: `Close “${label}”`, keys: 'Escape', run: close }]);
   return (

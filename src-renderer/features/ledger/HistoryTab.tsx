@@ -4,7 +4,7 @@ import { ACTORS, EVENT_OUTCOMES, KINDS, OUTCOMES, STANDINGS } from '../../../src
 import { count } from '../../../src-main/model/words';
 import { links, setParams, useParam, useRoute } from '../../state/route';
 import { Button, LinkButton, Segments } from '../../ui/Button';
-import { Badge, Callout, EmptyState } from '../../ui/feedback';
+import { Badge, Callout, Empty } from '../../ui/feedback';
 import { DetailPane } from './DetailPane';
 import { ActorName, FactList, inWords, ObjectiveName, RecordLink, RecordState, RelativeTime } from './labels';
 import { findOneOf, useProject } from './project';
@@ -23,21 +23,19 @@ import { OutcomeDialog } from './research-dialogs';
 
 const INTEGRATION_OUTCOMES = [...OUTCOMES, 'not-reported'] as const;
 
-function NoWorkYet({
-  title,
-  icon = HistoryIcon,
-  children,
-}: {
+interface NoWorkYetProps {
   title: string;
   icon?: typeof HistoryIcon;
   children: string;
-}): ReactNode {
+}
+
+function NoWorkYet({ title, icon = HistoryIcon, children }: NoWorkYetProps): ReactNode {
   const agents = links.project(useProject().project.id, { tab: 'agents' });
   return (
     <EmptyList>
-      <EmptyState {...{ icon, title }} actions={<LinkButton href={agents}>Go to the agents</LinkButton>}>
+      <Empty {...{ icon, title }} actions={<LinkButton href={agents}>Go to the agents</LinkButton>}>
         {children}
-      </EmptyState>
+      </Empty>
     </EmptyList>
   );
 }

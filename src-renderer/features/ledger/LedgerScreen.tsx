@@ -1,14 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
-import { BookOpenText, Plus } from 'lucide-react';
+import { BookOpenText } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { count } from '../../../src-main/model/words';
 import { api, type RouteOutput } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
-import { useCommands } from '../../state/commands';
 import { links, navigate } from '../../state/route';
-import { Button } from '../../ui/Button';
+import { Button, useCreateButton } from '../../ui/Button';
 import { ActionDialog } from '../../ui/dialogs';
-import { Badge, EmptyState, ErrorNote, Loaded } from '../../ui/feedback';
+import { Badge, Empty, ErrorNote, Loaded } from '../../ui/feedback';
 import { TextField } from '../../ui/fields';
 import { Screen } from '../../ui/layout';
 import { ListCell, type ListRow, RowList } from '../../ui/RowList';
@@ -67,14 +66,9 @@ export function LedgerScreen(): ReactNode {
     (call) => api.sample.open(undefined, call),
     ({ project }) => navigate(links.project(project)),
   );
-  useCommands([{ title: 'New project…', keys: 'n', run: () => setAdding(true) }]);
-  const add = (
-    <Button variant="primary" icon={Plus} keys="n" onClick={() => setAdding(true)}>
-      New project…
-    </Button>
-  );
+  const add = useCreateButton('New project…', () => setAdding(true));
   const empty = (
-    <EmptyState
+    <Empty
       icon={BookOpenText}
       title="No research project yet"
       actions={
@@ -88,7 +82,7 @@ export function LedgerScreen(): ReactNode {
     >
       A project is one shared record for agents that improve something: what was proposed, tried, measured, accepted,
       and in the end adopted or declined.
-    </EmptyState>
+    </Empty>
   );
   return (
     <Screen title="Ledger" actions={add}>

@@ -1,12 +1,12 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { Circle, Dot, Lightbulb, Pencil, Plus, Star, Target, X } from 'lucide-react';
+import { Circle, Dot, Lightbulb, Pencil, Star, Target, X } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import type { Standings } from '../../../src-main/model/ledger';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
-import { Button } from '../../ui/Button';
-import { Callout, EmptyState, Loaded } from '../../ui/feedback';
+import { Button, useCreateButton } from '../../ui/Button';
+import { Callout, Empty, Loaded } from '../../ui/feedback';
 import { Select } from '../../ui/fields';
 import { ScrollPage, Section } from '../../ui/layout';
 import { MoreMenu } from '../../ui/overlays';
@@ -30,15 +30,13 @@ function describeGain(value: number, { baseline, definition: { direction, unit }
   return `${figure(Math.abs(gain), unit)} ${better ? 'better' : 'worse'} than the baseline`;
 }
 
-function Candidate({
-  label,
-  candidate,
-  progress,
-}: {
+interface CandidateProps {
   label: string;
   candidate: Standings['best'];
   progress: Progress;
-}): ReactNode {
+}
+
+function Candidate({ label, candidate, progress }: CandidateProps): ReactNode {
   const here = useHere();
   return (
     <a className="ledger-tile card" href={candidate ? here({ open: candidate.result }) : undefined}>
@@ -146,9 +144,9 @@ function VersionView({ objective, progress }: { objective: Objective; progress: 
             <RecordTable label="Results" idOf={({ id }) => id} {...{ rows, columns }} />
           </div>
         ) : (
-          <EmptyState icon={Target} title="Nothing is measured under this version" actions={propose}>
+          <Empty icon={Target} title="Nothing is measured under this version" actions={propose}>
             Results appear here as experimenters submit them.
-          </EmptyState>
+          </Empty>
         )}
         <Section title={`Definition, version ${definition.version}`}>
           <FactList
@@ -251,13 +249,7 @@ function ObjectiveView({ objective }: { objective: Objective }): ReactNode {
 
 function NewObjective(): ReactNode {
   const { show } = useProject();
-  const run = (): void => show(<ObjectiveDialog />);
-  useCommands([{ title: 'New objective…', keys: 'n', run }]);
-  return (
-    <Button icon={Plus} keys="n" onClick={run}>
-      New objective…
-    </Button>
-  );
+  return useCreateButton('New objective…', () => show(<ObjectiveDialog />), 'plain');
 }
 
 export function ObjectivesTab(): ReactNode {
@@ -267,8 +259,8 @@ export function ObjectivesTab(): ReactNode {
     objectives.find((one) => one.id === id) ?? objectives.find(({ state }) => state === 'active') ?? objectives[0];
   if (objective) return <ObjectiveView key={objective.id} objective={objective} />;
   return (
-    <EmptyState icon={Target} title="No objective yet" actions={<NewObjective />}>
+    <Empty icon={Target} title="No objective yet" actions={<NewObjective />}>
       An objective says what to measure and which way is better. It can be a suite’s score.
-    </EmptyState>
+    </Empty>
   );
 }

@@ -13,7 +13,7 @@ import { type ReactNode, useState } from 'react';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { links, navigate, useParam } from '../../state/route';
-import { Button } from '../../ui/Button';
+import { ActionButton } from '../../ui/Button';
 import { Badge, Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
 import { MoreMenu } from '../../ui/overlays';
@@ -73,10 +73,8 @@ function Project(): ReactNode {
   const actions = (
     <>
       <MoreMenu label="More for the project" items={items} />
-      {buttons.map(({ title, run, ...rest }) => (
-        <Button key={title} onClick={run} {...rest}>
-          {title}
-        </Button>
+      {buttons.map((button) => (
+        <ActionButton key={button.title} {...button} />
       ))}
     </>
   );

@@ -4,9 +4,9 @@ import { ChevronLeft, ChevronRight, X } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { type Page, type Role, ROLES } from '../../../src-main/model/ledger';
 import type { QuerySpec } from '../../rpc/queries';
-import { useCommands } from '../../state/commands';
+import { useCommands, useStepCommands } from '../../state/commands';
 import { setParams, useParam, useRoute } from '../../state/route';
-import { Button } from '../../ui/Button';
+import { ActionButton, Button } from '../../ui/Button';
 import { Loaded } from '../../ui/feedback';
 import { Select } from '../../ui/fields';
 import { inWords } from './labels';
@@ -36,10 +36,7 @@ export function RecordTable<Row>({ label, rows, columns, idOf, param = 'open' }:
   const select = (row: Row | undefined): void => row && setParams({ [param]: idOf(row) });
   const current = useRef<HTMLTableRowElement>(null);
   useEffect(() => void current.current?.scrollIntoView({ block: 'nearest' }), [selected]);
-  useCommands([
-    { title: 'Next row', keys: 'j', run: () => select(rows[index + 1]) },
-    { title: 'Previous row', keys: 'k', run: () => select(rows[Math.max(index - 1, 0)]) },
-  ]);
+  useStepCommands('row', (by) => select(rows[Math.max(index + by, 0)]));
   return (
     <table className="ledger-table" aria-label={label}>
       <thead>
@@ -89,12 +86,8 @@ export function Pager({ next }: { next: number | null }): ReactNode {
   return (
     <nav className="ledger-pager row" aria-label="Pages">
       <span className="faint grow">Page {pages.length + 1}, newest first</span>
-      <Button icon={ChevronLeft} keys="[" disabled={newer.disabled} onClick={newer.run}>
-        Newer
-      </Button>
-      <Button icon={ChevronRight} keys="]" disabled={older.disabled} onClick={older.run}>
-        Older
-      </Button>
+      <ActionButton {...newer} title="Newer" icon={ChevronLeft} />
+      <ActionButton {...older} title="Older" icon={ChevronRight} />
     </nav>
   );
 }
@@ -143,15 +136,13 @@ export const useFiltered = (): boolean => useRoute(({ params }) => FILTERS.some(
 
 const filterBy = (name: string, value: string): void => setParams({ [name]: value || undefined, pages: undefined });
 
-export function ParamFilter({
-  name,
-  options,
-  nameOf = inWords,
-}: {
+interface ParamFilterProps {
   name: string;
   options: readonly string[];
   nameOf?: (value: string) => string;
-}): ReactNode {
+}
+
+export function ParamFilter({ name, options, nameOf = inWords }: ParamFilterProps): ReactNode {
   const value = useParam(name) ?? '';
   return (
     <Select aria-label={`Filter by ${name}`} onChange={(one) => filterBy(name, one)} {...{ value, options, nameOf }}>

@@ -42,17 +42,14 @@ function Byline({ of }: { of: Omit<RecordOrigin, 'version' | 'package'> & Partia
   );
 }
 
-function Step({
-  kind,
-  of,
-  badges,
-  children,
-}: {
+interface StepProps {
   kind: string;
   of: RecordOrigin;
   badges: ReactNode;
   children: ReactNode;
-}): ReactNode {
+}
+
+function Step({ kind, of, badges, children }: StepProps): ReactNode {
   const current = useParam('open') === of.id;
   const { project } = useProject();
   const element = useRef<HTMLElement>(null);
@@ -105,17 +102,14 @@ function ReviewButtons({ subject }: { subject: Reviewable }): ReactNode {
   );
 }
 
-function ReviewableStep({
-  kind,
-  subject,
-  thread,
-  children,
-}: {
+interface ReviewableStepProps {
   kind: string;
   subject: Reviewable;
   thread: Thread;
   children: ReactNode;
-}): ReactNode {
+}
+
+function ReviewableStep({ kind, subject, thread, children }: ReviewableStepProps): ReactNode {
   const { show } = useProject();
   const review = thread.reviews.find((one) => one.subject === subject.id);
   const badges = (
@@ -150,13 +144,12 @@ function ReviewableStep({
   );
 }
 
-function ChangeSetStep({
-  changeSet,
-  reports,
-}: {
+interface ChangeSetStepProps {
   changeSet: Stored<'change-set'>;
   reports: Stored<'outcome'>[];
-}): ReactNode {
+}
+
+function ChangeSetStep({ changeSet, reports }: ChangeSetStepProps): ReactNode {
   const { show } = useProject();
   const { id, reference, summary, results, outcome } = changeSet;
   return (

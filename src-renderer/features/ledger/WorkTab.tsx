@@ -5,7 +5,7 @@ import { PACKAGE_STATES, type Stored } from '../../../src-main/model/ledger';
 import { describeMoment } from '../../lib/time';
 import { links, useParam } from '../../state/route';
 import { LinkButton } from '../../ui/Button';
-import { EmptyState, Loaded } from '../../ui/feedback';
+import { Empty, Loaded } from '../../ui/feedback';
 import { Section } from '../../ui/layout';
 import { DetailPane } from './DetailPane';
 import { SessionLink } from './evidence';
@@ -37,13 +37,13 @@ const COLUMNS: RecordColumn<Stored<'package'>>[] = [
 export function WorkTab(): ReactNode {
   const filters = { ...useWorkFilters(), state: findOneOf(PACKAGE_STATES, useParam('state')) };
   const empty = (
-    <EmptyState
+    <Empty
       icon={Package}
       title="No work has been leased"
       actions={<LinkButton href={links.project(filters.project, { tab: 'agents' })}>Go to the agents</LinkButton>}
     >
       Agents ask for work when they are ready. If one gets none, “Why no work?” says why.
-    </EmptyState>
+    </Empty>
   );
   return (
     <>

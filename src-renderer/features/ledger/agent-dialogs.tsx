@@ -26,7 +26,7 @@ function TokenDialog({ token, agent }: { token: string; agent: { name: string } 
       error={copy.error}
       onClose={() => show()}
     >
-      <div className="ledger-token row">
+      <div className="field-row row">
         <TextField label="Token" mono readOnly value={token} onChange={() => undefined} />
         <Button icon={copy.isSuccess ? Check : Copy} onClick={() => copy.mutate()}>
           {copy.isSuccess ? 'Copied' : 'Copy'}

@@ -1,7 +1,7 @@
 import { Archive, CirclePause, Pause, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { STATES } from '../../../src-main/model/ledger';
-import type { MenuItem } from '../../ui/overlays';
+import type { UserAction } from '../../ui/Button';
 import { renderHoldDialog, StateDialog } from './project-dialogs';
 
 type State = (typeof STATES)[number];
@@ -12,7 +12,7 @@ export function buildLifecycleItems(
   thing: { id: string; name: string; state: State; hold: string | null },
   edit: (state: State) => Promise<unknown>,
   show: (dialog: ReactNode) => void,
-): MenuItem[] {
+): UserAction[] {
   const to = (state: State) => (): void => show(<StateDialog name={thing.name} to={state} work={() => edit(state)} />);
   return [
     thing.state === 'paused'

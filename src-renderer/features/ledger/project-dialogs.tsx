@@ -130,15 +130,13 @@ const CHANGES = {
   archived: ['Archive', 'This is final. Live leases end, and the history stays.'],
 } as const;
 
-export function StateDialog({
-  name,
-  to,
-  work,
-}: {
+interface StateDialogProps {
   name: string;
   to: keyof typeof CHANGES;
   work: () => Promise<unknown>;
-}): ReactNode {
+}
+
+export function StateDialog({ name, to, work }: StateDialogProps): ReactNode {
   const [verb, description] = CHANGES[to];
   return <LedgerDialog title={`${verb} ${name}?`} {...{ verb, description, work }} />;
 }

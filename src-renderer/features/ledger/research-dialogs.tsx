@@ -171,15 +171,13 @@ export function ProposeDialog({ objective }: { objective: string }): ReactNode {
   );
 }
 
-export function ReviewDialog({
-  subject,
-  decision,
-  verb,
-}: {
+interface ReviewDialogProps {
   subject: string;
   decision: Decision;
   verb: string;
-}): ReactNode {
+}
+
+export function ReviewDialog({ subject, decision, verb }: ReviewDialogProps): ReactNode {
   const { reviewInstructions } = useProject().project;
   const [{ reason }, bind] = useForm({ reason: '' });
   const description =

@@ -8,7 +8,7 @@ import { api } from '../../rpc/client';
 import { routeQueries } from '../../rpc/queries';
 import { useCommands } from '../../state/commands';
 import { forgetRemoved } from '../../state/removal';
-import { Button, IconButton } from '../../ui/Button';
+import { ActionButton, IconButton } from '../../ui/Button';
 import { TableHead } from '../../ui/DataTable';
 import { Callout, ErrorNote, Loaded } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
@@ -90,20 +90,15 @@ export function LibraryPanel(): ReactNode {
   const [opened, setOpened] = useState<(typeof ACTIONS)[number]>();
   const [erasing, setErasing] = useState<Trashed[]>();
   const emptying = { title: 'Empty the trash…', disabled: !trash.data?.length, run: () => setErasing(trash.data) };
-  useCommands([...ACTIONS.map((action) => ({ title: action.title, run: () => setOpened(action) })), emptying]);
-  const empty = (
-    <Button icon={Eraser} disabled={emptying.disabled} onClick={emptying.run}>
-      {emptying.title}
-    </Button>
-  );
+  const actions = ACTIONS.map((one) => ({ title: one.title, icon: one.icon, run: () => setOpened(one) }));
+  useCommands([...actions, emptying]);
+  const empty = <ActionButton {...emptying} icon={Eraser} />;
   return (
     <ScrollPage className="settings-sheet">
       <Section title="Library" hint="One folder holds all your sessions, tasks and results.">
         <div className="row wrap">
-          {ACTIONS.map((action) => (
-            <Button key={action.title} icon={action.icon} onClick={() => setOpened(action)}>
-              {action.title}
-            </Button>
+          {actions.map((action) => (
+            <ActionButton key={action.title} {...action} />
           ))}
         </div>
         <Loaded query={usage}>{(loaded) => <UsageTable {...loaded} />}</Loaded>

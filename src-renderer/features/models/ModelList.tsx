@@ -1,15 +1,14 @@
-import { Cpu, Eraser, Pencil, PlugZap, Plus, Trash2 } from 'lucide-react';
+import { Cpu, Eraser, Pencil, PlugZap, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { describeUsage, PROVIDER_FACTS } from '../../../src-main/model/models';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { refresh } from '../../rpc/queries';
 import { useWork } from '../../rpc/useWork';
-import { useCommands } from '../../state/commands';
 import { offerUndo } from '../../state/removal';
-import { Button } from '../../ui/Button';
+import { Button, useCreateButton } from '../../ui/Button';
 import { ActionDialog } from '../../ui/dialogs';
-import { Badge, Callout, EmptyState, ErrorNote } from '../../ui/feedback';
+import { Badge, Callout, Empty, ErrorNote } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
 import { MoreMenu } from '../../ui/overlays';
 import { ConnectionResult } from './ConnectionResult';
@@ -19,15 +18,13 @@ import { RoleFields } from './RoleFields';
 
 const KEY_SOURCES = { none: 'no key', login: 'its own login', keychain: 'key in the system keychain' };
 
-function ClearCacheDialog({
-  name,
-  answers,
-  onClose,
-}: {
+interface ClearCacheDialogProps {
   name?: string;
   answers: number;
   onClose: () => void;
-}): ReactNode {
+}
+
+function ClearCacheDialog({ name, answers, onClose }: ClearCacheDialogProps): ReactNode {
   return (
     <ActionDialog
       title={`Clear ${count(answers, 'cached answer')}?`}
@@ -108,14 +105,9 @@ function ModelCard({ model }: { model: ModelListing['models'][number] }): ReactN
 export function ModelList({ models, roles }: ModelListing): ReactNode {
   const [opened, setOpened] = useState<'add' | 'clear'>();
   const onClose = (): void => setOpened(undefined);
-  useCommands([{ title: 'Add a model…', keys: 'n', run: () => setOpened('add') }]);
   const names = models.map(({ settings }) => settings.name);
   const answers = models.reduce((sum, model) => sum + model.answers, 0);
-  const add = (
-    <Button variant={models.length > 0 ? 'plain' : 'primary'} icon={Plus} keys="n" onClick={() => setOpened('add')}>
-      Add a model…
-    </Button>
-  );
+  const add = useCreateButton('Add a model…', () => setOpened('add'), models.length > 0 ? 'plain' : 'primary');
   const clear = (
     <Button icon={Eraser} disabled={answers === 0} onClick={() => setOpened('clear')}>
       Clear the cache…
@@ -124,10 +116,10 @@ export function ModelList({ models, roles }: ModelListing): ReactNode {
   return (
     <>
       {models.length === 0 ? (
-        <EmptyState icon={Cpu} title="No model is set up" actions={add}>
+        <Empty icon={Cpu} title="No model is set up" actions={add}>
           Cutpoint works without one, and nothing leaves this machine until you add one. A model drafts Backgrounds and
           rubrics, and judges the items that code cannot decide.
-        </EmptyState>
+        </Empty>
       ) : (
         <ScrollPage className="settings-sheet">
           <Section title="Models" hint="Secrets are masked before any text is sent." tools={add}>

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { type Comparison, type Difference, points, type Report, SCOPES } from '../../../src-main/model/report';
 import { setParams, useParam } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
-import { Badge, Callout, EmptyState, Loaded, type Tone } from '../../ui/feedback';
+import { Badge, Callout, Empty, Loaded, type Tone } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
 import { ScrollPage, Section } from '../../ui/layout';
 import { MarkLegend, RunMark } from './outcomes';
@@ -98,9 +98,9 @@ export function CompareSetups({ source, report }: { source: ReportSource; report
   const b = [useParam('b'), usual?.b, ...others].find((name) => name !== undefined && others.includes(name));
   if (a === undefined || b === undefined) {
     return (
-      <EmptyState icon={GitCompareArrows} title="A comparison takes two setups">
+      <Empty icon={GitCompareArrows} title="A comparison takes two setups">
         Run a second setup on the same tasks, or the same one with the Background withheld.
-      </EmptyState>
+      </Empty>
     );
   }
   return (

@@ -5,7 +5,7 @@ import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { links, navigate, setParams, useParam } from '../../state/route';
-import { Button } from '../../ui/Button';
+import { ActionButton, Button } from '../../ui/Button';
 import { PathDialog } from '../../ui/dialogs';
 import { Badge } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
@@ -19,16 +19,15 @@ export function TableScreen({ id }: { id: string }): ReactNode {
   // No event announces a change to the file, so each visit reads it again.
   const query = useQuery({ ...reportQueries.get(source), gcTime: 0 });
   const [exporting, setExporting] = useState(false);
-  useCommands([...REPORT_COMMANDS, { title: 'Export the report…', keys: 'e', run: () => setExporting(true) }]);
+  const exportReport = { title: 'Export the report…', keys: 'e', run: () => setExporting(true) };
+  useCommands([...REPORT_COMMANDS, exportReport]);
   const labels = query.data && <Badge hint={id}>table of {count(query.data.verdicts, 'verdict')}</Badge>;
   const actions = (
     <>
       <Button variant="quiet" icon={RefreshCw} busy={query.isFetching} onClick={() => void query.refetch()}>
         Read it again
       </Button>
-      <Button icon={Download} keys="e" disabled={!query.data} onClick={() => setExporting(true)}>
-        Export…
-      </Button>
+      <ActionButton {...exportReport} title="Export…" icon={Download} disabled={!query.data} />
     </>
   );
   return (

@@ -3,7 +3,7 @@ import { type ReactNode, useMemo } from 'react';
 import { type GridRow, type Report, runsWhere } from '../../../src-main/model/report';
 import { setParams, useParam } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
-import { EmptyState } from '../../ui/feedback';
+import { Empty } from '../../ui/feedback';
 import { Panes } from '../../ui/layout';
 import { GridRuns } from './GridRuns';
 import { MarkLegend, RunMark } from './outcomes';
@@ -65,9 +65,9 @@ export function TaskGrid({ report }: { report: Report }): ReactNode {
     title && chosen.length > 0 ? (
       <GridRuns key={title} title={title} suite={report.suite} runs={chosen} />
     ) : (
-      <EmptyState icon={MousePointerClick} title={title ? 'No run here' : 'Pick a cell, a task or a setup'}>
+      <Empty icon={MousePointerClick} title={title ? 'No run here' : 'Pick a cell, a task or a setup'}>
         {title ? 'Pick another cell, task or setup.' : 'Its runs appear here, each with the items that it missed.'}
-      </EmptyState>
+      </Empty>
     );
   return (
     <Panes

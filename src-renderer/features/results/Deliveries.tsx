@@ -5,7 +5,7 @@ import { describeShare } from '../../../src-main/model/verdict';
 import { describeAge } from '../../lib/time';
 import { links } from '../../state/route';
 import { LinkButton } from '../../ui/Button';
-import { Badge, EmptyState, Loaded } from '../../ui/feedback';
+import { Badge, Empty, Loaded } from '../../ui/feedback';
 import { ListCell, type ListRow, RowList } from '../../ui/RowList';
 import { OutcomeBadge, ShareBar } from '../grading/verdicts';
 import { resultQueries, type ResultSummary } from './queries';
@@ -40,9 +40,9 @@ function NoResults(): ReactNode {
     </LinkButton>
   );
   return (
-    <EmptyState icon={ClipboardCheck} title="Nothing is graded yet" actions={action}>
+    <Empty icon={ClipboardCheck} title="Nothing is graded yet" actions={action}>
       Open a task and choose “Grade” to hold a delivery against its rubric. Every verdict comes with its evidence.
-    </EmptyState>
+    </Empty>
   );
 }
 

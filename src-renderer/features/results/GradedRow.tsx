@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { UserRound } from 'lucide-react';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Decision, GradedItem } from '../../../src-main/model/verdict';
 import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
@@ -9,12 +9,11 @@ import { setParams } from '../../state/route';
 import { Button, Segments } from '../../ui/Button';
 import { Badge, ErrorNote } from '../../ui/feedback';
 import { TextField } from '../../ui/fields';
+import { scrollIntoView } from '../../ui/VirtualList';
 import { Disagreement, Judgement } from '../grading/Judgement';
 import { VerdictBadge, VerdictMark } from '../grading/verdicts';
 
 const CHOICES = (['pass', 'fail', 'not-applicable'] as const).map((value) => ({ value, label: value }));
-
-const scrollIntoView = (form: HTMLElement | null): void => void form?.scrollIntoView({ block: 'nearest' });
 
 function DecisionForm({ result, item, onClose }: { result: string; item: GradedItem; onClose: () => void }): ReactNode {
   const [verdict, setVerdict] = useState<Decision['verdict']>(item.verdict === 'pass' ? 'fail' : 'pass');
@@ -112,12 +111,8 @@ interface GradedRowProps {
 }
 
 export function GradedRow({ result, item, open, onOpen }: GradedRowProps): ReactNode {
-  const row = useRef<HTMLLIElement>(null);
-  useEffect(() => {
-    if (open) row.current?.scrollIntoView({ block: 'nearest' });
-  }, [open]);
   return (
-    <li ref={row} className="graded">
+    <li ref={open ? scrollIntoView : undefined} className="graded">
       <button type="button" aria-expanded={open} onClick={onOpen}>
         <VerdictMark verdict={item.verdict} />
         <span className="grow">

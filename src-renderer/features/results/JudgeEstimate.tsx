@@ -5,20 +5,19 @@ import type { BuiltInDelivery } from '../../../src-main/model/task';
 import { api } from '../../rpc/client';
 import { saveNow } from '../../rpc/saves';
 import { links } from '../../state/route';
-import { Button, LinkButton } from '../../ui/Button';
+import { LinkButton } from '../../ui/Button';
 import { Callout, ErrorNote } from '../../ui/feedback';
 import { modelsQuery } from '../models/queries';
 import type { FolderDelivery } from '../tasks/FolderDeliveryFields';
 import type { OpenTask } from '../tasks/useTask';
 
-/** For a rubric with judged items: who judges them, and how much that would send. */
-export function JudgeEstimate({
-  task,
-  delivery,
-}: {
+interface JudgeEstimateProps {
   task: OpenTask;
   delivery: BuiltInDelivery | FolderDelivery;
-}): ReactNode {
+}
+
+/** For a rubric with judged items: who judges them, and how much that would send. */
+export function JudgeEstimate({ task, delivery }: JudgeEstimateProps): ReactNode {
   const judges = useQuery(modelsQuery).data?.roles.judge;
   const input = { task: task.id, version: task.pinned, delivery };
   // Only when asked, since it reads the whole delivery, and a folder's path may be half typed.
@@ -36,18 +35,10 @@ export function JudgeEstimate({
       </Callout>
     );
   }
-  const estimate = (
-    <Button
-      busy={isFetching}
-      disabled={typeof delivery !== 'string' && !delivery.folder}
-      onClick={() => void refetch()}
-    >
-      Estimate
-    </Button>
-  );
+  const disabled = typeof delivery !== 'string' && !delivery.folder;
   return (
     <>
-      <Callout action={!data && estimate}>
+      <Callout button={data ? undefined : { title: 'Estimate', busy: isFetching, disabled, run: refetch }}>
         {data ? describeEstimate(data) : `The judged items go to ${judges.join(', ')}.`}
       </Callout>
       <ErrorNote error={error} />

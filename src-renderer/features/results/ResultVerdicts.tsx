@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { GradedItem } from '../../../src-main/model/verdict';
-import { useCommands } from '../../state/commands';
+import { useCommands, useStepCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Warnings } from '../../ui/dialogs';
 import { Callout } from '../../ui/feedback';
@@ -24,15 +24,9 @@ export function ResultVerdicts({ result }: { result: ResultDetail }): ReactNode 
   const selected = items[index];
   const select = (item: GradedItem | undefined): void => item && setParams({ item: item.id, file: undefined });
   const misses = items.filter(({ verdict }) => verdict === 'fail' || verdict === 'ungraded');
-  useCommands([
-    { title: 'Next item', keys: 'j', run: () => select(items[index + 1]) },
-    { title: 'Previous item', keys: 'k', run: () => select(items[index - 1]) },
-    {
-      title: 'Next failed or ungraded item',
-      keys: 'n',
-      run: () => select(misses.find((item) => items.indexOf(item) > index) ?? misses[0]),
-    },
-  ]);
+  const nextMiss = (): void => select(misses.find((item) => items.indexOf(item) > index) ?? misses[0]);
+  useStepCommands('item', (by) => select(items[index + by]));
+  useCommands([{ title: 'Next failed or ungraded item', keys: 'n', run: nextMiss }]);
 
   const list = (
     <ol className="scroll" aria-label="Verdicts">

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { describeRollout } from '../../../src-main/model/suite';
-import { useCommands } from '../../state/commands';
+import { useStepCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Badge } from '../../ui/feedback';
 import { Panes } from '../../ui/layout';
@@ -28,10 +28,7 @@ export function RolloutList({ suite, onAudit }: { suite: SuiteDetail; onAudit: (
   const index = rollouts.findIndex(({ id }) => id === selected);
   const reveal = useReveal(index);
   const select = (row: RolloutRow | undefined): void => row && setParams({ rollout: row.id });
-  useCommands([
-    { title: 'Next rollout', keys: 'j', run: () => select(rollouts[index + 1]) },
-    { title: 'Previous rollout', keys: 'k', run: () => select(rollouts[index - 1]) },
-  ]);
+  useStepCommands('rollout', (by) => select(rollouts[index + by]));
   const titles = new Map(tasks.map(({ task, title }) => [task, title]));
 
   const list = (

@@ -5,7 +5,6 @@ import { countStates, describeStates } from '../../../src-main/model/suite';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
-import { Button } from '../../ui/Button';
 import { Callout, ErrorNote } from '../../ui/feedback';
 import type { SuiteDetail } from './queries';
 import { type RestartAction, RestartDialog } from './RestartDialog';
@@ -18,46 +17,24 @@ export function RunBanner({ suite: { id, running, rollouts } }: { suite: SuiteDe
   const unfinished = rollouts.length - states.done - states.error;
   const canResume = !running && unfinished > 0;
   const canRetry = !running && states.error > 0;
-  useCommands([
-    { title: 'Cancel the run', disabled: !running, run: () => cancel.mutate() },
-    { title: 'Resume the run…', disabled: !canResume, run: () => setRestart('resume') },
-    { title: 'Retry the errors…', disabled: !canRetry, run: () => setRestart('retry') },
-  ]);
+  const stop = { title: 'Cancel the run', icon: Ban, disabled: !running, run: () => cancel.mutate() };
+  const resume = { title: 'Resume the run…', icon: Play, disabled: !canResume, run: () => setRestart('resume') };
+  const retry = { title: 'Retry the errors…', icon: RotateCw, disabled: !canRetry, run: () => setRestart('retry') };
+  useCommands([stop, resume, retry]);
   return (
     <div className="banners">
       {running && (
-        <Callout
-          tone="accent"
-          action={
-            <Button icon={Ban} busy={cancel.isPending} onClick={() => cancel.mutate()}>
-              Cancel the run
-            </Button>
-          }
-        >
+        <Callout tone="accent" button={{ ...stop, busy: cancel.isPending }}>
           {`A run is under way: ${describeStates(states)}.`}
         </Callout>
       )}
       {canResume && (
-        <Callout
-          tone="warn"
-          action={
-            <Button icon={Play} onClick={() => setRestart('resume')}>
-              Resume…
-            </Button>
-          }
-        >
+        <Callout tone="warn" button={{ ...resume, title: 'Resume…' }}>
           {`The run stopped with ${count(unfinished, 'rollout')} unfinished, and in no score.`}
         </Callout>
       )}
       {canRetry && (
-        <Callout
-          tone="warn"
-          action={
-            <Button icon={RotateCw} onClick={() => setRestart('retry')}>
-              Retry…
-            </Button>
-          }
-        >
+        <Callout tone="warn" button={{ ...retry, title: 'Retry…' }}>
           {`${count(states.error, 'rollout')} ended in an error, and errors are in no score. The causes are under Rollouts.`}
         </Callout>
       )}

@@ -5,7 +5,7 @@ import { count, escapeRegExp } from '../../../src-main/model/words';
 import { useDebounced } from '../../lib/useDebounced';
 import { links, setParams } from '../../state/route';
 import { Button } from '../../ui/Button';
-import { EmptyState, Loaded } from '../../ui/feedback';
+import { Empty, Loaded } from '../../ui/feedback';
 import { ListCell, type ListRow, RowList } from '../../ui/RowList';
 import { sessionQueries } from './queries';
 
@@ -30,9 +30,9 @@ export function SearchResults({ query }: { query: string }): ReactNode {
         if (hits.length === 0) {
           const clear = <Button onClick={() => setParams({ q: undefined })}>Clear the search</Button>;
           return (
-            <EmptyState icon={SearchX} title="Nothing matches" actions={clear}>
+            <Empty icon={SearchX} title="Nothing matches" actions={clear}>
               Search covers imported sessions, and leaves out tool output. Every word must be in the same passage.
-            </EmptyState>
+            </Empty>
           );
         }
         const total =

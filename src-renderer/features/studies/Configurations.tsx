@@ -11,10 +11,7 @@ import { Mask, TableSection, Value } from './parts';
 import type { Measuring } from './useMeasuring';
 
 const SHOWN_REPEATS = 5;
-const ORDERS = [
-  { value: 'best', label: 'Best first' },
-  { value: 'mask', label: 'By mask' },
-] as const;
+const ORDERS = { best: 'Best first', mask: 'By mask' };
 const ORIGINS = {
   cache: { label: 'cached', hint: 'An earlier run of the very same thing was reused.' },
   recording: { label: 'recorded', hint: 'A real run, made beforehand, that comes with the sample.' },

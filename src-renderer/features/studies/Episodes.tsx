@@ -6,11 +6,11 @@ import type { Episode, EpisodeState, Study, StudyReport } from '../../../src-mai
 import { predictionsChart } from '../../../src-main/model/study/charts';
 import { episodeScoreTable, episodesTable, groupsTable } from '../../../src-main/model/study/tables';
 import { count } from '../../../src-main/model/words';
-import { useCommands } from '../../state/commands';
+import { useStepCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
 import { Warnings } from '../../ui/dialogs';
-import { Badge, Callout, EmptyState, Loaded, type Tone } from '../../ui/feedback';
+import { Badge, Callout, Empty, Loaded, type Tone } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
 import { ChartView, Mask, TableSection, Value } from './parts';
 import { episodeQueries } from './queries';
@@ -90,17 +90,14 @@ export function Episodes({ report, start }: { report: StudyReport; start: ReactN
   const chosen = episodes.find(({ id }) => id === wanted) ?? episodes.at(-1);
   const step = (by: number): void =>
     chosen && setParams({ episode: (episodes[episodes.indexOf(chosen) + by] ?? chosen).id });
-  useCommands([
-    { title: 'Next episode', keys: 'j', run: () => step(1) },
-    { title: 'Previous episode', keys: 'k', run: () => step(-1) },
-  ]);
+  useStepCommands('episode', step);
   if (!chosen) {
     return (
-      <EmptyState icon={Bot} title="No agent has played yet" actions={start}>
+      <Empty icon={Bot} title="No agent has played yet" actions={start}>
         An agent buys a few measurements and predicts the rest, which shows whether it understands what worked.
         {measured < cells.length &&
           ` To score it, the whole grid has to be measured first: ${cells.length - measured} to go.`}
-      </EmptyState>
+      </Empty>
     );
   }
   const { title, note, header, rows } = episodesTable(episodes);

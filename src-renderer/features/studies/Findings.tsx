@@ -11,11 +11,11 @@ import {
   namesOn,
   verdictOn,
 } from '../../../src-main/model/study/tables';
-import { useCommands } from '../../state/commands';
+import { useStepCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
 import { DataTable } from '../../ui/DataTable';
-import { Badge, EmptyState } from '../../ui/feedback';
+import { Badge, Empty } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
 import { Change, ChartView, Mask, Value } from './parts';
 import type { Measuring } from './useMeasuring';
@@ -102,10 +102,7 @@ function Backgrounds({ report: { study, effects } }: { report: StudyReport }): R
     effects.findIndex(({ option }) => option === chosen),
   );
   const select = (place: number): void => setParams({ option: (effects[place] ?? effects[index])?.option });
-  useCommands([
-    { title: 'Next option', keys: 'j', run: () => select(index + 1) },
-    { title: 'Previous option', keys: 'k', run: () => select(index - 1) },
-  ]);
+  useStepCommands('option', (by) => select(index + by));
   const backgrounds = effects[index]?.backgrounds ?? [];
   const all = effects.flatMap((effect) => effect.backgrounds);
   return (
@@ -167,15 +164,13 @@ const LEGEND = {
   mean: 'Mean',
 };
 
-export function StudyFindings({
-  report,
-  measuring,
-  start,
-}: {
+interface StudyFindingsProps {
   report: StudyReport;
   measuring: Measuring;
   start: ReactNode;
-}): ReactNode {
+}
+
+export function StudyFindings({ report, measuring, start }: StudyFindingsProps): ReactNode {
   const failed = report.cells.find(({ error }) => error !== undefined);
   if (report.effects.length === 0 && failed && !report.running) {
     return (
@@ -194,14 +189,14 @@ export function StudyFindings({
   }
   if (report.effects.length === 0) {
     return (
-      <EmptyState
+      <Empty
         icon={FlaskConical}
         title={report.running ? 'Measuring…' : 'Too little is measured yet'}
         actions={!report.running && start}
       >
         Effects appear once two configurations have values.{' '}
         {measuring.possible ? 'Measure the whole grid, or let Cutpoint spend a budget.' : 'Add rows to the file.'}
-      </EmptyState>
+      </Empty>
     );
   }
   return (

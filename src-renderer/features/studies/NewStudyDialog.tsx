@@ -20,11 +20,7 @@ import { BLANK_OPTION, OptionRows, toStudyOption } from './OptionRows';
 
 type Source = RouteInput<typeof api.studies.create>['source'];
 
-const KINDS = [
-  { value: 'surface', label: 'A file of results' },
-  { value: 'command', label: 'A command' },
-  { value: 'suite', label: 'A suite' },
-] as const;
+const KINDS = { surface: 'A file of results', command: 'A command', suite: 'A suite' };
 const DESCRIPTIONS: Record<Source['kind'], string> = {
   surface: 'Measurements that you have already: JSON, or a table with a column for each option and one for the value.',
   command: 'A command that prints a value, run in the sandbox on a task’s workspace for each configuration.',

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { FEWEST_OPTIONS, OPTION_IDS } from '../../../src-main/model/effects';
 import type { StudyOption } from '../../../src-main/model/study';
 import { Button, IconButton } from '../../ui/Button';
+import { Select } from '../../ui/fields';
 import { Section } from '../../ui/layout';
 
 const PARTS = {
@@ -29,15 +30,13 @@ export function toStudyOption(
   return { name, [ofSuite ? part : 'flag']: text.trim() || undefined };
 }
 
-export function OptionRows({
-  rows,
-  ofSuite,
-  onChange,
-}: {
+interface OptionRowsProps {
   rows: OptionRow[];
   ofSuite: boolean;
   onChange: (rows: OptionRow[]) => void;
-}): ReactNode {
+}
+
+export function OptionRows({ rows, ofSuite, onChange }: OptionRowsProps): ReactNode {
   const add = (
     <Button icon={Plus} disabled={rows.length === OPTION_IDS.length} onClick={() => onChange([...rows, BLANK_OPTION])}>
       Add an option
@@ -64,18 +63,13 @@ export function OptionRows({
               onChange={({ target }) => change({ name: target.value })}
             />
             {ofSuite && (
-              <select
-                className="control"
+              <Select
                 aria-label={`Kind of ${id}`}
                 value={part}
-                onChange={({ target }) => change({ part: target.value as OptionRow['part'] })}
-              >
-                {Object.entries(PARTS).map(([value, { label }]) => (
-                  <option key={value} value={value}>
-                    {label}
-                  </option>
-                ))}
-              </select>
+                options={Object.keys(PARTS) as OptionRow['part'][]}
+                nameOf={(one) => PARTS[one].label}
+                onChange={(one) => change({ part: one })}
+              />
             )}
             <textarea
               className="control mono"

@@ -1,14 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
-import { Bot, FlaskConical, Plus } from 'lucide-react';
+import { Bot, FlaskConical } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { groupsTable } from '../../../src-main/model/study/tables';
 import { count } from '../../../src-main/model/words';
 import { describeAge } from '../../lib/time';
 import type { api, RouteOutput } from '../../rpc/client';
-import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
-import { Button } from '../../ui/Button';
-import { Badge, EmptyState, Loaded } from '../../ui/feedback';
+import { useCreateButton } from '../../ui/Button';
+import { Badge, Empty, Loaded } from '../../ui/feedback';
 import { Screen, ScrollPage, Tabs } from '../../ui/layout';
 import { ListCell, type ListRow, RowList } from '../../ui/RowList';
 import { SampleButton } from '../sessions/SampleButton';
@@ -65,14 +64,9 @@ function StudyList({ studies }: { studies: Summary[] }): ReactNode {
 export function StudiesScreen(): ReactNode {
   const query = useQuery({ ...studyQueries.list(), refetchOnMount: 'always' });
   const [creating, setCreating] = useState(false);
-  useCommands([{ title: 'New study…', keys: 'n', run: () => setCreating(true) }]);
-  const create = (
-    <Button variant="primary" icon={Plus} keys="n" onClick={() => setCreating(true)}>
-      New study…
-    </Button>
-  );
+  const create = useCreateButton('New study…', () => setCreating(true));
   const empty = (
-    <EmptyState
+    <Empty
       icon={FlaskConical}
       title="No studies yet"
       actions={
@@ -84,7 +78,7 @@ export function StudiesScreen(): ReactNode {
     >
       A study finds out which of your changes helped, in few runs, and whether an agent can tell. The sample comes with
       one.
-    </EmptyState>
+    </Empty>
   );
   return (
     <Screen title="Studies" actions={query.data?.length !== 0 && create}>

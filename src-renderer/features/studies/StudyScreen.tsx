@@ -8,7 +8,7 @@ import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { removeAndLeave } from '../../state/removal';
 import { links, setParams, useParam } from '../../state/route';
-import { Button } from '../../ui/Button';
+import { ActionButton, Button } from '../../ui/Button';
 import { ActionDialog, Warnings } from '../../ui/dialogs';
 import { Badge, Callout, ErrorNote, Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
@@ -28,14 +28,13 @@ const PARENT = { title: 'Studies', href: links.studies() };
 
 type Action = 'run' | 'play' | 'export' | 'edit' | 'remove';
 
-/** Shown above every tab, so that half a run is never taken for the whole. */
-function StudyRunBanner({
-  report: { study, running, plan },
-  onResumed,
-}: {
+interface StudyRunBannerProps {
   report: StudyReport;
   onResumed: (answer: StudyReport) => void;
-}): ReactNode {
+}
+
+/** Shown above every tab, so that half a run is never taken for the whole. */
+function StudyRunBanner({ report: { study, running, plan }, onResumed }: StudyRunBannerProps): ReactNode {
   const { mutate, isPending, error } = useMutation({
     mutationFn: (): Promise<unknown> =>
       running
@@ -46,14 +45,10 @@ function StudyRunBanner({
     { title: running ? 'Stop the study' : 'Resume the study', disabled: !running && !plan, run: () => mutate() },
   ]);
   if (!running && !plan) return null;
-  const action = (
-    <Button icon={running ? Ban : Play} busy={isPending} onClick={() => mutate()}>
-      {running ? 'Stop' : 'Resume'}
-    </Button>
-  );
+  const button = { title: running ? 'Stop' : 'Resume', icon: running ? Ban : Play, busy: isPending, run: mutate };
   return (
     <>
-      <Callout tone={running ? 'accent' : 'warn'} action={action}>
+      <Callout tone={running ? 'accent' : 'warn'} button={button}>
         {running
           ? 'The study is being run. Its figures follow as results come in.'
           : 'A run stopped before its end. What it measured is kept.'}
@@ -93,11 +88,7 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
   const grow = measuring.possible
     ? { title: 'Run…', icon: Play, disabled: running, run: () => setOpened('run') }
     : { title: 'Read the file again', icon: RefreshCw, disabled: reload.isPending, run: () => reload.mutate() };
-  const growButton = (
-    <Button variant="primary" icon={grow.icon} keys="r" disabled={grow.disabled} onClick={grow.run}>
-      {grow.title}
-    </Button>
-  );
+  const growButton = <ActionButton {...grow} variant="primary" keys="r" />;
   const playButton = (
     <Button
       icon={Bot}
@@ -139,6 +130,7 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
       content: <Episodes report={report} start={isWhole ? playButton : growButton} />,
     },
   ];
+  const exporting = { title: 'Export the study…', icon: Download, keys: 'e', run: () => setOpened('export') };
   useCommands([
     { ...grow, keys: 'r' },
     {
@@ -148,7 +140,7 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
       run: () => next && measuring.measure(next),
     },
     { title: 'Play episodes…', keys: 'p', disabled: !isWhole, run: () => setOpened('play') },
-    { title: 'Export the study…', keys: 'e', run: () => setOpened('export') },
+    exporting,
     ...tabs.map(({ value, label, keys }) => ({
       title: `Show the ${label.toLowerCase()}`,
       keys,
@@ -170,9 +162,7 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
   const actions = (
     <>
       <MoreMenu items={items} />
-      <Button icon={Download} keys="e" onClick={() => setOpened('export')}>
-        Export…
-      </Button>
+      <ActionButton {...exporting} title="Export…" />
       {playButton}
       {growButton}
     </>

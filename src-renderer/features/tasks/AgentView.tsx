@@ -9,14 +9,11 @@ import { Audience } from '../../ui/layout';
 import { Markdown } from '../../ui/Markdown';
 import type { OpenTask } from './useTask';
 
-const FORMS = [
-  { value: 'exact', label: 'Exact text' },
-  { value: 'rendered', label: 'Rendered' },
-] as const;
+const FORMS = { exact: 'Exact text', rendered: 'Rendered' };
 
 /** All that the agent gets, and nothing else. */
 export function AgentView({ task, files }: { task: OpenTask; files: TreeFile[] }): ReactNode {
-  const [form, setForm] = useState<(typeof FORMS)[number]['value']>('exact');
+  const [form, setForm] = useState<keyof typeof FORMS>('exact');
   const instruction = renderInstruction(task.text);
   const folders = {
     workspace: count(files.filter((file) => !isWithheld(file)).length, 'file'),

@@ -2,7 +2,7 @@ import { Equal, MessageSquareText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { count } from '../../../src-main/model/words';
 import type { FileChange } from '../../../src-main/model/workspace';
-import { EmptyState } from '../../ui/feedback';
+import { Empty } from '../../ui/feedback';
 import { ChangeIcon } from '../../ui/files/ChangeIcon';
 import { FileBrowser } from '../../ui/files/FileBrowser';
 import { FileTree } from '../../ui/files/FileTree';
@@ -49,9 +49,9 @@ export function DeliveryDiff({
     </>
   );
   function content(): ReactNode {
-    if (path === undefined) return <EmptyState icon={Equal} title="No file differs from the workspace" />;
+    if (path === undefined) return <Empty icon={Equal} title="No file differs from the workspace" />;
     if (path !== MESSAGE) return children(path);
-    if (!message) return <EmptyState icon={MessageSquareText} title="This delivery has no closing message" />;
+    if (!message) return <Empty icon={MessageSquareText} title="This delivery has no closing message" />;
     return <MarkdownDocument text={message} />;
   }
   return <FileBrowser tree={tree}>{content()}</FileBrowser>;

@@ -7,7 +7,7 @@ import { saveNow, useSaves } from '../../rpc/saves';
 import { useCommands } from '../../state/commands';
 import { removeAndLeave } from '../../state/removal';
 import { links, navigate, setParams } from '../../state/route';
-import { Button } from '../../ui/Button';
+import { ActionButton, Button } from '../../ui/Button';
 import { ActionDialog, PathDialog } from '../../ui/dialogs';
 import { Notices } from '../../ui/Notices';
 import { Dialog, Menu, MoreMenu } from '../../ui/overlays';
@@ -81,9 +81,7 @@ export function TaskActions({ task }: { task: OpenTask }): ReactNode {
       <Notices about="this task’s workspace" notices={warnings} />
       <Versions task={task} />
       <MoreMenu items={items} />
-      <Button icon={FolderOutput} keys="w" onClick={saving.run}>
-        Save folder…
-      </Button>
+      <ActionButton {...saving} title="Save folder…" icon={FolderOutput} />
       <Button variant="primary" icon={Play} keys="g" onClick={() => setParams({ tab: 'grade' })}>
         Grade…
       </Button>

@@ -5,9 +5,9 @@ import { describeAge } from '../../lib/time';
 import { api, type RouteOutput } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { links, navigate } from '../../state/route';
-import { Button, LinkButton } from '../../ui/Button';
+import { ActionButton, LinkButton } from '../../ui/Button';
 import { PathDialog } from '../../ui/dialogs';
-import { Badge, EmptyState, Loaded } from '../../ui/feedback';
+import { Badge, Empty, Loaded } from '../../ui/feedback';
 import { Screen } from '../../ui/layout';
 import { ListCell, type ListRow, RowList } from '../../ui/RowList';
 import { sessionQueries } from '../sessions/queries';
@@ -27,9 +27,9 @@ function NoTasks(): ReactNode {
     </>
   );
   return (
-    <EmptyState icon={ListChecks} title="No tasks yet" actions={actions}>
+    <Empty icon={ListChecks} title="No tasks yet" actions={actions}>
       Open a session, move the cut to a request, and choose “Cut task”. The sample comes with a finished one.
-    </EmptyState>
+    </Empty>
   );
 }
 
@@ -37,7 +37,8 @@ export function TasksScreen(): ReactNode {
   const tasks = useQuery(taskQueries.list());
   const sessionTitles = new Map(useQuery(sessionQueries.list()).data?.map(({ id, title }) => [id, title]));
   const [importing, setImporting] = useState(false);
-  useCommands([{ title: 'Import a task folder…', run: () => setImporting(true) }]);
+  const importFolder = { title: 'Import a task folder…', icon: FolderInput, run: () => setImporting(true) };
+  useCommands([importFolder]);
 
   const toListRow = ({ id, title, version, session, request, updated, status }: TaskSummary): ListRow => ({
     key: id,
@@ -62,13 +63,8 @@ export function TasksScreen(): ReactNode {
     ),
   });
 
-  const actions = (
-    <Button icon={FolderInput} onClick={() => setImporting(true)}>
-      Import a task folder…
-    </Button>
-  );
   return (
-    <Screen title="Tasks" actions={actions}>
+    <Screen title="Tasks" actions={<ActionButton {...importFolder} />}>
       <Loaded query={tasks}>
         {(all) => (all.length > 0 ? <RowList label="Tasks" rows={all.map(toListRow)} /> : <NoTasks />)}
       </Loaded>

@@ -5,7 +5,7 @@ import type { api, RouteOutput } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Button, Segments } from '../../ui/Button';
-import { EmptyState, Loaded } from '../../ui/feedback';
+import { Empty, Loaded } from '../../ui/feedback';
 import { ChangeIcon } from '../../ui/files/ChangeIcon';
 import { FileBar, SourceToggle } from '../../ui/files/FileBar';
 import { FileContent, hasPreview } from '../../ui/files/FileContent';
@@ -45,10 +45,10 @@ export const FilePane = memo(function FilePane({ path, ...rest }: FilePaneProps)
     </Button>
   ));
   return (
-    <EmptyState icon={FileText} title="Pick a file" actions={next.length > 0 && actions}>
+    <Empty icon={FileText} title="Pick a file" actions={next.length > 0 && actions}>
       See it as it stood at the cut, with the evidence for it.
       {next.length > 0 && ' Or see what the agent changed next:'}
-    </EmptyState>
+    </Empty>
   );
 });
 
@@ -78,7 +78,7 @@ function OpenFile({ cut, path, changes, onJump }: FilePaneProps & { path: string
     if (data.next)
       return <FileDiff {...shared} before={atCut} after={{ label: 'After the agent’s turn', view: data.next }} />;
     if (!data.previous) return <FileContent {...shared} view={data.view} source={source} />;
-    if (shown.at === 1) return <EmptyState icon={FileText} title="There is no previous request" />;
+    if (shown.at === 1) return <Empty icon={FileText} title="There is no previous request" />;
     return (
       <FileDiff {...shared} before={{ label: `Before request ${shown.at - 1}`, view: data.previous }} after={atCut} />
     );

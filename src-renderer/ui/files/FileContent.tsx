@@ -5,7 +5,7 @@ import type { FileView } from '../../../src-main/model/workspace';
 import { Button } from '../Button';
 import { Code } from '../code';
 import type { CodeProps } from '../code/MonacoCode';
-import { EmptyState } from '../feedback';
+import { Empty } from '../feedback';
 import { MarkdownDocument } from '../Markdown';
 import { CsvPreview } from './CsvPreview';
 import { NotebookPreview } from './NotebookPreview';
@@ -41,37 +41,37 @@ export function FileContent({ view, source, onOpenHuge, ...code }: FileContentPr
       );
     case 'binary':
       return (
-        <EmptyState icon={Binary} title="Binary file">
+        <Empty icon={Binary} title="Binary file">
           Its {byteSize(view.size)} are not text, so they cannot be shown here.
-        </EmptyState>
+        </Empty>
       );
     case 'huge':
       return (
-        <EmptyState
+        <Empty
           icon={Weight}
           title={`Large file: ${byteSize(view.size)}`}
           actions={view.canOpen && onOpenHuge && <Button onClick={onOpenHuge}>Open it anyway</Button>}
         >
           {view.canOpen && onOpenHuge ? 'Showing it may be slow.' : 'It is too large to show here.'}
-        </EmptyState>
+        </Empty>
       );
     case 'link':
       return (
-        <EmptyState icon={Link2} title="Symbolic link">
+        <Empty icon={Link2} title="Symbolic link">
           It points to <code>{view.target}</code>, and is not followed.
-        </EmptyState>
+        </Empty>
       );
     case 'unknown':
       return (
-        <EmptyState icon={CircleHelp} title="Content unknown">
+        <Empty icon={CircleHelp} title="Content unknown">
           The file may have existed, but its content is lost or probably comes from later. It is listed, not written.
-        </EmptyState>
+        </Empty>
       );
     case 'absent':
       return (
-        <EmptyState icon={FileX} title="No such file">
+        <Empty icon={FileX} title="No such file">
           The file does not exist at this point.
-        </EmptyState>
+        </Empty>
       );
   }
 }

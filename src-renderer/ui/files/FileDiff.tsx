@@ -5,7 +5,7 @@ import { persist } from 'zustand/middleware';
 import type { FileView } from '../../../src-main/model/workspace';
 import { IconButton } from '../Button';
 import { Diff } from '../code';
-import { Badge, EmptyState } from '../feedback';
+import { Badge, Empty } from '../feedback';
 import { FileContent } from './FileContent';
 
 const useSplit = create(persist(() => ({ split: false }), { name: 'cutpoint:diff' }));
@@ -57,10 +57,10 @@ export function FileDiff({ path, before, after, line, onOpenHuge }: FileDiffProp
   }
   if (oldText === newText && before.view.form === after.view.form) {
     return (
-      <EmptyState icon={Equal} title="No change">
+      <Empty icon={Equal} title="No change">
         {before.label} and {after.label.toLowerCase()}:{' '}
         {after.view.form === 'absent' ? 'no such file' : 'the same text'}.
-      </EmptyState>
+      </Empty>
     );
   }
   const remark = describeSubtleChange(before.view, after.view);

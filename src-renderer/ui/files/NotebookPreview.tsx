@@ -1,6 +1,6 @@
 import { FileWarning } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { EmptyState } from '../feedback';
+import { Empty } from '../feedback';
 import { Markdown } from '../Markdown';
 import { parseNotebook } from './notebook';
 
@@ -8,9 +8,9 @@ export function NotebookPreview({ text }: { text: string }): ReactNode {
   const cells = useMemo(() => parseNotebook(text), [text]);
   if (!cells) {
     return (
-      <EmptyState icon={FileWarning} title="This is not a readable notebook">
+      <Empty icon={FileWarning} title="This is not a readable notebook">
         Choose “Source” to see its text.
-      </EmptyState>
+      </Empty>
     );
   }
   return (

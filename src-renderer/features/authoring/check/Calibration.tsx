@@ -75,15 +75,13 @@ function VerdictGrid({ runs, items }: { runs: CalibrationRun[]; items: RawFields
   );
 }
 
-function CalibrationResult({
-  outcome,
-  usage,
-  items,
-}: {
+interface CalibrationResultProps {
   outcome: StoredCalibration;
   usage?: Usage;
   items: RawFields[] | undefined;
-}): ReactNode {
+}
+
+function CalibrationResult({ outcome, usage, items }: CalibrationResultProps): ReactNode {
   const { runs, flags, undecided, notes, fabricated, sandboxed, time } = outcome;
   const grids = runs.flatMap((_, at) => (at % MAX_COLUMNS === 0 ? [runs.slice(at, at + MAX_COLUMNS)] : []));
   return (
@@ -141,9 +139,7 @@ export function CalibrationSection({ task, items }: { task: OpenTask; items: Raw
       tools={button}
     >
       {!items?.length && (
-        <Callout
-          action={<Button onClick={() => setParams({ side: 'proposals', version: undefined })}>Show proposals</Button>}
-        >
+        <Callout button={{ title: 'Show proposals', run: () => setParams({ side: 'proposals', version: undefined }) }}>
           The rubric needs items first.
         </Callout>
       )}

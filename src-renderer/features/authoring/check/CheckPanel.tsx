@@ -5,7 +5,7 @@ import type { TaskProblem } from '../../../../src-main/model/check';
 import { count } from '../../../../src-main/model/words';
 import { api } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
-import { Button } from '../../../ui/Button';
+import { ActionButton, Button } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';
 import { Callout, ErrorNote, Loaded } from '../../../ui/feedback';
 import { Audience, Section } from '../../../ui/layout';
@@ -54,15 +54,7 @@ function Approval({
         <Button disabled={!ready || status !== 'draft'} onClick={() => promote.mutate('run')}>
           Mark as checked
         </Button>
-        <Button
-          variant="primary"
-          icon={BadgeCheck}
-          busy={promote.isPending}
-          disabled={approve.disabled}
-          onClick={approve.run}
-        >
-          Approve
-        </Button>
+        <ActionButton {...approve} title="Approve" variant="primary" icon={BadgeCheck} busy={promote.isPending} />
       </div>
     </footer>
   );

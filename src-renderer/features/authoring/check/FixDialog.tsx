@@ -16,14 +16,10 @@ interface FixProps {
   onClose: () => void;
 }
 
-const SOURCES = [
-  { value: 'log', label: 'What the log shows' },
-  { value: 'file', label: 'A file' },
-  { value: 'folder', label: 'A folder' },
-] as const;
+const SOURCES = { log: 'What the log shows', file: 'A file', folder: 'A folder' };
 
 function AttachDialog({ id, outside, onClose }: FixProps & { outside: string }): ReactNode {
-  const [source, setSource] = useState<(typeof SOURCES)[number]['value']>('log');
+  const [source, setSource] = useState<keyof typeof SOURCES>('log');
   const [path, setPath] = useState('');
   const from = source === 'log' ? undefined : path.trim();
   async function attach(call: CallOptions): Promise<WorkReport> {
@@ -79,14 +75,11 @@ function ScrubDialog({ id, path, onClose }: FixProps & { path: string }): ReactN
   );
 }
 
-const SCOPES = [
-  { value: 'task', label: 'This task' },
-  { value: 'project', label: 'Every task of its project' },
-] as const;
+const SCOPES = { task: 'This task', project: 'Every task of its project' };
 
 function DismissDialog({ id, problems, onClose }: FixProps & { problems: TaskProblem[] }): ReactNode {
   const [reason, setReason] = useState('');
-  const [scope, setScope] = useState<(typeof SCOPES)[number]['value']>('task');
+  const [scope, setScope] = useState<keyof typeof SCOPES>('task');
   const input = { id, key: problems.map(({ key }) => key), reason, project: scope === 'project' };
   return (
     <ActionDialog

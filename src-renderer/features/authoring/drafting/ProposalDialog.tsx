@@ -8,15 +8,13 @@ import { changeDraft } from '../../tasks/useTask';
 import { ItemForm } from '../rubric/ItemForm';
 import { filterProblems, getRawItems, type ItemPart } from '../rubric/raw-fields';
 
-export function ProposalDialog({
-  task,
-  proposal,
-  onClose,
-}: {
+interface ProposalDialogProps {
   task: string;
   proposal: Proposal;
   onClose: () => void;
-}): ReactNode {
+}
+
+export function ProposalDialog({ task, proposal, onClose }: ProposalDialogProps): ReactNode {
   // A rubric of one item, so that the form validates it as it does any other.
   const [text, setText] = useState(() => addItem(EMPTY_RUBRIC, proposal.item));
   const rubric = parseRubric(text);

@@ -10,7 +10,7 @@ import { useCommands } from '../../../state/commands';
 import { setParams } from '../../../state/route';
 import { Button } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';
-import { Callout, EmptyState, ErrorNote, Loaded } from '../../../ui/feedback';
+import { Callout, Empty, ErrorNote, Loaded } from '../../../ui/feedback';
 import { Audience } from '../../../ui/layout';
 import { Citations } from '../../sessions/Citations';
 import { changeDraft } from '../../tasks/useTask';
@@ -148,7 +148,7 @@ export function ProposalsPanel({
                 {open.map(renderCard)}
               </ul>
             ) : (
-              <EmptyState
+              <Empty
                 icon={Sparkles}
                 title={all.length > 0 ? 'Every proposal is decided' : 'No proposals yet'}
                 actions={
@@ -160,7 +160,7 @@ export function ProposalsPanel({
               >
                 Cutpoint drafts items, with or without a model, and checks their quotes. You accept, edit or reject
                 each.
-              </EmptyState>
+              </Empty>
             )}
             {rejected.length > 0 && (
               <details className="left-out">

@@ -8,7 +8,7 @@ import {
 import { splitTrimmedLines } from '../../../lib/lists';
 import { ConvertedField, SelectField, TextField } from '../../../ui/fields';
 import { CHECK_KIND_INFO, convertCheck } from './check-kinds';
-import { bindRawField, formatRawValue, type ItemPart, parseRawNumber, parseRawValue, toFieldText } from './raw-fields';
+import { bindField, formatRawValue, type ItemPart, parseRawNumber, parseRawValue, toFieldText } from './raw-fields';
 
 export const PATH_DATALIST_ID = 'workspace-paths';
 
@@ -17,7 +17,7 @@ const PLACES = { path: 'A file', message: 'The closing message', commands: 'The 
 function CheckPathField({ check }: { check: ItemPart }): ReactNode {
   const placeholder = check.fields.kind === 'value' ? 'configs/default.json' : 'A path or a glob';
   return (
-    <TextField label="Path" mono list={PATH_DATALIST_ID} placeholder={placeholder} {...bindRawField(check, 'path')} />
+    <TextField label="Path" mono list={PATH_DATALIST_ID} placeholder={placeholder} {...bindField(check, 'path')} />
   );
 }
 
@@ -45,7 +45,7 @@ function TextCheckFields({ check }: { check: ItemPart }): ReactNode {
           onChange={(next) => check.set([], { ...rest, path, in: place, [next]: text ?? pattern ?? '' })}
         />
       </div>
-      <TextField label={form === 'text' ? 'Text to find' : 'Pattern'} mono lines={1} {...bindRawField(check, form)} />
+      <TextField label={form === 'text' ? 'Text to find' : 'Pattern'} mono lines={1} {...bindField(check, form)} />
     </>
   );
 }
@@ -55,18 +55,18 @@ function ValueCheckFields({ check }: { check: ItemPart }): ReactNode {
     <>
       <div className="fields">
         <CheckPathField check={check} />
-        <TextField label="At" mono placeholder="train.seed" {...bindRawField(check, 'at')} />
+        <TextField label="At" mono placeholder="train.seed" {...bindField(check, 'at')} />
       </div>
       <div className="fields">
         <ConvertedField
           label="Equals"
           mono
-          {...bindRawField(check, 'equals', parseRawValue)}
+          {...bindField(check, 'equals', parseRawValue)}
           value={formatRawValue(check.fields.equals)}
         />
-        <ConvertedField label="Min" mono {...bindRawField(check, 'min', parseRawNumber)} />
-        <ConvertedField label="Max" mono {...bindRawField(check, 'max', parseRawNumber)} />
-        <ConvertedField label="Tolerance" mono {...bindRawField(check, 'tolerance', parseRawNumber)} />
+        <ConvertedField label="Min" mono {...bindField(check, 'min', parseRawNumber)} />
+        <ConvertedField label="Max" mono {...bindField(check, 'max', parseRawNumber)} />
+        <ConvertedField label="Tolerance" mono {...bindField(check, 'tolerance', parseRawNumber)} />
       </div>
     </>
   );
@@ -80,7 +80,7 @@ function ListField(props: { check: ItemPart; name: string; label: string; placeh
       {...words}
       mono
       lines={1}
-      {...bindRawField(check, name, readLines)}
+      {...bindField(check, name, readLines)}
       value={[check.fields[name]].flat().map(toFieldText).join('\n')}
     />
   );
@@ -91,7 +91,7 @@ function TimeoutField({ check, usual }: { check: ItemPart; usual: number }): Rea
     <ConvertedField
       label="Timeout in seconds"
       placeholder={`${usual}`}
-      {...bindRawField(check, 'timeout', parseRawNumber)}
+      {...bindField(check, 'timeout', parseRawNumber)}
     />
   );
 }
@@ -104,7 +104,7 @@ function TestsCheckFields({ check }: { check: ItemPart }): ReactNode {
         hint="The project’s own test command, such as npm test."
         mono
         lines={1}
-        {...bindRawField(check, 'run')}
+        {...bindField(check, 'run')}
       />
       <ListField
         check={check}
@@ -143,7 +143,7 @@ function FieldsOfKind({ check, kind }: { check: ItemPart; kind: Check['kind'] })
             hint="Runs on a copy of the delivery. Scripts are in $CUTPOINT_CHECKS, and the untouched workspace in $CUTPOINT_BASE."
             mono
             lines={2}
-            {...bindRawField(check, 'run')}
+            {...bindField(check, 'run')}
           />
           <TimeoutField check={check} usual={DEFAULT_TIMEOUT_SECONDS} />
         </>
@@ -165,7 +165,7 @@ export function CheckFields({ check }: { check: ItemPart }): ReactNode {
         <SelectField
           label="Kind"
           options={CHECK_KINDS}
-          {...bindRawField(check, 'kind')}
+          {...bindField(check, 'kind')}
           onChange={(next) => check.set([], convertCheck(check.fields, next))}
         />
         {kind && <p className="faint">Passes when {CHECK_KIND_INFO[kind].passes}.</p>}

@@ -1,13 +1,14 @@
 import { CircleAlert, Ellipsis } from 'lucide-react';
-import { type ReactNode, useEffect, useRef } from 'react';
+import type { ReactNode } from 'react';
 import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../../../src-main/model/task';
 import { count } from '../../../../src-main/model/words';
 import { Badge, ErrorNote } from '../../../ui/feedback';
+import { scrollIntoView } from '../../../ui/VirtualList';
 import { VerdictBadge, VerdictMark } from '../../grading/verdicts';
 import type { OpenTask } from '../../tasks/useTask';
 import { HiddenTests } from './HiddenTests';
 import { ItemForm } from './ItemForm';
-import { toRawFields, type ItemPart, toFieldText } from './raw-fields';
+import { type ItemPart, toFieldText, toRawFields } from './raw-fields';
 import { type CheckTrial, useTrial } from './useTrial';
 
 interface ItemCardProps {
@@ -68,14 +69,10 @@ function TrialEvidence({ trial, onOpenFile }: Pick<ItemCardProps, 'onOpenFile'> 
 export function ItemCard({ task, item, open, onToggle, onRemove, onJump, onOpenFile }: ItemCardProps): ReactNode {
   const { text, source, dimension, check, when } = item.fields;
   const trial = useTrial(task.id, item.fields, open);
-  const card = useRef<HTMLLIElement>(null);
-  useEffect(() => {
-    if (open) card.current?.scrollIntoView({ block: 'nearest' });
-  }, [open]);
   const about = [source, dimension, toRawFields(check).kind, when === undefined ? '' : 'conditional'];
 
   return (
-    <li ref={card} className="item card">
+    <li ref={open ? scrollIntoView : undefined} className="item card">
       <button type="button" className="item-summary row" aria-expanded={open} onClick={onToggle}>
         <span className="grow">
           <span className="item-text">{toFieldText(text) || 'New item'}</span>

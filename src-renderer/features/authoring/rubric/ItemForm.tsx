@@ -5,7 +5,7 @@ import { Button, IconButton } from '../../../ui/Button';
 import { ConvertedField, SelectField, TextField } from '../../../ui/fields';
 import { Citations } from '../../sessions/Citations';
 import { CheckFields, PATH_DATALIST_ID } from './CheckFields';
-import { bindRawField, toRawFields, type ItemPart, getItemPart, parseRawNumber } from './raw-fields';
+import { bindField, toRawFields, type ItemPart, getItemPart, parseRawNumber } from './raw-fields';
 
 const ORIGINS: Record<Item['source'], string> = {
   contract: 'The request asks for it.',
@@ -42,12 +42,12 @@ function BasisFields({ basis }: { basis: ItemPart }): ReactNode {
           onChange={(name) => basis.set([], { [name]: '', quote })}
         />
         {file === undefined ? (
-          <ConvertedField label="Request" {...bindRawField(basis, 'request', parseRawNumber)} />
+          <ConvertedField label="Request" {...bindField(basis, 'request', parseRawNumber)} />
         ) : (
-          <TextField label="File" mono list={PATH_DATALIST_ID} {...bindRawField(basis, 'file')} />
+          <TextField label="File" mono list={PATH_DATALIST_ID} {...bindField(basis, 'file')} />
         )}
       </div>
-      <TextField label="Quote" lines={1} {...bindRawField(basis, 'quote', (text) => text || undefined)} />
+      <TextField label="Quote" lines={1} {...bindField(basis, 'quote', (text) => text || undefined)} />
     </>
   );
 }
@@ -74,17 +74,17 @@ export function ItemForm({ item, request, onRemove, onJump, children }: ItemForm
         placeholder="One yes-or-no line"
         lines={1}
         autoFocus={!item.fields.text}
-        {...bindRawField(item, 'text')}
+        {...bindField(item, 'text')}
       />
       <div className="fields">
         <SelectField
           label="Source"
 
           options={SOURCES}
-          {...bindRawField(item, 'source')}
+          {...bindField(item, 'source')}
         />
-        <SelectField label="Dimension" options={DIMENSIONS} {...bindRawField(item, 'dimension')} />
-        {onRemove && <TextField label="Id" mono {...bindRawField(item, 'id')} />}
+        <SelectField label="Dimension" options={DIMENSIONS} {...bindField(item, 'dimension')} />
+        {onRemove && <TextField label="Id" mono {...bindField(item, 'id')} />}
       </div>
       {source && <p className="faint">{ORIGINS[source]}</p>}
       <Group title="Check">

@@ -9,10 +9,7 @@ import { Audience } from '../../../ui/layout';
 import { BLANK_ITEM } from '../../tasks/new-items';
 import { RubricForm, type RubricProps } from './RubricForm';
 
-const FORMS = [
-  { value: 'form', label: 'Form' },
-  { value: 'yaml', label: 'YAML' },
-] as const;
+const FORMS = { form: 'Form', yaml: 'YAML' };
 
 function Problems({ problems, onShow }: { problems: Problem[]; onShow: (problem: Problem) => void }): ReactNode {
   return (

@@ -8,7 +8,7 @@ import { listSome, oneLine } from '../../../../src-main/model/words';
 import type { Parsed } from '../../../../src-main/model/yaml';
 import { setParams, useParam } from '../../../state/route';
 import { Button } from '../../../ui/Button';
-import { Callout, EmptyState } from '../../../ui/feedback';
+import { Callout, Empty } from '../../../ui/feedback';
 import { useUndo } from '../../../ui/useUndo';
 import { BLANK_ITEM, type NewItem } from '../../tasks/new-items';
 import { ReferenceButton } from '../../tasks/ReferenceButton';
@@ -50,13 +50,13 @@ export function RubricForm({ task, rubric, files, onAddItem, onJump, onOpenFile 
 
   if (!items) {
     return (
-      <EmptyState
+      <Empty
         icon={ListChecks}
         title="The form cannot show this text"
         actions={<Button onClick={() => setParams({ yaml: 1 })}>Mend the YAML</Button>}
       >
         It has to be YAML with a list named <code>items</code>.
-      </EmptyState>
+      </Empty>
     );
   }
   return (
@@ -86,7 +86,7 @@ export function RubricForm({ task, rubric, files, onAddItem, onJump, onOpenFile 
         )}
       </div>
       {items.length === 0 ? (
-        <EmptyState
+        <Empty
           icon={ListChecks}
           title="No items yet"
           actions={
@@ -100,7 +100,7 @@ export function RubricForm({ task, rubric, files, onAddItem, onJump, onOpenFile 
         >
           An item is one yes-or-no line. Make one from a Background statement, a file or a selection, or add a blank
           one.
-        </EmptyState>
+        </Empty>
       ) : (
         <ol className="items scroll" aria-label="Items">
           {items.map((fields, index) => (

@@ -63,7 +63,7 @@ export function getItemPart({ fields, problems, set }: ItemPart, name: string): 
 }
 
 /** The props that tie a control to one field of a part. */
-export function bindRawField(
+export function bindField(
   part: ItemPart,
   name: string,
   read: (text: string) => unknown = (text) => text,

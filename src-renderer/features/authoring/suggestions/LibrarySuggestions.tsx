@@ -5,7 +5,7 @@ import type { Suggestion } from '../../../../src-main/model/drafts';
 import { links } from '../../../state/route';
 import { LinkButton } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';
-import { EmptyState, Loaded } from '../../../ui/feedback';
+import { Empty, Loaded } from '../../../ui/feedback';
 import { type ListRow, RowList } from '../../../ui/RowList';
 import { sessionQueries } from '../../sessions/queries';
 import { SuggestionBar, SuggestionBody, SUGGESTIONS_PER_PAGE } from './parts';
@@ -39,9 +39,9 @@ export function LibrarySuggestions(): ReactNode {
             <div className="banners">
               <Warnings warnings={listed.warnings} />
             </div>
-            <EmptyState icon={Lightbulb} title="No cut to suggest" actions={back}>
+            <Empty icon={Lightbulb} title="No cut to suggest" actions={back}>
               Suggestions come from the imported sessions: requests that real work followed, under rules that bind.
-            </EmptyState>
+            </Empty>
           </>
         ) : (
           <div className="fill" aria-busy={query.isFetching}>

@@ -3,8 +3,9 @@ import { type ReactNode, useState } from 'react';
 import { useCommands } from '../../../state/commands';
 import { links } from '../../../state/route';
 import { LinkButton } from '../../../ui/Button';
-import { EmptyState, Loaded } from '../../../ui/feedback';
-import { SUGGESTIONS_PER_PAGE, SuggestionBar, SuggestionBody } from './parts';
+import { Empty, Loaded } from '../../../ui/feedback';
+import { scrollIntoView } from '../../../ui/VirtualList';
+import { SuggestionBar, SuggestionBody, SUGGESTIONS_PER_PAGE } from './parts';
 import { useSuggestions } from './useSuggestions';
 
 interface SessionSuggestionsProps {
@@ -12,8 +13,6 @@ interface SessionSuggestionsProps {
   at: number;
   onMove: (request: number) => void;
 }
-
-const scrollIntoView = (row: HTMLElement | null): void => void row?.scrollIntoView({ block: 'nearest' });
 
 /** Choosing one moves the cut, so that every other pane shows what its task would be. */
 export function SessionSuggestions({ session, at, onMove }: SessionSuggestionsProps): ReactNode {
@@ -32,9 +31,9 @@ export function SessionSuggestions({ session, at, onMove }: SessionSuggestionsPr
     <Loaded query={query} waiting="Ranking the requests…">
       {(listed) =>
         listed.suggestions.length === 0 ? (
-          <EmptyState icon={Lightbulb} title="No cut to suggest" actions={elsewhere}>
+          <Empty icon={Lightbulb} title="No cut to suggest" actions={elsewhere}>
             No request of this session stands out as a task. You can still cut at any of them.
-          </EmptyState>
+          </Empty>
         ) : (
           <>
             <SuggestionBar onLimit={setLimit} {...{ scope, listed }} />

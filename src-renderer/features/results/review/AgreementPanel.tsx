@@ -6,7 +6,7 @@ import { count } from '../../../../src-main/model/words';
 import { links, setParams } from '../../../state/route';
 import { Button, LinkButton } from '../../../ui/Button';
 import { TableHead } from '../../../ui/DataTable';
-import { Callout, EmptyState, Loaded } from '../../../ui/feedback';
+import { Callout, Empty, Loaded } from '../../../ui/feedback';
 import { ScrollPage, Section } from '../../../ui/layout';
 import { reviewQueries } from '../queries';
 
@@ -84,9 +84,9 @@ export function AgreementPanel(): ReactNode {
       <Loaded query={query}>
         {(comparisons) =>
           comparisons.length === 0 ? (
-            <EmptyState icon={Scale} title="Nothing to compare yet" actions={actions}>
+            <Empty icon={Scale} title="Nothing to compare yet" actions={actions}>
               Agreement needs an item that a judge has graded, and that you or a second judge decided too.
-            </EmptyState>
+            </Empty>
           ) : (
             <ScrollPage className="settings-sheet" aria-busy={query.isPlaceholderData}>
               {withOverrides && (

@@ -5,7 +5,7 @@ import type { api, RouteOutput } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
 import { Segments } from '../../../ui/Button';
 import { Code } from '../../../ui/code';
-import { EmptyState } from '../../../ui/feedback';
+import { Empty } from '../../../ui/feedback';
 import { FileBrowser } from '../../../ui/files/FileBrowser';
 import { FileTree } from '../../../ui/files/FileTree';
 import { MarkdownDocument } from '../../../ui/Markdown';
@@ -59,7 +59,7 @@ export function ReviewEvidence({ evidence }: { evidence: EvidenceData }): ReactN
           }
         >
           {opened === undefined ? (
-            <EmptyState icon={FileText} title="Pick a file" />
+            <Empty icon={FileText} title="Pick a file" />
           ) : (
             <DeliveredFile key={opened} path={opened} {...{ result, changes }} />
           )}
@@ -68,9 +68,9 @@ export function ReviewEvidence({ evidence }: { evidence: EvidenceData }): ReactN
       {view === 'instruction' && <MarkdownDocument text={instruction} />}
       {view === 'log' &&
         (log === undefined ? (
-          <EmptyState icon={ScrollText} title="This delivery has no log">
+          <Empty icon={ScrollText} title="This delivery has no log">
             Decide from its changes and its closing message.
-          </EmptyState>
+          </Empty>
         ) : (
           <Code path="log.txt" text={log} />
         ))}

@@ -3,10 +3,10 @@ import { type ReactNode, useState } from 'react';
 import type { ReviewEntry } from '../../../../src-main/model/agreement';
 import type { Decision } from '../../../../src-main/model/verdict';
 import { count } from '../../../../src-main/model/words';
-import { useCommands } from '../../../state/commands';
+import { useStepCommands } from '../../../state/commands';
 import { links, setParams } from '../../../state/route';
 import { Button, LinkButton } from '../../../ui/Button';
-import { EmptyState } from '../../../ui/feedback';
+import { Empty } from '../../../ui/feedback';
 import { Panes } from '../../../ui/layout';
 import { useReveal, VirtualList } from '../../../ui/VirtualList';
 import { VerdictMark } from '../../grading/verdicts';
@@ -28,11 +28,11 @@ function EmptyQueue({ earlier }: { earlier: number }): ReactNode {
       </LinkButton>
     );
   return (
-    <EmptyState icon={ClipboardCheck} title="Nothing waits for you" actions={action}>
+    <Empty icon={ClipboardCheck} title="Nothing waits for you" actions={action}>
       {earlier > 0
         ? `${count(earlier, 'item has', 'items have')} a person’s verdict.`
         : 'Grade a delivery. Its items for a judge or a person then come here, for you to decide blind.'}
-    </EmptyState>
+    </Empty>
   );
 }
 
@@ -52,10 +52,7 @@ export function ReviewQueue({ entries, earlier, decided, onDecided }: ReviewQueu
   const index = current ? rows.indexOf(current) : rows.length;
   const reveal = useReveal(Math.min(index, rows.length - 1));
   const move = (to: ReviewEntry | undefined): void => to && setChosen(keyOf(to));
-  useCommands([
-    { title: 'Next item', keys: 'j', run: () => move(rows[index + 1]) },
-    { title: 'Previous item', keys: 'k', run: () => move(rows[index - 1]) },
-  ]);
+  useStepCommands('item', (by) => move(rows[index + by]));
   if (rows.length === 0) return <EmptyQueue earlier={earlier} />;
 
   function record(entry: ReviewEntry, verdict: Decision['verdict']): void {

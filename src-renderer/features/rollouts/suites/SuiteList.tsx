@@ -5,7 +5,7 @@ import { count } from '../../../../src-main/model/words';
 import { describeAge } from '../../../lib/time';
 import { links } from '../../../state/route';
 import { Button } from '../../../ui/Button';
-import { Badge, EmptyState } from '../../../ui/feedback';
+import { Badge, Empty } from '../../../ui/feedback';
 import { ListCell, type ListRow, RowList } from '../../../ui/RowList';
 import { SampleButton } from '../../sessions/SampleButton';
 
@@ -37,8 +37,8 @@ export function SuiteList({ suites, onNew }: { suites: SuiteSummary[]; onNew: ()
     </>
   );
   return (
-    <EmptyState icon={Layers} title="No suites yet" actions={actions}>
+    <Empty icon={Layers} title="No suites yet" actions={actions}>
       A suite is a set of task versions to run agents on. The sample comes with one that has results.
-    </EmptyState>
+    </Empty>
   );
 }

@@ -8,7 +8,7 @@ import { links } from '../../../state/route';
 import { Button, IconButton } from '../../../ui/Button';
 import { DataTable } from '../../../ui/DataTable';
 import { ActionDialog } from '../../../ui/dialogs';
-import { Badge, EmptyState, ErrorNote } from '../../../ui/feedback';
+import { Badge, Empty, ErrorNote } from '../../../ui/feedback';
 import { ScrollPage, Section } from '../../../ui/layout';
 import type { SuiteDetail } from '../queries';
 import { AddTasksDialog } from './edit-dialogs';
@@ -59,7 +59,7 @@ export function SuiteTasks({ suite }: { suite: SuiteDetail }): ReactNode {
   return (
     <>
       {suite.tasks.length === 0 ? (
-        <EmptyState icon={ListChecks} title="This suite has no tasks" actions={add} />
+        <Empty icon={ListChecks} title="This suite has no tasks" actions={add} />
       ) : (
         <ScrollPage className="report-page">
           <Section

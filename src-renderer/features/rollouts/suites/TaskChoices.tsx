@@ -5,7 +5,7 @@ import { toggleItem } from '../../../lib/lists';
 import { links } from '../../../state/route';
 import { Button, LinkButton } from '../../../ui/Button';
 import { Choice } from '../../../ui/Choice';
-import { EmptyState, Loaded } from '../../../ui/feedback';
+import { Empty, Loaded } from '../../../ui/feedback';
 import { SearchBox } from '../../../ui/fields';
 import { taskQueries } from '../../tasks/queries';
 
@@ -25,13 +25,13 @@ export function TaskChoices({ chosen, except = [], onChange }: TaskChoicesProps)
         if (offered.length === 0) {
           const action = <LinkButton href={links.sessions()}>Pick a session</LinkButton>;
           return (
-            <EmptyState
+            <Empty
               icon={ListChecks}
               title={tasks.length > 0 ? 'The suite has every task' : 'No tasks yet'}
               actions={action}
             >
               Open a session, move the cut to a request, and choose “Cut task”.
-            </EmptyState>
+            </Empty>
           );
         }
         const shown = offered.filter(({ title }) => title.toLowerCase().includes(sought.trim().toLowerCase()));

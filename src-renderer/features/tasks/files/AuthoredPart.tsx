@@ -8,7 +8,7 @@ import { type ConflictChoice, getEditBase, saveNow, saveSoon, setEditBase, useSa
 import { Button, IconButton } from '../../../ui/Button';
 import { Code } from '../../../ui/code';
 import { ActionDialog } from '../../../ui/dialogs';
-import { Callout, EmptyState, ErrorNote, Loaded } from '../../../ui/feedback';
+import { Callout, Empty, ErrorNote, Loaded } from '../../../ui/feedback';
 import { FileBar } from '../../../ui/files/FileBar';
 import { FileBrowser } from '../../../ui/files/FileBrowser';
 import { FileContent } from '../../../ui/files/FileContent';
@@ -60,9 +60,9 @@ export function AuthoredPart({ path: asked, ...props }: AuthoredPartProps): Reac
     <>
       {removed?.part === part && !names.includes(removed.path) && <UndoOffer key={removed.path} removed={removed} />}
       {path === undefined ? (
-        <EmptyState icon={icon} title={none} actions={addButton}>
+        <Empty icon={icon} title={none} actions={addButton}>
           {about}
-        </EmptyState>
+        </Empty>
       ) : (
         <FileBrowser tree={tree}>
           <OpenFile key={path} {...props} path={path} onRemoved={setRemoved} />
@@ -83,14 +83,9 @@ export function AuthoredPart({ path: asked, ...props }: AuthoredPartProps): Reac
 
 function UndoOffer({ removed }: { removed: Removed }): ReactNode {
   const { mutate, error, isPending } = useMutation({ mutationFn: () => api.tasks.restoreFile(removed) });
-  const undo = (
-    <Button icon={Undo2} busy={isPending} onClick={() => mutate()}>
-      Undo
-    </Button>
-  );
   return (
     <div className="banners">
-      <Callout action={undo}>Removed {removed.path}</Callout>
+      <Callout button={{ title: 'Undo', icon: Undo2, busy: isPending, run: mutate }}>Removed {removed.path}</Callout>
       <ErrorNote error={error} />
     </div>
   );

@@ -2,7 +2,7 @@ import { PackageOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { DELIVERY_NAMES } from '../../../../src-main/model/task';
 import { listSome } from '../../../../src-main/model/words';
-import { Callout, EmptyState, Loaded } from '../../../ui/feedback';
+import { Callout, Empty, Loaded } from '../../../ui/feedback';
 import { FileBar } from '../../../ui/files/FileBar';
 import { FileDiff } from '../../../ui/files/FileDiff';
 import { DeliveryDiff } from '../DeliveryDiff';
@@ -18,9 +18,9 @@ export function DeliveryPart(props: DeliveryPartProps): ReactNode {
   const choose = part === 'reference' && task.pinned === undefined && <ReferenceButton task={task} />;
   if (!changes) {
     return (
-      <EmptyState icon={PackageOpen} title="This task has no such delivery" actions={choose}>
+      <Empty icon={PackageOpen} title="This task has no such delivery" actions={choose}>
         {part === 'reference' && 'A reference is a delivery that should pass. It shows that the rubric can be met.'}
-      </EmptyState>
+      </Empty>
     );
   }
   return (

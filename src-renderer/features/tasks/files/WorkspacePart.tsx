@@ -4,9 +4,9 @@ import type { TreeFile } from '../../../../src-main/model/tree';
 import { api } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
 import { useParam } from '../../../state/route';
-import { Button } from '../../../ui/Button';
+import { ActionButton, Button } from '../../../ui/Button';
 import { ActionDialog } from '../../../ui/dialogs';
-import { EmptyState, Loaded } from '../../../ui/feedback';
+import { Empty, Loaded } from '../../../ui/feedback';
 import { FileBar, SourceToggle } from '../../../ui/files/FileBar';
 import { FileBrowser } from '../../../ui/files/FileBrowser';
 import { FileContent, hasPreview } from '../../../ui/files/FileContent';
@@ -29,9 +29,9 @@ export function WorkspacePart({ path, ...props }: WorkspacePartProps): ReactNode
       tree={<WorkspaceTree files={files} leftOut={task.provenance.leftOut} selected={path} onSelect={onSelect} />}
     >
       {path === undefined ? (
-        <EmptyState icon={FileText} title="Pick a file">
+        <Empty icon={FileText} title="Pick a file">
           A file, or any text that you select in it, becomes a rubric item in one step.
-        </EmptyState>
+        </Empty>
       ) : (
         <OpenFile {...props} path={path} />
       )}
@@ -63,9 +63,7 @@ function OpenFile({ task, path: wanted, onAddItem, onJump }: WorkspacePartProps 
     <>
       <FileBar path={path}>
         {hasPreview(path, query.data?.view) && <SourceToggle on={source} onChange={setSource} />}
-        <Button icon={ListPlus} disabled={makeItem.disabled} onClick={makeItem.run}>
-          {makeItem.title}
-        </Button>
+        <ActionButton {...makeItem} icon={ListPlus} />
       </FileBar>
       <Loaded query={query}>
         {({ view, file }) => (

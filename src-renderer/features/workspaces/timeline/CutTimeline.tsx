@@ -67,9 +67,11 @@ function Legend(): ReactNode {
 export function CutTimeline({ session, requests, at, known, resting, onMove }: CutTimelineProps): ReactNode {
   const [hovered, setHovered] = useState<number>();
   const total = requests.length;
+  const back = { title: 'Move the cut back', keys: 'ArrowLeft', run: () => onMove(at - 1) };
+  const forward = { title: 'Move the cut forward', keys: 'ArrowRight', run: () => onMove(at + 1) };
   useCommands([
-    { title: 'Move the cut back', keys: 'ArrowLeft', run: () => onMove(at - 1) },
-    { title: 'Move the cut forward', keys: 'ArrowRight', run: () => onMove(at + 1) },
+    back,
+    forward,
     { title: 'Move the cut to the first request', keys: 'Home', run: () => onMove(1) },
     { title: 'Move the cut to the last request', keys: 'End', run: () => onMove(total) },
   ]);
@@ -81,19 +83,13 @@ export function CutTimeline({ session, requests, at, known, resting, onMove }: C
         <strong>Cut at request</strong>
         <CutNumber {...{ at, total, onMove }} />
         <span className="faint">of {total.toLocaleString('en')}</span>
+        <IconButton label={back.title} keys={back.keys} icon={ChevronLeft} disabled={at === 1} onClick={back.run} />
         <IconButton
-          label="Move the cut back"
-          keys="ArrowLeft"
-          icon={ChevronLeft}
-          disabled={at === 1}
-          onClick={() => onMove(at - 1)}
-        />
-        <IconButton
-          label="Move the cut forward"
-          keys="ArrowRight"
+          label={forward.title}
+          keys={forward.keys}
           icon={ChevronRight}
           disabled={at === total}
-          onClick={() => onMove(at + 1)}
+          onClick={forward.run}
         />
         <span className="grow faint truncate">{previewed && `${previewed.n}: ${oneLine(previewed.text, 200)}`}</span>
         {known && (
