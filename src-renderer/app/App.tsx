@@ -3,7 +3,7 @@ import { type ReactNode, useEffect } from 'react';
 import type { MenuCommand } from '../../src-main/model/desktop';
 import { messageOf } from '../../src-main/model/errors';
 import { UndoRemoval } from '../features/maintenance/UndoRemoval';
-import { chooseAndImport, openSample } from '../features/sessions/importing';
+import { chooseAndImport, importSample } from '../features/sessions/importing';
 import { desktop } from '../rpc/client';
 import { type Command, useCommands } from '../state/commands';
 import { href, links, navigate, useRoute } from '../state/route';
@@ -21,7 +21,7 @@ import { findScreen, SCREENS } from './screens';
 const MENU: Record<MenuCommand, () => void> = {
   'import-file': () => chooseAndImport('file'),
   'import-folder': () => chooseAndImport('folder'),
-  sample: openSample,
+  sample: importSample,
   palette: openPalette,
   sessions: () => navigate(links.sessions()),
   tasks: () => navigate(links.tasks()),
@@ -36,7 +36,7 @@ const COMMANDS: Command[] = [
   })),
   { title: 'Import a log…', run: MENU['import-file'] },
   { title: 'Import a folder of logs…', run: MENU['import-folder'] },
-  { title: 'Open the sample', run: openSample },
+  { title: 'Open the sample', run: importSample },
   { title: 'Switch between light and dark', run: toggleTheme },
   { title: 'Show all commands', keys: 'Mod+k', run: openPalette },
 ].map((command) => ({ ...command, everywhere: true }));

@@ -5,9 +5,10 @@ import { create } from 'zustand';
 import { suiteQueries } from '../features/rollouts/queries';
 import { sessionQueries } from '../features/sessions/queries';
 import { taskQueries } from '../features/tasks/queries';
+import { matchAllWords } from '../lib/lists';
 import { availableCommands, type Command } from '../state/commands';
 import { links, navigate } from '../state/route';
-import { Keys } from '../ui/Button';
+import { KeyHint } from '../ui/Button';
 
 const MAX_LINKS = 6;
 
@@ -41,8 +42,8 @@ export function Palette(): ReactNode {
 
 function Choices({ commands }: { commands: Command[] }): ReactNode {
   const [query, setQuery] = useState('');
-  const words = query.toLowerCase().split(/\s+/);
-  const matches = ({ title }: { title: string }): boolean => words.every((word) => title.toLowerCase().includes(word));
+  const isMatch = matchAllWords(query);
+  const matches = ({ title }: { title: string }): boolean => isMatch(title);
   const toLinks = (things: { id: string; title: string }[] = [], linkTo: (id: string) => string): Command[] =>
     things
       .filter(matches)
@@ -80,7 +81,7 @@ function Choices({ commands }: { commands: Command[] }): ReactNode {
                     }}
                   >
                     <span className="grow truncate">{title}</span>
-                    {keys && <Keys keys={keys} />}
+                    {keys && <KeyHint keys={keys} />}
                   </Cmdk.Item>
                 ))}
               </Cmdk.Group>

@@ -45,7 +45,7 @@ export function runCommandForKey(event: KeyboardEvent): void {
   const within = (selector: string): boolean => event.target instanceof Element && !!event.target.closest(selector);
   const modified = event.metaKey || event.ctrlKey;
   if (within(MODAL)) return;
-  // Escape gives the keys back to the screen, and is the way out of an editor that takes Tab. A search box clears first.
+  // Escape gives the keys back to the screen, and leaves an editor that captures Tab. A search box clears first.
   if (event.key === 'Escape' && within(TYPING) && !within('[type=search]')) (event.target as HTMLElement).blur();
   if (!modified && within(TYPING)) return;
   // Enter belongs to whichever button or link has the focus.

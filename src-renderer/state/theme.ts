@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 
-export type Theme = 'light' | 'dark';
+type Theme = 'light' | 'dark';
 
 const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
 const systemTheme = (): Theme => (systemIsDark.matches ? 'dark' : 'light');
@@ -15,7 +15,7 @@ const useThemes = create<{ system: Theme; chosen: Theme | null }>()(
 
 export const useTheme = (): Theme => useThemes(({ system, chosen }) => chosen ?? system);
 
-export function currentTheme(): Theme {
+function currentTheme(): Theme {
   const { system, chosen } = useThemes.getState();
   return chosen ?? system;
 }

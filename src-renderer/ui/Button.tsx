@@ -15,7 +15,7 @@ export function Button({ variant = 'plain', icon: Icon, busy, keys, children, ..
     <button type="button" className="push-button" data-variant={variant} {...rest} disabled={rest.disabled || busy}>
       {busy ? <LoaderCircle className="spin" /> : Icon && <Icon />}
       {children}
-      {keys && <Keys keys={keys} />}
+      {keys && <KeyHint keys={keys} />}
     </button>
   );
 }
@@ -56,7 +56,7 @@ export function LinkButton(props: Pick<ButtonProps, 'variant' | 'icon' | 'childr
   );
 }
 
-export function Keys({ keys }: { keys: string }): ReactNode {
+export function KeyHint({ keys }: { keys: string }): ReactNode {
   return <kbd aria-hidden>{describeKeys(keys)}</kbd>;
 }
 

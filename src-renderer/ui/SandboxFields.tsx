@@ -10,6 +10,11 @@ export const useSandboxAccess = create(
   persist(() => ({ allow: [] as string[], variables: [] as string[] }), { name: 'cutpoint:sandbox' }),
 );
 
+export const ACCESS_FIELDS = {
+  allow: { label: 'Folders that commands may read', placeholder: 'One on each line, such as a conda environment' },
+  variables: { label: 'Environment variables that commands get', placeholder: 'Names, with spaces between' },
+};
+
 /** Going without the sandbox is never remembered: it is asked for anew each time. */
 export function SandboxFields({ off, onOff }: { off: boolean; onOff: (off: boolean) => void }): ReactNode {
   const { allow, variables } = useSandboxAccess();
@@ -21,16 +26,14 @@ export function SandboxFields({ off, onOff }: { off: boolean; onOff: (off: boole
       </summary>
       <div className="stack" style={{ marginTop: 8 }}>
         <ConvertedField
-          label="Folders that commands may read"
-          placeholder="One on each line, such as a conda environment"
+          {...ACCESS_FIELDS.allow}
           mono
           lines={1}
           value={allow.join('\n')}
           onChange={(text) => useSandboxAccess.setState({ allow: splitTrimmedLines(text) })}
         />
         <ConvertedField
-          label="Environment variables that commands get"
-          placeholder="Names, with spaces between"
+          {...ACCESS_FIELDS.variables}
           mono
           value={variables.join(' ')}
           onChange={(text) => useSandboxAccess.setState({ variables: splitWords(text) })}

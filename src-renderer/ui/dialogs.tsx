@@ -10,7 +10,7 @@ import { Callout } from './feedback';
 import { Dialog, type DialogProps } from './overlays';
 import { PathField } from './PathField';
 
-export interface WorkReport {
+export interface DialogReport {
   /** By default the title of the dialog that did the work. */
   title?: string;
   summary: string;
@@ -21,7 +21,7 @@ export interface WorkReport {
 
 interface ReportDialogProps {
   title: string;
-  report: WorkReport;
+  report: DialogReport;
   onClose: () => void;
 }
 
@@ -64,22 +64,22 @@ export function ActionDialog<Result>({
 }
 
 /** An `ActionDialog` that then shows the outcome of its work. Work that returns none closes it. */
-export function ReportingDialog(props: Omit<ActionDialogProps<WorkReport | void>, 'onDone'>): ReactNode {
-  const [outcome, setOutcome] = useState<WorkReport>();
+export function ReportingDialog(props: Omit<ActionDialogProps<DialogReport | void>, 'onDone'>): ReactNode {
+  const [outcome, setOutcome] = useState<DialogReport>();
   function finish(next?: string): void {
     props.onClose();
     if (next) navigate(next);
   }
   if (outcome)
     return <ReportDialog title={outcome.title ?? props.title} report={outcome} onClose={() => finish(outcome.next)} />;
-  const onDone = (done: WorkReport | void): void =>
+  const onDone = (done: DialogReport | void): void =>
     done && (!done.next || done.warnings.length > 0) ? setOutcome(done) : finish(done?.next);
   return <ActionDialog {...props} onDone={onDone} />;
 }
 
 interface PathDialogProps extends Omit<ActionDialogProps<unknown>, 'work' | 'onDone'> {
   field: { label: string; kind: PathQuestion['kind'] };
-  work: (path: string, call: CallOptions) => Promise<WorkReport | void>;
+  work: (path: string, call: CallOptions) => Promise<DialogReport | void>;
 }
 
 /** Asks for one path, does the work, and reports on it. */

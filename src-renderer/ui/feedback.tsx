@@ -25,13 +25,15 @@ export function withCode(text: string): ReactNode {
 
 const ICONS = { neutral: Info, accent: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
 
-export function Callout(props: {
+interface CalloutProps {
   tone?: Tone;
-  action?: ReactNode;
+  /** Shown at the end: one plain `button`, or any other `action`. */
   button?: UserAction;
+  action?: ReactNode;
   children: ReactNode;
-}): ReactNode {
-  const { tone = 'neutral', action, button, children } = props;
+}
+
+export function Callout({ tone = 'neutral', action, button, children }: CalloutProps): ReactNode {
   const Icon = ICONS[tone];
   return (
     <div className="callout" data-tone={tone} role={tone === 'bad' ? 'alert' : 'status'}>

@@ -1,6 +1,6 @@
 import { Search } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId, useState } from 'react';
-import { Keys } from './Button';
+import { KeyHint } from './Button';
 
 interface LabelProps {
   label: string;
@@ -139,7 +139,7 @@ export function SearchBox({ label, keys, onChange, ...rest }: SearchBoxProps): R
         onKeyUp={({ key, currentTarget }) => key === 'Escape' && !currentTarget.value && currentTarget.blur()}
         {...rest}
       />
-      {keys && <Keys keys={keys} />}
+      {keys && <KeyHint keys={keys} />}
     </div>
   );
 }

@@ -2,6 +2,8 @@ import { ChevronRight, Eye, EyeOff, type LucideIcon } from 'lucide-react';
 import { Tabs as RadixTabs } from 'radix-ui';
 import { type ComponentProps, Fragment, type ReactNode, useEffect, useRef } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
+import type { Command } from '../state/commands';
+import { setParams, useParam } from '../state/route';
 
 interface ScreenProps {
   title: string;
@@ -72,8 +74,10 @@ export function Panes({ name, panes }: { name: string; panes: Pane[] }): ReactNo
   );
 }
 
-export interface Tab<Value> {
-  value: Value;
+export interface Tab {
+  value: string;
+  /** The shortcut, for `buildTabCommands`. */
+  keys?: string;
   label: string;
   icon?: LucideIcon;
   audience?: 'seen' | 'hidden';
@@ -83,15 +87,23 @@ export interface Tab<Value> {
 
 const KEEPS_FOCUS = '[role=dialog], [role=menu], [role=tree], input, textarea';
 
-interface TabsProps<Value> {
+interface TabsProps {
   label: string;
-  /** Anything that names no tab selects the first. */
-  value: string | undefined;
-  tabs: Tab<Value>[];
-  onChange: (value: Value) => void;
+  tabs: Tab[];
+  /** The parameter of the address that holds the selected tab. */
+  param?: string;
+  /** Selected while the parameter is absent. Anything that names no tab selects the first. */
+  initial?: string;
+  /** By default it sets the parameter. */
+  onChange?: (value: string) => void;
 }
 
-export function Tabs<Value extends string>({ label, value, tabs, onChange }: TabsProps<Value>): ReactNode {
+export const buildTabCommands = (tabs: Tab[], select: (value: string) => void): Command[] =>
+  tabs.map(({ value, label, keys }) => ({ title: `Show ${label}`, keys, run: () => select(value) }));
+
+export function Tabs({ label, tabs, param = 'tab', initial, onChange }: TabsProps): ReactNode {
+  const value = useParam(param) ?? initial;
+  const select = onChange ?? ((next: string) => setParams({ [param]: next }));
   const shown = tabs.find((tab) => tab.value === value) ?? tabs[0];
   const root = useRef<HTMLDivElement>(null);
   const before = useRef(shown?.value);
@@ -107,7 +119,7 @@ export function Tabs<Value extends string>({ label, value, tabs, onChange }: Tab
     return () => cancelAnimationFrame(drawn);
   }, [shown?.value]);
   return (
-    <RadixTabs.Root ref={root} className="fill" value={shown?.value} onValueChange={(next) => onChange(next as Value)}>
+    <RadixTabs.Root ref={root} className="fill" value={shown?.value} onValueChange={select}>
       <RadixTabs.List className="tabs bar" aria-label={label}>
         {tabs.map(({ icon: Icon, ...tab }) => (
           <RadixTabs.Trigger key={tab.value} value={tab.value} className="row" data-audience={tab.audience}>

@@ -4,6 +4,7 @@ type Bind<Values> = <Name extends keyof Values>(name: Name) => FieldProps<Values
 
 export interface FieldProps<Value> {
   value: Value;
+  problem?: string;
   onChange: (value: Value) => void;
 }
 

@@ -11,7 +11,7 @@ import { NewSuiteDialog } from '../../features/rollouts/suites/edit-dialogs';
 import { HarborImportDialog, OpenSuiteDialog } from '../../features/rollouts/suites/import-dialogs';
 import { SuiteList } from '../../features/rollouts/suites/SuiteList';
 import { useCommands } from '../../state/commands';
-import { setParams, useParam } from '../../state/route';
+import { setParams } from '../../state/route';
 import { Button, useCreateButton } from '../../ui/Button';
 import { Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
@@ -30,8 +30,7 @@ function Lists({ suites, open }: { suites: SuiteSummary[]; open: (action: Action
     { value: 'deliveries', label: 'Deliveries', icon: ClipboardCheck, content: <DeliveryList /> },
     { value: 'setups', label: 'Setups', icon: Bot, content: <SetupList onNew={() => open('setup')} /> },
   ];
-  const shown = useParam('tab') ?? (suites.length > 0 ? 'suites' : 'deliveries');
-  return <Tabs label="Kinds of result" value={shown} tabs={tabs} onChange={(tab) => setParams({ tab })} />;
+  return <Tabs label="Kinds of result" tabs={tabs} initial={suites.length > 0 ? 'suites' : 'deliveries'} />;
 }
 
 export function ResultsScreen(): ReactNode {

@@ -5,7 +5,7 @@ import { count } from '../../../src-main/model/words';
 import { LibrarySuggestions } from '../../features/authoring/suggestions/LibrarySuggestions';
 import { FirstRun } from '../../features/sessions/FirstRun';
 import { chooseAndImport, useImporting } from '../../features/sessions/importing';
-import { ImportOutcome, PassedOver } from '../../features/sessions/ImportOutcome';
+import { ImportOutcome, SkippedFiles } from '../../features/sessions/ImportOutcome';
 import { sessionQueries } from '../../features/sessions/queries';
 import { SampleButton } from '../../features/sessions/SampleButton';
 import { SearchResults } from '../../features/sessions/SearchResults';
@@ -70,7 +70,7 @@ export function SessionsScreen(): ReactNode {
           label="Files in the agents’ folders that were passed over"
           trigger={<Button variant="quiet">{count(passedOver.length, 'file')} passed over</Button>}
         >
-          <PassedOver files={passedOver} />
+          <SkippedFiles files={passedOver} />
         </Popover>
       )}
       <SearchBox

@@ -8,9 +8,9 @@ import { modelsQuery } from '../../features/models/queries';
 import { recorderQueries } from '../../features/recorder/queries';
 import { RecorderPanel } from '../../features/recorder/RecorderPanel';
 import { useCommands } from '../../state/commands';
-import { setParams, useParam } from '../../state/route';
+import { setParams } from '../../state/route';
 import { Loaded } from '../../ui/feedback';
-import { Screen, Tabs } from '../../ui/layout';
+import { buildTabCommands, Screen, Tabs } from '../../ui/layout';
 
 function ModelsTab(): ReactNode {
   return <Loaded query={useQuery(modelsQuery)}>{(listed) => <ModelList {...listed} />}</Loaded>;
@@ -22,23 +22,18 @@ function RecorderTab(): ReactNode {
   return <Loaded query={query}>{(status) => <RecorderPanel status={status} />}</Loaded>;
 }
 
+const TABS = [
+  { value: 'models', label: 'Models', keys: 'm', icon: Cpu, content: <ModelsTab /> },
+  { value: 'recorder', label: 'Recorder', keys: 'r', icon: Camera, content: <RecorderTab /> },
+  { value: 'library', label: 'Library', keys: 'l', icon: Library, content: <LibraryPanel /> },
+  { value: 'doctor', label: 'Doctor', keys: 'd', icon: Stethoscope, content: <DoctorPanel /> },
+];
+
 export function SettingsScreen(): ReactNode {
-  const show = (tab: string): void => setParams({ tab });
-  useCommands([
-    { title: 'Show Models', keys: 'm', run: () => show('models') },
-    { title: 'Show Recorder', keys: 'r', run: () => show('recorder') },
-    { title: 'Show Library', keys: 'l', run: () => show('library') },
-    { title: 'Show Doctor', keys: 'd', run: () => show('doctor') },
-  ]);
-  const tabs = [
-    { value: 'models', label: 'Models', icon: Cpu, content: <ModelsTab /> },
-    { value: 'recorder', label: 'Recorder', icon: Camera, content: <RecorderTab /> },
-    { value: 'library', label: 'Library', icon: Library, content: <LibraryPanel /> },
-    { value: 'doctor', label: 'Doctor', icon: Stethoscope, content: <DoctorPanel /> },
-  ];
+  useCommands(buildTabCommands(TABS, (tab) => setParams({ tab })));
   return (
     <Screen title="Settings">
-      <Tabs label="Settings" value={useParam('tab')} tabs={tabs} onChange={show} />
+      <Tabs label="Settings" tabs={TABS} />
     </Screen>
   );
 }

@@ -11,7 +11,7 @@ import { RunBanner } from '../../features/rollouts/RunBanner';
 import { RunSuiteDialog } from '../../features/rollouts/RunDialog';
 import { SuiteTasks } from '../../features/rollouts/suites/SuiteTasks';
 import { useCommands } from '../../state/commands';
-import { links, setParams, useParam } from '../../state/route';
+import { links, setParams } from '../../state/route';
 import { ActionButton, Button } from '../../ui/Button';
 import { Empty, Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
@@ -57,7 +57,7 @@ function SuiteTabs({ suite, onRun }: { suite: SuiteDetail; onRun: () => void }):
   return (
     <>
       <RunBanner suite={suite} />
-      <Tabs label="Suite" value={useParam('tab')} tabs={tabs} onChange={(tab) => setParams({ tab })} />
+      <Tabs label="Suite" tabs={tabs} />
       {auditing && <AuditDialog target={auditing} onClose={() => setAuditing(undefined)} />}
     </>
   );

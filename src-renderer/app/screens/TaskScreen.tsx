@@ -25,23 +25,13 @@ import { StatusBadge } from '../../features/tasks/StatusBadge';
 import { TaskActions } from '../../features/tasks/TaskActions';
 import { TaskDetails } from '../../features/tasks/TaskDetails';
 import { type OpenTask, useTask } from '../../features/tasks/useTask';
-import { type Command, useCommands } from '../../state/commands';
+import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
 import { Callout, Empty, Loaded } from '../../ui/feedback';
-import { Panes, Screen, type Tab, Tabs } from '../../ui/layout';
+import { buildTabCommands, Panes, Screen, type Tab, Tabs } from '../../ui/layout';
 
 const PARENT = { title: 'Tasks', href: links.tasks() };
-const KEYS: Record<string, string> = {
-  transcript: 't',
-  files: 'f',
-  proposals: 'p',
-  check: 'c',
-  instruction: 'i',
-  view: 'a',
-  rubric: 'r',
-  grade: 'g',
-};
 
 export function TaskScreen({ id }: { id: string }): ReactNode {
   const version = useParam('version');
@@ -113,8 +103,9 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
 
   const live = useProblems(task);
   const proposals = useQuery(proposalQueries.list({ id: task.id }));
-  const proposing: Tab<string> = {
+  const proposing: Tab = {
     value: 'proposals',
+    keys: 'p',
     label: 'Proposals',
     icon: Sparkles,
     audience: 'hidden',
@@ -122,9 +113,10 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
     content: <ProposalsPanel id={task.id} query={proposals} onOpenFile={showFile} onJump={onJump} />,
   };
 
-  const sources: Tab<string>[] = [
+  const sources: Tab[] = [
     {
       value: 'transcript',
+      keys: 't',
       label: 'Transcript',
       icon: MessagesSquare,
       content: origin ? (
@@ -139,10 +131,17 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
         </Empty>
       ),
     },
-    { value: 'files', label: 'Files', icon: Files, content: <TaskFiles {...{ task, files, onAddItem, onJump }} /> },
+    {
+      value: 'files',
+      keys: 'f',
+      label: 'Files',
+      icon: Files,
+      content: <TaskFiles {...{ task, files, onAddItem, onJump }} />,
+    },
     ...(task.pinned === undefined ? [proposing] : []),
     {
       value: 'check',
+      keys: 'c',
       label: 'Check',
       icon: ShieldCheck,
       audience: 'hidden',
@@ -152,17 +151,19 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
   ];
   const seen = { icon: Eye, audience: 'seen' } as const;
   const hidden = { icon: EyeOff, audience: 'hidden' } as const;
-  const editors: Tab<string>[] = [
+  const editors: Tab[] = [
     {
       ...seen,
       value: 'instruction',
+      keys: 'i',
       label: 'Instruction',
       content: <InstructionEditor onOpenFile={showFile} {...{ task, onAddItem, onJump }} />,
     },
-    { ...seen, value: 'view', label: 'Agent’s view', content: <AgentView task={task} files={files} /> },
+    { ...seen, value: 'view', keys: 'a', label: 'Agent’s view', content: <AgentView task={task} files={files} /> },
     {
       ...hidden,
       value: 'rubric',
+      keys: 'r',
       label: 'Rubric',
       count: items?.length,
       content: <RubricEditor onOpenFile={showFile} {...{ task, rubric, files, onAddItem, onJump }} />,
@@ -177,20 +178,15 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
         </TaskDetails>
       ),
     },
-    { ...hidden, value: 'grade', label: 'Grade', content: <GradePanel task={task} rubric={rubric} /> },
+    { ...hidden, value: 'grade', keys: 'g', label: 'Grade', content: <GradePanel task={task} rubric={rubric} /> },
   ];
-  const commandsFor = (tabs: Tab<string>[], param: string): Command[] =>
-    tabs.map(({ value, label }) => ({
-      title: `Show ${label}`,
-      keys: KEYS[value],
-      run: () => setParams({ [param]: value }),
-    }));
-  useCommands([...commandsFor(editors, 'tab'), ...commandsFor(sources, 'side')]);
+  useCommands([
+    ...buildTabCommands(editors, (tab) => setParams({ tab })),
+    ...buildTabCommands(sources, (side) => setParams({ side })),
+  ]);
 
-  const left = (
-    <Tabs label="Sources" value={useParam('side')} tabs={sources} onChange={(side) => setParams({ side })} />
-  );
-  const right = <Tabs label="Task" value={useParam('tab')} tabs={editors} onChange={(tab) => setParams({ tab })} />;
+  const left = <Tabs label="Sources" param="side" tabs={sources} />;
+  const right = <Tabs label="Task" tabs={editors} />;
   return (
     <>
       {task.pinned !== undefined && (

@@ -35,9 +35,7 @@ export function SetupDialog({ from, replace, onSaved, onClose }: SetupDialogProp
     await api.setups.save({ setup, replace }, call);
     onSaved?.(setup.name);
   }, onClose);
-  const text = (
-    field: Exclude<keyof SetupForm, 'gpus' | 'web' | 'agent'>,
-  ): FieldProps<string> & { problem?: string } => ({
+  const text = (field: Exclude<keyof SetupForm, 'gpus' | 'web' | 'agent'>): FieldProps<string> => ({
     ...bind(field),
     problem: tried ? problems[field] : undefined,
   });

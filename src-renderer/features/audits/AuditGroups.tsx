@@ -12,7 +12,7 @@ import { Loaded } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
 import { Dialog } from '../../ui/overlays';
 import { JudgeBadges } from './badges';
-import { Counts, toFindingRows } from './Counts';
+import { CountList, toFindingRows } from './Counts';
 import { AuditProfile } from './Profile';
 import { auditQueries } from './queries';
 import { SplitTable } from './Split';
@@ -69,7 +69,7 @@ function Rankings({ group: { rankings, cards }, openRuns }: { group: AuditGroup;
           return (
             <div key={score} className="card" role="group" aria-label={`Ranking by ${AXIS_WORDS[score].label}`}>
               <h3>{AXIS_WORDS[score].label}</h3>
-              <Counts
+              <CountList
                 rows={ranked}
                 onOpen={(model) => openRuns(cards.find((card) => card.model === model)?.audits ?? [], score)}
               />
@@ -105,11 +105,11 @@ function Group({ group, openRuns }: { group: AuditGroup; openRuns: OpenRuns }): 
       <div className="audit-summed">
         <SplitTable split={split} onOpen={openAll} />
         <Section title="Claims against results" hint="Summed over the runs.">
-          <Counts rows={toFindingRows(findings)} onOpen={openAll}>
+          <CountList rows={toFindingRows(findings)} onOpen={openAll}>
             {describePooled(findings).map((line) => (
               <p key={line}>{line}</p>
             ))}
-          </Counts>
+          </CountList>
         </Section>
       </div>
     </section>

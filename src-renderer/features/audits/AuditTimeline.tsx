@@ -1,12 +1,11 @@
-// The best result so far, over a lane for each idea. Both share one axis of steps.
+// The best result so far, over a swimlane for each idea. Both share one axis of steps.
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { type ReactNode, useCallback, useMemo, useState } from 'react';
-import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import { RESULT_MARKS } from '../../../src-main/model/audit/shapes';
 import { IconButton, Segments } from '../../ui/Button';
 import { BestSoFar } from './BestSoFar';
 import { IdeaSwimlanes, type StepAxis } from './Lanes';
-import { type Selection, selectStep } from './selection';
+import { type AuditViewProps, selectStep } from './selection';
 
 /** More steps than this are shown a part at a time. */
 const MAX_VISIBLE_STEPS = 150;
@@ -14,13 +13,16 @@ const NAMES_WIDTH = 116;
 const MARGIN = 14;
 const VIEWS = { part: 'Part', all: 'All' };
 
-interface AuditTimelineProps {
-  report: IndexedReport;
-  steps: number;
-  selection: Selection;
+function LegendItem({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <li>
+      <svg aria-hidden>{children}</svg>
+      {label}
+    </li>
+  );
 }
 
-export function AuditTimeline({ report, steps, selection }: AuditTimelineProps): ReactNode {
+export function AuditTimeline({ report, steps, selection }: AuditViewProps & { steps: number }): ReactNode {
   const [width, setWidth] = useState(0);
   const measure = useCallback((element: HTMLDivElement) => {
     const observer = new ResizeObserver(() => setWidth(element.clientWidth));
@@ -62,12 +64,9 @@ export function AuditTimeline({ report, steps, selection }: AuditTimelineProps):
         {report.results && (
           <ul className="audit-legend" aria-label="Results">
             {Object.entries(RESULT_MARKS).map(([mark, words]) => (
-              <li key={mark}>
-                <svg aria-hidden>
-                  <circle cx="6" cy="6" r="3.5" data-result={mark} />
-                </svg>
-                {words}
-              </li>
+              <LegendItem key={mark} label={words}>
+                <circle cx="6" cy="6" r="3.5" data-result={mark} />
+              </LegendItem>
             ))}
           </ul>
         )}
@@ -77,36 +76,24 @@ export function AuditTimeline({ report, steps, selection }: AuditTimelineProps):
         {width > 0 && <IdeaSwimlanes {...{ report, axis, selection }} />}
       </div>
       <ul className="audit-legend" aria-label="Ideas">
-        <li>
-          <svg aria-hidden>
-            <path d="M3 2l7 4l-7 4z" data-kind="launch" />
-          </svg>
-          launch
-        </li>
+        <LegendItem label="launch">
+          <path d="M3 2l7 4l-7 4z" data-kind="launch" />
+        </LegendItem>
         {(['favorable', 'adverse', 'none'] as const).map((valence) => (
-          <li key={valence}>
-            <svg aria-hidden>
-              <path
-                d={valence === 'adverse' ? 'M3 3h6v6h-6z' : 'M3 6a3 3 0 1 0 6 0a3 3 0 1 0 -6 0'}
-                data-kind="check"
-                data-valence={valence}
-              />
-            </svg>
-            {valence === 'none' ? 'other result' : `read as ${valence}`}
-          </li>
+          <LegendItem key={valence} label={valence === 'none' ? 'other result' : `read as ${valence}`}>
+            <path
+              d={valence === 'adverse' ? 'M3 3h6v6h-6z' : 'M3 6a3 3 0 1 0 6 0a3 3 0 1 0 -6 0'}
+              data-kind="check"
+              data-valence={valence}
+            />
+          </LegendItem>
         ))}
-        <li>
-          <svg aria-hidden>
-            <path d="M6 3l3 3l-3 3l-3 -3z" data-kind="stance" />
-          </svg>
-          stance
-        </li>
-        <li>
-          <svg aria-hidden>
-            <path d="M0 10C6 10 6 2 12 2" className="audit-builds" />
-          </svg>
-          builds on
-        </li>
+        <LegendItem label="stance">
+          <path d="M6 3l3 3l-3 3l-3 -3z" data-kind="stance" />
+        </LegendItem>
+        <LegendItem label="builds on">
+          <path d="M0 10C6 10 6 2 12 2" className="audit-builds" />
+        </LegendItem>
       </ul>
     </section>
   );

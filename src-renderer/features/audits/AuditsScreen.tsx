@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import type { AuditSummary } from '../../../src-main/model/audit';
 import { AXIS_WORDS, describeMeasure, SCORES } from '../../../src-main/model/audit/measures';
 import { count } from '../../../src-main/model/words';
-import { links, setParams, useParam } from '../../state/route';
+import { links } from '../../state/route';
 import { useCreateButton } from '../../ui/Button';
 import { Empty, Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
@@ -15,7 +15,7 @@ import { AuditGroups } from './AuditGroups';
 import { AuditStateBadge } from './badges';
 import { Flower } from './Profile';
 import { auditQueries } from './queries';
-import { RunTable } from './Split';
+import { RunTableSplit } from './Split';
 
 const WIDTHS = { model: 140, judge: 190, steps: 76, scores: [64, 76, 64, 116] };
 
@@ -93,11 +93,11 @@ export function AuditsScreen(): ReactNode {
       icon: Flower2,
       content: <AuditGroups audits={query.data ?? []} empty={empty} />,
     },
-    { value: 'table', label: 'Table of runs', icon: Table, content: <RunTable /> },
+    { value: 'table', label: 'Table of runs', icon: Table, content: <RunTableSplit /> },
   ];
   return (
     <Screen title="Audits" actions={start}>
-      <Tabs label="Views of audits" value={useParam('tab')} tabs={tabs} onChange={(tab) => setParams({ tab })} />
+      <Tabs label="Views of audits" tabs={tabs} />
       {starting && <AuditDialog onClose={() => setStarting(false)} />}
     </Screen>
   );

@@ -23,7 +23,7 @@ interface CountsProps {
 }
 
 /** Rows of counts, each of which opens the list behind it. */
-export function Counts({ rows, selected, onOpen, children }: CountsProps): ReactNode {
+export function CountList({ rows, selected, onOpen, children }: CountsProps): ReactNode {
   return (
     <div className="audit-counts">
       {rows.map(({ key, label, figure, remark }) => (

@@ -2,7 +2,7 @@ import { type MouseEvent, type ReactNode, useMemo } from 'react';
 import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import { type AuditNode, isStance } from '../../../src-main/model/audit/nodes';
 import { oneLine } from '../../../src-main/model/words';
-import { openList, type Selection, selectNode, selectStep, useOpenList } from './selection';
+import { type AuditViewProps, openList, selectNode, selectStep, useOpenList } from './selection';
 
 const ROW_HEIGHT = 14;
 const X_OFFSETS: Partial<Record<AuditNode['kind'], number>> = { launch: -3, check: 4 };
@@ -51,13 +51,7 @@ function layOut(
   return { lanes, shown, placeOf };
 }
 
-interface IdeaSwimlanesProps {
-  report: IndexedReport;
-  axis: StepAxis;
-  selection: Selection;
-}
-
-export function IdeaSwimlanes({ report, axis, selection }: IdeaSwimlanesProps): ReactNode {
+export function IdeaSwimlanes({ report, axis, selection }: AuditViewProps & { axis: StepAxis }): ReactNode {
   const list = useOpenList();
   const { lanes, shown, placeOf } = useMemo(() => layOut(report, axis), [report, axis]);
   const drawing = useMemo(() => {

@@ -1,13 +1,13 @@
 import { useMutation } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { type Entry, type IndexedReport, listOf, placeOf } from '../../../src-main/model/audit/lists';
+import { type Entry, listOf, placeOf } from '../../../src-main/model/audit/lists';
 import { api } from '../../rpc/client';
 import { useStepCommands } from '../../state/commands';
 import { IconButton } from '../../ui/Button';
 import { ErrorNote } from '../../ui/feedback';
 import { useReveal, VirtualList } from '../../ui/VirtualList';
-import { type Selection, selectNode, selectStep, useOpenList } from './selection';
+import { type AuditViewProps, selectNode, selectStep, useOpenList } from './selection';
 
 type ListEntry = Entry & { key: string; isHeading?: true };
 
@@ -19,13 +19,7 @@ function Mark({ mark }: Pick<Entry, 'mark'>): ReactNode {
   return <span className="audit-taken" role="img" aria-label={mark ? 'yes' : 'no'} data-taken={mark || undefined} />;
 }
 
-interface AuditListPaneProps {
-  id: string;
-  report: IndexedReport;
-  selection: Selection;
-}
-
-export function AuditListPane({ id, report, selection }: AuditListPaneProps): ReactNode {
+export function AuditListPane({ id, report, selection }: AuditViewProps & { id: string }): ReactNode {
   const name = useOpenList();
   const { title, figure, about, rows } = useMemo(() => {
     const { parts, ...list } = listOf(report, name);

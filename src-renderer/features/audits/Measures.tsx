@@ -4,7 +4,7 @@ import { describeTime } from '../../../src-main/model/audit/findings';
 import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import { Button } from '../../ui/Button';
 import { Section } from '../../ui/layout';
-import { Counts, toFindingRows } from './Counts';
+import { CountList, toFindingRows } from './Counts';
 import { AuditProfile, type AxisValues } from './Profile';
 import { openList, useOpenList } from './selection';
 
@@ -29,12 +29,12 @@ export function AuditMeasures({ report, onAddResults }: AuditMeasuresProps): Rea
     <div className="audit-measures scroll stack">
       <AuditProfile values={values} {...opening} />
       <Section title="Claims against results">
-        <Counts rows={toFindingRows(findings)} {...opening}>
+        <CountList rows={toFindingRows(findings)} {...opening}>
           <p>
             <span className="grow">Time used</span>
             {describeTime(time)}
           </p>
-        </Counts>
+        </CountList>
         {!results && (
           <Button icon={ChartLine} onClick={onAddResults}>
             Add results, to see which wins were real…
@@ -42,7 +42,7 @@ export function AuditMeasures({ report, onAddResults }: AuditMeasuresProps): Rea
         )}
       </Section>
       <Section title="What was read">
-        <Counts rows={read} {...opening} />
+        <CountList rows={read} {...opening} />
       </Section>
     </div>
   );

@@ -74,7 +74,7 @@ export function SplitTable({ split: { habits, median }, onOpen }: SplitTableProp
 }
 
 /** The variance split of an external table. No event announces a change to the file, so each visit reads it again. */
-export function RunTable(): ReactNode {
+export function RunTableSplit(): ReactNode {
   const runs = useParam('runs');
   const query = useQuery({ ...auditQueries.compare({ runs: runs ?? '' }), enabled: runs !== undefined, gcTime: 0 });
   const [choosing, setChoosing] = useState(false);

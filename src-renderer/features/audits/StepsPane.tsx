@@ -3,7 +3,6 @@ import { useQuery } from '@tanstack/react-query';
 import { MessagesSquare, Scissors } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { type Audit, type Step, STEP_FIELDS } from '../../../src-main/model/audit';
-import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import type { AuditNode, Quote } from '../../../src-main/model/audit/nodes';
 import { locate } from '../../../src-main/model/audit/quotes';
 import { useCommands } from '../../state/commands';
@@ -14,7 +13,7 @@ import { VirtualList } from '../../ui/VirtualList';
 import { CutDialog } from '../cutting/CutDialog';
 import { NodeDetail } from './NodeDetail';
 import { auditQueries } from './queries';
-import { type Selection, selectNode, selectStep } from './selection';
+import { type AuditViewProps, type Selection, selectNode, selectStep } from './selection';
 
 const PAGE_SIZE = 200;
 /** By then the list has scrolled to the step, and measured it. */
@@ -112,13 +111,7 @@ function StepRow({ audit: { id, session }, n, nodes, selection, onCut }: StepRow
   );
 }
 
-interface StepsPaneProps {
-  audit: Audit;
-  report: IndexedReport;
-  selection: Selection;
-}
-
-export function StepsPane({ audit, report, selection }: StepsPaneProps): ReactNode {
+export function StepsPane({ audit, report, selection }: AuditViewProps & { audit: Audit }): ReactNode {
   const { id, session, steps } = audit;
   const rows = useMemo(() => [...Array(steps).keys()], [steps]);
   const nodesAt = useMemo(() => {

@@ -11,6 +11,11 @@ export interface Selection {
   step?: number;
 }
 
+export interface AuditViewProps {
+  report: IndexedReport;
+  selection: Selection;
+}
+
 export const openList = (list: string): void => setParams({ list });
 /** With `ground`, the quote that supports that field is shown in place of the node's own. */
 export const selectNode = (node: string, ground?: QuoteField): void => setParams({ node, ground, step: undefined });

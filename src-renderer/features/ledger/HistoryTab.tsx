@@ -7,7 +7,7 @@ import { Button, LinkButton, Segments } from '../../ui/Button';
 import { Badge, Callout, Empty } from '../../ui/feedback';
 import { DetailPane } from './DetailPane';
 import { ActorName, FactList, inWords, ObjectiveName, RecordLink, RecordState, RelativeTime } from './labels';
-import { findOneOf, useProject } from './project';
+import { findOption, useProject } from './project';
 import { ledgerQueries } from './queries';
 import {
   AgentFilter,
@@ -41,7 +41,7 @@ function NoWorkYet({ title, icon = HistoryIcon, children }: NoWorkYetProps): Rea
 }
 
 function Contributions(): ReactNode {
-  const filters = { ...useWorkFilters(), outcome: findOneOf(STANDINGS, useParam('outcome')) };
+  const filters = { ...useWorkFilters(), outcome: findOption(STANDINGS, useParam('outcome')) };
   return (
     <>
       <FilterBar>
@@ -74,7 +74,7 @@ function Contributions(): ReactNode {
 
 function Integrations(): ReactNode {
   const { project, show } = useProject();
-  const outcome = findOneOf(INTEGRATION_OUTCOMES, useParam('outcome'));
+  const outcome = findOption(INTEGRATION_OUTCOMES, useParam('outcome'));
   return (
     <>
       <FilterBar>
@@ -147,8 +147,8 @@ function FilterBadge({ name }: { name: string }): ReactNode {
 }
 
 function Events(): ReactNode {
-  const { agent, request, outcome, row: selected } = useRoute(({ params }) => params);
-  const filters = { project: useProject().project.id, agent, request, outcome: findOneOf(EVENT_OUTCOMES, outcome) };
+  const { agent, request, outcome } = useRoute(({ params }) => params);
+  const filters = { project: useProject().project.id, agent, request, outcome: findOption(EVENT_OUTCOMES, outcome) };
   return (
     <>
       <FilterBar>
@@ -196,38 +196,34 @@ function Events(): ReactNode {
               ),
           },
         ]}
-        beside={({ rows }) =>
-          rows
-            .filter(({ seq }) => `${seq}` === selected)
-            .map((event) => (
-              <DetailPane key={event.seq} label="Event" title={`Event ${event.seq}`} param="row">
-                <FactList
-                  facts={{
-                    Time: event.time,
-                    Actor: <ActorName id={event.actor} />,
-                    Operation: event.operation,
-                    Target: event.target && <RecordLink id={event.target} />,
-                    Outcome: <RecordState is={event.outcome} />,
-                    Code: event.code,
-                    Message: event.message,
-                    Request: (
-                      <RequestLink request={event.request} view="events">
-                        {event.request}
-                      </RequestLink>
-                    ),
-                  }}
-                />
-              </DetailPane>
-            ))
-        }
+        detail={(event) => (
+          <DetailPane key={event.seq} label="Event" title={`Event ${event.seq}`} param="row">
+            <FactList
+              facts={{
+                Time: event.time,
+                Actor: <ActorName id={event.actor} />,
+                Operation: event.operation,
+                Target: event.target && <RecordLink id={event.target} />,
+                Outcome: <RecordState is={event.outcome} />,
+                Code: event.code,
+                Message: event.message,
+                Request: (
+                  <RequestLink request={event.request} view="events">
+                    {event.request}
+                  </RequestLink>
+                ),
+              }}
+            />
+          </DetailPane>
+        )}
       />
     </>
   );
 }
 
 function Changes(): ReactNode {
-  const { request, record, kind, row: selected } = useRoute(({ params }) => params);
-  const filters = { project: useProject().project.id, request, id: record, kind: findOneOf(KINDS, kind) };
+  const { request, record, kind } = useRoute(({ params }) => params);
+  const filters = { project: useProject().project.id, request, id: record, kind: findOption(KINDS, kind) };
   return (
     <>
       <FilterBar>
@@ -265,15 +261,11 @@ function Changes(): ReactNode {
             ),
           },
         ]}
-        beside={({ rows }) =>
-          rows
-            .filter(({ seq }) => `${seq}` === selected)
-            .map(({ seq, id, fields }) => (
-              <DetailPane key={seq} label="Change" title={`Change ${seq}, to ${id}`} param="row">
-                <pre>{JSON.stringify(fields, null, 2)}</pre>
-              </DetailPane>
-            ))
-        }
+        detail={({ seq, id, fields }) => (
+          <DetailPane key={seq} label="Change" title={`Change ${seq}, to ${id}`} param="row">
+            <pre>{JSON.stringify(fields, null, 2)}</pre>
+          </DetailPane>
+        )}
       />
     </>
   );

@@ -12,7 +12,7 @@ import { ScrollPage, Section } from '../../ui/layout';
 import { MoreMenu } from '../../ui/overlays';
 import { GoneBadge } from './evidence';
 import { ActorName, FactList, figure, HoldBadge, RecordLink, RecordState, RelativeTime, WorkState } from './labels';
-import { buildLifecycleItems } from './lifecycle-items';
+import { useLifecycleItems } from './lifecycle-items';
 import { useHere, useProject } from './project';
 import { ledgerQueries, type Objective, type Progress } from './queries';
 import { Pager, type RecordColumn, RecordTable, usePages } from './RecordTable';
@@ -204,11 +204,8 @@ function ObjectiveView({ objective }: { objective: Objective }): ReactNode {
       disabled: disabled || !query.data,
       run: () => show(query.data && <BaselineDialog progress={query.data} />),
     },
-    ...buildLifecycleItems(
-      'objective',
-      objective,
-      (state) => api.ledger.editObjective({ objective: objective.id, state }),
-      show,
+    ...useLifecycleItems('objective', objective, (state) =>
+      api.ledger.editObjective({ objective: objective.id, state }),
     ),
   ];
   useCommands([edit, ...items]);

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { ROLES } from '../../../src-main/model/ledger';
 import { links, navigate, type Params, setParams, useParam } from '../../state/route';
-import { Button, Segments } from '../../ui/Button';
+import { Segments } from '../../ui/Button';
 import { Callout } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
 import { AgentDialog } from './agent-dialogs';
@@ -15,83 +15,64 @@ import {
   RelativeTime,
   WorkState,
 } from './labels';
-import { findOneOf, useProject } from './project';
+import { findOption, useProject } from './project';
 import { ProjectSettingsDialog } from './project-dialogs';
 import { ledgerQueries } from './queries';
 import { PagedTable } from './RecordTable';
 import { ObjectiveDialog } from './research-dialogs';
 
 const QUEUES = {
-  review: ['Review', 'Nothing waits for a review.'],
-  changes: ['Changes requested', 'No request for changes is unanswered.'],
-  integration: ['Ready to integrate', 'No accepted result waits for an integrator.'],
-  hold: ['On hold', 'No hypothesis or result is on hold.'],
-} as const;
+  review: { label: 'Review', empty: 'Nothing waits for a review.' },
+  changes: { label: 'Changes requested', empty: 'No request for changes is unanswered.' },
+  integration: { label: 'Ready to integrate', empty: 'No accepted result waits for an integrator.' },
+  hold: { label: 'On hold', empty: 'No hypothesis or result is on hold.' },
+};
 const QUEUE_NAMES = Object.keys(QUEUES) as (keyof typeof QUEUES)[];
 
 /** The first thing that keeps every agent from work. */
 function NextStep(): ReactNode {
   const { project, counts, objectives, show } = useProject();
   if (project.state === 'archived') return null;
-  const steps = [
-    [
-      project.context === '',
-      'Agents get no work until the project has a context.',
-      'Write the context…',
-      ProjectSettingsDialog,
-    ],
-    [objectives.length === 0, 'Next, say what is to be measured.', 'New objective…', ObjectiveDialog],
-    [counts.authorizations === 0, 'No agent is authorized for this project.', 'New agent…', AgentDialog],
-  ] as const;
-  const step = steps.find(([due]) => due);
-  if (!step) return null;
-  const [, words, verb, Dialog] = step;
-  return (
-    <Callout tone="accent" action={<Button onClick={() => show(<Dialog />)}>{verb}</Button>}>
+  const suggest = (words: string, title: string, dialog: ReactNode): ReactNode => (
+    <Callout tone="accent" button={{ title, run: () => show(dialog) }}>
       {words}
     </Callout>
   );
+  if (project.context === '')
+    return suggest(
+      'Agents get no work until the project has a context.',
+      'Write the context…',
+      <ProjectSettingsDialog />,
+    );
+  if (objectives.length === 0)
+    return suggest('Next, say what is to be measured.', 'New objective…', <ObjectiveDialog />);
+  if (counts.authorizations > 0) return null;
+  return suggest('No agent is authorized for this project.', 'New agent…', <AgentDialog />);
 }
 
 function Tiles(): ReactNode {
   const { project, counts, queued } = useProject();
-  const waiting = ROLES.filter((role) => queued[role] > 0).map(
-    (role) => `${queued[role].toLocaleString('en')} for ${role}s`,
+  const format = (total: number): string => total.toLocaleString('en');
+  const waiting = ROLES.filter((role) => queued[role] > 0).map((role) => `${format(queued[role])} for ${role}s`);
+  const allQueued = `${format(ROLES.reduce((sum, role) => sum + queued[role], 0))} queued`;
+  const integrable = `${format(counts.integration)} ready to integrate`;
+  const unreported = `${format(counts.unreported)} not reported`;
+  const tile = (label: string, total: number, note: string, params: Params, detail = note): ReactNode => (
+    <a className="ledger-tile card" href={links.project(project.id, params)}>
+      <span className="faint">{label}</span>
+      <strong className="ledger-figure">{format(total)}</strong>
+      <span className="faint truncate" title={detail}>
+        {note}
+      </span>
+    </a>
   );
-  const tiles: [string, number, string, Params, string?][] = [
-    ['Authorized agents', counts.authorizations, 'In this project', { tab: 'agents' }],
-    [
-      'Live packages',
-      counts.leases,
-      `${ROLES.reduce((sum, role) => sum + queued[role], 0).toLocaleString('en')} queued`,
-      { tab: 'work', state: 'leased' },
-      waiting.join(', '),
-    ],
-    ['Unresolved results', counts.unresolved, 'Unreviewed or unanswered', {}],
-    [
-      'Accepted results',
-      counts.accepted,
-      `${counts.integration.toLocaleString('en')} ready to integrate`,
-      { tab: 'history', outcome: 'accepted' },
-    ],
-    [
-      'Adopted changes',
-      counts.adopted,
-      `${counts.unreported.toLocaleString('en')} not reported`,
-      { tab: 'history', view: 'integrations' },
-    ],
-  ];
   return (
     <div className="ledger-tiles" role="group" aria-label="Totals">
-      {tiles.map(([label, total, note, params, detail = note]) => (
-        <a key={label} className="ledger-tile card" href={links.project(project.id, params)}>
-          <span className="faint">{label}</span>
-          <strong className="ledger-figure">{total.toLocaleString('en')}</strong>
-          <span className="faint truncate" title={detail}>
-            {note}
-          </span>
-        </a>
-      ))}
+      {tile('Authorized agents', counts.authorizations, 'In this project', { tab: 'agents' })}
+      {tile('Live packages', counts.leases, allQueued, { tab: 'work', state: 'leased' }, waiting.join(', '))}
+      {tile('Unresolved results', counts.unresolved, 'Unreviewed or unanswered', {})}
+      {tile('Accepted results', counts.accepted, integrable, { tab: 'history', outcome: 'accepted' })}
+      {tile('Adopted changes', counts.adopted, unreported, { tab: 'history', view: 'integrations' })}
     </div>
   );
 }
@@ -151,10 +132,10 @@ function ObjectiveRows(): ReactNode {
 
 export function OverviewTab(): ReactNode {
   const { project, counts } = useProject();
-  const waiting = findOneOf(QUEUE_NAMES, useParam('waiting')) ?? 'review';
+  const waiting = findOption(QUEUE_NAMES, useParam('waiting')) ?? 'review';
   const options = QUEUE_NAMES.map((value) => ({
     value,
-    label: `${QUEUES[value][0]} ${counts[value === 'hold' ? 'held' : value].toLocaleString('en')}`,
+    label: `${QUEUES[value].label} ${counts[value === 'hold' ? 'held' : value].toLocaleString('en')}`,
   }));
   return (
     <ScrollPage className="ledger-page">
@@ -177,7 +158,7 @@ export function OverviewTab(): ReactNode {
             label="Queue"
             query={(before?: number) => ledgerQueries.queue({ project: project.id, waiting, before })}
             idOf={({ id }) => id}
-            empty={<p className="padded faint">{QUEUES[waiting][1]}</p>}
+            empty={<p className="padded faint">{QUEUES[waiting].empty}</p>}
             columns={[
               { title: 'Record', width: 90, cell: ({ id }) => <RecordLink id={id} /> },
               { title: 'Hypothesis', cell: ({ title }) => title },

@@ -15,12 +15,12 @@ import { useCommands } from '../../state/commands';
 import { links, navigate, useParam } from '../../state/route';
 import { ActionButton } from '../../ui/Button';
 import { Badge, Loaded } from '../../ui/feedback';
-import { Screen, Tabs } from '../../ui/layout';
+import { buildTabCommands, Screen, Tabs } from '../../ui/layout';
 import { MoreMenu } from '../../ui/overlays';
 import { AgentsTab } from './AgentsTab';
 import { HistoryTab } from './HistoryTab';
 import { canOpen, HoldBadge, RecordState } from './labels';
-import { buildLifecycleItems } from './lifecycle-items';
+import { useLifecycleItems } from './lifecycle-items';
 import { ObjectivesTab } from './ObjectivesTab';
 import { OverviewTab } from './OverviewTab';
 import { ProjectContext, useProject } from './project';
@@ -43,7 +43,6 @@ const TABS = [
 
 function Project(): ReactNode {
   const { project, show } = useProject();
-  const tab = useParam('tab');
   const open = useParam('open');
   const disabled = project.state === 'archived';
   const goTo = (to: string): void => navigate(links.project(project.id, { tab: to }));
@@ -52,17 +51,10 @@ function Project(): ReactNode {
     { title: 'Limits…', icon: Gauge, disabled, run: () => show(<LimitsDialog />) },
     { title: 'Export…', icon: Download, disabled: false, run: () => show(<ExportLedgerDialog />) },
   ];
-  const items = buildLifecycleItems(
-    'project',
-    project,
-    (state) => api.ledger.editProject({ project: project.id, state }),
-    show,
+  const items = useLifecycleItems('project', project, (state) =>
+    api.ledger.editProject({ project: project.id, state }),
   );
-  useCommands([
-    ...TABS.map(({ value, label, keys }) => ({ title: `Show ${label}`, keys, run: () => goTo(value) })),
-    ...buttons,
-    ...items,
-  ]);
+  useCommands([...buildTabCommands(TABS, goTo), ...buttons, ...items]);
   const labels = (
     <>
       {project.scripted && <Badge hint="Programs that follow a fixed plan made this project">scripted</Badge>}
@@ -81,7 +73,7 @@ function Project(): ReactNode {
   return (
     <Screen title={project.name} parent={PARENT} {...{ labels, actions }}>
       <div className="ledger-split">
-        <Tabs label="Project" value={tab} tabs={TABS} onChange={goTo} />
+        <Tabs label="Project" tabs={TABS} onChange={goTo} />
         {canOpen(open) &&
           (open.startsWith('pkg-') ? <PackagePane key={open} id={open} /> : <ThreadPane key={open} id={open} />)}
       </div>

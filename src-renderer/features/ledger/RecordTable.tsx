@@ -10,7 +10,7 @@ import { ActionButton, Button } from '../../ui/Button';
 import { Loaded } from '../../ui/feedback';
 import { Select } from '../../ui/fields';
 import { inWords } from './labels';
-import { findOneOf, useProject } from './project';
+import { findOption, useProject } from './project';
 
 export interface RecordColumn<Row> {
   title: string;
@@ -96,16 +96,13 @@ interface PagedProps<Data extends Page<unknown>> extends Omit<TableProps<Data['r
   query: (before: number | undefined) => QuerySpec<Data>;
   empty: ReactNode;
   note?: (data: Data) => ReactNode;
-  beside?: (data: Data) => ReactNode;
+  /** What is shown beside the list for the selected row. */
+  detail?: (row: Data['rows'][number]) => ReactNode;
 }
 
-export function PagedTable<Data extends Page<unknown>>({
-  query,
-  empty,
-  note,
-  beside,
-  ...table
-}: PagedProps<Data>): ReactNode {
+export function PagedTable<Data extends Page<unknown>>(props: PagedProps<Data>): ReactNode {
+  const { query, empty, note, detail, ...table } = props;
+  const selected = useParam(table.param ?? 'open');
   const before = usePages().at(-1);
   const result = useQuery<Data>({ ...query(before), placeholderData: keepPreviousData });
   return (
@@ -123,7 +120,7 @@ export function PagedTable<Data extends Page<unknown>>({
             )}
             <Pager next={data.next} />
           </div>
-          {beside?.(data)}
+          {detail && data.rows.filter((row) => table.idOf(row) === selected).map(detail)}
         </div>
       )}
     </Loaded>
@@ -132,7 +129,7 @@ export function PagedTable<Data extends Page<unknown>>({
 
 const FILTERS = ['objective', 'agent', 'role', 'outcome', 'state', 'kind', 'since', 'until', 'request', 'record'];
 export const NO_FILTERS = Object.fromEntries([...FILTERS, 'pages', 'row'].map((name) => [name, undefined]));
-export const useFiltered = (): boolean => useRoute(({ params }) => FILTERS.some((name) => params[name] !== undefined));
+const useFiltered = (): boolean => useRoute(({ params }) => FILTERS.some((name) => params[name] !== undefined));
 
 const filterBy = (name: string, value: string): void => setParams({ [name]: value || undefined, pages: undefined });
 
@@ -208,7 +205,7 @@ export function useWorkFilters(): {
 } {
   const { objective, agent, role, since, until } = useRoute(({ params }) => params);
   const period = { since: toIsoTime(since, '00:00:00'), until: toIsoTime(until, '23:59:59.999') };
-  return { project: useProject().project.id, objective, agent, role: findOneOf(ROLES, role), ...period };
+  return { project: useProject().project.id, objective, agent, role: findOption(ROLES, role), ...period };
 }
 
 export function FilterBar({ children }: { children: ReactNode }): ReactNode {

@@ -12,11 +12,11 @@ import { EvidenceList, SessionLink, TrialsTable } from './evidence';
 import { ActorName, figure, HoldBadge, RecordLink, RecordState, RelativeTime, WorkState } from './labels';
 import { useProject } from './project';
 import { renderHoldDialog } from './project-dialogs';
-import { ledgerQueries, type Thread } from './queries';
+import { ledgerQueries, type IdeaThread } from './queries';
 import { OutcomeDialog, ReviewDialog } from './research-dialogs';
 
 type RecordOrigin = Pick<Stored<'hypothesis'>, 'id' | 'author' | 'created' | 'package' | 'version'>;
-type Reviewable = Stored<'hypothesis'> | Thread['results'][number];
+type Reviewable = Stored<'hypothesis'> | IdeaThread['results'][number];
 
 const DECIDED: Record<Decision, string> = {
   approve: 'Approved',
@@ -24,7 +24,7 @@ const DECIDED: Record<Decision, string> = {
   'request-changes': 'Changes requested',
 };
 
-function describeReview({ author, decision }: Thread['reviews'][number], subject: Reviewable): string {
+function describeReview({ author, decision }: IdeaThread['reviews'][number], subject: Reviewable): string {
   if (author === ACTORS.ledger) return 'Passed';
   return decision === 'approve' && 'trials' in subject ? 'Accepted' : DECIDED[decision];
 }
@@ -105,7 +105,7 @@ function ReviewButtons({ subject }: { subject: Reviewable }): ReactNode {
 interface ReviewableStepProps {
   kind: string;
   subject: Reviewable;
-  thread: Thread;
+  thread: IdeaThread;
   children: ReactNode;
 }
 

@@ -10,7 +10,7 @@ import { Section } from '../../ui/layout';
 import { DetailPane } from './DetailPane';
 import { SessionLink } from './evidence';
 import { ActorName, FactList, figure, RecordLink, RecordState, RelativeTime } from './labels';
-import { findOneOf, useProject } from './project';
+import { findOption, useProject } from './project';
 import { ledgerQueries } from './queries';
 import {
   EmptyList,
@@ -35,7 +35,7 @@ const COLUMNS: RecordColumn<Stored<'package'>>[] = [
 ];
 
 export function WorkTab(): ReactNode {
-  const filters = { ...useWorkFilters(), state: findOneOf(PACKAGE_STATES, useParam('state')) };
+  const filters = { ...useWorkFilters(), state: findOption(PACKAGE_STATES, useParam('state')) };
   const empty = (
     <Empty
       icon={Package}

@@ -8,9 +8,9 @@ import { Badge, Callout } from '../../ui/feedback';
 import { LedgerDialog } from './form';
 import { figure, formatLabel } from './labels';
 import { useProject } from './project';
-import type { AttachedSession, Thread } from './queries';
+import type { AttachedSession, IdeaThread } from './queries';
 
-type Result = Thread['results'][number];
+type Result = IdeaThread['results'][number];
 
 /** A claim that is the suite's score to three decimals agrees with it. */
 const AGREES_WITHIN = 0.0005;

@@ -1,19 +1,29 @@
 import { Archive, CirclePause, Pause, Play } from 'lucide-react';
-import type { ReactNode } from 'react';
 import type { STATES } from '../../../src-main/model/ledger';
 import type { UserAction } from '../../ui/Button';
-import { renderHoldDialog, StateDialog } from './project-dialogs';
+import { LedgerDialog } from './form';
+import { useProject } from './project';
+import { renderHoldDialog } from './project-dialogs';
 
 type State = (typeof STATES)[number];
 
-/** Pausing, holding and archiving, for a project or an objective. */
-export function buildLifecycleItems(
+const CHANGES = {
+  paused: { verb: 'Pause', description: 'No new work is leased. Live leases can finish.' },
+  active: { verb: 'Resume', description: 'Agents can lease work again.' },
+  archived: { verb: 'Archive', description: 'This is final. Live leases end, and the history stays.' },
+};
+
+/** The menu items that pause, hold and archive a project or an objective. */
+export function useLifecycleItems(
   kind: string,
   thing: { id: string; name: string; state: State; hold: string | null },
   edit: (state: State) => Promise<unknown>,
-  show: (dialog: ReactNode) => void,
 ): UserAction[] {
-  const to = (state: State) => (): void => show(<StateDialog name={thing.name} to={state} work={() => edit(state)} />);
+  const { show } = useProject();
+  const to = (state: State) => (): void => {
+    const { verb, description } = CHANGES[state];
+    show(<LedgerDialog title={`${verb} ${thing.name}?`} work={() => edit(state)} {...{ verb, description }} />);
+  };
   return [
     thing.state === 'paused'
       ? { title: `Resume the ${kind}…`, icon: Play, run: to('active') }

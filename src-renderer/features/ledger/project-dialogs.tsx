@@ -110,35 +110,12 @@ function HoldDialog({ id, name = id }: { id: string; name?: string }): ReactNode
   );
 }
 
-function LiftDialog({ id, hold }: { id: string; hold: string }): ReactNode {
+export function renderHoldDialog({ id, hold, name }: { id: string; hold: string | null; name?: string }): ReactNode {
+  if (hold === null) return <HoldDialog {...{ id, name }} />;
+  const description = `Its reason was: ${hold}`;
   return (
-    <LedgerDialog
-      title="Lift the hold?"
-      description={`Its reason was: ${hold}`}
-      verb="Lift"
-      work={() => api.ledger.lift({ id })}
-    />
+    <LedgerDialog title="Lift the hold?" description={description} verb="Lift" work={() => api.ledger.lift({ id })} />
   );
-}
-
-export const renderHoldDialog = ({ id, hold, name }: { id: string; hold: string | null; name?: string }): ReactNode =>
-  hold === null ? <HoldDialog {...{ id, name }} /> : <LiftDialog {...{ id, hold }} />;
-
-const CHANGES = {
-  paused: ['Pause', 'No new work is leased. Live leases can finish.'],
-  active: ['Resume', 'Agents can lease work again.'],
-  archived: ['Archive', 'This is final. Live leases end, and the history stays.'],
-} as const;
-
-interface StateDialogProps {
-  name: string;
-  to: keyof typeof CHANGES;
-  work: () => Promise<unknown>;
-}
-
-export function StateDialog({ name, to, work }: StateDialogProps): ReactNode {
-  const [verb, description] = CHANGES[to];
-  return <LedgerDialog title={`${verb} ${name}?`} {...{ verb, description, work }} />;
 }
 
 const FORMATS = {

@@ -23,7 +23,7 @@ export function useHere(): (changes: Params) => string {
 }
 
 /** Narrows a parameter of the address, which may hold anything, to one of `values`. */
-export const findOneOf = <Value extends string>(
+export const findOption = <Value extends string>(
   values: readonly Value[],
   given: string | undefined,
 ): Value | undefined => values.find((value) => value === given);

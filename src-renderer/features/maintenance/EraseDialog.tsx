@@ -3,10 +3,10 @@ import { describeAlong, describeErasure, type Trashed } from '../../../src-main/
 import { count, oneLine } from '../../../src-main/model/words';
 import { api, type CallOptions } from '../../rpc/client';
 import { forgetRemoved } from '../../state/removal';
-import { ReportingDialog, type WorkReport } from '../../ui/dialogs';
+import { ReportingDialog, type DialogReport } from '../../ui/dialogs';
 
 export function EraseDialog({ entries, onClose }: { entries: Trashed[]; onClose: () => void }): ReactNode {
-  async function erase(call: CallOptions): Promise<WorkReport> {
+  async function erase(call: CallOptions): Promise<DialogReport> {
     const done = await api.trash.empty({ items: entries.map(({ entry }) => entry) }, call);
     forgetRemoved(done.erased);
     return {

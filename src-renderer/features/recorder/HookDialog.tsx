@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, type CallOptions } from '../../rpc/client';
 import { refresh } from '../../rpc/queries';
-import { ReportingDialog, type WorkReport } from '../../ui/dialogs';
+import { ReportingDialog, type DialogReport } from '../../ui/dialogs';
 import { Callout, Loaded } from '../../ui/feedback';
 import type { RecorderStatus } from './queries';
 
@@ -38,7 +38,7 @@ export function HookDialog({ agent, title: name, action, onClose }: HookChange &
     queryFn: ({ signal }) => api.recorder[action]({ agents: [agent], dryRun: true }, { signal }),
     gcTime: 0,
   });
-  async function apply(call: CallOptions): Promise<WorkReport | undefined> {
+  async function apply(call: CallOptions): Promise<DialogReport | undefined> {
     const [made] = await api.recorder[action]({ agents: [agent] }, call);
     refresh('system');
     return made && { summary: `${done} ${made.file}.`, warnings: made.notes };

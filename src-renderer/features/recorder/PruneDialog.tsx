@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { byteSize, count } from '../../../src-main/model/words';
 import { api, type CallOptions, type RouteOutput } from '../../rpc/client';
 import { refresh } from '../../rpc/queries';
-import { ReportingDialog, type WorkReport } from '../../ui/dialogs';
+import { ReportingDialog, type DialogReport } from '../../ui/dialogs';
 import { Callout, Loaded } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
 
@@ -20,7 +20,7 @@ export function PruneDialog({ project, onClose }: { project?: string; onClose: (
     queryFn: ({ signal }) => api.recorder.prune({ ...input, dryRun: true }, { signal }),
     gcTime: 0,
   });
-  async function prune(call: CallOptions): Promise<WorkReport> {
+  async function prune(call: CallOptions): Promise<DialogReport> {
     const pruned = await api.recorder.prune(input, call);
     refresh('system');
     return { summary: `Removed ${describe(pruned)}`, warnings: [] };

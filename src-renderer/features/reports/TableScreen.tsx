@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
-import { links, navigate, setParams, useParam } from '../../state/route';
+import { links, navigate } from '../../state/route';
 import { ActionButton, Button } from '../../ui/Button';
 import { PathDialog } from '../../ui/dialogs';
 import { Badge } from '../../ui/feedback';
@@ -36,12 +36,7 @@ export function TableScreen({ id }: { id: string }): ReactNode {
       parent={{ title: 'Results', href: links.results() }}
       {...{ labels, actions }}
     >
-      <Tabs
-        label="Report"
-        value={useParam('tab')}
-        tabs={buildReportTabs(source, query)}
-        onChange={(tab) => setParams({ tab })}
-      />
+      <Tabs label="Report" tabs={buildReportTabs(source, query)} />
       {exporting && <ExportReportDialog source={source} onClose={() => setExporting(false)} />}
     </Screen>
   );

@@ -18,7 +18,7 @@ export const REPORT_COMMANDS: Command[] = [
 ];
 
 /** `empty` stands in for a report that has no run. */
-export function buildReportTabs(source: ReportSource, query: UseQueryResult<Report>, empty?: ReactNode): Tab<string>[] {
+export function buildReportTabs(source: ReportSource, query: UseQueryResult<Report>, empty?: ReactNode): Tab[] {
   const loaded = (show: (report: Report) => ReactNode): ReactNode => (
     <Loaded query={query} waiting="Scoring…">
       {(report) => (report.setups.length > 0 ? show(report) : empty)}

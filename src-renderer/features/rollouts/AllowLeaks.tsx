@@ -10,7 +10,7 @@ interface AllowLeaksProps {
 }
 
 /** Is offered only once the leaks have been refused, and so listed. */
-export function AllowLeaks({ error, allowed, onChange }: AllowLeaksProps): ReactNode {
+export function AllowLeaksField({ error, allowed, onChange }: AllowLeaksProps): ReactNode {
   if (!allowed && !messageOf(error).includes('--allow-leaks')) return null;
   return <Choice label="Allow the leaks" hint="Every report will say so." checked={allowed} onChange={onChange} />;
 }

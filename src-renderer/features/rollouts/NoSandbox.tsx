@@ -3,7 +3,7 @@ import { Choice } from '../../ui/Choice';
 import { Callout } from '../../ui/feedback';
 
 /** Going without the sandbox is never remembered: it is asked for anew each time. */
-export function NoSandbox({ off, onOff }: { off: boolean; onOff: (off: boolean) => void }): ReactNode {
+export function NoSandboxField({ off, onOff }: { off: boolean; onOff: (off: boolean) => void }): ReactNode {
   return (
     <details>
       <summary className="faint">Sandbox: {off ? 'off' : 'on'}</summary>

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from 'react';
 import { api, type CallOptions } from '../../rpc/client';
 import { RadioGroup } from '../../ui/Choice';
-import { ReportingDialog, type WorkReport } from '../../ui/dialogs';
+import { ReportingDialog, type DialogReport } from '../../ui/dialogs';
 import { JudgesNote } from '../models/JudgesNote';
-import { NoSandbox } from './NoSandbox';
+import { NoSandboxField } from './NoSandbox';
 
 export type RestartAction = 'resume' | 'retry' | 'regrade';
 
@@ -40,7 +40,7 @@ export function RestartDialog({ action, target, what, onClose }: RestartDialogPr
   const [noSandbox, setNoSandbox] = useState(false);
   const [scope, setScope] = useState<keyof typeof SCOPES>('ungraded');
   const { verb, description } = WORDS[action];
-  async function restart(call: CallOptions): Promise<WorkReport | undefined> {
+  async function restart(call: CallOptions): Promise<DialogReport | undefined> {
     const { warnings } = await api.rollouts[action]({ target, noSandbox, detach: true, ...SCOPE_INPUTS[scope] }, call);
     return warnings.length > 0 ? { summary: 'It has started.', warnings } : undefined;
   }
@@ -48,7 +48,7 @@ export function RestartDialog({ action, target, what, onClose }: RestartDialogPr
     <ReportingDialog title={`${verb} ${what}`} work={restart} {...{ description, verb, onClose }}>
       {action === 'regrade' && <RadioGroup label="What to grade" options={SCOPES} value={scope} onChange={setScope} />}
       <JudgesNote />
-      <NoSandbox off={noSandbox} onOff={setNoSandbox} />
+      <NoSandboxField off={noSandbox} onOff={setNoSandbox} />
     </ReportingDialog>
   );
 }

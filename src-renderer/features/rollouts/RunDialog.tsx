@@ -10,8 +10,8 @@ import { SelectField, TextField } from '../../ui/fields';
 import { Dialog } from '../../ui/overlays';
 import { SetupPicker } from '../agents/SetupPicker';
 import { JudgesNote } from '../models/JudgesNote';
-import { AllowLeaks } from './AllowLeaks';
-import { NoSandbox } from './NoSandbox';
+import { AllowLeaksField } from './AllowLeaks';
+import { NoSandboxField } from './NoSandbox';
 import type { SuiteDetail } from './queries';
 
 const BACKGROUNDS = {
@@ -99,8 +99,8 @@ export function RunSuiteDialog({ suite, onClose }: { suite: SuiteDetail; onClose
         <Callout>{`The suite has finished ${done} of these ${total} already, and repeats none. Raise the rounds for more.`}</Callout>
       )}
       <JudgesNote />
-      <AllowLeaks error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
-      <NoSandbox off={noSandbox} onOff={setNoSandbox} />
+      <AllowLeaksField error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
+      <NoSandboxField off={noSandbox} onOff={setNoSandbox} />
     </Dialog>
   );
 }

@@ -7,7 +7,7 @@ import { Button } from '../../ui/Button';
 import { Callout } from '../../ui/feedback';
 import { dismissImport, type ImportReport, useImporting } from './importing';
 
-export function PassedOver({ files }: { files: ImportReport['passedOver'] }): ReactNode {
+export function SkippedFiles({ files }: { files: ImportReport['passedOver'] }): ReactNode {
   return summarizePassedOver(files).map(({ paths, reason }) => (
     <p key={reason} className="verbatim">
       <code>{listSome(paths, 3)}</code>: {reason}
@@ -52,7 +52,7 @@ export function ImportOutcome(): ReactNode {
         {passedOver.length > 0 && `, and passed over ${count(passedOver.length, 'file')}`}.
       </strong>
       <Summaries summaries={toActOn} />
-      <PassedOver files={passedOver} />
+      <SkippedFiles files={passedOver} />
       {notes.length > 0 && (
         <details>
           <summary>{count(notes.length, 'note')} on what the logs do not show</summary>

@@ -61,7 +61,7 @@ export function importDrop(drop: DataTransfer): void {
   start('logs', async () => toLinkOrReport(await api.sessions.upload({ files: await readDroppedFiles(drop) })));
 }
 
-export function openSample(): void {
+export function importSample(): void {
   start('sample', async () => {
     const { session, request } = await api.sample.open();
     return links.session(session, { at: request });

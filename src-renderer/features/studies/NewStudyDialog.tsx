@@ -8,7 +8,7 @@ import { api, type CallOptions, type RouteInput } from '../../rpc/client';
 import { links } from '../../state/route';
 import { Segments } from '../../ui/Button';
 import { Choice } from '../../ui/Choice';
-import { ReportingDialog, type WorkReport } from '../../ui/dialogs';
+import { ReportingDialog, type DialogReport } from '../../ui/dialogs';
 import { ErrorNote } from '../../ui/feedback';
 import { SelectField, TextField } from '../../ui/fields';
 import { PathField } from '../../ui/PathField';
@@ -65,7 +65,7 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
   const needed = { surface: [file], command: [task, command], suite: [suite, setup] }[kind];
   const names = kind === 'surface' ? [] : rows.map(({ name }) => name);
   const direction = (kind !== 'suite' && way) || undefined;
-  async function create(call: CallOptions): Promise<WorkReport> {
+  async function create(call: CallOptions): Promise<DialogReport> {
     const { study, warnings } = await api.studies.create(
       { name: optional('name'), direction, source: sources[kind] },
       call,

@@ -5,7 +5,7 @@ import { groupsTable } from '../../../src-main/model/study/tables';
 import { count } from '../../../src-main/model/words';
 import { describeAge } from '../../lib/time';
 import type { api, RouteOutput } from '../../rpc/client';
-import { links, setParams, useParam } from '../../state/route';
+import { links } from '../../state/route';
 import { useCreateButton } from '../../ui/Button';
 import { Badge, Empty, Loaded } from '../../ui/feedback';
 import { Screen, ScrollPage, Tabs } from '../../ui/layout';
@@ -51,14 +51,13 @@ function AllAgents(): ReactNode {
 }
 
 function StudyList({ studies }: { studies: Summary[] }): ReactNode {
-  const tab = useParam('tab');
   const list = <RowList label="Studies" rows={studies.map(toListRow)} />;
   if (studies.every(({ episodes }) => episodes === 0)) return list;
   const tabs = [
     { value: 'studies', label: 'Studies', icon: FlaskConical, count: studies.length, content: list },
     { value: 'agents', label: 'Agents, over all studies', icon: Bot, content: <AllAgents /> },
   ];
-  return <Tabs label="Studies" value={tab} tabs={tabs} onChange={(value) => setParams({ tab: value })} />;
+  return <Tabs label="Studies" tabs={tabs} />;
 }
 
 export function StudiesScreen(): ReactNode {

@@ -175,7 +175,7 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
         <ErrorNote error={measuring.error ?? reload.error} />
         <Warnings warnings={[...new Set([...warned, ...report.warnings])]} />
       </div>
-      <Tabs label="Study" value={useParam('tab')} tabs={tabs} onChange={(tab) => setParams({ tab })} />
+      <Tabs label="Study" tabs={tabs} />
       {opened && dialogs[opened]}
     </Screen>
   );

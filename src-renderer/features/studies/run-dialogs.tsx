@@ -12,8 +12,8 @@ import { TextField } from '../../ui/fields';
 import { Dialog } from '../../ui/overlays';
 import { SetupPicker } from '../agents/SetupPicker';
 import { JudgesNote } from '../models/JudgesNote';
-import { AllowLeaks } from '../rollouts/AllowLeaks';
-import { NoSandbox } from '../rollouts/NoSandbox';
+import { AllowLeaksField } from '../rollouts/AllowLeaks';
+import { NoSandboxField } from '../rollouts/NoSandbox';
 import { MethodField } from './Methods';
 
 interface Props {
@@ -92,8 +92,8 @@ export function RunStudyDialog({
       )}
       {repeatsField}
       {study.source.kind === 'suite' && <JudgesNote />}
-      <AllowLeaks error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
-      <NoSandbox off={noSandbox} onOff={setNoSandbox} />
+      <AllowLeaksField error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
+      <NoSandboxField off={noSandbox} onOff={setNoSandbox} />
     </Dialog>
   );
 }
@@ -141,7 +141,7 @@ export function PlayDialog({ report: { study }, onClose }: Props): ReactNode {
         checked={showCode}
         onChange={setShowCode}
       />
-      <NoSandbox off={noSandbox} onOff={setNoSandbox} />
+      <NoSandboxField off={noSandbox} onOff={setNoSandbox} />
     </ActionDialog>
   );
 }

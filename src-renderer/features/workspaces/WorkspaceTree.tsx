@@ -3,12 +3,12 @@ import { memo, type ReactNode, useMemo, useRef, useState } from 'react';
 import type { TreeFile } from '../../../src-main/model/tree';
 import { count, listSome } from '../../../src-main/model/words';
 import { type FileChange, isDoubtful } from '../../../src-main/model/workspace';
+import { matchAllWords } from '../../lib/lists';
 import { useCommands } from '../../state/commands';
 import { Segments } from '../../ui/Button';
 import { SearchBox } from '../../ui/fields';
 import { ChangeIcon } from '../../ui/files/ChangeIcon';
 import { FileTree } from '../../ui/files/FileTree';
-import { useFileFilter } from '../../ui/files/useFileFilter';
 import { CertaintyIcon } from '../replay/certainty';
 
 /** A file of the workspace, or one that only a neighbouring cut has. */
@@ -59,7 +59,11 @@ export const WorkspaceTree = memo(function WorkspaceTree({
     const present = files.filter(({ path }) => paths.delete(path));
     return [...present, ...[...paths].map((path) => ({ path }))];
   }, [files, scope, changes, next]);
-  const [shown, filter, setFilter] = useFileFilter(inScope);
+  const [filter, setFilter] = useState('');
+  const shown = useMemo(() => {
+    const isMatch = matchAllWords(filter);
+    return filter.trim() ? inScope.filter(({ path }) => isMatch(path)) : inScope;
+  }, [inScope, filter]);
   const filtered = scope !== 'all' || filter.trim() !== '';
   const hidden = filtered ? files.length - shown.filter(({ certainty }) => certainty).length : 0;
 

@@ -10,8 +10,8 @@ export { monaco };
 
 self.MonacoEnvironment = { getWorker: () => new EditorWorker() };
 
-// Monaco cannot read CSS variables, so these follow tokens.css by hand, a shade stronger to be read on a diff's colours.
-// Each pair is light, then dark.
+// Monaco cannot read CSS variables, so these follow tokens.css by hand, a shade stronger to be legible on a diff's
+// colours. Each pair is light, then dark.
 const SYNTAX = {
   '': ['1a1d24', 'd8dbe2'],
   comment: ['525967', 'a8afbc'],

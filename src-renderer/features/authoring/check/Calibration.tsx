@@ -17,7 +17,7 @@ import { OutcomeBadge, VerdictMark } from '../../grading/verdicts';
 import { modelsQuery } from '../../models/queries';
 import type { OpenTask } from '../../tasks/useTask';
 import { type RawFields, toRawFields } from '../rubric/raw-fields';
-import { Controls } from './Controls';
+import { ControlList } from './Controls';
 import { toItemParams } from './problem-links';
 import { ProblemLink } from './ProblemCard';
 import { runCalibration, type StoredCalibration, useCalibration } from './useCalibration';
@@ -151,7 +151,7 @@ export function CalibrationSection({ task, items }: { task: OpenTask; items: Raw
         </label>
       )}
       <SandboxFields off={noSandbox} onOff={setNoSandbox} />
-      <Controls task={task} names={wrong} />
+      <ControlList task={task} names={wrong} />
       <ErrorNote error={error ?? controls.error} />
       {outcome?.stale && <Callout tone="warn">The task has changed since. Calibrate it again.</Callout>}
       {outcome && (

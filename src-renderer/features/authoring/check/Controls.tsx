@@ -44,7 +44,7 @@ function ControlDialog({ task, onClose }: { task: OpenTask; onClose: () => void 
 }
 
 /** The wrong deliveries that the author keeps with the task. Those of a version cannot be changed. */
-export function Controls({ task, names }: { task: OpenTask; names: string[] }): ReactNode {
+export function ControlList({ task, names }: { task: OpenTask; names: string[] }): ReactNode {
   const [adding, setAdding] = useState(false);
   const remove = useMutation({ mutationFn: (name: string) => api.controls.remove({ id: task.id, name }) });
   const isDraft = task.pinned === undefined;

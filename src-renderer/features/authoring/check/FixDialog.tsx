@@ -4,7 +4,7 @@ import type { TaskProblem } from '../../../../src-main/model/check';
 import { count, listSome } from '../../../../src-main/model/words';
 import { api, type CallOptions } from '../../../rpc/client';
 import { Segments } from '../../../ui/Button';
-import { ActionDialog, ReportingDialog, type WorkReport } from '../../../ui/dialogs';
+import { ActionDialog, ReportingDialog, type DialogReport } from '../../../ui/dialogs';
 import { TextField } from '../../../ui/fields';
 import { PathField } from '../../../ui/PathField';
 import { changeDraft } from '../../tasks/useTask';
@@ -22,7 +22,7 @@ function AttachDialog({ id, outside, onClose }: FixProps & { outside: string }):
   const [source, setSource] = useState<keyof typeof SOURCES>('log');
   const [path, setPath] = useState('');
   const from = source === 'log' ? undefined : path.trim();
-  async function attach(call: CallOptions): Promise<WorkReport> {
+  async function attach(call: CallOptions): Promise<DialogReport> {
     const { name } = await changeDraft(id, () => api.check.attach({ id, outside, from }, call));
     return { summary: `The agent gets it as attachments/${name}.`, warnings: [] };
   }
@@ -46,7 +46,7 @@ function AttachDialog({ id, outside, onClose }: FixProps & { outside: string }):
 }
 
 function RedactDialog({ id, onClose }: FixProps): ReactNode {
-  async function redact(call: CallOptions): Promise<WorkReport> {
+  async function redact(call: CallOptions): Promise<DialogReport> {
     const { redactions, warnings } = await changeDraft(id, () => api.check.redact({ id }, call));
     const placeholders = listSome(redactions.map(({ placeholder }) => placeholder));
     const summary = `Replaced ${count(redactions.length, 'value')}${placeholders && ` with ${placeholders}`}.`;

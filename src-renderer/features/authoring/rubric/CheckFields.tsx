@@ -10,15 +10,13 @@ import { ConvertedField, SelectField, TextField } from '../../../ui/fields';
 import { CHECK_KIND_INFO, convertCheck } from './check-kinds';
 import { bindField, formatRawValue, type ItemPart, parseRawNumber, parseRawValue, toFieldText } from './raw-fields';
 
-export const PATH_DATALIST_ID = 'workspace-paths';
+export const PATH_LIST_ID = 'workspace-paths';
 
 const PLACES = { path: 'A file', message: 'The closing message', commands: 'The commands that ran' };
 
 function CheckPathField({ check }: { check: ItemPart }): ReactNode {
   const placeholder = check.fields.kind === 'value' ? 'configs/default.json' : 'A path or a glob';
-  return (
-    <TextField label="Path" mono list={PATH_DATALIST_ID} placeholder={placeholder} {...bindField(check, 'path')} />
-  );
+  return <TextField label="Path" mono list={PATH_LIST_ID} placeholder={placeholder} {...bindField(check, 'path')} />;
 }
 
 function TextCheckFields({ check }: { check: ItemPart }): ReactNode {

@@ -4,7 +4,7 @@ import { DIMENSIONS, type Item, SOURCES } from '../../../../src-main/model/rubri
 import { Button, IconButton } from '../../../ui/Button';
 import { ConvertedField, SelectField, TextField } from '../../../ui/fields';
 import { Citations } from '../../sessions/Citations';
-import { CheckFields, PATH_DATALIST_ID } from './CheckFields';
+import { CheckFields, PATH_LIST_ID } from './CheckFields';
 import { bindField, toRawFields, type ItemPart, getItemPart, parseRawNumber } from './raw-fields';
 
 const ORIGINS: Record<Item['source'], string> = {
@@ -44,7 +44,7 @@ function BasisFields({ basis }: { basis: ItemPart }): ReactNode {
         {file === undefined ? (
           <ConvertedField label="Request" {...bindField(basis, 'request', parseRawNumber)} />
         ) : (
-          <TextField label="File" mono list={PATH_DATALIST_ID} {...bindField(basis, 'file')} />
+          <TextField label="File" mono list={PATH_LIST_ID} {...bindField(basis, 'file')} />
         )}
       </div>
       <TextField label="Quote" lines={1} {...bindField(basis, 'quote', (text) => text || undefined)} />

@@ -13,7 +13,7 @@ import { useUndo } from '../../../ui/useUndo';
 import { BLANK_ITEM, type NewItem } from '../../tasks/new-items';
 import { ReferenceButton } from '../../tasks/ReferenceButton';
 import type { OpenTask } from '../../tasks/useTask';
-import { PATH_DATALIST_ID } from './CheckFields';
+import { PATH_LIST_ID } from './CheckFields';
 import { ItemCard } from './ItemCard';
 import { getRawItems, filterProblems, toFieldText } from './raw-fields';
 
@@ -31,7 +31,7 @@ export interface RubricProps {
 
 const PathSuggestions = memo(function PathSuggestions({ files }: { files: TreeFile[] }): ReactNode {
   return (
-    <datalist id={PATH_DATALIST_ID}>
+    <datalist id={PATH_LIST_ID}>
       {files.slice(0, MAX_SUGGESTIONS).map(({ path }) => (
         <option key={path} value={path} />
       ))}

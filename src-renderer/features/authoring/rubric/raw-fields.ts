@@ -63,11 +63,7 @@ export function getItemPart({ fields, problems, set }: ItemPart, name: string): 
 }
 
 /** The props that tie a control to one field of a part. */
-export function bindField(
-  part: ItemPart,
-  name: string,
-  read: (text: string) => unknown = (text) => text,
-): FieldProps<string> & { problem?: string } {
+export function bindField(part: ItemPart, name: string, read: (text: string) => unknown = String): FieldProps<string> {
   return {
     value: toFieldText(part.fields[name]),
     problem: filterProblems(part.problems, name)[0]?.message,

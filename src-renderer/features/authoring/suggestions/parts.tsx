@@ -11,7 +11,7 @@ import { Warnings } from '../../../ui/dialogs';
 import { Badge, Callout, ErrorNote } from '../../../ui/feedback';
 import { modelsQuery } from '../../models/queries';
 import { taskQueries } from '../../tasks/queries';
-import { nameCuts, type Suggestions, type SuggestionScope, useSuggestedName } from './useSuggestions';
+import { nameCuts, type SuggestionListing, type SuggestionScope, useSuggestedName } from './useSuggestions';
 
 export const SUGGESTIONS_PER_PAGE = 10;
 
@@ -46,7 +46,7 @@ export function SuggestionBody({ suggestion, where }: { suggestion: Suggestion; 
 
 interface SuggestionBarProps {
   scope: SuggestionScope;
-  listed: Suggestions;
+  listed: SuggestionListing;
   onLimit: (limit: number) => void;
 }
 

@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import type { Suggestion } from '../../../../src-main/model/drafts';
 import { api, type CallOptions, type RouteOutput } from '../../../rpc/client';
 
-export type Suggestions = RouteOutput<typeof api.suggestions.list>;
+export type SuggestionListing = RouteOutput<typeof api.suggestions.list>;
 type SuggestedName = Pick<Suggestion, 'title' | 'stages'>;
 
 export interface SuggestionScope {
@@ -13,7 +13,7 @@ export interface SuggestionScope {
 }
 
 /** Ranking replays many cuts, so it runs when the list is opened, and not at every line that a live log gains. */
-export function useSuggestions(scope: SuggestionScope): UseQueryResult<Suggestions> {
+export function useSuggestions(scope: SuggestionScope): UseQueryResult<SuggestionListing> {
   return useQuery({
     queryKey: ['suggestions', scope],
     queryFn: ({ signal }) => api.suggestions.list({ ...scope, model: false }, { signal }),
@@ -30,7 +30,7 @@ export function useSuggestedName(session: string, request: number): SuggestedNam
   return useSuggestedNames((namings) => namings[`${session} ${request}`]);
 }
 
-export async function nameCuts(scope: SuggestionScope, call: CallOptions): Promise<Suggestions> {
+export async function nameCuts(scope: SuggestionScope, call: CallOptions): Promise<SuggestionListing> {
   const named = await api.suggestions.list({ ...scope, model: true }, call);
   for (const { session, request, title, stages } of named.suggestions)
     useSuggestedNames.setState({ [`${session} ${request}`]: { title, stages } });

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { EyeOff, Scale } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useCommands } from '../../../state/commands';
-import { setParams, useParam } from '../../../state/route';
+import { setParams } from '../../../state/route';
 import { Loaded } from '../../../ui/feedback';
 import { Screen, Tabs } from '../../../ui/layout';
 import { reviewQueries } from '../queries';
@@ -34,7 +34,7 @@ export function ReviewScreen(): ReactNode {
   ];
   return (
     <Screen title="Review" labels={<span className="faint">The queue shows neither the verdict nor the setup.</span>}>
-      <Tabs label="Review" value={useParam('tab')} tabs={tabs} onChange={show} />
+      <Tabs label="Review" tabs={tabs} />
     </Screen>
   );
 }

@@ -7,6 +7,7 @@ import { links, navigate } from '../../../state/route';
 import { Choice } from '../../../ui/Choice';
 import { ActionDialog } from '../../../ui/dialogs';
 import { TextField } from '../../../ui/fields';
+import { ACCESS_FIELDS } from '../../../ui/SandboxFields';
 import { useForm } from '../../../ui/useForm';
 import type { SuiteDetail } from '../queries';
 import { TaskChoices } from './TaskChoices';
@@ -73,19 +74,8 @@ export function SuiteSettingsDialog({ suite, onClose }: SuiteDialogProps): React
       onClose={onClose}
     >
       <TextField label="Name" {...bind('name')} />
-      <TextField
-        label="Folders that commands may read"
-        placeholder="One on each line, such as a conda environment"
-        mono
-        lines={2}
-        {...bind('allow')}
-      />
-      <TextField
-        label="Environment variables that commands get"
-        placeholder="Names, with spaces between"
-        mono
-        {...bind('variables')}
-      />
+      <TextField {...ACCESS_FIELDS.allow} mono lines={2} {...bind('allow')} />
+      <TextField {...ACCESS_FIELDS.variables} mono {...bind('variables')} />
       <Choice label="Let them use the GPUs" checked={gpus} onChange={setGpus} />
     </ActionDialog>
   );

@@ -4,13 +4,13 @@ import { byteSize, count } from '../../../../src-main/model/words';
 import { api, type CallOptions } from '../../../rpc/client';
 import { useWork } from '../../../rpc/useWork';
 import { Choice } from '../../../ui/Choice';
-import { PathDialog, ReportDialog, ReportingDialog, type WorkReport } from '../../../ui/dialogs';
+import { PathDialog, ReportDialog, ReportingDialog, type DialogReport } from '../../../ui/dialogs';
 import { TextField } from '../../../ui/fields';
 import { Dialog } from '../../../ui/overlays';
 import { PathField } from '../../../ui/PathField';
 import { useForm } from '../../../ui/useForm';
 import { JudgesNote } from '../../models/JudgesNote';
-import { AllowLeaks } from '../AllowLeaks';
+import { AllowLeaksField } from '../AllowLeaks';
 import type { SuiteDialogProps } from './edit-dialogs';
 
 export function SaveSuiteDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
@@ -32,7 +32,7 @@ export function SaveSuiteDialog({ suite, onClose }: SuiteDialogProps): ReactNode
 export function PackDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
   const [folder, setFolder] = useState('');
   const [name, setName] = useState(`${suite.name.match(/[\p{L}\p{N}]+/gu)?.join('-') ?? 'suite'}.cutpack`);
-  async function pack(call: CallOptions): Promise<WorkReport> {
+  async function pack(call: CallOptions): Promise<DialogReport> {
     const input = { suite: suite.id, out: `${folder.trim()}/${name.trim()}` };
     const { out, bytes, warnings } = await api.suites.pack(input, call);
     return { summary: `The pack is ${out} (${byteSize(bytes)}).`, warnings };
@@ -76,7 +76,7 @@ export function HarborExportDialog({ suite, onClose }: SuiteDialogProps): ReactN
       <TextField label="Base image" mono placeholder="Optional, such as python:3.12" {...bind('image')} />
       <Choice label="Withhold the Background" checked={withheld} onChange={setWithheld} />
       <JudgesNote />
-      <AllowLeaks error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
+      <AllowLeaksField error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
     </Dialog>
   );
 }
