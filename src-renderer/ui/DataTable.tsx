@@ -9,7 +9,7 @@ interface DataTableProps<Row> {
   /** How many columns, from the left, hold words. The rest hold numbers. */
   words?: number;
   /** How many rows are shown at first. */
-  most?: number;
+  initialRows?: number;
 }
 
 const MORE_ROWS = 200;
@@ -33,11 +33,18 @@ export function TableHead({ columns }: { columns: (string | { name: string; titl
 }
 
 /** A table that says how many rows it holds back, and shows them on request. */
-export function DataTable<Row>({ label, header, rows, cells, words = 1, most = 40 }: DataTableProps<Row>): ReactNode {
-  const [shown, setShown] = useState(most);
+export function DataTable<Row>({
+  label,
+  header,
+  rows,
+  cells,
+  words = 1,
+  initialRows = 40,
+}: DataTableProps<Row>): ReactNode {
+  const [shown, setShown] = useState(initialRows);
   const isNumber = (column: number): true | undefined => column >= words || undefined;
   return (
-    <div className="report-table card">
+    <div className="data-table card">
       <table aria-label={label}>
         <thead>
           <tr>

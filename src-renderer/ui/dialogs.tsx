@@ -52,13 +52,8 @@ export interface ActionDialogProps<Result> extends Omit<DialogProps, 'submit' | 
 }
 
 /** Runs `work` on submit, and shows its progress and its error. Closing the dialog aborts it. */
-export function ActionDialog<Result>({
-  verb,
-  disabled,
-  work,
-  onDone,
-  ...dialog
-}: ActionDialogProps<Result>): ReactNode {
+export function ActionDialog<Result>(props: ActionDialogProps<Result>): ReactNode {
+  const { verb, disabled, work, onDone, ...dialog } = props;
   const { mutate, error, isPending } = useWork(work, onDone ?? (() => dialog.onClose()));
   return <Dialog {...dialog} error={error} submit={{ label: verb, busy: isPending, disabled, run: mutate }} />;
 }

@@ -119,6 +119,12 @@ export function SelectField<Value extends string>(props: SelectProps<Value> & La
   );
 }
 
+/** Returns the problem with text that should be an integer in a range, if it has one. */
+export function validateInteger(text: string, min: number, max: number): string | undefined {
+  const isValid = /^\d+$/.test(text.trim()) && Number(text) >= min && Number(text) <= max;
+  return isValid ? undefined : `A whole number from ${min} to ${max}.`;
+}
+
 interface SearchBoxProps extends Omit<ComponentProps<'input'>, 'onChange'> {
   label: string;
   keys?: string;

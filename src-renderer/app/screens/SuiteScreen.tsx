@@ -3,7 +3,7 @@ import { ListChecks, Play, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { count } from '../../../src-main/model/words';
 import { AuditDialog } from '../../features/audits/AuditDialog';
-import { reportQueries } from '../../features/reports/source';
+import { reportQueries } from '../../features/reports/queries';
 import { buildReportTabs, REPORT_COMMANDS } from '../../features/reports/tabs';
 import { type SuiteDetail, suiteQueries } from '../../features/rollouts/queries';
 import { RolloutList } from '../../features/rollouts/RolloutList';

@@ -6,7 +6,7 @@ import { Loaded } from '../../ui/feedback';
 import { Audience, Section } from '../../ui/layout';
 import { Markdown } from '../../ui/Markdown';
 import { Citations } from '../sessions/Citations';
-import { taskQueries } from '../tasks/queries';
+import { useTasksCutAt } from '../tasks/queries';
 import { type CutRef, workspaceQueries } from '../workspaces/queries';
 
 /** The instruction that a task cut here would start with, and the tasks that were cut here before. */
@@ -18,9 +18,7 @@ export const DraftPane = memo(function DraftPane({
   onJump: (request: number) => void;
 }): ReactNode {
   const draft = useQuery({ ...workspaceQueries.draft(cut), placeholderData: keepPreviousData });
-  const tasks = useQuery(taskQueries.list()).data?.filter(
-    ({ session, request }) => session === cut.session && request === cut.at,
-  );
+  const tasks = useTasksCutAt(cut.session, cut.at);
   return (
     <Audience is="seen">
       <Loaded query={draft}>

@@ -53,16 +53,16 @@ function Candidate({ label, candidate, progress }: CandidateProps): ReactNode {
 
 function Legend(): ReactNode {
   const keys = [
-    [Dot, 'Trial', 'neutral', 'none'],
-    [Circle, 'Unreviewed', 'warn', 'none'],
-    [X, 'Not accepted', 'bad', 'none'],
-    [Circle, 'Accepted', 'accent', 'currentColor'],
-    [Star, 'Partially adopted', 'good', 'none'],
-    [Star, 'Adopted', 'good', 'currentColor'],
-  ] as const;
+    { Icon: Dot, words: 'Trial', tone: 'neutral' },
+    { Icon: Circle, words: 'Unreviewed', tone: 'warn' },
+    { Icon: X, words: 'Not accepted', tone: 'bad' },
+    { Icon: Circle, words: 'Accepted', tone: 'accent', fill: 'currentColor' },
+    { Icon: Star, words: 'Partially adopted', tone: 'good' },
+    { Icon: Star, words: 'Adopted', tone: 'good', fill: 'currentColor' },
+  ];
   return (
     <figcaption className="ledger-legend row wrap faint">
-      {keys.map(([Icon, words, tone, fill]) => (
+      {keys.map(({ Icon, words, tone, fill = 'none' }) => (
         <span key={words} className="row">
           <Icon className="toned" data-tone={tone} fill={fill} strokeWidth={Icon === Dot ? 7 : 2.5} />
           {words}

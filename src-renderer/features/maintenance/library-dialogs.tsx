@@ -6,6 +6,7 @@ import { saveNow } from '../../rpc/saves';
 import { ReportingDialog } from '../../ui/dialogs';
 import { TextField } from '../../ui/fields';
 import { PathField } from '../../ui/PathField';
+import { useForm } from '../../ui/useForm';
 
 interface CloseProps {
   onClose: () => void;
@@ -34,8 +35,7 @@ export function BackupDialog({ onClose }: CloseProps): ReactNode {
 }
 
 export function RestoreDialog({ onClose }: CloseProps): ReactNode {
-  const [file, setFile] = useState('');
-  const [folder, setFolder] = useState('');
+  const [{ file, folder }, bind] = useForm({ file: '', folder: '' });
   const into = folder.trim() || undefined;
   return (
     <ReportingDialog
@@ -50,14 +50,8 @@ export function RestoreDialog({ onClose }: CloseProps): ReactNode {
       }}
       onClose={onClose}
     >
-      <PathField label="Backup" kind="file" value={file} onChange={setFile} />
-      <PathField
-        label="New folder"
-        hint="Leave it blank to fill this library."
-        kind="new-folder"
-        value={folder}
-        onChange={setFolder}
-      />
+      <PathField label="Backup" kind="file" {...bind('file')} />
+      <PathField label="New folder" hint="Leave it blank to fill this library." kind="new-folder" {...bind('folder')} />
     </ReportingDialog>
   );
 }

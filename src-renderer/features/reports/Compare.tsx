@@ -8,7 +8,8 @@ import { Badge, Callout, Empty, Loaded, type Tone } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
 import { ScrollPage, Section } from '../../ui/layout';
 import { MarkLegend, RunMark } from './outcomes';
-import { reportQueries, type ReportSource } from './source';
+import { reportQueries } from './queries';
+import type { ReportSource } from './source';
 
 const FINDINGS: Record<Difference['finding'], { tone: Tone; words: string }> = {
   ahead: { tone: 'good', words: 'does better' },

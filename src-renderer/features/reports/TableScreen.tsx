@@ -10,7 +10,7 @@ import { PathDialog } from '../../ui/dialogs';
 import { Badge } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
 import { ExportReportDialog } from './ExportReportDialog';
-import { reportQueries } from './source';
+import { reportQueries } from './queries';
 import { buildReportTabs, REPORT_COMMANDS } from './tabs';
 
 /** The report on an external verdict table. `id` is the table's path. */

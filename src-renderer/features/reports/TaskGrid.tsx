@@ -57,7 +57,13 @@ export function TaskGrid({ report }: { report: Report }): ReactNode {
   const grid = (
     <div className="task-grid fill">
       <MarkLegend runs={all} />
-      <DataTable label="Tasks by setup" words={header.length} most={100} rows={report.grid} {...{ header, cells }} />
+      <DataTable
+        label="Tasks by setup"
+        words={header.length}
+        initialRows={100}
+        rows={report.grid}
+        {...{ header, cells }}
+      />
     </div>
   );
   const title = [setup, report.grid.find(({ id }) => id === task)?.title].filter(Boolean).join(' on ');

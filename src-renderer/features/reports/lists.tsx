@@ -49,7 +49,7 @@ export function RunList({ report, title, hint, test }: ListProps & { test: (run:
         label={title}
         header={['Setup', 'Task', 'Round', 'What went wrong']}
         words={4}
-        most={FIRST_ROWS}
+        initialRows={FIRST_ROWS}
         rows={runs}
         cells={(run) => [run.setup, run.task.title, run.round, <Misses key="misses" suite={report.suite} run={run} />]}
       />
@@ -67,7 +67,7 @@ export function ItemList({ report, title, hint, always }: ListProps & { always: 
         label={title}
         header={['Task', 'Item', 'Source', 'Runs']}
         words={3}
-        most={FIRST_ROWS}
+        initialRows={FIRST_ROWS}
         rows={items}
         cells={(item) => [
           <MaybeLink key="task" to={href(path, { ...params, tab: 'grid', task: item.task.id, setup: undefined })}>

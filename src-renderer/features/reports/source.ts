@@ -1,11 +1,8 @@
 import type { GridRun } from '../../../src-main/model/report';
-import { routeQueries } from '../../rpc/queries';
 import { links } from '../../state/route';
 
 /** What a report is made from: a suite of the library, or the path of a verdict table. */
 export type ReportSource = { suite: string } | { verdicts: string };
-
-export const reportQueries = routeQueries('results', 'reports', ['get']);
 
 /** A run's verdicts, or else its output. A table from elsewhere has neither. */
 export function linkToRun(suite: string | undefined, run: GridRun, item?: string): string | undefined {

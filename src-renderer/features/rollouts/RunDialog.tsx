@@ -6,8 +6,9 @@ import { useWork } from '../../rpc/useWork';
 import { setParams } from '../../state/route';
 import { ReportDialog } from '../../ui/dialogs';
 import { Callout } from '../../ui/feedback';
-import { SelectField, TextField } from '../../ui/fields';
+import { SelectField, TextField, validateInteger } from '../../ui/fields';
 import { Dialog } from '../../ui/overlays';
+import { useForm } from '../../ui/useForm';
 import { SetupPicker } from '../agents/SetupPicker';
 import { JudgesNote } from '../models/JudgesNote';
 import { AllowLeaksField } from './AllowLeaks';
@@ -21,21 +22,15 @@ const BACKGROUNDS = {
 };
 type Background = keyof typeof BACKGROUNDS;
 
-const validateCount = (text: string, most: number): string | undefined =>
-  /^\d+$/.test(text.trim()) && Number(text) >= 1 && Number(text) <= most
-    ? undefined
-    : `A whole number from 1 to ${most}.`;
-
 export function RunSuiteDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () => void }): ReactNode {
   const [setups, setSetups] = useState<string[]>([]);
-  const [rounds, setRounds] = useState(`${DEFAULT_ROUNDS}`);
-  const [parallel, setParallel] = useState('');
-  const [background, setBackground] = useState<Background>('shown');
+  const initial = { rounds: `${DEFAULT_ROUNDS}`, parallel: '', background: 'shown' as Background };
+  const [{ rounds, parallel, background }, bind] = useForm(initial);
   const [noSandbox, setNoSandbox] = useState(false);
   const [allowLeaks, setAllowLeaks] = useState(false);
   const problems = {
-    rounds: validateCount(rounds, 1000),
-    parallel: parallel.trim() ? validateCount(parallel, 64) : undefined,
+    rounds: validateInteger(rounds, 1, 1000),
+    parallel: parallel.trim() ? validateInteger(parallel, 1, 64) : undefined,
   };
   const input = {
     suite: suite.id,
@@ -79,21 +74,14 @@ export function RunSuiteDialog({ suite, onClose }: { suite: SuiteDetail; onClose
     >
       <SetupPicker chosen={setups} onChange={setSetups} />
       <div className="fields">
-        <TextField label="Rounds" value={rounds} problem={problems.rounds} onChange={setRounds} />
+        <TextField label="Rounds" {...bind('rounds')} problem={problems.rounds} />
         <SelectField
           label="Background"
-          value={background}
           options={Object.keys(BACKGROUNDS) as Background[]}
           nameOf={(one) => BACKGROUNDS[one].label}
-          onChange={setBackground}
+          {...bind('background')}
         />
-        <TextField
-          label="At once"
-          placeholder="Up to 4"
-          value={parallel}
-          problem={problems.parallel}
-          onChange={setParallel}
-        />
+        <TextField label="At once" placeholder="Up to 4" {...bind('parallel')} problem={problems.parallel} />
       </div>
       {total > 0 && done > 0 && (
         <Callout>{`The suite has finished ${done} of these ${total} already, and repeats none. Raise the rounds for more.`}</Callout>

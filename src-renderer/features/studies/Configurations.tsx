@@ -98,7 +98,7 @@ export function Configurations({ report, measuring }: { report: StudyReport; mea
           label="Configurations"
           header={['Mask', 'On', 'Runs', 'Measured', 'Predicted']}
           words={3}
-          most={64}
+          initialRows={64}
           rows={order === 'mask' ? cells : cells.toSorted((a, b) => rank(b) - rank(a))}
           cells={({ mask, measured, predicted, repeats, error }) => [
             <Mask key="mask" study={study} mask={mask} />,

@@ -138,7 +138,7 @@ function Backgrounds({ report: { study, effects } }: { report: StudyReport }): R
           label="Backgrounds"
           header={['Background', 'Size', 'Effect', 'Noise', 'Basis']}
           words={2}
-          most={16}
+          initialRows={16}
           rows={backgrounds.toSorted((a, b) => b.value - a.value)}
           cells={(one) => [
             <Mask key="mask" study={study} mask={one.mask} changing={index} />,

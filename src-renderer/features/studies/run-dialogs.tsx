@@ -8,7 +8,7 @@ import { useWork } from '../../rpc/useWork';
 import { setParams } from '../../state/route';
 import { Choice, RadioGroup } from '../../ui/Choice';
 import { ActionDialog } from '../../ui/dialogs';
-import { TextField } from '../../ui/fields';
+import { TextField, validateInteger } from '../../ui/fields';
 import { Dialog } from '../../ui/overlays';
 import { SetupPicker } from '../agents/SetupPicker';
 import { JudgesNote } from '../models/JudgesNote';
@@ -29,9 +29,11 @@ function useIntegerField(
   hint?: string,
 ): [number | undefined, ReactNode] {
   const [text, setText] = useState(`${first}`);
-  const value = /^\s*\d+\s*$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined;
-  const problem = value === undefined ? `A whole number from ${least} to ${most}.` : undefined;
-  return [value, <TextField key={label} {...{ label, hint, problem }} value={text} onChange={setText} />];
+  const problem = validateInteger(text, least, most);
+  return [
+    problem ? undefined : Number(text),
+    <TextField key={label} {...{ label, hint, problem }} value={text} onChange={setText} />,
+  ];
 }
 
 export function RunStudyDialog({

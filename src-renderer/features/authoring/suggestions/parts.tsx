@@ -10,7 +10,7 @@ import { Button } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';
 import { Badge, Callout, ErrorNote } from '../../../ui/feedback';
 import { modelsQuery } from '../../models/queries';
-import { taskQueries } from '../../tasks/queries';
+import { useTasksCutAt } from '../../tasks/queries';
 import { nameCuts, type SuggestionListing, type SuggestionScope, useSuggestedName } from './useSuggestions';
 
 export const SUGGESTIONS_PER_PAGE = 10;
@@ -18,9 +18,7 @@ export const SUGGESTIONS_PER_PAGE = 10;
 export function SuggestionBody({ suggestion, where }: { suggestion: Suggestion; where?: string }): ReactNode {
   const { session, request, reasons } = suggestion;
   const { title, stages } = useSuggestedName(session, request) ?? suggestion;
-  const tasks = useQuery(taskQueries.list()).data?.filter(
-    (task) => task.session === session && task.request === request,
-  );
+  const tasks = useTasksCutAt(session, request);
   return (
     <span className="suggestion grow">
       <span className="row wrap">

@@ -72,7 +72,7 @@ export function SuiteTasks({ suite }: { suite: SuiteDetail }): ReactNode {
               label="Pinned tasks"
               header={['Task', 'Version', 'Rollouts', '']}
               words={2}
-              most={100}
+              initialRows={100}
               rows={suite.tasks}
               cells={cells}
             />

@@ -40,7 +40,7 @@ function TranscriptRows({
   onCut,
   ...context
 }: TranscriptProps & { rows: TranscriptRow[] }): ReactNode {
-  // Kept here, since a row forgets its state when it scrolls out of sight.
+  // Kept here, since a row forgets its state when it scrolls out of view.
   const [opened, setOpened] = useState<ReadonlySet<string>>(new Set());
   const starts = useMemo(
     () => new Map(rows.flatMap((row, index) => (row.kind === 'request' ? [[row.request, index]] : []))),

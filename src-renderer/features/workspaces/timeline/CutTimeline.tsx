@@ -8,7 +8,7 @@ import { IconButton } from '../../../ui/Button';
 import { Badge } from '../../../ui/feedback';
 import { Popover } from '../../../ui/overlays';
 import type { RequestRow } from '../../sessions/queries';
-import { CERTAINTY_PARTS, countFiles, Ticks } from './Ticks';
+import { CERTAINTY_PARTS, countByCertainty, Ticks } from './Ticks';
 
 interface CutTimelineProps {
   session: string;
@@ -99,14 +99,11 @@ export function CutTimeline({ session, requests, at, known, resting, onMove }: C
                 cut refused
               </Badge>
             )}
-            {CERTAINTY_PARTS.map(
-              ({ name }) =>
-                countFiles(known, name) > 0 && (
-                  <span key={name} className="swatch row" data-part={name}>
-                    {countFiles(known, name).toLocaleString('en')} {name}
-                  </span>
-                ),
-            )}
+            {countByCertainty(known).map(({ name, files }) => (
+              <span key={name} className="swatch row" data-part={name}>
+                {files.toLocaleString('en')} {name}
+              </span>
+            ))}
           </p>
         )}
         <Legend />

@@ -16,11 +16,6 @@ export const CERTAINTY_PARTS = [
   { name: 'decided', meaning: 'You supplied or dropped it.' },
 ] as const;
 
-/** The doubtful files are among the inferred, and get a part of their own. */
-export function countFiles(soundness: Soundness, part: (typeof CERTAINTY_PARTS)[number]['name']): number {
-  return soundness[part] - (part === 'inferred' ? soundness.doubtful : 0);
-}
-
 const WIDTHS = { least: 22, most: 64 };
 
 interface TicksProps {
@@ -33,11 +28,15 @@ interface TicksProps {
   onHover: (request: number | undefined) => void;
 }
 
+/** The parts that hold any file. The doubtful files are among the inferred, and get a part of their own. */
+export function countByCertainty(soundness: Soundness): { name: string; files: number }[] {
+  const counts = { ...soundness, inferred: soundness.inferred - soundness.doubtful };
+  return CERTAINTY_PARTS.map(({ name }) => ({ name, files: counts[name] })).filter(({ files }) => files > 0);
+}
+
 function describe(soundness: Soundness | undefined): string {
   if (!soundness) return 'not replayed yet';
-  const parts = CERTAINTY_PARTS.flatMap(({ name }) =>
-    countFiles(soundness, name) > 0 ? `${countFiles(soundness, name)} ${name}` : [],
-  );
+  const parts = countByCertainty(soundness).map(({ name, files }) => `${files} ${name}`);
   return [...(soundness.refused ? ['cut refused'] : []), ...parts].join(', ') || 'no files';
 }
 
@@ -60,13 +59,10 @@ const Tick = memo(function Tick({ n, width, side, numbered, abandoned, soundness
       style={{ left: (n - 1) * width, width }}
     >
       <div className="tick-bar">
-        {CERTAINTY_PARTS.map(
-          ({ name }) =>
-            soundness &&
-            countFiles(soundness, name) > 0 && (
-              <span key={name} data-part={name} style={{ flex: countFiles(soundness, name) }} />
-            ),
-        )}
+        {soundness &&
+          countByCertainty(soundness).map(({ name, files }) => (
+            <span key={name} data-part={name} style={{ flex: files }} />
+          ))}
         {soundness?.refused && <X />}
       </div>
       <span className="tick-number">{numbered ? n : '·'}</span>

@@ -1,0 +1,3 @@
+import { routeQueries } from '../../rpc/queries';
+
+export const reportQueries = routeQueries('results', 'reports', ['get']);
