@@ -13,7 +13,7 @@ export const queryClient = new QueryClient({
 type EngineEvent = RouteOutput<typeof api.events> extends AsyncIterable<infer Event> ? Event : never;
 /** The engine never announces `system`: only the page invalidates it. */
 type Topic = Exclude<Extract<EngineEvent, { changed: string }>['changed'], 'library'> | 'system';
-type Fetcher<Input, Output> = (input: Input, options: CallOptions) => Promise<Output>;
+export type Fetcher<Input, Output> = (input: Input, options: CallOptions) => Promise<Output>;
 
 export interface QuerySpec<Output> {
   queryKey: DataTag<QueryKey, Output>;

@@ -24,11 +24,12 @@ export function Button({ variant = 'plain', icon: Icon, busy, keys, children, ..
 export interface UserAction extends Command {
   icon?: LucideIcon;
   busy?: boolean;
+  run: () => unknown;
 }
 
 export function ActionButton({ title, run, ...rest }: UserAction & Pick<ButtonProps, 'variant'>): ReactNode {
   return (
-    <Button {...rest} onClick={() => run()}>
+    <Button {...rest} onClick={() => void run()}>
       {title}
     </Button>
   );

@@ -2,7 +2,7 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import { type HTMLAttributes, type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react';
 
 /** A row to bring into view. A new object scrolls again, even to the same row. */
-export interface Reveal {
+interface Reveal {
   index: number;
   align: 'start' | 'center' | 'auto';
 }

@@ -1,6 +1,6 @@
 import { createSerialQueue } from '../../lib/serial-queue';
-import { api, type CallOptions, type RouteInput } from '../../rpc/client';
-import { defineQuery, routeQueries, withInput } from '../../rpc/queries';
+import { api, type RouteInput } from '../../rpc/client';
+import { defineQuery, type Fetcher, routeQueries, withInput } from '../../rpc/queries';
 
 /** A session, and the request at which it is cut. */
 export interface CutRef {
@@ -9,9 +9,9 @@ export interface CutRef {
 }
 
 /** The engine cannot cancel a replay, so a held arrow key would otherwise queue one for every step. */
-function latestOnly<Input, Output>(call: (input: Input) => Promise<Output>) {
+function latestOnly<Input, Output>(call: (input: Input) => Promise<Output>): Fetcher<Input, Output> {
   const queue = createSerialQueue();
-  return (input: Input, { signal }: CallOptions): Promise<Output> => queue(signal, () => call(input));
+  return (input, { signal }) => queue(signal, () => call(input));
 }
 
 const soundnessQueue = createSerialQueue();
