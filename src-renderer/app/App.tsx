@@ -2,27 +2,26 @@ import { Bug, Compass } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import type { MenuCommand } from '../../src-main/model/desktop';
 import { messageOf } from '../../src-main/model/errors';
-import { desktop } from '../engine/client';
-import { chooseAndImport, openSample } from '../sessions/importing';
+import { UndoRemoval } from '../features/maintenance/UndoRemoval';
+import { chooseAndImport, importSample } from '../features/sessions/importing';
+import { desktop } from '../rpc/client';
 import { type Command, useCommands } from '../state/commands';
 import { href, links, navigate, useRoute } from '../state/route';
 import { toggleTheme } from '../state/theme';
 import { Button, LinkButton } from '../ui/Button';
-import { Boundary, Empty } from '../ui/feedback';
+import { ErrorBoundary, Empty } from '../ui/feedback';
 import { PathPicker } from '../ui/PathPicker';
 import { DropZone } from './DropZone';
+import { ErrorBanners } from './ErrorBanners';
 import { Jobs } from './Jobs';
 import { Navigation } from './Navigation';
 import { openPalette, Palette } from './Palette';
-import { screenAt, SCREENS } from './screens';
-import { Troubles } from './Troubles';
-import { UndoRemoval } from './UndoRemoval';
-import './app.css';
+import { findScreen, SCREENS } from './screens';
 
 const MENU: Record<MenuCommand, () => void> = {
   'import-file': () => chooseAndImport('file'),
   'import-folder': () => chooseAndImport('folder'),
-  sample: openSample,
+  sample: importSample,
   palette: openPalette,
   sessions: () => navigate(links.sessions()),
   tasks: () => navigate(links.tasks()),
@@ -37,7 +36,7 @@ const COMMANDS: Command[] = [
   })),
   { title: 'Import a log…', run: MENU['import-file'] },
   { title: 'Import a folder of logs…', run: MENU['import-folder'] },
-  { title: 'Open the sample', run: openSample },
+  { title: 'Open the sample', run: importSample },
   { title: 'Switch between light and dark', run: toggleTheme },
   { title: 'Show all commands', keys: 'Mod+k', run: openPalette },
 ].map((command) => ({ ...command, everywhere: true }));
@@ -55,7 +54,7 @@ function Crashed({ error }: { error: unknown }): ReactNode {
 }
 
 function CurrentScreen({ name, id }: { name: string; id?: string }): ReactNode {
-  const screen = screenAt(name);
+  const screen = findScreen(name);
   const One = screen?.kinds?.[name] ?? screen?.One;
   if (screen) return id === undefined || !One ? <screen.List /> : <One id={id} />;
   const back = <LinkButton href={links.sessions()}>Go to Sessions</LinkButton>;
@@ -70,13 +69,13 @@ export function App(): ReactNode {
 
   return (
     <div className="app">
-      <Navigation current={screenAt(name)?.name ?? name} />
+      <Navigation current={findScreen(name)?.name ?? name} />
       <main className="fill">
-        <Troubles />
+        <ErrorBanners />
         <UndoRemoval />
-        <Boundary key={`${name}/${id}`} fallback={(error) => <Crashed error={error} />}>
+        <ErrorBoundary key={`${name}/${id}`} fallback={(error) => <Crashed error={error} />}>
           <CurrentScreen name={name} id={id} />
-        </Boundary>
+        </ErrorBoundary>
       </main>
       <Jobs />
       <Palette />

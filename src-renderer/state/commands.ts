@@ -25,6 +25,14 @@ export function useCommands(commands: Command[]): void {
   }, []);
 }
 
+/** Declares J and K, which move to the next and the previous `noun`. */
+export function useStepCommands(noun: string, step: (by: 1 | -1) => void): void {
+  useCommands([
+    { title: `Next ${noun}`, keys: 'j', run: () => step(1) },
+    { title: `Previous ${noun}`, keys: 'k', run: () => step(-1) },
+  ]);
+}
+
 export function availableCommands(): Command[] {
   return [...declared].flatMap(({ current }) => current).filter(({ disabled }) => !disabled);
 }
@@ -37,7 +45,7 @@ export function runCommandForKey(event: KeyboardEvent): void {
   const within = (selector: string): boolean => event.target instanceof Element && !!event.target.closest(selector);
   const modified = event.metaKey || event.ctrlKey;
   if (within(MODAL)) return;
-  // Escape gives the keys back to the screen, and is the way out of an editor that takes Tab. A search box clears first.
+  // Escape gives the keys back to the screen, and leaves an editor that captures Tab. A search box clears first.
   if (event.key === 'Escape' && within(TYPING) && !within('[type=search]')) (event.target as HTMLElement).blur();
   if (!modified && within(TYPING)) return;
   // Enter belongs to whichever button or link has the focus.

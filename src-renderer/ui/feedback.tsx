@@ -2,10 +2,9 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, CircleCheck, Info, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../src-main/model/errors';
-import { retryFailed } from '../engine/queries';
+import { retryFailed } from '../rpc/queries';
 import { links } from '../state/route';
-import { Button, LinkButton } from './Button';
-import './feedback.css';
+import { ActionButton, LinkButton, type UserAction } from './Button';
 
 export type Tone = 'neutral' | 'accent' | 'good' | 'warn' | 'bad';
 
@@ -26,14 +25,21 @@ export function withCode(text: string): ReactNode {
 
 const ICONS = { neutral: Info, accent: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
 
-export function Callout(props: { tone?: Tone; action?: ReactNode; children: ReactNode }): ReactNode {
-  const { tone = 'neutral', action, children } = props;
+interface CalloutProps {
+  tone?: Tone;
+  /** Shown at the end: one plain `button`, or any other `action`. */
+  button?: UserAction;
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+export function Callout({ tone = 'neutral', action, button, children }: CalloutProps): ReactNode {
   const Icon = ICONS[tone];
   return (
     <div className="callout" data-tone={tone} role={tone === 'bad' ? 'alert' : 'status'}>
       <Icon />
       <div className="grow verbatim">{typeof children === 'string' ? withCode(children) : children}</div>
-      {action}
+      {button ? <ActionButton {...button} /> : action}
     </div>
   );
 }
@@ -42,7 +48,7 @@ export function Callout(props: { tone?: Tone; action?: ReactNode; children: Reac
 export function ErrorNote({ error, retry }: { error: unknown; retry?: () => unknown }): ReactNode {
   if (!error) return null;
   return (
-    <Callout tone="bad" action={retry && <Button onClick={() => void retry()}>Try again</Button>}>
+    <Callout tone="bad" button={retry && { title: 'Try again', run: retry }}>
       {messageOf(error)}
     </Callout>
   );
@@ -105,12 +111,12 @@ export function Loaded<Data>({ query, waiting, children }: LoadedProps<Data>): R
   );
 }
 
-interface BoundaryProps {
+interface ErrorBoundaryProps {
   fallback: (error: unknown) => ReactNode;
   children: ReactNode;
 }
 
-export class Boundary extends Component<BoundaryProps, { error?: unknown }> {
+export class ErrorBoundary extends Component<ErrorBoundaryProps, { error?: unknown }> {
   override state: { error?: unknown } = {};
 
   static getDerivedStateFromError(error: unknown): { error: unknown } {

@@ -1,11 +1,10 @@
-import { type LucideIcon, X } from 'lucide-react';
+import { Ellipsis, X } from 'lucide-react';
 import { Dialog as RadixDialog, DropdownMenu, Popover as RadixPopover } from 'radix-ui';
 import { type ReactNode, useRef } from 'react';
-import { Button, IconButton } from './Button';
+import { Button, IconButton, type UserAction } from './Button';
 import { ErrorNote } from './feedback';
-import './overlays.css';
 
-interface DialogProps {
+export interface DialogProps {
   title: string;
   description: ReactNode;
   onClose: () => void;
@@ -61,15 +60,8 @@ export function Dialog({ title, description, onClose, submit, error, wide, child
   );
 }
 
-export interface MenuItem {
-  title: string;
-  icon?: LucideIcon;
-  disabled?: boolean;
-  run: () => void;
-}
-
 /** `children` is the button that opens it. */
-export function Menu({ items, children }: { items: MenuItem[]; children: ReactNode }): ReactNode {
+export function Menu({ items, children }: { items: UserAction[]; children: ReactNode }): ReactNode {
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>{children}</DropdownMenu.Trigger>
@@ -87,15 +79,21 @@ export function Menu({ items, children }: { items: MenuItem[]; children: ReactNo
   );
 }
 
-export function Popover({
-  label,
-  trigger,
-  children,
-}: {
+export function MoreMenu({ items, label = 'More actions' }: { items: UserAction[]; label?: string }): ReactNode {
+  return (
+    <Menu items={items}>
+      <IconButton label={label} icon={Ellipsis} />
+    </Menu>
+  );
+}
+
+interface PopoverProps {
   label: string;
   trigger: ReactNode;
   children: ReactNode;
-}): ReactNode {
+}
+
+export function Popover({ label, trigger, children }: PopoverProps): ReactNode {
   return (
     <RadixPopover.Root>
       <RadixPopover.Trigger asChild>{trigger}</RadixPopover.Trigger>

@@ -6,21 +6,12 @@ import { Button } from '../Button';
 import { Code } from '../code';
 import type { CodeProps } from '../code/MonacoCode';
 import { Empty } from '../feedback';
-import { Markdown } from '../Markdown';
+import { MarkdownDocument } from '../Markdown';
 import { CsvPreview } from './CsvPreview';
 import { NotebookPreview } from './NotebookPreview';
-import './files.css';
-
-function MarkdownPreview({ text }: { text: string }): ReactNode {
-  return (
-    <div className="document scroll" tabIndex={0}>
-      <Markdown text={text} />
-    </div>
-  );
-}
 
 const PREVIEWS = [
-  { names: /\.(md|markdown)$/i, Preview: MarkdownPreview },
+  { names: /\.(md|markdown)$/i, Preview: MarkdownDocument },
   { names: /\.(csv|tsv)$/i, Preview: CsvPreview },
   { names: /\.ipynb$/i, Preview: NotebookPreview },
 ];

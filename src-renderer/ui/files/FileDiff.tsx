@@ -23,11 +23,13 @@ interface FileDiffProps {
   onOpenHuge?: () => void;
 }
 
-const textOf = ({ view }: Side): string | undefined =>
-  view.form === 'text' ? view.text : view.form === 'absent' ? '' : undefined;
+function getDiffText({ view }: Side): string | undefined {
+  if (view.form === 'absent') return '';
+  return view.form === 'text' ? view.text : undefined;
+}
 
 /** What a reader could miss in the coloured lines, or what they cannot show at all. */
-function remarkOn(before: FileView, after: FileView): string | undefined {
+function describeSubtleChange(before: FileView, after: FileView): string | undefined {
   if (before.form === 'absent') return 'added';
   if (after.form === 'absent') return 'removed';
   if (before.form !== 'text' || after.form !== 'text') return undefined;
@@ -37,8 +39,8 @@ function remarkOn(before: FileView, after: FileView): string | undefined {
 
 export function FileDiff({ path, before, after, line, onOpenHuge }: FileDiffProps): ReactNode {
   const { split } = useSplit();
-  const oldText = textOf(before);
-  const newText = textOf(after);
+  const oldText = getDiffText(before);
+  const newText = getDiffText(after);
 
   // Bytes that were not loaded cannot be called equal, so such files are only put side by side.
   if (oldText === undefined || newText === undefined) {
@@ -61,7 +63,7 @@ export function FileDiff({ path, before, after, line, onOpenHuge }: FileDiffProp
       </Empty>
     );
   }
-  const remark = remarkOn(before.view, after.view);
+  const remark = describeSubtleChange(before.view, after.view);
   return (
     <>
       <div className="diff-bar bar faint">

@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import { reconnect, useConnection } from '../rpc/events';
+import { discardSaves, type ConflictChoice, retrySaves, saveResolvingConflict, useSaves } from '../rpc/saves';
+import { Button } from '../ui/Button';
+import { Callout } from '../ui/feedback';
+
+/** Errors that belong to no single screen: a lost connection, a failed save, failed background work. */
+export function ErrorBanners(): ReactNode {
+  const { lost, failure } = useConnection();
+  const unsaved = useSaves((saves) => saves.failure);
+  const conflict = useSaves((saves) => saves.conflict);
+  // The error is not lost: it goes into the store, and shows here again.
+  const keep = (whose: ConflictChoice) => (): void => void saveResolvingConflict(whose).catch(() => undefined);
+  const saveActions = conflict ? (
+    <>
+      <Button onClick={keep('mine')}>Keep mine</Button>
+      <Button onClick={keep('theirs')}>Keep theirs</Button>
+    </>
+  ) : (
+    <>
+      <Button onClick={retrySaves}>Save again</Button>
+      <Button variant="quiet" onClick={discardSaves}>
+        Discard them
+      </Button>
+    </>
+  );
+  return (
+    <div className="banners">
+      {lost && (
+        <Callout tone="bad" button={{ title: 'Reconnect', run: reconnect }}>
+          {lost}
+        </Callout>
+      )}
+      {unsaved && (
+        <Callout tone="bad" action={saveActions}>
+          {unsaved}
+        </Callout>
+      )}
+      {failure && (
+        <Callout tone="warn" button={{ title: 'Dismiss', run: () => useConnection.setState({ failure: undefined }) }}>
+          Following your logs went wrong, so a session may be out of date. {failure}
+        </Callout>
+      )}
+    </div>
+  );
+}

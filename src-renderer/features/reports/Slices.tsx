@@ -1,0 +1,37 @@
+import type { ReactNode } from 'react';
+import { describeRange, type SetupScores, type Slice } from '../../../src-main/model/report';
+import { DIMENSIONS, SOURCES } from '../../../src-main/model/rubric';
+import { STAGES } from '../../../src-main/model/task';
+import { count } from '../../../src-main/model/words';
+import { DataTable } from '../../ui/DataTable';
+
+const NAMES = { stage: STAGES, dimension: DIMENSIONS, source: SOURCES };
+type SliceKind = keyof typeof NAMES;
+
+export const isSlicing = (name: string): name is SliceKind => Object.hasOwn(NAMES, name);
+
+/** A row for each setup and a column for each slice, so that setups can be compared by eye. */
+export function SliceTable({ setups, by }: { setups: SetupScores[]; by: SliceKind }): ReactNode {
+  const findSlice = (setup: SetupScores, name: string): Slice<string> | undefined =>
+    setup[`${by}s`].find((slice) => slice.name === name);
+  const names = NAMES[by].filter((name) => setups.some((setup) => findSlice(setup, name)));
+  const cell = (slice: Slice<string> | undefined): ReactNode =>
+    slice ? (
+      <>
+        ISR {describeRange(slice.isr)}
+        <p className="faint">
+          CSR {describeRange(slice.csr)} · {count(slice.tasks, 'task')}
+        </p>
+      </>
+    ) : (
+      '–'
+    );
+  return (
+    <DataTable
+      label={`By ${by}`}
+      header={['Setup', ...names]}
+      rows={setups}
+      cells={(setup) => [setup.name, ...names.map((name) => cell(findSlice(setup, name)))]}
+    />
+  );
+}

@@ -1,0 +1,71 @@
+import { useQuery } from '@tanstack/react-query';
+import { Brain, Scissors } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { oneLine } from '../../../../src-main/model/words';
+import { describeMoment } from '../../../lib/time';
+import { IconButton } from '../../../ui/Button';
+import { Badge, Loaded } from '../../../ui/feedback';
+import { type RequestRow, sessionQueries, type TranscriptRow } from '../queries';
+
+export interface FoldableEntryProps {
+  row: TranscriptRow;
+  open: boolean;
+  onToggle: () => void;
+}
+
+const MAX_FOLDED_LENGTH = 700;
+
+function RequestMarks({ request }: { request: RequestRow }): ReactNode {
+  return (
+    <>
+      {request.midTurn && <Badge hint="Typed while the agent was still working">mid-turn</Badge>}
+      {request.abandoned && <Badge hint="Left behind by a rewind">abandoned</Badge>}
+      {request.inherited && <Badge hint="Asked in the session that this one was forked from">before the fork</Badge>}
+    </>
+  );
+}
+
+function PastedImages({ session, at }: { session: string; at: number }): ReactNode {
+  return (
+    <Loaded query={useQuery(sessionQueries.images({ session, at }))}>
+      {(urls) => urls.map((url, index) => <img key={index} src={url} alt={`Pasted image ${index + 1}`} />)}
+    </Loaded>
+  );
+}
+
+export function RequestEntry(
+  props: FoldableEntryProps & { session: string; request?: RequestRow; onCut?: () => void },
+): ReactNode {
+  const { row, open, onToggle, session, request, onCut } = props;
+  const long = row.text.length > MAX_FOLDED_LENGTH;
+  return (
+    <article className="request" aria-label={`Request ${row.request}`}>
+      <header className="row">
+        <h3>Request {row.request}</h3>
+        {request && <RequestMarks request={request} />}
+        <span className="grow faint truncate">{describeMoment(row.time)}</span>
+        {onCut && <IconButton label={`Move the cut to request ${row.request}`} icon={Scissors} onClick={onCut} />}
+      </header>
+      <p className="verbatim">{long && !open ? `${row.text.slice(0, MAX_FOLDED_LENGTH)}…` : row.text}</p>
+      {long && (
+        <button type="button" className="link" onClick={onToggle}>
+          {open ? 'Show less' : 'Show all'}
+        </button>
+      )}
+      {!!request?.images && <PastedImages session={session} at={row.request} />}
+    </article>
+  );
+}
+
+export function ThinkingEntry({ row, open, onToggle }: FoldableEntryProps): ReactNode {
+  return (
+    <>
+      <button type="button" className="step row" aria-expanded={open} onClick={onToggle}>
+        <Brain />
+        <strong>Thinking</strong>
+        <span className="truncate">{!open && oneLine(row.text, 200)}</span>
+      </button>
+      {open && <p className="step-detail faint verbatim">{row.text}</p>}
+    </>
+  );
+}
