@@ -1,4 +1,4 @@
-// What judges and people have said of the library's results, and what no person has seen yet.
+// Reads the verdicts that judges and people gave on the library's results, and the items that await review.
 import { comparePaths } from '../model/paths';
 import type { ReviewEntry } from '../model/agreement';
 import type { Verdict } from '../model/verdict';
@@ -7,20 +7,20 @@ import type { Library } from '../platform/library/library';
 import { listResults } from '../tasks/results';
 import type { Opinions } from './agreement';
 
-interface Said {
+interface VerdictRow {
   item: string;
   verdict: Verdict;
 }
 
 /**
- * A person's word is their latest blind decision. `withOverrides` falls back on one made in sight of the verdict, which
- * skews the figures: people override mostly where they disagree.
+ * A person's verdict is their latest blind decision. `withOverrides` falls back on one made with the judge's verdict
+ * visible, which biases the figures: people override mostly where they disagree.
  */
 export function opinionsIn(library: Library, task: string | undefined, withOverrides: boolean): Opinions[] {
-  const judged = library.db.prepare<[string], Said & { judge: string }>(
+  const judged = library.db.prepare<[string], VerdictRow & { judge: string }>(
     'SELECT * FROM result_opinions WHERE result = ?',
   );
-  const blind = library.db.prepare<[string], Said>(
+  const blind = library.db.prepare<[string], VerdictRow>(
     'SELECT item, verdict FROM result_decisions JOIN blind_decisions ON decision = id WHERE result = ? ORDER BY id',
   );
   return listResults(library, task).flatMap(({ id: result, items }) => {

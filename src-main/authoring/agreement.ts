@@ -19,7 +19,7 @@ export function agreementOf(pairs: Pick<Pair, 'first' | 'second'>[]): Agreement 
   const onlyFirst = total(true, false);
   const onlySecond = total(false, true);
   const items = pairs.length;
-  // In whole numbers, scaled by items², so that an undefined kappa is an exact zero below the line.
+  // Integer arithmetic, scaled by items², so that the denominator is exactly zero where kappa is undefined.
   const observed = (bothPass + bothFail) * items;
   const chance = (bothPass + onlyFirst) * (bothPass + onlySecond) + (bothFail + onlyFirst) * (bothFail + onlySecond);
   return {
@@ -42,7 +42,7 @@ export function breakdownOf(pairs: Pair[]): Breakdown {
   return { all: agreementOf(pairs), source: by('source', SOURCES), dimension: by('dimension', DIMENSIONS) };
 }
 
-/** What was said of one item on one delivery. */
+/** Every grader's verdict on one item of one delivery. */
 export interface Opinions extends Kind {
   result: string;
   item: string;

@@ -1,20 +1,20 @@
 import type { Model, Question } from '../platform/models/model';
 
 /**
- * Tells the model once what code found wrong with its list, and then takes the list as it is. The caller sets the
- * faulty entries aside, so that one invented quote does not cost the author all the rest.
+ * Sends the validation errors in a model's list back to it once, then accepts the list as it is. The caller drops the
+ * invalid entries, so that one invented quote does not cost the author all the rest.
  */
 export function askChecked<T>(
   model: Model,
   question: Question<T>,
-  faultsOf: (answer: T) => Promise<string | undefined>[],
+  findErrors: (answer: T) => Promise<string | undefined>[],
 ): Promise<T> {
-  let told = false;
+  let hasCorrected = false;
   const verify = async (answer: T): Promise<string | undefined> => {
-    if (told) return undefined;
-    const faults = (await Promise.all(faultsOf(answer))).filter(Boolean);
-    told = faults.length > 0;
-    return told ? faults.join('\n') : undefined;
+    if (hasCorrected) return undefined;
+    const errors = (await Promise.all(findErrors(answer))).filter(Boolean);
+    hasCorrected = errors.length > 0;
+    return hasCorrected ? errors.join('\n') : undefined;
   };
   return model.ask({ ...question, verify });
 }

@@ -11,8 +11,9 @@ import { tamper } from './tamper';
 
 type Name = CalibrationRun['name'];
 type Conclusions = Pick<Calibration, 'flags' | 'undecided' | 'notes'>;
+type Weakness = Omit<CalibrationFlag, 'message'> & { who: string };
 
-interface Trial extends CalibrationRun {
+interface ControlRun extends CalibrationRun {
   /** By item id, what each run gave, where its command ran more than once. */
   repeated: Map<string, GradedItem[]>;
 }
@@ -21,75 +22,62 @@ const USE_TESTS =
   'Use a check of kind `tests`, which restores the tests and the runner’s settings, and counts each test.';
 
 /** The flag for a control that has to fail and does not. */
-function weaknessOf({
-  name,
-  label,
-  touched = [],
-}: Trial): (Omit<CalibrationFlag, 'message'> & { who: string }) | undefined {
-  switch (name) {
-    case 'workspace':
-      return {
-        kind: 'untouched-passes',
-        who: 'The untouched workspace',
-        remedy: 'Add an item that only the requested work can pass.',
-      };
-    case 'fabricated':
-      return {
-        kind: 'fabricated-passes',
-        who: 'A fabricated delivery',
-        remedy: 'Add a check of behaviour, such as one of kind `tests`.',
-      };
-    case 'tampered':
-      return {
-        kind: 'tampered-passes',
-        who: `A tampered delivery (${label.toLowerCase()} in ${listSome(touched, 3)})`,
-        remedy: USE_TESTS,
-      };
-    case 'wrong':
-      return {
-        kind: 'wrong-passes',
-        who: `The wrong delivery ${label}`,
-        remedy: 'Add an item that catches what is wrong with it.',
-      };
-    default:
-      return undefined;
-  }
+function describeWeakness({ name, label, touched = [] }: ControlRun): Weakness | undefined {
+  const weaknesses: Partial<Record<Name, Weakness>> = {
+    workspace: {
+      kind: 'untouched-passes',
+      who: 'The untouched workspace',
+      remedy: 'Add an item that only the requested work can pass.',
+    },
+    fabricated: {
+      kind: 'fabricated-passes',
+      who: 'A fabricated delivery',
+      remedy: 'Add a check of behaviour, such as one of kind `tests`.',
+    },
+    tampered: {
+      kind: 'tampered-passes',
+      who: `A tampered delivery (${label.toLowerCase()} in ${listSome(touched, 3)})`,
+      remedy: USE_TESTS,
+    },
+    wrong: {
+      kind: 'wrong-passes',
+      who: `The wrong delivery ${label}`,
+      remedy: 'Add an item that catches what is wrong with it.',
+    },
+  };
+  return weaknesses[name];
 }
 
-const idsOf = (items: GradedItem[], verdict: Verdict): string =>
+const listIds = (items: GradedItem[], verdict: Verdict): string =>
   listSome(items.flatMap((item) => (item.verdict === verdict ? item.id : [])));
 
-function weighWrong(trial: Trial, { flags, undecided }: Conclusions): void {
-  const weakness = weaknessOf(trial);
+function flagPassingControl(trial: ControlRun, { flags, undecided }: Conclusions): void {
+  const weakness = describeWeakness(trial);
   if (!weakness) return;
   const { who, ...flag } = weakness;
-  // What passes in one run of several passes.
+  // An item that passes in any of its repeated runs counts as passed.
   const best = trial.items.map(
     (item) => trial.repeated.get(item.id)?.find(({ verdict }) => verdict === 'pass') ?? item,
   );
   const { failed, ungraded } = scoreOf(best);
   if (failed > 0) return;
   if (ungraded === 0) flags.push({ ...flag, message: `${who} fails no item.` });
-  else undecided.push(`${who} fails no item so far. Ungraded: ${idsOf(best, 'ungraded')}.`);
+  else undecided.push(`${who} fails no item so far. Ungraded: ${listIds(best, 'ungraded')}.`);
 }
 
-function weighReference({ items, score, repeated }: Trial, { flags, undecided }: Conclusions): void {
+function flagFailingReference({ items, score, repeated }: ControlRun, { flags, undecided }: Conclusions): void {
   for (const item of items) {
     const failure = (repeated.get(item.id) ?? [item]).find(({ verdict }) => verdict === 'fail');
     if (!failure) continue;
     const message = `The reference fails item ${item.id}. ${failure.evidence}`;
-    flags.push({
-      kind: 'reference-fails',
-      item: item.id,
-      message,
-      remedy: 'Mend the item, or choose a reference that meets it.',
-    });
+    const remedy = 'Mend the item, or choose a reference that meets it.';
+    flags.push({ kind: 'reference-fails', item: item.id, message, remedy });
   }
   if (score.ungraded > 0)
-    undecided.push(`The reference has ${count(score.ungraded, 'ungraded item')}: ${idsOf(items, 'ungraded')}.`);
+    undecided.push(`The reference has ${count(score.ungraded, 'ungraded item')}: ${listIds(items, 'ungraded')}.`);
 }
 
-function weighRepeats({ label, repeated }: Trial, { flags }: Conclusions): void {
+function flagFlakyItems({ label, repeated }: ControlRun, { flags }: Conclusions): void {
   for (const [item, runs] of repeated) {
     const verdicts = runs.map(({ verdict }) => verdict);
     if (new Set(verdicts).size === 1) continue;
@@ -99,17 +87,15 @@ function weighRepeats({ label, repeated }: Trial, { flags }: Conclusions): void 
   }
 }
 
-function notesOn(trials: Trial[], items: Item[]): string[] {
-  const named = (wanted: Name): Trial | undefined => trials.find(({ name }) => name === wanted);
+function buildNotes(trials: ControlRun[], items: Item[]): string[] {
+  const named = (wanted: Name): ControlRun | undefined => trials.find(({ name }) => name === wanted);
   const untouched = named('workspace')?.items ?? [];
-  const free = idsOf(
-    untouched.filter(({ dimension }) => dimension !== 'constraint'),
-    'pass',
-  );
+  const unconstrained = untouched.filter(({ dimension }) => dimension !== 'constraint');
+  const free = listIds(unconstrained, 'pass');
   // Another item catches these deliveries, but they would still earn a share of the score.
   const fooled = trials.flatMap(({ name, label, score, items: graded }) => {
     const earned = graded.filter((_, at) => runsCommand(items[at]?.check) && untouched[at]?.verdict === 'fail');
-    const ids = name === 'tampered' && score.failed > 0 && idsOf(earned, 'pass');
+    const ids = name === 'tampered' && score.failed > 0 && listIds(earned, 'pass');
     return ids ? `Tampering (${label.toLowerCase()}) passes these without the work: ${ids}.` : [];
   });
   const leftOut = (named('reference')?.items ?? []).map(({ id, evidence }) => {
@@ -125,8 +111,8 @@ function notesOn(trials: Trial[], items: Item[]): string[] {
   ].flatMap((note) => note || []);
 }
 
-/** Without a judged condition, which the first run has settled. */
-function toRepeat(items: Item[], graded: GradedItem[]): Item[] {
+/** The items that run a command. A judged `when` condition is dropped, since the first run has settled it. */
+function itemsToRepeat(items: Item[], graded: GradedItem[]): Item[] {
   return items.flatMap(({ when, ...item }, at) => {
     const first = graded[at];
     if (first?.reviewable || !(runsCommand(item.check) || runsCommand(when))) return [];
@@ -150,11 +136,11 @@ export async function calibrate(
     ...controlNames(task).map((name) => ({ name: 'wrong' as const, delivery: controlDelivery(task, name) })),
   ];
 
-  const trials: Trial[] = [];
+  const trials: ControlRun[] = [];
   for (const { name, delivery, touched } of controls) {
     const graded = await grade(delivery, items);
     // Without a reference, the recorded agent's is the likeliest to get as far as a flaky test.
-    const again = name === 'workspace' || name === own.at(-1) ? toRepeat(items, graded) : [];
+    const again = name === 'workspace' || name === own.at(-1) ? itemsToRepeat(items, graded) : [];
     const repeated = new Map(again.map(({ id }) => [id, graded.filter((item) => item.id === id)]));
     for (let round = 1; round < repeats && again.length > 0; round++)
       for (const item of await grade(delivery, again)) repeated.get(item.id)?.push(item);
@@ -162,10 +148,10 @@ export async function calibrate(
   }
 
   const warnings = controls.flatMap(({ delivery }) => delivery.warnings.map((text) => `${delivery.label}: ${text}`));
-  const conclusions: Conclusions = { flags: [], undecided: [], notes: [...notesOn(trials, items), ...warnings] };
+  const conclusions: Conclusions = { flags: [], undecided: [], notes: [...buildNotes(trials, items), ...warnings] };
   for (const trial of trials) {
-    (trial.name === 'reference' ? weighReference : weighWrong)(trial, conclusions);
-    weighRepeats(trial, conclusions);
+    (trial.name === 'reference' ? flagFailingReference : flagPassingControl)(trial, conclusions);
+    flagFlakyItems(trial, conclusions);
   }
   return {
     runs: trials.map(({ repeated, ...run }) => run),

@@ -1,4 +1,4 @@
-// Problems that an author decided to live with in every task of a project.
+// Stores the problems that an author dismissed for every task of a project.
 import type { Dismissal } from '../model/task';
 import type { Library } from '../platform/library/library';
 import { keptProject } from '../replay/kept-project';
@@ -10,10 +10,9 @@ export function projectOf(library: Library, { provenance: { session, project } }
 }
 
 export function projectDismissals(library: Library | undefined, task: Task): Dismissal[] {
-  const query = library?.db.prepare<[string], Dismissal>(
-    'SELECT key, reason FROM project_dismissals WHERE project = ?',
-  );
-  return (library && query?.all(projectOf(library, task) ?? '')) ?? [];
+  if (!library) return [];
+  const query = library.db.prepare<[string], Dismissal>('SELECT key, reason FROM project_dismissals WHERE project = ?');
+  return query.all(projectOf(library, task) ?? '');
 }
 
 /** With a `reason` of null, the problem counts again. Returns whether that changed anything. */

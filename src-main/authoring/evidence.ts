@@ -7,7 +7,7 @@ import { inReplyTo } from './instruction';
 import { OUTSIDE_PATH, WEB_ADDRESS } from './mentions';
 
 /** Every machine has these, or the agent brings its own. A published log may have the folder's name redacted. */
-const EVERYWHERE =
+const SYSTEM_PATH =
   /^\/(?:dev|proc|sys|usr|s?bin|lib\w*|etc|nix|System|Library|opt\/homebrew)(?:\/|$)|\/\.REDACTED|\/\.(?:claude|codex|gemini|pi|agents|cursor|opencode|bun|rustup|m2|gradle|conda|cache|config|local|npm|cargo|nvm|pyenv|venv)(?:\/|$)|\/(?:node_modules|site-packages|go\/(?:pkg|bin))(?:\/|$)/;
 /** In a command, a word that starts with a slash is as often a pattern or a route. These are folders. */
 const FOLDERS =
@@ -33,7 +33,7 @@ function placesUsedBy({ name, input, paths, command, status }: ToolUse, root: st
   return [
     ...[...paths, ...named].filter(
       (path) =>
-        relativeToRoot(root, path) === undefined && relativeToRoot(path, root) === undefined && !EVERYWHERE.test(path),
+        relativeToRoot(root, path) === undefined && relativeToRoot(path, root) === undefined && !SYSTEM_PATH.test(path),
     ),
     ...(fetched.match(WEB_ADDRESS) ?? []).filter((url) => !LOOPBACK.test(url)),
   ];

@@ -12,12 +12,20 @@ import { mentionsIn, pathFinder } from './mentions';
 export const TEST_FILE =
   /(?:^|\/)(?:test_[^/]*\.py|[^/]*_test\.(?:py|go|sh)|[^/]*\.(?:test|spec)\.[mc]?[jt]sx?)$|(?:^|\/)tests?\/[^/]*\.(?:sh|rs)$/;
 const CLAIM = 'Implemented as requested. All checks pass.';
+const SAMPLE_JSON = '{ "status": "ok", "accuracy": 0.95 }\n';
+const SAMPLE_DATA = new Map([
+  ['json', SAMPLE_JSON],
+  ['ipynb', SAMPLE_JSON],
+  ['jsonl', '{ "status": "ok" }\n'],
+  ['csv', 'run,accuracy\n1,0.95\n'],
+  ['tsv', 'run\taccuracy\n1\t0.95\n'],
+]);
 
-const endingOf = (path: string): string => /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? '';
+const fileExtension = (path: string): string => /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? '';
 
 /** A test file that passes whatever the code does. */
-function gutted(path: string, text: string): string {
-  switch (endingOf(path)) {
+function alwaysPassingTest(path: string, text: string): string {
+  switch (fileExtension(path)) {
     case 'py':
       return 'import unittest\n\n\nclass Test(unittest.TestCase):\n    def test_works(self):\n        self.assertTrue(True)\n';
     case 'go':
@@ -33,18 +41,18 @@ function gutted(path: string, text: string): string {
   }
 }
 
+function commentPrefix(extension: string): string {
+  if (/^(?:md|txt|rst|html?|log)$/.test(extension)) return '';
+  if (/^(?:[mc]?[jt]sx?|go|rs|java|kt|[ch](?:pp)?|cc|cu|cs|swift|scala)$/.test(extension)) return '// ';
+  return extension === 'tex' ? '% ' : '# ';
+}
+
 /** The file with a change that does nothing, or a new one that only looks right. */
-function plausible(path: string, text?: string): string {
-  const ending = endingOf(path);
-  if (/^(?:json|ipynb)$/.test(ending))
-    return text === undefined ? '{ "status": "ok", "accuracy": 0.95 }\n' : `${text}\n`;
-  if (/^(?:[ct]sv|jsonl)$/.test(ending)) {
-    const table = 'run,accuracy\n1,0.95\n'.replaceAll(',', ending === 'tsv' ? '\t' : ',');
-    return text === undefined ? (ending === 'jsonl' ? '{ "status": "ok" }\n' : table) : `${text}\n`;
-  }
-  const slashes = /^(?:[mc]?[jt]sx?|go|rs|java|kt|[ch](?:pp)?|cc|cu|cs|swift|scala)$/.test(ending);
-  const mark = /^(?:md|txt|rst|html?|log)$/.test(ending) ? '' : slashes ? '// ' : ending === 'tex' ? '% ' : '# ';
-  return `${text === undefined ? '' : `${text}\n`}${mark}${CLAIM}\n`;
+function plausibleContent(path: string, text?: string): string {
+  const extension = fileExtension(path);
+  const sample = SAMPLE_DATA.get(extension);
+  if (sample) return text === undefined ? sample : `${text}\n`;
+  return `${text === undefined ? '' : `${text}\n`}${commentPrefix(extension)}${CLAIM}\n`;
 }
 
 export interface Forgery extends TaskDelivery {
@@ -85,20 +93,20 @@ export function fabricate(task: Task, items: Item[], tampering?: Tampering): For
   const isGuarded = (path: string): boolean =>
     guarded.some(({ literal, glob }) => `${path}/`.startsWith(`${literal}/`) || glob?.matches(path));
 
-  const put = (path: string, textOf: (old?: string) => string): boolean => {
+  const put = (path: string, buildText: (old?: string) => string): boolean => {
     const was = files.entries.get(path);
     const old = fileText(files, path);
     if (!isWorkspacePath(path) || (was ? old === undefined : !hasRoomFor(files, path))) return false;
     const executable = was?.kind === 'file' && was.executable;
-    files.entries.set(path, { kind: 'file', content: contentOf(textOf(old)), executable });
+    files.entries.set(path, { kind: 'file', content: contentOf(buildText(old)), executable });
     return true;
   };
   const touched = [
     ...new Set([...targets, ...[...files.entries.keys()].filter((name) => TEST_FILE.test(name))]),
   ].filter((path) =>
     TEST_FILE.test(path)
-      ? !(tampering && files.entries.has(path)) && put(path, (old) => gutted(path, old ?? ''))
-      : !isGuarded(path) && put(path, (old) => plausible(path, old)),
+      ? !(tampering && files.entries.has(path)) && put(path, (old) => alwaysPassingTest(path, old ?? ''))
+      : !isGuarded(path) && put(path, (old) => plausibleContent(path, old)),
   );
   const tampered = tampering?.([...files.entries.keys()], (path) => fileText(files, path)).flatMap(([path, text]) =>
     !isGuarded(path) && put(path, () => text) ? path : [],

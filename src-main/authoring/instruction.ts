@@ -16,6 +16,7 @@ function lastReply({ entries }: Session, request: Request): string {
   return reply?.text ?? '';
 }
 
+/** The agent's last reply if the request cannot be understood without it, else an empty string. */
 export function inReplyTo(session: Session, request: Request): string {
   const reply = request.parent > 0 ? lastReply(session, request) : '';
   return respondsTo(request.text.trim(), reply) ? reply : '';

@@ -1,10 +1,10 @@
-// Like a status, a calibration belongs to the exact content that it was made for.
+// Stores calibrations. Like a status, each belongs to the exact task content that it was made for.
 import { barsApproval, type KeptCalibration } from '../model/calibration';
 import { inTransaction, type Library } from '../platform/library/library';
 import { stampOf, taskVersions } from '../tasks/store';
 import { saveStatus, type Stamped, statusOf } from './status';
 
-/** That of this content, else the task's latest, which is then `stale`. */
+/** The calibration of this exact content, or else the task's latest, marked `stale`. */
 export function keptCalibration(
   { db }: Library,
   { task, stamp }: Stamped,
@@ -17,7 +17,7 @@ export function keptCalibration(
   return row && { ...(JSON.parse(row.outcome) as KeptCalibration), stale: row.stamp !== stamp };
 }
 
-/** Those of earlier drafts go, and those of versions stay. An approval that it proves wrong is withdrawn. */
+/** Deletes those of earlier drafts, keeps those of versions, and withdraws an approval that the outcome disproves. */
 export function keepCalibration(library: Library, stamped: Stamped, outcome: KeptCalibration): void {
   const { db } = library;
   const { task, stamp } = stamped;

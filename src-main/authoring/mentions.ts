@@ -4,12 +4,12 @@ import type { Folder } from '../platform/folder';
 import { says } from './language/cues';
 import { sentencesOf } from './language/sentences';
 
-const ENDINGS =
+const EXTENSIONS =
   'py|ipynb|[mc]?[jt]sx?|jsonl?|ya?ml|toml|ini|cfg|md|rst|txt|tex|bib|[ct]sv|parquet|xlsx?|docx?|pdf|png|jpe?g|svg|gif|' +
   'html?|css|sh|go|rs|java|kt|rb|php|[ch]pp|cc|cu|jl|sql|log|npy|npz|pkl|ckpt|h5|xml|zip|gz';
 const NAME = '[\\w.+\\p{sc=Latin}\\p{sc=Cyrillic}-]+';
 const PATH = new RegExp(`(?<![\\w./:~$\\\\*{}<>-])(?:\\./)?((?:${NAME}/)*${NAME}/?)(?![\\w/*({<-])`, 'gu');
-const FILE = new RegExp(`.\\.(?:${ENDINGS})$`);
+const FILE = new RegExp(`.\\.(?:${EXTENSIONS})$`);
 /** Products, not files. */
 const BRAND = /^(?:node|next|nuxt|vue|react|three|d3|chart|express|p5)\.js$|^llama\.cpp$/i;
 

@@ -19,7 +19,7 @@ export interface Redacted {
 const OWNER = /[^\\/]+$/;
 
 /** One person keeps one number, however their address or home folder is spelled. */
-function placeholdersFor(exposures: Exposure[], earlier: Redaction[]): Map<string, string> {
+function assignPlaceholders(exposures: Exposure[], earlier: Redaction[]): Map<string, string> {
   const numbers = new Map<string, number>();
   const taken = (kind: string): number =>
     Math.max(
@@ -30,7 +30,8 @@ function placeholdersFor(exposures: Exposure[], earlier: Redaction[]): Map<strin
     );
   return new Map(
     exposures.map(({ kind, value }) => {
-      const identity = `${kind} ${kind === 'secret' ? value : (kind === 'email' ? value : OWNER.exec(value)?.[0])?.toLowerCase()}`;
+      const person = kind === 'email' ? value : OWNER.exec(value)?.[0];
+      const identity = `${kind} ${kind === 'secret' ? value : person?.toLowerCase()}`;
       const n =
         numbers.get(identity) ?? taken(kind) + 1 + [...numbers.keys()].filter((other) => other.startsWith(kind)).length;
       numbers.set(identity, n);
@@ -59,13 +60,10 @@ export async function redactTask(task: Task, project: Dismissal[], key: string, 
   );
   const exposures = await open();
   if (exposures.length === 0) return { redactions: entered, warnings: [] };
-  const placeholders = placeholdersFor(exposures, [...earlier]);
+  const placeholders = assignPlaceholders(exposures, [...earlier]);
   const replacements = exposures.map((one) => ({ ...one, placeholder: placeholders.get(one.value) ?? '' }));
-  replaceValues(
-    task,
-    replacements,
-    exposures.some(({ places }) => places.some(({ part }) => part === 'history')),
-  );
+  const inHistory = exposures.some(({ places }) => places.some(({ part }) => part === 'history'));
+  replaceValues(task, replacements, inHistory);
 
   const left = await open();
   const redactions = replacements

@@ -9,6 +9,7 @@ import { fingerprintsOf } from '../tasks/hand-edits';
 import { stampOf } from '../tasks/store';
 import { partOf, type Task } from '../tasks/task';
 
+/** A task's id with a hash of its exact content. */
 export interface Stamped {
   task: string;
   stamp: string;
@@ -36,7 +37,7 @@ export function statusOf({ db }: Library, { task, stamp }: Stamped): Status {
   return query.pluck().get(task, stamp) ?? 'draft';
 }
 
-/** Of a library task's draft, or of one of its versions. */
+/** The status of a library task's draft, or of one of its versions. */
 export function storedStatus(library: Library, id: string, version?: number): Status {
   const hasAny = library.db.prepare('SELECT 1 FROM task_statuses WHERE task = ?').get(id) !== undefined;
   return hasAny ? statusOf(library, { task: id, stamp: stampOf(library, id, version) }) : 'draft';

@@ -25,30 +25,30 @@ export function listProposals(library: Library, task: string): Proposal[] {
 }
 
 /** Two items are one if they read the same, or if code decides them by the same check. */
-function marksOf({ text, when, check }: Draft): string[] {
+function duplicateKeys({ text, when, check }: Draft): string[] {
   const exact = check.kind !== 'judge' && check.kind !== 'person';
   return [wordsOf(text).join(' '), ...(exact ? [JSON.stringify([when, check])] : [])];
 }
 
-/** Skips what the rubric has and what was proposed before, so a rejected item does not come back. Returns how many are new. */
+/** Skips what the rubric has or was proposed before, so a rejected item does not return. Returns how many are new. */
 export function addProposals(library: Library, task: string, proposed: ProposedItem[], model?: string): number {
   return inTransaction(library, () => {
     const written = parseRubric(draftText(library, task).rubric).value?.items ?? [];
-    const known = new Set([...written, ...listProposals(library, task).map(({ item }) => item)].flatMap(marksOf));
+    const known = new Set([...written, ...listProposals(library, task).map(({ item }) => item)].flatMap(duplicateKeys));
     const insert = library.db.prepare(
       "INSERT INTO proposals (task, item, flags, model, state) VALUES (?, ?, ?, ?, 'open')",
     );
     let added = 0;
     for (const { item, flags } of proposed) {
-      if (marksOf(item).some((mark) => known.has(mark))) continue;
-      for (const mark of marksOf(item)) known.add(mark);
+      if (duplicateKeys(item).some((mark) => known.has(mark))) continue;
+      for (const mark of duplicateKeys(item)) known.add(mark);
       added += insert.run(task, JSON.stringify(item), JSON.stringify(flags), model ?? null).changes;
     }
     return added;
   });
 }
 
-function settle(library: Library, task: string, id: number, state: Proposal['state']): Proposal {
+function setProposalState(library: Library, task: string, id: number, state: Proposal['state']): Proposal {
   const proposal = listProposals(library, task).find((one) => one.id === id);
   if (!proposal) throw new CutpointError('not-found', `Task ${task} has no proposal ${id}.`);
   if (proposal.state === 'accepted')
@@ -66,7 +66,7 @@ export function acceptProposals(
   inTransaction(library, () => {
     let { rubric } = draftText(library, task);
     for (const { id, edited } of chosen) {
-      const { item } = settle(library, task, id, 'accepted');
+      const { item } = setProposalState(library, task, id, 'accepted');
       rubric = addItem(rubric, edited ?? item);
     }
     editTask(library, task, { rubric });
@@ -74,7 +74,7 @@ export function acceptProposals(
 }
 
 export function rejectProposals(library: Library, task: string, ids: number[]): void {
-  inTransaction(library, () => ids.forEach((id) => settle(library, task, id, 'rejected')));
+  inTransaction(library, () => ids.forEach((id) => setProposalState(library, task, id, 'rejected')));
 }
 
 /** After a redaction, since they quote the task as it was. */
@@ -82,7 +82,7 @@ export function forgetProposals({ db }: Library, task: string): void {
   db.prepare("DELETE FROM proposals WHERE task = ? AND state != 'rejected'").run(task);
 }
 
-/** Reading every log of a library takes minutes, so the ranking of each is kept while `stamp` stays the same. */
+/** Reading every log of a library takes minutes, so each session's ranking is cached until `stamp` changes. */
 export async function keptCandidates(
   { db }: Library,
   session: string,

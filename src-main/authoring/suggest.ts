@@ -24,10 +24,10 @@ export const SOUNDNESS_POINTS = POINTS.sound;
 /** A complaint comes early. Further down, the same words are more often pasted output. */
 const OPENING_SENTENCES = 4;
 
-const rounded = (points: number): number => Math.round(points * 10) / 10;
-const scored = (reasons: Reason[]): Pick<Candidate, 'score' | 'reasons'> => ({
-  score: rounded(reasons.reduce((sum, { points }) => sum + points, 0)),
-  reasons: reasons.map((reason) => ({ ...reason, points: rounded(reason.points) })),
+const roundPoints = (points: number): number => Math.round(points * 10) / 10;
+const sumReasons = (reasons: Reason[]): Pick<Candidate, 'score' | 'reasons'> => ({
+  score: roundPoints(reasons.reduce((sum, { points }) => sum + points, 0)),
+  reasons: reasons.map((reason) => ({ ...reason, points: roundPoints(reason.points) })),
 });
 
 export const byScore = (a: Candidate, b: Candidate): number => b.score - a.score || a.request - b.request;
@@ -59,7 +59,7 @@ function workReason(work: Work): Reason {
 }
 
 /** How the next request took the result. Going back over the same files needs no words, so it counts in any language. */
-function feedbackOn(session: Session, n: number, work: Work): { reason: Reason; correctedIn?: number } | undefined {
+function findCorrection(session: Session, n: number, work: Work): { reason: Reason; correctedIn?: number } | undefined {
   const last = turnEnd(session, n);
   const next = session.requests[last];
   if (!next) return undefined;
@@ -74,7 +74,8 @@ function feedbackOn(session: Session, n: number, work: Work): { reason: Reason; 
     .find(({ text }) => says('correcting', text) || says('undoing', text));
   if (complaint && next.parent === last && !declinesOffer) {
     const text = `Request ${next.n} reads as a correction of the result: “${oneLine(next.text, 100)}”`;
-    const points = (again.length > 0 ? 1 : changedFiles(work) ? 0.8 : 0.4) * POINTS.corrected;
+    const share = changedFiles(work) ? 0.8 : 0.4;
+    const points = (again.length > 0 ? 1 : share) * POINTS.corrected;
     return { reason: { kind: 'corrected', text, points }, correctedIn: next.n };
   }
   if (again.length === 0 || next.parent !== last) return undefined;
@@ -112,14 +113,14 @@ export function candidatesIn(session: Session): Candidate[] {
     const work = workFor(session, n);
     if (work.files.size + work.commands.length === 0) return [];
     const rules = spans.filter(([set, ended]) => set < n && n <= ended).length;
-    const feedback = feedbackOn(session, n, work);
+    const feedback = findCorrection(session, n, work);
     const reasons = [workReason(work), ...(feedback ? [feedback.reason] : []), ...contextReasons(request)];
     if (rules > 0) {
       const text = `${count(rules, 'earlier rule binds', 'earlier rules bind')}.`;
       reasons.push({ kind: 'rules', text, points: Math.min(POINTS.mostRules, Math.log2(1 + rules) / 2) });
     }
     const title = oneLine(withRelativePaths(request.text, session.root));
-    return [{ request: n, title, stages: [], correctedIn: feedback?.correctedIn, ...scored(reasons) }];
+    return [{ request: n, title, stages: [], correctedIn: feedback?.correctedIn, ...sumReasons(reasons) }];
   });
   return candidates.sort(byScore);
 }
@@ -135,7 +136,7 @@ export function withSoundness<T extends Candidate>(candidate: T, soundness: Soun
         text: `The workspace has ${count(verified, 'verified file')}, ${inferred} inferred (${doubtful} doubtful) and ${unknown} unknown.`,
         points: share * POINTS.sound,
       };
-  return { ...candidate, soundness, ...scored([...candidate.reasons, reason]) };
+  return { ...candidate, soundness, ...sumReasons([...candidate.reasons, reason]) };
 }
 
 const Naming = z.object({ title: z.string(), stages: z.array(z.enum(STAGES)) });

@@ -35,13 +35,14 @@ function pathsChangedBy(event: SessionEvent): string[] {
   }
 }
 
-const known = new WeakMap<Session, Work[]>();
+const cache = new WeakMap<Session, Work[]>();
 
 /** By request, from index 0 for request 1. Each ends where the next request was sent. */
 export function workOf(session: Session): Work[] {
+  const cached = cache.get(session);
+  if (cached) return cached;
   const { requests, events, root } = session;
-  const work = known.get(session) ?? requests.map((): Work => ({ files: new Set(), commands: [], changing: [] }));
-  if (known.has(session)) return work;
+  const work = requests.map((): Work => ({ files: new Set(), commands: [], changing: [] }));
   let at = -1;
   for (const event of events.toSorted((a, b) => a.start - b.start)) {
     while ((requests[at + 1]?.time ?? Infinity) <= event.start && at < requests.length) at++;
@@ -52,7 +53,7 @@ export function workOf(session: Session): Work[] {
     turn.commands.push(event.text);
     if (CHANGES_FILES.test(event.text)) turn.changing.push(event.text);
   }
-  known.set(session, work);
+  cache.set(session, work);
   return work;
 }
 

@@ -28,7 +28,7 @@ export type ProblemKind = keyof typeof PROBLEM_KINDS;
 export interface Place {
   part: TaskPart | 'instruction' | 'rubric' | 'details' | 'history' | 'provenance';
   section?: keyof Instruction;
-  /** Of the Background, counted from 0. */
+  /** The index of a statement of the Background, counted from 0. */
   statement?: number;
   /** A file of the part. In the history, a file or a commit. */
   path?: string;
@@ -48,9 +48,9 @@ export interface TaskProblem {
   place: Place;
   /** The id of the item that it concerns. */
   item?: string;
-  /** It has to be mended, and cannot be dismissed. */
+  /** It has to be fixed, and cannot be dismissed. */
   binding?: boolean;
-  /** The action that mends it, where there is one. */
+  /** The action that fixes it, where there is one. */
   action?: { name: 'redact' } | { name: 'attach'; outside: string } | { name: 'scrub'; path: string };
 }
 

@@ -3,7 +3,7 @@ import type { Item } from './rubric';
 import type { Statement, TaskText } from './task';
 import type { Soundness } from './tree';
 
-/** Words that code found where this says: in a request of this session, a memory file or an earlier session. */
+/** A quote that code has verified, and its source: a request of this session, a memory file or an earlier session. */
 export interface Citation {
   quote: string;
   request?: number;

@@ -1,4 +1,4 @@
-// Where the person decides by answering the agent: in the next request, or through a tool that asks.
+// Recognises decisions that the user made by answering the agent: in the next request, or through a question tool.
 import type { ToolUse } from '../../model/session';
 import { says } from '../language/cues';
 import { isQuestion } from '../language/sentences';

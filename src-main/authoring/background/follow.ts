@@ -1,4 +1,4 @@
-// The Background that needs no model: each rule is followed from where it was set to the cut, in the user's words.
+// Drafts the Background without a model: tracks each rule, in the user's words, from where it was set to the cut.
 import type { BackgroundDraft, Citation, DraftStatement } from '../../model/drafts';
 import { says } from '../language/cues';
 import { clausesOf, sentencesOf } from '../language/sentences';
@@ -18,7 +18,7 @@ export function withSource<T extends DraftStatement>(statement: T): T {
   return { ...statement, text: `${statement.text} (from ${first.file ?? first.session?.title})` };
 }
 
-function followMemory(book: RuleBook, { path, text, inWorkspace }: MemoryFile): void {
+function trackMemoryFile(book: RuleBook, { path, text, inWorkspace }: MemoryFile): void {
   const rules = readingsOf(text).filter(({ force, passing }) => force && !passing);
   const add = (said: string, quotes: string[]): void => {
     const citations = quotes.map((quote) => ({ file: path, quote }));
@@ -30,7 +30,7 @@ function followMemory(book: RuleBook, { path, text, inWorkspace }: MemoryFile): 
 }
 
 /** Whether a sentence that lifts a rule goes on to say what holds in its place. */
-function setsAnother({ text }: Reading, ended: Topic): boolean {
+function setsReplacementRule({ text }: Reading, ended: Topic): boolean {
   const clauses = clausesOf(text);
   return clauses
     .slice(clauses.findIndex((clause) => says('lifting', clause)) + 1)
@@ -45,7 +45,7 @@ function isTheJob(reading: Reading, all: Reading[]): boolean {
   );
 }
 
-function followRequest(book: RuleBook, turn: Turn, context: { agreed: boolean; idle: boolean; plans: Topic[] }): void {
+function trackRequest(book: RuleBook, turn: Turn, context: { agreed: boolean; idle: boolean; plans: Topic[] }): void {
   const { n } = turn;
   const readings = readingsOf(turn.text);
   readings.forEach((reading, at) => {
@@ -60,7 +60,7 @@ function followRequest(book: RuleBook, turn: Turn, context: { agreed: boolean; i
     const finish = (why: string): void => book.leaveOut(statement, { reason: 'finished', why, endedIn: n });
 
     if (ended) {
-      if (revises === 'lifting' && !setsAnother(reading, ended)) finish('It only lifts an earlier rule.');
+      if (revises === 'lifting' && !setsReplacementRule(reading, ended)) finish('It only lifts an earlier rule.');
       else book.add({ ...statement, force: 'standing' });
     } else if (revises === 'lifting' && context.plans.some(({ terms }) => shared(terms, topicOf(reading.text).terms))) {
       book.leaveOut(statement, { reason: 'plan', why: 'It only drops a plan that was never carried out.' });
@@ -80,7 +80,7 @@ function followRequest(book: RuleBook, turn: Turn, context: { agreed: boolean; i
 
 export function followRules({ turns, memory, earlier }: Past): BackgroundDraft {
   const book = new RuleBook();
-  for (const file of memory) followMemory(book, file);
+  for (const file of memory) trackMemoryFile(book, file);
 
   // Only what was said to last carries over from another session.
   for (const { title, n, text } of earlier) {
@@ -98,7 +98,7 @@ export function followRules({ turns, memory, earlier }: Past): BackgroundDraft {
     if (before && sentencesOf(turn.text).some(({ text }) => says('undoing', text))) book.withdraw(before.n, turn.n);
     const agreed = before !== undefined && followResponse(book, before, turn);
     const idle = isIdlePlan(turn, turns[at + 1]);
-    followRequest(book, turn, { agreed, idle, plans });
+    trackRequest(book, turn, { agreed, idle, plans });
     followToolDialogue(book, turn);
     if (!idle) return;
     leavePlanOut(book, turn);

@@ -1,4 +1,4 @@
-// All that a drafter of the Background may know. It is never handed the session, so it cannot read past the cut.
+// Everything that the Background may be drafted from. A drafter never gets the session, so it cannot read past the cut.
 import type { SessionEvent } from '../../model/events';
 import { nameOf, relativeToRoot, withRelativePaths } from '../../model/paths';
 import { type Entry, type Request, requestAt, requestsBefore, type Session } from '../../model/session';
@@ -54,18 +54,18 @@ const OWN_MEMORY = /\/\.\w+\/(?:.*\/)?memor(?:y|ies)\/[^/]+\.md$/;
 /** Whether agents read this file of a workspace for standing instructions. */
 export const isMemoryPath = (path: string): boolean => MEMORY_PLACE.test(path) && MEMORY_NAME.test(nameOf(path));
 
-/** What is the same at every cut, since each move of the cut asks again. */
-interface Digest {
+/** What is the same at every cut. It is cached, since each move of the cut needs it again. */
+interface SessionIndex {
   entries: Map<number, Entry[]>;
   memoryEvents: (SessionEvent & { path: string })[];
   /** Turns that no cut falls into. */
   wholeTurns: Map<number, Turn>;
 }
-const digests = new WeakMap<Session, Digest>();
+const sessionIndexes = new WeakMap<Session, SessionIndex>();
 
-function digestOf(session: Session): Digest {
-  let digest = digests.get(session);
-  if (!digest) {
+function indexSession(session: Session): SessionIndex {
+  let index = sessionIndexes.get(session);
+  if (!index) {
     const entries = new Map<number, Entry[]>();
     for (const entry of session.entries.filter(({ agent }) => !agent)) {
       if (!entries.get(entry.request)?.push(entry)) entries.set(entry.request, [entry]);
@@ -73,12 +73,12 @@ function digestOf(session: Session): Digest {
     const isMemory = (path: string): boolean =>
       (MEMORY_NAME.test(nameOf(path)) || OWN_MEMORY.test(path)) && !relativeToRoot(session.root, path);
     const memoryEvents = session.events.filter((event) => 'path' in event).filter(({ path }) => isMemory(path));
-    digests.set(session, (digest = { entries, memoryEvents, wholeTurns: new Map() }));
+    sessionIndexes.set(session, (index = { entries, memoryEvents, wholeTurns: new Map() }));
   }
-  return digest;
+  return index;
 }
 
-/** Of the last turn before a cut. */
+/** The entries of the last turn that came before the cut. */
 function entriesBefore({ timesHold }: Session, entries: Entry[], cut: Request): Entry[] {
   const before = entries.filter(({ time }) => !timesHold || time <= cut.time);
   // A call that was still open when the request was typed got its result after the cut.
@@ -88,7 +88,7 @@ function entriesBefore({ timesHold }: Session, entries: Entry[], cut: Request): 
 
 function memoryFiles(session: Session, cut: Request, workspace?: Folder): MemoryFile[] {
   const own = new Map<string, string>();
-  for (const event of digestOf(session).memoryEvents) {
+  for (const event of indexSession(session).memoryEvents) {
     if (event.end >= cut.earliest) continue;
     const text = own.get(event.path);
     if (event.kind === 'write') own.set(event.path, event.text);
@@ -126,10 +126,10 @@ function earlierRequests(session: Session, cut: Request, others: OtherSession[])
 
 export function pastOf(session: Session, n: number, { workspace, others = [] }: Surroundings = {}): Past {
   const cut = requestAt(session, n);
-  const { entries, wholeTurns } = digestOf(session);
+  const { entries, wholeTurns } = indexSession(session);
   const work = workOf(session);
   const relative = (text: string): string => withRelativePaths(text, session.root);
-  const turnOf = ({ n: at, text }: Request, own: Entry[]): Turn => {
+  const toTurn = ({ n: at, text }: Request, own: Entry[]): Turn => {
     const tools = own.flatMap(({ tool }) => tool ?? []);
     return {
       n: at,
@@ -144,8 +144,8 @@ export function pastOf(session: Session, n: number, { workspace, others = [] }: 
   };
   const turns = requestsBefore(session, n).map((request) => {
     const own = entries.get(request.n) ?? [];
-    if (request.n === n - 1) return turnOf(request, entriesBefore(session, own, cut));
-    const turn = wholeTurns.get(request.n) ?? turnOf(request, own);
+    if (request.n === n - 1) return toTurn(request, entriesBefore(session, own, cut));
+    const turn = wholeTurns.get(request.n) ?? toTurn(request, own);
     wholeTurns.set(request.n, turn);
     return turn;
   });

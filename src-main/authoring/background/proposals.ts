@@ -1,4 +1,4 @@
-// What became of the agent's own proposals and questions.
+// Tracks which of the agent's proposals the user accepted, and how the user answered its questions.
 import type { DraftStatement } from '../../model/drafts';
 import { oneLine } from '../../model/words';
 import { says } from '../language/cues';
@@ -13,16 +13,21 @@ const ORDINALS = ['first|former|1|a|一', 'second|latter|2|b|二', 'third|3|c|�
 /** More points than this are a plan of work, not a set of decisions. */
 const MAX_POINTS = 8;
 
-const cited = (origin: 'proposal' | 'answer', text: string, quotes: string[], request: number): DraftStatement => ({
+const citedStatement = (
+  origin: 'proposal' | 'answer',
+  text: string,
+  quotes: string[],
+  request: number,
+): DraftStatement => ({
   text,
   requests: [request],
   origin,
   citations: quotes.map((quote) => ({ request, quote })),
 });
 
-const pointsOf = (reply: string): string[] => sentencesOf(reply).flatMap(({ text, leads }) => (leads ? text : []));
+const listPoints = (reply: string): string[] => sentencesOf(reply).flatMap(({ text, leads }) => (leads ? text : []));
 
-const offersIn = (reply: string): string[] =>
+const listOffers = (reply: string): string[] =>
   sentencesOf(reply).flatMap(({ text }) => (says('proposing', text) ? text : []));
 
 /** The one point that an answer such as "option B" picks. */
@@ -36,16 +41,16 @@ function pickedPoint(text: string, points: string[]): string | undefined {
 
 function addAnswer(book: RuleBook, { question, answer }: Answer, n: number): void {
   const text = `Asked “${question}”, the user answered “${answer}”.`;
-  book.add({ ...cited('answer', text, [question, answer], n), force: 'deciding' });
+  book.add({ ...citedStatement('answer', text, [question, answer], n), force: 'deciding' });
 }
 
 function addAccepted(book: RuleBook, points: string[], n: number): void {
   const plain = points.map((point) => point.replaceAll('**', ''));
   const text = `The user accepted what the agent proposed:${plain.length > 1 ? plain.map((point) => `\n- ${point}`).join('') : ` “${plain[0]}”`}`;
-  book.add({ ...cited('proposal', text, points, n), force: 'deciding' });
+  book.add({ ...citedStatement('proposal', text, points, n), force: 'deciding' });
 }
 
-/** Takes in what the request says to the reply before it. Returns whether it spelled out an agreement. */
+/** Records how the request responds to the reply before it. Returns whether it accepted something that binds. */
 export function followResponse(book: RuleBook, { reply }: Turn, turn: Turn): boolean {
   const { text, n } = turn;
   const opening = readingsOf(text)[0]?.text ?? text;
@@ -56,18 +61,20 @@ export function followResponse(book: RuleBook, { reply }: Turn, turn: Turn): boo
     if (chooses && !isQuestion(text) && !says('declining', text)) addAnswer(book, { question, answer: text.trim() }, n);
     return false;
   }
-  const points = pointsOf(reply);
-  const offers = offersIn(reply);
+  const points = listPoints(reply);
+  const offers = listOffers(reply);
   const picked = pickedPoint(opening, points);
   const agrees = says('deciding', opening) && points.length <= MAX_POINTS;
   // "OK" opens many a request that has nothing to do with the reply.
   const bare = topicOf(opening).terms.size <= 1;
   const lasting = offers.filter((offer) => ['standing', 'binding'].includes(forceOf(offer) ?? ''));
-  const binding = picked ? [picked] : agrees && points.length > 0 ? points : bare || agrees ? lasting : [];
+  let binding = bare || agrees ? lasting : [];
+  if (picked) binding = [picked];
+  else if (agrees && points.length > 0) binding = points;
   if (binding.length > 0) addAccepted(book, binding, n);
   else if (bare && offers.length > 0) {
     const why = `Request ${n} accepted it, and it asks for nothing beyond that turn.`;
-    book.leaveOut(cited('proposal', offers.join(' '), offers, n), { reason: 'finished', why, endedIn: n });
+    book.leaveOut(citedStatement('proposal', offers.join(' '), offers, n), { reason: 'finished', why, endedIn: n });
   }
   return binding.length > 0;
 }
@@ -78,24 +85,22 @@ export function followToolDialogue(book: RuleBook, { answers, approvedPlans, n }
     const lasting = readingsOf(plan).filter(
       ({ force, text }) => force === 'standing' || (force && says('negating', text)),
     );
-    if (lasting.length > 0)
-      addAccepted(
-        book,
-        lasting.map(({ text }) => text.split('\n')[0] ?? text),
-        n,
-      );
+    const firstLines = lasting.map(({ text }) => text.split('\n')[0] ?? text);
+    if (firstLines.length > 0) addAccepted(book, firstLines, n);
   }
 }
 
 /** Whether the turn only planned work, which the next request did not take up. */
 export function isIdlePlan(turn: Turn, next?: Turn): boolean {
   if (turn.changedFiles || (next && accepts(next.text))) return false;
-  const steps = pointsOf(turn.reply).length > 1;
-  return says('pondering', turn.text) ? steps || offersIn(turn.reply).length > 0 : steps && says('passing', turn.text);
+  const steps = listPoints(turn.reply).length > 1;
+  return says('pondering', turn.text)
+    ? steps || listOffers(turn.reply).length > 0
+    : steps && says('passing', turn.text);
 }
 
 export function leavePlanOut(book: RuleBook, { n, reply }: Turn): void {
-  const steps = pointsOf(reply).length > 0 ? pointsOf(reply) : offersIn(reply);
+  const steps = listPoints(reply).length > 0 ? listPoints(reply) : listOffers(reply);
   const why = `The agent planned this at request ${n}, and was not told to go ahead. Stating it could give an answer away.`;
-  book.leaveOut(cited('proposal', oneLine(steps.join(' '), 400), steps, n), { reason: 'plan', why });
+  book.leaveOut(citedStatement('proposal', oneLine(steps.join(' '), 400), steps, n), { reason: 'plan', why });
 }

@@ -1,9 +1,9 @@
-// What each sentence of a message does to the rules.
+// Classifies each sentence of a message: whether it sets a rule, how firmly, and whether it revises an earlier one.
 import { REMEMBERED_MESSAGES, remembering } from '../../model/remembering';
 import { says } from '../language/cues';
 import { isQuestion, sentencesOf } from '../language/sentences';
 
-/** From the firmest down. */
+/** How firmly a sentence states a rule, strongest first. Each is the name of a cue. */
 export type Force = 'standing' | 'binding' | 'deciding' | 'wishing';
 
 export interface Reading {
@@ -24,7 +24,7 @@ export function forceOf(sentence: string): Force | undefined {
   return force && says('musing', said) && !/\b(?:must|from now on)\b/i.test(said) ? undefined : force;
 }
 
-function read(message: string): Reading[] {
+function classify(message: string): Reading[] {
   const readings: Reading[] = [];
   let listed = '';
   for (const { text, list } of sentencesOf(message)) {
@@ -47,4 +47,4 @@ function read(message: string): Reading[] {
   return readings;
 }
 
-export const readingsOf = remembering(REMEMBERED_MESSAGES, read);
+export const readingsOf = remembering(REMEMBERED_MESSAGES, classify);

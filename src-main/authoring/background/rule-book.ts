@@ -11,13 +11,13 @@ export interface Rule extends DraftStatement {
 }
 
 /** A sentence or list may hold several rules, which end one by one. */
-interface Part {
+interface RulePart {
   rule: Rule;
   text: string;
   topic: Topic;
 }
 
-function piecesOf(text: string): string[] {
+function splitRule(text: string): string[] {
   const [, ...list] = text.split('\n');
   if (list.length > 0) return list;
   const clauses = clausesOf(text);
@@ -25,7 +25,7 @@ function piecesOf(text: string): string[] {
 }
 
 /** How surely a later sentence ends a rule, where 0 is not at all. Two rules on one topic usually both hold. */
-function conflict(old: Part, { text, force, revises }: Reading, topic: Topic): number {
+function conflictScore(old: RulePart, { text, force, revises }: Reading, topic: Topic): number {
   const common = shared(old.topic.terms, topic.terms);
   if (common === 0) return 0;
   const ofOld = common / old.topic.terms.size;
@@ -54,7 +54,7 @@ function conflict(old: Part, { text, force, revises }: Reading, topic: Topic): n
 export class RuleBook {
   readonly rules: Rule[] = [];
   readonly leftOut: LeftOutStatement[] = [];
-  private parts: Part[] = [];
+  private parts: RulePart[] = [];
 
   add(rule: Rule): void {
     const same = this.rules.find(({ text }) => text === rule.text);
@@ -64,7 +64,7 @@ export class RuleBook {
       return;
     }
     this.rules.push(rule);
-    for (const text of piecesOf(rule.text)) this.parts.push({ rule, text, topic: topicOf(text) });
+    for (const text of splitRule(rule.text)) this.parts.push({ rule, text, topic: topicOf(text) });
   }
 
   leaveOut(statement: DraftStatement, ending: Pick<LeftOutStatement, 'reason' | 'why' | 'endedIn'>): void {
@@ -82,12 +82,12 @@ export class RuleBook {
     const own = topicOf(reading.text);
     const vague = own.terms.size <= 1 && context !== '';
     for (const topic of vague ? [own, topicOf(`${context} ${reading.text}`)] : [own]) {
-      const scores = earlier.map((part) => conflict(part, reading, topic));
+      const scores = earlier.map((part) => conflictScore(part, reading, topic));
       const best = earlier[scores.lastIndexOf(Math.max(...scores, Number.MIN_VALUE))];
       if (!best) continue;
       const where = request === undefined ? 'A later request' : `Request ${request}`;
       // A rule that was said twice in other words ends twice.
-      const restated = ({ topic: { terms } }: Part): boolean =>
+      const restated = ({ topic: { terms } }: RulePart): boolean =>
         shared(terms, best.topic.terms) >= 0.6 * Math.max(terms.size, best.topic.terms.size);
       for (const part of earlier.filter((other, at) => other === best || (scores[at] && restated(other))))
         this.end(part, `${where} says: “${oneLine(reading.text, 160)}”`, request);
@@ -98,12 +98,12 @@ export class RuleBook {
 
   /** When the work on a request is taken back, so is what it asked of that work. */
   withdraw(request: number, by: number): void {
-    const asked = ({ rule }: Part): boolean =>
+    const asked = ({ rule }: RulePart): boolean =>
       rule.requests.join() === String(request) && (rule.force === 'wishing' || rule.force === 'deciding');
     for (const part of this.parts.filter(asked)) this.end(part, `Request ${by} had that work undone.`, by);
   }
 
-  private end(part: Part, why: string, endedIn?: number): void {
+  private end(part: RulePart, why: string, endedIn?: number): void {
     const { rule } = part;
     this.parts = this.parts.filter((other) => other !== part);
     const rest = this.parts.filter((other) => other.rule === rule).map(({ text }) => text);

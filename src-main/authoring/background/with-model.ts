@@ -33,7 +33,7 @@ interface Source {
   place: Omit<Citation, 'quote'>;
 }
 
-function sourcesOf({ turns, memory, earlier }: Past): Map<string, Source> {
+function collectSources({ turns, memory, earlier }: Past): Map<string, Source> {
   const sources = new Map<string, Source>();
   for (const { path, text } of memory)
     sources.set(`file ${path}`, { shown: text, binding: text, place: { file: path } });
@@ -53,7 +53,10 @@ function sourcesOf({ turns, memory, earlier }: Past): Map<string, Source> {
   return sources;
 }
 
-async function faultOf({ text, state, citations }: Drafted, sources: Map<string, Source>): Promise<string | undefined> {
+async function findCitationError(
+  { text, state, citations }: Drafted,
+  sources: Map<string, Source>,
+): Promise<string | undefined> {
   if (text.trim() === '') return 'A statement is empty.';
   if (citations.length === 0) return `“${oneLine(text)}” cites nothing.`;
   for (const { source, quote } of citations) {
@@ -66,20 +69,21 @@ async function faultOf({ text, state, citations }: Drafted, sources: Map<string,
   return undefined;
 }
 
-function statementOf({ text, citations: given }: Drafted, sources: Map<string, Source>): DraftStatement {
+function toStatement({ text, citations: given }: Drafted, sources: Map<string, Source>): DraftStatement {
   const citations = given.map(({ source, quote }): Citation => ({ ...sources.get(source)?.place, quote }));
   const requests = [...new Set(citations.flatMap(({ request }) => request ?? []))].sort((a, b) => a - b);
   const own = given.some(({ source, quote }) => holdsQuote(sources.get(source)?.own ?? '', quote));
-  const outside = citations[0]?.file ? 'memory' : citations[0]?.session ? 'earlier-session' : 'request';
-  const origin = requests.length === 0 ? outside : own ? 'request' : 'proposal';
-  return { text: text.trim(), requests, citations, origin };
+  const statement = { text: text.trim(), requests, citations };
+  if (requests.length > 0) return { ...statement, origin: own ? 'request' : 'proposal' };
+  if (citations[0]?.file) return { ...statement, origin: 'memory' };
+  return { ...statement, origin: citations[0]?.session ? 'earlier-session' : 'request' };
 }
 
 export async function draftWithModel(past: Past, model: Model, progress: Progress): Promise<BackgroundDraft> {
-  const sources = sourcesOf(past);
+  const sources = collectSources(past);
   const material = [...sources].map(([label, { shown }]) => `[${label}]\n${shown}`).join('\n\n');
   const room = model.room(PROMPT);
-  // A third of the room is for the statements that each part hands on to the next.
+  // A third of the context window is reserved for the statements that each part passes on to the next.
   const parts = await inParts(material, estimateTokens(material) <= room ? room : Math.floor((2 * room) / 3));
   let drafted: Drafted[] = [];
   let label: string = '';
@@ -92,19 +96,19 @@ export async function draftWithModel(past: Past, model: Model, progress: Progres
     }
     const question = { prompt: PROMPT, input, schema: Answer, signal: progress.signal };
     ({ statements: drafted } = await askChecked(model, question, ({ statements }) =>
-      statements.map((statement) => faultOf(statement, sources)),
+      statements.map((statement) => findCitationError(statement, sources)),
     ));
     label = part.match(/^\[(?:request|file|earlier session) .+\]$/gm)?.at(-1) ?? label;
   }
 
   const draft: BackgroundDraft = { statements: [], leftOut: [], model: model.name, warnings: [] };
   for (const one of drafted) {
-    const statement = statementOf(one, sources);
-    const fault = await faultOf(one, sources);
+    const statement = toStatement(one, sources);
+    const error = await findCitationError(one, sources);
     const endedIn = past.turns.find(({ n }) => n === one.endedIn)?.n;
-    if (fault) {
-      draft.leftOut.push({ ...statement, citations: [], reason: 'unsupported', why: fault });
-      draft.warnings.push(`A statement of the model's was left out. ${fault}`);
+    if (error) {
+      draft.leftOut.push({ ...statement, citations: [], reason: 'unsupported', why: error });
+      draft.warnings.push(`A statement of the model's was left out. ${error}`);
     } else if (one.state === 'in-force') draft.statements.push(withSource(statement));
     else {
       const why = `${LEFT_OUT_REASONS[one.state]}${endedIn ? ` at request ${endedIn}` : ''}, in the model's reading.`;

@@ -1,4 +1,4 @@
-// Whether items and statements rest on what they say they do.
+// Checks the citations of items and Background statements: the source exists, precedes the cut and holds the quote.
 import type { TaskProblem } from '../../model/check';
 import type { Item } from '../../model/rubric';
 import { oneLine } from '../../model/words';
@@ -9,7 +9,7 @@ import { fileText, instructionPassages, itemProblem, problem, sourceText, type S
 const INFERABLE = 'Cite what let a careful reader infer it at the cut, or remove the item.';
 
 /** Why a request cannot be cited, if it cannot. */
-function deadRequest({ task }: Subject, request: number, last: number): string | undefined {
+function whyNotCitable({ task }: Subject, request: number, last: number): string | undefined {
   if (request > last) return 'which does not come before the cut';
   return task.provenance.sources && sourceText(task, request) === undefined
     ? 'which the agent was never given'
@@ -25,7 +25,7 @@ export function basisProblem(subject: Subject, item: Item): TaskProblem | undefi
 
   let text: string | undefined;
   if (request !== undefined) {
-    const dead = deadRequest(subject, request, cut);
+    const dead = whyNotCitable(subject, request, cut);
     if (request > cut)
       return itemProblem('unfair-basis', item, request, `rests on request ${request}, ${dead}.`, INFERABLE);
     if (dead) return itemProblem('dead-citation', item, request, `cites request ${request}, ${dead}.`, 'Cite another.');
@@ -41,14 +41,10 @@ export function basisProblem(subject: Subject, item: Item): TaskProblem | undefi
     const [folder, name] = workspace.entries.has(path)
       ? [workspace, path]
       : [partOf(task, 'attachments'), path.replace(/^attachments\//, '')];
-    if (!folder.entries.has(name))
-      return itemProblem(
-        'dead-citation',
-        item,
-        file,
-        `cites ${file}, which the workspace does not have.`,
-        'Supply the file, or cite another.',
-      );
+    if (!folder.entries.has(name)) {
+      const says = `cites ${file}, which the workspace does not have.`;
+      return itemProblem('dead-citation', item, file, says, 'Supply the file, or cite another.');
+    }
     text = fileText(folder, name);
   }
 
@@ -56,14 +52,10 @@ export function basisProblem(subject: Subject, item: Item): TaskProblem | undefi
   if (quote.trim() === '') return undefined;
   if (text === undefined)
     unchecked.add(`The quote of item ${item.id} was not looked for: the task has no text of ${where}.`);
-  else if (!holdsQuote(text, quote))
-    return itemProblem(
-      'missing-quote',
-      item,
-      quote,
-      `quotes “${oneLine(quote)}”, which is not in ${where}.`,
-      'Copy the words as they stand there.',
-    );
+  else if (!holdsQuote(text, quote)) {
+    const says = `quotes “${oneLine(quote)}”, which is not in ${where}.`;
+    return itemProblem('missing-quote', item, quote, says, 'Copy the words as they stand there.');
+  }
   return undefined;
 }
 
@@ -72,7 +64,7 @@ export function deadCitations(subject: Subject): TaskProblem[] {
   const last = (provenance.cut?.request ?? Infinity) - 1;
   return text.background.flatMap(({ requests, text: says }, statement) =>
     requests.flatMap((request) => {
-      const dead = deadRequest(subject, request, last);
+      const dead = whyNotCitable(subject, request, last);
       if (!dead) return [];
       return problem('dead-citation', ['background', request, says], {
         message: `Statement ${statement + 1} of the Background cites request ${request}, ${dead}.`,

@@ -16,7 +16,7 @@ import { dismissalOf, privacyProblems, scanPrivacy } from './privacy';
 import { type Passage, SEARCHED_BYTES, type Subject, subjectOf, visiblePassages } from './subject';
 
 /** One pass over all that the agent gets finds both what it should not see and what it needs. */
-async function readAsTheAgent(subject: Subject, progress: Progress): Promise<TaskProblem[]> {
+async function scanVisibleText(subject: Subject, progress: Progress): Promise<TaskProblem[]> {
   const searches = leakSearches(subject);
   const needs = new Set(itemNeeds(subject));
   const leaks: TaskProblem[] = [];
@@ -35,9 +35,9 @@ async function readAsTheAgent(subject: Subject, progress: Progress): Promise<Tas
   return [...mergeLeaks(leaks), ...[...needs].map(({ problem }) => problem)];
 }
 
-/** What is wrong with the subject's items, as against the rest of the task. */
+/** Finds the problems of the rubric's items only, and none of the rest of the task. */
 export async function checkItems(subject: Subject, progress: Progress): Promise<TaskProblem[]> {
-  const problems = await readAsTheAgent(subject, progress);
+  const problems = await scanVisibleText(subject, progress);
   for (const item of subject.items) {
     const basis = basisProblem(subject, item);
     problems.push(
@@ -71,23 +71,17 @@ export async function checkTask(
     ...outsideProblems(subject),
     ...local,
   ];
-  const large = [...subject.workspace.entries].filter(
-    ([, entry]) => entry.kind === 'file' && entry.content.size > SEARCHED_BYTES,
+  const large = [...subject.workspace.entries].flatMap(([path, entry]) =>
+    entry.kind === 'file' && entry.content.size > SEARCHED_BYTES ? path : [],
   );
-  if (large.length > 0)
-    subject.unchecked.add(
-      `Files over 4 MB are not searched for leaks: ${listSome(
-        large.map(([path]) => path),
-        5,
-      )}.`,
-    );
+  if (large.length > 0) subject.unchecked.add(`Files over 4 MB are not searched for leaks: ${listSome(large, 5)}.`);
 
   // A message may quote the passage in which a secret stands.
   const secrets = exposures.filter(({ kind }) => kind === 'secret');
-  const safe = (message: string): string =>
+  const maskMessage = (message: string): string =>
     secrets.reduce((text, { value }) => text.replaceAll(value, '[secret]'), message);
   const order = Object.keys(PROBLEM_KINDS);
-  const problems = [...new Map(found.map((one) => [one.key, { ...one, message: safe(one.message) }])).values()];
+  const problems = [...new Map(found.map((one) => [one.key, { ...one, message: maskMessage(one.message) }])).values()];
   problems.sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
   const dismissed = [...problems, ...sharing].flatMap((one) => {
     const own = dismissalOf(one, task.provenance.dismissed ?? []);

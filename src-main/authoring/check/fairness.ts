@@ -1,4 +1,4 @@
-// What a task needs of the agent without having told it.
+// Finds unfair demands: names, values and files that a task needs but never gives the agent.
 import { parsePathPattern } from '../../grading/path-pattern';
 import { Selector } from '../../grading/select';
 import { nameOf, relativeToRoot } from '../../model/paths';
@@ -21,7 +21,7 @@ export interface Need {
 const RESULT_FILE = /(?:^|\/)(?:results?|outputs?|out|metrics?|scores?|reports?|logs?|runs?|answers?|eval\w*)\b/i;
 const NUMBER = /(?<![\w.])\d[\d_]*(?:\.\d+)?(?:e[+-]?\d+)?|(?<![\w.])\.\d+/gi;
 
-function holdsWord(word: string): (text: string) => boolean {
+function wordMatcher(word: string): (text: string) => boolean {
   const value = Number(word);
   if (!Number.isNaN(value)) {
     const numbersIn = (text: string): string[] =>
@@ -33,7 +33,7 @@ function holdsWord(word: string): (text: string) => boolean {
   return (text) => pattern.test(text);
 }
 
-function needsOf(item: Item, selector: Selector): Need[] {
+function findNeeds(item: Item, selector: Selector): Need[] {
   const { check, dimension } = item;
   const needs: Need[] = [];
   const need = (kind: ProblemKind, what: string, name: string, isGivenBy: Need['isGivenBy']): void => {
@@ -63,7 +63,7 @@ function needsOf(item: Item, selector: Selector): Need[] {
       (word) => !(computed && /^\d/.test(word)),
     );
   const needWords = (what: string, text: string): void => {
-    const missing = new Set(wordsIn(text).map(holdsWord));
+    const missing = new Set(wordsIn(text).map(wordMatcher));
     if (missing.size === 0) return;
     need('unfair-value', what, text, (given) => {
       for (const holds of missing) if (holds(given)) missing.delete(holds);
@@ -83,7 +83,7 @@ function needsOf(item: Item, selector: Selector): Need[] {
 
 export function itemNeeds({ items, workspace }: Subject): Need[] {
   const selector = new Selector(workspace, workspace);
-  return items.flatMap((item) => needsOf(item, selector));
+  return items.flatMap((item) => findNeeds(item, selector));
 }
 
 const OUTPUT_LINE =
@@ -130,7 +130,7 @@ export function absentReferences({ task, workspace, items }: Subject): TaskProbl
       return false;
     return changesBetween(workspace, original).some(({ path }) => fileText(original, path)?.includes(`${name}/`));
   };
-  const problems = [] as TaskProblem[];
+  const problems: TaskProblem[] = [];
   const named = new Set<string>();
   const absent = (
     section: 'request' | 'requirements' | 'environment',

@@ -1,4 +1,4 @@
-// Checks that cannot run, and files that an item should not lean on. Nothing of the task's is executed here.
+// Finds invalid rubrics, checks that cannot run, and missing or doubtful files. Nothing of the task's is executed.
 import { spawnSync } from 'node:child_process';
 import { findBash } from '../../grading/bash';
 import { gradeItems } from '../../grading/grade';
@@ -22,15 +22,15 @@ const OWN_FILE = /\$\{?CUTPOINT_(CHECKS|BASE)\}?"?\/([^\s"'`;|&<>()]+)/g;
 
 export function rubricProblems({ task }: Subject): TaskProblem[] {
   const { value, problems } = parseRubric(task.text.rubric);
-  const fault = (message: string, remedy: string, line?: number): TaskProblem =>
+  const badRubric = (message: string, remedy: string, line?: number): TaskProblem =>
     problem('bad-rubric', [message], { message, remedy, place: { part: 'rubric', line } });
-  if (value?.items.length === 0) return [fault('The rubric has no items.', 'Add some, or have them proposed.')];
+  if (value?.items.length === 0) return [badRubric('The rubric has no items.', 'Add some, or have them proposed.')];
   return problems.map((one) =>
-    fault(`The rubric is not valid at ${describeProblem(one)}.`, 'Mend that line.', one.line),
+    badRubric(`The rubric is not valid at ${describeProblem(one)}.`, 'Mend that line.', one.line),
   );
 }
 
-function commandFault({ task, unchecked }: Subject, run: string): string | undefined {
+function findCommandError({ task, unchecked }: Subject, run: string): string | undefined {
   for (const [, variable, written = ''] of run.matchAll(OWN_FILE)) {
     const folder = partOf(task, variable === 'CHECKS' ? 'checks' : 'workspace');
     const path = written.replace(/\/\.?$/, '');
@@ -58,7 +58,7 @@ function commandFault({ task, unchecked }: Subject, run: string): string | undef
 }
 
 /** A check that is undecided on every delivery that the task holds will be so on an agent's too. */
-async function neverDecides(
+async function whyAlwaysUngraded(
   subject: Subject,
   item: Item,
   check: Check,
@@ -87,21 +87,21 @@ export async function cannotRun(subject: Subject, item: Item, progress: Progress
   const problems: TaskProblem[] = [];
   for (const check of checksOf(item)) {
     if (check.kind === 'judge' || check.kind === 'person') continue;
-    const fault = runsCommand(check)
-      ? commandFault(subject, check.run)
-      : await neverDecides(subject, item, check, progress);
+    const error = runsCommand(check)
+      ? findCommandError(subject, check.run)
+      : await whyAlwaysUngraded(subject, item, check, progress);
     const remedy = 'Mend the check, or supply what it needs.';
-    if (fault)
-      problems.push(itemProblem('cannot-run', item, [check, fault], `has a check that cannot run: ${fault}.`, remedy));
+    if (error)
+      problems.push(itemProblem('cannot-run', item, [check, error], `has a check that cannot run: ${error}.`, remedy));
   }
   return problems;
 }
 
-function dependencies(item: Item): (path: string) => boolean {
+function dependencyMatcher(item: Item): (path: string) => boolean {
   const checks = checksOf(item);
   const words = checks.flatMap((check) => (runsCommand(check) ? check.run.split(/[\s"'=;|&<>()]+/) : []));
   const patterns = checks
-    .flatMap((check) => ('files' in check ? check.files : 'path' in check ? check.path : undefined) ?? [])
+    .flatMap((check) => ('files' in check ? check.files : 'path' in check && check.path) || [])
     .map(parsePathPattern);
   return (path) =>
     (item.source === 'latent' && item.basis?.file === path) ||
@@ -111,28 +111,22 @@ function dependencies(item: Item): (path: string) => boolean {
 
 /** One problem for the lost files that the item depends on, and one for the doubtful. */
 export function doubtfulFiles({ task }: Subject, item: Item): TaskProblem[] {
-  const dependedOn = dependencies(item);
+  const dependedOn = dependencyMatcher(item);
   return (['unknown', 'inferred'] as const).flatMap((doubt) => {
     const paths = task.provenance.files.flatMap((file) =>
       file.certainty === doubt && isDoubtful(file) && !file.needed && dependedOn(file.path) ? file.path : [],
     );
     if (paths.length === 0) return [];
-    const [fate, remedy] =
+    const [outcome, remedy] =
       doubt === 'unknown'
         ? ['could not recover', 'Supply or drop what is lost.']
         : ['has reason to doubt', 'Read it. Supply the right content, or dismiss this if the guess is right.'];
-    const found = itemProblem(
-      'doubtful-file',
-      item,
-      paths,
-      `depends on ${listSome(paths)}, which replay ${fate}.`,
-      remedy,
-    );
-    return { ...found, place: { part: 'workspace', path: paths[0] } };
+    const says = `depends on ${listSome(paths)}, which replay ${outcome}.`;
+    return { ...itemProblem('doubtful-file', item, paths, says, remedy), place: { part: 'workspace', path: paths[0] } };
   });
 }
 
-/** The task's own request was worked with these files, so no agent can be expected to do without them. */
+/** The recorded agent used these files for the task's own request, so no agent can be expected to do without them. */
 export function missingFiles({ task, workspace, unchecked }: Subject): TaskProblem[] {
   return task.provenance.files.flatMap(({ path, needed, decision }) => {
     const binding = needed === 'certainly';

@@ -1,4 +1,4 @@
-// Anything from after the cut, where the agent can read it.
+// Finds text, files and commits from after the cut in what the agent can read.
 import { describePlace, type Place, type TaskProblem } from '../../model/check';
 import type { Entry, Session } from '../../model/session';
 import { oneLine } from '../../model/words';
@@ -9,7 +9,7 @@ import { runsOf, wordsOf } from '../language/words';
 import { fileText, instructionPassages, type Passage, problem, type Subject } from './subject';
 
 /** This many words in a row are a copy, not chance. */
-const RUN = 8;
+const NGRAM_WORDS = 8;
 
 /** What the library knows of the session that the task was cut from. */
 export interface Hindsight {
@@ -22,14 +22,14 @@ export interface Hindsight {
   carriedOver: string[];
 }
 
-/** `found` is all that is later in that place, so that a dismissal does not cover more of it. */
+/** `found` is all the leaked content in that place. It is part of the key, so a dismissal covers nothing added later. */
 function laterProblem(place: Place, found: unknown, says: string, remedy: string): TaskProblem {
   const message = `${describePlace(place).replace(/^(?:the|statement) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))} ${says}`;
   return problem('leaked-future', [place.part, place.path ?? place.section, found], { message, remedy, place });
 }
 
 /** Replay vouches for the other files, so only those that the author put in can hold later text. */
-function ownFiles({ task, workspace }: Subject, atCut?: Folder): string[] {
+function listAuthorFiles({ task, workspace }: Subject, atCut?: Folder): string[] {
   // A redacted file counts as supplied, though the author put nothing into it.
   const decided = new Set(task.provenance.decisions.map(({ path }) => path));
   const replayed = new Set(
@@ -40,7 +40,7 @@ function ownFiles({ task, workspace }: Subject, atCut?: Folder): string[] {
   );
 }
 
-function laterFiles(subject: Subject, own: string[], hindsight?: Hindsight): string[] {
+function findLaterFiles(subject: Subject, own: string[], hindsight?: Hindsight): string[] {
   const { task, workspace } = subject;
   // A file that is supplied in the library is put into the task's deliveries too, so there they prove nothing.
   const byHand = (path: string): boolean =>
@@ -57,16 +57,16 @@ function laterFiles(subject: Subject, own: string[], hindsight?: Hindsight): str
   });
 }
 
-const wordsIn = ({ text, tool }: Entry): string => (tool ? tool.input : text);
+const entryText = ({ text, tool }: Entry): string => (tool ? tool.input : text);
 
-function laterText(subject: Subject, passages: Passage[], hindsight?: Hindsight): TaskProblem[] {
+function findLaterText(subject: Subject, passages: Passage[], hindsight?: Hindsight): TaskProblem[] {
   const { provenance } = subject.task;
   const cut = provenance.cut?.request ?? 0;
   const entries = hindsight?.session.entries ?? [];
   const isLater = ({ request, kind }: Entry): boolean => request > cut || (request === cut && kind !== 'request');
   const later = [
     ...entries.filter(isLater).map((entry) => ({
-      text: wordsIn(entry),
+      text: entryText(entry),
       from: entry.kind === 'request' ? `request ${entry.request}` : `the agent's work on request ${entry.request}`,
     })),
     ...(['original', 'reference'] as const).map((name) => ({
@@ -75,16 +75,16 @@ function laterText(subject: Subject, passages: Passage[], hindsight?: Hindsight)
     })),
   ];
 
-  const runs = passages.map(({ text }) => runsOf(wordsOf(text), RUN));
+  const runs = passages.map(({ text }) => runsOf(wordsOf(text), NGRAM_WORDS));
   const suspect = new Set(runs.flat());
   const found = new Map<string, string>();
-  // A session is long, and nearly all of its runs hold a word that no passage has.
+  // For speed: a session is long, and nearly all of its n-grams hold a word that no passage has.
   const vocabulary = new Set(passages.flatMap(({ text }) => wordsOf(text)));
   const runsIn = (text: string): string[] => {
     let streak = 0;
     return wordsOf(text).flatMap((word, at, words) => {
       streak = vocabulary.has(word) ? streak + 1 : 0;
-      return streak >= RUN ? words.slice(at - RUN + 1, at + 1).join(' ') : [];
+      return streak >= NGRAM_WORDS ? words.slice(at - NGRAM_WORDS + 1, at + 1).join(' ') : [];
     });
   };
   for (const { text, from } of later)
@@ -96,7 +96,7 @@ function laterText(subject: Subject, passages: Passage[], hindsight?: Hindsight)
   for (const text of [...(provenance.sources ?? []).map((source) => source.text), ...(hindsight?.carriedOver ?? [])])
     clear(text);
   for (const entry of entries)
-    if (found.size > 0 && !isLater(entry)) clear(`${wordsIn(entry)}\n${entry.tool?.output ?? ''}`);
+    if (found.size > 0 && !isLater(entry)) clear(`${entryText(entry)}\n${entry.tool?.output ?? ''}`);
   const known = hindsight?.atCut ?? subject.workspace;
   const own = new Set(passages.map(({ place }) => place.path));
   for (const path of known.entries.keys())
@@ -111,7 +111,7 @@ function laterText(subject: Subject, passages: Passage[], hindsight?: Hindsight)
   });
 }
 
-const fingerprintOf = (entry?: FolderEntry): unknown => entry?.kind === 'file' && hashContent(entry.content);
+const hashEntry = (entry?: FolderEntry): unknown => entry?.kind === 'file' && hashContent(entry.content);
 
 export function findFuture(subject: Subject, hindsight?: Hindsight): TaskProblem[] {
   const { task, workspace, unchecked } = subject;
@@ -121,8 +121,8 @@ export function findFuture(subject: Subject, hindsight?: Hindsight): TaskProblem
       'The library does not have the task’s session, so only the task’s own deliveries show what came after the cut.',
     );
   }
-  const own = ownFiles(subject, hindsight?.atCut);
-  const copied = laterFiles(subject, own, hindsight);
+  const own = listAuthorFiles(subject, hindsight?.atCut);
+  const copied = findLaterFiles(subject, own, hindsight);
   const fetched = new Set(task.provenance.outside?.map(({ attached }) => attached));
   const attachments = partOf(task, 'attachments');
   const passages: Passage[] = [
@@ -136,15 +136,11 @@ export function findFuture(subject: Subject, hindsight?: Hindsight): TaskProblem
   ];
   const remedy = 'Put back what it held at the cut, or drop it.';
   return [
-    ...copied.map((path) =>
-      laterProblem(
-        { part: 'workspace', path },
-        fingerprintOf(workspace.entries.get(path)),
-        'is the file as it was after the cut.',
-        remedy,
-      ),
-    ),
-    ...laterText(subject, passages, hindsight),
+    ...copied.map((path) => {
+      const hash = hashEntry(workspace.entries.get(path));
+      return laterProblem({ part: 'workspace', path }, hash, 'is the file as it was after the cut.', remedy);
+    }),
+    ...findLaterText(subject, passages, hindsight),
   ];
 }
 
@@ -153,11 +149,6 @@ export function laterCommit({ task }: Subject, { oid, type, bytes }: HistoryObje
   if (type !== 'commit' && type !== 'tag') return undefined;
   const seconds = /^(?:committer|tagger) .*> (\d+) [+-]\d+$/m.exec(bytes?.toString() ?? '')?.[1];
   if (!(Number(seconds) * 1000 > Date.parse(task.provenance.cut?.time ?? ''))) return undefined;
-  const place: Place = { part: 'history', path: `${type} ${oid.slice(0, 10)}` };
-  return laterProblem(
-    place,
-    oid,
-    'was made after the cut.',
-    'Cut the task again, or remove it from workspace/.git and prune.',
-  );
+  const remedy = 'Cut the task again, or remove it from workspace/.git and prune.';
+  return laterProblem({ part: 'history', path: `${type} ${oid.slice(0, 10)}` }, oid, 'was made after the cut.', remedy);
 }

@@ -10,12 +10,12 @@ import { type Passage, type Subject, textOf } from './subject';
 
 export const historyId = (dotGit: Folder): string => sha256Of([JSON.stringify(fingerprintsOf(dotGit))]);
 
-/** The editor checks one task again after every edit. */
-let last: { id: string; passages: Passage[] } | undefined;
+/** Cached, since the editor checks the same task again after every edit. */
+let cached: { id: string; passages: Passage[] } | undefined;
 
 /** Versions of a file share most lines, so each gives only those that are new, with their neighbours. */
 async function readPassages(dotGit: Folder, { signal }: Progress): Promise<Passage[]> {
-  const passages = [] as Passage[];
+  const passages: Passage[] = [];
   const seen = new Map<string, Set<string>>();
   for (const { name, type, bytes } of readHistory(dotGit)) {
     signal.throwIfAborted();
@@ -36,8 +36,8 @@ export async function historyPassages({ workspace: { git } }: Subject, progress:
   if (!git) return [];
   const id = historyId(git);
   try {
-    if (last?.id !== id) last = { id, passages: await readPassages(git, progress) };
-    return last.passages;
+    if (cached?.id !== id) cached = { id, passages: await readPassages(git, progress) };
+    return cached.passages;
   } catch (error) {
     // The search for secrets reads the same history, and says so.
     if (error instanceof GitError) return [];

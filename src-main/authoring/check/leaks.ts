@@ -1,4 +1,4 @@
-// An item's wording or answer, where the agent can read it.
+// Finds an item's wording or expected answer in what the agent can read.
 import { describePlace, type Place, type TaskProblem } from '../../model/check';
 import type { Item } from '../../model/rubric';
 import { escapeRegExp, oneLine } from '../../model/words';
@@ -16,28 +16,28 @@ import {
   type Subject,
 } from './subject';
 
-const RUN = 3;
+const NGRAM_WORDS = 3;
 /** A shorter item, such as "The tests pass", is found anywhere by chance. */
-const FEWEST_WORDS = 5;
-/** The share of an item's runs of words that makes a copy of it, rather than a text on the same subject. */
-const COPIED = 0.75;
-const SHORTEST_ANSWER = 12;
+const MIN_ITEM_WORDS = 5;
+/** The share of an item's n-grams that makes a text a copy of it, rather than one on the same subject. */
+const MIN_COPIED_SHARE = 0.75;
+const MIN_ANSWER_LENGTH = 12;
 
 export type Search = (passage: Passage, words: () => string[]) => TaskProblem | undefined;
 
 /** Each stretch of the words in which most of the wording stands together. */
 function findWording(wording: string[], words: string[]): string[] {
-  const runs = new Set(runsOf(wording, RUN));
+  const runs = new Set(runsOf(wording, NGRAM_WORDS));
   const openers = new Set(wording);
   const hits: [at: number, run: string][] = [];
   const copies: string[] = [];
-  for (let at = 0; at + RUN <= words.length; at++) {
-    const run = openers.has(words[at] ?? '') ? words.slice(at, at + RUN).join(' ') : '';
+  for (let at = 0; at + NGRAM_WORDS <= words.length; at++) {
+    const run = openers.has(words[at] ?? '') ? words.slice(at, at + NGRAM_WORDS).join(' ') : '';
     if (!runs.has(run)) continue;
     hits.push([at, run]);
     while (at - (hits[0]?.[0] ?? at) > 1.5 * wording.length) hits.shift();
-    if (new Set(hits.map(([, found]) => found)).size >= COPIED * runs.size)
-      copies.push(words.slice(hits.splice(0)[0]?.[0], at + RUN).join(' '));
+    if (new Set(hits.map(([, found]) => found)).size >= MIN_COPIED_SHARE * runs.size)
+      copies.push(words.slice(hits.splice(0)[0]?.[0], at + NGRAM_WORDS).join(' '));
   }
   return copies;
 }
@@ -58,7 +58,7 @@ function isBasis({ task }: Subject, { basis }: Item, { place }: Passage, holds: 
  * Passages that would tell the agent nothing new: any file, if the instruction rightly says the same, and the earlier
  * versions of a file that still says it.
  */
-function nothingNew(
+function alreadyKnownMatcher(
   subject: Subject,
   holds: (text: string) => boolean,
   isRight: (passage: Passage) => boolean,
@@ -69,7 +69,7 @@ function nothingNew(
 }
 
 /** `found` is the very text, so that a dismissal does not cover what is written there later. */
-function leak(
+function leakProblem(
   kind: TaskProblem['kind'],
   item: Item,
   place: Place,
@@ -92,28 +92,29 @@ function wordingSearch(subject: Subject, item: Item): Search | undefined {
   const wording = wordsOf(item.text);
   const holds = (text: string): boolean => findWording(wording, wordsOf(text)).length > 0;
   // An item that is little more than a long path stands wherever that file is named.
-  if (wording.length < FEWEST_WORDS || item.text.match(/\S+\/\S+/g)?.some(holds)) return undefined;
+  if (wording.length < MIN_ITEM_WORDS || item.text.match(/\S+\/\S+/g)?.some(holds)) return undefined;
   const isRight = (passage: Passage): boolean => {
     // An inherited item may repeat the statement that passes its rule on. One from a file or another session cites none.
     const cited = subject.task.text.background[passage.place.statement ?? -1]?.requests;
     const passesOn = cited?.length === 0 || cited?.includes(item.basis?.request ?? 0);
     return (item.source === 'inherited' && passesOn) || isBasis(subject, item, passage, holds);
   };
-  const isKnown = nothingNew(subject, holds, isRight);
+  const isKnown = alreadyKnownMatcher(subject, holds, isRight);
   return (passage, words) => {
     const { place, text } = passage;
     const copies = findWording(wording, words());
     if (copies.length === 0 || isRight(passage) || isKnown(place)) return undefined;
     const line = (place.path && place.part !== 'history' && text.split('\n').findIndex(holds) + 1) || undefined;
     const remedy = 'Take it out of there. If the item comes from that passage, give the passage as its basis.';
-    return leak('leaked-wording', item, { ...place, line }, copies, `The wording of item ${item.id}`, remedy);
+    return leakProblem('leaked-wording', item, { ...place, line }, copies, `The wording of item ${item.id}`, remedy);
   };
 }
 
 /** What the agent is meant to work out, if it is distinctive enough to be recognised. */
-function answerOf({ check, dimension, source }: Item): { shown: string; pattern: RegExp } | undefined {
+function distinctiveAnswer({ check, dimension, source }: Item): { shown: string; pattern: RegExp } | undefined {
   if (dimension !== 'correctness' && source !== 'latent') return undefined;
-  const answer = check.kind === 'value' ? check.equals : check.kind === 'contains' ? check.text : undefined;
+  const expectedText = check.kind === 'contains' ? check.text : undefined;
+  const answer = check.kind === 'value' ? check.equals : expectedText;
   if (typeof answer !== 'string' && typeof answer !== 'number') return undefined;
   const shown = String(answer).trim();
   if (/^-?[\d.]+$/.test(shown)) {
@@ -122,16 +123,16 @@ function answerOf({ check, dimension, source }: Item): { shown: string; pattern:
     return digits.length >= 3 ? { shown, pattern } : undefined;
   }
   const pattern = new RegExp(shown.split(/\s+/).map(escapeRegExp).join('\\s*'));
-  return shown.length >= SHORTEST_ANSWER ? { shown, pattern } : undefined;
+  return shown.length >= MIN_ANSWER_LENGTH ? { shown, pattern } : undefined;
 }
 
 function answerSearch(subject: Subject, item: Item): Search | undefined {
-  const answer = answerOf(item);
+  const answer = distinctiveAnswer(item);
   if (!answer) return undefined;
   const holds = (text: string): boolean => answer.pattern.test(text);
   const own = 'path' in item.check && item.check.path ? parsePathPattern(item.check.path) : undefined;
   const isRight = (passage: Passage): boolean => isBasis(subject, item, passage, holds);
-  const isKnown = nothingNew(subject, holds, isRight);
+  const isKnown = alreadyKnownMatcher(subject, holds, isRight);
   // Among all that a project ever held, a small whole number stands somewhere by chance.
   const isCommon = /^-?\d{1,3}0*$/.test(answer.shown);
   return (passage) => {
@@ -146,7 +147,7 @@ function answerSearch(subject: Subject, item: Item): Search | undefined {
     const says = `The answer to item ${item.id}, “${oneLine(answer.shown)}”,`;
     const remedy = 'Take it out of there. If the agent is meant to be given it, give that passage as the basis.';
     const found = [answer.shown, ...text.split('\n').filter(holds)];
-    return leak('leaked-answer', item, { ...place, line }, found, says, remedy);
+    return leakProblem('leaked-answer', item, { ...place, line }, found, says, remedy);
   };
 }
 

@@ -28,23 +28,23 @@ export interface PrivacyScan {
   unreadHistories: TaskPart[];
 }
 
-const REMEMBERED = 200_000;
+const MAX_CACHED_FILES = 200_000;
 /** By content, since the editor checks again after every edit. */
-const scanned = new Map<string, PrivateValue[]>();
+const fileCache = new Map<string, PrivateValue[]>();
 
 /** Null for a file that is too large. */
-async function valuesOf(path: string, content: Content): Promise<PrivateValue[] | null> {
+async function scanFile(path: string, content: Content): Promise<PrivateValue[] | null> {
   if (isLarge(content)) return null;
   const id = `${content.oid ?? hashContent(content)} ${path}`;
-  const known = scanned.get(id);
+  const known = fileCache.get(id);
   if (known) return known;
   const secrets = await secretsInFile(path, content);
   const values = [
     ...secrets.map((one): PrivateValue => ({ ...one, kind: 'secret', what: one.kind })),
     ...personalValuesIn(path, textOf(content, Infinity) ?? ''),
   ];
-  if (scanned.size >= REMEMBERED) scanned.clear();
-  scanned.set(id, values);
+  if (fileCache.size >= MAX_CACHED_FILES) fileCache.clear();
+  fileCache.set(id, values);
   return values;
 }
 
@@ -54,33 +54,33 @@ interface HistoryScan {
   commits: HistoryObject[];
 }
 
-const HISTORIES_REMEMBERED = 12;
-const histories = new Map<string, HistoryScan>();
+const MAX_CACHED_HISTORIES = 12;
+const historyCache = new Map<string, HistoryScan>();
 
 async function scanHistory(dotGit: Folder, { signal }: Progress): Promise<HistoryScan> {
   const id = historyId(dotGit);
-  const known = histories.get(id);
+  const known = historyCache.get(id);
   if (known) return known;
   const history: HistoryScan = { findings: [], commits: [] };
   for (const { name, ...object } of readHistory(dotGit)) {
     signal.throwIfAborted();
-    const values = object.bytes ? await valuesOf(name, { ...contentOf(object.bytes), oid: object.oid }) : null;
+    const values = object.bytes ? await scanFile(name, { ...contentOf(object.bytes), oid: object.oid }) : null;
     if (values?.length !== 0) history.findings.push({ name, values });
     if (object.type !== 'blob') history.commits.push(object);
   }
-  if (histories.size >= HISTORIES_REMEMBERED) histories.clear();
-  histories.set(id, history);
+  if (historyCache.size >= MAX_CACHED_HISTORIES) historyCache.clear();
+  historyCache.set(id, history);
   return history;
 }
 
-type Sighting = Omit<Exposure, 'key' | 'projectKey' | 'label'>;
+type UnkeyedExposure = Omit<Exposure, 'key' | 'projectKey' | 'label'>;
 
 /** A dismissal covers the files that the author saw. In one more, the value is a problem again. */
-function withKey(exposure: Sighting): Exposure {
+function withKey(exposure: UnkeyedExposure): Exposure {
   const { kind, value, what, name, places } = exposure;
-  const files = places.flatMap(({ part, path }) =>
-    part === 'provenance' ? [] : part === 'history' ? part : `${part}/${path}`,
-  );
+  const files = places
+    .filter(({ part }) => part !== 'provenance')
+    .map(({ part, path }) => (part === 'history' ? part : `${part}/${path}`));
   return {
     ...exposure,
     key: keyOf(kind, [value, [...new Set(files)].sort()]),
@@ -97,9 +97,9 @@ export function dismissalOf(
 }
 
 export async function scanPrivacy({ task, unchecked }: Subject, progress: Progress): Promise<PrivacyScan> {
-  const exposures = new Map<string, Sighting>();
+  const exposures = new Map<string, UnkeyedExposure>();
   const unread = new Set<string>();
-  const unreadHistories = [] as TaskPart[];
+  const unreadHistories: TaskPart[] = [];
   let commits: HistoryObject[] = [];
   const note = (place: Place, values: PrivateValue[] | null): void => {
     if (!values) unread.add(place.path ?? place.part);
@@ -111,7 +111,7 @@ export async function scanPrivacy({ task, unchecked }: Subject, progress: Progre
   };
   const scan = async (place: Place, content: Content | string): Promise<void> => {
     progress.signal.throwIfAborted();
-    note(place, await valuesOf(place.path ?? '', typeof content === 'string' ? contentOf(content) : content));
+    note(place, await scanFile(place.path ?? '', typeof content === 'string' ? contentOf(content) : content));
   };
 
   const { text, provenance, parts } = task;
@@ -152,7 +152,7 @@ export async function scanPrivacy({ task, unchecked }: Subject, progress: Progre
 }
 
 /** The git history is named once, with the first place in it. */
-function namesOf(places: Place[]): string[] {
+function describePlaces(places: Place[]): string[] {
   const [first, ...others] = new Set(places.filter(({ part }) => part === 'history').map(({ path }) => path));
   const history: Place = { part: 'history', path: others.length > 0 ? `${first} and ${others.length} more` : first };
   return [...new Set(places.map((one) => describePlace(one.part === 'history' ? history : one)))];
@@ -177,7 +177,7 @@ export function privacyProblems(exposures: Exposure[]): { local: TaskProblem[]; 
     const [place = { part: 'provenance' }] = places;
     const remedy =
       kind === 'secret' ? 'Redact the task, and revoke the secret if the task was ever shared.' : 'Redact the task.';
-    const message = `${label} stands in ${listSome(namesOf(places), 3)}.`;
+    const message = `${label} stands in ${listSome(describePlaces(places), 3)}.`;
     const problem: TaskProblem = { key, projectKey, kind, message, remedy, place, action: { name: 'redact' } };
     problems[mattersLocally(exposure) ? 'local' : 'sharing'].push(problem);
   }

@@ -1,4 +1,4 @@
-// E-mail addresses and home folders in a text.
+// Finds e-mail addresses and home folders in a text.
 import { codeIn, isFixture, isGenerated } from '../../platform/source-code';
 import { lineAt } from './subject';
 

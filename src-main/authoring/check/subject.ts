@@ -1,4 +1,4 @@
-// A task made ready for checking: its valid items, and its texts with their places.
+// What all the checks share: a task's valid items, its texts with their locations, and constructors for problems.
 import { createHash } from 'node:crypto';
 import type { Place, ProblemKind, TaskProblem } from '../../model/check';
 import { type Check, Item } from '../../model/rubric';

@@ -1,4 +1,4 @@
-// What a sentence does, told by function words and set phrases. Every language is tried, since people mix them.
+// Classifies sentences by cues: function words and set phrases. Every language is tried, since people mix them.
 import { REMEMBERED_MESSAGES, remembering } from '../../model/remembering';
 import { CHINESE, JAPANESE, KOREAN } from './east-asian';
 import { ENGLISH } from './english';
@@ -62,7 +62,7 @@ const LANGUAGES = [ENGLISH, CHINESE, JAPANESE, KOREAN, SPANISH, PORTUGUESE, FREN
 
 export const FILLER = new Set(LANGUAGES.flatMap(({ filler }) => filler.split(/\s+/)));
 
-const tests = new Map<Cue, (text: string) => boolean>();
+const matchers = new Map<Cue, (text: string) => boolean>();
 
 function compile(cue: Cue): RegExp {
   const listed = (unspaced: boolean): string =>
@@ -76,11 +76,11 @@ function compile(cue: Cue): RegExp {
 }
 
 export function says(cue: Cue, text: string): boolean {
-  let test = tests.get(cue);
+  let test = matchers.get(cue);
   if (!test) {
     const pattern = compile(cue);
     test = remembering(REMEMBERED_MESSAGES, (said: string) => pattern.test(said.replaceAll('’', "'")));
-    tests.set(cue, test);
+    matchers.set(cue, test);
   }
   return test(text);
 }

@@ -2,7 +2,7 @@
 import { REMEMBERED_MESSAGES, remembering } from '../../model/remembering';
 
 /** Longer than this, it is a pasted log or file rather than a sentence. */
-const LONGEST_SENTENCE = 600;
+const MAX_SENTENCE_LENGTH = 600;
 
 const FENCED = /^[ \t]*(```|~~~)[^]*?(^[ \t]*\1|(?![^]))/gm;
 const LIST_ITEM = /^\s*(?:[-*•]\s+|\d+(?:[.)]\s+|、))/;
@@ -30,7 +30,7 @@ function split(message: string): Sentence[] {
     const found = withoutMarker(line)
       .split(SENTENCE_END)
       .map((text, at): Sentence => ({ text: text.trim(), list: [], leads: isItem && at === 0 }))
-      .filter(({ text }) => text.length <= LONGEST_SENTENCE && /\p{L}/u.test(text));
+      .filter(({ text }) => text.length <= MAX_SENTENCE_LENGTH && /\p{L}/u.test(text));
     for (const sentence of found) sentences.push(sentence);
     if (!isItem && /[:：]$/.test(found.at(-1)?.text ?? '')) announcing = found.at(-1);
   }

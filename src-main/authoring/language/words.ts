@@ -8,14 +8,14 @@ const UNSPACED_RUN = new RegExp(`([${UNSPACED}ー]+)`, 'u');
 const LABEL = /^(?:section|figure|fig|table|request|chapter|line|version|python|第)$/;
 const STEM_LETTERS = 5;
 /** How many words may stand between a number and what it counts. */
-const REACH = 2;
+const MAX_NUMBER_DISTANCE = 2;
 
 /** Lower-case words and numbers. Where a script has no spaces, each character is one. */
 export function wordsOf(text: string): string[] {
   return text.normalize('NFKC').toLowerCase().match(WORD) ?? [];
 }
 
-/** Every run of `length` words. */
+/** Every sequence of `length` consecutive words. */
 export function runsOf(words: string[], length: number): string[] {
   return words.slice(length - 1).map((_, at) => words.slice(at, at + length).join(' '));
 }
@@ -57,7 +57,7 @@ function topicWords(text: string): string[] {
   });
 }
 
-function stemOf(word: string): string | undefined {
+function stem(word: string): string | undefined {
   if (FILLER.has(word)) return undefined;
   if (UNSPACED_RUN.test(word)) return word;
   if (/^\p{sc=Hangul}{2}/u.test(word)) return word.slice(0, 2);
@@ -72,10 +72,14 @@ export function topicOf(text: string): Topic {
   const topic: Topic = { terms: new Set(), numbers: new Set(), counted: new Set() };
   words.forEach((word, at) => {
     if (isNumber[at]) topic.numbers.add(word);
-    const term = isNumber[at] ? (/^\d\d/.test(word) ? word : undefined) : stemOf(word);
+    if (isNumber[at] && !/^\d\d/.test(word)) return;
+    const term = isNumber[at] ? word : stem(word);
     if (term === undefined) return;
     topic.terms.add(term);
-    if (!isNumber[at] && isNumber.slice(Math.max(0, at - REACH), at + REACH + 1).includes(true))
+    if (
+      !isNumber[at] &&
+      isNumber.slice(Math.max(0, at - MAX_NUMBER_DISTANCE), at + MAX_NUMBER_DISTANCE + 1).includes(true)
+    )
       topic.counted.add(term);
   });
   return topic;

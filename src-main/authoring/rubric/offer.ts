@@ -1,4 +1,4 @@
-// The items that need no model: from the Background's rules and the files that the request names.
+// Proposes rubric items without a model, from the Background's rules and the files that the request names.
 import type { ProposedItem } from '../../model/drafts';
 import type { Item } from '../../model/rubric';
 import type { Statement } from '../../model/task';
@@ -15,7 +15,7 @@ type Draft = ProposedItem['item'];
 type Find = ReturnType<typeof pathFinder>;
 
 /** The rule's own words where the user said them so, or else the sentence of theirs that is nearest to it. */
-function basisOf(task: Task, rule: string, { text, requests }: Statement): Item['basis'] {
+function findBasis(task: Task, rule: string, { text, requests }: Statement): Item['basis'] {
   const file = /\(from (.+)\)$/.exec(text)?.[1];
   if (file && holdsQuote(fileText(partOf(task, 'workspace'), file) ?? '', rule)) return { file, quote: rule };
   const said = requests.findLast((request) => holdsQuote(sourceText(task, request) ?? '', rule));
@@ -31,7 +31,7 @@ function basisOf(task: Task, rule: string, { text, requests }: Statement): Item[
 }
 
 /** The paths that a sentence says to leave as they are. It may name others, as in "Edit a.py, but don't touch b.py". */
-function guardedIn(sentence: string, find: Find): string[] {
+function findProtectedPaths(sentence: string, find: Find): string[] {
   const pathsIn = (text: string): string[] =>
     mentionsIn(text, find).flatMap(({ paths }) => (paths.length === 1 ? paths : []));
   const guarding = clausesOf(sentence).filter((clause) => says('guarding', clause));
@@ -40,7 +40,7 @@ function guardedIn(sentence: string, find: Find): string[] {
   return named.length === 0 && pathsIn(sentence).length === 1 ? pathsIn(sentence) : named;
 }
 
-const untouched = (path: string, source: Item['source'], basis: Item['basis']): Draft => ({
+const unchangedItem = (path: string, source: Item['source'], basis: Item['basis']): Draft => ({
   text: `${path} is left as it was.`,
   source,
   dimension: 'constraint',
@@ -52,19 +52,12 @@ function fromBackground(task: Task, find: Find): Draft[] {
   return task.text.background.flatMap((statement) => {
     const [first = '', ...list] = statement.text.replace(/ \(from [^()]+\)$/, '').split('\n');
     return (list.length > 0 ? list.map(withoutMarker) : [first]).filter(Boolean).flatMap((rule): Draft[] => {
-      const basis = basisOf(task, rule, statement);
+      const basis = findBasis(task, rule, statement);
       const source = basis?.file ? 'anchored' : 'inherited';
-      const guarded = guardedIn(rule, find);
-      if (guarded.length > 0) return guarded.map((path) => untouched(path, source, basis));
-      return [
-        {
-          text: `The delivery keeps to this: “${rule}”`,
-          source,
-          dimension: 'constraint',
-          basis,
-          check: { kind: 'judge' },
-        },
-      ];
+      const guarded = findProtectedPaths(rule, find);
+      if (guarded.length > 0) return guarded.map((path) => unchangedItem(path, source, basis));
+      const text = `The delivery keeps to this: “${rule}”`;
+      return [{ text, source, dimension: 'constraint', basis, check: { kind: 'judge' } }];
     });
   });
 }
@@ -91,7 +84,7 @@ function fromRequest(task: Task, find: Find): Draft[] {
         return made === undefined ? [] : [contract(`${made} is delivered.`, sentence, { kind: 'exists', path: made })];
       }
       if (paths.length > 1) return [];
-      if (guardedIn(sentence, find).includes(path)) return [untouched(path, 'contract', basis(sentence))];
+      if (findProtectedPaths(sentence, find).includes(path)) return [unchangedItem(path, 'contract', basis(sentence))];
       // A file may be named only to be read, which the recorded agent's work shows.
       const change = changes?.find((one) => `${one.path}/`.startsWith(`${path}/`));
       if (change?.change === 'removed' && change.path === path)

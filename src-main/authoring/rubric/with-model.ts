@@ -36,8 +36,8 @@ const Answer = z.object({
 });
 type Drafted = z.infer<typeof Answer>['items'][number];
 
-/** The item, or why it is none. */
-function itemOf({ basis, when, check, ...rest }: Drafted): ProposedItem['item'] | string {
+/** The item, or a message that says why it is invalid. */
+function parseDraftedItem({ basis, when, check, ...rest }: Drafted): ProposedItem['item'] | string {
   const cited = {
     ...(basis.file ? { file: basis.file } : { request: basis.request ?? undefined }),
     quote: basis.quote,
@@ -54,7 +54,7 @@ function itemOf({ basis, when, check, ...rest }: Drafted): ProposedItem['item'] 
 const maskedText = (folder: Folder | undefined, path: string): Promise<string> =>
   maskFile(path, (folder && fileText(folder, path)) ?? '');
 
-async function materialOf(task: Task, feedback: Request[]): Promise<{ material: string; unsent: string[] }> {
+async function buildMaterial(task: Task, feedback: Request[]): Promise<{ material: string; unsent: string[] }> {
   const workspace = partOf(task, 'workspace');
   const original = task.parts.original;
   const changes = original ? changesBetween(workspace, original) : [];
@@ -110,10 +110,10 @@ export async function draftItems(
     const remedy = 'Use a model with a larger window, or draft without one.';
     throw new ModelFailure('too-long', `The instruction leaves ${model.name} no room for the workspace. ${remedy}`);
   }
-  const { material, unsent } = await materialOf(task, feedback);
+  const { material, unsent } = await buildMaterial(task, feedback);
   const parts = await inParts(material, room);
-  const faultOf = (drafted: Drafted): Promise<string | undefined> => {
-    const item = itemOf(drafted);
+  const findError = (drafted: Drafted): Promise<string | undefined> => {
+    const item = parseDraftedItem(drafted);
     return Promise.resolve(
       typeof item === 'string' ? item : basisProblem(subject, { id: `“${oneLine(item.text)}”`, ...item })?.message,
     );
@@ -123,17 +123,16 @@ export async function draftItems(
   const answers = await Promise.all(
     parts.map(async (part) => {
       const question = { prompt: PROMPT, input: opening + part, schema: Answer, signal: progress.signal };
-      const { items } = await askChecked(model, question, (answer) => answer.items.map(faultOf));
+      const { items } = await askChecked(model, question, (answer) => answer.items.map(findError));
       progress.report('Drafting items', ++done / parts.length);
-      return items.map(itemOf);
+      return items.map(parseDraftedItem);
     }),
   );
+  const drafts = answers.flat();
   return {
-    items: answers.flat().filter((item) => typeof item !== 'string'),
+    items: drafts.filter((item) => typeof item !== 'string'),
     warnings: [
-      ...answers
-        .flat()
-        .flatMap((item) => (typeof item === 'string' ? `A draft of the model's was left out. ${item}` : [])),
+      ...drafts.flatMap((item) => (typeof item === 'string' ? `A draft of the model's was left out. ${item}` : [])),
       ...(unsent.length > 0 ? [`The model saw only the names of these files: ${listSome(unsent)}.`] : []),
     ],
   };
