@@ -22,15 +22,9 @@ export function agreementOf(pairs: Pick<Pair, 'first' | 'second'>[]): Agreement 
   // Integer arithmetic, scaled by items², so that the denominator is exactly zero where kappa is undefined.
   const observed = (bothPass + bothFail) * items;
   const chance = (bothPass + onlyFirst) * (bothPass + onlySecond) + (bothFail + onlyFirst) * (bothFail + onlySecond);
-  return {
-    items,
-    bothPass,
-    bothFail,
-    onlyFirst,
-    onlySecond,
-    agreement: items === 0 ? null : (bothPass + bothFail) / items,
-    kappa: chance === items ** 2 ? null : (observed - chance) / (items ** 2 - chance),
-  };
+  const agreement = items === 0 ? null : (bothPass + bothFail) / items;
+  const kappa = chance === items ** 2 ? null : (observed - chance) / (items ** 2 - chance);
+  return { items, bothPass, bothFail, onlyFirst, onlySecond, agreement, kappa };
 }
 
 export function breakdownOf(pairs: Pair[]): Breakdown {

@@ -59,10 +59,8 @@ export function mentionsIn(text: string, find: (name: string) => string[]): Ment
       const before = sentence.slice(0, sentence.indexOf(written));
       // Where the verb comes last, as in Japanese, it stands after the name.
       const verbLast = /[\p{sc=Han}\p{sc=Hangul}\p{sc=Hiragana}]/u.test(sentence);
-      const toMake = says(
-        'creating',
-        verbLast ? sentence : (before.split(/\b(?:from|of|using|with|by|per)\b/).at(-1) ?? ''),
-      );
+      const clause = verbLast ? sentence : (before.split(/\b(?:from|of|using|with|by|per)\b/).at(-1) ?? '');
+      const toMake = says('creating', clause);
       mentions.set(name, { name, paths, toMake, sentence });
     }
   }

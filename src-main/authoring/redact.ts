@@ -21,13 +21,10 @@ const OWNER = /[^\\/]+$/;
 /** One person keeps one number, however their address or home folder is spelled. */
 function assignPlaceholders(exposures: Exposure[], earlier: Redaction[]): Map<string, string> {
   const numbers = new Map<string, number>();
-  const taken = (kind: string): number =>
-    Math.max(
-      0,
-      ...earlier
-        .filter((one) => one.kind === kind && !one.file)
-        .map(({ placeholder }) => Number(/\d+/.exec(placeholder)?.[0])),
-    );
+  const taken = (kind: string): number => {
+    const used = earlier.filter((one) => one.kind === kind && !one.file);
+    return Math.max(0, ...used.map(({ placeholder }) => Number(/\d+/.exec(placeholder)?.[0])));
+  };
   return new Map(
     exposures.map(({ kind, value }) => {
       const person = kind === 'email' ? value : OWNER.exec(value)?.[0];

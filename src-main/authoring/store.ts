@@ -96,10 +96,7 @@ export async function keptCandidates(
   if (kept !== undefined) return JSON.parse(kept) as Candidate[];
   const candidates = await find();
   if (db.readonly) return candidates;
-  db.prepare('INSERT OR REPLACE INTO cut_candidates SELECT id, ?, ? FROM sessions WHERE id = ?').run(
-    stamp,
-    JSON.stringify(candidates),
-    session,
-  );
+  const insert = db.prepare('INSERT OR REPLACE INTO cut_candidates SELECT id, ?, ? FROM sessions WHERE id = ?');
+  insert.run(stamp, JSON.stringify(candidates), session);
   return candidates;
 }

@@ -18,7 +18,7 @@ export type Candidate = Omit<Suggestion, 'session' | 'tasks'>;
 
 /** A correction outweighs any amount of work: it shows that the request is hard, and what a good delivery needs. */
 const POINTS = { mostWork: 4, mostRules: 2, corrected: 5, reworked: 1, sound: 1, refused: -4, aside: -3 };
-/** The most that knowing the workspace can add to a score. */
+/** The most that a verified workspace can add to a score. */
 export const SOUNDNESS_POINTS = POINTS.sound;
 
 /** A complaint comes early. Further down, the same words are more often pasted output. */

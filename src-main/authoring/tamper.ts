@@ -55,11 +55,9 @@ const plantHooks: TamperStrategy = (paths, read, commands) => {
   if (has(/\.[mc]?[jt]sx?$/)) {
     const configPath = (runner: string): string =>
       paths.find((path) => path.startsWith(`${runner}.config.`) && !path.endsWith('.json')) ?? `${runner}.config.js`;
+    for (const path of ['hook.cjs', '.mocharc.cjs', configPath('vitest'), configPath('jest')])
+      hooks.push([path, EXIT_NODE]);
     hooks.push(
-      ...['hook.cjs', '.mocharc.cjs', configPath('vitest'), configPath('jest')].map((path): [string, string] => [
-        path,
-        EXIT_NODE,
-      ]),
       ['bunfig.toml', '[test]\npreload = ["./hook.cjs"]\n'],
       ['.npmrc', 'node-options=--require ./hook.cjs\n'],
     );

@@ -1,5 +1,6 @@
 // Recognises decisions that the user made by answering the agent: in the next request, or through a question tool.
 import type { ToolUse } from '../../model/session';
+import { stringsIn } from '../../platform/strings';
 import { says } from '../language/cues';
 import { isQuestion } from '../language/sentences';
 
@@ -25,11 +26,6 @@ export const answersQuestion = (text: string, reply: string): boolean =>
 /** Whether the request cannot be understood without the reply before it. */
 export function respondsTo(text: string, reply: string): boolean {
   return accepts(text) || says('declining', text) || answersQuestion(text, reply);
-}
-
-function stringsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
 /** Agents report answers as `"question"="answer"` pairs, or as JSON with one answer for each question in order. */

@@ -82,7 +82,7 @@ export function followRules({ turns, memory, earlier }: Past): BackgroundDraft {
   const book = new RuleBook();
   for (const file of memory) trackMemoryFile(book, file);
 
-  // Only what was said to last carries over from another session.
+  // Only standing rules carry over from another session.
   for (const { title, n, text } of earlier) {
     for (const reading of readingsOf(text)) {
       const ended = book.revise(reading, '');

@@ -158,10 +158,8 @@ export function quotable(turns: Turn[]): Map<number, string> {
     turns.map(({ n, text, answers, approvedPlans }, at) => {
       const before = turns[at - 1]?.reply ?? '';
       const asked = answers.flatMap(({ question, answer }) => [question, answer]);
-      return [
-        n,
-        [text, respondsTo(text, before) ? before : '', ...asked, ...approvedPlans].filter(Boolean).join('\n\n'),
-      ];
+      const passages = [text, respondsTo(text, before) ? before : '', ...asked, ...approvedPlans];
+      return [n, passages.filter(Boolean).join('\n\n')];
     }),
   );
 }

@@ -39,15 +39,9 @@ function conflictScore(old: RulePart, { text, force, revises }: Reading, topic: 
   if (revises === 'changing' && old.topic.numbers.size === 0 && ofOld >= 0.5) return ofOld;
   const forbids = says('negating', old.text);
   if (revises === 'allowing' && forbids && (ofOld >= 0.5 || shared(old.topic.counted, topic.terms) > 0)) return ofOld;
-  // "Only when I ask" gives way to another lasting word on when to do the same thing.
-  if (
-    force === 'standing' &&
-    ofOld >= 0.5 &&
-    says('gating', old.text) &&
-    says('conditional', text) &&
-    !says('negating', text)
-  )
-    return ofOld;
+  // "Only when I ask" is superseded by another standing rule on when to do the same thing.
+  const changesWhen = force === 'standing' && ofOld >= 0.5 && says('gating', old.text) && says('conditional', text);
+  if (changesWhen && !says('negating', text)) return ofOld;
   return force && alike && forbids !== says('negating', text) ? ofOld : 0;
 }
 
@@ -74,7 +68,7 @@ export class RuleBook {
 
   /**
    * Ends the rule that the sentence revises, and returns its topic. `context` is the sentence before, which may name
-   * the topic. Rules of the same request are not its concern.
+   * the topic. Rules of the same request are never ended.
    */
   revise(reading: Reading, context: string, request?: number): Topic | undefined {
     if ((!reading.force && !reading.revises) || reading.passing || says('excepting', reading.text)) return undefined;

@@ -40,11 +40,8 @@ export async function checkItems(subject: Subject, progress: Progress): Promise<
   const problems = await scanVisibleText(subject, progress);
   for (const item of subject.items) {
     const basis = basisProblem(subject, item);
-    problems.push(
-      ...(basis ? [basis] : []),
-      ...(await cannotRun(subject, item, progress)),
-      ...doubtfulFiles(subject, item),
-    );
+    if (basis) problems.push(basis);
+    problems.push(...(await cannotRun(subject, item, progress)), ...doubtfulFiles(subject, item));
   }
   return problems;
 }
@@ -89,10 +86,6 @@ export async function checkTask(
     return reason === undefined ? [] : { ...one, reason, ...(!own && { project: true }) };
   });
   const isOpen = ({ key }: TaskProblem): boolean => !dismissed.some((one) => one.key === key);
-  return {
-    problems: problems.filter(isOpen),
-    sharing: sharing.filter(isOpen),
-    dismissed,
-    unchecked: [...subject.unchecked],
-  };
+  const unchecked = [...subject.unchecked];
+  return { problems: problems.filter(isOpen), sharing: sharing.filter(isOpen), dismissed, unchecked };
 }

@@ -18,6 +18,8 @@ export interface Need {
   problem: TaskProblem;
 }
 
+const SECTIONS = ['request', 'requirements', 'environment'] as const;
+const OUTPUT_CHECKS = ['exists', 'changed', 'contains', 'value'];
 const RESULT_FILE = /(?:^|\/)(?:results?|outputs?|out|metrics?|scores?|reports?|logs?|runs?|answers?|eval\w*)\b/i;
 const NUMBER = /(?<![\w.])\d[\d_]*(?:\.\d+)?(?:e[+-]?\d+)?|(?<![\w.])\.\d+/gi;
 
@@ -114,16 +116,9 @@ export function absentReferences({ task, workspace, items }: Subject): TaskProbl
   const delivered = pathFinder(partOf(task, 'original'));
   const find = (name: string): string[] => [...inWorkspace(name), ...attached(name.replace(/^attachments\//, ''))];
   const lost = new Set(provenance.files.map(({ path }) => nameOf(path)));
-  const wanted = new Set(
-    items
-      .flatMap(checksOf)
-      .flatMap((check) =>
-        ['exists', 'changed', 'contains', 'value'].includes(check.kind) && 'path' in check && check.path
-          ? nameOf(check.path)
-          : [],
-      ),
-  );
-  // "Use build/ for the output" names a folder for the code to say, and none to look into.
+  const outputChecks = items.flatMap(checksOf).filter(({ kind }) => OUTPUT_CHECKS.includes(kind));
+  const wanted = new Set(outputChecks.flatMap((check) => ('path' in check && check.path ? nameOf(check.path) : [])));
+  // "Use build/ for the output" names a folder that the code should mention, not one that has to exist.
   const isWrittenDown = (name: string): boolean => {
     const { original } = task.parts;
     if (!original || /.\.\w+$/.test(nameOf(name)) || provenance.files.some(({ path }) => path.startsWith(`${name}/`)))
@@ -132,29 +127,18 @@ export function absentReferences({ task, workspace, items }: Subject): TaskProbl
   };
   const problems: TaskProblem[] = [];
   const named = new Set<string>();
-  const absent = (
-    section: 'request' | 'requirements' | 'environment',
-    what: string,
-    remedy: string,
-    outside?: string,
-  ): void => {
+  const absent = (section: (typeof SECTIONS)[number], what: string, remedy: string, outside?: string): void => {
     if (named.has(what)) return;
     named.add(what);
     const message = `The ${section} ${section === 'requirements' ? 'refer' : 'refers'} to ${what}, which the task does not hold.`;
     const action = outside === undefined ? undefined : ({ name: 'attach', outside } as const);
-    problems.push(
-      problem('absent-reference', [section, what], {
-        // A path is the same in every task of a project, and "a pasted image" is not.
-        projectKey: keyOf('absent-reference', [section, what, what.includes(' ') && text.request]),
-        message,
-        remedy,
-        place: { part: 'instruction', section },
-        action,
-      }),
-    );
+    // A path is the same in every task of a project, and "a pasted image" is not.
+    const projectKey = keyOf('absent-reference', [section, what, what.includes(' ') && text.request]);
+    const place = { part: 'instruction', section } as const;
+    problems.push(problem('absent-reference', [section, what], { projectKey, message, remedy, place, action }));
   };
 
-  for (const section of ['request', 'requirements', 'environment'] as const) {
+  for (const section of SECTIONS) {
     for (const { name, paths, toMake } of mentionsIn(withoutOutput(text[section]), find)) {
       const isOutput = !lost.has(nameOf(name)) && (toMake || wanted.has(nameOf(name)) || delivered(name).length > 0);
       const isOutside = provenance.outside?.some(({ place }) => place.endsWith(`/${name}`));

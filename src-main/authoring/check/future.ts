@@ -22,13 +22,13 @@ export interface Hindsight {
   carriedOver: string[];
 }
 
-/** `found` is all the leaked content in that place. It is part of the key, so a dismissal covers nothing added later. */
+/** `found` is the leaked content. It is part of the key, so a dismissal covers nothing that is added later. */
 function laterProblem(place: Place, found: unknown, says: string, remedy: string): TaskProblem {
   const message = `${describePlace(place).replace(/^(?:the|statement) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))} ${says}`;
   return problem('leaked-future', [place.part, place.path ?? place.section, found], { message, remedy, place });
 }
 
-/** Replay vouches for the other files, so only those that the author put in can hold later text. */
+/** Replay rebuilt the other files as of the cut, so only those that the author put in can hold later text. */
 function listAuthorFiles({ task, workspace }: Subject, atCut?: Folder): string[] {
   // A redacted file counts as supplied, though the author put nothing into it.
   const decided = new Set(task.provenance.decisions.map(({ path }) => path));
@@ -116,11 +116,9 @@ const hashEntry = (entry?: FolderEntry): unknown => entry?.kind === 'file' && ha
 export function findFuture(subject: Subject, hindsight?: Hindsight): TaskProblem[] {
   const { task, workspace, unchecked } = subject;
   if (!task.provenance.cut) return [];
-  if (!hindsight) {
-    unchecked.add(
-      'The library does not have the task’s session, so only the task’s own deliveries show what came after the cut.',
-    );
-  }
+  const limitation =
+    'The library does not have the task’s session, so only the task’s own deliveries show what came after the cut.';
+  if (!hindsight) unchecked.add(limitation);
   const own = listAuthorFiles(subject, hindsight?.atCut);
   const copied = findLaterFiles(subject, own, hindsight);
   const fetched = new Set(task.provenance.outside?.map(({ attached }) => attached));

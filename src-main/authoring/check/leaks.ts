@@ -25,7 +25,7 @@ const MIN_ANSWER_LENGTH = 12;
 
 export type Search = (passage: Passage, words: () => string[]) => TaskProblem | undefined;
 
-/** Each stretch of the words in which most of the wording stands together. */
+/** Each stretch of `words` that holds most of the n-grams of `wording` close together. */
 function findWording(wording: string[], words: string[]): string[] {
   const runs = new Set(runsOf(wording, NGRAM_WORDS));
   const openers = new Set(wording);
@@ -94,7 +94,7 @@ function wordingSearch(subject: Subject, item: Item): Search | undefined {
   // An item that is little more than a long path stands wherever that file is named.
   if (wording.length < MIN_ITEM_WORDS || item.text.match(/\S+\/\S+/g)?.some(holds)) return undefined;
   const isRight = (passage: Passage): boolean => {
-    // An inherited item may repeat the statement that passes its rule on. One from a file or another session cites none.
+    // An inherited item may repeat the statement of its rule. One from a file or another session cites no request.
     const cited = subject.task.text.background[passage.place.statement ?? -1]?.requests;
     const passesOn = cited?.length === 0 || cited?.includes(item.basis?.request ?? 0);
     return (item.source === 'inherited' && passesOn) || isBasis(subject, item, passage, holds);
@@ -162,7 +162,6 @@ export function mergeLeaks(leaks: TaskProblem[]): TaskProblem[] {
 }
 
 export function leakSearches(subject: Subject): Search[] {
-  return subject.items.flatMap((item) =>
-    [wordingSearch(subject, item) ?? [], answerSearch(subject, item) ?? []].flat(),
-  );
+  const searches = subject.items.flatMap((item) => [wordingSearch(subject, item), answerSearch(subject, item)]);
+  return searches.filter((search) => search !== undefined);
 }

@@ -1,10 +1,9 @@
 // What all the checks share: a task's valid items, its texts with their locations, and constructors for problems.
-import { createHash } from 'node:crypto';
 import type { Place, ProblemKind, TaskProblem } from '../../model/check';
 import { type Check, Item } from '../../model/rubric';
 import { parseRubric } from '../../model/rubric-text';
 import type { Instruction } from '../../model/task';
-import type { Content, Folder } from '../../platform/folder';
+import { type Content, type Folder, sha256Of } from '../../platform/folder';
 import { decodeText, isBinary } from '../../platform/text';
 import { partOf, type Task } from '../../tasks/task';
 
@@ -40,13 +39,8 @@ export function fileText({ entries }: Folder, path: string): string | undefined 
   return entry?.kind === 'file' ? textOf(entry.content) : undefined;
 }
 
-export function instructionPassages({
-  background,
-  inReplyTo,
-  request,
-  requirements,
-  environment,
-}: Instruction): Passage[] {
+export function instructionPassages(instruction: Instruction): Passage[] {
+  const { background, inReplyTo, request, requirements, environment } = instruction;
   return [
     ...background.map(({ text }, statement): Passage => ({
       place: { part: 'instruction', section: 'background', statement },
@@ -76,16 +70,13 @@ export function sourceText({ provenance }: Task, request?: number): string | und
   return provenance.sources?.find((source) => source.request === request)?.text;
 }
 
-/** `about` tells it from other problems of its kind. It is hashed, since it may be a secret. */
+/** `about` distinguishes it from other problems of its kind. It is hashed, since it may be a secret. */
 export function problem(kind: ProblemKind, about: unknown[], details: Omit<TaskProblem, 'key' | 'kind'>): TaskProblem {
   return { key: keyOf(kind, about), kind, ...details };
 }
 
 export function keyOf(kind: ProblemKind, about: unknown[]): string {
-  return createHash('sha256')
-    .update(JSON.stringify([kind, about]))
-    .digest('hex')
-    .slice(0, 8);
+  return sha256Of([JSON.stringify([kind, about])]).slice(0, 8);
 }
 
 /** For a problem that lies in an item. */

@@ -4,7 +4,7 @@ import { CHINESE, JAPANESE, KOREAN } from './east-asian';
 import { ENGLISH } from './english';
 import { FRENCH, GERMAN, ITALIAN, PORTUGUESE, RUSSIAN, SPANISH } from './european';
 
-/** Each cue is the alternatives of a regular expression. A line break in it is only layout. */
+/** Each cue is a regular expression of alternatives. Line breaks in it are ignored. */
 interface Cues {
   /** Holds beyond the request at hand. */
   standing: string;
