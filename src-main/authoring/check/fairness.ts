@@ -1,4 +1,4 @@
-// What a task needs of the agent without having told it.
+// Finds unfair demands: names, values and files that a task needs but never gives the agent.
 import { parsePathPattern } from '../../grading/path-pattern';
 import { Selector } from '../../grading/select';
 import { nameOf, relativeToRoot } from '../../model/paths';
@@ -18,10 +18,12 @@ export interface Need {
   problem: TaskProblem;
 }
 
+const SECTIONS = ['request', 'requirements', 'environment'] as const;
+const OUTPUT_CHECKS = ['exists', 'changed', 'contains', 'value'];
 const RESULT_FILE = /(?:^|\/)(?:results?|outputs?|out|metrics?|scores?|reports?|logs?|runs?|answers?|eval\w*)\b/i;
 const NUMBER = /(?<![\w.])\d[\d_]*(?:\.\d+)?(?:e[+-]?\d+)?|(?<![\w.])\.\d+/gi;
 
-function holdsWord(word: string): (text: string) => boolean {
+function wordMatcher(word: string): (text: string) => boolean {
   const value = Number(word);
   if (!Number.isNaN(value)) {
     const numbersIn = (text: string): string[] =>
@@ -33,7 +35,7 @@ function holdsWord(word: string): (text: string) => boolean {
   return (text) => pattern.test(text);
 }
 
-function needsOf(item: Item, selector: Selector): Need[] {
+function findNeeds(item: Item, selector: Selector): Need[] {
   const { check, dimension } = item;
   const needs: Need[] = [];
   const need = (kind: ProblemKind, what: string, name: string, isGivenBy: Need['isGivenBy']): void => {
@@ -63,7 +65,7 @@ function needsOf(item: Item, selector: Selector): Need[] {
       (word) => !(computed && /^\d/.test(word)),
     );
   const needWords = (what: string, text: string): void => {
-    const missing = new Set(wordsIn(text).map(holdsWord));
+    const missing = new Set(wordsIn(text).map(wordMatcher));
     if (missing.size === 0) return;
     need('unfair-value', what, text, (given) => {
       for (const holds of missing) if (holds(given)) missing.delete(holds);
@@ -83,7 +85,7 @@ function needsOf(item: Item, selector: Selector): Need[] {
 
 export function itemNeeds({ items, workspace }: Subject): Need[] {
   const selector = new Selector(workspace, workspace);
-  return items.flatMap((item) => needsOf(item, selector));
+  return items.flatMap((item) => findNeeds(item, selector));
 }
 
 const OUTPUT_LINE =
@@ -114,47 +116,29 @@ export function absentReferences({ task, workspace, items }: Subject): TaskProbl
   const delivered = pathFinder(partOf(task, 'original'));
   const find = (name: string): string[] => [...inWorkspace(name), ...attached(name.replace(/^attachments\//, ''))];
   const lost = new Set(provenance.files.map(({ path }) => nameOf(path)));
-  const wanted = new Set(
-    items
-      .flatMap(checksOf)
-      .flatMap((check) =>
-        ['exists', 'changed', 'contains', 'value'].includes(check.kind) && 'path' in check && check.path
-          ? nameOf(check.path)
-          : [],
-      ),
-  );
-  // "Use build/ for the output" names a folder for the code to say, and none to look into.
+  const outputChecks = items.flatMap(checksOf).filter(({ kind }) => OUTPUT_CHECKS.includes(kind));
+  const wanted = new Set(outputChecks.flatMap((check) => ('path' in check && check.path ? nameOf(check.path) : [])));
+  // "Use build/ for the output" names a folder that the code should mention, not one that has to exist.
   const isWrittenDown = (name: string): boolean => {
     const { original } = task.parts;
     if (!original || /.\.\w+$/.test(nameOf(name)) || provenance.files.some(({ path }) => path.startsWith(`${name}/`)))
       return false;
     return changesBetween(workspace, original).some(({ path }) => fileText(original, path)?.includes(`${name}/`));
   };
-  const problems = [] as TaskProblem[];
+  const problems: TaskProblem[] = [];
   const named = new Set<string>();
-  const absent = (
-    section: 'request' | 'requirements' | 'environment',
-    what: string,
-    remedy: string,
-    outside?: string,
-  ): void => {
+  const absent = (section: (typeof SECTIONS)[number], what: string, remedy: string, outside?: string): void => {
     if (named.has(what)) return;
     named.add(what);
     const message = `The ${section} ${section === 'requirements' ? 'refer' : 'refers'} to ${what}, which the task does not hold.`;
     const action = outside === undefined ? undefined : ({ name: 'attach', outside } as const);
-    problems.push(
-      problem('absent-reference', [section, what], {
-        // A path is the same in every task of a project, and "a pasted image" is not.
-        projectKey: keyOf('absent-reference', [section, what, what.includes(' ') && text.request]),
-        message,
-        remedy,
-        place: { part: 'instruction', section },
-        action,
-      }),
-    );
+    // A path is the same in every task of a project, and "a pasted image" is not.
+    const projectKey = keyOf('absent-reference', [section, what, what.includes(' ') && text.request]);
+    const place = { part: 'instruction', section } as const;
+    problems.push(problem('absent-reference', [section, what], { projectKey, message, remedy, place, action }));
   };
 
-  for (const section of ['request', 'requirements', 'environment'] as const) {
+  for (const section of SECTIONS) {
     for (const { name, paths, toMake } of mentionsIn(withoutOutput(text[section]), find)) {
       const isOutput = !lost.has(nameOf(name)) && (toMake || wanted.has(nameOf(name)) || delivered(name).length > 0);
       const isOutside = provenance.outside?.some(({ place }) => place.endsWith(`/${name}`));
