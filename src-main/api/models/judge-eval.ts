@@ -65,7 +65,7 @@ function readCase(file: string): z.infer<typeof EvalCase> {
   throw new CutpointError('bad-input', `${file} is not a valid case:\n${problems.map(describeProblem).join('\n')}`);
 }
 
-const toFolder = (files: z.infer<typeof Files>): Folder =>
+const toCaseFolder = (files: z.infer<typeof Files>): Folder =>
   folderOf(Object.entries(files).flatMap(([name, text]) => (text === null ? [] : [[name, fileOf(text)] as const])));
 
 export async function scoreJudge(
@@ -81,10 +81,10 @@ export async function scoreJudge(
     const file = files[index] ?? '';
     const graded = await gradeItems(
       known.map(({ id, text, source, dimension }) => ({ id, text, source, dimension, check: { kind: 'judge' } })),
-      { files: toFolder({ ...workspace, ...delivery }), ...record },
+      { files: toCaseFolder({ ...workspace, ...delivery }), ...record },
       {
         instruction,
-        workspace: toFolder(workspace),
+        workspace: toCaseFolder(workspace),
         checks: folderOf(),
         sandbox: { hidden: [] },
         panel,

@@ -21,7 +21,7 @@ export function validateDecision(workspace: Workspace, input: FileOrder): FileDe
   return decision;
 }
 
-export async function rerunCommands(
+export async function rerunAtCut(
   engine: Engine,
   open: OpenSession,
   input: SandboxInput & { at: number; base?: string },
@@ -41,7 +41,7 @@ export async function repaired(
 ): Promise<{ decided: Workspace; decisions: FileDecision[] }> {
   const { at, base } = input;
   await open.replay(at, { base, progress });
-  const report = input.rerun ? await rerunCommands(engine, open, input, progress) : undefined;
+  const report = input.rerun ? await rerunAtCut(engine, open, input, progress) : undefined;
   const decisions = new Map(open.decisions(at).map((decision) => [decision.path, decision]));
   const current = (): Promise<Workspace> =>
     open.workspace(at, { base, remade: report?.remade, decisions: [...decisions.values()] });

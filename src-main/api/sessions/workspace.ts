@@ -14,7 +14,7 @@ import { changing, job, procedure } from '../procedure';
 import { SandboxInput } from '../rollouts/hidden';
 import { FileOrder } from '../tasks/file-choice';
 import { CutInput, openSession, type OpenSession, SessionInput } from './open-session';
-import { rerunCommands, validateDecision } from './repairs';
+import { rerunAtCut, validateDecision } from './repairs';
 import { baseFields, WriteInput, writeWorkspace } from './write-workspace';
 
 const FileInput = CutInput.extend({ path: z.string() });
@@ -129,7 +129,7 @@ export const workspaceRoutes = {
       job('Running commands again', async (engine, input, progress) => {
         const open = await openSession(engine, input);
         const cut = requireStoredCut(open, input.at);
-        const { remade, warnings } = await rerunCommands(engine, open, input, progress);
+        const { remade, warnings } = await rerunAtCut(engine, open, input, progress);
         keepRemade(engine.library, cut, remade);
         return { files: remade.map(({ path }) => path), warnings };
       }),
